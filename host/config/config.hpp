@@ -1,0 +1,62 @@
+#pragma once
+
+#include "telemetry/log.hpp"
+
+#include <davit/json.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace davit::config {
+
+struct Listen {
+  std::string host;  ///< Empty: every address. An IPv6 address has no brackets.
+  std::uint16_t port = 0;
+};
+
+/// An enabled plugin.
+struct Plugin {
+  std::string name;
+  std::string path;  ///< Absolute, or empty for NAME.so on the plugin path.
+  Json rights;       ///< RBAC PolicyRules.
+  Json settings;     ///< Its `config`, typed by its schema and with the schema's defaults filled in.
+};
+
+/// A checked config file. Paths are absolute.
+struct Config {
+  std::string name;
+
+  struct Cluster {
+    std::string kubeconfig;
+    std::vector<std::string> namespaces;
+    bool install_crds = true;
+    std::size_t max_writes_in_flight = 0;
+  } cluster;
+
+  struct LeaderElection {
+    bool enabled = true;
+    std::chrono::nanoseconds lease_duration{};
+    std::chrono::nanoseconds renew_deadline{};
+    std::chrono::nanoseconds retry_period{};
+  } leader_election;
+
+  Listen admin;
+  log::Level log_level = log::Level::Info;
+  log::Format log_format = log::Format::Text;
+  std::chrono::nanoseconds shutdown_timeout{};
+  std::vector<std::string> plugin_path;
+  std::vector<Plugin> plugins;  ///< In the file's order.
+};
+
+/// Gives the config schema of an enabled plugin, or null if it takes no settings. `so_far` has
+/// everything but `plugins`. What it throws is reported as an error on the plugin's line.
+using SchemaSource = std::function<Json(const Config& so_far, const std::string& name, const std::string& path)>;
+
+/// Throws `Code::Invalid` with one line for each error, as "FILE:LINE: KEY: cause".
+Config load(const std::string& file, const SchemaSource& schema_of);
+
+}  // namespace davit::config

@@ -1,0 +1,19 @@
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+
+# The C ABI: all that a plugin in C needs.
+add_library(davit_abi INTERFACE)
+add_library(davit::abi ALIAS davit_abi)
+target_include_directories(davit_abi INTERFACE include)
+
+# Values and grammars with no I/O, which the host and the plugins both use.
+add_library(davit_core STATIC
+  src/error.cpp
+  src/json.cpp
+  src/json_text.cpp
+  src/text.cpp
+)
+add_library(davit::core ALIAS davit_core)
+target_link_libraries(davit_core PUBLIC davit::abi)
+target_include_directories(davit_core SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
+target_compile_features(davit_core PUBLIC cxx_std_20)
+set_target_properties(davit_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace davit {
+
+/// A JSON value that is safe to use on outside data.
+///
+/// Reading never fails: a missing member reads as null, and a value of another type as the fallback.
+///
+///     if (pod["status"]["phase"] == "Running") ...
+///     for (const Json& container : pod["spec"]["containers"].items()) ...
+///
+/// Writing is spelt out, so that a read cannot change a value by accident.
+///
+///     Json pod{{"kind", "Pod"}, {"metadata", {{"name", name}}}};
+///     pod.edit("metadata").edit("labels").set("app", "web");
+///
+/// Members are kept sorted by key. References and views last until the value they point into changes.
+class Json {
+ public:
+  struct Member;
+  using Array = std::vector<Json>;
+
+  /// The deepest nesting that `parse` accepts.
+  static constexpr int max_depth = 1000;
+
+  // NOLINTBEGIN(google-explicit-constructor): implicit conversion is what makes literals readable.
+  Json() noexcept;
+  Json(std::nullptr_t) noexcept;
+  template <std::same_as<bool> Bool>
+  Json(Bool value) noexcept : value_(value) {}
+  template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>)
+  Json(Integer value) noexcept : value_(static_cast<std::int64_t>(value)) {}
+  Json(double value) noexcept;
+  Json(const char* value);
+  Json(std::string_view value);
+  Json(std::string value) noexcept;
+  /// An object.
+  Json(std::initializer_list<Member> members);
+  // NOLINTEND(google-explicit-constructor)
+
+  Json(const Json& other);
+  Json(Json&& other) noexcept;
+  Json& operator=(const Json& other);
+  Json& operator=(Json&& other) noexcept;
+  ~Json();
+
+  static Json array(Array items = {});
+  /// Of members with the same key, the last one is kept.
+  static Json object(std::vector<Member> members);
+  static Json object();
+
+  /// Throws `Error` for bad syntax, bad UTF-8, or nesting past `max_depth`. The message gives the
+  /// offset and never quotes the text.
+  static Json parse(std::string_view text);
+  /// Compact text. Bad UTF-8 becomes U+FFFD. Throws `Error` for a NaN or an infinity.
+  [[nodiscard]] std::string dump() const;
+
+  [[nodiscard]] bool is_null() const noexcept { return std::holds_alternative<std::monostate>(value_); }
+  [[nodiscard]] bool is_bool() const noexcept { return std::holds_alternative<bool>(value_); }
+  [[nodiscard]] bool is_int() const noexcept { return std::holds_alternative<std::int64_t>(value_); }
+  [[nodiscard]] bool is_number() const noexcept { return is_int() || std::holds_alternative<double>(value_); }
+  [[nodiscard]] bool is_string() const noexcept { return std::holds_alternative<std::string>(value_); }
+  [[nodiscard]] bool is_array() const noexcept { return std::holds_alternative<Array>(value_); }
+  [[nodiscard]] bool is_object() const noexcept { return std::holds_alternative<Members>(value_); }
+
+  [[nodiscard]] bool as_bool(bool fallback = false) const noexcept;
+  [[nodiscard]] std::int64_t as_int(std::int64_t fallback = 0) const noexcept;
+  [[nodiscard]] double as_double(double fallback = 0) const noexcept;
+  [[nodiscard]] std::string_view as_string(std::string_view fallback = {}) const noexcept;
+
+  /// The member `key`, or null.
+  const Json& operator[](std::string_view key) const noexcept;
+  /// The item at `index`, or null.
+  [[nodiscard]] const Json& item(std::size_t index) const noexcept;
+  [[nodiscard]] bool contains(std::string_view key) const noexcept;
+  /// An array's items; none for any other type.
+  [[nodiscard]] std::span<const Json> items() const noexcept;
+  /// An object's members; none for any other type.
+  [[nodiscard]] std::span<const Member> members() const noexcept;
+  /// The number of items or members.
+  [[nodiscard]] std::size_t size() const noexcept;
+  /// Whether there are no items or members, which is true of null.
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  // These turn null into the object or array that they need, and throw `Error` on any other type.
+
+  /// The member `key` for writing, added as null if absent.
+  Json& edit(std::string_view key);
+  /// The items for writing.
+  Array& edit_items();
+  /// Adds or replaces a member, and returns this object.
+  Json& set(std::string_view key, Json value);
+  /// Appends an item, and returns this array.
+  Json& push(Json value);
+
+  /// Removes a member and returns its value, or null if there was none.
+  Json erase(std::string_view key);
+
+  /// Compares by value, so that 3 equals 3.0.
+  friend bool operator==(const Json& a, const Json& b) noexcept;
+  /// Whether this is that string. It saves making a `Json` of the text.
+  template <std::convertible_to<std::string_view> Text>
+  bool operator==(const Text& text) const noexcept {
+    return is_string() && as_string() == std::string_view(text);
+  }
+
+ private:
+  using Members = std::vector<Member>;
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, Array, Members> value_;
+};
+
+struct Json::Member {
+  Member(std::string_view name, Json content);
+
+  std::string key;
+  Json value;
+};
+
+}  // namespace davit

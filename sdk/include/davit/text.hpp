@@ -1,0 +1,67 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace davit {
+
+namespace detail {
+
+inline void append(std::string& out, std::string_view part) {
+  out += part;
+}
+
+template <std::integral Integer>
+  requires(!std::same_as<Integer, char> && !std::same_as<Integer, bool>)
+void append(std::string& out, Integer part) {
+  out += std::to_string(part);
+}
+
+}  // namespace detail
+
+/// Strings and integers, one after another.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string out;
+  (detail::append(out, parts), ...);
+  return out;
+}
+
+/// The strings of a range with `separator` between them.
+template <class Range>
+std::string join(const Range& parts, std::string_view separator) {
+  std::string out;
+  std::string_view before;
+  for (const auto& part : parts) {
+    out.append(before).append(part);
+    before = separator;
+  }
+  return out;
+}
+
+/// The pieces between separators, empty ones included. Empty text has none.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// `text` without ASCII white space at its ends.
+std::string_view trim(std::string_view text);
+
+/// `text` with ASCII letters in lower case.
+std::string lower_case(std::string_view text);
+
+/// `text` as a JSON string, which also makes it safe to show inside a message.
+std::string quote(std::string_view text);
+void append_quoted(std::string& out, std::string_view text);
+
+/// The length of the longest prefix that is valid UTF-8.
+std::size_t valid_utf8_length(std::string_view text) noexcept;
+
+/// `text` with U+FFFD for each byte that is not part of a valid UTF-8 sequence.
+std::string valid_utf8(std::string_view text);
+
+/// At most `limit` bytes of `text`, cut between code points.
+std::string_view truncate(std::string_view text, std::size_t limit) noexcept;
+
+}  // namespace davit

@@ -1,0 +1,159 @@
+// Reading and writing JSON text.
+
+#include <davit/error.hpp>
+#include <davit/json.hpp>
+#include <davit/text.hpp>
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+namespace davit {
+namespace {
+
+// Finished values wait on one stack, so that each container is allocated once, at its final size.
+class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
+ public:
+  using Size = rapidjson::SizeType;
+
+  TreeBuilder() { stack_.reserve(64); }
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+  bool Null() { return add(nullptr); }
+  bool Bool(bool value) { return add(value); }
+
+  // RapidJSON 1.1's own conversion misreads or overruns on some exponents, so it only finds the text.
+  bool RawNumber(const char* text, Size length, bool /*copy*/) {
+    const char* const end = text + length;
+    std::int64_t whole = 0;
+    if (const auto read = std::from_chars(text, end, whole); read.ec == std::errc() && read.ptr == end) {
+      return add(whole);
+    }
+    double real = 0;
+    if (std::from_chars(text, end, real).ec != std::errc()) return refuse("a number is out of range");
+    return add(real);
+  }
+
+  // The text was valid UTF-8, but the escape of a lone low surrogate decodes to bytes that are not.
+  bool String(const char* text, Size length, bool /*copy*/) { return add(valid_utf8({text, length})); }
+
+  bool StartObject() { return descend(); }
+  bool StartArray() { return descend(); }
+
+  bool EndObject(Size count) {
+    std::vector<Json::Member> members;
+    members.reserve(count);
+    const auto first = stack_.end() - 2 * static_cast<std::ptrdiff_t>(count);
+    for (auto key = first; key != stack_.end(); key += 2) {
+      members.emplace_back(key->as_string(), std::move(key[1]));
+    }
+    return ascend(first, Json::object(std::move(members)));
+  }
+
+  bool EndArray(Size count) {
+    const auto first = stack_.end() - count;
+    return ascend(first, Json::array({std::make_move_iterator(first), std::make_move_iterator(stack_.end())}));
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+  Json take() { return std::move(stack_.back()); }
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+
+ private:
+  bool add(Json value) {
+    stack_.push_back(std::move(value));
+    return true;
+  }
+
+  bool descend() {
+    return ++depth_ <= Json::max_depth || refuse(concat("nested deeper than ", Json::max_depth, " levels"));
+  }
+
+  bool ascend(Json::Array::iterator first, Json container) {
+    --depth_;
+    stack_.erase(first, stack_.end());
+    return add(std::move(container));
+  }
+
+  bool refuse(std::string reason) {
+    refusal_ = std::move(reason);
+    return false;
+  }
+
+  Json::Array stack_;
+  int depth_ = 0;
+  std::string refusal_;
+};
+
+void write_double(std::string& out, double value) {
+  if (!std::isfinite(value)) throw Error(Code::Invalid, "JSON has no NaN or infinity");
+  // Integer fields refuse both "3.0" and "1e+06".
+  const bool whole = std::trunc(value) == value && std::abs(value) < 1e21;
+  std::array<char, 32> text{};
+  const auto written = whole ? std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed)
+                             : std::to_chars(text.begin(), text.end(), value);
+  out.append(text.begin(), written.ptr);
+}
+
+void write(std::string& out, const Json& value) {
+  if (value.is_string()) {
+    append_quoted(out, value.as_string());
+  } else if (value.is_object()) {
+    out += '{';
+    for (const auto& [key, member] : value.members()) {
+      if (out.back() != '{') out += ',';
+      append_quoted(out, key);
+      out += ':';
+      write(out, member);
+    }
+    out += '}';
+  } else if (value.is_array()) {
+    out += '[';
+    for (const Json& item : value.items()) {
+      if (out.back() != '[') out += ',';
+      write(out, item);
+    }
+    out += ']';
+  } else if (value.is_int()) {
+    out += std::to_string(value.as_int());
+  } else if (value.is_number()) {
+    write_double(out, value.as_double());
+  } else if (value.is_bool()) {
+    out += value.as_bool() ? "true" : "false";
+  } else {
+    out += "null";
+  }
+}
+
+}  // namespace
+
+Json Json::parse(std::string_view text) {
+  const auto invalid = [](std::size_t offset, std::string_view reason) {
+    return Error(Code::Invalid, concat("invalid JSON at offset ", offset, ": ", reason));
+  };
+  if (const auto good = valid_utf8_length(text); good != text.size()) throw invalid(good, "bad UTF-8");
+
+  // The builder refuses deep nesting long before the reader's recursion could fill the stack.
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  TreeBuilder builder;
+  const auto result = rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(stream, builder);
+  if (!builder.refusal().empty()) throw invalid(result.Offset(), builder.refusal());
+  if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
+  // The reader takes a NUL for the end of the text.
+  if (stream.Tell() != text.size()) throw invalid(stream.Tell(), "text follows the value");
+  return builder.take();
+}
+
+std::string Json::dump() const {
+  std::string out;
+  write(out, *this);
+  return out;
+}
+
+}  // namespace davit

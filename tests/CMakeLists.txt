@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+
+# Test code gains nothing from optimisation, and compiles three times faster without it.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+# davit_add_test(NAME SOURCES file... [LINK library...] [LABELS label...] [DEPENDS target...])
+#
+# One program is one CTest test, so that its cases can share a control plane. Each label is also a
+# build target, tests_LABEL, which builds just the programs that carry it.
+function(davit_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;LABELS;DEPENDS")
+  add_executable(${name} EXCLUDE_FROM_ALL ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  if(arg_DEPENDS)
+    add_dependencies(${name} ${arg_DEPENDS})
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 900)
+  foreach(label IN LISTS arg_LABELS ITEMS all)
+    if(NOT TARGET tests_${label})
+      add_custom_target(tests_${label})
+    endif()
+    add_dependencies(tests_${label} ${name})
+  endforeach()
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(unit)
+add_subdirectory(integration)

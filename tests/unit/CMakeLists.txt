@@ -1,0 +1,8 @@
+add_subdirectory(sdk)
+add_subdirectory(os)
+add_subdirectory(telemetry)
+add_subdirectory(config)
+add_subdirectory(net)
+add_subdirectory(api)
+add_subdirectory(cache)
+add_subdirectory(runtime)
