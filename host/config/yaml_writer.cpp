@@ -1,0 +1,114 @@
+// JSON to YAML. yaml-cpp's emitter is of no use here: it drops the quotes from "true" and "3".
+
+#include "config/node.hpp"
+#include "config/yaml.hpp"
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace davit::config {
+namespace {
+
+// Readers look no further than 1024 characters for the colon that follows a key.
+constexpr std::size_t longest_implicit_key = 1000;
+
+bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+// No reader takes a word that starts with a letter or a slash for a number or a date.
+bool needs_no_quotes(std::string_view text) {
+  const auto harmless = [](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') ||
+           std::string_view(" -_./,()").find(c) != std::string_view::npos;
+  };
+  return !text.empty() && (is_letter(text[0]) || text[0] == '/') && text.back() != ' ' &&
+         std::ranges::all_of(text, harmless) && lower_case(text) != "null" && type_scalar(text)->is_string();
+}
+
+// A JSON string is a YAML one, but for characters that YAML forbids or takes for line breaks.
+void write_quoted(std::string& out, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> escapes{{
+      {"\u2028", "\\u2028"},
+      {"\u2029", "\\u2029"},
+      {"\uFEFF", "\\uFEFF"},
+      {"\xEF\xBF\xBE", "\\uFFFE"},
+      {"\xEF\xBF\xBF", "\\uFFFF"},
+  }};
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  const std::string quoted = quote(text);
+  for (std::string_view rest = quoted; !rest.empty();) {
+    const auto* escape =
+        std::ranges::find_if(escapes, [&](const auto& e) { return rest.starts_with(e.first); });
+    if (escape != escapes.end()) {
+      out += escape->second;
+      rest.remove_prefix(escape->first.size());
+    } else if (rest[0] == '\xC2' && static_cast<unsigned char>(rest[1]) < 0xA0) {
+      const auto control = static_cast<unsigned char>(rest[1]);
+      out.append("\\u00").append(1, digits[control / 16U]).append(1, digits[control % 16U]);
+      rest.remove_prefix(2);
+    } else {
+      out += rest[0];
+      rest.remove_prefix(1);
+    }
+  }
+}
+
+void write_string(std::string& out, std::string_view text) {
+  if (needs_no_quotes(text)) {
+    out += text;
+  } else {
+    write_quoted(out, text);
+  }
+}
+
+void write_leaf(std::string& out, const Json& value) {
+  if (value.is_string()) {
+    write_string(out, value.as_string());
+    return;
+  }
+  std::string text = value.dump();
+  // To YAML 1.1, a number with an exponent and no point is a string.
+  if (const auto exponent = text.find('e');
+      value.is_number() && exponent != std::string::npos && text.find('.') == std::string::npos) {
+    text.insert(exponent, ".0");
+  }
+  out += text;
+}
+
+// Continues the current line, whose text so far is `indent` wide, and ends with a line break.
+void write_block(std::string& out, const Json& value, std::size_t indent) {
+  const auto start_line = [&] {
+    if (out.ends_with('\n')) out.append(indent, ' ');
+  };
+  if (value.empty()) {
+    write_leaf(out, value);
+    out += '\n';
+  }
+  for (const Json& item : value.items()) {
+    start_line();
+    out += "- ";
+    write_block(out, item, indent + 2);
+  }
+  for (const auto& [key, member] : value.members()) {
+    start_line();
+    std::string name;
+    write_string(name, key);
+    out += name.size() > longest_implicit_key ? concat("? ", name, "\n", std::string(indent, ' ')) : name;
+    out += member.empty() ? ": " : ":\n";
+    write_block(out, member, indent + 2);
+  }
+}
+
+}  // namespace
+
+std::string write_yaml(const Json& value) {
+  std::string out;
+  write_block(out, value, 0);
+  return out;
+}
+
+}  // namespace davit::config
