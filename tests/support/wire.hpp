@@ -1,0 +1,55 @@
+#pragma once
+
+#include <openssl/types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace davit::test {
+
+/// A blocking TCP connection, with TLS once `accept_tls` has succeeded.
+class Wire {
+ public:
+  explicit Wire(int fd);
+  /// Connects to a port of 127.0.0.1, or of ::1. Throws if nothing listens there.
+  static Wire connect(std::uint16_t port, bool ipv6 = false);
+  Wire(const Wire&) = delete;
+  Wire& operator=(const Wire&) = delete;
+  ~Wire();
+
+  bool accept_tls(SSL_CTX* context);
+  /// Null without TLS.
+  [[nodiscard]] SSL* tls() const { return tls_; }
+
+  bool write(std::string_view bytes);
+  /// Exactly `count` bytes, or fewer if the peer closes.
+  std::string read(std::size_t count);
+  /// The bytes before `delimiter`, which is consumed too, or none if the peer closes first.
+  std::optional<std::string> read_until(std::string_view delimiter);
+  /// Whether either side has closed, waiting up to `patience` for that. Negative: for ever.
+  [[nodiscard]] bool closed(std::chrono::milliseconds patience) const;
+  /// Passes bytes both ways until one side closes.
+  void relay(Wire& other);
+  /// Ends the connection and wakes whoever waits on it. Safe from any thread.
+  void shut() const;
+
+ private:
+  bool fill();
+
+  int fd_;
+  SSL* tls_ = nullptr;
+  std::string unread_;
+};
+
+/// A socket bound to a free port of the loopback address, and that port.
+struct BoundSocket {
+  int fd;
+  std::uint16_t port;
+};
+BoundSocket bind_loopback(bool ipv6 = false);
+
+}  // namespace davit::test
