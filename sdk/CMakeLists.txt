@@ -7,10 +7,16 @@ target_include_directories(davit_abi INTERFACE include)
 
 # Values and grammars with no I/O, which the host and the plugins both use.
 add_library(davit_core STATIC
+  src/duration.cpp
   src/error.cpp
   src/json.cpp
   src/json_text.cpp
+  src/names.cpp
+  src/patch.cpp
+  src/quantity.cpp
+  src/selector.cpp
   src/text.cpp
+  src/time.cpp
 )
 add_library(davit::core ALIAS davit_core)
 target_link_libraries(davit_core PUBLIC davit::abi)

@@ -2,6 +2,7 @@
 
 #include <davit/json.hpp>
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -28,6 +29,25 @@ class Selector {
 
   /// Text that `parse` and the API server read, the same for selectors that differ only in order.
   [[nodiscard]] std::string to_string() const;
+
+ private:
+  enum class Operator : std::uint8_t { Exists, DoesNotExist, In, NotIn, GreaterThan, LessThan };
+
+  struct Requirement {
+    std::string key;
+    Operator op = Operator::Exists;
+    std::vector<std::string> values;
+
+    auto operator<=>(const Requirement&) const = default;
+    [[nodiscard]] bool admits(std::optional<std::string_view> value) const;
+  };
+
+  class Parser;
+
+  void require(std::string_view key, Operator op, std::vector<std::string> values = {});
+  void require_expression(const Json& expression);
+
+  std::vector<Requirement> requirements_;  // Sorted, as are the values of each.
 };
 
 }  // namespace davit
