@@ -1,5 +1,10 @@
 davit_add_layer(config
+  config.cpp
+  host_schema.cpp
+  listen.cpp
   node.cpp
+  schema.cpp
+  walk.cpp
   yaml.cpp
   yaml_writer.cpp
 )

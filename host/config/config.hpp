@@ -1,22 +1,17 @@
 #pragma once
 
+#include "config/listen.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/json.hpp>
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
 namespace davit::config {
-
-struct Listen {
-  std::string host;  ///< Empty: every address. An IPv6 address has no brackets.
-  std::uint16_t port = 0;
-};
 
 /// An enabled plugin.
 struct Plugin {
@@ -44,6 +39,14 @@ struct Config {
     std::chrono::nanoseconds retry_period{};
   } leader_election;
 
+  struct Admission {
+    Listen listen;
+    std::string url;  ///< Empty, or https with no query and no slash at its end.
+    std::string service_namespace;
+    std::string service_name;
+    bool register_webhooks = true;
+  } admission;
+
   Listen admin;
   log::Level log_level = log::Level::Info;
   log::Format log_format = log::Format::Text;
@@ -54,9 +57,13 @@ struct Config {
 
 /// Gives the config schema of an enabled plugin, or null if it takes no settings. `so_far` has
 /// everything but `plugins`. What it throws is reported as an error on the plugin's line.
-using SchemaSource = std::function<Json(const Config& so_far, const std::string& name, const std::string& path)>;
+using SchemaSource =
+    std::function<Json(const Config& so_far, const std::string& name, const std::string& path)>;
 
 /// Throws `Code::Invalid` with one line for each error, as "FILE:LINE: KEY: cause".
 Config load(const std::string& file, const SchemaSource& schema_of);
+
+/// The schema of the file itself, less each plugin's own settings.
+Json host_schema();
 
 }  // namespace davit::config

@@ -17,7 +17,8 @@ enum class Scalars : std::uint8_t {
 
 /// The documents of `text` that are not empty, with anchors and merge keys expanded.
 /// Throws `Code::Invalid`, as "SOURCE:LINE: cause".
-std::vector<Json> read_yaml(std::string_view text, std::string_view source, Scalars scalars = Scalars::Kubectl);
+std::vector<Json> read_yaml(std::string_view text, std::string_view source,
+                            Scalars scalars = Scalars::Kubectl);
 
 /// `value` as one block-style YAML document, which every YAML reader types as it was.
 std::string write_yaml(const Json& value);

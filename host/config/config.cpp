@@ -1,0 +1,226 @@
+#include "config/config.hpp"
+
+#include "config/node.hpp"
+#include "config/schema.hpp"
+#include "config/walk.hpp"
+#include "os/file.hpp"
+
+#include <davit/error.hpp>
+#include <davit/names.hpp>
+#include <davit/text.hpp>
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <ranges>
+#include <utility>
+
+namespace davit::config {
+namespace {
+
+Node read_document(const std::string& file) {
+  std::string text;
+  try {
+    text = os::read_file(file, max_yaml_size);
+  } catch (const Error& error) {
+    throw Error(Code::Invalid, error.what());
+  }
+  std::vector<Node> documents = parse_yaml(text, file);
+  if (documents.size() > 1) {
+    throw Error(Code::Invalid,
+                concat(file, ":", documents[1].line, ": expected one document, found a second"));
+  }
+  return documents.empty() ? Node{.line = 1} : std::move(documents.front());
+}
+
+// A plugin's settings must not be typed before its schema is known.
+Node without_plugin_settings(Node root) {
+  for (Node::Entry& section : root.entries) {
+    if (section.key != "plugins") continue;
+    for (Node::Entry& plugin : section.value.entries) {
+      std::erase_if(plugin.value.entries, [](const Node::Entry& entry) { return entry.key == "config"; });
+    }
+  }
+  return root;
+}
+
+std::vector<std::string> distinct_strings(const Json& list) {
+  std::vector<std::string> strings;
+  for (const Json& item : list.items()) {
+    if (item.is_string() && std::ranges::find(strings, item.as_string()) == strings.end()) {
+      strings.emplace_back(item.as_string());
+    }
+  }
+  return strings;
+}
+
+log::Level level_named(const Json& name) {
+  if (name == "debug") return log::Level::Debug;
+  if (name == "warning") return log::Level::Warning;
+  return name == "error" ? log::Level::Error : log::Level::Info;
+}
+
+Config host_settings(const Json& values) {
+  const auto text = [](const Json& value) { return std::string(value.as_string()); };
+  const auto duration = [](const Json& value) { return parse_duration(value.as_string()); };
+  const Json& cluster = values["cluster"];
+  const Json& election = values["leaderElection"];
+  const Json& admission = values["admission"];
+  const std::string_view url = admission["url"].as_string();
+  return {
+      .name = text(values["name"]),
+      .cluster = {.kubeconfig = text(cluster["kubeconfig"]),
+                  .namespaces = distinct_strings(cluster["namespaces"]),
+                  .install_crds = cluster["installCRDs"].as_bool(),
+                  .max_writes_in_flight = static_cast<std::size_t>(cluster["maxWritesInFlight"].as_int())},
+      .leader_election = {.enabled = election["enabled"].as_bool(),
+                          .lease_duration = duration(election["leaseDuration"]),
+                          .renew_deadline = duration(election["renewDeadline"]),
+                          .retry_period = duration(election["retryPeriod"])},
+      .admission = {.listen = parse_listen(admission["listen"].as_string()),
+                    .url = std::string(url.substr(0, url.find_last_not_of('/') + 1)),
+                    .service_namespace = text(admission["service"]["namespace"]),
+                    .service_name = text(admission["service"]["name"]),
+                    .register_webhooks = admission["register"].as_bool()},
+      .admin = parse_listen(values["admin"]["listen"].as_string()),
+      .log_level = level_named(values["log"]["level"]),
+      .log_format = values["log"]["format"] == "json" ? log::Format::Json : log::Format::Text,
+      .shutdown_timeout = duration(values["shutdownTimeout"]),
+      .plugin_path = distinct_strings(values["pluginPath"]),
+  };
+}
+
+// The API server's rule for a webhook's URL: https, a host, and no user, query or fragment.
+bool is_webhook_url(std::string_view url) {
+  constexpr std::string_view scheme = "https://";
+  const auto forbidden = [](char c) { return c <= ' ' || c > '~' || c == '?' || c == '#'; };
+  if (!url.starts_with(scheme) || std::ranges::any_of(url, forbidden)) return false;
+  url.remove_prefix(scheme.size());
+  const std::string_view authority = url.substr(0, url.find('/'));
+  const bool has_port = !authority.ends_with(']') && authority.find(':') != std::string_view::npos;
+  try {
+    const Listen address = parse_listen(concat(authority, has_port ? "" : ":443"));
+    return !address.host.empty() && address.port != 0;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+class Loader {
+ public:
+  Loader(const std::string& file, const SchemaSource& schema_of)
+      : file_(file),
+        schema_of_(schema_of),
+        root_(read_document(file)),
+        walk_(std::filesystem::canonical(std::filesystem::absolute(file).parent_path())) {}
+
+  Config load() {
+    const Json values = walk_.read(without_plugin_settings(root_), host_schema(), "");
+    if (values.is_null()) throw failure();
+
+    Config config = host_settings(values);
+    check_intervals(config);
+    if (!config.admission.url.empty() && !is_webhook_url(config.admission.url)) {
+      report("admission.url", "expected https://HOST[:PORT][/PATH], with no user, query or fragment");
+    }
+    std::vector<Plugin> plugins;
+    for (const Node::Entry& entry : root_["plugins"].entries) {
+      const Json& listed = values["plugins"][entry.key];
+      if (listed["enabled"].as_bool()) plugins.push_back(read_plugin(config, entry, listed));
+    }
+    if (!walk_.problems().empty()) throw failure();
+    config.plugins = std::move(plugins);
+    return config;
+  }
+
+ private:
+  // Blames the key's own line, or that of the nearest section that the file has.
+  void report(std::string_view key, std::string cause) {
+    const Node* node = &root_;
+    int line = root_.line;
+    for (const std::string_view name : split(key, '.')) {
+      if (const Node::Entry* entry = node->find(name)) line = entry->line;
+      node = &(*node)[name];
+    }
+    walk_.report(line, std::string(key), std::move(cause));
+  }
+
+  void check_intervals(const Config& config) {
+    const auto& [enabled, lease, deadline, period] = config.leader_election;
+    const auto require_longer = [&](std::string_view key, std::chrono::nanoseconds found,
+                                    std::string_view than) {
+      report(key, concat("expected more than ", than, ", found ", format_duration(found)));
+    };
+    if (config.shutdown_timeout.count() <= 0)
+      require_longer("shutdownTimeout", config.shutdown_timeout, "0s");
+    if (period.count() <= 0) {
+      require_longer("leaderElection.retryPeriod", period, "0s");
+    } else if (deadline <= period || deadline - period <= period / 5) {
+      require_longer("leaderElection.renewDeadline", deadline,
+                     concat("1.2 times retryPeriod (", format_duration(period), ")"));
+    }
+    if (lease <= deadline) {
+      require_longer("leaderElection.leaseDuration", lease,
+                     concat("renewDeadline (", format_duration(deadline), ")"));
+    }
+  }
+
+  void check_rights(const Node& written, const Json& rules, const std::string& key) {
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+      const Json& rule = rules.item(i);
+      const bool groups = !rule["apiGroups"].empty();
+      const bool resources = !rule["resources"].empty();
+      const bool whole = rule["nonResourceURLs"].empty()
+                             ? groups && resources
+                             : !groups && !resources && rule["resourceNames"].empty();
+      if (rule.is_object() && !whole) {
+        walk_.report(written.items[i].line, concat(key, "[", i, "]"),
+                     "expected either apiGroups with resources, or nonResourceURLs");
+      }
+    }
+  }
+
+  Plugin read_plugin(const Config& so_far, const Node::Entry& entry, const Json& listed) {
+    const std::string key = child_key("plugins", entry.key);
+    Plugin plugin{
+        .name = entry.key, .path = std::string(listed["path"].as_string()), .rights = listed["rights"]};
+    check_rights(entry.value["rights"], plugin.rights, key + ".rights");
+    try {
+      // The name becomes part of a file name and of metric labels.
+      if (plugin.name.empty() || !is_label_value(plugin.name)) {
+        throw Error(Code::Invalid, "a plugin's name is 1 to 63 letters, digits and inner ._-");
+      }
+      Json schema = schema_of_(so_far, plugin.name, plugin.path);
+      if (schema.is_null()) schema = {{"type", "object"}, {"additionalProperties", false}};
+      check_schema(schema);
+      const Node absent{.line = entry.line};
+      const Node::Entry* settings = entry.value.find("config");
+      plugin.settings = walk_.read(settings ? settings->value : absent, schema, key + ".config");
+    } catch (const std::exception& error) {
+      walk_.report(entry.line, key, error.what());
+    }
+    return plugin;
+  }
+
+  [[nodiscard]] Error failure() const {
+    std::multimap<int, std::string> by_line;
+    for (const auto& [line, key, cause] : walk_.problems()) {
+      by_line.emplace(line, concat(file_, ":", line, ": ", key, key.empty() ? "" : ": ", cause));
+    }
+    return {Code::Invalid, join(std::views::values(by_line), "\n")};
+  }
+
+  const std::string& file_;
+  const SchemaSource& schema_of_;
+  Node root_;
+  Walk walk_;
+};
+
+}  // namespace
+
+Config load(const std::string& file, const SchemaSource& schema_of) {
+  return Loader(file, schema_of).load();
+}
+
+}  // namespace davit::config
