@@ -1,0 +1,13 @@
+# The smallest Sandbox: one Pod of the same name.
+apiVersion: agents.x-k8s.io/v1beta1
+kind: Sandbox
+metadata:
+  name: hello
+spec:
+  podTemplate:
+    spec:
+      terminationGracePeriodSeconds: 1
+      containers:
+        - name: main
+          image: busybox:1.36
+          command: [sleep, "86400"]

@@ -1,0 +1,48 @@
+# Turns the type $type of an OpenAPI v3 document into a structural schema, which a CRD can embed.
+
+.components.schemas as $schemas |
+
+def int_or_string: {anyOf: [{type: "integer"}, {type: "string"}], "x-kubernetes-int-or-string": true};
+
+def string_map: {type: "object", additionalProperties: {type: "string"}};
+
+def definition:
+  ltrimstr("#/components/schemas/")
+  | if endswith(".IntOrString") then int_or_string
+    elif endswith(".Quantity") then
+      int_or_string + {pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"}
+    # The metadata of a template: the other fields are the server's to set.
+    elif endswith(".ObjectMeta") then
+      {type: "object", properties: {name: {type: "string"}, namespace: {type: "string"}, labels: string_map,
+                                    annotations: string_map, finalizers: {type: "array", items: {type: "string"}}}}
+    else $schemas[.] // error("the document has no type \(.)")
+    end;
+
+def dereferenced:
+  (."$ref" // .allOf[0]."$ref") as $reference
+  | if $reference then ($reference | definition) + del(."$ref", .allOf) else . end;
+
+# The document gives Go's zero values as defaults. In a CRD they would be stored, and satisfy `required`.
+def without_zero_default: if .default | IN("", 0, false, {}) then del(.default) else . end;
+
+# Each key of a list map must be required or have a default, so an optional one gets the zero value back.
+def with_usable_keys:
+  reduce (."x-kubernetes-list-map-keys" // [] | .[]) as $key (.;
+    if (.items.required // [] | index([$key])) or (.items.properties[$key] | has("default")) then .
+    else .items.properties[$key] |= . + {default: (if .type == "string" then "" else 0 end)}
+    end);
+
+# Enums are left out: they would refuse the empty string, and values that a later Kubernetes adds.
+def structural:
+  dereferenced
+  | with_entries(select(.key | IN(
+      "type", "format", "pattern", "default", "required", "properties", "additionalProperties", "items",
+      "anyOf", "x-kubernetes-int-or-string", "x-kubernetes-list-type", "x-kubernetes-list-map-keys",
+      "x-kubernetes-map-type")))
+  | without_zero_default
+  | if has("properties") then .properties |= map_values(structural) else . end
+  | if has("additionalProperties") then .additionalProperties |= structural else . end
+  | if has("items") then .items |= structural else . end
+  | with_usable_keys;
+
+$type | definition | structural
