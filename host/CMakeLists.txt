@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)  # Only the parts in use are then mapped.
 find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)

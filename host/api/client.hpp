@@ -4,6 +4,7 @@
 #include "api/request.hpp"
 #include "os/scope.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -27,6 +28,13 @@ struct ClientOptions {
   std::function<void()> before_write;
   /// Told of each attempt: its method, and its HTTP code or 0 when no answer came.
   std::function<void(std::string_view method, int code)> on_attempt;
+
+  /// For the whole of a `send`: its turn, its credentials and its retries included.
+  os::Duration request_timeout = std::chrono::seconds(60);
+  /// Before trying again after a lost connection, or after a 429 that names no wait.
+  os::Duration retry_pause = std::chrono::seconds(1);
+  /// How old a reading of a token, certificate or CA file may be when a request uses it.
+  os::Duration reload_interval = std::chrono::seconds(60);
 };
 
 /// Authenticated requests to one API server. Calls block, and are safe from any thread.
@@ -47,6 +55,10 @@ class Client {
 
   /// The server's host and port, for logs and metrics.
   [[nodiscard]] const std::string& authority() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace davit::api

@@ -3,8 +3,13 @@
 #include "api/request.hpp"
 #include "os/scope.hpp"
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace davit::api {
 
@@ -23,6 +28,20 @@ class Discovery {
 
   /// Makes the next `resolve` in that group version ask the server again.
   void forget(std::string_view api_version);
+
+ private:
+  using Resources = std::vector<std::shared_ptr<const Resource>>;
+
+  struct GroupVersion {
+    Resources resources;
+    /// When the request that filled it began, or when it was forgotten, by `ticks_`.
+    std::uint64_t as_of = 0;
+  };
+
+  Client& client_;
+  std::mutex mutex_;
+  std::map<std::string, GroupVersion, std::less<>> known_;
+  std::uint64_t ticks_ = 0;
 };
 
 }  // namespace davit::api

@@ -10,6 +10,9 @@ namespace davit::api {
 
 enum class Method : std::uint8_t { Get, Post, Put, Patch, Delete };
 
+/// Such as "GET".
+std::string_view method_name(Method method) noexcept;
+
 /// One request to the API server. Every method but `Get` is a write.
 struct Request {
   Method method = Method::Get;
@@ -25,6 +28,9 @@ struct Request {
   /// Within a flow, higher goes first.
   std::int32_t priority = 0;
 };
+
+/// "/api/v1" or "/apis/GROUP/VERSION". Throws `Code::Invalid` if either is no path segment.
+std::string group_version_path(std::string_view group, std::string_view version);
 
 /// A kind as the API server serves it.
 struct Resource {

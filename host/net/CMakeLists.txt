@@ -1,0 +1,17 @@
+davit_add_layer(net
+  base64.cpp
+  client.cpp
+  dial.cpp
+  handler_pool.cpp
+  listener.cpp
+  message.cpp
+  proxy.cpp
+  resolver.cpp
+  response_reader.cpp
+  server.cpp
+  socket.cpp
+  tls.cpp
+  tunnel.cpp
+  url.cpp
+)
+target_link_libraries(davit_net PUBLIC davit_os PRIVATE davit_telemetry Boost::url OpenSSL::SSL)

@@ -47,7 +47,7 @@ struct ServerOptions {
   /// At this number, the connection that has waited longest for a request makes way for a new one.
   std::size_t max_connections = 256;
   /// Threads start when requests need them, and end when idle.
-  std::size_t max_handler_threads = 8;
+  std::size_t max_handler_threads = 32;
 
   /// From the first byte of a request to the end of its headers.
   os::Duration header_timeout = std::chrono::seconds(10);

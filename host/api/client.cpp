@@ -1,0 +1,283 @@
+#include "api/client.hpp"
+
+#include "api/credentials.hpp"
+#include "api/response.hpp"
+#include "api/write_gate.hpp"
+#include "net/client.hpp"
+#include "net/proxy.hpp"
+#include "net/socket.hpp"
+#include "telemetry/log.hpp"
+
+#include <davit/text.hpp>
+
+#include <mutex>
+#include <unordered_set>
+
+namespace davit::api {
+namespace {
+
+constexpr int max_retries = 10;
+constexpr std::size_t max_refusal_bytes = std::size_t{4} << 20U;
+constexpr std::size_t max_remembered_warnings = 1024;
+
+#if defined(__x86_64__)
+constexpr std::string_view architecture = "amd64";
+#elif defined(__aarch64__)
+constexpr std::string_view architecture = "arm64";
+#else
+constexpr std::string_view architecture = DAVIT_PROCESSOR;
+#endif
+
+net::Url parse_server(const std::string& text) {
+  try {
+    net::Url url = net::parse_url(text);
+    url.path.erase(url.path.find_last_not_of('/') + 1);
+    return url;
+  } catch (const Error& error) {
+    throw error.within("the API server's address");
+  }
+}
+
+/// Anyone on the path could read what is sent without TLS.
+Cluster without_exposed_credentials(Cluster cluster, const net::Url& server) {
+  if (server.scheme == "https") return cluster;
+  return {.certificate_authority = std::move(cluster.certificate_authority),
+          .insecure_skip_tls_verify = cluster.insecure_skip_tls_verify};
+}
+
+net::ClientOptions transport_options(const Cluster& cluster, net::TlsOptions tls) {
+  net::ClientOptions options{.tls = std::move(tls), .server_name = cluster.tls_server_name};
+  if (!cluster.proxy_url.empty()) options.proxy = net::parse_proxy_url(cluster.proxy_url);
+  return options;
+}
+
+net::Fields identity_headers(const Impersonation& as) {
+  net::Fields headers{{"User-Agent", concat("davit/" DAVIT_VERSION " (linux/", architecture, ")")}};
+  if (as.user.empty()) {
+    if (as.uid.empty() && as.groups.empty() && as.extra.empty()) return headers;
+    throw Error(Code::Invalid, "a UID, groups or extra fields cannot be impersonated without a user");
+  }
+  headers.emplace_back("Impersonate-User", as.user);
+  if (!as.uid.empty()) headers.emplace_back("Impersonate-Uid", as.uid);
+  for (const std::string& group : as.groups) headers.emplace_back("Impersonate-Group", group);
+  for (const auto& [key, values] : as.extra) {
+    for (const std::string& value : values) {
+      headers.emplace_back("Impersonate-Extra-" + net::encode_component(key), value);
+    }
+  }
+  for (const auto& [name, value] : headers) net::check_header(name, value);
+  return headers;
+}
+
+std::string describe(const Request& request) {
+  return concat(method_name(request.method), " ", request.path);
+}
+
+/// Waits before a retry. Returns false at once if the retry would come too late.
+bool pause(os::Duration wait, const os::Scope& scope) {
+  if (wait >= scope.deadline() - os::Clock::now()) return false;
+  if (!scope.sleep(wait)) scope.check();
+  return true;
+}
+
+class WatchBody final : public Stream {
+ public:
+  WatchBody(std::unique_ptr<net::Stream> body, std::string request, os::Scope scope)
+      : body_(std::move(body)), request_(std::move(request)), scope_(std::move(scope)) {}
+
+  std::string_view read() override {
+    try {
+      return body_->read(scope_);
+    } catch (const Error& error) {
+      throw error.within(request_);
+    }
+  }
+
+ private:
+  const std::unique_ptr<net::Stream> body_;
+  const std::string request_;
+  const os::Scope scope_;
+};
+
+}  // namespace
+
+class Client::Impl {
+ public:
+  Impl(Cluster cluster, ClientOptions options)
+      : options_(std::move(options)),
+        server_(parse_server(cluster.server)),
+        authority_(server_.authority()),
+        identity_headers_(identity_headers(cluster.impersonation)),
+        credentials_(without_exposed_credentials(cluster, server_), options_.reload_interval,
+                     [this](const net::TlsOptions& tls) { http_.set_tls(tls); }),
+        http_(server_, transport_options(cluster, credentials_.tls())),
+        gate_(options_.max_writes_in_flight) {}
+
+  std::string send(const Request& request, const os::Scope& caller) {
+    const os::Scope scope = caller.within(options_.request_timeout);
+    return perform(request, scope, [&](const net::Request& wire) { return http_.send(wire, scope); }).body;
+  }
+
+  std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope) {
+    std::unique_ptr<net::Stream> body;
+    perform(request, scope, [&](const net::Request& wire) {
+      body = http_.open(wire, scope);
+      net::Response response = body->head();
+      if (response.status / 100 != 2) {
+        response.body =
+            std::exchange(body, nullptr)->read_all(max_refusal_bytes, scope.within(options_.request_timeout));
+      }
+      return response;
+    });
+    return std::make_unique<WatchBody>(std::move(body), describe(request), scope);
+  }
+
+  [[nodiscard]] const WriteGate& gate() const { return gate_; }
+  [[nodiscard]] const std::string& authority() const { return authority_; }
+
+ private:
+  using Transport = std::function<net::Response(const net::Request&)>;
+
+  /// What the attempts at one request have come to so far.
+  struct History {
+    int retries = 0;
+    bool refreshed = false;
+    /// A write has been answered with a 5xx, which does not say that nothing was changed.
+    bool in_doubt = false;
+  };
+
+  net::Response perform(const Request& request, const os::Scope& scope, const Transport& transport) {
+    History history;
+    try {
+      return persist(request, scope, transport, history);
+    } catch (const Error& error) {
+      const Code code = error.code();
+      if (history.in_doubt &&
+          (code == Code::Unreachable || code == Code::TimedOut || code == Code::Cancelled)) {
+        throw Error(Code::OutcomeUnknown,
+                    concat(describe(request), ": an earlier attempt may have taken effect: ", error.what()));
+      }
+      throw error.within(describe(request));
+    }
+  }
+
+  net::Response persist(const Request& request, const os::Scope& scope, const Transport& transport,
+                        History& history) {
+    const auto retry_after = [&](os::Duration wait) {
+      return history.retries++ < max_retries && pause(wait, scope);
+    };
+    scope.check();
+    for (auto credential = credentials_.current(scope);;) {
+      net::Response response;
+      try {
+        response = attempt(request, *credential, scope, transport);
+      } catch (const net::ConnectionLost&) {
+        // A write that may have arrived is never this error.
+        if (!retry_after(options_.retry_pause)) throw;
+        credential = credentials_.current(scope);
+        continue;
+      }
+      log_warnings(response.headers);
+      if (response.status / 100 == 2) return response;
+
+      if (response.status == 401 && !std::exchange(history.refreshed, true)) {
+        const auto refused = std::exchange(credential, credentials_.refresh(*credential, scope));
+        if (!credential->same_proof(*refused)) continue;
+      }
+      history.in_doubt |= request.method != Method::Get && response.status >= 500;
+      Error error = refusal(request.method, response);
+      const auto wait = retry_wait(response, error, options_.retry_pause);
+      if (!wait || !retry_after(*wait)) throw std::move(error);
+      credential = credentials_.current(scope);
+    }
+  }
+
+  /// A write holds its slot only for this, and so not while it waits to be retried.
+  net::Response attempt(const Request& request, const Credential& credential, const os::Scope& scope,
+                        const Transport& transport) {
+    net::Request wire = prepare(request, credential);
+    WriteGate::Slot slot;
+    bool vetoed = false;
+    if (request.method != Method::Get) {
+      slot = gate_.enter(request.flow, request.priority, scope);
+      // Connecting can take many seconds, so the caller's last word comes after it.
+      wire.before_send = [&] {
+        vetoed = true;
+        if (options_.before_write) options_.before_write();
+        vetoed = false;
+      };
+    }
+
+    net::Response response;
+    try {
+      response = transport(wire);
+    } catch (const Error&) {
+      if (options_.on_attempt && !vetoed) options_.on_attempt(wire.method, 0);
+      throw;
+    }
+    if (options_.on_attempt) options_.on_attempt(wire.method, response.status);
+    return response;
+  }
+
+  [[nodiscard]] net::Request prepare(const Request& request, const Credential& credential) const {
+    if (!request.path.starts_with('/')) throw Error(Code::Invalid, "the path must begin with \"/\"");
+    net::Request wire{
+        .method = method_name(request.method), .target = server_.path + request.path, .body = request.body};
+    net::append_query(wire.target, request.query);
+    wire.headers.reserve(identity_headers_.size() + 3);
+    wire.headers.assign(identity_headers_.begin(), identity_headers_.end());
+    wire.headers.emplace_back("Accept", request.accept);
+    if (!request.body.empty()) wire.headers.emplace_back("Content-Type", request.content_type);
+    if (!credential.authorization.empty())
+      wire.headers.emplace_back("Authorization", credential.authorization);
+    return wire;
+  }
+
+  void log_warnings(const net::Fields& headers) {
+    for (const auto& [name, value] : headers) {
+      if (!net::same_header(name, "Warning")) continue;
+      for (const std::string& text : parse_warnings(value)) {
+        const std::scoped_lock lock(warnings_mutex_);
+        // A warning can name its object, so there may be no end of distinct ones.
+        if (warnings_.size() > max_remembered_warnings) warnings_.clear();
+        if (warnings_.insert(std::hash<std::string>()(text)).second) {
+          log::warning("the API server sent a warning", {{"warning", text}});
+        }
+      }
+    }
+  }
+
+  const ClientOptions options_;
+  const net::Url server_;
+  const std::string authority_;
+  const net::Fields identity_headers_;
+  Credentials credentials_;
+  net::Client http_;
+  WriteGate gate_;
+
+  std::mutex warnings_mutex_;
+  std::unordered_set<std::size_t> warnings_;
+};
+
+Client::Client(Cluster cluster, ClientOptions options)
+    : impl_(std::make_unique<Impl>(std::move(cluster), std::move(options))) {}
+
+Client::~Client() = default;
+
+std::string Client::send(const Request& request, const os::Scope& scope) {
+  return impl_->send(request, scope);
+}
+
+std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {
+  return impl_->open(request, scope);
+}
+
+bool Client::has_write_backlog() const {
+  return impl_->gate().has_backlog(os::Clock::now());
+}
+
+const std::string& Client::authority() const {
+  return impl_->authority();
+}
+
+}  // namespace davit::api

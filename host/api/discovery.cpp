@@ -1,0 +1,103 @@
+#include "api/discovery.hpp"
+
+#include "api/client.hpp"
+
+#include <davit/error.hpp>
+#include <davit/json.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+
+namespace davit::api {
+namespace {
+
+using Resources = std::vector<std::shared_ptr<const Resource>>;
+
+constexpr std::chrono::seconds discovery_timeout(32);
+
+Json parse_resource_list(std::string_view body) {
+  Json list = Json::parse(body);
+  // Any other answer, from a proxy for instance, must not be taken to say that the kind does not exist.
+  if (!list["resources"].is_array() && list["kind"] != "APIResourceList") {
+    throw Error(Code::Failed, "the answer is not an APIResourceList");
+  }
+  return list;
+}
+
+/// None if the group version is not served.
+Resources fetch(Client& client, std::string_view api_version, const os::Scope& scope) {
+  const std::size_t slash = api_version.find('/');
+  const bool core = slash == std::string_view::npos || slash == 0;
+  const std::string group(core ? "" : api_version.substr(0, slash));
+  const std::string version(core ? api_version : api_version.substr(slash + 1));
+  const std::string path = group_version_path(group, version);
+
+  std::string body;
+  try {
+    body = client.send({.path = path}, scope.within(discovery_timeout));
+  } catch (const Error& error) {
+    if (error.http_code() == 404) return {};
+    throw;
+  }
+  Json list;
+  try {
+    list = parse_resource_list(body);
+  } catch (const Error& error) {
+    throw Error(Code::Failed, concat("GET ", path, ": ", error.what()));
+  }
+
+  Resources resources;
+  for (const Json& entry : list["resources"].items()) {
+    // A subresource such as "pods/status" repeats its parent's kind.
+    const std::string_view plural = entry["name"].as_string();
+    if (plural.empty() || plural.find('/') != std::string_view::npos) continue;
+    resources.push_back(
+        std::make_shared<const Resource>(Resource{.group = group,
+                                                  .version = version,
+                                                  .kind = std::string(entry["kind"].as_string()),
+                                                  .plural = std::string(plural),
+                                                  .namespaced = entry["namespaced"].as_bool()}));
+  }
+  return resources;
+}
+
+std::shared_ptr<const Resource> find_kind(const Resources& resources, std::string_view kind) {
+  const auto found = std::ranges::find(resources, kind, &Resource::kind);
+  return found == resources.end() ? nullptr : *found;
+}
+
+}  // namespace
+
+Discovery::Discovery(Client& client) : client_(client) {}
+
+Discovery::~Discovery() = default;
+
+std::shared_ptr<const Resource> Discovery::resolve(std::string_view api_version, std::string_view kind,
+                                                   const os::Scope& scope) {
+  std::unique_lock lock(mutex_);
+  if (const auto known = known_.find(api_version); known != known_.end()) {
+    if (auto resource = find_kind(known->second.resources, kind)) return resource;
+  }
+  const std::uint64_t began = ++ticks_;
+  lock.unlock();
+
+  Resources resources = fetch(client_, api_version, scope);
+  auto resource = find_kind(resources, kind);
+
+  lock.lock();
+  // A slow answer must not undo a later one, or a `forget`.
+  GroupVersion& known = known_[std::string(api_version)];
+  if (known.as_of < began) known = {.resources = std::move(resources), .as_of = began};
+  if (!resource) {
+    throw Error(Code::NoSuchKind,
+                concat("the API server serves no kind ", quote(kind), " in ", quote(api_version)));
+  }
+  return resource;
+}
+
+void Discovery::forget(std::string_view api_version) {
+  const std::scoped_lock lock(mutex_);
+  known_[std::string(api_version)] = {.as_of = ++ticks_};
+}
+
+}  // namespace davit::api

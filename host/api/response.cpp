@@ -1,0 +1,122 @@
+#include "api/response.hpp"
+
+#include <davit/json.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+
+namespace davit::api {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+std::string_view reason_for(Method method, int code) {
+  if (code == 409) return method == Method::Post ? "AlreadyExists" : "Conflict";
+  constexpr std::array<std::pair<int, std::string_view>, 13> reasons{{
+      {400, "BadRequest"},
+      {401, "Unauthorized"},
+      {403, "Forbidden"},
+      {404, "NotFound"},
+      {405, "MethodNotAllowed"},
+      {406, "NotAcceptable"},
+      {410, "Gone"},
+      {413, "RequestEntityTooLarge"},
+      {415, "UnsupportedMediaType"},
+      {422, "Invalid"},
+      {429, "TooManyRequests"},
+      {503, "ServiceUnavailable"},
+      {504, "Timeout"},
+  }};
+  for (const auto& [known, reason] : reasons) {
+    if (known == code) return reason;
+  }
+  return code >= 500 ? "InternalError" : "";
+}
+
+std::optional<Json> parse_status(std::string_view body) {
+  try {
+    Json status = Json::parse(body);
+    if (status["kind"] == "Status") return status;
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string describe(const net::Response& response) {
+  std::string message(
+      trim(concat("the server answered ", response.status, " ", net::status_text(response.status))));
+  // A line of plain text often gives the cause. A page of HTML only buries it.
+  const std::string_view body = trim(response.body);
+  if (!body.empty() && net::find_header(response.headers, "Content-Type").starts_with("text/plain")) {
+    message += concat(": ", quote(truncate(body, 256)));
+  }
+  return message;
+}
+
+/// Takes a quoted string off the front of `text`.
+std::optional<std::string> take_quoted(std::string_view& text) {
+  if (!text.starts_with('"')) return std::nullopt;
+  std::string content;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if (text[i] == '"') {
+      text.remove_prefix(i + 1);
+      return content;
+    }
+    if (text[i] == '\\' && i + 1 < text.size()) ++i;
+    content += text[i];
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Error refusal(Method method, const net::Response& response) {
+  Json status = parse_status(response.body)
+                    .value_or(Json{{"kind", "Status"}, {"apiVersion", "v1"}, {"status", "Failure"}});
+  if (status["code"].as_int() == 0) status.set("code", response.status);
+  if (status["reason"].as_string().empty()) status.set("reason", reason_for(method, response.status));
+  if (status["message"].as_string().empty()) status.set("message", describe(response));
+  const std::string message(status["message"].as_string());
+  return {message, std::move(status)};
+}
+
+std::optional<os::Duration> retry_wait(const net::Response& response, const Error& refusal,
+                                       os::Duration when_unstated) {
+  if (response.status != 429 && response.status < 500) return std::nullopt;
+  // This 504 comes with a Retry-After, but only a request for another resource version is sure to succeed.
+  // Old servers give no cause, and can be told only by the message.
+  if (refusal.has_cause("ResourceVersionTooLarge") ||
+      std::string_view(refusal.what()).find("Too large resource version") != npos) {
+    return std::nullopt;
+  }
+  const std::string_view header = net::find_header(response.headers, "Retry-After");
+  std::uint32_t seconds = 0;
+  const auto [end, failure] = std::from_chars(header.begin(), header.end(), seconds);
+  if (failure == std::errc() && end == header.end()) return std::chrono::seconds(seconds);
+  if (response.status == 429) return when_unstated;
+  return std::nullopt;
+}
+
+std::vector<std::string> parse_warnings(std::string_view header) {
+  // Each is: code, agent, "text" and perhaps a "date", and a comma parts it from the next.
+  std::vector<std::string> texts;
+  for (std::size_t opening = 0; (opening = header.find('"')) != npos;) {
+    const bool wanted = trim(header).starts_with("299 ");
+    header.remove_prefix(opening);
+    auto text = take_quoted(header);
+    if (!text) break;
+    if (wanted && !text->empty()) texts.push_back(std::move(*text));
+    header = trim(header);
+    take_quoted(header);
+    header = trim(header);
+    if (!header.starts_with(',')) break;
+    header.remove_prefix(1);
+  }
+  return texts;
+}
+
+}  // namespace davit::api

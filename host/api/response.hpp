@@ -1,0 +1,28 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "net/message.hpp"
+#include "os/scope.hpp"
+
+#include <davit/error.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// What an answer from the API server means, as pure functions.
+namespace davit::api {
+
+/// The error for an answer that is not a 2xx. Its Status always has a code, a message and, if the HTTP code
+/// implies one, a reason: they are made up when the body is something else, such as a proxy's HTML.
+Error refusal(Method method, const net::Response& response);
+
+/// How long to wait before sending again a request that was refused, or none if it must not be.
+std::optional<os::Duration> retry_wait(const net::Response& response, const Error& refusal,
+                                       os::Duration when_unstated);
+
+/// The texts with code 299 in the value of a Warning header, up to the first thing that is malformed.
+std::vector<std::string> parse_warnings(std::string_view header);
+
+}  // namespace davit::api

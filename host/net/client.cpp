@@ -1,0 +1,240 @@
+#include "net/client.hpp"
+
+#include "net/dial.hpp"
+#include "net/response_reader.hpp"
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+namespace davit::net {
+namespace {
+
+bool is_safe(const Request& request) {
+  return request.method == "GET" || request.method == "HEAD";
+}
+
+/// The head and the body together, so that they take one write and one packet.
+std::string serialize(const Request& request, std::string_view host) {
+  const auto visible = [](char c) { return c > ' ' && c < '\x7f' && c != '#'; };
+  if (!is_token(request.method))
+    throw Error(Code::Invalid, concat(quote(request.method), " is not a method"));
+  if (!request.target.starts_with('/') || !std::ranges::all_of(request.target, visible)) {
+    throw Error(Code::Invalid, "the path must begin with \"/\" and be percent-encoded");
+  }
+  std::size_t size = request.target.size() + host.size() + request.body.size() + 80;
+  for (const auto& [name, value] : request.headers) {
+    if (same_header(name, "Host") || same_header(name, "Content-Length") ||
+        same_header(name, "Transfer-Encoding")) {
+      throw Error(Code::Invalid, concat("the ", name, " header is the client's to set"));
+    }
+    size += name.size() + value.size() + 4;
+  }
+
+  std::string wire;
+  wire.reserve(size);
+  wire.append(request.method).append(" ").append(request.target).append(" HTTP/1.1\r\n");
+  wire.append("Host: ").append(host).append("\r\n");
+  append_headers(wire, request.headers);
+  if (!is_safe(request) || !request.body.empty())
+    wire += concat("Content-Length: ", request.body.size(), "\r\n");
+  wire.append("\r\n").append(request.body);
+  return wire;
+}
+
+struct Connection {
+  std::unique_ptr<Socket> socket;
+  /// What it was made with.
+  std::shared_ptr<const TlsContext> tls;
+  /// Stops when its client certificate is replaced.
+  std::stop_token identity;
+  os::Instant idle_since;
+};
+
+/// One request and its response on one connection.
+class Exchange final : public Stream {
+ public:
+  Exchange(Connection connection, const Request& request)
+      : connection_(std::move(connection)),
+        reader_(*connection_.socket, request.method != "HEAD"),
+        safe_(is_safe(request)),
+        sent_before_(connection_.socket->bytes_sent()) {}
+
+  void start(std::string_view wire, const os::Scope& scope) {
+    reporting_doubt([&] {
+      try {
+        connection_.socket->write(wire, scope);
+      } catch (const ConnectionLost&) {
+        // A server that refuses a long body answers and closes without reading it.
+        if (!has_sent()) throw;
+      }
+      head_ = reader_.read_head(scope);
+    });
+  }
+
+  [[nodiscard]] bool has_answer_begun() const { return reader_.has_begun(); }
+
+  void cut_on_new_identity() { cutter_.emplace(connection_.identity, Cut{connection_.socket.get()}); }
+
+  [[nodiscard]] const Response& head() const override { return head_; }
+
+  std::string_view read(const os::Scope& scope) override {
+    piece_.clear();
+    reporting_doubt([&] { reader_.read_some(piece_, scope); });
+    return piece_;
+  }
+
+  std::string read_all(std::size_t limit, const os::Scope& scope) override {
+    std::string body;
+    reporting_doubt([&] { body = reader_.read_all(limit, scope); });
+    return body;
+  }
+
+  Response take_head() { return std::move(head_); }
+
+  std::optional<Connection> take_usable_connection() {
+    if (!reader_.leaves_connection_usable()) return std::nullopt;
+    return std::move(connection_);
+  }
+
+ private:
+  struct Cut {
+    const Socket* socket;
+    void operator()() const noexcept { socket->shut(); }
+  };
+
+  [[nodiscard]] bool has_sent() const { return connection_.socket->bytes_sent() != sent_before_; }
+
+  template <class Step>
+  void reporting_doubt(Step step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      if (safe_ || !has_sent()) throw;
+      throw Error(Code::OutcomeUnknown, concat("it was sent and may have taken effect: ", error.what()));
+    }
+  }
+
+  Connection connection_;
+  ResponseReader reader_;
+  const bool safe_;
+  const std::uint64_t sent_before_;
+  Response head_;
+  std::string piece_;
+  std::optional<std::stop_callback<Cut>> cutter_;
+};
+
+}  // namespace
+
+class Client::Impl {
+ public:
+  Impl(Url server, ClientOptions options)
+      : server_(std::move(server)), host_(server_.host_header()), options_(std::move(options)) {
+    if (server_.scheme != "http" && server_.scheme != "https") {
+      throw Error(Code::Invalid,
+                  concat("the URL's scheme is ", quote(server_.scheme), ", not http or https"));
+    }
+    set_tls(options_.tls);
+  }
+
+  Response send(const Request& request, const os::Scope& scope) {
+    const auto exchange = start(request, scope);
+    Response response = exchange->take_head();
+    response.body = exchange->read_all(options_.max_body_bytes, scope);
+    if (auto connection = exchange->take_usable_connection()) keep(std::move(*connection));
+    return response;
+  }
+
+  std::unique_ptr<Exchange> start(const Request& request, const os::Scope& scope) {
+    const std::string wire = serialize(request, host_);
+    for (std::optional<Connection> pooled = take_idle();; pooled.reset()) {
+      auto exchange = std::make_unique<Exchange>(pooled ? std::move(*pooled) : connect(scope), request);
+      if (request.before_send) request.before_send();
+      try {
+        exchange->start(wire, scope);
+        return exchange;
+      } catch (const ConnectionLost&) {
+        // The server may close an idle connection just as we take it. A write that left is never here.
+        if (!pooled || exchange->has_answer_begun()) throw;
+      }
+    }
+  }
+
+  void set_tls(const TlsOptions& tls) {
+    // OpenSSL costs megabytes of memory once it is touched.
+    if (server_.scheme != "https" && !(options_.proxy && options_.proxy->scheme == "https")) return;
+    auto context = std::make_shared<const TlsContext>(tls);
+    const std::scoped_lock lock(mutex_);
+    tls_ = std::move(context);
+    idle_.clear();
+    if (std::exchange(certificates_, tls.certificates) != tls.certificates) {
+      std::exchange(identity_, {}).request_stop();
+    }
+  }
+
+ private:
+  Connection connect(const os::Scope& scope) {
+    std::unique_lock lock(mutex_);
+    Connection connection{.tls = tls_, .identity = identity_.get_token()};
+    lock.unlock();
+    connection.socket = dial(server_, options_, connection.tls.get(), scope);
+    return connection;
+  }
+
+  /// Takes the newest, so that those left from a burst grow old and are closed.
+  std::optional<Connection> take_idle() {
+    while (true) {
+      std::unique_lock lock(mutex_);
+      const os::Instant now = os::Clock::now();
+      std::erase_if(idle_,
+                    [&](const Connection& idle) { return now - idle.idle_since >= options_.idle_timeout; });
+      if (idle_.empty()) return std::nullopt;
+      Connection connection = std::move(idle_.back());
+      idle_.pop_back();
+      lock.unlock();
+      // A write cannot be repeated once it has left, so a closed connection must be found out before.
+      if (connection.socket->is_quiet()) return connection;
+    }
+  }
+
+  void keep(Connection connection) {
+    connection.idle_since = os::Clock::now();
+    const std::scoped_lock lock(mutex_);
+    if (connection.tls == tls_ && idle_.size() < options_.max_idle_connections) {
+      idle_.push_back(std::move(connection));
+    }
+  }
+
+  const Url server_;
+  const std::string host_;
+  const ClientOptions options_;
+
+  std::mutex mutex_;
+  std::shared_ptr<const TlsContext> tls_;
+  std::string certificates_;
+  std::stop_source identity_;
+  std::vector<Connection> idle_;
+};
+
+Client::Client(Url server, ClientOptions options)
+    : impl_(std::make_unique<Impl>(std::move(server), std::move(options))) {}
+
+Client::~Client() = default;
+
+Response Client::send(const Request& request, const os::Scope& scope) {
+  return impl_->send(request, scope);
+}
+
+std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {
+  auto exchange = impl_->start(request, scope);
+  exchange->cut_on_new_identity();
+  return exchange;
+}
+
+void Client::set_tls(const TlsOptions& tls) {
+  impl_->set_tls(tls);
+}
+
+}  // namespace davit::net

@@ -1,0 +1,86 @@
+#include "net/listener.hpp"
+
+#include "net/resolver.hpp"
+#include "net/url.hpp"
+#include "os/file.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+namespace davit::net {
+namespace {
+
+void set_option(const os::Descriptor& socket, int level, int option, int value) {
+  ::setsockopt(socket.get(), level, option, &value, sizeof value);
+}
+
+std::vector<Address> candidates(const std::string& host, std::uint16_t port) {
+  const os::Scope scope = os::Scope().within(std::chrono::seconds(30));
+  if (host.empty()) return {resolve("::", port, scope).front(), resolve("0.0.0.0", port, scope).front()};
+  // Of a name's addresses one is served, and more clients can reach an IPv4 one.
+  std::vector<Address> addresses = resolve(host, port, scope);
+  std::ranges::stable_partition(addresses,
+                                [](const Address& address) { return address.family() == AF_INET; });
+  return addresses;
+}
+
+os::Descriptor listen_on_any(const std::vector<Address>& addresses) {
+  int failure = 0;
+  for (const Address& address : addresses) {
+    os::Descriptor socket(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (socket) {
+      set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+      if (address.family() == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+      if (::bind(socket.get(), address.get(), address.size) == 0 && ::listen(socket.get(), SOMAXCONN) == 0) {
+        return socket;
+      }
+    }
+    failure = errno;
+    // To go on would leave the port shared with another program, each serving one family.
+    if (failure == EADDRINUSE) break;
+  }
+  throw Error(Code::Failed, os::error_text(failure));
+}
+
+std::string ip_text(const Address& address) {
+  constexpr std::string_view mapped = "::ffff:";
+  std::array<char, NI_MAXHOST> buffer{};
+  ::getnameinfo(address.get(), address.size, buffer.data(), buffer.size(), nullptr, 0, NI_NUMERICHOST);
+  std::string_view text = buffer.data();
+  if (text.starts_with(mapped) && text.find('.') != std::string_view::npos) text.remove_prefix(mapped.size());
+  return std::string(text);
+}
+
+}  // namespace
+
+Listener::Listener(const std::string& host, std::uint16_t port) {
+  try {
+    socket_ = listen_on_any(candidates(host, port));
+  } catch (const Error& error) {
+    throw Error(Code::Failed,
+                concat("cannot listen on ", join_host_port(host, concat(port)), ": ", error.what()));
+  }
+  Address bound;
+  ::getsockname(socket_.get(), bound.get(), &bound.size);
+  ipv6_ = bound.family() == AF_INET6;
+  port_ = ntohs(ipv6_ ? reinterpret_cast<const sockaddr_in6*>(bound.get())->sin6_port
+                      : reinterpret_cast<const sockaddr_in*>(bound.get())->sin_port);
+}
+
+Listener::Accepted Listener::accept() const {
+  Address peer;
+  os::Descriptor socket(::accept4(socket_.get(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (!socket) return {.failure = errno};
+  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  return {.socket = std::move(socket), .peer = ip_text(peer)};
+}
+
+}  // namespace davit::net

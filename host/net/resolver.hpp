@@ -1,0 +1,26 @@
+#pragma once
+
+#include "os/scope.hpp"
+
+#include <sys/socket.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace davit::net {
+
+struct Address {
+  sockaddr_storage storage{};
+  socklen_t size = sizeof storage;
+
+  [[nodiscard]] int family() const noexcept { return storage.ss_family; }
+  [[nodiscard]] const sockaddr* get() const noexcept { return reinterpret_cast<const sockaddr*>(&storage); }
+  sockaddr* get() noexcept { return reinterpret_cast<sockaddr*>(&storage); }
+};
+
+/// The addresses of a name or an IP literal, best first and at least one. Throws `Code::Unreachable` if
+/// there are none, and the scope's error if it ends first.
+std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::Scope& scope);
+
+}  // namespace davit::net

@@ -1,0 +1,122 @@
+#include "net/response_reader.hpp"
+
+#include "net/socket.hpp"
+
+#include <davit/text.hpp>
+
+#include <boost/beast/http/basic_parser.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace davit::net {
+
+namespace http = boost::beast::http;
+using boost::beast::error_code;
+using Text = boost::beast::string_view;
+
+class ResponseReader::Parser final : public http::basic_parser<false> {
+ public:
+  explicit Parser(bool expect_body) {
+    header_limit(max_head_bytes);
+    // Beast's limit is on the sum of all chunks, which a stream must be free to pass.
+    body_limit(std::numeric_limits<std::uint64_t>::max());
+    skip(!expect_body);
+  }
+
+  /// Parses the head, or after it as much of the body as there is. Returns the bytes that are left over.
+  std::string_view feed(std::string_view bytes) {
+    eager(is_header_done());
+    error_code failure;
+    bytes.remove_prefix(put(boost::asio::buffer(bytes.data(), bytes.size()), failure));
+    if (failure == http::error::header_limit || bytes.size() > 2 * max_head_bytes) {
+      throw Error(Code::Failed, concat("the answer's headers are longer than ", max_head_bytes, " bytes"));
+    }
+    if (failure && failure != http::error::need_more) {
+      throw Error(Code::Failed, concat("the answer is not valid HTTP: ", failure.message()));
+    }
+    return bytes;
+  }
+
+  Response head;
+  std::string* body = nullptr;
+
+ private:
+  void on_response_impl(int status, Text, int, error_code&) override { head.status = status; }
+  void on_field_impl(http::field, Text name, Text value, error_code&) override {
+    if (body == nullptr) head.headers.emplace_back(name, value);  // Trailers are of no use to us.
+  }
+  std::size_t on_body_impl(Text bytes, error_code&) override {
+    body->append(bytes.data(), bytes.size());
+    return bytes.size();
+  }
+  std::size_t on_chunk_body_impl(std::uint64_t, Text bytes, error_code& failure) override {
+    return on_body_impl(bytes, failure);
+  }
+  void on_request_impl(http::verb, Text, Text, int, error_code&) override {}
+  void on_header_impl(error_code&) override {}
+  void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
+  void on_chunk_header_impl(std::uint64_t, Text, error_code&) override {}
+  void on_finish_impl(error_code&) override {}
+};
+
+ResponseReader::ResponseReader(Socket& socket, bool expect_body)
+    : socket_(socket), expect_body_(expect_body) {}
+
+ResponseReader::~ResponseReader() = default;
+
+Response ResponseReader::read_head(const os::Scope& scope) {
+  do {
+    parser_ = std::make_unique<Parser>(expect_body_);
+    while (!parser_->is_header_done()) advance(scope);
+  } while (parser_->head.status / 100 == 1 && parser_->head.status != 101);
+  return std::move(parser_->head);
+}
+
+void ResponseReader::read_some(std::string& out, const os::Scope& scope) {
+  parser_->body = &out;
+  const std::size_t before = out.size();
+  while (out.size() == before && !parser_->is_done()) advance(scope);
+}
+
+std::string ResponseReader::read_all(std::size_t limit, const os::Scope& scope) {
+  std::string body;
+  const std::uint64_t promised = parser_->is_done() ? 0 : parser_->content_length().value_or(0);
+  if (promised <= limit) body.reserve(std::min<std::uint64_t>(promised, max_reserved_bytes));
+  while (std::max<std::uint64_t>(promised, body.size()) <= limit) {
+    if (parser_->is_done()) return body;
+    read_some(body, scope);
+  }
+  throw Error(Code::Failed, concat("the answer is longer than ", limit, " bytes"));
+}
+
+bool ResponseReader::leaves_connection_usable() const {
+  return parser_->is_done() && parser_->keep_alive() && unparsed_.empty();
+}
+
+/// Parses what was left over or, if that leads nowhere, what the socket gives next.
+void ResponseReader::advance(const os::Scope& scope) {
+  if (!unparsed_.empty()) {
+    const std::size_t used = unparsed_.size() - parser_->feed(unparsed_).size();
+    unparsed_.erase(0, used);
+    if (used > 0) return;
+  }
+
+  // One TLS record. It is on the stack so that an idle connection holds no buffer.
+  std::array<char, 16384> block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by the read.
+  const std::string_view arrived(block.data(), socket_.read(block, scope));
+  if (arrived.empty()) {
+    if (!parser_->is_header_done() || !parser_->need_eof()) {
+      throw ConnectionLost(begun_ ? "the connection was closed in the middle of the answer"
+                                  : "the connection was closed with no answer");
+    }
+    error_code ignored;
+    parser_->put_eof(ignored);
+    return;
+  }
+  begun_ = true;
+  unparsed_ += unparsed_.empty() ? parser_->feed(arrived) : arrived;
+}
+
+}  // namespace davit::net

@@ -1,0 +1,153 @@
+#include "net/tls.hpp"
+
+#include "net/url.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include <vector>
+
+namespace davit::net {
+namespace {
+
+struct Free {
+  void operator()(BIO* text) const noexcept { BIO_free(text); }
+  void operator()(X509* certificate) const noexcept { X509_free(certificate); }
+  void operator()(EVP_PKEY* key) const noexcept { EVP_PKEY_free(key); }
+};
+template <class Object>
+using Owned = std::unique_ptr<Object, Free>;
+
+[[noreturn]] void refuse(const std::string& message) {
+  ERR_clear_error();
+  throw Error(Code::Invalid, message);
+}
+
+void require(bool succeeded, std::string_view step) {
+  if (!succeeded) throw Error(Code::Invalid, concat("cannot ", step, ": ", take_tls_error()));
+}
+
+Owned<BIO> reader(std::string_view text) {
+  ERR_clear_error();
+  Owned<BIO> source(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
+  require(source != nullptr, "read PEM");
+  return source;
+}
+
+// Without this, OpenSSL asks at the terminal for the password of an encrypted block.
+int no_password(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) {
+  return -1;
+}
+
+std::vector<Owned<X509>> read_certificates(std::string_view pem) {
+  const Owned<BIO> source = reader(pem);
+  std::vector<Owned<X509>> certificates;
+  while (Owned<X509> next{PEM_read_bio_X509(source.get(), nullptr, no_password, nullptr)}) {
+    certificates.push_back(std::move(next));
+  }
+  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
+    refuse(concat("certificate ", certificates.size() + 1, " is malformed"));
+  }
+  if (certificates.empty()) refuse("there is no certificate in PEM form");
+  ERR_clear_error();
+  return certificates;
+}
+
+Owned<EVP_PKEY> read_key(std::string_view pem, const X509& leaf) {
+  Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(reader(pem).get(), nullptr, no_password, nullptr));
+  if (!key) refuse("there is no well-formed, unencrypted private key in PEM form");
+  if (X509_check_private_key(&leaf, key.get()) != 1) refuse("the key does not belong to the certificate");
+  return key;
+}
+
+void trust(SSL_CTX* context, const TlsOptions& options) {
+  if (options.insecure) return;
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  if (options.authorities.empty()) {
+    require(SSL_CTX_set_default_verify_paths(context) == 1, "load the system's roots");
+    return;
+  }
+  X509_STORE* store = SSL_CTX_get_cert_store(context);
+  // Kubernetes' own clients end a chain at any certificate of the bundle; OpenSSL only at a self-signed one.
+  X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+  for (const auto& authority : read_certificates(options.authorities)) {
+    require(X509_STORE_add_cert(store, authority.get()) == 1, "trust a certificate");
+  }
+}
+
+void identify(SSL_CTX* context, const TlsOptions& options) {
+  if (options.certificates.empty() && options.key.empty()) return;
+  const auto chain = read_certificates(options.certificates);
+  const Owned<EVP_PKEY> key = read_key(options.key, *chain.front());
+  require(SSL_CTX_use_cert_and_key(context, chain.front().get(), key.get(), nullptr, 1) == 1,
+          "use the client certificate");
+  for (std::size_t i = 1; i < chain.size(); ++i) {
+    require(SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1, "use the client certificate's chain");
+  }
+}
+
+}  // namespace
+
+void check_certificates(std::string_view pem) {
+  read_certificates(pem);
+}
+
+void check_key_pair(std::string_view certificates, std::string_view key) {
+  read_key(key, *read_certificates(certificates).front());
+}
+
+void FreeTls::operator()(ssl_st* session) const noexcept {
+  SSL_free(session);
+}
+
+void FreeTls::operator()(ssl_ctx_st* context) const noexcept {
+  SSL_CTX_free(context);
+}
+
+TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_client_method())) {
+  SSL_CTX* context = context_.get();
+  require(context != nullptr, "set up TLS");
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+  // A quiet connection gives back its 34 KiB of buffers, and a record takes one read instead of two.
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
+  SSL_CTX_set_read_ahead(context, 1);
+  trust(context, options);
+  identify(context, options);
+}
+
+TlsSession TlsContext::session(const std::string& name, bool with_client_certificate) const {
+  TlsSession session(SSL_new(context_.get()));
+  require(session != nullptr, "set up TLS");
+  SSL_set_connect_state(session.get());
+  if (!with_client_certificate) SSL_certs_clear(session.get());
+
+  X509_VERIFY_PARAM* check = SSL_get0_param(session.get());
+  if (parse_ip(name)) {
+    require(X509_VERIFY_PARAM_set1_ip_asc(check, name.c_str()) == 1, "use the server's address");
+    return session;
+  }
+  // An absolute name is certified without its last dot. An empty one would turn the check off, and one that
+  // begins with a dot would match every name under it.
+  const std::string host = name.substr(0, name.find_last_not_of('.') + 1);
+  if (host.empty() || host.starts_with('.')) refuse(concat(quote(name), " cannot be a server's name"));
+  X509_VERIFY_PARAM_set_hostflags(check,
+                                  X509_CHECK_FLAG_NEVER_CHECK_SUBJECT | X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  require(X509_VERIFY_PARAM_set1_host(check, host.data(), host.size()) == 1 &&
+              SSL_set_tlsext_host_name(session.get(), host.c_str()) == 1,
+          "use the server's name");
+  return session;
+}
+
+std::string take_tls_error() {
+  const char* reason = ERR_reason_error_string(ERR_peek_error());
+  ERR_clear_error();
+  return reason != nullptr ? reason : "OpenSSL gave no reason";
+}
+
+}  // namespace davit::net

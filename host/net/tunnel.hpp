@@ -1,0 +1,12 @@
+#pragma once
+
+#include "net/socket.hpp"
+#include "net/url.hpp"
+
+namespace davit::net {
+
+/// Asks the proxy at the other end of `socket` to join it to `server`, by CONNECT or by SOCKS5. The proxy
+/// resolves the server's name. Throws `Code::Unreachable` if it will not.
+void open_tunnel(Socket& socket, const Url& proxy, const Url& server, const os::Scope& scope);
+
+}  // namespace davit::net
