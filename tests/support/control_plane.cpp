@@ -1,0 +1,228 @@
+#include "support/control_plane.hpp"
+
+#include "api/kubeconfig.hpp"
+#include "config/yaml.hpp"
+#include "os/file.hpp"
+#include "support/checks.hpp"
+#include "support/paths.hpp"
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <limits>
+
+namespace davit::test {
+namespace {
+
+// The scripts and CTest agree that this exit status means "cannot run here".
+constexpr int skipped = 77;
+
+void require(const testing::AssertionResult& result, std::string_view what) {
+  if (!result) throw Error(Code::Failed, concat(what, ": ", result.message()));
+}
+
+std::string group_path(std::string_view api_version) {
+  return concat(api_version == "v1" ? "/api/" : "/apis/", api_version);
+}
+
+Json resource_of_kind(const Json& discovered, const Json& kind) {
+  for (const Json& resource : discovered["resources"].items()) {
+    const bool subresource = resource["name"].as_string().find('/') != std::string_view::npos;
+    if (resource["kind"] == kind && !subresource) return resource;
+  }
+  throw Error(Code::NoSuchKind, concat("the API server does not serve the kind ", kind.dump()));
+}
+
+void exit_unless_installed() {
+  const Finished found = run({{source_path("scripts/kubernetes-programs"), "--installed"}});
+  if (found.status != skipped) return;
+  std::cerr << "These tests cannot run. " << found.err;
+  std::exit(in_ci() || testing::UnitTest::GetInstance()->Failed() ? EXIT_FAILURE : skipped);
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& stream, const Audited& request) {
+  return stream << request.verb << ' ' << request.uri << ' ' << request.code;
+}
+
+ControlPlane& ControlPlane::shared() {
+  [[maybe_unused]] static const bool installed = (exit_unless_installed(), true);
+  static ControlPlane instance;
+  return instance;
+}
+
+ControlPlane::ControlPlane()
+    : script_({.words = {source_path("scripts/control-plane"), folder_.path()}, .orphan_signal = SIGTERM}) {
+  next_answer();
+  api::Cluster cluster = api::load_cluster({.kubeconfig = admin_kubeconfig()});
+  server_ = cluster.server;
+  client_ = std::make_unique<api::Client>(std::move(cluster), api::ClientOptions{.max_writes_in_flight = 0});
+}
+
+ControlPlane::~ControlPlane() {
+  script_.close_input();
+  std::ignore = script_.wait();
+}
+
+std::string ControlPlane::next_answer() {
+  const auto has_answer = [&] { return script_.out().find('\n', answered_) != std::string::npos; };
+  eventually([&] { return has_answer() || !script_.running(); }, true, std::chrono::minutes(5));
+  if (!has_answer()) throw Error(Code::Failed, concat("the control plane failed:\n", script_.err()));
+  std::string answer = script_.out().substr(answered_);
+  answered_ += answer.size();
+  return answer;
+}
+
+Json ControlPlane::send(api::Method method, std::string_view path, const Json& body,
+                        std::string_view content_type) {
+  const auto mark = std::min(path.find('?'), path.size());
+  api::Request request{.method = method,
+                       .path = std::string(path.substr(0, mark)),
+                       .body = body.is_null() ? "" : body.dump(),
+                       .content_type = std::string(content_type)};
+  for (const std::string_view pair : split(path.substr(std::min(mark + 1, path.size())), '&')) {
+    request.query.emplace_back(pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1));
+  }
+  return Json::parse(client_->send(request, os::Scope().within(std::chrono::minutes(2))));
+}
+
+Json ControlPlane::get(std::string_view path) {
+  try {
+    return send(api::Method::Get, path, nullptr);
+  } catch (const Error& error) {
+    if (error.http_code() != 404) throw;
+    return nullptr;
+  }
+}
+
+Json::Array ControlPlane::list(std::string_view path) {
+  return std::move(send(api::Method::Get, path, nullptr).edit("items").edit_items());
+}
+
+Json ControlPlane::create(std::string_view path, const Json& object) {
+  return send(api::Method::Post, path, object);
+}
+
+Json ControlPlane::replace(std::string_view path, const Json& object) {
+  return send(api::Method::Put, path, object);
+}
+
+Json ControlPlane::patch(std::string_view path, const Json& patch) {
+  return send(api::Method::Patch, path, patch,
+              patch.is_array() ? "application/json-patch+json" : "application/merge-patch+json");
+}
+
+void ControlPlane::remove(std::string_view path, const Json& options) {
+  send(api::Method::Delete, path, options);
+}
+
+Json ControlPlane::apply(const Json& object, std::string_view ns) {
+  const std::string group = group_path(object["apiVersion"].as_string());
+  const Json resource = resource_of_kind(get(group), object["kind"]);
+  const std::string_view name = object["metadata"]["name"].as_string();
+  const std::string scope = resource["namespaced"].as_bool()
+                                ? concat("/namespaces/", object["metadata"]["namespace"].as_string(ns))
+                                : "";
+  Json applied = send(
+      api::Method::Patch,
+      concat(group, scope, "/", resource["name"].as_string(), "/", name, "?fieldManager=test&force=true"),
+      object, "application/apply-patch+yaml");
+  if (object["kind"] == "CustomResourceDefinition") wait_for_crd(name);
+  return applied;
+}
+
+std::vector<Json> ControlPlane::apply_yaml(std::string_view text, std::string_view ns) {
+  std::vector<Json> objects = config::read_yaml(text, "manifest");
+  for (Json& object : objects) object = apply(object, ns);
+  return objects;
+}
+
+std::string ControlPlane::fresh_namespace() {
+  std::string name = concat("test-", ++namespaces_);
+  create("/api/v1/namespaces", {{"metadata", {{"name", name}}}});
+  return name;
+}
+
+void ControlPlane::wait_for_crd(std::string_view name) {
+  const auto is_served = [&] {
+    const Json crd = get(concat("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/", name));
+    const Json& spec = crd["spec"];
+    for (const Json& version : spec["versions"].items()) {
+      if (!version["served"].as_bool()) continue;
+      const std::string group = concat("/apis/", spec["group"].as_string(), "/", version["name"].as_string());
+      resource_of_kind(get(group), spec["names"]["kind"]);
+    }
+    return condition(crd, "Established")["status"] == "True";
+  };
+  require(eventually(is_served), concat("the CRD ", name, " is not served"));
+}
+
+std::vector<Audited> ControlPlane::requests_of(std::string_view user) const {
+  const std::string log = os::read_file(folder_.path("audit.log"), std::numeric_limits<std::size_t>::max());
+  std::vector<Audited> requests;
+  // The last line may be only partly written.
+  for (const std::string_view line : split(std::string_view(log).substr(0, log.rfind('\n') + 1), '\n')) {
+    if (line.find(user) == std::string_view::npos) continue;
+    const Json event = Json::parse(line);
+    const Json& object = event["objectRef"];
+    const bool watch = event["verb"] == "watch";
+    if (event["user"]["username"] != user ||
+        event["stage"] != (watch ? "ResponseStarted" : "ResponseComplete")) {
+      continue;
+    }
+    const std::string_view subresource = object["subresource"].as_string();
+    requests.push_back(
+        {.verb = std::string(event["verb"].as_string()),
+         .resource = concat(object["resource"].as_string(), subresource.empty() ? "" : "/", subresource),
+         .ns = std::string(object["namespace"].as_string()),
+         .name = std::string(object["name"].as_string()),
+         .uri = std::string(event["requestURI"].as_string()),
+         .code = static_cast<int>(event["responseStatus"]["code"].as_int())});
+  }
+  return requests;
+}
+
+bool ControlPlane::start(const std::string& program, std::string_view flags) {
+  const auto [entry, first] = started_.try_emplace(program);
+  if (first) {
+    script_.write_input(concat(program, " ", flags, "\n"));
+    entry->second = next_answer() == "started\n";
+  }
+  return entry->second;
+}
+
+bool ControlPlane::start_controller_manager(std::string_view controllers) {
+  return start("kube-controller-manager", concat("--controllers=", controllers));
+}
+
+bool ControlPlane::start_scheduler() {
+  return start("kube-scheduler", "");
+}
+
+Json ControlPlane::kubeconfig_for(std::string_view ns, std::string_view service_account) {
+  const Json granted =
+      create(concat("/api/v1/namespaces/", ns, "/serviceaccounts/", service_account, "/token"),
+             {{"spec", {{"expirationSeconds", 86400}}}});
+  Json kubeconfig = yaml(os::read_file(admin_kubeconfig()));
+  kubeconfig.edit("users").edit_items().at(0) = {{"name", service_account},
+                                                 {"user", {{"token", granted["status"]["token"]}}}};
+  kubeconfig.edit("contexts")
+      .edit_items()
+      .at(0)
+      .edit("context")
+      .set("user", service_account)
+      .set("namespace", ns);
+  return kubeconfig;
+}
+
+Json condition(const Json& object, std::string_view type) {
+  for (const Json& listed : object["status"]["conditions"].items()) {
+    if (listed["type"] == type) return listed;
+  }
+  return nullptr;
+}
+
+}  // namespace davit::test

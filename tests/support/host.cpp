@@ -1,0 +1,147 @@
+#include "support/host.hpp"
+
+#include "support/checks.hpp"
+#include "support/paths.hpp"
+#include "support/wire.hpp"
+
+#include <davit/patch.hpp>
+#include <davit/text.hpp>
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <iostream>
+#include <limits>
+#include <random>
+
+namespace davit::test {
+namespace {
+
+// The question whether `user` may do the first thing that a Role or ClusterRole allows.
+Json access_review(const Json& role, const std::string& user) {
+  const Json& rule = role["rules"].item(0);
+  Json spec{{"user", user}};
+  if (rule.contains("nonResourceURLs")) {
+    spec.set("nonResourceAttributes",
+             {{"verb", rule["verbs"].item(0)}, {"path", rule["nonResourceURLs"].item(0)}});
+  } else {
+    spec.set("resourceAttributes", {{"verb", rule["verbs"].item(0)},
+                                    {"group", rule["apiGroups"].item(0)},
+                                    {"resource", rule["resources"].item(0)},
+                                    {"name", rule["resourceNames"].item(0)},
+                                    {"namespace", role["metadata"]["namespace"]}});
+  }
+  return {{"spec", spec}};
+}
+
+}  // namespace
+
+Finished run_davit(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), build_path("bin/davit"));
+  return run({std::move(arguments)});
+}
+
+std::uint16_t free_port() {
+  std::random_device random;
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    const auto port = static_cast<std::uint16_t>(11000 + random() % 9000);
+    const sockaddr_in address{
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    const os::Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return port;
+  }
+  throw Error(Code::Failed, "no loopback port is free");
+}
+
+Host::Host(ControlPlane& cluster, const HostOptions& options)
+    : cluster_(cluster),
+      folder_(cluster.folder()),
+      ns_(options.ns.empty() ? cluster.fresh_namespace() : options.ns),
+      name_(options.config["name"].as_string(ns_)),
+      admin_port_(free_port()),
+      command_{.words = {build_path("bin/davit"), "run", "--config", config_file(), "--kubeconfig",
+                         folder_.path("kubeconfig")},
+               .environment = options.environment} {
+  Json config = options.config;
+  if (!config.contains("version")) config.set("version", 1);
+  config.set("name", name_).edit("admin").set("listen", concat("127.0.0.1:", admin_port_));
+  folder_.write("config.yaml", config.dump());
+  grant_rights();
+
+  Json kubeconfig = cluster.kubeconfig_for(ns_, name_);
+  Json& server = kubeconfig.edit("clusters").edit_items().at(0).edit("cluster");
+  server = apply_merge_patch(server, options.cluster);
+  folder_.write("kubeconfig", kubeconfig.dump());
+  start();
+}
+
+Host::~Host() {
+  if (testing::Test::HasFailure() || std::uncaught_exceptions() > 0) {
+    std::cerr << "The log of " << name_ << ":\n" << earlier_logs_ << log();
+  }
+}
+
+void Host::grant_rights() {
+  const Finished printed =
+      run_davit({"manifests", "--config", config_file(), "--only", "rbac", "--namespace", ns_});
+  if (printed.status != 0) throw Error(Code::Failed, concat("davit manifests failed:\n", printed.err));
+  // The authorizer learns of new roles through a cache.
+  for (const Json& object : cluster_.apply_yaml(printed.out, ns_)) {
+    if (object["rules"].empty()) continue;
+    const Json review = access_review(object, user());
+    const auto granted = eventually(
+        [&] { return cluster_.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },
+        includes(yaml("status: {allowed: true}")));
+    if (!granted) throw Error(Code::Failed, concat("a printed role has no effect: ", granted.message()));
+  }
+}
+
+void Host::start() {
+  if (process_) earlier_logs_ += log();
+  process_.emplace(command_);
+  const auto answers = eventually([&] { return !process_->running() || fetch("/healthz").status != 0; });
+  if (!answers || !process_->running()) throw Error(Code::Failed, concat("davit did not start:\n", log()));
+}
+
+std::optional<int> Host::stop(int signal) {
+  process_->signal(signal);
+  return process_->wait();
+}
+
+std::string Host::user() const {
+  return concat("system:serviceaccount:", ns_, ":", name_);
+}
+
+Page Host::fetch(std::string_view target) const {
+  std::string response;
+  try {
+    Wire wire = Wire::connect(admin_port_);
+    wire.write(concat("GET ", target, " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"));
+    response = wire.read(std::numeric_limits<std::size_t>::max());
+  } catch (const std::exception&) {
+    return {};
+  }
+  const auto blank_line = response.find("\r\n\r\n");
+  if (blank_line == std::string::npos) return {};
+  return {std::stoi(response.substr(response.find(' '))), response.substr(blank_line + 4)};
+}
+
+std::optional<double> Host::metric(std::string_view name,
+                                   const std::map<std::string, std::string>& labels) const {
+  const Page page = fetch("/metrics");
+  std::optional<double> sum;
+  for (const std::string_view line : split(page.body, '\n')) {
+    const auto has_label = [&](const auto& label) {
+      const std::string pair = concat(label.first, "=", quote(label.second));
+      return line.find("{" + pair) != std::string_view::npos ||
+             line.find("," + pair) != std::string_view::npos;
+    };
+    if (line.substr(0, line.find_first_of("{ ")) == name && std::ranges::all_of(labels, has_label)) {
+      sum = sum.value_or(0) + std::stod(std::string(line.substr(line.rfind(' '))));
+    }
+  }
+  return sum;
+}
+
+}  // namespace davit::test
