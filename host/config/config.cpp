@@ -121,7 +121,7 @@ class Loader {
 
     Config config = host_settings(values);
     check_intervals(config);
-    if (!config.admission.url.empty() && !is_webhook_url(config.admission.url)) {
+    if (const auto url = values["admission"]["url"].as_string(); !url.empty() && !is_webhook_url(url)) {
       report("admission.url", "expected https://HOST[:PORT][/PATH], with no user, query or fragment");
     }
     std::vector<Plugin> plugins;

@@ -11,6 +11,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -205,9 +206,40 @@ class TreeBuilder final : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
+// Windows' PowerShell writes UTF-16. A lone surrogate becomes bytes that are not UTF-8, and is refused later.
+std::string to_utf8(std::string_view text) {
+  const bool big_endian = text.starts_with("\xFE\xFF");
+  if (!big_endian && !text.starts_with("\xFF\xFE")) return std::string(text);
+  const auto unit_at = [&](std::size_t at) {
+    const auto byte = [&](std::size_t i) {
+      return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
+    };
+    return big_endian ? byte(at) << 8U | byte(at + 1) : byte(at + 1) << 8U | byte(at);
+  };
+  std::string out;
+  for (std::size_t at = 2; at < text.size(); at += 2) {
+    unsigned point = unit_at(at);
+    if ((point & 0xFC00U) == 0xD800U && (unit_at(at + 2) & 0xFC00U) == 0xDC00U) {
+      at += 2;
+      point = 0x10000U + ((point & 0x3FFU) << 10U) + (unit_at(at) & 0x3FFU);
+    }
+    constexpr std::array<unsigned, 3> limits{0x80, 0x800, 0x10000};
+    constexpr std::array<unsigned, 4> leads{0x00, 0xC0, 0xE0, 0xF0};
+    auto following = static_cast<unsigned>(std::ranges::upper_bound(limits, point) - limits.begin());
+    out += static_cast<char>(leads.at(following) | point >> (6 * following));
+    while (following-- > 0) out += static_cast<char>(0x80U | (point >> (6 * following) & 0x3FU));
+  }
+  return out;
+}
+
+// yaml-cpp accepts a quoted string that is never closed, provided that the last line is blank.
+void end_with_comment(std::string& text) {
+  const auto last = text.find_last_not_of(" \t\r");
+  if (last != std::string::npos && text[last] == '\n') text.erase(last + 1).push_back('#');
+}
+
 // yaml-cpp checks nothing in UTF-8, and takes some control characters for the end of the text.
 void check_characters(std::string_view text, std::string_view source) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return;
   const auto line_at = [&](std::size_t offset) {
     return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
   };
@@ -239,17 +271,22 @@ std::vector<Node> parse_yaml(std::string_view text, std::string_view source) {
   if (text.size() > max_yaml_size) {
     throw invalid(source, 1, concat("the text is longer than ", max_yaml_size >> 20U, " MiB"));
   }
-  check_characters(text, source);
+  std::string input = to_utf8(text);
+  check_characters(input, source);
+  end_with_comment(input);
 
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream(std::move(input));
   TreeBuilder builder(source);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
+    const int line = std::max(error.mark.line, 0) + 1;
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      throw invalid(source, line, "a quoted string is never closed");
     // What follows a colon in yaml-cpp's messages is a piece of the input, which may be a secret.
-    throw invalid(source, std::max(error.mark.line, 0) + 1, error.msg.substr(0, error.msg.find(": ")));
+    throw invalid(source, line, error.msg.substr(0, error.msg.find(": ")));
   }
   return builder.take();
 }
