@@ -11,6 +11,7 @@ add_library(test_basics STATIC EXCLUDE_FROM_ALL
   checks.cpp
   paths.cpp
   process.cpp
+  random.cpp
   scratch.cpp
 )
 target_include_directories(test_basics PUBLIC "${PROJECT_SOURCE_DIR}/tests")
