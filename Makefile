@@ -1,0 +1,45 @@
+# make          an optimised build/
+# make demo     davit on a private control plane, until Ctrl-C; with ONCE=1 it exits by itself
+# make test     every test, then the unit tests under ASan and UBSan, and the threaded ones under TSan
+# make lint     clang-format, shellcheck and clang-tidy
+# make format   rewrites C and C++ in the project's format
+# make clean    removes the build folders
+#
+# Each target first installs what it needs and the machine lacks.
+
+.PHONY: all configure demo test lint format clean
+.NOTPARALLEL:
+
+CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+
+all: packages-build configure
+	cmake --build build
+
+configure:
+	cmake --preset release --log-level=WARNING
+
+demo: packages-build-cluster all
+	@scripts/demo $(if $(filter-out 0,$(ONCE)),--once)
+
+test: packages-build-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target tests_all
+	$(CTEST) --test-dir build
+	cmake --preset asan --log-level=WARNING
+	cmake --build build-asan --target tests_unit
+	$(CTEST) --test-dir build-asan --label-regex '^unit$$'
+	cmake --preset tsan --log-level=WARNING
+	cmake --build build-tsan --target tests_threads
+	$(CTEST) --test-dir build-tsan --label-regex '^threads$$'
+
+lint: packages-build-lint configure
+	@scripts/lint
+
+format: packages-lint
+	@scripts/lint --fix-format
+
+clean:
+	rm -rf build build-asan build-tsan
+
+packages-%:
+	@scripts/install-packages $(subst -, ,$*)
