@@ -11,6 +11,7 @@ add_library(davit_core STATIC
   src/error.cpp
   src/json.cpp
   src/json_text.cpp
+  src/metadata.cpp
   src/names.cpp
   src/patch.cpp
   src/quantity.cpp
@@ -22,4 +23,19 @@ add_library(davit::core ALIAS davit_core)
 target_link_libraries(davit_core PUBLIC davit::abi)
 target_include_directories(davit_core SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
 target_compile_features(davit_core PUBLIC cxx_std_20)
-set_target_properties(davit_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# The C++ layer over the ABI, of which each plugin links its own copy.
+add_library(davit_sdk STATIC
+  src/plugin/boundary.cpp
+  src/plugin/context.cpp
+  src/plugin/object.cpp
+  src/plugin/request.cpp
+  src/plugin/setup.cpp
+)
+add_library(davit::sdk ALIAS davit_sdk)
+target_link_libraries(davit_sdk PUBLIC davit::core)
+
+set_target_properties(davit_core davit_sdk PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+include(cmake/DavitPlugin.cmake)
+add_subdirectory(examples)

@@ -1,0 +1,55 @@
+# davit_add_plugin(NAME SOURCES file... [EMBED file...] [OUTPUT_DIRECTORY dir])
+#
+# Builds NAME.so as the target plugin_NAME, exporting nothing but davit_plugin_entry. A plugin with any
+# source that is not C gets the C++ SDK linked in; one in C alone gets just the ABI's headers.
+#
+# Each EMBED file becomes a std::string_view in "embedded.hpp", named after the file:
+# crds/my-kind.yaml is embedded::my_kind_yaml.
+function(davit_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT_DIRECTORY" "SOURCES;EMBED")
+  set(target plugin_${name})
+  set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
+
+  add_library(${target} MODULE ${arg_SOURCES})
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LINK_DEPENDS "${exports}"
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(arg_OUTPUT_DIRECTORY)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${arg_OUTPUT_DIRECTORY}")
+  endif()
+
+  # Hidden visibility alone leaves std:: instantiations exported, where another plugin could bind to
+  # them. With `-z defs` a missing symbol fails the build, not the host.
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,defs)
+
+  list(FILTER arg_SOURCES EXCLUDE REGEX "\\.[ch]$")
+  if(arg_SOURCES)
+    target_link_libraries(${target} PRIVATE davit::sdk)
+  else()
+    target_link_libraries(${target} PRIVATE davit::abi)
+  endif()
+
+  if(arg_EMBED)
+    davit_embed(${target} ${arg_EMBED})
+  endif()
+endfunction()
+
+function(davit_embed target)
+  set(header "#pragma once\n\n#include <string_view>\n\nnamespace embedded {\n\n")
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file FILENAME identifier)
+    string(MAKE_C_IDENTIFIER "${identifier}" identifier)
+    file(READ "${file}" content)
+    string(LENGTH "${content}" length)
+    string(APPEND header "inline constexpr std::string_view ${identifier}{R\"embedded(${content})embedded\", ${length}};\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  endforeach()
+  string(APPEND header "\n}  // namespace embedded\n")
+
+  # Written beside and then copied, so that an unchanged header rebuilds nothing.
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded")
+  file(WRITE "${folder}/embedded.new" "${header}")
+  file(COPY_FILE "${folder}/embedded.new" "${folder}/embedded.hpp" ONLY_IF_DIFFERENT)
+  target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+endfunction()

@@ -1,0 +1,2 @@
+davit_add_plugin(stamp SOURCES stamp.cpp)
+davit_add_plugin(cstamp SOURCES cstamp.c)

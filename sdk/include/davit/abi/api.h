@@ -1,0 +1,102 @@
+/* Requests to the API server, and the rights and CRDs that they need. */
+#ifndef DAVIT_ABI_API_H
+#define DAVIT_ABI_API_H
+
+#include <davit/abi/object.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DAVIT_EXT_API "davit.api/1"
+
+typedef int32_t davit_verb;
+enum {
+  DAVIT_VERB_GET = 0,
+  DAVIT_VERB_CREATE = 1,
+  DAVIT_VERB_UPDATE = 2,
+  DAVIT_VERB_MERGE_PATCH = 3,
+  DAVIT_VERB_JSON_PATCH = 4,
+  DAVIT_VERB_STRATEGIC_PATCH = 5, /* built-in kinds only */
+  DAVIT_VERB_APPLY = 6,           /* server-side apply, forced */
+  DAVIT_VERB_DELETE = 7
+};
+
+typedef int32_t davit_propagation;
+enum { DAVIT_PROPAGATE_BACKGROUND = 0, DAVIT_PROPAGATE_FOREGROUND = 1, DAVIT_PROPAGATE_ORPHAN = 2 };
+
+typedef struct davit_request {
+  uint32_t struct_size;
+  davit_verb verb;
+  davit_str api_version;
+  davit_str kind;
+  davit_str ns;
+  davit_str name; /* to create an object, its body names it */
+  davit_str subresource;
+  davit_str body; /* JSON; not for a get or a delete */
+  /* Preconditions of a delete. Other writes carry theirs in the body. */
+  davit_str uid;
+  davit_str resource_version;
+  davit_propagation propagation;
+  uint32_t dry_run;
+  /* Added to the priority of the key being reconciled. Of a plugin's waiting writes, higher go first. */
+  int32_t priority;
+} davit_request;
+
+typedef struct davit_list_request {
+  uint32_t struct_size;
+  davit_str api_version;
+  davit_str kind;
+  davit_str ns; /* empty: every namespace */
+  davit_str label_selector;
+  davit_str field_selector;
+} davit_list_request;
+
+typedef struct davit_right {
+  uint32_t struct_size;
+  davit_kind kind;
+  davit_str subresource;
+  const davit_str* verbs; /* as RBAC spells them */
+  size_t verb_count;
+} davit_right;
+
+/* A request in flight. One that is not waited for is cancelled when the callback returns. */
+typedef struct davit_pending davit_pending;
+
+/* A request for which the plugin has no right fails with DAVIT_UNDECLARED, and is not sent. */
+typedef struct davit_api_ext {
+  uint32_t struct_size;
+
+  /* [setup] */
+  davit_code (*declare_right)(davit_call* call, const davit_right* right);
+
+  /* A CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print. [setup] */
+  davit_code (*declare_crd)(davit_call* call, davit_str json);
+
+  /* Sets `reply`, which may be null, to the server's object; or to null if a delete answered with none.
+   * [blocking] [the caller releases `reply`] */
+  davit_code (*send)(davit_call* call, const davit_request* request, const davit_object** reply);
+
+  /* `send` in two halves, so that many requests can be in flight. Each pending is waited for once, on
+   * the call that started it. [blocking] */
+  davit_code (*start)(davit_call* call, const davit_request* request, davit_pending** pending);
+  davit_code (*wait)(davit_call* call, davit_pending* pending, const davit_object** reply);
+
+  /* Lists from the server, through all pages.
+   * [blocking] [`objects` is borrowed until the next function that gives some on `call`] */
+  davit_code (*list)(davit_call* call, const davit_list_request* request, davit_objects* objects);
+
+  /* GETs any path, such as "/api/v1/nodes/a/proxy/stats/summary". It may hold only letters, digits and
+   * "/-._~:". [blocking] [`body` is borrowed until the next function that gives text on `call`] */
+  davit_code (*get_path)(davit_call* call, davit_str path, const davit_pair* query, size_t query_count,
+                         davit_str* body);
+
+  /* Nonzero while writes have to wait their turn, when those that can be put off should be. [any] */
+  uint32_t (*has_write_backlog)(const davit_call* call);
+} davit_api_ext;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

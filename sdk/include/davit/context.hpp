@@ -1,0 +1,130 @@
+#pragma once
+
+#include <davit/abi.h>
+#include <davit/json.hpp>
+#include <davit/key.hpp>
+#include <davit/kind.hpp>
+#include <davit/object.hpp>
+#include <davit/request.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace davit {
+
+// Handles from `Setup`. They are cheap to copy, and last as long as the plugin's instance.
+
+struct Cache {
+  davit_cache* raw = nullptr;
+};
+struct Index {
+  davit_index* raw = nullptr;
+};
+struct Metric {
+  davit_metric* raw = nullptr;
+};
+struct Controller {
+  davit_controller* raw = nullptr;
+};
+
+/// A request in flight, for `Context::wait`.
+struct Pending {
+  davit_pending* raw = nullptr;
+};
+
+using Pairs = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+struct ListOptions {
+  std::string_view ns;  ///< Empty: every namespace.
+  std::string_view labels;
+  std::string_view fields;
+};
+
+/// What a callback can ask of the host. It lasts until that callback returns, and is for its thread.
+/// Failures are thrown as `Error`; a missing object is no failure.
+class Context {
+ public:
+  explicit Context(davit_call* call) noexcept : call_(call) {}
+
+  // Cached reads. They see every write of this host that has returned.
+
+  [[nodiscard]] std::optional<Object> get(Cache cache, const Key& key) const;
+  [[nodiscard]] std::vector<Object> list(Cache cache, std::string_view ns = {}) const;
+  /// The objects that `owner` controls.
+  [[nodiscard]] std::vector<Object> owned_by(Cache cache, const Object& owner) const;
+  [[nodiscard]] std::vector<Object> lookup(Index index, std::string_view value) const;
+
+  // Reads from the server.
+
+  std::optional<Object> fetch(const Kind& kind, const Key& key);
+  std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
+  std::string fetch_path(std::string_view path, Pairs query = {});
+
+  // Writes. Each returns the object as it now is.
+
+  Object create(const Json& object);
+  /// Merges `changes` into whatever the object has become, but never into a later one of the same name.
+  Object patch(const Object& object, Json changes);
+  /// Writes how `edited` differs from `object`: nothing if it does not, and a conflict if the object has
+  /// changed meanwhile.
+  Object save(const Object& object, const Json& edited);
+  /// The same for the status subresource.
+  Object save_status(const Object& object, const Json& status);
+  Object add_finalizer(const Object& object, std::string_view finalizer);
+  Object remove_finalizer(const Object& object, std::string_view finalizer);
+  /// Deletes that very object, unless it is gone or already being deleted.
+  void remove(const Object& object);
+
+  /// Any request. The result is empty only after a delete that answered with no object.
+  std::optional<Object> send(const Request& request);
+  /// `send` in two halves, so that many requests can be in flight.
+  [[nodiscard]] Pending start(const Request& request);
+  std::optional<Object> wait(Pending pending);
+  /// Whether writes have to wait their turn, in which case those that can be put off should be.
+  [[nodiscard]] bool has_write_backlog() const noexcept;
+
+  /// Higher priorities go first: changes have 0, and start-up work -100.
+  void enqueue(Controller controller, const Key& key, std::chrono::milliseconds delay = {},
+               std::int32_t priority = 0);
+  /// Runs `task` on a thread of its own. It must return soon after its context is cancelled.
+  void spawn(std::string_view name, std::function<void(Context&)> task);
+
+  /// Events need `Setup::records_events`.
+  void event(const Object& about, std::string_view reason, std::string_view message);
+  void warning_event(const Object& about, std::string_view reason, std::string_view message);
+
+  /// Adds to a counter, sets a gauge, or adds a sample to a histogram.
+  void record(Metric metric, std::initializer_list<std::string_view> label_values, double value = 1) const;
+
+  void debug(std::string_view message, Pairs fields = {}) const { log(DAVIT_LEVEL_DEBUG, message, fields); }
+  void info(std::string_view message, Pairs fields = {}) const { log(DAVIT_LEVEL_INFO, message, fields); }
+  void warning(std::string_view message, Pairs fields = {}) const {
+    log(DAVIT_LEVEL_WARNING, message, fields);
+  }
+
+  /// The documents of a YAML text, typed as by kubectl. An error names `source` and the line.
+  [[nodiscard]] Json parse_yaml(std::string_view yaml, std::string_view source) const;
+
+  /// The time left, which is 0 once the work is cancelled.
+  [[nodiscard]] std::chrono::milliseconds remaining() const noexcept;
+  [[nodiscard]] bool cancelled() const noexcept { return remaining().count() == 0; }
+  /// A descriptor, owned by the host, that turns readable on cancellation.
+  [[nodiscard]] int cancellation_fd() const;
+  /// Returns false, sooner, if the work is cancelled or its deadline passes.
+  bool sleep(std::chrono::milliseconds duration);
+  void request_shutdown(std::string_view reason);
+
+ private:
+  void log(davit_level level, std::string_view message, Pairs fields) const;
+
+  davit_call* call_;
+};
+
+}  // namespace davit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <davit/json.hpp>
+#include <davit/kind.hpp>
+#include <davit/time.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace davit {
+
+/// The owner reference that makes `owner` the controller of another object. It blocks the owner's
+/// deletion, which strict clusters allow only with the right to update the owner's `finalizers`.
+Json controller_reference(const Json& owner);
+
+/// Whether the object's controller is of that group and kind. A reference's version says nothing.
+bool is_controlled_by(const Json& object, const Kind& kind);
+
+struct Condition {
+  std::string type;
+  std::string status;  ///< "True", "False" or "Unknown".
+  std::string reason;
+  std::string message;
+};
+
+/// The entry of that type in `status.conditions`, or null.
+const Json& find_condition(const Json& status, std::string_view type);
+
+/// Whether the condition of that type is "True".
+bool is_condition_true(const Json& status, std::string_view type);
+
+/// Adds or replaces an entry of `status.conditions`. Its transition time moves only when its status does.
+void set_condition(Json& status, const Condition& condition, std::int64_t generation, Time at);
+
+void remove_condition(Json& status, std::string_view type);
+
+}  // namespace davit

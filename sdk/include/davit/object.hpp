@@ -1,0 +1,72 @@
+#pragma once
+
+#include <davit/json.hpp>
+#include <davit/key.hpp>
+#include <davit/kind.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+struct davit_object;
+
+namespace davit {
+
+/// The owner reference that has `controller: true`.
+struct Owner {
+  std::string_view api_version;
+  std::string_view kind;
+  std::string_view name;
+  std::string_view uid;
+
+  /// Compares group and kind. The version of a reference says nothing about the owner.
+  [[nodiscard]] bool is(const Kind& other) const {
+    return kind == other.name && group_of(api_version) == group_of(other.api_version);
+  }
+};
+
+/// An immutable Kubernetes object, cheap to copy. Views and references last as long as this handle.
+/// Give each thread its own copy.
+class Object {
+ public:
+  /// Takes over a reference that the ABI handed out.
+  static Object adopt(const davit_object* raw) noexcept { return Object(raw); }
+  /// Adds a reference to an object that the ABI lent.
+  static Object retain(const davit_object* raw) noexcept;
+
+  Object(const Object& other) noexcept;
+  Object(Object&& other) noexcept;
+  Object& operator=(Object other) noexcept;
+  ~Object();
+
+  // These need no parse.
+  [[nodiscard]] std::string_view text() const noexcept;
+  [[nodiscard]] std::string_view api_version() const noexcept;
+  [[nodiscard]] std::string_view kind() const noexcept;
+  [[nodiscard]] std::string_view ns() const noexcept;
+  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::string_view uid() const noexcept;
+  [[nodiscard]] std::string_view resource_version() const noexcept;
+  [[nodiscard]] std::int64_t generation() const noexcept;
+  /// Whether it has a deletionTimestamp.
+  [[nodiscard]] bool deleting() const noexcept;
+  [[nodiscard]] std::optional<std::string_view> label(std::string_view key) const noexcept;
+  [[nodiscard]] std::optional<Owner> owner() const noexcept;
+  [[nodiscard]] bool is_owned_by(const Object& other) const noexcept;
+  [[nodiscard]] Key key() const;
+
+  /// The whole object, parsed on first use. Throws `Error` if it is nested past `Json::max_depth`.
+  [[nodiscard]] const Json& json() const;
+  const Json& operator[](std::string_view member) const { return json()[member]; }
+
+  [[nodiscard]] const davit_object* raw() const noexcept { return raw_; }
+
+ private:
+  explicit Object(const davit_object* raw) noexcept : raw_(raw) {}
+
+  const davit_object* raw_;
+  mutable std::shared_ptr<const Json> parsed_;
+};
+
+}  // namespace davit

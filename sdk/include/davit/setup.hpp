@@ -1,0 +1,126 @@
+#pragma once
+
+#include <davit/context.hpp>
+#include <davit/json.hpp>
+#include <davit/kind.hpp>
+#include <davit/result.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+namespace davit {
+
+namespace detail {
+struct Instance;
+}
+
+struct WatchOptions {
+  std::string_view ns;      ///< Empty: the namespaces that the host is configured for.
+  std::string_view labels;  ///< A label selector.
+  std::string_view fields;  ///< A field selector.
+  /// Dotted paths, such as "spec.nodeName", to keep beside the metadata. None: keep everything.
+  std::vector<std::string_view> keep;
+  bool metadata_only = false;
+};
+
+struct ControllerOptions {
+  std::uint32_t workers = 1;
+  std::chrono::milliseconds timeout = std::chrono::minutes(5);
+  /// Run on every replica, not only on the leader.
+  bool without_leadership = false;
+};
+
+struct MetricOptions {
+  std::string_view name;
+  std::string_view help;
+  std::vector<std::string_view> labels;
+};
+
+/// Brings what a key names to its desired state. Concurrent, but never for the same key.
+using Reconciler = std::function<Result(Context&, const Key&)>;
+/// The keys to reconcile when an object changes. It may read caches, and may not block.
+using Mapper = std::function<std::vector<Key>(const Context&, const Object&)>;
+/// Whether an update matters. Creations and deletions always do.
+using Filter = std::function<bool(const Object& before, const Object& after)>;
+/// The values under which an object is found. They must depend on the object alone.
+using Indexer = std::function<std::vector<std::string>(const Object&)>;
+
+/// A filter that hides changes of labels, annotations and status. Some kinds have no generation.
+inline bool generation_changed(const Object& before, const Object& after) {
+  return before.generation() != after.generation();
+}
+
+/// Says which changes wake a controller. It starts once every cache named here is filled.
+class ControllerSetup {
+ public:
+  /// A change to an object reconciles that object.
+  ControllerSetup& reconciles(Cache cache, Filter filter = {});
+  /// A change to an object reconciles its controller, if that is of the kind `owner`.
+  ControllerSetup& owns(Cache cache, const Kind& owner, Filter filter = {});
+  ControllerSetup& watches(Cache cache, Mapper mapper, Filter filter = {});
+  /// The controller reads the cache, but its changes wake nothing.
+  ControllerSetup& reads(Cache cache);
+
+  [[nodiscard]] Controller handle() const noexcept { return controller_; }
+
+ private:
+  friend class Setup;
+  ControllerSetup(detail::Instance& instance, davit_call* call, Controller controller)
+      : instance_(instance), call_(call), controller_(controller) {}
+  ControllerSetup& add(davit_trigger trigger, Mapper mapper, Filter filter);
+
+  detail::Instance& instance_;
+  davit_call* call_;
+  Controller controller_;
+};
+
+/// Where a plugin declares all that it does. It must do no I/O: `davit check` runs it with no cluster.
+/// The functions given here, and whatever they capture, live until the instance is destroyed.
+class Setup {
+ public:
+  Setup(detail::Instance& instance, davit_call* call, Json config);
+
+  /// The plugin's `config`, checked against its schema and with defaults filled in.
+  [[nodiscard]] const Json& config() const noexcept { return config_; }
+
+  /// Declares a cache, and the rights to get, list and watch its kind.
+  Cache watch(const Kind& kind, const WatchOptions& options = {});
+  Index index(Cache cache, Indexer indexer);
+
+  /// `name` is unique in the host. It labels logs and metrics, and is the field manager of writes.
+  ControllerSetup controller(std::string_view name, Reconciler reconciler,
+                             const ControllerOptions& options = {});
+
+  /// Declares rights, as RBAC verbs. The host refuses a request that was not declared.
+  void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
+  void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
+  void records_events();
+
+  /// Declares a CustomResourceDefinition. Each `$ref: NAME` in it is replaced by the JSON schema that
+  /// `schemas` has under that name, to which the keys beside the `$ref` are added.
+  void crd(std::string_view yaml, Pairs schemas = {});
+
+  Metric counter(const MetricOptions& options);
+  Metric gauge(const MetricOptions& options);
+  /// A gauge whose series are all recorded afresh by `collect` at each scrape.
+  void gauge(const MetricOptions& options, std::function<void(const Context&, Metric)> collect);
+  Metric histogram(const MetricOptions& options, const std::vector<double>& buckets);
+
+  /// For locks, connections and tasks. These run on every replica, before the first reconcile.
+  void on_start(std::function<void(Context&)> action);
+  /// These run after the last reconcile and task, latest first.
+  void on_stop(std::function<void(Context&)> action);
+
+ private:
+  Metric declare(davit_metric_spec spec, const MetricOptions& options);
+
+  detail::Instance& instance_;
+  davit_call* call_;
+  Json config_;
+};
+
+}  // namespace davit

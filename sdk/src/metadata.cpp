@@ -1,0 +1,61 @@
+#include <davit/metadata.hpp>
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace davit {
+namespace {
+
+// The standard schema of a condition refuses more, and a server's error can be longer.
+constexpr std::size_t max_message_length = 32768;
+
+auto has_type(std::string_view type) {
+  return [type](const Json& condition) { return condition["type"] == type; };
+}
+
+}  // namespace
+
+Json controller_reference(const Json& owner) {
+  return {{"apiVersion", owner["apiVersion"]}, {"kind", owner["kind"]}, {"name", owner["metadata"]["name"]},
+          {"uid", owner["metadata"]["uid"]},   {"controller", true},    {"blockOwnerDeletion", true}};
+}
+
+bool is_controlled_by(const Json& object, const Kind& kind) {
+  return std::ranges::any_of(object["metadata"]["ownerReferences"].items(), [&](const Json& owner) {
+    return owner["controller"].as_bool() && owner["kind"] == kind.name &&
+           group_of(owner["apiVersion"].as_string()) == group_of(kind.api_version);
+  });
+}
+
+const Json& find_condition(const Json& status, std::string_view type) {
+  const Json& conditions = status["conditions"];
+  const auto found = std::ranges::find_if(conditions.items(), has_type(type));
+  return conditions.item(static_cast<std::size_t>(found - conditions.items().begin()));
+}
+
+bool is_condition_true(const Json& status, std::string_view type) {
+  return find_condition(status, type)["status"] == "True";
+}
+
+void set_condition(Json& status, const Condition& condition, std::int64_t generation, Time at) {
+  Json::Array& conditions = status.edit("conditions").edit_items();
+  const auto found = std::ranges::find_if(conditions, has_type(condition.type));
+  Json& entry = found != conditions.end() ? *found : conditions.emplace_back();
+  if (entry["status"] != condition.status || !entry.contains("lastTransitionTime")) {
+    entry.set("lastTransitionTime", format_time(at));
+  }
+  entry.set("type", condition.type)
+      .set("status", condition.status)
+      .set("reason", condition.reason)
+      .set("message", truncate(condition.message, max_message_length))
+      .set("observedGeneration", generation);
+}
+
+void remove_condition(Json& status, std::string_view type) {
+  if (find_condition(status, type).is_null()) return;
+  std::erase_if(status.edit("conditions").edit_items(), has_type(type));
+}
+
+}  // namespace davit

@@ -1,0 +1,110 @@
+#include "boundary.hpp"
+
+#include <davit/json.hpp>
+#include <davit/plugin.hpp>
+#include <davit/text.hpp>
+
+#include <exception>
+#include <string>
+
+namespace davit::detail {
+namespace {
+
+Tables bound;
+
+template <class Table>
+void require(const davit_host& host, std::string_view id, const Table*& table) {
+  table = static_cast<const Table*>(host.extension(to_abi(id)));
+  if (!table || table->struct_size < sizeof(Table)) {
+    throw Error(Code::Failed, concat("davit ", from_abi(host.version), " lacks the extension ", id));
+  }
+}
+
+}  // namespace
+
+void bind(const davit_host& host) {
+  if (bound.yaml) return;
+  bound.host = &host;
+  require(host, DAVIT_EXT_API, bound.api);
+  require(host, DAVIT_EXT_CACHE, bound.cache);
+  require(host, DAVIT_EXT_CONTROLLER, bound.controller);
+  require(host, DAVIT_EXT_EVENTS, bound.events);
+  require(host, DAVIT_EXT_METRICS, bound.metrics);
+  require(host, DAVIT_EXT_OBJECT, bound.object);
+  require(host, DAVIT_EXT_TASKS, bound.tasks);
+  require(host, DAVIT_EXT_YAML, bound.yaml);
+}
+
+const Tables& tables() noexcept {
+  return bound;
+}
+
+davit_kind to_abi(const Kind& kind) noexcept {
+  return {to_abi(kind.api_version), to_abi(kind.name), to_abi(kind.plural), kind.cluster_scoped};
+}
+
+davit_key key_to_abi(const Key& key) noexcept {
+  return {to_abi(key.ns), to_abi(key.name), to_abi(key.part)};
+}
+
+std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts) {
+  std::vector<davit_str> converted;
+  converted.reserve(texts.size());
+  for (const std::string_view text : texts) converted.push_back(to_abi(text));
+  return converted;
+}
+
+void check(davit_call* call, davit_code code) {
+  if (code == DAVIT_OK) return;
+  const std::string message(from_abi(bound.host->error_message(call)));
+  const std::string_view status = from_abi(bound.host->error_status(call));
+  if (!status.empty()) throw Error(message, Json::parse(status));
+  throw Error(static_cast<Code>(code), message);
+}
+
+davit_code report_exception(davit_call* call) noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return bound.host->fail(call, static_cast<davit_code>(error.code()), to_abi(error.what()));
+  } catch (const std::exception& error) {
+    return bound.host->fail(call, DAVIT_FAILED, to_abi(error.what()));
+  } catch (...) {
+    return bound.host->fail(call, DAVIT_FAILED, to_abi("exception of unknown type"));
+  }
+}
+
+davit_code create(void (*setup)(Setup&), const davit_host* host, davit_call* call, davit_str config,
+                  void** self) noexcept {
+  return guarded(call, [&] {
+    bind(*host);
+    auto instance = std::make_unique<Instance>();
+    Setup declarations(*instance, call, Json::parse(from_abi(config)));
+    setup(declarations);
+    *self = instance.release();
+  });
+}
+
+davit_code start(void* self, davit_call* call) noexcept {
+  return guarded(call, [&] {
+    Context context(call);
+    for (const auto& action : static_cast<Instance*>(self)->on_start) action(context);
+  });
+}
+
+davit_code stop(void* self, davit_call* call) noexcept {
+  davit_code outcome = DAVIT_OK;
+  Context context(call);
+  // One action that fails must not leave the others' locks held.
+  for (auto& actions = static_cast<Instance*>(self)->on_stop; !actions.empty(); actions.pop_back()) {
+    const davit_code code = guarded(call, [&] { actions.back()(context); });
+    if (code != DAVIT_OK) outcome = code;
+  }
+  return outcome;
+}
+
+void destroy(void* self) noexcept {
+  delete static_cast<Instance*>(self);
+}
+
+}  // namespace davit::detail

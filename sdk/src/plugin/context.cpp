@@ -1,0 +1,244 @@
+#include <davit/context.hpp>
+
+#include "boundary.hpp"
+
+#include <davit/patch.hpp>
+
+#include <poll.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace davit {
+namespace {
+
+using detail::check;
+using detail::from_abi;
+using detail::tables;
+using detail::to_abi;
+
+std::optional<Object> adopt(const davit_object* object) {
+  if (!object) return std::nullopt;
+  return Object::adopt(object);
+}
+
+std::vector<Object> retain(const davit_objects& lent) {
+  std::vector<Object> objects;
+  objects.reserve(lent.count);
+  for (const davit_object* object : std::span(lent.items, lent.count))
+    objects.push_back(Object::retain(object));
+  return objects;
+}
+
+std::vector<davit_pair> pairs_to_abi(Pairs pairs) {
+  std::vector<davit_pair> converted;
+  converted.reserve(pairs.size());
+  for (const auto& [key, value] : pairs) converted.push_back({to_abi(key), to_abi(value)});
+  return converted;
+}
+
+Object save_difference(Context& context, const Object& object, Json difference,
+                       std::string_view subresource) {
+  if (difference.empty()) return object;
+  difference.edit("metadata").set("resourceVersion", object.resource_version());
+  return context.send(Request::merge_patch(object, difference).subresource(subresource)).value();
+}
+
+void record_event(davit_call* call, bool warning, const Object& about, std::string_view reason,
+                  std::string_view message) {
+  const davit_event event{sizeof event, warning, about.raw(), to_abi(reason), to_abi(message)};
+  check(call, tables().events->record(call, &event));
+}
+
+}  // namespace
+
+std::optional<Object> Context::get(Cache cache, const Key& key) const {
+  const davit_object* object = nullptr;
+  check(call_, tables().cache->get(call_, cache.raw, to_abi(key.ns), to_abi(key.name), &object));
+  return adopt(object);
+}
+
+std::vector<Object> Context::list(Cache cache, std::string_view ns) const {
+  davit_objects objects{};
+  check(call_, tables().cache->list(call_, cache.raw, to_abi(ns), &objects));
+  return retain(objects);
+}
+
+std::vector<Object> Context::owned_by(Cache cache, const Object& owner) const {
+  davit_objects lent{};
+  check(call_, tables().cache->owned_by(call_, cache.raw, to_abi(owner.uid()), &lent));
+  std::vector<Object> objects = retain(lent);
+  // Anyone can write a reference to an owner in another namespace, but it makes nothing theirs.
+  if (!owner.ns().empty()) std::erase_if(objects, [&](const Object& one) { return one.ns() != owner.ns(); });
+  return objects;
+}
+
+std::vector<Object> Context::lookup(Index index, std::string_view value) const {
+  davit_objects objects{};
+  check(call_, tables().cache->lookup(call_, index.raw, to_abi(value), &objects));
+  return retain(objects);
+}
+
+std::optional<Object> Context::fetch(const Kind& kind, const Key& key) {
+  try {
+    return send(Request::get(kind, key));
+  } catch (const Error& error) {
+    if (!error.is_not_found()) throw;
+    return std::nullopt;
+  }
+}
+
+std::vector<Object> Context::fetch_all(const Kind& kind, const ListOptions& options) {
+  const davit_list_request request{sizeof request,     to_abi(kind.api_version), to_abi(kind.name),
+                                   to_abi(options.ns), to_abi(options.labels),   to_abi(options.fields)};
+  davit_objects objects{};
+  check(call_, tables().api->list(call_, &request, &objects));
+  return retain(objects);
+}
+
+std::string Context::fetch_path(std::string_view path, Pairs query) {
+  const auto pairs = pairs_to_abi(query);
+  davit_str body{};
+  check(call_, tables().api->get_path(call_, to_abi(path), pairs.data(), pairs.size(), &body));
+  return std::string(from_abi(body));
+}
+
+Object Context::create(const Json& object) {
+  return send(Request::create(object)).value();
+}
+
+Object Context::patch(const Object& object, Json changes) {
+  // A UID cannot change, so the server refuses this patch for any other object.
+  changes.edit("metadata").set("uid", object.uid());
+  return send(Request::merge_patch(object, changes)).value();
+}
+
+Object Context::save(const Object& object, const Json& edited) {
+  return save_difference(*this, object, merge_diff(object.json(), edited), {});
+}
+
+Object Context::save_status(const Object& object, const Json& status) {
+  return save_difference(*this, object, merge_diff({{"status", object["status"]}}, {{"status", status}}),
+                         "status");
+}
+
+Object Context::add_finalizer(const Object& object, std::string_view finalizer) {
+  Json finalizers = object["metadata"]["finalizers"];
+  if (std::ranges::find(finalizers.items(), Json(finalizer)) != finalizers.items().end()) return object;
+  return save_difference(*this, object, {{"metadata", {{"finalizers", finalizers.push(finalizer)}}}}, {});
+}
+
+Object Context::remove_finalizer(const Object& object, std::string_view finalizer) {
+  Json finalizers = object["metadata"]["finalizers"];
+  if (std::erase(finalizers.edit_items(), Json(finalizer)) == 0) return object;
+  return save_difference(*this, object, {{"metadata", {{"finalizers", finalizers}}}}, {});
+}
+
+void Context::remove(const Object& object) {
+  if (object.deleting()) return;
+  try {
+    send(Request::remove(object));
+  } catch (const Error& error) {
+    // With the UID as the only precondition, a conflict means that the name has passed to another object.
+    if (!error.is_not_found() && !error.is_conflict()) throw;
+  }
+}
+
+std::optional<Object> Context::send(const Request& request) {
+  const davit_request raw = request.raw();
+  const davit_object* reply = nullptr;
+  check(call_, tables().api->send(call_, &raw, &reply));
+  return adopt(reply);
+}
+
+Pending Context::start(const Request& request) {
+  const davit_request raw = request.raw();
+  Pending pending;
+  check(call_, tables().api->start(call_, &raw, &pending.raw));
+  return pending;
+}
+
+std::optional<Object> Context::wait(Pending pending) {
+  const davit_object* reply = nullptr;
+  check(call_, tables().api->wait(call_, pending.raw, &reply));
+  return adopt(reply);
+}
+
+bool Context::has_write_backlog() const noexcept {
+  return tables().api->has_write_backlog(call_) != 0;
+}
+
+void Context::enqueue(Controller controller, const Key& key, std::chrono::milliseconds delay,
+                      std::int32_t priority) {
+  const davit_key raw = detail::key_to_abi(key);
+  check(call_, tables().controller->enqueue(call_, controller.raw, &raw, delay.count(), priority));
+}
+
+void Context::spawn(std::string_view name, std::function<void(Context&)> task) {
+  using Task = std::function<void(Context&)>;
+  const auto run = [](void* context, davit_call* call) {
+    const std::unique_ptr<Task> owned(static_cast<Task*>(context));
+    Context own(call);
+    return detail::guarded(call, [&] { (*owned)(own); });
+  };
+  // Once spawned, the task may free itself at any moment.
+  auto* const handed = new Task(std::move(task));
+  const davit_code code = tables().tasks->spawn(call_, to_abi(name), run, handed);
+  if (code != DAVIT_OK) delete handed;
+  check(call_, code);
+}
+
+void Context::event(const Object& about, std::string_view reason, std::string_view message) {
+  record_event(call_, false, about, reason, message);
+}
+
+void Context::warning_event(const Object& about, std::string_view reason, std::string_view message) {
+  record_event(call_, true, about, reason, message);
+}
+
+void Context::record(Metric metric, std::initializer_list<std::string_view> label_values,
+                     double value) const {
+  const auto values = detail::all_to_abi(label_values);
+  check(call_, tables().metrics->record(call_, metric.raw, values.data(), values.size(), value));
+}
+
+void Context::log(davit_level level, std::string_view message, Pairs fields) const {
+  const auto pairs = pairs_to_abi(fields);
+  tables().host->log(call_, level, to_abi(message), pairs.data(), pairs.size());
+}
+
+Json Context::parse_yaml(std::string_view yaml, std::string_view source) const {
+  davit_str json{};
+  check(call_, tables().yaml->to_json(call_, to_abi(yaml), to_abi(source), &json));
+  return Json::parse(from_abi(json));
+}
+
+std::chrono::milliseconds Context::remaining() const noexcept {
+  return std::chrono::milliseconds(tables().host->remaining_ms(call_));
+}
+
+int Context::cancellation_fd() const {
+  std::int32_t fd = -1;
+  check(call_, tables().host->cancellation_fd(call_, &fd));
+  return fd;
+}
+
+bool Context::sleep(std::chrono::milliseconds duration) {
+  using std::chrono::milliseconds;
+  using Clock = std::chrono::steady_clock;
+  constexpr milliseconds longest_poll(std::numeric_limits<int>::max());
+  pollfd cancellation{.fd = cancellation_fd(), .events = POLLIN};
+  for (const auto began = Clock::now(); !cancelled();) {
+    const milliseconds slept = std::chrono::floor<milliseconds>(Clock::now() - began);
+    if (slept >= duration) return true;
+    ::poll(&cancellation, 1,
+           static_cast<int>(std::min({duration - slept, remaining(), longest_poll}).count()));
+  }
+  return false;
+}
+
+void Context::request_shutdown(std::string_view reason) {
+  check(call_, tables().host->request_shutdown(call_, to_abi(reason)));
+}
+
+}  // namespace davit
