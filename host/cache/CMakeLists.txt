@@ -1,0 +1,15 @@
+davit_add_layer(cache
+  informer.cpp
+  list.cpp
+  object.cpp
+  object_client.cpp
+  outline.cpp
+  reflector.cpp
+  registry.cpp
+  store.cpp
+  view.cpp
+  watch_decoder.cpp
+  watch_spec.cpp
+)
+target_link_libraries(davit_cache PUBLIC davit_api davit_telemetry Boost::headers)
+target_include_directories(davit_cache SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")

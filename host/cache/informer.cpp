@@ -1,0 +1,82 @@
+#include "cache/informer.hpp"
+
+#include <utility>
+
+namespace davit::cache {
+namespace {
+
+// The event may have come and been superseded before the reply, and then it never comes again.
+constexpr auto longest_wait_for_event = std::chrono::seconds(10);
+
+}  // namespace
+
+Informer::Informer(WatchSpec spec) : spec_(std::move(spec)), shape_(spec_.shape()), membership_(spec_) {}
+
+os::Registration Informer::subscribe(Handler handler) {
+  const std::scoped_lock lock(delivery_);
+  for (const ObjectPtr& object : store_.watched()) handler({nullptr, object, true});
+  return os::Registration([this, position = handlers_.insert(handlers_.end(), std::move(handler))] {
+    const std::scoped_lock leaving(delivery_);
+    handlers_.erase(position);
+  });
+}
+
+bool Informer::wait_until_synced(const os::Scope& scope) {
+  std::unique_lock lock(delivery_);
+  return scope.wait(became_synced_, lock, [this] { return synced_; });
+}
+
+bool Informer::synced() {
+  const std::scoped_lock lock(delivery_);
+  return synced_;
+}
+
+void Informer::record_write(const ObjectPtr& reply, const os::Scope& scope) {
+  const Name name = name_of(*reply);
+  if (!membership_.includes(*reply)) {
+    static_cast<void>(store_.record_write(name, reply->version(), nullptr));
+    return;
+  }
+  // Only the server can convert a reply to another version.
+  if (reply->field(Object::Field::ApiVersion) == spec_.api_version &&
+      store_.record_write(name, reply->version(),
+                          shape_.keep ? Object::read(reply->text(), shape_) : reply)) {
+    return;
+  }
+  store_.await(name, reply->version(), scope.within(longest_wait_for_event));
+}
+
+void Informer::replace(Store::Ticket ticket, const Listing& listing) {
+  const std::scoped_lock lock(delivery_);
+  deliver(store_.replace(ticket, listing.objects, listing.version));
+  synced_ = true;
+  became_synced_.notify_all();
+}
+
+void Informer::apply(const WatchEvent& event) {
+  const std::scoped_lock lock(delivery_);
+  switch (event.type) {
+    case WatchEvent::Type::Changed:
+      deliver(store_.upsert(event.object));
+      break;
+    case WatchEvent::Type::Deleted:
+      deliver(store_.erase(event.object));
+      break;
+    case WatchEvent::Type::Bookmark:
+      store_.advance(event.object->version());
+      break;
+  }
+}
+
+void Informer::resync() {
+  const std::scoped_lock lock(delivery_);
+  for (const ObjectPtr& object : store_.watched()) deliver({{object, object, true}});
+}
+
+void Informer::deliver(const std::vector<Change>& changes) const {
+  for (const Change& change : changes) {
+    for (const Handler& handler : handlers_) handler(change);
+  }
+}
+
+}  // namespace davit::cache

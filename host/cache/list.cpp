@@ -1,0 +1,76 @@
+#include "cache/list.hpp"
+
+#include "api/client.hpp"
+#include "telemetry/log.hpp"
+
+#include <davit/error.hpp>
+
+#include <utility>
+
+namespace davit::cache {
+namespace {
+
+constexpr std::string_view page_size = "500";
+
+// Returns the token for the next page.
+std::string read_page(std::string_view body, const WatchSpec& spec,
+                      const std::function<ObjectPtr(ObjectPtr)>& intern, Listing& listing) {
+  const Outline outline(body, 2);
+  const Outline::Node& items = outline.root()["items"];
+  const Outline::Node& metadata = outline.root()["metadata"];
+  // Taking some other reply for an empty list would tell controllers that everything was deleted.
+  if (!metadata.is_object() || outline.root()["kind"].text == R"("Status")" ||
+      !(items.is_null() || items.is_array())) {
+    throw Error(Code::Invalid, "the reply is no list");
+  }
+
+  const Shape shape = spec.shape();
+  for (const Outline::Node* item = items.first; item; item = item->next) {
+    try {
+      ObjectPtr object = Object::read(item->text, shape);
+      if (object->name().empty()) throw Error(Code::Invalid, "it has no name");
+      listing.objects.push_back(intern ? intern(std::move(object)) : std::move(object));
+    } catch (const Error& error) {
+      log::warning("ignoring a malformed object", {{"watch", spec.to_string()}, {"error", error.what()}});
+    }
+  }
+  listing.version = metadata["resourceVersion"].as_string();
+  return metadata["continue"].as_string();
+}
+
+}  // namespace
+
+api::Request collection_request(const api::Resource& resource, const WatchSpec& spec) {
+  api::Request request{.path = resource.collection_path(spec.ns)};
+  if (!spec.labels.empty()) request.query.emplace_back("labelSelector", spec.labels);
+  if (!spec.fields.empty()) request.query.emplace_back("fieldSelector", spec.fields);
+  return request;
+}
+
+// No request names a version: "0" may be answered from a cache that is arbitrarily stale.
+Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
+                 const os::Scope& scope, const std::function<ObjectPtr(ObjectPtr)>& intern) {
+  Listing listing;
+  std::string token;
+  for (bool paged = true;;) {
+    api::Request request = collection_request(resource, spec);
+    if (spec.metadata_only) {
+      request.accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+    }
+    if (paged) request.query.emplace_back("limit", page_size);
+    if (!token.empty()) request.query.emplace_back("continue", token);
+    try {
+      token = read_page(client.send(request, scope), spec, intern, listing);
+      if (token.empty()) return listing;
+    } catch (const Error& error) {
+      if (error.http_code() != 410 || token.empty() || !paged) throw;
+      // The Status offers a token to go on with, but that list would mix two moments. Without pages
+      // the list cannot expire again.
+      listing = {};
+      token.clear();
+      paged = false;
+    }
+  }
+}
+
+}  // namespace davit::cache

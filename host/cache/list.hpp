@@ -1,0 +1,30 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "cache/object.hpp"
+#include "cache/watch_spec.hpp"
+#include "os/scope.hpp"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace davit::api {
+class Client;
+}
+
+namespace davit::cache {
+
+struct Listing {
+  std::vector<ObjectPtr> objects;
+  std::string version;
+};
+
+/// The request for a spec's collection, to which a list or a watch adds its own parameters.
+api::Request collection_request(const api::Resource& resource, const WatchSpec& spec);
+
+/// Lists through all pages, as of one moment. `intern` may exchange each object for an equal one.
+Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
+                 const os::Scope& scope, const std::function<ObjectPtr(ObjectPtr)>& intern = {});
+
+}  // namespace davit::cache

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "cache/object.hpp"
+#include "cache/watch_spec.hpp"
+#include "os/scope.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace davit::api {
+class Client;
+class Discovery;
+}  // namespace davit::api
+
+namespace davit::cache {
+
+class Registry;
+
+/// A request about one object.
+struct Operation {
+  enum class Verb : std::uint8_t {
+    Get,
+    Create,
+    Update,
+    MergePatch,
+    JsonPatch,
+    StrategicPatch,
+    Apply,
+    Delete
+  };
+
+  Verb verb = Verb::Get;
+  std::string ns;
+  std::string name;
+  std::string subresource;
+  std::string body;
+  std::string field_manager = "davit";
+  bool dry_run = false;
+
+  // For a delete.
+  std::string uid;
+  std::string version;
+  std::string propagation = "Background";  ///< Always sent, since Jobs default to orphaning their Pods.
+
+  // See `api::Request`.
+  std::string flow;
+  std::int32_t priority = 0;
+};
+
+/// Throws `Code::Invalid` for a name that is no path segment.
+api::Request to_request(const api::Resource& resource, const Operation& operation);
+
+/// Reads and writes objects on the server, and has every cache show a write before it returns.
+/// Safe from any thread.
+class ObjectClient {
+ public:
+  ObjectClient(api::Client& client, api::Discovery& discovery, Registry& caches)
+      : client_(client), discovery_(discovery), caches_(caches) {}
+
+  /// Returns the server's object, or null if it answered with a Status.
+  ObjectPtr perform(const api::Resource& resource, const Operation& operation, const os::Scope& scope);
+
+  std::vector<ObjectPtr> list(const api::Resource& resource, const WatchSpec& spec, const os::Scope& scope);
+
+ private:
+  void show(const api::Resource& resource, const Operation& operation, const ObjectPtr& reply,
+            const os::Scope& scope);
+  void show_deleted(const api::Resource& resource, const Operation& operation, std::string_view uid);
+  void check_still_served(const api::Resource& resource, const os::Scope& scope);
+
+  api::Client& client_;
+  api::Discovery& discovery_;
+  Registry& caches_;
+};
+
+}  // namespace davit::cache

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "os/backoff.hpp"
+#include "os/scope.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace davit {
+class Error;
+}
+
+namespace davit::api {
+class Client;
+class Discovery;
+}  // namespace davit::api
+
+namespace davit::cache {
+
+class Informer;
+
+struct WatchTiming {
+  os::Backoff::Policy backoff;
+  /// How often to look for a kind that is not served.
+  os::Duration poll = std::chrono::seconds(10);
+  /// The server is asked to end each watch after between this and twice this.
+  std::chrono::seconds timeout = std::chrono::minutes(5);
+  /// A watch that outlives its timeout by this much is taken for dead.
+  os::Duration grace = std::chrono::seconds(5);
+  /// A watch that ends sooner than this, with no event, has failed.
+  os::Duration shortest = std::chrono::seconds(1);
+  /// How often, give or take a tenth, handlers hear of every object again.
+  os::Duration resync = std::chrono::hours(10);
+};
+
+/// Keeps an informer in step with the server, by list and watch on a thread of its own, until it is
+/// destroyed. It never gives up.
+class Reflector {
+ public:
+  Reflector(Informer& informer, api::Client& client, api::Discovery& discovery, const WatchTiming& timing);
+
+  /// Cuts short the wait for a kind that is not served.
+  void look_again();
+
+ private:
+  void run(const os::Scope& scope);
+  void list(const api::Resource& resource, const os::Scope& scope);
+  void watch(const api::Resource& resource, const os::Scope& scope);
+  void resync_if_due();
+  void recover(const Error& error, const os::Scope& scope);
+  void wait_for_kind(const os::Scope& scope);
+
+  Informer& informer_;
+  api::Client& client_;
+  api::Discovery& discovery_;
+  const WatchTiming timing_;
+  os::Backoff backoff_;
+  std::string position_;  // Empty when the next step is a list.
+  os::Instant next_resync_;
+  bool failing_ = false;
+  bool kind_missing_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable_any nudge_;
+  bool nudged_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace davit::cache

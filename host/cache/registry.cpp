@@ -1,0 +1,54 @@
+#include "cache/registry.hpp"
+
+#include <davit/kind.hpp>
+
+#include <utility>
+
+namespace davit::cache {
+
+struct Registry::Running {
+  Running(WatchSpec spec, Registry& registry)
+      : informer(std::move(spec)),
+        reflector(informer, registry.client_, registry.discovery_, registry.timing_) {}
+
+  Informer informer;
+  Reflector reflector;
+};
+
+std::shared_ptr<Informer> Registry::acquire(const WatchSpec& spec) {
+  const WatchSpec key = spec.normalised();
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(running_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Running> running = running_[key].lock();
+  if (!running) running_[key] = running = std::make_shared<Running>(key, *this);
+  return {running, &running->informer};
+}
+
+std::vector<std::shared_ptr<Informer>> Registry::covering(const api::Resource& resource,
+                                                          std::string_view ns) {
+  std::vector<std::shared_ptr<Informer>> found;
+  for (const auto& running : all()) {
+    const WatchSpec& spec = running->informer.spec();
+    if (spec.kind == resource.kind && group_of(spec.api_version) == resource.group &&
+        (spec.ns.empty() || spec.ns == ns)) {
+      found.emplace_back(running, &running->informer);
+    }
+  }
+  return found;
+}
+
+void Registry::look_again() {
+  for (const auto& running : all()) running->reflector.look_again();
+}
+
+std::vector<std::shared_ptr<Registry::Running>> Registry::all() {
+  std::vector<std::shared_ptr<Running>> alive;
+  const std::scoped_lock lock(mutex_);
+  alive.reserve(running_.size());
+  for (const auto& [spec, weak] : running_) {
+    if (auto running = weak.lock()) alive.push_back(std::move(running));
+  }
+  return alive;
+}
+
+}  // namespace davit::cache

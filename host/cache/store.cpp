@@ -1,0 +1,279 @@
+#include "cache/store.hpp"
+
+#include "cache/version.hpp"
+
+#include <davit/error.hpp>
+
+#include <algorithm>
+#include <compare>
+
+namespace davit::cache {
+namespace {
+
+// The watch never confirms the deletion of an object outside its selector, or one that it reported
+// before the reply came. A watch that lags by this much has been cut off by the server.
+constexpr auto deletion_memory = std::chrono::minutes(10);
+
+bool reached(std::string_view position, std::string_view version) {
+  return std::is_gteq(compare_versions(position, version));
+}
+
+bool same_version(const Object& a, const Object& b) {
+  return a.version() == b.version() && a.uid() == b.uid() && !a.version().empty();
+}
+
+// A new object of an old name is a delete and an add, so that the old one's owner is woken as well.
+void describe(std::vector<Change>& changes, const ObjectPtr& before, const ObjectPtr& after,
+              bool background) {
+  if (before && after && before->uid() != after->uid()) {
+    changes.push_back({before, nullptr, background});
+    changes.push_back({nullptr, after, background});
+  } else {
+    changes.push_back({before, after, background});
+  }
+}
+
+}  // namespace
+
+class Store::Index {
+ public:
+  explicit Index(Indexer indexer) : indexer_(std::move(indexer)) {}
+
+  void add(const ObjectPtr& object) {
+    std::vector<std::string> values = indexer_(*object);
+    for (const std::string& value : values) objects_[value].insert(object);
+    if (!values.empty()) values_.emplace(object.get(), std::move(values));
+  }
+
+  void remove(const ObjectPtr& object) {
+    const auto values = values_.extract(object.get());
+    if (!values) return;
+    for (const std::string& value : values.mapped()) {
+      const auto found = objects_.find(value);
+      if (found == objects_.end()) continue;
+      found->second.erase(object);
+      if (found->second.empty()) objects_.erase(found);
+    }
+  }
+
+  [[nodiscard]] std::vector<ObjectPtr> lookup(std::string_view value) const {
+    const auto found = objects_.find(value);
+    if (found == objects_.end()) return {};
+    return {found->second.begin(), found->second.end()};
+  }
+
+ private:
+  Indexer indexer_;
+  std::map<std::string, Objects, std::less<>> objects_;
+  // Remembered rather than asked for again, since the indexer is a plugin's and may not be pure.
+  std::map<const Object*, std::vector<std::string>> values_;
+};
+
+Store::Store() = default;
+Store::~Store() = default;
+
+bool Store::ByOwner::operator()(const Object* a, const Object* b) const {
+  return std::pair(a->owner_uid(), name_of(*a)) < std::pair(b->owner_uid(), name_of(*b));
+}
+
+ObjectPtr Store::find(const Objects& objects, Name name) {
+  const auto found = objects.find(name);
+  return found == objects.end() ? nullptr : *found;
+}
+
+std::unique_lock<std::mutex> Store::lock_synced() const {
+  std::unique_lock lock(mutex_);
+  if (!synced_) throw Error(Code::NotSynced, "the cache has not been filled yet");
+  return lock;
+}
+
+ObjectPtr Store::get(Name name) const {
+  const auto lock = lock_synced();
+  return find(visible_, name);
+}
+
+std::vector<ObjectPtr> Store::list(std::string_view ns) const {
+  const auto lock = lock_synced();
+  const auto first = visible_.lower_bound(Name(ns, {}));
+  const auto outside = [ns](const ObjectPtr& object) { return !ns.empty() && object->ns() != ns; };
+  return {first, std::find_if(first, visible_.end(), outside)};
+}
+
+std::vector<ObjectPtr> Store::owned_by(std::string_view uid) const {
+  const auto lock = lock_synced();
+  const auto [first, last] = by_owner_.equal_range(uid);
+  return {first, last};
+}
+
+std::vector<ObjectPtr> Store::lookup(const Index& index, std::string_view value) const {
+  const auto lock = lock_synced();
+  return index.lookup(value);
+}
+
+const Store::Index& Store::add_index(Indexer indexer) {
+  const std::scoped_lock lock(mutex_);
+  Index& index = indexes_.emplace_back(std::move(indexer));
+  for (const ObjectPtr& object : visible_) index.add(object);
+  return index;
+}
+
+void Store::remove_index(const Index& index) {
+  const std::scoped_lock lock(mutex_);
+  indexes_.remove_if([&](const Index& candidate) { return &candidate == &index; });
+}
+
+std::vector<ObjectPtr> Store::watched() const {
+  const std::scoped_lock lock(mutex_);
+  return {watched_.begin(), watched_.end()};
+}
+
+ObjectPtr Store::share(ObjectPtr object) const {
+  const std::scoped_lock lock(mutex_);
+  ObjectPtr known = find(watched_, name_of(*object));
+  return known && same_version(*known, *object) ? std::move(known) : std::move(object);
+}
+
+Store::Ticket Store::begin_list() {
+  const std::scoped_lock lock(mutex_);
+  // Nobody reads an unfilled store, and one whose lists keep failing must not collect writes for ever.
+  if (!synced_) {
+    writes_.clear();
+    deletions_.clear();
+  }
+  return ++ticket_;
+}
+
+std::vector<Change> Store::replace(Ticket ticket, const std::vector<ObjectPtr>& objects,
+                                   std::string_view version) {
+  Objects listed(objects.begin(), objects.end());
+  std::vector<Change> changes;
+  const std::scoped_lock lock(mutex_);
+
+  for (const ObjectPtr& old : watched_) {
+    if (!listed.contains(old)) changes.push_back({old, nullptr});
+  }
+  for (const ObjectPtr& object : listed) {
+    const ObjectPtr old = find(watched_, name_of(*object));
+    if (!old || !same_version(*old, *object)) describe(changes, old, object, !synced_);
+  }
+
+  // The ticket matters when a restored server has gone back to lower versions.
+  std::erase_if(writes_, [&](const auto& entry) {
+    const auto& [name, write] = entry;
+    if (write.ticket >= ticket && !reached(version, write.version)) return false;
+    // An object that we made and someone removed, all unseen by the watch, is still news to its owner.
+    const auto holds_it = [&](const Objects& set) {
+      const ObjectPtr found = find(set, entry.first);
+      return found && found->uid() == entry.second.object->uid();
+    };
+    if (write.object && !holds_it(watched_) && !holds_it(listed))
+      changes.insert(changes.begin(), {write.object});
+    return true;
+  });
+  std::erase_if(deletions_, [&](const auto& entry) { return entry.second.ticket < ticket; });
+
+  watched_ = std::move(listed);
+  position_ = version;
+  synced_ = true;
+  for (const ObjectPtr& object : std::vector(visible_.begin(), visible_.end())) refresh(name_of(*object));
+  for (const ObjectPtr& object : watched_) refresh(name_of(*object));
+  progressed_.notify_all();
+  return changes;
+}
+
+std::vector<Change> Store::upsert(const ObjectPtr& object) {
+  std::vector<Change> changes;
+  const std::scoped_lock lock(mutex_);
+  describe(changes, find(watched_, name_of(*object)), object, false);
+  watched_.erase(object);
+  watched_.insert(object);
+  observe(name_of(*object), object->version());
+  return changes;
+}
+
+std::vector<Change> Store::erase(const ObjectPtr& object) {
+  std::vector<Change> changes;
+  const std::scoped_lock lock(mutex_);
+  if (const ObjectPtr known = find(watched_, name_of(*object));
+      known && known->owner_uid() != object->owner_uid()) {
+    changes.push_back({known, nullptr});
+  }
+  changes.push_back({object, nullptr});
+  watched_.erase(object);
+  if (const auto found = deletions_.find(object->uid()); found != deletions_.end()) deletions_.erase(found);
+  observe(name_of(*object), object->version());
+  return changes;
+}
+
+void Store::observe(Name name, std::string_view version) {
+  position_ = version;
+  if (const auto write = writes_.find(name);
+      write != writes_.end() && reached(version, write->second.version)) {
+    writes_.erase(write);
+  }
+  refresh(name);
+  progressed_.notify_all();
+}
+
+void Store::advance(std::string_view version) {
+  const std::scoped_lock lock(mutex_);
+  position_ = version;
+  for (auto write = writes_.begin(); write != writes_.end();) {
+    const auto current = write++;
+    if (reached(version, current->second.version)) refresh(writes_.extract(current).key());
+  }
+  const os::Instant too_old = os::Clock::now() - deletion_memory;
+  std::erase_if(deletions_, [&](const auto& entry) {
+    const ObjectPtr lingering = find(watched_, entry.second.name);
+    return entry.second.at < too_old && !(lingering && lingering->uid() == entry.first);
+  });
+  progressed_.notify_all();
+}
+
+bool Store::record_write(Name name, std::string_view version, const ObjectPtr& object) {
+  const std::scoped_lock lock(mutex_);
+  if (!is_ordered(version)) return false;
+  if (reached(position_, version)) return true;
+  // Replies to concurrent writes come in any order.
+  Write& write = writes_[{std::string(name.first), std::string(name.second)}];
+  if (!reached(write.version, version)) write = {object, std::string(version), ticket_};
+  refresh(name);
+  return true;
+}
+
+void Store::record_delete(Name name, std::string_view uid) {
+  const std::scoped_lock lock(mutex_);
+  deletions_[std::string(uid)] = {
+      {std::string(name.first), std::string(name.second)}, os::Clock::now(), ticket_};
+  refresh(name);
+}
+
+void Store::await(Name name, std::string_view version, const os::Scope& scope) const {
+  std::unique_lock lock(mutex_);
+  scope.wait(progressed_, lock, [&] {
+    const ObjectPtr object = find(watched_, name);
+    return !synced_ || reached(position_, version) || (object && object->version() == version);
+  });
+}
+
+// Makes what readers see of one name agree with the watch, the writes and the deletions.
+void Store::refresh(Name name) {
+  const auto write = writes_.find(name);
+  ObjectPtr wanted = write != writes_.end() ? write->second.object : find(watched_, name);
+  if (wanted && deletions_.contains(wanted->uid())) wanted = nullptr;
+
+  const ObjectPtr shown = find(visible_, name);
+  if (shown == wanted) return;
+  if (shown) {
+    for (Index& index : indexes_) index.remove(shown);
+    by_owner_.erase(shown.get());
+    visible_.erase(shown);
+  }
+  if (wanted) {
+    visible_.insert(wanted);
+    if (!wanted->owner_uid().empty()) by_owner_.insert(wanted.get());
+    for (Index& index : indexes_) index.add(wanted);
+  }
+}
+
+}  // namespace davit::cache

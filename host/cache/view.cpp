@@ -1,0 +1,80 @@
+#include "cache/view.hpp"
+
+#include "cache/registry.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <iterator>
+
+namespace davit::cache {
+namespace {
+
+std::vector<ObjectPtr> gather(const auto& sources, const auto& read) {
+  std::vector<ObjectPtr> objects;
+  for (const auto& source : sources) std::ranges::move(read(source), std::back_inserter(objects));
+  return objects;
+}
+
+}  // namespace
+
+View::View(Registry& registry, const WatchSpec& spec, std::vector<std::string> namespaces) {
+  if (!spec.ns.empty() || namespaces.empty()) namespaces = {spec.ns};
+  std::ranges::sort(namespaces);
+  namespaces.erase(std::unique(namespaces.begin(), namespaces.end()), namespaces.end());
+  for (std::string& ns : namespaces) {
+    WatchSpec part = spec;
+    part.ns = std::move(ns);
+    informers_.push_back(registry.acquire(part));
+  }
+}
+
+Store& View::store_of(std::string_view ns) const {
+  for (const auto& informer : informers_) {
+    if (informer->spec().ns.empty() || informer->spec().ns == ns) return informer->store();
+  }
+  throw Error(Code::Invalid,
+              concat(informers_.front()->spec().kind, " is not watched in namespace ", quote(ns)));
+}
+
+ObjectPtr View::get(Name name) const {
+  return store_of(name.first).get(name);
+}
+
+std::vector<ObjectPtr> View::list(std::string_view ns) const {
+  if (!ns.empty()) return store_of(ns).list(ns);
+  return gather(informers_, [](const auto& informer) { return informer->store().list({}); });
+}
+
+std::vector<ObjectPtr> View::owned_by(std::string_view uid) const {
+  return gather(informers_, [&](const auto& informer) { return informer->store().owned_by(uid); });
+}
+
+std::vector<os::Registration> View::subscribe(const Informer::Handler& handler) const {
+  std::vector<os::Registration> registrations;
+  registrations.reserve(informers_.size());
+  for (const auto& informer : informers_) registrations.push_back(informer->subscribe(handler));
+  return registrations;
+}
+
+bool View::wait_until_synced(const os::Scope& scope) const {
+  return std::ranges::all_of(informers_,
+                             [&](const auto& informer) { return informer->wait_until_synced(scope); });
+}
+
+View::Index::Index(const View& view, const Indexer& indexer) {
+  for (const auto& informer : view.informers_) {
+    parts_.emplace_back(&informer->store(), &informer->store().add_index(indexer));
+  }
+}
+
+View::Index::~Index() {
+  for (const auto& [store, index] : parts_) store->remove_index(*index);
+}
+
+std::vector<ObjectPtr> View::Index::lookup(std::string_view value) const {
+  return gather(parts_, [&](const auto& part) { return part.first->lookup(*part.second, value); });
+}
+
+}  // namespace davit::cache

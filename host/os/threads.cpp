@@ -1,0 +1,60 @@
+#include "os/threads.hpp"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace davit::os {
+
+void name_thread(std::string_view name) {
+  ::pthread_setname_np(::pthread_self(), std::string(name.substr(0, 15)).c_str());
+}
+
+void ThreadGroup::spawn(std::string name, std::function<void()> body) {
+  const std::scoped_lock lock(mutex_);
+  std::list<std::thread> one(1);
+  one.front() =
+      std::thread([this, self = one.begin(), name = std::move(name), body = std::move(body)]() mutable {
+        name_thread(name);
+        std::exchange(body, nullptr)();
+
+        std::unique_lock leaving(mutex_);
+        std::thread previous = std::exchange(finished_, std::move(*self));
+        running_.erase(self);
+        idle_.notify_all();
+        leaving.unlock();
+        if (previous.joinable()) previous.join();
+      });
+  running_.splice(running_.end(), one);
+}
+
+bool ThreadGroup::join(const Scope& scope) {
+  std::unique_lock lock(mutex_);
+  if (!scope.wait(idle_, lock, [this] { return running_.empty(); })) return false;
+  if (finished_.joinable()) finished_.join();
+  return true;
+}
+
+void ThreadPool::post(std::function<void()> job) {
+  const std::scoped_lock lock(mutex_);
+  // The thread comes first: if there is none to be had, the job must not be left behind.
+  if (workers_ < limit_) {
+    threads_.spawn(name_, [this] { work(); });
+    ++workers_;
+  }
+  jobs_.push_back(std::move(job));
+}
+
+void ThreadPool::work() {
+  std::unique_lock lock(mutex_);
+  while (!jobs_.empty()) {
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    std::exchange(job, nullptr)();
+    lock.lock();
+  }
+  --workers_;
+}
+
+}  // namespace davit::os
