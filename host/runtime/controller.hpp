@@ -1,0 +1,75 @@
+#pragma once
+
+#include "os/registration.hpp"
+#include "os/scope.hpp"
+#include "os/threads.hpp"
+#include "runtime/controller_metrics.hpp"
+#include "runtime/work_queue.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+namespace davit::telemetry {
+class Metrics;
+}
+
+namespace davit::runtime {
+
+/// A work queue and the workers that drain it. Workers start when keys wait for one, and all but the
+/// last end when idle. Safe from any thread.
+class Controller {
+ public:
+  struct Options {
+    std::string name;
+    std::size_t workers = 1;
+    os::Duration timeout = std::chrono::minutes(5);
+    os::Duration idle_lifetime = std::chrono::seconds(30);
+  };
+  using Reconcile = std::function<Result(const WorkQueue::Item&, const os::Scope&)>;
+  /// Blocks until the controller may run. Returns false if the scope ends first.
+  using Prerequisites = std::function<bool(const os::Scope&)>;
+
+  Controller(Options options, Reconcile reconcile, telemetry::Metrics& metrics);
+  /// Stops, and waits for the reconciles that are running.
+  ~Controller();
+
+  /// Never blocks. Keys may be queued before `start`.
+  void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {});
+
+  void start(Prerequisites prerequisites);
+  /// Takes no more keys, and cancels the reconciles that are running.
+  void request_stop();
+  /// Returns false if a reconcile is still running when the scope ends.
+  bool join(const os::Scope& scope);
+
+ private:
+  void work();
+  bool wait_for_work(std::unique_lock<std::mutex>& lock);
+  void find_worker(os::Instant now);
+  Result run(const WorkQueue::Item& item);
+  void refresh_metrics();
+
+  const Options options_;
+  const Reconcile reconcile_;
+  ControllerMetrics metrics_;
+  std::stop_source stop_;
+
+  std::mutex mutex_;
+  WorkQueue queue_;
+  std::size_t workers_ = 0;
+  bool summoned_ = false;  // A worker is on its way to look at the queue.
+  // The last one is woken first, so that spare workers stay idle and end. It also watches the clock.
+  std::list<std::condition_variable*> idle_;
+  std::list<os::Instant> running_since_;
+
+  os::Registration exposed_;
+  os::ThreadGroup threads_;
+};
+
+}  // namespace davit::runtime

@@ -1,0 +1,105 @@
+#include "runtime/work_queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace davit::runtime {
+
+bool WorkQueue::ByUrgency::operator()(const Entry* a, const Entry* b) const {
+  return std::pair(b->second.priority, a->second.arrival) < std::pair(a->second.priority, b->second.arrival);
+}
+
+bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
+  return std::pair(a->second.due, a->second.arrival) < std::pair(b->second.due, b->second.arrival);
+}
+
+os::Duration WorkQueue::retry_delay(std::uint32_t failures) {
+  constexpr os::Duration first = std::chrono::milliseconds(5);
+  constexpr os::Duration longest = std::chrono::seconds(1000);
+  return std::min(first * (std::int64_t{1} << (std::clamp(failures, 1U, 20U) - 1)), longest);
+}
+
+bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now) {
+  promote(now);
+  const os::Instant due = now + std::clamp(delay, os::Duration::zero(), longest_delay);
+  Entry& entry = *entries_.try_emplace(key).first;
+  State& state = entry.second;
+  const bool is_new = !std::exchange(state.queued, true);
+  if (!is_new) {
+    due_.erase(&entry);
+    delayed_.erase(&entry);
+  }
+  state.priority = is_new ? priority : std::max(state.priority, priority);
+  if (is_new || due < state.due) {
+    state.due = due;
+    state.arrival = ++arrivals_;
+  }
+  if (!state.running) place(entry, now);
+  return is_new;
+}
+
+std::optional<WorkQueue::Item> WorkQueue::take(os::Instant now) {
+  promote(now);
+  if (due_.empty()) return std::nullopt;
+  auto& [key, state] = *due_.extract(due_.begin()).value();
+  state.queued = false;
+  state.running = true;
+  return Item{key, state.priority, now - state.due};
+}
+
+void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) {
+  const auto entry = entries_.find(item.key);
+  State& state = entry->second;
+  switch (result.kind) {
+    case Result::Kind::Done:
+      state.failures = 0;
+      break;
+    case Result::Kind::RequeueAfter:
+      state.failures = 0;
+      add(item.key, item.priority, result.delay, now);
+      break;
+    case Result::Kind::Raced:
+    case Result::Kind::Error:
+      add(item.key, item.priority, retry_delay(++state.failures), now);
+      break;
+    case Result::Kind::TerminalError:
+      break;
+  }
+  state.running = false;
+  if (state.queued) {
+    place(*entry, now);
+  } else if (state.failures == 0) {
+    entries_.erase(entry);
+  }
+}
+
+os::Instant WorkQueue::next_due() const {
+  if (!due_.empty()) return (*due_.begin())->second.due;
+  return delayed_.empty() ? os::Instant::max() : (*delayed_.begin())->second.due;
+}
+
+std::map<std::int32_t, std::size_t> WorkQueue::depths(os::Instant now) {
+  promote(now);
+  std::map<std::int32_t, std::size_t> counts;
+  for (const Entry* entry : due_) ++counts[entry->second.priority];
+  return counts;
+}
+
+void WorkQueue::place(Entry& entry, os::Instant now) {
+  if (entry.second.due <= now) {
+    due_.insert(&entry);
+  } else {
+    delayed_.insert(&entry);
+  }
+}
+
+// A delayed key arrives when it becomes due, and so goes behind those already waiting.
+void WorkQueue::promote(os::Instant now) {
+  while (!delayed_.empty() && (*delayed_.begin())->second.due <= now) {
+    Entry* const entry = delayed_.extract(delayed_.begin()).value();
+    entry->second.arrival = ++arrivals_;
+    due_.insert(entry);
+  }
+}
+
+}  // namespace davit::runtime

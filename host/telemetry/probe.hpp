@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace davit::telemetry {
+
+/// A health endpoint that answers as the API server's own do.
+class Probe {
+ public:
+  struct Check {
+    std::string name;
+    std::function<bool()> passes;
+  };
+  struct Answer {
+    int code = 0;
+    std::string body;
+  };
+  using Query = std::vector<std::pair<std::string, std::string>>;
+
+  /// `name` is "healthz" or "readyz".
+  Probe(std::string name, std::vector<Check> checks) : name_(std::move(name)), checks_(std::move(checks)) {}
+
+  /// Whether `path` is "/NAME" or below it.
+  [[nodiscard]] bool serves(std::string_view path) const;
+  /// Understands "/NAME", "/NAME/CHECK", `verbose` and `exclude=CHECK`.
+  [[nodiscard]] Answer answer(std::string_view path, const Query& query) const;
+
+ private:
+  [[nodiscard]] Answer answer_all(const Query& query) const;
+
+  std::string name_;
+  std::vector<Check> checks_;
+};
+
+}  // namespace davit::telemetry
