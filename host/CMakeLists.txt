@@ -28,3 +28,6 @@ add_subdirectory(cache)
 add_subdirectory(runtime)
 add_subdirectory(bridge)
 add_subdirectory(cli)
+
+add_executable(davit main.cpp)
+target_link_libraries(davit PRIVATE davit_cli)

@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+davit_add_layer(cli
+  admin.cpp
+  command_line.cpp
+  describe.cpp
+  host.cpp
+  manifests.cpp
+  plugin_set.cpp
+  signals.cpp
+  table.cpp
+)
+target_link_libraries(davit_cli PUBLIC davit_bridge PRIVATE CLI11::CLI11)

@@ -1,0 +1,107 @@
+#include "bridge/call.hpp"
+
+#include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "os/file.hpp"
+
+#include <davit/error.hpp>
+#include <davit/json.hpp>
+
+#include <sys/eventfd.h>
+
+#include <cerrno>
+
+using davit::Code;
+using davit::Error;
+using davit::bridge::Phase;
+
+static_assert(static_cast<davit_code>(Code::Failed) == DAVIT_FAILED &&
+              static_cast<davit_code>(Code::Invalid) == DAVIT_INVALID &&
+              static_cast<davit_code>(Code::Refused) == DAVIT_REFUSED &&
+              static_cast<davit_code>(Code::Unreachable) == DAVIT_UNREACHABLE &&
+              static_cast<davit_code>(Code::OutcomeUnknown) == DAVIT_OUTCOME_UNKNOWN &&
+              static_cast<davit_code>(Code::TimedOut) == DAVIT_TIMED_OUT &&
+              static_cast<davit_code>(Code::Cancelled) == DAVIT_CANCELLED &&
+              static_cast<davit_code>(Code::NoSuchKind) == DAVIT_NO_SUCH_KIND &&
+              static_cast<davit_code>(Code::NotSynced) == DAVIT_NOT_SYNCED &&
+              static_cast<davit_code>(Code::Undeclared) == DAVIT_UNDECLARED);
+
+davit::bridge::Declarations& davit_call::declaring() const {
+  if (phase != Phase::Setup) throw Error(Code::Invalid, "this can be declared only during setup");
+  return instance.declarations();
+}
+
+davit::bridge::Services& davit_call::running() const {
+  if (phase == Phase::Setup)
+    throw Error(Code::Invalid, "setup may only declare: do this in start or a reconcile");
+  if (phase == Phase::Indexing)
+    throw Error(Code::Invalid, "an index function may use nothing but its object");
+  return instance.services();
+}
+
+davit::bridge::Services& davit_call::blocking() const {
+  if (phase == Phase::Watching) throw Error(Code::Invalid, "a mapper, filter or collector may not block");
+  return running();
+}
+
+davit_code davit_call::report_exception() noexcept {
+  status.clear();
+  try {
+    try {
+      throw;
+    } catch (const Error& error) {
+      message = error.what();
+      if (!error.status().is_null()) status = error.status().dump();
+      return static_cast<davit_code>(error.code());
+    } catch (const std::exception& error) {
+      message = error.what();
+    } catch (...) {
+      message = "exception of unknown type";
+    }
+  } catch (...) {
+    message.clear();
+  }
+  return DAVIT_FAILED;
+}
+
+std::string davit_call::failure() const {
+  return message.empty() ? "the plugin gave no reason" : message;
+}
+
+std::string davit_call::actor() const {
+  return controller.empty() ? instance.name() : std::string(controller);
+}
+
+davit_objects davit_call::lend(std::vector<davit::cache::ObjectPtr> objects) {
+  lent_objects_ = std::move(objects);
+  lent_pointers_.clear();
+  for (const auto& object : lent_objects_) lent_pointers_.push_back(davit::bridge::to_abi(object.get()));
+  return {lent_pointers_.data(), lent_pointers_.size()};
+}
+
+davit_str davit_call::lend(std::string text) {
+  lent_text_ = std::move(text);
+  return davit::bridge::to_abi(lent_text_);
+}
+
+void davit_call::log(davit::log::Level level, std::string_view text,
+                     std::span<const davit::log::Field> fields) const {
+  if (!davit::log::enabled(level)) return;
+  const std::string key_text = key ? key->to_string() : std::string();
+  std::vector<davit::log::Field> all{{"plugin", instance.name()}};
+  if (!controller.empty()) all.push_back({"controller", controller});
+  if (key) all.push_back({"key", key_text});
+  all.insert(all.end(), fields.begin(), fields.end());
+  davit::log::write(level, text, all);
+}
+
+int davit_call::cancellation_fd() {
+  if (!cancellation_) {
+    cancellation_ = davit::os::Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    if (!cancellation_)
+      throw Error(Code::Failed, "cannot make a descriptor: " + davit::os::error_text(errno));
+    const auto signal = [fd = cancellation_.get()] { ::eventfd_write(fd, 1); };
+    on_cancellation_ = std::make_shared<std::stop_callback<decltype(signal)>>(scope.stop_token(), signal);
+  }
+  return cancellation_.get();
+}

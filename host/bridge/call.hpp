@@ -1,0 +1,114 @@
+#pragma once
+
+#include "cache/object.hpp"
+#include "os/descriptor.hpp"
+#include "os/registration.hpp"
+#include "os/scope.hpp"
+#include "telemetry/log.hpp"
+
+#include <davit/abi.h>
+#include <davit/key.hpp>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace davit::bridge {
+
+class Instance;
+struct Declarations;
+struct Services;
+
+/// What kind of callback a call is, which decides what it may ask of the host.
+enum class Phase : std::uint8_t {
+  Setup,
+  Indexing,  ///< Under a store's lock.
+  Watching,  ///< On a thread that others wait for.
+  Working,
+};
+
+}  // namespace davit::bridge
+
+/// One callback from the host into a plugin.
+struct davit_call {
+  davit_call(davit::bridge::Instance& owner, davit::bridge::Phase kind, davit::os::Scope limits = {})
+      : instance(owner), phase(kind), scope(std::move(limits)) {}
+
+  // Each of these throws `Code::Invalid` in a phase that does not allow it.
+  [[nodiscard]] davit::bridge::Declarations& declaring() const;
+  [[nodiscard]] davit::bridge::Services& running() const;
+  [[nodiscard]] davit::bridge::Services& blocking() const;
+
+  /// Puts the exception being handled on the call, and returns its code.
+  davit_code report_exception() noexcept;
+  /// The cause of a callback's failure.
+  [[nodiscard]] std::string failure() const;
+
+  /// Whose writes and events these are: the controller's, or else the plugin's.
+  [[nodiscard]] std::string actor() const;
+
+  /// Lends these to the plugin, in place of what was lent before.
+  davit_objects lend(std::vector<davit::cache::ObjectPtr> objects);
+  davit_str lend(std::string text);
+
+  /// Adds the plugin, controller and key to the fields.
+  void log(davit::log::Level level, std::string_view text, std::span<const davit::log::Field> fields) const;
+
+  int cancellation_fd();
+
+  davit::bridge::Instance& instance;
+  const davit::bridge::Phase phase;
+  const davit::os::Scope scope;
+
+  // Of a reconcile.
+  std::string_view controller;
+  const davit::Key* key = nullptr;
+  std::int32_t priority = 0;
+
+  // Where `emit` puts things, in the callbacks that have it.
+  std::vector<std::string>* index_values = nullptr;
+  std::vector<davit::Key>* mapped_keys = nullptr;
+
+  std::string message;
+  std::string status;
+  /// Ending a registration cancels its request, and waits for that.
+  std::map<davit_pending*, davit::os::Registration> pending;
+
+ private:
+  std::vector<davit::cache::ObjectPtr> lent_objects_;
+  std::vector<const davit_object*> lent_pointers_;
+  std::string lent_text_;
+  davit::os::Descriptor cancellation_;
+  std::shared_ptr<void> on_cancellation_;
+};
+
+namespace davit::bridge {
+
+/// Runs the body of a host function, which no exception may leave.
+template <class Body>
+davit_code guarded(davit_call* call, const Body& body) noexcept {
+  if (!call) return DAVIT_INVALID;
+  try {
+    body();
+    return DAVIT_OK;
+  } catch (...) {
+    return call->report_exception();
+  }
+}
+
+/// Runs a plugin's callback. The SDK lets no exception out, but a plugin written without it might.
+template <class Callback>
+davit_code invoke(davit_call& call, const Callback& callback) noexcept {
+  try {
+    return callback();
+  } catch (...) {
+    return call.report_exception();
+  }
+}
+
+}  // namespace davit::bridge

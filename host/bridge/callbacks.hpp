@@ -1,0 +1,32 @@
+// Calls from a running host into a plugin. None of these throws for what the plugin does.
+#pragma once
+
+#include "bridge/declarations.hpp"
+#include "cache/store.hpp"
+#include "os/scope.hpp"
+#include "runtime/work_queue.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace davit::bridge {
+
+class Instance;
+
+/// A plugin's number of milliseconds, within what a queue accepts.
+os::Duration to_delay(std::int64_t milliseconds);
+
+runtime::Result reconcile(Instance& instance, const davit_controller& controller,
+                          const runtime::WorkQueue::Item& item, const os::Scope& scope);
+
+/// Queues the keys that `trigger` makes of a change.
+void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
+          const cache::Change& change);
+
+std::vector<std::string> index_values(Instance& instance, const davit_index& index,
+                                      const cache::Object& object);
+
+void collect(Instance& instance, davit_metric& metric);
+
+}  // namespace davit::bridge

@@ -1,0 +1,43 @@
+#include "bridge/catalog.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <filesystem>
+#include <utility>
+
+namespace davit::bridge {
+
+namespace fs = std::filesystem;
+
+Catalog::Catalog(std::vector<std::string> folders) : folders_(std::move(folders)) {
+  std::error_code unknown;
+  const fs::path program = fs::read_symlink("/proc/self/exe", unknown);
+  if (!unknown) folders_.push_back(program.parent_path().parent_path() / "lib/davit/plugins");
+}
+
+Library Catalog::load(const std::string& name, const std::string& path) const {
+  if (!path.empty()) return Library(path);
+  const auto found = all();
+  if (const auto plugin = found.find(name); plugin != found.end()) return Library(plugin->second);
+
+  std::vector<std::string> names;
+  names.reserve(found.size());
+  for (const auto& [known, where] : found) names.push_back(known);
+  throw Error(Code::Invalid,
+              concat("there is no ", name, ".so in ", join(folders_, " or "),
+                     names.empty() ? "" : concat("; the plugins there are ", join(names, ", "))));
+}
+
+std::map<std::string, std::string> Catalog::all() const {
+  std::map<std::string, std::string> found;
+  for (const std::string& folder : folders_) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+      if (entry.path().extension() == ".so") found.emplace(entry.path().stem(), entry.path());
+    }
+  }
+  return found;
+}
+
+}  // namespace davit::bridge

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "bridge/library.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace davit::bridge {
+
+/// Finds plugins by name.
+class Catalog {
+ public:
+  /// Searches `folders`, and then lib/davit/plugins beside the folder of the running program.
+  explicit Catalog(std::vector<std::string> folders);
+
+  /// Loads `path`, or if that is empty the first NAME.so. Throws `Code::Invalid`.
+  [[nodiscard]] Library load(const std::string& name, const std::string& path) const;
+
+  /// The path of every plugin, by name.
+  [[nodiscard]] std::map<std::string, std::string> all() const;
+
+ private:
+  std::vector<std::string> folders_;
+};
+
+}  // namespace davit::bridge

@@ -1,0 +1,55 @@
+// Between the ABI's types and the host's.
+#pragma once
+
+#include <davit/abi/core.h>
+#include <davit/abi/object.h>
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace davit::cache {
+class Object;
+}
+
+namespace davit::bridge {
+
+inline std::string_view view(davit_str text) noexcept {
+  return {text.ptr, text.len};
+}
+inline std::string copy(davit_str text) {
+  return std::string(view(text));
+}
+inline davit_str to_abi(std::string_view text) noexcept {
+  return {text.data(), text.size()};
+}
+
+inline const davit_object* to_abi(const cache::Object* object) noexcept {
+  return reinterpret_cast<const davit_object*>(object);
+}
+inline const cache::Object* from_abi(const davit_object* object) noexcept {
+  return reinterpret_cast<const cache::Object*>(object);
+}
+
+/// What a plugin's pointer argument points to. Throws `Code::Invalid` for null.
+template <class Value>
+Value& required(Value* pointer, std::string_view what) {
+  if (!pointer) throw Error(Code::Invalid, concat(what, " is null"));
+  return *pointer;
+}
+
+/// A struct that the plugin may have compiled shorter or longer. Fields that it lacks are zero.
+template <class Struct>
+Struct read_sized(const Struct* source) {
+  const std::size_t size = required(source, "a struct").struct_size;
+  if (size < sizeof source->struct_size) throw Error(Code::Invalid, "struct_size is not set");
+  Struct whole{};
+  std::memcpy(&whole, source, std::min(size, sizeof whole));
+  return whole;
+}
+
+}  // namespace davit::bridge

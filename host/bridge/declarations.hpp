@@ -1,0 +1,72 @@
+// What a plugin declares in its setup. The ABI's handles point to these structs, whose last members
+// are filled only while the instance runs.
+#pragma once
+
+#include "bridge/metric.hpp"
+#include "bridge/rights.hpp"
+#include "cache/view.hpp"
+#include "cache/watch_spec.hpp"
+#include "runtime/controller.hpp"
+
+#include <davit/abi.h>
+
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+struct davit_cache {
+  davit::cache::WatchSpec spec;
+  bool cluster_scoped = false;
+  std::optional<davit::cache::View> view;
+};
+
+struct davit_index {
+  davit_cache* cache = nullptr;
+  davit_index_fn function = nullptr;
+  void* context = nullptr;
+  std::optional<davit::cache::View::Index> index;
+};
+
+namespace davit::bridge {
+
+struct Trigger {
+  davit_cache* cache = nullptr;
+  davit_mapping mapping = DAVIT_MAP_SELF;
+  std::string owner_group;
+  std::string owner_kind;
+  bool owner_cluster_scoped = false;
+  void* context = nullptr;
+  decltype(davit_trigger::map) map = nullptr;
+  decltype(davit_trigger::filter) filter = nullptr;
+};
+
+}  // namespace davit::bridge
+
+struct davit_controller {
+  davit::runtime::Controller::Options options;
+  bool needs_leadership = true;
+  void* context = nullptr;
+  decltype(davit_controller_spec::reconcile) reconcile = nullptr;
+  std::vector<davit::bridge::Trigger> triggers;
+  std::optional<davit::runtime::Controller> running;
+};
+
+namespace davit::bridge {
+
+struct Declarations {
+  struct Crd {
+    std::string name;
+    std::string json;
+  };
+
+  Rights rights;
+  std::vector<Crd> crds;
+  // Lists, because plugins hold the addresses.
+  std::list<davit_cache> caches;
+  std::list<davit_index> indexes;
+  std::list<davit_controller> controllers;
+  std::list<davit_metric> metrics;
+};
+
+}  // namespace davit::bridge

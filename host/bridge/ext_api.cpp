@@ -1,0 +1,171 @@
+#include "api/client.hpp"
+#include "api/discovery.hpp"
+#include "bridge/call.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "bridge/pending.hpp"
+#include "bridge/services.hpp"
+#include "bridge/tables.hpp"
+#include "cache/object_client.hpp"
+
+#include <davit/kind.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace davit::bridge {
+namespace {
+
+using Verb = cache::Operation::Verb;
+
+struct VerbMeaning {
+  Verb verb;
+  std::string_view right;
+};
+
+// Indexed by the ABI's values.
+constexpr std::array<VerbMeaning, 8> verbs{{{Verb::Get, "get"},
+                                            {Verb::Create, "create"},
+                                            {Verb::Update, "update"},
+                                            {Verb::MergePatch, "patch"},
+                                            {Verb::JsonPatch, "patch"},
+                                            {Verb::StrategicPatch, "patch"},
+                                            {Verb::Apply, "patch"},
+                                            {Verb::Delete, "delete"}}};
+constexpr std::array<std::string_view, 3> propagations{"Background", "Foreground", "Orphan"};
+
+auto look_up(const auto& table, std::int32_t value, std::string_view what) {
+  if (value < 0 || std::cmp_greater_equal(value, table.size())) {
+    throw Error(Code::Invalid, concat("the request's ", what, " is unknown"));
+  }
+  return table[static_cast<std::size_t>(value)];
+}
+
+std::string resource_name(std::string_view plural, std::string_view subresource) {
+  return subresource.empty() ? std::string(plural) : concat(plural, "/", subresource);
+}
+
+std::int32_t saturating_sum(std::int32_t a, std::int32_t b) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(std::int64_t{a} + b, Limits::min(), Limits::max()));
+}
+
+// The work of a request, which borrows nothing from the plugin and so can run on any thread.
+davit_pending::Work prepare(const davit_call& call, const davit_request* raw) {
+  Services& services = call.blocking();
+  const davit_request request = read_sized(raw);
+  const VerbMeaning meaning = look_up(verbs, request.verb, "verb");
+  cache::Operation operation{
+      .verb = meaning.verb,
+      .ns = copy(request.ns),
+      .name = copy(request.name),
+      .subresource = copy(request.subresource),
+      .body = copy(request.body),
+      .field_manager = call.actor(),
+      .dry_run = request.dry_run != 0,
+      .uid = copy(request.uid),
+      .version = copy(request.resource_version),
+      .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
+      .flow = call.instance.name(),
+      .priority = saturating_sum(call.priority, request.priority)};
+
+  return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
+          api_version = copy(request.api_version), kind = copy(request.kind),
+          operation = std::move(operation)](const os::Scope& scope) {
+    if (api_version.empty() || kind.empty())
+      throw Error(Code::Invalid, "a request needs an apiVersion and a kind");
+    const auto resource = services.discovery.resolve(api_version, kind, scope);
+    rights.check({std::string(right), resource->group, resource_name(resource->plural, operation.subresource),
+                  operation.ns, operation.name});
+    return services.objects.perform(*resource, operation, scope);
+  };
+}
+
+void hand_over(cache::ObjectPtr object, const davit_object** reply) {
+  if (reply) *reply = to_abi(object.detach());
+}
+
+davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
+  return guarded(call, [&] {
+    Rights& rights = call->declaring().rights;
+    const davit_right right = read_sized(raw);
+    const Rights::Target target{std::string(group_of(view(right.kind.api_version))),
+                                resource_name(view(right.kind.plural), view(right.subresource)),
+                                right.kind.cluster_scoped != 0};
+    for (const davit_str verb : std::span(right.verbs, right.verb_count)) rights.declare(target, view(verb));
+  });
+}
+
+davit_code declare_crd(davit_call* call, davit_str json) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    const cache::ObjectPtr crd = cache::Object::read(view(json));
+    if (crd->field(cache::Object::Field::Kind) != "CustomResourceDefinition" || crd->name().empty()) {
+      throw Error(Code::Invalid, "expected a CustomResourceDefinition with a name");
+    }
+    declarations.crds.push_back({std::string(crd->name()), copy(json)});
+  });
+}
+
+davit_code send(davit_call* call, const davit_request* request, const davit_object** reply) noexcept {
+  return guarded(call, [&] { hand_over(prepare(*call, request)(call->scope), reply); });
+}
+
+davit_code start(davit_call* call, const davit_request* request, davit_pending** handle) noexcept {
+  return guarded(call, [&] {
+    required(handle, "the pending request");
+    const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
+    call->pending.emplace(pending.get(), os::Registration([pending] { pending->cancel(); }));
+    call->instance.request_pool().post([pending] { pending->run(); });
+    *handle = pending.get();
+  });
+}
+
+davit_code wait(davit_call* call, davit_pending* pending, const davit_object** reply) noexcept {
+  return guarded(call, [&] {
+    const auto started = call->pending.extract(pending);
+    if (!started)
+      throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
+    hand_over(pending->wait(), reply);
+  });
+}
+
+davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* objects) noexcept {
+  return guarded(call, [&] {
+    const Services& services = call->blocking();
+    const davit_list_request request = read_sized(raw);
+    const cache::WatchSpec spec =
+        cache::WatchSpec{copy(request.api_version), copy(request.kind), copy(request.ns),
+                         copy(request.label_selector), copy(request.field_selector)}
+            .normalised();
+    const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
+    call->instance.declarations().rights.check({"list", resource->group, resource->plural, spec.ns});
+    required(objects, "the result") = call->lend(services.objects.list(*resource, spec, call->scope));
+  });
+}
+
+davit_code get_path(davit_call* call, davit_str path, const davit_pair* query, std::size_t query_count,
+                    davit_str* body) noexcept {
+  return guarded(call, [&] {
+    const Services& services = call->blocking();
+    call->instance.declarations().rights.check(Access::of_path(view(path)));
+    api::Request request{.path = copy(path), .accept = "application/json, */*"};
+    for (const davit_pair& pair : std::span(query, query_count)) {
+      request.query.emplace_back(view(pair.key), view(pair.value));
+    }
+    required(body, "the body") = call->lend(services.client.send(request, call->scope));
+  });
+}
+
+std::uint32_t has_write_backlog(const davit_call* call) noexcept {
+  return call->phase != Phase::Setup && call->instance.services().client.has_write_backlog();
+}
+
+}  // namespace
+
+constinit const davit_api_ext api_table{
+    sizeof(davit_api_ext), declare_right, declare_crd, send, start, wait, list, get_path, has_write_backlog};
+
+}  // namespace davit::bridge

@@ -1,0 +1,97 @@
+#include "bridge/call.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/declarations.hpp"
+#include "bridge/tables.hpp"
+
+#include <davit/kind.hpp>
+#include <davit/names.hpp>
+
+namespace davit::bridge {
+namespace {
+
+const cache::View& view_of(const davit_call& call, davit_cache* cache) {
+  static_cast<void>(call.running());
+  return required(cache, "the cache").view.value();
+}
+
+davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** cache) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    const davit_cache_spec spec = read_sized(raw);
+    const bool cluster_scoped = spec.kind.cluster_scoped != 0;
+    cache::WatchSpec watch{.api_version = copy(spec.kind.api_version),
+                           .kind = copy(spec.kind.kind),
+                           .ns = cluster_scoped ? std::string() : copy(spec.ns),
+                           .labels = copy(spec.label_selector),
+                           .fields = copy(spec.field_selector),
+                           .metadata_only = spec.metadata_only != 0};
+    for (const davit_str path : std::span(spec.fields, spec.field_count)) watch.keep.push_back(copy(path));
+    if (!watch.ns.empty() && !is_dns_label(watch.ns)) {
+      throw Error(Code::Invalid, concat(quote(watch.ns), " is no valid namespace"));
+    }
+    watch = watch.normalised();
+
+    const Rights::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
+                                cluster_scoped, watch.ns};
+    for (const std::string_view verb : {"get", "list", "watch"}) declarations.rights.declare(target, verb);
+    required(cache, "the cache") =
+        &declarations.caches.emplace_back(davit_cache{std::move(watch), cluster_scoped});
+  });
+}
+
+davit_code declare_index(davit_call* call, davit_cache* cache, davit_index_fn function, void* context,
+                         davit_index** index) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    required(cache, "the cache");
+    required(function, "the index function");
+    required(index, "the index");
+    davit_index& declared = declarations.indexes.emplace_back();
+    declared.cache = cache;
+    declared.function = function;
+    declared.context = context;
+    *index = &declared;
+  });
+}
+
+davit_code emit(davit_call* call, davit_str value) noexcept {
+  return guarded(call, [&] {
+    if (!call->index_values) throw Error(Code::Invalid, "only an index function can emit values");
+    call->index_values->push_back(copy(value));
+  });
+}
+
+davit_code get(davit_call* call, davit_cache* cache, davit_str ns, davit_str name,
+               const davit_object** object) noexcept {
+  return guarded(call, [&] {
+    const cache::View& source = view_of(*call, cache);
+    const davit_object*& result = required(object, "the object");
+    result = to_abi(source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)}).detach());
+  });
+}
+
+davit_code list(davit_call* call, davit_cache* cache, davit_str ns, davit_objects* objects) noexcept {
+  return guarded(call,
+                 [&] { required(objects, "the result") = call->lend(view_of(*call, cache).list(view(ns))); });
+}
+
+davit_code owned_by(davit_call* call, davit_cache* cache, davit_str uid, davit_objects* objects) noexcept {
+  return guarded(
+      call, [&] { required(objects, "the result") = call->lend(view_of(*call, cache).owned_by(view(uid))); });
+}
+
+davit_code lookup(davit_call* call, davit_index* index, davit_str value, davit_objects* objects) noexcept {
+  return guarded(call, [&] {
+    static_cast<void>(call->running());
+    if (!required(index, "the index").index)
+      throw Error(Code::NotSynced, "indexes do not exist in start and stop");
+    required(objects, "the result") = call->lend(index->index->lookup(view(value)));
+  });
+}
+
+}  // namespace
+
+constinit const davit_cache_ext cache_table{
+    sizeof(davit_cache_ext), declare, declare_index, emit, get, list, owned_by, lookup};
+
+}  // namespace davit::bridge

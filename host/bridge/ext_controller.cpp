@@ -1,0 +1,92 @@
+#include "bridge/call.hpp"
+#include "bridge/callbacks.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/declarations.hpp"
+#include "bridge/tables.hpp"
+
+#include <davit/kind.hpp>
+#include <davit/names.hpp>
+
+#include <algorithm>
+
+namespace davit::bridge {
+namespace {
+
+constexpr std::uint32_t max_workers = 1000;
+
+Key to_key(const davit_key* raw) {
+  const davit_key& key = required(raw, "the key");
+  return {copy(key.ns), copy(key.name), copy(key.part)};
+}
+
+davit_code declare(davit_call* call, const davit_controller_spec* raw,
+                   davit_controller** controller) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    const davit_controller_spec spec = read_sized(raw);
+    const std::string name = copy(spec.name);
+    if (name.empty() || !is_label_value(name)) {
+      throw Error(Code::Invalid,
+                  concat(quote(name), " cannot name a controller: use up to 63 letters, digits and .-_"));
+    }
+    if (spec.workers > max_workers) {
+      throw Error(Code::Invalid, concat("controller ", name, " may have at most ", max_workers, " workers"));
+    }
+    required(spec.reconcile, "the reconcile function");
+    required(controller, "the controller");
+
+    davit_controller& declared = declarations.controllers.emplace_back();
+    declared.options.name = name;
+    declared.options.workers = std::max(spec.workers, 1U);
+    if (spec.timeout_ms > 0) declared.options.timeout = to_delay(spec.timeout_ms);
+    declared.needs_leadership = spec.without_leadership == 0;
+    declared.context = spec.context;
+    declared.reconcile = spec.reconcile;
+    *controller = &declared;
+  });
+}
+
+davit_code add_trigger(davit_call* call, davit_controller* controller, const davit_trigger* raw) noexcept {
+  return guarded(call, [&] {
+    static_cast<void>(call->declaring());
+    const davit_trigger trigger = read_sized(raw);
+    if (trigger.mapping < DAVIT_MAP_SELF || trigger.mapping > DAVIT_MAP_NOTHING) {
+      throw Error(Code::Invalid, "the trigger's mapping is unknown");
+    }
+    if (trigger.mapping == DAVIT_MAP_FUNCTION) required(trigger.map, "the map function");
+    if (trigger.mapping == DAVIT_MAP_OWNER && trigger.owner.kind.len == 0) {
+      throw Error(Code::Invalid, "the trigger names no kind of owner");
+    }
+    required(controller, "the controller")
+        .triggers.push_back({.cache = &required(trigger.cache, "the trigger's cache"),
+                             .mapping = trigger.mapping,
+                             .owner_group = std::string(group_of(view(trigger.owner.api_version))),
+                             .owner_kind = copy(trigger.owner.kind),
+                             .owner_cluster_scoped = trigger.owner.cluster_scoped != 0,
+                             .context = trigger.context,
+                             .map = trigger.map,
+                             .filter = trigger.filter});
+  });
+}
+
+davit_code emit(davit_call* call, const davit_key* key) noexcept {
+  return guarded(call, [&] {
+    if (!call->mapped_keys) throw Error(Code::Invalid, "only a map function can emit keys");
+    call->mapped_keys->push_back(to_key(key));
+  });
+}
+
+davit_code enqueue(davit_call* call, davit_controller* controller, const davit_key* key,
+                   std::int64_t delay_ms, std::int32_t priority) noexcept {
+  return guarded(call, [&] {
+    static_cast<void>(call->running());
+    required(controller, "the controller").running.value().enqueue(to_key(key), priority, to_delay(delay_ms));
+  });
+}
+
+}  // namespace
+
+constinit const davit_controller_ext controller_table{sizeof(davit_controller_ext), declare, add_trigger,
+                                                      emit, enqueue};
+
+}  // namespace davit::bridge

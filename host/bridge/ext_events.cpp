@@ -1,0 +1,46 @@
+#include "bridge/call.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "bridge/services.hpp"
+#include "bridge/tables.hpp"
+#include "runtime/event_recorder.hpp"
+
+namespace davit::bridge {
+namespace {
+
+Json reference_to(const cache::Object& object) {
+  using Field = cache::Object::Field;
+  Json reference{{"apiVersion", object.field(Field::ApiVersion)},
+                 {"kind", object.field(Field::Kind)},
+                 {"name", object.name()},
+                 {"uid", object.uid()},
+                 {"resourceVersion", object.version()}};
+  if (!object.ns().empty()) reference.set("namespace", object.ns());
+  return reference;
+}
+
+davit_code declare(davit_call* call) noexcept {
+  return guarded(call, [&] {
+    for (const std::string_view verb : {"create", "patch"})
+      call->declaring().rights.declare({"", "events"}, verb);
+  });
+}
+
+davit_code record(davit_call* call, const davit_event* raw) noexcept {
+  return guarded(call, [&] {
+    const Services& services = call->running();
+    const davit_event event = read_sized(raw);
+    call->instance.declarations().rights.check({"create", "", "events"});
+    services.events.record({.object = reference_to(required(from_abi(event.object), "the event's object")),
+                            .source = call->actor(),
+                            .warning = event.warning != 0,
+                            .reason = copy(event.reason),
+                            .message = copy(event.message)});
+  });
+}
+
+}  // namespace
+
+constinit const davit_events_ext events_table{sizeof(davit_events_ext), declare, record};
+
+}  // namespace davit::bridge

@@ -1,0 +1,105 @@
+#include "bridge/library.hpp"
+
+#include "bridge/convert.hpp"
+#include "config/schema.hpp"
+#include "config/yaml.hpp"
+#include "os/descriptor.hpp"
+#include "os/file.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+
+#define BOOST_DLL_USE_STD_FS
+#include <boost/dll/shared_library.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+namespace davit::bridge {
+namespace {
+
+constexpr const char* entry_symbol = "davit_plugin_entry";
+
+Error refusal(const std::string& why) {
+  return {Code::Invalid, why};
+}
+
+// The loader maps a file without checking its length, so one that was cut short would end the process
+// with SIGBUS.
+void check_whole(const std::string& path) {
+  const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) throw refusal(os::error_text(errno));
+  const auto read_at = [&](auto& record, std::uint64_t offset) {
+    return ::pread(file.get(), &record, sizeof record, static_cast<off_t>(offset)) == sizeof record;
+  };
+
+  ElfW(Ehdr) header{};
+  const bool has_header = read_at(header, 0);
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw refusal("it is not a shared object");
+  if (has_header && header.e_phentsize != sizeof(ElfW(Phdr)))
+    throw refusal("it is not a shared object for this machine");
+
+  std::uint64_t needed = std::max<std::uint64_t>(
+      sizeof header, header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize);
+  for (std::uint64_t i = 0; has_header && i < header.e_phnum; ++i) {
+    ElfW(Phdr) segment{};
+    const std::uint64_t offset = header.e_phoff + i * sizeof segment;
+    needed = std::max(
+        needed, read_at(segment, offset) ? segment.p_offset + segment.p_filesz : offset + sizeof segment);
+  }
+  if (std::cmp_greater(needed, status.st_size)) {
+    throw refusal(concat("it is truncated, with ", status.st_size, " of ", needed, " bytes"));
+  }
+}
+
+const davit_plugin& load_entry(const std::string& path) {
+  // Bound at once, so that a missing symbol fails here; and locally, so that plugins share none.
+  constexpr auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  std::error_code failure;
+  const boost::dll::shared_library library(path, mode, failure);
+  if (failure) {
+    const char* const cause = ::dlerror();
+    throw refusal(cause ? cause : failure.message());
+  }
+  if (!library.has(entry_symbol))
+    throw refusal(concat("it is not a davit plugin: it exports no ", entry_symbol));
+  return library.get<const davit_plugin>(entry_symbol);
+}
+
+void check_abi(const davit_plugin& entry) {
+  if (entry.abi_major != DAVIT_ABI_MAJOR || entry.abi_minor > DAVIT_ABI_MINOR) {
+    throw refusal(concat("it was built for ABI ", entry.abi_major, ".", entry.abi_minor,
+                         ", and this host has ABI ", DAVIT_ABI_MAJOR, ".", DAVIT_ABI_MINOR));
+  }
+  if (!entry.create) throw refusal("its entry has no create function");
+}
+
+Json read_schema(std::string_view text) {
+  const auto documents = config::read_yaml(text, "its config schema");
+  if (documents.empty()) return {};
+  config::check_schema(documents.front());
+  return documents.front();
+}
+
+}  // namespace
+
+Library::Library(std::string path) : path_(std::move(path)) {
+  try {
+    check_whole(path_);
+    entry_ = read_sized(&load_entry(path_));
+    check_abi(entry_);
+    config_schema_ = read_schema(view(entry_.config_schema));
+  } catch (const Error& error) {
+    throw error.within(concat("cannot load ", path_));
+  }
+}
+
+}  // namespace davit::bridge

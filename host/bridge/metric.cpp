@@ -1,0 +1,121 @@
+#include "bridge/metric.hpp"
+
+#include "bridge/convert.hpp"
+
+#include <prometheus/check_names.h>
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <mutex>
+#include <set>
+#include <utility>
+#include <vector>
+
+using davit::Code;
+using davit::concat;
+using davit::Error;
+using davit::bridge::copy;
+using davit::bridge::view;
+
+namespace {
+
+constexpr std::array<std::string_view, 6> host_prefixes{
+    "certwatcher_", "controller_runtime_", "leader_election_", "process_", "rest_client_", "workqueue_"};
+
+void check_spec(const davit_metric_spec& spec) {
+  const std::string name = copy(spec.name);
+  const auto refuse = [&](std::string_view why) {
+    throw Error(Code::Invalid, concat("metric ", davit::quote(name), ": ", why));
+  };
+  if (!prometheus::CheckMetricName(name)) refuse("that is no valid name");
+  if (std::ranges::any_of(host_prefixes, [&](auto prefix) { return name.starts_with(prefix); })) {
+    refuse("names that begin so are the host's");
+  }
+  for (const davit_str label : std::span(spec.labels, spec.label_count)) {
+    if (!prometheus::CheckLabelName(copy(label)) ||
+        (spec.type == DAVIT_METRIC_HISTOGRAM && view(label) == "le")) {
+      refuse(concat(davit::quote(view(label)), " is no valid label"));
+    }
+  }
+  const std::span buckets(spec.buckets, spec.bucket_count);
+  if (std::ranges::adjacent_find(buckets, std::greater_equal()) != buckets.end())
+    refuse("its buckets must rise");
+  if (spec.type < DAVIT_METRIC_COUNTER || spec.type > DAVIT_METRIC_HISTOGRAM) refuse("its type is unknown");
+  if (spec.collect && spec.type != DAVIT_METRIC_GAUGE) refuse("only a gauge can be collected");
+}
+
+}  // namespace
+
+struct davit_metric::Family {
+  prometheus::Registry registry;
+  prometheus::Family<prometheus::Counter>* counters = nullptr;
+  prometheus::Family<prometheus::Gauge>* gauges = nullptr;
+  prometheus::Family<prometheus::Histogram>* histograms = nullptr;
+  std::vector<std::string> labels;
+  std::vector<double> buckets;
+
+  void* context = nullptr;
+  decltype(davit_metric_spec::collect) collect = nullptr;
+  std::mutex mutex;  // Keeps a gauge's series alive while it is set.
+  std::set<prometheus::Gauge*> collected;
+};
+
+davit_metric::davit_metric(const davit_metric_spec& spec)
+    : name_(copy(spec.name)), family_(std::make_unique<Family>()) {
+  check_spec(spec);
+  Family& family = *family_;
+  for (const davit_str label : std::span(spec.labels, spec.label_count)) family.labels.push_back(copy(label));
+  family.buckets.assign(spec.buckets, spec.buckets + spec.bucket_count);
+  family.context = spec.context;
+  family.collect = spec.collect;
+
+  std::string help = copy(spec.help);
+  std::ranges::replace(help, '\n', ' ');
+  const auto build = [&](auto builder) { return &builder.Name(name_).Help(help).Register(family.registry); };
+  if (spec.type == DAVIT_METRIC_COUNTER) family.counters = build(prometheus::BuildCounter());
+  if (spec.type == DAVIT_METRIC_GAUGE) family.gauges = build(prometheus::BuildGauge());
+  if (spec.type == DAVIT_METRIC_HISTOGRAM) family.histograms = build(prometheus::BuildHistogram());
+}
+
+davit_metric::~davit_metric() = default;
+
+const prometheus::Registry& davit_metric::registry() const {
+  return family_->registry;
+}
+
+void davit_metric::record(std::span<const davit_str> label_values, double value) {
+  Family& family = *family_;
+  if (label_values.size() != family.labels.size()) {
+    throw Error(Code::Invalid, concat("metric ", name_, " has ", family.labels.size(), " labels, but ",
+                                      label_values.size(), " values were given"));
+  }
+  prometheus::Labels labels;
+  // One invalid byte would make Prometheus refuse the whole scrape.
+  for (std::size_t i = 0; i < label_values.size(); ++i) {
+    labels.emplace(family.labels[i], davit::valid_utf8(view(label_values[i])));
+  }
+
+  if (family.counters) family.counters->Add(labels).Increment(value);
+  if (family.histograms) family.histograms->Add(labels, std::as_const(family.buckets)).Observe(value);
+  if (family.gauges) {
+    const std::scoped_lock lock(family.mutex);
+    prometheus::Gauge& gauge = family.gauges->Add(labels);
+    gauge.Set(value);
+    if (family.collect) family.collected.insert(&gauge);
+  }
+}
+
+davit_code davit_metric::collect(davit_call* call) {
+  Family& family = *family_;
+  if (!family.collect) return DAVIT_OK;
+  {
+    const std::scoped_lock lock(family.mutex);
+    for (prometheus::Gauge* gauge : std::exchange(family.collected, {})) family.gauges->Remove(gauge);
+  }
+  return family.collect(family.context, call, this);
+}

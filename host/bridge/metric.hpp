@@ -1,0 +1,34 @@
+#pragma once
+
+#include <davit/abi/metrics.h>
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace prometheus {
+class Registry;
+}
+
+/// One family of a plugin's series. Safe from any thread.
+struct davit_metric {
+ public:
+  /// Throws `Code::Invalid` for a bad name, label or bucket.
+  explicit davit_metric(const davit_metric_spec& spec);
+  ~davit_metric();
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] const prometheus::Registry& registry() const;
+
+  /// Throws `Code::Invalid` for the wrong number of values.
+  void record(std::span<const davit_str> label_values, double value);
+
+  /// If the plugin works this gauge out at each scrape, drops its series and has it record new ones.
+  davit_code collect(davit_call* call);
+
+ private:
+  struct Family;
+
+  std::string name_;
+  std::unique_ptr<Family> family_;
+};

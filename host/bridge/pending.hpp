@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cache/object.hpp"
+#include "os/scope.hpp"
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <stop_token>
+
+/// A request that one thread runs while another goes on, and later waits for.
+struct davit_pending {
+ public:
+  using Work = std::function<davit::cache::ObjectPtr(const davit::os::Scope&)>;
+
+  /// The work ends with `scope` at the latest.
+  davit_pending(Work work, const davit::os::Scope& scope);
+
+  /// Does the work, unless it has been given up.
+  void run() noexcept;
+  /// The work's result or exception.
+  davit::cache::ObjectPtr wait();
+  /// When this returns, the work is not running and never will be.
+  void cancel();
+
+ private:
+  enum class State : std::uint8_t { Queued, Running, Over };
+
+  bool settle(std::unique_lock<std::mutex>& lock);
+
+  const Work work_;
+  std::stop_source stop_;
+  const std::stop_callback<std::function<void()>> on_outer_stop_;
+  const davit::os::Scope scope_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  State state_ = State::Queued;
+  davit::cache::ObjectPtr reply_;
+  std::exception_ptr failure_;
+};

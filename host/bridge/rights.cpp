@@ -1,0 +1,104 @@
+#include "bridge/rights.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace davit::bridge {
+namespace {
+
+bool matches(std::string_view pattern, std::string_view value) {
+  return pattern == "*" || pattern == value;
+}
+
+bool matches_resource(std::string_view pattern, std::string_view resource) {
+  return matches(pattern, resource) || (pattern.starts_with("*/") && resource.ends_with(pattern.substr(1)));
+}
+
+bool matches_path(std::string_view pattern, std::string_view path) {
+  return pattern.ends_with('*') ? path.starts_with(pattern.substr(0, pattern.size() - 1)) : pattern == path;
+}
+
+bool any_matches(const Json& patterns, std::string_view value,
+                 bool (*match)(std::string_view, std::string_view)) {
+  return std::ranges::any_of(patterns.items(),
+                             [&](const Json& pattern) { return match(pattern.as_string(), value); });
+}
+
+bool allows(const Json& rule, const Access& access) {
+  if (!any_matches(rule["verbs"], access.verb, matches)) return false;
+  if (access.resource.empty()) return any_matches(rule["nonResourceURLs"], access.path, matches_path);
+  const auto names = rule["resourceNames"].items();
+  return any_matches(rule["apiGroups"], access.group, matches) &&
+         any_matches(rule["resources"], access.resource, matches_resource) &&
+         (names.empty() || std::ranges::find(names, Json(access.name)) != names.end());
+}
+
+bool is_plain_segment(std::string_view segment) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~:";
+  return !segment.empty() && segment != "." && segment != ".." &&
+         segment.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+}  // namespace
+
+Access Access::of_path(std::string_view path) {
+  const auto all = split(path.substr(path.empty() ? 0 : 1), '/');
+  if (!path.starts_with('/') || !std::ranges::all_of(all, is_plain_segment)) {
+    throw Error(Code::Invalid, concat(quote(path), " is no plain path of the form /a/b"));
+  }
+
+  Access access{.verb = "get"};
+  std::span<const std::string_view> rest;
+  if (all.size() > 2 && all[0] == "api") {
+    rest = std::span(all).subspan(2);
+  } else if (all.size() > 3 && all[0] == "apis") {
+    access.group = all[1];
+    rest = std::span(all).subspan(3);
+  } else {
+    access.path = path;
+    return access;
+  }
+
+  if (rest.size() > 2 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize") {
+    access.ns = rest[1];
+    rest = rest.subspan(2);
+  }
+  access.resource = rest.size() > 2 ? concat(rest[0], "/", rest[2]) : std::string(rest[0]);
+  if (rest.size() > 1) {
+    access.name = rest[1];
+  } else {
+    access.verb = "list";
+  }
+  return access;
+}
+
+void Rights::declare(const Target& target, std::string_view verb) {
+  if (target.resource.empty() || target.resource.starts_with('/') || verb.empty()) {
+    throw Error(Code::Invalid, "a right needs the plural of its kind, and a verb");
+  }
+  declared_[target].emplace(verb);
+}
+
+void Rights::check(const Access& access) const {
+  for (const auto& [target, verbs] : declared_) {
+    if (matches_resource(target.resource, access.resource) && matches(target.group, access.group) &&
+        (target.ns.empty() || target.ns == access.ns) &&
+        (verbs.contains(access.verb) || verbs.contains("*")) && !access.resource.empty()) {
+      return;
+    }
+  }
+  if (std::ranges::any_of(configured_.items(), [&](const Json& rule) { return allows(rule, access); }))
+    return;
+
+  const std::string what = access.resource.empty() ? concat("nonResourceURLs: [", access.path, "]")
+                                                   : concat("apiGroups: [", quote(access.group),
+                                                            "], resources: [", access.resource, "]");
+  throw Error(Code::Undeclared,
+              concat("the plugin lacks the right {", what, ", verbs: [", access.verb,
+                     "]}: declare it in its setup, or add it to its `rights` in the config"));
+}
+
+}  // namespace davit::bridge

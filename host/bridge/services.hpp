@@ -1,0 +1,41 @@
+#pragma once
+
+#include "os/scope.hpp"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace davit::api {
+class Client;
+class Discovery;
+}  // namespace davit::api
+namespace davit::cache {
+class ObjectClient;
+class Registry;
+}  // namespace davit::cache
+namespace davit::runtime {
+class EventRecorder;
+}
+namespace davit::telemetry {
+class Metrics;
+}
+
+namespace davit::bridge {
+
+/// The parts of the host that running plugins share. It must outlive them.
+struct Services {
+  api::Client& client;
+  api::Discovery& discovery;
+  cache::Registry& caches;
+  cache::ObjectClient& objects;
+  runtime::EventRecorder& events;
+  telemetry::Metrics& metrics;
+  /// None: every namespace.
+  std::vector<std::string> namespaces;
+  /// Returns false if the scope ends first.
+  std::function<bool(const os::Scope&)> wait_until_leading;
+  std::function<void()> request_shutdown;
+};
+
+}  // namespace davit::bridge

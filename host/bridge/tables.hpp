@@ -1,0 +1,19 @@
+// The host's side of the ABI. Each table is defined in the file of its extension.
+#pragma once
+
+#include <davit/abi.h>
+
+namespace davit::bridge {
+
+extern const davit_host host_table;
+
+extern const davit_api_ext api_table;
+extern const davit_cache_ext cache_table;
+extern const davit_controller_ext controller_table;
+extern const davit_events_ext events_table;
+extern const davit_metrics_ext metrics_table;
+extern const davit_object_ext object_table;
+extern const davit_tasks_ext tasks_table;
+extern const davit_yaml_ext yaml_table;
+
+}  // namespace davit::bridge

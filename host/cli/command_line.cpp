@@ -1,0 +1,123 @@
+#include "cli/command_line.hpp"
+
+#include "bridge/convert.hpp"
+#include "bridge/tables.hpp"
+#include "cli/describe.hpp"
+#include "cli/host.hpp"
+#include "cli/manifests.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <cstdio>
+#include <optional>
+
+namespace davit::cli {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+
+struct Arguments {
+  std::optional<std::string> config;
+  RunOptions run;
+  ManifestOptions manifests;
+  std::string plugin;
+
+  [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
+};
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(Code::Failed, "cannot write to standard output");
+  }
+}
+
+std::string version_text() {
+  return concat("davit ", bridge::view(bridge::host_table.version), " (ABI ", DAVIT_ABI_MAJOR, ".",
+                DAVIT_ABI_MINOR, ")\n");
+}
+
+std::string check(const std::string& file) {
+  const PluginSet plugins = PluginSet::load(file);
+  std::vector<std::string> names;
+  for (const bridge::Instance& instance : plugins.instances) names.push_back(instance.name());
+  return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
+}
+
+// Plugins can be listed from anywhere, so here the default config need not exist.
+std::string plugins(const Arguments& arguments) {
+  const bool configured = arguments.config || CLI::ExistingFile(arguments.config_file()).empty();
+  const PluginSet enabled = configured ? PluginSet::load(arguments.config_file()) : PluginSet();
+  return arguments.plugin.empty() ? list_plugins(enabled) : describe_plugin(enabled, arguments.plugin);
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  const auto command = [&](const std::string& name, const std::string& help, std::function<void()> action) {
+    CLI::App* const added = app.add_subcommand(name, help)->callback(std::move(action));
+    added->add_option("--config", arguments.config, "The config file (default: config.yaml)")
+        ->type_name("FILE");
+    return added;
+  };
+
+  CLI::App* const run =
+      command("run", "Run the enabled plugins", [&] { run_host(arguments.config_file(), arguments.run); });
+  run->add_option("--kubeconfig", arguments.run.kubeconfig, "Replaces cluster.kubeconfig")->type_name("FILE");
+  run->add_option("--context", arguments.run.context, "Replaces the kubeconfig's current context")
+      ->type_name("NAME");
+  run->add_option("--admin-listen", arguments.run.admin_listen, "Replaces admin.listen")
+      ->type_name("HOST:PORT");
+
+  command("check", "Validate the config and load each enabled plugin, with no cluster",
+          [&] { print(check(arguments.config_file())); });
+
+  command("plugins", "List the plugins found, or describe one", [&] { print(plugins(arguments)); })
+      ->add_option("name", arguments.plugin, "The plugin to describe")
+      ->type_name("NAME");
+
+  CLI::App* const manifests = command(
+      "manifests", "Print what the host and its plugins need in a cluster",
+      [&] { print(render_manifests(PluginSet::load(arguments.config_file()), arguments.manifests)); });
+  manifests->add_option("--only", arguments.manifests.only, "Only these parts, separated by commas")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
+  manifests
+      ->add_option("--namespace,-n", arguments.manifests.ns,
+                   "The host's own namespace (default: admission.service.namespace)")
+      ->type_name("NAME");
+
+  command("version", "Print the versions of the host and the ABI", [] { print(version_text()); });
+}
+
+int complain(std::string_view message, int status) {
+  static_cast<void>(std::fputs(concat("davit: ", message, "\n").c_str(), stderr));
+  return status;
+}
+
+int dispatch(int argc, const char* const* argv) {
+  CLI::App app("Runs Kubernetes controllers, loaded as plugins, in one process.", "davit");
+  Arguments arguments;
+  add_commands(app, arguments);
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(argc, argv);
+    return app.get_subcommands().empty() ? complain("name a command\n\n" + app.help(), exit_usage) : 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_usage;
+  } catch (const Error& error) {
+    return complain(error.what(), error.code() == Code::Invalid ? exit_usage : exit_failure);
+  }
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) noexcept {
+  try {
+    return dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    return complain(error.what(), exit_failure);
+  }
+}
+
+}  // namespace davit::cli

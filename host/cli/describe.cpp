@@ -1,0 +1,102 @@
+#include "cli/describe.hpp"
+
+#include "bridge/catalog.hpp"
+#include "bridge/convert.hpp"
+#include "cli/table.hpp"
+#include "config/schema.hpp"
+#include "config/walk.hpp"
+
+#include <algorithm>
+
+namespace davit::cli {
+namespace {
+
+using bridge::copy;
+
+const bridge::Instance* find_enabled(const PluginSet& enabled, const std::string& name) {
+  const auto found = std::ranges::find(enabled.instances, name, &bridge::Instance::name);
+  return found == enabled.instances.end() ? nullptr : &*found;
+}
+
+std::string section(std::string_view title, const Table& rows) {
+  return rows.empty() ? std::string() : concat("\n", title, ":\n", render_table(rows, "  "));
+}
+
+std::string describe_library(const std::string& name, const bridge::Library& library) {
+  Table settings;
+  for (const config::Setting& setting : config::describe(library.config_schema())) {
+    settings.push_back({setting.key, setting.type, setting.default_value, setting.description});
+  }
+  if (!settings.empty()) settings.insert(settings.begin(), {"KEY", "TYPE", "DEFAULT", "DESCRIPTION"});
+  const davit_plugin& entry = library.entry();
+  return concat(name, " ", copy(entry.version), ": ", copy(entry.description), "\n", library.path(), " (ABI ",
+                entry.abi_major, ".", entry.abi_minor, ")\n", section("Settings", settings));
+}
+
+std::string describe_declarations(const bridge::Declarations& declared) {
+  Table controllers;
+  for (const davit_controller& controller : declared.controllers) {
+    controllers.push_back({controller.options.name, concat("workers: ", controller.options.workers),
+                           controller.needs_leadership ? "on the leader" : "on every replica"});
+  }
+  Table watches;
+  for (const davit_cache& cache : declared.caches) {
+    const std::string kept = cache.spec.keep.empty() ? "" : concat("metadata, ", join(cache.spec.keep, ", "));
+    watches.push_back({cache.spec.to_string(), cache.spec.metadata_only ? "metadata" : kept});
+  }
+  Table rights;
+  for (const auto& [target, verbs] : declared.rights.declared()) {
+    rights.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
+                      target.ns.empty() ? "" : concat("in ", target.ns)});
+  }
+  Table configured;
+  for (const Json& rule : declared.rights.configured().items()) configured.push_back({rule.dump()});
+  Table crds;
+  for (const bridge::Declarations::Crd& crd : declared.crds) crds.push_back({crd.name});
+  Table metrics;
+  for (const davit_metric& metric : declared.metrics) metrics.push_back({metric.name()});
+
+  return concat(section("Controllers", controllers), section("Watches", watches), section("Rights", rights),
+                section("Rights from the config", configured), section("CRDs", crds),
+                section("Metrics", metrics));
+}
+
+}  // namespace
+
+std::string list_plugins(const PluginSet& enabled) {
+  auto paths = bridge::Catalog(enabled.config.plugin_path).all();
+  for (const bridge::Instance& instance : enabled.instances)
+    paths[instance.name()] = instance.library().path();
+
+  Table rows{{"NAME", "VERSION", "STATE", "DESCRIPTION"}};
+  for (const auto& [name, path] : paths) {
+    try {
+      const bridge::Library library(path);
+      rows.push_back({name, copy(library.entry().version),
+                      find_enabled(enabled, name) ? "enabled" : "available",
+                      copy(library.entry().description)});
+    } catch (const Error& error) {
+      rows.push_back({name, "-", "broken", error.what()});
+    }
+  }
+  return render_table(rows);
+}
+
+std::string describe_plugin(const PluginSet& enabled, const std::string& name) {
+  if (const bridge::Instance* instance = find_enabled(enabled, name)) {
+    return describe_library(name, instance->library()) + describe_declarations(instance->declarations());
+  }
+
+  const bridge::Library library = bridge::Catalog(enabled.config.plugin_path).load(name, {});
+  config::Walk walk("/");
+  const Json defaults =
+      library.config_schema().is_null() ? Json() : walk.read({}, library.config_schema(), "config");
+  if (!walk.problems().empty()) {
+    return describe_library(name, library) +
+           "\nEnable it with its required settings to see what it declares.\n";
+  }
+  const bridge::Instance instance(library, {.name = name, .settings = defaults});
+  return describe_library(name, library) + describe_declarations(instance.declarations());
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,128 @@
+#include "cli/manifests.hpp"
+
+#include "config/yaml.hpp"
+#include "runtime/identity.hpp"
+
+#include <davit/error.hpp>
+#include <davit/names.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace davit::cli {
+namespace {
+
+constexpr std::string_view rbac_group = "rbac.authorization.k8s.io";
+
+// By namespace. Those under the empty name make the ClusterRole.
+using Rules = std::map<std::string, Json>;
+
+template <class Strings>
+Json string_array(const Strings& strings) {
+  return Json::array({strings.begin(), strings.end()});
+}
+
+Json rule(std::string_view group, std::string_view resource, const std::set<std::string>& verbs,
+          const std::vector<std::string>& names = {}) {
+  Json made{{"apiGroups", Json::array({group})},
+            {"resources", Json::array({resource})},
+            {"verbs", string_array(verbs)}};
+  if (!names.empty()) made.set("resourceNames", string_array(names));
+  return made;
+}
+
+// RBAC cannot limit `create` by name, but it can everything after it.
+void add_own_objects(Json& rules, std::string_view group, std::string_view resource,
+                     const std::vector<std::string>& names) {
+  rules.push(rule(group, resource, {"create"}));
+  rules.push(rule(group, resource, {"get", "update"}, names));
+}
+
+void add_plugin_rules(Rules& rules, const PluginSet& plugins) {
+  const std::vector<std::string>& namespaces = plugins.config.cluster.namespaces;
+  const auto add = [&](const Json& one, bool confinable) {
+    if (!confinable || namespaces.empty()) {
+      rules[""].push(one);
+      return;
+    }
+    for (const std::string& ns : namespaces) rules[ns].push(one);
+  };
+
+  std::map<bridge::Rights::Target, std::set<std::string>> merged;
+  for (const bridge::Instance& instance : plugins.instances) {
+    const bridge::Rights& rights = instance.declarations().rights;
+    for (const auto& [target, verbs] : rights.declared()) merged[target].insert(verbs.begin(), verbs.end());
+    for (const Json& configured : rights.configured().items())
+      add(configured, configured["nonResourceURLs"].empty());
+  }
+  for (const auto& [target, verbs] : merged) {
+    if (target.ns.empty()) {
+      add(rule(target.group, target.resource, verbs), !target.cluster_scoped);
+    } else {
+      rules[target.ns].push(rule(target.group, target.resource, verbs));
+    }
+  }
+}
+
+Rules all_rules(const PluginSet& plugins, const std::string& own_namespace) {
+  Rules rules;
+  add_plugin_rules(rules, plugins);
+  if (plugins.elects())
+    add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {plugins.config.name});
+
+  std::vector<std::string> crds;
+  for (const bridge::Instance& instance : plugins.instances) {
+    for (const bridge::Declarations::Crd& crd : instance.declarations().crds) crds.push_back(crd.name);
+  }
+  if (plugins.config.cluster.install_crds && !crds.empty()) {
+    add_own_objects(rules[""], "apiextensions.k8s.io", "customresourcedefinitions", crds);
+  }
+  return rules;
+}
+
+void add_rbac(std::vector<Json>& objects, const PluginSet& plugins, const std::string& own_namespace) {
+  const std::string& name = plugins.config.name;
+  const auto object = [&](std::string_view api_version, std::string_view kind,
+                          const std::string& ns) -> Json& {
+    Json metadata{{"name", name}, {"labels", runtime::host_labels(name)}};
+    if (!ns.empty()) metadata.set("namespace", ns);
+    return objects.emplace_back(Json{{"apiVersion", api_version}, {"kind", kind}, {"metadata", metadata}});
+  };
+
+  object("v1", "ServiceAccount", own_namespace);
+  const Json subject{{"kind", "ServiceAccount"}, {"name", name}, {"namespace", own_namespace}};
+  for (const auto& [ns, rules] : all_rules(plugins, own_namespace)) {
+    const std::string_view kind = ns.empty() ? "ClusterRole" : "Role";
+    object(concat(rbac_group, "/v1"), kind, ns).set("rules", rules);
+    object(concat(rbac_group, "/v1"), concat(kind, "Binding"), ns)
+        .set("roleRef", {{"apiGroup", rbac_group}, {"kind", kind}, {"name", name}})
+        .set("subjects", Json::array({subject}));
+  }
+}
+
+}  // namespace
+
+std::string render_manifests(const PluginSet& plugins, const ManifestOptions& options) {
+  const std::string ns = options.ns.empty() ? plugins.config.admission.service_namespace : options.ns;
+  if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is no valid namespace"));
+  const auto wanted = [&](std::string_view part) {
+    return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
+  };
+
+  std::vector<Json> objects;
+  if (wanted("crds")) {
+    for (const bridge::Instance& instance : plugins.instances) {
+      for (const bridge::Declarations::Crd& crd : instance.declarations().crds)
+        objects.push_back(Json::parse(crd.json));
+    }
+  }
+  if (wanted("rbac")) add_rbac(objects, plugins, ns);
+
+  std::string out;
+  for (const Json& object : objects) out += concat("---\n", config::write_yaml(object));
+  return out;
+}
+
+}  // namespace davit::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "os/descriptor.hpp"
+#include "os/scope.hpp"
+
+#include <stop_token>
+#include <string_view>
+#include <thread>
+
+namespace davit::cli {
+
+/// Logs the reason and exits with status 1, running no destructor: other threads may be using anything.
+[[noreturn]] void exit_at_once(std::string_view reason) noexcept;
+
+/// Turns SIGTERM and SIGINT into the end of a scope. From then on it ends the process at a second signal,
+/// or when the budget for shutting down is spent. Make it before any other thread.
+class Shutdown {
+ public:
+  explicit Shutdown(os::Duration budget);
+  ~Shutdown();
+
+  /// Ends when the host should shut down.
+  [[nodiscard]] os::Scope running() const { return os::Scope(requested_.get_token()); }
+  /// As a first signal does. Safe from any thread, any number of times.
+  void request();
+
+ private:
+  void watch(const std::stop_token& over);
+
+  const os::Duration budget_;
+  std::stop_source requested_;
+  os::Descriptor signals_;
+  os::Descriptor wake_;
+  std::jthread thread_;
+};
+
+}  // namespace davit::cli
