@@ -9,6 +9,7 @@ include(cmake/Toolchain.cmake)
 
 add_subdirectory(sdk)
 add_subdirectory(host)
+add_subdirectory(plugins)
 if(DAVIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

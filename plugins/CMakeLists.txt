@@ -1,0 +1,4 @@
+# The host looks for plugins here, relative to its own folder.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/davit/plugins")
+
+add_subdirectory(sandbox)

@@ -1,0 +1,32 @@
+# The decisions, which do no I/O and so can be tested alone.
+add_library(sandbox_decisions OBJECT
+  names.cpp
+  pod.cpp
+  service.cpp
+  status.cpp
+)
+target_link_libraries(sandbox_decisions PUBLIC davit::core)
+set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+davit_add_plugin(sandbox
+  SOURCES children.cpp memory.cpp metrics.cpp plugin.cpp reconciler.cpp
+  EMBED crds/sandbox.yaml settings.yaml
+        "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
+        "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
+)
+target_link_libraries(plugin_sandbox PRIVATE sandbox_decisions)
+
+# The commit's date stands for the build's, so that a build can be repeated.
+execute_process(COMMAND git log -1 "--format=%H;%cI" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT commit)
+  set(commit "unknown;unknown")
+endif()
+list(POP_FRONT commit commit_id commit_date)
+if(EXISTS "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
+endif()
+configure_file(build.cpp.in build.cpp @ONLY)
+target_sources(plugin_sandbox PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
+target_include_directories(plugin_sandbox PRIVATE .)
+target_compile_definitions(plugin_sandbox PRIVATE SANDBOX_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "children.hpp"
+#include "memory.hpp"
+
+#include <davit/context.hpp>
+#include <davit/result.hpp>
+
+#include <string>
+#include <utility>
+
+namespace sandbox {
+
+/// Gives each Sandbox its children, and reports on them in its status.
+class Reconciler {
+ public:
+  Reconciler(Caches caches, std::string cluster_domain)
+      : caches_(caches), cluster_domain_(std::move(cluster_domain)) {}
+
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  davit::Result run(davit::Context& ctx, const davit::Object& sandbox, Notes& notes) const;
+  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes) const;
+
+  const Caches caches_;
+  const std::string cluster_domain_;
+  Memory memory_;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,13 @@
+type: object
+properties:
+  clusterDomain:
+    type: string
+    format: dns-subdomain
+    default: cluster.local
+    description: The cluster's DNS domain, for status.serviceFQDN.
+  workers:
+    type: integer
+    minimum: 1
+    maximum: 1000
+    default: 100
+    description: The most Sandboxes that are reconciled at once.
