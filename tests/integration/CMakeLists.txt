@@ -1,0 +1,2 @@
+add_subdirectory(sandbox)
+add_subdirectory(scripts)

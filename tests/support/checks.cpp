@@ -103,6 +103,10 @@ testing::AssertionResult repeat(const std::function<testing::AssertionResult()>&
   }
 }
 
+void must(const testing::AssertionResult& result) {
+  if (!result) throw Error(Code::Failed, result.message());
+}
+
 bool in_ci() {
   const char* value = std::getenv("CI");
   return value && std::string_view(value) == "true";

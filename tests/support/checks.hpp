@@ -68,6 +68,9 @@ testing::AssertionResult consistently(const Read& read, const Matcher& matcher,
   return repeat([&] { return satisfies(read(), matcher); }, period);
 }
 
+/// Throws if `result` is a failure, which ends the test from within a helper.
+void must(const testing::AssertionResult& result);
+
 /// Whether CI=true, where a test that cannot run must fail.
 bool in_ci();
 

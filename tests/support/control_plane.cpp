@@ -19,10 +19,6 @@ namespace {
 // The scripts and CTest agree that this exit status means "cannot run here".
 constexpr int skipped = 77;
 
-void require(const testing::AssertionResult& result, std::string_view what) {
-  if (!result) throw Error(Code::Failed, concat(what, ": ", result.message()));
-}
-
 std::string group_path(std::string_view api_version) {
   return concat(api_version == "v1" ? "/api/" : "/apis/", api_version);
 }
@@ -157,7 +153,7 @@ void ControlPlane::wait_for_crd(std::string_view name) {
     }
     return condition(crd, "Established")["status"] == "True";
   };
-  require(eventually(is_served), concat("the CRD ", name, " is not served"));
+  must(eventually(is_served) << "\nthe CRD " << name << " is not served");
 }
 
 std::vector<Audited> ControlPlane::requests_of(std::string_view user) const {
@@ -180,7 +176,8 @@ std::vector<Audited> ControlPlane::requests_of(std::string_view user) const {
          .ns = std::string(object["namespace"].as_string()),
          .name = std::string(object["name"].as_string()),
          .uri = std::string(event["requestURI"].as_string()),
-         .code = static_cast<int>(event["responseStatus"]["code"].as_int())});
+         .code = static_cast<int>(event["responseStatus"]["code"].as_int()),
+         .received = parse_time(event["requestReceivedTimestamp"].as_string())});
   }
   return requests;
 }

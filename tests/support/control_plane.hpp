@@ -5,6 +5,7 @@
 #include "support/scratch.hpp"
 
 #include <davit/json.hpp>
+#include <davit/time.hpp>
 
 #include <atomic>
 #include <map>
@@ -23,6 +24,7 @@ struct Audited {
   std::string name;
   std::string uri;  ///< With its query, percent-encoded.
   int code = 0;
+  Time received;
 
   [[nodiscard]] bool is_write() const { return verb != "get" && verb != "list" && verb != "watch"; }
 };

@@ -1,0 +1,17 @@
+add_library(sandbox_fixture STATIC EXCLUDE_FROM_ALL fixture.cpp)
+target_link_libraries(sandbox_fixture PUBLIC test_cluster)
+
+davit_add_test(sandbox_test
+  SOURCES children_test.cpp lifecycle_test.cpp ownership_test.cpp
+  LINK sandbox_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)
+
+# Mostly waiting, which can overlap with other programs.
+davit_add_test(sandbox_limits_test
+  SOURCES limits_test.cpp
+  LINK sandbox_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)

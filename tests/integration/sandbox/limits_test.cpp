@@ -1,0 +1,146 @@
+// What the plugin must not spend: requests on refusals that retrying cannot cure, and memory on others' Pods.
+
+#include "integration/sandbox/fixture.hpp"
+
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <future>
+#include <map>
+#include <optional>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t doomed_count = 100;
+constexpr auto retry_interval = 30s;
+
+// The refusals are all provoked at the start, so that the tests share one wait.
+class Limits : public testing::Test {
+ protected:
+  struct Refusals {
+    SandboxSpace long_name;
+    SandboxSpace blocked;
+    SandboxSpace doomed;
+    Time doomed_since;
+    Time watch_until;
+  };
+
+  static const Refusals& refusals() {
+    static const Refusals provoked = provoke();
+    return provoked;
+  }
+
+ private:
+  static Refusals provoke() {
+    Refusals refusals;
+    refusals.long_name.create(std::string(64, 'a'), "service: true");
+
+    refusals.blocked.create_pod("a");
+    refusals.blocked.create("a");
+    must(refusals.blocked.reports("a", "Ready=False/ReconcilerError"));
+    refusals.blocked.finish_pod("a");
+
+    // With no namespace controller, the namespace stays terminating and keeps its Sandboxes.
+    const SandboxSpace& doomed = refusals.doomed;
+    ControlPlane& cluster = doomed.cluster;
+    for (std::size_t i = 0; i < doomed_count; ++i) doomed.create(concat("box-", i));
+    must(eventually([&] { return cluster.list(doomed.path("pods")).size(); }, doomed_count));
+    cluster.remove(concat("/api/v1/namespaces/", doomed.ns));
+    must(eventually([&] { return refuses_new_objects(doomed); }));
+    refusals.doomed_since = now();
+    cluster.remove(doomed.path("pods"));
+    refusals.watch_until = now() + retry_interval + 5s;
+    return refusals;
+  }
+
+  static bool refuses_new_objects(const SandboxSpace& space) {
+    try {
+      space.cluster.create(space.path("configmaps") + "?dryRun=All", yaml("metadata: {name: probe}"));
+      return false;
+    } catch (const Error& error) {
+      return error.has_cause("NamespaceTerminating");
+    }
+  }
+};
+
+// Checks until `end` that attempts on each object are an interval apart.
+testing::AssertionResult attempts_are_spaced(const SandboxSpace& space, std::string_view kind,
+                                             std::size_t objects, Time start, Time end) {
+  // An event that changes no spec must not hasten the next attempt.
+  for (const Json& sandbox : space.cluster.list(space.path("sandboxes"))) {
+    const std::string_view name = sandbox["metadata"]["name"].as_string();
+    must(space.reports(name, "Ready=False/ReconcilerError"));
+    space.cluster.patch(space.path("sandboxes", name), yaml("metadata: {annotations: {poked: 'true'}}"));
+  }
+  const auto check = [&] {
+    std::map<std::string, Time> last;
+    for (const Audited& attempt : space.writes(kind)) {
+      if (attempt.received < start) continue;
+      const auto [entry, first] = last.emplace(attempt.name, attempt.received);
+      const auto gap = attempt.received - std::exchange(entry->second, attempt.received);
+      if (!first && gap < retry_interval) {
+        return testing::AssertionFailure()
+               << attempt.name << " was tried again after " << format_duration(gap);
+      }
+    }
+    return satisfies(last.size(), objects);
+  };
+  return repeat(check, std::max(settling_time, std::chrono::ceil<std::chrono::milliseconds>(end - now())));
+}
+
+TEST_F(Limits, UnrelatedPodsAreNeitherListedNorWatchedNorHeld) {
+  constexpr int writers = 4;
+  constexpr int unrelated = 5000;
+  constexpr std::size_t ballast = 2048;
+  const SandboxSpace& sandboxes = refusals().doomed;
+  must(sandboxes.reports(concat("box-", doomed_count - 1), "Ready=False/ReconcilerError"));
+  const SandboxSpace space;
+  const auto resident = [&] { return space.host.metric("process_resident_memory_bytes").value(); };
+  const double before = resident();
+
+  const Json metadata{{"annotations", {{"ballast", std::string(ballast, 'x')}}}};
+  std::vector<std::future<void>> work;
+  work.reserve(writers);
+  for (int writer = 0; writer < writers; ++writer) {
+    work.push_back(std::async(std::launch::async, [&, writer] {
+      for (int i = writer; i < unrelated; i += writers) space.create_pod(concat("unrelated-", i), metadata);
+    }));
+  }
+  for (std::future<void>& writer : work) writer.get();
+  // Its Pod comes after all of those in the watch.
+  space.create_ready("a");
+  EXPECT_LT(resident() - before, unrelated * ballast / 2);
+
+  std::map<std::string, int> collections;
+  for (const Audited& request : space.host.requests()) {
+    EXPECT_THAT(request.name, testing::Not(testing::StartsWith("unrelated-")));
+    const bool child = request.resource == "pods" || request.resource == "services" ||
+                       request.resource == "persistentvolumeclaims";
+    if (!child || (request.verb != "list" && request.verb != "watch")) continue;
+    ++collections[request.resource];
+    EXPECT_THAT(request.uri,
+                testing::ContainsRegex("labelSelector=agents.x-k8s.io(/|%2F)sandbox-name-hash(&|$)"));
+  }
+  EXPECT_THAT(collections, testing::SizeIs(3));
+}
+
+TEST_F(Limits, ATerminatingNamespaceCostsEachSandboxOnePodCreateAnInterval) {
+  const Refusals& provoked = refusals();
+  EXPECT_TRUE(attempts_are_spaced(provoked.doomed, "create pods", doomed_count, provoked.doomed_since,
+                                  provoked.watch_until));
+}
+
+TEST_F(Limits, AnInvalidServiceCostsOneCreateAnInterval) {
+  EXPECT_TRUE(
+      attempts_are_spaced(refusals().long_name, "create services", 1, Time(), refusals().watch_until));
+}
+
+TEST_F(Limits, ASandboxRecoversWhenAPodThatItCannotSeeFreesItsName) {
+  EXPECT_TRUE(refusals().blocked.reports("a", "Ready=False/DependenciesNotReady", 2 * retry_interval));
+}
+
+}  // namespace
+}  // namespace davit::test

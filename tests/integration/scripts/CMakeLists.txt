@@ -1,0 +1,9 @@
+davit_add_test(scripts_test
+  SOURCES download_test.cpp scripts_test.cpp
+  LINK test_cluster test_server
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)
+
+add_test(NAME schemas_are_current COMMAND "${PROJECT_SOURCE_DIR}/scripts/generate-schemas" --check)
+set_tests_properties(schemas_are_current PROPERTIES LABELS integration TIMEOUT 300 SKIP_RETURN_CODE 77)

@@ -1,0 +1,134 @@
+// How scripts/kubernetes-programs finds or fetches the programs, with a loopback server as the release sites.
+
+#include "os/file.hpp"
+#include "support/checks.hpp"
+#include "support/paths.hpp"
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+#include "support/scripted_server.hpp"
+
+#include <davit/text.hpp>
+
+#include <filesystem>
+
+namespace davit::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+std::string shell(const std::string& script, const std::string& folder) {
+  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = folder});
+  if (done.status != 0) throw Error(Code::Failed, done.err);
+  return std::string(trim(done.out));
+}
+
+class Programs : public testing::Test {
+ protected:
+  Programs() {
+    // Only these tools are on the script's path, so it cannot reach conda.
+    shell(R"sh(mkdir tools
+        for tool in bash awk chmod curl dirname flock gzip mkdir mv realpath rm sha256sum tar uname; do
+          ln -s "$(command -v $tool)" tools/
+        done)sh",
+          folder.path());
+    version = trim(programs("--version").out);
+    const std::string arch = shell("uname -m", folder.path()) == "aarch64" ? "arm64" : "amd64";
+    kubernetes = concat("site/kubernetes/v", version, "/bin/linux/", arch);
+    etcd = "etcd-v3.6.5-linux-" + arch;
+    shell(concat("mkdir -p site/etcd/v3.6.5/", etcd, " ", kubernetes, "\n(cd ", kubernetes, R"sh(
+        for name in kube-apiserver kube-controller-manager kube-scheduler kubectl; do
+          printf '#!/bin/sh\necho %s' $name >$name
+          printf %s "$(sha256sum <$name | cut -d ' ' -f 1)" >$name.sha256
+        done)
+        cd site/etcd/v3.6.5
+        release=$(ls)
+        printf '#!/bin/sh\necho etcd' >$release/etcd
+        chmod +x $release/etcd
+        tar czf $release.tar.gz $release
+        touch another.zip
+        sha256sum another.zip $release.tar.gz >SHA256SUMS)sh"),
+          folder.path());
+  }
+
+  Finished programs(const std::string& option = "", const std::string& assets = "") {
+    Command command{.words = {source_path("scripts/kubernetes-programs")},
+                    .environment = {{"PATH", folder.path("tools")},
+                                    {"XDG_CACHE_HOME", folder.path("my cache")},
+                                    {"KUBEBUILDER_ASSETS", assets},
+                                    {"KUBERNETES_RELEASES", site.url() + "/kubernetes"},
+                                    {"ETCD_RELEASES", site.url() + "/etcd"}}};
+    if (!option.empty()) command.words.push_back(option);
+    return run(command);
+  }
+
+  [[nodiscard]] std::string prefix() const {
+    return folder.path(concat("my cache/davit/kubernetes-", version));
+  }
+
+  void expect_refusal(std::string_view cause) {
+    const Finished done = programs();
+    EXPECT_EQ(done.status, 1) << done;
+    EXPECT_THAT(done.err, HasSubstr(std::string(cause)));
+    EXPECT_EQ(done.out, "");
+    EXPECT_FALSE(fs::exists(prefix()));
+    EXPECT_FALSE(fs::exists(prefix() + ".partial"));
+  }
+
+  Scratch folder;
+  std::string version;
+  std::string kubernetes;
+  std::string etcd;
+  ScriptedServer site{[this](Exchange& exchange) {
+    const std::string file = folder.path("site" + exchange.request().path);
+    exchange.reply(fs::exists(file) ? 200 : 404, fs::exists(file) ? os::read_file(file) : "");
+  }};
+};
+
+TEST_F(Programs, AreDownloadedOnce) {
+  const Finished first = programs();
+  ASSERT_EQ(first.status, 0) << first;
+  EXPECT_EQ(first.out, prefix() + "/bin\n");
+  EXPECT_EQ(shell("for program in *; do ./$program; done | LC_ALL=C sort", prefix() + "/bin"),
+            "etcd\nkube-apiserver\nkube-controller-manager\nkube-scheduler\nkubectl");
+
+  const std::size_t requests = site.requests().size();
+  EXPECT_EQ(programs().out, first.out);
+  EXPECT_EQ(site.requests().size(), requests);
+}
+
+TEST_F(Programs, AKubernetesProgramWithAWrongChecksumIsRefused) {
+  folder.write(kubernetes + "/kubectl", "something else");
+  expect_refusal("kubectl does not have its published checksum");
+}
+
+TEST_F(Programs, AnEtcdArchiveWithAWrongChecksumIsRefused) {
+  folder.write(concat("site/etcd/v3.6.5/", etcd, ".tar.gz"), "something else");
+  expect_refusal(".tar.gz does not have its published checksum");
+}
+
+TEST_F(Programs, AFileWithNoChecksumIsRefused) {
+  folder.write("site/etcd/v3.6.5/SHA256SUMS", "");
+  expect_refusal(".tar.gz does not have its published checksum");
+  fs::remove(folder.path(kubernetes + "/kube-scheduler.sha256"));
+  expect_refusal("cannot download");
+}
+
+TEST_F(Programs, AreNotFetchedByAQuestion) {
+  EXPECT_EQ(programs("--installed").status, 77);
+  EXPECT_TRUE(site.requests().empty());
+}
+
+TEST_F(Programs, KubebuilderAssetsGoFirstAndNeverGiveWay) {
+  shell("mkdir assets; cd assets; touch etcd kube-apiserver kubectl; chmod +x *", folder.path());
+  EXPECT_EQ(programs("", folder.path("assets")).out, folder.path("assets\n"));
+
+  fs::remove(folder.path("assets/etcd"));
+  const Finished done = programs("", folder.path("assets"));
+  EXPECT_EQ(done.status, 1);
+  EXPECT_THAT(done.err, HasSubstr("KUBEBUILDER_ASSETS"));
+  EXPECT_TRUE(site.requests().empty());
+}
+
+}  // namespace
+}  // namespace davit::test

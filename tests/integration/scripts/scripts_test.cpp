@@ -1,0 +1,92 @@
+// The demo and the control plane, above all that they leave nothing behind.
+
+#include "support/checks.hpp"
+#include "support/paths.hpp"
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+
+#include <davit/text.hpp>
+
+#include <filesystem>
+
+namespace davit::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Demo : public testing::Test {
+ protected:
+  void SetUp() override {
+    const Finished found = run({{source_path("scripts/kubernetes-programs"), "--installed"}});
+    DAVIT_REQUIRE(found.status == 0, found.err);
+  }
+
+  [[nodiscard]] Command demo() const {
+    return {.words = {source_path("scripts/demo")},
+            .environment = {{"TMPDIR", folder.path()}, {"DAVIT", build_path("bin/davit")}}};
+  }
+
+  static testing::AssertionResult is_up(const Process& process) {
+    const auto has_settled = [&] {
+      return !process.running() || process.out().find("Ctrl-C") != std::string::npos;
+    };
+    eventually(has_settled, true, 5min);
+    return satisfies(process.out(), HasSubstr("Ctrl-C")) << process.err();
+  }
+
+  // Files in the demo's temporary folder, and processes that hold one open, as each does its log.
+  [[nodiscard]] std::vector<std::string> leftovers() const {
+    std::vector<std::string> found;
+    for (const auto& file : fs::directory_iterator(folder.path())) found.push_back(file.path());
+    for (const auto& process : fs::directory_iterator("/proc")) {
+      std::error_code ignored;
+      if (fs::read_symlink(process.path() / "fd/2", ignored).string().starts_with(folder.path())) {
+        found.push_back(fs::read_symlink(process.path() / "exe", ignored));
+      }
+    }
+    return found;
+  }
+
+  Scratch folder;
+};
+
+TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
+  Command command = demo();
+  command.words.emplace_back("--once");
+  const Finished done = run(command, 5min);
+  EXPECT_EQ(done.status, 0) << done;
+  EXPECT_THAT(done.out, testing::ContainsRegex("hello +True +DependenciesReady"));
+  EXPECT_THAT(done.out, HasSubstr("readiness is simulated"));
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_F(Demo, StaysUpUntilCtrlC) {
+  const Process process(demo());
+  ASSERT_TRUE(is_up(process));
+  EXPECT_THAT(process.out(), HasSubstr("export KUBECONFIG=" + folder.path()));
+  EXPECT_THAT(leftovers(), testing::Contains(testing::EndsWith("/kube-apiserver")));
+  process.signal(SIGINT);
+  EXPECT_EQ(process.wait(), 0) << process.err();
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_F(Demo, LeavesNothingEvenIfKilled) {
+  const Process process(demo());
+  ASSERT_TRUE(is_up(process));
+  process.signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return leftovers(); }, IsEmpty()));
+}
+
+TEST_F(Demo, TheControlPlaneRefusesAFolderThatItWouldDestroy) {
+  const std::string precious = folder.write("precious", "");
+  const Finished done = run({{source_path("scripts/control-plane"), folder.path()}});
+  EXPECT_EQ(done.status, 1);
+  EXPECT_THAT(done.err, HasSubstr("is not empty"));
+  EXPECT_TRUE(fs::exists(precious));
+}
+
+}  // namespace
+}  // namespace davit::test
