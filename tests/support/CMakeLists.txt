@@ -1,5 +1,6 @@
 find_package(OpenSSL 3 REQUIRED)
 add_library(test_server STATIC EXCLUDE_FROM_ALL
+  certificates.cpp
   scripted_server.cpp
   wire.cpp
 )
