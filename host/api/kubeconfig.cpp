@@ -44,6 +44,7 @@ PemField read_pem_field(const Section& entry, const std::string& file_field) {
     field.pem.data = net::decode_base64(encoded);
     field.content = read_pem(field.pem);
   });
+  if (!encoded.empty() && field.pem.empty()) entry.fail(data_field, "it is empty");
   return field;
 }
 
@@ -78,8 +79,8 @@ void read_address(const Section& entry, Cluster& cluster) {
 void read_key_pair(const Section& user, Cluster& cluster) {
   const PemField certificate = read_pem_field(user, "client-certificate");
   const PemField key = read_pem_field(user, "client-key");
-  // As kubectl does, ignore a key that has no certificate.
-  if (certificate.pem.empty()) return;
+  if (certificate.pem.empty() && key.pem.empty()) return;
+  if (certificate.pem.empty()) user.fail(key.name, "needs client-certificate or client-certificate-data");
   if (key.pem.empty()) user.fail(certificate.name, "needs client-key or client-key-data");
   user.blaming(certificate.name, [&] { net::check_certificates(certificate.content); });
   user.blaming(key.name, [&] { net::check_key_pair(certificate.content, key.content); });

@@ -202,9 +202,12 @@ void Socket::await(Progress progress, const os::Scope& scope) const {
     case Progress::State::Moved:
       return;
     case Progress::State::WantsRead:
-      return wait(POLLIN, scope);
+      wait(POLLIN, scope);
+      return;
     case Progress::State::WantsWrite:
-      return wait(POLLOUT, scope);
+      // A peer that has stopped reading and closed its side will never make room.
+      if (wait(POLLOUT | POLLRDHUP, scope) != POLLRDHUP) return;
+      [[fallthrough]];
     case Progress::State::Closed:
       throw ConnectionLost("the connection was closed");
     case Progress::State::Reset:
@@ -214,7 +217,7 @@ void Socket::await(Progress progress, const os::Scope& scope) const {
   }
 }
 
-void Socket::wait(short events, const os::Scope& scope) const {
+short Socket::wait(short events, const os::Scope& scope) const {
   pollfd watched{.fd = descriptor_.get(), .events = events};
   while (watched.revents == 0) {
     {
@@ -226,6 +229,7 @@ void Socket::wait(short events, const os::Scope& scope) const {
     // After the callback is gone, so that a socket it has shut is never taken for a sound one.
     scope.check();
   }
+  return watched.revents;
 }
 
 }  // namespace davit::net

@@ -63,7 +63,8 @@ class Socket {
   [[nodiscard]] Progress tls_progress(int result) const noexcept;
   /// Waits for what `progress` wants, or throws what it reports.
   void await(Progress progress, const os::Scope& scope) const;
-  void wait(short events, const os::Scope& scope) const;
+  /// Returns the events that came.
+  short wait(short events, const os::Scope& scope) const;
 
   os::Descriptor descriptor_;
   /// Innermost last.

@@ -33,6 +33,11 @@ bool has_usable_host(const urls::url_view& url) {
   return !url.encoded_host().empty() && std::ranges::all_of(url.encoded_host(), urls::unreserved_chars);
 }
 
+// Boost 1.81 reads "https://host:x" as a host with no port and the path "x".
+bool has_rooted_path(const urls::url_view& url) {
+  return url.encoded_path().empty() || url.encoded_path().starts_with('/');
+}
+
 std::string decode_form(urls::pct_string_view text) {
   urls::encoding_opts form;
   form.space_as_plus = true;
@@ -51,7 +56,9 @@ std::string Url::host_header() const {
 
 Url parse_url(std::string_view text) {
   const auto parsed = urls::parse_uri(text);
-  if (!parsed) throw Error(Code::Invalid, "it is not a URL of the form scheme://host[:port][/path]");
+  if (!parsed || !has_rooted_path(*parsed)) {
+    throw Error(Code::Invalid, "it is not a URL of the form scheme://host[:port][/path]");
+  }
   if (!has_usable_host(*parsed)) throw Error(Code::Invalid, "the URL has no host name or IP address");
 
   Url url{.scheme = lower_case(parsed->scheme()),
@@ -106,7 +113,7 @@ void append_query(std::string& target, const Fields& parameters) {
 
 std::optional<Target> parse_target(std::string_view text) {
   const auto parsed = text.starts_with('/') ? urls::parse_origin_form(text) : urls::parse_absolute_uri(text);
-  if (!parsed) return std::nullopt;
+  if (!parsed || !has_rooted_path(*parsed)) return std::nullopt;
   Target target{.path = parsed->path()};
   for (const auto& parameter : parsed->encoded_params()) {
     if (!parameter.key.empty())

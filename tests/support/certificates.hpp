@@ -17,7 +17,8 @@ struct CertificateOptions {
   KeyForm key_form = KeyForm::Pkcs8;
 };
 
-/// A certificate and its key in PEM, made on the spot so that none is kept in the repository or expires there.
+/// A certificate and its key in PEM, made on the spot so that none is kept in the repository or expires
+/// there.
 struct Certificate {
   std::string pem;
   std::string key;
@@ -25,7 +26,8 @@ struct Certificate {
   /// A self-signed authority.
   static Certificate root(const std::string& common_name);
   /// A certificate signed by this one.
-  [[nodiscard]] Certificate issue(const std::string& common_name, const CertificateOptions& options = {}) const;
+  [[nodiscard]] Certificate issue(const std::string& common_name,
+                                  const CertificateOptions& options = {}) const;
   /// What a server needs in order to be `names`, on this one's word.
   [[nodiscard]] ServerIdentity server(const std::string& names = "IP:127.0.0.1") const;
 };

@@ -79,6 +79,22 @@ std::string refusal(const std::function<void()>& action, Code code) {
   return "(nothing was thrown)";
 }
 
+Error error_from(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error;
+  }
+  ADD_FAILURE() << "no error was thrown";
+  return {Code::Failed, "no error was thrown"};
+}
+
+testing::Matcher<const std::function<void()>&> fails(Code code, std::string part) {
+  return testing::Throws<Error>(
+      testing::AllOf(testing::Property("code", &Error::code, code),
+                     testing::Property("what", &Error::what, testing::HasSubstr(std::move(part)))));
+}
+
 testing::AssertionResult retry(const std::function<testing::AssertionResult()>& check,
                                std::chrono::milliseconds patience) {
   const auto deadline = Clock::now() + patience;

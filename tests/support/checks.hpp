@@ -31,6 +31,12 @@ testing::Matcher<const Json&> includes(Json part);
 /// The message of the `Error` that `action` throws. It is a test failure if there is none with that code.
 std::string refusal(const std::function<void()>& action, Code code = Code::Invalid);
 
+/// The `Error` that `action` throws. It is a test failure if there is none.
+Error error_from(const std::function<void()>& action);
+
+/// Matches an action that throws an `Error` with that code, and with `part` in its message.
+testing::Matcher<const std::function<void()>&> fails(Code code, std::string part);
+
 /// Long, because only a failing test waits for all of it.
 inline constexpr std::chrono::seconds default_patience{30};
 

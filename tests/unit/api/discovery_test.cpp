@@ -1,0 +1,137 @@
+#include "api/discovery.hpp"
+
+#include "api/client.hpp"
+#include "support/checks.hpp"
+#include "support/scripted_server.hpp"
+
+#include <gmock/gmock.h>
+
+#include <future>
+#include <latch>
+
+namespace davit::api {
+namespace {
+
+using test::Exchange;
+using test::fails;
+using test::ScriptedServer;
+
+const Resource pods{.version = "v1", .kind = "Pod", .plural = "pods"};
+const Resource roles{
+    .group = "rbac.io", .version = "v1", .kind = "Role", .plural = "roles", .namespaced = false};
+
+constexpr std::string_view core_list = R"({"kind":"APIResourceList","resources":[
+    {"name":"pods/status","kind":"Pod","namespaced":true},
+    {"name":"pods","kind":"Pod","namespaced":true},
+    {"name":"pods/eviction","kind":"Eviction","namespaced":true},
+    {"name":"nodes","kind":"Node","namespaced":false}]})";
+constexpr std::string_view mice_list = R"({"resources":[{"name":"mice","kind":"Mouse","namespaced":true}]})";
+
+TEST(Paths, FollowTheGroupAndScope) {
+  EXPECT_EQ(pods.collection_path(""), "/api/v1/pods");
+  EXPECT_EQ(pods.object_path("a", "b", "status"), "/api/v1/namespaces/a/pods/b/status");
+  EXPECT_EQ(roles.collection_path("ignored"), "/apis/rbac.io/v1/roles");
+  EXPECT_EQ(roles.object_path("", "system:a b?c#d"), "/apis/rbac.io/v1/roles/system:a%20b%3Fc%23d");
+  EXPECT_EQ(pods.api_version() + " " + roles.api_version(), "v1 rbac.io/v1");
+}
+
+TEST(Paths, ANameThatIsNotOneSegmentMakesNoPathAndSoNoRequest) {
+  EXPECT_THAT([] { return pods.object_path("a", ""); }, fails(Code::Invalid, "the name is empty"));
+  EXPECT_THAT([] { return pods.object_path("", "b"); }, fails(Code::Invalid, "needs a namespace"));
+  for (const char* bad : {".", "..", "a/b", "a%2Fb"}) {
+    EXPECT_THAT([&] { return pods.object_path("a", bad); }, fails(Code::Invalid, "the name"));
+    EXPECT_THAT([&] { return pods.collection_path(bad); }, fails(Code::Invalid, "the namespace"));
+    EXPECT_THAT([&] { return pods.object_path("a", "b", bad); }, fails(Code::Invalid, "the subresource"));
+  }
+}
+
+TEST(Paths, DiscoveryListsAndWatchesGoUnderTheServersPrefix) {
+  for (const char* prefix : {"/k8s/clusters/c1", "/k8s/clusters/c1/"}) {
+    ScriptedServer server([](Exchange& exchange) { exchange.reply(200, core_list); });
+    Client client({.server = server.url() + prefix});
+    const std::string path = Discovery(client).resolve("v1", "Pod", {})->collection_path("");
+    client.send({.path = path}, {});
+    client.open({.path = path, .query = {{"watch", "true"}}}, {});
+    const auto seen = server.requests();
+    EXPECT_EQ(seen.at(0).target, "/k8s/clusters/c1/api/v1");
+    EXPECT_EQ(seen.at(1).target, "/k8s/clusters/c1/api/v1/pods");
+    EXPECT_EQ(seen.at(2).target, "/k8s/clusters/c1/api/v1/pods?watch=true");
+  }
+}
+
+struct Site {
+  explicit Site(test::Script script) : server(std::move(script)) {}
+
+  ScriptedServer server;
+  Client client{{.server = server.url()}};
+  Discovery discovery{client};
+};
+
+TEST(Discovery, ReadsAGroupVersionOnceAndSkipsSubresources) {
+  Site site([](Exchange& exchange) { exchange.reply(200, core_list); });
+  const auto pod = site.discovery.resolve("v1", "Pod", {});
+  EXPECT_EQ(pod->plural, "pods");
+  EXPECT_TRUE(pod->namespaced);
+  EXPECT_FALSE(site.discovery.resolve("v1", "Node", {})->namespaced);
+  EXPECT_EQ(site.server.requests().size(), 1);
+  EXPECT_THAT([&] { site.discovery.resolve("v1", "Eviction", {}); },
+              fails(Code::NoSuchKind, R"("Eviction" in "v1")"));
+}
+
+TEST(Discovery, NeverRemembersThatAKindIsMissing) {
+  Site site([](Exchange& exchange) {
+    const std::size_t number = exchange.request().number;
+    exchange.reply(number == 0 ? 404 : 200,
+                   number < 2 ? R"({"kind":"APIResourceList","resources":null})" : mice_list);
+  });
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_THAT([&] { site.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, "Mouse"));
+  }
+  EXPECT_EQ(site.discovery.resolve("zoo.io/v1", "Mouse", {})->collection_path("a"),
+            "/apis/zoo.io/v1/namespaces/a/mice");
+}
+
+TEST(Discovery, AFailingGroupIsNotAMissingKindAndAffectsNoOther) {
+  Site site([](Exchange& exchange) {
+    const std::string& path = exchange.request().path;
+    if (path == "/apis/login.io/v1") return exchange.reply(200, "<html>Sign in</html>");
+    if (path == "/apis/odd.io/v1") return exchange.reply(200, "{}");
+    return path == "/api/v1" ? exchange.reply(200, core_list) : exchange.reply(503);
+  });
+  EXPECT_THAT([&] { site.discovery.resolve("metrics.io/v1", "M", {}); }, fails(Code::Refused, "503"));
+  EXPECT_THAT([&] { site.discovery.resolve("login.io/v1", "M", {}); },
+              fails(Code::Failed, "GET /apis/login.io/v1: "));
+  EXPECT_THAT([&] { site.discovery.resolve("odd.io/v1", "M", {}); },
+              fails(Code::Failed, "not an APIResourceList"));
+  EXPECT_EQ(site.discovery.resolve("v1", "Pod", {})->plural, "pods");
+}
+
+TEST(Discovery, ASlowAnswerBlocksNoOtherGroupAndDoesNotUndoAForget) {
+  std::latch released(1);
+  Site site([&](Exchange& exchange) {
+    if (exchange.request().number == 0) released.wait();
+    exchange.reply(exchange.request().number < 2 ? 200 : 404,
+                   exchange.request().path == "/api/v1" ? core_list : mice_list);
+  });
+  auto slow =
+      std::async(std::launch::async, [&] { return site.discovery.resolve("zoo.io/v1", "Mouse", {}); });
+  EXPECT_TRUE(site.server.wait_for_requests(1));
+  EXPECT_EQ(site.discovery.resolve("v1", "Pod", {})->plural, "pods");
+  site.discovery.forget("zoo.io/v1");
+  site.discovery.forget("v1");
+  released.count_down();
+  EXPECT_EQ(slow.get()->plural, "mice");
+  EXPECT_THAT([&] { site.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, ""));
+  EXPECT_THAT([&] { site.discovery.resolve("v1", "Pod", {}); }, fails(Code::NoSuchKind, ""));
+}
+
+TEST(Discovery, RefusesAMalformedApiVersionWithoutAsking) {
+  Site site([](Exchange& exchange) { exchange.reply(404); });
+  for (const char* bad : {"", "/v1", "apps/", "a/b/c", "../v1"}) {
+    EXPECT_THAT([&] { site.discovery.resolve(bad, "Pod", {}); }, fails(Code::Invalid, "the API ")) << bad;
+  }
+  EXPECT_THAT(site.server.requests(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace davit::api
