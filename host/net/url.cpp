@@ -104,7 +104,7 @@ std::string encode_segment(std::string_view text) {
 }
 
 void append_query(std::string& target, const Fields& parameters) {
-  std::string_view before = "?";
+  std::string_view before = target.find('?') == std::string::npos ? "?" : "&";
   for (const auto& [name, value] : parameters) {
     target.append(before).append(encode_component(name)).append("=").append(encode_component(value));
     before = "&";

@@ -45,7 +45,7 @@ std::optional<std::string> parse_ip(std::string_view text);
 std::string encode_component(std::string_view text);
 /// Percent-encodes what cannot stand in one segment of a path.
 std::string encode_segment(std::string_view text);
-/// Appends "?name=value&...", encoded, unless there are no parameters.
+/// Encodes the parameters and adds them to the target's query, which it starts if there is none.
 void append_query(std::string& target, const Fields& parameters);
 
 /// The target of a request line, decoded.

@@ -68,6 +68,12 @@ TEST(Url, AnyTextSurvivesInAPathAndAQuery) {
   }
 }
 
+TEST(Url, ParametersJoinAQueryThatIsAlreadyThere) {
+  std::string target = "/p?a=1";
+  append_query(target, {{"b", "2"}});
+  EXPECT_EQ(target, "/p?a=1&b=2");
+}
+
 TEST(Url, WhateverIsAcceptedHasAnAuthorityThatReadsBack) {
   std::mt19937 random(2);
   int accepted = 0;
