@@ -37,10 +37,10 @@ class Json {
   Json() noexcept;
   Json(std::nullptr_t) noexcept;
   template <std::same_as<bool> Bool>
-  Json(Bool value) noexcept : value_(value) {}
+  Json(Bool value) noexcept;
   template <std::integral Integer>
     requires(!std::same_as<Integer, bool>)
-  Json(Integer value) noexcept : value_(static_cast<std::int64_t>(value)) {}
+  Json(Integer value) noexcept;
   Json(double value) noexcept;
   Json(const char* value);
   Json(std::string_view value);
@@ -126,5 +126,13 @@ struct Json::Member {
   std::string key;
   Json value;
 };
+
+// Defined here because Clang needs `Member` to be complete.
+template <std::same_as<bool> Bool>
+Json::Json(Bool value) noexcept : value_(value) {}
+
+template <std::integral Integer>
+  requires(!std::same_as<Integer, bool>)
+Json::Json(Integer value) noexcept : value_(static_cast<std::int64_t>(value)) {}
 
 }  // namespace davit
