@@ -219,7 +219,7 @@ Json Walk::read_scalar(const Node& node, const Json& schema) {
   check_range(count_characters(node.text), schema["minLength"], schema["maxLength"], " character");
 
   // Where the default is empty, empty means unset and has no format.
-  if (node.text.empty() && schema["default"] == "") return value;
+  if (node.text.empty() && schema["default"] == node.text) return value;
   const auto* format = std::ranges::find(formats, schema["format"].as_string(), &Format::name);
   if (format != formats.end()) format->check(node.text);
   if (schema["format"] == "path" && !node.text.starts_with('/')) {

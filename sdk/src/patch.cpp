@@ -79,8 +79,8 @@ Path read_pointer(const Json& pointer) {
       path.emplace_back();
     } else if (text[at] != '~') {
       path.back() += text[at];
-    } else if (++at < text.size() && (text[at] == '0' || text[at] == '1')) {
-      path.back() += text[at] == '0' ? '~' : '/';
+    } else if (const auto escape = text.substr(at++, 2); escape == "~0" || escape == "~1") {
+      path.back() += escape == "~0" ? '~' : '/';
     } else {
       refuse("in a path, \"~\" must be followed by 0 or 1");
     }

@@ -1,4 +1,5 @@
-// How scripts/kubernetes-programs finds or fetches the programs, with a loopback server as the release sites.
+// How the scripts get what a machine lacks. A loopback server plays the release sites, and a script plays
+// apt.
 
 #include "os/file.hpp"
 #include "support/checks.hpp"
@@ -128,6 +129,25 @@ TEST_F(Programs, KubebuilderAssetsGoFirstAndNeverGiveWay) {
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.err, HasSubstr("KUBEBUILDER_ASSETS"));
   EXPECT_TRUE(site.requests().empty());
+}
+
+TEST(Packages, OnlyMissingOnesAreInstalledAndOnlyThatNeedsRoot) {
+  const Scratch folder;
+  folder.write("dpkg-query", R"(#!/bin/sh
+      case " $MISSING " in *" $4 "*) printf ' not-installed ' ;; *) printf ' installed ' ;; esac)");
+  folder.write("apt-get", "#!/bin/sh\necho apt-get \"$@\"");
+  folder.write("sudo", "#!/bin/sh\nprintf 'sudo '; exec \"$@\"");
+  shell("chmod +x *; for tool in bash env grep; do ln -s \"$(command -v $tool)\" .; done", folder.path());
+  const auto install = [&](const std::string& missing) {
+    const Finished done = run({.words = {source_path("scripts/install-packages"), "build", "cluster"},
+                               .environment = {{"PATH", folder.path()}, {"MISSING", missing}}});
+    EXPECT_EQ(done.status, 0) << done;
+    return done.out;
+  };
+  EXPECT_EQ(install("clang-tidy-19"), "");
+  const std::string apt = ::geteuid() == 0 ? "apt-get" : "sudo apt-get";
+  EXPECT_THAT(install("jq cmake"),
+              testing::MatchesRegex(concat(apt, " update\n", apt, " install .*=300 cmake jq\n")));
 }
 
 }  // namespace
