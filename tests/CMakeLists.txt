@@ -26,6 +26,7 @@ function(davit_add_test name)
   endforeach()
 endfunction()
 
+add_subdirectory(plugins)
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(integration)

@@ -25,5 +25,6 @@ set_source_files_properties(paths.cpp PROPERTIES
 add_library(test_cluster STATIC EXCLUDE_FROM_ALL
   control_plane.cpp
   host.cpp
+  relay.cpp
 )
-target_link_libraries(test_cluster PUBLIC test_basics davit_api PRIVATE test_server)
+target_link_libraries(test_cluster PUBLIC test_basics test_server davit_api)

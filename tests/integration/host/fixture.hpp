@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/checks.hpp"
+#include "support/control_plane.hpp"
+#include "support/host.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace davit::test {
+
+/// A namespace of the test's own on the shared control plane.
+class HostTest : public testing::Test {
+ protected:
+  /// For a host confined to the namespace that runs the plugin `puppet`. `changes` is a merge patch, in
+  /// YAML, for its config.
+  [[nodiscard]] HostOptions puppet(std::string_view changes = "{}") const;
+
+  /// The path of the namespace's ConfigMaps, or of one.
+  [[nodiscard]] std::string maps(std::string_view name = {}) const;
+  Json create_map(std::string_view name, const Json& changes = Json::object());
+  /// Has the puppet do something, through a ConfigMap of that name.
+  void tell(std::string_view action);
+  [[nodiscard]] std::string lease_path() const;
+
+  /// A namespaced kind, PLURAL.test.example, that takes any field.
+  static Json crd(std::string_view kind, std::string_view plural);
+
+  ControlPlane& cluster = ControlPlane::shared();
+  const std::string ns = cluster.fresh_namespace();
+};
+
+testing::AssertionResult logs(const Host& host, const std::string& text);
+
+}  // namespace davit::test

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "support/control_plane.hpp"
+#include "support/scripted_server.hpp"
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace davit::test {
+
+/// Passes plain HTTP on to a real API server, as its administrator, and makes faults on demand.
+class Relay {
+ public:
+  using Match = std::function<bool(const Received&)>;
+
+  explicit Relay(ControlPlane& cluster);
+
+  [[nodiscard]] std::string url() const { return server_.url(); }
+  [[nodiscard]] std::vector<Received> requests() const { return server_.requests(); }
+
+  /// From now on, requests that match are neither passed on nor answered.
+  void swallow(Match match);
+  /// While held, watches stay open and their events wait.
+  void hold_watches(bool held) { held_ = held; }
+
+ private:
+  void pass_on(Exchange& exchange);
+  void stream(Exchange& exchange, const api::Request& request);
+
+  api::Client& client_;
+  std::mutex mutex_;
+  Match swallowed_;
+  std::atomic<bool> held_ = false;
+  ScriptedServer server_;
+};
+
+}  // namespace davit::test

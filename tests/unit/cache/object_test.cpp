@@ -1,0 +1,168 @@
+#include "cache/object.hpp"
+
+#include "cache/version.hpp"
+#include "cache/watch_decoder.hpp"
+#include "cache/watch_spec.hpp"
+#include "scripted_api.hpp"
+#include "support/checks.hpp"
+#include "support/random.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::test {
+namespace {
+
+using cache::Object;
+using cache::Outline;
+using testing::HasSubstr;
+
+std::string nested(std::size_t depth) {
+  return concat(R"({"metadata":{"name":"a"},"spec":)", std::string(depth, '['), std::string(depth, ']'), "}");
+}
+
+void expect_same(const Outline::Node& node, const Json& value, std::size_t levels) {
+  EXPECT_EQ(Json::parse(node.text), value);
+  std::size_t count = 0;
+  for (const Outline::Node* child = node.first; child; child = child->next, ++count) {
+    expect_same(*child, value.is_array() ? value.item(count) : value[child->key], levels - 1);
+  }
+  EXPECT_EQ(count, levels == 0 ? 0 : value.size());
+}
+
+bool is_accepted(const std::function<void()>& read) {
+  try {
+    read();
+    return true;
+  } catch (const Error& error) {
+    // The outline leaves numbers as text.
+    return std::string_view(error.what()).ends_with("out of range");
+  }
+}
+
+TEST(Outline, AgreesWithTheParserOnAnyValue) {
+  Random random;
+  for (std::size_t i = 0; i < 500; ++i) {
+    const Json value = random.json(4);
+    const std::string text = value.dump();
+    expect_same(Outline(text, i % 4).root(), value, i % 4);
+  }
+}
+
+TEST(Outline, RefusesWhatTheParserRefuses) {
+  Random random;
+  std::vector<std::string> texts{"",           "{},{}", "1,2",     "[]]",
+                                 "{\"a\":1,}", "[1,]",  "{\"a\"}", std::string("{}\0x", 4)};
+  for (int i = 0; i < 2000; ++i) texts.push_back(random.damage(random.json(3).dump()));
+  for (const std::string& text : texts) {
+    EXPECT_EQ(is_accepted([&] { Outline(text, 2); }), is_accepted([&] { Json::parse(text); })) << quote(text);
+  }
+}
+
+TEST(Outline, StepsOverWhiteSpace) {
+  const Outline outline(" {\n \"a\" :\t[ 1 , { } ] ,\r\n\"b\" : \"x\\ty\" } \n", 2);
+  EXPECT_EQ(outline.root()["a"].text, "[ 1 , { } ]");
+  EXPECT_EQ(outline.root()["a"].first->next->text, "{ }");
+  EXPECT_EQ(outline.root()["b"].as_string(), "x\ty");
+}
+
+TEST(Object, GivesItsIdentityAndDropsManagedFields) {
+  const auto object = object_of(yaml(R"(
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      {name: a, namespace: b, uid: c, resourceVersion: "4", generation: 5, labels: {d: "e\"", f: ""},
+       managedFields: [{manager: x}],
+       ownerReferences: [{uid: other}, {apiVersion: g/v1, kind: H, name: i, uid: j, controller: true}]}
+    unknown: {kept: true})"));
+  EXPECT_EQ(concat(object->name(), object->ns(), object->uid(), object->version(), object->generation()),
+            "abc45");
+  EXPECT_EQ(object->label("d"), "e\"");
+  EXPECT_EQ(object->label("f"), "");
+  EXPECT_EQ(object->label("g"), std::nullopt);
+  EXPECT_EQ(object->owner_uid(), "j");
+  EXPECT_EQ(object->field(Object::Field::OwnerKind), "H");
+  EXPECT_THAT(Json::parse(object->text()),
+              includes(yaml("{metadata: {name: a, managedFields: null}, unknown: {kept: true}}")));
+}
+
+TEST(Object, KeepsLargeIntegersFractionsAndNulsAsWritten) {
+  const std::string_view spec = R"("spec":{"big":9007199254740993,"tenth":0.1,"text":"a\u0000b"})";
+  EXPECT_THAT(std::string(Object::read(concat("{", spec, "}"))->text()), HasSubstr(std::string(spec)));
+}
+
+TEST(Object, KeepsOnlyTheNamedFields) {
+  const cache::WatchSpec spec{
+      .api_version = "v1", .kind = "Pod", .keep = {"spec.nodeName", "status", "a.b.c.d.e", "z"}};
+  const Json whole = yaml(
+      "{metadata: {name: a}, spec: {nodeName: x, containers: [1]}, status: {phase: Up}, a: {b: {c: {d: {e: "
+      "1, f: 2}}}}, g: 3}");
+  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.shape())->text()),
+            yaml("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {nodeName: x}, status: {phase: Up},"
+                 " a: {b: {c: {d: {e: 1}}}}}"));
+}
+
+TEST(Object, RefusesDeepNestingBadTextAndMistypedMetadata) {
+  EXPECT_THAT(refusal([] { Object::read(nested(100'000)); }), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal([] { Object::read("{\"a\":\"\xC0\xAF\"}"); }), HasSubstr("bad UTF-8"));
+  EXPECT_THAT(refusal([] { Object::read(R"({"metadata":"x"})"); }),
+              HasSubstr("\"metadata\" is not an object"));
+  EXPECT_THAT(refusal([] { Object::read(R"({"metadata":{"name":7}})"); }),
+              HasSubstr("\"name\" is not a string"));
+  EXPECT_THAT(refusal([] { Object::read(R"({"metadata":{"labels":[]}})"); }), HasSubstr("\"labels\""));
+  EXPECT_THAT(refusal([] { Object::read("[]"); }), HasSubstr("expected a JSON object"));
+}
+
+TEST(Object, HoldsTheDeepestThatAServerStores) {
+  EXPECT_EQ(Object::read(nested(9'999))->name(), "a");
+}
+
+TEST(Versions, OrderByLengthThenBytesAndOthersOnlyByEquality) {
+  using cache::compare_versions;
+  const std::string wide(40, '1');
+  EXPECT_TRUE(std::is_lt(compare_versions("9", "10")));
+  EXPECT_TRUE(std::is_lt(compare_versions("10", wide)));
+  EXPECT_TRUE(std::is_gt(compare_versions(wide.substr(1) + "2", wide)));
+  EXPECT_TRUE(std::is_eq(compare_versions("abc", "abc")));
+  for (const std::string_view odd : {"abc", "0", "007", "", "-1"}) {
+    EXPECT_TRUE(compare_versions(odd, "9") == std::partial_ordering::unordered) << odd;
+    EXPECT_TRUE(compare_versions("9", odd) == std::partial_ordering::unordered) << odd;
+  }
+}
+
+TEST(WatchDecoder, FindsEventsWhereverTheBytesAreCut) {
+  const std::string text = event("ADDED", pod("a", "1")) + event("BOOKMARK", pod("", "2")) + "\n" +
+                           event("DELETED", pod("é", "3")) + R"({"type":"ADD)";
+  for (std::size_t cut = 0; cut <= text.size(); ++cut) {
+    std::string seen;
+    const std::function note = [&](const cache::WatchEvent& one) {
+      seen += concat(static_cast<int>(one.type), one.object->name(), one.object->version(), " ");
+    };
+    cache::WatchDecoder decoder({});
+    decoder.feed(std::string_view(text).substr(0, cut), note);
+    decoder.feed(std::string_view(text).substr(cut), note);
+    ASSERT_EQ(seen, "0a1 22 1é3 ") << "cut at " << cut;
+  }
+}
+
+TEST(WatchDecoder, RefusesAnEventWithNoEnd) {
+  cache::WatchDecoder decoder({});
+  const std::string block(cache::WatchDecoder::max_event_bytes / 2 + 1, ' ');
+  decoder.feed(block, {});
+  EXPECT_THAT(refusal([&] { decoder.feed(block, {}); }), HasSubstr("longer than"));
+}
+
+TEST(WatchSpec, DecidesMembershipAsTheServerDoes) {
+  const auto object =
+      object_of(yaml("{metadata: {name: 'a,b', labels: {x: '1'}}, spec: {nodeName: k, replicas: 2}}"));
+  const auto within = [&](std::string labels, std::string fields) {
+    return cache::Membership({.labels = std::move(labels), .fields = std::move(fields)}).includes(*object);
+  };
+  EXPECT_TRUE(within("x", "spec.nodeName=k,spec.replicas==2,status.phase!=Failed"));
+  EXPECT_TRUE(within("", "metadata.name=a\\,b,spec.unschedulable=false,spec.other="));
+  EXPECT_FALSE(within("x=2", ""));
+  EXPECT_FALSE(within("", "spec.nodeName!=k"));
+  EXPECT_THAT(refusal([&] { within("", "spec.nodeName"); }), HasSubstr("expected path=value"));
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,298 @@
+#include "cache/reflector.hpp"
+
+#include "cache/view.hpp"
+#include "scripted_api.hpp"
+#include "support/checks.hpp"
+
+#include <davit/text.hpp>
+
+#include <atomic>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+const os::Scope no_limit;
+
+testing::AssertionResult takes(const ScriptedApi& api, const std::vector<std::string>& steps) {
+  return eventually([&] { return api.steps(); }, steps);
+}
+
+Script quiet_watch() {
+  return [](Exchange& exchange) {
+    exchange.start_chunked();
+    exchange.hang();
+  };
+}
+
+TEST(List, FollowsEveryPageEvenAnEmptyOneBeforeItSyncs) {
+  const auto pods = [](int first, int end) {
+    Json::Array items;
+    for (int i = first; i < end; ++i) items.push_back(pod(concat("p", i), "3"));
+    return items;
+  };
+  ScriptedApi api;
+  api.script({page("7", pods(0, 500), "b"), page("7", {}, "c"), page("7", pods(500, 1000), "d"),
+              page("7", pods(1000, 1200))});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(informer.wait_until_synced(no_limit));
+  EXPECT_THAT(informer.store().list(""), SizeIs(1200));
+  EXPECT_THAT(api.changes(), SizeIs(1200));
+  ASSERT_TRUE(takes(api, {"list", "list from b", "list from c", "list from d", "watch 7"}));
+  EXPECT_EQ(api.requests().front().parameter("limit"), "500");
+  EXPECT_EQ(api.requests().back().parameter("allowWatchBookmarks"), "true");
+  EXPECT_THAT(std::stoi(api.requests().back().parameter("timeoutSeconds")),
+              testing::AllOf(testing::Ge(300), testing::Le(600)));
+}
+
+TEST(List, StartsAgainUnpagedWhenItsTokenExpiresAndShowsNoPartialSet) {
+  Json expired = status(410, "Expired");
+  expired.edit("metadata").set("continue", "inconsistent");
+  ScriptedApi api;
+  api.script({page("2", {pod("old", "1")}), refuse(status(410, "Expired")),
+              page("5", {pod("partial", "4")}, "b"), refuse(expired)});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 2", "list", "list from b", "list"}));
+  EXPECT_EQ(api.requests().back().parameter("limit"), "");
+  EXPECT_THAT(names(informer.store().list("")), ElementsAre("old@1"));
+
+  api.script({page("9", {pod("new", "8")})});
+  EXPECT_TRUE(
+      eventually([&] { return api.changes(); }, ElementsAre("add old@1", "delete old@1", "add new@8")));
+}
+
+TEST(List, TakesNullItemsForNone) {
+  ScriptedApi api;
+  api.script({[](Exchange& exchange) {
+    exchange.reply(200, R"({"metadata":{"resourceVersion":"4"},"items":null})");
+  }});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(informer.wait_until_synced(no_limit));
+  EXPECT_THAT(informer.store().list(""), IsEmpty());
+}
+
+TEST(List, FillsInTheKindAndSkipsOnlyTheMalformedItem) {
+  ScriptedApi api;
+  api.script({page("4", {yaml("metadata: bad"), yaml("metadata: {name: a, namespace: b}")})});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(informer.wait_until_synced(no_limit));
+  EXPECT_THAT(informer.store().list(""), SizeIs(1));
+  EXPECT_EQ(Json::parse(informer.store().get({"b", "a"})->text()),
+            yaml("{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: b}}"));
+}
+
+TEST(List, NeverTakesAnotherReplyForAnEmptyList) {
+  const auto reply = [](std::string body) {
+    return [body = std::move(body)](Exchange& one) { one.reply(200, body); };
+  };
+  ScriptedApi api;
+  api.script({reply("{}"), reply("<html>"), reply(R"({"kind":"Status","metadata":{"resourceVersion":"1"}})"),
+              reply(R"({"metadata":{},"items":[]})"), refuse(status(403, "Forbidden"))});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(takes(api, std::vector<std::string>(6, "list")));
+  EXPECT_FALSE(informer.synced());
+}
+
+TEST(List, AsksForMetadataAloneAndRestoresTheKind) {
+  ScriptedApi api;
+  api.script({page("1", {}),
+              events(event("ADDED", pod("a", "2").set("kind", "PartialObjectMetadata").set("spec", 1)))});
+  cache::Informer& informer =
+      api.watch({.api_version = "v1", .kind = "Pod", .ns = "n", .labels = "a=b", .metadata_only = true});
+  ASSERT_TRUE(takes(api, {"list", "watch 1", "watch 2"}));
+  EXPECT_EQ(api.requests()[0].path, "/api/v1/namespaces/n/pods");
+  EXPECT_EQ(api.requests()[1].parameter("labelSelector"), "a=b");
+  EXPECT_THAT(api.requests()[0].header("accept"), HasSubstr("as=PartialObjectMetadataList;"));
+  EXPECT_THAT(api.requests()[1].header("accept"), HasSubstr("as=PartialObjectMetadata;"));
+  EXPECT_EQ(Json::parse(informer.store().get({"n", "a"})->text()), pod("a", "2"));
+}
+
+TEST(Watch, ResumesFromABookmarkWithNoListAndNoChange) {
+  ScriptedApi api;
+  api.script({page("5", {}), events(event("BOOKMARK", yaml("metadata: {resourceVersion: '900'}")))});
+  api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5", "watch 900"}));
+  EXPECT_THAT(api.changes(), IsEmpty());
+}
+
+TEST(Watch, RelistsOnceWhenItsVersionIsGoneOrTooLargeOrAnEventIsUnreadable) {
+  Json too_large = status(504, "Timeout");
+  too_large.edit("details")
+      .set("retryAfterSeconds", 1)
+      .edit("causes")
+      .push({{"reason", "ResourceVersionTooLarge"}});
+  for (const Script& failure :
+       {refuse(status(410, "Expired")), events(event("ERROR", status(410, "Expired"))), refuse(too_large),
+        events(event("ERROR", too_large)), events("{\"type\":]\n")}) {
+    ScriptedApi api;
+    api.script({page("5", {pod("a", "4")}), failure, page("9", {pod("a", "4")})});
+    cache::Informer& informer = api.watch();
+    ASSERT_TRUE(takes(api, {"list", "watch 5", "list", "watch 9"}));
+    EXPECT_THAT(api.changes(), ElementsAre("add a@4"));
+    EXPECT_THAT(names(informer.store().list("")), ElementsAre("a@4"));
+  }
+}
+
+TEST(Watch, ResumesWithNoListAfterA401OrACutInTheMiddleOfAnEvent) {
+  ScriptedApi api;
+  api.script({page("5", {}), refuse(status(401, "Unauthorized")), [](Exchange& exchange) {
+                exchange.start_chunked();
+                exchange.send_chunk(event("ADDED", pod("a", "6")) +
+                                    event("ADDED", pod("b", "7")).substr(0, 40));
+                exchange.cut();
+              }});
+  api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5", "watch 5", "watch 6"}));
+  EXPECT_THAT(api.changes(), ElementsAre("add a@6"));
+}
+
+TEST(Watch, IsReplacedWhenItGoesSilentPastItsTimeout) {
+  cache::WatchTiming timing = ScriptedApi::quick_timing();
+  EXPECT_EQ(timing.grace, 5s);
+  timing.timeout = 1s;
+  timing.grace = 50ms;
+  ScriptedApi api(timing);
+  api.script({page("5", {}), quiet_watch(), events(event("ADDED", pod("missed", "6")))});
+  api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5", "watch 5", "watch 6"}));
+  EXPECT_THAT(api.changes(), ElementsAre("add missed@6"));
+}
+
+TEST(Watch, ThatEndsAtOnceIsAFailureAndWaitsBeforeTheNextRound) {
+  ScriptedApi patient({.backoff = {.first = 1h, .longest = 1h}, .shortest = 1h});
+  patient.script({page("5", {}), events("")});
+  patient.watch();
+  ASSERT_TRUE(takes(patient, {"list", "watch 5"}));
+  EXPECT_TRUE(consistently([&] { return patient.steps(); }, SizeIs(2), 200ms));
+}
+
+TEST(Backoff, AllowsAtMostEightRoundsInTheFirstMinuteAndResetsAfterTwo) {
+  for (int trial = 0; trial < 100; ++trial) {
+    os::Backoff backoff(cache::WatchTiming().backoff);
+    int rounds = 0;
+    os::Instant now;
+    for (; now < os::Instant(1min); ++rounds) now += backoff.after_failure(now);
+    EXPECT_LE(rounds, 8);
+    for (int i = 0; i < 100; ++i) now += backoff.after_failure(now);
+    const os::Duration longest = backoff.after_failure(now);
+    EXPECT_TRUE(longest >= 30s && longest <= 60s);
+    EXPECT_LE(backoff.after_failure(now + 2min), 1600ms);
+  }
+}
+
+TEST(Watch, DeliversFiftyMebibytesOnceAndInOrderOnOneConnection) {
+  constexpr int count = 97;
+  std::vector<std::string> expected;
+  for (int i = 2; i < count + 2; ++i) expected.push_back(concat(i == 2 ? "add" : "update", " a@", i));
+  ScriptedApi api;
+  api.script({page("1", {}), [](Exchange& exchange) {
+                exchange.start_chunked();
+                std::string unsent;
+                for (int i = 2; i < count + 2; ++i) {
+                  std::string line = event("MODIFIED", pod("a", concat(i)));
+                  // White space is as long on the wire as data, and quicker to read under a sanitizer.
+                  unsent += line.insert(1, i == 9 ? 2U << 20U : 512U << 10U, ' ');
+                  const std::size_t cut = i % 3 == 0 ? 0 : unsent.size() - static_cast<std::size_t>(i);
+                  if (cut > 0) exchange.send_chunk(std::string_view(unsent).substr(0, cut));
+                  unsent.erase(0, cut);
+                }
+                exchange.send_chunk(unsent);
+                exchange.hang();
+              }});
+  api.watch();
+  EXPECT_TRUE(eventually([&] { return api.changes(); }, expected, 5min));
+  EXPECT_THAT(api.steps(), ElementsAre("list", "watch 1"));
+}
+
+TEST(Relist, FindsWhatWasDeletedOrRecreatedDuringADisconnection) {
+  ScriptedApi api;
+  api.script({page("5", {owned(pod("gone", "1"), "x"), owned(pod("reborn", "2", "old"), "y")}),
+              refuse(status(410, "Expired")), page("9", {owned(pod("reborn", "8", "new"), "z")})});
+  api.watch();
+  EXPECT_TRUE(eventually([&] { return api.changes(); },
+                         ElementsAre("add gone@1 of x", "add reborn@2 of y", "delete gone@1 of x",
+                                     "delete reborn@2 of y", "add reborn@8 of z")));
+}
+
+TEST(Relist, EmptiesTheCacheWhileItsKindIsNotServed) {
+  ScriptedApi api;
+  api.script({page("5", {pod("a", "4")}), refuse(status(404, "NotFound")), refuse(status(404, "NotFound")),
+              page("2", {pod("b", "1")})});
+  api.watch();
+  EXPECT_TRUE(eventually([&] { return api.changes(); }, ElementsAre("add a@4", "delete a@4", "add b@1")));
+  EXPECT_EQ(cache::WatchTiming().poll, 10s);
+}
+
+TEST(Resync, AnnouncesEveryObjectAgainWithNoList) {
+  cache::WatchTiming timing = ScriptedApi::quick_timing();
+  EXPECT_EQ(std::exchange(timing.resync, 1ns), 10h);
+  ScriptedApi api(timing);
+  api.script({page("5", {}), events(event("ADDED", pod("a", "6")))});
+  api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5", "watch 6"}));
+  EXPECT_THAT(api.changes(), ElementsAre("add a@6", "update a@6"));
+}
+
+TEST(Registry, OneGroupFailingOrMissingHoldsUpNoOther) {
+  ScriptedApi api;
+  const auto broken = api.registry().acquire({"broken.test/v1", "Widget"});
+  const auto missing = api.registry().acquire({"missing.test/v1", "Widget"});
+  ASSERT_TRUE(api.server().wait_for_requests(6));
+  api.script({page("5", {pod("a", "4")})});
+  EXPECT_TRUE(api.watch().wait_until_synced(no_limit));
+  EXPECT_FALSE(broken->synced());
+  EXPECT_FALSE(missing->synced());
+}
+
+TEST(Registry, SharesOneWatchAndStopsItWithItsLastUser) {
+  std::atomic<bool> watch_closed = false;
+  ScriptedApi api;
+  api.script({page("5", {pod("a", "4")}), [&](Exchange& exchange) {
+                quiet_watch()(exchange);
+                watch_closed = true;
+              }});
+  auto first = api.registry().acquire({.api_version = "v1", .kind = "Pod", .labels = "a,b=c"});
+  ASSERT_TRUE(takes(api, {"list", "watch 5"}));
+  auto second = api.registry().acquire({.api_version = "v1", .kind = "Pod", .labels = "b == c, a"});
+  EXPECT_EQ(first, second);
+
+  std::vector<cache::Change> replayed;
+  static_cast<void>(second->subscribe([&](const cache::Change& change) { replayed.push_back(change); }));
+  EXPECT_THAT(describe(replayed), ElementsAre("add a@4"));
+  EXPECT_TRUE(replayed.at(0).background);
+
+  first.reset();
+  EXPECT_FALSE(watch_closed);
+  second.reset();
+  EXPECT_TRUE(eventually([&] { return watch_closed.load(); }));
+}
+
+TEST(View, WatchesEachNamespaceAndKnowsNothingOfOthers) {
+  const Script by_namespace = [](Exchange& exchange) {
+    const std::string ns(split(exchange.request().path, '/').at(4));
+    Json object = pod(ns, "1");
+    object.edit("metadata").set("namespace", ns);
+    if (exchange.request().parameter("watch").empty())
+      page("1", {object})(exchange);
+    else
+      quiet_watch()(exchange);
+  };
+  ScriptedApi api;
+  api.script(std::vector(4, by_namespace));
+  const cache::View view(api.registry(), {"v1", "Pod"}, {"b", "a"});
+  ASSERT_TRUE(view.wait_until_synced(no_limit));
+  const cache::View::Index index(view, [](const cache::Object&) { return std::vector<std::string>{"x"}; });
+  EXPECT_THAT(names(view.list("")), ElementsAre("a@1", "b@1"));
+  EXPECT_THAT(names(index.lookup("x")), ElementsAre("a@1", "b@1"));
+  EXPECT_EQ(view.get({"b", "a"}), nullptr);
+  EXPECT_THAT(refusal([&] { static_cast<void>(view.get({"c", "a"})); }),
+              HasSubstr("not watched in namespace \"c\""));
+}
+
+}  // namespace
+}  // namespace davit::test

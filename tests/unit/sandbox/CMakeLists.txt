@@ -1,0 +1,6 @@
+davit_add_test(sandbox_decisions_test
+  SOURCES decisions_test.cpp
+  LINK sandbox_decisions test_basics
+  LABELS unit
+)
+target_include_directories(sandbox_decisions_test PRIVATE "${PROJECT_SOURCE_DIR}/plugins")
