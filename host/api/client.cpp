@@ -103,7 +103,7 @@ class WatchBody final : public Stream {
 
 class Client::Impl {
  public:
-  Impl(Cluster cluster, ClientOptions options)
+  Impl(const Cluster& cluster, ClientOptions options)
       : options_(std::move(options)),
         server_(parse_server(cluster.server)),
         authority_(server_.authority()),
@@ -259,8 +259,8 @@ class Client::Impl {
   std::unordered_set<std::size_t> warnings_;
 };
 
-Client::Client(Cluster cluster, ClientOptions options)
-    : impl_(std::make_unique<Impl>(std::move(cluster), std::move(options))) {}
+Client::Client(const Cluster& cluster, ClientOptions options)
+    : impl_(std::make_unique<Impl>(cluster, std::move(options))) {}
 
 Client::~Client() = default;
 

@@ -27,8 +27,7 @@ std::vector<Address> candidates(const std::string& host, std::uint16_t port) {
   if (host.empty()) return {resolve("::", port, scope).front(), resolve("0.0.0.0", port, scope).front()};
   // Of a name's addresses one is served, and more clients can reach an IPv4 one.
   std::vector<Address> addresses = resolve(host, port, scope);
-  std::ranges::stable_partition(addresses,
-                                [](const Address& address) { return address.family() == AF_INET; });
+  std::ranges::partition(addresses, [](const Address& address) { return address.family() == AF_INET; });
   return addresses;
 }
 

@@ -89,10 +89,10 @@ Error error_from(const std::function<void()>& action) {
   return {Code::Failed, "no error was thrown"};
 }
 
-testing::Matcher<const std::function<void()>&> fails(Code code, std::string part) {
+testing::Matcher<const std::function<void()>&> fails(Code code, const std::string& part) {
   return testing::Throws<Error>(
       testing::AllOf(testing::Property("code", &Error::code, code),
-                     testing::Property("what", &Error::what, testing::HasSubstr(std::move(part)))));
+                     testing::Property("what", &Error::what, testing::HasSubstr(part))));
 }
 
 testing::AssertionResult retry(const std::function<testing::AssertionResult()>& check,

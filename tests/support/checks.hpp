@@ -35,7 +35,7 @@ std::string refusal(const std::function<void()>& action, Code code = Code::Inval
 Error error_from(const std::function<void()>& action);
 
 /// Matches an action that throws an `Error` with that code, and with `part` in its message.
-testing::Matcher<const std::function<void()>&> fails(Code code, std::string part);
+testing::Matcher<const std::function<void()>&> fails(Code code, const std::string& part);
 
 /// Long, because only a failing test waits for all of it.
 inline constexpr std::chrono::seconds default_patience{30};

@@ -39,7 +39,7 @@ test::Script always(int status, std::string body = "", test::Headers headers = {
 /// What one request to a server that follows `script` came to.
 struct Failure {
   Error error;
-  std::size_t sends;
+  std::size_t sends = 0;
 };
 
 Failure failure_of(const Request& request, test::Script script, const os::Scope& scope = {}) {

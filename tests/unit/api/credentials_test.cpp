@@ -210,7 +210,8 @@ TEST_F(Exec, ClientsOfOneClusterShareACredentialUntilA401) {
   Client first(cluster);
   Client second(cluster);
   EXPECT_EQ(runs(), 0);
-  const auto streams = {first.open(watch, {}), second.open(watch, {})};
+  first.open(watch, {});
+  second.open(watch, {});
   EXPECT_EQ(runs(), 1);
 
   issue({{"token", "fresh"}});

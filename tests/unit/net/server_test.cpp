@@ -99,8 +99,8 @@ TEST(HttpServer, RefusesWhatIsMalformedOrTooLong) {
            {"GET /%zz HTTP/1.1\r\n\r\n", 400},
            {"POST / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n", 400},
            {"GET / HTTP/1.1\r\nX: " + filler, 431},
-           {"GET / HTTP/1.1\r\nX: " + filler.substr(0, 300) + "\r\n\r\n", 431},
-           {chunked + "1;" + filler, 431},
+           {concat("GET / HTTP/1.1\r\nX: ", filler.substr(0, 300), "\r\n\r\n"), 431},
+           {concat(chunked, "1;", filler), 431},
            {"POST / HTTP/1.1\r\nContent-Length: 100000\r\n\r\n" + filler, 413},
            {chunked + "3\r\nabc\r\n3\r\nabc\r\n", 413},
        }) {
