@@ -103,14 +103,15 @@ class WatchBody final : public Stream {
 
 class Client::Impl {
  public:
-  Impl(const Cluster& cluster, ClientOptions options)
-      : options_(std::move(options)),
-        server_(parse_server(cluster.server)),
+  Impl(Cluster cluster, ClientOptions options)
+      : cluster_(std::move(cluster)),
+        options_(std::move(options)),
+        server_(parse_server(cluster_.server)),
         authority_(server_.authority()),
-        identity_headers_(identity_headers(cluster.impersonation)),
-        credentials_(without_exposed_credentials(cluster, server_), options_.reload_interval,
+        identity_headers_(identity_headers(cluster_.impersonation)),
+        credentials_(without_exposed_credentials(cluster_, server_), options_.reload_interval,
                      [this](const net::TlsOptions& tls) { http_.set_tls(tls); }),
-        http_(server_, transport_options(cluster, credentials_.tls())),
+        http_(server_, transport_options(cluster_, credentials_.tls())),
         gate_(options_.max_writes_in_flight) {}
 
   std::string send(const Request& request, const os::Scope& caller) {
@@ -247,6 +248,7 @@ class Client::Impl {
     }
   }
 
+  const Cluster cluster_;
   const ClientOptions options_;
   const net::Url server_;
   const std::string authority_;
@@ -259,8 +261,8 @@ class Client::Impl {
   std::unordered_set<std::size_t> warnings_;
 };
 
-Client::Client(const Cluster& cluster, ClientOptions options)
-    : impl_(std::make_unique<Impl>(cluster, std::move(options))) {}
+Client::Client(Cluster cluster, ClientOptions options)
+    : impl_(std::make_unique<Impl>(std::move(cluster), std::move(options))) {}
 
 Client::~Client() = default;
 

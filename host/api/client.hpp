@@ -41,7 +41,7 @@ struct ClientOptions {
 class Client {
  public:
   /// Does no network I/O. Throws `Error` if the certificates or keys cannot be used.
-  explicit Client(const Cluster& cluster, ClientOptions options = {});
+  explicit Client(Cluster cluster, ClientOptions options = {});
   ~Client();
 
   /// Returns the body of a 2xx answer, after any retries that are safe. Throws `Error` otherwise.
