@@ -26,6 +26,7 @@ add_subdirectory(net)
 add_subdirectory(api)
 add_subdirectory(cache)
 add_subdirectory(runtime)
+add_subdirectory(admission)
 add_subdirectory(bridge)
 add_subdirectory(cli)
 

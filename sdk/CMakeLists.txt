@@ -31,6 +31,7 @@ add_library(davit_sdk STATIC
   src/plugin/object.cpp
   src/plugin/request.cpp
   src/plugin/setup.cpp
+  src/plugin/webhook.cpp
 )
 add_library(davit::sdk ALIAS davit_sdk)
 target_link_libraries(davit_sdk PUBLIC davit::core)

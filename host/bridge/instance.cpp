@@ -24,7 +24,7 @@ Instance::Instance(Library library, const config::Plugin& config)
     : name_(config.name),
       library_(std::move(library)),
       declarations_{.rights = Rights(config.rights)},
-      request_pool_(name_, request_threads) {
+      request_pool_(name_, {.threads = request_threads, .idle_lifetime = std::chrono::seconds(5)}) {
   const std::string settings = config.settings.is_null() ? "{}" : config.settings.dump();
   davit_call call(*this, Phase::Setup);
   if (invoke(call, [&] { return library_.entry().create(&host_table, &call, to_abi(settings), &self_); }) !=

@@ -29,6 +29,7 @@ struct Config {
     std::string kubeconfig;
     std::vector<std::string> namespaces;
     bool install_crds = true;
+    bool owned_by_roles = false;
     std::size_t max_writes_in_flight = 0;
   } cluster;
 
@@ -45,6 +46,8 @@ struct Config {
     std::string service_namespace;
     std::string service_name;
     bool register_webhooks = true;
+    std::string cert_dir;
+    std::chrono::nanoseconds shutdown_delay{};
   } admission;
 
   Listen admin;

@@ -36,6 +36,10 @@ properties:
         type: boolean
         default: true
         description: Create missing CRDs and update those that davit made, never another installer's.
+      ownedByRoles:
+        type: boolean
+        default: false
+        description: Have the cluster delete the host's own objects along with the Role and ClusterRole of its name.
       maxWritesInFlight:
         type: integer
         minimum: 1
@@ -100,7 +104,17 @@ properties:
       register:
         type: boolean
         default: true
-        description: Maintain the webhook configurations.
+        description: Maintain the webhook configurations, and spec.conversion of the CRDs that plugins convert.
+      certDir:
+        type: string
+        format: path
+        default: ""
+        description: A folder with tls.crt and tls.key to serve. If empty, the host issues its own certificate.
+      shutdownDelay:
+        type: string
+        format: duration
+        default: 5s
+        description: How long webhooks go on being served after a signal, while endpoints are updated.
   log:
     type: object
     properties:

@@ -2,13 +2,13 @@ davit_add_layer(net
   base64.cpp
   client.cpp
   dial.cpp
-  handler_pool.cpp
   listener.cpp
   message.cpp
   proxy.cpp
   resolver.cpp
   response_reader.cpp
   server.cpp
+  server_response.cpp
   socket.cpp
   tls.cpp
   tunnel.cpp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/message.hpp"
+#include "net/route.hpp"
 #include "os/scope.hpp"
 
 #include <chrono>
@@ -13,43 +13,24 @@
 
 namespace davit::net {
 
-struct ServerRequest {
-  std::string method;
-  /// Decoded, and without the query.
-  std::string path;
-  /// Decoded.
-  Fields query;
-  Fields headers;
-  std::string body;
-  /// The client's IP address, without a port. An IPv4 client of a dual-stack server reads as IPv4.
-  std::string peer;
-
-  /// The first query parameter of that name, or null.
-  [[nodiscard]] const std::string* parameter(std::string_view name) const noexcept;
-};
-
-struct ServerResponse {
-  int status = 200;
-  std::string body;
-  std::string content_type = "text/plain; charset=utf-8";
-  Fields headers;
-};
-
 struct ServerOptions {
   /// An IP address or a name. Empty: every address, IPv6 included if the machine has it.
   std::string host;
   /// 0: any free port.
   std::uint16_t port = 0;
+  /// Until `set_certificate`, every connection is closed.
+  bool tls = false;
 
-  /// Past these a request gets a 431 or a 413.
+  /// Past this a request gets a 431.
   std::size_t max_header_bytes = std::size_t{32} << 10U;
-  std::size_t max_body_bytes = std::size_t{1} << 20U;
-  /// At this number, the connection that has waited longest for a request makes way for a new one.
+  /// At this number, the connection that has longest been waiting for its client makes way for a new one.
   std::size_t max_connections = 256;
-  /// Threads start when requests need them, and end when idle.
-  std::size_t max_handler_threads = 32;
 
-  /// From the first byte of a request to the end of its headers.
+  // For a `Handler`; a `Route` has its own.
+  std::size_t max_body_bytes = std::size_t{1} << 20U;
+  std::size_t max_handler_threads = 8;
+
+  /// For a TLS handshake, and from the first byte of a request to the end of its headers.
   os::Duration header_timeout = std::chrono::seconds(10);
   /// For reading a body, and for writing a response.
   os::Duration transfer_timeout = std::chrono::seconds(30);
@@ -57,18 +38,30 @@ struct ServerOptions {
   os::Duration idle_timeout = std::chrono::seconds(90);
 };
 
-/// An HTTP/1.1 server. One thread does the I/O and others run the handler, so a slow request delays no other.
+/// An HTTP/1.1 server. One thread does the I/O and others answer, so a slow request delays no other.
+/// Safe from any thread.
 class Server {
  public:
   /// Called from several threads at once. An exception is logged and becomes a 500.
   using Handler = std::function<ServerResponse(const ServerRequest&)>;
+  /// Chooses by a request's head, on the I/O thread. Null is a 404.
+  using Router = std::function<std::shared_ptr<Route>(const ServerRequest&)>;
 
-  /// Starts to serve. Throws `Error` if it cannot listen.
+  /// These start to serve. They throw `Error` if they cannot listen.
   Server(ServerOptions options, Handler handler);
-  /// Closes every connection, and waits for the handlers that are running.
+  Server(ServerOptions options, Router router);
+  /// Closes every connection, and waits for a `Handler` that is running.
   ~Server();
 
   [[nodiscard]] std::uint16_t port() const noexcept;
+
+  /// In PEM, for connections yet to come. Throws `Code::Invalid` unless they parse and match.
+  void set_certificate(std::string_view certificates, std::string_view key);
+
+  /// Has every response end its connection, so that clients move on to another server.
+  void stop_keeping_alive();
+  /// Stops accepting, and waits until every request has been answered or the scope ends.
+  void drain(const os::Scope& scope);
 
  private:
   class Impl;

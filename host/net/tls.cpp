@@ -10,6 +10,8 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 namespace davit::net {
@@ -80,15 +82,36 @@ void trust(SSL_CTX* context, const TlsOptions& options) {
   }
 }
 
-void identify(SSL_CTX* context, const TlsOptions& options) {
-  if (options.certificates.empty() && options.key.empty()) return;
-  const auto chain = read_certificates(options.certificates);
-  const Owned<EVP_PKEY> key = read_key(options.key, *chain.front());
+void identify(SSL_CTX* context, std::string_view certificates, std::string_view key_text) {
+  const auto chain = read_certificates(certificates);
+  const Owned<EVP_PKEY> key = read_key(key_text, *chain.front());
   require(SSL_CTX_use_cert_and_key(context, chain.front().get(), key.get(), nullptr, 1) == 1,
-          "use the client certificate");
+          "use the certificate");
   for (std::size_t i = 1; i < chain.size(); ++i) {
-    require(SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1, "use the client certificate's chain");
+    require(SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1, "use the certificate's chain");
   }
+}
+
+void configure(SSL_CTX* context) {
+  require(context != nullptr, "set up TLS");
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+  // A quiet connection gives back its 34 KiB of buffers.
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
+}
+
+// The API server offers HTTP/2 first.
+int choose_protocol(SSL* /*session*/, const unsigned char** chosen, unsigned char* chosen_length,
+                    const unsigned char* offered, unsigned offered_length, void* /*context*/) {
+  constexpr std::string_view ours = "http/1.1";
+  for (std::span rest(offered, offered_length); rest.size() > ours.size() && rest[0] < rest.size();
+       rest = rest.subspan(rest[0] + 1U)) {
+    if (!std::ranges::equal(rest.subspan(1, rest[0]), ours)) continue;
+    *chosen = &rest[1];
+    *chosen_length = rest[0];
+    return SSL_TLSEXT_ERR_OK;
+  }
+  return SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
 }  // namespace
@@ -111,14 +134,12 @@ void FreeTls::operator()(ssl_ctx_st* context) const noexcept {
 
 TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_client_method())) {
   SSL_CTX* context = context_.get();
-  require(context != nullptr, "set up TLS");
-  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-  SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-  // A quiet connection gives back its 34 KiB of buffers, and a record takes one read instead of two.
-  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
+  configure(context);
+  // A record takes one read instead of two.
   SSL_CTX_set_read_ahead(context, 1);
   trust(context, options);
-  identify(context, options);
+  if (!options.certificates.empty() || !options.key.empty())
+    identify(context, options.certificates, options.key);
 }
 
 TlsSession TlsContext::session(const std::string& name, bool with_client_certificate) const {
@@ -141,6 +162,22 @@ TlsSession TlsContext::session(const std::string& name, bool with_client_certifi
   require(X509_VERIFY_PARAM_set1_host(check, host.data(), host.size()) == 1 &&
               SSL_set_tlsext_host_name(session.get(), host.c_str()) == 1,
           "use the server's name");
+  return session;
+}
+
+TlsServerContext::TlsServerContext(std::string_view certificates, std::string_view key)
+    : context_(SSL_CTX_new(TLS_server_method())) {
+  configure(context_.get());
+  // Clients keep their connections, so sessions to resume would only take up memory.
+  SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context_.get(), 0);
+  SSL_CTX_set_alpn_select_cb(context_.get(), choose_protocol, nullptr);
+  identify(context_.get(), certificates, key);
+}
+
+TlsSession TlsServerContext::session() const {
+  TlsSession session(SSL_new(context_.get()));
+  require(session != nullptr, "set up TLS");
   return session;
 }
 

@@ -48,6 +48,18 @@ class TlsContext {
   std::unique_ptr<ssl_ctx_st, FreeTls> context_;
 };
 
+/// What the TLS connections of one server have in common. Safe from any thread.
+class TlsServerContext {
+ public:
+  /// In PEM, with the leaf first. Throws `Code::Invalid` unless they parse and match.
+  TlsServerContext(std::string_view certificates, std::string_view key);
+
+  [[nodiscard]] TlsSession session() const;
+
+ private:
+  std::unique_ptr<ssl_ctx_st, FreeTls> context_;
+};
+
 /// Why the last call to OpenSSL on this thread failed. Empties the thread's queue of errors.
 std::string take_tls_error();
 

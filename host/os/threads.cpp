@@ -35,24 +35,42 @@ bool ThreadGroup::join(const Scope& scope) {
   return true;
 }
 
-void ThreadPool::post(std::function<void()> job) {
+ThreadPool::~ThreadPool() {
   const std::scoped_lock lock(mutex_);
+  ending_ = true;
+  job_came_.notify_all();
+}
+
+bool ThreadPool::post(std::function<void()> job) {
+  const std::scoped_lock lock(mutex_);
+  if (jobs_.size() >= limits_.waiting_jobs) return false;
   // The thread comes first: if there is none to be had, the job must not be left behind.
-  if (workers_ < limit_) {
+  if (busy_ + jobs_.size() >= workers_ && workers_ < limits_.threads) {
     threads_.spawn(name_, [this] { work(); });
     ++workers_;
   }
   jobs_.push_back(std::move(job));
+  job_came_.notify_one();
+  return true;
+}
+
+std::size_t ThreadPool::thread_count() {
+  const std::scoped_lock lock(mutex_);
+  return workers_;
 }
 
 void ThreadPool::work() {
   std::unique_lock lock(mutex_);
-  while (!jobs_.empty()) {
+  while (true) {
+    job_came_.wait_for(lock, limits_.idle_lifetime, [this] { return ending_ || !jobs_.empty(); });
+    if (jobs_.empty()) break;
     std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
+    ++busy_;
     lock.unlock();
     std::exchange(job, nullptr)();
     lock.lock();
+    --busy_;
   }
   --workers_;
 }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <list>
 #include <mutex>
 #include <string>
@@ -35,23 +36,35 @@ class ThreadGroup {
   std::thread finished_;  // Joined by the next one to finish, so that at most one stack lingers.
 };
 
-/// Runs jobs in order on up to `limit` threads, which exist only while there is work.
-/// The destructor waits for all of them.
+/// Runs jobs in order, on threads that start when none is free and end when idle. The destructor waits for
+/// all of the jobs.
 class ThreadPool {
  public:
-  ThreadPool(std::string name, std::size_t limit) : name_(std::move(name)), limit_(limit) {}
+  struct Limits {
+    std::size_t threads = 1;
+    Duration idle_lifetime{};
+    std::size_t waiting_jobs = std::numeric_limits<std::size_t>::max();
+  };
 
-  /// `job` must not throw.
-  void post(std::function<void()> job);
+  ThreadPool(std::string name, const Limits& limits) : name_(std::move(name)), limits_(limits) {}
+  ~ThreadPool();
+
+  /// `job` must not throw. Returns false, having dropped it, if too many are waiting.
+  bool post(std::function<void()> job);
+
+  [[nodiscard]] std::size_t thread_count();
 
  private:
   void work();
 
   const std::string name_;
-  const std::size_t limit_;
+  const Limits limits_;
   std::mutex mutex_;
+  std::condition_variable job_came_;
   std::deque<std::function<void()>> jobs_;
   std::size_t workers_ = 0;
+  std::size_t busy_ = 0;
+  bool ending_ = false;
   ThreadGroup threads_;
 };
 

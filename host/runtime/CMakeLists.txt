@@ -6,6 +6,7 @@ davit_add_layer(runtime
   event_correlator.cpp
   event_recorder.cpp
   identity.cpp
+  ownership.cpp
   work_queue.cpp
 )
 target_link_libraries(davit_runtime PUBLIC davit_cache)

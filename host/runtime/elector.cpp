@@ -3,7 +3,7 @@
 #include "api/client.hpp"
 #include "cache/object_client.hpp"
 #include "os/threads.hpp"
-#include "runtime/identity.hpp"
+#include "runtime/ownership.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/error.hpp>
@@ -104,10 +104,13 @@ bool Elector::try_claim(const os::Scope& scope) {
   Json lease = read(scope);
   if (is_held_by_another(lease["spec"])) return false;
 
+  lease = claimed(std::move(lease));
+  Ownership(client_, options_.name, options_.owned_by_role).mark(lease, scope.within(request_timeout()));
+
   // Others time the Lease from when they see this write, which cannot be before it is sent.
   const os::Instant sent = os::Clock::now();
   has_written_ = true;
-  write(claimed(std::move(lease)), scope);
+  write(lease, scope);
 
   const std::scoped_lock lock(mutex_);
   state_ = State::Leader;
@@ -140,7 +143,7 @@ Json Elector::claimed(Json lease) const {
   if (is_new) {
     lease = {{"apiVersion", "coordination.k8s.io/v1"},
              {"kind", "Lease"},
-             {"metadata", {{"name", options_.name}, {"labels", host_labels(options_.name)}}}};
+             {"metadata", {{"namespace", options_.ns}, {"name", options_.name}}}};
   }
   const std::string time = format_micro_time(now());
   Json& spec = lease.edit("spec");

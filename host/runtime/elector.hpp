@@ -29,6 +29,8 @@ class Elector {
     os::Duration lease_duration = std::chrono::seconds(15);
     os::Duration renew_deadline = std::chrono::seconds(10);
     os::Duration retry_period = std::chrono::seconds(2);
+    /// See `Ownership`.
+    bool owned_by_role = false;
   };
   /// Leadership is never regained, so this should end the process.
   using OnLoss = std::function<void(std::string_view why)>;

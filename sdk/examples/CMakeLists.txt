@@ -1,2 +1,3 @@
 davit_add_plugin(stamp SOURCES stamp.cpp)
 davit_add_plugin(cstamp SOURCES cstamp.c)
+davit_add_plugin(owner SOURCES owner.cpp)

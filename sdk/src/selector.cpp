@@ -5,6 +5,7 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -217,6 +218,20 @@ std::string Selector::to_string() const {
     }
   }
   return join(parts, ",");
+}
+
+Json Selector::to_json() const {
+  constexpr std::array<std::string_view, 4> names{"Exists", "DoesNotExist", "In", "NotIn"};
+  Json selector = Json::object();
+  for (const auto& [key, op, values] : requirements_) {
+    if (op == Operator::GreaterThan || op == Operator::LessThan) {
+      throw Error(Code::Invalid, concat("a LabelSelector cannot compare the numbers in ", quote(key)));
+    }
+    Json expression{{"key", key}, {"operator", names.at(static_cast<std::size_t>(op))}};
+    if (!values.empty()) expression.set("values", Json::array({values.begin(), values.end()}));
+    selector.edit("matchExpressions").push(std::move(expression));
+  }
+  return selector;
 }
 
 }  // namespace davit

@@ -2,6 +2,7 @@
 #ifndef DAVIT_ABI_H
 #define DAVIT_ABI_H
 
+#include <davit/abi/admission.h>
 #include <davit/abi/api.h>
 #include <davit/abi/cache.h>
 #include <davit/abi/controller.h>

@@ -18,6 +18,10 @@ constexpr std::string_view group_of(std::string_view api_version) {
   return slash == std::string_view::npos ? std::string_view() : api_version.substr(0, slash);
 }
 
+constexpr std::string_view version_of(std::string_view api_version) {
+  return api_version.substr(api_version.find('/') + 1);
+}
+
 namespace kinds {
 
 inline constexpr Kind config_map{"v1", "ConfigMap", "configmaps"};

@@ -29,6 +29,8 @@ class Selector {
 
   /// Text that `parse` and the API server read, the same for selectors that differ only in order.
   [[nodiscard]] std::string to_string() const;
+  /// As a LabelSelector object. Throws `Code::Invalid` for "<" and ">", which that cannot express.
+  [[nodiscard]] Json to_json() const;
 
  private:
   enum class Operator : std::uint8_t { Exists, DoesNotExist, In, NotIn, GreaterThan, LessThan };

@@ -4,6 +4,7 @@
 #include <davit/json.hpp>
 #include <davit/kind.hpp>
 #include <davit/result.hpp>
+#include <davit/webhook.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -100,9 +101,20 @@ class Setup {
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
   void records_events();
 
-  /// Declares a CustomResourceDefinition. Each `$ref: NAME` in it is replaced by the JSON schema that
-  /// `schemas` has under that name, to which the keys beside the `$ref` are added.
-  void crd(std::string_view yaml, Pairs schemas = {});
+  /// Reads one YAML document. Each `$ref: NAME` in it is replaced by the JSON that `references` has under
+  /// that name, to which the keys beside the `$ref` are added.
+  [[nodiscard]] Json read_yaml(std::string_view yaml, Pairs references = {}) const;
+  /// Declares a CustomResourceDefinition, for the host to install and `davit manifests` to print.
+  void crd(const Json& definition);
+
+  /// Declares a webhook, which runs on every replica, and perhaps before caches are filled. `name` is
+  /// unique in the host and has at least three parts. Mutators are called in the order of declaration.
+  void mutates(std::string_view name, std::initializer_list<Kind> kinds, Mutator mutator,
+               const WebhookOptions& options = {});
+  void validates(std::string_view name, std::initializer_list<Kind> kinds, Validator validator,
+                 const WebhookOptions& options = {});
+  /// Declares the conversion between the versions of a CRD.
+  void converts(const Kind& kind, Converter converter);
 
   Metric counter(const MetricOptions& options);
   Metric gauge(const MetricOptions& options);

@@ -25,6 +25,7 @@ void require(const davit_host& host, std::string_view id, const Table*& table) {
 void bind(const davit_host& host) {
   if (bound.yaml) return;
   bound.host = &host;
+  require(host, DAVIT_EXT_ADMISSION, bound.admission);
   require(host, DAVIT_EXT_API, bound.api);
   require(host, DAVIT_EXT_CACHE, bound.cache);
   require(host, DAVIT_EXT_CONTROLLER, bound.controller);

@@ -17,6 +17,7 @@ namespace davit::detail {
 
 struct Tables {
   const davit_host* host = nullptr;
+  const davit_admission_ext* admission = nullptr;
   const davit_api_ext* api = nullptr;
   const davit_cache_ext* cache = nullptr;
   const davit_controller_ext* controller = nullptr;

@@ -74,8 +74,7 @@ davit_code run_collector(void* context, davit_call* call, davit_metric* metric) 
 
 Json referenced_schema(std::string_view name, Pairs schemas) {
   const auto* const found = std::ranges::find(schemas, name, &Pairs::value_type::first);
-  if (found == schemas.end())
-    throw Error(Code::Invalid, concat("the CRD refers to no known schema: ", quote(name)));
+  if (found == schemas.end()) throw Error(Code::Invalid, concat("nothing is given for $ref: ", quote(name)));
   return Json::parse(found->second);
 }
 
@@ -172,11 +171,15 @@ void Setup::records_events() {
   check(call_, tables().events->declare(call_));
 }
 
-void Setup::crd(std::string_view yaml, Pairs schemas) {
-  const Json documents = Context(call_).parse_yaml(yaml, "CRD");
-  for (const Json& document : documents.items()) {
-    check(call_, tables().api->declare_crd(call_, to_abi(resolve_references(document, schemas).dump())));
-  }
+Json Setup::read_yaml(std::string_view yaml, Pairs references) const {
+  const Json documents = Context(call_).parse_yaml(yaml, "YAML in the plugin");
+  if (documents.size() != 1)
+    throw Error(Code::Invalid, concat("expected one YAML document, found ", documents.size()));
+  return resolve_references(documents.item(0), references);
+}
+
+void Setup::crd(const Json& definition) {
+  check(call_, tables().api->declare_crd(call_, to_abi(definition.dump())));
 }
 
 Metric Setup::counter(const MetricOptions& options) {

@@ -1,7 +1,6 @@
 #include "net/server.hpp"
 
 #include "net/client.hpp"
-#include "net/handler_pool.hpp"
 #include "os/descriptor.hpp"
 #include "support/checks.hpp"
 #include "support/wire.hpp"
@@ -220,23 +219,6 @@ TEST(HttpServer, StoppingClosesConnectionsAndWaitsForHandlers) {
   server.reset();
   EXPECT_TRUE(finished);
   EXPECT_TRUE(idle.closed(20s));
-}
-
-TEST(HandlerPool, StartsThreadsOnDemandUpToItsLimitAndEndsIdleOnes) {
-  std::latch released(1);
-  std::latch done(5);
-  HandlerPool pool(3, 1ms);
-  EXPECT_EQ(pool.thread_count(), 0);
-  for (int i = 0; i < 5; ++i) {
-    pool.run([&] {
-      released.wait();
-      done.count_down();
-    });
-  }
-  EXPECT_EQ(pool.thread_count(), 3);
-  released.count_down();
-  done.wait();
-  EXPECT_TRUE(test::eventually([&] { return pool.thread_count() == 0; }));
 }
 
 }  // namespace

@@ -177,21 +177,24 @@ TEST(Controller, CountsEachResultFromZeroAndTakesItsSeriesWithIt) {
   EXPECT_THAT(metrics.render(), testing::Not(HasSubstr("controller=")));
 }
 
-TEST(ThreadPool, RunsEveryJobOnNoMoreThreadsThanItsLimit) {
-  std::atomic<int> running = 0;
-  std::atomic<int> done = 0;
-  {
-    os::ThreadPool pool("test", 3);
-    for (int i = 0; i < 200; ++i) {
-      pool.post([&] {
-        EXPECT_LE(++running, 3);
-        std::this_thread::yield();
-        --running;
-        ++done;
-      });
-    }
-  }
-  EXPECT_EQ(done, 200);
+TEST(ThreadPool, StartsThreadsOnDemandWithinItsLimitsAndEndsIdleOnes) {
+  std::latch released(1);
+  std::atomic<int> started = 0;
+  const auto job = [&] {
+    ++started;
+    released.wait();
+  };
+  os::ThreadPool pool("test", {.threads = 3, .idle_lifetime = 1ms, .waiting_jobs = 3});
+  EXPECT_EQ(pool.thread_count(), 0U);
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(pool.post(job));
+  EXPECT_TRUE(eventually(value_of(started), 3));
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(pool.post(job));
+  EXPECT_FALSE(pool.post(job));
+  EXPECT_EQ(pool.thread_count(), 3U);
+
+  released.count_down();
+  EXPECT_TRUE(eventually([&] { return pool.thread_count(); }, 0U));
+  EXPECT_EQ(started, 6);
 }
 
 }  // namespace

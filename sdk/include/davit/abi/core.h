@@ -14,7 +14,7 @@
  * Tags say where a host function may be used:
  *   [setup]    only inside davit_plugin.create
  *   [running]  in any callback from davit_plugin.start to davit_plugin.stop; does not block
- *   [blocking] only inside start, stop, a reconcile or a task; ends when the call does
+ *   [blocking] only inside start, stop, a reconcile, a review or a task; ends when the call does
  *   [any]      anywhere */
 #ifndef DAVIT_ABI_CORE_H
 #define DAVIT_ABI_CORE_H

@@ -1,0 +1,7 @@
+davit_add_layer(admission
+  conversion.cpp
+  review.cpp
+  router.cpp
+  webhook_metrics.cpp
+)
+target_link_libraries(davit_admission PUBLIC davit_runtime davit_net)

@@ -1,0 +1,240 @@
+#include "admission/router.hpp"
+
+#include "admission/revocable.hpp"
+#include "admission/webhook_metrics.hpp"
+#include "net/route.hpp"
+#include "os/threads.hpp"
+#include "telemetry/log.hpp"
+#include "telemetry/metrics.hpp"
+
+#include <davit/kind.hpp>
+#include <davit/text.hpp>
+#include <davit/time.hpp>
+
+#include <prometheus/counter.h>
+
+#include <algorithm>
+#include <map>
+
+namespace davit::admission {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Two objects of 3 MiB, and the rest of a review.
+constexpr std::size_t max_review_bytes = std::size_t{7} << 20U;
+// A batch can be a whole list.
+constexpr std::size_t max_conversion_bytes = std::size_t{256} << 20U;
+constexpr os::ThreadPool::Limits pool_limits{.threads = 16, .idle_lifetime = 60s, .waiting_jobs = 1024};
+
+net::ServerResponse json_response(std::string body) {
+  return {.body = std::move(body), .content_type = "application/json"};
+}
+
+// The API server passes on how long it will wait, and the answer has to reach it before then.
+os::Duration time_to_answer(const net::ServerRequest& head, os::Duration declared) {
+  os::Duration limit = declared;
+  if (const std::string* timeout = head.parameter("timeout")) {
+    try {
+      limit = std::clamp<os::Duration>(parse_duration(*timeout), 100ms, 30s);
+    } catch (const Error&) {
+      limit = declared;
+    }
+  }
+  return limit * 9 / 10;
+}
+
+/// What the routes for reviews and for conversions have in common.
+class Endpoint : public net::Route {
+ public:
+  Endpoint(telemetry::Metrics& metrics, const std::string& path, os::ThreadPool& pool, Limits limits)
+      : metrics_(metrics, path), pool_(pool), limits_(limits) {}
+
+  [[nodiscard]] Limits limits(const net::ServerRequest& head) const override {
+    return {limits_.body_bytes, time_to_answer(head, limits_.time)};
+  }
+
+  [[nodiscard]] os::ThreadPool& pool() const override { return pool_; }
+
+  net::ServerResponse answer(const net::ServerRequest& request, os::Instant deadline) override {
+    const os::Registration timing = metrics_.time_request();
+    if (request.method != "POST")
+      return {.status = 405, .body = "only POST is served\n", .headers = {{"Allow", "POST"}}};
+    if (!lower_case(net::find_header(request.headers, "Content-Type")).starts_with("application/json")) {
+      return json_response(refuse(request.body, 400, "expected the Content-Type application/json"));
+    }
+    return json_response(respond(request.body, deadline));
+  }
+
+  net::ServerResponse excuse(const net::ServerRequest& request, Trouble trouble) override {
+    if (trouble == Trouble::TooLarge) {
+      return json_response(
+          refuse(request.body, 413, concat("the request is longer than ", limits_.body_bytes, " bytes")));
+    }
+    return json_response(refuse(request.body, 500, "the plugin did not answer in time"));
+  }
+
+  void answered(int status) override { metrics_.answered(status); }
+
+ private:
+  virtual std::string respond(std::string_view body, os::Instant deadline) = 0;
+  virtual std::string refuse(std::string_view body, int code, std::string_view why) = 0;
+
+  WebhookMetrics metrics_;
+  os::ThreadPool& pool_;
+  const Limits limits_;
+};
+
+class ReviewEndpoint final : public Endpoint {
+ public:
+  ReviewEndpoint(telemetry::Metrics& metrics, os::ThreadPool& pool, const Webhook& webhook,
+                 Router::Reviewer function, prometheus::Counter& panics)
+      : Endpoint(metrics, webhook.path, pool,
+                 {max_review_bytes, std::chrono::seconds(webhook.settings["timeoutSeconds"].as_int(10))}),
+        reviewer(std::move(function)),
+        name_(webhook.name),
+        mutating_(webhook.mutating),
+        ignores_failure_(webhook.settings["failurePolicy"] == "Ignore"),
+        panics_(panics) {}
+
+  Revocable<Router::Reviewer> reviewer;
+
+ private:
+  std::string respond(std::string_view body, os::Instant deadline) override {
+    Review review;
+    try {
+      review = Review::read(body);
+    } catch (const Error& error) {
+      return refuse(body, 400, error.what());
+    }
+    try {
+      Verdict verdict = reviewer(review, deadline);
+      if (!mutating_) verdict.patch.clear();
+      return write_review(review.uid, verdict);
+    } catch (const std::exception& error) {
+      panics_.Increment();
+      return write_review(review.uid, failure(500, error.what()));
+    }
+  }
+
+  std::string refuse(std::string_view body, int code, std::string_view why) override {
+    return write_review(guess_uid(body), failure(code, why));
+  }
+
+  // `Ignore` covers only calls that fail. A denial would reject the write whatever the policy says.
+  [[nodiscard]] Verdict failure(int code, std::string_view why) const {
+    log::error("a webhook failed", {{"webhook", name_}, {"error", why}});
+    if (code == 500 && ignores_failure_)
+      return {.warnings = {concat("webhook ", name_, " was skipped: ", why)}};
+    return {.allowed = false, .code = code, .message = std::string(why)};
+  }
+
+  const std::string name_;
+  const bool mutating_;
+  const bool ignores_failure_;
+  prometheus::Counter& panics_;
+};
+
+class ConversionEndpoint final : public Endpoint {
+ public:
+  using Converter = Revocable<Router::Converter>;
+
+  ConversionEndpoint(telemetry::Metrics& metrics, os::ThreadPool& pool)
+      : Endpoint(metrics, std::string(conversion_path), pool, {max_conversion_bytes, 30s}) {}
+
+  static std::string key(std::string_view group, std::string_view kind) { return concat(kind, ".", group); }
+
+  void set(const std::string& key, std::shared_ptr<Converter> converter) {
+    const std::scoped_lock lock(mutex_);
+    converters_[key] = std::move(converter);
+  }
+
+ private:
+  std::string respond(std::string_view body, os::Instant deadline) override {
+    return answer_conversion(body, [&](const Conversion& conversion) {
+      std::unique_lock lock(mutex_);
+      const auto found = converters_.find(key(group_of(conversion.api_version), conversion.kind));
+      if (found == converters_.end() || !found->second)
+        throw Error(Code::Failed, "no enabled plugin converts that kind");
+      const std::shared_ptr<Converter> converter = found->second;
+      lock.unlock();
+      return (*converter)(conversion, deadline);
+    });
+  }
+
+  std::string refuse(std::string_view body, int /*code*/, std::string_view why) override {
+    return refuse_conversion(body, why);
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Converter>> converters_;
+};
+
+}  // namespace
+
+class Router::Impl {
+ public:
+  explicit Impl(telemetry::Metrics& exposition) : metrics(exposition), exposed(metrics.expose(registry)) {}
+
+  // Call it with the lock held.
+  os::ThreadPool& pool_of(const std::string& name) {
+    return pools.try_emplace(name, name, pool_limits).first->second;
+  }
+
+  telemetry::Metrics& metrics;
+  prometheus::Registry registry;
+  prometheus::Counter& panics = prometheus::BuildCounter()
+                                    .Name("controller_runtime_webhook_panics_total")
+                                    .Help("Reviews that ended in a plugin's failure.")
+                                    .Register(registry)
+                                    .Add({});
+  os::Registration exposed;
+
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<net::Route>> routes;
+  std::shared_ptr<ConversionEndpoint> conversions;
+  std::map<std::string, os::ThreadPool> pools;
+};
+
+Router::Router(telemetry::Metrics& metrics) : impl_(std::make_unique<Impl>(metrics)) {}
+
+Router::~Router() = default;
+
+os::Registration Router::add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer) {
+  Impl& self = *impl_;
+  const std::scoped_lock lock(self.mutex);
+  auto endpoint = std::make_shared<ReviewEndpoint>(self.metrics, self.pool_of(concat("hooks ", plugin)),
+                                                   webhook, std::move(reviewer), self.panics);
+  self.routes[webhook.path] = endpoint;
+  return os::Registration([&self, endpoint, path = webhook.path] {
+    {
+      const std::scoped_lock leaving(self.mutex);
+      self.routes.erase(path);
+    }
+    endpoint->reviewer.revoke();
+  });
+}
+
+os::Registration Router::add(const std::string& group, const std::string& kind, Converter converter) {
+  Impl& self = *impl_;
+  const std::scoped_lock lock(self.mutex);
+  if (!self.conversions) {
+    self.conversions = std::make_shared<ConversionEndpoint>(self.metrics, self.pool_of("conversions"));
+    self.routes[std::string(conversion_path)] = self.conversions;
+  }
+  auto revocable = std::make_shared<ConversionEndpoint::Converter>(std::move(converter));
+  const std::string key = ConversionEndpoint::key(group, kind);
+  self.conversions->set(key, revocable);
+  return os::Registration([endpoint = self.conversions, revocable, key] {
+    endpoint->set(key, nullptr);
+    revocable->revoke();
+  });
+}
+
+std::shared_ptr<net::Route> Router::find(const std::string& path) const {
+  const std::scoped_lock lock(impl_->mutex);
+  const auto found = impl_->routes.find(path);
+  return found == impl_->routes.end() ? nullptr : found->second;
+}
+
+}  // namespace davit::admission

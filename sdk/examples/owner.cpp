@@ -1,0 +1,19 @@
+// A webhook that notes on each new ConfigMap who made it.
+
+#include <davit/plugin.hpp>
+
+namespace {
+
+void setup(davit::Setup& setup) {
+  const auto note_owner = [](davit::Context&, const davit::Review& review, davit::Json& map) {
+    map.edit("metadata")
+        .edit("annotations")
+        .set("example.com/owner", review.request()["userInfo"]["username"]);
+    return davit::allow();
+  };
+  setup.mutates("owner.example.com", {davit::kinds::config_map}, note_owner, {.operations = {"CREATE"}});
+}
+
+}  // namespace
+
+DAVIT_PLUGIN(setup, .name = "owner", .version = "1.0.0", .description = "Notes who made each ConfigMap")
