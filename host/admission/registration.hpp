@@ -42,8 +42,15 @@ struct Registration {
   [[nodiscard]] bool empty() const noexcept { return webhooks.empty() && converted_crds.empty(); }
 };
 
+/// The DNS name or IP address that the API server expects in the certificate.
+std::string server_name(const Registration& registration);
+
+/// The Secret in which replicas share self-issued certificates.
+std::string secret_name(const Registration& registration);
+
 /// The Mutating- or ValidatingWebhookConfiguration, or null if there is no webhook of that type.
-/// `authorities` is PEM; without any, there is no `caBundle`.
+/// `authorities` is PEM; without any, there is no `caBundle`. The webhooks are spelt as the API server
+/// stores them, defaults included, so any difference from a live object is real.
 Json webhook_configuration(const Registration& registration, bool mutating, std::string_view authorities);
 
 /// `spec.conversion` for a CRD that the host converts.
