@@ -7,6 +7,7 @@
 #include "telemetry/log.hpp"
 #include "telemetry/metrics.hpp"
 
+#include <davit/error.hpp>
 #include <davit/kind.hpp>
 #include <davit/text.hpp>
 #include <davit/time.hpp>

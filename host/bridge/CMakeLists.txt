@@ -2,6 +2,7 @@ davit_add_layer(bridge
   call.cpp
   callbacks.cpp
   catalog.cpp
+  ext_admission.cpp
   ext_api.cpp
   ext_cache.cpp
   ext_controller.cpp
@@ -17,5 +18,5 @@ davit_add_layer(bridge
   pending.cpp
   rights.cpp
 )
-target_link_libraries(davit_bridge PUBLIC davit_runtime davit_config PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(davit_bridge PUBLIC davit_admission davit_config PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(host_table.cpp PROPERTIES COMPILE_DEFINITIONS DAVIT_VERSION="${PROJECT_VERSION}")

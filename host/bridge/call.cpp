@@ -40,7 +40,8 @@ davit::bridge::Services& davit_call::running() const {
 }
 
 davit::bridge::Services& davit_call::blocking() const {
-  if (phase == Phase::Watching) throw Error(Code::Invalid, "a mapper, filter or collector may not block");
+  if (phase == Phase::Watching)
+    throw Error(Code::Invalid, "a mapper, filter, collector or conversion may not block");
   return running();
 }
 

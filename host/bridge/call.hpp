@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admission/review.hpp"
 #include "cache/object.hpp"
 #include "os/descriptor.hpp"
 #include "os/registration.hpp"
@@ -70,7 +71,12 @@ struct davit_call {
   const davit::Key* key = nullptr;
   std::int32_t priority = 0;
 
-  // Where `emit` puts things, in the callbacks that have it.
+  /// Of a review, which must then change nothing.
+  bool dry_run = false;
+
+  // Where results go, in the callbacks that have them.
+  davit::admission::Verdict* verdict = nullptr;
+  std::string* converted = nullptr;
   std::vector<std::string>* index_values = nullptr;
   std::vector<davit::Key>* mapped_keys = nullptr;
 

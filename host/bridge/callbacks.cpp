@@ -107,4 +107,42 @@ void collect(Instance& instance, davit_metric& metric) {
   attempt(call, "a collector", metric.name(), [&] { return metric.collect(&call); });
 }
 
+admission::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
+                          const admission::Review& request, const os::Scope& scope) {
+  admission::Verdict verdict;
+  davit_call call(instance, Phase::Working, scope);
+  // A client is waiting, so its writes go ahead of any reconcile's.
+  call.priority = -runtime::background_priority;
+  call.dry_run = request.dry_run;
+  call.verdict = &verdict;
+  const davit_review raw{.struct_size = sizeof raw,
+                         .dry_run = request.dry_run,
+                         .operation = to_abi(request.operation),
+                         .ns = to_abi(request.ns),
+                         .name = to_abi(request.name),
+                         .subresource = to_abi(request.subresource),
+                         .request = to_abi(request.request),
+                         .object = to_abi(request.object),
+                         .old_object = to_abi(request.old_object)};
+  if (invoke(call, [&] { return webhook.review(webhook.context, &call, &raw); }) != DAVIT_OK) {
+    throw Error(Code::Failed, call.failure());
+  }
+  // A plugin that gave up at its deadline has not really decided.
+  scope.check();
+  return verdict;
+}
+
+std::string convert(Instance& instance, const Declarations::Conversion& conversion,
+                    const admission::Conversion& request, const os::Scope& scope) {
+  std::string result;
+  davit_call call(instance, Phase::Watching, scope);
+  call.converted = &result;
+  const davit_code code = invoke(call, [&] {
+    return conversion.convert(conversion.context, &call, to_abi(request.object),
+                              to_abi(request.desired_api_version));
+  });
+  if (code != DAVIT_OK) throw Error(Code::Failed, call.failure());
+  return result;
+}
+
 }  // namespace davit::bridge

@@ -1,6 +1,8 @@
-// Calls from a running host into a plugin. None of these throws for what the plugin does.
+// Calls from a running host into a plugin. Only the last two throw for what the plugin does.
 #pragma once
 
+#include "admission/conversion.hpp"
+#include "admission/review.hpp"
 #include "bridge/declarations.hpp"
 #include "cache/store.hpp"
 #include "os/scope.hpp"
@@ -28,5 +30,11 @@ std::vector<std::string> index_values(Instance& instance, const davit_index& ind
                                       const cache::Object& object);
 
 void collect(Instance& instance, davit_metric& metric);
+
+admission::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
+                          const admission::Review& request, const os::Scope& scope);
+
+std::string convert(Instance& instance, const Declarations::Conversion& conversion,
+                    const admission::Conversion& request, const os::Scope& scope);
 
 }  // namespace davit::bridge

@@ -2,6 +2,7 @@
 // are filled only while the instance runs.
 #pragma once
 
+#include "admission/registration.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/rights.hpp"
 #include "cache/view.hpp"
@@ -59,9 +60,23 @@ struct Declarations {
     std::string name;
     std::string json;
   };
+  struct Webhook {
+    admission::Webhook hook;
+    void* context = nullptr;
+    decltype(davit_webhook_spec::review) review = nullptr;
+  };
+  struct Conversion {
+    std::string crd;
+    std::string group;
+    std::string kind;
+    void* context = nullptr;
+    decltype(davit_conversion_spec::convert) convert = nullptr;
+  };
 
   Rights rights;
   std::vector<Crd> crds;
+  std::vector<Webhook> webhooks;
+  std::vector<Conversion> conversions;
   // Lists, because plugins hold the addresses.
   std::list<davit_cache> caches;
   std::list<davit_index> indexes;

@@ -64,7 +64,7 @@ davit_pending::Work prepare(const davit_call& call, const davit_request* raw) {
       .subresource = copy(request.subresource),
       .body = copy(request.body),
       .field_manager = call.actor(),
-      .dry_run = request.dry_run != 0,
+      .dry_run = request.dry_run != 0 || call.dry_run,
       .uid = copy(request.uid),
       .version = copy(request.resource_version),
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),

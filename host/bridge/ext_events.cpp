@@ -31,6 +31,7 @@ davit_code record(davit_call* call, const davit_event* raw) noexcept {
     const Services& services = call->running();
     const davit_event event = read_sized(raw);
     call->instance.declarations().rights.check({"create", "", "events"});
+    if (call->dry_run) return;
     services.events.record({.object = reference_to(required(from_abi(event.object), "the event's object")),
                             .source = call->actor(),
                             .warning = event.warning != 0,

@@ -11,7 +11,8 @@ namespace davit::bridge {
 namespace {
 
 const void* extension(davit_str id) noexcept {
-  static constexpr std::array<std::pair<std::string_view, const void*>, 8> tables{{
+  static constexpr std::array<std::pair<std::string_view, const void*>, 9> tables{{
+      {DAVIT_EXT_ADMISSION, &admission_table},
       {DAVIT_EXT_API, &api_table},
       {DAVIT_EXT_CACHE, &cache_table},
       {DAVIT_EXT_CONTROLLER, &controller_table},

@@ -1,5 +1,6 @@
 #include "bridge/instance.hpp"
 
+#include "admission/router.hpp"
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
 #include "bridge/convert.hpp"
@@ -59,6 +60,7 @@ void Instance::start(Services& services, const os::Scope& scope) {
   }
   started_ = true;
   connect();
+  serve_webhooks();
 }
 
 // Makes what the plugin's start may use, none of which calls into the plugin yet.
@@ -102,6 +104,18 @@ void Instance::connect() {
       return std::ranges::all_of(controller.triggers, synced) &&
              (!controller.needs_leadership || services_->wait_until_leading(scope));
     });
+  }
+}
+
+void Instance::serve_webhooks() {
+  admission::Router& router = services_->webhooks;
+  for (const Declarations::Webhook& webhook : declarations_.webhooks) {
+    registrations_.push_back(
+        router.add(name_, webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
+  }
+  for (const Declarations::Conversion& conversion : declarations_.conversions) {
+    registrations_.push_back(router.add(conversion.group, conversion.kind,
+                                        std::bind_front(convert, std::ref(*this), std::cref(conversion))));
   }
 }
 

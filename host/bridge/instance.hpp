@@ -42,7 +42,7 @@ class Instance {
   void cancel();
   /// Waits for them.
   void drain();
-  /// Runs the plugin's stop, and lets go of its caches and metrics.
+  /// Runs the plugin's stop, and lets go of its webhooks, caches and metrics.
   void stop(const os::Scope& scope);
 
   // For the ABI's tables.
@@ -55,6 +55,7 @@ class Instance {
  private:
   void open();
   void connect();
+  void serve_webhooks();
 
   const std::string name_;
   const Library library_;

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+namespace davit::admission {
+class Router;
+}
 namespace davit::api {
 class Client;
 class Discovery;
@@ -30,6 +33,7 @@ struct Services {
   cache::Registry& caches;
   cache::ObjectClient& objects;
   runtime::EventRecorder& events;
+  admission::Router& webhooks;
   telemetry::Metrics& metrics;
   /// None: every namespace.
   std::vector<std::string> namespaces;

@@ -7,6 +7,7 @@ namespace davit::bridge {
 
 extern const davit_host host_table;
 
+extern const davit_admission_ext admission_table;
 extern const davit_api_ext api_table;
 extern const davit_cache_ext cache_table;
 extern const davit_controller_ext controller_table;

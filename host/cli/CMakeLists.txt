@@ -9,5 +9,6 @@ davit_add_layer(cli
   plugin_set.cpp
   signals.cpp
   table.cpp
+  webhooks.cpp
 )
 target_link_libraries(davit_cli PUBLIC davit_bridge PRIVATE CLI11::CLI11)

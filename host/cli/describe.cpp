@@ -33,6 +33,16 @@ std::string describe_library(const std::string& name, const bridge::Library& lib
                 entry.abi_major, ".", entry.abi_minor, ")\n", section("Settings", settings));
 }
 
+std::string describe_rules(const Json& rules) {
+  std::vector<std::string_view> words;
+  for (const Json& rule : rules.items()) {
+    for (const std::string_view list : {"operations", "resources"}) {
+      for (const Json& word : rule[list].items()) words.push_back(word.as_string());
+    }
+  }
+  return join(words, " ");
+}
+
 std::string describe_declarations(const bridge::Declarations& declared) {
   Table controllers;
   for (const davit_controller& controller : declared.controllers) {
@@ -44,6 +54,13 @@ std::string describe_declarations(const bridge::Declarations& declared) {
     const std::string kept = cache.spec.keep.empty() ? "" : concat("metadata, ", join(cache.spec.keep, ", "));
     watches.push_back({cache.spec.to_string(), cache.spec.metadata_only ? "metadata" : kept});
   }
+  Table webhooks;
+  for (const auto& webhook : declared.webhooks) {
+    const admission::Webhook& hook = webhook.hook;
+    webhooks.push_back({hook.name, hook.mutating ? "mutates" : "validates",
+                        describe_rules(hook.settings["rules"]), hook.path});
+  }
+  for (const auto& conversion : declared.conversions) webhooks.push_back({conversion.crd, "converts"});
   Table rights;
   for (const auto& [target, verbs] : declared.rights.declared()) {
     rights.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
@@ -56,7 +73,8 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   Table metrics;
   for (const davit_metric& metric : declared.metrics) metrics.push_back({metric.name()});
 
-  return concat(section("Controllers", controllers), section("Watches", watches), section("Rights", rights),
+  return concat(section("Controllers", controllers), section("Watches", watches),
+                section("Webhooks", webhooks), section("Rights", rights),
                 section("Rights from the config", configured), section("CRDs", crds),
                 section("Metrics", metrics));
 }

@@ -1,5 +1,6 @@
 #include "cli/host.hpp"
 
+#include "admission/router.hpp"
 #include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "api/kubeconfig.hpp"
@@ -11,6 +12,7 @@
 #include "cli/admin.hpp"
 #include "cli/plugin_set.hpp"
 #include "cli/signals.hpp"
+#include "cli/webhooks.hpp"
 #include "runtime/crd_installer.hpp"
 #include "runtime/elector.hpp"
 #include "runtime/event_recorder.hpp"
@@ -38,6 +40,7 @@ class Host {
       : plugins_(plugins),
         config_(plugins.config),
         shutdown_(shutdown),
+        registration_(plugins.registration(cluster.default_namespace)),
         lease_client_(cluster, {.max_writes_in_flight = 0, .on_attempt = count_attempts()}),
         client_(cluster, {.max_writes_in_flight = config_.cluster.max_writes_in_flight,
                           .before_write = [this] { fence(); },
@@ -49,10 +52,11 @@ class Host {
   ~Host() { plugins_.instances.clear(); }
 
   void run() {
-    admin_.emplace(
-        config_.admin, metrics_,
-        std::vector<telemetry::Probe::Check>{{"plugins", [this] { return started_.load(); }},
-                                             {"shutdown", [this] { return !shutdown_.running().ended(); }}});
+    std::vector<telemetry::Probe::Check> readiness{
+        {"plugins", [this] { return started_.load(); }},
+        {"webhooks", [this] { return started_ && webhooks_->ready(); }},
+        {"shutdown", [this] { return !shutdown_.running().ended(); }}};
+    admin_.emplace(config_.admin, metrics_, std::move(readiness));
     try {
       start();
     } catch (const Error&) {
@@ -60,6 +64,7 @@ class Host {
     }
     shutdown_.running().sleep(os::Duration::max());
     stop();
+    if (!refusal_.empty()) throw Error(Code::Invalid, refusal_);
   }
 
  private:
@@ -83,7 +88,7 @@ class Host {
     elector_.emplace(
         lease_client_,
         runtime::Elector::Options{ns, config_.name, runtime::new_process_identity(), timing.lease_duration,
-                                  timing.renew_deadline, timing.retry_period},
+                                  timing.renew_deadline, timing.retry_period, config_.cluster.owned_by_roles},
         [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
     leading_ = &prometheus::BuildGauge()
                     .Name("leader_election_master_status")
@@ -98,29 +103,42 @@ class Host {
     exposed_ = metrics_.expose(own_series_, [this] {
       if (elector_) leading_->Set(elector_->leading() ? 1 : 0);
     });
-    std::vector<std::string> crds;
     for (bridge::Instance& instance : plugins_.instances) {
-      for (const auto& crd : instance.declarations().crds) crds.push_back(crd.json);
       instance.start(services_, shutdown_.running());
       log::info("plugin started",
                 {{"plugin", instance.name()}, {"version", bridge::view(instance.library().entry().version)}});
     }
-    if (config_.cluster.install_crds && !crds.empty()) {
-      crd_installer_.emplace(client_, config_.name, std::move(crds), [this] { caches_.look_again(); });
-    }
+    webhooks_.emplace(config_, registration_, services_);
+    install_crds();
     if (elector_) elector_->start();
     started_ = true;
     // Reading the config and assembling CRDs leaves megabytes free that would never be used again.
     ::malloc_trim(0);
   }
 
+  void install_crds() {
+    const auto refuse = [this](const std::string& why) {
+      refusal_ = why;
+      shutdown_.request();
+    };
+    crd_installer_.emplace(client_, plugins_.crds(registration_),
+                           runtime::CrdInstaller::Options{.host = config_.name,
+                                                          .writes = config_.cluster.install_crds,
+                                                          .on_established = [this] { caches_.look_again(); },
+                                                          .on_stranded = refuse});
+  }
+
   void stop() {
     log::info("shutting down");
-    const auto step = [this] { return os::Scope().within(config_.shutdown_timeout / shutdown_share); };
+    const os::Duration patience = config_.shutdown_timeout / shutdown_share;
+    const auto step = [&] { return os::Scope().within(patience); };
+    if (webhooks_) webhooks_->begin_shutdown();
     crd_installer_.reset();
     for (bridge::Instance& instance : plugins_.instances) instance.cancel();
     for (bridge::Instance& instance : plugins_.instances) instance.drain();
     if (elector_) elector_->release(step());
+    // Before the plugins stop, since webhooks may read their caches.
+    if (webhooks_) webhooks_->drain(patience);
     for (bridge::Instance& instance : plugins_.instances) instance.stop(step());
     if (!events_.flush(step())) log::warning("some events were not recorded");
     plugins_.instances.clear();
@@ -130,10 +148,11 @@ class Host {
   PluginSet& plugins_;
   const config::Config& config_;
   Shutdown& shutdown_;
+  const admission::Registration registration_;
   std::atomic<bool> started_ = false;
+  std::string refusal_;  // Set on the installer's thread, and read once that has ended.
 
   telemetry::Metrics metrics_;
-  std::optional<AdminServer> admin_;
   prometheus::Registry own_series_;
   prometheus::Family<prometheus::Counter>& requests_ = prometheus::BuildCounter()
                                                            .Name("rest_client_requests_total")
@@ -150,17 +169,21 @@ class Host {
   cache::ObjectClient objects_{client_, discovery_, caches_};
   runtime::EventRecorder events_{client_, {}};
   std::optional<runtime::CrdInstaller> crd_installer_;
+  admission::Router router_{metrics_};
   bridge::Services services_{
       .client = client_,
       .discovery = discovery_,
       .caches = caches_,
       .objects = objects_,
       .events = events_,
+      .webhooks = router_,
       .metrics = metrics_,
       .namespaces = config_.cluster.namespaces,
       .wait_until_leading =
           [this](const os::Scope& scope) { return !elector_ || elector_->wait_until_leading(scope); },
       .request_shutdown = [this] { shutdown_.request(); }};
+  std::optional<WebhookServer> webhooks_;
+  std::optional<AdminServer> admin_;
 };
 
 }  // namespace

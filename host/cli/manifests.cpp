@@ -1,5 +1,6 @@
 #include "cli/manifests.hpp"
 
+#include "cli/webhooks.hpp"
 #include "config/yaml.hpp"
 #include "runtime/identity.hpp"
 
@@ -66,24 +67,44 @@ void add_plugin_rules(Rules& rules, const PluginSet& plugins) {
   }
 }
 
-Rules all_rules(const PluginSet& plugins, const std::string& own_namespace) {
-  Rules rules;
-  add_plugin_rules(rules, plugins);
-  if (plugins.elects())
-    add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {plugins.config.name});
-
+void add_crd_rules(Rules& rules, const PluginSet& plugins) {
+  const config::Config::Cluster& cluster = plugins.config.cluster;
   std::vector<std::string> crds;
   for (const bridge::Instance& instance : plugins.instances) {
     for (const bridge::Declarations::Crd& crd : instance.declarations().crds) crds.push_back(crd.name);
   }
-  if (plugins.config.cluster.install_crds && !crds.empty()) {
+  if (crds.empty()) return;
+  if (cluster.install_crds) {
     add_own_objects(rules[""], "apiextensions.k8s.io", "customresourcedefinitions", crds);
+  } else if (cluster.namespaces.empty()) {
+    // For the check of stored versions, which a confined host does without rather than need a ClusterRole.
+    rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, crds));
+  }
+}
+
+Rules all_rules(const PluginSet& plugins, const admission::Registration& registration) {
+  const std::string& name = plugins.config.name;
+  const std::string& own_namespace = registration.own_namespace;
+  Rules rules;
+  add_plugin_rules(rules, plugins);
+  if (plugins.elects()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+  add_crd_rules(rules, plugins);
+
+  const auto steward = admission::steward_rights(registration, steward_options(plugins.config));
+  for (const Json& one : steward.in_own_namespace.items()) rules[own_namespace].push(one);
+  for (const Json& one : steward.in_cluster.items()) rules[""].push(one);
+
+  if (plugins.config.cluster.owned_by_roles) {
+    if (rules.contains(own_namespace)) rules[own_namespace].push(rule(rbac_group, "roles", {"get"}, {name}));
+    if (!steward.in_cluster.empty()) rules[""].push(rule(rbac_group, "clusterroles", {"get"}, {name}));
   }
   return rules;
 }
 
-void add_rbac(std::vector<Json>& objects, const PluginSet& plugins, const std::string& own_namespace) {
+void add_rbac(std::vector<Json>& objects, const PluginSet& plugins,
+              const admission::Registration& registration) {
   const std::string& name = plugins.config.name;
+  const std::string& own_namespace = registration.own_namespace;
   const auto object = [&](std::string_view api_version, std::string_view kind,
                           const std::string& ns) -> Json& {
     Json metadata{{"name", name}, {"labels", runtime::host_labels(name)}};
@@ -93,7 +114,7 @@ void add_rbac(std::vector<Json>& objects, const PluginSet& plugins, const std::s
 
   object("v1", "ServiceAccount", own_namespace);
   const Json subject{{"kind", "ServiceAccount"}, {"name", name}, {"namespace", own_namespace}};
-  for (const auto& [ns, rules] : all_rules(plugins, own_namespace)) {
+  for (const auto& [ns, rules] : all_rules(plugins, registration)) {
     const std::string_view kind = ns.empty() ? "ClusterRole" : "Role";
     object(concat(rbac_group, "/v1"), kind, ns).set("rules", rules);
     object(concat(rbac_group, "/v1"), concat(kind, "Binding"), ns)
@@ -111,14 +132,16 @@ std::string render_manifests(const PluginSet& plugins, const ManifestOptions& op
     return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
   };
 
+  const admission::Registration registration = plugins.registration(ns);
   std::vector<Json> objects;
   if (wanted("crds")) {
-    for (const bridge::Instance& instance : plugins.instances) {
-      for (const bridge::Declarations::Crd& crd : instance.declarations().crds)
-        objects.push_back(Json::parse(crd.json));
-    }
+    for (const std::string& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd));
   }
-  if (wanted("rbac")) add_rbac(objects, plugins, ns);
+  if (wanted("rbac")) add_rbac(objects, plugins, registration);
+  for (const bool mutating : {true, false}) {
+    Json configuration = admission::webhook_configuration(registration, mutating, {});
+    if (wanted("webhooks") && !configuration.is_null()) objects.push_back(std::move(configuration));
+  }
 
   std::string out;
   for (const Json& object : objects) out += concat("---\n", config::write_yaml(object));

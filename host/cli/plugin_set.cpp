@@ -27,6 +27,11 @@ void check_names_are_unique(const std::list<bridge::Instance>& instances) {
       claim("controller", controller.options.name);
     for (const davit_metric& metric : declared.metrics) claim("metric", metric.name());
     for (const bridge::Declarations::Crd& crd : declared.crds) claim("CRD", crd.name);
+    for (const auto& conversion : declared.conversions) claim("conversion of", conversion.crd);
+    for (const auto& webhook : declared.webhooks) {
+      claim("webhook", webhook.hook.name);
+      claim("path", webhook.hook.path);
+    }
   }
 }
 
@@ -51,6 +56,35 @@ PluginSet PluginSet::load(const std::string& file) {
 bool PluginSet::elects() const {
   return config.leader_election.enabled &&
          std::ranges::any_of(instances, &bridge::Instance::needs_leadership);
+}
+
+admission::Registration PluginSet::registration(const std::string& own_namespace) const {
+  admission::Registration all{.host = config.name,
+                              .own_namespace = own_namespace,
+                              .url = config.admission.url,
+                              .service_namespace = config.admission.service_namespace,
+                              .service_name = config.admission.service_name,
+                              .namespaces = config.cluster.namespaces};
+  for (const bridge::Instance& instance : instances) {
+    for (const auto& webhook : instance.declarations().webhooks) all.webhooks.push_back(webhook.hook);
+    for (const auto& conversion : instance.declarations().conversions)
+      all.converted_crds.push_back(conversion.crd);
+  }
+  return all;
+}
+
+std::vector<std::string> PluginSet::crds(const admission::Registration& registration) const {
+  std::vector<std::string> texts;
+  for (const bridge::Instance& instance : instances) {
+    for (const auto& [name, text] : instance.declarations().crds) {
+      texts.push_back(text);
+      if (std::ranges::count(registration.converted_crds, name) == 0) continue;
+      Json crd = Json::parse(text);
+      crd.edit("spec").set("conversion", admission::conversion_settings(registration, {}));
+      texts.back() = crd.dump();
+    }
+  }
+  return texts;
 }
 
 }  // namespace davit::cli

@@ -5,6 +5,7 @@
 
 #include <list>
 #include <string>
+#include <vector>
 
 namespace davit::cli {
 
@@ -15,6 +16,12 @@ struct PluginSet {
 
   /// Whether the host takes a Lease.
   [[nodiscard]] bool elects() const;
+
+  [[nodiscard]] admission::Registration registration(const std::string& own_namespace) const;
+
+  /// The plugins' CRDs as JSON. Those that are converted name the webhook, so that they fail rather than
+  /// lose fields until the host has added its CA.
+  [[nodiscard]] std::vector<std::string> crds(const admission::Registration& registration) const;
 
   config::Config config;
   std::list<bridge::Instance> instances;

@@ -38,6 +38,33 @@ std::string checksum(std::string_view text) {
   return concat(text.size(), "-", crc.checksum());
 }
 
+// Why `crd` must not replace `existing`, or nothing.
+std::string stranding(const Json& crd, const Json& existing) {
+  const auto versions = crd["spec"]["versions"].items();
+  const std::string_view name = crd["metadata"]["name"].as_string();
+  for (const Json& stored : existing["status"]["storedVersions"].items()) {
+    if (std::ranges::any_of(versions, [&](const Json& version) { return version["name"] == stored; }))
+      continue;
+    const auto storage =
+        std::ranges::find_if(versions, [](const Json& version) { return version["storage"].as_bool(); });
+    const std::string_view current = storage == versions.end() ? "" : (*storage)["name"].as_string();
+    return concat(name, " may still have objects stored as ", stored.as_string(),
+                  ", which its plugin is not set to serve. Turn that version on again, and migrate them "
+                  "first: `kubectl get ",
+                  name, " --all-namespaces -o json | kubectl replace -f -`, then `kubectl patch crd ", name,
+                  R"( --subresource status --type merge -p '{"status":{"storedVersions":[")", current,
+                  R"("]}}'`)");
+  }
+  return {};
+}
+
+// Without the CA that was injected, every conversion would fail until it is injected again.
+void keep_authorities(Json& crd, const Json& existing) {
+  const Json& bundle = existing["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"];
+  if (bundle.is_null() || crd["spec"]["conversion"]["webhook"].is_null()) return;
+  crd.edit("spec").edit("conversion").edit("webhook").edit("clientConfig").set("caBundle", bundle);
+}
+
 // Discovery learns of a CRD a moment after it is established.
 bool is_discoverable(api::Client& client, const Json& spec, const os::Scope& scope) {
   try {
@@ -55,12 +82,10 @@ bool is_discoverable(api::Client& client, const Json& spec, const os::Scope& sco
 
 }  // namespace
 
-CrdInstaller::CrdInstaller(api::Client& client, std::string host, std::vector<std::string> crds,
-                           std::function<void()> on_established)
+CrdInstaller::CrdInstaller(api::Client& client, std::vector<std::string> crds, Options options)
     : client_(client),
-      host_(std::move(host)),
+      options_(std::move(options)),
       remaining_(std::move(crds)),
-      on_established_(std::move(on_established)),
       thread_([this](const std::stop_token& stop) { run(os::Scope(stop)); }) {}
 
 void CrdInstaller::run(const os::Scope& scope) {
@@ -72,9 +97,12 @@ void CrdInstaller::run(const os::Scope& scope) {
         install(crd, scope);
         return true;
       } catch (const Error& error) {
+        if (!options_.writes && error.http_code() == 403) return true;
         const bool another_replica_won = error.is_conflict() || error.is_already_exists();
         if (!scope.ended() && !another_replica_won) {
-          log::warning("cannot install a CRD; still trying", {{"error", error.what()}});
+          log::warning(
+              options_.writes ? "cannot install a CRD; still trying" : "cannot check a CRD; still trying",
+              {{"error", error.what()}});
         }
         return false;
       }
@@ -89,11 +117,15 @@ void CrdInstaller::install(const std::string& text, const os::Scope& scope) {
   Json existing = read(name, scope);
   const bool missing = existing.is_null();
 
-  if (!missing && !belongs_to_host(existing, host_)) {
+  if (const std::string why = stranding(crd, existing); !why.empty()) return options_.on_stranded(why);
+  if (!options_.writes) return;
+
+  if (!missing && !belongs_to_host(existing, options_.host)) {
     log::info("using a CRD that another installer owns", {{"crd", name}});
   } else if (existing["metadata"]["annotations"][checksum_annotation] != sum) {
-    const Json marks{{"labels", host_labels(host_)}, {"annotations", {{checksum_annotation, sum}}}};
+    const Json marks{{"labels", host_labels(options_.host)}, {"annotations", {{checksum_annotation, sum}}}};
     crd.set("metadata", apply_merge_patch(apply_merge_patch(existing["metadata"], crd["metadata"]), marks));
+    keep_authorities(crd, existing);
     client_.send(
         crd_request({.verb = missing ? Verb::Create : Verb::Update, .name = name, .body = crd.dump()}),
         scope);
@@ -101,14 +133,14 @@ void CrdInstaller::install(const std::string& text, const os::Scope& scope) {
     existing = {};
   }
   if (!is_condition_true(existing["status"], "Established")) wait_until_served(crd, scope);
-  on_established_();
+  options_.on_established();
 }
 
 // Null if there is none.
 Json CrdInstaller::read(const std::string& name, const os::Scope& scope) {
   try {
     // Another installer's schema can be megabytes as a tree, and is of no use here.
-    const cache::Shape brief{.keep = {{{"status"}}}};
+    const cache::Shape brief{.keep = {{{"status"}, {"spec", "conversion"}}}};
     return Json::parse(cache::Object::read(client_.send(crd_request({.name = name}), scope), brief)->text());
   } catch (const Error& error) {
     if (!error.is_not_found()) throw;

@@ -19,9 +19,18 @@ namespace davit::runtime {
 /// It works on a thread of its own, and retries until it has succeeded or is destroyed.
 class CrdInstaller {
  public:
-  /// `crds` are JSON texts. `on_established` runs after one has been written and is served.
-  CrdInstaller(api::Client& client, std::string host, std::vector<std::string> crds,
-               std::function<void()> on_established);
+  struct Options {
+    std::string host;
+    /// Otherwise it only checks them, as far as its rights allow.
+    bool writes = true;
+    /// Runs after a CRD has been written and is served.
+    std::function<void()> on_established;
+    /// Runs if objects are stored in a version that the plugin would no longer serve.
+    std::function<void(const std::string& why)> on_stranded;
+  };
+
+  /// `crds` are JSON texts.
+  CrdInstaller(api::Client& client, std::vector<std::string> crds, Options options);
 
  private:
   void run(const os::Scope& scope);
@@ -30,9 +39,8 @@ class CrdInstaller {
   void wait_until_served(const Json& crd, const os::Scope& scope);
 
   api::Client& client_;
-  const std::string host_;
+  const Options options_;
   std::vector<std::string> remaining_;
-  const std::function<void()> on_established_;
   std::jthread thread_;
 };
 

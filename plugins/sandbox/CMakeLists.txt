@@ -1,5 +1,6 @@
 # The decisions, which do no I/O and so can be tested alone.
 add_library(sandbox_decisions OBJECT
+  conversion.cpp
   names.cpp
   pod.cpp
   service.cpp
@@ -10,7 +11,7 @@ set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden 
 
 davit_add_plugin(sandbox
   SOURCES children.cpp memory.cpp metrics.cpp plugin.cpp reconciler.cpp
-  EMBED crds/sandbox.yaml settings.yaml
+  EMBED crds/sandbox.yaml crds/sandbox-v1alpha1.yaml settings.yaml
         "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
         "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
 )

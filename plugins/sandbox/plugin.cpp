@@ -1,8 +1,10 @@
+#include "conversion.hpp"
 #include "embedded.hpp"
 #include "metrics.hpp"
 #include "names.hpp"
 #include "reconciler.hpp"
 
+#include <davit/patch.hpp>
 #include <davit/plugin.hpp>
 
 #include <functional>
@@ -13,10 +15,21 @@ namespace {
 
 namespace kinds = davit::kinds;
 
+void declare_crd(davit::Setup& setup) {
+  Json crd = setup.read_yaml(embedded::sandbox_yaml,
+                             {{"PodSpec", embedded::pod_spec_json},
+                              {"PersistentVolumeClaimSpec", embedded::persistent_volume_claim_spec_json}});
+  if (setup.config()["v1alpha1"].as_bool()) {
+    Json& versions = crd.edit("spec").edit("versions");
+    versions.push(
+        davit::apply_merge_patch(versions.item(0), setup.read_yaml(embedded::sandbox_v1alpha1_yaml)));
+    setup.converts(sandbox_kind, convert_sandbox);
+  }
+  setup.crd(crd);
+}
+
 void setup(davit::Setup& setup) {
-  setup.crd(embedded::sandbox_yaml,
-            {{"PodSpec", embedded::pod_spec_json},
-             {"PersistentVolumeClaimSpec", embedded::persistent_volume_claim_spec_json}});
+  declare_crd(setup);
 
   // With the selector, memory follows the number of Sandboxes and not the size of the cluster.
   const Caches caches{

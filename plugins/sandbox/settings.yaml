@@ -11,3 +11,7 @@ properties:
     maximum: 1000
     default: 100
     description: The most Sandboxes that are reconciled at once.
+  v1alpha1:
+    type: boolean
+    default: false
+    description: Also serve the deprecated v1alpha1, which costs a conversion call on every write.

@@ -42,6 +42,11 @@ Finished run_davit(std::vector<std::string> arguments) {
   return run({std::move(arguments)});
 }
 
+Json admission_on(std::uint16_t port) {
+  const std::string address = concat("127.0.0.1:", port);
+  return {{"listen", address}, {"url", "https://" + address}, {"shutdownDelay", "0s"}};
+}
+
 std::uint16_t free_port() {
   std::random_device random;
   for (int attempt = 0; attempt < 1000; ++attempt) {

@@ -79,6 +79,9 @@ class Host {
   std::string earlier_logs_;
 };
 
+/// The `admission` settings of a host that the API server reaches on that loopback port.
+Json admission_on(std::uint16_t port);
+
 /// A loopback port that is free now, and that the kernel will not give to an outgoing connection.
 std::uint16_t free_port();
 

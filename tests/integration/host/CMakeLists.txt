@@ -5,9 +5,19 @@ davit_add_test(commands_test
   DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp test_plugins
 )
 
+add_library(host_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
+target_link_libraries(host_fixture PUBLIC test_cluster)
+
 davit_add_test(host_test
-  SOURCES caches_test.cpp fixture.cpp leadership_test.cpp life_cycle_test.cpp plugins_test.cpp
-  LINK test_cluster davit_runtime
+  SOURCES caches_test.cpp leadership_test.cpp life_cycle_test.cpp plugins_test.cpp webhooks_test.cpp
+  LINK host_fixture davit_runtime davit_net
   LABELS integration
-  DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp test_plugins
+  DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp plugin_owner test_plugins
+)
+
+davit_add_test(conversion_test
+  SOURCES conversion_test.cpp
+  LINK host_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
 )

@@ -104,6 +104,28 @@ TEST_F(Commands, RefusesAPluginThatCannotBeSetUp) {
       "plugin twin: the controller puppet is already declared by puppet");
 }
 
+TEST_F(Commands, RefusesAWebhookThatTheApiServerWould) {
+  expect_refused("plugins: {doorman: {config: {name: too.short}}}",
+                 "webhook \"too.short\": its name must be");
+  expect_refused("plugins: {doorman: {config: {timeout: 31}}}", "from 1 to 30 seconds");
+  expect_refused("plugins: {doorman: {config: {name: a.test.example}}}",
+                 "webhook a.test.example is already declared");
+}
+
+TEST_F(Commands, PrintsWebhooksAndConversionsThatPointAtTheService) {
+  const std::string_view config = "plugins: {doorman: , sandbox: {config: {v1alpha1: true}}}";
+  EXPECT_THAT(manifests({"--only", "crds,webhooks"}, config),
+              ElementsAre("CustomResourceDefinition", "MutatingWebhookConfiguration",
+                          "ValidatingWebhookConfiguration"));
+  EXPECT_THAT(
+      objects.at(0)["spec"]["conversion"],
+      includes(yaml(
+          "webhook: {clientConfig: {service: {namespace: davit-system, name: davit, path: /convert}}}")));
+  EXPECT_THAT(objects.at(1), includes(yaml("webhooks: [{name: z.test.example}, {name: a.test.example}]")));
+  EXPECT_THAT(davit({"plugins", "doorman"}, config).out,
+              ContainsRegex("check.test.example +validates +CREATE DELETE configmaps"));
+}
+
 TEST_F(Commands, RefusesAMisspeltKeyWithItsLineAndTheNearestOne) {
   expect_refused("plugins:\n  sandbox:\n    config: {clusterDomian: a}", "config.yaml:5: ");
   expect_refused("plugins:\n  sandbox:\n    config: {clusterDomian: a}", "clusterDomain");

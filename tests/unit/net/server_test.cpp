@@ -2,6 +2,7 @@
 
 #include "net/client.hpp"
 #include "os/descriptor.hpp"
+#include "support/certificates.hpp"
 #include "support/checks.hpp"
 #include "support/wire.hpp"
 
@@ -175,6 +176,56 @@ TEST(HttpServer, AtItsLimitARequestInProgressDoesNotMakeWay) {
   EXPECT_TRUE(Wire::connect(server.port()).closed(20s));
   released.count_down();
   EXPECT_EQ(busy.get().body, "/busy");
+}
+
+TEST(HttpServer, AtItsLimitASlowBodyMakesWay) {
+  const Server server({.host = "127.0.0.1", .max_connections = 1}, echo);
+  Wire slow = Wire::connect(server.port());
+  slow.write("POST / HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n");
+  EXPECT_THAT(slow.read(25), HasSubstr("100 Continue"));
+  EXPECT_EQ(get(server, "/healthz").status, 200);
+  EXPECT_TRUE(slow.closed(20s));
+}
+
+TEST(HttpServer, ServesTlsOnceItHasACertificateAndOpenConnectionsOutliveAChange) {
+  Server server({.host = "127.0.0.1", .tls = true}, echo);
+  const auto trusting = [&](const test::Certificate& root) {
+    return Client(parse_url(concat("https://127.0.0.1:", server.port())), {.tls = {.authorities = root.pem}});
+  };
+  const auto serve = [&](const test::ServerIdentity& identity) {
+    server.set_certificate(identity.certificates, identity.key);
+  };
+  const auto first = test::Certificate::root("first");
+  const auto second = test::Certificate::root("second");
+  Client early = trusting(first);
+  test::refusal([&] { early.send({.target = "/"}, {}); }, Code::Unreachable);
+
+  serve(first.server());
+  EXPECT_EQ(early.send({.target = "/a"}, {}).body, "/a");
+  test::refusal([&] { serve({second.server().certificates, first.server().key}); });
+  serve(second.server());
+  EXPECT_EQ(early.send({.target = "/b"}, {}).body, "/b");
+  EXPECT_EQ(trusting(second).send({.target = "/c"}, {}).body, "/c");
+}
+
+TEST(HttpServer, DrainingAnswersWhatIsInProgressAndThenEndsEveryConnection) {
+  std::latch entered(1);
+  std::latch released(1);
+  Server server(loopback, [&](const ServerRequest& request) {
+    entered.count_down();
+    released.wait();
+    return echo(request);
+  });
+  Wire idle = Wire::connect(server.port());
+  Wire busy = Wire::connect(server.port());
+  busy.write("GET /busy HTTP/1.1\r\n\r\n");
+  entered.wait();
+  auto drained = std::async(std::launch::async, [&] { server.drain({}); });
+  EXPECT_TRUE(idle.closed(20s));
+  EXPECT_EQ(drained.wait_for(0s), std::future_status::timeout);
+  released.count_down();
+  EXPECT_THAT(read_to_end(busy), EndsWith("Connection: close\r\n\r\n/busy"));
+  drained.get();
 }
 
 TEST(HttpServer, WithNoHostItServesBothFamilies) {

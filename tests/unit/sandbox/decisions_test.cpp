@@ -1,3 +1,4 @@
+#include "sandbox/conversion.hpp"
 #include "sandbox/names.hpp"
 #include "sandbox/pod.hpp"
 #include "sandbox/service.hpp"
@@ -169,6 +170,25 @@ TEST(Status, OnlyProgressTowardsReadyMayBeHeldBack) {
   EXPECT_FALSE(is_mere_progress(status({}), status({ready_pod()})));
   EXPECT_FALSE(is_mere_progress(status({ready_pod()}), status({})));
   EXPECT_FALSE(is_mere_progress({}, status({.error = "x"})));
+}
+
+TEST(Conversion, ARoundTripFromEitherVersionChangesNothingThatAUserWrote) {
+  const auto converted = [](Json sandbox, std::string_view version) {
+    const std::string api_version = davit::concat("agents.x-k8s.io/", version);
+    convert_sandbox(sandbox, api_version);
+    return sandbox.set("apiVersion", api_version);
+  };
+  for (const std::string_view mode : {"Running", "Suspended"}) {
+    const Json beta = hello(
+        davit::concat("{metadata: {annotations: {a: b}}, spec: {future: 1, operatingMode: ", mode, "}}"));
+    const Json alpha = converted(beta, "v1alpha1");
+    EXPECT_EQ(alpha["spec"]["replicas"], Json(mode == "Running" ? 1 : 0));
+    EXPECT_EQ(converted(alpha, "v1beta1"), beta);
+    EXPECT_EQ(converted(converted(alpha, "v1beta1"), "v1alpha1"), alpha);
+  }
+  EXPECT_EQ(converted(hello("apiVersion: agents.x-k8s.io/v1alpha1"), "v1beta1")["spec"]["operatingMode"],
+            "Running");
+  EXPECT_THAT(davit::test::refusal([&] { converted(hello(), "v2"); }), testing::HasSubstr("cannot convert"));
 }
 
 }  // namespace

@@ -1,0 +1,32 @@
+# A merge patch that turns the CRD's v1beta1 into v1alpha1.
+name: v1alpha1
+storage: false
+deprecated: true
+deprecationWarning: agents.x-k8s.io/v1alpha1 Sandbox is deprecated; use agents.x-k8s.io/v1beta1
+additionalPrinterColumns: null
+subresources:
+  scale:
+    specReplicasPath: .spec.replicas
+    statusReplicasPath: .status.replicas
+    labelSelectorPath: .status.selector
+schema:
+  openAPIV3Schema:
+    properties:
+      spec:
+        properties:
+          operatingMode: null
+          replicas:
+            description: 0 suspends the Sandbox, and 1 runs it.
+            type: integer
+            format: int32
+            minimum: 0
+            maximum: 1
+            default: 1
+      status:
+        properties:
+          nodeName: null
+          replicas:
+            description: 0 while the Sandbox is suspended, else 1.
+            type: integer
+            format: int32
+            minimum: 0
