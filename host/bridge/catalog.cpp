@@ -29,6 +29,17 @@ Library Catalog::load(const std::string& name, const std::string& path) const {
                      names.empty() ? "" : concat("; the plugins there are ", join(names, ", "))));
 }
 
+std::string Catalog::copy(const std::string& name, const std::string& folder) const {
+  // Renamed into place, because writing over a file that a host has mapped would crash it.
+  const fs::path target = fs::path(folder) / (name + ".so");
+  const fs::path partial = fs::path(folder) / (name + ".partial");
+  std::error_code failure;
+  fs::copy_file(load(name, {}).path(), partial, fs::copy_options::overwrite_existing, failure);
+  if (!failure) fs::rename(partial, target, failure);
+  if (failure) throw Error(Code::Failed, concat("cannot write ", target.native(), ": ", failure.message()));
+  return target;
+}
+
 std::map<std::string, std::string> Catalog::all() const {
   std::map<std::string, std::string> found;
   for (const std::string& folder : folders_) {

@@ -17,6 +17,9 @@ class Catalog {
   /// Loads `path`, or if that is empty the first NAME.so. Throws `Code::Invalid`.
   [[nodiscard]] Library load(const std::string& name, const std::string& path) const;
 
+  /// Copies a plugin that loads into `folder`, and returns its new path.
+  [[nodiscard]] std::string copy(const std::string& name, const std::string& folder) const;
+
   /// The path of every plugin, by name.
   [[nodiscard]] std::map<std::string, std::string> all() const;
 

@@ -1,5 +1,6 @@
 #include "cli/command_line.hpp"
 
+#include "bridge/catalog.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
 #include "cli/describe.hpp"
@@ -24,6 +25,7 @@ struct Arguments {
   RunOptions run;
   ManifestOptions manifests;
   std::string plugin;
+  std::string copy_to;
 
   [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
 };
@@ -50,6 +52,11 @@ std::string check(const std::string& file) {
 std::string plugins(const Arguments& arguments) {
   const bool configured = arguments.config || CLI::ExistingFile(arguments.config_file()).empty();
   const PluginSet enabled = configured ? PluginSet::load(arguments.config_file()) : PluginSet();
+  if (!arguments.copy_to.empty()) {
+    return concat("copied to ",
+                  bridge::Catalog(enabled.config.plugin_path).copy(arguments.plugin, arguments.copy_to),
+                  "\n");
+  }
   return arguments.plugin.empty() ? list_plugins(enabled) : describe_plugin(enabled, arguments.plugin);
 }
 
@@ -72,9 +79,15 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   command("check", "Validate the config and load each enabled plugin, with no cluster",
           [&] { print(check(arguments.config_file())); });
 
-  command("plugins", "List the plugins found, or describe one", [&] { print(plugins(arguments)); })
-      ->add_option("name", arguments.plugin, "The plugin to describe")
-      ->type_name("NAME");
+  CLI::App* const listing =
+      command("plugins", "List the plugins found, or describe one", [&] { print(plugins(arguments)); });
+  CLI::Option* const name =
+      listing->add_option("name", arguments.plugin, "The plugin to describe")->type_name("NAME");
+  listing
+      ->add_option("--copy-to", arguments.copy_to,
+                   "Copy it into this folder instead, as an image with no shell cannot")
+      ->type_name("DIR")
+      ->needs(name);
 
   CLI::App* const manifests = command(
       "manifests", "Print what the host and its plugins need in a cluster",

@@ -165,6 +165,15 @@ TEST_F(Commands, ListsPluginsAndDescribesOneEvenWithNoConfig) {
                                    ContainsRegex("sandboxes/status +patch")));
 }
 
+TEST_F(Commands, CopiesAPluginOnlyIfItLoads) {
+  const Scratch target;
+  EXPECT_EQ(davit({"plugins", "puppet", "--copy-to", target.path()}, "").status, 0);
+  EXPECT_EQ(os::read_file(target.path("puppet.so")), os::read_file(build_path("tests/plugins/puppet.so")));
+  EXPECT_EQ(davit({"plugins", "next_major", "--copy-to", target.path()}, "").status, 2);
+  EXPECT_THAT(davit({"plugins", "puppet", "--copy-to", target.path("absent")}, "").err,
+              HasSubstr("cannot write"));
+}
+
 TEST_F(Commands, PrintsCrdsAndRightsOrOnlyOnePart) {
   EXPECT_THAT(manifests({}, "plugins: {sandbox: }"),
               ElementsAre("CustomResourceDefinition", "ServiceAccount davit-system", "ClusterRole",

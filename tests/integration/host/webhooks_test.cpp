@@ -192,9 +192,13 @@ TEST_F(Webhooks, OneThatIgnoresFailuresLetsTheRequestPassUnchangedWithAWarning) 
 
 TEST_F(Webhooks, MoreSilentClientsThanConnectionsDoNotKeepTheApiServerOut) {
   start();
-  std::list<Wire> silent;
-  for (int i = 0; i < 800; ++i) silent.push_back(Wire::connect(port));
-  EXPECT_TRUE(silent.front().closed(default_patience));
+  struct Silent {
+    explicit Silent(std::uint16_t to) : wire(Wire::connect(to)) {}
+    Wire wire;
+  };
+  std::list<Silent> clients;
+  for (int i = 0; i < 800; ++i) clients.emplace_back(port);
+  EXPECT_TRUE(clients.front().wire.closed(default_patience));
   EXPECT_EQ(failure_of("nothing"), "no failure");
 }
 

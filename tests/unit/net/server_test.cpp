@@ -14,6 +14,7 @@
 #include <future>
 #include <latch>
 #include <system_error>
+#include <thread>
 
 namespace davit::net {
 namespace {

@@ -1,0 +1,56 @@
+{{/*
+What the enabled plugins need, as JSON:
+  crds      CustomResourceDefinitions
+  own       RBAC rules in the release's namespace
+  watched   rules wherever the host watches
+  cluster   rules that cannot be confined
+  webhooks  whether there are any
+
+It is read from manifests/, which scripts/generate-chart fills from `davit manifests` with stand-in names.
+*/}}
+{{- define "davit.needs" -}}
+{{- $needs := dict "crds" list "own" list "watched" list "cluster" list "webhooks" false -}}
+{{- $files := list -}}
+{{- range $name, $plugin := include "davit.plugins" . | fromJson -}}
+  {{- if $plugin.image -}}
+    {{- $files = append $files "any-controller" -}}
+    {{- if $plugin.webhooks -}}
+      {{- $files = append $files "any-webhook" -}}
+      {{- /* The webhook behind that file only mutates. */ -}}
+      {{- $validating := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "validatingwebhookconfigurations") "verbs" (list "create") -}}
+      {{- $_ := set $needs "cluster" (append $needs.cluster $validating | uniq) -}}
+    {{- end -}}
+  {{- else -}}
+    {{- $file := $name -}}
+    {{- if dig "config" "v1alpha1" false $plugin }}{{ $file = print $file "-v1alpha1" }}{{ end -}}
+    {{- if not ($.Files.Get (print "manifests/" $file ".yaml")) -}}
+      {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
+    {{- end -}}
+    {{- $files = append $files $file -}}
+  {{- end -}}
+  {{- range $plugin.rights -}}
+    {{- $where := ternary "cluster" "watched" (hasKey . "nonResourceURLs") -}}
+    {{- $_ := set $needs $where (append (get $needs $where) .) -}}
+  {{- end -}}
+{{- end -}}
+
+{{- range $file := uniq $files -}}
+  {{- $text := $.Files.Get (print "manifests/" $file ".yaml") -}}
+  {{- range splitList "\n---\n" $text | rest -}}
+    {{- $object := fromYaml . -}}
+    {{- $where := get (dict "stand-in-namespace" "own" "stand-in-watched" "watched") ($object.metadata.namespace | default "") | default "cluster" -}}
+    {{- if eq $object.kind "CustomResourceDefinition" -}}
+      {{- $_ := set $needs "crds" (append $needs.crds $object) -}}
+    {{- else if not (and (hasPrefix "any-" $file) (eq $where "watched")) -}}
+      {{- range $object.rules -}}
+        {{- $secret := and (eq $where "own") (has "secrets" .resources) -}}
+        {{- if $secret }}{{ $_ := set $needs "webhooks" true }}{{ end -}}
+        {{- if not (and $secret $.Values.admission.certSecret) -}}
+          {{- $_ := set $needs $where (append (get $needs $where) . | uniq) -}}
+        {{- end -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- toJson $needs | replace "stand-in-namespace" .Release.Namespace | replace "stand-in-host" (include "davit.name" .) -}}
+{{- end }}

@@ -1,0 +1,26 @@
+{{- if .Values.crds.install }}
+{{- range (include "davit.needs" . | fromJson).crds }}
+{{- $live := lookup .apiVersion .kind "" .metadata.name }}
+{{- $owner := list (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" $live) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $live) }}
+{{- if or (not $live) (deepEqual $owner (list $.Release.Namespace $.Release.Name)) }}
+{{- $name := .metadata.name }}
+{{- $served := list }}
+{{- range .spec.versions }}{{ $served = append $served .name }}{{ end }}
+{{- range dig "status" "storedVersions" list $live }}
+  {{- if not (has . $served) }}
+    {{- fail (printf "%s may still have objects stored as %s. Keep that version on, and migrate them first: read and replace each object, then remove %s from the CRD's status.storedVersions" $name . .) }}
+  {{- end }}
+{{- end }}
+---
+apiVersion: {{ .apiVersion }}
+kind: {{ .kind }}
+metadata:
+  name: {{ $name }}
+  labels: {{- include "davit.labels" $ | nindent 4 }}
+  annotations:
+    # Deleting a CRD would delete every object of its kind.
+    helm.sh/resource-policy: keep
+spec: {{ toJson .spec }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,101 @@
+{{- $name := include "davit.name" . }}
+{{- $imported := dict }}
+{{- range $key, $plugin := include "davit.plugins" . | fromJson }}
+  {{- if $plugin.image }}{{ $_ := set $imported $key $plugin }}{{ end }}
+{{- end }}
+{{- if and (gt (int .Values.replicas) 1) (not (dig "enabled" true .Values.leaderElection)) }}
+  {{- fail "several replicas would reconcile at once: enable leaderElection, or set replicas to 1" }}
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "davit.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "davit.selector" . | nindent 6 }}
+  strategy:
+    {{- if dig "enabled" true .Values.leaderElection }}
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- else }}
+    type: Recreate
+    {{- end }}
+  template:
+    metadata:
+      labels: {{- merge (include "davit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      annotations:
+        davit/config-checksum: {{ include (print .Template.BasePath "/config.yaml") . | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      serviceAccountName: {{ $name | quote }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      {{- range $field := list "affinity" "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- with get $.Values $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "davit.selector" . | nindent 14 }}
+      {{- with $imported }}
+      initContainers:
+        {{- range $key, $plugin := . }}
+        - name: plugin-{{ $key }}
+          image: {{ $plugin.image | quote }}
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          command: {{ $plugin.command | default (list "davit" "plugins" $key "--copy-to" "/plugins") | toJson }}
+          resources: {{ toJson $.Values.resources }}
+          securityContext: {{- include "davit.containerSecurity" $ | nindent 12 }}
+          volumeMounts:
+            - {name: plugins, mountPath: /plugins}
+        {{- end }}
+      {{- end }}
+      containers:
+        - name: davit
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [run, --config, /etc/davit/config.yaml]
+          ports:
+            - {name: admin, containerPort: 8080}
+            {{- if (include "davit.needs" . | fromJson).webhooks }}
+            # The Service finds it by name, so it never sends a call to a Pod from before there were webhooks.
+            - {name: webhooks, containerPort: 9443}
+            {{- end }}
+          livenessProbe:
+            httpGet: {path: /healthz, port: admin}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: admin}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          resources: {{ toJson .Values.resources }}
+          securityContext: {{- include "davit.containerSecurity" . | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: config, mountPath: /etc/davit, readOnly: true}
+            {{- if $imported }}
+            - {name: plugins, mountPath: /plugins, readOnly: true}
+            {{- end }}
+            {{- if .Values.admission.certSecret }}
+            - {name: tls, mountPath: /etc/davit-tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: config
+          configMap: {name: {{ $name | quote }}}
+        {{- if $imported }}
+        - name: plugins
+          emptyDir: {}
+        {{- end }}
+        {{- with .Values.admission.certSecret }}
+        - name: tls
+          secret: {secretName: {{ quote . }}}
+        {{- end }}

@@ -1,0 +1,46 @@
+image:
+  repository: davit
+  tag: "" # Default: the chart's appVersion.
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# As in davit's config: `enabled`, `config` and `rights`. For a plugin that is not in davit's image, also:
+#   image:     an image that holds it, built FROM davit's
+#   command:   for any other image, a command that copies NAME.so into /plugins
+#   webhooks:  true if it has any
+# Such a plugin gets no rights but its `rights`, and brings no CRDs. `davit manifests` prints both.
+plugins:
+  sandbox:
+    enabled: true
+    config: {}
+
+# These three are passed on to davit's config.
+cluster:
+  namespaces: [] # Confines watches and rights. Empty: every namespace.
+log: {}
+leaderElection: {}
+
+crds:
+  # A CRD that another release or installer owns is left to it, where Helm can see the cluster.
+  install: true
+
+admission:
+  # A Secret with tls.crt and tls.key for NAME.NAMESPACE.svc. Empty: davit issues its own.
+  certSecret: ""
+
+replicas: 2
+resources:
+  requests: {cpu: 20m, memory: 48Mi}
+  limits: {memory: 512Mi}
+podDisruptionBudget:
+  enabled: true
+serviceMonitor:
+  enabled: false
+  labels: {}
+
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
