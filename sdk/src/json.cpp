@@ -142,7 +142,8 @@ std::size_t Json::size() const noexcept {
 Json& Json::edit(std::string_view key) {
   if (is_null()) value_.emplace<Members>();
   auto* members = std::get_if<Members>(&value_);
-  if (!members) throw Error(Code::Invalid, concat("cannot set ", quote(key), " in a value that is no object"));
+  if (!members)
+    throw Error(Code::Invalid, concat("cannot set ", quote(key), " in a value that is no object"));
   auto found = lower_bound(*members, key);
   if (found == members->end() || found->key != key) found = members->insert(found, Member(key, nullptr));
   return found->value;

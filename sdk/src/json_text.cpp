@@ -58,7 +58,8 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
 
   bool EndArray(Size count) {
     const auto first = stack_.end() - count;
-    return ascend(first, Json::array({std::make_move_iterator(first), std::make_move_iterator(stack_.end())}));
+    return ascend(first,
+                  Json::array({std::make_move_iterator(first), std::make_move_iterator(stack_.end())}));
   }
   // NOLINTEND(readability-identifier-naming)
 
