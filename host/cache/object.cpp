@@ -16,9 +16,8 @@ using Path = std::span<const std::string>;
 // metadata, ownerReferences, one reference, its fields.
 constexpr std::size_t identity_levels = 4;
 
-const Node& expect(const Node& node, bool has_type, std::string_view type) {
+void expect(const Node& node, bool has_type, std::string_view type) {
   if (!has_type && !node.is_null()) throw Error(Code::Invalid, concat(quote(node.key), " is not ", type));
-  return node;
 }
 
 void write_key(std::string& out, std::string_view key) {
@@ -74,7 +73,8 @@ ObjectPtr Object::read(std::string_view text, const Shape& shape) {
 
 ObjectPtr Object::read(const Node& node, const Shape& shape) {
   if (!node.is_object()) throw Error(Code::Invalid, "expected a JSON object");
-  const Node& metadata = expect(node["metadata"], node["metadata"].is_object(), "an object");
+  const Node& metadata = node["metadata"];
+  expect(metadata, metadata.is_object(), "an object");
   const std::string api_version =
       shape.api_version.empty() ? node["apiVersion"].as_string() : shape.api_version;
   const std::string kind = shape.kind.empty() ? node["kind"].as_string() : shape.kind;
@@ -113,13 +113,15 @@ void Object::identify(const Node& metadata) {
   const std::string_view generation = metadata["generation"].text;
   std::from_chars(generation.begin(), generation.end(), generation_);
 
-  const Node& labels = expect(metadata["labels"], metadata["labels"].is_object(), "an object");
+  const Node& labels = metadata["labels"];
+  expect(labels, labels.is_object(), "an object");
   for (const Node* label = labels.first; label; label = label->next) {
     const Span key = append(label->key);
     labels_.emplace_back(key, append(label->as_string()));
   }
 
-  const Node& owners = expect(metadata["ownerReferences"], metadata["ownerReferences"].is_array(), "a list");
+  const Node& owners = metadata["ownerReferences"];
+  expect(owners, owners.is_array(), "a list");
   for (const Node* owner = owners.first; owner; owner = owner->next) {
     if ((*owner)["controller"].text != "true") continue;
     set(Field::OwnerApiVersion, (*owner)["apiVersion"].as_string());

@@ -16,6 +16,8 @@ namespace {
 
 using Series = std::array<std::string, 7>;
 
+constexpr std::string_view version = "v" SANDBOX_VERSION;
+
 #if defined(__aarch64__)
 constexpr std::string_view platform = "linux/arm64";
 #elif defined(__x86_64__)
@@ -60,8 +62,7 @@ void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
                .help = "Always 1. The labels say what the plugin was built from.",
                .labels = {"git_version", "git_commit", "build_date", "go_version", "compiler", "platform"}},
               [](const davit::Context& ctx, davit::Metric metric) {
-                ctx.record(metric,
-                           {"v" SANDBOX_VERSION, build::commit, build::date, "", build::compiler, platform});
+                ctx.record(metric, {version, build::commit, build::date, "", build::compiler, platform});
               });
 }
 

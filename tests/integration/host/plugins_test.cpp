@@ -97,7 +97,7 @@ TEST_F(Plugins, AChangeOfOwnerWakesBothAndLeavingTheSelectorWakesTheLast) {
     return Json{{"metadata", {{"labels", {{"child", ""}}}, {"ownerReferences", Json::array({owner})}}}};
   };
   const Host host(cluster, puppet("plugins: {puppet: {config: {with: listeners}}}"));
-  const auto wakes = [&](std::string_view name, int times) {
+  const auto wakes = [&](std::string_view name, std::size_t times) {
     const std::string line = concat("owner woke plugin=puppet controller=owners key=", ns, "/", name);
     return eventually([&] { return host.log(); },
                       testing::ResultOf([](const std::string& log) { return split(log, '\n'); },
