@@ -1,8 +1,17 @@
 davit_add_layer(admission
+  bundle.cpp
+  claim.cpp
   conversion.cpp
+  file_source.cpp
+  keyring.cpp
+  keyring_format.cpp
+  named_object.cpp
   registration.cpp
   review.cpp
   router.cpp
+  secret_source.cpp
+  signpost.cpp
+  signpost_kinds.cpp
   steward.cpp
   steward_rights.cpp
   webhook_metrics.cpp

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "admission/registration.hpp"
+#include "admission/timing.hpp"
 
 #include <davit/json.hpp>
+#include <davit/time.hpp>
 
 #include <functional>
 #include <memory>
@@ -33,6 +35,11 @@ class Steward {
     std::string cert_dir;
     /// Maintain the webhook configurations, and `spec.conversion` of the converted CRDs.
     bool registers = true;
+
+    Lifetimes lifetimes;
+    StewardTiming timing;
+    /// What certificates are dated by.
+    std::function<Time()> clock = now;
   };
   /// Given each new pair in PEM. It throws if the pair cannot be used.
   using Serve = std::function<void(std::string_view certificates, std::string_view key)>;

@@ -4,6 +4,7 @@ davit_add_layer(net
   dial.cpp
   listener.cpp
   message.cpp
+  pem.cpp
   proxy.cpp
   resolver.cpp
   response_reader.cpp
@@ -13,6 +14,7 @@ davit_add_layer(net
   tls.cpp
   tunnel.cpp
   url.cpp
+  x509.cpp
 )
 target_link_libraries(davit_net PUBLIC davit_os PRIVATE davit_telemetry Boost::url OpenSSL::SSL)
 

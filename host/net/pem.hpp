@@ -1,0 +1,37 @@
+// OpenSSL's objects, to and from PEM. For this layer's sources only.
+#pragma once
+
+#include <openssl/x509v3.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace davit::net {
+
+struct Free {
+  void operator()(BIO* text) const noexcept { BIO_free(text); }
+  void operator()(X509* certificate) const noexcept { X509_free(certificate); }
+  void operator()(X509_EXTENSION* extension) const noexcept { X509_EXTENSION_free(extension); }
+  void operator()(GENERAL_NAMES* names) const noexcept { GENERAL_NAMES_free(names); }
+  void operator()(EVP_PKEY* key) const noexcept { EVP_PKEY_free(key); }
+};
+template <class Object>
+using Owned = std::unique_ptr<Object, Free>;
+
+// All of these throw `Code::Invalid`, and never quote the text.
+
+[[noreturn]] void refuse(const std::string& message);
+/// Throws with OpenSSL's reason unless the step succeeded.
+void require(bool succeeded, std::string_view step);
+
+/// At least one.
+std::vector<Owned<X509>> read_certificates(std::string_view pem);
+/// The key must be that of `leaf`.
+Owned<EVP_PKEY> read_key(std::string_view pem, const X509& leaf);
+
+std::string to_pem(const X509& certificate);
+std::string to_pem(const EVP_PKEY& key);
+
+}  // namespace davit::net
