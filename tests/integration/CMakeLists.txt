@@ -1,3 +1,4 @@
+add_subdirectory(admission)
 add_subdirectory(host)
 add_subdirectory(sandbox)
 add_subdirectory(scripts)

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "admission/steward.hpp"
+#include "api/discovery.hpp"
+#include "cache/registry.hpp"
+#include "net/server.hpp"
+#include "os/descriptor.hpp"
+#include "runtime/ownership.hpp"
+#include "support/checks.hpp"
+#include "support/control_plane.hpp"
+#include "telemetry/metrics.hpp"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace davit::admission {
+
+/// A steward with a connection of its own, and the TLS server that it feeds. The server allows every review.
+class Replica {
+ public:
+  Replica(const api::Cluster& cluster, const Registration& registration, const Steward::Options& options,
+          std::uint16_t port = 0, bool owned_by_roles = false);
+
+  [[nodiscard]] bool ready() const { return steward_.ready(); }
+  [[nodiscard]] std::uint16_t port() const { return server_.port(); }
+  /// Whether a new connection that trusts only `authorities` is accepted for that name.
+  [[nodiscard]] bool is_trusted_by(const std::string& authorities, const std::string& name) const;
+  [[nodiscard]] std::string certificate();
+  [[nodiscard]] std::string metrics() { return metrics_.render(); }
+  [[nodiscard]] int writes() const { return writes_; }
+  [[nodiscard]] int requests() const { return requests_; }
+  [[nodiscard]] int refusals() const { return forbidden_; }
+
+ private:
+  std::atomic<int> requests_ = 0;
+  std::atomic<int> writes_ = 0;
+  std::atomic<int> forbidden_ = 0;
+  std::mutex mutex_;
+  std::string certificate_;
+  api::Client client_;
+  api::Discovery discovery_{client_};
+  cache::Registry caches_{client_, discovery_};
+  runtime::Ownership ownership_;
+  telemetry::Metrics metrics_;
+  net::Server server_;
+  Steward steward_;
+};
+
+/// A host of its own for each test, whose hooks match nothing that exists.
+class StewardTest : public testing::Test {
+ protected:
+  StewardTest();
+  ~StewardTest() override;
+
+  std::unique_ptr<Replica> start() { return std::make_unique<Replica>(cluster, registration, options); }
+  std::unique_ptr<Replica> start_ready();
+
+  [[nodiscard]] std::string configuration(bool mutating) const;
+  [[nodiscard]] std::string secret() const;
+  [[nodiscard]] std::string crd() const;
+  void create_crd(const Json& conversion = {});
+
+  /// Decoded, from a configuration's first webhook or from a CRD.
+  std::string bundle_at(const std::string& path);
+  std::string stored(std::string_view key);
+  std::string phase();
+  /// Waits until the replicas have made no write for a while.
+  static testing::AssertionResult fall_quiet(const std::vector<const Replica*>& replicas);
+
+  static Webhook hook(const std::string& name, bool mutating);
+
+  test::ControlPlane& plane = test::ControlPlane::shared();
+  const std::string host = plane.fresh_namespace();
+  const std::string crd_name = "things." + host + ".test";
+  const std::string name = "hooks." + host + ".svc";
+  api::Cluster cluster;
+  Registration registration;
+  Steward::Options options;
+  /// Added to the replicas' clock. Within an hour, what they issue is still valid by the real one.
+  std::atomic<std::chrono::minutes> skew{};
+};
+
+/// Standard error, from construction on.
+class CapturedLog {
+ public:
+  CapturedLog();
+  ~CapturedLog();
+  [[nodiscard]] std::string text() const;
+
+ private:
+  test::Scratch folder_;
+  os::Descriptor original_;
+};
+
+inline constexpr std::chrono::milliseconds a_while(400);
+
+}  // namespace davit::admission
