@@ -1,5 +1,5 @@
 # make          an optimised build/
-# make demo     davit on a private control plane, until Ctrl-C; with ONCE=1 it exits by itself
+# make demo     davit on a private cluster, until Ctrl-C; with ONCE=1 it exits by itself
 # make test     every test, then the unit tests under ASan and UBSan, and the threaded ones under TSan
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
@@ -18,10 +18,10 @@ all: packages-build configure
 configure:
 	cmake --preset release --log-level=WARNING
 
-demo: packages-build-cluster all
+demo: packages-build-cluster-node all
 	@scripts/demo $(if $(filter-out 0,$(ONCE)),--once)
 
-test: packages-build-cluster all
+test: packages-build-cluster-node all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build

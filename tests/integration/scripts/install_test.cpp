@@ -33,12 +33,20 @@ class Programs : public testing::Test {
           ln -s "$(command -v $tool)" tools/
         done)sh",
           folder.path());
-    version = trim(programs("--version").out);
+    version = trim(programs({"--version"}).out);
     const std::string arch = shell("uname -m", folder.path()) == "aarch64" ? "arm64" : "amd64";
     kubernetes = concat("site/kubernetes/v", version, "/bin/linux/", arch);
     etcd = "etcd-v3.6.5-linux-" + arch;
+    helm = concat("helm-v4.2.0-linux-", arch, ".tar.gz");
+    shell(concat("mkdir -p site/helm; cd site/helm; folder=linux-", arch, " archive=", helm, R"sh(
+        mkdir $folder
+        printf '#!/bin/sh\necho helm' >$folder/helm
+        chmod +x $folder/helm
+        tar czf $archive $folder
+        sha256sum $archive >$archive.sha256sum)sh"),
+          folder.path());
     shell(concat("mkdir -p site/etcd/v3.6.5/", etcd, " ", kubernetes, "\n(cd ", kubernetes, R"sh(
-        for name in kube-apiserver kube-controller-manager kube-scheduler kubectl; do
+        for name in kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubectl kubelet; do
           printf '#!/bin/sh\necho %s' $name >$name
           printf %s "$(sha256sum <$name | cut -d ' ' -f 1)" >$name.sha256
         done)
@@ -52,14 +60,15 @@ class Programs : public testing::Test {
           folder.path());
   }
 
-  Finished programs(const std::string& option = "", const std::string& assets = "") {
+  Finished programs(const std::vector<std::string>& options = {}, const std::string& assets = "") {
     Command command{.words = {source_path("scripts/kubernetes-programs")},
                     .environment = {{"PATH", folder.path("tools")},
                                     {"XDG_CACHE_HOME", folder.path("my cache")},
                                     {"KUBEBUILDER_ASSETS", assets},
                                     {"KUBERNETES_RELEASES", site.url() + "/kubernetes"},
-                                    {"ETCD_RELEASES", site.url() + "/etcd"}}};
-    if (!option.empty()) command.words.push_back(option);
+                                    {"HELM_RELEASES", site.url() + "/helm"},
+{"ETCD_RELEASES", site.url() + "/etcd"}}};
+    command.words.insert(command.words.end(), options.begin(), options.end());
     return run(command);
   }
 
@@ -80,6 +89,7 @@ class Programs : public testing::Test {
   std::string version;
   std::string kubernetes;
   std::string etcd;
+  std::string helm;
   ScriptedServer site{[this](Exchange& exchange) {
     const std::string file = folder.path("site" + exchange.request().path);
     exchange.reply(fs::exists(file) ? 200 : 404, fs::exists(file) ? os::read_file(file) : "");
@@ -91,11 +101,28 @@ TEST_F(Programs, AreDownloadedOnce) {
   ASSERT_EQ(first.status, 0) << first;
   EXPECT_EQ(first.out, prefix() + "/bin\n");
   EXPECT_EQ(shell("for program in *; do ./$program; done | LC_ALL=C sort", prefix() + "/bin"),
-            "etcd\nkube-apiserver\nkube-controller-manager\nkube-scheduler\nkubectl");
+            "etcd\nhelm\nkube-apiserver\nkube-controller-manager\nkube-proxy\nkube-scheduler\nkubectl\nkubelet");
 
   const std::size_t requests = site.requests().size();
   EXPECT_EQ(programs().out, first.out);
   EXPECT_EQ(site.requests().size(), requests);
+}
+
+TEST_F(Programs, AFolderThatLacksOneIsCompleted) {
+  ASSERT_EQ(programs().status, 0);
+  fs::remove(prefix() + "/bin/helm");
+  EXPECT_EQ(programs({"--installed"}).status, 0);
+  const Finished asked = programs({"--installed", "kubelet", "helm"});
+  EXPECT_EQ(asked.status, 77);
+  EXPECT_THAT(asked.err, HasSubstr("not installed: helm;"));
+
+  ASSERT_EQ(programs().status, 0);
+  EXPECT_EQ(shell("./helm", prefix() + "/bin"), "helm");
+}
+
+TEST_F(Programs, AHelmArchiveWithAWrongChecksumIsRefused) {
+  folder.write("site/helm/" + helm, "something else");
+  expect_refusal(helm + " does not have its published checksum");
 }
 
 TEST_F(Programs, AKubernetesProgramWithAWrongChecksumIsRefused) {
@@ -116,16 +143,16 @@ TEST_F(Programs, AFileWithNoChecksumIsRefused) {
 }
 
 TEST_F(Programs, AreNotFetchedByAQuestion) {
-  EXPECT_EQ(programs("--installed").status, 77);
+  EXPECT_EQ(programs({"--installed"}).status, 77);
   EXPECT_TRUE(site.requests().empty());
 }
 
 TEST_F(Programs, KubebuilderAssetsGoFirstAndNeverGiveWay) {
   shell("mkdir assets; cd assets; touch etcd kube-apiserver kubectl; chmod +x *", folder.path());
-  EXPECT_EQ(programs("", folder.path("assets")).out, folder.path("assets\n"));
+  EXPECT_EQ(programs({}, folder.path("assets")).out, folder.path("assets\n"));
 
   fs::remove(folder.path("assets/etcd"));
-  const Finished done = programs("", folder.path("assets"));
+  const Finished done = programs({}, folder.path("assets"));
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.err, HasSubstr("KUBEBUILDER_ASSETS"));
   EXPECT_TRUE(site.requests().empty());
