@@ -98,6 +98,7 @@ class ConvertedCrd final : public Signpost {
 
 std::vector<std::unique_ptr<Signpost>> Signpost::all_of(const Surroundings& surroundings) {
   std::vector<std::unique_ptr<Signpost>> signposts;
+  signposts.reserve(surroundings.registration.converted_crds.size() + 2);
   for (const std::string& name : surroundings.registration.converted_crds) {
     signposts.push_back(std::make_unique<ConvertedCrd>(surroundings, name));
   }

@@ -69,7 +69,7 @@ StewardTest::StewardTest()
   options.clock = [this] { return now() + skew.load(); };
 }
 
-StewardTest::~StewardTest() {
+void StewardTest::TearDown() {
   for (const std::string& path : {configuration(true), configuration(false)}) {
     if (!plane.get(path).is_null()) plane.remove(path);
   }

@@ -52,7 +52,7 @@ class Replica {
 class StewardTest : public testing::Test {
  protected:
   StewardTest();
-  ~StewardTest() override;
+  void TearDown() override;
 
   std::unique_ptr<Replica> start() { return std::make_unique<Replica>(cluster, registration, options); }
   std::unique_ptr<Replica> start_ready();
