@@ -1,4 +1,5 @@
 add_subdirectory(admission)
+add_subdirectory(chart)
 add_subdirectory(host)
 add_subdirectory(sandbox)
 add_subdirectory(scripts)

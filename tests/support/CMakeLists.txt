@@ -21,10 +21,11 @@ target_link_libraries(test_basics PUBLIC davit_config GTest::gmock)
 set_source_files_properties(paths.cpp PROPERTIES
   COMPILE_DEFINITIONS "DAVIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DAVIT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
-# A real control plane, and the real host on it.
+# A real control plane, with or without a node, and the real host on it.
 add_library(test_cluster STATIC EXCLUDE_FROM_ALL
   control_plane.cpp
   host.cpp
+  node.cpp
   relay.cpp
 )
 target_link_libraries(test_cluster PUBLIC test_basics test_server davit_api)

@@ -31,28 +31,37 @@ Json resource_of_kind(const Json& discovered, const Json& kind) {
   throw Error(Code::NoSuchKind, concat("the API server does not serve the kind ", kind.dump()));
 }
 
-void exit_unless_installed() {
-  const Finished found = run({{source_path("scripts/kubernetes-programs"), "--installed"}});
+std::vector<std::string> with_last(std::vector<std::string> words, const std::string& last) {
+  words.push_back(last);
+  return words;
+}
+
+}  // namespace
+
+void exit_unless_possible(const Command& check) {
+  const Finished found = run(check);
   if (found.status != skipped) return;
   std::cerr << "These tests cannot run. " << found.err;
   std::exit(in_ci() || testing::UnitTest::GetInstance()->Failed() ? EXIT_FAILURE : skipped);
 }
-
-}  // namespace
 
 std::ostream& operator<<(std::ostream& stream, const Audited& request) {
   return stream << request.verb << ' ' << request.uri << ' ' << request.code;
 }
 
 ControlPlane& ControlPlane::shared() {
-  [[maybe_unused]] static const bool installed = (exit_unless_installed(), true);
+  [[maybe_unused]] static const bool installed =
+      (exit_unless_possible({{source_path("scripts/kubernetes-programs"), "--installed"}}), true);
   static ControlPlane instance;
   return instance;
 }
 
-ControlPlane::ControlPlane()
-    : script_({.words = {source_path("scripts/control-plane"), folder_.path()}, .orphan_signal = SIGTERM}) {
+ControlPlane::ControlPlane() : ControlPlane({source_path("scripts/control-plane")}, [](const Scratch&) {}) {}
+
+ControlPlane::ControlPlane(std::vector<std::string> script, void (*on_ready)(const Scratch& folder))
+    : script_({.words = with_last(std::move(script), folder_.path()), .orphan_signal = SIGTERM}) {
   next_answer();
+  on_ready(folder_);
   api::Cluster cluster = api::load_cluster({.kubeconfig = admin_kubeconfig()});
   server_ = cluster.server;
   client_ = std::make_unique<api::Client>(std::move(cluster), api::ClientOptions{.max_writes_in_flight = 0});

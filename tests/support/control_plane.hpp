@@ -81,6 +81,10 @@ class ControlPlane {
   [[nodiscard]] const std::string& server() const { return server_; }
   api::Client& client() { return *client_; }
 
+ protected:
+  /// Runs `script` with the folder as its last argument, and `on_ready` with the folder before connecting.
+  ControlPlane(std::vector<std::string> script, void (*on_ready)(const Scratch& folder));
+
  private:
   Json send(api::Method method, std::string_view path, const Json& body,
             std::string_view content_type = "application/json");
@@ -95,6 +99,10 @@ class ControlPlane {
   std::unique_ptr<api::Client> client_;
   std::atomic<int> namespaces_ = 0;
 };
+
+/// Runs a script that says whether tests can run here. If not, the test program exits with the script's
+/// reason, as skipped or, with CI=true, as failed.
+void exit_unless_possible(const Command& check);
 
 /// The condition of that type in an object's status, or null.
 Json condition(const Json& object, std::string_view type);

@@ -11,6 +11,14 @@
     {{- fail (printf "%s may still have objects stored as %s. Keep that version on, and migrate them first: read and replace each object, then remove %s from the CRD's status.storedVersions" $name . .) }}
   {{- end }}
 {{- end }}
+{{- /*
+Server-side apply cannot remove the caBundle, which is the host's, and a caBundle alone is invalid. So a webhook
+that is no longer needed stays. With one version it is never called.
+*/}}
+{{- if and (not .spec.conversion) (dig "spec" "conversion" "webhook" "" $live) }}
+  {{- $_ := unset $live.spec.conversion.webhook.clientConfig "caBundle" }}
+  {{- $_ := set .spec "conversion" $live.spec.conversion }}
+{{- end }}
 ---
 apiVersion: {{ .apiVersion }}
 kind: {{ .kind }}

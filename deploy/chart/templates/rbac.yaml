@@ -9,7 +9,7 @@
 
 {{- if get $rules "" }}
   {{- /* So that the host can remove its webhooks after the last plugin that had any is disabled. */}}
-  {{- $more := list (dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations" "validatingwebhookconfigurations") "resourceNames" (list $name) "verbs" (list "get" "delete")) }}
+  {{- $more := list (dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations" "validatingwebhookconfigurations") "resourceNames" (list $name) "verbs" (list "get" "update" "delete")) }}
   {{- /* For the host's check that no object is stored in a version that it does not serve. */}}
   {{- range $needs.crds }}
     {{- $more = append $more (dict "apiGroups" (list "apiextensions.k8s.io") "resources" (list "customresourcedefinitions") "resourceNames" (list .metadata.name) "verbs" (list "get")) }}

@@ -1,5 +1,5 @@
 davit_add_test(scripts_test
-  SOURCES demo_test.cpp install_test.cpp
+  SOURCES cluster_test.cpp demo_test.cpp install_test.cpp
   LINK test_cluster test_server
   LABELS integration
   DEPENDS davit plugin_sandbox

@@ -29,6 +29,16 @@ class Demo : public testing::Test {
             .environment = {{"TMPDIR", folder.path()}, {"DAVIT", build_path("bin/davit")}}};
   }
 
+  // Without the programs of a node, as with the assets of controller-runtime's tests.
+  [[nodiscard]] Command demo_with_no_node() const {
+    const fs::path installed = trim(run({{source_path("scripts/kubernetes-programs"), "--installed"}}).out);
+    for (const char* name : {"etcd", "kube-apiserver", "kubectl"})
+      fs::create_symlink(installed / name, assets.path(name));
+    Command command = demo();
+    command.environment["KUBEBUILDER_ASSETS"] = assets.path();
+    return command;
+  }
+
   static testing::AssertionResult is_up(const Process& process) {
     const auto has_settled = [&] {
       return !process.running() || process.out().find("Ctrl-C") != std::string::npos;
@@ -51,10 +61,34 @@ class Demo : public testing::Test {
   }
 
   Scratch folder;
+  Scratch assets;
 };
 
-TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
+TEST_F(Demo, OnANodeThePrintedCommandsReachTheSandbox) {
+  const Finished possible = run({{source_path("scripts/cluster"), "check"}});
+  DAVIT_REQUIRE(possible.status == 0, possible.err);
   Command command = demo();
+  command.environment["SUDO_USER"] = "";
+  const Process process(command);
+  ASSERT_TRUE(is_up(process));
+  const std::string out = process.out();
+  EXPECT_THAT(out, testing::ContainsRegex("kubectl exec hello -- ps\n.*sleep 86400"));
+  ASSERT_THAT(out, testing::Not(HasSubstr("simulated")));
+
+  const std::size_t start = out.find("  ", out.find("another terminal:"));
+  Process terminal({{"/bin/bash", "-c", out.substr(start, out.find('\n', start) - start)}});
+  terminal.write_input("kubectl exec hello -- hostname\n");
+  terminal.close_input();
+  EXPECT_EQ(terminal.wait(), 0) << terminal.err();
+  EXPECT_EQ(terminal.out(), "hello\n");
+
+  process.signal(SIGINT);
+  EXPECT_EQ(process.wait(), 0) << process.err();
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
+  Command command = demo_with_no_node();
   command.words.emplace_back("--once");
   const Finished done = run(command, 5min);
   EXPECT_EQ(done.status, 0) << done;
@@ -64,7 +98,7 @@ TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
 }
 
 TEST_F(Demo, StaysUpUntilCtrlC) {
-  const Process process(demo());
+  const Process process(demo_with_no_node());
   ASSERT_TRUE(is_up(process));
   EXPECT_THAT(process.out(), HasSubstr("export KUBECONFIG=" + folder.path()));
   EXPECT_THAT(leftovers(), testing::Contains(testing::EndsWith("/kube-apiserver")));

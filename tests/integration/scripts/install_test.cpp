@@ -67,7 +67,7 @@ class Programs : public testing::Test {
                                     {"KUBEBUILDER_ASSETS", assets},
                                     {"KUBERNETES_RELEASES", site.url() + "/kubernetes"},
                                     {"HELM_RELEASES", site.url() + "/helm"},
-{"ETCD_RELEASES", site.url() + "/etcd"}}};
+                                    {"ETCD_RELEASES", site.url() + "/etcd"}}};
     command.words.insert(command.words.end(), options.begin(), options.end());
     return run(command);
   }
@@ -100,8 +100,9 @@ TEST_F(Programs, AreDownloadedOnce) {
   const Finished first = programs();
   ASSERT_EQ(first.status, 0) << first;
   EXPECT_EQ(first.out, prefix() + "/bin\n");
-  EXPECT_EQ(shell("for program in *; do ./$program; done | LC_ALL=C sort", prefix() + "/bin"),
-            "etcd\nhelm\nkube-apiserver\nkube-controller-manager\nkube-proxy\nkube-scheduler\nkubectl\nkubelet");
+  EXPECT_EQ(
+      shell("for program in *; do ./$program; done | LC_ALL=C sort", prefix() + "/bin"),
+      "etcd\nhelm\nkube-apiserver\nkube-controller-manager\nkube-proxy\nkube-scheduler\nkubectl\nkubelet");
 
   const std::size_t requests = site.requests().size();
   EXPECT_EQ(programs().out, first.out);

@@ -1,0 +1,281 @@
+// The image and the chart on a real node. Installing is slow, so one test follows a release through its life.
+
+#include "os/file.hpp"
+#include "support/checks.hpp"
+#include "support/node.hpp"
+#include "support/paths.hpp"
+
+#include <davit/patch.hpp>
+#include <davit/text.hpp>
+
+#include <filesystem>
+#include <iostream>
+#include <set>
+#include <thread>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+// Starting a Pod on a busy machine can outlast the usual patience.
+constexpr auto slow = 2min;
+constexpr std::string_view crd =
+    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sandboxes.agents.x-k8s.io";
+
+std::string sandboxes(std::string_view ns, std::string_view version = "v1beta1") {
+  return concat("/apis/agents.x-k8s.io/", version, "/namespaces/", ns, "/sandboxes");
+}
+
+// A release is in the namespace of its name.
+struct Release {
+  std::string name;
+  Json values;
+};
+
+class Deploy : public testing::Test {
+ protected:
+  void TearDown() override {
+    if (!HasFailure()) return;
+    std::cerr << node.run({"bash", "-c", R"(
+        kubectl get pods,events --all-namespaces
+        for ns in first second; do kubectl logs -n $ns -l app.kubernetes.io/name --prefix --tail 50; done
+        true)"});
+  }
+
+  void build_images() {
+    const Scratch folder(node.folder());
+    node.run({source_path("scripts/assemble-image"), build_path(""), folder.path("built/image")});
+    for (const char* tag : {"1", "2"}) {
+      node.build_image(concat("davit:", tag), {"--label", concat("edition=", tag), "--build-context",
+                                               "build=" + folder.path("built"), source_path("")});
+    }
+    folder.write("owner/Dockerfile",
+                 "FROM docker.io/library/davit:1\nCOPY owner.so /usr/lib/davit/plugins/\n");
+    std::filesystem::copy(build_path("sdk/examples/owner.so"), folder.path("owner"));
+    node.build_image("owner:1", {folder.path("owner")});
+  }
+
+  void make_namespace(std::string_view name, std::string_view pod_security) {
+    node.create(
+        "/api/v1/namespaces",
+        {{"metadata", {{"name", name}, {"labels", {{"pod-security.kubernetes.io/enforce", pod_security}}}}}});
+  }
+
+  Finished attempt_upgrade(const Release& release, std::string_view changes) {
+    const Scratch folder(node.folder());
+    const std::string values =
+        folder.write("values.json", apply_merge_patch(release.values, yaml(changes)).dump());
+    return node.attempt({"helm", "upgrade", "--install", release.name, source_path("deploy/chart"),
+                         "--namespace", release.name, "--values", values, "--wait", "--timeout", "3m"});
+  }
+
+  // Returns once the Pods from before are gone.
+  void upgrade(Release& release, std::string_view changes) {
+    must(satisfies(attempt_upgrade(release, changes), testing::Field(&Finished::status, 0)));
+    release.values = apply_merge_patch(release.values, yaml(changes));
+    const auto replicas = static_cast<std::size_t>(release.values["replicas"].as_int(2));
+    must(eventually([&] { return pods(release.name); }, testing::SizeIs(replicas), slow));
+  }
+
+  std::set<std::string> pods(std::string_view ns) {
+    std::set<std::string> names;
+    for (const Json& pod : node.list(concat("/api/v1/namespaces/", ns, "/pods")))
+      names.emplace(pod["metadata"]["name"].as_string());
+    return names;
+  }
+
+  // The Pod that holds the Lease, once one that exists does.
+  std::string leader() {
+    std::string pod;
+    const auto holder_exists = [&] {
+      const Json lease = node.get("/apis/coordination.k8s.io/v1/namespaces/first/leases/first");
+      const std::string_view holder = lease["spec"]["holderIdentity"].as_string();
+      pod = holder.substr(0, holder.find('_'));
+      return pods("first").contains(pod);
+    };
+    must(eventually(holder_exists, true, slow) << "\nthe Lease is held by " << pod);
+    return pod;
+  }
+
+  void run_sandbox(std::string_view ns, std::string_view example) {
+    node.create(sandboxes(ns),
+                yaml(os::read_file(source_path(concat("examples/sandbox/", example, ".yaml")))));
+    wait_for_ready(ns, example, "True");
+  }
+
+  void wait_for_ready(std::string_view ns, std::string_view name, std::string_view status) {
+    must(eventually([&] { return condition(node.get(concat(sandboxes(ns), "/", name)), "Ready"); },
+                    includes({{"status", status}}), slow));
+  }
+
+  // One conversion and one admission call. Throws unless both had their effect.
+  void call_webhooks() {
+    must(satisfies(
+        node.get(sandboxes("agents", "v1alpha1") + "/notes"),
+        includes(yaml("{apiVersion: agents.x-k8s.io/v1alpha1, spec: {replicas: 1, operatingMode: null}}"))));
+    must(satisfies(
+        node.create("/api/v1/namespaces/agents/configmaps?dryRun=All", {{"metadata", {{"name", "probe"}}}}),
+        includes(yaml("metadata: {annotations: {example.com/owner: admin}}"))));
+  }
+
+  // Only the API server knows of those that it made for itself, or that a client tried again.
+  double failed_conversions() {
+    const std::string metrics = node.run({"kubectl", "get", "--raw", "/metrics"});
+    const std::string_view name = "apiserver_conversion_webhook_request_total{";
+    must(satisfies(metrics.find(name), Not(std::string::npos)) << name);
+    double sum = 0;
+    for (const std::string_view line : split(metrics, '\n')) {
+      if (line.starts_with(name) && line.find(R"(result="success")") == std::string_view::npos) {
+        sum += std::stod(std::string(line.substr(line.rfind(' '))));
+      }
+    }
+    return sum;
+  }
+
+  // All that belongs to the releases, of every kind that can be listed. Events are history, and expire.
+  std::string remains() {
+    return node.run({"bash", "-o", "pipefail", "-ec", R"sh(
+        kinds() { kubectl api-resources --verbs list --namespaced="$1" -o name | grep -v ^events | paste -sd ,; }
+        {
+          for ns in first second; do kubectl get "$(kinds true)" --namespace $ns -o name; done
+          kubectl get "$(kinds false),roles,rolebindings" --all-namespaces -o name | grep -E '/(first|second)$'
+        } | sed -E '/^(namespace\/.*|serviceaccount\/default|configmap\/kube-root-ca.crt)$/d')sh"});
+  }
+
+  void a_sandbox_keeps_a_file_across_suspension() {
+    node.add_volume("notes");
+    run_sandbox("agents", "notes");
+    node.exec("agents", "notes", "echo kept >/data/file; touch /tmp/lost");
+    node.patch(sandboxes("agents") + "/notes", yaml("spec: {operatingMode: Suspended}"));
+    must(eventually([&] { return pods("agents"); }, IsEmpty(), slow));
+    wait_for_ready("agents", "notes", "False");
+    node.patch(sandboxes("agents") + "/notes", yaml("spec: {operatingMode: Running}"));
+    wait_for_ready("agents", "notes", "True");
+    EXPECT_EQ(node.exec("agents", "notes", "cat /data/file; ls /tmp"), "kept\n");
+  }
+
+  void webhooks_are_called_through_the_service() {
+    EXPECT_THAT(node.get(crd)["spec"]["conversion"]["webhook"]["clientConfig"],
+                includes(yaml("{url: null, service: {namespace: first, name: first}}")));
+    call_webhooks();
+  }
+
+  void the_image_has_no_shell() {
+    const auto exec = [&](const char* program, const char* argument) {
+      return node.attempt({"kubectl", "exec", "--namespace", "first", leader(), "--", program, argument});
+    };
+    EXPECT_EQ(exec("davit", "version").status, 0);
+    EXPECT_THAT(exec("/bin/sh", "-s").err, HasSubstr("no such file"));
+  }
+
+  void a_rolling_upgrade_fails_no_webhook_call() {
+    const std::set<std::string> before = pods("first");
+    const double failed_before = failed_conversions();
+    std::vector<std::string> failures;
+    int calls = 0;
+    {
+      const std::jthread caller([&](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); ++calls) {
+          try {
+            call_webhooks();
+          } catch (const std::exception& error) {
+            failures.emplace_back(error.what());
+          }
+          std::this_thread::sleep_for(20ms);
+        }
+      });
+      upgrade(first, "image: {tag: '2'}");
+    }
+    std::cout << "Each webhook was called " << calls << " times during the upgrade.\n";
+    EXPECT_GT(calls, 0);
+    EXPECT_THAT(failures, IsEmpty());
+    EXPECT_EQ(failed_conversions(), failed_before);
+    for (const std::string& pod : pods("first")) EXPECT_THAT(before, Not(Contains(pod)));
+  }
+
+  // It gets no chance to release the Lease, which therefore has to expire.
+  void killing_the_leader_hands_over() {
+    const std::string killed = leader();
+    const std::string path = "/api/v1/namespaces/first/pods/" + killed;
+    const std::string id(node.get(path)["status"]["containerStatuses"].item(0)["containerID"].as_string());
+    node.run_on_node(
+        {"ctr", "--namespace", "k8s.io", "tasks", "kill", "--signal", "KILL", id.substr(id.rfind('/') + 1)});
+    // Otherwise the kubelet would restart it, and it might win the Lease again.
+    node.remove(path);
+    must(eventually([&] { return leader(); }, Not(killed), slow));
+    node.run({"kubectl", "rollout", "status", "--namespace", "first", "deployment/first"});
+    // The API server may still hold a connection to the Pod that died.
+    must(eventually([&] { return call_webhooks(), true; }, true, slow));
+    run_sandbox("agents", "hello");
+  }
+
+  void v1alpha1_is_turned_off_only_once_nothing_is_stored_in_it() {
+    // The release is confined too, to make room for the second.
+    const std::string_view off =
+        "{plugins: {sandbox: {config: {v1alpha1: false}}}, cluster: {namespaces: [agents]}}";
+    node.patch(concat(crd, "/status"), yaml("status: {storedVersions: [v1alpha1, v1beta1]}"));
+    EXPECT_THAT(attempt_upgrade(first, off).err, HasSubstr("may still have objects stored as v1alpha1"));
+    node.patch(concat(crd, "/status"), yaml("status: {storedVersions: [v1beta1]}"));
+    upgrade(first, off);
+    EXPECT_TRUE(node.get(sandboxes("agents", "v1alpha1")).is_null());
+  }
+
+  void a_confined_release_shares_the_cluster() {
+    make_namespace("others", "baseline");
+    make_namespace("second", "restricted");
+    upgrade(second, "{}");
+    run_sandbox("others", "hello");
+    EXPECT_THAT(node.requests_of("system:serviceaccount:second:second"),
+                Contains(testing::AllOf(testing::Field(&Audited::verb, "create"),
+                                        testing::Field(&Audited::resource, "pods"))));
+    EXPECT_TRUE(node.get("/apis/rbac.authorization.k8s.io/v1/clusterroles/second").is_null());
+    EXPECT_EQ(node.get(crd)["metadata"]["annotations"]["meta.helm.sh/release-name"], "first");
+  }
+
+  void uninstalling_leaves_only_the_crd_and_the_users_objects() {
+    EXPECT_THAT(
+        remains(),
+        testing::AllOf(HasSubstr("secret/first-webhook-tls"), HasSubstr("lease.coordination.k8s.io/second"),
+                       HasSubstr("mutatingwebhookconfiguration.admissionregistration.k8s.io/first")));
+    for (const char* name : {"first", "second"}) node.run({"helm", "uninstall", name, "--namespace", name});
+    must(eventually([&] { return pods("first").size() + pods("second").size(); }, 0U, slow));
+    EXPECT_TRUE(eventually([&] { return remains(); }, "", slow));
+
+    EXPECT_EQ(node.exec("agents", "notes", "cat /data/file"), "kept\n");
+    EXPECT_EQ(node.list("/apis/agents.x-k8s.io/v1beta1/sandboxes").size(), 3U);
+    EXPECT_NO_THROW(
+        node.patch(sandboxes("agents") + "/notes", yaml("metadata: {labels: {still: writable}}")));
+  }
+
+  Node& node = Node::shared();
+  Release first{"first", yaml(R"(
+      image: {tag: "1"}
+      plugins:
+        sandbox: {config: {v1alpha1: true}}
+        owner: {image: "owner:1", webhooks: true})")};
+  Release second{"second", yaml("{image: {tag: '2'}, replicas: 1, cluster: {namespaces: [others]}}")};
+};
+
+TEST_F(Deploy, AReleaseFromInstallToUninstall) {
+  build_images();
+  make_namespace("agents", "baseline");
+  make_namespace("first", "restricted");
+  upgrade(first, "{}");
+
+  a_sandbox_keeps_a_file_across_suspension();
+  webhooks_are_called_through_the_service();
+  the_image_has_no_shell();
+  a_rolling_upgrade_fails_no_webhook_call();
+  killing_the_leader_hands_over();
+  v1alpha1_is_turned_off_only_once_nothing_is_stored_in_it();
+  a_confined_release_shares_the_cluster();
+  uninstalling_leaves_only_the_crd_and_the_users_objects();
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,206 @@
+// What real helm makes of the chart, held against what the real host says that it needs. No cluster.
+
+#include "config/yaml.hpp"
+#include "support/checks.hpp"
+#include "support/host.hpp"
+#include "support/paths.hpp"
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace davit::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using Objects = std::vector<Json>;
+
+Json first_of(const Objects& objects, std::string_view kind) {
+  const auto found =
+      std::ranges::find_if(objects, [&](const Json& object) { return object["kind"] == kind; });
+  return found == objects.end() ? Json() : *found;
+}
+
+// What a rule is about, each as "GROUP/RESOURCE NAME" or a URL, with * for any name.
+std::vector<std::string> targets(const Json& rule) {
+  const Json names = rule["resourceNames"].empty() ? Json::array({"*"}) : rule["resourceNames"];
+  std::vector<std::string> all;
+  for (const Json& url : rule["nonResourceURLs"].items()) all.emplace_back(url.as_string());
+  for (const Json& group : rule["apiGroups"].items()) {
+    for (const Json& resource : rule["resources"].items()) {
+      for (const Json& name : names.items()) {
+        all.push_back(concat(group.as_string(), "/", resource.as_string(), " ", name.as_string()));
+      }
+    }
+  }
+  return all;
+}
+
+// Each thing that the roles allow, as "NAMESPACE VERB TARGET", with * for any namespace.
+std::set<std::string> grants(const Objects& objects) {
+  std::set<std::string> all;
+  for (const Json& role : objects) {
+    const std::string_view ns = role["metadata"]["namespace"].as_string("*");
+    for (const Json& rule : role["rules"].items()) {
+      for (const Json& verb : rule["verbs"].items()) {
+        for (const std::string& target : targets(rule))
+          all.insert(concat(ns, " ", verb.as_string(), " ", target));
+      }
+    }
+  }
+  return all;
+}
+
+std::set<std::string> beyond(std::set<std::string> these, const std::set<std::string>& those) {
+  std::erase_if(these, [&](const std::string& grant) { return those.contains(grant); });
+  return these;
+}
+
+class Chart : public testing::Test {
+ protected:
+  void SetUp() override {
+    const Finished found = run({{source_path("scripts/kubernetes-programs"), "--installed", "helm"}});
+    DAVIT_REQUIRE(found.status == 0, found.err);
+    helm = concat(trim(found.out), "/helm");
+  }
+
+  [[nodiscard]] Finished attempt(std::string_view values) const {
+    return run({{helm, "template", "blue", chart, "--namespace", "ops", "--values",
+                 folder.write("values.yaml", values)}});
+  }
+
+  [[nodiscard]] Objects render(std::string_view values) const {
+    const Finished done = attempt(values);
+    if (done.status != 0) throw Error(Code::Failed, done.err);
+    return config::read_yaml(done.out, "helm template");
+  }
+
+  // The config as a file. Plugins that an init container would bring are taken from the build.
+  [[nodiscard]] std::string config_of(const Objects& rendered) const {
+    Json config = yaml(first_of(rendered, "ConfigMap")["data"]["config.yaml"].as_string());
+    for (const Json plugins = config["plugins"]; const auto& [name, plugin] : plugins.members()) {
+      if (plugin["path"] != concat("/plugins/", name, ".so")) continue;
+      config.edit("plugins").edit(name).set("path", build_path(concat("sdk/examples/", name, ".so")));
+    }
+    return folder.write("config.yaml", config.dump());
+  }
+
+  const std::string chart = source_path("deploy/chart");
+  Scratch folder;
+  std::string helm;
+};
+
+TEST_F(Chart, GeneratedManifestsAreCurrent) {
+  const Finished generated = run({.words = {source_path("scripts/generate-chart"), folder.path()},
+                                  .environment = {{"DAVIT_BUILD", build_path("")}}});
+  ASSERT_EQ(generated.status, 0) << generated;
+  const Finished compared = run({{"/usr/bin/env", "diff", "-ru", chart + "/manifests", folder.path()}});
+  EXPECT_EQ(compared.status, 0) << "run scripts/generate-chart\n" << compared;
+}
+
+TEST_F(Chart, HasTheVersionOfTheProject) {
+  EXPECT_THAT(yaml(run({{helm, "show", "chart", chart}}).out),
+              includes({{"version", PROJECT_VERSION}, {"appVersion", PROJECT_VERSION}}));
+}
+
+TEST_F(Chart, PassesHelmLint) {
+  const Finished done = run({{helm, "lint", "--strict", chart}});
+  EXPECT_EQ(done.status, 0) << done;
+}
+
+TEST_F(Chart, RefusesWrongValuesByName) {
+  for (const auto& [values, cause] : std::map<std::string, std::string>{
+           {"replica: 3", "replica"},
+           {"image: {tga: x}", "tga"},
+           {"cluster: {namespace: [a]}", "namespace"},
+           {"cluster: {namespaces: ['']}", "namespaces"},
+           {"plugins: {sandbox: {confg: {}}}", "confg"},
+           {"plugins: {sandbocks: {}}", "plugins.sandbocks: davit's image has no such plugin"},
+           {"leaderElection: {enabled: false}", "set replicas to 1"}}) {
+    const Finished done = attempt(values);
+    EXPECT_NE(done.status, 0) << values;
+    EXPECT_THAT(done.err, HasSubstr(cause));
+  }
+}
+
+TEST_F(Chart, AConfinedReleaseHasNothingClusterWide) {
+  const Objects rendered = render("{cluster: {namespaces: [a, b]}, crds: {install: false}}");
+  ASSERT_THAT(rendered, Not(IsEmpty()));
+  for (const Json& object : rendered)
+    EXPECT_TRUE(object["metadata"].contains("namespace")) << object["kind"].dump();
+}
+
+TEST_F(Chart, TheServiceMonitorFindsTheMetricsPort) {
+  EXPECT_TRUE(first_of(render("{}"), "ServiceMonitor").is_null());
+  const Objects rendered = render("serviceMonitor: {enabled: true, labels: {team: infra}}");
+  const Json monitor = first_of(rendered, "ServiceMonitor");
+  const Json service = first_of(rendered, "Service");
+  ASSERT_THAT(monitor,
+              includes(yaml("{metadata: {labels: {team: infra}}, spec: {endpoints: [{path: /metrics}]}}")));
+  EXPECT_THAT(service["metadata"]["labels"], includes(monitor["spec"]["selector"]["matchLabels"]));
+  const auto ports = service["spec"]["ports"].items();
+  EXPECT_THAT(
+      Objects(ports.begin(), ports.end()),
+      testing::Contains(includes({{"name", monitor["spec"]["endpoints"].item(0)["port"]}, {"port", 8080}})));
+}
+
+struct Install {
+  std::string name;
+  std::string values;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Install& install) {
+  return stream << install.name;
+}
+
+class Installs : public Chart, public testing::WithParamInterface<Install> {};
+
+TEST_P(Installs, HaveAValidConfigAndTheRightsAndCrdsThatItNeeds) {
+  const Objects rendered = render(GetParam().values);
+  const std::string config = config_of(rendered);
+  const Finished checked = run_davit({"check", "--config", config});
+  ASSERT_EQ(checked.status, 0) << checked;
+
+  const Objects needed =
+      config::read_yaml(run_davit({"manifests", "--config", config}).out, "davit manifests");
+  ASSERT_THAT(grants(needed), Not(IsEmpty()));
+  EXPECT_THAT(beyond(grants(needed), grants(rendered)), IsEmpty());
+  // The chart adds only what outlasts a change of plugins, or what it cannot know of another image's.
+  EXPECT_THAT(beyond(grants(rendered), grants(needed)),
+              testing::Each(testing::ContainsRegex(
+                  "webhookconfigurations |get .*/customresourcedefinitions |/leases ")));
+  EXPECT_TRUE(first_of(rendered, "CustomResourceDefinition")["spec"] ==
+              first_of(needed, "CustomResourceDefinition")["spec"]);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Chart, Installs,
+    testing::Values(Install{"Default", "{}"},
+                    Install{"V1alpha1", "plugins: {sandbox: {config: {v1alpha1: true}}}"},
+                    Install{"Confined", "cluster: {namespaces: [a, ops]}"},
+                    Install{"ConfinedWithV1alpha1",
+                            "{cluster: {namespaces: [a]}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
+                    Install{"OwnCertificate",
+                            "{admission: {certSecret: tls}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
+                    Install{"EverySetting", R"(
+            cluster: {maxWritesInFlight: 1000}
+            log: {level: debug, format: json}
+            leaderElection: {leaseDuration: 1m, renewDeadline: 30s, retryPeriod: 1.5s}
+            plugins:
+              sandbox:
+                config: {clusterDomain: corp.example, workers: 7}
+                rights: [{verbs: [get], nonResourceURLs: [/version]}])"},
+                    Install{"AnotherImagesWebhook",
+                            "plugins: {sandbox: {enabled: false}, owner: {image: mine, webhooks: true}}"},
+                    Install{"AnotherImagesController", R"(
+            plugins:
+              stamp:
+                image: mine
+                rights: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, patch]}])"}),
+    testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace davit::test
