@@ -103,8 +103,9 @@ class Deploy : public testing::Test {
   }
 
   void run_sandbox(std::string_view ns, std::string_view example) {
-    node.create(sandboxes(ns),
-                yaml(os::read_file(source_path(concat("examples/sandbox/", example, ".yaml")))));
+    const std::string text = os::read_file(source_path(concat("examples/sandbox/", example, ".yaml")));
+    // A Service is reached a moment after its Pods are ready.
+    must(eventually([&] { return node.apply_yaml(text, ns).size(); }, 1U));
     wait_for_ready(ns, example, "True");
   }
 
@@ -121,6 +122,15 @@ class Deploy : public testing::Test {
     must(satisfies(
         node.create("/api/v1/namespaces/agents/configmaps?dryRun=All", {{"metadata", {{"name", "probe"}}}}),
         includes(yaml("metadata: {annotations: {example.com/owner: admin}}"))));
+  }
+
+  void wait_for_webhooks() {
+    must(eventually(
+        [&] {
+          call_webhooks();
+          return true;
+        },
+        true, slow));
   }
 
   // Only the API server knows of those that it made for itself, or that a client tried again.
@@ -162,7 +172,7 @@ class Deploy : public testing::Test {
   void webhooks_are_called_through_the_service() {
     EXPECT_THAT(node.get(crd)["spec"]["conversion"]["webhook"]["clientConfig"],
                 includes(yaml("{url: null, service: {namespace: first, name: first}}")));
-    call_webhooks();
+    wait_for_webhooks();
   }
 
   void the_image_has_no_shell() {
@@ -210,7 +220,7 @@ class Deploy : public testing::Test {
     must(eventually([&] { return leader(); }, Not(killed), slow));
     node.run({"kubectl", "rollout", "status", "--namespace", "first", "deployment/first"});
     // The API server may still hold a connection to the Pod that died.
-    must(eventually([&] { return call_webhooks(), true; }, true, slow));
+    wait_for_webhooks();
     run_sandbox("agents", "hello");
   }
 
@@ -252,6 +262,35 @@ class Deploy : public testing::Test {
         node.patch(sandboxes("agents") + "/notes", yaml("metadata: {labels: {still: writable}}")));
   }
 
+  // The Sandboxes now have no controller, as after agent-sandbox's is stopped. Their CRD is made to look like
+  // its.
+  void a_release_takes_over_another_installers_sandboxes() {
+    Json theirs = yaml(os::read_file(source_path("deploy/chart/manifests/sandbox-v1alpha1.yaml")));
+    theirs.edit("spec")
+        .edit("conversion")
+        .edit("webhook")
+        .set("clientConfig", yaml("service: {namespace: agent-sandbox-system, name: "
+                                  "agent-sandbox-webhook-service, path: /convert}"));
+    theirs.edit("metadata")
+        .set("resourceVersion", node.get(crd)["metadata"]["resourceVersion"])
+        .erase("labels");
+    node.replace(crd, theirs);
+    const auto containers = [&] {
+      return node.get("/api/v1/namespaces/agents/pods/notes")["status"]["containerStatuses"];
+    };
+    const Json before = containers();
+
+    upgrade(first, "{cluster: null, plugins: {sandbox: {config: {v1alpha1: true}}}}");
+    wait_for_webhooks();
+    node.patch(sandboxes("agents") + "/notes",
+               yaml("spec: {podTemplate: {metadata: {labels: {tier: taken}}}}"));
+    must(eventually(
+        [&] { return node.get("/api/v1/namespaces/agents/pods/notes")["metadata"]["labels"]["tier"]; },
+        "taken", slow));
+    EXPECT_EQ(containers(), before);
+    EXPECT_FALSE(node.get(crd)["metadata"]["annotations"].contains("meta.helm.sh/release-name"));
+  }
+
   Node& node = Node::shared();
   Release first{"first", yaml(R"(
       image: {tag: "1"}
@@ -275,6 +314,7 @@ TEST_F(Deploy, AReleaseFromInstallToUninstall) {
   v1alpha1_is_turned_off_only_once_nothing_is_stored_in_it();
   a_confined_release_shares_the_cluster();
   uninstalling_leaves_only_the_crd_and_the_users_objects();
+  a_release_takes_over_another_installers_sandboxes();
 }
 
 }  // namespace

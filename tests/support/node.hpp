@@ -31,7 +31,7 @@ class Node : public ControlPlane {
   std::string exec(const std::string& ns, const std::string& pod, const std::string& script) const;
 
   /// Gives the node the image `name`, such as "davit:test", that `buildah build` makes with these arguments.
-  /// It may be FROM an earlier one, or busybox:1.36.
+  /// It may be FROM an earlier one by its full name, such as docker.io/library/busybox:1.36.
   void build_image(const std::string& name, std::vector<std::string> arguments) const;
   /// Makes an empty local PersistentVolume, for a claim of up to 1Gi that names no storage class.
   void add_volume(std::string_view name);
