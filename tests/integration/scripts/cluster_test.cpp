@@ -51,7 +51,7 @@ TEST_F(Cluster, KeepsToItselfAndLeavesNothingEvenIfItsWholeGroupIsKilled) {
   ASSERT_EQ(cluster->out(), "ready\n") << cluster->err();
 
   const Finished pod = shell(R"(
-      "$1" on-node "$2" buildah --storage-driver vfs push docker.io/library/busybox:1.36 \
+      "$1" on-node "$2" buildah push docker.io/library/busybox:1.36 \
         "docker-archive:$2/copy.tar:example.com/copy:1"
       "$1" import "$2" <"$2/copy.tar"
       "$1" run "$2" kubectl run sleeper --image example.com/copy:1
