@@ -255,6 +255,27 @@ void check_characters(std::string_view text, std::string_view source) {
   }
 }
 
+// YAML counts a lone CR as a line break, and yaml-cpp does not.
+void end_lines_with_lf(std::string& text) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+}
+
+// A fault that an editor does not show, on that line or the one before, where it often really is.
+std::string invisible_cause(std::string_view text, int line) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  for (int number = line; number >= std::max(line - 1, 1); --number) {
+    if (std::cmp_greater(number, lines.size())) continue;
+    const std::string_view content = lines[static_cast<std::size_t>(number - 1)];
+    if (content.find('\t') < content.find_first_not_of(" \t"))
+      return concat("; line ", number, " is indented with a tab");
+    if (content.find("\u00A0") != std::string_view::npos)
+      return concat("; line ", number, " has a non-breaking space");
+  }
+  return {};
+}
+
 }  // namespace
 
 const Node::Entry* Node::find(std::string_view key) const noexcept {
@@ -273,10 +294,11 @@ std::vector<Node> parse_yaml(std::string_view text, std::string_view source) {
     throw invalid(source, 1, concat("the text is longer than ", max_yaml_size >> 20U, " MiB"));
   }
   std::string input = to_utf8(text);
+  end_lines_with_lf(input);
   check_characters(input, source);
   end_with_comment(input);
 
-  std::istringstream stream(std::move(input));
+  std::istringstream stream(input);
   TreeBuilder builder(source);
   try {
     YAML::Parser parser(stream);
@@ -287,7 +309,8 @@ std::vector<Node> parse_yaml(std::string_view text, std::string_view source) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
       throw invalid(source, line, "a quoted string is never closed");
     // What follows a colon in yaml-cpp's messages is a piece of the input, which may be a secret.
-    throw invalid(source, line, error.msg.substr(0, error.msg.find(": ")));
+    throw invalid(source, line,
+                  concat(error.msg.substr(0, error.msg.find(": ")), invisible_cause(input, line)));
   }
   return builder.take();
 }
