@@ -93,7 +93,9 @@ davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
     const davit_right right = read_sized(raw);
     const Rights::Target target{std::string(group_of(view(right.kind.api_version))),
                                 resource_name(view(right.kind.plural), view(right.subresource)),
-                                right.kind.cluster_scoped != 0};
+                                right.kind.cluster_scoped != 0,
+                                {},
+                                copy(right.optional_role)};
     for (const davit_str verb : std::span(right.verbs, right.verb_count)) rights.declare(target, view(verb));
   });
 }
@@ -117,8 +119,7 @@ davit_code start(davit_call* call, const davit_request* request, davit_pending**
   return guarded(call, [&] {
     required(handle, "the pending request");
     const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
-    call->pending.emplace(pending.get(), os::Registration([pending] { pending->cancel(); }));
-    call->instance.request_pool().post([pending] { pending->run(); });
+    call->pending.emplace(pending.get(), launch(pending, call->instance.request_pool()));
     *handle = pending.get();
   });
 }
@@ -146,19 +147,6 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
   });
 }
 
-davit_code get_path(davit_call* call, davit_str path, const davit_pair* query, std::size_t query_count,
-                    davit_str* body) noexcept {
-  return guarded(call, [&] {
-    const Services& services = call->blocking();
-    call->instance.declarations().rights.check(Access::of_path(view(path)));
-    api::Request request{.path = copy(path), .accept = "application/json, */*"};
-    for (const davit_pair& pair : std::span(query, query_count)) {
-      request.query.emplace_back(view(pair.key), view(pair.value));
-    }
-    required(body, "the body") = call->lend(services.client.send(request, call->scope));
-  });
-}
-
 std::uint32_t has_write_backlog(const davit_call* call) noexcept {
   return call->phase != Phase::Setup && call->instance.services().client.has_write_backlog();
 }
@@ -166,6 +154,6 @@ std::uint32_t has_write_backlog(const davit_call* call) noexcept {
 }  // namespace
 
 constinit const davit_api_ext api_table{
-    sizeof(davit_api_ext), declare_right, declare_crd, send, start, wait, list, get_path, has_write_backlog};
+    sizeof(davit_api_ext), declare_right, declare_crd, send, start, wait, list, has_write_backlog};
 
 }  // namespace davit::bridge

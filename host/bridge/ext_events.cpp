@@ -33,7 +33,7 @@ davit_code record(davit_call* call, const davit_event* raw) noexcept {
     call->instance.declarations().rights.check({"create", "", "events"});
     if (call->dry_run) return;
     services.events.record({.object = reference_to(required(from_abi(event.object), "the event's object")),
-                            .source = call->actor(),
+                            .source = event.source.len == 0 ? call->actor() : copy(event.source),
                             .warning = event.warning != 0,
                             .reason = copy(event.reason),
                             .message = copy(event.message)});

@@ -11,12 +11,13 @@ namespace davit::bridge {
 namespace {
 
 const void* extension(davit_str id) noexcept {
-  static constexpr std::array<std::pair<std::string_view, const void*>, 9> tables{{
+  static constexpr std::array<std::pair<std::string_view, const void*>, 10> tables{{
       {DAVIT_EXT_ADMISSION, &admission_table},
       {DAVIT_EXT_API, &api_table},
       {DAVIT_EXT_CACHE, &cache_table},
       {DAVIT_EXT_CONTROLLER, &controller_table},
       {DAVIT_EXT_EVENTS, &events_table},
+      {DAVIT_EXT_HTTP, &http_table},
       {DAVIT_EXT_METRICS, &metrics_table},
       {DAVIT_EXT_OBJECT, &object_table},
       {DAVIT_EXT_TASKS, &tasks_table},

@@ -14,12 +14,6 @@
 #include <utility>
 
 namespace davit::bridge {
-namespace {
-
-// For each plugin, the most requests in flight that were started but not yet waited for.
-constexpr std::size_t request_threads = 32;
-
-}  // namespace
 
 Instance::Instance(Library library, const config::Plugin& config)
     : name_(config.name),

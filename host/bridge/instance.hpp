@@ -24,6 +24,9 @@ struct Services;
 /// `start`, `cancel`, `drain`, `stop`, destroy. Each step takes any earlier ending step that was skipped.
 class Instance {
  public:
+  /// For requests that run beside the callback that started them.
+  static constexpr std::size_t request_threads = 32;
+
   /// Runs the plugin's setup, which needs no cluster. Throws `Code::Invalid` if that fails.
   Instance(Library library, const config::Plugin& config);
   Instance(const Instance&) = delete;

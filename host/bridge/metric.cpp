@@ -46,7 +46,7 @@ void check_spec(const davit_metric_spec& spec) {
   if (std::ranges::adjacent_find(buckets, std::greater_equal()) != buckets.end())
     refuse("its buckets must rise");
   if (spec.type < DAVIT_METRIC_COUNTER || spec.type > DAVIT_METRIC_HISTOGRAM) refuse("its type is unknown");
-  if (spec.collect && spec.type != DAVIT_METRIC_GAUGE) refuse("only a gauge can be collected");
+  if (spec.collect && spec.type == DAVIT_METRIC_HISTOGRAM) refuse("a histogram cannot be collected");
 }
 
 }  // namespace
@@ -61,8 +61,9 @@ struct davit_metric::Family {
 
   void* context = nullptr;
   decltype(davit_metric_spec::collect) collect = nullptr;
-  std::mutex mutex;  // Keeps a gauge's series alive while it is set.
-  std::set<prometheus::Gauge*> collected;
+  std::mutex mutex;  // Keeps a series that is collected alive while it is recorded.
+  std::set<prometheus::Counter*> collected_counters;
+  std::set<prometheus::Gauge*> collected_gauges;
 };
 
 davit_metric::davit_metric(const davit_metric_spec& spec)
@@ -100,13 +101,17 @@ void davit_metric::record(std::span<const davit_str> label_values, double value)
     labels.emplace(family.labels[i], davit::valid_utf8(view(label_values[i])));
   }
 
-  if (family.counters) family.counters->Add(labels).Increment(value);
+  const std::scoped_lock lock(family.mutex);
   if (family.histograms) family.histograms->Add(labels, std::as_const(family.buckets)).Observe(value);
+  if (family.counters) {
+    prometheus::Counter& counter = family.counters->Add(labels);
+    counter.Increment(value);
+    if (family.collect) family.collected_counters.insert(&counter);
+  }
   if (family.gauges) {
-    const std::scoped_lock lock(family.mutex);
     prometheus::Gauge& gauge = family.gauges->Add(labels);
     gauge.Set(value);
-    if (family.collect) family.collected.insert(&gauge);
+    if (family.collect) family.collected_gauges.insert(&gauge);
   }
 }
 
@@ -115,7 +120,8 @@ davit_code davit_metric::collect(davit_call* call) {
   if (!family.collect) return DAVIT_OK;
   {
     const std::scoped_lock lock(family.mutex);
-    for (prometheus::Gauge* gauge : std::exchange(family.collected, {})) family.gauges->Remove(gauge);
+    for (auto* counter : std::exchange(family.collected_counters, {})) family.counters->Remove(counter);
+    for (auto* gauge : std::exchange(family.collected_gauges, {})) family.gauges->Remove(gauge);
   }
   return family.collect(family.context, call, this);
 }

@@ -23,7 +23,7 @@ struct davit_metric {
   /// Throws `Code::Invalid` for the wrong number of values.
   void record(std::span<const davit_str> label_values, double value);
 
-  /// If the plugin works this gauge out at each scrape, drops its series and has it record new ones.
+  /// If the plugin works this metric out at each scrape, drops its series and has it record new ones.
   davit_code collect(davit_call* call);
 
  private:

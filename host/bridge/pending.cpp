@@ -42,3 +42,10 @@ bool davit_pending::settle(std::unique_lock<std::mutex>& lock) {
   changed_.wait(lock, [this] { return state_ != State::Running; });
   return std::exchange(state_, State::Over) == State::Over;
 }
+
+davit::os::Registration davit::bridge::launch(const std::shared_ptr<davit_pending>& pending,
+                                              os::ThreadPool& pool) {
+  os::Registration registration([pending] { pending->cancel(); });
+  pool.post([pending] { pending->run(); });
+  return registration;
+}

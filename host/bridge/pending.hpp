@@ -1,12 +1,15 @@
 #pragma once
 
 #include "cache/object.hpp"
+#include "os/registration.hpp"
 #include "os/scope.hpp"
+#include "os/threads.hpp"
 
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <stop_token>
 
@@ -41,3 +44,10 @@ struct davit_pending {
   davit::cache::ObjectPtr reply_;
   std::exception_ptr failure_;
 };
+
+namespace davit::bridge {
+
+/// Runs the request on the pool. Ending the registration cancels it, and waits for that.
+os::Registration launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool);
+
+}  // namespace davit::bridge

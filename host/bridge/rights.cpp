@@ -1,6 +1,7 @@
 #include "bridge/rights.hpp"
 
 #include <davit/error.hpp>
+#include <davit/names.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -79,10 +80,15 @@ void Rights::declare(const Target& target, std::string_view verb) {
   if (target.resource.empty() || target.resource.starts_with('/') || verb.empty()) {
     throw Error(Code::Invalid, "a right needs the plural of its kind, and a verb");
   }
+  if (!target.optional_role.empty() && !is_dns_label(target.optional_role)) {
+    throw Error(Code::Invalid, concat(quote(target.optional_role), " cannot name a role"));
+  }
   declared_[target].emplace(verb);
 }
 
 void Rights::check(const Access& access) const {
+  // Every cluster grants this to everyone.
+  if (access.path == "/version") return;
   for (const auto& [target, verbs] : declared_) {
     if (matches_resource(target.resource, access.resource) && matches(target.group, access.group) &&
         (target.ns.empty() || target.ns == access.ns) &&

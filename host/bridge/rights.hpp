@@ -33,6 +33,8 @@ class Rights {
     std::string resource;
     bool cluster_scoped = false;
     std::string ns;  ///< Empty: the namespaces that the host is configured for.
+    /// If not empty, the right is in a ClusterRole of its own that the user may bind.
+    std::string optional_role;
 
     friend std::strong_ordering operator<=>(const Target&, const Target&) = default;
   };

@@ -12,6 +12,7 @@ extern const davit_api_ext api_table;
 extern const davit_cache_ext cache_table;
 extern const davit_controller_ext controller_table;
 extern const davit_events_ext events_table;
+extern const davit_http_ext http_table;
 extern const davit_metrics_ext metrics_table;
 extern const davit_object_ext object_table;
 extern const davit_tasks_ext tasks_table;

@@ -38,14 +38,25 @@ void write_kept(std::string& out, const Node& member, std::span<const Path> path
     if (path.front() == member.key) inner.push_back(path.subspan(1));
   }
   if (inner.empty()) return;
-  if (!member.is_object() || std::ranges::any_of(inner, &Path::empty)) {
-    write_whole(out, member);
-    return;
-  }
+  if (std::ranges::any_of(inner, &Path::empty)) return write_whole(out, member);
+
+  const auto write_part = [&](const Node& value) {
+    if (!value.is_object()) {
+      out += value.text;
+      return;
+    }
+    out += '{';
+    for (const Node* child = value.first; child; child = child->next) write_kept(out, *child, inner);
+    out += '}';
+  };
   write_key(out, member.key);
-  out += '{';
-  for (const Node* child = member.first; child; child = child->next) write_kept(out, *child, inner);
-  out += '}';
+  if (!member.is_array()) return write_part(member);
+  out += '[';
+  for (const Node* item = member.first; item; item = item->next) {
+    write_part(*item);
+    if (item->next) out += ',';
+  }
+  out += ']';
 }
 
 void write_metadata(std::string& out, const Node& metadata) {
@@ -62,7 +73,8 @@ void write_metadata(std::string& out, const Node& metadata) {
 std::size_t Shape::levels() const {
   std::size_t deepest = identity_levels;
   if (keep) {
-    for (const auto& path : *keep) deepest = std::max(deepest, path.size());
+    // Each step but the last may be into a list, and from there into an item.
+    for (const auto& path : *keep) deepest = std::max(deepest, 2 * path.size() - 1);
   }
   return deepest;
 }

@@ -64,7 +64,8 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   Table rights;
   for (const auto& [target, verbs] : declared.rights.declared()) {
     rights.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
-                      target.ns.empty() ? "" : concat("in ", target.ns)});
+                      concat(target.ns.empty() ? "" : "in ", target.ns,
+                             target.optional_role.empty() ? "" : "optional: ", target.optional_role)});
   }
   Table configured;
   for (const Json& rule : declared.rights.configured().items()) configured.push_back({rule.dump()});

@@ -59,6 +59,7 @@ void add_plugin_rules(Rules& rules, const PluginSet& plugins) {
       add(configured, configured["nonResourceURLs"].empty());
   }
   for (const auto& [target, verbs] : merged) {
+    if (!target.optional_role.empty()) continue;
     if (target.ns.empty()) {
       add(rule(target.group, target.resource, verbs), !target.cluster_scoped);
     } else {
@@ -123,6 +124,25 @@ void add_rbac(std::vector<Json>& objects, const PluginSet& plugins,
   }
 }
 
+void add_optional_roles(std::vector<Json>& objects, const PluginSet& plugins) {
+  const std::string& host = plugins.config.name;
+  std::map<std::string, Json> roles;
+  for (const bridge::Instance& instance : plugins.instances) {
+    for (const auto& [target, verbs] : instance.declarations().rights.declared()) {
+      if (!target.optional_role.empty())
+        roles[target.optional_role].push(rule(target.group, target.resource, verbs));
+    }
+  }
+  for (const auto& [role, rules] : roles) {
+    objects.push_back({{"apiVersion", concat(rbac_group, "/v1")},
+                       {"kind", "ClusterRole"},
+                       {"metadata",
+                        {{"name", concat(host, "-", role)},
+                         {"labels", runtime::host_labels(host).set("davit/optional", role)}}},
+                       {"rules", rules}});
+  }
+}
+
 }  // namespace
 
 std::string render_manifests(const PluginSet& plugins, const ManifestOptions& options) {
@@ -137,7 +157,10 @@ std::string render_manifests(const PluginSet& plugins, const ManifestOptions& op
   if (wanted("crds")) {
     for (const std::string& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd));
   }
-  if (wanted("rbac")) add_rbac(objects, plugins, registration);
+  if (wanted("rbac")) {
+    add_rbac(objects, plugins, registration);
+    add_optional_roles(objects, plugins);
+  }
   for (const bool mutating : {true, false}) {
     Json configuration = admission::webhook_configuration(registration, mutating, {});
     if (wanted("webhooks") && !configuration.is_null()) objects.push_back(std::move(configuration));

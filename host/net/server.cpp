@@ -296,7 +296,7 @@ class Server::Impl {
         pause_(site_.io),
         handlers_("http", {.threads = site_.options.max_handler_threads, .idle_lifetime = 60s}) {
     if (handler) {
-      const auto route =
+      const std::shared_ptr<Route> route =
           std::make_shared<HandlerRoute>(std::move(handler), site_.options.max_body_bytes, handlers_);
       site_.router = [route](const ServerRequest&) { return route; };
     }

@@ -10,7 +10,7 @@ target_link_libraries(sandbox_decisions PUBLIC davit::core)
 set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 davit_add_plugin(sandbox
-  SOURCES children.cpp memory.cpp metrics.cpp plugin.cpp reconciler.cpp
+  SOURCES children.cpp metrics.cpp plugin.cpp reconciler.cpp
   EMBED crds/sandbox.yaml crds/sandbox-v1alpha1.yaml settings.yaml
         "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
         "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "memory.hpp"
+#include "notes.hpp"
 #include "status.hpp"
 
 #include <davit/context.hpp>

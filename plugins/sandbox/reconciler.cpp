@@ -72,19 +72,21 @@ void write_status(Context& ctx, const Object& sandbox, const Json& status) {
 }  // namespace
 
 davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
-  Notes notes = memory_.take(key);
   const auto sandbox = ctx.get(caches_.sandboxes, key);
-  if (!sandbox || sandbox->deleting()) return davit::done();
+  if (!sandbox || sandbox->deleting()) {
+    notes_.erase(key);
+    return davit::done();
+  }
+  Notes& notes = notes_[key];
   if (notes.uid != sandbox->uid()) notes = {.uid = std::string(sandbox->uid())};
   // A new spec may cure what was refused.
   if (std::exchange(notes.generation, sandbox->generation()) != sandbox->generation()) notes.setbacks.clear();
 
   try {
     davit::Result result = run(ctx, *sandbox, notes);
-    memory_.keep(key, std::move(notes));
+    if (notes.setbacks.empty() && !notes.held_since) notes_.erase(key);
     return result;
   } catch (const davit::Error& error) {
-    memory_.keep(key, std::move(notes));
     // The Sandbox or a child was deleted meanwhile, and the watch is about to say so.
     if (error.is_not_found()) return davit::requeue_after(1s);
     throw;

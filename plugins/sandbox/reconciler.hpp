@@ -1,9 +1,10 @@
 #pragma once
 
 #include "children.hpp"
-#include "memory.hpp"
+#include "notes.hpp"
 
 #include <davit/context.hpp>
+#include <davit/per_key.hpp>
 #include <davit/result.hpp>
 
 #include <string>
@@ -25,7 +26,7 @@ class Reconciler {
 
   const Caches caches_;
   const std::string cluster_domain_;
-  Memory memory_;
+  davit::PerKey<Notes> notes_;
 };
 
 }  // namespace sandbox

@@ -93,7 +93,7 @@ void Host::grant_rights() {
   if (printed.status != 0) throw Error(Code::Failed, concat("davit manifests failed:\n", printed.err));
   // The authorizer learns of new roles through a cache.
   for (const Json& object : cluster_.apply_yaml(printed.out, ns_)) {
-    if (object["rules"].empty()) continue;
+    if (object["rules"].empty() || object["metadata"]["labels"].contains("davit/optional")) continue;
     const Json review = access_review(object, user());
     const auto granted = eventually(
         [&] { return cluster_.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },

@@ -28,18 +28,19 @@ api::Request to_request(const Received& received) {
 Relay::Relay(ControlPlane& cluster)
     : client_(cluster.client()), server_([this](Exchange& exchange) { pass_on(exchange); }) {}
 
-void Relay::swallow(Match match) {
+void Relay::intercept(Match match, Script script) {
   const std::scoped_lock lock(mutex_);
-  swallowed_ = std::move(match);
+  intercepted_ = std::move(match);
+  script_ = std::move(script);
 }
 
 void Relay::pass_on(Exchange& exchange) {
   std::unique_lock lock(mutex_);
-  const bool swallowed = swallowed_ && swallowed_(exchange.request());
+  const Script script = intercepted_ && intercepted_(exchange.request()) ? script_ : nullptr;
   lock.unlock();
   try {
-    if (swallowed) {
-      exchange.hang();
+    if (script) {
+      script(exchange);
     } else if (exchange.request().parameter("watch") == "true") {
       stream(exchange, to_request(exchange.request()));
     } else {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace davit::test {
@@ -21,8 +22,12 @@ class Relay {
   [[nodiscard]] std::string url() const { return server_.url(); }
   [[nodiscard]] std::vector<Received> requests() const { return server_.requests(); }
 
-  /// From now on, requests that match are neither passed on nor answered.
-  void swallow(Match match);
+  /// From now on, requests that match go to `script` and are not passed on.
+  void intercept(Match match, Script script);
+  /// The same, with no answer at all.
+  void swallow(Match match) {
+    intercept(std::move(match), [](Exchange& exchange) { exchange.hang(); });
+  }
   /// While held, watches stay open and their events wait.
   void hold_watches(bool held) { held_ = held; }
 
@@ -32,7 +37,8 @@ class Relay {
 
   api::Client& client_;
   std::mutex mutex_;
-  Match swallowed_;
+  Match intercepted_;
+  Script script_;
   std::atomic<bool> held_ = false;
   ScriptedServer server_;
 };

@@ -182,7 +182,9 @@ bool Exchange::finish() {
 class ScriptedServer::Impl {
  public:
   Impl(Script script, ScriptedServerOptions options)
-      : script_(std::move(script)), options_(std::move(options)), listener_(bind_loopback(options_.ipv6)) {
+      : script_(std::move(script)),
+        options_(std::move(options)),
+        listener_(bind_loopback(options_.ipv6, options_.port, options_.host)) {
     if (options_.tls) context_ = make_context(*options_.tls);
     ::listen(listener_.fd, SOMAXCONN);
     acceptor_ = std::thread([this] { accept_all(); });

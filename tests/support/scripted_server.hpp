@@ -94,6 +94,9 @@ struct ScriptedServerOptions {
   std::optional<ServerIdentity> tls;
   /// Listens on ::1 rather than 127.0.0.1.
   bool ipv6 = false;
+  /// For a protocol whose port is fixed: see `bind_loopback`.
+  std::uint16_t port = 0;
+  std::uint32_t host = 1;
   /// Runs first on each connection, with an empty request, for protocols other than HTTP.
   Script on_connect;
 };

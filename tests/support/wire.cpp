@@ -34,10 +34,13 @@ Address loopback(std::uint16_t port, bool ipv6) {
 
 }  // namespace
 
-BoundSocket bind_loopback(bool ipv6) {
-  Address address = loopback(0, ipv6);
+BoundSocket bind_loopback(bool ipv6, std::uint16_t port, std::uint32_t host) {
+  Address address = loopback(port, ipv6);
+  if (!ipv6) address.v4.sin_addr.s_addr = htonl(0x7F000000U | (host & 0xFFFFFFU));
   socklen_t size = sizeof address;
   const int fd = ::socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int reuse = port != 0;
+  ::setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
   if (::bind(fd, &address.any, size) != 0 || ::getsockname(fd, &address.any, &size) != 0) fail(fd, "bind");
   return {fd, ntohs(ipv6 ? address.v6.sin6_port : address.v4.sin_port)};
 }

@@ -45,11 +45,12 @@ class Wire {
   std::string unread_;
 };
 
-/// A socket bound to a free port of the loopback address, and that port.
+/// A socket bound to a loopback address, and that port.
 struct BoundSocket {
   int fd;
   std::uint16_t port;
 };
-BoundSocket bind_loopback(bool ipv6 = false);
+/// `host` picks an IPv4 address after 127.0.0.0, and a `port` of 0 any free one.
+BoundSocket bind_loopback(bool ipv6 = false, std::uint16_t port = 0, std::uint32_t host = 1);
 
 }  // namespace davit::test

@@ -8,6 +8,7 @@
 #include <davit/abi/controller.h>
 #include <davit/abi/core.h>
 #include <davit/abi/events.h>
+#include <davit/abi/http.h>
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
 #include <davit/abi/tasks.h>

@@ -47,6 +47,26 @@ struct ListOptions {
   std::string_view fields;
 };
 
+struct HttpRequest {
+  /// An http or https URL, which is reached with no proxy and no credentials; or a path of the API server.
+  std::string target;
+  /// From when the request gets its turn.
+  std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  /// For a URL.
+  std::size_t max_body_bytes = std::size_t{16} << 20U;
+};
+
+/// The views last until the function that is given it returns.
+struct HttpResponse {
+  /// The request's place in the list.
+  std::size_t index = 0;
+  /// 0 if there was no answer.
+  int status = 0;
+  std::string_view body;
+  /// Empty for any answer from a URL, and for a 2xx from the API server.
+  std::string_view error;
+};
+
 /// What a callback can ask of the host. It lasts until that callback returns, and is for its thread.
 /// Failures are thrown as `Error`; a missing object is no failure.
 class Context {
@@ -66,6 +86,10 @@ class Context {
   std::optional<Object> fetch(const Kind& kind, const Key& key);
   std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
   std::string fetch_path(std::string_view path, Pairs query = {});
+
+  /// GETs them all, up to 32 at a time, and passes on each response as it comes. Redirects are not followed.
+  void get_all(const std::vector<HttpRequest>& requests,
+               const std::function<void(const HttpResponse&)>& on_response);
 
   // Writes. Each returns the object as it now is.
 
@@ -96,9 +120,11 @@ class Context {
   /// Runs `task` on a thread of its own. It must return soon after its context is cancelled.
   void spawn(std::string_view name, std::function<void(Context&)> task);
 
-  /// Events need `Setup::records_events`.
-  void event(const Object& about, std::string_view reason, std::string_view message);
-  void warning_event(const Object& about, std::string_view reason, std::string_view message);
+  /// Events need `Setup::records_events`. Their source is by default the controller, or else the plugin.
+  void event(const Object& about, std::string_view reason, std::string_view message,
+             std::string_view source = {});
+  void warning_event(const Object& about, std::string_view reason, std::string_view message,
+                     std::string_view source = {});
 
   /// Adds to a counter, sets a gauge, or adds a sample to a histogram.
   void record(Metric metric, std::initializer_list<std::string_view> label_values, double value = 1) const;

@@ -32,6 +32,7 @@ inline constexpr Kind persistent_volume_claim{"v1", "PersistentVolumeClaim", "pe
 inline constexpr Kind pod{"v1", "Pod", "pods"};
 inline constexpr Kind secret{"v1", "Secret", "secrets"};
 inline constexpr Kind service{"v1", "Service", "services"};
+inline constexpr Kind storage_class{"storage.k8s.io/v1", "StorageClass", "storageclasses", true};
 
 }  // namespace kinds
 }  // namespace davit

@@ -23,7 +23,8 @@ struct WatchOptions {
   std::string_view ns;      ///< Empty: the namespaces that the host is configured for.
   std::string_view labels;  ///< A label selector.
   std::string_view fields;  ///< A field selector.
-  /// Dotted paths, such as "spec.nodeName", to keep beside the metadata. None: keep everything.
+  /// Dotted paths, such as "spec.nodeName", to keep beside the metadata. A path goes on into each item of
+  /// a list. None: keep everything.
   std::vector<std::string_view> keep;
   bool metadata_only = false;
 };
@@ -49,6 +50,8 @@ using Mapper = std::function<std::vector<Key>(const Context&, const Object&)>;
 using Filter = std::function<bool(const Object& before, const Object& after)>;
 /// The values under which an object is found. They must depend on the object alone.
 using Indexer = std::function<std::vector<std::string>(const Object&)>;
+/// Records every series of a metric. It may read caches, and may not block.
+using Collector = std::function<void(const Context&, Metric)>;
 
 /// A filter that hides changes of labels, annotations and status. Some kinds have no generation.
 inline bool generation_changed(const Object& before, const Object& after) {
@@ -99,6 +102,10 @@ class Setup {
   /// Declares rights, as RBAC verbs. The host refuses a request that was not declared.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
+  /// The same for a right that most users should not grant. `davit manifests` prints it in a ClusterRole of
+  /// its own, named after the host and `role`, and leaves binding that to the user.
+  void allow_optionally(std::string_view role, const Kind& kind, std::string_view subresource,
+                        std::initializer_list<std::string_view> verbs);
   void records_events();
 
   /// Reads one YAML document. Each `$ref: NAME` in it is replaced by the JSON that `references` has under
@@ -118,8 +125,9 @@ class Setup {
 
   Metric counter(const MetricOptions& options);
   Metric gauge(const MetricOptions& options);
-  /// A gauge whose series are all recorded afresh by `collect` at each scrape.
-  void gauge(const MetricOptions& options, std::function<void(const Context&, Metric)> collect);
+  /// With these, all series are recorded afresh at each scrape, so they go when their subject does.
+  void counter(const MetricOptions& options, Collector collect);
+  void gauge(const MetricOptions& options, Collector collect);
   Metric histogram(const MetricOptions& options, const std::vector<double>& buckets);
 
   /// For locks, connections and tasks. These run on every replica, before the first reconcile.

@@ -30,6 +30,7 @@ void bind(const davit_host& host) {
   require(host, DAVIT_EXT_CACHE, bound.cache);
   require(host, DAVIT_EXT_CONTROLLER, bound.controller);
   require(host, DAVIT_EXT_EVENTS, bound.events);
+  require(host, DAVIT_EXT_HTTP, bound.http);
   require(host, DAVIT_EXT_METRICS, bound.metrics);
   require(host, DAVIT_EXT_OBJECT, bound.object);
   require(host, DAVIT_EXT_TASKS, bound.tasks);

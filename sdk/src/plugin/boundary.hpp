@@ -22,6 +22,7 @@ struct Tables {
   const davit_cache_ext* cache = nullptr;
   const davit_controller_ext* controller = nullptr;
   const davit_events_ext* events = nullptr;
+  const davit_http_ext* http = nullptr;
   const davit_metrics_ext* metrics = nullptr;
   const davit_object_ext* object = nullptr;
   const davit_tasks_ext* tasks = nullptr;

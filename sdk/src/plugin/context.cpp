@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <exception>
 #include <limits>
 
 namespace davit {
@@ -45,9 +46,32 @@ Object save_difference(Context& context, const Object& object, Json difference,
 }
 
 void record_event(davit_call* call, bool warning, const Object& about, std::string_view reason,
-                  std::string_view message) {
-  const davit_event event{sizeof event, warning, about.raw(), to_abi(reason), to_abi(message)};
+                  std::string_view message, std::string_view source) {
+  const davit_event event{sizeof event,   warning,         about.raw(),
+                          to_abi(reason), to_abi(message), to_abi(source)};
   check(call, tables().events->record(call, &event));
+}
+
+// An exception cannot pass through the host, so it is carried around it.
+void get_each(davit_call* call, const std::vector<const davit_http_request*>& requests,
+              const std::function<void(const davit_http_response&)>& on_response) {
+  struct Receiver {
+    const std::function<void(const davit_http_response&)>& function;
+    std::exception_ptr failure;
+  } receiver{on_response, nullptr};
+  const auto receive = [](void* context, davit_call*, const davit_http_response* response) -> davit_code {
+    auto& self = *static_cast<Receiver*>(context);
+    try {
+      self.function(*response);
+      return DAVIT_OK;
+    } catch (...) {
+      self.failure = std::current_exception();
+      return DAVIT_FAILED;
+    }
+  };
+  const davit_code code = tables().http->get_all(call, requests.data(), requests.size(), receive, &receiver);
+  if (receiver.failure) std::rethrow_exception(receiver.failure);
+  check(call, code);
 }
 
 }  // namespace
@@ -98,9 +122,32 @@ std::vector<Object> Context::fetch_all(const Kind& kind, const ListOptions& opti
 
 std::string Context::fetch_path(std::string_view path, Pairs query) {
   const auto pairs = pairs_to_abi(query);
-  davit_str body{};
-  check(call_, tables().api->get_path(call_, to_abi(path), pairs.data(), pairs.size(), &body));
-  return std::string(from_abi(body));
+  const davit_http_request request{sizeof request, to_abi(path), pairs.data(), pairs.size()};
+  std::string body;
+  get_each(call_, {&request}, [&](const davit_http_response& response) {
+    const std::string error(from_abi(response.error));
+    if (response.code == DAVIT_REFUSED) throw Error(error, {{"code", response.http_status}});
+    if (response.code != DAVIT_OK) throw Error(static_cast<Code>(response.code), error);
+    body = from_abi(response.body);
+  });
+  return body;
+}
+
+void Context::get_all(const std::vector<HttpRequest>& requests,
+                      const std::function<void(const HttpResponse&)>& on_response) {
+  std::vector<davit_http_request> converted;
+  std::vector<const davit_http_request*> pointers;
+  converted.reserve(requests.size());
+  pointers.reserve(requests.size());
+  for (const HttpRequest& request : requests) {
+    pointers.push_back(&converted.emplace_back(davit_http_request{.struct_size = sizeof(davit_http_request),
+                                                                  .target = to_abi(request.target),
+                                                                  .timeout_ms = request.timeout.count(),
+                                                                  .max_body_bytes = request.max_body_bytes}));
+  }
+  get_each(call_, pointers, [&](const davit_http_response& response) {
+    on_response({response.index, response.http_status, from_abi(response.body), from_abi(response.error)});
+  });
 }
 
 Object Context::create(const Json& object) {
@@ -188,12 +235,14 @@ void Context::spawn(std::string_view name, std::function<void(Context&)> task) {
   check(call_, code);
 }
 
-void Context::event(const Object& about, std::string_view reason, std::string_view message) {
-  record_event(call_, false, about, reason, message);
+void Context::event(const Object& about, std::string_view reason, std::string_view message,
+                    std::string_view source) {
+  record_event(call_, false, about, reason, message, source);
 }
 
-void Context::warning_event(const Object& about, std::string_view reason, std::string_view message) {
-  record_event(call_, true, about, reason, message);
+void Context::warning_event(const Object& about, std::string_view reason, std::string_view message,
+                            std::string_view source) {
+  record_event(call_, true, about, reason, message, source);
 }
 
 void Context::record(Metric metric, std::initializer_list<std::string_view> label_values,

@@ -17,8 +17,6 @@ using detail::guarded;
 using detail::tables;
 using detail::to_abi;
 
-using Collector = std::function<void(const Context&, Metric)>;
-
 struct TriggerFunctions {
   Mapper mapper;
   Filter filter;
@@ -161,9 +159,14 @@ void Setup::allow(const Kind& kind, std::initializer_list<std::string_view> verb
 
 void Setup::allow(const Kind& kind, std::string_view subresource,
                   std::initializer_list<std::string_view> verbs) {
+  allow_optionally({}, kind, subresource, verbs);
+}
+
+void Setup::allow_optionally(std::string_view role, const Kind& kind, std::string_view subresource,
+                             std::initializer_list<std::string_view> verbs) {
   const auto converted = all_to_abi(verbs);
-  const davit_right right{sizeof right, to_abi(kind), to_abi(subresource), converted.data(),
-                          converted.size()};
+  const davit_right right{sizeof right,     to_abi(kind),     to_abi(subresource),
+                          converted.data(), converted.size(), to_abi(role)};
   check(call_, tables().api->declare_right(call_, &right));
 }
 
@@ -184,6 +187,12 @@ void Setup::crd(const Json& definition) {
 
 Metric Setup::counter(const MetricOptions& options) {
   return declare({.type = DAVIT_METRIC_COUNTER}, options);
+}
+
+void Setup::counter(const MetricOptions& options, Collector collect) {
+  declare(
+      {.type = DAVIT_METRIC_COUNTER, .context = instance_.keep(std::move(collect)), .collect = run_collector},
+      options);
 }
 
 Metric Setup::gauge(const MetricOptions& options) {

@@ -56,7 +56,7 @@ TEST_F(Plugins, AnUndeclaredRequestIsNotSentAndNamesTheMissingRule) {
 
 TEST_F(Plugins, RightsInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
   const Host host(cluster, puppet(R"(plugins: {puppet: {rights: [
-    {apiGroups: [""], resources: [secrets], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}]}})"));
+    {apiGroups: [""], resources: [secrets], verbs: [get]}]}})"));
   tell("overstep");
   tell("read");
   EXPECT_TRUE(logs(host, "did overstep"));

@@ -33,7 +33,7 @@ TEST(Rights, FromTheConfigMatchAsRbacRulesDo) {
   const Rights rights(test::yaml(R"(
     - {apiGroups: ["*"], resources: ["*/scale"], verbs: ["*"]}
     - {apiGroups: [""], resources: [secrets], verbs: [get], resourceNames: [one]}
-    - {nonResourceURLs: [/version, /openapi/*], verbs: [get]})"));
+    - {nonResourceURLs: [/openapi/*], verbs: [get]})"));
   rights.check({"update", "apps", "deployments/scale"});
   rights.check({"get", "", "secrets", "n", "one"});
   rights.check(Access::of_path("/openapi/v3"));

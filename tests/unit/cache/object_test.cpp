@@ -101,6 +101,13 @@ TEST(Object, KeepsOnlyTheNamedFields) {
                  " a: {b: {c: {d: {e: 1}}}}}"));
 }
 
+TEST(Object, KeepsTheNamedFieldsOfEachItemOfAList) {
+  const cache::WatchSpec spec{.api_version = "v1", .kind = "Pod", .keep = {"a.b.c"}};
+  const Json whole = yaml("a: [{b: [{c: [1], x: 2}, 3, {}], x: 4}, {b: []}]");
+  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.shape())->text())["a"],
+            yaml("[{b: [{c: [1]}, 3, {}]}, {b: []}]"));
+}
+
 TEST(Object, RefusesDeepNestingBadTextAndMistypedMetadata) {
   EXPECT_THAT(refusal([] { Object::read(nested(100'000)); }), HasSubstr("nested too deeply"));
   EXPECT_THAT(refusal([] { Object::read("{\"a\":\"\xC0\xAF\"}"); }), HasSubstr("bad UTF-8"));

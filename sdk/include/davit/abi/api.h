@@ -58,6 +58,9 @@ typedef struct davit_right {
   davit_str subresource;
   const davit_str* verbs; /* as RBAC spells them */
   size_t verb_count;
+  /* Makes the right optional: `davit manifests` prints it in a ClusterRole of its own, named after the
+   * host and this, and leaves binding that to the user. */
+  davit_str optional_role;
 } davit_right;
 
 /* A request in flight. One that is not waited for is cancelled when the callback returns. */
@@ -85,11 +88,6 @@ typedef struct davit_api_ext {
   /* Lists from the server, through all pages.
    * [blocking] [`objects` is borrowed until the next function that gives some on `call`] */
   davit_code (*list)(davit_call* call, const davit_list_request* request, davit_objects* objects);
-
-  /* GETs any path, such as "/api/v1/nodes/a/proxy/stats/summary". It may hold only letters, digits and
-   * "/-._~:". [blocking] [`body` is borrowed until the next function that gives text on `call`] */
-  davit_code (*get_path)(davit_call* call, davit_str path, const davit_pair* query, size_t query_count,
-                         davit_str* body);
 
   /* Nonzero while writes have to wait their turn, when those that can be put off should be. [any] */
   uint32_t (*has_write_backlog)(const davit_call* call);

@@ -23,7 +23,8 @@ typedef struct davit_cache_spec {
   davit_str ns;
   davit_str label_selector;
   davit_str field_selector;
-  /* Dotted paths, such as "spec.nodeName", to keep beside the metadata. None: keep everything. */
+  /* Dotted paths, such as "spec.nodeName", to keep beside the metadata. A path goes on into each
+   * item of a list. None: keep everything. */
   const davit_str* fields;
   size_t field_count;
 } davit_cache_spec;

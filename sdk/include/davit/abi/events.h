@@ -16,6 +16,7 @@ typedef struct davit_event {
   const davit_object* object;
   davit_str reason;  /* cut to 128 bytes */
   davit_str message; /* cut to 1024 bytes */
+  davit_str source;  /* default: the name of the controller, or else of the plugin */
 } davit_event;
 
 typedef struct davit_events_ext {

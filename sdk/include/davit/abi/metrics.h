@@ -25,8 +25,8 @@ typedef struct davit_metric_spec {
   const double* buckets; /* a histogram's upper bounds, rising */
   size_t bucket_count;
   void* context;
-  /* For a gauge that is worked out at each scrape: records all its series, the earlier ones having been
-   * dropped. It may read caches, and may not block. [optional] [scraping thread] */
+  /* For a gauge or counter that is worked out at each scrape: records all its series, the earlier ones
+   * having been dropped. It may read caches, and may not block. [optional] [scraping thread] */
   davit_code (*collect)(void* context, davit_call* call, davit_metric* metric);
 } davit_metric_spec;
 

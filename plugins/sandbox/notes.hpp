@@ -1,11 +1,8 @@
 #pragma once
 
-#include <davit/key.hpp>
-
 #include <chrono>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 
@@ -30,17 +27,6 @@ struct Notes {
   std::map<std::string, Setback> setbacks;
   /// Since when a report of progress has been held back.
   std::optional<Clock::time_point> held_since;
-};
-
-/// The notes of those Sandboxes that have any. Safe from any thread.
-class Memory {
- public:
-  Notes take(const davit::Key& key);
-  void keep(const davit::Key& key, Notes notes);
-
- private:
-  std::mutex mutex_;
-  std::map<davit::Key, Notes> notes_;
 };
 
 }  // namespace sandbox

@@ -1,0 +1,136 @@
+#include "api/client.hpp"
+#include "bridge/call.hpp"
+#include "bridge/callbacks.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "bridge/pending.hpp"
+#include "bridge/services.hpp"
+#include "bridge/tables.hpp"
+#include "net/client.hpp"
+
+#include <deque>
+#include <map>
+
+namespace davit::bridge {
+namespace {
+
+struct Get {
+  std::string target;
+  net::Fields query;
+  os::Duration timeout{};
+  std::size_t max_body_bytes = 0;
+};
+
+struct Outcome {
+  std::size_t index = 0;
+  davit_code code = DAVIT_OK;
+  int status = 0;
+  std::string body;
+  std::string error;
+};
+
+Get read_request(const davit_http_request* raw) {
+  const davit_http_request request = read_sized(raw);
+  Get get{.target = copy(request.target),
+          .timeout = request.timeout_ms > 0 ? to_delay(request.timeout_ms) : std::chrono::seconds(60),
+          .max_body_bytes = request.max_body_bytes > 0 ? request.max_body_bytes : std::size_t{16} << 20U};
+  for (const davit_pair& pair : std::span(request.query, request.query_count)) {
+    get.query.emplace_back(view(pair.key), view(pair.value));
+  }
+  return get;
+}
+
+Outcome from_api_server(Instance& instance, const Get& get, const os::Scope& scope) {
+  instance.declarations().rights.check(Access::of_path(get.target));
+  const api::Request request{.path = get.target, .query = get.query, .accept = "application/json, */*"};
+  return {.status = 200, .body = instance.services().client.send(request, scope)};
+}
+
+Outcome from_url(const Get& get, const os::Scope& scope) {
+  const net::Url url = net::parse_url(get.target);
+  net::Request request{
+      .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
+      .headers = {{"Connection", "close"}}};
+  net::append_query(request.target, get.query);
+  net::Response response = net::Client(url, {.max_body_bytes = get.max_body_bytes}).send(request, scope);
+  return {.status = response.status, .body = std::move(response.body)};
+}
+
+Outcome perform(Instance& instance, const Get& get, const os::Scope& outer) {
+  const os::Scope scope = outer.within(get.timeout);
+  try {
+    return get.target.starts_with('/') ? from_api_server(instance, get, scope) : from_url(get, scope);
+  } catch (const Error& error) {
+    return {
+        .code = static_cast<davit_code>(error.code()), .status = error.http_code(), .error = error.what()};
+  } catch (const std::exception& error) {
+    return {.code = DAVIT_FAILED, .error = error.what()};
+  }
+}
+
+/// Requests in flight, whose outcomes are taken as they come. Destroying it cancels the rest.
+class Window {
+ public:
+  explicit Window(const davit_call& call) : instance_(call.instance), scope_(call.scope) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return in_flight_.size(); }
+
+  void start(std::size_t index, Get get) {
+    const auto work = [this, index, get = std::move(get)](const os::Scope& scope) {
+      Outcome outcome = perform(instance_, get, scope);
+      outcome.index = index;
+      const std::scoped_lock lock(mutex_);
+      ended_.push_back(std::move(outcome));
+      changed_.notify_one();
+      return cache::ObjectPtr();
+    };
+    in_flight_.emplace(index,
+                       launch(std::make_shared<davit_pending>(work, scope_), instance_.request_pool()));
+  }
+
+  Outcome next() {
+    std::unique_lock lock(mutex_);
+    scope_.wait(changed_, lock, [this] { return !ended_.empty(); });
+    scope_.check();
+    Outcome outcome = std::move(ended_.front());
+    ended_.pop_front();
+    lock.unlock();
+    in_flight_.erase(outcome.index);
+    return outcome;
+  }
+
+ private:
+  Instance& instance_;
+  const os::Scope& scope_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Outcome> ended_;
+  std::map<std::size_t, os::Registration> in_flight_;
+};
+
+davit_code get_all(davit_call* call, const davit_http_request* const* requests, std::size_t count,
+                   davit_http_fn on_response, void* context) noexcept {
+  davit_code answer = DAVIT_OK;
+  const davit_code code = guarded(call, [&] {
+    static_cast<void>(call->blocking());
+    required(on_response, "the response function");
+    // No more are started than can run, so that bodies never pile up and other calls get their turns.
+    Window window(*call);
+    for (std::size_t started = 0, ended = 0; ended < count && answer == DAVIT_OK; ++ended) {
+      for (; started < count && window.size() < Instance::request_threads; ++started) {
+        window.start(started, read_request(requests[started]));
+      }
+      const Outcome outcome = window.next();
+      const davit_http_response response{sizeof response, outcome.code,         outcome.index,
+                                         outcome.status,  to_abi(outcome.body), to_abi(outcome.error)};
+      answer = on_response(context, call, &response);
+    }
+  });
+  return code != DAVIT_OK ? code : answer;
+}
+
+}  // namespace
+
+constinit const davit_http_ext http_table{sizeof(davit_http_ext), get_all};
+
+}  // namespace davit::bridge
