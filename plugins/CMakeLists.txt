@@ -2,3 +2,4 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/davit/plugins")
 
 add_subdirectory(sandbox)
+add_subdirectory(pvcscaling)

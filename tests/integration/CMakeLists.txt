@@ -1,6 +1,7 @@
 add_subdirectory(admission)
 add_subdirectory(chart)
 add_subdirectory(host)
+add_subdirectory(pvcscaling)
 add_subdirectory(sandbox)
 add_subdirectory(scripts)
 davit_add_test(api_client_test SOURCES api_client_test.cpp LINK test_cluster LABELS integration)

@@ -1,0 +1,66 @@
+// One pass of pvcscaling over 1,000 real sidecars on loopback, of which every twentieth hangs.
+
+#include "integration/pvcscaling/fixture.hpp"
+#include "os/file.hpp"
+#include "support/paths.hpp"
+
+#include <sys/resource.h>
+
+#include <iostream>
+#include <list>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t count = 1000;
+constexpr std::uint32_t hanging_one_in = 20;
+
+double peak_mebibytes(const Process& process) {
+  const std::string status = os::read_file(concat("/proc/", process.pid(), "/status"));
+  return std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
+}
+
+using Benchmark = ScalingTest;
+
+TEST_F(Benchmark, APassOverAThousandSidecars) {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+
+  const Scratch volumes;
+  const std::uint32_t first_host = random_host();
+  std::list<Process> sidecars;
+  inspector("main", "{}", "pvcScaling: null");
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::string name = concat("disk-", i);
+    const std::string ip = address_of(first_host + i);
+    volumes.write(name + "/file", "");
+    const Process& sidecar = sidecars.emplace_back(
+        Command{{build_path("libexec/davit/manager"), "healthcheck", "--pvcs", name, "--addr",
+                 concat(ip, ":", sidecar_port), "--mount-root", volumes.path()}});
+    claim(name);
+    run(pod(name, {name}), ip);
+    ASSERT_TRUE(eventually([&] { return sidecar.err(); }, testing::HasSubstr("serving")));
+    if (i % hanging_one_in == 0) sidecar.signal(SIGSTOP);
+  }
+
+  start();
+  const double cpu_before = host->metric("process_cpu_seconds_total").value();
+  const os::Instant began = os::Clock::now();
+  inspector("main", "usedSpacePercentage: 101", "pollInterval: 60s");
+  ASSERT_TRUE(eventually([&] { return status()["volumeCount"]; }, Json(count), 5min));
+  const std::chrono::duration<double> took = os::Clock::now() - began;
+  const double cpu = host->metric("process_cpu_seconds_total").value() - cpu_before;
+
+  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "OK"}}), count - count / hanging_one_in);
+  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "NoData"}}), count / hanging_one_in);
+  std::cout << "pass: " << took.count() << " s\nhost CPU: " << cpu
+            << " s\nhost peak, with scrapes: " << peak_mebibytes(host->process())
+            << " MiB\nsidecar peak: " << peak_mebibytes(sidecars.back()) << " MiB\n";
+}
+
+}  // namespace
+}  // namespace davit::test

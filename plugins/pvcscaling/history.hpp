@@ -1,0 +1,51 @@
+#pragma once
+
+#include "policy.hpp"
+#include "readings.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pvcscaling {
+
+/// What the latest reading of a claim means, in the light of the earlier ones.
+struct Trend {
+  /// Bytes a second, or 0 if the forecast is off, has too few samples, or sees no growth.
+  double rate = 0;
+  /// What calls for growth, or nothing.
+  std::string trigger;
+  /// How many samples in a row have had a trigger.
+  std::int64_t streak = 0;
+};
+
+/// The recent readings of one claim. It reads no clock.
+class History {
+ public:
+  /// Notes the claim's capacity. A reading from before it changed describes a volume that is no more.
+  void note_capacity(Bytes capacity, davit::Time now);
+  [[nodiscard]] bool predates_capacity(const Reading& reading) const {
+    return reading.time < capacity_changed_;
+  }
+
+  /// Takes in one pass. A reading with the time of the last is no new sample.
+  Trend add(const std::optional<Reading>& reading, const Policy& policy);
+
+ private:
+  struct Sample {
+    davit::Time time;
+    Bytes used = 0;
+  };
+
+  void sample(const Reading& reading, Duration window);
+  [[nodiscard]] double rate(Duration window) const;
+
+  Bytes capacity_ = 0;
+  davit::Time capacity_changed_ = davit::Time::min();
+  std::optional<davit::Time> last_time_;
+  Bytes total_ = 0;
+  std::int64_t streak_ = 0;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace pvcscaling

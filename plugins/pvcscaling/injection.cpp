@@ -1,0 +1,132 @@
+#include "injection.hpp"
+
+#include <davit/names.hpp>
+
+#include <algorithm>
+
+namespace pvcscaling {
+namespace {
+
+using davit::concat;
+
+bool any_container(const Json& pod, const std::function<bool(const Json&)>& holds) {
+  return std::ranges::any_of(pod["spec"]["containers"].items(), holds) ||
+         std::ranges::any_of(pod["spec"]["initContainers"].items(), holds);
+}
+
+bool any_item(const Json& pod, std::string_view list, const std::function<bool(const Json&)>& holds) {
+  return any_container(
+      pod, [&](const Json& container) { return std::ranges::any_of(container[list].items(), holds); });
+}
+
+// Where all others have a limit, one container without would cost the Pod its QoS class, or its admission
+// under a quota.
+Json resources(const Json& pod) {
+  struct Amounts {
+    std::string_view name, request, limit;
+  };
+  Json chosen;
+  for (const Amounts& amounts : {Amounts{"cpu", "5m", "50m"}, Amounts{"memory", "16Mi", "64Mi"}}) {
+    const bool limited = !any_container(
+        pod, [&](const Json& container) { return !container["resources"]["limits"].contains(amounts.name); });
+    chosen.edit("requests").set(amounts.name, limited ? amounts.limit : amounts.request);
+    if (limited) chosen.edit("limits").set(amounts.name, amounts.limit);
+  }
+  return chosen;
+}
+
+// What the Pod Security level `restricted` asks for.
+Json security_context(const Json& pod) {
+  Json context{{"allowPrivilegeEscalation", false},
+               {"capabilities", {{"drop", Json::array({"ALL"})}}},
+               {"runAsNonRoot", true},
+               {"seccompProfile", {{"type", "RuntimeDefault"}}}};
+  if (pod["spec"]["securityContext"]["runAsUser"].as_int() == 0) context.set("runAsUser", 65532);
+  return context;
+}
+
+Json readiness_probe() {
+  return {{"httpGet", {{"path", "/disk"}, {"port", sidecar_port}, {"scheme", "HTTP"}}},
+          {"initialDelaySeconds", 1},
+          {"timeoutSeconds", 10},
+          {"periodSeconds", 10},
+          {"successThreshold", 1},
+          {"failureThreshold", 3}};
+}
+
+Json container(const Json& pod, const Json& inspector, const std::vector<Mount>& mounts) {
+  const Json& options = inspector["spec"]["sidecar"];
+  const std::string_view image = davit::trim(annotation(pod, "sidecar-image"));
+  std::vector<std::string_view> claims;
+  Json made{{"name", sidecar_name},
+            {"image", image.empty() ? inspector["spec"]["sidecarImage"] : Json(image)},
+            {"imagePullPolicy", "IfNotPresent"},
+            {"ports", Json::array({{{"containerPort", sidecar_port}, {"protocol", "TCP"}}})},
+            {"resources", options["resources"].is_object() ? options["resources"] : resources(pod)},
+            {"securityContext",
+             options["securityContext"].is_object() ? options["securityContext"] : security_context(pod)}};
+  for (const Mount& mount : mounts) {
+    claims.emplace_back(mount.claim);
+    made.edit("volumeMounts")
+        .push({{"name", mount.volume}, {"mountPath", concat("/mnt/", mount.claim)}, {"readOnly", true}});
+  }
+  // No other flag may ever be added: the image may be that of pvc-autoscaler-operator.
+  made.set("command", Json::array({"/manager", "healthcheck", "--pvcs", davit::join(claims, ",")}));
+  if (options["readinessProbe"].as_bool()) made.set("readinessProbe", readiness_probe());
+  return made;
+}
+
+}  // namespace
+
+bool has_sidecar(const Json& pod) {
+  return any_container(pod, [](const Json& container) { return container["name"] == sidecar_name; });
+}
+
+std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::string_view)>& is_block) {
+  std::vector<Mount> mounts;
+  std::vector<std::string_view> devices;
+  for (const Json& volume : pod["spec"]["volumes"].items()) {
+    const std::string_view claim = volume["persistentVolumeClaim"]["claimName"].as_string();
+    // A name that is not valid could reach outside /mnt, or be expanded in the command.
+    if (!davit::is_dns_subdomain(claim)) continue;
+    if (any_item(pod, "volumeDevices",
+                 [&](const Json& device) { return device["name"] == volume["name"]; })) {
+      devices.push_back(claim);
+    } else if (std::ranges::count(mounts, claim, &Mount::claim) == 0 && !is_block(claim)) {
+      mounts.push_back({std::string(volume["name"].as_string()), std::string(claim)});
+    }
+  }
+  std::erase_if(mounts, [&](const Mount& mount) { return std::ranges::count(devices, mount.claim) > 0; });
+  return mounts;
+}
+
+std::string_view obstacle(const Json& pod, const std::vector<Mount>& mounts) {
+  const auto is_our_port = [](const Json& port) {
+    return port["containerPort"].as_int() == sidecar_port && port["protocol"].as_string("TCP") == "TCP";
+  };
+  if (mounts.empty()) return "it has no persistentVolumeClaim volume with a filesystem";
+  if (pod["spec"]["os"]["name"] == "windows" ||
+      pod["spec"]["nodeSelector"]["kubernetes.io/os"] == "windows") {
+    return "it runs on Windows";
+  }
+  return any_item(pod, "ports", is_our_port) ? "it already uses TCP port 1251" : "";
+}
+
+bool is_native(const Json& pod, const Json& inspector) {
+  const std::string_view mode = inspector["spec"]["sidecar"]["mode"].as_string("Auto");
+  const Json& restart = pod["spec"]["restartPolicy"];
+  return mode == "Native" || (mode == "Auto" && (restart == "Never" || restart == "OnFailure"));
+}
+
+void inject(Json& pod, const Json& inspector, const std::vector<Mount>& mounts) {
+  Json sidecar = container(pod, inspector, mounts);
+  if (is_native(pod, inspector)) {
+    sidecar.set("restartPolicy", "Always");
+    Json::Array& first = pod.edit("spec").edit("initContainers").edit_items();
+    first.insert(first.begin(), std::move(sidecar));
+  } else {
+    pod.edit("spec").edit("containers").push(std::move(sidecar));
+  }
+}
+
+}  // namespace pvcscaling

@@ -1,0 +1,108 @@
+#include "injector.hpp"
+
+#include "injection.hpp"
+
+#include <davit/error.hpp>
+
+#include <charconv>
+
+namespace pvcscaling {
+namespace {
+
+using davit::concat;
+using davit::Context;
+
+constexpr std::string_view event_source = "pod-sidecar-injector";
+constexpr std::string_view event_reason = "InjectHealthcheckSidecar";
+
+bool is_decodable(const Json& pod) {
+  const auto is_list = [&](std::string_view name) {
+    return pod["spec"][name].is_array() || pod["spec"][name].is_null();
+  };
+  return pod["spec"].is_object() && is_list("containers") && is_list("initContainers") && is_list("volumes");
+}
+
+}  // namespace
+
+davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& pod) {
+  // Containers are immutable, so a patch to an update could only make it fail.
+  if (review.operation() != "CREATE") return davit::allow();
+  if (!is_decodable(pod)) return davit::deny("the object is not a Pod", 400);
+  if (!is_opted_in(pod) || has_sidecar(pod)) return davit::allow();
+
+  const auto named = named_inspector(pod);
+  const auto inspector = named ? find_inspector(ctx, *named) : std::nullopt;
+  if (!inspector) {
+    report(ctx, review, inspector,
+           named ? concat("the PodDiskInspector ", named->to_string(), " cannot be read")
+                 : "it lacks the annotation operator-name or operator-namespace");
+    return davit::allow();
+  }
+  if (reads_from_kubelet(inspector->json())) return davit::allow();
+
+  const auto mounts = claim_mounts(pod, [&](std::string_view claim) {
+    return is_block(ctx, {std::string(review.ns()), std::string(claim)});
+  });
+  std::string_view why_not = obstacle(pod, mounts);
+  if (why_not.empty() && is_native(pod, inspector->json()) && !has_native_sidecars(ctx)) {
+    why_not = "it needs a native sidecar, and so Kubernetes 1.29";
+  }
+  if (why_not.empty()) inject(pod, inspector->json(), mounts);
+  report(ctx, review, inspector, why_not);
+  return davit::allow();
+}
+
+// An inspector that was applied together with the Pod may not have reached the cache.
+std::optional<davit::Object> Injector::find_inspector(Context& ctx, const davit::Key& key) const {
+  try {
+    if (auto cached = ctx.get(caches_.inspectors, key)) return cached;
+  } catch (const davit::Error& error) {
+    if (error.code() != davit::Code::NotSynced) return std::nullopt;
+  }
+  try {
+    return ctx.fetch(inspector_kind, key);
+  } catch (const davit::Error& error) {
+    ctx.warning("cannot read an inspector", {{"inspector", key.to_string()}, {"error", error.what()}});
+    return std::nullopt;
+  }
+}
+
+// A claim that is not known may be about to be created, and is then most likely a filesystem.
+bool Injector::is_block(const Context& ctx, const davit::Key& claim) const {
+  try {
+    const auto found = ctx.get(caches_.claims, claim);
+    return found && (*found)["spec"]["volumeMode"] == "Block";
+  } catch (const davit::Error&) {
+    return false;
+  }
+}
+
+// A no is asked again, since the cluster may be upgraded.
+bool Injector::has_native_sidecars(Context& ctx) {
+  if (has_native_sidecars_) return true;
+  const Json version = Json::parse(ctx.fetch_path("/version"));
+  const std::string_view text = version["minor"].as_string();
+  int minor = 0;
+  std::from_chars(text.begin(), text.end(), minor);  // Some providers write "29+".
+  return has_native_sidecars_ = version["major"] != "1" || minor >= 29;
+}
+
+void Injector::report(Context& ctx, const davit::Review& review,
+                      const std::optional<davit::Object>& inspector, std::string_view obstacle) const {
+  if (!obstacle.empty()) review.warn(concat("the Pod gets no disk sidecar: ", obstacle));
+  if (review.dry_run()) return;
+  ctx.record(injections_, {obstacle.empty() ? "injected" : "skipped"});
+  if (!inspector) return;
+
+  const Json& metadata = review.object()["metadata"];
+  const std::string pod =
+      concat("Pod ", review.ns(), "/", metadata["name"].as_string(metadata["generateName"].as_string()));
+  if (obstacle.empty()) {
+    ctx.event(*inspector, event_reason, concat(pod, " was given the disk sidecar"), event_source);
+  } else {
+    ctx.warning_event(*inspector, event_reason, concat(pod, " got no disk sidecar: ", obstacle),
+                      event_source);
+  }
+}
+
+}  // namespace pvcscaling

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "caches.hpp"
+#include "names.hpp"
+
+#include <davit/webhook.hpp>
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+namespace pvcscaling {
+
+/// The webhook that gives a Pod which has opted in its disk sidecar. It never denies a sound Pod.
+class Injector {
+ public:
+  Injector(const Caches& caches, davit::Metric injections) : caches_(caches), injections_(injections) {}
+
+  davit::Verdict admit(davit::Context& ctx, const davit::Review& review, Json& pod);
+
+ private:
+  std::optional<davit::Object> find_inspector(davit::Context& ctx, const davit::Key& key) const;
+  bool is_block(const davit::Context& ctx, const davit::Key& claim) const;
+  bool has_native_sidecars(davit::Context& ctx);
+  void report(davit::Context& ctx, const davit::Review& review, const std::optional<davit::Object>& inspector,
+              std::string_view obstacle) const;
+
+  const Caches caches_;
+  const davit::Metric injections_;
+  std::atomic<bool> has_native_sidecars_ = false;
+};
+
+}  // namespace pvcscaling

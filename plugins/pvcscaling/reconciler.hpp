@@ -1,0 +1,52 @@
+#pragma once
+
+#include "caches.hpp"
+#include "claim_scaler.hpp"
+#include "metrics.hpp"
+#include "reminders.hpp"
+
+#include <davit/per_key.hpp>
+#include <davit/result.hpp>
+
+#include <chrono>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+namespace pvcscaling {
+
+/// Gives each inspector a pass over its claims at its interval, and keeps its status.
+class Reconciler {
+ public:
+  Reconciler(const Caches& caches, Metrics metrics) : caches_(caches), metrics_(std::move(metrics)) {}
+
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Notes {
+    std::string uid;
+    std::int64_t generation = 0;
+    Clock::time_point next_pass;
+    /// The Pods whose sidecars have been asked, by UID.
+    std::set<std::string> asked;
+    std::map<davit::Key, ClaimScaler> claims;
+    Reminders reminders;
+  };
+
+  void full_pass(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
+  void read_new_pods(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
+  void scale(davit::Context& ctx, const davit::Object& inspector, const Enrolment& enrolment,
+             Notes& notes) const;
+  void report(davit::Context& ctx, const davit::Key& key, Notes& notes) const;
+  [[nodiscard]] Json latest_requests(const davit::Context& ctx, const davit::Object& inspector,
+                                     const Notes& notes) const;
+
+  const Caches caches_;
+  const Metrics metrics_;
+  davit::PerKey<Notes> notes_;
+};
+
+}  // namespace pvcscaling

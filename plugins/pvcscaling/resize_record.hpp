@@ -1,0 +1,33 @@
+// Our latest request for a claim. It is written onto the claim in the resize itself, so that no crash can
+// lose a cooldown, and then copied into the inspector's status.
+#pragma once
+
+#include "policy.hpp"
+
+#include <optional>
+
+namespace pvcscaling {
+
+struct ResizeRecord {
+  /// In whole seconds.
+  davit::Time requested_at;
+  Bytes requested_size = 0;
+  /// The filesystem's total at the time, or 0 if that is not known.
+  Bytes filesystem_bytes = 0;
+};
+
+/// The claim's own record. One that is malformed, or was copied from another claim, is none.
+std::optional<ResizeRecord> record_on(const Json& claim);
+
+/// An entry of `status.pvcScalingStatus`, unless it is about an earlier claim of the same name.
+std::optional<ResizeRecord> record_in(const Json& entry, const Json& claim);
+
+/// The later of the two, with what the claim's own record says of the filesystem.
+std::optional<ResizeRecord> latest_record(const Json& entry, const Json& claim);
+
+/// The claim with its request raised, and the record set.
+Json resized(Json claim, const ResizeRecord& record);
+
+Json status_entry(const ResizeRecord& record, const Json& claim);
+
+}  // namespace pvcscaling

@@ -1,0 +1,7 @@
+# It runs in every enrolled Pod. Linked statically, it is resident only for the code that it uses.
+add_executable(manager disks.cpp main.cpp options.cpp server.cpp)
+target_link_libraries(manager PRIVATE davit::core)
+if(NOT DAVIT_SANITIZE)
+  target_link_options(manager PRIVATE -static-pie)
+endif()
+set_target_properties(manager PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/davit")

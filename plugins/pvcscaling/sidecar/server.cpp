@@ -1,0 +1,135 @@
+#include "server.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <arpa/inet.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <list>
+#include <system_error>
+#include <vector>
+
+namespace sidecar {
+namespace {
+
+using davit::concat;
+
+constexpr std::size_t max_head_bytes = 8192;
+// With no timer to wake for, the sidecar costs nothing between reads. The oldest client makes way instead.
+constexpr std::size_t max_clients = 32;
+
+// Returns -1, with `errno` set, on failure.
+template <class Address>
+int bind_to(int family, const Address& address) {
+  const int listener = ::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (listener < 0) return -1;
+  const int on = 1;
+  const int off = 0;
+  ::setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (family == AF_INET6) ::setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+  if (::bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+      ::listen(listener, SOMAXCONN) == 0) {
+    return listener;
+  }
+  const int failure = errno;
+  ::close(listener);
+  errno = failure;
+  return -1;
+}
+
+class Client {
+ public:
+  explicit Client(int fd) : fd_(fd) {}
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() { ::close(fd_); }
+
+  [[nodiscard]] pollfd interest() const {
+    return {.fd = fd_, .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLOUT)};
+  }
+
+  /// Returns false when the connection is done with.
+  bool advance(const std::function<Reply(std::string_view)>& answer) {
+    if (unsent_.empty()) {
+      std::array<char, 1024> block{};
+      const ssize_t count = ::recv(fd_, block.data(), block.size(), 0);
+      if (count <= 0) return count < 0 && errno == EAGAIN;
+      head_.append(block.data(), static_cast<std::size_t>(count));
+      if (head_.find("\r\n\r\n") == std::string::npos) return head_.size() < max_head_bytes;
+      unsent_ = respond(answer);
+    }
+    const ssize_t count = ::send(fd_, unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+    if (count < 0) return errno == EAGAIN;
+    return !unsent_.erase(0, static_cast<std::size_t>(count)).empty();
+  }
+
+ private:
+  [[nodiscard]] std::string respond(const std::function<Reply(std::string_view)>& answer) const {
+    const auto words = davit::split(std::string_view(head_).substr(0, head_.find('\r')), ' ');
+    Reply reply{"400 Bad Request"};
+    if (words.size() == 3)
+      reply = words[0] == "GET" ? answer(words[1].substr(0, words[1].find('?')))
+                                : Reply{"405 Method Not Allowed"};
+    return concat("HTTP/1.1 ", reply.status,
+                  "\r\nContent-Type: application/json\r\nContent-Length: ", reply.json.size(),
+                  "\r\nConnection: close\r\n\r\n", reply.json);
+  }
+
+  const int fd_;
+  std::string head_;
+  std::string unsent_;
+};
+
+}  // namespace
+
+int listen_on(std::string_view address) {
+  const auto colon = address.rfind(':');
+  const std::string_view digits = address.substr(colon + 1);
+  std::string host(address.substr(0, colon));
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  std::uint16_t port = 0;
+  const auto read = std::from_chars(digits.begin(), digits.end(), port);
+
+  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(port)};
+  const bool as_six = host.empty() || ::inet_pton(AF_INET6, host.c_str(), &six.sin6_addr) == 1;
+  const bool as_four = host.empty() || ::inet_pton(AF_INET, host.c_str(), &four.sin_addr) == 1;
+  if (colon == std::string_view::npos || read.ec != std::errc() || read.ptr != digits.end() ||
+      !(as_six || as_four)) {
+    throw davit::Error(davit::Code::Invalid, concat(davit::quote(address), " is not :PORT or IP:PORT"));
+  }
+
+  int listener = as_six ? bind_to(AF_INET6, six) : -1;
+  if (listener < 0 && as_four) listener = bind_to(AF_INET, four);
+  if (listener >= 0) return listener;
+  throw davit::Error(davit::Code::Failed,
+                     concat("cannot listen on ", address, ": ", std::generic_category().message(errno)));
+}
+
+void serve(int listener, const std::function<Reply(std::string_view)>& answer) {
+  std::list<Client> clients;
+  std::vector<pollfd> watched;
+  while (true) {
+    watched.assign({{.fd = listener, .events = POLLIN}});
+    for (const Client& client : clients) watched.push_back(client.interest());
+    ::poll(watched.data(), watched.size(), -1);
+
+    std::size_t place = 0;
+    for (auto client = clients.begin(); client != clients.end();) {
+      client = watched[++place].revents == 0 || client->advance(answer) ? std::next(client)
+                                                                        : clients.erase(client);
+    }
+    if (watched.front().revents == 0) continue;
+    if (clients.size() == max_clients) clients.pop_front();
+    const int accepted = ::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (accepted >= 0) clients.emplace_back(accepted);
+  }
+}
+
+}  // namespace sidecar

@@ -1,0 +1,64 @@
+#include "sizing.hpp"
+
+#include "wide.hpp"
+
+#include <davit/error.hpp>
+#include <davit/quantity.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace pvcscaling {
+namespace {
+
+constexpr Bytes mebibyte = Bytes{1} << 20;
+constexpr Bytes largest = std::numeric_limits<Bytes>::max();
+
+}  // namespace
+
+double seconds_until_full(const Usage& space, double rate) {
+  return static_cast<double>(space.free) / rate;
+}
+
+Bytes forecast_need(const Policy& policy, const Usage& space, double rate) {
+  if (!policy.forecast || rate <= 0) return 0;
+  const std::chrono::duration<double> ahead = policy.cooldown + policy.forecast->lead_time;
+  const auto growth = static_cast<Wide>(std::round(std::min(rate * ahead.count(), 0x1p63)));
+  const Wide threshold = std::clamp<std::int64_t>(policy.space_threshold, 1, 100);
+  const Wide need = round_up((space.used() + growth) * 100, threshold * mebibyte) / threshold;
+  return static_cast<Bytes>(std::min<Wide>(need, largest));
+}
+
+Bytes next_size(const Policy& policy, Bytes capacity, Bytes need) {
+  Wide step =
+      policy.increase > 0 ? policy.increase : divide_rounded(Wide{capacity} * policy.increase_percent, 100);
+  // A forecast can be far off, so unless a limit was chosen it at most doubles the claim.
+  const Wide wanted = Wide{need} - capacity;
+  step = std::max(step, policy.max_increase > 0 ? wanted : std::min<Wide>(wanted, capacity));
+  step = std::max<Wide>(step, policy.min_increase);
+  if (policy.max_increase > 0) step = std::min<Wide>(step, policy.max_increase);
+  if (step <= 0) throw davit::Error(davit::Code::Invalid, "the increase comes to no bytes");
+
+  Wide target = capacity + step;
+  if (policy.round_up_to > 0) target = round_up(target, policy.round_up_to);
+  if (policy.max_size > 0) target = std::min<Wide>(target, policy.max_size);
+  if (target > largest) throw davit::Error(davit::Code::Invalid, "the new size would be over 2^63-1 bytes");
+  return static_cast<Bytes>(target);
+}
+
+std::string size_text(Bytes size) {
+  std::string binary = davit::Quantity(size, davit::Quantity::Format::Binary).to_string();
+  std::string decimal = davit::Quantity(size).to_string();
+  return binary.size() <= decimal.size() ? std::move(binary) : std::move(decimal);
+}
+
+Bytes size_of(const Json& quantity) {
+  try {
+    return quantity.is_null() ? 0 : davit::Quantity::from_json(quantity).as_int();
+  } catch (const davit::Error&) {
+    return 0;
+  }
+}
+
+}  // namespace pvcscaling

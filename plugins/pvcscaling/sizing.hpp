@@ -1,0 +1,28 @@
+// How large a claim should become.
+#pragma once
+
+#include "policy.hpp"
+#include "readings.hpp"
+
+#include <string>
+
+namespace pvcscaling {
+
+/// How long until `space` is full at `rate` bytes a second, which is above 0.
+double seconds_until_full(const Usage& space, double rate);
+
+/// The size at which usage is still under the threshold after the cooldown and the lead time have passed at
+/// `rate` bytes a second. 0 if the forecast is off or nothing grows.
+Bytes forecast_need(const Policy& policy, const Usage& space, double rate);
+
+/// The size to request for a claim of that capacity. It is above the capacity unless that has reached the
+/// maximum, which it never exceeds. Throws `davit::Error` if the step is nothing or the size overflows.
+Bytes next_size(const Policy& policy, Bytes capacity, Bytes need = 0);
+
+/// The shortest quantity of exactly that size.
+std::string size_text(Bytes size);
+
+/// A quantity's bytes, or 0 if it cannot be read.
+Bytes size_of(const Json& quantity);
+
+}  // namespace pvcscaling

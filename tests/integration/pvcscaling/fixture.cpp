@@ -1,0 +1,195 @@
+#include "fixture.hpp"
+
+#include <davit/patch.hpp>
+#include <davit/quantity.hpp>
+
+#include <algorithm>
+#include <random>
+
+namespace davit::test {
+
+std::string key_of(std::string_view name) {
+  return concat("pvc-autoscaler-operator.kubernetes.io/", name);
+}
+
+Json annotations(std::string_view text) {
+  const Json given = yaml(text);
+  Json full = Json::object();
+  for (const auto& [name, value] : given.members()) full.set(key_of(name), value);
+  return full;
+}
+
+std::uint32_t random_host() {
+  return 0x010000U + std::random_device()() % 0xF00000U;
+}
+
+std::string address_of(std::uint32_t host) {
+  return concat("127.", host >> 16U, ".", host >> 8U & 0xFFU, ".", host & 0xFFU);
+}
+
+Disks::Disks(bool ipv6)
+    : ip_(ipv6 ? "::1" : address_of(host_)),
+      server_([this](Exchange& exchange) { answer(exchange); },
+              {.ipv6 = ipv6, .port = sidecar_port, .host = host_}) {}
+
+void Disks::use(std::string_view claim, int percent, std::int64_t total) {
+  report(claim, Json{{"all_bytes", total}, {"free_bytes", total / 100 * (100 - percent)}}.dump());
+}
+
+void Disks::report(std::string_view claim, std::string_view entry) {
+  const std::scoped_lock lock(mutex_);
+  entries_[std::string(claim)] = yaml(entry).set("pvc_name", claim);
+}
+
+void Disks::behave(Script script) {
+  const std::scoped_lock lock(mutex_);
+  script_ = std::move(script);
+}
+
+testing::AssertionResult Disks::three_passes() const {
+  return eventually([this] { return reads(); }, testing::Ge(reads() + 4));
+}
+
+void Disks::answer(Exchange& exchange) {
+  std::unique_lock lock(mutex_);
+  const Script script = script_;
+  Json reply = Json::array();
+  for (const auto& [claim, entry] : entries_) reply.push(entry);
+  lock.unlock();
+  if (script) return script(exchange);
+  const bool failed =
+      std::ranges::any_of(reply.items(), [](const Json& entry) { return entry.contains("error"); });
+  exchange.reply(failed ? 500 : 200, reply.dump(), {{"Content-Type", "text/plain"}});
+}
+
+void ScalingTest::start(const Json& server) {
+  cluster.apply(yaml(concat("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: ", ns,
+                            "}, provisioner: test.example, allowVolumeExpansion: true}")));
+  host.reset();
+  host.emplace(cluster, HostOptions{.config = {{"cluster", {{"namespaces", Json::array({ns, other_ns})}}},
+                                               {"leaderElection", {{"enabled", false}}},
+                                               {"admission", admission_on(free_port())},
+                                               {"plugins", {{"pvcscaling", Json::object()}}}},
+                                    .ns = ns,
+                                    .cluster = server});
+  ASSERT_TRUE(eventually([&] { return host->log(); }, testing::HasSubstr("controller started")));
+  ASSERT_TRUE(eventually([&] {
+    cluster.create(path("pods") + "?dryRun=All", pod("probe", {}));
+    return host->metric("controller_runtime_webhook_requests_total").value_or(0) > 0;
+  }));
+}
+
+std::string ScalingTest::path(std::string_view resource, std::string_view name) const {
+  std::string_view space = ns;
+  if (name.starts_with(other_ns + "/")) {
+    space = other_ns;
+    name.remove_prefix(other_ns.size() + 1);
+  }
+  return concat(resource == "poddiskinspectors" ? "/apis/autoscaler.allthatjazzleo/v1alpha1" : "/api/v1",
+                "/namespaces/", space, "/", resource, name.empty() ? "" : "/", name);
+}
+
+void ScalingTest::inspector(std::string_view name, std::string_view scaling, std::string_view spec) {
+  Json made = yaml(
+      "{sidecarImage: image, pollInterval: 1s, pvcScaling: {usedSpacePercentage: 80, increaseQuantity: "
+      "20%}}");
+  made = apply_merge_patch(apply_merge_patch(made, {{"pvcScaling", yaml(scaling)}}), yaml(spec));
+  const bool elsewhere = name.starts_with(other_ns + "/");
+  cluster.apply({{"apiVersion", "autoscaler.allthatjazzleo/v1alpha1"},
+                 {"kind", "PodDiskInspector"},
+                 {"metadata", {{"name", name.substr(name.find('/') + 1)}}},
+                 {"spec", made}},
+                elsewhere ? other_ns : ns);
+}
+
+void ScalingTest::claim(std::string_view name, std::string_view own_annotations, std::string_view size,
+                        std::string_view changes) {
+  const Json made{{"metadata", {{"name", name}, {"annotations", annotations(own_annotations)}}},
+                  {"spec", yaml(concat("{accessModes: [ReadWriteMany], storageClassName: ", ns,
+                                       ", resources: {requests: {storage: ", size, "}}}"))}};
+  cluster.create(path("persistentvolumeclaims"), apply_merge_patch(made, yaml(changes)));
+  set_claim_status(name, concat("{phase: Bound, capacity: {storage: ", size, "}}"));
+}
+
+Json ScalingTest::pod(std::string_view name, const std::vector<std::string>& claims,
+                      std::string_view more_annotations, std::string_view spec) const {
+  const Json opted_in =
+      annotations(concat("{enabled: 'true', operator-name: main, operator-namespace: ", ns, "}"));
+  Json base = yaml("containers: [{name: app, image: app}]");
+  for (const std::string& one : claims) {
+    base.edit("volumes").push(
+        {{"name", concat("v", base["volumes"].size())}, {"persistentVolumeClaim", {{"claimName", one}}}});
+  }
+  return {{"metadata",
+           {{"name", name}, {"annotations", apply_merge_patch(opted_in, annotations(more_annotations))}}},
+          {"spec", apply_merge_patch(base, yaml(spec))}};
+}
+
+void ScalingTest::run(const Json& manifest, std::string_view ip) {
+  cluster.create(path("pods"), manifest);
+  cluster.patch(path("pods", concat(manifest["metadata"]["name"].as_string(), "/status")),
+                {{"status", {{"phase", "Running"}, {"podIP", ip}, {"podIPs", Json::array({{{"ip", ip}}})}}}});
+}
+
+void ScalingTest::full_claims(const std::map<std::string, std::string>& annotations_by_claim) {
+  std::vector<std::string> names;
+  for (const auto& [name, own] : annotations_by_claim) {
+    claim(name, own.empty() ? "{}" : own);
+    disks.use(name, 90);
+    names.push_back(name);
+  }
+  run(pod("app", names), disks.ip());
+}
+
+void ScalingTest::set_claim_status(std::string_view name, std::string_view status) {
+  cluster.patch(path("persistentvolumeclaims", concat(name, "/status")), {{"status", yaml(status)}});
+}
+
+Json ScalingTest::status(std::string_view inspector) const {
+  return cluster.get(path("poddiskinspectors", inspector))["status"];
+}
+
+Json ScalingTest::volume(std::string_view claim, std::string_view inspector) const {
+  const Json all = status(inspector)["volumes"];
+  for (const Json& entry : all.items()) {
+    if (entry["claim"] == concat(ns, "/", claim)) return entry;
+  }
+  return {};
+}
+
+testing::AssertionResult ScalingTest::reaches(std::string_view claim, std::string_view state,
+                                              std::string_view inspector) const {
+  return eventually([&] { return volume(claim, inspector); }, includes({{"state", state}}));
+}
+
+testing::AssertionResult ScalingTest::grows_to(std::string_view claim, std::string_view size) const {
+  const auto request = [&] {
+    return Quantity::from_json(
+               cluster.get(path("persistentvolumeclaims", claim))["spec"]["resources"]["requests"]["storage"])
+        .as_int();
+  };
+  return eventually(request, Quantity::parse(size).as_int());
+}
+
+std::size_t ScalingTest::writes_to(std::string_view claim) const {
+  return static_cast<std::size_t>(std::ranges::count_if(host->requests(), [&](const Audited& request) {
+    return request.is_write() && request.resource == "persistentvolumeclaims" && request.name == claim &&
+           request.code == 200;
+  }));
+}
+
+std::int64_t ScalingTest::events(std::string_view name, std::string_view reason) const {
+  std::int64_t count = 0;
+  for (const Json& event : cluster.list(
+           concat(path("events"), "?fieldSelector=involvedObject.name=", name, ",reason=", reason))) {
+    count += event["count"].as_int();
+  }
+  return count;
+}
+
+testing::AssertionResult ScalingTest::raises(std::string_view name, std::string_view reason,
+                                             std::int64_t times) const {
+  return eventually([&] { return events(name, reason); }, times) << " (" << reason << " on " << name << ")";
+}
+
+}  // namespace davit::test

@@ -1,0 +1,172 @@
+// Whom the plugin asks about usage, and what it believes.
+
+#include "fixture.hpp"
+#include "support/relay.hpp"
+
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+using Sources = ScalingTest;
+
+TEST_F(Sources, ABadEntryAffectsNoOtherAndAPodSpeaksOnlyForItsOwnClaims) {
+  inspector();
+  for (const std::string_view name : {"failed", "impossible", "good", "foreign"}) claim(name);
+  disks.report("failed", "{error: input/output error, all_bytes: 100}");
+  disks.report("impossible", "{all_bytes: 100, free_bytes: 101}");
+  disks.use("good", 90);
+  disks.use("foreign", 90);
+  Disks quiet;
+  quiet.use("foreign", 10);
+  run(pod("neighbour", {"foreign"}), quiet.ip());
+  run(pod("app", {"failed", "impossible", "good"}), disks.ip());
+
+  EXPECT_TRUE(grows_to("good", "120Gi"));
+  ASSERT_TRUE(disks.three_passes());
+  for (const std::string_view name : {"failed", "impossible", "foreign"})
+    EXPECT_EQ(writes_to(name), 0U) << name;
+  EXPECT_THAT(volume("failed"),
+              includes(yaml("{state: NoData, message: 'the sidecar reports: input/output error'}")));
+  EXPECT_EQ(status()["conditions"].item(1)["reason"], "NoData");
+}
+
+TEST_F(Sources, SidecarsThatHangOrTalkNonsenseHoldOnlyTheirOwnClaims) {
+  Disks sound(true);
+  sound.use("sound", 100);
+  disks.use("lured", 100);
+  const std::map<std::string, Script> faults{
+      {"hangs", [](Exchange& exchange) { exchange.hang(); }},
+      {"garbage", [](Exchange& exchange) { exchange.reply(200, "<html>"); }},
+      {"endless",
+       [](Exchange& exchange) {
+         exchange.reply(200, std::string(2U << 20U, ' ') + R"([{"pvc_name":"endless","all_bytes":1}])");
+       }},
+      {"lured", [&](Exchange& exchange) {
+         exchange.reply(302, "", {{"Location", concat("http://", disks.ip(), ":1251/disk")}});
+       }}};
+  std::array<Disks, 4> sidecars;
+  inspector("main", "{}", "pvcScaling: null");
+  auto* sidecar = sidecars.begin();
+  for (const auto& [name, fault] : faults) {
+    claim(name);
+    sidecar->behave(fault);
+    run(pod(name, {name}), sidecar++->ip());
+  }
+  claim("sound");
+  run(pod("sound", {"sound"}), sound.ip());
+  cluster.patch(path("pods", "sound/status"), yaml("status: {conditions: [{type: Ready, status: 'False'}]}"));
+  inspector();
+
+  EXPECT_TRUE(grows_to("sound", "120Gi"));
+  for (const auto& [name, fault] : faults) EXPECT_TRUE(reaches(name, "NoData")) << name;
+  EXPECT_THAT(std::string(volume("hangs")["message"].as_string()), HasSubstr("timed out"));
+  EXPECT_THAT(host->metric("davit_pvcscaling_read_errors_total", {{"source", "Sidecar"}}),
+              testing::Optional(testing::Ge(4)));
+  EXPECT_EQ(disks.reads(), 0U);
+}
+
+TEST_F(Sources, APodIsReadWhenItGainsAnAddressAndNotForOtherChanges) {
+  inspector("main", "{}", "pollInterval: 1h");
+  ASSERT_TRUE(raises("main", "PVCAutoScaleCollectUsage"));
+  Disks shunned;
+  for (const std::string name : {"finished", "off"}) {
+    claim(name);
+    cluster.create(path("pods"), pod(name, {name}));
+  }
+  cluster.create(path("pods"), pod("no-address", {"data"}));
+  cluster.patch(path("pods", "off"), {{"metadata", {{"annotations", annotations("enabled: 'false'")}}}});
+  for (const auto& [name, phase] : {std::pair("finished", "Succeeded"), {"off", "Running"}}) {
+    cluster.patch(path("pods", concat(name, "/status")),
+                  {{"status", {{"phase", phase}, {"podIP", shunned.ip()}}}});
+  }
+  claim("data");
+  disks.use("data", 50);
+  run(pod("app", {"data"}), disks.ip());
+  ASSERT_TRUE(reaches("data", "OK"));
+
+  const auto status_writes = [&] {
+    return std::ranges::count(host->requests(), "poddiskinspectors/status", &Audited::resource);
+  };
+  const Json version = cluster.get(path("poddiskinspectors", "main"))["metadata"]["resourceVersion"];
+  const auto before = status_writes();
+  for (int i = 0; i < 100; ++i)
+    cluster.patch(path("pods", "app"), {{"metadata", {{"labels", {{"count", concat(i)}}}}}});
+  EXPECT_TRUE(consistently([&] { return disks.reads(); }, 1U, 500ms));
+  EXPECT_LE(status_writes(), before + 1);  // The audit log may have been behind.
+  EXPECT_EQ(cluster.get(path("poddiskinspectors", "main"))["metadata"]["resourceVersion"], version);
+  EXPECT_EQ(shunned.reads(), 0U);
+}
+
+TEST_F(Sources, DeletingTheInspectorStopsTheReadsAndChangesNothingElse) {
+  inspector();
+  full_claims({{"data", ""}});
+  ASSERT_TRUE(reaches("data", "Resizing"));
+  const auto objects = [&] {
+    return Json::array(
+        {cluster.get(path("pods", "app")), cluster.get(path("persistentvolumeclaims", "data"))});
+  };
+  const Json before = objects();
+  cluster.remove(path("poddiskinspectors", "main"));
+  ASSERT_TRUE(eventually([&] { return host->metric("davit_pvcscaling_state"); }, std::nullopt));
+  EXPECT_TRUE(consistently([&] { return disks.reads(); }, disks.reads(), 2500ms));
+  EXPECT_EQ(objects(), before);
+}
+
+TEST_F(Sources, AFailingKubeletHoldsOnlyTheClaimsOfItsNode) {
+  Relay relay(cluster);
+  const auto is_proxied = [](const Received& request) {
+    return request.path.ends_with("/proxy/stats/summary");
+  };
+  relay.intercept(is_proxied, [this](Exchange& exchange) {
+    Json volumes;
+    for (const std::string_view name : {"dark", "named", "selected", "second-scratch", "unselected"}) {
+      volumes.push({{"pvcRef", {{"namespace", ns}, {"name", name}}},
+                    {"capacityBytes", 100},
+                    {"availableBytes", 10},
+                    {"time", format_time(now())}});
+    }
+    const bool is_down = exchange.request().path.starts_with("/api/v1/nodes/down/");
+    exchange.reply(is_down ? 503 : 200,
+                   is_down ? "" : Json{{"pods", Json::array({{{"volume", volumes}}})}}.dump());
+  });
+  start({{"server", relay.url()}});
+  inspector("main", "{}", "{source: Kubelet, claimSelector: {matchLabels: {tier: queue}}}");
+  for (const std::string_view name : {"dark", "named", "second-scratch", "unselected"}) claim(name);
+  claim("selected", "{}", "100Gi", "metadata: {labels: {tier: queue}}");
+  cluster.create(path("pods"), pod("first", {"dark"}, "{}", "nodeName: down"));
+  Json second = pod("second", {"named"}, "{}", "nodeName: up");
+  second.edit("spec").edit("volumes").push(
+      yaml("{name: scratch, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], "
+           "resources: {requests: {storage: 1}}}}}}"));
+  EXPECT_EQ(cluster.create(path("pods"), second)["spec"]["containers"].size(), 1U);
+  cluster.create(path("pods"), pod("plain", {"selected", "unselected"},
+                                   "{enabled: null, operator-name: null}", "nodeName: up"));
+
+  for (const std::string_view name : {"named", "selected", "second-scratch"})
+    EXPECT_TRUE(grows_to(name, "120Gi")) << name;
+  EXPECT_TRUE(reaches("dark", "NoData"));
+  for (const std::string_view name : {"dark", "unselected"}) EXPECT_TRUE(grows_to(name, "100Gi")) << name;
+  EXPECT_EQ(volume("unselected"), Json());
+  host.reset();
+}
+
+TEST_F(Sources, WithoutTheOptionalRightAKubeletsClaimsSayWhichItIs) {
+  inspector("main", "{}", "source: Kubelet");
+  claim("data");
+  cluster.create(path("pods"), pod("app", {"data"}, "{}", "nodeName: somewhere"));
+  EXPECT_TRUE(eventually([&] { return std::string(volume("data")["message"].as_string()); },
+                         HasSubstr("get nodes/proxy")));
+  EXPECT_THAT(
+      cluster.get(concat("/apis/rbac.authorization.k8s.io/v1/clusterroles/", ns, "-kubelet-stats"))["rules"],
+      includes(yaml("[{resources: [nodes/proxy], verbs: [get]}]")));
+}
+
+}  // namespace
+}  // namespace davit::test
