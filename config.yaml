@@ -12,3 +12,4 @@ plugins: # Listing a plugin enables it. `davit plugins NAME` shows its settings.
   sandbox:
     config:
       clusterDomain: cluster.local
+  pvcscaling: # It has a webhook, so outside a cluster also set `admission.url`.

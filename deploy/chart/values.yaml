@@ -13,6 +13,12 @@ plugins:
   sandbox:
     enabled: true
     config: {}
+  pvcscaling:
+    enabled: false
+
+# Rights that plugins can do without, and that are granted only if listed here.
+#   kubelet-stats   `get nodes/proxy`, for pvcscaling's source Kubelet. It also allows running commands in any Pod.
+optionalRoles: []
 
 # These three are passed on to davit's config.
 cluster:

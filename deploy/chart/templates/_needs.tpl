@@ -4,12 +4,13 @@ What the enabled plugins need, as JSON:
   own       RBAC rules in the release's namespace
   watched   rules wherever the host watches
   cluster   rules that cannot be confined
+  optional  rules that are bound only on request, by the name of their role
   webhooks  whether there are any
 
 It is read from manifests/, which scripts/generate-chart fills from `davit manifests` with stand-in names.
 */}}
 {{- define "davit.needs" -}}
-{{- $needs := dict "crds" list "own" list "watched" list "cluster" list "webhooks" false -}}
+{{- $needs := dict "crds" list "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
 {{- $files := list -}}
 {{- range $name, $plugin := include "davit.plugins" . | fromJson -}}
   {{- if $plugin.image -}}
@@ -41,6 +42,8 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- $where := get (dict "stand-in-namespace" "own" "stand-in-watched" "watched") ($object.metadata.namespace | default "") | default "cluster" -}}
     {{- if eq $object.kind "CustomResourceDefinition" -}}
       {{- $_ := set $needs "crds" (append $needs.crds $object) -}}
+    {{- else if dig "metadata" "labels" "davit/optional" "" $object -}}
+      {{- $_ := set $needs.optional (get $object.metadata.labels "davit/optional") $object.rules -}}
     {{- else if not (and (hasPrefix "any-" $file) (eq $where "watched")) -}}
       {{- range $object.rules -}}
         {{- $secret := and (eq $where "own") (has "secrets" .resources) -}}

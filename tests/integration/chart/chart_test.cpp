@@ -119,6 +119,7 @@ TEST_F(Chart, RefusesWrongValuesByName) {
            {"cluster: {namespaces: ['']}", "namespaces"},
            {"plugins: {sandbox: {confg: {}}}", "confg"},
            {"plugins: {sandbocks: {}}", "plugins.sandbocks: davit's image has no such plugin"},
+           {"optionalRoles: [kubelet-stats]", "no enabled plugin has the role"},
            {"leaderElection: {enabled: false}", "set replicas to 1"}}) {
     const Finished done = attempt(values);
     EXPECT_NE(done.status, 0) << values;
@@ -131,6 +132,12 @@ TEST_F(Chart, AConfinedReleaseHasNothingClusterWide) {
   ASSERT_THAT(rendered, Not(IsEmpty()));
   for (const Json& object : rendered)
     EXPECT_TRUE(object["metadata"].contains("namespace")) << object["kind"].dump();
+}
+
+TEST_F(Chart, AnOptionalRoleIsBoundOnlyOnRequest) {
+  const auto binding = testing::Contains(includes(yaml("roleRef: {name: blue-kubelet-stats}")));
+  EXPECT_THAT(render("plugins: {pvcscaling: {enabled: true}}"), Not(binding));
+  EXPECT_THAT(render("{plugins: {pvcscaling: {enabled: true}}, optionalRoles: [kubelet-stats]}"), binding);
 }
 
 TEST_F(Chart, TheServiceMonitorFindsTheMetricsPort) {
@@ -180,6 +187,8 @@ INSTANTIATE_TEST_SUITE_P(
     Chart, Installs,
     testing::Values(Install{"Default", "{}"},
                     Install{"V1alpha1", "plugins: {sandbox: {config: {v1alpha1: true}}}"},
+                    Install{"Pvcscaling",
+                            "plugins: {sandbox: {enabled: false}, pvcscaling: {enabled: true}}"},
                     Install{"Confined", "cluster: {namespaces: [a, ops]}"},
                     Install{"ConfinedWithV1alpha1",
                             "{cluster: {namespaces: [a]}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},

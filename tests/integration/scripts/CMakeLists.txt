@@ -2,8 +2,11 @@ davit_add_test(scripts_test
   SOURCES cluster_test.cpp demo_test.cpp install_test.cpp
   LINK test_cluster test_server
   LABELS integration
-  DEPENDS davit plugin_sandbox
+  DEPENDS davit manager plugin_pvcscaling plugin_sandbox
 )
 
 add_test(NAME schemas_are_current COMMAND "${PROJECT_SOURCE_DIR}/scripts/generate-schemas" --check)
 set_tests_properties(schemas_are_current PROPERTIES LABELS integration TIMEOUT 300 SKIP_RETURN_CODE 77)
+
+add_test(NAME alert_rules COMMAND "${PROJECT_SOURCE_DIR}/scripts/promtool" test rules "${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yaml")
+set_tests_properties(alert_rules PROPERTIES LABELS integration TIMEOUT 300 SKIP_RETURN_CODE 77)

@@ -73,6 +73,7 @@ TEST_F(Demo, OnANodeThePrintedCommandsReachTheSandbox) {
   ASSERT_TRUE(is_up(process));
   const std::string out = process.out();
   EXPECT_THAT(out, testing::ContainsRegex("kubectl exec hello -- ps\n.*sleep 86400"));
+  EXPECT_THAT(out, testing::ContainsRegex("df -h /data\n.*tmpfs +128.0M"));
   ASSERT_THAT(out, testing::Not(HasSubstr("simulated")));
 
   const std::size_t start = out.find("  ", out.find("another terminal:"));
@@ -94,6 +95,7 @@ TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
   EXPECT_EQ(done.status, 0) << done;
   EXPECT_THAT(done.out, testing::ContainsRegex("hello +True +DependenciesReady"));
   EXPECT_THAT(done.out, HasSubstr("readiness is simulated"));
+  EXPECT_THAT(done.out, HasSubstr("growing from 64Mi to 128Mi"));
   EXPECT_THAT(leftovers(), IsEmpty());
 }
 
