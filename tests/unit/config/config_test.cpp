@@ -79,10 +79,10 @@ class ConfigFile : public testing::Test {
 TEST_F(ConfigFile, NeedsOnlyAVersion) {
   const config::Config config = load("version: 1");
   EXPECT_EQ(config.name, "davit");
-  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), true, 8));
+  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), true, false, 8));
   EXPECT_THAT(config.leader_election, FieldsAre(true, 15s, 10s, 2s));
   EXPECT_THAT(config.admin, FieldsAre("", 8080));
-  EXPECT_THAT(config.admission, FieldsAre(FieldsAre("", 9443), "", "davit-system", "davit", true));
+  EXPECT_THAT(config.admission, FieldsAre(FieldsAre("", 9443), "", "davit-system", "davit", true, "", 5s));
   EXPECT_EQ(config.log_level, log::Level::Info);
   EXPECT_EQ(config.log_format, log::Format::Text);
   EXPECT_EQ(config.shutdown_timeout, 25s);
@@ -94,10 +94,12 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
   const config::Config config = load(R"(
       version: 1
       name: no
-      cluster: {kubeconfig: ./kube/config, namespaces: [a, 010, a], installCRDs: off, maxWritesInFlight: 2}
+      cluster: {kubeconfig: ./kube/config, namespaces: [a, 010, a], installCRDs: off, ownedByRoles: on,
+                maxWritesInFlight: 2}
       leaderElection: {enabled: false, leaseDuration: 1m, renewDeadline: 1201ms, retryPeriod: 1s}
       admin: {listen: "[::1]:0"}
-      admission: {listen: "localhost:1", url: "https://[::1]/hooks/", service: {namespace: a, name: b}, register: no}
+      admission: {listen: "localhost:1", url: "https://[::1]/hooks/", service: {namespace: a, name: b}, register: no,
+                  certDir: tls, shutdownDelay: 0s}
       log: {level: debug, format: json}
       shutdownTimeout: 1.5s
       pluginPath: [/opt/plugins, ../lib]
@@ -106,10 +108,11 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
           path: lib/other.so
           rights: [{apiGroups: [""], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}])");
   EXPECT_EQ(config.name, "no");
-  EXPECT_THAT(config.cluster, FieldsAre(folder.path("kube/config"), ElementsAre("a", "010"), false, 2));
+  EXPECT_THAT(config.cluster, FieldsAre(folder.path("kube/config"), ElementsAre("a", "010"), false, true, 2));
   EXPECT_THAT(config.leader_election, FieldsAre(false, 60s, 1201ms, 1s));
   EXPECT_THAT(config.admin, FieldsAre("::1", 0));
-  EXPECT_THAT(config.admission, FieldsAre(FieldsAre("localhost", 1), "https://[::1]/hooks", "a", "b", false));
+  EXPECT_THAT(config.admission, FieldsAre(FieldsAre("localhost", 1), "https://[::1]/hooks", "a", "b", false,
+                                          folder.path("tls"), 0s));
   EXPECT_EQ(config.log_level, log::Level::Debug);
   EXPECT_EQ(config.log_format, log::Format::Json);
   EXPECT_EQ(config.shutdown_timeout, 1500ms);
