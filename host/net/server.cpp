@@ -296,9 +296,9 @@ class Server::Impl {
         pause_(site_.io),
         handlers_("http", {.threads = site_.options.max_handler_threads, .idle_lifetime = 60s}) {
     if (handler) {
-      const std::shared_ptr<Route> route =
+      const auto route =
           std::make_shared<HandlerRoute>(std::move(handler), site_.options.max_body_bytes, handlers_);
-      site_.router = [route](const ServerRequest&) { return route; };
+      site_.router = [route](const ServerRequest&) { return std::shared_ptr<Route>(route); };
     }
     site_.mailbox->io = &site_.io;
     await_arrival();
