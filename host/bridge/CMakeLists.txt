@@ -11,6 +11,7 @@ davit_add_layer(bridge
   ext_metrics.cpp
   ext_object.cpp
   ext_tasks.cpp
+  ext_trace.cpp
   ext_yaml.cpp
   host_table.cpp
   instance.cpp

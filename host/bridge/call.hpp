@@ -11,6 +11,7 @@
 #include <davit/key.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -80,6 +81,9 @@ struct davit_call {
   std::vector<std::string>* index_values = nullptr;
   std::vector<davit::Key>* mapped_keys = nullptr;
 
+  /// Told how the callback ended.
+  std::function<void(davit_code)> on_return;
+
   std::string message;
   std::string status;
   /// Ending a registration cancels its request, and waits for that.
@@ -110,11 +114,14 @@ davit_code guarded(davit_call* call, const Body& body) noexcept {
 /// Runs a plugin's callback. The SDK lets no exception out, but a plugin written without it might.
 template <class Callback>
 davit_code invoke(davit_call& call, const Callback& callback) noexcept {
+  davit_code code = DAVIT_FAILED;
   try {
-    return callback();
+    code = callback();
   } catch (...) {
-    return call.report_exception();
+    code = call.report_exception();
   }
+  if (call.on_return) guarded(&call, [&] { call.on_return(code); });
+  return code;
 }
 
 }  // namespace davit::bridge

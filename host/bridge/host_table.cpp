@@ -11,7 +11,7 @@ namespace davit::bridge {
 namespace {
 
 const void* extension(davit_str id) noexcept {
-  static constexpr std::array<std::pair<std::string_view, const void*>, 10> tables{{
+  static constexpr std::array<std::pair<std::string_view, const void*>, 11> tables{{
       {DAVIT_EXT_ADMISSION, &admission_table},
       {DAVIT_EXT_API, &api_table},
       {DAVIT_EXT_CACHE, &cache_table},
@@ -21,6 +21,7 @@ const void* extension(davit_str id) noexcept {
       {DAVIT_EXT_METRICS, &metrics_table},
       {DAVIT_EXT_OBJECT, &object_table},
       {DAVIT_EXT_TASKS, &tasks_table},
+      {DAVIT_EXT_TRACE, &trace_table},
       {DAVIT_EXT_YAML, &yaml_table},
   }};
   for (const auto& [name, table] : tables) {

@@ -19,7 +19,8 @@ class Registry;
 }  // namespace davit::cache
 namespace davit::runtime {
 class EventRecorder;
-}
+class SpanExporter;
+}  // namespace davit::runtime
 namespace davit::telemetry {
 class Metrics;
 }
@@ -35,6 +36,8 @@ struct Services {
   runtime::EventRecorder& events;
   admission::Router& webhooks;
   telemetry::Metrics& metrics;
+  /// Null when tracing is off.
+  runtime::SpanExporter* spans = nullptr;
   /// None: every namespace.
   std::vector<std::string> namespaces;
   /// Returns false if the scope ends first.

@@ -17,6 +17,7 @@
 #include "runtime/elector.hpp"
 #include "runtime/event_recorder.hpp"
 #include "runtime/identity.hpp"
+#include "runtime/span_exporter.hpp"
 #include "telemetry/metrics.hpp"
 
 #include <malloc.h>
@@ -46,6 +47,9 @@ class Host {
                           .before_write = [this] { fence(); },
                           .on_attempt = count_attempts()}) {
     if (plugins_.elects()) elect(cluster.default_namespace);
+    if (!config_.tracing_endpoint.empty()) {
+      services_.spans = &spans_.emplace(config_.tracing_endpoint, config_.name);
+    }
   }
 
   // Plugins use the other members, and so must go first, also when start-up fails halfway.
@@ -141,6 +145,7 @@ class Host {
     if (webhooks_) webhooks_->drain(patience);
     for (bridge::Instance& instance : plugins_.instances) instance.stop(step());
     if (!events_.flush(step())) log::warning("some events were not recorded");
+    if (spans_ && !spans_->flush(step())) log::warning("some spans were not exported");
     plugins_.instances.clear();
     log::info("stopped");
   }
@@ -169,6 +174,7 @@ class Host {
   cache::ObjectClient objects_{client_, discovery_, caches_};
   runtime::EventRecorder events_{client_, {}};
   std::optional<runtime::CrdInstaller> crd_installer_;
+  std::optional<runtime::SpanExporter> spans_;
   admission::Router router_{metrics_};
   bridge::Services services_{
       .client = client_,

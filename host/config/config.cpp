@@ -89,6 +89,7 @@ Config host_settings(const Json& values) {
       .admin = parse_listen(values["admin"]["listen"].as_string()),
       .log_level = level_named(values["log"]["level"]),
       .log_format = values["log"]["format"] == "json" ? log::Format::Json : log::Format::Text,
+      .tracing_endpoint = text(values["tracing"]["endpoint"]),
       .shutdown_timeout = duration(values["shutdownTimeout"]),
       .plugin_path = distinct_strings(values["pluginPath"]),
   };
@@ -126,6 +127,10 @@ class Loader {
     check_intervals(config);
     if (const auto url = values["admission"]["url"].as_string(); !url.empty() && !is_webhook_url(url)) {
       report("admission.url", "expected https://HOST[:PORT][/PATH], with no user, query or fragment");
+    }
+    if (const std::string& url = config.tracing_endpoint;
+        !url.empty() && !url.starts_with("http://") && !url.starts_with("https://")) {
+      report("tracing.endpoint", "expected a URL that starts with http:// or https://");
     }
     std::vector<Plugin> plugins;
     for (const Node::Entry& entry : root_["plugins"].entries) {

@@ -53,6 +53,7 @@ struct Config {
   Listen admin;
   log::Level log_level = log::Level::Info;
   log::Format log_format = log::Format::Text;
+  std::string tracing_endpoint;
   std::chrono::nanoseconds shutdown_timeout{};
   std::vector<std::string> plugin_path;
   std::vector<Plugin> plugins;  ///< In the file's order.

@@ -128,6 +128,13 @@ properties:
         enum: [text, json]
         default: text
         description: Each record is one line on standard error.
+  tracing:
+    type: object
+    properties:
+      endpoint:
+        type: string
+        default: ""
+        description: The base URL of an OTLP/HTTP collector for the plugins' spans. If empty, tracing is off.
   shutdownTimeout:
     type: string
     format: duration

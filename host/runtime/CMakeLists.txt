@@ -7,6 +7,8 @@ davit_add_layer(runtime
   event_recorder.cpp
   identity.cpp
   ownership.cpp
+  span.cpp
+  span_exporter.cpp
   work_queue.cpp
 )
-target_link_libraries(davit_runtime PUBLIC davit_cache)
+target_link_libraries(davit_runtime PUBLIC davit_cache davit_net)

@@ -12,6 +12,7 @@
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
 #include <davit/abi/tasks.h>
+#include <davit/abi/trace.h>
 #include <davit/abi/yaml.h>
 
 #endif

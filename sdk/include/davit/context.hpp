@@ -73,6 +73,13 @@ class Context {
  public:
   explicit Context(davit_call* call) noexcept : call_(call) {}
 
+  /// A context for the same callback, whose writes have that much more priority when they must wait.
+  [[nodiscard]] Context with_priority(std::int32_t more) const noexcept {
+    Context other = *this;
+    other.priority_ += more;
+    return other;
+  }
+
   // Cached reads. They see every write of this host that has returned.
 
   [[nodiscard]] std::optional<Object> get(Cache cache, const Key& key) const;
@@ -135,6 +142,12 @@ class Context {
     log(DAVIT_LEVEL_WARNING, message, fields);
   }
 
+  /// Whether the host exports spans.
+  [[nodiscard]] bool is_tracing() const noexcept;
+  /// Begins this callback's span under a W3C traceparent, or in a new trace if that is empty or malformed.
+  /// Returns the traceparent for its children, or nothing if tracing is off.
+  std::string begin_span(std::string_view name, std::string_view parent, Pairs attributes = {});
+
   /// The documents of a YAML text, typed as by kubectl. An error names `source` and the line.
   [[nodiscard]] Json parse_yaml(std::string_view yaml, std::string_view source) const;
 
@@ -150,7 +163,10 @@ class Context {
  private:
   void log(davit_level level, std::string_view message, Pairs fields) const;
 
+  [[nodiscard]] davit_request prioritised(const Request& request) const;
+
   davit_call* call_;
+  std::int32_t priority_ = 0;
 };
 
 }  // namespace davit

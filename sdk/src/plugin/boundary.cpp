@@ -34,6 +34,7 @@ void bind(const davit_host& host) {
   require(host, DAVIT_EXT_METRICS, bound.metrics);
   require(host, DAVIT_EXT_OBJECT, bound.object);
   require(host, DAVIT_EXT_TASKS, bound.tasks);
+  require(host, DAVIT_EXT_TRACE, bound.trace);
   require(host, DAVIT_EXT_YAML, bound.yaml);
 }
 

@@ -26,6 +26,7 @@ struct Tables {
   const davit_metrics_ext* metrics = nullptr;
   const davit_object_ext* object = nullptr;
   const davit_tasks_ext* tasks = nullptr;
+  const davit_trace_ext* trace = nullptr;
   const davit_yaml_ext* yaml = nullptr;
 };
 

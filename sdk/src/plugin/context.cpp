@@ -191,15 +191,21 @@ void Context::remove(const Object& object) {
   }
 }
 
+davit_request Context::prioritised(const Request& request) const {
+  davit_request raw = request.raw();
+  raw.priority += priority_;
+  return raw;
+}
+
 std::optional<Object> Context::send(const Request& request) {
-  const davit_request raw = request.raw();
+  const davit_request raw = prioritised(request);
   const davit_object* reply = nullptr;
   check(call_, tables().api->send(call_, &raw, &reply));
   return adopt(reply);
 }
 
 Pending Context::start(const Request& request) {
-  const davit_request raw = request.raw();
+  const davit_request raw = prioritised(request);
   Pending pending;
   check(call_, tables().api->start(call_, &raw, &pending.raw));
   return pending;
@@ -254,6 +260,18 @@ void Context::record(Metric metric, std::initializer_list<std::string_view> labe
 void Context::log(davit_level level, std::string_view message, Pairs fields) const {
   const auto pairs = pairs_to_abi(fields);
   tables().host->log(call_, level, to_abi(message), pairs.data(), pairs.size());
+}
+
+bool Context::is_tracing() const noexcept {
+  return tables().trace->enabled(call_) != 0;
+}
+
+std::string Context::begin_span(std::string_view name, std::string_view parent, Pairs attributes) {
+  const auto pairs = pairs_to_abi(attributes);
+  const davit_span_spec spec{sizeof spec, to_abi(name), to_abi(parent), pairs.data(), pairs.size()};
+  davit_str traceparent{};
+  check(call_, tables().trace->begin(call_, &spec, &traceparent));
+  return std::string(from_abi(traceparent));
 }
 
 Json Context::parse_yaml(std::string_view yaml, std::string_view source) const {

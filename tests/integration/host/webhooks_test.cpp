@@ -89,6 +89,25 @@ TEST_F(Webhooks, TheExampleNotesWhoMadeAConfigMap) {
   EXPECT_EQ(cluster.get(lease_path()), Json());
 }
 
+TEST_F(Webhooks, TheExampleMutatorFillsInARuntimeClassOrNamesTheConflict) {
+  cluster.apply_yaml(
+      "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: gvisor}, handler: runsc}");
+  cluster.apply_yaml(
+      "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata}");
+  HostOptions options = puppet("plugins: {puppet: null, isolate: {}}");
+  options.config.set("admission", admission_on(port));
+  const Host example(cluster, options);
+  Json pod = yaml(
+      "{metadata: {name: a, labels: {agents.x-k8s.io/sandbox-name-hash: h}}, "
+      "spec: {containers: [{name: main, image: busybox}]}}");
+  const auto create = [&] {
+    return cluster.create(concat("/api/v1/namespaces/", ns, "/pods?dryRun=All"), pod);
+  };
+  EXPECT_TRUE(eventually(create, includes(yaml("spec: {runtimeClassName: gvisor}"))));
+  pod.edit("spec").set("runtimeClassName", "kata");
+  EXPECT_THAT(error_from(create).what(), testing::HasSubstr("spec.runtimeClassName"));
+}
+
 TEST_F(Webhooks, RunInTheOrderOfDeclarationAndOnlyOnWhatTheySelect) {
   start();
   EXPECT_EQ(create_map("a", yaml("{metadata: {labels: {sign: ''}}, data: {do: sign}}"))["data"]["signed"],
