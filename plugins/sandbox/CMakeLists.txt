@@ -1,17 +1,29 @@
 # The decisions, which do no I/O and so can be tested alone.
 add_library(sandbox_decisions OBJECT
   conversion.cpp
+  extensions/blueprint.cpp
+  extensions/claim_status.cpp
+  extensions/claimed_sandbox.cpp
+  extensions/conversion.cpp
+  extensions/network_policy.cpp
+  extensions/pool_plan.cpp
   names.cpp
   pod.cpp
+  profiles.cpp
   service.cpp
   status.cpp
 )
-target_link_libraries(sandbox_decisions PUBLIC davit::core)
+find_package(OpenSSL 3 REQUIRED)
+target_link_libraries(sandbox_decisions PUBLIC davit::core OpenSSL::Crypto)
 set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 davit_add_plugin(sandbox
-  SOURCES children.cpp metrics.cpp plugin.cpp reconciler.cpp
-  EMBED crds/sandbox.yaml crds/sandbox-v1alpha1.yaml settings.yaml
+  SOURCES children.cpp crds.cpp metrics.cpp plugin.cpp reconciler.cpp tracing.cpp
+          extensions/binder.cpp extensions/claim_metrics.cpp extensions/claim_reconciler.cpp extensions/extensions.cpp
+          extensions/pool_reconciler.cpp extensions/stock.cpp extensions/template_reconciler.cpp
+  EMBED crds/claim.yaml crds/extensions-v1alpha1.yaml crds/pool.yaml crds/sandbox.yaml crds/sandbox-v1alpha1.yaml
+        crds/template.yaml profiles.yaml settings.yaml
+        "${PROJECT_SOURCE_DIR}/sdk/schemas/network-policy-spec.json"
         "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
         "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
 )

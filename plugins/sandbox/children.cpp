@@ -47,11 +47,13 @@ std::string step_name(const davit::Kind& kind, std::string_view name) {
 
 }  // namespace
 
-Children::Children(davit::Context& ctx, const Caches& caches, const Object& sandbox, Notes& notes)
+Children::Children(davit::Context& ctx, const Caches& caches, const Profiles& profiles, const Object& sandbox,
+                   Notes& notes)
     : ctx_(ctx),
       pods_{davit::kinds::pod, caches.pods},
       services_{davit::kinds::service, caches.services},
       claims_{davit::kinds::persistent_volume_claim, caches.claims},
+      profiles_(profiles),
       sandbox_(sandbox),
       notes_(notes),
       was_failing_(!notes.setbacks.empty() || ready_reason(sandbox["status"]) == reasons::error) {}
@@ -114,7 +116,11 @@ void Children::converge_running_pod(std::optional<Object> pod, bool claims_exist
     }
     // A Pod must never start on a volume that is someone else's.
     if (!pod && !claims_exist) return;
-    if (!pod) pod = create_or_find(pods_, desired_pod(sandbox_.json()));
+    if (!pod) {
+      Json desired = desired_pod(sandbox_.json());
+      profiles_.apply(desired);
+      pod = create_or_find(pods_, desired);
+    }
     if (pod->is_owned_by(sandbox_)) seen_.pod = pod->json();
     seen_.pod = take_and_repair(*pod, [&](Json& child) {
                   child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "notes.hpp"
+#include "profiles.hpp"
 #include "status.hpp"
 
 #include <davit/context.hpp>
@@ -28,7 +29,8 @@ struct Caches {
 /// it becomes a setback in the notes, and its step is skipped until that is due.
 class Children {
  public:
-  Children(davit::Context& ctx, const Caches& caches, const davit::Object& sandbox, Notes& notes);
+  Children(davit::Context& ctx, const Caches& caches, const Profiles& profiles, const davit::Object& sandbox,
+           Notes& notes);
 
   /// Makes, adopts, repairs and deletes children as the spec asks.
   Observation converge();
@@ -64,6 +66,7 @@ class Children {
   const Type pods_;
   const Type services_;
   const Type claims_;
+  const Profiles& profiles_;
   const davit::Object& sandbox_;
   Notes& notes_;
   // A child that is in the way is not in the cache, and would make every create fail.

@@ -1,17 +1,18 @@
 #include "names.hpp"
 
-#include <cstdint>
-
 namespace sandbox {
+
+std::string to_hex(std::uint32_t value) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text(8, '0');
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, value /= 16) *digit = digits[value % 16];
+  return text;
+}
 
 std::string name_hash(std::string_view name) {
   std::uint32_t hash = 2166136261U;
   for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
-
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text(8, '0');
-  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, hash /= 16) *digit = digits[hash % 16];
-  return text;
+  return to_hex(hash);
 }
 
 std::string_view known_creator(std::string_view created_by) {

@@ -3,6 +3,7 @@
 
 #include <davit/kind.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,24 +14,38 @@ inline constexpr davit::Kind claim_kind{"extensions.agents.x-k8s.io/v1beta1", "S
                                         "sandboxclaims"};
 inline constexpr davit::Kind pool_kind{"extensions.agents.x-k8s.io/v1beta1", "SandboxWarmPool",
                                        "sandboxwarmpools"};
+inline constexpr davit::Kind template_kind{"extensions.agents.x-k8s.io/v1beta1", "SandboxTemplate",
+                                           "sandboxtemplates"};
 
 namespace labels {
 /// On every child, with the hash of its Sandbox's name.
 inline constexpr std::string_view tracking = "agents.x-k8s.io/sandbox-name-hash";
 inline constexpr std::string_view adoptable = "agents.x-k8s.io/adoptable";
+inline constexpr std::string_view blueprint_hash = "agents.x-k8s.io/sandbox-template-hash";
+inline constexpr std::string_view claim_uid = "agents.x-k8s.io/claim-uid";
 inline constexpr std::string_view created_by = "agents.x-k8s.io/created-by";
 inline constexpr std::string_view launch_type = "agents.x-k8s.io/launch-type";
+inline constexpr std::string_view pod_template_hash = "agents.x-k8s.io/sandbox-pod-template-hash";
 inline constexpr std::string_view template_hash = "agents.x-k8s.io/sandbox-template-ref-hash";
 inline constexpr std::string_view warm_pool = "agents.x-k8s.io/warm-pool-sandbox";
 }  // namespace labels
 
 namespace annotations {
+inline constexpr std::string_view client_first_requested = "agents.x-k8s.io/client-first-requested-at";
+inline constexpr std::string_view first_observed = "agents.x-k8s.io/controller-first-observed-at";
+inline constexpr std::string_view first_ready = "agents.x-k8s.io/claim-first-ready-at";
 inline constexpr std::string_view pod_name = "agents.x-k8s.io/pod-name";
 inline constexpr std::string_view propagated_annotations = "agents.x-k8s.io/propagated-annotations";
 inline constexpr std::string_view propagated_labels = "agents.x-k8s.io/propagated-labels";
+inline constexpr std::string_view safe_to_evict = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+inline constexpr std::string_view sandbox_name = "agents.x-k8s.io/sandbox-name";
 inline constexpr std::string_view template_name = "agents.x-k8s.io/sandbox-template-ref";
 inline constexpr std::string_view trace_context = "opentelemetry.io/trace-context";
+inline constexpr std::string_view webhook_first_observed = "agents.x-k8s.io/webhook-first-observed-at";
 }  // namespace annotations
+
+/// As 8 digits.
+std::string to_hex(std::uint32_t value);
 
 /// 32-bit FNV-1a as 8 hex digits. Different names can share one, so it never proves ownership.
 std::string name_hash(std::string_view name);

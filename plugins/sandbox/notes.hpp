@@ -1,14 +1,12 @@
 #pragma once
 
-#include <chrono>
+#include "pacing.hpp"
+
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 
 namespace sandbox {
-
-using Clock = std::chrono::steady_clock;
 
 /// A step that failed.
 struct Setback {
@@ -25,8 +23,7 @@ struct Notes {
   std::int64_t generation = 0;
   /// By step.
   std::map<std::string, Setback> setbacks;
-  /// Since when a report of progress has been held back.
-  std::optional<Clock::time_point> held_since;
+  Hold progress;
 };
 
 }  // namespace sandbox

@@ -1,10 +1,10 @@
-#include "conversion.hpp"
+#include "crds.hpp"
 #include "embedded.hpp"
+#include "extensions/extensions.hpp"
 #include "metrics.hpp"
 #include "names.hpp"
 #include "reconciler.hpp"
 
-#include <davit/patch.hpp>
 #include <davit/plugin.hpp>
 
 #include <functional>
@@ -15,21 +15,14 @@ namespace {
 
 namespace kinds = davit::kinds;
 
-void declare_crd(davit::Setup& setup) {
-  Json crd = setup.read_yaml(embedded::sandbox_yaml,
-                             {{"PodSpec", embedded::pod_spec_json},
-                              {"PersistentVolumeClaimSpec", embedded::persistent_volume_claim_spec_json}});
-  if (setup.config()["v1alpha1"].as_bool()) {
-    Json& versions = crd.edit("spec").edit("versions");
-    versions.push(
-        davit::apply_merge_patch(versions.item(0), setup.read_yaml(embedded::sandbox_v1alpha1_yaml)));
-    setup.converts(sandbox_kind, convert_sandbox);
-  }
-  setup.crd(crd);
+Profiles read_profiles(const davit::Setup& setup) {
+  Json profiles = setup.read_yaml(embedded::profiles_yaml);
+  for (const auto& [name, profile] : setup.config()["profiles"].members()) profiles.set(name, profile);
+  return {std::move(profiles), std::string(setup.config()["defaultProfile"].as_string())};
 }
 
 void setup(davit::Setup& setup) {
-  declare_crd(setup);
+  declare_crds(setup);
 
   // With the selector, memory follows the number of Sandboxes and not the size of the cluster.
   const Caches caches{
@@ -50,8 +43,8 @@ void setup(davit::Setup& setup) {
   setup.records_events();
 
   const Json& config = setup.config();
-  const auto reconciler =
-      std::make_shared<Reconciler>(caches, std::string(config["clusterDomain"].as_string()));
+  const auto reconciler = std::make_shared<Reconciler>(caches, read_profiles(setup),
+                                                       std::string(config["clusterDomain"].as_string()));
   setup
       .controller("sandbox", std::bind_front(&Reconciler::reconcile, reconciler),
                   {.workers = static_cast<std::uint32_t>(config["workers"].as_int())})
@@ -61,11 +54,12 @@ void setup(davit::Setup& setup) {
       .owns(caches.claims, sandbox_kind);
 
   declare_metrics(setup, caches.sandboxes);
+  if (config["extensions"].as_bool()) declare_extensions(setup, caches.sandboxes, caches.pods);
 }
 
 }  // namespace
 }  // namespace sandbox
 
 DAVIT_PLUGIN(sandbox::setup, .name = "sandbox", .version = SANDBOX_VERSION,
-             .description = "Runs the Sandboxes of the agent-sandbox API",
+             .description = "Runs the Sandboxes, warm pools and claims of the agent-sandbox API",
              .config_schema = embedded::settings_yaml)

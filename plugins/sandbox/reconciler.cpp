@@ -2,11 +2,11 @@
 
 #include "names.hpp"
 #include "status.hpp"
+#include "tracing.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
 
-#include <algorithm>
 #include <optional>
 
 namespace sandbox {
@@ -16,48 +16,34 @@ using davit::Context;
 using davit::Object;
 using namespace std::chrono_literals;
 
-// A Pod that starts within this time costs one status write instead of two.
-constexpr Clock::duration progress_hold = 1s;
-constexpr Clock::duration progress_hold_under_backlog = 15s;
-// Timers run on the monotonic clock, and a shutdown time on the wall clock, which can be stepped.
-constexpr std::chrono::microseconds longest_expiry_timer = 10min;
-
-/// The earliest of the times at which a Sandbox needs another look.
-class NextRun {
- public:
-  explicit NextRun(const Notes& notes) {
-    for (const auto& [step, setback] : notes.setbacks) within(setback.retry_at - Clock::now());
-  }
-
-  void within(Clock::duration delay) { delay_ = std::min(delay, delay_); }
-
-  // A failure is returned so that the host counts and logs it. The run that follows finds the step set
-  // back, and asks for the right time.
-  [[nodiscard]] davit::Result result(const std::string& failure) const {
-    if (!failure.empty()) return davit::failed(failure);
-    return delay_ == Clock::duration::max() ? davit::done() : davit::requeue_after(delay_);
-  }
-
- private:
-  Clock::duration delay_ = Clock::duration::max();
-};
-
-Object annotate_pod_name(Context& ctx, const Object& sandbox, const Observation& seen) {
-  const Json& current = sandbox["metadata"]["annotations"][annotations::pod_name];
-  const Json& wanted = seen.pod["metadata"]["name"];
-  const bool suspended_without_pod =
-      is_suspended(sandbox.json()) && seen.owned_pods == 0 && !seen.pod_unknown;
-  if (current == wanted || (wanted.is_null() && !suspended_without_pod)) return sandbox;
-  return ctx.patch(sandbox, {{"metadata", {{"annotations", {{annotations::pod_name, wanted}}}}}});
+// The run that follows a failure finds its step set back, and asks for the right time.
+NextRun after_setbacks(const Notes& notes) {
+  NextRun next;
+  for (const auto& [step, setback] : notes.setbacks) next.within(setback.retry_at - Clock::now());
+  return next;
 }
 
-// How much longer a report of mere progress may wait to be merged with the next.
-std::optional<Clock::duration> hold_progress(const Context& ctx, Notes& notes) {
-  const Clock::time_point now = Clock::now();
-  if (!notes.held_since) notes.held_since = now;
-  const Clock::duration limit = ctx.has_write_backlog() ? progress_hold_under_backlog : progress_hold;
-  const Clock::duration left = *notes.held_since + limit - now;
-  return left > 0s ? std::optional(std::min(left, progress_hold)) : std::nullopt;
+Object annotate(Context& ctx, const Object& sandbox, const Observation& seen,
+                const std::string& trace_context) {
+  const Json& name = seen.pod["metadata"]["name"];
+  const bool suspended_without_pod =
+      is_suspended(sandbox.json()) && seen.owned_pods == 0 && !seen.pod_unknown;
+  Json changes;
+  if (sandbox["metadata"]["annotations"][annotations::pod_name] != name &&
+      (!name.is_null() || suspended_without_pod)) {
+    changes.set(annotations::pod_name, name);
+  }
+  if (!trace_context.empty()) changes.set(annotations::trace_context, trace_context);
+  return changes.empty() ? sandbox : ctx.patch(sandbox, {{"metadata", {{"annotations", changes}}}});
+}
+
+// Nobody waits for a pool's member. A client waits for a claim's Sandbox until it is Ready.
+std::int32_t priority_of(const Object& sandbox) {
+  const auto owner = sandbox.owner();
+  if (owner && owner->is(pool_kind)) return priority::refill;
+  const bool awaited =
+      owner && owner->is(claim_kind) && !davit::is_condition_true(sandbox["status"], "Ready");
+  return awaited ? priority::waiting_claim : 0;
 }
 
 void write_status(Context& ctx, const Object& sandbox, const Json& status) {
@@ -83,8 +69,9 @@ davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
   if (std::exchange(notes.generation, sandbox->generation()) != sandbox->generation()) notes.setbacks.clear();
 
   try {
-    davit::Result result = run(ctx, *sandbox, notes);
-    if (notes.setbacks.empty() && !notes.held_since) notes_.erase(key);
+    Context ranked = ctx.with_priority(priority_of(*sandbox));
+    davit::Result result = run(ranked, *sandbox, notes);
+    if (notes.setbacks.empty() && !notes.progress.is_holding()) notes_.erase(key);
     return result;
   } catch (const davit::Error& error) {
     // The Sandbox or a child was deleted meanwhile, and the watch is about to say so.
@@ -94,6 +81,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
 }
 
 davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes) const {
+  const std::string trace_context = trace(ctx, "ReconcileSandbox", sandbox);
   std::optional<davit::Time> shutdown;
   std::string unreadable;
   try {
@@ -103,40 +91,40 @@ davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes)
   }
   if (shutdown && *shutdown <= davit::now()) return expire(ctx, sandbox, notes);
 
-  Children children(ctx, caches_, sandbox, notes);
+  Children children(ctx, caches_, profiles_, sandbox, notes);
   Observation seen = children.converge();
   if (seen.error.empty()) seen.error = unreadable;
 
-  NextRun next(notes);
+  NextRun next = after_setbacks(notes);
   if (seen.foreign_pod) next.within(obstacle_recheck);
   // Clients read the annotation as soon as they see Ready, so it goes first.
-  const Object annotated = annotate_pod_name(ctx, sandbox, seen);
+  const Object annotated = annotate(ctx, sandbox, seen, trace_context);
   // That write returns the newest spec, which `seen` does not describe. Its event brings us back.
   if (annotated.generation() != sandbox.generation()) return davit::done();
 
   const Json status = live_status(sandbox.json(), seen, cluster_domain_, davit::now());
   const bool can_wait = status != annotated["status"] && is_mere_progress(annotated["status"], status);
-  if (const auto hold = can_wait ? hold_progress(ctx, notes) : std::nullopt) {
+  if (const auto hold = can_wait ? notes.progress.remaining(ctx) : std::nullopt) {
     next.within(*hold);
   } else {
     write_status(ctx, annotated, status);
-    notes.held_since.reset();
+    notes.progress.end();
   }
-  if (shutdown) next.within(std::clamp(*shutdown - davit::now(), 0us, longest_expiry_timer));
+  if (shutdown) next.at(*shutdown);
   return next.result(children.fresh_failure());
 }
 
 davit::Result Reconciler::expire(Context& ctx, const Object& sandbox, Notes& notes) const {
-  notes.held_since.reset();
+  notes.progress.end();
   // Conditional on the version, so that nothing is deleted if the time has just been postponed.
   const Object expired = ctx.save_status(sandbox, expired_status(sandbox.json(), davit::now()));
 
-  Children children(ctx, caches_, sandbox, notes);
+  Children children(ctx, caches_, profiles_, sandbox, notes);
   children.shut_down(ready_reason(sandbox["status"]) == reasons::expired);
   if (sandbox["spec"]["shutdownPolicy"] == "Delete" && notes.setbacks.empty()) {
     ctx.send(davit::Request::remove(expired).if_unchanged(expired));
   }
-  return NextRun(notes).result(children.fresh_failure());
+  return after_setbacks(notes).result(children.fresh_failure());
 }
 
 }  // namespace sandbox

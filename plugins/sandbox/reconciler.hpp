@@ -15,8 +15,8 @@ namespace sandbox {
 /// Gives each Sandbox its children, and reports on them in its status.
 class Reconciler {
  public:
-  Reconciler(Caches caches, std::string cluster_domain)
-      : caches_(caches), cluster_domain_(std::move(cluster_domain)) {}
+  Reconciler(Caches caches, Profiles profiles, std::string cluster_domain)
+      : caches_(caches), profiles_(std::move(profiles)), cluster_domain_(std::move(cluster_domain)) {}
 
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
@@ -25,6 +25,7 @@ class Reconciler {
   davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes) const;
 
   const Caches caches_;
+  const Profiles profiles_;
   const std::string cluster_domain_;
   davit::PerKey<Notes> notes_;
 };

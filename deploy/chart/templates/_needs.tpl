@@ -23,6 +23,7 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- end -}}
   {{- else -}}
     {{- $file := $name -}}
+    {{- if dig "config" "extensions" false $plugin }}{{ $file = print $file "-extensions" }}{{ end -}}
     {{- if dig "config" "v1alpha1" false $plugin }}{{ $file = print $file "-v1alpha1" }}{{ end -}}
     {{- if not ($.Files.Get (print "manifests/" $file ".yaml")) -}}
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}

@@ -1,8 +1,4 @@
 # A merge patch that turns the CRD's v1beta1 into v1alpha1.
-name: v1alpha1
-storage: false
-deprecated: true
-deprecationWarning: agents.x-k8s.io/v1alpha1 Sandbox is deprecated; use agents.x-k8s.io/v1beta1
 additionalPrinterColumns: null
 subresources:
   scale:

@@ -185,16 +185,17 @@ TEST_P(Installs, HaveAValidConfigAndTheRightsAndCrdsThatItNeeds) {
 
 INSTANTIATE_TEST_SUITE_P(
     Chart, Installs,
-    testing::Values(Install{"Default", "{}"},
-                    Install{"V1alpha1", "plugins: {sandbox: {config: {v1alpha1: true}}}"},
-                    Install{"Pvcscaling",
-                            "plugins: {sandbox: {enabled: false}, pvcscaling: {enabled: true}}"},
-                    Install{"Confined", "cluster: {namespaces: [a, ops]}"},
-                    Install{"ConfinedWithV1alpha1",
-                            "{cluster: {namespaces: [a]}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
-                    Install{"OwnCertificate",
-                            "{admission: {certSecret: tls}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
-                    Install{"EverySetting", R"(
+    testing::Values(
+        Install{"Default", "{}"}, Install{"V1alpha1", "plugins: {sandbox: {config: {v1alpha1: true}}}"},
+        Install{"Extensions", "plugins: {sandbox: {config: {extensions: true}}}"},
+        Install{"ExtensionsWithV1alpha1", "plugins: {sandbox: {config: {extensions: true, v1alpha1: true}}}"},
+        Install{"Pvcscaling", "plugins: {sandbox: {enabled: false}, pvcscaling: {enabled: true}}"},
+        Install{"Confined", "cluster: {namespaces: [a, ops]}"},
+        Install{"ConfinedWithV1alpha1",
+                "{cluster: {namespaces: [a]}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
+        Install{"OwnCertificate",
+                "{admission: {certSecret: tls}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
+        Install{"EverySetting", R"(
             cluster: {maxWritesInFlight: 1000}
             log: {level: debug, format: json}
             leaderElection: {leaseDuration: 1m, renewDeadline: 30s, retryPeriod: 1.5s}
@@ -202,9 +203,9 @@ INSTANTIATE_TEST_SUITE_P(
               sandbox:
                 config: {clusterDomain: corp.example, workers: 7}
                 rights: [{verbs: [get], nonResourceURLs: [/version]}])"},
-                    Install{"AnotherImagesWebhook",
-                            "plugins: {sandbox: {enabled: false}, owner: {image: mine, webhooks: true}}"},
-                    Install{"AnotherImagesController", R"(
+        Install{"AnotherImagesWebhook",
+                "plugins: {sandbox: {enabled: false}, owner: {image: mine, webhooks: true}}"},
+        Install{"AnotherImagesController", R"(
             plugins:
               stamp:
                 image: mine

@@ -1,4 +1,4 @@
-add_library(sandbox_fixture STATIC EXCLUDE_FROM_ALL fixture.cpp)
+add_library(sandbox_fixture STATIC EXCLUDE_FROM_ALL extensions_fixture.cpp fixture.cpp)
 target_link_libraries(sandbox_fixture PUBLIC test_cluster)
 
 davit_add_test(sandbox_test
@@ -11,6 +11,20 @@ davit_add_test(sandbox_test
 # Mostly waiting, which can overlap with other programs.
 davit_add_test(sandbox_limits_test
   SOURCES limits_test.cpp
+  LINK sandbox_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)
+
+davit_add_test(sandbox_extensions_test
+  SOURCES claims_test.cpp pools_test.cpp races_test.cpp
+  LINK sandbox_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)
+
+davit_add_test(sandbox_options_test
+  SOURCES options_test.cpp
   LINK sandbox_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox

@@ -18,21 +18,30 @@ Json pod_spec() {
 }
 
 HostOptions prepare(ControlPlane& cluster) {
-  const char* upstream = std::getenv("UPSTREAM_CRDS");
-  if (upstream && *upstream) {
-    for (const auto& file : std::filesystem::directory_iterator(upstream)) {
-      if (file.path().extension() != ".yaml") continue;
-      Json crd = yaml(os::read_file(file.path()));
-      crd.edit("spec").erase("conversion");
-      cluster.apply(crd);
-    }
-    // Otherwise the host would install its own, and the run would prove nothing.
-    cluster.wait_for_crd(sandbox_crd);
-  }
+  install_upstream_crds(cluster);
   return {.config = yaml("plugins: {sandbox: {config: {clusterDomain: corp.test}}}")};
 }
 
+std::string_view api_of(std::string_view resource) {
+  if (resource == "sandboxes") return "/apis/agents.x-k8s.io/v1beta1";
+  if (resource.starts_with("sandbox")) return "/apis/extensions.agents.x-k8s.io/v1beta1";
+  return resource == "networkpolicies" ? "/apis/networking.k8s.io/v1" : "/api/v1";
+}
+
 }  // namespace
+
+void install_upstream_crds(ControlPlane& cluster) {
+  const char* upstream = std::getenv("UPSTREAM_CRDS");
+  if (!upstream || !*upstream) return;
+  for (const auto& file : std::filesystem::directory_iterator(upstream)) {
+    if (file.path().extension() != ".yaml") continue;
+    Json crd = yaml(os::read_file(file.path()));
+    crd.edit("spec").erase("conversion");
+    cluster.apply(crd);
+  }
+  // Otherwise the host would install its own, and the run would prove nothing.
+  cluster.wait_for_crd(sandbox_crd);
+}
 
 Host& sandbox_host() {
   ControlPlane& cluster = ControlPlane::shared();
@@ -42,8 +51,7 @@ Host& sandbox_host() {
 }
 
 std::string SandboxSpace::path(std::string_view resource, std::string_view name) const {
-  return concat(resource == "sandboxes" ? "/apis/agents.x-k8s.io/v1beta1" : "/api/v1", "/namespaces/", ns,
-                "/", resource, name.empty() ? "" : "/", name);
+  return concat(api_of(resource), "/namespaces/", ns, "/", resource, name.empty() ? "" : "/", name);
 }
 
 Json SandboxSpace::create(std::string_view name, std::string_view spec, std::string_view metadata) const {

@@ -19,13 +19,19 @@ inline constexpr std::string_view pod_name_annotation = "agents.x-k8s.io/pod-nam
 /// Longer than the plugin may hold a status back, so that silence for this long means it has settled.
 inline constexpr std::chrono::milliseconds settling_time{1300};
 
-/// The host that a program's tests share, with the cluster domain "corp.test". It installs its own CRD,
-/// unless the environment's UPSTREAM_CRDS names a folder of agent-sandbox's.
+/// If the environment's UPSTREAM_CRDS names a folder of agent-sandbox's CRDs, installs those, so that a host
+/// does not install its own.
+void install_upstream_crds(ControlPlane& cluster);
+
+/// The host that a program's tests share, with the cluster domain "corp.test".
 Host& sandbox_host();
 
 /// A fresh namespace, and what a user and a kubelet would do in it. Text arguments are YAML.
 class SandboxSpace {
  public:
+  SandboxSpace() = default;
+  SandboxSpace(Host& own_host, std::string own_ns) : host(own_host), ns(std::move(own_ns)) {}
+
   /// Such as `path("pods", "a/status")`. Without a name, the collection.
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
 
@@ -76,6 +82,8 @@ class SandboxSpace {
 
 class SandboxTest : public testing::Test, public SandboxSpace {
  protected:
+  using SandboxSpace::SandboxSpace;
+
   void TearDown() override;
 };
 

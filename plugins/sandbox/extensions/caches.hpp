@@ -1,0 +1,23 @@
+#pragma once
+
+#include <davit/context.hpp>
+
+namespace sandbox {
+
+struct ExtensionCaches {
+  davit::Cache sandboxes;
+  davit::Cache pods;
+  davit::Cache templates;
+  davit::Cache pools;
+  davit::Cache claims;
+  davit::Cache policies;
+  /// Sandboxes with a pool's label and no controller, by "NAMESPACE/HASH".
+  davit::Index orphans;
+};
+
+/// The key of the object that a reference such as `spec.warmPoolRef` names.
+inline davit::Key referenced(const davit::Object& object, std::string_view field) {
+  return {std::string(object.ns()), std::string(object["spec"][field]["name"].as_string())};
+}
+
+}  // namespace sandbox

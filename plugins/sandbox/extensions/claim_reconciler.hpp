@@ -1,0 +1,65 @@
+#pragma once
+
+#include "../pacing.hpp"
+#include "binder.hpp"
+#include "claim_metrics.hpp"
+#include "claim_status.hpp"
+
+#include <davit/per_key.hpp>
+
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace sandbox {
+
+struct ClaimSettings {
+  bool events = true;
+  bool annotate_first_observed = true;
+};
+
+/// Binds each SandboxClaim, reports its Sandbox's state, and ends it on time.
+///
+/// A client waits for two writes, the adoption and the status. All else is put off until after them.
+class ClaimReconciler {
+ public:
+  ClaimReconciler(const ExtensionCaches& caches, Binder binder, const ClaimMetrics& metrics,
+                  const ClaimSettings& settings)
+      : caches_(caches), binder_(std::move(binder)), metrics_(metrics), settings_(settings) {}
+
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  struct Notes {
+    std::string uid;
+    davit::Time first_seen;
+    std::optional<davit::Time> first_ready;
+    std::optional<Binder::Doubt> doubt;
+    /// The UID of the Sandbox that this process bound it to, and whether its Event is still owed.
+    std::string bound_uid;
+    bool owes_event = false;
+    Hold bookkeeping;
+  };
+  struct Pass {
+    davit::Context& ctx;
+    davit::Object claim;
+    Notes& notes;
+    std::optional<davit::Object> sandbox;
+    NextRun next;
+  };
+
+  davit::Result serve(Pass& pass) const;
+  bool bind(Pass& pass) const;
+  void publish(Pass& pass, const std::optional<Trouble>& trouble) const;
+  void expire(Pass& pass) const;
+  void keep_books(Pass& pass) const;
+  [[nodiscard]] Json wanted_annotations(const Pass& pass) const;
+
+  const ExtensionCaches caches_;
+  const Binder binder_;
+  const ClaimMetrics metrics_;
+  const ClaimSettings settings_;
+  davit::PerKey<Notes> notes_;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,14 @@
+// Each turns an object of either version into the other.
+#pragma once
+
+#include <davit/json.hpp>
+
+#include <string_view>
+
+namespace sandbox {
+
+void convert_template(davit::Json& object, std::string_view api_version);
+void convert_pool(davit::Json& pool, std::string_view api_version);
+void convert_claim(davit::Json& claim, std::string_view api_version);
+
+}  // namespace sandbox

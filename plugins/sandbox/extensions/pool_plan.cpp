@@ -1,0 +1,72 @@
+#include "pool_plan.hpp"
+
+#include "../names.hpp"
+#include "blueprint.hpp"
+
+#include <davit/metadata.hpp>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace sandbox {
+
+MemberFacts MemberFacts::of(const Json& sandbox) {
+  const Json& metadata = sandbox["metadata"];
+  return {.created = davit::parse_time(metadata["creationTimestamp"].as_string()),
+          .terminating = !metadata["deletionTimestamp"].is_null(),
+          .ready = davit::is_condition_true(sandbox["status"], "Ready"),
+          .has_address = !sandbox["status"]["podIPs"].empty(),
+          .node = std::string(sandbox["status"]["nodeName"].as_string()),
+          .template_hash = std::string(metadata["labels"][labels::template_hash].as_string()),
+          .template_name = std::string(metadata["annotations"][annotations::template_name].as_string()),
+          .fingerprint = sandbox::fingerprint(sandbox["spec"])};
+}
+
+Blueprint Blueprint::of(const Json& sandbox_template) {
+  const std::string_view name = sandbox_template["metadata"]["name"].as_string();
+  return {std::string(name), name_hash(name), sandbox::fingerprint(sandbox_spec(sandbox_template))};
+}
+
+bool Blueprint::is_stale(const MemberFacts& member) const {
+  const bool same_template =
+      member.template_name.empty() ? member.template_hash == hash : member.template_name == name;
+  return !same_template || member.fingerprint != fingerprint;
+}
+
+bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh) {
+  return !member.terminating && member.has_address && !member.template_hash.empty() &&
+         !(only_fresh && only_fresh->is_stale(member));
+}
+
+std::optional<std::size_t> best_member(std::span<const MemberFacts* const> members,
+                                       const Blueprint* only_fresh) {
+  std::map<std::string_view, std::int64_t> on_node;
+  for (const MemberFacts* member : members) on_node[member->node] += member->terminating ? 0 : 1;
+  const auto rank = [&](std::size_t i) {
+    return std::tuple(!members[i]->ready, -on_node[members[i]->node], members[i]->created);
+  };
+
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (is_eligible(*members[i], only_fresh) && (!best || rank(i) < rank(*best))) best = i;
+  }
+  return best;
+}
+
+PoolPlan plan_pool(std::span<const MemberFacts* const> members, const std::vector<bool>& condemned,
+                   std::int64_t replicas) {
+  PoolPlan plan{.missing = std::max<std::int64_t>(0, replicas - std::ssize(members))};
+  std::vector<std::size_t> kept;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (!members[i]->terminating) (condemned[i] ? plan.doomed : kept).push_back(i);
+  }
+  if (std::ssize(kept) <= replicas) return plan;
+
+  std::ranges::sort(kept, {},
+                    [&](std::size_t i) { return std::tuple(!members[i]->ready, members[i]->created, i); });
+  plan.doomed.insert(plan.doomed.end(), kept.rbegin(), kept.rend() - replicas);
+  return plan;
+}
+
+}  // namespace sandbox

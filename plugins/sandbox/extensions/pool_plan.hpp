@@ -1,0 +1,58 @@
+// Which members a pool gives to claims, deletes and makes.
+#pragma once
+
+#include <davit/json.hpp>
+#include <davit/time.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sandbox {
+
+/// What pools and claims need to know of a member, so that each version of it is parsed once.
+struct MemberFacts {
+  static MemberFacts of(const davit::Json& sandbox);
+
+  davit::Time created;
+  bool terminating = false;
+  bool ready = false;
+  bool has_address = false;
+  std::string node;
+  std::string template_hash;
+  std::string template_name;
+  std::size_t fingerprint = 0;
+};
+
+/// What a fresh member is made from.
+struct Blueprint {
+  static Blueprint of(const davit::Json& sandbox_template);
+  [[nodiscard]] bool is_stale(const MemberFacts& member) const;
+
+  std::string name;
+  std::string hash;
+  std::size_t fingerprint = 0;
+};
+
+/// The place, among `members`, of the one for a claim to take: Ready ones first, then by the node that holds
+/// the most members, then the oldest. With `only_fresh`, the stale are left out.
+std::optional<std::size_t> best_member(std::span<const MemberFacts* const> members,
+                                       const Blueprint* only_fresh);
+
+bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh);
+
+struct PoolPlan {
+  /// Places among the members.
+  std::vector<std::size_t> doomed;
+  std::int64_t missing = 0;
+};
+
+/// `condemned` says of each member whether it must go whatever the size: it is stale under Recreate, or
+/// stuck. Those that are terminating or doomed still count, so the pool never overshoots.
+PoolPlan plan_pool(std::span<const MemberFacts* const> members, const std::vector<bool>& condemned,
+                   std::int64_t replicas);
+
+}  // namespace sandbox

@@ -1,0 +1,209 @@
+#include "pool_reconciler.hpp"
+
+#include "../names.hpp"
+#include "blueprint.hpp"
+
+#include <davit/error.hpp>
+#include <davit/metadata.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <exception>
+
+namespace sandbox {
+namespace {
+
+using davit::concat;
+using davit::Context;
+using davit::Object;
+using davit::Request;
+using namespace std::chrono_literals;
+
+// A create that was not answered may yet show in the cache, and its generated name is not known.
+constexpr Clock::duration pause_after_unknown_outcome = 10s;
+
+// In waves of 1, 2, 4 and so on, so that a refusal which all would meet is met only once.
+void send_in_waves(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request) {
+  for (std::size_t sent = 0, size = 1; sent < count; size *= 2) {
+    std::vector<davit::Pending> wave;
+    for (; wave.size() < size && sent < count; ++sent) wave.push_back(ctx.start(request(sent)));
+
+    std::exception_ptr failure;
+    for (const davit::Pending pending : wave) {
+      try {
+        ctx.wait(pending);
+      } catch (const davit::Error& error) {
+        if (!failure || error.code() == davit::Code::OutcomeUnknown) failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+// Conditional on the version, so that a Sandbox which a claim has just taken is never deleted.
+Request removal(const Object& member) {
+  return Request::remove(member).if_unchanged(member);
+}
+
+}  // namespace
+
+davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
+  const auto pool = ctx.get(caches_.pools, key);
+  if (!pool || pool->deleting()) {
+    notes_.erase(key);
+    stock_->forget(key);
+    return davit::done();
+  }
+  Notes& notes = notes_[key];
+  if (notes.uid != pool->uid()) notes = {.uid = std::string(pool->uid())};
+
+  Context background = ctx.with_priority(priority::refill);
+  Pass pass{background, *pool, notes};
+  std::string failure;
+  try {
+    resize(pass);
+  } catch (const davit::Error& error) {
+    if (ctx.cancelled()) throw;
+    if (error.code() == davit::Code::OutcomeUnknown)
+      notes.refill_at = Clock::now() + pause_after_unknown_outcome;
+    // The first two mean that a member was claimed or deleted meanwhile.
+    if (error.is_conflict() || error.is_not_found()) {
+      pass.next.within(100ms);
+    } else {
+      failure = error.what();
+    }
+  }
+  report(pass);
+  return pass.next.result(failure);
+}
+
+void PoolReconciler::resize(Pass& pass) const {
+  const Object& pool = pass.pool;
+  const auto sandbox_template = pass.ctx.get(caches_.templates, referenced(pool, "sandboxTemplateRef"));
+  std::optional<Blueprint> blueprint;
+  if (sandbox_template) take_in_orphans(pass, blueprint.emplace(stock_->blueprint(pool, *sandbox_template)));
+
+  const std::vector<Member> members = stock_->members(pass.ctx, pool);
+  if (members.size() < std::exchange(pass.notes.size, members.size())) {
+    pass.notes.refill_at = std::max(pass.notes.refill_at, Clock::now() + settings_.refill_delay);
+  }
+  const bool recreates = blueprint && pool["spec"]["updateStrategy"]["type"] == "Recreate";
+  // With no template a member could not be replaced, so even one that is stuck is kept.
+  const auto condemned = blueprint ? condemn(pass, members, recreates ? &*blueprint : nullptr)
+                                   : std::vector<bool>(members.size());
+  const PoolPlan plan = plan_pool(facts_of(members), condemned, pool["spec"]["replicas"].as_int(1));
+
+  send_in_waves(pass.ctx, std::min(plan.doomed.size(), static_cast<std::size_t>(settings_.max_batch)),
+                [&](std::size_t i) { return removal(members[plan.doomed[i]].sandbox); });
+  if (plan.missing == 0 || !sandbox_template) return;
+
+  const auto count = static_cast<std::size_t>(allowance(pass, std::min(plan.missing, settings_.max_batch)));
+  if (count == 0) return;
+  const Request create =
+      Request::create(pool_member(pool.json(), sandbox_template->json(), settings_.evictable));
+  send_in_waves(pass.ctx, count, [&](std::size_t) -> const Request& { return create; });
+  pass.notes.size += count;
+}
+
+void PoolReconciler::take_in_orphans(Pass& pass, const Blueprint& blueprint) const {
+  for (const Object& orphan :
+       pass.ctx.lookup(caches_.orphans, concat(pass.pool.ns(), "/", name_hash(pass.pool.name())))) {
+    if (orphan.deleting()) continue;
+    if (blueprint.is_stale(MemberFacts::of(orphan.json()))) {
+      pass.ctx.send(removal(orphan));
+      continue;
+    }
+    Json adopted = orphan.json();
+    adopted.edit("metadata").edit("ownerReferences").push(davit::controller_reference(pass.pool.json()));
+    pass.ctx.save(orphan, adopted);
+  }
+}
+
+std::vector<bool> PoolReconciler::condemn(Pass& pass, const std::vector<Member>& members,
+                                          const Blueprint* only_fresh) const {
+  const davit::Time now = davit::now();
+  const auto grace = std::chrono::ceil<davit::Time::duration>(settings_.readiness_grace);
+  std::vector<bool> condemned;
+  condemned.reserve(members.size());
+  std::size_t unschedulable = 0;
+  for (const Member& member : members) {
+    const MemberFacts& facts = *member.facts;
+    const bool starting = !facts.ready && !facts.terminating;
+    const bool overdue = starting && facts.created + grace <= now;
+    if (starting && !overdue) pass.next.at(facts.created + grace);
+    // A replacement would find no node either, and would lose this one's place in the queue for one.
+    const bool spared = overdue && is_unschedulable(pass.ctx, member);
+    unschedulable += spared ? 1 : 0;
+    condemned.push_back((only_fresh && only_fresh->is_stale(facts)) || (overdue && !spared));
+  }
+
+  const bool blocked = unschedulable > 0;
+  if (blocked) pass.next.within(settings_.unschedulable_recheck);
+  if (std::exchange(pass.notes.blocked, blocked) == blocked) return condemned;
+  if (blocked) {
+    pass.ctx.warning_event(pass.pool, "WarmPoolNotProgressing",
+                           "Some members are past their grace period, and no node can hold them");
+  } else {
+    pass.ctx.event(pass.pool, "WarmPoolProgressing", "No member is left waiting for a node");
+  }
+  return condemned;
+}
+
+bool PoolReconciler::is_unschedulable(const Context& ctx, const Member& member) const {
+  return std::ranges::any_of(ctx.owned_by(caches_.pods, member.sandbox), [](const Object& pod) {
+    const Json& scheduled = davit::find_condition(pod["status"], "PodScheduled");
+    return scheduled["status"] == "False" && scheduled["reason"] == "Unschedulable";
+  });
+}
+
+// How many of the members that are wanted may be made now.
+std::int64_t PoolReconciler::allowance(Pass& pass, std::int64_t wanted) const {
+  const Clock::time_point now = Clock::now();
+  if (now < pass.notes.refill_at) {
+    pass.next.within(pass.notes.refill_at - now);
+    return 0;
+  }
+  if (settings_.refill_rate <= 0) return wanted;
+
+  const std::chrono::duration<double> interval(1 / std::clamp(settings_.refill_rate, 1e-6, 1e6));
+  const auto each = std::chrono::duration_cast<Clock::duration>(interval);
+  Clock::time_point& spent_until = pass.notes.spent_until;
+  // At most a second's worth is saved up, but at least one.
+  const Clock::time_point earliest = now - std::max<Clock::duration>(1s, each);
+  if (spent_until == Clock::time_point() || spent_until < earliest) spent_until = earliest;
+  const std::int64_t allowed = std::min(wanted, (now - spent_until) / each);
+  spent_until += allowed * each;
+  if (allowed < wanted) pass.next.within(spent_until + each - now);
+  return allowed;
+}
+
+void PoolReconciler::report(Pass& pass) const {
+  // Making many members takes a while, in which the pool may have been edited. Its event brings us back.
+  const auto pool = pass.ctx.get(caches_.pools, pass.pool.key());
+  if (!pool || pool->uid() != pass.pool.uid() || pool->generation() != pass.pool.generation()) return;
+
+  std::int64_t replicas = 0;
+  std::int64_t ready = 0;
+  for (const Member& member : stock_->members(pass.ctx, *pool)) {
+    replicas += member.facts->terminating ? 0 : 1;
+    ready += !member.facts->terminating && member.facts->ready ? 1 : 0;
+  }
+  const Json& current = (*pool)["status"];
+  const std::string selector = concat(labels::warm_pool, "=", name_hash(pool->name()));
+  const bool only_counts_differ =
+      current["selector"] == selector && current["observedGeneration"].as_int() == pool->generation();
+  if (only_counts_differ && current["replicas"].as_int() == replicas &&
+      current["readyReplicas"].as_int() == ready) {
+    pass.notes.status.end();
+  } else if (const auto hold = only_counts_differ ? pass.notes.status.remaining(pass.ctx) : std::nullopt) {
+    pass.next.within(*hold);
+  } else {
+    pass.ctx.save_status(*pool, {{"replicas", replicas},
+                                 {"readyReplicas", ready},
+                                 {"selector", selector},
+                                 {"observedGeneration", pool->generation()}});
+    pass.notes.status.end();
+  }
+}
+
+}  // namespace sandbox

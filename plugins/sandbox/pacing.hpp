@@ -1,0 +1,66 @@
+// When a reconcile writes, and when it runs again.
+#pragma once
+
+#include <davit/context.hpp>
+#include <davit/result.hpp>
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace sandbox {
+
+using Clock = std::chrono::steady_clock;
+
+/// When writes must wait their turn, what someone waits for goes first.
+namespace priority {
+inline constexpr std::int32_t waiting_claim = 50;
+inline constexpr std::int32_t bookkeeping = -10;
+inline constexpr std::int32_t refill = -20;
+}  // namespace priority
+
+/// Holds back a write that nobody waits for, so that it can be merged with the next: for 1 s, or for 15 s
+/// while the host has a backlog.
+class Hold {
+ public:
+  /// How much longer to wait before asking again, or nothing if the write is due.
+  std::optional<Clock::duration> remaining(const davit::Context& ctx) {
+    using namespace std::chrono_literals;
+    const Clock::time_point now = Clock::now();
+    if (!since_) since_ = now;
+    const Clock::duration left = *since_ + (ctx.has_write_backlog() ? 15s : 1s) - now;
+    return left > 0s ? std::optional(std::min<Clock::duration>(left, 1s)) : std::nullopt;
+  }
+
+  void end() { since_.reset(); }
+  [[nodiscard]] bool is_holding() const { return since_.has_value(); }
+
+ private:
+  std::optional<Clock::time_point> since_;
+};
+
+/// The earliest of the times at which an object needs another look.
+class NextRun {
+ public:
+  void within(Clock::duration delay) { delay_ = std::min(delay, delay_); }
+
+  /// Timers run on the monotonic clock, and this on the wall clock, which can be stepped.
+  void at(davit::Time time) {
+    using namespace std::chrono_literals;
+    within(std::clamp<davit::Time::duration>(time - davit::now(), 0us, 10min));
+  }
+
+  /// A failure is returned so that the host counts it, logs it, and runs again soon.
+  [[nodiscard]] davit::Result result(const std::string& failure = {}) const {
+    if (!failure.empty()) return davit::failed(failure);
+    return delay_ == Clock::duration::max() ? davit::done() : davit::requeue_after(delay_);
+  }
+
+ private:
+  Clock::duration delay_ = Clock::duration::max();
+};
+
+}  // namespace sandbox

@@ -1,0 +1,164 @@
+// What a claim gets, what it is refused, and how it ends.
+
+#include "extensions_fixture.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::test {
+namespace {
+
+using testing::SizeIs;
+
+constexpr std::string_view ready = "Ready=True/DependenciesReady";
+
+class Claims : public ExtensionsTest {};
+
+TEST_F(Claims, TakesAReadyMemberInOneStatusWriteAndThePoolRefills) {
+  create_template();
+  const std::string member = fill_pool(1).front();
+  const Json before = pod(member);
+  ASSERT_EQ(before["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/safe-to-evict"], "true");
+
+  create_claim("a");
+  ASSERT_TRUE(says("a", ready));
+  EXPECT_THAT(cluster.get(path("sandboxclaims", "a"))["status"]["sandbox"],
+              includes(yaml("podIPs: [192.0.2.1]").set("name", member)));
+  const Json claimed{{"uid", uid(before)}, {"labels", {{member_label, nullptr}}}, {"annotations", nullptr}};
+  EXPECT_TRUE(becomes("pods", member, {{"metadata", claimed}}));
+  EXPECT_TRUE(eventually([&] { return members(); }, testing::ElementsAre(testing::Ne(member))));
+  EXPECT_TRUE(eventually([&] { return writes("patch sandboxclaims/status"); }, SizeIs(1)));
+}
+
+TEST_F(Claims, FollowsItsSandboxAndIsMeasuredOnce) {
+  create_template();
+  const std::string member = fill_pool(1).front();
+  create_claim("a");
+  ASSERT_TRUE(says("a", ready));
+
+  finish_pod(member);
+  ASSERT_TRUE(says("a", "Ready=False/DependenciesNotReady"));
+  run_pod(member);
+  ASSERT_TRUE(says("a", ready));
+
+  edit(member, "operatingMode: Suspended");
+  ASSERT_TRUE(says("a", "Ready=False/SandboxSuspended"));
+  ASSERT_TRUE(reports(member, "Suspended=False/PodTerminating"));
+  finish_pod(member);
+  edit(member, "operatingMode: Running");
+  run_pod(member);
+  ASSERT_TRUE(says("a", ready));
+  EXPECT_EQ(host.metric("agent_sandbox_claim_controller_startup_latency_ms_count"), 1);
+  EXPECT_EQ(host.metric("agent_sandbox_creation_latency_ms_count"), 1);
+  EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total", {{"launch_type", "warm"}}), 1);
+}
+
+TEST_F(Claims, StartsColdWhenNoMemberGetsAnAddress) {
+  create_template();
+  create_pool("warm", 2);
+  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(2)));
+  create_claim("a");
+  EXPECT_EQ(bound("a"), "a");
+  EXPECT_THAT(members(), SizeIs(2));
+}
+
+TEST_F(Claims, NamesWhatIsMissingUntilItAppears) {
+  create_claim("a");
+  ASSERT_TRUE(says("a", "Ready=False/WarmPoolNotFound"));
+  create_pool("warm", 0);
+  ASSERT_TRUE(says("a", "Ready=False/TemplateNotFound"));
+  create_template();
+  EXPECT_EQ(bound("a"), "a");
+}
+
+TEST_F(Claims, AdoptsOnlyFromThePoolItNames) {
+  create_template();
+  const std::vector<std::string> others = fill_pool(1);
+  create_pool("none", 0);
+  create_claim("a", "warmPoolRef: {name: none}");
+  EXPECT_EQ(bound("a"), "a");
+  EXPECT_EQ(members(), others);
+}
+
+TEST_F(Claims, LeavesASandboxOfItsNameThatIsNotItsOwn) {
+  create_template();
+  const std::vector<std::string> warm = fill_pool(1);
+  create_ready("a");
+  create_claim("a");
+  ASSERT_TRUE(says("a", "Ready=False/ReconcilerError"));
+  EXPECT_FALSE(sandbox("a")["metadata"].contains("ownerReferences"));
+  EXPECT_EQ(members(), warm);
+}
+
+TEST_F(Claims, EnvNeedsTheTemplatesLeaveAndNeverUsesAMember) {
+  create_template();
+  const std::vector<std::string> warm = fill_pool(1);
+  create_claim("a", "env: [{name: MODE, value: test}]");
+  ASSERT_TRUE(says("a", "Ready=False/EnvVarsInjectionRejected"));
+
+  edit_spec("sandboxtemplates", "shell", "envVarsInjectionPolicy: Allowed");
+  EXPECT_EQ(await("pods", "a")["spec"]["containers"].item(0)["env"], yaml("[{name: MODE, value: test}]"));
+
+  edit_spec(
+      "sandboxtemplates", "shell",
+      "podTemplate: {spec: {containers: [{name: main, image: old, envFrom: [{secretRef: {name: s}}]}]}}");
+  ASSERT_TRUE(retry([&] { return stays_quiet(); }, default_patience));
+  create_claim("b", "env: [{name: MODE, value: test}]");
+  EXPECT_TRUE(says("b", "Ready=False/EnvVarsInjectionRejected"));
+  EXPECT_EQ(members(), warm);
+}
+
+TEST_F(Claims, OnlyLabelsOfAnAllowedDomainReachThePod) {
+  create_template();
+  const std::vector<std::string> warm = fill_pool(1);
+  create_claim("a", "additionalPodMetadata: {labels: {app: x}}");
+  create_claim("b", "additionalPodMetadata: {labels: {example.com/x: z}}");
+  ASSERT_TRUE(says("a", "Ready=False/InvalidMetadata"));
+  ASSERT_TRUE(says("b", "Ready=False/InvalidMetadata"));
+  EXPECT_EQ(members(), warm);
+
+  edit_spec("sandboxclaims", "a", "additionalPodMetadata: {labels: {app: null, sandbox.users.io/team: red}}");
+  EXPECT_TRUE(becomes("pods", warm.front(), yaml("metadata: {labels: {sandbox.users.io/team: red}}")));
+  edit_spec("sandboxclaims", "a", "additionalPodMetadata: null");
+  EXPECT_TRUE(becomes("pods", warm.front(), yaml("metadata: {labels: {sandbox.users.io/team: null}}")));
+  EXPECT_TRUE(eventually(
+      [&] { return condition(cluster.get(path("sandboxclaims", "a")), "Ready")["observedGeneration"]; }, 3));
+}
+
+TEST_F(Claims, ExpiresAsItsPolicySays) {
+  create_template();
+  fill_pool(3);
+  std::map<std::string, std::string> held;
+  for (const char* name : {"retained", "deleted", "foreground"}) {
+    create_claim(name);
+    held[name] = bound(name);
+  }
+  const auto expire = [&](std::string_view name, std::string_view policy) {
+    edit_spec("sandboxclaims", name,
+              concat("lifecycle: {shutdownTime: '2020-01-01T00:00:00Z', shutdownPolicy: ", policy, "}"));
+  };
+
+  expire("retained", "Retain");
+  EXPECT_TRUE(goes("sandboxes", held["retained"]));
+  EXPECT_TRUE(says("retained", "Ready=False/ClaimExpired"));
+  expire("deleted", "Delete");
+  EXPECT_TRUE(goes("sandboxclaims", "deleted"));
+  expire("foreground", "DeleteForeground");
+  EXPECT_TRUE(becomes("sandboxclaims", "foreground", yaml("metadata: {finalizers: [foregroundDeletion]}")));
+}
+
+TEST_F(Claims, AFinishedClaimExpiresAfterItsTtlAndNeverRunsAgain) {
+  create_template();
+  create_pool("warm", 0);
+  create_claim("a", "lifecycle: {ttlSecondsAfterFinished: 2}");
+  run_pod("a");
+  set_pod_status("a", "{phase: Succeeded, conditions: [{type: Ready, status: 'False'}]}");
+  ASSERT_TRUE(says("a", "Ready=False/ClaimExpired"));
+  ASSERT_TRUE(goes("sandboxes", "a"));
+
+  host.start();
+  EXPECT_TRUE(consistently([&] { return sandbox("a"); }, Json(), 2 * settling_time));
+  EXPECT_TRUE(says("a", "Finished=True/PodSucceeded"));
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,121 @@
+// Pools and claims under contention, late watches, failed writes and crashes.
+
+#include "extensions_fixture.hpp"
+#include "support/relay.hpp"
+
+#include <davit/text.hpp>
+
+#include <csignal>
+#include <random>
+
+namespace davit::test {
+namespace {
+
+using testing::SizeIs;
+
+class Races : public ExtensionsTest {};
+
+TEST_F(Races, EachClaimEndsWithItsOwnSandboxThroughResizesAndCrashes) {
+  constexpr std::size_t claims = 300;
+  constexpr std::size_t clients = 4;
+  create_template();
+  fill_pool(10);
+  const std::jthread kubelet = run_pods();
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(clients);
+    for (std::size_t client = 0; client < clients; ++client) {
+      threads.emplace_back([&, client] {
+        for (std::size_t i = client; i < claims; i += clients) create_claim(concat("c", i));
+      });
+    }
+    std::mt19937 random(20261225);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    for (int round = 0; round < 8; ++round) {
+      edit_spec("sandboxwarmpools", "warm", concat("replicas: ", random() % 30));
+      const std::size_t moment = writes().size() + 1 + random() % 60;
+      // The work may run out first, which is as good a moment as any.
+      (void)eventually([&] { return writes().size(); }, testing::Ge(moment), std::chrono::seconds(2));
+      host.stop(SIGKILL);
+      host.start();
+    }
+  }
+  ASSERT_TRUE(each_holds_its_own(claims));
+
+  std::vector<std::string> held;
+  for (const Json& claim : cluster.list(path("sandboxclaims"))) {
+    held.emplace_back(claim["status"]["sandbox"]["name"].as_string());
+  }
+  EXPECT_THAT(held, testing::Contains(testing::StartsWith("warm-")));
+  for (const Audited& write : writes("delete sandboxes")) {
+    if (write.code == 200) {
+      EXPECT_THAT(held, testing::Not(testing::Contains(write.name)));
+    }
+  }
+}
+
+struct Relayed {
+  Relay relay{ControlPlane::shared()};
+};
+
+class Faults : protected Relayed, public ExtensionsTest {
+ protected:
+  Faults() : ExtensionsTest({.cluster = {{"server", relay.url()}}}) {}
+
+  [[nodiscard]] auto count(std::string_view method, std::string_view suffix) const {
+    return std::ranges::count_if(relay.requests(), [&](const Received& request) {
+      return request.method == method && request.path.ends_with(suffix);
+    });
+  }
+
+  /// Restarts the host so that it lists what exists, and hears of no change.
+  void restart_with_watches_held() {
+    relay.hold_watches(true);
+    host.start();
+  }
+};
+
+TEST_F(Faults, LateWatchesMakeNoPoolOvershoot) {
+  create_template();
+  host.stop();
+  for (int pool = 0; pool < 20; ++pool) create_pool(concat("p", pool), 25);
+  restart_with_watches_held();
+  ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(5)));
+  EXPECT_TRUE(
+      consistently([&] { return count("POST", "/sandboxes"); }, testing::Le(500), std::chrono::seconds(2)));
+  relay.hold_watches(false);
+  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(500), std::chrono::minutes(2)));
+  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 500, settling_time));
+}
+
+TEST_F(Faults, LateWatchesMakeOneColdSandboxWhoseNameStays) {
+  create_template();
+  create_pool("warm", 0);
+  host.stop();
+  create_claim("a");
+  restart_with_watches_held();
+  await("sandboxes", "a");
+  relay.hold_watches(false);
+  ASSERT_EQ(bound("a"), "a");
+  const auto reported = [&] { return cluster.get(path("sandboxclaims", "a"))["status"]["sandbox"]["name"]; };
+  EXPECT_TRUE(consistently(reported, "a", settling_time));
+  EXPECT_EQ(count("POST", "/sandboxes"), 1);
+}
+
+TEST_F(Faults, AnAdoptionThatWasNeverReportedIsFoundAgain) {
+  create_template();
+  fill_pool(3);
+  relay.intercept(
+      [](const Received& request) {
+        return request.method == "PATCH" && request.path.find("/sandboxclaims/") != std::string::npos;
+      },
+      [](Exchange& exchange) { exchange.reply(500); });
+  create_claim("a");
+  ASSERT_TRUE(eventually([&] { return count("PATCH", "/a/status"); }, testing::Ge(3)));
+  host.stop(SIGKILL);
+  relay.intercept([](const Received&) { return false; }, {});
+  host.start();
+  EXPECT_TRUE(each_holds_its_own(1));
+}
+
+}  // namespace
+}  // namespace davit::test
