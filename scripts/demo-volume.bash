@@ -38,7 +38,7 @@ run_sidecar_here() {
 grow_a_volume() {
   local example=examples/pvcscaling/journal.yaml
   step "Filling a volume"
-  await Established customresourcedefinition/poddiskinspectors.autoscaler.allthatjazzleo
+  await_crd poddiskinspectors.autoscaler.allthatjazzleo
   kubectl apply -f - >/dev/null <<EOF
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
