@@ -29,6 +29,17 @@ Object require(Context& ctx, davit::Cache cache, const davit::Kind& kind, const 
   return std::move(*found);
 }
 
+// The same goes for what a template forbids, which may have just been allowed.
+Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& sandbox_template) {
+  try {
+    return cold_sandbox(claim.json(), sandbox_template.json());
+  } catch (const Rejection&) {
+    const auto current = ctx.fetch(template_kind, sandbox_template.key());
+    if (!current) throw;
+    return cold_sandbox(claim.json(), current->json());
+  }
+}
+
 Rejection name_is_taken(const Object& claim) {
   return {reasons::error, concat("the Sandbox ", claim.name(), " exists, and is not this claim's")};
 }
@@ -135,7 +146,7 @@ std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const Sou
 Object Binder::start_cold(Context& ctx, const Object& claim, const Source& source,
                           std::optional<Doubt>& doubt) {
   try {
-    Object sandbox = ctx.create(cold_sandbox(claim.json(), source.sandbox_template.json()));
+    Object sandbox = ctx.create(confirmed_cold_sandbox(ctx, claim, source.sandbox_template));
     doubt.reset();
     return sandbox;
   } catch (const davit::Error& error) {

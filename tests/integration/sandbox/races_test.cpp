@@ -101,6 +101,31 @@ TEST_F(Faults, LateWatchesMakeOneColdSandboxWhoseNameStays) {
   EXPECT_EQ(count("POST", "/sandboxes"), 1);
 }
 
+TEST_F(Faults, ACacheThatIsBehindNeverMakesAClientGiveUp) {
+  create_template();
+  host.stop();
+  const auto is_late = [](const Received& request) {
+    const bool source =
+        request.path.ends_with("/sandboxtemplates") || request.path.ends_with("/sandboxwarmpools");
+    return source && !request.parameter("watch").empty();
+  };
+  const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_late); };
+  const auto before = watches();
+  relay.swallow(is_late);
+  host.start();
+  ASSERT_TRUE(eventually(watches, testing::Ge(before + 2)));
+
+  create_pool("warm", 0);
+  edit_spec("sandboxtemplates", "shell", "envVarsInjectionPolicy: Allowed");
+  create_claim("a", "env: [{name: MODE, value: test}]");
+  EXPECT_EQ(bound("a"), "a");
+  for (const Received& request : relay.requests()) {
+    if (request.path.ends_with("/a/status")) {
+      EXPECT_THAT(request.body, testing::Not(testing::ContainsRegex("NotFound|Rejected")));
+    }
+  }
+}
+
 TEST_F(Faults, AnAdoptionThatWasNeverReportedIsFoundAgain) {
   create_template();
   fill_pool(3);
