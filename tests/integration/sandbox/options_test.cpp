@@ -129,6 +129,12 @@ TEST_F(OldVersion, LosesNothingInEitherDirection) {
   }
   create_template("volumeClaimTemplatesPolicy: Overrides");
   create_claim("a", claim_template("data"));
+  // CRDs that someone else installed convert only once the host has registered with them.
+  ASSERT_TRUE(
+      eventually([&] { return cluster.get(old_path("sandboxtemplates/shell"))["metadata"]["annotations"]; },
+                 includes(yaml("api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy: Overrides"))));
+  ASSERT_TRUE(
+      eventually([&] { return cluster.get(old_path("sandboxclaims/a"))["spec"]["warmpool"]; }, "warm"));
   for (const auto& [resource, name] : {std::pair{"sandboxtemplates", "shell"}, {"sandboxclaims", "a"}}) {
     const Json before = cluster.get(path(resource, name))["spec"];
     const std::string old = old_path(concat(resource, "/", name));
