@@ -21,7 +21,7 @@ configure:
 demo: packages-build-cluster-node all
 	@scripts/demo $(if $(filter-out 0,$(ONCE)),--once)
 
-test: packages-build-cluster-node all
+test: packages-build-test-cluster-node all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build
@@ -32,7 +32,7 @@ test: packages-build-cluster-node all
 	cmake --build build-tsan --target tests_threads
 	$(CTEST) --test-dir build-tsan --label-regex '^threads$$'
 
-lint: packages-build-lint configure
+lint: packages-build-test-lint configure
 	@scripts/lint
 
 format: packages-lint

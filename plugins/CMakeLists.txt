@@ -3,3 +3,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/davit/plugins")
 
 add_subdirectory(sandbox)
 add_subdirectory(pvcscaling)
+add_subdirectory(sidecar)
+add_subdirectory(nodeagent)
+add_subdirectory(operator)

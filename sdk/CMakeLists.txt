@@ -27,6 +27,7 @@ target_compile_features(davit_core PUBLIC cxx_std_20)
 
 # The C++ layer over the ABI, of which each plugin links its own copy.
 add_library(davit_sdk STATIC
+  src/plugin/access.cpp
   src/plugin/boundary.cpp
   src/plugin/context.cpp
   src/plugin/object.cpp

@@ -46,6 +46,10 @@ Resources fetch(Client& client, std::string_view api_version, const os::Scope& s
     throw Error(Code::Failed, concat("GET ", path, ": ", error.what()));
   }
 
+  const auto lists = [&](std::string_view name) {
+    return std::ranges::any_of(list["resources"].items(),
+                               [&](const Json& entry) { return entry["name"] == name; });
+  };
   Resources resources;
   for (const Json& entry : list["resources"].items()) {
     // A subresource such as "pods/status" repeats its parent's kind.
@@ -56,7 +60,8 @@ Resources fetch(Client& client, std::string_view api_version, const os::Scope& s
                                                   .version = version,
                                                   .kind = std::string(entry["kind"].as_string()),
                                                   .plural = std::string(plural),
-                                                  .namespaced = entry["namespaced"].as_bool()}));
+                                                  .namespaced = entry["namespaced"].as_bool(),
+                                                  .has_status = lists(concat(plural, "/status"))}));
   }
   return resources;
 }

@@ -39,6 +39,7 @@ struct Resource {
   std::string kind;
   std::string plural;
   bool namespaced = true;
+  bool has_status = false;
 
   [[nodiscard]] std::string api_version() const;
 

@@ -1,4 +1,5 @@
 davit_add_layer(bridge
+  cache_group.cpp
   call.cpp
   callbacks.cpp
   catalog.cpp
@@ -12,6 +13,7 @@ davit_add_layer(bridge
   ext_object.cpp
   ext_tasks.cpp
   ext_trace.cpp
+  ext_watches.cpp
   ext_yaml.cpp
   host_table.cpp
   instance.cpp

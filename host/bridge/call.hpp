@@ -14,11 +14,16 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+namespace davit::runtime {
+class Controller;
+}
 
 namespace davit::bridge {
 
@@ -69,6 +74,7 @@ struct davit_call {
 
   // Of a reconcile.
   std::string_view controller;
+  davit::runtime::Controller* queue = nullptr;
   const davit::Key* key = nullptr;
   std::int32_t priority = 0;
 
@@ -86,6 +92,8 @@ struct davit_call {
 
   std::string message;
   std::string status;
+  /// Members of groups, which may leave them before the callback returns.
+  std::set<std::shared_ptr<davit_cache>> found_caches;
   /// Ending a registration cancels its request, and waits for that.
   std::map<davit_pending*, davit::os::Registration> pending;
 

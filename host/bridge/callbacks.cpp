@@ -56,10 +56,11 @@ os::Duration to_delay(std::int64_t milliseconds) {
   return std::clamp(std::chrono::milliseconds(milliseconds), std::chrono::milliseconds::zero(), longest);
 }
 
-runtime::Result reconcile(Instance& instance, const davit_controller& controller,
+runtime::Result reconcile(Instance& instance, davit_controller& controller,
                           const runtime::WorkQueue::Item& item, const os::Scope& scope) {
   davit_call call(instance, Phase::Working, scope);
   call.controller = controller.options.name;
+  call.queue = &controller.running.value();
   call.key = &item.key;
   call.priority = item.priority;
   const davit_key key{to_abi(item.key.ns), to_abi(item.key.name), to_abi(item.key.part)};

@@ -19,7 +19,7 @@ class Instance;
 /// A plugin's number of milliseconds, within what a queue accepts.
 os::Duration to_delay(std::int64_t milliseconds);
 
-runtime::Result reconcile(Instance& instance, const davit_controller& controller,
+runtime::Result reconcile(Instance& instance, davit_controller& controller,
                           const runtime::WorkQueue::Item& item, const os::Scope& scope);
 
 /// Queues the keys that `trigger` makes of a change.

@@ -52,4 +52,11 @@ Struct read_sized(const Struct* source) {
   return whole;
 }
 
+/// Fills as much of a plugin's struct as it has compiled.
+template <class Struct>
+void write_sized(Struct* target, Struct value) {
+  value.struct_size = read_sized(target).struct_size;
+  std::memcpy(target, &value, std::min<std::size_t>(value.struct_size, sizeof value));
+}
+
 }  // namespace davit::bridge

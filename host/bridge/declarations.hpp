@@ -3,6 +3,7 @@
 #pragma once
 
 #include "admission/registration.hpp"
+#include "bridge/cache_group.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/rights.hpp"
 #include "cache/view.hpp"
@@ -17,9 +18,16 @@
 #include <vector>
 
 struct davit_cache {
+  void open(davit::bridge::Services& services);
+
   davit::cache::WatchSpec spec;
   bool cluster_scoped = false;
   std::optional<davit::cache::View> view;
+};
+
+struct davit_cache_group {
+  davit::cache::WatchSpec pattern;
+  std::optional<davit::bridge::CacheGroup> running;
 };
 
 struct davit_index {
@@ -33,6 +41,7 @@ namespace davit::bridge {
 
 struct Trigger {
   davit_cache* cache = nullptr;
+  davit_cache_group* group = nullptr;
   davit_mapping mapping = DAVIT_MAP_SELF;
   std::string owner_group;
   std::string owner_kind;
@@ -54,6 +63,9 @@ struct davit_controller {
 };
 
 namespace davit::bridge {
+
+/// Throws `Code::Invalid` for a bad namespace, selector or path.
+cache::WatchSpec to_watch_spec(const davit_cache_spec& spec);
 
 struct Declarations {
   struct Crd {
@@ -79,6 +91,7 @@ struct Declarations {
   std::vector<Conversion> conversions;
   // Lists, because plugins hold the addresses.
   std::list<davit_cache> caches;
+  std::list<davit_cache_group> groups;
   std::list<davit_index> indexes;
   std::list<davit_controller> controllers;
   std::list<davit_metric> metrics;

@@ -151,9 +151,22 @@ std::uint32_t has_write_backlog(const davit_call* call) noexcept {
   return call->phase != Phase::Setup && call->instance.services().client.has_write_backlog();
 }
 
+davit_code discover(davit_call* call, davit_str api_version, davit_str kind,
+                    davit_resource* result) noexcept {
+  return guarded(call, [&] {
+    api::Discovery& discovery = call->blocking().discovery;
+    // A CRD can gain and lose its subresource.
+    discovery.forget(view(api_version));
+    const auto resource = discovery.resolve(view(api_version), view(kind), call->scope);
+    write_sized(result, davit_resource{.cluster_scoped = !resource->namespaced,
+                                       .plural = call->lend(resource->plural),
+                                       .has_status = resource->has_status});
+  });
+}
+
 }  // namespace
 
 constinit const davit_api_ext api_table{
-    sizeof(davit_api_ext), declare_right, declare_crd, send, start, wait, list, has_write_backlog};
+    sizeof(davit_api_ext), declare_right, declare_crd, send, start, wait, list, has_write_backlog, discover};
 
 }  // namespace davit::bridge

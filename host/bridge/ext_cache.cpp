@@ -1,12 +1,32 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/declarations.hpp"
+#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/names.hpp>
 
+void davit_cache::open(davit::bridge::Services& services) {
+  view.emplace(services.caches, spec, cluster_scoped ? std::vector<std::string>() : services.namespaces);
+}
+
 namespace davit::bridge {
+
+cache::WatchSpec to_watch_spec(const davit_cache_spec& spec) {
+  cache::WatchSpec watch{.api_version = copy(spec.kind.api_version),
+                         .kind = copy(spec.kind.kind),
+                         .ns = spec.kind.cluster_scoped != 0 ? std::string() : copy(spec.ns),
+                         .labels = copy(spec.label_selector),
+                         .fields = copy(spec.field_selector),
+                         .metadata_only = spec.metadata_only != 0};
+  for (const davit_str path : std::span(spec.fields, spec.field_count)) watch.keep.push_back(copy(path));
+  if (!watch.ns.empty() && !is_dns_label(watch.ns)) {
+    throw Error(Code::Invalid, concat(quote(watch.ns), " is no valid namespace"));
+  }
+  return watch.normalised();
+}
+
 namespace {
 
 const cache::View& view_of(const davit_call& call, davit_cache* cache) {
@@ -19,17 +39,7 @@ davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** 
     Declarations& declarations = call->declaring();
     const davit_cache_spec spec = read_sized(raw);
     const bool cluster_scoped = spec.kind.cluster_scoped != 0;
-    cache::WatchSpec watch{.api_version = copy(spec.kind.api_version),
-                           .kind = copy(spec.kind.kind),
-                           .ns = cluster_scoped ? std::string() : copy(spec.ns),
-                           .labels = copy(spec.label_selector),
-                           .fields = copy(spec.field_selector),
-                           .metadata_only = spec.metadata_only != 0};
-    for (const davit_str path : std::span(spec.fields, spec.field_count)) watch.keep.push_back(copy(path));
-    if (!watch.ns.empty() && !is_dns_label(watch.ns)) {
-      throw Error(Code::Invalid, concat(quote(watch.ns), " is no valid namespace"));
-    }
-    watch = watch.normalised();
+    cache::WatchSpec watch = to_watch_spec(spec);
 
     const Rights::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
                                 cluster_scoped, watch.ns};

@@ -57,8 +57,10 @@ davit_code add_trigger(davit_call* call, davit_controller* controller, const dav
     if (trigger.mapping == DAVIT_MAP_OWNER && trigger.owner.kind.len == 0) {
       throw Error(Code::Invalid, "the trigger names no kind of owner");
     }
+    if (!trigger.cache == !trigger.group) throw Error(Code::Invalid, "a trigger needs a cache or a group");
     required(controller, "the controller")
-        .triggers.push_back({.cache = &required(trigger.cache, "the trigger's cache"),
+        .triggers.push_back({.cache = trigger.cache,
+                             .group = trigger.group,
                              .mapping = trigger.mapping,
                              .owner_group = std::string(group_of(view(trigger.owner.api_version))),
                              .owner_kind = copy(trigger.owner.kind),

@@ -11,7 +11,7 @@ namespace davit::bridge {
 namespace {
 
 const void* extension(davit_str id) noexcept {
-  static constexpr std::array<std::pair<std::string_view, const void*>, 11> tables{{
+  static constexpr auto tables = std::to_array<std::pair<std::string_view, const void*>>({
       {DAVIT_EXT_ADMISSION, &admission_table},
       {DAVIT_EXT_API, &api_table},
       {DAVIT_EXT_CACHE, &cache_table},
@@ -22,8 +22,9 @@ const void* extension(davit_str id) noexcept {
       {DAVIT_EXT_OBJECT, &object_table},
       {DAVIT_EXT_TASKS, &tasks_table},
       {DAVIT_EXT_TRACE, &trace_table},
+      {DAVIT_EXT_WATCHES, &watches_table},
       {DAVIT_EXT_YAML, &yaml_table},
-  }};
+  });
   for (const auto& [name, table] : tables) {
     if (name == view(id)) return table;
   }

@@ -59,10 +59,7 @@ void Instance::start(Services& services, const os::Scope& scope) {
 
 // Makes what the plugin's start may use, none of which calls into the plugin yet.
 void Instance::open() {
-  for (davit_cache& cache : declarations_.caches) {
-    cache.view.emplace(services_->caches, cache.spec,
-                       cache.cluster_scoped ? std::vector<std::string>() : services_->namespaces);
-  }
+  for (davit_cache& cache : declarations_.caches) cache.open(*services_);
   for (davit_controller& controller : declarations_.controllers) {
     controller.running.emplace(
         controller.options,
@@ -71,6 +68,18 @@ void Instance::open() {
         },
         services_->metrics);
   }
+}
+
+std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* cache,
+                                                            const davit_cache_group* group) {
+  std::vector<cache::Informer::Handler> handlers;
+  for (davit_controller& controller : declarations_.controllers) {
+    for (const Trigger& trigger : controller.triggers) {
+      if (trigger.cache != cache || trigger.group != group || trigger.mapping == DAVIT_MAP_NOTHING) continue;
+      handlers.emplace_back(std::bind_front(wake, std::ref(*this), std::ref(controller), std::cref(trigger)));
+    }
+  }
+  return handlers;
 }
 
 void Instance::connect() {
@@ -83,17 +92,18 @@ void Instance::connect() {
     registrations_.push_back(
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
-  for (davit_controller& controller : declarations_.controllers) {
-    for (const Trigger& trigger : controller.triggers) {
-      if (trigger.mapping == DAVIT_MAP_NOTHING) continue;
-      const auto handler = [this, &controller, &trigger](const cache::Change& change) {
-        wake(*this, controller, trigger, change);
-      };
-      std::ranges::move(trigger.cache->view->subscribe(handler), std::back_inserter(registrations_));
+  for (davit_cache_group& group : declarations_.groups) {
+    group.running.emplace(*services_, declarations_.rights, group.pattern, handlers_of(nullptr, &group));
+  }
+  for (davit_cache& cache : declarations_.caches) {
+    for (const auto& handler : handlers_of(&cache, nullptr)) {
+      std::ranges::move(cache.view->subscribe(handler), std::back_inserter(registrations_));
     }
+  }
+  for (davit_controller& controller : declarations_.controllers) {
     controller.running->start([this, &controller](const os::Scope& scope) {
       const auto synced = [&](const Trigger& trigger) {
-        return trigger.cache->view->wait_until_synced(scope);
+        return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
       };
       return std::ranges::all_of(controller.triggers, synced) &&
              (!controller.needs_leadership || services_->wait_until_leading(scope));
@@ -143,6 +153,11 @@ void Instance::drain() {
 void Instance::stop(const os::Scope& scope) {
   drain();
   registrations_.clear();
+  // The handlers of one group may read another.
+  for (davit_cache_group& group : declarations_.groups) {
+    if (group.running) group.running->clear();
+  }
+  for (davit_cache_group& group : declarations_.groups) group.running.reset();
   for (davit_index& index : declarations_.indexes) index.index.reset();
   if (std::exchange(started_, false) && library_.entry().stop) {
     davit_call call(*this, Phase::Working, scope);

@@ -57,6 +57,7 @@ class Instance {
 
  private:
   void open();
+  std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
   void connect();
   void serve_webhooks();
 

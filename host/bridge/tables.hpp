@@ -17,6 +17,7 @@ extern const davit_metrics_ext metrics_table;
 extern const davit_object_ext object_table;
 extern const davit_tasks_ext tasks_table;
 extern const davit_trace_ext trace_table;
+extern const davit_watches_ext watches_table;
 extern const davit_yaml_ext yaml_table;
 
 }  // namespace davit::bridge

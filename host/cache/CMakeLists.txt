@@ -1,4 +1,5 @@
 davit_add_layer(cache
+  health.cpp
   informer.cpp
   list.cpp
   object.cpp

@@ -48,7 +48,10 @@ void Informer::record_write(const ObjectPtr& reply, const os::Scope& scope) {
 
 void Informer::replace(Store::Ticket ticket, const Listing& listing) {
   const std::scoped_lock lock(delivery_);
-  deliver(store_.replace(ticket, listing.objects, listing.version));
+  const std::vector<Change> changes = store_.replace(ticket, listing.objects, listing.version);
+  // A listing with no version only empties the cache of a kind that is gone.
+  if (!listing.version.empty()) health_.note_listed();
+  deliver(changes);
   synced_ = true;
   became_synced_.notify_all();
 }

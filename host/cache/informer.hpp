@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cache/health.hpp"
 #include "cache/list.hpp"
 #include "cache/store.hpp"
 #include "cache/watch_decoder.hpp"
@@ -24,6 +25,7 @@ class Informer {
 
   [[nodiscard]] const WatchSpec& spec() const noexcept { return spec_; }
   [[nodiscard]] Store& store() noexcept { return store_; }
+  [[nodiscard]] Health& health() noexcept { return health_; }
 
   /// The handler first hears of each object already there. It is not running once the registration
   /// has ended.
@@ -48,6 +50,7 @@ class Informer {
   const Shape shape_;
   const Membership membership_;
   Store store_;
+  Health health_;
   // Held across a change of the store and its delivery, so that a new handler misses nothing.
   std::mutex delivery_;
   std::condition_variable_any became_synced_;

@@ -98,6 +98,8 @@ void Reflector::watch(const api::Resource& resource, const os::Scope& scope) {
 
   const os::Instant began = os::Clock::now();
   const auto stream = client_.open(request, scope.within(timeout + timing_.grace));
+  // Readers may have turned away what they heard of during the refusal.
+  if (informer_.health().note_watching()) informer_.resync();
   if (std::exchange(failing_, false)) log::info("watching again", {{"watch", spec.to_string()}});
 
   bool heard = false;
@@ -125,7 +127,11 @@ void Reflector::resync_if_due() {
 void Reflector::recover(const Error& error, const os::Scope& scope) {
   if (scope.ended()) return;
   if (!can_resume(error)) position_.clear();
-  if (error.code() == Code::NoSuchKind || error.http_code() == 404) {
+  const bool missing = error.code() == Code::NoSuchKind || error.http_code() == 404;
+  // The kind may come back with another plural or scope.
+  if (missing) discovery_.forget(informer_.spec().api_version);
+  informer_.health().note_failure(error);
+  if (missing) {
     wait_for_kind(scope);
     return;
   }
@@ -141,8 +147,6 @@ void Reflector::recover(const Error& error, const os::Scope& scope) {
 }
 
 void Reflector::wait_for_kind(const os::Scope& scope) {
-  // The kind may come back with another plural or scope.
-  discovery_.forget(informer_.spec().api_version);
   if (!std::exchange(kind_missing_, true)) {
     log::info("waiting for a kind that the API server does not serve",
               {{"watch", informer_.spec().to_string()}});

@@ -63,6 +63,20 @@ bool View::wait_until_synced(const os::Scope& scope) const {
                              [&](const auto& informer) { return informer->wait_until_synced(scope); });
 }
 
+std::optional<Error> View::problem() const {
+  for (const auto& informer : informers_) {
+    if (auto problem = informer->health().problem()) return problem;
+  }
+  return std::nullopt;
+}
+
+std::vector<os::Registration> View::subscribe_to_health(const std::function<void()>& listener) const {
+  std::vector<os::Registration> registrations;
+  registrations.reserve(informers_.size());
+  for (const auto& informer : informers_) registrations.push_back(informer->health().subscribe(listener));
+  return registrations;
+}
+
 View::Index::Index(const View& view, const Indexer& indexer) {
   for (const auto& informer : view.informers_) {
     parts_.emplace_back(&informer->store(), &informer->store().add_index(indexer));

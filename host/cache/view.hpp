@@ -44,6 +44,10 @@ class View {
   /// The registrations must not outlive the view.
   [[nodiscard]] std::vector<os::Registration> subscribe(const Informer::Handler& handler) const;
   [[nodiscard]] bool wait_until_synced(const os::Scope& scope) const;
+  /// As those of `Health`, for all its informers.
+  [[nodiscard]] std::optional<Error> problem() const;
+  [[nodiscard]] std::vector<os::Registration> subscribe_to_health(
+      const std::function<void()>& listener) const;
 
  private:
   [[nodiscard]] Store& store_of(std::string_view ns) const;

@@ -54,6 +54,7 @@ std::string describe_declarations(const bridge::Declarations& declared) {
     const std::string kept = cache.spec.keep.empty() ? "" : concat("metadata, ", join(cache.spec.keep, ", "));
     watches.push_back({cache.spec.to_string(), cache.spec.metadata_only ? "metadata" : kept});
   }
+  if (!declared.groups.empty()) watches.push_back({"kinds that are named at run time"});
   Table webhooks;
   for (const auto& webhook : declared.webhooks) {
     const admission::Webhook& hook = webhook.hook;

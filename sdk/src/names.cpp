@@ -1,6 +1,7 @@
 #include <davit/names.hpp>
 
 #include <algorithm>
+#include <cstdint>
 
 namespace davit {
 namespace {
@@ -45,6 +46,28 @@ bool is_label_key(std::string_view text) noexcept {
 
 bool is_label_value(std::string_view text) noexcept {
   return text.empty() || (text.size() <= 63 && is_word(text, is_alphanumeric, "._-"));
+}
+
+// FNV-1a, and then MurmurHash3's last step, without which similar texts would share their leading digits.
+std::string short_hash(std::string_view text, std::size_t digits) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  for (const std::uint64_t factor : {0xff51afd7ed558ccd, 0xc4ceb9fe1a85ec53})
+    hash = (hash ^ (hash >> 33U)) * factor;
+  hash ^= hash >> 33U;
+  std::string hex(16, '0');
+  for (auto digit = hex.rbegin(); digit != hex.rend(); ++digit, hash /= 16)
+    *digit = "0123456789abcdef"[hash % 16];
+  return hex.substr(0, digits);
+}
+
+std::string shortened(std::string_view name, std::size_t limit) {
+  constexpr std::size_t digits = 10;
+  if (name.size() <= limit) return std::string(name);
+  std::string_view beginning = name.substr(0, limit - digits - 1);
+  // No part of a name may begin with a dash.
+  if (beginning.ends_with('.')) beginning.remove_suffix(1);
+  return std::string(beginning) + '-' + short_hash(name, digits);
 }
 
 }  // namespace davit

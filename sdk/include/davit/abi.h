@@ -13,6 +13,7 @@
 #include <davit/abi/object.h>
 #include <davit/abi/tasks.h>
 #include <davit/abi/trace.h>
+#include <davit/abi/watches.h>
 #include <davit/abi/yaml.h>
 
 #endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <davit/abi.h>
+#include <davit/error.hpp>
 #include <davit/json.hpp>
 #include <davit/key.hpp>
 #include <davit/kind.hpp>
@@ -24,6 +25,9 @@ namespace davit {
 struct Cache {
   davit_cache* raw = nullptr;
 };
+struct CacheGroup {
+  davit_cache_group* raw = nullptr;
+};
 struct Index {
   davit_index* raw = nullptr;
 };
@@ -45,6 +49,30 @@ struct ListOptions {
   std::string_view ns;  ///< Empty: every namespace.
   std::string_view labels;
   std::string_view fields;
+};
+
+/// A kind as the API server serves it.
+struct Resource {
+  std::string plural;
+  bool cluster_scoped = false;
+  /// Whether it has the status subresource.
+  bool has_status = false;
+};
+
+/// What one member of a `CacheGroup` watches.
+struct Source {
+  std::string api_version;
+  std::string kind;
+  std::string ns;  ///< Empty: the namespaces that the host is configured for.
+};
+
+/// How the watch of a source stands. It has one of the two.
+struct Watched {
+  /// It lasts until the callback returns.
+  std::optional<Cache> cache;
+  /// `NoSuchKind`; `Undeclared` or `Refused` if the plugin or the host may not watch it; or `NotSynced` if
+  /// it is not filled yet, or no key needs it.
+  std::optional<Error> problem;
 };
 
 struct HttpRequest {
@@ -88,8 +116,17 @@ class Context {
   [[nodiscard]] std::vector<Object> owned_by(Cache cache, const Object& owner) const;
   [[nodiscard]] std::vector<Object> lookup(Index index, std::string_view value) const;
 
+  // Watches that start and stop at run time.
+
+  /// Says which sources the key being reconciled needs, in place of those that it named before. A source is
+  /// watched while any key needs it, and the key is reconciled again when its `watched` may have changed.
+  void keep_watching(CacheGroup group, const std::vector<Source>& sources);
+  [[nodiscard]] Watched watched(CacheGroup group, const Source& source) const;
+
   // Reads from the server.
 
+  /// Nothing if the kind is not served.
+  std::optional<Resource> discover(std::string_view api_version, std::string_view kind);
   std::optional<Object> fetch(const Kind& kind, const Key& key);
   std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
   std::string fetch_path(std::string_view path, Pairs query = {});
@@ -159,6 +196,9 @@ class Context {
   /// Returns false, sooner, if the work is cancelled or its deadline passes.
   bool sleep(std::chrono::milliseconds duration);
   void request_shutdown(std::string_view reason);
+
+  /// For the C ABI.
+  [[nodiscard]] davit_call* raw() const noexcept { return call_; }
 
  private:
   void log(davit_level level, std::string_view message, Pairs fields) const;

@@ -81,6 +81,8 @@ class Json {
 
   /// The member `key`, or null.
   const Json& operator[](std::string_view key) const noexcept;
+  /// Use `item`. Without this, a literal 0 would be taken for a null string.
+  void operator[](std::integral auto index) const = delete;
   /// The item at `index`, or null.
   [[nodiscard]] const Json& item(std::size_t index) const noexcept;
   [[nodiscard]] bool contains(std::string_view key) const noexcept;

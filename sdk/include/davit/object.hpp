@@ -59,6 +59,7 @@ class Object {
   /// The whole object, parsed on first use. Throws `Error` if it is nested past `Json::max_depth`.
   [[nodiscard]] const Json& json() const;
   const Json& operator[](std::string_view member) const { return json()[member]; }
+  void operator[](std::integral auto index) const = delete;
 
   [[nodiscard]] const davit_object* raw() const noexcept { return raw_; }
 

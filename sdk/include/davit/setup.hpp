@@ -66,6 +66,9 @@ class ControllerSetup {
   /// A change to an object reconciles its controller, if that is of the kind `owner`.
   ControllerSetup& owns(Cache cache, const Kind& owner, Filter filter = {});
   ControllerSetup& watches(Cache cache, Mapper mapper, Filter filter = {});
+  /// The same for every member of a group, for which the controller does not wait.
+  ControllerSetup& owns(CacheGroup group, const Kind& owner, Filter filter = {});
+  ControllerSetup& watches(CacheGroup group, Mapper mapper, Filter filter = {});
   /// The controller reads the cache, but its changes wake nothing.
   ControllerSetup& reads(Cache cache);
 
@@ -93,6 +96,9 @@ class Setup {
 
   /// Declares a cache, and the rights to get, list and watch its kind.
   Cache watch(const Kind& kind, const WatchOptions& options = {});
+  /// Declares caches whose kinds and namespaces `Context::keep_watching` names at run time. The rights to
+  /// list and watch them come from `allow`, or from `rights` in the config.
+  CacheGroup watch_at_run_time(const WatchOptions& options = {});
   Index index(Cache cache, Indexer indexer);
 
   /// `name` is unique in the host. It labels logs and metrics, and is the field manager of writes.

@@ -35,6 +35,7 @@ void bind(const davit_host& host) {
   require(host, DAVIT_EXT_OBJECT, bound.object);
   require(host, DAVIT_EXT_TASKS, bound.tasks);
   require(host, DAVIT_EXT_TRACE, bound.trace);
+  require(host, DAVIT_EXT_WATCHES, bound.watches);
   require(host, DAVIT_EXT_YAML, bound.yaml);
 }
 
@@ -57,12 +58,15 @@ std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts) {
   return converted;
 }
 
-void check(davit_call* call, davit_code code) {
-  if (code == DAVIT_OK) return;
+Error error_of(davit_call* call, davit_code code) {
   const std::string message(from_abi(bound.host->error_message(call)));
   const std::string_view status = from_abi(bound.host->error_status(call));
-  if (!status.empty()) throw Error(message, Json::parse(status));
-  throw Error(static_cast<Code>(code), message);
+  if (!status.empty()) return {message, Json::parse(status)};
+  return {static_cast<Code>(code), message};
+}
+
+void check(davit_call* call, davit_code code) {
+  if (code != DAVIT_OK) throw error_of(call, code);
 }
 
 davit_code report_exception(davit_call* call) noexcept {

@@ -27,6 +27,7 @@ struct Tables {
   const davit_object_ext* object = nullptr;
   const davit_tasks_ext* tasks = nullptr;
   const davit_trace_ext* trace = nullptr;
+  const davit_watches_ext* watches = nullptr;
   const davit_yaml_ext* yaml = nullptr;
 };
 
@@ -58,6 +59,9 @@ inline std::string_view from_abi(davit_str text) noexcept {
 davit_kind to_abi(const Kind& kind) noexcept;
 davit_key key_to_abi(const Key& key) noexcept;
 std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts);
+
+/// The error that a failed host function left on the call.
+Error error_of(davit_call* call, davit_code code);
 
 /// Throws the call's error unless `code` is DAVIT_OK.
 void check(davit_call* call, davit_code code);

@@ -38,6 +38,10 @@ std::vector<davit_pair> pairs_to_abi(Pairs pairs) {
   return converted;
 }
 
+davit_source source_to_abi(const Source& source) {
+  return {to_abi(source.api_version), to_abi(source.kind), to_abi(source.ns)};
+}
+
 Object save_difference(Context& context, const Object& object, Json difference,
                        std::string_view subresource) {
   if (difference.empty()) return object;
@@ -101,6 +105,29 @@ std::vector<Object> Context::lookup(Index index, std::string_view value) const {
   davit_objects objects{};
   check(call_, tables().cache->lookup(call_, index.raw, to_abi(value), &objects));
   return retain(objects);
+}
+
+void Context::keep_watching(CacheGroup group, const std::vector<Source>& sources) {
+  std::vector<davit_source> converted(sources.size());
+  std::ranges::transform(sources, converted.begin(), source_to_abi);
+  check(call_, tables().watches->hold(call_, group.raw, converted.data(), converted.size()));
+}
+
+Watched Context::watched(CacheGroup group, const Source& source) const {
+  const davit_source raw = source_to_abi(source);
+  Cache cache;
+  const davit_code code = tables().watches->find(call_, group.raw, &raw, &cache.raw);
+  if (code == DAVIT_OK) return {.cache = cache};
+  return {.problem = detail::error_of(call_, code)};
+}
+
+std::optional<Resource> Context::discover(std::string_view api_version, std::string_view kind) {
+  davit_resource resource{.struct_size = sizeof resource};
+  const davit_code code = tables().api->discover(call_, to_abi(api_version), to_abi(kind), &resource);
+  if (code == DAVIT_NO_SUCH_KIND) return std::nullopt;
+  check(call_, code);
+  return Resource{std::string(from_abi(resource.plural)), resource.cluster_scoped != 0,
+                  resource.has_status != 0};
 }
 
 std::optional<Object> Context::fetch(const Kind& kind, const Key& key) {

@@ -70,6 +70,18 @@ davit_code run_collector(void* context, davit_call* call, davit_metric* metric) 
   return guarded(call, [&] { (*static_cast<Collector*>(context))(Context(call), Metric{metric}); });
 }
 
+davit_cache_spec cache_spec(const Kind& kind, const WatchOptions& options,
+                            const std::vector<davit_str>& keep) {
+  return {.struct_size = sizeof(davit_cache_spec),
+          .metadata_only = options.metadata_only,
+          .kind = to_abi(kind),
+          .ns = to_abi(options.ns),
+          .label_selector = to_abi(options.labels),
+          .field_selector = to_abi(options.fields),
+          .fields = keep.data(),
+          .field_count = keep.size()};
+}
+
 Json referenced_schema(std::string_view name, Pairs schemas) {
   const auto* const found = std::ranges::find(schemas, name, &Pairs::value_type::first);
   if (found == schemas.end()) throw Error(Code::Invalid, concat("nothing is given for $ref: ", quote(name)));
@@ -101,6 +113,14 @@ ControllerSetup& ControllerSetup::watches(Cache cache, Mapper mapper, Filter fil
   return add({.mapping = DAVIT_MAP_FUNCTION, .cache = cache.raw}, std::move(mapper), std::move(filter));
 }
 
+ControllerSetup& ControllerSetup::owns(CacheGroup group, const Kind& owner, Filter filter) {
+  return add({.mapping = DAVIT_MAP_OWNER, .group = group.raw, .owner = to_abi(owner)}, {}, std::move(filter));
+}
+
+ControllerSetup& ControllerSetup::watches(CacheGroup group, Mapper mapper, Filter filter) {
+  return add({.mapping = DAVIT_MAP_FUNCTION, .group = group.raw}, std::move(mapper), std::move(filter));
+}
+
 ControllerSetup& ControllerSetup::reads(Cache cache) {
   return add({.mapping = DAVIT_MAP_NOTHING, .cache = cache.raw}, {}, {});
 }
@@ -119,17 +139,18 @@ Setup::Setup(detail::Instance& instance, davit_call* call, Json config)
 
 Cache Setup::watch(const Kind& kind, const WatchOptions& options) {
   const auto keep = all_to_abi(options.keep);
-  const davit_cache_spec spec{.struct_size = sizeof spec,
-                              .metadata_only = options.metadata_only,
-                              .kind = to_abi(kind),
-                              .ns = to_abi(options.ns),
-                              .label_selector = to_abi(options.labels),
-                              .field_selector = to_abi(options.fields),
-                              .fields = keep.data(),
-                              .field_count = keep.size()};
+  const davit_cache_spec spec = cache_spec(kind, options, keep);
   Cache cache;
   check(call_, tables().cache->declare(call_, &spec, &cache.raw));
   return cache;
+}
+
+CacheGroup Setup::watch_at_run_time(const WatchOptions& options) {
+  const auto keep = all_to_abi(options.keep);
+  const davit_cache_spec spec = cache_spec({}, options, keep);
+  CacheGroup group;
+  check(call_, tables().watches->declare_group(call_, &spec, &group.raw));
+  return group;
 }
 
 Index Setup::index(Cache cache, Indexer indexer) {

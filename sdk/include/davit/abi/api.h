@@ -63,6 +63,14 @@ typedef struct davit_right {
   davit_str optional_role;
 } davit_right;
 
+/* A kind as the API server serves it. */
+typedef struct davit_resource {
+  uint32_t struct_size; /* set by the caller */
+  uint32_t cluster_scoped;
+  davit_str plural;
+  uint32_t has_status; /* nonzero: it has the subresource */
+} davit_resource;
+
 /* A request in flight. One that is not waited for is cancelled when the callback returns. */
 typedef struct davit_pending davit_pending;
 
@@ -91,6 +99,10 @@ typedef struct davit_api_ext {
 
   /* Nonzero while writes have to wait their turn, when those that can be put off should be. [any] */
   uint32_t (*has_write_backlog)(const davit_call* call);
+
+  /* Asks the server about a kind, which needs no right. Fails with DAVIT_NO_SUCH_KIND if it is not served.
+   * [blocking] [`plural` is borrowed until the next function that gives text on `call`] */
+  davit_code (*discover)(davit_call* call, davit_str api_version, davit_str kind, davit_resource* resource);
 } davit_api_ext;
 
 #ifdef __cplusplus

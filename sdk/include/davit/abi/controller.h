@@ -3,6 +3,7 @@
 #define DAVIT_ABI_CONTROLLER_H
 
 #include <davit/abi/cache.h>
+#include <davit/abi/watches.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -64,7 +65,9 @@ enum {
 typedef struct davit_trigger {
   uint32_t struct_size;
   davit_mapping mapping;
+  /* One of these two. */
   davit_cache* cache;
+  davit_cache_group* group;
   davit_kind owner;
   void* context;
   /* Calls davit_controller_ext.emit for each key. A failure is logged. */
@@ -81,7 +84,8 @@ typedef struct davit_controller_ext {
   /* [setup] */
   davit_code (*declare)(davit_call* call, const davit_controller_spec* spec, davit_controller** controller);
 
-  /* The controller does not start until the cache of each of its triggers is filled. [setup] */
+  /* The controller does not start until the cache of each of its triggers is filled. It does not wait for
+   * a group. [setup] */
   davit_code (*add_trigger)(davit_call* call, davit_controller* controller, const davit_trigger* trigger);
 
   /* [inside davit_trigger.map] */

@@ -1,0 +1,55 @@
+#include "bridge/call.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/declarations.hpp"
+#include "bridge/tables.hpp"
+
+namespace davit::bridge {
+namespace {
+
+CacheGroup::Source to_source(const davit_source& source) {
+  return {copy(source.api_version), copy(source.kind), copy(source.ns)};
+}
+
+CacheGroup& running(davit_cache_group* group) {
+  std::optional<CacheGroup>& running = required(group, "the group").running;
+  if (!running) throw Error(Code::NotSynced, "nothing is watched in start and stop");
+  return *running;
+}
+
+davit_code declare_group(davit_call* call, const davit_cache_spec* raw, davit_cache_group** group) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    davit_cache_spec spec = read_sized(raw);
+    // Each member has its own, and a spec with none would be refused.
+    spec.kind = {.api_version = DAVIT_STR("v1"), .kind = DAVIT_STR("Any")};
+    cache::WatchSpec pattern = to_watch_spec(spec);
+    required(group, "the group") = &declarations.groups.emplace_back();
+    (*group)->pattern = std::move(pattern);
+  });
+}
+
+davit_code hold(davit_call* call, davit_cache_group* group, const davit_source* sources,
+                std::size_t count) noexcept {
+  return guarded(call, [&] {
+    if (!call->queue) throw Error(Code::Invalid, "only a reconcile can hold a watch");
+    std::set<CacheGroup::Source> wanted;
+    for (const davit_source& source : std::span(sources, count)) wanted.insert(to_source(source));
+    running(group).hold({call->queue, *call->key}, wanted, call->scope);
+  });
+}
+
+davit_code find(davit_call* call, davit_cache_group* group, const davit_source* source,
+                davit_cache** cache) noexcept {
+  return guarded(call, [&] {
+    static_cast<void>(call->running());
+    davit_cache*& result = required(cache, "the cache");
+    result = call->found_caches.insert(running(group).find(to_source(required(source, "the source"))))
+                 .first->get();
+  });
+}
+
+}  // namespace
+
+constinit const davit_watches_ext watches_table{sizeof(davit_watches_ext), declare_group, hold, find};
+
+}  // namespace davit::bridge

@@ -1,0 +1,61 @@
+#include "cache/health.hpp"
+
+#include <davit/text.hpp>
+
+#include <utility>
+
+namespace davit::cache {
+namespace {
+
+bool is_refusal(const std::optional<Error>& problem) {
+  return problem && problem->code() == Code::Refused;
+}
+
+}  // namespace
+
+std::optional<Error> Health::problem() const {
+  const std::scoped_lock lock(mutex_);
+  return problem_;
+}
+
+os::Registration Health::subscribe(std::function<void()> listener) {
+  const std::scoped_lock lock(listening_);
+  return os::Registration([this, position = listeners_.insert(listeners_.end(), std::move(listener))] {
+    const std::scoped_lock leaving(listening_);
+    listeners_.erase(position);
+  });
+}
+
+void Health::note_listed() {
+  if (!is_refusal(problem())) set(std::nullopt);
+}
+
+bool Health::note_watching() {
+  const bool refused = is_refusal(problem());
+  set(std::nullopt);
+  return refused;
+}
+
+void Health::note_failure(const Error& error) {
+  if (error.code() == Code::NoSuchKind || error.http_code() == 404) {
+    set(Error(Code::NoSuchKind, error.what()));
+  } else if (error.http_code() == 403) {
+    set(error);
+  } else if (problem()) {
+    set(Error(Code::NotSynced, concat("the cache has not been filled yet: ", error.what())));
+  }
+}
+
+void Health::set(std::optional<Error> problem) {
+  const auto code_of = [](const std::optional<Error>& error) { return error ? error->code() : Code{}; };
+  {
+    const std::scoped_lock lock(mutex_);
+    const bool same = code_of(problem) == code_of(problem_);
+    problem_ = std::move(problem);
+    if (same) return;
+  }
+  const std::scoped_lock lock(listening_);
+  for (const auto& listener : listeners_) listener();
+}
+
+}  // namespace davit::cache
