@@ -15,6 +15,7 @@ add_library(davit_core STATIC
   src/metadata.cpp
   src/names.cpp
   src/patch.cpp
+  src/pod.cpp
   src/quantity.cpp
   src/selector.cpp
   src/text.cpp

@@ -39,6 +39,8 @@ davit_code declare(davit_call* call, const davit_controller_spec* raw,
     declared.options.name = name;
     declared.options.workers = std::max(spec.workers, 1U);
     if (spec.timeout_ms > 0) declared.options.timeout = to_delay(spec.timeout_ms);
+    if (spec.first_retry_ms > 0) declared.options.retries.first = to_delay(spec.first_retry_ms);
+    if (spec.longest_retry_ms > 0) declared.options.retries.longest = to_delay(spec.longest_retry_ms);
     declared.needs_leadership = spec.without_leadership == 0;
     declared.context = spec.context;
     declared.reconcile = spec.reconcile;

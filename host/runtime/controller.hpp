@@ -30,6 +30,7 @@ class Controller {
     std::size_t workers = 1;
     os::Duration timeout = std::chrono::minutes(5);
     os::Duration idle_lifetime = std::chrono::seconds(30);
+    Retries retries;
   };
   using Reconcile = std::function<Result(const WorkQueue::Item&, const os::Scope&)>;
   /// Blocks until the controller may run. Returns false if the scope ends first.
@@ -61,7 +62,7 @@ class Controller {
   std::stop_source stop_;
 
   std::mutex mutex_;
-  WorkQueue queue_;
+  WorkQueue queue_{options_.retries};
   std::size_t workers_ = 0;
   bool summoned_ = false;  // A worker is on its way to look at the queue.
   // The last one is woken first, so that spare workers stay idle and end. It also watches the clock.

@@ -13,10 +13,10 @@ bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
   return std::pair(a->second.due, a->second.arrival) < std::pair(b->second.due, b->second.arrival);
 }
 
-os::Duration WorkQueue::retry_delay(std::uint32_t failures) {
-  constexpr os::Duration first = std::chrono::milliseconds(5);
-  constexpr os::Duration longest = std::chrono::seconds(1000);
-  return std::min(first * (std::int64_t{1} << (std::clamp(failures, 1U, 20U) - 1)), longest);
+os::Duration Retries::delay(std::uint32_t failures) const {
+  os::Duration wait = first;
+  for (; failures > 1 && wait < longest; --failures) wait *= 2;
+  return std::min(wait, longest);
 }
 
 bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now) {
@@ -60,7 +60,7 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
       break;
     case Result::Kind::Raced:
     case Result::Kind::Error:
-      add(item.key, item.priority, retry_delay(++state.failures), now);
+      add(item.key, item.priority, retries_.delay(++state.failures), now);
       break;
     case Result::Kind::TerminalError:
       break;

@@ -33,6 +33,14 @@ struct Result {
   bool panicked = false;
 };
 
+struct Retries {
+  os::Duration first = std::chrono::milliseconds(5);
+  os::Duration longest = std::chrono::seconds(1000);
+
+  /// The wait after that many errors in a row.
+  [[nodiscard]] os::Duration delay(std::uint32_t failures) const;
+};
+
 /// Which keys are to be reconciled, and when. It has no lock and reads no clock.
 class WorkQueue {
  public:
@@ -44,8 +52,7 @@ class WorkQueue {
     os::Duration waited{};  ///< Since it became due.
   };
 
-  /// The wait after that many errors in a row: 5 ms, doubling up to 1000 s.
-  static os::Duration retry_delay(std::uint32_t failures);
+  explicit WorkQueue(Retries retries = {}) : retries_(retries) {}
 
   /// A key has one entry, which keeps the earliest time and the highest priority asked for.
   /// Returns whether the entry is new.
@@ -83,6 +90,7 @@ class WorkQueue {
   void place(Entry& entry, os::Instant now);
   void promote(os::Instant now);
 
+  const Retries retries_;
   std::map<Key, State> entries_;
   // An entry that is queued and not running is in exactly one of these.
   std::set<Entry*, ByUrgency> due_;

@@ -3,6 +3,7 @@
 #include "injection.hpp"
 
 #include <davit/error.hpp>
+#include <davit/pod.hpp>
 #include <davit/selector.hpp>
 
 #include <algorithm>
@@ -24,13 +25,9 @@ bool mentions(const Object& object, std::string_view text) {
   return object.text().find(text) != std::string_view::npos;
 }
 
-bool is_finished(const Json& pod) {
-  return pod["status"]["phase"] == "Succeeded" || pod["status"]["phase"] == "Failed";
-}
-
 // A Pod that has the sidecar was opted in once, and stays so until it says otherwise.
 bool takes_part(const Json& pod) {
-  return !is_finished(pod) &&
+  return !davit::has_finished(pod) &&
          (is_opted_in(pod) || (davit::trim(annotation(pod, "enabled")).empty() && has_sidecar(pod)));
 }
 
@@ -126,7 +123,7 @@ Enrolment enrol(const Context& ctx, const Caches& caches, const Object& inspecto
     if (!selects(inspector, claim)) continue;
     enrolment[claim.key()].holders = holders_among(
         ctx.lookup(caches.pods_by_claim, claim.key().to_string()),
-        [](const Json& pod) { return !is_finished(pod); }, true);
+        [](const Json& pod) { return !davit::has_finished(pod); }, true);
   }
 
   const std::vector<Object> elders = elders_of(ctx, caches, inspector);

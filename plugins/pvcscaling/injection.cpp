@@ -1,6 +1,7 @@
 #include "injection.hpp"
 
 #include <davit/names.hpp>
+#include <davit/pod.hpp>
 
 #include <algorithm>
 
@@ -35,16 +36,6 @@ Json resources(const Json& pod) {
   return chosen;
 }
 
-// What the Pod Security level `restricted` asks for.
-Json security_context(const Json& pod) {
-  Json context{{"allowPrivilegeEscalation", false},
-               {"capabilities", {{"drop", Json::array({"ALL"})}}},
-               {"runAsNonRoot", true},
-               {"seccompProfile", {{"type", "RuntimeDefault"}}}};
-  if (pod["spec"]["securityContext"]["runAsUser"].as_int() == 0) context.set("runAsUser", 65532);
-  return context;
-}
-
 Json readiness_probe() {
   return {{"httpGet", {{"path", "/disk"}, {"port", sidecar_port}, {"scheme", "HTTP"}}},
           {"initialDelaySeconds", 1},
@@ -63,8 +54,9 @@ Json container(const Json& pod, const Json& inspector, const std::vector<Mount>&
             {"imagePullPolicy", "IfNotPresent"},
             {"ports", Json::array({{{"containerPort", sidecar_port}, {"protocol", "TCP"}}})},
             {"resources", options["resources"].is_object() ? options["resources"] : resources(pod)},
-            {"securityContext",
-             options["securityContext"].is_object() ? options["securityContext"] : security_context(pod)}};
+            {"securityContext", options["securityContext"].is_object()
+                                    ? options["securityContext"]
+                                    : davit::restricted_security_context(pod, 65532)}};
   for (const Mount& mount : mounts) {
     claims.emplace_back(mount.claim);
     made.edit("volumeMounts")
@@ -79,7 +71,7 @@ Json container(const Json& pod, const Json& inspector, const std::vector<Mount>&
 }  // namespace
 
 bool has_sidecar(const Json& pod) {
-  return any_container(pod, [](const Json& container) { return container["name"] == sidecar_name; });
+  return !davit::find_container(pod, sidecar_name).is_null();
 }
 
 std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::string_view)>& is_block) {
@@ -101,15 +93,12 @@ std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::s
 }
 
 std::string_view obstacle(const Json& pod, const std::vector<Mount>& mounts) {
-  const auto is_our_port = [](const Json& port) {
-    return port["containerPort"].as_int() == sidecar_port && port["protocol"].as_string("TCP") == "TCP";
-  };
   if (mounts.empty()) return "it has no persistentVolumeClaim volume with a filesystem";
   if (pod["spec"]["os"]["name"] == "windows" ||
       pod["spec"]["nodeSelector"]["kubernetes.io/os"] == "windows") {
     return "it runs on Windows";
   }
-  return any_item(pod, "ports", is_our_port) ? "it already uses TCP port 1251" : "";
+  return davit::declares_port(pod, sidecar_port) ? "it already uses TCP port 1251" : "";
 }
 
 bool is_native(const Json& pod, const Json& inspector) {

@@ -3,6 +3,7 @@
 #include "injection.hpp"
 
 #include <davit/error.hpp>
+#include <davit/pod.hpp>
 
 #include <charconv>
 
@@ -15,19 +16,12 @@ using davit::Context;
 constexpr std::string_view event_source = "pod-sidecar-injector";
 constexpr std::string_view event_reason = "InjectHealthcheckSidecar";
 
-bool is_decodable(const Json& pod) {
-  const auto is_list = [&](std::string_view name) {
-    return pod["spec"][name].is_array() || pod["spec"][name].is_null();
-  };
-  return pod["spec"].is_object() && is_list("containers") && is_list("initContainers") && is_list("volumes");
-}
-
 }  // namespace
 
 davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& pod) {
   // Containers are immutable, so a patch to an update could only make it fail.
   if (review.operation() != "CREATE") return davit::allow();
-  if (!is_decodable(pod)) return davit::deny("the object is not a Pod", 400);
+  if (!davit::is_pod(pod)) return davit::deny("the object is not a Pod", 400);
   if (!is_opted_in(pod) || has_sidecar(pod)) return davit::allow();
 
   const auto named = named_inspector(pod);
@@ -55,12 +49,7 @@ davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& 
 // An inspector that was applied together with the Pod may not have reached the cache.
 std::optional<davit::Object> Injector::find_inspector(Context& ctx, const davit::Key& key) const {
   try {
-    if (auto cached = ctx.get(caches_.inspectors, key)) return cached;
-  } catch (const davit::Error& error) {
-    if (error.code() != davit::Code::NotSynced) return std::nullopt;
-  }
-  try {
-    return ctx.fetch(inspector_kind, key);
+    return ctx.get_or_fetch(caches_.inspectors, inspector_kind, key);
   } catch (const davit::Error& error) {
     ctx.warning("cannot read an inspector", {{"inspector", key.to_string()}, {"error", error.what()}});
     return std::nullopt;

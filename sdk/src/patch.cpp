@@ -34,13 +34,40 @@ void diff_objects(const Json& from, const Json& to, const std::string& path, Jso
     // The API server may hold as absent what it showed as null, and only "add" works on both.
     if (!from.contains(key) || (from[key].is_null() && !value.is_null())) {
       patch.push({{"op", "add"}, {"path", child_path(path, key)}, {"value", value}});
-    } else {
+    } else if (!value.empty() || from[key] != value) {
       diff(from[key], value, child_path(path, key), patch);
     }
   }
 }
 
+// Items of Kubernetes' lists are known by their names.
+bool is_same_item(const Json& a, const Json& b) {
+  return a["name"].is_string() ? a["name"] == b["name"] : a == b;
+}
+
+bool has_only_grown(std::span<const Json> from, std::span<const Json> to) {
+  if (from.size() >= to.size()) return false;
+  auto kept = from.begin();
+  for (const Json& item : to) {
+    if (kept != from.end() && is_same_item(*kept, item)) ++kept;
+  }
+  return kept == from.end();
+}
+
+void diff_grown_array(std::span<const Json> from, std::span<const Json> to, const std::string& path,
+                      Json& patch) {
+  auto kept = from.begin();
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    if (kept != from.end() && is_same_item(*kept, to[i])) {
+      diff(*kept++, to[i], concat(path, "/", i), patch);
+    } else {
+      patch.push({{"op", "add"}, {"path", concat(path, "/", i)}, {"value", to[i]}});
+    }
+  }
+}
+
 void diff_arrays(std::span<const Json> from, std::span<const Json> to, const std::string& path, Json& patch) {
+  if (has_only_grown(from, to)) return diff_grown_array(from, to, path, patch);
   // Setting the common tail aside makes an insertion or a removal one operation.
   while (from.size() != to.size() && !from.empty() && !to.empty() && from.back() == to.back()) {
     from = from.first(from.size() - 1);

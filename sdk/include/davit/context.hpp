@@ -128,6 +128,8 @@ class Context {
   /// Nothing if the kind is not served.
   std::optional<Resource> discover(std::string_view api_version, std::string_view kind);
   std::optional<Object> fetch(const Kind& kind, const Key& key);
+  /// Asks the server only if the cache lacks the object or is not filled, as when it was made a moment ago.
+  std::optional<Object> get_or_fetch(Cache cache, const Kind& kind, const Key& key);
   std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
   std::string fetch_path(std::string_view path, Pairs query = {});
 

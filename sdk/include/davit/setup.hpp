@@ -32,6 +32,9 @@ struct WatchOptions {
 struct ControllerOptions {
   std::uint32_t workers = 1;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
+  /// The wait after a failure, which doubles with each further one.
+  std::chrono::milliseconds first_retry{5};
+  std::chrono::milliseconds longest_retry = std::chrono::seconds(1000);
   /// Run on every replica, not only on the leader.
   bool without_leadership = false;
 };

@@ -139,6 +139,15 @@ std::optional<Object> Context::fetch(const Kind& kind, const Key& key) {
   }
 }
 
+std::optional<Object> Context::get_or_fetch(Cache cache, const Kind& kind, const Key& key) {
+  try {
+    if (auto cached = get(cache, key)) return cached;
+  } catch (const Error& error) {
+    if (error.code() != Code::NotSynced) throw;
+  }
+  return fetch(kind, key);
+}
+
 std::vector<Object> Context::fetch_all(const Kind& kind, const ListOptions& options) {
   const davit_list_request request{sizeof request,     to_abi(kind.api_version), to_abi(kind.name),
                                    to_abi(options.ns), to_abi(options.labels),   to_abi(options.fields)};

@@ -167,6 +167,8 @@ ControllerSetup Setup::controller(std::string_view name, Reconciler reconciler,
                                    .name = to_abi(name),
                                    .workers = options.workers,
                                    .timeout_ms = options.timeout.count(),
+                                   .first_retry_ms = options.first_retry.count(),
+                                   .longest_retry_ms = options.longest_retry.count(),
                                    .context = instance_.keep(std::move(reconciler)),
                                    .reconcile = run_reconciler};
   Controller controller;

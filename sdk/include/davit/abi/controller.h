@@ -46,6 +46,9 @@ typedef struct davit_controller_spec {
   uint32_t workers;
   /* The deadline of one reconcile. Default 5 minutes. */
   int64_t timeout_ms;
+  /* The wait after a failure, which doubles with each further one. Defaults: from 5 ms to 1000 s. */
+  int64_t first_retry_ms;
+  int64_t longest_retry_ms;
   void* context;
   /* Brings what `key` names to its desired state. A failure is retried with growing delays.
    * [worker thread] [concurrent, but never for the same key] */
