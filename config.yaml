@@ -13,3 +13,16 @@ plugins: # Listing a plugin enables it. `davit plugins NAME` shows its settings.
     config:
       clusterDomain: cluster.local
   pvcscaling: # It has a webhook, so outside a cluster also set `admission.url`.
+  sidecar:
+    config:
+      atomix: false
+      templates:
+        logs: # For Pods annotated with `sidecar.davit.dev/templates: logs`.
+          sidecars:
+            - name: log-tail
+              image: busybox:1.36
+              command: [sh, -c, 'trap "exit 0" TERM; tail -F /logs/app.log & wait']
+              volumeMounts: [{name: logs, mountPath: /logs, readOnly: true}]
+          volumes: [{name: logs, emptyDir: {}}]
+          env: [{name: LOG_FILE, value: /logs/app.log}]
+          volumeMounts: [{name: logs, mountPath: /logs}]

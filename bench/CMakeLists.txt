@@ -1,8 +1,14 @@
 find_package(GTest REQUIRED)
 
 # Benchmarks use the tests' fixtures, but are built only by name and never run by CTest.
-add_executable(sidecars_bench EXCLUDE_FROM_ALL sidecars_bench.cpp)
-target_link_libraries(sidecars_bench PRIVATE pvcscaling_fixture GTest::gmock_main)
-target_compile_options(sidecars_bench PRIVATE -O0)
-add_dependencies(sidecars_bench davit plugin_pvcscaling manager)
-set_target_properties(sidecars_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+function(davit_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;DEPENDS")
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
+  target_compile_options(${name} PRIVATE -O0)
+  add_dependencies(${name} davit ${arg_DEPENDS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+endfunction()
+
+davit_add_benchmark(admission_bench LINK sidecar_fixture DEPENDS plugin_sidecar)
+davit_add_benchmark(sidecars_bench LINK pvcscaling_fixture DEPENDS plugin_pvcscaling manager)

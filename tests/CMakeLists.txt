@@ -26,6 +26,12 @@ function(davit_add_test name)
   endforeach()
 endfunction()
 
+# A test that cannot be built here. It is skipped, or with CI=true it fails.
+function(davit_add_missing_test name reason)
+  add_test(NAME ${name} COMMAND sh -c "echo \"$0\"; test \"$CI\" = true && exit 1; exit 77" "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 add_subdirectory(plugins)
 add_subdirectory(support)
 add_subdirectory(unit)

@@ -4,7 +4,6 @@
 #include <davit/quantity.hpp>
 
 #include <algorithm>
-#include <random>
 
 namespace davit::test {
 
@@ -17,14 +16,6 @@ Json annotations(std::string_view text) {
   Json full = Json::object();
   for (const auto& [name, value] : given.members()) full.set(key_of(name), value);
   return full;
-}
-
-std::uint32_t random_host() {
-  return 0x010000U + std::random_device()() % 0xF00000U;
-}
-
-std::string address_of(std::uint32_t host) {
-  return concat("127.", host >> 16U, ".", host >> 8U & 0xFFU, ".", host & 0xFFU);
 }
 
 Disks::Disks(bool ipv6)

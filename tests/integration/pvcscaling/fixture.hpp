@@ -3,6 +3,7 @@
 #include "support/checks.hpp"
 #include "support/control_plane.hpp"
 #include "support/host.hpp"
+#include "support/loopback.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/text.hpp>
@@ -22,10 +23,6 @@ inline constexpr std::uint16_t sidecar_port = 1251;
 std::string key_of(std::string_view name);
 /// A YAML map of annotations, with their keys made full.
 Json annotations(std::string_view text);
-
-/// A random address of 127.0.0.0/8, as `ScriptedServerOptions::host` takes it, and as text.
-std::uint32_t random_host();
-std::string address_of(std::uint32_t host);
 
 /// Stands in for a sidecar, on a loopback address of its own, to report figures that a test chooses.
 class Disks {

@@ -74,6 +74,7 @@ TEST_F(Demo, OnANodeThePrintedCommandsReachTheSandbox) {
   const std::string out = process.out();
   EXPECT_THAT(out, testing::ContainsRegex("kubectl exec hello -- ps\n.*sleep 86400"));
   EXPECT_THAT(out, testing::ContainsRegex("df -h /data\n.*tmpfs +128.0M"));
+  EXPECT_THAT(out, testing::ContainsRegex("--container log-tail\n.*the report is written"));
   ASSERT_THAT(out, testing::Not(HasSubstr("simulated")));
 
   const std::size_t start = out.find("  ", out.find("another terminal:"));
@@ -96,6 +97,7 @@ TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
   EXPECT_THAT(done.out, testing::ContainsRegex("hello +True +DependenciesReady"));
   EXPECT_THAT(done.out, HasSubstr("readiness is simulated"));
   EXPECT_THAT(done.out, HasSubstr("growing from 64Mi to 128Mi"));
+  EXPECT_THAT(done.out, testing::ContainsRegex("report +log-tail"));
   EXPECT_THAT(leftovers(), IsEmpty());
 }
 

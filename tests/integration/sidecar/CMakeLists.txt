@@ -1,0 +1,25 @@
+add_library(sidecar_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
+target_link_libraries(sidecar_fixture PUBLIC test_cluster davit_net)
+
+davit_add_test(injection_test SOURCES injection_test.cpp LINK sidecar_fixture LABELS integration DEPENDS davit plugin_sidecar)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GRPC QUIET IMPORTED_TARGET grpc++ protobuf)
+if(NOT GRPC_FOUND)
+  davit_add_missing_test(atomix_test "gRPC is not installed: run scripts/install-packages test")
+  return()
+endif()
+
+# A broker and driver on the real gRPC and protobuf libraries, so that our encoding is not checked against itself.
+add_library(atomix_stand_in STATIC EXCLUDE_FROM_ALL stand_in.cpp)
+target_link_libraries(atomix_stand_in PUBLIC davit::core PRIVATE PkgConfig::GRPC)
+davit_embed(atomix_stand_in atomix.proto)
+add_executable(atomix-stand-in EXCLUDE_FROM_ALL stand_in_main.cpp)
+target_link_libraries(atomix-stand-in PRIVATE atomix_stand_in)
+
+davit_add_test(atomix_test
+  SOURCES atomix_test.cpp
+  LINK sidecar_fixture atomix_stand_in
+  LABELS integration
+  DEPENDS davit plugin_sidecar
+)

@@ -66,6 +66,13 @@ TEST_F(WorkQueueTest, ErrorsWaitTwiceAsLongUpToALimitUntilOneSuccess) {
   EXPECT_EQ(run_next({Done}), 5ms);
 }
 
+TEST(Retries, FollowTheDelaysThatAControllerChooses) {
+  const Retries retries{.first = 10ms, .longest = 5s};
+  EXPECT_EQ(retries.delay(1), 10ms);
+  EXPECT_EQ(retries.delay(4), 80ms);
+  EXPECT_EQ(retries.delay(4'000'000'000), 5s);
+}
+
 TEST_F(WorkQueueTest, ATerminalErrorWaitsForAnEventAndKeepsTheCountWhichARequeueResets) {
   add("a");
   run_next({Error});

@@ -63,6 +63,9 @@ TEST(JsonDiff, RemovesItemsFromTheHighestIndexDown) {
 
 TEST(JsonDiff, InsertsAnItemWithoutRewritingTheRest) {
   EXPECT_EQ(json_diff(yaml("[b, c]"), yaml("[a, b, c]")), yaml("[{op: add, path: /0, value: a}]"));
+  EXPECT_EQ(json_diff(yaml("[{name: b}]"), yaml("[{name: a}, {name: b, env: 1}, {name: c}]")),
+            yaml("[{op: add, path: /0, value: {name: a}}, {op: add, path: /1/env, value: 1},"
+                 " {op: add, path: /2, value: {name: c}}]"));
 }
 
 TEST(JsonDiff, TurnsAnyValueIntoAnyOther) {

@@ -1,0 +1,122 @@
+#include "caches.hpp"
+
+#include "children.hpp"
+
+#include <algorithm>
+
+namespace sidecar::atomix {
+namespace {
+
+using Values = std::vector<std::string>;
+
+// Pods opt in by annotation, which no selector can match, so all are watched and little of each is kept.
+davit::Cache watch_pods(davit::Setup& setup) {
+  return setup.watch(
+      davit::kinds::pod,
+      {.keep = {"spec.containers.name", "spec.containers.ports", "spec.initContainers.name",
+                "spec.initContainers.ports", "spec.serviceAccountName", "status.conditions.message",
+                "status.conditions.reason", "status.conditions.status", "status.conditions.type",
+                "status.containerStatuses.containerID", "status.containerStatuses.name",
+                "status.containerStatuses.state.running", "status.initContainerStatuses.containerID",
+                "status.initContainerStatuses.name", "status.initContainerStatuses.state.running",
+                "status.phase", "status.podIP"}});
+}
+
+Values namespaces_if_managed(const Object& pod) {
+  return is_managed(pod) ? Values{std::string(pod.ns()), ""} : Values();
+}
+
+Values store_of(const Object& primitive) {
+  return {referent(primitive.json(), "store").to_string()};
+}
+
+Values referent_uids(const Object& object) {
+  Values uids;
+  for (const std::string_view field : {"pod", "store", "primitive", "agent"}) {
+    if (const Json& uid = object["spec"][field]["uid"]; uid.is_string()) uids.emplace_back(uid.as_string());
+  }
+  return uids;
+}
+
+davit::Mapper to_those_in(davit::Index by_referent) {
+  return [by_referent](const Context& ctx, const Object& object) {
+    return keys_of(ctx.lookup(by_referent, object.uid()));
+  };
+}
+
+}  // namespace
+
+Caches::Caches(davit::Setup& setup)
+    : pods(watch_pods(setup)),
+      plugins(setup.watch(plugin_kind)),
+      stores(setup.watch(store_kind)),
+      primitives(setup.watch(primitive_kind)),
+      profiles(setup.watch(profile_kind)),
+      agents(setup.watch(agent_kind)),
+      proxies(setup.watch(proxy_kind)),
+      pods_by_namespace(setup.index(pods, namespaces_if_managed)),
+      primitives_by_store(setup.index(primitives, store_of)),
+      agents_by_referent(setup.index(agents, referent_uids)),
+      proxies_by_referent(setup.index(proxies, referent_uids)) {}
+
+std::optional<Object> Caches::resolve(const Context& ctx, const Object& from, std::string_view field) const {
+  const Key key = referent(from.json(), field);
+  std::optional<Object> found;
+  if (field == "store") {
+    found = find_store(ctx, key);
+  } else if (key.ns == from.ns()) {
+    // Else anyone who can create an Agent could have the host call into another tenant's Pod.
+    found = ctx.get(field == "pod" ? pods : field == "agent" ? agents : primitives, key);
+  }
+  return found && from["spec"][field]["uid"] == found->uid() ? found : std::nullopt;
+}
+
+std::optional<Object> Caches::find_store(const Context& ctx, const Key& key) const {
+  try {
+    return ctx.get(stores, key);
+  } catch (const davit::Error& error) {
+    if (error.code() != davit::Code::Invalid) throw;
+    return std::nullopt;
+  }
+}
+
+std::optional<Driver> Caches::find_driver(const Context& ctx, const Object& store) const {
+  for (const Object& plugin : ctx.list(plugins)) {
+    if (auto driver = driver_for(plugin.json(), store.json())) return driver;
+  }
+  return std::nullopt;
+}
+
+std::vector<Key> Caches::managed_pods(const Context& ctx, std::string_view ns) const {
+  return keys_of(ctx.lookup(pods_by_namespace, ns));
+}
+
+davit::Mapper Caches::to_agents() const {
+  return to_those_in(agents_by_referent);
+}
+
+davit::Mapper Caches::to_proxies() const {
+  return to_those_in(proxies_by_referent);
+}
+
+davit::Mapper to_referent(std::string_view field) {
+  return
+      [field](const Context&, const Object& object) { return std::vector{referent(object.json(), field)}; };
+}
+
+bool is_managed(const Object& pod) {
+  return pod.text().find(broker_name) != std::string_view::npos && is_managed(pod.json());
+}
+
+const Json& json_of(const std::optional<Object>& object) {
+  static const Json none;
+  return object ? object->json() : none;
+}
+
+std::vector<Key> keys_of(const std::vector<Object>& objects) {
+  std::vector<Key> keys(objects.size());
+  std::ranges::transform(objects, keys.begin(), &Object::key);
+  return keys;
+}
+
+}  // namespace sidecar::atomix

@@ -1,0 +1,95 @@
+#include "caller.hpp"
+
+#include "steps.hpp"
+
+#include <davit/patch.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+
+namespace sidecar::atomix {
+namespace {
+
+using davit::Code;
+using davit::concat;
+using davit::Error;
+
+constexpr std::string_view event_source = "atomix";
+
+}  // namespace
+
+grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) const {
+  const std::string_view path = call.request.path;
+  const std::string what = concat(path.substr(path.rfind('/') + 1), " for ", call.subject);
+  ctx.event(pod, call.reasons.before, concat("Calling ", what), event_source);
+
+  const grpc::Status status =
+      grpc::call(call.target, call.request, std::min(timeout_, ctx.remaining()), ctx.cancellation_fd());
+  if (status.ok() || call.tolerated.contains(status.code)) {
+    ctx.event(pod, call.reasons.after, concat(what, " answered ", status.to_string()), event_source);
+    return status.code;
+  }
+  const std::string failure =
+      concat(what, " at ", call.target.authority(), " failed with ", status.to_string());
+  if (ctx.cancelled()) throw Error(Code::Cancelled, failure);
+  ctx.warning_event(pod, concat(call.reasons.before, "Failed"), failure, event_source);
+  throw Error(Code::Failed, failure);
+}
+
+void Caller::in_turn(Context& ctx, const Object& pod, const Key& key, const Work& work) {
+  const std::string uid(pod.uid());
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto [turn, free] = busy_.try_emplace(uid); !free) {
+      turn->second.insert(key);
+      return;
+    }
+  }
+  const auto end_turn = [&] {
+    std::unique_lock lock(mutex_);
+    const auto turn = busy_.extract(uid);
+    lock.unlock();
+    for (const Key& waiting : turn.mapped()) ctx.enqueue(controller_, waiting);
+  };
+  try {
+    work();
+  } catch (...) {
+    end_turn();
+    throw;
+  }
+  end_turn();
+}
+
+void Caller::clean_up(Context& ctx, const Object& pod, const Object& object, std::string_view finalizer,
+                      const Work& work) {
+  if (!is_cleanup_overdue(object.json(), davit::now())) {
+    return in_turn(ctx, pod, object.key(), [&] {
+      work();
+      ctx.remove_finalizer(object, finalizer);
+    });
+  }
+  // The last attempt does not wait for its turn, which could be long in coming.
+  try {
+    work();
+  } catch (const Error& error) {
+    if (ctx.cancelled()) throw;
+    ctx.warning_event(pod, "CleanupAbandoned",
+                      concat("Letting go of ", object.kind(), " ", object.name(), ": ", error.what()),
+                      event_source);
+  }
+  ctx.remove_finalizer(object, finalizer);
+}
+
+Object save_progress(Context& ctx, const Object& object, const Json& changes) {
+  const Json status = davit::apply_merge_patch(object["status"], changes);
+  Object saved = ctx.save_status(object, status);
+  for (const std::string_view field : {"containerID", "brokerContainerID"}) {
+    if (saved["status"][field].as_string() != status[field].as_string()) {
+      throw Error(Code::Failed, concat("the CRD of ", object.kind(), " drops status.", field,
+                                       ": apply the one that `davit manifests` prints"));
+    }
+  }
+  return saved;
+}
+
+}  // namespace sidecar::atomix

@@ -1,0 +1,33 @@
+// The management calls of Atomix brokers and drivers, encoded.
+#pragma once
+
+#include "../grpc.hpp"
+#include "names.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace sidecar::atomix {
+
+struct PrimitiveId {
+  davit::Key key;
+  std::string type;
+};
+
+// To a driver. An agent is known by the key of its Store, and `topology` is that Store's `status.protocol`.
+
+grpc::Request start_agent(const davit::Key& store, std::int64_t port, const Json& topology);
+grpc::Request configure_agent(const davit::Key& store, const Json& topology);
+grpc::Request stop_agent(const davit::Key& store);
+
+// To an agent.
+
+grpc::Request create_proxy(const PrimitiveId& primitive, const Json& proxy_spec);
+grpc::Request destroy_proxy(const PrimitiveId& primitive);
+
+// To a broker.
+
+grpc::Request register_primitive(const PrimitiveId& primitive, std::int64_t agent_port);
+grpc::Request unregister_primitive(const PrimitiveId& primitive);
+
+}  // namespace sidecar::atomix

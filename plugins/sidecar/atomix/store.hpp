@@ -1,0 +1,17 @@
+// What Stores and typed primitives are turned into.
+#pragma once
+
+#include "names.hpp"
+
+namespace sidecar::atomix {
+
+/// The object that a Store embeds, as the Store is to own it.
+Json protocol_object(const Json& store);
+
+/// The Store's status, given what its protocol object reports. An older revision than it has is ignored.
+Json store_status(const Json& store, const Json& reported);
+
+/// `primitive`, which may be null, with all that a Map, Counter or the like decides of it.
+Json primitive_of(const Json& typed, Json primitive);
+
+}  // namespace sidecar::atomix

@@ -1,0 +1,94 @@
+#include "reconcilers.hpp"
+#include "store.hpp"
+
+#include <davit/text.hpp>
+
+#include <functional>
+
+namespace sidecar::atomix {
+namespace {
+
+using davit::Code;
+using davit::concat;
+
+class StoreReconciler {
+ public:
+  StoreReconciler(const Caches& caches, davit::CacheGroup protocols)
+      : caches_(caches), protocols_(protocols) {}
+
+  davit::Result operator()(Context& ctx, const Key& key) const {
+    const auto found = caches_.find_store(ctx, key);
+    if (!found || found->deleting()) {
+      ctx.keep_watching(protocols_, {});
+      return found ? finalize_after(ctx, *found, agent_finalizer, caches_.agents_by_referent) : davit::done();
+    }
+    const Object store = ctx.add_finalizer(*found, agent_finalizer);
+    const auto protocol = ensure_protocol(ctx, store);
+    ctx.save_status(store, store_status(store.json(), json_of(protocol)["status"]));
+    return davit::done();
+  }
+
+ private:
+  std::optional<Object> ensure_protocol(Context& ctx, const Object& store) const {
+    const Json& embedded = store["spec"]["protocol"];
+    const davit::Source source{std::string(embedded["apiVersion"].as_string()),
+                               std::string(embedded["kind"].as_string())};
+    const auto warn = [&](std::string_view reason, std::string_view cause) {
+      ctx.warning_event(store, reason,
+                        concat("Cannot use ", davit::quote(source.kind), " of ",
+                               davit::quote(source.api_version), ": ", cause));
+      return std::nullopt;
+    };
+
+    // The host's rights would otherwise create whatever a Store's author likes.
+    if (!caches_.find_driver(ctx, store)) {
+      ctx.keep_watching(protocols_, {});
+      return warn("UnknownProtocol", "no StoragePlugin has a driver for it");
+    }
+    ctx.keep_watching(protocols_, {source});
+    const auto [cache, problem] = ctx.watched(protocols_, source);
+    if (problem && problem->code() == Code::NotSynced) return std::nullopt;
+    if (problem)
+      return warn(problem->code() == Code::NoSuchKind ? "UnknownProtocol" : "ProtocolForbidden",
+                  problem->what());
+
+    auto existing = ctx.get(*cache, store.key());
+    if (existing && existing->is_owned_by(store)) return existing;
+    const auto resource = ctx.discover(source.api_version, source.kind);
+    if (!resource || resource->cluster_scoped) return warn("UnknownProtocol", "it is no namespaced kind");
+    if (existing) return warn("NameConflict", "one of the Store's name exists, and is not the Store's");
+    try {
+      return ctx.create(protocol_object(store.json()));
+    } catch (const davit::Error& error) {
+      if (!error.is_already_exists()) warn("ProtocolRefused", error.what());
+      throw;
+    }
+  }
+
+  Caches caches_;
+  davit::CacheGroup protocols_;
+};
+
+}  // namespace
+
+void declare_store_reconciler(davit::Setup& setup, const Caches& caches) {
+  setup.allow(store_kind, {"patch"});
+  setup.allow(store_kind, "status", {"patch"});
+  setup.allow(store_kind, "finalizers", {"update"});
+  setup.allow(agent_kind, {"delete"});
+
+  const davit::CacheGroup protocols = setup.watch_at_run_time({.keep = {"status"}});
+  const auto to_namesake = [](const Context&, const Object& protocol) {
+    return protocol.ns().empty() ? std::vector<Key>() : std::vector{protocol.key()};
+  };
+  const auto to_all = [caches](const Context& ctx, const Object&) {
+    return keys_of(ctx.list(caches.stores));
+  };
+  setup.controller("atomix-store", StoreReconciler(caches, protocols), {.workers = 8})
+      .reconciles(caches.stores)
+      .watches(protocols, to_namesake)
+      .watches(caches.plugins, to_all)
+      .watches(caches.agents, to_referent("store"), davit::generation_changed);
+}
+
+}  // namespace sidecar::atomix

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "support/checks.hpp"
+#include "support/control_plane.hpp"
+#include "support/host.hpp"
+
+#include <davit/text.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace davit::test {
+
+/// The real host with the plugin, confined to two fresh namespaces. Text arguments are YAML.
+class SidecarTest : public testing::Test {
+ protected:
+  /// Starts a new host with this merge patch to its config, and waits until the API server calls its
+  /// webhooks.
+  void start(std::string_view changes = "{}", const Json& server = Json::object());
+
+  /// Of a collection or an object, in `ns` unless another is given.
+  [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {},
+                                 std::string_view space = {}) const;
+
+  /// A Pod with one container, "app". `changes` is a merge patch.
+  [[nodiscard]] static Json pod(std::string_view annotations, std::string_view changes = "{}");
+  /// What a server-side dry run makes of it.
+  Json admitted(const Json& manifest, std::string_view space = {});
+  /// Asks one webhook directly, and returns the response with its patch decoded.
+  Json review(std::string_view target, const Json& object, std::string_view space = {});
+  /// The certificate authorities for the admission port.
+  std::string authorities();
+
+  void add_plugin(std::string_view name, std::string_view spec = "drivers: [{version: v1, image: driver}]");
+
+  ControlPlane& cluster = ControlPlane::shared();
+  const std::string ns = cluster.fresh_namespace();
+  const std::string other_ns = cluster.fresh_namespace();
+  const std::uint16_t port = free_port();
+  std::optional<Host> host;
+};
+
+}  // namespace davit::test
