@@ -14,7 +14,7 @@ struct WriteGate::Waiter {
 };
 
 WriteGate::Slot WriteGate::enter(std::string_view flow, std::int32_t priority, const os::Scope& scope) {
-  if (limit_ == 0) return nullptr;
+  if (limit_ == 0 || priority == at_once) return nullptr;
   std::unique_lock lock(mutex_);
   if (in_flight_ < limit_) {
     ++in_flight_;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <list>
 #include <map>
 #include <memory>
@@ -24,6 +25,9 @@ class WriteGate {
  public:
   /// A place among the writes in flight, until it is destroyed.
   using Slot = std::unique_ptr<WriteGate, Leave>;
+
+  /// The priority of a write that takes no place, because those that hold them may be waiting for it.
+  static constexpr std::int32_t at_once = std::numeric_limits<std::int32_t>::max();
 
   /// 0: no limit.
   explicit WriteGate(std::size_t limit) : limit_(limit) {}

@@ -112,8 +112,6 @@ admission::Verdict review(Instance& instance, const Declarations::Webhook& webho
                           const admission::Review& request, const os::Scope& scope) {
   admission::Verdict verdict;
   davit_call call(instance, Phase::Working, scope);
-  // A client is waiting, so its writes go ahead of any reconcile's.
-  call.priority = -runtime::background_priority;
   call.dry_run = request.dry_run;
   call.verdict = &verdict;
   const davit_review raw{.struct_size = sizeof raw,

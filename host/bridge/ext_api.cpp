@@ -1,5 +1,6 @@
 #include "api/client.hpp"
 #include "api/discovery.hpp"
+#include "api/write_gate.hpp"
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
@@ -46,10 +47,12 @@ std::string resource_name(std::string_view plural, std::string_view subresource)
   return subresource.empty() ? std::string(plural) : concat(plural, "/", subresource);
 }
 
-std::int32_t saturating_sum(std::int32_t a, std::int32_t b) {
-  using Limits = std::numeric_limits<std::int32_t>;
-  return static_cast<std::int32_t>(
-      std::clamp<std::int64_t>(std::int64_t{a} + b, Limits::min(), Limits::max()));
+std::int32_t priority_of(const davit_call& call, const davit_request& request) {
+  // The write under review may be this host's own, and hold the place that the review would wait for.
+  if (call.verdict) return api::WriteGate::at_once;
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(std::int64_t{call.priority} + request.priority,
+                                                            std::numeric_limits<std::int32_t>::min(),
+                                                            api::WriteGate::at_once - 1));
 }
 
 // The work of a request, which borrows nothing from the plugin and so can run on any thread.
@@ -69,7 +72,7 @@ davit_pending::Work prepare(const davit_call& call, const davit_request* raw) {
       .version = copy(request.resource_version),
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
       .flow = call.instance.name(),
-      .priority = saturating_sum(call.priority, request.priority)};
+      .priority = priority_of(call, request)};
 
   return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
           api_version = copy(request.api_version), kind = copy(request.kind),

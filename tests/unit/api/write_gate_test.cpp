@@ -49,6 +49,14 @@ TEST(WriteGate, FlowsTakeTurnsWhateverTheirPriorities) {
   EXPECT_EQ(order_of({{"a", 9}, {"a", 9}, {"a", 9}, {"b", 0}, {"b", 0}, {"c", -9}}), "035142");
 }
 
+TEST(WriteGate, AWriteThatOthersDependOnNeitherWaitsNorFreesAPlace) {
+  WriteGate gate(1);
+  const WriteGate::Slot held = gate.enter("a", 0, {});
+  EXPECT_EQ(gate.enter("a", WriteGate::at_once, os::Scope().within(1ms)), nullptr);
+  EXPECT_THAT([&] { return gate.enter("a", WriteGate::at_once - 1, os::Scope().within(1ms)); },
+              fails(Code::TimedOut, "other writes"));
+}
+
 TEST(WriteGate, AWaiterWhoseScopeEndsLeavesTheQueue) {
   WriteGate gate(1);
   WriteGate::Slot held = gate.enter("a", 0, {});
