@@ -1,0 +1,22 @@
+# The decisions, which do no I/O and so can be tested alone.
+add_library(operator_decisions OBJECT
+  children.cpp
+  input.cpp
+  movie.cpp
+  names.cpp
+  production.cpp
+  progress.cpp
+  runs.cpp
+  script.cpp
+)
+target_link_libraries(operator_decisions PUBLIC davit::core)
+set_target_properties(operator_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+davit_add_plugin(operator
+  SOURCES guards.cpp history.cpp movie_reconciler.cpp object_reconciler.cpp play_reconciler.cpp plugin.cpp validator.cpp
+  EMBED crds/movie.yaml crds/play.yaml settings.yaml
+        "${PROJECT_SOURCE_DIR}/sdk/schemas/condition.json"
+        "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
+)
+target_link_libraries(plugin_operator PRIVATE operator_decisions)
+target_compile_definitions(plugin_operator PRIVATE OPERATOR_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,6 @@
+davit_add_test(operator_decisions_test
+  SOURCES decisions_test.cpp
+  LINK operator_decisions test_basics
+  LABELS unit
+)
+target_include_directories(operator_decisions_test PRIVATE "${PROJECT_SOURCE_DIR}/plugins")

@@ -1,0 +1,161 @@
+#include "movie.hpp"
+
+#include "field.hpp"
+#include "script.hpp"
+
+#include <davit/error.hpp>
+#include <davit/metadata.hpp>
+#include <davit/names.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+namespace kuberik {
+namespace {
+
+using davit::concat;
+
+bool writes_status(const Json& entry) {
+  return entry["writeStatus"].as_bool(entry["define"].as_bool());
+}
+
+bool is_api_version(std::string_view text) {
+  const auto parts = davit::split(text, '/');
+  return (parts.size() == 1 || (parts.size() == 2 && davit::is_dns_subdomain(parts[0]))) &&
+         davit::is_dns_label(parts.back());
+}
+
+Entry read_entry(const Field& item, const Script& script) {
+  const std::string singular = davit::lower_case(item["kind"].text());
+  Entry entry{.api_version = item["apiVersion"].text(),
+              .kind = item["kind"].text(),
+              .plural = item["plural"].text(singular + "s"),
+              .define = item["define"]->as_bool(),
+              .write_status = writes_status(*item),
+              .screenplay = read_screenplay_name(script, item["screenplay"], default_screenplay)};
+  item["apiVersion"].require(is_api_version(entry.api_version), "must be VERSION or GROUP/VERSION");
+  item["kind"].require(davit::is_dns_label(singular), "must be the name of a kind, such as ConfigMap");
+  if (entry.define) {
+    item["define"].require(davit::group_of(entry.api_version) == defined_group,
+                           concat("only kinds of ", defined_group, " can be defined"));
+    item["plural"].require(davit::is_dns_label(entry.plural), "must be a DNS label");
+  }
+  if (!item["onDelete"].text().empty()) entry.on_delete = read_screenplay_name(script, item["onDelete"]);
+  try {
+    if (!item["selector"]->is_null()) entry.selector = davit::Selector::from_json(*item["selector"]);
+  } catch (const davit::Error& error) {
+    item["selector"].refuse(error.what());
+  }
+  return entry;
+}
+
+void give_account_to_frames(Json& screenplay, const std::string& account) {
+  for (Json& scene : screenplay.edit("scenes").edit_items()) {
+    for (Json& frame : scene.edit("frames").edit_items()) {
+      if (frame["action"].is_null()) continue;
+      Json& pod = frame.edit("action").edit("template").edit("spec");
+      if (pod["serviceAccountName"].as_string().empty() && pod["serviceAccount"].as_string().empty()) {
+        pod.set("serviceAccountName", account);
+      }
+    }
+  }
+}
+
+Json blank_play(const Json& object, const Movie& movie) {
+  Json play = object["spec"]["template"];
+  play.set("apiVersion", play_kind.api_version).set("kind", play_kind.name);
+  Json& metadata = play.edit("metadata");
+  metadata.set("namespace", movie.ns)
+      .set("ownerReferences", Json::array({davit::controller_reference(object)}));
+  metadata.edit("labels").set(labels::movie_uid, movie.uid);
+  play.edit("spec").erase("input");
+  for (Json& screenplay : play.edit("spec").edit("screenplays").edit_items())
+    give_account_to_frames(screenplay, movie.account);
+  return play;
+}
+
+}  // namespace
+
+const Entry* Movie::entry_for(std::string_view group_kind) const {
+  const auto found = std::ranges::find(entries, group_kind, &Entry::group_kind);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+Movie idle_movie(const Json& object) {
+  const Json& metadata = object["metadata"];
+  const auto count = [&](std::string_view field) {
+    return static_cast<std::size_t>(std::max<std::int64_t>(object["spec"][field].as_int(), 0));
+  };
+  return {.ns = std::string(metadata["namespace"].as_string()),
+          .name = std::string(name_of(object)),
+          .uid = std::string(metadata["uid"].as_string()),
+          .generation = metadata["generation"].as_int(),
+          .max_concurrent_plays = count("maxConcurrentPlays"),
+          .successes_kept = count("successfulJobsHistoryLimit"),
+          .failures_kept = count("failedJobsHistoryLimit")};
+}
+
+Movie read_movie(const Json& object) {
+  const Field spec(object["spec"], "spec");
+  Movie movie = idle_movie(object);
+  movie.account = spec["serviceAccountName"].text("default");
+  spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.account),
+                                     "must be the name of an account");
+
+  check_copied_metadata(spec["template"]["metadata"]);
+  const Field play = spec["template"]["spec"];
+  const Script script = read_template(play);
+  for (const Field& item : spec["operates"].items(max_entries)) {
+    Entry entry = read_entry(item, script);
+    item.require(!movie.entry_for(entry.group_kind()), concat(entry.group_kind(), " is operated twice"));
+    movie.entries.push_back(std::move(entry));
+  }
+  if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
+  movie.play = blank_play(object, movie);
+  return movie;
+}
+
+bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind) {
+  // Times have whole seconds. Within one, a Movie that is already at work keeps its place.
+  const auto seniority = [](const Json& one) {
+    return std::tuple(one["metadata"]["creationTimestamp"].as_string(),
+                      !davit::is_condition_true(one["status"], "Ready"), name_of(one));
+  };
+  const auto claims_it = [&](const Json& entry) {
+    return writes_status(entry) &&
+           kuberik::group_kind(entry["apiVersion"].as_string(), entry["kind"].as_string()) == group_kind;
+  };
+  return name_of(other) != name_of(movie) && !other["metadata"].contains("deletionTimestamp") &&
+         seniority(other) < seniority(movie) &&
+         std::ranges::any_of(other["spec"]["operates"].items(), claims_it);
+}
+
+Json desired_definition(const Entry& entry) {
+  const auto column = [](std::string_view name, std::string_view type, std::string_view path) {
+    return Json{{"name", name}, {"type", type}, {"jsonPath", path}};
+  };
+  const Json version{
+      {"name", davit::version_of(entry.api_version)},
+      {"served", true},
+      {"storage", true},
+      {"subresources", {{"status", Json::object()}}},
+      {"schema", {{"openAPIV3Schema", {{"type", "object"}, {"x-kubernetes-preserve-unknown-fields", true}}}}},
+      {"additionalPrinterColumns",
+       Json::array({column("Phase", "string", ".status.phase"), column("Play", "string", ".status.play"),
+                    column("Age", "date", ".metadata.creationTimestamp")})}};
+  return {{"apiVersion", crd_kind.api_version},
+          {"kind", crd_kind.name},
+          {"metadata",
+           {{"name", concat(entry.plural, ".", defined_group)}, {"labels", {{labels::managed_by, "davit"}}}}},
+          {"spec",
+           {{"group", defined_group},
+            {"scope", "Namespaced"},
+            {"names",
+             {{"kind", entry.kind},
+              {"listKind", entry.kind + "List"},
+              {"singular", davit::lower_case(entry.kind)},
+              {"plural", entry.plural}}},
+            {"versions", Json::array({version})}}}};
+}
+
+}  // namespace kuberik

@@ -1,0 +1,60 @@
+/// The spec of a Movie, read and checked.
+#pragma once
+
+#include "names.hpp"
+
+#include <davit/selector.hpp>
+
+#include <string>
+#include <vector>
+
+namespace kuberik {
+
+inline constexpr std::size_t max_entries = 32;
+
+/// An item of `spec.operates`.
+struct Entry {
+  std::string api_version;
+  std::string kind;
+  std::string plural;  ///< For `define`.
+  bool define = false;
+  bool write_status = false;
+  davit::Selector selector;
+  std::string screenplay;
+  std::string on_delete;
+
+  [[nodiscard]] std::string group_kind() const { return kuberik::group_kind(api_version, kind); }
+};
+
+struct Movie {
+  std::string ns;
+  std::string name;
+  std::string uid;
+  std::int64_t generation = 0;
+  std::string account;
+  std::size_t max_concurrent_plays = 0;
+  std::size_t successes_kept = 0;
+  std::size_t failures_kept = 0;
+  std::vector<Entry> entries;
+  /// What every Play starts from.
+  Json play;
+
+  /// Null if it does not operate the kind.
+  [[nodiscard]] const Entry* entry_for(std::string_view group_kind) const;
+  /// The one that it puts on objects.
+  [[nodiscard]] std::string finalizer() const { return "operator.kuberik.io/" + uid; }
+};
+
+/// Throws a `Problem` that names the field.
+Movie read_movie(const Json& object);
+
+/// The Movie as if it operated nothing, which any object can be read as.
+Movie idle_movie(const Json& object);
+
+/// Whether the Movie `other` has first claim to the status of a kind that `movie` would write.
+bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind);
+
+/// The CRD of an entry that has `define`.
+Json desired_definition(const Entry& entry);
+
+}  // namespace kuberik

@@ -1,0 +1,67 @@
+#include "names.hpp"
+
+#include <davit/names.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace kuberik {
+namespace {
+
+using davit::concat;
+
+constexpr std::string_view delete_suffix = "delete";
+
+// The beginning of any text, as a part of a DNS label.
+std::string dns_safe(std::string_view text, std::size_t limit) {
+  std::string safe = davit::lower_case(text.substr(0, limit));
+  std::ranges::replace_if(safe, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
+  safe.erase(safe.find_last_not_of('-') + 1);
+  safe.erase(0, safe.find_first_not_of('-'));
+  return safe.empty() ? "x" : safe;
+}
+
+}  // namespace
+
+std::string group_kind(std::string_view api_version, std::string_view kind) {
+  const std::string_view group = davit::group_of(api_version);
+  return concat(kind, group.empty() ? "" : ".", group);
+}
+
+bool is_off_limits(std::string_view api_version, std::string_view kind) {
+  const std::string name = group_kind(api_version, kind);
+  return name == "Secret" || name == "Event" || name == "Event.events.k8s.io" ||
+         davit::group_of(api_version) == davit::group_of(play_kind.api_version);
+}
+
+std::optional<Subject> subject_of(const Json& play) {
+  const Json& noted = play["metadata"]["annotations"];
+  const auto parts = davit::split(noted[annotations::object].as_string(), '/');
+  if (parts.size() != 2) return std::nullopt;
+  return Subject{noted[annotations::api_version].as_string(), parts[0], parts[1]};
+}
+
+std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
+                      Run run) {
+  std::string_view beginning = movie.substr(0, 30);
+  // No part of a name may begin with a dash.
+  if (beginning.ends_with('.')) beginning.remove_suffix(1);
+  return concat(beginning, "-", davit::short_hash(concat(movie_uid, "/", object_uid), 10), "-",
+                run == delete_run ? concat(delete_suffix) : concat(run));
+}
+
+Run run_of(std::string_view play) {
+  const std::string_view suffix = play.substr(play.rfind('-') + 1);
+  if (suffix == delete_suffix) return delete_run;
+  Run run = 0;
+  const char* const end = suffix.data() + suffix.size();
+  return std::from_chars(suffix.data(), end, run).ptr == end ? run : 0;
+}
+
+std::string job_name(const Json& play, std::string_view frame, std::string_view key) {
+  return concat(dns_safe(name_of(play), 29), "-", dns_safe(frame, 16), "-",
+                davit::short_hash(concat(play["metadata"]["uid"].as_string(), "/", key), 16));
+}
+
+}  // namespace kuberik

@@ -1,0 +1,101 @@
+/// The names that this API fixes, and those that are derived from objects.
+#pragma once
+
+#include <davit/json.hpp>
+#include <davit/kind.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kuberik {
+
+using davit::Json;
+
+inline constexpr davit::Kind movie_kind{"core.kuberik.io/v1alpha1", "Movie", "movies"};
+inline constexpr davit::Kind play_kind{"core.kuberik.io/v1alpha1", "Play", "plays"};
+inline constexpr davit::Kind crd_kind{"apiextensions.k8s.io/v1", "CustomResourceDefinition",
+                                      "customresourcedefinitions", true};
+
+inline constexpr std::string_view defined_group = "extensions.kuberik.io";
+inline constexpr std::string_view default_screenplay = "main";
+inline constexpr std::string_view release_finalizer = "operator.kuberik.io/release";
+/// Of the labels and annotations that only the plugin sets.
+inline constexpr std::string_view own_prefix = "core.kuberik.io/";
+
+namespace labels {
+inline constexpr std::string_view play = "core.kuberik.io/play";
+inline constexpr std::string_view movie_uid = "core.kuberik.io/movie-uid";
+inline constexpr std::string_view object_uid = "core.kuberik.io/object-uid";
+inline constexpr std::string_view managed_by = "app.kubernetes.io/managed-by";
+}  // namespace labels
+
+namespace annotations {
+inline constexpr std::string_view object = "core.kuberik.io/object";
+inline constexpr std::string_view api_version = "core.kuberik.io/api-version";
+inline constexpr std::string_view trigger = "core.kuberik.io/trigger";
+/// The size in bytes of an object that was too large to be the input.
+inline constexpr std::string_view oversize = "core.kuberik.io/oversize";
+inline constexpr std::string_view frame = "core.kuberik.io/frame";
+}  // namespace annotations
+
+namespace phases {
+inline constexpr std::string_view created = "Created";
+inline constexpr std::string_view running = "Running";
+inline constexpr std::string_view complete = "Complete";
+inline constexpr std::string_view failed = "Failed";
+inline constexpr std::string_view error = "Error";
+}  // namespace phases
+
+namespace variables {
+inline constexpr std::string_view copy_index = "FRAME_COPY_INDEX";
+inline constexpr std::string_view event = "KUBERIK_EVENT";
+inline constexpr std::string_view object_name = "KUBERIK_OBJECT_NAME";
+inline constexpr std::string_view object_namespace = "KUBERIK_OBJECT_NAMESPACE";
+}  // namespace variables
+
+namespace volumes {
+inline constexpr std::string_view vars = "kuberik-vars";
+inline constexpr std::string_view input = "kuberik-input";
+}  // namespace volumes
+
+constexpr bool is_final(std::string_view phase) {
+  return phase == phases::complete || phase == phases::failed || phase == phases::error;
+}
+
+inline std::string_view phase_of(const Json& play) {
+  return play["status"]["phase"].as_string();
+}
+
+inline std::string_view name_of(const Json& object) {
+  return object["metadata"]["name"].as_string();
+}
+
+/// "Kind.group", or "Kind" in the core group: what stays the same across versions.
+std::string group_kind(std::string_view api_version, std::string_view kind);
+
+/// Whether no Movie may see the kind, whatever its account may do.
+bool is_off_limits(std::string_view api_version, std::string_view kind);
+
+/// The object that a Movie ran a Play for. It points into the Play.
+struct Subject {
+  std::string_view api_version;
+  std::string_view kind;
+  std::string_view name;
+};
+std::optional<Subject> subject_of(const Json& play);
+
+/// Numbers an object's Plays in the order in which they ran.
+using Run = std::int64_t;
+inline constexpr Run delete_run = std::numeric_limits<Run>::max();
+
+std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
+                      Run run);
+/// 0 if the name ends in no run.
+Run run_of(std::string_view play);
+
+std::string job_name(const Json& play, std::string_view frame, std::string_view key);
+
+}  // namespace kuberik

@@ -1,0 +1,190 @@
+#include "embedded.hpp"
+#include "history.hpp"
+#include "movie_reconciler.hpp"
+#include "object_reconciler.hpp"
+#include "play_reconciler.hpp"
+#include "validator.hpp"
+
+#include <davit/names.hpp>
+#include <davit/plugin.hpp>
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+
+namespace kuberik {
+namespace {
+
+namespace kinds = davit::kinds;
+using davit::concat;
+using davit::Context;
+using davit::Key;
+using davit::Object;
+using Keys = std::vector<Key>;
+
+void declare_crds(davit::Setup& setup) {
+  const Json play = setup.read_yaml(
+      embedded::play_yaml, {{"PersistentVolumeClaimSpec", embedded::persistent_volume_claim_spec_json}});
+  const Json& spec = play["spec"]["versions"].item(0)["schema"]["openAPIV3Schema"]["properties"]["spec"];
+  setup.crd(setup.read_yaml(embedded::movie_yaml,
+                            {{"Condition", embedded::condition_json}, {"PlaySpec", spec.dump()}}));
+  setup.crd(play);
+}
+
+std::vector<std::string> kinds_of_movie(const Object& movie) {
+  std::vector<std::string> values;
+  for (const Json& entry : movie["spec"]["operates"].items()) {
+    values.push_back(
+        in_namespace(movie.ns(), group_kind(entry["apiVersion"].as_string(), entry["kind"].as_string())));
+  }
+  return values;
+}
+
+std::vector<std::string> shelves_of_play(const Object& play) {
+  const auto owner = play.owner();
+  const auto object = play.label(labels::object_uid);
+  if (!owner || !owner->is(movie_kind) || !object) return {};
+  const std::string_view phase = phase_of(play.json());
+  const std::string_view finished = phase == phases::complete ? shelves::successes : shelves::failures;
+  return {shelf(play.ns(), owner->uid, *object),
+          shelf(play.ns(), owner->uid, is_final(phase) ? finished : shelves::unfinished)};
+}
+
+void declare_caches(davit::Setup& setup, Studio& studio) {
+  studio.movies = setup.watch(movie_kind);
+  studio.plays = setup.watch(play_kind);
+  studio.jobs = setup.watch(kinds::job, {.labels = labels::play, .keep = {"status.conditions"}});
+  studio.config_maps = setup.watch(kinds::config_map, {.labels = labels::play, .metadata_only = true});
+  studio.claims =
+      setup.watch(kinds::persistent_volume_claim, {.labels = labels::play, .metadata_only = true});
+  studio.objects = setup.watch_at_run_time();
+  studio.movies_by_kind = setup.index(studio.movies, kinds_of_movie);
+  studio.plays_by_shelf = setup.index(studio.plays, shelves_of_play);
+}
+
+davit::ControllerOptions workers_of(const davit::Setup& setup) {
+  return {.workers = static_cast<std::uint32_t>(setup.config()["workers"].as_int())};
+}
+
+void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+  setup.allow(play_kind, "status", {"patch"});
+  setup.allow(play_kind, "finalizers", {"update"});
+  setup.allow(kinds::job, {"create"});
+  setup.allow(kinds::config_map, {"create"});
+  setup.allow(kinds::persistent_volume_claim, {"create", "delete"});
+
+  // By label and not by owner, so that a Play hears when the child of its deleted namesake has gone.
+  const auto play_of = [](const Context&, const Object& child) {
+    return Keys{{std::string(child.ns()), std::string(child.label(labels::play).value_or(""))}};
+  };
+  const auto conditions_changed = [](const Object& before, const Object& after) {
+    return before["status"] != after["status"];
+  };
+  const auto reconcile = [studio](Context& ctx, const Key& key) { return reconcile_play(*studio, ctx, key); };
+  setup.controller("play", reconcile, workers_of(setup))
+      .reconciles(studio->plays, davit::generation_changed)
+      .watches(studio->jobs, play_of, conditions_changed)
+      .watches(studio->config_maps, play_of)
+      .watches(studio->claims, play_of);
+}
+
+void declare_objects(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+  setup.allow(play_kind, {"create", "delete"});
+  setup.allow(movie_kind, "finalizers", {"update"});
+
+  const auto for_each_movie = [index = studio->movies_by_kind](const Context& ctx, const Object& object) {
+    Keys keys;
+    if (object.label(labels::play)) return keys;
+    const std::string kind = group_kind(object.api_version(), object.kind());
+    for (const Object& movie : ctx.lookup(index, in_namespace(object.ns(), kind)))
+      keys.push_back(object_key(movie.key(), kind, object.name()));
+    return keys;
+  };
+  const auto object_of_play = [](const Context&, const Object& play) {
+    const auto owner = play.owner();
+    const auto subject = subject_of(play.json());
+    if (!owner || !owner->is(movie_kind) || !subject) return Keys();
+    return Keys{object_key({std::string(play.ns()), std::string(owner->name)},
+                           group_kind(subject->api_version, subject->kind), subject->name)};
+  };
+  const auto reconcile = [studio](Context& ctx, const Key& key) {
+    return reconcile_object(*studio, ctx, key);
+  };
+  studio->object_controller = setup.controller("movie-object", reconcile, workers_of(setup))
+                                  .watches(studio->objects, for_each_movie)
+                                  .watches(studio->plays, object_of_play)
+                                  .reads(studio->movies)
+                                  .handle();
+
+  const auto has_ended = [](const Object&, const Object& after) { return is_final(phase_of(after.json())); };
+  const auto trim = [studio](Context& ctx, const Key& key) { return trim_history(*studio, ctx, key); };
+  studio->history_controller = setup.controller("movie-history", trim, {.workers = 2})
+                                   .owns(studio->plays, movie_kind, has_ended)
+                                   .reads(studio->movies)
+                                   .handle();
+}
+
+DefinitionPolicy declare_definitions(davit::Setup& setup) {
+  DefinitionPolicy policy{.most = static_cast<std::size_t>(setup.config()["maxDefinitions"].as_int())};
+  for (const Json& ns : setup.config()["crdNamespaces"].items()) {
+    if (ns != "*" && !davit::is_dns_label(ns.as_string())) {
+      throw std::invalid_argument(concat("crdNamespaces: ", ns.dump(), " is neither a namespace nor \"*\""));
+    }
+    policy.namespaces.emplace(ns.as_string());
+  }
+  if (!policy.namespaces.empty()) {
+    setup.allow(crd_kind, {"create", "get", "list"});
+    setup.allow({concat(defined_group, "/*"), "*", "*"}, {"get", "list", "watch", "patch"});
+  }
+  return policy;
+}
+
+void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+  const auto recheck = std::chrono::ceil<std::chrono::milliseconds>(
+      davit::parse_duration(setup.config()["recheckInterval"].as_string()));
+  if (recheck < std::chrono::seconds(1) || recheck > max_recheck_interval) {
+    throw std::invalid_argument(
+        concat("recheckInterval must be from 1s to ", max_recheck_interval.count(), "s"));
+  }
+  setup.allow(movie_kind, {"patch"});
+  setup.allow(movie_kind, "status", {"patch"});
+
+  // They may be waiting for the status of a kind, or have to give it up.
+  const auto rivals = [index = studio->movies_by_kind](const Context& ctx, const Object& movie) {
+    Keys keys;
+    for (const std::string& kind : kinds_of_movie(movie)) {
+      for (const Object& other : ctx.lookup(index, kind)) keys.push_back(other.key());
+    }
+    return keys;
+  };
+  const auto reconciler = std::make_shared<MovieReconciler>(*studio, declare_definitions(setup), recheck);
+  studio->movie_controller =
+      setup.controller("movie", std::bind_front(&MovieReconciler::reconcile, reconciler), {.workers = 4})
+          .reconciles(studio->movies, davit::generation_changed)
+          .watches(studio->movies, rivals, davit::generation_changed)
+          .handle();
+}
+
+void setup(davit::Setup& setup) {
+  declare_crds(setup);
+  setup.allow(kinds::subject_access_review, {"create"});
+  setup.records_events();
+
+  const auto studio = std::make_shared<Studio>();
+  declare_caches(setup, *studio);
+  declare_plays(setup, studio);
+  declare_objects(setup, studio);
+  declare_movies(setup, studio);
+
+  // With the condition, finalizers and labels can be changed while the host is down.
+  setup.validates("validate.operator.kuberik.io", {movie_kind, play_kind}, validate,
+                  {.conditions = {{"new-spec", "oldObject == null || object.spec != oldObject.spec"}},
+                   .path = "/validate-kuberik"});
+}
+
+}  // namespace
+}  // namespace kuberik
+
+DAVIT_PLUGIN(kuberik::setup, .name = "operator", .version = OPERATOR_VERSION,
+             .description = "Runs operators that are written in YAML, as pipelines of Jobs",
+             .config_schema = embedded::settings_yaml)

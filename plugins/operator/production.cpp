@@ -1,0 +1,116 @@
+#include "production.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kuberik {
+
+using davit::Key;
+
+namespace {
+
+bool is_same_spec(const Movie& a, const Movie& b) {
+  return a.uid == b.uid && a.generation == b.generation;
+}
+
+}  // namespace
+
+bool Line::ask(const Key& key, const Vacancies& vacancies) {
+  const std::scoped_lock lock(mutex_);
+  if (tickets_.try_emplace(key, issued_).second) order_.emplace(issued_++, key);
+  const std::vector<Key> next = first(vacancies);
+  return std::ranges::find(next, key) != next.end();
+}
+
+void Line::leave(const Key& key) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto ticket = tickets_.extract(key)) order_.erase(ticket.mapped());
+}
+
+std::vector<Key> Line::front(const Vacancies& vacancies) const {
+  const std::scoped_lock lock(mutex_);
+  return first(vacancies);
+}
+
+std::vector<Key> Line::first(const Vacancies& vacancies) const {
+  const std::size_t count = order_.empty() ? 0 : vacancies();
+  std::vector<Key> keys;
+  for (const auto& [ticket, key] : order_) {
+    if (keys.size() == count) break;
+    keys.push_back(key);
+  }
+  return keys;
+}
+
+bool Notes::set(const Key& key, std::string text) {
+  const std::scoped_lock lock(mutex_);
+  return text.empty() ? texts_.erase(key) > 0 : texts_.insert_or_assign(key, std::move(text)).second;
+}
+
+std::string Notes::get(const Key& key) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = texts_.find(key);
+  return found == texts_.end() ? std::string() : found->second;
+}
+
+std::string Notes::any() const {
+  const std::scoped_lock lock(mutex_);
+  return texts_.empty() ? std::string() : texts_.begin()->second;
+}
+
+void Notes::clear() {
+  const std::scoped_lock lock(mutex_);
+  texts_.clear();
+}
+
+std::shared_ptr<const Remit> Production::remit() const {
+  const std::scoped_lock lock(mutex_);
+  return remit_;
+}
+
+std::vector<std::string> Production::publish(Remit remit, Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  const auto before = std::exchange(remit_, std::make_shared<const Remit>(std::move(remit)));
+  std::erase_if(earlier_, [](const auto& one) { return one.expired(); });
+  earlier_.emplace_back(before);
+
+  const bool edited = !before || !is_same_spec(before->movie, remit_->movie);
+  if (edited) {
+    refusals.clear();
+    dropped_reports.clear();
+  }
+  std::vector<std::string> kinds;
+  for (const Entry& entry : remit_->movie.entries) {
+    std::string kind = entry.group_kind();
+    if (edited || (remit_->allows(kind, now) && !before->allows(kind, now))) kinds.push_back(std::move(kind));
+  }
+  return kinds;
+}
+
+bool Production::is_settled() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::all_of(earlier_, [&](const auto& one) {
+    const auto in_use = one.lock();
+    return !in_use || is_same_spec(in_use->movie, remit_->movie);
+  });
+}
+
+std::shared_ptr<Production> Productions::find(const Key& movie) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = all_.find(movie);
+  return found == all_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<Production> Productions::open(const Key& movie) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Production>& production = all_[movie];
+  if (!production) production = std::make_shared<Production>();
+  return production;
+}
+
+void Productions::close(const Key& movie) {
+  const std::scoped_lock lock(mutex_);
+  all_.erase(movie);
+}
+
+}  // namespace kuberik

@@ -1,0 +1,316 @@
+#include "script.hpp"
+
+#include <davit/error.hpp>
+#include <davit/names.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace kuberik {
+namespace {
+
+using davit::concat;
+using davit::quote;
+
+constexpr std::size_t max_name_bytes = 253;
+// Linux starts no program with a longer "NAME=value".
+constexpr std::size_t max_variable_bytes = (std::size_t{128} << 10U) - 1;
+
+class Siblings {
+ public:
+  std::string add(const Field& field, std::string_view fallback = {}) {
+    std::string name = field.text(fallback);
+    // A slash separates the names in a frame's key.
+    field.require(!name.empty() && name.size() <= max_name_bytes && name.find('/') == std::string::npos,
+                  "must have 1 to 253 bytes, and no slash");
+    if (!names_.insert(name).second) field.refuse(concat(quote(name), " is used twice"));
+    return name;
+  }
+
+ private:
+  std::set<std::string> names_;
+};
+
+bool is_key(std::string_view name) {
+  const auto fits = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
+           c == '_' || c == '.';
+  };
+  return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, fits) && name != "." &&
+         !name.starts_with("..");
+}
+
+void read_source(const Field& from, Var& var) {
+  from.require(from->size() == 1, "must have exactly one of configMapKeyRef, secretKeyRef and inputRef");
+  if (from->contains("inputRef")) {
+    const Field path = from["inputRef"]["gjsonPath"];
+    try {
+      var.path.emplace(path.text());
+    } catch (const davit::Error& error) {
+      path.refuse(error.what());
+    }
+    return;
+  }
+  const Field reference = from[from->members().front().key];
+  reference["name"].require(davit::is_dns_subdomain(reference["name"].text()),
+                            "must be the name of an object");
+  reference["key"].require(is_key(reference["key"].text()), "must consist of letters, digits, -, _ and .");
+  var.reference = *from;
+}
+
+std::vector<Var> read_vars(const Field& list) {
+  std::vector<Var> vars;
+  Siblings names;
+  for (const Field& item : list.items(max_vars)) {
+    const Field name = item["name"];
+    Var& var = vars.emplace_back(Var{names.add(name), item["value"].text()});
+    name.require(is_key(var.name) && (var.name.front() < '0' || var.name.front() > '9'),
+                 "must consist of letters, digits, -, _ and ., and not begin with a digit");
+    for (const std::string_view own :
+         {variables::copy_index, variables::event, variables::object_name, variables::object_namespace}) {
+      name.require(var.name != own, "is reserved");
+    }
+    if (!item["valueFrom"]->is_null()) read_source(item["valueFrom"], var);
+  }
+  return vars;
+}
+
+Json read_condition(const Field& condition, const std::vector<Var>& vars) {
+  for (const Field& alternative : condition.items()) {
+    for (const Var& var : vars) {
+      if (!var.reference.is_null() && alternative->contains(var.name)) {
+        alternative[var.name].refuse("a condition cannot use a var from a ConfigMap or a Secret");
+      }
+    }
+  }
+  return *condition;
+}
+
+void check_volume_name(const Field& name) {
+  name.require(*name != volumes::vars && *name != volumes::input, "is reserved");
+}
+
+// Only what the plugin edits. The API server judges the rest when it gets the Job.
+void check_action(const Field& action) {
+  const Field labels = action["template"]["metadata"]["labels"];
+  labels.require(labels[labels::play]->is_null(), concat(labels::play, " is reserved"));
+  const Field pod = action["template"]["spec"];
+  pod["containers"].require(!pod["containers"]->empty(), "must have a container");
+  for (const Field& volume : pod["volumes"].items()) check_volume_name(volume["name"]);
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    for (const Field& container : pod[list].items()) {
+      for (const std::string_view edited : {"env", "volumeMounts"})
+        static_cast<void>(container[edited].items());
+    }
+  }
+}
+
+Frame read_frame(const Field& item, std::string name, const std::vector<Var>& vars) {
+  const Field copies = item["copies"];
+  copies.require(copies->as_int() >= 0 && copies->as_int() <= max_copies,
+                 concat("must be from 0 to ", max_copies));
+  Frame frame{.name = std::move(name),
+              .action = *item["action"],
+              .story = item["story"].text(),
+              .copies = static_cast<std::size_t>(std::max<std::int64_t>(copies->as_int(), 1)),
+              .ignore_errors = item["ignoreErrors"]->as_bool(),
+              .skip_condition = read_condition(item["skipCondition"], vars)};
+  item.require(frame.action.is_null() != frame.story.empty(), "must have exactly one of action and story");
+  if (frame.story.empty()) {
+    check_action(item["action"]);
+  } else {
+    copies.require(frame.copies == 1, "a story cannot have copies");
+  }
+  return frame;
+}
+
+std::vector<Scene> read_scenes(const Field& list, const std::vector<Var>& vars) {
+  std::vector<Scene> scenes;
+  Siblings scene_names;
+  for (const Field& item : list.items(max_frames)) {
+    Scene& scene = scenes.emplace_back(
+        Scene{.name = scene_names.add(item["name"]),
+              .ignore_errors = item["ignoreErrors"]->as_bool() || item["ignore_errors"]->as_bool(),
+              .pass = read_condition(item["pass"], vars)});
+    Siblings frame_names;
+    for (const Field& frame : item["frames"].items(max_frames)) {
+      scene.frames.push_back(
+          read_frame(frame, frame_names.add(frame["name"], concat(scene.frames.size())), vars));
+    }
+  }
+  return scenes;
+}
+
+Json read_claim_templates(const Field& list) {
+  Siblings names;
+  for (const Field& item : list.items(max_claims)) {
+    const Field name = item["metadata"]["name"];
+    name.require(davit::is_dns_label(names.add(name)), "must be a DNS label");
+    check_volume_name(name);
+    check_copied_metadata(item["metadata"]);
+  }
+  return *list;
+}
+
+// Follows the stories of each screenplay once, so it is quick however often they would multiply.
+class Survey {
+ public:
+  Survey(const Script& script, const std::vector<Field>& screenplays) : script_(script) {
+    for (const Field& screenplay : screenplays) fields_.emplace(screenplay["name"].text(), screenplay);
+  }
+
+  void check() {
+    for (const auto& [name, field] : fields_) measure(name);
+  }
+
+ private:
+  // What a screenplay comes to when its stories and copies are spelt out.
+  struct Extent {
+    std::size_t frames = 0;
+    std::size_t key_bytes = 0;
+    std::size_t depth = 0;
+  };
+
+  Extent measure(const std::string& name) {
+    if (const auto known = extents_.find(name); known != extents_.end()) return known->second;
+    const Field& field = fields_.at(name);
+    const std::vector<Scene>& scenes = script_.screenplays.at(name);
+    const std::vector<Field> scene_fields = field["scenes"].items();
+
+    trail_.push_back(name);
+    Extent extent;
+    for (std::size_t i = 0; i < scenes.size(); ++i) add_scene(extent, scenes[i], scene_fields[i]);
+    trail_.pop_back();
+
+    field.require(extent.frames <= max_frames,
+                  concat("comes to more than ", max_frames, " frames with its stories and copies"));
+    field.require(extent.key_bytes <= max_key_bytes, concat("the keys of its frames come to more than ",
+                                                            max_key_bytes, " bytes; shorten the names"));
+    return extents_[name] = extent;
+  }
+
+  void add_scene(Extent& extent, const Scene& scene, const Field& field) {
+    const std::vector<Field> frame_fields = field["frames"].items();
+    // It takes time to pass through, even so.
+    if (scene.frames.empty()) ++extent.frames;
+    for (std::size_t i = 0; i < scene.frames.size(); ++i) {
+      const Frame& frame = scene.frames[i];
+      const Extent inner = frame.story.empty() ? Extent() : follow(frame_fields[i]["story"]);
+      const std::size_t keys = frame.copies + inner.frames;
+      extent.frames += keys;
+      extent.key_bytes += keys * (scene.name.size() + frame.name.size() + 2) + inner.key_bytes;
+      extent.depth = std::max(extent.depth, inner.depth);
+    }
+  }
+
+  Extent follow(const Field& story) {
+    const std::string name = read_screenplay_name(script_, story);
+    if (std::ranges::find(trail_, name) != trail_.end()) {
+      story.refuse(concat("the stories form a cycle: ", davit::join(trail_, ", "), ", ", name));
+    }
+    const std::string too_deep = concat("stories are nested more than ", max_story_depth, " deep");
+    story.require(trail_.size() <= max_story_depth, too_deep);
+    Extent inner = measure(name);
+    story.require(++inner.depth <= max_story_depth, too_deep);
+    return inner;
+  }
+
+  const Script& script_;
+  std::map<std::string, Field> fields_;
+  std::map<std::string, Extent> extents_;
+  std::vector<std::string> trail_;
+};
+
+Json parse_input(const Json& play) {
+  const Field input(play["spec"]["input"], "spec.input");
+  try {
+    return input->as_string().empty() ? Json() : Json::parse(input->as_string());
+  } catch (const davit::Error& error) {
+    input.refuse(error.what());
+  }
+}
+
+void check_input_size(const Json& play) {
+  const Json& oversize = play["metadata"]["annotations"][annotations::oversize];
+  const std::size_t size = play["spec"]["input"].as_string().size();
+  if (oversize.is_null() && size <= max_input_bytes) return;
+  throw Problem(reasons::input_too_large, concat("the input has ", oversize.as_string(concat(size)),
+                                                 " bytes, and the limit is ", max_input_bytes));
+}
+
+}  // namespace
+
+Script read_template(const Field& spec) {
+  std::size_t bytes = 0;
+  for (const auto& [key, value] : spec->members()) bytes += key == "input" ? 0 : value.dump().size();
+  spec.require(bytes <= max_script_bytes, concat("must come to at most ", max_script_bytes, " bytes"));
+
+  Script script{.vars = read_vars(spec["vars"]),
+                .claim_templates = read_claim_templates(spec["volumeClaimTemplates"])};
+  const std::vector<Field> screenplays = spec["screenplays"].items();
+  Siblings names;
+  for (const Field& item : screenplays) {
+    std::string name = names.add(item["name"]);
+    script.screenplays.emplace(std::move(name), read_scenes(item["scenes"], script.vars));
+  }
+  Survey(script, screenplays).check();
+  return script;
+}
+
+Script read_play(const Json& play) {
+  Field(play["metadata"]["name"], "metadata.name")
+      .require(name_of(play).size() <= 63, "must have at most 63 characters, since it becomes a label");
+  const Field spec(play["spec"], "spec");
+  Script script = read_template(spec);
+  script.entry = read_screenplay_name(script, spec["entry"], default_screenplay);
+  parse_input(play);
+  return script;
+}
+
+std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback) {
+  std::string name = field.text(fallback);
+  if (!script.screenplays.contains(name)) field.refuse(concat("no screenplay is named ", quote(name)));
+  return name;
+}
+
+void check_copied_metadata(const Field& metadata) {
+  for (const std::string_view map : {"labels", "annotations"}) {
+    const Field entries = metadata[map];
+    for (const auto& [key, value] : entries->members()) {
+      entries[key].require(davit::is_label_key(key), "is no valid key");
+      entries[key].require(!key.starts_with(own_prefix), "is reserved");
+      entries[key].require(map != "labels" || davit::is_label_value(value.as_string()),
+                           "is no valid label value");
+    }
+  }
+}
+
+Json resolve_vars(const Script& script, const Json& play) {
+  check_input_size(play);
+  const bool reads_input =
+      std::ranges::any_of(script.vars, [](const Var& var) { return var.path.has_value(); });
+  const Json input = reads_input ? parse_input(play) : Json();
+  Json values = Json::object();
+  std::size_t total = 0;
+  for (const Var& var : script.vars) {
+    if (!var.reference.is_null()) continue;
+    std::string value = var.path ? var.path->read(input).value_or(var.value) : var.value;
+    if (value.find('\0') != std::string::npos) {
+      throw Problem(reasons::invalid_spec,
+                    concat("the var ", var.name, " holds a NUL, which no environment can"));
+    }
+    if (var.name.size() + 1 + value.size() > max_variable_bytes) {
+      throw Problem(reasons::input_too_large, concat("the var ", var.name, " has ", value.size(),
+                                                     " bytes, too many for an environment"));
+    }
+    total += value.size();
+    if (total > max_input_bytes) {
+      throw Problem(reasons::input_too_large,
+                    concat("the vars come to more than ", max_input_bytes, " bytes"));
+    }
+    values.set(var.name, std::move(value));
+  }
+  return values;
+}
+
+}  // namespace kuberik

@@ -1,0 +1,71 @@
+/// The spec of a Play, read and checked. Admission and the engine both go through here.
+#pragma once
+
+#include "field.hpp"
+#include "input.hpp"
+#include "names.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kuberik {
+
+inline constexpr std::int64_t max_copies = 256;
+inline constexpr std::size_t max_story_depth = 8;
+inline constexpr std::size_t max_vars = 256;
+inline constexpr std::size_t max_claims = 32;
+// With these three, a Play fits in etcd together with its input and its final status.
+inline constexpr std::size_t max_script_bytes = std::size_t{256} << 10U;
+inline constexpr std::size_t max_frames = 1024;
+inline constexpr std::size_t max_key_bytes = std::size_t{64} << 10U;
+
+struct Frame {
+  std::string name;
+  Json action;  ///< Null for a story.
+  std::string story;
+  std::size_t copies = 1;
+  bool ignore_errors = false;
+  Json skip_condition;
+};
+
+struct Scene {
+  std::string name;
+  std::vector<Frame> frames;
+  bool ignore_errors = false;
+  Json pass;
+};
+
+struct Var {
+  std::string name;
+  std::string value;
+  std::optional<InputPath> path;
+  /// A `valueFrom` that only the kubelet resolves, or null.
+  Json reference;
+};
+
+struct Script {
+  std::map<std::string, std::vector<Scene>, std::less<>> screenplays;
+  std::vector<Var> vars;
+  Json claim_templates;
+  /// Unset in a Movie's template.
+  std::string entry;
+};
+
+// These throw a `Problem` that names the field.
+
+Script read_template(const Field& spec);
+Script read_play(const Json& play);
+
+/// The screenplay that `field` names, which must exist.
+std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback = {});
+
+/// Checks the labels and annotations that are to be copied to another object.
+void check_copied_metadata(const Field& metadata);
+
+/// A map of the vars that are no references to their values. Throws a `Problem` if a container could not be
+/// given them, or the input.
+Json resolve_vars(const Script& script, const Json& play);
+
+}  // namespace kuberik

@@ -1,0 +1,69 @@
+/// What the four controllers share.
+#pragma once
+
+#include "production.hpp"
+
+#include <davit/context.hpp>
+#include <davit/text.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace kuberik {
+
+struct Studio {
+  davit::Cache movies;
+  davit::Cache plays;
+  davit::Cache jobs;
+  davit::Cache config_maps;
+  davit::Cache claims;
+  /// The objects that Movies operate, with a member for each kind and namespace.
+  davit::CacheGroup objects;
+  /// By `in_namespace(ns, group_kind)`.
+  davit::Index movies_by_kind;
+  /// By `shelf`.
+  davit::Index plays_by_shelf;
+
+  davit::Controller movie_controller;
+  davit::Controller object_controller;
+  davit::Controller history_controller;
+
+  Productions productions;
+};
+
+inline std::string in_namespace(std::string_view ns, std::string_view name) {
+  return davit::concat(ns, "/", name);
+}
+
+/// A Movie's Play is on the shelf of its object's UID, and on one of these.
+namespace shelves {
+inline constexpr std::string_view unfinished = "unfinished";
+inline constexpr std::string_view successes = "successes";
+inline constexpr std::string_view failures = "failures";
+}  // namespace shelves
+
+inline std::string shelf(std::string_view ns, std::string_view movie_uid, std::string_view name) {
+  return davit::concat(ns, "/", movie_uid, "/", name);
+}
+
+/// Stands for one object as one Movie sees it.
+inline davit::Key object_key(davit::Key movie, std::string_view group_kind, std::string_view name) {
+  movie.part = davit::concat(group_kind, "/", name);
+  return movie;
+}
+
+inline davit::Source source_of(const Movie& movie, const Entry& entry) {
+  return {entry.api_version, entry.kind, movie.ns};
+}
+
+/// Whether the plugin or the host lacks a right.
+inline bool is_forbidden(const davit::Error& error) {
+  return error.code() == davit::Code::Undeclared || error.http_code() == 403;
+}
+
+/// Whether the API server will never take the object as it is.
+inline bool is_rejection(const davit::Error& error) {
+  return error.http_code() == 400 || error.http_code() == 413 || error.http_code() == 422;
+}
+
+}  // namespace kuberik

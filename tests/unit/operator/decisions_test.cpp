@@ -1,0 +1,389 @@
+#include "operator/children.hpp"
+#include "operator/production.hpp"
+#include "operator/progress.hpp"
+#include "operator/runs.hpp"
+#include "support/checks.hpp"
+#include "support/random.hpp"
+
+#include <davit/names.hpp>
+#include <davit/patch.hpp>
+
+#include <set>
+
+namespace kuberik {
+namespace {
+
+using davit::concat;
+using davit::test::includes;
+using davit::test::Random;
+using davit::test::yaml;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+using namespace std::chrono_literals;
+
+constexpr std::string_view action = "action: {template: {spec: {containers: [{image: i}]}}}";
+
+Json play_with(Json spec) {
+  return yaml(
+             "{apiVersion: core.kuberik.io/v1alpha1, kind: Play, metadata: {name: p, namespace: ns, uid: u}}")
+      .set("spec", std::move(spec));
+}
+
+// A Play whose only scene has these frames.
+Json play_of_frames(std::string_view frames, std::string_view more = "") {
+  return play_with(
+      yaml(concat("{screenplays: [{name: main, scenes: [{name: s, frames: [", frames, "]}]}], ", more, "}")));
+}
+
+std::string problem_of(const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return "none";
+  } catch (const Problem& problem) {
+    return concat(problem.reason(), " ", problem.what());
+  }
+}
+
+std::string problem_with(const Json& play) {
+  return problem_of([&] { resolve_vars(read_play(play), play); });
+}
+
+// Screenplays in a chain, each of which tells the next `width` times. The entry is listed last.
+Json chain(int depth, int width, std::string_view scene = "s") {
+  Json screenplays = yaml(concat("[{name: '", depth, "', scenes: [{name: s, frames: [{", action, "}]}]}]"));
+  for (int level = depth - 1; level >= 0; --level) {
+    const Json frames =
+        Json::array(Json::Array(static_cast<std::size_t>(width), {{"story", concat(level + 1)}}));
+    screenplays.push(
+        {{"name", concat(level)}, {"scenes", Json::array({{{"name", scene}, {"frames", frames}}})}});
+  }
+  return play_with({{"entry", "0"}, {"screenplays", screenplays}});
+}
+
+TEST(InputPath, ReadsKeysIndexesAndLengths) {
+  const Json input = yaml(R"({a: {b.c: text, "0": key, list: [1, {d: [true]}], none: null, empty: ""}})");
+  const std::vector<std::pair<std::string_view, std::optional<std::string>>> cases{
+      {R"(a.b\.c)", "text"},
+      {"a.0", "key"},
+      {"a.list.0", "1"},
+      {"a.list.1", R"({"d":[true]})"},
+      {"a.list.#", "2"},
+      {"a.list.1.d.0", "true"},
+      {"a.none", "null"},
+      {"a.empty", ""},
+      {"a.b.c", {}},
+      {"a.list.2", {}},
+      {"a.list.-1", {}},
+      {"a.list.1x", {}},
+      {"a.list.99999999999999999999", {}},
+      {"a.#", {}},
+      {"a.none.x", {}}};
+  for (const auto& [path, value] : cases) EXPECT_EQ(InputPath(path).read(input), value) << path;
+}
+
+TEST(InputPath, RefusesTheRestOfGjson) {
+  for (const char* path : {"", "a.", "..a", "a*", "a?", "a|b", "a.#.b", "a.#(b=1)", "@this", "[a,b]", "{a}",
+                           "!true", "a\\b", "a\\"}) {
+    EXPECT_THROW(InputPath{path}, davit::Error) << path;
+  }
+}
+
+TEST(InputPath, ReachesAnyPlainKeyAndSurvivesAnyText) {
+  Random random;
+  for (int i = 0; i < 3000; ++i) {
+    const std::string key = "k" + random.text({".", "0", "/", "é", " ", "@", "$"}, 6);
+    const Json input{{key, Json::array({{{key, "found"}}})}};
+    const std::string step = davit::join(davit::split(key, '.'), "\\.");
+    const std::string path = concat(step, ".0.", step);
+    ASSERT_EQ(InputPath(path).read(input), "found") << path;
+    try {
+      static_cast<void>(InputPath(random.damage(path)).read(random.json(3)));
+    } catch (const davit::Error& error) {
+      ASSERT_EQ(error.code(), davit::Code::Invalid);
+    }
+  }
+}
+
+TEST(Script, ARefusalNamesTheField) {
+  const std::string frame = "InvalidSpec spec.screenplays[0].scenes[0].frames";
+  const std::string secret = "vars: [{name: S, valueFrom: {secretKeyRef: {name: s, key: k}}}]";
+  const auto with = [](std::string_view more) { return play_of_frames("", more); };
+  const auto pod = [](std::string_view spec) {
+    return play_of_frames(concat("{action: {template: {spec: ", spec, "}}}"));
+  };
+  const std::vector<std::pair<Json, std::string>> cases{
+      {play_of_frames("{}"), frame + "[0]: must have exactly one"},
+      {play_of_frames(concat("{story: main, ", action, "}")), frame + "[0]: must have exactly one"},
+      {play_of_frames("{story: none}"), frame + "[0].story: no screenplay is named \"none\""},
+      {play_of_frames("{story: main}"), frame + "[0].story: the stories form a cycle: main, main"},
+      {play_of_frames("{story: main, copies: 2}"), frame + "[0].copies: a story cannot"},
+      {play_of_frames(concat("{copies: 257, ", action, "}")), frame + "[0].copies: must be from 0 to 256"},
+      {play_of_frames(concat("{copies: -1, ", action, "}")), frame + "[0].copies: must be from"},
+      {play_of_frames(concat("{name: '1', ", action, "}, {", action, "}")),
+       frame + "[1].name: \"1\" is used twice"},
+      {play_of_frames(concat("{name: a/b, ", action, "}")), frame + "[0].name: must have"},
+      {play_of_frames(concat("{skipCondition: [{S: x}], ", action, "}"), secret),
+       frame + "[0].skipCondition[0].S: a condition"},
+      {pod("text"), frame + "[0].action.template.spec: must be an object"},
+      {pod("{}"), frame + "[0].action.template.spec.containers: must have"},
+      {pod("{containers: [{env: {A: b}}]}"),
+       frame + "[0].action.template.spec.containers[0].env: must be a list"},
+      {pod("{containers: [{}], volumes: [{name: kuberik-vars}]}"),
+       frame + "[0].action.template.spec.volumes[0].name: is reserved"},
+      {play_with(yaml("screenplays: [{name: main}, {name: main}]")), "InvalidSpec spec.screenplays[1].name"},
+      {play_with(yaml("screenplays: [{name: main, scenes: [{name: s}, {name: s}]}]")),
+       "InvalidSpec spec.screenplays[0].scenes[1].name"},
+      {with("entry: other"), "InvalidSpec spec.entry: no screenplay"},
+      {with("input: '{'"), "InvalidSpec spec.input: "},
+      {with("vars: [{name: A}, {name: A}]"), "InvalidSpec spec.vars[1].name: \"A\" is used twice"},
+      {with("vars: [{name: '..data'}]"), "InvalidSpec spec.vars[0].name: must consist"},
+      {with("vars: [{name: KUBERIK_EVENT}]"), "InvalidSpec spec.vars[0].name: is reserved"},
+      {with("vars: [{name: A, valueFrom: {}}]"), "InvalidSpec spec.vars[0].valueFrom: must have exactly one"},
+      {with("vars: [{name: A, valueFrom: {secretKeyRef: {key: k}}}]"),
+       "InvalidSpec spec.vars[0].valueFrom.secretKeyRef.name"},
+      {with("vars: [{name: A, valueFrom: {inputRef: {gjsonPath: 'a*'}}}]"),
+       "InvalidSpec spec.vars[0].valueFrom.inputRef.gjsonPath: \"*\""},
+      {with("volumeClaimTemplates: [{}]"), "InvalidSpec spec.volumeClaimTemplates[0].metadata.name"},
+  };
+  for (const auto& [play, expected] : cases) EXPECT_THAT(problem_with(play), StartsWith(expected));
+}
+
+TEST(Script, StoriesAndCopiesAreBoundedWithoutBeingSpeltOut) {
+  EXPECT_EQ(problem_with(chain(8, 1)), "none");
+  EXPECT_THAT(problem_with(chain(9, 1)), HasSubstr("nested more than 8"));
+  EXPECT_THAT(problem_with(chain(2000, 1)), HasSubstr("nested more than 8"));
+  EXPECT_THAT(problem_with(chain(8, 1000)), HasSubstr("more than 1024 frames"));
+  EXPECT_THAT(problem_with(chain(2, 12, std::string(253, 's'))), HasSubstr("shorten the names"));
+
+  const std::string full = concat("{copies: 256, ", action, "},");
+  EXPECT_EQ(problem_with(play_of_frames(full + full + full + full)), "none");
+  EXPECT_THAT(problem_with(play_of_frames(full + full + full + full + concat("{", action, "}"))),
+              HasSubstr("1024 frames"));
+  EXPECT_THAT(problem_with(play_of_frames(
+                  "", concat("vars: [{name: A, value: ", std::string(max_script_bytes, 'x'), "}]"))),
+              HasSubstr("spec: must come to at most"));
+}
+
+TEST(Script, AVarThatNoContainerCouldTakeEndsThePlay) {
+  const auto reading = [](const std::string& text, int vars = 1) {
+    Json play = play_of_frames("");
+    play.edit("spec").set("input", Json{{"text", text}}.dump());
+    for (int i = 0; i < vars; ++i)
+      play.edit("spec").edit("vars").push(
+          yaml(concat("{name: V", i, ", valueFrom: {inputRef: {gjsonPath: text}}}")));
+    return problem_with(play);
+  };
+  EXPECT_EQ(reading(std::string(100'000, 'x'), 5), "none");
+  EXPECT_THAT(reading(std::string(100'000, 'x'), 6), StartsWith("InputTooLarge the vars come to"));
+  EXPECT_THAT(reading(std::string(140'000, 'x')), StartsWith("InputTooLarge the var V0"));
+  EXPECT_THAT(reading(std::string(max_input_bytes, 'x'), 0), StartsWith("InputTooLarge the input has"));
+  EXPECT_THAT(reading(std::string(1, '\0')), StartsWith("InvalidSpec the var V0 holds a NUL"));
+}
+
+TEST(Script, AnyActionIsEitherRefusedOrMakesAJob) {
+  Random random;
+  const std::vector<std::vector<std::string_view>> places{{"template"},
+                                                          {"template", "metadata"},
+                                                          {"template", "metadata", "labels"},
+                                                          {"template", "spec"},
+                                                          {"template", "spec", "containers"},
+                                                          {"template", "spec", "initContainers"},
+                                                          {"template", "spec", "volumes"}};
+  int jobs = 0;
+  for (int i = 0; i < 2000; ++i) {
+    Json frame = yaml(action);
+    Json* place = &frame.edit("action");
+    for (const std::string_view step : places[random.below(places.size())]) place = &place->edit(step);
+    *place = random.json(2);
+    const Json play = play_of_frames(Json(frame).dump());
+    if (problem_with(play) != "none") continue;
+    const Script script = read_play(play);
+    ASSERT_NO_THROW(desired_job(play, script, advance(script, {}, play, {}).due.at(0))) << frame.dump();
+    ++jobs;
+  }
+  EXPECT_GT(jobs, 100);
+}
+
+TEST(Engine, AConditionHoldsWhenEveryVarOfOneMapMatches) {
+  const auto skips = [](std::string_view condition) {
+    const Json play = play_of_frames(
+        concat("{skipCondition: ", condition, ", ", action, "}"),
+        "vars: [{name: A, value: a}, {name: B, value: b, valueFrom: {inputRef: {gjsonPath: x}}}]");
+    const Script script = read_play(play);
+    return advance(script, resolve_vars(script, play), play, {}).due.empty();
+  };
+  EXPECT_TRUE(skips("[{A: a, B: b}]"));
+  EXPECT_TRUE(skips("[{A: x}, {B: b}]"));
+  EXPECT_FALSE(skips("[{A: a, B: x}]"));
+  EXPECT_FALSE(skips("[{UNDECLARED: ''}]"));
+  EXPECT_FALSE(skips("[]"));
+}
+
+Json random_play(Random& random) {
+  Json screenplays;
+  for (const std::string_view name : {"main", "tale"}) {
+    Json scenes;
+    for (std::size_t scene = random.below(3) + 1; scene > 0; --scene) {
+      Json frames;
+      for (std::size_t frame = random.below(3) + 1; frame > 0; --frame) {
+        const bool story = name == "main" && random.below(3) == 0;
+        frames.push((story ? Json{{"story", "tale"}} : yaml(action).set("copies", random.below(3)))
+                        .set("ignoreErrors", random.below(4) == 0));
+      }
+      scenes.push({{"name", concat(scene)}, {"frames", frames}, {"ignoreErrors", random.below(4) == 0}});
+    }
+    screenplays.push({{"name", name}, {"scenes", scenes}});
+  }
+  return play_with({{"screenplays", screenplays}});
+}
+
+// Jobs end in a random order, each as its name decides, and one status in `saved_one_in` is not lost.
+Progress perform(Json play, Random& random, std::size_t saved_one_in) {
+  const Script script = read_play(play);
+  Jobs jobs;
+  while (true) {
+    Progress progress = advance(script, {}, play, jobs);
+    for (const Cue& cue : progress.due) EXPECT_TRUE(jobs.emplace(cue.job, Outcome::Open).second) << cue.key;
+    if (random.below(saved_one_in) == 0) play.set("status", progress.status);
+    std::vector<std::string> open;
+    for (const auto& [name, outcome] : jobs) {
+      if (outcome == Outcome::Open) open.push_back(name);
+    }
+    EXPECT_EQ(open.empty(), progress.outcome != Outcome::Open);
+    if (open.empty()) return progress;
+    const std::string& ending = open[random.below(open.size())];
+    jobs[ending] = ending.back() < '2' ? Outcome::Failure : Outcome::Success;
+  }
+}
+
+TEST(Engine, LostWritesAndTheOrderOfEndingsChangeNothingAndRunNoFrameTwice) {
+  Random random;
+  std::set<Outcome> seen;
+  for (int i = 0; i < 200; ++i) {
+    const Json play = random_play(random);
+    const Progress steady = perform(play, random, 1);
+    const Progress shaken = perform(play, random, 4);
+    ASSERT_EQ(shaken.status, steady.status) << play.dump();
+    ASSERT_EQ(shaken.outcome, steady.outcome);
+    seen.insert(steady.outcome);
+  }
+  EXPECT_THAT(seen, ElementsAre(Outcome::Success, Outcome::Failure));
+}
+
+TEST(Children, AJobKeepsWhatItsAuthorWroteAndGainsTheRest) {
+  Json play = play_of_frames(
+      R"({action: {ttlSecondsAfterFinished: 0, backoffLimit: 2, future: kept, template: {spec: {
+      initContainers: [{volumeMounts: [{name: used}, {name: own}]}], volumes: [{name: own, emptyDir: {}}],
+      containers: [{name: step-0, env: [{name: A, value: mine}]}, {}]}}}})",
+      R"(vars: [{name: A, value: a}], input: '{}',
+         volumeClaimTemplates: [{metadata: {name: used}}, {metadata: {name: own}}, {metadata: {name: idle}}])");
+  play.edit("metadata").set("annotations", {{annotations::object, "Role/$(A)$"}});
+  const Script script = read_play(play);
+  EXPECT_THAT(desired_job(play, script, advance(script, {}, play, {}).due.at(0))["spec"],
+              includes(yaml(R"yaml(
+      ttlSecondsAfterFinished: null
+      backoffLimit: 2
+      future: kept
+      template:
+        metadata: {labels: {core.kuberik.io/play: p}}
+        spec:
+          initContainers: [{name: step-2, env: [{name: A, valueFrom: {configMapKeyRef: {name: p-vars, key: A}}}, {}, {}, {}]}]
+          containers:
+            - name: step-0
+              env: [{value: reconcile}, {name: KUBERIK_OBJECT_NAME, value: $$(A)$$}, {value: ns}, {name: A, value: mine}]
+            - {name: step-1, volumeMounts: [{mountPath: /kuberik/vars}, {mountPath: /kuberik/input}]}
+          volumes:
+            - {name: own, persistentVolumeClaim: null}
+            - {name: used, persistentVolumeClaim: {claimName: p-used}}
+            - {name: kuberik-vars}
+            - {name: kuberik-input, configMap: {name: p-input}})yaml")));
+}
+
+TEST(Names, AreValidWhateverTheyAreMadeOf) {
+  Random random;
+  for (int i = 0; i < 2000; ++i) {
+    const std::string movie = "m" + random.text({"a", "-a", ".a", "0"}, 60);
+    const kuberik::Run run = i % 2 == 0 ? delete_run : delete_run - i;
+    const std::string play = play_name(movie, "m", "o", run);
+    ASSERT_TRUE(davit::is_dns_subdomain(play) && davit::is_label_value(play)) << play;
+    ASSERT_EQ(run_of(play), run);
+    const std::string job =
+        job_name({{"metadata", {{"name", play}}}}, random.text({"A", "-", "é", " ", "z"}, 30), "key");
+    ASSERT_TRUE(davit::is_dns_label(job)) << job;
+  }
+}
+
+TEST(Movie, ARefusalNamesTheField) {
+  const auto problem = [](std::string_view changes) {
+    const Json spec =
+        davit::apply_merge_patch(yaml("template: {spec: {screenplays: [{name: main}]}}"), yaml(changes));
+    return problem_of([&] { read_movie({{"spec", spec}}); });
+  };
+  const std::vector<std::pair<std::string_view, std::string>> cases{
+      {"operates: [{apiVersion: /v1, kind: Secret}]", "operates[0].apiVersion"},
+      {"operates: [{apiVersion: v1, kind: a/b}]", "operates[0].kind"},
+      {"operates: [{apiVersion: apps/v1, kind: A, define: true}]", "operates[0].define"},
+      {"operates: [{apiVersion: extensions.kuberik.io/v1, kind: A, define: true, plural: a.b}]",
+       "operates[0].plural"},
+      {"operates: [{apiVersion: v1, kind: A, screenplay: x}]", "operates[0].screenplay"},
+      {"operates: [{apiVersion: v1, kind: A, selector: {matchExpressions: [{key: a, operator: Is}]}}]",
+       "operates[0].selector"},
+      {"operates: [{apiVersion: a/v1, kind: A}, {apiVersion: a/v2, kind: A}]",
+       "operates[1]: A.a is operated twice"},
+      {"serviceAccountName: 'a:b'", "serviceAccountName"},
+      {"template: {metadata: {labels: {a: b c}}}", "template.metadata.labels.a"},
+      {"template: {metadata: {annotations: {core.kuberik.io/trigger: '1'}}}",
+       "template.metadata.annotations.core"},
+      {"template: {spec: {screenplays: [{name: other}]}}", "template.spec.entry"},
+  };
+  for (const auto& [changes, expected] : cases)
+    EXPECT_THAT(problem(changes), StartsWith("InvalidSpec spec." + expected));
+  EXPECT_EQ(problem("operates: [{apiVersion: a/v1, kind: A}, {apiVersion: b/v1, kind: A}]"), "none");
+}
+
+TEST(Runs, ACacheThatIsBehindTheRecordStartsNothing) {
+  const Json newest = yaml("{metadata: {name: m-0-5}, status: {phase: Complete}}");
+  const auto step = [&](int generation) {
+    return next_step({}, {}, {{"metadata", {{"generation", generation}}}}, newest);
+  };
+  EXPECT_EQ(step(4).action, Step::Action::None);
+  EXPECT_EQ(step(5).action, Step::Action::None);
+  EXPECT_EQ(step(7).run, 7);
+}
+
+TEST(Production, ARemitLapsesAndItsRenewalWakesTheObjects) {
+  const Clock::time_point start;
+  const auto remit = [&](std::int64_t generation, std::chrono::seconds until) {
+    return Remit{
+        {.generation = generation, .entries = {{.api_version = "v1", .kind = "A"}}}, {"A"}, start + until};
+  };
+  Production production;
+  EXPECT_THAT(production.publish(remit(1, 10s), start), ElementsAre("A"));
+  EXPECT_THAT(production.publish(remit(1, 20s), start + 5s), IsEmpty());
+  EXPECT_FALSE(production.remit()->allows("A", start + 20s));
+  EXPECT_THAT(production.publish(remit(1, 40s), start + 25s), ElementsAre("A"));
+
+  auto in_use = production.remit();
+  EXPECT_THAT(production.publish(remit(2, 40s), start + 25s), ElementsAre("A"));
+  EXPECT_FALSE(production.is_settled());
+  in_use.reset();
+  EXPECT_TRUE(production.is_settled());
+}
+
+TEST(Line, AVacancyGoesToWhoeverHasWaitedLongest) {
+  const davit::Key early{.name = "z"};
+  const davit::Key late{.name = "a"};
+  const auto one = [] { return 1U; };
+  Line line;
+  EXPECT_FALSE(line.ask(early, [] { return 0U; }));
+  EXPECT_FALSE(line.ask(late, one));
+  EXPECT_TRUE(line.ask(early, one));
+  line.leave(early);
+  EXPECT_FALSE(line.ask(early, one));
+  EXPECT_THAT(line.front(one), ElementsAre(late));
+}
+
+}  // namespace
+}  // namespace kuberik
