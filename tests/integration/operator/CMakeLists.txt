@@ -1,0 +1,11 @@
+add_library(operator_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
+target_link_libraries(operator_fixture PUBLIC test_cluster)
+
+davit_add_test(operator_test
+  SOURCES guards_test.cpp movies_test.cpp plays_test.cpp
+  LINK operator_fixture
+  LABELS integration
+  DEPENDS davit plugin_operator
+)
+
+davit_add_test(frames_test SOURCES ../../e2e/operator_test.cpp LINK operator_fixture LABELS e2e DEPENDS davit plugin_operator)

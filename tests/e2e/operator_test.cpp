@@ -1,0 +1,154 @@
+// The operator plugin on a real node: what frames find in their containers, and the examples.
+
+#include "integration/operator/fixture.hpp"
+#include "os/file.hpp"
+#include "support/node.hpp"
+#include "support/paths.hpp"
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class Frames : public OperatorTest {
+ protected:
+  Frames() : OperatorTest(Node::shared()) {}
+
+  void apply_example(std::string_view name) {
+    node.apply_yaml(os::read_file(source_path(concat("examples/operator/", name))), ns);
+  }
+
+  std::string kubectl(std::vector<std::string> words) const {
+    words.insert(words.begin(), {"kubectl", "--namespace", ns});
+    return node.run(words);
+  }
+
+  // What its frames printed, once it is complete.
+  std::string output_of(const std::string& play) const {
+    must(has_status(play, "phase: Complete"));
+    return kubectl({"logs", "--tail=-1", "--selector", "core.kuberik.io/play=" + play});
+  }
+
+  // Kills the host after it has made the Job and before that can run, and starts it again once it has.
+  std::string output_across_a_crash(const std::function<void()>& change, std::string_view run,
+                                    std::string_view frame) {
+    kubectl({"cordon", "--selector", "kubernetes.io/hostname"});
+    change();
+    const std::string play = play_of("first", run, "greeter");
+    const std::string name(job(play, frame)["metadata"]["name"].as_string());
+    host->stop(SIGKILL);
+    kubectl({"uncordon", "--selector", "kubernetes.io/hostname"});
+    must(eventually([&] { return condition(get("jobs", name), "Complete")["status"]; }, "True", 2min));
+    EXPECT_EQ(get("plays", play)["status"]["phase"], "Running");
+    EXPECT_FALSE(get("greetings", "first").is_null());
+    restart();
+    return output_of(play);
+  }
+
+  Node& node = Node::shared();
+};
+
+TEST_F(Frames, TheGreeterRunsOnceForEachChangeThoughTheHostIsKilledMidway) {
+  apply_example("greeter.yaml");
+  ASSERT_TRUE(shows("Watching", "greeter"));
+  apply_example("greeting.yaml");
+  EXPECT_EQ(output_of(play_of("first", "1", "greeter")), "Welcome aboard, Ada\n");
+  EXPECT_THAT(kubectl({"get", "movies"}), ContainsRegex("greeter +True +Watching +Greeting "));
+  EXPECT_THAT(kubectl({"get", "plays"}), ContainsRegex("-1 +Complete +Greeting/first +[0-9ms]+s "));
+
+  const auto edit = [&] { node.patch(path("greetings", "first"), yaml("spec: {who: Grace}")); };
+  EXPECT_EQ(output_across_a_crash(edit, "2", "greet/say"), "Welcome aboard, Grace\n");
+  EXPECT_THAT(runs("first"), ElementsAre("1", "2"));
+
+  const auto remove = [&] { node.remove(path("greetings", "first")); };
+  EXPECT_EQ(output_across_a_crash(remove, "delete", "part/say"), "Goodbye from first, Grace\n");
+  EXPECT_TRUE(goes("greetings", "first"));
+  EXPECT_EQ(requests("create", "plays"), 3U);
+  EXPECT_EQ(requests("create", "jobs"), 3U);
+}
+
+TEST_F(Frames, EveryKindOfVarArrivesAsItIsAndASecretStaysOutOfSight) {
+  const std::string text = "$(LITERAL) $$ `id` $(id) \"; exit 1 #\nü";
+  node.apply_yaml(R"(
+{apiVersion: v1, kind: Secret, metadata: {name: vault}, stringData: {word: swordfish}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: shelf}, data: {word: shelved}})",
+                  ns);
+  movie("{}", R"yaml(
+      template:
+        spec:
+          vars:
+            - {name: LITERAL, value: plain}
+            - {name: TEXT, valueFrom: {inputRef: {gjsonPath: spec.text}}}
+            - {name: MAPPED, valueFrom: {configMapKeyRef: {name: shelf, key: word}}}
+            - {name: HIDDEN, valueFrom: {secretKeyRef: {name: vault, key: word}}}
+            - {name: ABSENT, valueFrom: {secretKeyRef: {name: none, key: word, optional: true}}}
+          screenplays:
+            - name: main
+              scenes:
+                - name: s
+                  frames:
+                    - action:
+                        template:
+                          spec:
+                            initContainers:
+                              - image: busybox:1.36
+                                env: [{name: LITERAL, value: own}]
+                                command: [sh, -ec, 'test "$(echo "$HIDDEN $LITERAL" | rev)" = "nwo hsifdrows"; grep -qx "$HIDDEN" /kuberik/vars/HIDDEN']
+                            containers:
+                              - image: busybox:1.36
+                                env: [{name: DERIVED, value: $(TEXT)}]
+                                command:
+                                  - sh
+                                  - -ec
+                                  - |
+                                    printf '%s|' "$LITERAL" "$MAPPED" "$TEXT" "$DERIVED" "$1" "$KUBERIK_EVENT" "$KUBERIK_OBJECT_NAME"
+                                    cd /kuberik/vars && cat LITERAL MAPPED TEXT ../input/object.json
+                                  - sh
+                                  - $(TEXT))yaml");
+  node.create(path("widgets"), manifest("Widget", "w", "text: " + quote(text)));
+  const std::string name = play_of("w", "1");
+  EXPECT_EQ(output_of(name), concat("plain|shelved|", text, "|", text, "|", text, "|reconcile|w|plainshelved",
+                                    text, get("plays", name)["spec"]["input"].as_string()));
+
+  for (const std::string_view resource : {"plays", "jobs", "pods", "configmaps", "events"})
+    EXPECT_THAT(node.get(path(resource)).dump(), Not(HasSubstr("swordfish"))) << resource;
+  EXPECT_THAT(host->log(), Not(HasSubstr("swordfish")));
+}
+
+TEST_F(Frames, ScenesShareAClaimAndAFrameMaySucceedOnItsThirdTry) {
+  node.add_volume("one");
+  node.add_volume("two");
+  play("stubborn", R"yaml(
+      volumeClaimTemplates: [{metadata: {name: tries}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]
+      screenplays:
+        - name: main
+          scenes:
+            - name: s
+              frames:
+                - name: f
+                  action:
+                    backoffLimit: 2
+                    template:
+                      spec:
+                        containers:
+                          - image: busybox:1.36
+                            command: [sh, -c, 'printf x >>/tries/all; grep -q xxx /tries/all']
+                            volumeMounts: [{name: tries, mountPath: /tries}])yaml");
+  apply_example("tally.yaml");
+  apply_example("auditor.yaml");
+
+  EXPECT_THAT(output_of(play_of("prices", "1", "auditor")), HasSubstr(R"("rope":"12")"));
+  ASSERT_TRUE(has_status(
+      "tally", "{phase: Complete, frames: {produce/part/0: 0, produce/part/1: 0, collect/count: 0}}"));
+  EXPECT_TRUE(eventually([&] { return get("persistentvolumeclaims", "tally-scratch"); }, Json()));
+  ASSERT_TRUE(has_status("stubborn", "{phase: Complete, frames: {s/f: 0}}"));
+  EXPECT_THAT(job("stubborn")["status"], includes(yaml("{failed: 2, succeeded: 1}")));
+}
+
+}  // namespace
+}  // namespace davit::test

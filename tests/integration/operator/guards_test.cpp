@@ -1,0 +1,234 @@
+// What a Movie may not do, how it says so, and how it recovers.
+
+#include "api/kubeconfig.hpp"
+#include "fixture.hpp"
+
+#include <algorithm>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr std::string_view crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/";
+
+class Guards : public OperatorTest {
+ protected:
+  void operate(std::string_view name, std::string_view entries) {
+    cluster.create(path("movies"), movie_manifest(name, entries));
+  }
+
+  void define(std::string_view name, std::string_view kind, std::string_view more = "") {
+    operate(name,
+            concat("[{apiVersion: extensions.kuberik.io/v1, define: true, kind: ", kind, ", ", more, "}]"));
+  }
+
+  [[nodiscard]] std::string message(std::string_view movie = "movie") const {
+    return std::string(condition(get("movies", movie), "Ready")["message"].as_string());
+  }
+
+  static std::string crd_path(std::string_view plural) {
+    return concat(crds, plural, ".extensions.kuberik.io");
+  }
+
+  // `rest` is laid into its version.
+  void install(std::string_view kind, std::string_view rest) {
+    const std::string plural = lower_case(kind) + "s";
+    cluster.apply_yaml(concat(R"(
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: )",
+                              plural, R"(.extensions.kuberik.io}
+spec:
+  group: extensions.kuberik.io
+  scope: Namespaced
+  names: {kind: )",
+                              kind, ", plural: ", plural, R"(}
+  versions: [{name: v1, served: true, storage: true, )",
+                              rest, "}]"));
+  }
+
+  static constexpr std::string_view open_schema =
+      "schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}";
+};
+
+TEST_F(Guards, AKindThatComesAndGoesIsFollowedWhileOtherEntriesRun) {
+  operate("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Comet},
+                       {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
+  for (const std::string_view name : {"first", "second"}) {
+    ASSERT_TRUE(shows("KindNotFound"));
+    EXPECT_EQ(message(), "Comet.extensions.kuberik.io: it is not served in extensions.kuberik.io/v1");
+    settle();
+    install("Comet", open_schema);
+    ASSERT_TRUE(shows("Watching"));
+    cluster.create(path("comets"), manifest("Comet", name, "{}"));
+    finish(play_of(name, "1"));
+    cluster.remove(crd_path("comets"));
+  }
+}
+
+TEST_F(Guards, StatusIsNotWrittenWhereItWouldLoopOrBeDropped) {
+  install("Plain", open_schema);
+  cluster.create(path("plains"), manifest("Plain", "p", "{}"));
+  operate("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Plain, writeStatus: true}]");
+  ASSERT_TRUE(shows("NoStatusSubresource"));
+  EXPECT_TRUE(consistently([&] { return names("plays"); }, IsEmpty(), 1s));
+
+  // This schema keeps one field of the report.
+  install("Plain", R"(subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, properties: {
+                        spec: {type: object}, status: {type: object, properties: {phase: {type: string}}}}}})");
+  ASSERT_TRUE(shows("Watching"));
+  finish(play_of("p", "1"));
+  ASSERT_TRUE(eventually([&] { return get("plains", "p")["status"]["phase"]; }, "Complete"));
+  for (int i = 0; i < 10; ++i)
+    cluster.patch(path("plains", "p"), yaml(concat("metadata: {labels: {touch: t", i, "}}")));
+  EXPECT_TRUE(consistently([&] { return requests("patch", "plains/status"); }, testing::Le(5U), 500ms));
+  EXPECT_THAT(runs("p"), ElementsAre("1"));
+}
+
+TEST_F(Guards, AMovieSeesOnlyItsNamespaceAndNeverSecretsEventsPlaysOrClusterKinds) {
+  start("plugins: {operator: {rights: [{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}]}}");
+  movie();
+  const std::string other = cluster.fresh_namespace();
+  cluster.apply(manifest("Widget", "abroad", "{}"), other);
+  int count = 0;
+  for (const std::string_view kind :
+       {"v1, kind: Secret", "v1, kind: Node", "v1, kind: Event", "events.k8s.io/v1, kind: Event",
+        "core.kuberik.io/v1alpha1, kind: Play"}) {
+    const std::string name = concat("refused-", ++count);
+    operate(name, concat("[{onDelete: bye, apiVersion: ", kind, "}]"));
+    EXPECT_TRUE(shows("KindNotAllowed", name));
+    cluster.remove(path("movies", name));
+    EXPECT_TRUE(goes("movies", name));
+  }
+  settle();
+  EXPECT_THAT(runs("abroad"), IsEmpty());
+  EXPECT_THAT(cluster.list(concat("/apis/core.kuberik.io/v1alpha1/namespaces/", other, "/plays")), IsEmpty());
+  for (const Audited& one : host->requests()) {
+    EXPECT_FALSE(one.resource == "nodes" || (one.resource == "secrets" && one.ns != host->ns())) << one;
+  }
+}
+
+TEST_F(Guards, PlaysFollowTheRightsOfTheMoviesAccount) {
+  const auto allow = [&](std::string_view verbs, std::string_view resources = "widgets") {
+    grant(
+        concat("[{apiGroups: [extensions.kuberik.io], resources: [", resources, "], verbs: [", verbs, "]}]"));
+  };
+  const auto lacks = [&](const std::string& right) {
+    return eventually([&] { return message(); },
+                      testing::EndsWith("the service account default may not " + right));
+  };
+  allow("get, watch");
+  define("movie", "Widget", "onDelete: bye");
+  ASSERT_TRUE(shows("Forbidden"));
+  EXPECT_TRUE(lacks("list widgets"));
+  widget("w");
+  allow("get, list, watch");
+  EXPECT_TRUE(lacks("patch widgets"));
+  allow("get, list, watch, patch");
+  EXPECT_TRUE(lacks("patch widgets/status"));
+  EXPECT_THAT(names("plays"), IsEmpty());
+
+  allow("get, list, watch, patch", "widgets, widgets/status");
+  finish(play_of("w", "1"));
+
+  allow("get");
+  ASSERT_TRUE(shows("Forbidden"));
+  widget("w", 2);
+  EXPECT_TRUE(consistently([&] { return runs("w"); }, ElementsAre("1"), 1s));
+  cluster.remove(path("movies", "movie"));
+  ASSERT_TRUE(goes("movies", "movie"));
+  EXPECT_EQ(get("widgets", "w")["metadata"]["finalizers"], Json());
+}
+
+TEST_F(Guards, RightsThatTheHostLacksShowInTheMovie) {
+  const auto host_may = [&](std::string_view verbs) {
+    start(concat("plugins: {operator: {rights: [{apiGroups: [''], resources: [services], verbs: [", verbs,
+                 "]}]}}"));
+  };
+  operate("movie", "[{apiVersion: v1, kind: Service, onDelete: bye}]");
+  ASSERT_TRUE(shows("HostForbidden"));
+  EXPECT_THAT(message(), HasSubstr("resources: [services], verbs: [list]"));
+
+  cluster.create(path("services"), yaml("{metadata: {name: s}, spec: {clusterIP: None}}"));
+  host_may("get, list, watch");
+  EXPECT_TRUE(eventually([&] { return message(); }, HasSubstr("resources: [services], verbs: [patch]")));
+  EXPECT_THAT(names("plays"), IsEmpty());
+
+  host_may("get, list, watch, patch");
+  finish(play_of("s", "1"));
+  EXPECT_TRUE(shows("Watching"));
+}
+
+TEST_F(Guards, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
+  start("plugins: {operator: {config: {crdNamespaces: [elsewhere]}}}");
+  define("movie", "Stray");
+  ASSERT_TRUE(shows("DefinitionNotAllowed"));
+  EXPECT_EQ(cluster.get(crd_path("strays")), Json());
+
+  const auto defined =
+      std::ranges::count_if(cluster.list(concat(crds, "?labelSelector=app.kubernetes.io/managed-by=davit")),
+                            [](const Json& crd) { return crd["spec"]["group"] == "extensions.kuberik.io"; });
+  start(concat("plugins: {operator: {config: {crdNamespaces: [", ns, "], maxDefinitions: ", defined + 1,
+               "}}}"));
+  ASSERT_TRUE(shows("Watching"));
+  define("surplus", "Surplus");
+  ASSERT_TRUE(shows("DefinitionNotAllowed", "surplus"));
+  EXPECT_THAT(message("surplus"), HasSubstr("maxDefinitions"));
+  EXPECT_EQ(cluster.get(crd_path("surpluss")), Json());
+}
+
+TEST_F(Guards, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
+  install("Taken", open_schema);
+  const Json before = cluster.get(crd_path("takens"));
+  define("plural", "Other", "plural: takens");
+  define("singular", "TAKEN", "plural: shouts");
+  EXPECT_TRUE(shows("KindConflict", "plural"));
+  EXPECT_TRUE(shows("KindConflict", "singular"));
+  EXPECT_EQ(cluster.get(crd_path("takens")), before);
+}
+
+TEST_F(Guards, OnlyWhoMayCreateTheJobsAndClaimsMayCreateAMovieOrAPlay) {
+  cluster.apply_yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}", ns);
+  const Scratch folder;
+  api::Client user(api::load_cluster({.kubeconfig = folder.write(
+                                          "kubeconfig", cluster.kubeconfig_for(ns, "default").dump())}),
+                   {});
+  const auto verdict = [&](std::string_view resource, const Json& object, const std::string& expected) {
+    const auto attempt = [&]() -> std::string {
+      try {
+        user.send({.method = api::Method::Post,
+                   .path = path(resource),
+                   .query = {{"dryRun", "All"}},
+                   .body = object.dump()},
+                  os::Scope().within(default_patience));
+        return "admitted";
+      } catch (const Error& error) {
+        return error.what();
+      }
+    };
+    return eventually(attempt, HasSubstr(expected));
+  };
+  const auto may_create = [&](std::string_view more) {
+    grant(concat("[{apiGroups: ['*'], verbs: [create], resources: [movies, plays", more, "]}]"));
+  };
+  const std::string claims = "volumeClaimTemplates: [{metadata: {name: data}}]";
+  const Json hoarder = manifest("Play", "p", "screenplays: [{name: main}]\n" + claims);
+
+  may_create("");
+  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]"), "a Movie creates jobs"));
+  EXPECT_TRUE(verdict("plays", manifest("Play", "p", "screenplays: [{name: main}]"), "a Play creates jobs"));
+  may_create(", jobs");
+  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]"), "admitted"));
+  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]", "template: {spec: {" + claims + "}}"),
+                      "creates persistentvolumeclaims"));
+  EXPECT_TRUE(verdict("plays", hoarder, "creates persistentvolumeclaims"));
+  may_create(", jobs, persistentvolumeclaims");
+  EXPECT_TRUE(verdict("plays", hoarder, "admitted"));
+}
+
+}  // namespace
+}  // namespace davit::test
