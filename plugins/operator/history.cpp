@@ -58,9 +58,7 @@ std::vector<Object> surplus(std::vector<Object> plays, const Records& records, s
 davit::Result trim_history(const Studio& studio, Context& ctx, const davit::Key& key) {
   const auto production = studio.productions.find(key);
   const auto remit = production ? production->remit() : nullptr;
-  const auto current = ctx.get(studio.movies, key);
-  if (!remit || !current || current->deleting() || current->generation() != remit->movie.generation)
-    return davit::done();
+  if (!remit || !is_current(studio, ctx, remit->movie)) return davit::done();
   const Movie& movie = remit->movie;
 
   // Plays are read before objects, so that the object of each is listed unless it is really gone.

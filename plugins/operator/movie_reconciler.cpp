@@ -12,7 +12,7 @@ using davit::Context;
 using davit::Object;
 using namespace std::chrono_literals;
 
-constexpr auto problem_recheck = 5s;
+constexpr std::chrono::milliseconds problem_recheck = 5s;
 constexpr auto soon = 250ms;
 // For so long, a kind that is on its way is not worth a write to say so.
 constexpr auto time_to_start = 5s;
@@ -149,8 +149,6 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
     ctx.keep_watching(studio_.objects, {});
     return davit::done();
   }
-  // Asked for now, so that it comes in time even after a long run of failures.
-  ctx.enqueue(studio_.movie_controller, key, recheck_interval_);
 
   const auto production = studio_.productions.open(key);
   Movie movie = idle_movie(object->json());
@@ -192,8 +190,9 @@ davit::Result MovieReconciler::run(Context& ctx, Object object, const Movie& mov
   }
   if (movie.entries.empty() && released) ctx.remove_finalizer(object, release_finalizer);
 
-  if (known && report.has_problems()) return davit::requeue_after(problem_recheck);
-  return known && released ? davit::done() : davit::requeue_after(soon);
+  if (known && report.has_problems())
+    return davit::requeue_after(std::min(problem_recheck, recheck_interval_));
+  return davit::requeue_after(known && released ? recheck_interval_ : soon);
 }
 
 void MovieReconciler::publish(Context& ctx, Production& production, Remit remit) const {

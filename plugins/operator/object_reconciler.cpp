@@ -18,14 +18,15 @@ constexpr auto refusal_recheck = 5s;
 // A Play is as a rule running well within this, which saves reporting the two phases before.
 constexpr std::chrono::seconds time_to_get_going = 3s;
 
-// One reconcile of one object for one Movie. It leaves the Movie's line when it ends, however it does,
-// unless it is waiting for its turn.
+// One reconcile of one object for one Movie.
 class Visit {
  public:
   Visit(const Studio& studio, Context& ctx, const Key& key, Production& production, const Remit& remit)
       : studio_(studio), ctx_(ctx), key_(key), production_(production), remit_(remit), movie_(remit.movie) {}
 
   davit::Result run() {
+    // Once the Movie's newest spec has been checked, all its objects are queued again.
+    if (!is_current(studio_, ctx_, movie_)) return davit::done();
     const auto slash = key_.part.find('/');
     entry_ = movie_.entry_for(key_.part.substr(0, slash));
     const auto cache =
@@ -51,9 +52,11 @@ class Visit {
     return report();
   }
 
+  // It must follow `run`, however that ends, or the line would stand still.
   void give_way() {
     if (!waiting_) production_.line.leave(key_);
-    for (const Key& next : production_.line.front(vacancies())) ctx_.enqueue(studio_.object_controller, next);
+    for (const Key& next : production_.line.call_next(vacancies()))
+      ctx_.enqueue(studio_.object_controller, next);
   }
 
  private:
@@ -134,12 +137,7 @@ davit::Result reconcile_object(const Studio& studio, Context& ctx, const Key& ke
   const Key movie_key{key.ns, key.name};
   const auto production = studio.productions.find(movie_key);
   const auto remit = production ? production->remit() : nullptr;
-  const auto movie = ctx.get(studio.movies, movie_key);
-  // Once the Movie's newest spec has been checked, all its objects are queued again.
-  if (!remit || !movie || movie->uid() != remit->movie.uid ||
-      movie->generation() != remit->movie.generation) {
-    return davit::done();
-  }
+  if (!remit) return davit::done();
 
   Visit visit(studio, ctx, key, *production, *remit);
   davit::Result result;

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 namespace kuberik {
@@ -50,9 +51,7 @@ class Performance {
       save();
       return davit::requeue_after(obstacle_recheck);
     }
-    if (is_over()) {
-      for (const Object& claim : ctx_.owned_by(studio_.claims, play_)) ctx_.remove(claim);
-    }
+    if (is_over()) remove_claims();
     return result;
   }
 
@@ -174,6 +173,19 @@ class Performance {
       ctx_.event(*subject, "PlayComplete", describe(play_.json()));
     } else {
       ctx_.warning_event(*subject, "PlayFailed", describe(play_.json()));
+    }
+  }
+
+  // Kubernetes protects a claim even from Pods that have finished, and ours stay, for their logs, as long
+  // as the Play does. An object's newest Play would so hold its volumes for ever.
+  void remove_claims() {
+    const auto is_running = [](const Object& job) { return outcome_of_job(job.json()) == Outcome::Open; };
+    for (const Object& claim : ctx_.owned_by(studio_.claims, play_)) {
+      if (!claim.deleting()) {
+        ctx_.remove(claim);
+      } else if (std::ranges::none_of(ctx_.owned_by(studio_.jobs, play_), is_running)) {
+        ctx_.remove_finalizer(claim, "kubernetes.io/pvc-protection");
+      }
     }
   }
 

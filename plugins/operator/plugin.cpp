@@ -63,7 +63,8 @@ void declare_caches(davit::Setup& setup, Studio& studio) {
 }
 
 davit::ControllerOptions workers_of(const davit::Setup& setup) {
-  return {.workers = static_cast<std::uint32_t>(setup.config()["workers"].as_int())};
+  return {.workers = static_cast<std::uint32_t>(setup.config()["workers"].as_int()),
+          .longest_retry = std::chrono::minutes(1)};
 }
 
 void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
@@ -71,7 +72,7 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
   setup.allow(play_kind, "finalizers", {"update"});
   setup.allow(kinds::job, {"create"});
   setup.allow(kinds::config_map, {"create"});
-  setup.allow(kinds::persistent_volume_claim, {"create", "delete"});
+  setup.allow(kinds::persistent_volume_claim, {"create", "delete", "patch"});
 
   // By label and not by owner, so that a Play hears when the child of its deleted namesake has gone.
   const auto play_of = [](const Context&, const Object& child) {
@@ -159,7 +160,9 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) 
   };
   const auto reconciler = std::make_shared<MovieReconciler>(*studio, declare_definitions(setup), recheck);
   studio->movie_controller =
-      setup.controller("movie", std::bind_front(&MovieReconciler::reconcile, reconciler), {.workers = 4})
+      setup
+          .controller("movie", std::bind_front(&MovieReconciler::reconcile, reconciler),
+                      {.workers = 4, .longest_retry = recheck})
           .reconciles(studio->movies, davit::generation_changed)
           .watches(studio->movies, rivals, davit::generation_changed)
           .handle();

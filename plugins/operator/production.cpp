@@ -19,17 +19,24 @@ bool Line::ask(const Key& key, const Vacancies& vacancies) {
   const std::scoped_lock lock(mutex_);
   if (tickets_.try_emplace(key, issued_).second) order_.emplace(issued_++, key);
   const std::vector<Key> next = first(vacancies);
-  return std::ranges::find(next, key) != next.end();
+  called_.erase(key);
+  if (std::ranges::find(next, key) != next.end()) called_.insert(key);
+  return called_.contains(key);
 }
 
 void Line::leave(const Key& key) {
   const std::scoped_lock lock(mutex_);
   if (const auto ticket = tickets_.extract(key)) order_.erase(ticket.mapped());
+  called_.erase(key);
 }
 
-std::vector<Key> Line::front(const Vacancies& vacancies) const {
+std::vector<Key> Line::call_next(const Vacancies& vacancies) {
   const std::scoped_lock lock(mutex_);
-  return first(vacancies);
+  std::vector<Key> next = first(vacancies);
+  // Calling one that is at work would cut short its wait after a failure.
+  std::erase_if(next, [&](const Key& key) { return called_.contains(key); });
+  called_.insert(next.begin(), next.end());
+  return next;
 }
 
 std::vector<Key> Line::first(const Vacancies& vacancies) const {

@@ -44,16 +44,17 @@ class Line {
   /// Joins the line, unless the key is in it, and says whether its turn has come.
   bool ask(const davit::Key& key, const Vacancies& vacancies);
   void leave(const davit::Key& key);
-  /// Those whose turn has come.
-  [[nodiscard]] std::vector<davit::Key> front(const Vacancies& vacancies) const;
+  /// Those whose turn has come and who do not know it yet. Each must then ask again, or leave.
+  [[nodiscard]] std::vector<davit::Key> call_next(const Vacancies& vacancies);
 
  private:
   [[nodiscard]] std::vector<davit::Key> first(const Vacancies& vacancies) const;
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::uint64_t issued_ = 0;
   std::map<davit::Key, std::uint64_t> tickets_;
   std::map<std::uint64_t, davit::Key> order_;
+  std::set<davit::Key> called_;
 };
 
 /// A text for each of the few objects that have one. Safe from any thread.

@@ -52,6 +52,13 @@ inline davit::Key object_key(davit::Key movie, std::string_view group_kind, std:
   return movie;
 }
 
+/// Whether the Movie has been neither edited nor deleted since it was read.
+inline bool is_current(const Studio& studio, const davit::Context& ctx, const Movie& movie) {
+  const auto object = ctx.get(studio.movies, {movie.ns, movie.name});
+  return object && !object->deleting() && object->uid() == movie.uid &&
+         object->generation() == movie.generation;
+}
+
 inline davit::Source source_of(const Movie& movie, const Entry& entry) {
   return {entry.api_version, entry.kind, movie.ns};
 }

@@ -52,7 +52,22 @@ class Frames : public OperatorTest {
   Node& node = Node::shared();
 };
 
+TEST_F(Frames, TheOperatorThatOpensTheManualWorks) {
+  constexpr std::string_view opening = "```yaml\n";
+  const std::string page = os::read_file(source_path("docs/operator.md"));
+  const std::size_t begin = page.find(opening) + opening.size();
+  const std::string manifests = page.substr(begin, page.find("```", begin) - begin);
+  EXPECT_LT(split(manifests, '\n').size(), 30U);
+
+  grant("[]");
+  node.apply_yaml(manifests, ns);
+  ASSERT_TRUE(shows("Watching", "hello"));
+  apply_example("greeting.yaml");
+  EXPECT_EQ(output_of(play_of("first", "1", "hello")), "Hello, Ada\n");
+}
+
 TEST_F(Frames, TheGreeterRunsOnceForEachChangeThoughTheHostIsKilledMidway) {
+  grant("[]");
   apply_example("greeter.yaml");
   ASSERT_TRUE(shows("Watching", "greeter"));
   apply_example("greeting.yaml");

@@ -181,6 +181,16 @@ TEST_F(Guards, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
   EXPECT_EQ(cluster.get(crd_path("surpluss")), Json());
 }
 
+TEST_F(Guards, SettingsThatWouldWeakenAGuardOrDoNothingAreRefused) {
+  const auto check = [](std::string_view settings) {
+    const Scratch folder;
+    const std::string config = concat("{version: 1, plugins: {operator: {config: {", settings, "}}}}");
+    return run_davit({"check", "--config", folder.write("config.yaml", config)}).err;
+  };
+  EXPECT_THAT(check("recheckInterval: 1m"), HasSubstr("recheckInterval must be from 1s to 45s"));
+  EXPECT_THAT(check("crdNamespaces: ['team-*']"), HasSubstr("\"team-*\" is neither a namespace"));
+}
+
 TEST_F(Guards, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
   install("Taken", open_schema);
   const Json before = cluster.get(crd_path("takens"));

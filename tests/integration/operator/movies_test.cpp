@@ -2,9 +2,12 @@
 
 #include "fixture.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 namespace davit::test {
 namespace {
@@ -147,13 +150,12 @@ TEST_F(Movies, WithNoHistoryARestartOrANewLeaderRunsAndWritesNothingAgain) {
   host->stop();
   restart();
   settle();
-  // The second replica's webhook is the one that stays.
   HostOptions second = options(elected);
   second.config.set("admission", admission_on(free_port()));
-  std::optional<Host> successor(std::in_place, cluster, second);
+  Host successor(cluster, second);
   host->stop();
   settle();
-  successor->stop();
+  successor.stop();
   restart();
 
   EXPECT_THAT(runs("good"), ElementsAre("2"));

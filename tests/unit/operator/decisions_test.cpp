@@ -380,9 +380,11 @@ TEST(Line, AVacancyGoesToWhoeverHasWaitedLongest) {
   EXPECT_FALSE(line.ask(early, [] { return 0U; }));
   EXPECT_FALSE(line.ask(late, one));
   EXPECT_TRUE(line.ask(early, one));
+  EXPECT_THAT(line.call_next(one), IsEmpty());
   line.leave(early);
   EXPECT_FALSE(line.ask(early, one));
-  EXPECT_THAT(line.front(one), ElementsAre(late));
+  EXPECT_THAT(line.call_next(one), ElementsAre(late));
+  EXPECT_THAT(line.call_next(one), IsEmpty());
 }
 
 }  // namespace
