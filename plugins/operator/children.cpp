@@ -81,7 +81,7 @@ void name_containers(const std::vector<Json*>& containers) {
   for (const Json* container : containers) taken.emplace((*container)["name"].as_string());
   std::size_t next = 0;
   for (Json* container : containers) {
-    while ((*container)["name"].is_null() || (*container)["name"] == "") {
+    while ((*container)["name"].as_string().empty()) {
       const std::string name = concat("step-", next++);
       if (!taken.contains(name)) container->set("name", name);
     }

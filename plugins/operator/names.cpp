@@ -55,8 +55,8 @@ Run run_of(std::string_view play) {
   const std::string_view suffix = play.substr(play.rfind('-') + 1);
   if (suffix == delete_suffix) return delete_run;
   Run run = 0;
-  const char* const end = suffix.data() + suffix.size();
-  return std::from_chars(suffix.data(), end, run).ptr == end ? run : 0;
+  const char* const stop = std::from_chars(suffix.data(), suffix.data() + suffix.size(), run).ptr;
+  return stop == suffix.data() + suffix.size() ? run : 0;
 }
 
 std::string job_name(const Json& play, std::string_view frame, std::string_view key) {
