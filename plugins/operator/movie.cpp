@@ -112,6 +112,8 @@ Movie read_movie(const Json& object) {
   }
   if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
   movie.play = blank_play(object, movie);
+  // It has grown by the account's name in each frame.
+  check_size({movie.play["spec"], "spec.template.spec"});
   return movie;
 }
 

@@ -240,11 +240,15 @@ void check_input_size(const Json& play) {
 
 }  // namespace
 
-Script read_template(const Field& spec) {
+void check_size(const Field& spec) {
   std::size_t bytes = 0;
-  for (const auto& [key, value] : spec->members()) bytes += key == "input" ? 0 : value.dump().size();
+  for (const auto& [key, value] : spec->members())
+    bytes += key == "input" || key == "entry" ? 0 : value.dump().size();
   spec.require(bytes <= max_script_bytes, concat("must come to at most ", max_script_bytes, " bytes"));
+}
 
+Script read_template(const Field& spec) {
+  check_size(spec);
   Script script{.vars = read_vars(spec["vars"]),
                 .claim_templates = read_claim_templates(spec["volumeClaimTemplates"])};
   const std::vector<Field> screenplays = spec["screenplays"].items();

@@ -58,6 +58,9 @@ struct Script {
 Script read_template(const Field& spec);
 Script read_play(const Json& play);
 
+/// Leaves out what differs among the Plays of one Movie.
+void check_size(const Field& spec);
+
 /// The screenplay that `field` names, which must exist.
 std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback = {});
 

@@ -343,6 +343,17 @@ TEST(Movie, ARefusalNamesTheField) {
   EXPECT_EQ(problem("operates: [{apiVersion: a/v1, kind: A}, {apiVersion: b/v1, kind: A}]"), "none");
 }
 
+TEST(Movie, IsRefusedIfItsPlaysWouldBeTooLarge) {
+  const Json play = play_of_frames(davit::join(std::vector(1000, concat("{", action, "}")), ","));
+  const auto problem = [&](const std::string& account) {
+    return problem_of([&] {
+      read_movie({{"spec", {{"serviceAccountName", account}, {"template", {{"spec", play["spec"]}}}}}});
+    });
+  };
+  EXPECT_EQ(problem("short"), "none");
+  EXPECT_THAT(problem(std::string(253, 'a')), HasSubstr("spec.template.spec: must come to at most"));
+}
+
 TEST(Runs, ACacheThatIsBehindTheRecordStartsNothing) {
   const Json newest = yaml("{metadata: {name: m-0-5}, status: {phase: Complete}}");
   const auto step = [&](int generation) {
