@@ -7,6 +7,7 @@ target_include_directories(davit_abi INTERFACE include)
 
 # Values and grammars with no I/O, which the host and the plugins both use.
 add_library(davit_core STATIC
+  src/base64.cpp
   src/defaults.cpp
   src/duration.cpp
   src/error.cpp

@@ -1,9 +1,9 @@
 // A stored format: see docs/certificates.md before changing it.
 #include "admission/keyring.hpp"
 
-#include "net/base64.hpp"
 #include "net/tls.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 
@@ -22,8 +22,8 @@ constexpr std::array<std::string_view, 4> phase_names{"Steady", "Publishing", "S
 
 net::KeyPair read_pair(const Json& data, std::string_view stem) {
   try {
-    net::KeyPair pair{net::decode_base64(data[concat(stem, ".crt")].as_string()),
-                      net::decode_base64(data[concat(stem, ".key")].as_string())};
+    net::KeyPair pair{decode_base64(data[concat(stem, ".crt")].as_string()),
+                      decode_base64(data[concat(stem, ".key")].as_string())};
     net::check_key_pair(pair.certificate, pair.key);
     net::inspect_certificates(pair.certificate);
     return pair;
@@ -37,8 +37,8 @@ void write_pair(const net::KeyPair& pair, std::string_view stem, Json& data) {
     data.erase(concat(stem, ".crt"));
     data.erase(concat(stem, ".key"));
   } else {
-    data.set(concat(stem, ".crt"), net::encode_base64(pair.certificate));
-    data.set(concat(stem, ".key"), net::encode_base64(pair.key));
+    data.set(concat(stem, ".crt"), encode_base64(pair.certificate));
+    data.set(concat(stem, ".key"), encode_base64(pair.key));
   }
 }
 
@@ -76,7 +76,7 @@ Keyring read_keyring(const Json& secret) {
   Keyring keyring{.leaf = read_pair(data, "tls"),
                   .issuer = read_pair(data, "issuer"),
                   .successor = read_pair(data, "successor"),
-                  .authorities = Bundle(net::decode_base64(data["ca.crt"].as_string()))};
+                  .authorities = Bundle(decode_base64(data["ca.crt"].as_string()))};
   read_phase(secret["metadata"]["annotations"], keyring);
   return keyring;
 }
@@ -86,7 +86,7 @@ void write_keyring(const Keyring& keyring, Json& secret) {
   write_pair(keyring.leaf, "tls", data);
   write_pair(keyring.issuer, "issuer", data);
   write_pair(keyring.successor, "successor", data);
-  data.set("ca.crt", net::encode_base64(keyring.authorities.pem()));
+  data.set("ca.crt", encode_base64(keyring.authorities.pem()));
 
   Json& annotations = secret.edit("metadata").edit("annotations");
   annotations.set(format_annotation, concat(current_format)).set(phase_annotation, phase_name(keyring.phase));

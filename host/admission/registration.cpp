@@ -1,9 +1,9 @@
 #include "admission/registration.hpp"
 
-#include "net/base64.hpp"
 #include "net/url.hpp"
 #include "runtime/identity.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/patch.hpp>
 #include <davit/text.hpp>
 
@@ -23,7 +23,7 @@ Json client_config(const Registration& registration, std::string_view path, std:
   } else {
     config.set("url", concat(registration.url, path));
   }
-  if (!authorities.empty()) config.set("caBundle", net::encode_base64(authorities));
+  if (!authorities.empty()) config.set("caBundle", encode_base64(authorities));
   return config;
 }
 

@@ -1,8 +1,8 @@
 #include "admission/review.hpp"
 
 #include "cache/outline.hpp"
-#include "net/base64.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/error.hpp>
 #include <davit/json.hpp>
 #include <davit/text.hpp>
@@ -66,7 +66,7 @@ std::string write_review(std::string_view uid, const Verdict& verdict) {
     const bool is_error_code = verdict.code >= 400 && verdict.code <= 599;
     response.set("status", {{"code", is_error_code ? verdict.code : 403}, {"message", verdict.message}});
   } else if (!verdict.patch.empty()) {
-    response.set("patchType", "JSONPatch").set("patch", net::encode_base64(verdict.patch));
+    response.set("patchType", "JSONPatch").set("patch", encode_base64(verdict.patch));
   }
   if (!verdict.warnings.empty()) response.set("warnings", header_safe(verdict.warnings));
   return Json{{"apiVersion", api_version}, {"kind", "AdmissionReview"}}

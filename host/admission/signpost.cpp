@@ -1,8 +1,8 @@
 #include "admission/signpost.hpp"
 
-#include "net/base64.hpp"
 #include "telemetry/log.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/error.hpp>
 
 #include <algorithm>
@@ -62,7 +62,7 @@ void Signpost::tend(Round& round, const os::Scope& scope) {
     round.claim.stamp(wanted);
   }
   if (const std::string bundle = choose_bundle(round); !bundle.empty()) {
-    for (Json* config : client_configs(wanted)) config->set("caBundle", net::encode_base64(bundle));
+    for (Json* config : client_configs(wanted)) config->set("caBundle", encode_base64(bundle));
   }
   if (wanted == live_) return;
   write(live_, std::move(wanted), scope);
@@ -76,7 +76,7 @@ std::vector<std::string> Signpost::bundle_texts() const {
   Json copy = live_;
   std::vector<std::string> texts;
   for (const Json* config : client_configs(copy))
-    texts.push_back(net::decode_base64((*config)["caBundle"].as_string()));
+    texts.push_back(decode_base64((*config)["caBundle"].as_string()));
   return texts;
 }
 

@@ -1,7 +1,7 @@
 #include "api/credentials.hpp"
 
 #include "api/exec_plugin.hpp"
-#include "net/base64.hpp"
+#include "net/basic_authorization.hpp"
 #include "net/message.hpp"
 #include "os/file.hpp"
 #include "telemetry/log.hpp"

@@ -3,10 +3,10 @@
 #include "api/credentials.hpp"
 #include "api/exec_plugin.hpp"
 #include "api/kubeconfig_file.hpp"
-#include "net/base64.hpp"
 #include "net/proxy.hpp"
 #include "os/file.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/text.hpp>
 
 #include <unistd.h>
@@ -41,7 +41,7 @@ PemField read_pem_field(const Section& entry, const std::string& file_field) {
   if (!encoded.empty() && !field.pem.empty())
     entry.fail(file_field, concat("cannot be set with ", data_field));
   entry.blaming(field.name, [&] {
-    field.pem.data = net::decode_base64(encoded);
+    field.pem.data = decode_base64(encoded);
     field.content = read_pem(field.pem);
   });
   if (!encoded.empty() && field.pem.empty()) entry.fail(data_field, "it is empty");
@@ -137,7 +137,7 @@ ExecOptions read_exec(const Section& exec) {
 Json describe_cluster(const Cluster& cluster, const Section& entry, std::string_view name) {
   Json info{{"server", cluster.server}};
   if (!cluster.certificate_authority.empty()) {
-    info.set("certificate-authority-data", net::encode_base64(read_pem(cluster.certificate_authority)));
+    info.set("certificate-authority-data", encode_base64(read_pem(cluster.certificate_authority)));
   }
   if (cluster.insecure_skip_tls_verify) info.set("insecure-skip-tls-verify", true);
   if (!cluster.tls_server_name.empty()) info.set("tls-server-name", cluster.tls_server_name);

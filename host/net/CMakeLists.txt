@@ -1,5 +1,4 @@
 davit_add_layer(net
-  base64.cpp
   client.cpp
   dial.cpp
   listener.cpp

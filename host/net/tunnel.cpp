@@ -1,6 +1,6 @@
 #include "net/tunnel.hpp"
 
-#include "net/base64.hpp"
+#include "net/basic_authorization.hpp"
 #include "net/response_reader.hpp"
 
 #include <davit/text.hpp>

@@ -1,10 +1,10 @@
 #include "replica.hpp"
 
 #include "api/kubeconfig.hpp"
-#include "net/base64.hpp"
 #include "net/client.hpp"
 #include "os/file.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/text.hpp>
 
 #include <fcntl.h>
@@ -110,11 +110,11 @@ std::string StewardTest::bundle_at(const std::string& path) {
   const Json object = plane.get(path);
   const Json& webhook =
       object.contains("spec") ? object["spec"]["conversion"]["webhook"] : object["webhooks"].item(0);
-  return net::decode_base64(webhook["clientConfig"]["caBundle"].as_string());
+  return decode_base64(webhook["clientConfig"]["caBundle"].as_string());
 }
 
 std::string StewardTest::stored(std::string_view key) {
-  return net::decode_base64(plane.get(secret())["data"][key].as_string());
+  return decode_base64(plane.get(secret())["data"][key].as_string());
 }
 
 std::string StewardTest::phase() {

@@ -1,8 +1,8 @@
 #include "admission/bundle.hpp"
-#include "net/base64.hpp"
 #include "replica.hpp"
 #include "support/certificates.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -76,7 +76,7 @@ TEST_F(SelfIssued, ThreeReplicasShareOneSecretAndThenWriteNothing) {
   EXPECT_TRUE(consistently([&] { return restarted->writes(); }, 0, a_while));
   EXPECT_THAT(log.text(), HasSubstr("serving a webhook certificate"));
   EXPECT_THAT(log.text(), Not(HasSubstr("PRIVATE KEY")));
-  EXPECT_THAT(log.text(), Not(HasSubstr(net::encode_base64("-----BEGIN PRIVATE"))));
+  EXPECT_THAT(log.text(), Not(HasSubstr(encode_base64("-----BEGIN PRIVATE"))));
 }
 
 TEST_F(SelfIssued, EveryReplicaIsTrustedThroughoutARotationThatOutlivesThemAll) {
@@ -268,7 +268,7 @@ TEST_F(FromFiles, WithoutAnAuthorityTheInjectedBundleIsKept) {
   plane.patch(configuration(true), yaml(concat(R"(
     - {op: replace, path: /webhooks/0/timeoutSeconds, value: 1}
     - {op: add, path: /webhooks/0/clientConfig/caBundle, value: ")",
-                                               net::encode_base64(second.pem), "\"}")));
+                                               encode_base64(second.pem), "\"}")));
   ASSERT_TRUE(eventually([&] { return plane.get(configuration(true)); },
                          includes(yaml("webhooks: [{timeoutSeconds: 10}]"))));
   EXPECT_EQ(bundle_at(configuration(true)), second.pem);

@@ -1,10 +1,10 @@
 // Webhooks of the real host, called by a real API server and directly.
 
 #include "fixture.hpp"
-#include "net/base64.hpp"
 #include "net/client.hpp"
 #include "support/wire.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/text.hpp>
 
 #include <list>
@@ -57,7 +57,7 @@ class Webhooks : public HostTest {
     const Json bundle =
         cluster.get(configuration("mutating"))["webhooks"].item(0)["clientConfig"]["caBundle"];
     net::Client client(net::parse_url(concat("https://127.0.0.1:", port)),
-                       {.tls = {.authorities = net::decode_base64(bundle.as_string())}});
+                       {.tls = {.authorities = decode_base64(bundle.as_string())}});
     return client.send(
         {.method = "POST", .target = target, .headers = {{"Content-Type", "application/json"}}, .body = body},
         os::Scope().within(default_patience));
@@ -71,7 +71,7 @@ class Webhooks : public HostTest {
     EXPECT_THAT(review, includes(yaml("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview}")));
     Json response = review["response"];
     if (response.contains("patch"))
-      response.set("patch", Json::parse(net::decode_base64(response["patch"].as_string())));
+      response.set("patch", Json::parse(decode_base64(response["patch"].as_string())));
     return response;
   }
 

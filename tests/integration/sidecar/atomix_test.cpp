@@ -1,11 +1,11 @@
 // The Atomix controllers, between a real API server and a real gRPC server.
 
 #include "fixture.hpp"
-#include "net/base64.hpp"
 #include "stand_in.hpp"
 #include "support/loopback.hpp"
 #include "support/scripted_server.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/patch.hpp>
 
 #include <algorithm>
@@ -262,7 +262,7 @@ TEST_F(Atomix, APodWaitsForItsStoreAndIsThenSetUpByThreeCalls) {
     partitions: [{partition_id: 1, replicas: [r1], host: db, api_port: 5677, read_replicas: [r2]}]}}})")));
   const std::string id = concat("{id: {namespace: ", ns, ", name: carts, type: Map}}");
   EXPECT_EQ(calls[1].request, yaml(concat("{proxy_id: ", id, ", options: {read: true, write: true, config: '",
-                                          net::encode_base64(R"({"cache":100})"), "'}}")));
+                                          encode_base64(R"({"cache":100})"), "'}}")));
   EXPECT_EQ(calls[2].request,
             yaml(concat("{primitive_id: ", id, ", address: {host: 127.0.0.1, port: 55680}}")));
 
@@ -385,7 +385,7 @@ TEST_F(Atomix, ARevokedRightOrAnEditedConfigMakesTheProxyAnew) {
   sidecars.clear();
   cluster.patch(path("maps", "carts"), yaml("spec: {store: {config: {toy.example: {}}}}"));
   ASSERT_TRUE(hears({"UnregisterPrimitive", "DestroyProxy", "CreateProxy", "RegisterPrimitive"}));
-  EXPECT_EQ(sidecars.calls()[2].request["options"]["config"], net::encode_base64("{}"));
+  EXPECT_EQ(sidecars.calls()[2].request["options"]["config"], encode_base64("{}"));
 }
 
 TEST_F(Atomix, APrimitiveThatIsDeselectedOrDeletedIsTakenDownFirst) {

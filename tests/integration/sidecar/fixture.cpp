@@ -1,8 +1,8 @@
 #include "fixture.hpp"
 
-#include "net/base64.hpp"
 #include "net/client.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/patch.hpp>
 
 namespace davit::test {
@@ -55,7 +55,7 @@ Json SidecarTest::admitted(const Json& manifest, std::string_view space) {
 std::string SidecarTest::authorities() {
   const Json configuration =
       cluster.get("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + host->name());
-  return net::decode_base64(configuration["webhooks"].item(0)["clientConfig"]["caBundle"].as_string());
+  return decode_base64(configuration["webhooks"].item(0)["clientConfig"]["caBundle"].as_string());
 }
 
 Json SidecarTest::review(std::string_view target, const Json& object, std::string_view space) {
@@ -76,7 +76,7 @@ Json SidecarTest::review(std::string_view target, const Json& object, std::strin
                                           {});
   Json response = Json::parse(reply.body)["response"];
   if (response.contains("patch"))
-    response.set("patch", Json::parse(net::decode_base64(response["patch"].as_string())));
+    response.set("patch", Json::parse(decode_base64(response["patch"].as_string())));
   return response;
 }
 

@@ -1,7 +1,7 @@
 #include "admission/keyring.hpp"
-#include "net/base64.hpp"
 #include "support/checks.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/patch.hpp>
 
 #include <random>
@@ -159,7 +159,7 @@ TEST_F(KeyringLife, TheStoredFormIsFormatOne) {
   ring.successor = net::issue_authority("next", {start, start + days(9)});
   ring.phase = Phase::Settling;
   ring.phase_ends = start;
-  const auto encoded = net::encode_base64;
+  const auto encoded = encode_base64;
   const Json secret{{"metadata", test::yaml(R"(annotations: {davit/format: "1", davit/phase: Settling,
                                                               davit/phase-ends: "2045-01-01T00:00:00.000000Z"})")},
                     {"data",
@@ -185,15 +185,15 @@ TEST_F(KeyringLife, AnyDamageIsMendedInOneStep) {
   const Json whole = as_secret(ring);
   for (int i = 0; i < 150; ++i) {
     const auto& [key, value] = whole["data"].members()[random() % whole["data"].size()];
-    std::string text = net::decode_base64(value.as_string());
+    std::string text = decode_base64(value.as_string());
     const std::size_t at = random() % text.size();
     if (i % 3 == 0) text.resize(at);
     if (i % 3 == 1) text[at] = static_cast<char>(random());
     if (i % 3 == 2) text[at] = static_cast<char>('A' + random() % 26);
     SCOPED_TRACE(testing::Message() << key << " at " << at << " in round " << i);
 
-    ring = advance(read_keyring(apply_merge_patch(whole, {{"data", {{key, net::encode_base64(text)}}}})),
-                   known, {});
+    ring =
+        advance(read_keyring(apply_merge_patch(whole, {{"data", {{key, encode_base64(text)}}}})), known, {});
     ASSERT_TRUE(ring.can_serve(known.server_name, known.now));
     ASSERT_TRUE(leaf_is_from(ring.issuer));
     ASSERT_TRUE(ring.authorities.includes(Bundle(ring.issuer.certificate)));

@@ -1,11 +1,11 @@
 #include "api/kubeconfig.hpp"
 
 #include "api/exec_plugin.hpp"
-#include "net/base64.hpp"
 #include "support/certificates.hpp"
 #include "support/checks.hpp"
 #include "support/scratch.hpp"
 
+#include <davit/base64.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>
@@ -51,7 +51,7 @@ class KubeconfigTest : public testing::Test {
   test::Scratch scratch;
   std::map<std::string, std::string> variables;
   const Certificate ca = Certificate::root("ca");
-  const std::string ca_data = net::encode_base64(ca.pem);
+  const std::string ca_data = encode_base64(ca.pem);
 };
 
 using Sources = KubeconfigTest;
@@ -158,7 +158,7 @@ TEST_F(Fields, TextStaysAsWrittenAndDataIsDecoded) {
                               ca_data.substr(0, 9), "\\r\\n", ca_data.substr(9), "\""),
                        concat("token: 0123, as: 1.10, as-uid: 7, as-groups: [on, b], as-user-extra: {k: "
                               "[1e3]}, client-certificate-data: ",
-                              ca_data, ", client-key-data: ", net::encode_base64(ca.key))));
+                              ca_data, ", client-key-data: ", encode_base64(ca.key))));
   EXPECT_EQ(cluster.certificate_authority.data, ca.pem);
   EXPECT_EQ(cluster.client_certificate.data + cluster.client_key.data, ca.pem + ca.key);
   const Impersonation& as = cluster.impersonation;
@@ -214,7 +214,7 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
     return of_user(concat("exec: {", v1, ", ", fields, "}"));
   };
   const std::string certificate = "client-certificate-data: " + ca_data;
-  const std::string secret = net::encode_base64("secret");
+  const std::string secret = encode_base64("secret");
 
   for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, std::string>>{
            {"secret", "expected a mapping"},

@@ -1,7 +1,8 @@
-#include "net/base64.hpp"
 #include "net/proxy.hpp"
 #include "net/url.hpp"
 #include "support/checks.hpp"
+
+#include <davit/base64.hpp>
 
 #include <gmock/gmock.h>
 
