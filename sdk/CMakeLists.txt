@@ -32,6 +32,7 @@ add_library(davit_sdk STATIC
   src/plugin/access.cpp
   src/plugin/boundary.cpp
   src/plugin/context.cpp
+  src/plugin/download.cpp
   src/plugin/object.cpp
   src/plugin/request.cpp
   src/plugin/setup.cpp

@@ -7,6 +7,7 @@ davit_add_layer(bridge
   ext_api.cpp
   ext_cache.cpp
   ext_controller.cpp
+  ext_download.cpp
   ext_events.cpp
   ext_http.cpp
   ext_metrics.cpp

@@ -16,6 +16,7 @@ const void* extension(davit_str id) noexcept {
       {DAVIT_EXT_API, &api_table},
       {DAVIT_EXT_CACHE, &cache_table},
       {DAVIT_EXT_CONTROLLER, &controller_table},
+      {DAVIT_EXT_DOWNLOAD, &download_table},
       {DAVIT_EXT_EVENTS, &events_table},
       {DAVIT_EXT_HTTP, &http_table},
       {DAVIT_EXT_METRICS, &metrics_table},

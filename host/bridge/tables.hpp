@@ -2,6 +2,7 @@
 #pragma once
 
 #include <davit/abi.h>
+#include <davit/abi/download.h>
 
 namespace davit::bridge {
 
@@ -11,6 +12,7 @@ extern const davit_admission_ext admission_table;
 extern const davit_api_ext api_table;
 extern const davit_cache_ext cache_table;
 extern const davit_controller_ext controller_table;
+extern const davit_download_ext download_table;
 extern const davit_events_ext events_table;
 extern const davit_http_ext http_table;
 extern const davit_metrics_ext metrics_table;

@@ -1,6 +1,7 @@
 davit_add_layer(net
   client.cpp
   dial.cpp
+  download.cpp
   listener.cpp
   message.cpp
   pem.cpp

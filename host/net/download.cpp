@@ -1,0 +1,82 @@
+#include "net/download.hpp"
+
+#include "net/proxy.hpp"
+#include "os/file.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <openssl/x509.h>
+#include <unistd.h>
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
+
+#include <cstdlib>
+
+namespace davit::net {
+namespace {
+
+std::string variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
+
+std::string system_roots() {
+  std::string file = variable(X509_get_default_cert_file_env());
+  if (file.empty()) file = X509_get_default_cert_file();
+  return ::access(file.c_str(), R_OK) == 0 ? os::read_file(file, std::size_t{16} << 20U) : "";
+}
+
+bool is_redirect(const Response& head) {
+  const int status = head.status;
+  return (status == 301 || status == 302 || status == 303 || status == 307 || status == 308) &&
+         !find_header(head.headers, "Location").empty();
+}
+
+std::string resolve_reference(std::string_view base, std::string_view location) {
+  const auto reference = boost::urls::parse_uri_reference(location);
+  if (!reference) throw Error(Code::Failed, "a redirect leads to no valid URL");
+  // Resolving would normalise it, and so could spoil a signature.
+  if (reference->has_scheme()) return std::string(location);
+  boost::urls::url resolved;
+  boost::urls::resolve(boost::urls::parse_uri(base).value(), *reference, resolved).value();
+  return std::string(resolved.buffer());
+}
+
+std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::Scope& scope) {
+  ClientOptions options{.tls = {.authorities = download.authorities}};
+  if (const std::string proxy = proxy_from_environment(url, variable); !proxy.empty())
+    options.proxy = parse_proxy_url(proxy);
+  Request request{
+      .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
+      .headers = download.headers};
+  append_query(request.target, download.query);
+  return Client(url, std::move(options)).open(request, scope);
+}
+
+}  // namespace
+
+std::unique_ptr<Stream> open(Download download, const os::Scope& scope) {
+  if (download.with_system_roots && !download.authorities.empty())
+    download.authorities += "\n" + system_roots();
+  Url url = parse_url(download.url);
+  for (std::uint32_t followed = 0;; ++followed) {
+    auto stream = get(url, download, scope);
+    if (download.max_redirects == 0 || !is_redirect(stream->head())) return stream;
+    if (followed == download.max_redirects)
+      throw Error(Code::Failed, concat("there are more than ", followed, " redirects"));
+
+    download.url = resolve_reference(download.url, find_header(stream->head().headers, "Location"));
+    download.query.clear();
+    const Url before = std::exchange(url, parse_url(download.url));
+    if (before.scheme == "https" && url.scheme != "https")
+      throw Error(Code::Failed, "a redirect leads away from https");
+    if (before.scheme != url.scheme || before.authority() != url.authority()) {
+      std::erase_if(download.headers, [](const auto& header) {
+        return same_header(header.first, "Authorization") || same_header(header.first, "Cookie");
+      });
+    }
+  }
+}
+
+}  // namespace davit::net

@@ -1,0 +1,73 @@
+#include <davit/download.hpp>
+
+#include "boundary.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit {
+namespace {
+
+using detail::from_abi;
+using detail::to_abi;
+
+const davit_download_ext* table() noexcept {
+  return static_cast<const davit_download_ext*>(detail::tables().host->extension(to_abi(DAVIT_EXT_DOWNLOAD)));
+}
+
+std::vector<davit_pair> fields_to_abi(const DownloadRequest::Fields& fields) {
+  std::vector<davit_pair> pairs;
+  pairs.reserve(fields.size());
+  for (const auto& [name, value] : fields) pairs.push_back({to_abi(name), to_abi(value)});
+  return pairs;
+}
+
+}  // namespace
+
+Download::Download(Context& ctx, const DownloadRequest& request) : call_(ctx.raw()) {
+  if (!table()) throw Error(Code::Failed, "this host lacks the extension " DAVIT_EXT_DOWNLOAD);
+  const auto query = fields_to_abi(request.query);
+  const auto headers = fields_to_abi(request.headers);
+  const davit_download_request raw{.struct_size = sizeof raw,
+                                   .max_redirects = request.max_redirects,
+                                   .url = to_abi(request.url),
+                                   .query = query.data(),
+                                   .query_count = query.size(),
+                                   .headers = headers.data(),
+                                   .header_count = headers.size(),
+                                   .authorities = to_abi(request.authorities),
+                                   .with_system_roots = request.with_system_roots,
+                                   .timeout_ms = request.timeout.count()};
+  davit_download* opened = nullptr;
+  detail::check(call_, table()->open(call_, &raw, &opened, &head_));
+  raw_.reset(opened);
+}
+
+std::vector<std::string_view> Download::headers(std::string_view name) const {
+  std::vector<std::string_view> values;
+  for (const davit_pair& header : std::span(head_.headers, head_.header_count)) {
+    if (from_abi(header.key) == name) values.push_back(from_abi(header.value));
+  }
+  return values;
+}
+
+std::string_view Download::read() {
+  davit_str bytes{};
+  detail::check(call_, table()->read(call_, raw_.get(), &bytes));
+  return from_abi(bytes);
+}
+
+std::string Download::read_all(std::size_t limit) {
+  std::string body;
+  for (std::string_view piece = read(); !piece.empty(); piece = read()) {
+    if (piece.size() > limit - body.size())
+      throw Error(Code::Failed, concat("the answer is longer than ", limit, " bytes"));
+    body += piece;
+  }
+  return body;
+}
+
+void Download::Close::operator()(davit_download* download) const noexcept {
+  table()->close(download);
+}
+
+}  // namespace davit
