@@ -1,5 +1,6 @@
 #include "support/host.hpp"
 
+#include "os/file.hpp"
 #include "support/checks.hpp"
 #include "support/paths.hpp"
 #include "support/wire.hpp"
@@ -67,7 +68,9 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
       admin_port_(free_port()),
       command_{.words = {build_path("bin/davit"), "run", "--config", config_file(), "--kubeconfig",
                          folder_.path("kubeconfig")},
-               .environment = options.environment} {
+               .environment = options.environment},
+      wrapped_(!options.wrapper.empty()) {
+  command_.words.insert(command_.words.begin(), options.wrapper.begin(), options.wrapper.end());
   Json config = options.config;
   if (!config.contains("version")) config.set("version", 1);
   config.set("name", name_).edit("admin").set("listen", concat("127.0.0.1:", admin_port_));
@@ -82,6 +85,7 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
 }
 
 Host::~Host() {
+  if (wrapped_) stop(SIGKILL);
   if (testing::Test::HasFailure() || std::uncaught_exceptions() > 0) {
     std::cerr << "The log of " << name_ << ":\n" << earlier_logs_ << log();
   }
@@ -103,6 +107,8 @@ void Host::grant_rights() {
 }
 
 void Host::start() {
+  // Only when the wrapper has exited is its child sure to be gone.
+  if (process_ && wrapped_) stop(SIGKILL);
   if (process_) earlier_logs_ += log();
   process_.emplace(command_);
   const auto answers = eventually([&] { return !process_->running() || fetch("/healthz").status != 0; });
@@ -110,8 +116,14 @@ void Host::start() {
 }
 
 std::optional<int> Host::stop(int signal) {
-  process_->signal(signal);
+  if (const pid_t target = pid(); target != 0) ::kill(target, signal);
   return process_->wait();
+}
+
+pid_t Host::pid() const {
+  const pid_t started = process_->pid();
+  if (!wrapped_) return started;
+  return std::stoi("0" + os::read_file(concat("/proc/", started, "/task/", started, "/children")));
 }
 
 std::string Host::user() const {

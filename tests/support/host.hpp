@@ -26,6 +26,8 @@ struct HostOptions {
   /// A merge patch for the kubeconfig's cluster, such as another `server`.
   Json cluster = Json::object();
   std::map<std::string, std::string> environment;
+  /// A command, such as nsenter, that runs davit as its one child and exits as that does.
+  std::vector<std::string> wrapper;
 };
 
 struct Page {
@@ -47,6 +49,8 @@ class Host {
   void start();
 
   [[nodiscard]] const Process& process() const { return *process_; }
+  /// That of davit itself, and not of a wrapper. 0 if it has ended under one.
+  [[nodiscard]] pid_t pid() const;
   /// What it has logged since it last started.
   [[nodiscard]] std::string log() const { return process_->err(); }
 
@@ -75,6 +79,7 @@ class Host {
   std::string name_;
   std::uint16_t admin_port_;
   Command command_;
+  bool wrapped_;
   std::optional<Process> process_;
   std::string earlier_logs_;
 };
