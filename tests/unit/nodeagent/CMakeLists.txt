@@ -1,0 +1,6 @@
+davit_add_test(nodeagent_decisions_test
+  SOURCES grammars_test.cpp plan_test.cpp
+  LINK nodeagent_decisions test_basics
+  LABELS unit
+)
+target_include_directories(nodeagent_decisions_test PRIVATE "${PROJECT_SOURCE_DIR}/plugins")

@@ -1,0 +1,65 @@
+// The names that Gardener, systemd and containerd fix. Paths are as the node sees them, without `root`.
+#pragma once
+
+#include <davit/error.hpp>
+#include <davit/json.hpp>
+#include <davit/text.hpp>
+
+#include <array>
+#include <string_view>
+
+namespace nodeagent {
+
+using davit::Code;
+using davit::concat;
+using davit::Error;
+using davit::Json;
+using davit::quote;
+
+inline constexpr std::string_view secret_namespace = "kube-system";
+inline constexpr std::string_view config_key = "osc.yaml";
+inline constexpr std::string_view config_api_version = "extensions.gardener.cloud/v1alpha1";
+inline constexpr std::string_view config_kind = "OperatingSystemConfig";
+inline constexpr std::string_view containerd_unit = "containerd.service";
+
+/// The most that is read of config.toml, a hosts.toml or a CA file.
+inline constexpr std::size_t max_settings_bytes = std::size_t{1} << 20U;
+
+namespace annotations {
+inline constexpr std::string_view checksum = "checksum/data-script";
+inline constexpr std::string_view serial = "reconciliation.osc.node-agent.gardener.cloud/serial";
+inline constexpr std::string_view applied = "checksum/cloud-config-data";
+inline constexpr std::string_view delay = "node-agent.gardener.cloud/reconciliation-delay";
+}  // namespace annotations
+
+namespace labels {
+inline constexpr std::string_view host_name = "kubernetes.io/hostname";
+inline constexpr std::string_view kubernetes_version = "worker.gardener.cloud/kubernetes-version";
+}  // namespace labels
+
+namespace paths {
+inline constexpr std::string_view units = "/etc/systemd/system";
+inline constexpr std::string_view containerd_config = "/etc/containerd/config.toml";
+inline constexpr std::string_view containerd_imports = "/etc/containerd/conf.d";
+inline constexpr std::string_view registries = "/etc/containerd/certs.d";
+inline constexpr std::string_view runtimes = "/var/bin/containerruntimes";
+
+inline constexpr std::string_view state = "/var/lib/gardener-node-agent";
+inline constexpr std::string_view last_applied = "/var/lib/gardener-node-agent/last-applied-osc.yaml";
+inline constexpr std::string_view inherited_work =
+    "/var/lib/gardener-node-agent/last-computed-osc-changes.yaml";
+inline constexpr std::string_view journal = "/var/lib/gardener-node-agent/davit-journal.json";
+inline constexpr std::string_view downloads = "/var/lib/gardener-node-agent/tmp";
+inline constexpr std::string_view copies = "/var/lib/gardener-node-agent/rollback";
+
+/// Credentials that are of no more use once the Node exists.
+inline constexpr std::array<std::string_view, 2> bootstrap{
+    "/var/lib/gardener-node-agent/credentials/bootstrap-token", "/var/lib/kubelet/kubeconfig-bootstrap"};
+
+/// What anything is called until it is complete. There is one writer, so one name in each folder will do.
+/// The dot hides it from systemd and the kubelet.
+inline constexpr std::string_view unfinished_name = ".davit-unfinished";
+inline constexpr std::string_view corrupt_suffix = ".corrupt";
+}  // namespace paths
+
+}  // namespace nodeagent

@@ -1,0 +1,46 @@
+// Absolute paths as text. Nothing here looks at a file system.
+#pragma once
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodeagent {
+
+/// Absolute, with no empty, "." or ".." part. A ".." at the top stays there.
+inline std::string clean(std::string_view path) {
+  std::string cleaned;
+  for (const std::string_view part : davit::split(path, '/')) {
+    if (part == "..") {
+      cleaned.erase(std::min(cleaned.rfind('/'), cleaned.size()));
+    } else if (!part.empty() && part != ".") {
+      cleaned.append("/").append(part);
+    }
+  }
+  return cleaned.empty() ? "/" : cleaned;
+}
+
+inline std::string_view parent_of(std::string_view path) {
+  return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
+}
+
+inline std::string_view name_of(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+/// Whether `path` lies below `folder`, which is not "/".
+inline bool is_below(std::string_view path, std::string_view folder) {
+  return path.size() > folder.size() && path.starts_with(folder) && path[folder.size()] == '/';
+}
+
+/// Whether a map that is ordered by path has any below `folder`.
+template <class Map>
+bool has_any_below(const Map& by_path, std::string_view folder) {
+  const auto next = by_path.lower_bound(davit::concat(folder, "/"));
+  return next != by_path.end() && is_below(next->first, folder);
+}
+
+}  // namespace nodeagent

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "pass.hpp"
+#include "root.hpp"
+#include "settings.hpp"
+
+#include <davit/context.hpp>
+#include <davit/result.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+namespace nodeagent {
+
+struct Caches {
+  davit::Cache secrets;
+  davit::Cache nodes;
+};
+
+/// The side that faces the cluster: which config is due, and what the Node says about it. It has one key, and
+/// so runs one pass at a time.
+class Reconciler {
+ public:
+  Reconciler(Settings settings, Caches caches);
+
+  [[nodiscard]] davit::Key key() const { return {std::string(secret_namespace), settings_.secret_name}; }
+  void run_as(davit::Controller controller) { controller_ = controller; }
+
+  void start(davit::Context& ctx);
+  void stop();
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::optional<davit::Object> find_node(davit::Context& ctx);
+  /// Makes `latest` the due Secret, unless it is an update that must still wait.
+  void admit(Site& site, const davit::Object& latest);
+  void publish(Site& site, const std::string& checksum) const;
+
+  const Settings settings_;
+  const Caches caches_;
+  davit::Controller controller_;
+
+  std::optional<Root> root_;
+  Descriptor lock_;
+  Memory memory_;
+  std::string node_name_;
+  std::optional<davit::Object> due_;
+  std::optional<Clock::time_point> update_due_at_;
+  std::chrono::nanoseconds delay_{};
+  bool exiting_ = false;
+};
+
+}  // namespace nodeagent

@@ -1,0 +1,150 @@
+// The Node, the Secret, and the plugin's settings.
+
+#include "fixture.hpp"
+
+#include "os/file.hpp"
+
+namespace davit::test {
+namespace {
+
+class InTheCluster : public NodeAgent {
+ protected:
+  void set_delay(const Json& delay) {
+    cluster.patch(
+        node_path(),
+        {{"metadata", {{"annotations", {{"node-agent.gardener.cloud/reconciliation-delay", delay}}}}}});
+  }
+  void await_log(const std::string& part) {
+    must(eventually([&] { return host->log(); }, HasSubstr(part)));
+  }
+};
+
+TEST_F(InTheCluster, WithNoChecksumTheNodeShowsTheHashOfTheConfig) {
+  const std::string text = Osc().document().dump();
+  add_secret(name, "osc.yaml", text);
+  start();
+  await(machine.sh(R"(printf %s "$1" | sha256sum | cut -c 1-64)", {text}));
+  await_event("OSCApplied", "Normal Applied the config with checksum " + applied());
+}
+
+TEST_F(InTheCluster, ItReadsNoOtherSecretOrNodeAndTakesNoLease) {
+  apply({});
+  ASSERT_THAT(host->requests(), Not(IsEmpty()));
+  for (const Audited& request : host->requests()) {
+    EXPECT_NE(request.resource, "leases");
+    if (request.resource == "secrets" || request.resource == "nodes") {
+      EXPECT_THAT(request.uri, HasSubstr(name));
+    }
+  }
+}
+
+TEST_F(InTheCluster, WithNoNodeItAppliesAndKeepsTheBootstrapFilesUntilThereIsOne) {
+  cluster.remove(node_path());
+  const std::string token = concat(state_folder, "/credentials/bootstrap-token");
+  machine.write("/var/lib/kubelet/kubeconfig-bootstrap", "1");
+  const Osc osc{.files = {file(token, "2")}, .units = {service("a", concat("filePaths: [", token, "]"))}};
+  const auto bootstrap_files = [&] {
+    return machine.read("/var/lib/kubelet/kubeconfig-bootstrap") + machine.read(token);
+  };
+  start("syncPeriod: 1s");
+  const std::string checksum = submit(osc);
+  await_passes(1);
+  EXPECT_EQ(bootstrap_files(), "12");
+
+  add_node(name);
+  await(checksum);
+  EXPECT_EQ(cluster.get(node_path())["metadata"]["labels"]["worker.gardener.cloud/kubernetes-version"],
+            "1.34.3");
+  await_passes(1);
+  EXPECT_EQ(bootstrap_files(), concat(absent, absent));
+  EXPECT_THAT(machine.starts("a"), ElementsAre(""));
+}
+
+TEST_F(InTheCluster, TheNodeIsFoundByItsHostNameInLowerCaseIfThereIsJustOne) {
+  add_node(name + "-twin");
+  start(concat("hostName: TEST", name.substr(4)));
+  submit_failing({.files = {file("/etc/a", "1")}}, "2 Nodes have the label");
+  EXPECT_EQ(machine.read("/etc/a"), absent);
+  cluster.remove(node_path() + "-twin");
+  await("revision-1");
+
+  add_node(name + "-twin");
+  cluster.patch(node_path(), yaml("metadata: {labels: {kubernetes.io/hostname: null}}"));
+  apply({});
+}
+
+TEST_F(InTheCluster, ANamedNodeMustExist) {
+  cluster.remove(node_path());
+  start("{hostName: another, nodeNameFrom: NODE}", {"NODE=" + name});
+  submit_failing({.files = {file("/etc/a", "1")}}, "there is no Node " + name);
+  EXPECT_EQ(machine.read("/etc/a"), absent);
+  add_node(name);
+  await("revision-1");
+}
+
+TEST_F(InTheCluster, AnUpdateWaitsForTheNodesDelayAndThenTheNewestIsApplied) {
+  set_delay("3s");
+  start("syncPeriod: 1s");
+  apply({.files = {file("/etc/a", "1")}});
+  const auto began = std::chrono::steady_clock::now();
+  submit({.files = {file("/etc/a", "2"), file("/etc/skipped", "")}});
+  apply({.files = {file("/etc/a", "3")}});
+  EXPECT_GE(std::chrono::steady_clock::now() - began, 3s);
+  EXPECT_THAT(host->log(), Not(HasSubstr("/etc/skipped")));
+}
+
+TEST_F(InTheCluster, AnUnreadableDelayLeavesTheLastOneAndAStartDoesNotWait) {
+  set_delay("1h");
+  apply({.files = {file("/etc/a", "1")}});
+  set_delay("soon");
+  const std::string checksum = submit({.files = {file("/etc/a", "2")}});
+  await_log(R"("delay":"1h0m0s")");
+  EXPECT_EQ(machine.read("/etc/a"), "1");
+
+  set_delay("1h");
+  host->start();
+  await(checksum);
+}
+
+TEST_F(InTheCluster, EditsOfLabelsStartNoPass) {
+  apply({});
+  ASSERT_TRUE(eventually([&] { return host->metric("controller_runtime_active_workers"); }, 0));
+  const double before = passes();
+  cluster.patch(secret_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
+  cluster.patch(node_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
+  EXPECT_TRUE(consistently([&] { return passes(); }, before, 700ms));
+}
+
+TEST(NodeAgentSettings, WrongOnesAreRefusedByName) {
+  const Scratch folder;
+  for (const auto& [settings, cause] : std::map<std::string, std::string>{
+           {"kubernetesVersion: v1.34.3", "leading v"},
+           {"kubernetesVersion: 1.30, root: scratch", "systemdAddress: it is required"},
+           {"kubernetesVersion: 1.30, syncPeriod: 999ms", "syncPeriod"},
+           {"kubernetesVersion: 1.30, settleTime: 3m", "settleTime"},
+           {"kubernetesVersion: 1.30, drift: off, driftIgnore: [etc/a]", "is not absolute"},
+           {"kubernetesVersion: 1.30, hostName: 'a,b'", "hostName"},
+           {"drift: repair", "kubernetesVersion"}}) {
+    const std::string config =
+        folder.write("config.yaml",
+                     concat("{version: 1, plugins: {nodeagent: {config: {secretName: a, ", settings, "}}}}"));
+    const Finished done = run_davit({"check", "--config", config});
+    EXPECT_EQ(done.status, 2) << settings;
+    EXPECT_THAT(done.err, HasSubstr(cause));
+  }
+}
+
+TEST_F(InTheCluster, TheShippedUnitAndItsConfigAreValid) {
+  const Finished checked = run_davit({"check", "--config", source_path("deploy/systemd/nodeagent.yaml")});
+  EXPECT_EQ(checked.status, 0) << checked;
+
+  const Json config = yaml(os::read_file(source_path("deploy/systemd/nodeagent.yaml")));
+  const std::string unit(config["plugins"]["nodeagent"]["config"]["selfUnit"].as_string());
+  machine.write("/etc/systemd/system/" + unit, os::read_file(source_path("deploy/systemd/" + unit)));
+  machine.sh("mount -t tmpfs local /usr/local; install -D /bin/true /usr/local/bin/davit");
+  EXPECT_EQ(machine.sh("systemd-analyze verify --man=no $1 2>&1", {unit}), "");
+  EXPECT_EQ(machine.property(unit, "Restart"), "always");
+}
+
+}  // namespace
+}  // namespace davit::test

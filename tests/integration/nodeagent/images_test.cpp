@@ -1,0 +1,311 @@
+#include "fixture.hpp"
+
+#include "net/client.hpp"
+#include "os/file.hpp"
+#include "support/certificates.hpp"
+#include "support/scripted_server.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <limits>
+
+namespace davit::test {
+namespace {
+
+constexpr std::string_view oci_manifest = "application/vnd.oci.image.manifest.v1+json";
+constexpr std::string_view docker_manifest = "application/vnd.docker.distribution.manifest.v2+json";
+#ifdef __aarch64__
+constexpr std::string_view architecture = "arm64";
+#else
+constexpr std::string_view architecture = "amd64";
+#endif
+
+std::string shell(const std::string& script, const Scratch& folder) {
+  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = folder.path()}, 5min);
+  if (done.status != 0) throw Error(Code::Failed, done.err);
+  return std::string(trim(done.out));
+}
+
+/// Debian's docker-registry, with the one repository "tools".
+class Registry {
+ public:
+  Registry() {
+    Command command{{source_path("scripts/unpacked"), "docker-registry", "docker-registry", "--version"}};
+    exit_unless_possible(command);
+    const Json config{{"version", "0.1"},
+                      {"storage", {{"filesystem", {{"rootdirectory", folder_.path()}}}}},
+                      {"http", {{"addr", url.substr(url.rfind('/') + 1)}, {"relativeurls", true}}}};
+    command.words.back() = "serve";
+    command.words.push_back(folder_.write("config.yml", config.dump()));
+    process_.emplace(command);
+    must(eventually([&] { return send("GET", "/v2/").status; }, 200));
+  }
+
+  /// Makes a layer of what `script` leaves in an empty folder.
+  Json layer(const std::string& script, const std::string& compressor = "gzip") {
+    return blob(concat("mkdir tree; (cd tree; ", script, "); tar -C tree --sort=name --format=pax -c . | ",
+                       compressor));
+  }
+
+  /// Pushes what `script` prints.
+  Json blob(const std::string& script) {
+    const Scratch work;
+    const std::string digest =
+        "sha256:" + shell(concat("(", script, ") >blob; sha256sum blob | cut -c 1-64"), work);
+    const std::string bytes = os::read_file(work.path("blob"), std::numeric_limits<std::size_t>::max());
+    const net::Response upload = send("POST", "/v2/tools/blobs/uploads/");
+    send("PUT", concat(net::find_header(upload.headers, "Location"), "&digest=", digest), bytes);
+    return {
+        {"mediaType", "application/vnd.oci.image.layer.v1.tar"}, {"digest", digest}, {"size", bytes.size()}};
+  }
+
+  /// Returns the manifest's descriptor.
+  Json push(std::string_view tag, Json::Array layers, std::string_view type = oci_manifest) {
+    return put(
+        tag, {{"mediaType", type}, {"config", blob("echo {}")}, {"layers", Json::array(std::move(layers))}});
+  }
+
+  Json put(std::string_view tag, Json manifest) {
+    const std::string text = manifest.set("schemaVersion", 2).dump();
+    const net::Response done =
+        send("PUT", concat("/v2/tools/manifests/", tag), text, manifest["mediaType"].as_string());
+    return {{"mediaType", manifest["mediaType"]},
+            {"digest", net::find_header(done.headers, "Docker-Content-Digest")},
+            {"size", text.size()}};
+  }
+
+  /// Runs sed on what it has stored, which it serves without a check.
+  void tamper(const Json& descriptor, const std::string& edit) const {
+    const std::string_view hex = descriptor["digest"].as_string().substr(7);
+    shell(concat("sed -i '", edit, "' docker/registry/v2/blobs/sha256/*/", hex, "/data"), folder_);
+  }
+
+  const std::string url = concat("http://127.0.0.1:", free_port());
+
+ private:
+  net::Response send(std::string_view method, const std::string& target, std::string_view body = {},
+                     std::string_view type = "application/octet-stream") const {
+    net::Response response =
+        net::Client(net::parse_url(url))
+            .send({method, target, {{"Content-Type", std::string(type)}}, body}, os::Scope().within(5min));
+    if (response.status >= 300) throw Error(Code::Failed, concat(target, ": ", response.body));
+    return response;
+  }
+
+  Scratch folder_;
+  std::optional<Process> process_;
+};
+
+Json from_image(std::string_view path, std::string_view version, std::string_view path_in_image) {
+  return {{"path", path},
+          {"permissions", 0750},
+          {"content",
+           {{"imageRef",
+             {{"image", concat("registry.test/tools", version)}, {"filePathInImage", path_in_image}}}}}};
+}
+
+class Images : public NodeAgent {
+ protected:
+  Images() { route(concat("server = ", quote(registry.url))); }
+
+  /// Every test names a server on loopback, so that no name is ever looked up.
+  void route(const std::string& hosts) {
+    machine.write("/etc/containerd/certs.d/_default/hosts.toml", hosts);
+  }
+
+  static Osc tool(std::string_view version, std::string_view path_in_image = "/tool") {
+    return {.files = {from_image("/etc/a", version, path_in_image)},
+            .units = {service("a", "filePaths: [/etc/a]")}};
+  }
+
+  [[nodiscard]] int kibibytes(std::string_view field) const {
+    const std::string status = os::read_file(concat("/proc/", host->pid(), "/status"));
+    return std::stoi(status.substr(status.find(field) + field.size()));
+  }
+
+  Registry registry;
+};
+
+TEST_F(Images, TheUpperLayerOfOurPlatformWins) {
+  const auto platform = [&](std::string_view cpu, const std::string& text) {
+    return registry.push(cpu, {registry.layer("echo lower >tool"), registry.layer("echo " + text + " >tool")})
+        .set("platform", {{"os", "linux"}, {"architecture", cpu}});
+  };
+  registry.put("multi",
+               {{"mediaType", "application/vnd.oci.image.index.v1+json"},
+                {"manifests", Json::array({platform("s390x", "theirs"), platform(architecture, "ours")})}});
+  apply(tool(":multi"));
+  EXPECT_THAT(machine.starts("a"), ElementsAre("ours"));
+  EXPECT_EQ(machine.mode("/etc/a"), "750");
+}
+
+TEST_F(Images, LinksAreFollowedThroughLayersOfEveryCompression) {
+  registry.push(
+      "1",
+      {registry.layer(
+           "mkdir -p usr/bin ko-app; ln -s usr/bin bin; echo plain >usr/bin/a; ln usr/bin/a usr/bin/hard;"
+           "echo ko >ko-app/gardener-node-agent; echo accent >é",
+           "cat"),
+       registry.layer("mkdir -p usr/bin etc; echo zstd >usr/bin/a; echo inside >etc/passwd", "zstd"),
+       registry.layer("ln -s /bin/a absolute; ln -s ../../../etc/passwd climber"), registry.layer("true")},
+      docker_manifest);
+  const std::map<std::string, std::string> expected{{"/absolute", "zstd\n"},
+                                                    {"bin/hard", "plain\n"},
+                                                    {"/climber", "inside\n"},
+                                                    {"/gardener-node-agent", "ko\n"},
+                                                    {"/é", "accent\n"}};
+  Osc osc;
+  for (const auto& [path, text] : expected) osc.files.push_back(from_image("/etc/out/" + path, ":1", path));
+  apply(osc);
+  for (const auto& [path, text] : expected) EXPECT_EQ(machine.read("/etc/out/" + path), text) << path;
+  EXPECT_EQ(machine.sh(concat("ls -A ", state_folder, "/tmp")), "");
+}
+
+TEST_F(Images, WhatIsHiddenOrIsNoFileFailsThePass) {
+  registry.push(
+      "1",
+      {registry.layer("mkdir opaque gone target; touch tool opaque/a gone/a target/a; ln -s target replaced;"
+                      "ln -s loop loop; mkfifo pipe"),
+       registry.layer(
+           "mkdir opaque replaced; touch .wh.tool .wh.gone opaque/.wh..wh..opq; echo new >opaque/b")});
+  registry.push("junk", {registry.blob("seq 1000")});
+  for (const std::string path : {"/tool", "/opaque/a", "/gone/a", "/replaced/a"})
+    submit_failing(tool(":1", path), path + ".*the image has no such file");
+  submit_failing(tool(":1", "/loop"), "more than 40 links");
+  submit_failing(tool(":1", "/pipe"), "/pipe.*no regular file");
+  submit_failing(tool(":1", "/target"), "/target.*no regular file");
+  submit_failing(tool(":junk"), "no readable tar archive");
+  submit_failing(tool(":none"), "status 404");
+  EXPECT_EQ(machine.read("/etc/a"), absent);
+  apply(tool(":1", "/opaque/b"));
+  EXPECT_THAT(machine.starts("a"), ElementsAre("new"));
+}
+
+TEST_F(Images, ContentThatDoesNotMatchItsDigestLeavesTheOldFile) {
+  registry.push("old", {registry.layer("echo old >tool")});
+  apply(tool(":old"));
+
+  // The altered byte lies after the file that is wanted.
+  const Json layer = registry.layer("echo new >tool; echo tail >z", "cat");
+  registry.push("altered", {layer});
+  registry.tamper(layer, "s/tail/fail/");
+  submit_failing(tool(":altered"), "blobs.*does not match its digest");
+
+  const Json manifest = registry.push("pinned", {registry.layer("echo new >tool")});
+  registry.tamper(manifest, "s/v1.tar/v2.tar/");
+  submit_failing(tool(concat(":old@", manifest["digest"].as_string())),
+                 "manifests.*does not match its digest");
+
+  EXPECT_EQ(machine.read("/etc/a"), "old\n");
+  EXPECT_THAT(machine.starts("a"), ElementsAre("old"));
+}
+
+TEST_F(Images, ComeThroughAMirrorOfTheSameConfigAndOnlyWhenTheEntryChanges) {
+  const std::string dead = concat("http://127.0.0.1:", free_port());
+  route("server = " + quote(dead));
+  machine.add_vendor_service("containerd");
+  machine.write("/etc/containerd/config.toml", "version = 2");
+  registry.push("1", {registry.layer("echo first >tool")});
+  Osc osc = tool(":1");
+  osc.cri = containerd(concat("registries: [{upstream: registry.test, server: '", dead, "', hosts: [{url: '",
+                              registry.url, "'}]}]"));
+  apply(osc);
+
+  registry.push("1", {registry.layer("echo moved >tool")});
+  osc.files.push_back(file("/etc/other", ""));
+  apply(osc);
+  EXPECT_THAT(machine.starts("a"), ElementsAre("first"));
+
+  // A repair has to take what the tag now names.
+  machine.write("/etc/a", "damaged");
+  host->start();
+  EXPECT_TRUE(eventually([&] { return machine.starts("a"); }, ElementsAre("first", "moved")));
+}
+
+TEST_F(Images, BadMirrorsArePassedOverAndOnlyTrustedOnesResolveTags) {
+  registry.push("1", {registry.layer("echo good >tool")});
+  const ScriptedServer liar([](Exchange& exchange) { exchange.reply(200, R"({"schemaVersion": 2})"); });
+  const ScriptedServer breaker([](Exchange& exchange) {
+    exchange.start_chunked();
+    exchange.send_chunk("{");
+    exchange.cut();
+  });
+  const ScriptedServer circle([](Exchange& exchange) { exchange.reply(302, "", {{"Location", "again"}}); });
+  const ScriptedServer endless([](Exchange& exchange) {
+    for (exchange.start_chunked(); exchange.send_chunk(std::string(65536, ' '));) {
+    }
+  });
+  route(concat("server = ", quote(registry.url), "\n[host.", quote(liar.url() + "/cache"),
+               "]\ncapabilities = ['pull']\noverride_path = true\n[host.", quote(breaker.url()), "]\n[host.",
+               quote(circle.url()), "]\n[host.", quote(endless.url()), "]\n"));
+  apply(tool(":1"));
+  EXPECT_EQ(machine.read("/etc/a"), "good\n");
+  ASSERT_EQ(liar.requests().size(), 1);
+  EXPECT_THAT(liar.requests().front().target,
+              testing::MatchesRegex("/cache/tools/blobs/sha256:.*\\?ns=registry.test"));
+  EXPECT_EQ(circle.requests().at(1).target, "/v2/tools/manifests/again");
+}
+
+TEST_F(Images, AnAnonymousTokenIsFetchedAndDoesNotFollowARedirect) {
+  registry.push("1", {registry.layer("echo good >tool")});
+  const ScriptedServer storage([&](Exchange& exchange) {
+    exchange.reply(307, "", {{"Location", registry.url + exchange.request().path}});
+  });
+  const ScriptedServer front([&](Exchange& exchange) {
+    const Received& request = exchange.request();
+    if (request.path == "/token") {
+      exchange.reply(200, Json{{"token", request.parameter("service") + request.parameter("scope")}}.dump());
+    } else if (request.header("authorization") != "Bearer a&b,repository:tools:pull") {
+      exchange.reply(401, "",
+                     {{"WWW-Authenticate", concat("Bearer realm=\"http://", request.header("host"),
+                                                  R"(/token",service="a&b,")")}});
+    } else {
+      exchange.reply(307, "", {{"Location", storage.url() + request.path}});
+    }
+  });
+  route("server = " + quote(front.url()));
+  apply(tool(":1"));
+  EXPECT_EQ(machine.read("/etc/a"), "good\n");
+  ASSERT_EQ(storage.requests().size(), 2);
+  for (const Received& request : storage.requests()) EXPECT_EQ(request.header("authorization"), "");
+}
+
+TEST_F(Images, AnHttpsServerNeedsItsAuthorityAndCannotRedirectToHttp) {
+  registry.push("1", {registry.layer("echo good >tool")});
+  const Certificate authority = Certificate::root("registry");
+  const ScriptedServer front(
+      [&](Exchange& exchange) {
+        const std::string& path = exchange.request().path;
+        if (path.ends_with("/plain"))
+          return void(exchange.reply(307, "", {{"Location", registry.url + path}}));
+        const net::Request request{.target = path, .headers = {{"Accept", std::string(oci_manifest)}}};
+        exchange.reply(200, net::Client(net::parse_url(registry.url)).send(request, {}).body);
+      },
+      {.tls = authority.server()});
+  route("server = " + quote(front.url()));
+  submit_failing(tool(":1"), "certificate");
+  machine.write("/etc/ca.pem", authority.pem);
+  route(concat("ca = '/etc/ca.pem'\nserver = ", quote(front.url())));
+  submit_failing(tool(":plain"), "away from https");
+  apply(tool(":1"));
+  EXPECT_EQ(machine.read("/etc/a"), "good\n");
+}
+
+// NODEAGENT_FILE_MB sets the size.
+TEST_F(Images, MemoryDoesNotGrowWithTheFile) {
+  const char* wanted = std::getenv("NODEAGENT_FILE_MB");
+  const std::string bytes = concat(wanted ? wanted : "60", "000000");
+  registry.push("1", {registry.layer(concat("head -c ", bytes, " /dev/urandom >tool"), "gzip -1")});
+  apply({.files = {file("/etc/small", "1")}, .units = {service("small")}});
+  const int idle = kibibytes("VmRSS:");
+  const std::string checksum = submit({.files = {from_image("/etc/large", ":1", "/tool")}});
+  ASSERT_TRUE(eventually([&] { return applied(); }, checksum, 3min));
+  EXPECT_EQ(machine.sh("stat -c %s /etc/large"), bytes);
+  const int peak = kibibytes("VmHWM:");
+  std::cout << "Resident KiB: " << idle << " idle, " << peak << " at the peak\n";
+  EXPECT_LT(idle, 20 << 10);
+  EXPECT_LT(peak, 40 << 10);
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,165 @@
+#include "nodeagent/plan.hpp"
+
+#include "configs.hpp"
+#include "nodeagent/digest.hpp"
+#include "support/random.hpp"
+
+namespace nodeagent {
+namespace {
+
+using davit::test::fails;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr std::string_view file_and_unit = R"(
+    files: [{path: /a, content: {inline: {data: one}}}]
+    units: [{name: a, content: text, filePaths: [/a]}])";
+
+std::vector<std::string> lines_of(const Plan& plan) {
+  std::vector<std::string> lines;
+  const Json steps = describe(plan.steps);
+  for (const Json& step : steps.items())
+    lines.push_back(
+        concat(step["action"].as_string(), " ", step["target"].as_string(), " ", step["reason"].as_string()));
+  return lines;
+}
+
+class Plans : public testing::Test {
+ protected:
+  /// Makes the node one that has had `config` applied in full.
+  void converge(const Config& config) {
+    journal.build_on(&config, sha256(write_config(config)));
+    for (const auto& [path, file] : config.files)
+      survey.files[path] = {
+          .type = FileState::Type::Regular, .mode = file.mode, .sha256 = sha256(file.bytes)};
+    for (const auto& [name, unit] : config.units) survey.units[name] = {true, unit.enabled, unit.runs};
+  }
+
+  [[nodiscard]] Plan plan(const Config& config) const { return make_plan(journal, config, survey, policy); }
+  [[nodiscard]] std::vector<std::string> steps(const Config& config) const { return lines_of(plan(config)); }
+
+  Journal journal;
+  Survey survey;
+  Policy policy{.self_unit = "self"};
+};
+
+TEST_F(Plans, AFirstApplyHasEveryKindOfStepInOrder) {
+  survey.containerd_config = "text";
+  survey.has_node = true;
+  survey.files["/var/lib/kubelet/kubeconfig-bootstrap"].type = FileState::Type::Regular;
+  const Config config = config_with(R"(
+      files: [{path: /a, content: {imageRef: {image: a, filePathInImage: a}}}, {path: /z, content: {inline: {}}}]
+      units: [{name: self}, {name: idle, enable: false}]
+      criConfig:
+        name: containerd
+        containerd:
+          sandboxImage: pause
+          registries: [{upstream: probed, readinessProbe: true, hosts: [{url: 'http://a'}]}, {upstream: plain}])");
+  EXPECT_THAT(steps(config),
+              testing::ElementsAreArray(
+                  {"write /etc/containerd/config.toml new", "write /z new",
+                   "write /etc/containerd/certs.d/plain/hosts.toml new", "probe probed new", "write /a new",
+                   "write /etc/systemd/system/containerd.service.d/30-env_config.conf new",
+                   "enable containerd.service new", "disable idle new", "enable self new", "reload  changed",
+                   "exit  new", "restart containerd.service new", "stop idle new",
+                   "write /etc/containerd/certs.d/probed/hosts.toml new",
+                   "delete /var/lib/kubelet/kubeconfig-bootstrap removed"}));
+  EXPECT_EQ(plan(config).journal.jobs.size(), 3);
+  EXPECT_TRUE(plan(config).journal.owes_reload);
+}
+
+TEST_F(Plans, AConvergedNodeNeedsNothingAndItsJournalSettles) {
+  const Config config = config_with(file_and_unit);
+  converge(config);
+  EXPECT_THAT(steps(config), IsEmpty());
+  journal = plan(config).journal;
+  EXPECT_EQ(plan(config).journal, journal);
+}
+
+TEST_F(Plans, AnOwedJobTakesItsActionFromTheNewestConfig) {
+  const Config config = config_with("units: [{name: a, command: stop}]");
+  converge(config);
+  journal.inherit(davit::test::yaml(
+      "units: {commands: [{name: a, command: restart}, {name: unknown, command: restart}]}"));
+  EXPECT_THAT(steps(config), ElementsAre("reload  pending", "stop a pending"));
+}
+
+TEST_F(Plans, WhatWasTouchedIsMadeAgainEvenIfItLooksRight) {
+  const Config config = config_with(file_and_unit);
+  converge(config);
+  journal.ledger.files.at("/a").fingerprint.clear();
+  EXPECT_THAT(steps(config),
+              ElementsAre("write /a pending", "enable a file:/a", "reload  changed", "restart a file:/a"));
+}
+
+TEST_F(Plans, APathThatChangesItsRoleIsNotDeleted) {
+  converge(config_with("units: [{name: a, content: text}]"));
+  EXPECT_THAT(steps(config_with("files: [{path: /etc/systemd/system/a, content: {inline: {data: text}}}]")),
+              ElementsAre("write /etc/systemd/system/a changed", "disable a removed", "stop a removed",
+                          "reload  changed"));
+}
+
+TEST_F(Plans, AnImagesFileWithNoRecordedHashIsAdopted) {
+  const Config config =
+      config_with("files: [{path: /a, content: {imageRef: {image: a, filePathInImage: a}}}]");
+  converge(config);
+  survey.files["/a"].sha256 = "found";
+  EXPECT_THAT(steps(config), IsEmpty());
+  journal = plan(config).journal;
+  survey.files["/a"].sha256 = "altered";
+  EXPECT_THAT(steps(config), ElementsAre("write /a drift", "reload  drift"));
+}
+
+TEST_F(Plans, DriftIsTreatedAsThePolicySays) {
+  const Config config = config_with(file_and_unit);
+  converge(config);
+  survey.files["/etc/systemd/system/a"].type = FileState::Type::Link;
+  EXPECT_THAT(steps(config),
+              ElementsAre("write /etc/systemd/system/a drift", "enable a file:/etc/systemd/system/a",
+                          "reload  drift", "restart a file:/etc/systemd/system/a"));
+  policy.drift = Drift::Report;
+  EXPECT_THAT(steps(config), IsEmpty());
+  EXPECT_EQ(plan(config).findings.size(), 1);
+  policy.drift = Drift::Off;
+  EXPECT_THAT(steps(config), IsEmpty());
+  EXPECT_THAT(plan(config).findings, IsEmpty());
+}
+
+TEST_F(Plans, AConfigThatAnotherProgramAppliedOutranksTheJournal) {
+  converge(config_with(file_and_unit));
+  const Config theirs = config_with("files: [{path: /a, content: {inline: {data: two}}}]");
+  converge(theirs);
+  EXPECT_THAT(steps(theirs), testing::Not(testing::Contains("write /a changed")));
+  EXPECT_THAT(steps(config_with(file_and_unit)), testing::Contains("write /a changed"));
+}
+
+TEST_F(Plans, TheJournalIsReadAsItWasWrittenOrRefused) {
+  converge(containerd_with("registries: [{upstream: a}]"));
+  journal.jobs = {{"a", Job::Stop}, {"b", Job::RestartIfRunning}};
+  journal.owes_reload = true;
+  journal.unswept = {"/", "/etc"};
+  journal.undo = {journal.ledger,
+                  {{"/a", {0}}, {"/b", {.link = "c"}}, {"/d", {}}},
+                  {{"a", {true, false, true}}, {"b", {}}}};
+  journal.rejection = {"hash", "message", true};
+  const std::string text = write_journal(journal);
+  EXPECT_EQ(read_journal(text), journal);
+  EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: it must be 1"));
+  EXPECT_THAT(
+      [] { read_journal(R"({"version": 1, "ledger": {"files": {"/etc/hosts.toml": {"role": "hosts"}}}})"); },
+      fails(Code::Invalid, "no registry's"));
+
+  davit::test::Random random;
+  for (int round = 0; round < 1000; ++round) {
+    std::optional<Journal> read;
+    try {
+      read = read_journal(random.damage(text));
+    } catch (const Error&) {
+      continue;
+    }
+    EXPECT_EQ(read_journal(write_journal(*read)), *read);
+  }
+}
+
+}  // namespace
+}  // namespace nodeagent
