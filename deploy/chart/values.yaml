@@ -20,6 +20,19 @@ plugins:
 #   kubelet-stats   `get nodes/proxy`, for pvcscaling's source Kubelet. It also allows running commands in any Pod.
 optionalRoles: []
 
+# The nodeagent plugin, as a privileged DaemonSet with a service account of its own. Whoever can write its Secret
+# is root on its nodes.
+nodeAgent:
+  enabled: false
+  config: {} # The plugin's settings. secretName and kubernetesVersion are required.
+  secrets: [] # The Secrets in kube-system that its files may come from.
+  adminPort: 2751 # On each node's loopback address.
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+  priorityClassName: ""
+  nodeSelector: {kubernetes.io/os: linux}
+  tolerations: [{operator: Exists}]
+
 # These three are passed on to davit's config.
 cluster:
   namespaces: [] # Confines watches and rights. Empty: every namespace.

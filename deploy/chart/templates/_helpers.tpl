@@ -20,6 +20,30 @@ namespace: {{ .Release.Namespace | quote }}
 labels: {{- include "davit.labels" . | nindent 2 }}
 {{- end }}
 
+{{- define "davit.image" -}}
+{{- printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote -}}
+{{- end }}
+
+{{/* The node agent's objects are named and labelled apart, so that the Service does not select its Pods. */}}
+{{- define "davit.agent.name" -}}
+{{ include "davit.name" . }}-nodeagent
+{{- end }}
+
+{{- define "davit.agent.selector" -}}
+app.kubernetes.io/name: davit-nodeagent
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "davit.agent.labels" -}}
+{{ merge (include "davit.agent.selector" . | fromYaml) (include "davit.labels" . | fromYaml) | toYaml }}
+{{- end }}
+
+{{- define "davit.agent.metadata" -}}
+name: {{ include "davit.agent.name" . | quote }}
+namespace: {{ .Release.Namespace | quote }}
+labels: {{- include "davit.agent.labels" . | nindent 2 }}
+{{- end }}
+
 {{- define "davit.containerSecurity" -}}
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true

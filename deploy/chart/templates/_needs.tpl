@@ -21,6 +21,8 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
       {{- $validating := dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "validatingwebhookconfigurations") "verbs" (list "create") -}}
       {{- $_ := set $needs "cluster" (append $needs.cluster $validating | uniq) -}}
     {{- end -}}
+  {{- else if eq $name "nodeagent" -}}
+    {{- fail "plugins.nodeagent: it runs on every node, so set nodeAgent.enabled instead" -}}
   {{- else -}}
     {{- $file := $name -}}
     {{- if dig "config" "extensions" false $plugin }}{{ $file = print $file "-extensions" }}{{ end -}}

@@ -61,7 +61,7 @@ spec:
       {{- end }}
       containers:
         - name: davit
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ include "davit.image" . }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: [run, --config, /etc/davit/config.yaml]
           ports:

@@ -119,6 +119,9 @@ TEST_F(Chart, RefusesWrongValuesByName) {
            {"cluster: {namespaces: ['']}", "namespaces"},
            {"plugins: {sandbox: {confg: {}}}", "confg"},
            {"plugins: {sandbocks: {}}", "plugins.sandbocks: davit's image has no such plugin"},
+           {"plugins: {nodeagent: {}}", "set nodeAgent.enabled instead"},
+           {"nodeAgent: {enabled: true}", "nodeAgent.config.secretName is required"},
+           {"nodeAgent: {enabled: true, config: {secretName: a, kubernetesVersion: 1.30}}", "quote it"},
            {"optionalRoles: [kubelet-stats]", "no enabled plugin has the role"},
            {"leaderElection: {enabled: false}", "set replicas to 1"}}) {
     const Finished done = attempt(values);
@@ -152,6 +155,24 @@ TEST_F(Chart, TheServiceMonitorFindsTheMetricsPort) {
   EXPECT_THAT(
       Objects(ports.begin(), ports.end()),
       testing::Contains(includes({{"name", monitor["spec"]["endpoints"].item(0)["port"]}, {"port", 8080}})));
+}
+
+TEST_F(Chart, TheNodeAgentHasAnAccountOfItsOwnThatReadsOnlyNamedSecrets) {
+  Objects agent = render(
+      "nodeAgent: {enabled: true, secrets: [token], config: {secretName: osc, kubernetesVersion: '1.30'}}");
+  const Json selected = first_of(agent, "Service")["spec"]["selector"];
+  for (const Json& others : render("{}")) ASSERT_EQ(std::erase(agent, others), 1) << others["kind"].dump();
+
+  const Finished checked = run_davit({"check", "--config", config_of(agent)});
+  EXPECT_EQ(checked.status, 0) << checked;
+  const Json pod = first_of(agent, "DaemonSet")["spec"]["template"];
+  EXPECT_EQ(pod["spec"]["serviceAccountName"], first_of(agent, "ServiceAccount")["metadata"]["name"]);
+  EXPECT_THAT(pod["metadata"]["labels"], Not(includes(selected)));
+  EXPECT_THAT(
+      grants(agent),
+      testing::Each(testing::MatchesRegex(
+          R"(\* (get|list|watch|patch) /nodes \*|default (create|patch) /events \*|kube-system (get|list|watch) /secrets (osc|token))")));
+  EXPECT_EQ(grants(agent).size(), 12);
 }
 
 struct Install {

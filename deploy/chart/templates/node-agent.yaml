@@ -1,0 +1,70 @@
+{{- if .Values.nodeAgent.enabled }}
+{{- $agent := .Values.nodeAgent }}
+{{- $name := include "davit.agent.name" . }}
+{{- range $key := list "secretName" "kubernetesVersion" }}
+  {{- if not (get $agent.config $key) }}{{ fail (printf "nodeAgent.config.%s is required" $key) }}{{ end }}
+{{- end }}
+{{- if not (kindIs "string" $agent.config.kubernetesVersion) }}
+  {{- fail "nodeAgent.config.kubernetesVersion: quote it, or 1.30 would become 1.3" }}
+{{- end }}
+{{- $settings := dict "root" "/host" "systemdAddress" "unix:path=/host/run/systemd/private" "containerdInRoot" true "nodeNameFrom" "NODE_NAME" "selfUnit" "" }}
+{{- range $key, $value := $agent.config }}{{ $_ := set $settings $key $value }}{{ end }}
+{{- $admin := dict "listen" (printf "127.0.0.1:%d" (int $agent.adminPort)) }}
+{{- $config := dict "version" 1 "name" $name "admin" $admin "log" .Values.log "plugins" (dict "nodeagent" (dict "config" $settings)) | toPrettyJson }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "davit.agent.metadata" . | nindent 2 }}
+data:
+  config.yaml: |
+    {{- $config | nindent 4 }}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {{- include "davit.agent.metadata" . | nindent 2 }}
+spec:
+  selector:
+    matchLabels: {{- include "davit.agent.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "davit.agent.labels" . | nindent 8 }}
+      annotations:
+        davit/config-checksum: {{ sha256sum $config | quote }}
+    spec:
+      serviceAccountName: {{ $name | quote }}
+      # For the node's host name, and to reach mirrors as containerd does.
+      hostNetwork: true
+      # systemd hangs up on a client that is not among its processes.
+      hostPID: true
+      {{- range $field := list "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- with get $agent $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets: {{ toJson . }}
+      {{- end }}
+      containers:
+        - name: davit
+          image: {{ include "davit.image" . }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [run, --config, /etc/davit/config.yaml]
+          env:
+            - name: NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            # systemd's default. containerd is found by it, and is given it.
+            - {name: PATH, value: "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
+          livenessProbe:
+            httpGet: {host: 127.0.0.1, path: /healthz, port: {{ int $agent.adminPort }}}
+            timeoutSeconds: 5
+          resources: {{ toJson $agent.resources }}
+          securityContext: {privileged: true, runAsUser: 0, runAsGroup: 0, readOnlyRootFilesystem: true}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: config, mountPath: /etc/davit, readOnly: true}
+            - {name: host, mountPath: /host, mountPropagation: HostToContainer}
+      volumes:
+        - name: config
+          configMap: {name: {{ $name | quote }}}
+        - name: host
+          hostPath: {path: /, type: Directory}
+{{- end }}
