@@ -40,11 +40,11 @@ int check(int result) {
   return result;
 }
 
-/// Whether an error is systemd's verdict on a unit, as against trouble in reaching it.
-bool is_verdict(const sd_bus_error& error) {
-  return std::string_view(error.name).starts_with(service) ||
-         sd_bus_error_has_names(&error, SD_BUS_ERROR_INVALID_ARGS, SD_BUS_ERROR_FILE_NOT_FOUND,
-                                SD_BUS_ERROR_UNKNOWN_OBJECT) != 0;
+// Which of these it is depends on the method, and on systemd's release.
+bool is_about_unknown_unit(const sd_bus_error* error) {
+  return sd_bus_error_has_names(error, "org.freedesktop.systemd1.NoSuchUnit",
+                                "org.freedesktop.systemd1.BadUnitSetting", SD_BUS_ERROR_INVALID_ARGS,
+                                SD_BUS_ERROR_FILE_NOT_FOUND, SD_BUS_ERROR_UNKNOWN_OBJECT) != 0;
 }
 
 std::string read_text(const Message& message, char type = 's') {
@@ -136,7 +136,9 @@ class Systemd::Connection {
     const sd_bus_error* error = sd_bus_message_get_error(reply.get());
     if (!error) return reply;
     const std::string cause = error->message ? error->message : error->name;
-    if (is_verdict(*error)) throw Refusal(error->name, cause);
+    const bool unknown = is_about_unknown_unit(error);
+    // Any other error is trouble in reaching systemd, which says nothing about the unit.
+    if (unknown || std::string_view(error->name).starts_with(service)) throw Refusal(cause, unknown);
     throw Error(Code::Failed, concat("systemd's ", method, " failed: ", cause));
   }
 

@@ -14,12 +14,10 @@ namespace nodeagent {
 /// systemd has answered, and said no.
 class Refusal : public Error {
  public:
-  Refusal(std::string_view name, const std::string& message)
-      : Error(Code::Failed, message),
-        is_unknown_unit_(name.ends_with(".NoSuchUnit") || name.ends_with(".FileNotFound") ||
-                         name.ends_with(".InvalidArgs") || name.ends_with(".UnknownObject")) {}
+  Refusal(const std::string& message, bool is_unknown_unit)
+      : Error(Code::Failed, message), is_unknown_unit_(is_unknown_unit) {}
 
-  /// It has no such unit, or none can have that name.
+  /// It has no such unit, or can make nothing of its name or its file.
   [[nodiscard]] bool is_unknown_unit() const noexcept { return is_unknown_unit_; }
 
  private:

@@ -78,7 +78,7 @@ spec:
       plugins:
       - {path: [io.containerd.grpc.v1.cri], values: {max_concurrent_downloads: 5}}
       - {path: [io.containerd.gc.v1.scheduler], values: {pause_threshold: 1}}
-      - {path: [example], values: {ratio: 2.0}}
+      - {path: [io.containerd.example.v1.test], values: {ratio: 2.0}}
       - {op: remove, path: [io.containerd.internal.v1.opt]})"));
   EXPECT_THAT(dump(),
               AllOf(HasSubstr("max_concurrent_downloads = 5\n"), HasSubstr("pause_threshold = 1.0\n")));

@@ -208,6 +208,23 @@ TEST(Containerd, WhatCannotBeEditedIsRefused) {
       good, [&](const std::string& text) { edit_containerd_config(text, wanted, [] { return "a b 2.2"; }); });
 }
 
+TEST(Toml, NoJumbleOfItsTokensEndsTheProcess) {
+  Random random;
+  int parsed = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    try {
+      parse_toml(random.text(
+          {"[", "]", "{", "}", "=", "a=", ",", ".",          "'", "\"",    "\\", "\n",  " ", "#",
+           "a", "1", "-", "+", "_", "0x", "e", "1979-05-27", "T", "07:32", ":",  "inf", "é", "\u00A0"},
+          7));
+      ++parsed;
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("is not valid TOML"));
+    }
+  }
+  EXPECT_GT(parsed, 0);
+}
+
 TEST(Hosts, AreWrittenAndReadInTheirOrder) {
   const std::string text =
       containerd_with(R"(registries: [{upstream: 'r.test:5000', server: 'https://r.test', hosts: [
