@@ -15,6 +15,9 @@ namespace nodeagent {
 namespace {
 
 constexpr std::size_t max_plugin_path = 32;
+// YAML's aliases let a small Secret expand, and the state files must stay small enough to be read back.
+constexpr std::size_t max_files = 10'000;
+constexpr std::size_t max_document_bytes = std::size_t{8} << 20U;
 
 std::string fingerprint_of(const Json& fields) {
   return sha256(fields.dump());
@@ -158,6 +161,7 @@ class Reader {
 
  private:
   void claim(const std::string& path, const Field& origin) {
+    if (origins_.size() == max_files) origin.refuse(concat("there are more than ", max_files, " files"));
     if (const auto [first, added] = origins_.emplace(path, origin); !added)
       origin.refuse(concat(quote(path), " already comes from ", first->second.name()));
   }
@@ -281,6 +285,8 @@ Config read_config(const Json& document, std::string_view host_name) {
 }
 
 Config read_new_config(const Json& document, std::string_view host_name, std::string_view search_path) {
+  if (document.dump().size() > max_document_bytes)
+    Field(document).refuse(concat("it expands to more than ", max_document_bytes >> 20U, " MiB"));
   Config config = read_config(document, host_name);
   if (const Field updates = Field(document)["spec"]["inPlaceUpdates"]; updates.present())
     updates.refuse("it is not supported, since the node would not be drained first");

@@ -153,6 +153,13 @@ std::optional<std::string> edit_containerd_config(std::string_view text, const C
   // Plain strings and numbers, which the TOML reader of every containerd takes.
   std::ostringstream out;
   out << toml::toml_formatter(after, toml::format_flags::indentation) << '\n';
+  // A file that could not be read again would fail every later pass, whatever the config.
+  if (out.view().size() > max_settings_bytes) throw Error(Code::Failed, "the edits would make it too long");
+  try {
+    parse_toml(out.view());
+  } catch (const Error& error) {
+    throw error.within("the edits would make it unreadable");
+  }
   return out.str();
 }
 

@@ -25,7 +25,7 @@ Json or_null(const std::optional<Value>& value) {
 }
 
 // What is recorded gets deleted, so a damaged path must not pass.
-const std::string& checked_path(const std::string& path, const Field& field) {
+std::string checked_path(const std::string& path, const Field& field) {
   if (path == "/" || path != clean(path)) field.refuse("it is no plain path");
   return path;
 }

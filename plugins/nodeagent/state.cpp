@@ -7,7 +7,7 @@
 namespace nodeagent {
 namespace {
 
-constexpr std::size_t max_state_bytes = std::size_t{16} << 20U;
+constexpr std::size_t max_state_bytes = std::size_t{64} << 20U;
 constexpr unsigned state_mode = 0600;
 
 void empty_folder(const Root& root, std::string_view folder) {

@@ -78,11 +78,11 @@ spec:
       plugins:
       - {path: [io.containerd.grpc.v1.cri], values: {max_concurrent_downloads: 5}}
       - {path: [io.containerd.gc.v1.scheduler], values: {pause_threshold: 1}}
-      - {path: [io.containerd.example.v1.test], values: {ratio: 2.0}}
+      - {path: [io.containerd.example.v1.test], values: {ratio: 2.5}}
       - {op: remove, path: [io.containerd.internal.v1.opt]})"));
   EXPECT_THAT(dump(),
               AllOf(HasSubstr("max_concurrent_downloads = 5\n"), HasSubstr("pause_threshold = 1.0\n")));
-  EXPECT_THAT(machine.read(config_toml), AllOf(Not(HasSubstr("internal.v1.opt")), HasSubstr("ratio = 2.0\n"),
+  EXPECT_THAT(machine.read(config_toml), AllOf(Not(HasSubstr("internal.v1.opt")), HasSubstr("ratio = 2.5\n"),
                                                HasSubstr("mutation_threshold = 100\n")));
 }
 

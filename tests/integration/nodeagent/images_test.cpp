@@ -291,6 +291,19 @@ TEST_F(Images, AnHttpsServerNeedsItsAuthorityAndCannotRedirectToHttp) {
   EXPECT_EQ(machine.read("/etc/a"), "good\n");
 }
 
+TEST_F(Images, ComeThroughTheProxyThatTheEnvironmentNames) {
+  registry.push("1", {registry.layer("echo good >tool")});
+  const ScriptedServer proxy([&](Exchange& exchange) {
+    exchange.send_raw("HTTP/1.1 200 OK\r\n\r\n");
+    exchange.relay(net::parse_url(registry.url).port);
+  });
+  route("server = 'http://registry.test'");
+  start("{}", {"HTTP_PROXY=" + proxy.url(), "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"});
+  apply(tool(":1"));
+  EXPECT_EQ(machine.read("/etc/a"), "good\n");
+  EXPECT_EQ(proxy.requests().at(0).target, "registry.test:80");
+}
+
 // NODEAGENT_FILE_MB sets the size.
 TEST_F(Images, MemoryDoesNotGrowWithTheFile) {
   const char* wanted = std::getenv("NODEAGENT_FILE_MB");

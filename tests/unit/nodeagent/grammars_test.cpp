@@ -98,6 +98,17 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
   EXPECT_THAT([] { read_config("text", ""); }, fails(Code::Invalid, "the document: it must be a mapping"));
 }
 
+TEST(Config, OneThatIsTooLargeIsRefused) {
+  const auto with_files = [](int count, const std::string& data) {
+    Json files;
+    while (count-- > 0)
+      files.push({{"path", concat("/", count)}, {"content", {{"inline", {{"data", data}}}}}});
+    read_new_config(document_with({{"files", std::move(files)}}), "", "");
+  };
+  EXPECT_THAT([&] { with_files(10'001, ""); }, fails(Code::Invalid, "more than 10000 files"));
+  EXPECT_THAT([&] { with_files(9, std::string(1'000'000, 'a')); }, fails(Code::Invalid, "more than 8 MiB"));
+}
+
 TEST(Config, LaterEntriesOfAUnitWin) {
   const Config config = config_with(R"(
       files: [{path: /theirs, hostName: there, content: {inline: {}}}]
@@ -143,13 +154,13 @@ std::string edited(std::string_view text, std::string_view fields,
   return result;
 }
 
-MATCHER_P(IsToml, text, "") {
+MATCHER_P(is_toml, text, "") {
   return parse_toml(arg) == parse_toml(text);
 }
 
 TEST(Containerd, VersionsOneAndTwoHaveOneTableAndKeepAllElse) {
   const std::string kept = "ratio = 0.1\nwhen = 2020-01-02T03:04:05Z\ntext = \"a\\\"\\n\\\\é\"\nnone = nan\n";
-  EXPECT_THAT(edited(kept + "imports = ['a']", ""), IsToml(kept + R"(
+  EXPECT_THAT(edited(kept + "imports = ['a']", ""), is_toml(kept + R"(
       imports = ['a', '/etc/containerd/conf.d/*.toml']
       [plugins.'io.containerd.grpc.v1.cri']
       sandbox_image = 'pause'
@@ -174,9 +185,9 @@ TEST(Containerd, VersionThreeHasTwoTablesAndRelease22HasSeveralCniFolders) {
       containerd.runtimes.runc.options.SystemdCgroup = true
       containerd.runtimes.a.b = 'c'
       )";
-  EXPECT_THAT(edited(before, edits, "v2.1.9"), IsToml(after + "cni.bin_dir = '/opt/cni/bin'"));
+  EXPECT_THAT(edited(before, edits, "v2.1.9"), is_toml(after + "cni.bin_dir = '/opt/cni/bin'"));
   for (const char* release : {"v2.2.0", "2.10.1~ds1", "3.0.0-rc.1"})
-    EXPECT_THAT(edited(before, edits, release), IsToml(after + "cni.bin_dirs = ['/opt/cni/bin']"));
+    EXPECT_THAT(edited(before, edits, release), is_toml(after + "cni.bin_dirs = ['/opt/cni/bin']"));
   EXPECT_THAT([&] { edited(before, edits, "unknown"); }, fails(Code::Failed, "no release"));
 }
 
@@ -202,6 +213,12 @@ TEST(Containerd, WhatCannotBeEditedIsRefused) {
                                          {deep + "a = 1", "dots"}}) {
     EXPECT_THAT([&] { edited(text, "plugins: [{path: [a, b]}]"); }, fails(Code::Failed, cause)) << cause;
   }
+  const auto with_value = [](const std::string& text) {
+    edited("", "plugins: [{path: [a], values: {b: " + text + "}}]");
+  };
+  EXPECT_THAT([&] { with_value(deep); }, fails(Code::Failed, "would make it unreadable"));
+  EXPECT_THAT([&] { with_value(std::string(max_settings_bytes, 'a')); },
+              fails(Code::Failed, "would make it too long"));
   const std::string good = edited("version = 2\na = [1, 2.5, 'x', {b = 1979-05-27}]", "");
   const Containerd wanted = containerd_with("").containerd.value();
   survives_damage(

@@ -92,6 +92,14 @@ TEST_F(Plans, WhatWasTouchedIsMadeAgainEvenIfItLooksRight) {
               ElementsAre("write /a pending", "enable a file:/a", "reload  changed", "restart a file:/a"));
 }
 
+TEST_F(Plans, WithTheLastAppliedConfigGoneAllIsMadeAgain) {
+  const Config config = config_with(file_and_unit);
+  converge(config);
+  journal.build_on(nullptr, "");
+  EXPECT_THAT(steps(config), ElementsAre("write /a pending", "write /etc/systemd/system/a pending",
+                                         "enable a pending", "reload  changed", "restart a pending"));
+}
+
 TEST_F(Plans, APathThatChangesItsRoleIsNotDeleted) {
   converge(config_with("units: [{name: a, content: text}]"));
   EXPECT_THAT(steps(config_with("files: [{path: /etc/systemd/system/a, content: {inline: {data: text}}}]")),
