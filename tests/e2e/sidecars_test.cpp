@@ -93,6 +93,8 @@ TEST_F(Sidecars, APodBecomesAtomixReadyAndRecoversWhenItsDriverRestarts) {
   ASSERT_TRUE(eventually([&] { return state("AtomixReady"); }, "False"));
   EXPECT_EQ(state("Ready"), "False");
 
+  ASSERT_TRUE(eventually([&] { return node.list(in("/apis/storage.example.com/v1", "toyprotocols")); },
+                         testing::SizeIs(1)));
   node.patch(in("/apis/storage.example.com/v1", "toyprotocols/db/status"), yaml(R"(status: {revision: 1,
     replicas: [{id: a, host: db, port: 1, ready: true}], partitions: [{id: 1, replicas: [a], ready: true}]})"));
   ASSERT_TRUE(eventually([&] { return state("Ready"); }, "True", patience));

@@ -66,7 +66,7 @@ class AgentReconciler {
     }
   }
 
-  void start(Context& ctx, const Subject& subject, const Json& topology) const {
+  void start(Context& ctx, const Subject& subject, const Json& topology) {
     // A new agent has no proxies. Saying so first means that no crash can leave one looking ready.
     for (const Object& proxy : ctx.lookup(caches_.proxies_by_referent, subject.agent.uid())) {
       if (is_ready(proxy.json())) save_progress(ctx, proxy, {{"ready", false}});
@@ -79,7 +79,7 @@ class AgentReconciler {
     save_progress(ctx, subject.agent, {{"ready", true}, {"revision", topology["revision"]}});
   }
 
-  void configure(Context& ctx, const Subject& subject, const Json& topology) const {
+  void configure(Context& ctx, const Subject& subject, const Json& topology) {
     const bool known = call(ctx, subject, reconfiguring, configure_agent(subject.store, topology),
                             {Code::NotFound}) == Code::Ok;
     save_progress(ctx, subject.agent,
@@ -105,7 +105,7 @@ class AgentReconciler {
   }
 
   Code call(Context& ctx, const Subject& subject, Reasons reasons, const grpc::Request& request,
-            const std::set<Code>& tolerated) const {
+            const std::set<Code>& tolerated) {
     return caller.call(
         ctx, subject.pod,
         {reasons, davit::concat("store ", subject.store.to_string()), subject.driver, request, tolerated});

@@ -15,13 +15,17 @@ using davit::concat;
 using davit::Error;
 
 constexpr std::string_view event_source = "atomix";
+// An object has a budget of events, which retries would spend before there is anything new to say.
+constexpr auto quiet_period = std::chrono::minutes(1);
 
 }  // namespace
 
-grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) const {
+grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) {
   const std::string_view path = call.request.path;
   const std::string what = concat(path.substr(path.rfind('/') + 1), " for ", call.subject);
-  ctx.event(pod, call.reasons.before, concat("Calling ", what), event_source);
+  const std::string id = concat(pod.uid(), " ", what);
+  const bool is_retry = has_just_failed(id);
+  if (!is_retry) ctx.event(pod, call.reasons.before, concat("Calling ", what), event_source);
 
   const grpc::Status status =
       grpc::call(call.target, call.request, std::min(timeout_, ctx.remaining()), ctx.cancellation_fd());
@@ -32,8 +36,22 @@ grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) const
   const std::string failure =
       concat(what, " at ", call.target.authority(), " failed with ", status.to_string());
   if (ctx.cancelled()) throw Error(Code::Cancelled, failure);
-  ctx.warning_event(pod, concat(call.reasons.before, "Failed"), failure, event_source);
+  if (!is_retry) {
+    ctx.warning_event(pod, concat(call.reasons.before, "Failed"), failure, event_source);
+    note_failure(id);
+  }
   throw Error(Code::Failed, failure);
+}
+
+bool Caller::has_just_failed(const std::string& call) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(quiet_until_, [now = Clock::now()](const auto& entry) { return entry.second <= now; });
+  return quiet_until_.contains(call);
+}
+
+void Caller::note_failure(const std::string& call) {
+  const std::scoped_lock lock(mutex_);
+  quiet_until_[call] = Clock::now() + quiet_period;
 }
 
 void Caller::in_turn(Context& ctx, const Object& pod, const Key& key, const Work& work) {
@@ -73,6 +91,7 @@ void Caller::clean_up(Context& ctx, const Object& pod, const Object& object, std
     work();
   } catch (const Error& error) {
     if (ctx.cancelled()) throw;
+    ctx.warning("giving up on clean-up", {{"error", error.what()}});
     ctx.warning_event(pod, "CleanupAbandoned",
                       concat("Letting go of ", object.kind(), " ", object.name(), ": ", error.what()),
                       event_source);

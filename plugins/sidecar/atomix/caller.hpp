@@ -44,7 +44,7 @@ class Caller {
   void work_for(davit::Controller controller) { controller_ = controller; }
 
   /// Returns the answer's code if that is OK or tolerated, and else throws.
-  grpc::Code call(Context& ctx, const Object& pod, const Call& call) const;
+  grpc::Code call(Context& ctx, const Object& pod, const Call& call);
 
   /// Does `work`, unless another key is making calls into the same Pod: `key` is then queued when that one
   /// is done. So a Pod that never answers keeps one worker waiting, however many primitives it has.
@@ -56,11 +56,18 @@ class Caller {
                 const Work& work);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  bool has_just_failed(const std::string& call);
+  void note_failure(const std::string& call);
+
   const std::chrono::milliseconds timeout_;
   davit::Controller controller_;
   std::mutex mutex_;
   /// The UIDs of the Pods that are being called, and the keys that wait for each.
   std::map<std::string, std::set<Key>> busy_;
+  /// When each call that keeps failing may be reported again.
+  std::map<std::string, Clock::time_point> quiet_until_;
 };
 
 /// Writes the status of an Agent or Proxy. Throws if the CRD drops the container's ID.

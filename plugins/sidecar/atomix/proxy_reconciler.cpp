@@ -77,7 +77,7 @@ class ProxyReconciler {
     }
   }
 
-  void create(Context& ctx, const Subject& subject) const {
+  void create(Context& ctx, const Subject& subject) {
     const auto attempt = [&] {
       return call(ctx, subject, {"CreatingProxy", "CreatedProxy"}, subject.listener(),
                   create_proxy(subject.id(), subject.proxy["spec"]), Code::AlreadyExists);
@@ -88,12 +88,12 @@ class ProxyReconciler {
     attempt();
   }
 
-  void destroy(Context& ctx, const Subject& subject) const {
+  void destroy(Context& ctx, const Subject& subject) {
     call(ctx, subject, {"DestroyingProxy", "DestroyedProxy"}, subject.listener(), destroy_proxy(subject.id()),
          Code::NotFound);
   }
 
-  void tell_broker(Context& ctx, const Subject& subject) const {
+  void tell_broker(Context& ctx, const Subject& subject) {
     const Container broker = broker_of(json_of(subject.pod));
     call(ctx, subject, {"RegisteringPrimitive", "RegisteredPrimitive"}, broker.target,
          register_primitive(subject.id(), subject.listener().port), Code::AlreadyExists);
@@ -120,7 +120,7 @@ class ProxyReconciler {
   }
 
   Code call(Context& ctx, const Subject& subject, Reasons reasons, const grpc::Target& target,
-            const grpc::Request& request, Code tolerated) const {
+            const grpc::Request& request, Code tolerated) {
     const PrimitiveId id = subject.id();
     return caller.call(
         ctx, *subject.pod,

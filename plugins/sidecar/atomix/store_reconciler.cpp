@@ -29,6 +29,18 @@ class StoreReconciler {
   }
 
  private:
+  // Without these checks, the host's rights would create whatever a Store's author likes.
+  std::optional<std::string_view> objection_to(Context& ctx, const Object& store,
+                                               const davit::Source& source) const {
+    if (!caches_.find_driver(ctx, store)) return "no StoragePlugin has a driver for it";
+    const auto cache = ctx.watched(protocols_, source).cache;
+    const auto existing = cache ? ctx.get(*cache, store.key()) : std::nullopt;
+    if (existing && existing->is_owned_by(store)) return std::nullopt;
+    const auto resource = ctx.discover(source.api_version, source.kind);
+    if (resource && resource->cluster_scoped) return "it is not namespaced";
+    return std::nullopt;
+  }
+
   std::optional<Object> ensure_protocol(Context& ctx, const Object& store) const {
     const Json& embedded = store["spec"]["protocol"];
     const davit::Source source{std::string(embedded["apiVersion"].as_string()),
@@ -40,10 +52,9 @@ class StoreReconciler {
       return std::nullopt;
     };
 
-    // The host's rights would otherwise create whatever a Store's author likes.
-    if (!caches_.find_driver(ctx, store)) {
+    if (const auto objection = objection_to(ctx, store, source)) {
       ctx.keep_watching(protocols_, {});
-      return warn("UnknownProtocol", "no StoragePlugin has a driver for it");
+      return warn("UnknownProtocol", *objection);
     }
     ctx.keep_watching(protocols_, {source});
     const auto [cache, problem] = ctx.watched(protocols_, source);
@@ -54,8 +65,6 @@ class StoreReconciler {
 
     auto existing = ctx.get(*cache, store.key());
     if (existing && existing->is_owned_by(store)) return existing;
-    const auto resource = ctx.discover(source.api_version, source.kind);
-    if (!resource || resource->cluster_scoped) return warn("UnknownProtocol", "it is no namespaced kind");
     if (existing) return warn("NameConflict", "one of the Store's name exists, and is not the Store's");
     try {
       return ctx.create(protocol_object(store.json()));

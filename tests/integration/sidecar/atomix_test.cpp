@@ -346,6 +346,8 @@ TEST_F(Atomix, ADriverThatLacksTheTypeKeepsThePodWaitingAndSaysSo) {
   prepare();
   run("app", ip);
   EXPECT_TRUE(raises("CreatingProxyFailed"));
+  ASSERT_TRUE(eventually([&] { return sidecars.calls().size(); }, testing::Gt(5)));
+  EXPECT_THAT(list("events"), Contains(includes(yaml("{reason: CreatingProxyFailed, count: 1}"))));
   EXPECT_TRUE(is("{status: 'False', reason: WaitingForProxy}"));
   EXPECT_THAT(list("proxies"), ElementsAre(includes(yaml("status: {ready: false}"))));
   sidecars.set_hook({});
