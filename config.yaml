@@ -26,3 +26,6 @@ plugins: # Listing a plugin enables it. `davit plugins NAME` shows its settings.
           volumes: [{name: logs, emptyDir: {}}]
           env: [{name: LOG_FILE, value: /logs/app.log}]
           volumeMounts: [{name: logs, mountPath: /logs}]
+  operator:
+    config:
+      crdNamespaces: [default] # Where a Movie may define a new kind.

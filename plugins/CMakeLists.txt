@@ -6,3 +6,6 @@ add_subdirectory(pvcscaling)
 add_subdirectory(sidecar)
 add_subdirectory(nodeagent)
 add_subdirectory(operator)
+
+add_custom_target(plugins)
+add_dependencies(plugins manager plugin_sandbox plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator)

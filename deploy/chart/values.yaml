@@ -15,6 +15,10 @@ plugins:
     config: {}
   pvcscaling:
     enabled: false
+  sidecar:
+    enabled: false
+  operator:
+    enabled: false
 
 # Rights that plugins can do without, and that are granted only if listed here.
 #   kubelet-stats   `get nodes/proxy`, for pvcscaling's source Kubelet. It also allows running commands in any Pod.

@@ -27,6 +27,8 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- $file := $name -}}
     {{- if dig "config" "extensions" false $plugin }}{{ $file = print $file "-extensions" }}{{ end -}}
     {{- if dig "config" "v1alpha1" false $plugin }}{{ $file = print $file "-v1alpha1" }}{{ end -}}
+    {{- if and (eq $name "sidecar") (dig "config" "atomix" true $plugin) }}{{ $file = print $file "-atomix" }}{{ end -}}
+    {{- if dig "config" "crdNamespaces" list $plugin }}{{ $file = print $file "-definitions" }}{{ end -}}
     {{- if not ($.Files.Get (print "manifests/" $file ".yaml")) -}}
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
     {{- end -}}

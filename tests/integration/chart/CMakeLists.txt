@@ -2,6 +2,6 @@ davit_add_test(chart_test
   SOURCES chart_test.cpp
   LINK test_cluster
   LABELS integration
-  DEPENDS davit plugin_nodeagent plugin_pvcscaling plugin_sandbox plugin_owner plugin_stamp
+  DEPENDS davit plugins plugin_owner plugin_stamp
 )
 target_compile_definitions(chart_test PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")

@@ -7,5 +7,3 @@ davit_add_test(operator_test
   LABELS integration
   DEPENDS davit plugin_operator
 )
-
-davit_add_test(frames_test SOURCES ../../e2e/operator_test.cpp LINK operator_fixture LABELS e2e DEPENDS davit plugin_operator)

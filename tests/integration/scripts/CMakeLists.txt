@@ -2,7 +2,7 @@ davit_add_test(scripts_test
   SOURCES cluster_test.cpp demo_test.cpp install_test.cpp
   LINK test_cluster test_server
   LABELS integration
-  DEPENDS davit manager plugin_pvcscaling plugin_sandbox plugin_sidecar
+  DEPENDS davit plugins
 )
 
 add_test(NAME schemas_are_current COMMAND "${PROJECT_SOURCE_DIR}/scripts/generate-schemas" --check)
