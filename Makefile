@@ -1,6 +1,7 @@
 # make          an optimised build/
 # make demo     davit on a private cluster, until Ctrl-C; with ONCE=1 it exits by itself
-# make test     every test, then the unit tests under ASan and UBSan, and the threaded ones under TSan
+# make test     every test, then the unit tests under ASan and UBSan, the threaded ones under TSan,
+#               and 200 reloads under each
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
 # make clean    removes the build folders
@@ -11,6 +12,9 @@
 .NOTPARALLEL:
 
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+RELOADED = davit plugin_fickle plugin_sandbox
+# 77 is a skip, which it gives only outside CI.
+RELOAD_TEST = build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
 
 all: packages-build configure
 	cmake --build build
@@ -26,11 +30,13 @@ test: packages-build-test-cluster-node all
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build
 	cmake --preset asan --log-level=WARNING
-	cmake --build build-asan --target tests_unit
+	cmake --build build-asan --target tests_unit $(RELOADED)
 	$(CTEST) --test-dir build-asan --label-regex '^unit$$'
+	DAVIT_BUILD=$(CURDIR)/build-asan $(RELOAD_TEST)
 	cmake --preset tsan --log-level=WARNING
-	cmake --build build-tsan --target tests_threads
+	cmake --build build-tsan --target tests_threads $(RELOADED)
 	$(CTEST) --test-dir build-tsan --label-regex '^threads$$'
+	DAVIT_BUILD=$(CURDIR)/build-tsan $(RELOAD_TEST)
 
 lint: packages-build-test-lint configure
 	@scripts/lint

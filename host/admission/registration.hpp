@@ -21,6 +21,8 @@ struct Webhook {
   /// `failurePolicy`, `matchConditions`, `matchPolicy`, `namespaceSelector`, `objectSelector`,
   /// `reinvocationPolicy`, `sideEffects` and `timeoutSeconds`.
   Json settings;
+
+  bool operator==(const Webhook&) const = default;
 };
 
 /// A host's webhooks, and how the API server reaches them.
@@ -40,6 +42,7 @@ struct Registration {
   std::vector<std::string> converted_crds;
 
   [[nodiscard]] bool empty() const noexcept { return webhooks.empty() && converted_crds.empty(); }
+  bool operator==(const Registration&) const = default;
 };
 
 /// The DNS name or IP address that the API server expects in the certificate.

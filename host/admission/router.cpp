@@ -1,6 +1,6 @@
 #include "admission/router.hpp"
 
-#include "admission/revocable.hpp"
+#include "admission/slot.hpp"
 #include "admission/webhook_metrics.hpp"
 #include "net/route.hpp"
 #include "os/threads.hpp"
@@ -21,6 +21,8 @@ namespace davit::admission {
 namespace {
 
 using namespace std::chrono_literals;
+using ReviewSlot = Slot<Router::Reviewer>;
+using ConversionSlot = Slot<Router::Converter>;
 
 // Two objects of 3 MiB, and the rest of a review.
 constexpr std::size_t max_review_bytes = std::size_t{7} << 20U;
@@ -48,8 +50,10 @@ os::Duration time_to_answer(const net::ServerRequest& head, os::Duration declare
 /// What the routes for reviews and for conversions have in common.
 class Endpoint : public net::Route {
  public:
-  Endpoint(telemetry::Metrics& metrics, const std::string& path, os::ThreadPool& pool, Limits limits)
-      : metrics_(metrics, path), pool_(pool), limits_(limits) {}
+  Endpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, Limits limits)
+      : metrics_(std::move(metrics)), pool_(pool), limits_(limits) {}
+
+  [[nodiscard]] const std::shared_ptr<WebhookMetrics>& metrics() const { return metrics_; }
 
   [[nodiscard]] Limits limits(const net::ServerRequest& head) const override {
     return {limits_.body_bytes, time_to_answer(head, limits_.time)};
@@ -58,7 +62,7 @@ class Endpoint : public net::Route {
   [[nodiscard]] os::ThreadPool& pool() const override { return pool_; }
 
   net::ServerResponse answer(const net::ServerRequest& request, os::Instant deadline) override {
-    const os::Registration timing = metrics_.time_request();
+    const os::Registration timing = metrics_->time_request();
     if (request.method != "POST")
       return {.status = 405, .body = "only POST is served\n", .headers = {{"Allow", "POST"}}};
     if (!lower_case(net::find_header(request.headers, "Content-Type")).starts_with("application/json")) {
@@ -75,30 +79,30 @@ class Endpoint : public net::Route {
     return json_response(refuse(request.body, 500, "the plugin did not answer in time"));
   }
 
-  void answered(int status) override { metrics_.answered(status); }
+  void answered(int status) override { metrics_->answered(status); }
 
  private:
   virtual std::string respond(std::string_view body, os::Instant deadline) = 0;
   virtual std::string refuse(std::string_view body, int code, std::string_view why) = 0;
 
-  WebhookMetrics metrics_;
+  const std::shared_ptr<WebhookMetrics> metrics_;
   os::ThreadPool& pool_;
   const Limits limits_;
 };
 
 class ReviewEndpoint final : public Endpoint {
  public:
-  ReviewEndpoint(telemetry::Metrics& metrics, os::ThreadPool& pool, const Webhook& webhook,
-                 Router::Reviewer function, prometheus::Counter& panics)
-      : Endpoint(metrics, webhook.path, pool,
+  ReviewEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, const Webhook& webhook,
+                 std::shared_ptr<ReviewSlot> reviewer, prometheus::Counter& panics)
+      : Endpoint(std::move(metrics), pool,
                  {max_review_bytes, std::chrono::seconds(webhook.settings["timeoutSeconds"].as_int(10))}),
-        reviewer(std::move(function)),
+        reviewer_(std::move(reviewer)),
         name_(webhook.name),
         mutating_(webhook.mutating),
         ignores_failure_(webhook.settings["failurePolicy"] == "Ignore"),
         panics_(panics) {}
 
-  Revocable<Router::Reviewer> reviewer;
+  [[nodiscard]] const std::shared_ptr<ReviewSlot>& reviewer() const { return reviewer_; }
 
  private:
   std::string respond(std::string_view body, os::Instant deadline) override {
@@ -109,7 +113,7 @@ class ReviewEndpoint final : public Endpoint {
       return refuse(body, 400, error.what());
     }
     try {
-      Verdict verdict = reviewer(review, deadline);
+      Verdict verdict = (*reviewer_)(review, deadline);
       if (!mutating_) verdict.patch.clear();
       return write_review(review.uid, verdict);
     } catch (const std::exception& error) {
@@ -130,6 +134,7 @@ class ReviewEndpoint final : public Endpoint {
     return {.allowed = false, .code = code, .message = std::string(why)};
   }
 
+  const std::shared_ptr<ReviewSlot> reviewer_;
   const std::string name_;
   const bool mutating_;
   const bool ignores_failure_;
@@ -138,26 +143,33 @@ class ReviewEndpoint final : public Endpoint {
 
 class ConversionEndpoint final : public Endpoint {
  public:
-  using Converter = Revocable<Router::Converter>;
+  ConversionEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool)
+      : Endpoint(std::move(metrics), pool, {max_conversion_bytes, 30s}) {}
 
-  ConversionEndpoint(telemetry::Metrics& metrics, os::ThreadPool& pool)
-      : Endpoint(metrics, std::string(conversion_path), pool, {max_conversion_bytes, 30s}) {}
-
-  static std::string key(std::string_view group, std::string_view kind) { return concat(kind, ".", group); }
-
-  void set(const std::string& key, std::shared_ptr<Converter> converter) {
+  /// Made if absent.
+  std::shared_ptr<ConversionSlot> slot_for(std::string_view group, std::string_view kind) {
     const std::scoped_lock lock(mutex_);
-    converters_[key] = std::move(converter);
+    return converters_.try_emplace(key(group, kind), std::make_shared<ConversionSlot>()).first->second;
+  }
+
+  std::vector<std::shared_ptr<ConversionSlot>> slots() {
+    std::vector<std::shared_ptr<ConversionSlot>> all;
+    const std::scoped_lock lock(mutex_);
+    all.reserve(converters_.size());
+    for (const auto& [kind, slot] : converters_) all.push_back(slot);
+    return all;
   }
 
  private:
+  static std::string key(std::string_view group, std::string_view kind) { return concat(kind, ".", group); }
+
   std::string respond(std::string_view body, os::Instant deadline) override {
     return answer_conversion(body, [&](const Conversion& conversion) {
       std::unique_lock lock(mutex_);
       const auto found = converters_.find(key(group_of(conversion.api_version), conversion.kind));
-      if (found == converters_.end() || !found->second)
+      if (found == converters_.end() || found->second->is_abandoned())
         throw Error(Code::Failed, "no enabled plugin converts that kind");
-      const std::shared_ptr<Converter> converter = found->second;
+      const std::shared_ptr<ConversionSlot> converter = found->second;
       lock.unlock();
       return (*converter)(conversion, deadline);
     });
@@ -168,7 +180,7 @@ class ConversionEndpoint final : public Endpoint {
   }
 
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Converter>> converters_;
+  std::map<std::string, std::shared_ptr<ConversionSlot>> converters_;
 };
 
 }  // namespace
@@ -182,6 +194,11 @@ class Router::Impl {
     return pools.try_emplace(name, name, pool_limits).first->second;
   }
 
+  void drop_abandoned_routes() {
+    const std::scoped_lock lock(mutex);
+    std::erase_if(reviews, [](const auto& entry) { return entry.second->reviewer()->is_abandoned(); });
+  }
+
   telemetry::Metrics& metrics;
   prometheus::Registry registry;
   prometheus::Counter& panics = prometheus::BuildCounter()
@@ -192,7 +209,7 @@ class Router::Impl {
   os::Registration exposed;
 
   std::mutex mutex;
-  std::map<std::string, std::shared_ptr<net::Route>> routes;
+  std::map<std::string, std::shared_ptr<ReviewEndpoint>> reviews;
   std::shared_ptr<ConversionEndpoint> conversions;
   std::map<std::string, os::ThreadPool> pools;
 };
@@ -204,38 +221,62 @@ Router::~Router() = default;
 os::Registration Router::add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer) {
   Impl& self = *impl_;
   const std::scoped_lock lock(self.mutex);
-  auto endpoint = std::make_shared<ReviewEndpoint>(self.metrics, self.pool_of(concat("hooks ", plugin)),
-                                                   webhook, std::move(reviewer), self.panics);
-  self.routes[webhook.path] = endpoint;
-  return os::Registration([&self, endpoint, path = webhook.path] {
-    {
-      const std::scoped_lock leaving(self.mutex);
-      self.routes.erase(path);
-    }
-    endpoint->reviewer.revoke();
+  std::shared_ptr<ReviewEndpoint>& endpoint = self.reviews[webhook.path];
+  // Requests that have already been routed must reach the newcomer too.
+  const auto slot = endpoint ? endpoint->reviewer() : std::make_shared<ReviewSlot>();
+  auto series = endpoint ? endpoint->metrics() : std::make_shared<WebhookMetrics>(self.metrics, webhook.path);
+  endpoint = std::make_shared<ReviewEndpoint>(std::move(series), self.pool_of(concat("hooks ", plugin)),
+                                              webhook, slot, self.panics);
+  return os::Registration([&self, slot, occupant = slot->fill(plugin, std::move(reviewer))] {
+    slot->evict(occupant);
+    self.drop_abandoned_routes();
   });
 }
 
-os::Registration Router::add(const std::string& group, const std::string& kind, Converter converter) {
+os::Registration Router::add(const std::string& plugin, const std::string& group, const std::string& kind,
+                             Converter converter) {
   Impl& self = *impl_;
   const std::scoped_lock lock(self.mutex);
   if (!self.conversions) {
-    self.conversions = std::make_shared<ConversionEndpoint>(self.metrics, self.pool_of("conversions"));
-    self.routes[std::string(conversion_path)] = self.conversions;
+    self.conversions = std::make_shared<ConversionEndpoint>(
+        std::make_shared<WebhookMetrics>(self.metrics, std::string(conversion_path)),
+        self.pool_of("conversions"));
   }
-  auto revocable = std::make_shared<ConversionEndpoint::Converter>(std::move(converter));
-  const std::string key = ConversionEndpoint::key(group, kind);
-  self.conversions->set(key, revocable);
-  return os::Registration([endpoint = self.conversions, revocable, key] {
-    endpoint->set(key, nullptr);
-    revocable->revoke();
+  const auto slot = self.conversions->slot_for(group, kind);
+  return os::Registration(
+      [slot, occupant = slot->fill(plugin, std::move(converter))] { slot->evict(occupant); });
+}
+
+std::optional<os::Registration> Router::hold(const std::string& plugin, const os::Scope& scope) {
+  Impl& self = *impl_;
+  std::vector<std::shared_ptr<ReviewSlot>> reviews;
+  std::vector<std::shared_ptr<ConversionSlot>> conversions;
+  {
+    const std::scoped_lock lock(self.mutex);
+    for (const auto& [path, endpoint] : self.reviews) reviews.push_back(endpoint->reviewer());
+    if (self.conversions) conversions = self.conversions->slots();
+  }
+  const auto hold_and_drain = [&](auto& slots) {
+    std::erase_if(slots, [&](const auto& slot) { return !slot->hold(plugin); });
+    return std::ranges::all_of(slots, [&](const auto& slot) { return slot->wait_until_idle(scope); });
+  };
+  // Reviews first, since one in progress may need a conversion.
+  const bool reviews_ended = hold_and_drain(reviews);
+  const bool conversions_ended = hold_and_drain(conversions);
+  os::Registration held([&self, reviews, conversions] {
+    for (const auto& slot : conversions) slot->release();
+    for (const auto& slot : reviews) slot->release();
+    self.drop_abandoned_routes();
   });
+  if (!reviews_ended || !conversions_ended) return std::nullopt;
+  return held;
 }
 
 std::shared_ptr<net::Route> Router::find(const std::string& path) const {
   const std::scoped_lock lock(impl_->mutex);
-  const auto found = impl_->routes.find(path);
-  return found == impl_->routes.end() ? nullptr : found->second;
+  if (path == conversion_path) return impl_->conversions;
+  const auto found = impl_->reviews.find(path);
+  return found == impl_->reviews.end() ? nullptr : found->second;
 }
 
 }  // namespace davit::admission

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace davit::net {
@@ -31,9 +32,15 @@ class Router {
   explicit Router(telemetry::Metrics& metrics);
   ~Router();
 
-  // Ending a registration cancels the calls in progress, and waits for them.
+  // Ending a registration cancels the calls in progress, and waits for them. A later one for the same
+  // path or kind takes the place of the earlier.
   os::Registration add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer);
-  os::Registration add(const std::string& group, const std::string& kind, Converter converter);
+  os::Registration add(const std::string& plugin, const std::string& group, const std::string& kind,
+                       Converter converter);
+
+  /// Until the registration ends, new calls to the plugin wait, and then go to whoever has taken its place.
+  /// Waits for the calls in progress, and returns nothing if the scope ends first.
+  std::optional<os::Registration> hold(const std::string& plugin, const os::Scope& scope);
 
   /// Null if nothing is served there. It must not outlive the router.
   [[nodiscard]] std::shared_ptr<net::Route> find(const std::string& path) const;

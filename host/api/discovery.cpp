@@ -55,13 +55,15 @@ Resources fetch(Client& client, std::string_view api_version, const os::Scope& s
     // A subresource such as "pods/status" repeats its parent's kind.
     const std::string_view plural = entry["name"].as_string();
     if (plural.empty() || plural.find('/') != std::string_view::npos) continue;
-    resources.push_back(
-        std::make_shared<const Resource>(Resource{.group = group,
-                                                  .version = version,
-                                                  .kind = std::string(entry["kind"].as_string()),
-                                                  .plural = std::string(plural),
-                                                  .namespaced = entry["namespaced"].as_bool(),
-                                                  .has_status = lists(concat(plural, "/status"))}));
+    Resource resource{.group = group,
+                      .version = version,
+                      .kind = std::string(entry["kind"].as_string()),
+                      .plural = std::string(plural),
+                      .namespaced = entry["namespaced"].as_bool(),
+                      .has_status = lists(concat(plural, "/status")),
+                      .aliases = {std::string(entry["singularName"].as_string())}};
+    for (const Json& name : entry["shortNames"].items()) resource.aliases.emplace_back(name.as_string());
+    resources.push_back(std::make_shared<const Resource>(std::move(resource)));
   }
   return resources;
 }

@@ -40,6 +40,8 @@ struct Resource {
   std::string plural;
   bool namespaced = true;
   bool has_status = false;
+  /// Its singular and its short names.
+  std::vector<std::string> aliases;
 
   [[nodiscard]] std::string api_version() const;
 

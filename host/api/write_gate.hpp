@@ -17,9 +17,17 @@ namespace davit::api {
 
 /// Limits the writes in flight, because more than the server can serve only make every one of them slower.
 /// Flows that wait take turns. Within a flow the highest priority goes first, and then the earliest.
+/// A write that has stalled counts against its own flow alone, so one flow cannot stop the others.
 class WriteGate {
+  struct Place {
+    std::string flow;
+    os::Instant since;
+  };
+  using Places = std::list<Place>;
   struct Leave {
-    void operator()(WriteGate* gate) const noexcept { gate->leave(); }
+    void operator()(WriteGate* gate) const noexcept { gate->leave(place); }
+
+    Places::iterator place;
   };
 
  public:
@@ -30,7 +38,8 @@ class WriteGate {
   static constexpr std::int32_t at_once = std::numeric_limits<std::int32_t>::max();
 
   /// 0: no limit.
-  explicit WriteGate(std::size_t limit) : limit_(limit) {}
+  explicit WriteGate(std::size_t limit, os::Duration stalled_after = std::chrono::seconds(2))
+      : limit_(limit), stalled_after_(stalled_after) {}
 
   /// Waits for a turn. Throws the scope's error if it ends first.
   [[nodiscard]] Slot enter(std::string_view flow, std::int32_t priority, const os::Scope& scope);
@@ -46,11 +55,14 @@ class WriteGate {
     std::multimap<std::int32_t, Waiter*, std::greater<>> waiters;
   };
 
-  void leave() noexcept;
+  [[nodiscard]] bool has_room(std::string_view flow, os::Instant now) const;
+  void admit_waiters() noexcept;
+  void leave(Places::iterator place) noexcept;
 
   const std::size_t limit_;
+  const os::Duration stalled_after_;
   mutable std::mutex mutex_;
-  std::size_t in_flight_ = 0;
+  Places in_flight_;
   /// Those that have waiters, in the order of their turns.
   std::list<Flow> flows_;
   os::Instant last_wait_ = os::Instant::min();

@@ -1,4 +1,5 @@
 davit_add_layer(bridge
+  account.cpp
   cache_group.cpp
   call.cpp
   callbacks.cpp

@@ -76,7 +76,8 @@ void CacheGroup::join(const Holder& holder, const Source& source, const Prospect
     const Code code = prospect.problem->code();
     // A watch that runs is better informed than a discovery that failed.
     if (code == Code::NotSynced && member.watch) return;
-    if (code != Code::Undeclared) holder.first->enqueue(holder.second, 0, look_again_after);
+    if (code != Code::Undeclared)
+      holder.first->enqueue(holder.second, 0, look_again_after, {runtime::Cause::Kind::Watch});
     member.problem = prospect.problem;
     ended = std::move(member.watch);
     lock.unlock();
@@ -119,8 +120,17 @@ void CacheGroup::wake_holders(const Source& source, const Holder* but) const {
   const auto member = members_.find(source);
   if (member == members_.end()) return;
   for (const Holder& holder : member->second.holders) {
-    if (!but || holder != *but) holder.first->enqueue(holder.second);
+    if (!but || holder != *but) holder.first->enqueue(holder.second, 0, {}, {runtime::Cause::Kind::Watch});
   }
+}
+
+std::vector<std::shared_ptr<cache::Informer>> CacheGroup::informers() const {
+  std::vector<std::shared_ptr<cache::Informer>> all;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [source, member] : members_) {
+    if (member.watch) std::ranges::copy(member.watch->cache->view->informers(), std::back_inserter(all));
+  }
+  return all;
 }
 
 std::shared_ptr<davit_cache> CacheGroup::find(const Source& source) const {

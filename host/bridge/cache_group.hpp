@@ -53,6 +53,9 @@ class CacheGroup {
   /// Stops every watch, and waits for the handlers. No `hold` may be running.
   void clear();
 
+  /// Of the members that are being watched.
+  [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> informers() const;
+
   /// Throws the reason why there is no cache to read.
   [[nodiscard]] std::shared_ptr<davit_cache> find(const Source& source) const;
 

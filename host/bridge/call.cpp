@@ -106,3 +106,25 @@ int davit_call::cancellation_fd() {
   }
   return cancellation_.get();
 }
+
+namespace davit::bridge {
+
+Stay::Stay(const davit_call& call) noexcept
+    : instance_(call.instance),
+      visit_({.plugin = instance_.name(),
+              .version = instance_.version(),
+              .fingerprint = instance_.fingerprint(),
+              .callback = call.callback,
+              .controller = call.controller,
+              .key = call.key,
+              .object_version = call.object_version,
+              // A conversion may not block either, but has threads of its own.
+              .holds_up_others =
+                  call.phase == Phase::Indexing || (call.phase == Phase::Watching && !call.converted)}),
+      cpu_before_(visit_.is_outermost() ? Account::thread_cpu_time() : std::chrono::nanoseconds()) {}
+
+Stay::~Stay() {
+  if (visit_.is_outermost()) instance_.account().add_cpu(Account::thread_cpu_time() - cpu_before_);
+}
+
+}  // namespace davit::bridge

@@ -5,6 +5,8 @@
 #include "os/descriptor.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
+#include "runtime/activity.hpp"
+#include "runtime/history.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/abi.h>
@@ -43,8 +45,10 @@ enum class Phase : std::uint8_t {
 
 /// One callback from the host into a plugin.
 struct davit_call {
-  davit_call(davit::bridge::Instance& owner, davit::bridge::Phase kind, davit::os::Scope limits = {})
-      : instance(owner), phase(kind), scope(std::move(limits)) {}
+  /// `what` is for reports, such as "a reconcile".
+  davit_call(davit::bridge::Instance& owner, std::string_view what, davit::bridge::Phase kind,
+             davit::os::Scope limits = {})
+      : instance(owner), callback(what), phase(kind), scope(std::move(limits)) {}
 
   // Each of these throws `Code::Invalid` in a phase that does not allow it.
   [[nodiscard]] davit::bridge::Declarations& declaring() const;
@@ -69,6 +73,7 @@ struct davit_call {
   int cancellation_fd();
 
   davit::bridge::Instance& instance;
+  const std::string_view callback;
   const davit::bridge::Phase phase;
   const davit::os::Scope scope;
 
@@ -76,7 +81,10 @@ struct davit_call {
   std::string_view controller;
   davit::runtime::Controller* queue = nullptr;
   const davit::Key* key = nullptr;
+  std::string_view object_version;
   std::int32_t priority = 0;
+  std::vector<davit::runtime::History::Write> writes;
+  std::size_t write_count = 0;
 
   /// Of a review, which must then change nothing.
   bool dry_run = false;
@@ -119,9 +127,24 @@ davit_code guarded(davit_call* call, const Body& body) noexcept {
   }
 }
 
+/// The time that a thread spends in a callback, which goes on the plugin's account, as does a crash.
+class Stay {
+ public:
+  explicit Stay(const davit_call& call) noexcept;
+  Stay(const Stay&) = delete;
+  Stay& operator=(const Stay&) = delete;
+  ~Stay();
+
+ private:
+  Instance& instance_;
+  const runtime::Visit visit_;
+  const std::chrono::nanoseconds cpu_before_;
+};
+
 /// Runs a plugin's callback. The SDK lets no exception out, but a plugin written without it might.
 template <class Callback>
 davit_code invoke(davit_call& call, const Callback& callback) noexcept {
+  const Stay stay(call);
   davit_code code = DAVIT_FAILED;
   try {
     code = callback();

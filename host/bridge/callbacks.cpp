@@ -2,6 +2,9 @@
 
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "bridge/services.hpp"
+#include "runtime/crash_ledger.hpp"
 
 #include <davit/kind.hpp>
 
@@ -14,20 +17,20 @@ using Field = cache::Object::Field;
 
 // Returns whether it succeeded. Reading a cache that is not filled is to be expected at start-up, when
 // every object of that cache is about to be announced anyway.
-bool attempt(davit_call& call, std::string_view what, std::string_view subject, const auto& callback) {
+bool attempt(davit_call& call, std::string_view subject, const auto& callback) {
   const davit_code code = invoke(call, callback);
   if (code == DAVIT_OK) return true;
   const std::string cause = call.failure();
-  call.log(code == DAVIT_NOT_SYNCED ? log::Level::Debug : log::Level::Error, concat(what, " failed"),
+  call.log(code == DAVIT_NOT_SYNCED ? log::Level::Debug : log::Level::Error, concat(call.callback, " failed"),
            {{{"for", subject}, {"error", cause}}});
   return false;
 }
 
 bool passes(Instance& instance, const Trigger& trigger, const cache::Change& change) {
   if (!trigger.filter || !change.before || !change.after || change.background) return true;
-  davit_call call(instance, Phase::Watching);
+  davit_call call(instance, "a filter", Phase::Watching);
   std::uint32_t pass = 1;
-  const bool answered = attempt(call, "a filter", change.after->name(), [&] {
+  const bool answered = attempt(call, change.after->name(), [&] {
     return trigger.filter(trigger.context, &call, to_abi(change.before.get()), to_abi(change.after.get()),
                           &pass);
   });
@@ -38,10 +41,9 @@ void map(Instance& instance, const Trigger& trigger, const cache::Object& object
   if (trigger.mapping == DAVIT_MAP_SELF) {
     keys.push_back({std::string(object.ns()), std::string(object.name())});
   } else if (trigger.mapping == DAVIT_MAP_FUNCTION) {
-    davit_call call(instance, Phase::Watching);
+    davit_call call(instance, "a map function", Phase::Watching);
     call.mapped_keys = &keys;
-    attempt(call, "a map function", object.name(),
-            [&] { return trigger.map(trigger.context, &call, to_abi(&object)); });
+    attempt(call, object.name(), [&] { return trigger.map(trigger.context, &call, to_abi(&object)); });
   } else if (object.field(Field::OwnerKind) == trigger.owner_kind &&
              group_of(object.field(Field::OwnerApiVersion)) == trigger.owner_group) {
     keys.push_back({trigger.owner_cluster_scoped ? std::string() : std::string(object.ns()),
@@ -49,21 +51,8 @@ void map(Instance& instance, const Trigger& trigger, const cache::Object& object
   }
 }
 
-}  // namespace
-
-os::Duration to_delay(std::int64_t milliseconds) {
-  constexpr auto longest = std::chrono::floor<std::chrono::milliseconds>(runtime::WorkQueue::longest_delay);
-  return std::clamp(std::chrono::milliseconds(milliseconds), std::chrono::milliseconds::zero(), longest);
-}
-
-runtime::Result reconcile(Instance& instance, davit_controller& controller,
-                          const runtime::WorkQueue::Item& item, const os::Scope& scope) {
-  davit_call call(instance, Phase::Working, scope);
-  call.controller = controller.options.name;
-  call.queue = &controller.running.value();
-  call.key = &item.key;
-  call.priority = item.priority;
-  const davit_key key{to_abi(item.key.ns), to_abi(item.key.name), to_abi(item.key.part)};
+runtime::Result run(davit_call& call, const davit_controller& controller) {
+  const davit_key key{to_abi(call.key->ns), to_abi(call.key->name), to_abi(call.key->part)};
   davit_outcome outcome{.struct_size = sizeof outcome};
   const davit_code code =
       invoke(call, [&] { return controller.reconcile(controller.context, &call, &key, &outcome); });
@@ -78,6 +67,59 @@ runtime::Result reconcile(Instance& instance, davit_controller& controller,
   return result;
 }
 
+runtime::Result run_unless_held_back(davit_call& call, const davit_controller& controller,
+                                     const runtime::Cause& cause) {
+  runtime::CrashLedger& crashes = call.instance.services().crashes;
+  const runtime::CrashLedger::Subject subject{call.instance.fingerprint(), controller.options.name,
+                                              *call.key};
+  // Where the key names no object that we know of, any change that wakes it counts as that object's.
+  const bool changed = call.object_version.empty() && cause.is_fresh_change();
+  if (!changed && crashes.holds_back(subject, call.object_version)) {
+    return {.kind = runtime::Result::Kind::TerminalError,
+            .message = "held back for crashing the host, until the object, the plugin or its config changes"};
+  }
+  runtime::Result result = run(call, controller);
+  // One that was cut short has not shown that it would not crash.
+  if (!call.scope.cancelled()) crashes.absolve(subject);
+  return result;
+}
+
+runtime::Cause cause_of(const cache::Change& change) {
+  using enum runtime::Cause::Kind;
+  const cache::Object& object = change.after ? *change.after : *change.before;
+  runtime::Cause cause{Changed, runtime::object_title(object.field(Field::Kind), object.ns(), object.name())};
+  if (!change.before) cause.kind = Created;
+  if (!change.after) cause.kind = Deleted;
+  if (change.background) cause.kind = Listed;
+  return cause;
+}
+
+}  // namespace
+
+os::Duration to_delay(std::int64_t milliseconds) {
+  constexpr auto longest = std::chrono::floor<std::chrono::milliseconds>(runtime::WorkQueue::longest_delay);
+  return std::clamp(std::chrono::milliseconds(milliseconds), std::chrono::milliseconds::zero(), longest);
+}
+
+runtime::Result reconcile(Instance& instance, davit_controller& controller,
+                          const runtime::WorkQueue::Item& item, const os::Scope& scope) {
+  const Services& services = instance.services();
+  const os::Instant began = os::Clock::now();
+  const cache::ObjectPtr object = controller.object_of(item.key);
+  davit_call call(instance, "a reconcile", Phase::Working, scope);
+  call.controller = controller.options.name;
+  call.queue = &controller.running.value();
+  call.key = &item.key;
+  call.object_version = object ? object->version() : "";
+  call.priority = item.priority;
+
+  runtime::Result result =
+      services.crashes.empty() ? run(call, controller) : run_unless_held_back(call, controller, item.cause);
+  services.history.record(controller.options.name, item, os::Clock::now() - began, result, call.writes,
+                          call.write_count);
+  return result;
+}
+
 void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
           const cache::Change& change) {
   if (!passes(instance, trigger, change)) return;
@@ -88,30 +130,30 @@ void wake(Instance& instance, davit_controller& controller, const Trigger& trigg
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   for (const Key& key : keys)
-    controller.running->enqueue(key, change.background ? runtime::background_priority : 0);
+    controller.running->enqueue(key, change.background ? runtime::background_priority : 0, {},
+                                cause_of(change));
 }
 
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,
                                       const cache::Object& object) {
   std::vector<std::string> values;
-  davit_call call(instance, Phase::Indexing);
+  davit_call call(instance, "an index function", Phase::Indexing);
   call.index_values = &values;
-  if (!attempt(call, "an index function", object.name(),
-               [&] { return index.function(index.context, &call, to_abi(&object)); })) {
+  if (!attempt(call, object.name(), [&] { return index.function(index.context, &call, to_abi(&object)); })) {
     values.clear();
   }
   return values;
 }
 
 void collect(Instance& instance, davit_metric& metric) {
-  davit_call call(instance, Phase::Watching);
-  attempt(call, "a collector", metric.name(), [&] { return metric.collect(&call); });
+  davit_call call(instance, "a collector", Phase::Watching);
+  attempt(call, metric.name(), [&] { return metric.collect(&call); });
 }
 
 admission::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
                           const admission::Review& request, const os::Scope& scope) {
   admission::Verdict verdict;
-  davit_call call(instance, Phase::Working, scope);
+  davit_call call(instance, "a review", Phase::Working, scope);
   call.dry_run = request.dry_run;
   call.verdict = &verdict;
   const davit_review raw{.struct_size = sizeof raw,
@@ -134,7 +176,7 @@ admission::Verdict review(Instance& instance, const Declarations::Webhook& webho
 std::string convert(Instance& instance, const Declarations::Conversion& conversion,
                     const admission::Conversion& request, const os::Scope& scope) {
   std::string result;
-  davit_call call(instance, Phase::Watching, scope);
+  davit_call call(instance, "a conversion", Phase::Watching, scope);
   call.converted = &result;
   const davit_code code = invoke(call, [&] {
     return conversion.convert(conversion.context, &call, to_abi(request.object),

@@ -29,8 +29,15 @@ Library Catalog::load(const std::string& name, const std::string& path) const {
                      names.empty() ? "" : concat("; the plugins there are ", join(names, ", "))));
 }
 
+std::vector<std::string> Catalog::candidates(const std::string& name, const std::string& path) const {
+  if (!path.empty()) return {path};
+  std::vector<std::string> files = folders_;
+  for (std::string& file : files) file += concat("/", name, ".so");
+  return files;
+}
+
 std::string Catalog::copy(const std::string& name, const std::string& folder) const {
-  // Renamed into place, because writing over a file that a host has mapped would crash it.
+  // Renamed into place, so that a host never finds half of it.
   const fs::path target = fs::path(folder) / (name + ".so");
   const fs::path partial = fs::path(folder) / (name + ".partial");
   std::error_code failure;

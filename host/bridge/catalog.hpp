@@ -17,6 +17,9 @@ class Catalog {
   /// Loads `path`, or if that is empty the first NAME.so. Throws `Code::Invalid`.
   [[nodiscard]] Library load(const std::string& name, const std::string& path) const;
 
+  /// Every file that `load` could take.
+  [[nodiscard]] std::vector<std::string> candidates(const std::string& name, const std::string& path) const;
+
   /// Copies a plugin that loads into `folder`, and returns its new path.
   [[nodiscard]] std::string copy(const std::string& name, const std::string& folder) const;
 

@@ -54,6 +54,9 @@ struct Trigger {
 }  // namespace davit::bridge
 
 struct davit_controller {
+  /// What the key names in a cache whose objects it reconciles, or null.
+  [[nodiscard]] davit::cache::ObjectPtr object_of(const davit::Key& key) const;
+
   davit::runtime::Controller::Options options;
   bool needs_leadership = true;
   void* context = nullptr;

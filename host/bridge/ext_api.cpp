@@ -55,8 +55,34 @@ std::int32_t priority_of(const davit_call& call, const davit_request& request) {
                                                             api::WriteGate::at_once - 1));
 }
 
+void note(davit_call& call, const davit_request& request, std::string_view verb) {
+  call.instance.account().count_call(verb);
+  if (!call.key || request.verb == DAVIT_VERB_GET || request.dry_run != 0) return;
+  if (++call.write_count > runtime::History::writes_per_reconcile) return;
+  call.writes.push_back({verb,
+                         runtime::object_title(view(request.kind), view(request.ns), view(request.name)),
+                         copy(request.subresource)});
+}
+
+// Keeps what came of a write, if it is the one at that place in the call's list.
+cache::ObjectPtr noting_outcome(davit_call& call, std::size_t place, const auto& wait) {
+  if (place >= call.writes.size()) return wait();
+  try {
+    cache::ObjectPtr reply = wait();
+    // Only now does one with a generated name have it.
+    if (reply && call.writes[place].verb == "create" && call.writes[place].subresource.empty()) {
+      call.writes[place].object =
+          runtime::object_title(reply->field(cache::Object::Field::Kind), reply->ns(), reply->name());
+    }
+    return reply;
+  } catch (const Error& error) {
+    call.writes[place].failure = error.reason().empty() ? "failed" : error.reason();
+    throw;
+  }
+}
+
 // The work of a request, which borrows nothing from the plugin and so can run on any thread.
-davit_pending::Work prepare(const davit_call& call, const davit_request* raw) {
+davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
   const VerbMeaning meaning = look_up(verbs, request.verb, "verb");
@@ -73,6 +99,8 @@ davit_pending::Work prepare(const davit_call& call, const davit_request* raw) {
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
       .flow = call.instance.name(),
       .priority = priority_of(call, request)};
+
+  note(call, request, meaning.right);
 
   return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
           api_version = copy(request.api_version), kind = copy(request.kind),
@@ -115,13 +143,19 @@ davit_code declare_crd(davit_call* call, davit_str json) noexcept {
 }
 
 davit_code send(davit_call* call, const davit_request* request, const davit_object** reply) noexcept {
-  return guarded(call, [&] { hand_over(prepare(*call, request)(call->scope), reply); });
+  return guarded(call, [&] {
+    const std::size_t place = call->writes.size();
+    const davit_pending::Work work = prepare(*call, request);
+    hand_over(noting_outcome(*call, place, [&] { return work(call->scope); }), reply);
+  });
 }
 
 davit_code start(davit_call* call, const davit_request* request, davit_pending** handle) noexcept {
   return guarded(call, [&] {
     required(handle, "the pending request");
+    const std::size_t place = call->writes.size();
     const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
+    if (place < call->writes.size()) pending->place_in_history = place;
     call->pending.emplace(pending.get(), launch(pending, call->instance.request_pool()));
     *handle = pending.get();
   });
@@ -132,7 +166,7 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     const auto started = call->pending.extract(pending);
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
-    hand_over(pending->wait(), reply);
+    hand_over(noting_outcome(*call, pending->place_in_history, [&] { return pending->wait(); }), reply);
   });
 }
 
@@ -146,6 +180,7 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
             .normalised();
     const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
     call->instance.declarations().rights.check({"list", resource->group, resource->plural, spec.ns});
+    call->instance.account().count_call("list");
     required(objects, "the result") = call->lend(services.objects.list(*resource, spec, call->scope));
   });
 }

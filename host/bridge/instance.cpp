@@ -6,8 +6,10 @@
 #include "bridge/convert.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "config/config.hpp"
+#include "runtime/crash_ledger.hpp"
 #include "telemetry/metrics.hpp"
+
+#include <davit/names.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -15,27 +17,33 @@
 
 namespace davit::bridge {
 
-Instance::Instance(Library library, const config::Plugin& config)
-    : name_(config.name),
+Instance::Instance(Library library, config::Plugin config)
+    : config_(std::move(config)),
       library_(std::move(library)),
-      declarations_{.rights = Rights(config.rights)},
-      request_pool_(name_, {.threads = request_threads, .idle_lifetime = std::chrono::seconds(5)}) {
-  const std::string settings = config.settings.is_null() ? "{}" : config.settings.dump();
-  davit_call call(*this, Phase::Setup);
+      fingerprint_(
+          short_hash(Json::array({name(), library_.digest(), config_.rights, config_.settings}).dump(), 16)),
+      declarations_{.rights = Rights(config_.rights)},
+      request_pool_(name(), {.threads = request_threads, .idle_lifetime = std::chrono::seconds(5)}) {
+  const std::string settings = config_.settings.is_null() ? "{}" : config_.settings.dump();
+  davit_call call(*this, "its setup", Phase::Setup);
   if (invoke(call, [&] { return library_.entry().create(&host_table, &call, to_abi(settings), &self_); }) !=
       DAVIT_OK) {
-    throw Error(Code::Invalid, concat("plugin ", name_, ": setup failed: ", call.failure()));
+    throw Error(Code::Invalid, concat("plugin ", name(), ": setup failed: ", call.failure()));
   }
 }
 
 Instance::~Instance() {
   stop({});
   if (!library_.entry().destroy) return;
-  davit_call call(*this, Phase::Setup);
+  davit_call call(*this, "its destruction", Phase::Setup);
   invoke(call, [this] {
     library_.entry().destroy(self_);
     return DAVIT_OK;
   });
+}
+
+std::string_view Instance::version() const noexcept {
+  return view(library_.entry().version);
 }
 
 bool Instance::needs_leadership() const {
@@ -44,17 +52,23 @@ bool Instance::needs_leadership() const {
 
 void Instance::start(Services& services, const os::Scope& scope) {
   services_ = &services;
+  const bool quarantined = services.crashes.is_quarantined(fingerprint_);
+  registrations_.push_back(account_.expose(services.metrics, {name(), std::string(version()), quarantined}));
+  if (quarantined) return enter_quarantine();
+
   open();
   const std::scoped_lock lock(starting_);
-  davit_call call(*this, Phase::Working, scope);
+  davit_call call(*this, "its start", Phase::Working, scope);
   if (library_.entry().start &&
       invoke(call, [&] { return library_.entry().start(self_, &call); }) != DAVIT_OK) {
     cancel();
-    throw Error(Code::Failed, concat("plugin ", name_, ": start failed: ", call.failure()));
+    throw Error(Code::Failed, concat("plugin ", name(), ": start failed: ", call.failure()));
   }
   started_ = true;
   connect();
   serve_webhooks();
+  set_state(State::Running);
+  log::info("plugin started", {{"plugin", name()}, {"version", version()}});
 }
 
 // Makes what the plugin's start may use, none of which calls into the plugin yet.
@@ -115,12 +129,104 @@ void Instance::serve_webhooks() {
   admission::Router& router = services_->webhooks;
   for (const Declarations::Webhook& webhook : declarations_.webhooks) {
     registrations_.push_back(
-        router.add(name_, webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
+        router.add(name(), webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
   }
   for (const Declarations::Conversion& conversion : declarations_.conversions) {
-    registrations_.push_back(router.add(conversion.group, conversion.kind,
+    registrations_.push_back(router.add(name(), conversion.group, conversion.kind,
                                         std::bind_front(convert, std::ref(*this), std::cref(conversion))));
   }
+}
+
+void Instance::enter_quarantine() {
+  const auto refuse = [this]() -> Error {
+    return {Code::Failed, concat("the plugin ", name(), " is quarantined for crashing the host")};
+  };
+  for (const Declarations::Webhook& webhook : declarations_.webhooks) {
+    registrations_.push_back(services_->webhooks.add(
+        name(), webhook.hook, [refuse](const auto&, const auto&) -> admission::Verdict { throw refuse(); }));
+  }
+  for (const Declarations::Conversion& conversion : declarations_.conversions) {
+    registrations_.push_back(
+        services_->webhooks.add(name(), conversion.group, conversion.kind,
+                                [refuse](const auto&, const auto&) -> std::string { throw refuse(); }));
+  }
+  for (const davit_controller& controller : declarations_.controllers) {
+    for (const Trigger& trigger : controller.triggers) {
+      if (trigger.mapping == DAVIT_MAP_SELF && trigger.cache) trigger.cache->open(*services_);
+    }
+  }
+  set_state(State::Quarantined);
+  log::error(
+      "a plugin is quarantined for crashing the host, until its file, its config or an object that it "
+      "crashed on changes",
+      {{"plugin", name()}, {"version", version()}});
+}
+
+// Measured from what is seen in quarantine, since the crash itself may have come just after a write.
+bool Instance::has_a_culprit_changed() {
+  for (const auto& crash : services_->crashes.crashes_of(fingerprint_)) {
+    for (const davit_controller& controller : declarations_.controllers) {
+      if (controller.options.name != crash.subject.controller) continue;
+      try {
+        const cache::ObjectPtr object = controller.object_of(crash.subject.key);
+        std::string stamp;
+        if (object)
+          stamp = object->generation() > 0 ? concat(object->uid(), object->generation()) : object->version();
+        if (culprits_.try_emplace({controller.options.name, crash.subject.key}, stamp).first->second != stamp)
+          return true;
+      } catch (const Error& error) {
+        if (error.code() != Code::NotSynced) throw;
+      }
+    }
+  }
+  return false;
+}
+
+void Instance::supervise() {
+  for (davit_controller& controller : declarations_.controllers) {
+    if (controller.running) controller.running->report_overruns();
+  }
+  if (state() != State::Quarantined || !has_a_culprit_changed()) return;
+  log::info("an object that a plugin crashed on has changed, so it is tried again", {{"plugin", name()}});
+  services_->crashes.parole(fingerprint_);
+  cancel();
+}
+
+Instance::State Instance::state() const {
+  const std::scoped_lock lock(state_mutex_);
+  return state_;
+}
+
+void Instance::set_state(State state) {
+  const std::scoped_lock lock(state_mutex_);
+  state_ = state;
+}
+
+void Instance::inspect(const std::function<void(State)>& look) const {
+  const std::scoped_lock lock(state_mutex_);
+  look(state_);
+}
+
+std::vector<std::shared_ptr<cache::Informer>> Instance::informers() const {
+  std::vector<std::shared_ptr<cache::Informer>> all = run_time_informers();
+  inspect([&](State state) {
+    for (const davit_cache& cache : declarations_.caches) {
+      if (state != State::Stopped && cache.view)
+        std::ranges::copy(cache.view->informers(), std::back_inserter(all));
+    }
+  });
+  return all;
+}
+
+std::vector<std::shared_ptr<cache::Informer>> Instance::run_time_informers() const {
+  std::vector<std::shared_ptr<cache::Informer>> all;
+  inspect([&](State state) {
+    for (const davit_cache_group& group : declarations_.groups) {
+      if (state != State::Stopped && group.running)
+        std::ranges::move(group.running->informers(), std::back_inserter(all));
+    }
+  });
+  return all;
 }
 
 void Instance::spawn(std::string name, std::function<void(const os::Scope&)> task) {
@@ -133,6 +239,7 @@ void Instance::spawn(std::string name, std::function<void(const os::Scope&)> tas
 }
 
 void Instance::cancel() {
+  if (state() != State::Stopped) set_state(State::Stopping);
   {
     const std::scoped_lock lock(spawning_);
     stop_.request_stop();
@@ -142,16 +249,17 @@ void Instance::cancel() {
   }
 }
 
-void Instance::drain() {
+bool Instance::drain(const os::Scope& scope) {
   cancel();
-  for (davit_controller& controller : declarations_.controllers) {
-    if (controller.running) controller.running->join({});
-  }
-  tasks_.join({});
+  const auto has_ended = [&](davit_controller& controller) {
+    return !controller.running || controller.running->join(scope);
+  };
+  return std::ranges::all_of(declarations_.controllers, has_ended) && tasks_.join(scope);
 }
 
 void Instance::stop(const os::Scope& scope) {
   drain();
+  set_state(State::Stopped);
   registrations_.clear();
   // The handlers of one group may read another.
   for (davit_cache_group& group : declarations_.groups) {
@@ -160,9 +268,9 @@ void Instance::stop(const os::Scope& scope) {
   for (davit_cache_group& group : declarations_.groups) group.running.reset();
   for (davit_index& index : declarations_.indexes) index.index.reset();
   if (std::exchange(started_, false) && library_.entry().stop) {
-    davit_call call(*this, Phase::Working, scope);
+    davit_call call(*this, "its stop", Phase::Working, scope);
     if (invoke(call, [&] { return library_.entry().stop(self_, &call); }) != DAVIT_OK) {
-      log::error("a plugin's stop failed", {{"plugin", name_}, {"error", call.failure()}});
+      log::error("a plugin's stop failed", {{"plugin", name()}, {"error", call.failure()}});
     }
   }
   for (davit_controller& controller : declarations_.controllers) controller.running.reset();

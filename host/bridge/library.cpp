@@ -7,11 +7,14 @@
 #include "os/file.hpp"
 
 #include <davit/error.hpp>
+#include <davit/names.hpp>
 #include <davit/text.hpp>
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #define BOOST_DLL_USE_STD_FS
@@ -20,25 +23,48 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
+#include <map>
+#include <mutex>
 #include <utility>
 
 namespace davit::bridge {
 namespace {
 
 constexpr const char* entry_symbol = "davit_plugin_entry";
+constexpr std::size_t max_library_bytes = std::size_t{1} << 30U;
 
 Error refusal(const std::string& why) {
   return {Code::Invalid, why};
 }
 
-// The loader maps a file without checking its length, so one that was cut short would end the process
-// with SIGBUS.
-void check_whole(const std::string& path) {
+struct Snapshot {
+  os::Descriptor copy;
+  std::size_t size = 0;
+};
+
+Snapshot take_snapshot(const std::string& path) {
   const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) throw refusal(os::error_text(errno));
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) throw refusal("it is not a shared object");
+
+  // Backtraces show this name.
+  const std::string name = path.substr(path.rfind('/') + 1, 200);
+  Snapshot snapshot{os::Descriptor(::memfd_create(name.c_str(), MFD_CLOEXEC))};
+  while (const ssize_t count = ::sendfile(snapshot.copy.get(), file.get(), nullptr, max_library_bytes)) {
+    if (count < 0) throw refusal(concat("it cannot be copied into memory: ", os::error_text(errno)));
+    snapshot.size += static_cast<std::size_t>(count);
+    if (snapshot.size >= max_library_bytes) throw refusal("it is 1 GiB or more");
+  }
+  return snapshot;
+}
+
+// The loader maps a file without checking its length, so one that was cut short would end the process
+// with SIGBUS.
+void check_whole(const Snapshot& snapshot) {
   const auto read_at = [&](auto& record, std::uint64_t offset) {
-    return ::pread(file.get(), &record, sizeof record, static_cast<off_t>(offset)) == sizeof record;
+    return ::pread(snapshot.copy.get(), &record, sizeof record, static_cast<off_t>(offset)) == sizeof record;
   };
 
   ElfW(Ehdr) header{};
@@ -55,18 +81,41 @@ void check_whole(const std::string& path) {
     needed = std::max(
         needed, read_at(segment, offset) ? segment.p_offset + segment.p_filesz : offset + sizeof segment);
   }
-  if (std::cmp_greater(needed, status.st_size)) {
-    throw refusal(concat("it is truncated, with ", status.st_size, " of ", needed, " bytes"));
+  if (needed > snapshot.size) {
+    throw refusal(concat("it is truncated, with ", snapshot.size, " of ", needed, " bytes"));
   }
 }
 
-const davit_plugin& load_entry(const std::string& path) {
+// In pieces, so that it adds nothing to the process's peak memory.
+std::string digest_of(const Snapshot& snapshot) {
+  std::string digest;
+  std::string piece(std::size_t{64} << 10U, '\0');
+  off_t offset = 0;
+  for (ssize_t count = 0; (count = ::pread(snapshot.copy.get(), piece.data(), piece.size(), offset)) > 0;
+       offset += count) {
+    digest += short_hash({piece.data(), static_cast<std::size_t>(count)}, 16);
+  }
+  return short_hash(digest, 16);
+}
+
+const davit_plugin& load_entry(const std::string& digest, os::Descriptor copy) {
+  // The loader knows a library by its path, so a copy's descriptor must never be used for another.
+  static std::mutex mutex;
+  static std::map<std::string, os::Descriptor> copies;
+  const std::scoped_lock lock(mutex);
+  const auto known = copies.try_emplace(digest, std::move(copy)).first;
+  // With the process's number in place of "self", so that a debugger can open it too.
+  std::error_code failure;
+  const std::string path =
+      concat(std::filesystem::canonical("/proc/self/fd", failure).native(), "/", known->second.get());
+  if (failure) throw refusal(concat("/proc is needed: ", failure.message()));
+
   // Bound at once, so that a missing symbol fails here; and locally, so that plugins share none.
   constexpr auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  std::error_code failure;
   const boost::dll::shared_library library(path, mode, failure);
   if (failure) {
     const char* const cause = ::dlerror();
+    copies.erase(known);
     throw refusal(cause ? cause : failure.message());
   }
   if (!library.has(entry_symbol))
@@ -93,8 +142,10 @@ Json read_schema(std::string_view text) {
 
 Library::Library(std::string path) : path_(std::move(path)) {
   try {
-    check_whole(path_);
-    entry_ = read_sized(&load_entry(path_));
+    Snapshot snapshot = take_snapshot(path_);
+    check_whole(snapshot);
+    digest_ = digest_of(snapshot);
+    entry_ = read_sized(&load_entry(digest_, std::move(snapshot.copy)));
     check_abi(entry_);
     config_schema_ = read_schema(view(entry_.config_schema));
   } catch (const Error& error) {

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <stop_token>
@@ -27,6 +28,9 @@ struct davit_pending {
   davit::cache::ObjectPtr wait();
   /// When this returns, the work is not running and never will be.
   void cancel();
+
+  /// Among the writes of the call that started it, if it is listed there.
+  std::size_t place_in_history = std::numeric_limits<std::size_t>::max();
 
  private:
   enum class State : std::uint8_t { Queued, Running, Over };

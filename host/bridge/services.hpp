@@ -18,7 +18,9 @@ class ObjectClient;
 class Registry;
 }  // namespace davit::cache
 namespace davit::runtime {
+class CrashLedger;
 class EventRecorder;
+class History;
 class SpanExporter;
 }  // namespace davit::runtime
 namespace davit::telemetry {
@@ -34,6 +36,8 @@ struct Services {
   cache::Registry& caches;
   cache::ObjectClient& objects;
   runtime::EventRecorder& events;
+  runtime::CrashLedger& crashes;
+  runtime::History& history;
   admission::Router& webhooks;
   telemetry::Metrics& metrics;
   /// Null when tracing is off.

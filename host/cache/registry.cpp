@@ -37,6 +37,12 @@ std::vector<std::shared_ptr<Informer>> Registry::covering(const api::Resource& r
   return found;
 }
 
+std::vector<std::shared_ptr<Informer>> Registry::informers() {
+  std::vector<std::shared_ptr<Informer>> found;
+  for (const auto& running : all()) found.emplace_back(running, &running->informer);
+  return found;
+}
+
 void Registry::look_again() {
   for (const auto& running : all()) running->reflector.look_again();
 }

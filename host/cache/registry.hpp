@@ -23,6 +23,8 @@ class Registry {
   /// Those whose objects a write to that resource and namespace can change.
   std::vector<std::shared_ptr<Informer>> covering(const api::Resource& resource, std::string_view ns);
 
+  [[nodiscard]] std::vector<std::shared_ptr<Informer>> informers();
+
   /// Tells informers that wait for their kind that it may have arrived.
   void look_again();
 

@@ -30,6 +30,12 @@ View::View(Registry& registry, const WatchSpec& spec, std::vector<std::string> n
   }
 }
 
+bool View::covers(std::string_view ns) const {
+  return std::ranges::any_of(informers_, [&](const auto& informer) {
+    return informer->spec().ns.empty() || informer->spec().ns == ns;
+  });
+}
+
 Store& View::store_of(std::string_view ns) const {
   for (const auto& informer : informers_) {
     if (informer->spec().ns.empty() || informer->spec().ns == ns) return informer->store();

@@ -34,6 +34,8 @@ class View {
   /// `namespaces` applies if the spec names none itself. None: every namespace.
   View(Registry& registry, const WatchSpec& spec, std::vector<std::string> namespaces);
 
+  [[nodiscard]] bool covers(std::string_view ns) const;
+
   // Reads throw `Code::Invalid` for a namespace that is not watched, about which nothing is known.
 
   [[nodiscard]] ObjectPtr get(Name name) const;
@@ -44,6 +46,9 @@ class View {
   /// The registrations must not outlive the view.
   [[nodiscard]] std::vector<os::Registration> subscribe(const Informer::Handler& handler) const;
   [[nodiscard]] bool wait_until_synced(const os::Scope& scope) const;
+  [[nodiscard]] const std::vector<std::shared_ptr<Informer>>& informers() const noexcept {
+    return informers_;
+  }
   /// As those of `Health`, for all its informers.
   [[nodiscard]] std::optional<Error> problem() const;
   [[nodiscard]] std::vector<os::Registration> subscribe_to_health(

@@ -2,11 +2,17 @@ find_package(CLI11 REQUIRED)
 
 davit_add_layer(cli
   admin.cpp
+  ask.cpp
   command_line.cpp
   describe.cpp
+  file_watch.cpp
   host.cpp
+  inspector.cpp
+  leadership.cpp
   manifests.cpp
   plugin_set.cpp
+  reloader.cpp
+  roster.cpp
   signals.cpp
   table.cpp
   webhooks.cpp

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "cli/inspector.hpp"
 #include "config/listen.hpp"
 #include "net/server.hpp"
 #include "telemetry/probe.hpp"
 
+#include <functional>
 #include <vector>
 
 namespace davit::telemetry {
@@ -12,17 +14,26 @@ class Metrics;
 
 namespace davit::cli {
 
-/// Serves /healthz, /readyz and /metrics until it is destroyed.
+/// Serves /healthz, /readyz, /metrics, /status and /why until it is destroyed. None of them changes anything.
 class AdminServer {
  public:
-  /// Liveness has no checks to give: it must never depend on the API server.
-  AdminServer(const config::Listen& listen, telemetry::Metrics& metrics,
-              std::vector<telemetry::Probe::Check> readiness);
+  struct Sources {
+    /// Liveness has no checks to give: it must never depend on the API server.
+    std::vector<telemetry::Probe::Check> readiness;
+    std::function<Json(bool details)> status;
+    std::function<Json(const ObjectQuery&)> why;
+  };
+
+  AdminServer(const config::Listen& listen, bool details_for_anyone, telemetry::Metrics& metrics,
+              Sources sources);
 
  private:
   [[nodiscard]] net::ServerResponse respond(const net::ServerRequest& request) const;
+  [[nodiscard]] net::ServerResponse explain(const net::ServerRequest& request) const;
 
+  const bool details_for_anyone_;
   telemetry::Metrics& metrics_;
+  const Sources sources_;
   const telemetry::Probe liveness_;
   const telemetry::Probe readiness_;
   net::Server server_;

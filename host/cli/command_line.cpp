@@ -3,9 +3,11 @@
 #include "bridge/catalog.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
+#include "cli/ask.hpp"
 #include "cli/describe.hpp"
 #include "cli/host.hpp"
 #include "cli/manifests.hpp"
+#include "cli/reloader.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -24,10 +26,18 @@ struct Arguments {
   std::optional<std::string> config;
   RunOptions run;
   ManifestOptions manifests;
+  AskOptions ask;
+  std::string object;
+  std::string ns = "default";
   std::string plugin;
   std::string copy_to;
 
   [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
+  /// Some commands work anywhere, so for them the default config need not exist.
+  [[nodiscard]] bool has_config() const { return config || CLI::ExistingFile(config_file()).empty(); }
+  [[nodiscard]] AskOptions asking() const {
+    return {ask.address, has_config() ? config_file() : "", ask.output};
+  }
 };
 
 void print(std::string_view text) {
@@ -48,10 +58,8 @@ std::string check(const std::string& file) {
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }
 
-// Plugins can be listed from anywhere, so here the default config need not exist.
 std::string plugins(const Arguments& arguments) {
-  const bool configured = arguments.config || CLI::ExistingFile(arguments.config_file()).empty();
-  const PluginSet enabled = configured ? PluginSet::load(arguments.config_file()) : PluginSet();
+  const PluginSet enabled = arguments.has_config() ? PluginSet::load(arguments.config_file()) : PluginSet();
   if (!arguments.copy_to.empty()) {
     return concat("copied to ",
                   bridge::Catalog(enabled.config.plugin_path).copy(arguments.plugin, arguments.copy_to),
@@ -99,6 +107,22 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->add_option("--namespace,-n", arguments.manifests.ns,
                    "The host's own namespace (default: admission.service.namespace)")
       ->type_name("NAME");
+
+  CLI::App* const status =
+      command("status", "Show what a running host is doing", [&] { print(ask_status(arguments.asking())); });
+  CLI::App* const why = command("why", "Show an object's last reconciles in a running host, and its next",
+                                [&] { print(ask_why(arguments.asking(), arguments.object, arguments.ns)); });
+  why->add_option("object", arguments.object, "As for kubectl")->type_name("KIND/NAME")->required();
+  why->add_option("--namespace,-n", arguments.ns, "The object's namespace (default: default)")
+      ->type_name("NAME");
+  for (CLI::App* const asking : {status, why}) {
+    asking->add_option("--address", arguments.ask.address, "Replaces admin.listen")->type_name("HOST:PORT");
+    asking->add_option("--output,-o", arguments.ask.output, "In place of tables")
+        ->check(CLI::IsMember({"json"}));
+  }
+
+  // For the host's own use, and so in no group of the help.
+  command("try", "", [&] { print(try_config(arguments.config_file())); })->group("");
 
   command("version", "Print the versions of the host and the ABI", [] { print(version_text()); });
 }

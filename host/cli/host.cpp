@@ -10,21 +10,27 @@
 #include "cache/object_client.hpp"
 #include "cache/registry.hpp"
 #include "cli/admin.hpp"
-#include "cli/plugin_set.hpp"
+#include "cli/leadership.hpp"
+#include "cli/reloader.hpp"
+#include "cli/roster.hpp"
 #include "cli/signals.hpp"
 #include "cli/webhooks.hpp"
+#include "runtime/activity.hpp"
+#include "runtime/crash_ledger.hpp"
+#include "runtime/crash_report.hpp"
 #include "runtime/crd_installer.hpp"
-#include "runtime/elector.hpp"
 #include "runtime/event_recorder.hpp"
-#include "runtime/identity.hpp"
+#include "runtime/history.hpp"
 #include "runtime/span_exporter.hpp"
 #include "telemetry/metrics.hpp"
 
+#include <davit/names.hpp>
+
 #include <malloc.h>
-#include <prometheus/counter.h>
-#include <prometheus/gauge.h>
+#include <sys/resource.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <optional>
 
 namespace davit::cli {
@@ -32,41 +38,58 @@ namespace {
 
 // Of the budget for shutting down, the most that each step which waits for the API server may take.
 constexpr int shutdown_share = 5;
+constexpr auto time_for_a_question = std::chrono::seconds(10);
+
+std::string crash_ledger_of(const config::Config& config) {
+  const auto variable = [](const char* name) {
+    return std::string(std::getenv(name) ? std::getenv(name) : "");
+  };
+  std::string folder = config.state_dir;
+  if (folder.empty()) folder = variable("STATE_DIRECTORY").substr(0, variable("STATE_DIRECTORY").find(':'));
+  if (folder.empty()) {
+    const std::string base = variable("XDG_STATE_HOME");
+    folder = (base.empty() ? variable("HOME") + "/.local/state" : base) + "/davit";
+  }
+  return concat(folder, "/", config.name, ".crashes");
+}
+
+// Each version of a plugin that has been loaded keeps one open.
+void allow_all_descriptors() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 /// The parts of a running host. They are declared in the order of their dependence.
 class Host {
  public:
   /// Does no network I/O.
-  Host(PluginSet& plugins, const api::Cluster& cluster, Shutdown& shutdown)
+  Host(const std::string& config_file, FileWatch files, PluginSet& plugins, const api::Cluster& cluster,
+       Signals& signals)
       : plugins_(plugins),
         config_(plugins.config),
-        shutdown_(shutdown),
-        registration_(plugins.registration(cluster.default_namespace)),
+        signals_(signals),
+        own_namespace_(cluster.default_namespace),
+        reloader_(config_file, std::move(files), config_, metrics_),
         lease_client_(cluster, {.max_writes_in_flight = 0, .on_attempt = count_attempts()}),
         client_(cluster, {.max_writes_in_flight = config_.cluster.max_writes_in_flight,
-                          .before_write = [this] { fence(); },
+                          .before_write = [this] { leadership_.fence(); },
                           .on_attempt = count_attempts()}) {
-    if (plugins_.elects()) elect(cluster.default_namespace);
     if (!config_.tracing_endpoint.empty()) {
       services_.spans = &spans_.emplace(config_.tracing_endpoint, config_.name);
     }
   }
 
-  // Plugins use the other members, and so must go first, also when start-up fails halfway.
-  ~Host() { plugins_.instances.clear(); }
-
   void run() {
-    std::vector<telemetry::Probe::Check> readiness{
-        {"plugins", [this] { return started_.load(); }},
-        {"webhooks", [this] { return started_ && webhooks_->ready(); }},
-        {"shutdown", [this] { return !shutdown_.running().ended(); }}};
-    admin_.emplace(config_.admin, metrics_, std::move(readiness));
+    admin_.emplace(config_.admin, config_.details_for_anyone, metrics_, admin_sources());
     try {
       start();
     } catch (const Error&) {
-      if (!shutdown_.running().ended()) throw;
+      if (!signals_.running().ended()) throw;
     }
-    shutdown_.running().sleep(os::Duration::max());
+    reloader_.run(signals_, {.apply = std::bind_front(&Host::apply, this),
+                             .supervise = [this] { return roster_.supervise(); }});
     stop();
     if (!refusal_.empty()) throw Error(Code::Invalid, refusal_);
   }
@@ -82,79 +105,100 @@ class Host {
     };
   }
 
-  void fence() {
-    if (elector_) elector_->check_not_deposed();
+  AdminServer::Sources admin_sources() {
+    return {.readiness = {{"plugins", [this] { return started_.load(); }},
+                          {"webhooks", [this] { return started_ && webhooks_.ready(); }},
+                          {"shutdown", [this] { return !signals_.running().ended(); }}},
+            .status = std::bind_front(&Host::status, this),
+            .why = [this](const ObjectQuery& query) {
+              return explain(roster_, services_, query, os::Scope().within(time_for_a_question));
+            }};
   }
 
-  void elect(const std::string& ns) {
-    const config::Config::LeaderElection& timing = config_.leader_election;
-    // Another replica may start at any moment, so there is no time for an orderly end.
-    elector_.emplace(
-        lease_client_,
-        runtime::Elector::Options{ns, config_.name, runtime::new_process_identity(), timing.lease_duration,
-                                  timing.renew_deadline, timing.retry_period, config_.cluster.owned_by_roles},
-        [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
-    leading_ = &prometheus::BuildGauge()
-                    .Name("leader_election_master_status")
-                    .Help("Whether this replica holds the Lease.")
-                    .Register(own_series_)
-                    .Add({{"name", config_.name}});
+  Json status(bool details) {
+    Json config = reloader_.status();
+    if (!details && config.contains("error")) config.set("error", "(hidden)");
+    return describe_running(roster_, services_, details)
+        .set("name", config_.name)
+        .set("version", bridge::view(bridge::host_table.version))
+        .set("leadership", leadership_.state())
+        .set("config", std::move(config));
   }
 
   void start() {
     log::info("starting",
               {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
-    exposed_ = metrics_.expose(own_series_, [this] {
-      if (elector_) leading_->Set(elector_->leading() ? 1 : 0);
-    });
-    for (bridge::Instance& instance : plugins_.instances) {
-      instance.start(services_, shutdown_.running());
-      log::info("plugin started",
-                {{"plugin", instance.name()}, {"version", bridge::view(instance.library().entry().version)}});
-    }
-    webhooks_.emplace(config_, registration_, services_);
-    install_crds();
-    if (elector_) elector_->start();
+    roster_.start(signals_.running());
+    follow_plugins();
     started_ = true;
     // Reading the config and assembling CRDs leaves megabytes free that would never be used again.
     ::malloc_trim(0);
   }
 
-  void install_crds() {
-    const auto refuse = [this](const std::string& why) {
+  std::vector<std::string> apply(PluginSet wanted) {
+    const log::Level level = wanted.config.log_level;
+    wanted.config = config_;
+    const admission::Registration registration = wanted.registration(own_namespace_);
+    if (const auto crds = wanted.crds(registration); digest_of(crds) != crds_digest_) {
+      runtime::CrdInstaller::check(client_, crds, signals_.running().within(time_for_a_question));
+    }
+    webhooks_.prepare_for(registration);
+    std::vector<std::string> stuck = roster_.replace(std::move(wanted.instances), signals_.running());
+    log::set_level(level);
+    follow_plugins();
+    return stuck;
+  }
+
+  // Gives the plugins that now run what they need of the cluster.
+  void follow_plugins() {
+    const admission::Registration registration = plugins_.registration(own_namespace_);
+    webhooks_.publish(registration);
+    install(plugins_.crds(registration));
+    leadership_.set_needed(plugins_.elects(), step());
+  }
+
+  static std::string digest_of(const std::vector<std::string>& crds) {
+    return short_hash(join(crds, "\n"), 16);
+  }
+
+  void install(std::vector<std::string> crds) {
+    if (const std::string digest = digest_of(crds); std::exchange(crds_digest_, digest) == digest) return;
+    const auto refuse = [this, running_already = started_.load()](const std::string& why) {
+      if (running_already) return log::error("cannot install a CRD", {{"error", why}});
       refusal_ = why;
-      shutdown_.request();
+      signals_.request_shutdown();
     };
-    crd_installer_.emplace(client_, plugins_.crds(registration_),
+    crd_installer_.emplace(client_, std::move(crds),
                            runtime::CrdInstaller::Options{.host = config_.name,
                                                           .writes = config_.cluster.install_crds,
                                                           .on_established = [this] { caches_.look_again(); },
                                                           .on_stranded = refuse});
   }
 
+  [[nodiscard]] os::Duration patience() const { return config_.shutdown_timeout / shutdown_share; }
+  [[nodiscard]] os::Scope step() const { return os::Scope().within(patience()); }
+
   void stop() {
     log::info("shutting down");
-    const os::Duration patience = config_.shutdown_timeout / shutdown_share;
-    const auto step = [&] { return os::Scope().within(patience); };
-    if (webhooks_) webhooks_->begin_shutdown();
+    webhooks_.begin_shutdown();
     crd_installer_.reset();
-    for (bridge::Instance& instance : plugins_.instances) instance.cancel();
-    for (bridge::Instance& instance : plugins_.instances) instance.drain();
-    if (elector_) elector_->release(step());
+    roster_.drain();
+    leadership_.set_needed(false, step());
     // Before the plugins stop, since webhooks may read their caches.
-    if (webhooks_) webhooks_->drain(patience);
-    for (bridge::Instance& instance : plugins_.instances) instance.stop(step());
+    webhooks_.drain(patience());
+    roster_.stop();
     if (!events_.flush(step())) log::warning("some events were not recorded");
     if (spans_ && !spans_->flush(step())) log::warning("some spans were not exported");
-    plugins_.instances.clear();
     log::info("stopped");
   }
 
   PluginSet& plugins_;
+  /// As at the start: what a reload can change is read from the new file.
   const config::Config& config_;
-  Shutdown& shutdown_;
-  const admission::Registration registration_;
+  Signals& signals_;
+  const std::string own_namespace_;
   std::atomic<bool> started_ = false;
+  std::string crds_digest_;
   std::string refusal_;  // Set on the installer's thread, and read once that has ended.
 
   telemetry::Metrics metrics_;
@@ -163,12 +207,15 @@ class Host {
                                                            .Name("rest_client_requests_total")
                                                            .Help("Requests to the API server.")
                                                            .Register(own_series_);
-  prometheus::Gauge* leading_ = nullptr;
+  os::Registration exposed_ = metrics_.expose(own_series_);
+  Reloader reloader_;
+  runtime::Watchdog watchdog_;
+  runtime::CrashLedger crashes_{crash_ledger_of(config_)};
+  runtime::History history_{config_.history};
 
   api::Client lease_client_;
   api::Client client_;
-  std::optional<runtime::Elector> elector_;
-  os::Registration exposed_;
+  Leadership leadership_{config_, own_namespace_, lease_client_, metrics_};
   api::Discovery discovery_{client_};
   cache::Registry caches_{client_, discovery_};
   cache::ObjectClient objects_{client_, discovery_, caches_};
@@ -182,29 +229,41 @@ class Host {
       .caches = caches_,
       .objects = objects_,
       .events = events_,
+      .crashes = crashes_,
+      .history = history_,
       .webhooks = router_,
       .metrics = metrics_,
       .namespaces = config_.cluster.namespaces,
-      .wait_until_leading =
-          [this](const os::Scope& scope) { return !elector_ || elector_->wait_until_leading(scope); },
-      .request_shutdown = [this] { shutdown_.request(); }};
-  std::optional<WebhookServer> webhooks_;
+      .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
+      .request_shutdown = [this] { signals_.request_shutdown(); }};
+  WebhookServer webhooks_{config_, services_};
+  // Plugins use all of the above, and so must go before it, also when start-up fails halfway.
+  Roster roster_{plugins_, services_, patience()};
   std::optional<AdminServer> admin_;
 };
 
 }  // namespace
 
 void run_host(const std::string& config_file, const RunOptions& options) {
-  PluginSet plugins = PluginSet::load(config_file);
+  allow_all_descriptors();
+  runtime::report_crashes({});
+  FileWatch files;
+  files.watch({config_file});
+  files.watch(PluginSet::files_behind(config_file));
+  PluginSet plugins = PluginSet::read(config_file);
   config::Config& config = plugins.config;
-  Shutdown shutdown(config.shutdown_timeout);
+  log::configure(config.log_level, config.log_format);
+  runtime::report_crashes({config.log_format, config.termination_log, crash_ledger_of(config)});
+  plugins.set_up();
+
+  Signals signals(config.shutdown_timeout);
   std::optional<Host> host;
   try {
     if (!options.admin_listen.empty()) config.admin = config::parse_listen(options.admin_listen);
     const std::string& kubeconfig =
         options.kubeconfig.empty() ? config.cluster.kubeconfig : options.kubeconfig;
-    host.emplace(plugins, api::load_cluster({.kubeconfig = kubeconfig, .context = options.context}),
-                 shutdown);
+    host.emplace(config_file, std::move(files), plugins,
+                 api::load_cluster({.kubeconfig = kubeconfig, .context = options.context}), signals);
   } catch (const Error& error) {
     // Nothing has been tried yet, so whatever is wrong is in what the user gave.
     throw Error(Code::Invalid, error.what());

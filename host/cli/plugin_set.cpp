@@ -37,19 +37,41 @@ void check_names_are_unique(const std::list<bridge::Instance>& instances) {
 
 }  // namespace
 
-PluginSet PluginSet::load(const std::string& file) {
-  std::map<std::string, bridge::Library> libraries;
+std::set<std::string> PluginSet::files_behind(const std::string& file) {
+  std::set<std::string> files{file};
+  try {
+    const config::Config config = config::load_without_plugins(file);
+    const bridge::Catalog catalog(config.plugin_path);
+    for (const config::Plugin& plugin : config.plugins) {
+      for (std::string& candidate : catalog.candidates(plugin.name, plugin.path))
+        files.insert(std::move(candidate));
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): no plugin matters until the file is put right.
+  }
+  return files;
+}
+
+PluginSet PluginSet::read(const std::string& file) {
   PluginSet set;
   set.config =
       config::load(file, [&](const config::Config& so_far, const std::string& name, const std::string& path) {
-        return libraries.emplace(name, bridge::Catalog(so_far.plugin_path).load(name, path))
+        return set.libraries.emplace(name, bridge::Catalog(so_far.plugin_path).load(name, path))
             .first->second.config_schema();
       });
+  return set;
+}
+
+void PluginSet::set_up() {
+  for (const config::Plugin& plugin : config.plugins)
+    instances.emplace_back(std::move(libraries.at(plugin.name)), plugin);
+  libraries.clear();
+  check_names_are_unique(instances);
+}
+
+PluginSet PluginSet::load(const std::string& file) {
+  PluginSet set = read(file);
   log::configure(set.config.log_level, set.config.log_format);
-  for (const config::Plugin& plugin : set.config.plugins) {
-    set.instances.emplace_back(std::move(libraries.at(plugin.name)), plugin);
-  }
-  check_names_are_unique(set.instances);
+  set.set_up();
   return set;
 }
 

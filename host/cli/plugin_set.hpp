@@ -4,6 +4,8 @@
 #include "config/config.hpp"
 
 #include <list>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,7 +13,14 @@ namespace davit::cli {
 
 /// A config, and its enabled plugins loaded and set up. Making one needs no cluster.
 struct PluginSet {
-  /// Throws `Code::Invalid` for any fault in the file or in a plugin.
+  /// The config file, and each that could hold a plugin which it enables. It loads none, and never throws.
+  static std::set<std::string> files_behind(const std::string& file);
+
+  /// Reads the config and loads the libraries, but sets up none. These throw `Code::Invalid` for any fault.
+  static PluginSet read(const std::string& file);
+  void set_up();
+
+  /// Both, for a process that has just started: it also configures logging.
   static PluginSet load(const std::string& file);
 
   /// Whether the host takes a Lease.
@@ -24,6 +33,7 @@ struct PluginSet {
   [[nodiscard]] std::vector<std::string> crds(const admission::Registration& registration) const;
 
   config::Config config;
+  std::map<std::string, bridge::Library> libraries;
   std::list<bridge::Instance> instances;
 };
 

@@ -25,7 +25,7 @@ void exit_at_once(std::string_view reason) noexcept {
   std::_Exit(1);
 }
 
-Shutdown::Shutdown(os::Duration budget) : budget_(budget), wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+Signals::Signals(os::Duration budget) : budget_(budget), wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   sigset_t handled{};
   ::sigemptyset(&handled);
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) ::sigaddset(&handled, number);
@@ -38,17 +38,23 @@ Shutdown::Shutdown(os::Duration budget) : budget_(budget), wake_(::eventfd(0, EF
   thread_ = std::jthread([this](const std::stop_token& over) { watch(over); });
 }
 
-Shutdown::~Shutdown() {
+Signals::~Signals() {
   thread_.request_stop();
   ::eventfd_write(wake_.get(), 1);
 }
 
-void Shutdown::request() {
+void Signals::request_shutdown() {
   requested_.request_stop();
   ::eventfd_write(wake_.get(), 1);
 }
 
-void Shutdown::watch(const std::stop_token& over) {
+bool Signals::wait_for_hangup(os::Duration patience) {
+  std::unique_lock lock(mutex_);
+  running().within(patience).wait(hangup_came_, lock, [this] { return hung_up_; });
+  return std::exchange(hung_up_, false);
+}
+
+void Signals::watch(const std::stop_token& over) {
   os::name_thread("signals");
   std::optional<os::Instant> began;
   bool signalled = false;
@@ -68,7 +74,9 @@ void Shutdown::watch(const std::stop_token& over) {
     signalfd_siginfo signal{};
     if (::read(signals_.get(), &signal, sizeof signal) != sizeof signal) continue;
     if (signal.ssi_signo == SIGHUP) {
-      log::warning("ignoring SIGHUP: restart the host to apply a changed config");
+      const std::scoped_lock lock(mutex_);
+      hung_up_ = true;
+      hangup_came_.notify_one();
     } else if (std::exchange(signalled, true)) {
       exit_at_once("a second signal");
     } else {

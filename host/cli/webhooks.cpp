@@ -2,6 +2,7 @@
 
 #include "admission/router.hpp"
 #include "bridge/services.hpp"
+#include "net/x509.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/text.hpp>
@@ -30,19 +31,33 @@ admission::Steward::Options steward_options(const config::Config& config) {
   return {.cert_dir = config.admission.cert_dir, .registers = config.admission.register_webhooks};
 }
 
-WebhookServer::WebhookServer(const config::Config& config, const admission::Registration& registration,
-                             const bridge::Services& services)
-    // Whatever the config says, time must be left for the rest of the shutdown.
-    : shutdown_delay_(std::min(config.admission.shutdown_delay, config.shutdown_timeout / 2)),
-      server_(registration.empty() ? nullptr : listen(config.admission.listen, services.webhooks)),
-      ownership_(services.client, config.name, config.cluster.owned_by_roles),
-      steward_(services.client, services.caches, ownership_, services.metrics, registration,
-               steward_options(config), [this](std::string_view certificates, std::string_view key) {
-                 server_->set_certificate(certificates, key);
-               }) {}
+WebhookServer::WebhookServer(const config::Config& config, const bridge::Services& services)
+    : config_(config),
+      services_(services),
+      ownership_(services.client, config.name, config.cluster.owned_by_roles) {}
+
+void WebhookServer::prepare_for(const admission::Registration& registration) {
+  if (!server_ && !registration.empty()) server_ = listen(config_.admission.listen, services_.webhooks);
+}
+
+void WebhookServer::publish(const admission::Registration& registration) {
+  if (steward_ && registration == published_) return;
+  prepare_for(registration);
+  const auto serve = [this, server = server_.get()](std::string_view certificates, std::string_view key) {
+    server->set_certificate(certificates, key);
+    certificate_expiry_ = net::inspect_certificates(certificates).front().validity.until;
+  };
+  // The two overlap for a moment, as replicas do, and so their watches stay open.
+  steward_ =
+      std::make_unique<admission::Steward>(services_.client, services_.caches, ownership_, services_.metrics,
+                                           registration, steward_options(config_), serve);
+  published_ = registration;
+  has_webhooks_ = !registration.empty();
+}
 
 void WebhookServer::begin_shutdown() {
-  lingering_ = os::Scope().within(shutdown_delay_);
+  // Whatever the config says, time must be left for the rest of the shutdown.
+  lingering_ = os::Scope().within(std::min(config_.admission.shutdown_delay, config_.shutdown_timeout / 2));
   if (server_) server_->stop_keeping_alive();
 }
 

@@ -6,6 +6,7 @@
 #include "os/scope.hpp"
 #include "runtime/ownership.hpp"
 
+#include <atomic>
 #include <memory>
 
 namespace davit::bridge {
@@ -16,13 +17,18 @@ namespace davit::cli {
 
 admission::Steward::Options steward_options(const config::Config& config);
 
-/// Serves and registers the plugins' webhooks. With none, it opens no port.
+/// Serves and registers the plugins' webhooks. Until there are some, it opens no port.
 class WebhookServer {
  public:
-  WebhookServer(const config::Config& config, const admission::Registration& registration,
-                const bridge::Services& services);
+  WebhookServer(const config::Config& config, const bridge::Services& services);
 
-  [[nodiscard]] bool ready() const { return !server_ || steward_.ready(); }
+  /// Opens the port if the registration needs it, and throws if that fails.
+  void prepare_for(const admission::Registration& registration);
+  /// Tells the API server of these webhooks from now on.
+  void publish(const admission::Registration& registration);
+
+  /// Safe from any thread.
+  [[nodiscard]] bool ready() const { return !has_webhooks_ || now() < certificate_expiry_.load(); }
 
   /// Goes on serving, but has clients move on to other replicas.
   void begin_shutdown();
@@ -30,11 +36,15 @@ class WebhookServer {
   void drain(os::Duration patience);
 
  private:
-  const os::Duration shutdown_delay_;
-  os::Scope lingering_;
-  std::unique_ptr<net::Server> server_;
+  const config::Config& config_;
+  const bridge::Services& services_;
   const runtime::Ownership ownership_;
-  admission::Steward steward_;
+  os::Scope lingering_;
+  std::atomic<bool> has_webhooks_ = false;
+  std::atomic<Time> certificate_expiry_{Time()};
+  admission::Registration published_;
+  std::unique_ptr<net::Server> server_;
+  std::unique_ptr<admission::Steward> steward_;
 };
 
 }  // namespace davit::cli

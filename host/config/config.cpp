@@ -61,6 +61,17 @@ log::Level level_named(const Json& name) {
   return name == "error" ? log::Level::Error : log::Level::Info;
 }
 
+Json fixed_settings(const Json& values, const std::string& prefix) {
+  Json fixed = Json::object();
+  for (const auto& [name, value] : values.members()) {
+    const std::string key = prefix + name;
+    if (key == "plugins" || key == "pluginPath" || key == "log.level") continue;
+    const Json below = value.is_object() ? fixed_settings(value, key + ".") : Json{{key, value}};
+    for (const auto& [full_key, setting] : below.members()) fixed.set(full_key, setting);
+  }
+  return fixed;
+}
+
 Config host_settings(const Json& values) {
   const auto text = [](const Json& value) { return std::string(value.as_string()); };
   const auto duration = [](const Json& value) { return parse_duration(value.as_string()); };
@@ -87,11 +98,16 @@ Config host_settings(const Json& values) {
                     .cert_dir = text(admission["certDir"]),
                     .shutdown_delay = duration(admission["shutdownDelay"])},
       .admin = parse_listen(values["admin"]["listen"].as_string()),
+      .details_for_anyone = values["admin"]["detailsFor"] == "anyone",
+      .history = static_cast<std::size_t>(values["admin"]["history"].as_int()),
       .log_level = level_named(values["log"]["level"]),
       .log_format = values["log"]["format"] == "json" ? log::Format::Json : log::Format::Text,
       .tracing_endpoint = text(values["tracing"]["endpoint"]),
       .shutdown_timeout = duration(values["shutdownTimeout"]),
+      .state_dir = text(values["stateDir"]),
+      .termination_log = text(values["terminationLog"]),
       .plugin_path = distinct_strings(values["pluginPath"]),
+      .fixed = fixed_settings(values, ""),
   };
 }
 
@@ -226,6 +242,20 @@ class Loader {
 };
 
 }  // namespace
+
+Config load_without_plugins(const std::string& file) {
+  return load(file, [](const Config&, const std::string&, const std::string&) {
+    return Json{{"type", "object"}, {"additionalProperties", true}};
+  });
+}
+
+std::vector<std::string> keys_needing_restart(const Config& running, const Config& wanted) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : wanted.fixed.members()) {
+    if (running.fixed[key] != value) keys.push_back(key);
+  }
+  return keys;
+}
 
 Config load(const std::string& file, const SchemaSource& schema_of) {
   return Loader(file, schema_of).load();

@@ -51,12 +51,19 @@ struct Config {
   } admission;
 
   Listen admin;
+  bool details_for_anyone = false;
+  std::size_t history = 0;
   log::Level log_level = log::Level::Info;
   log::Format log_format = log::Format::Text;
   std::string tracing_endpoint;
   std::chrono::nanoseconds shutdown_timeout{};
+  std::string state_dir;
+  std::string termination_log;
   std::vector<std::string> plugin_path;
   std::vector<Plugin> plugins;  ///< In the file's order.
+
+  /// The settings that a running host cannot change, by their dotted keys.
+  Json fixed;
 };
 
 /// Gives the config schema of an enabled plugin, or null if it takes no settings. `so_far` has
@@ -66,6 +73,12 @@ using SchemaSource =
 
 /// Throws `Code::Invalid` with one line for each error, as "FILE:LINE: KEY: cause".
 Config load(const std::string& file, const SchemaSource& schema_of);
+
+/// The same, with no check of the plugins' own settings.
+Config load_without_plugins(const std::string& file);
+
+/// The keys of the fixed settings that differ.
+std::vector<std::string> keys_needing_restart(const Config& running, const Config& wanted);
 
 /// The schema of the file itself, less each plugin's own settings.
 Json host_schema();

@@ -75,7 +75,18 @@ properties:
         type: string
         format: listen-address
         default: ":8080"
-        description: Where probes and metrics are served.
+        description: Where probes, metrics and the status are served.
+      detailsFor:
+        type: string
+        enum: [loopback, anyone]
+        default: loopback
+        description: Who is shown error texts and the names of objects.
+      history:
+        type: integer
+        minimum: 0
+        maximum: 1000000
+        default: 1024
+        description: The number of objects whose last reconciles are kept for `davit why`.
   admission:
     type: object
     properties:
@@ -140,6 +151,16 @@ properties:
     format: duration
     default: 25s
     description: How long an orderly shutdown may take. Keep it below the Pod's grace period.
+  stateDir:
+    type: string
+    format: path
+    default: ""
+    description: "Where crashes are recorded. If empty: $STATE_DIRECTORY, else davit in $XDG_STATE_HOME or ~/.local/state."
+  terminationLog:
+    type: string
+    format: path
+    default: /dev/termination-log
+    description: Gets the report of a crash, if the file exists.
   pluginPath:
     type: array
     items: {type: string, format: path}

@@ -4,13 +4,20 @@
 #include "telemetry/metrics.hpp"
 
 #include <davit/text.hpp>
+#include <davit/time.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 namespace davit::runtime {
+namespace {
+
+constexpr std::chrono::duration<double> rate_window = std::chrono::minutes(1);
+
+}  // namespace
 
 Controller::Controller(Options options, Reconcile reconcile, telemetry::Metrics& metrics)
     : options_(std::move(options)),
@@ -22,11 +29,11 @@ Controller::~Controller() {
   request_stop();
 }
 
-void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration delay) {
+void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration delay, Cause cause) {
   const std::scoped_lock lock(mutex_);
   const os::Instant now = os::Clock::now();
   const os::Instant was_due = queue_.next_due();
-  if (queue_.add(key, priority, delay, now)) metrics_.added();
+  if (queue_.add(key, priority, delay, now, std::move(cause))) metrics_.added();
   if (queue_.next_due() != was_due) find_worker(now);
 }
 
@@ -59,12 +66,15 @@ void Controller::work() {
     const os::Instant now = os::Clock::now();
     if (const auto item = queue_.take(now)) {
       find_worker(now);
-      const auto since = running_since_.insert(running_since_.end(), now);
+      const auto current = runs_.insert(runs_.end(), {&item->key, now});
       lock.unlock();
       const Result result = run(*item);
       lock.lock();
-      running_since_.erase(since);
-      queue_.finish(*item, result, os::Clock::now());
+      const os::Instant ended = os::Clock::now();
+      report_if_overrun(*current, ended);
+      runs_.erase(current);
+      count(result, ended);
+      queue_.finish(*item, result, ended);
     } else if (!wait_for_work(lock)) {
       break;
     }
@@ -132,12 +142,56 @@ Result Controller::run(const WorkQueue::Item& item) {
   return result;
 }
 
+void Controller::count(const Result& result, os::Instant now) {
+  ++reconciles_;
+  if (result.kind == Result::Kind::Error || result.kind == Result::Kind::TerminalError) ++errors_;
+  rate_ = rate_at(now) + 1 / rate_window.count();
+  rated_ = now;
+}
+
+double Controller::rate_at(os::Instant now) const {
+  return rate_ * std::exp((rated_ - now) / rate_window);
+}
+
+void Controller::report_if_overrun(Run& run, os::Instant now) const {
+  if (now - run.since < options_.timeout || std::exchange(run.reported, true)) return;
+  log::error("a reconcile has overrun its deadline, and is cancelled",
+             {{"controller", options_.name},
+              {"key", run.key->to_string()},
+              {"deadline", format_duration(options_.timeout)}});
+}
+
+void Controller::report_overruns() {
+  const std::scoped_lock lock(mutex_);
+  for (Run& one : runs_) report_if_overrun(one, os::Clock::now());
+}
+
+Controller::Status Controller::status() {
+  const std::scoped_lock lock(mutex_);
+  const os::Instant now = os::Clock::now();
+  Status status{.started = workers_ > 0,
+                .running = runs_.size(),
+                .reconciles = reconciles_,
+                .errors = errors_,
+                .rate = rate_at(now)};
+  for (const auto& [priority, depth] : queue_.depths(now)) status.due += depth;
+  for (const Run& one : runs_) {
+    if (now - one.since >= options_.timeout) status.overdue.push_back(*one.key);
+  }
+  return status;
+}
+
+std::map<std::string, WorkQueue::Standing> Controller::standing(const Key& key) {
+  const std::scoped_lock lock(mutex_);
+  return queue_.standing(key);
+}
+
 void Controller::refresh_metrics() {
   const std::scoped_lock lock(mutex_);
   const os::Instant now = os::Clock::now();
   std::vector<os::Duration> running;
-  running.reserve(running_since_.size());
-  for (const os::Instant since : running_since_) running.push_back(now - since);
+  running.reserve(runs_.size());
+  for (const Run& one : runs_) running.push_back(now - one.since);
   metrics_.refresh(queue_.depths(now), running);
 }
 

@@ -14,6 +14,7 @@
 #include <mutex>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 namespace davit::telemetry {
 class Metrics;
@@ -41,7 +42,7 @@ class Controller {
   ~Controller();
 
   /// Never blocks. Keys may be queued before `start`.
-  void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {});
+  void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
 
   void start(Prerequisites prerequisites);
   /// Takes no more keys, and cancels the reconciles that are running.
@@ -49,7 +50,32 @@ class Controller {
   /// Returns false if a reconcile is still running when the scope ends.
   bool join(const os::Scope& scope);
 
+  struct Status {
+    bool started = false;
+    std::size_t due = 0;
+    std::size_t running = 0;
+    std::uint64_t reconciles = 0;
+    std::uint64_t errors = 0;
+    /// Reconciles a second, over about the last minute.
+    double rate = 0;
+    /// Those that are still running past their deadline.
+    std::vector<Key> overdue;
+  };
+  [[nodiscard]] Status status();
+  [[nodiscard]] std::map<std::string, WorkQueue::Standing> standing(const Key& key);
+  /// Logs each reconcile that is past its deadline, once.
+  void report_overruns();
+
  private:
+  struct Run {
+    const Key* key;
+    os::Instant since;
+    bool reported = false;
+  };
+
+  void report_if_overrun(Run& run, os::Instant now) const;
+  void count(const Result& result, os::Instant now);
+  [[nodiscard]] double rate_at(os::Instant now) const;
   void work();
   bool wait_for_work(std::unique_lock<std::mutex>& lock);
   void find_worker(os::Instant now);
@@ -67,7 +93,11 @@ class Controller {
   bool summoned_ = false;  // A worker is on its way to look at the queue.
   // The last one is woken first, so that spare workers stay idle and end. It also watches the clock.
   std::list<std::condition_variable*> idle_;
-  std::list<os::Instant> running_since_;
+  std::list<Run> runs_;
+  std::uint64_t reconciles_ = 0;
+  std::uint64_t errors_ = 0;
+  double rate_ = 0;
+  os::Instant rated_;
 
   os::Registration exposed_;
   os::ThreadGroup threads_;

@@ -80,6 +80,18 @@ bool is_discoverable(api::Client& client, const Json& spec, const os::Scope& sco
   }
 }
 
+// Null if there is none.
+Json read(api::Client& client, const std::string& name, const os::Scope& scope) {
+  try {
+    // Another installer's schema can be megabytes as a tree, and is of no use here.
+    const cache::Shape brief{.keep = {{{"status"}, {"spec", "conversion"}}}};
+    return Json::parse(cache::Object::read(client.send(crd_request({.name = name}), scope), brief)->text());
+  } catch (const Error& error) {
+    if (!error.is_not_found()) throw;
+    return {};
+  }
+}
+
 }  // namespace
 
 CrdInstaller::CrdInstaller(api::Client& client, std::vector<std::string> crds, Options options)
@@ -114,7 +126,7 @@ void CrdInstaller::install(const std::string& text, const os::Scope& scope) {
   Json crd = Json::parse(text);
   const std::string name(crd["metadata"]["name"].as_string());
   const std::string sum = checksum(text);
-  Json existing = read(name, scope);
+  Json existing = read(client_, name, scope);
   const bool missing = existing.is_null();
 
   if (const std::string why = stranding(crd, existing); !why.empty()) return options_.on_stranded(why);
@@ -136,15 +148,16 @@ void CrdInstaller::install(const std::string& text, const os::Scope& scope) {
   options_.on_established();
 }
 
-// Null if there is none.
-Json CrdInstaller::read(const std::string& name, const os::Scope& scope) {
-  try {
-    // Another installer's schema can be megabytes as a tree, and is of no use here.
-    const cache::Shape brief{.keep = {{{"status"}, {"spec", "conversion"}}}};
-    return Json::parse(cache::Object::read(client_.send(crd_request({.name = name}), scope), brief)->text());
-  } catch (const Error& error) {
-    if (!error.is_not_found()) throw;
-    return {};
+void CrdInstaller::check(api::Client& client, const std::vector<std::string>& crds, const os::Scope& scope) {
+  for (const std::string& text : crds) {
+    const Json crd = Json::parse(text);
+    try {
+      const std::string why =
+          stranding(crd, read(client, std::string(crd["metadata"]["name"].as_string()), scope));
+      if (!why.empty()) throw Error(Code::Invalid, why);
+    } catch (const Error& error) {
+      if (error.http_code() != 403) throw;
+    }
   }
 }
 
@@ -154,7 +167,7 @@ void CrdInstaller::wait_until_served(const Json& crd, const os::Scope& scope) {
   const os::Scope patience = scope.within(std::chrono::seconds(30));
   os::Backoff backoff({.first = std::chrono::milliseconds(10), .longest = std::chrono::milliseconds(500)});
   while (patience.sleep(backoff.after_failure(os::Clock::now()))) {
-    const Json current = read(name, scope);
+    const Json current = read(client_, name, scope);
     if (is_condition_true(current["status"], "Established") && is_discoverable(client_, crd["spec"], scope))
       return;
     if (const Json& names = find_condition(current["status"], "NamesAccepted"); names["status"] == "False") {

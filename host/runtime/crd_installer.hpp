@@ -32,10 +32,13 @@ class CrdInstaller {
   /// `crds` are JSON texts.
   CrdInstaller(api::Client& client, std::vector<std::string> crds, Options options);
 
+  /// Throws `Code::Invalid` where an installer would call `on_stranded`, and the request's error if it cannot
+  /// tell. CRDs that it may not read pass.
+  static void check(api::Client& client, const std::vector<std::string>& crds, const os::Scope& scope);
+
  private:
   void run(const os::Scope& scope);
   void install(const std::string& text, const os::Scope& scope);
-  Json read(const std::string& name, const os::Scope& scope);
   void wait_until_served(const Json& crd, const os::Scope& scope);
 
   api::Client& client_;

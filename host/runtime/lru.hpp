@@ -13,6 +13,8 @@ namespace davit::runtime {
 template <class Value>
 class Lru {
  public:
+  using Entries = std::list<std::pair<std::string, Value>>;
+
   explicit Lru(std::size_t capacity) : capacity_(capacity) {}
 
   /// The entry for `key`, made if absent. It lasts until the next call.
@@ -30,9 +32,10 @@ class Lru {
     return entries_.front().second;
   }
 
- private:
-  using Entries = std::list<std::pair<std::string, Value>>;
+  /// The most recently used first.
+  [[nodiscard]] const Entries& entries() const noexcept { return entries_; }
 
+ private:
   std::size_t capacity_;
   Entries entries_;
   std::map<std::string_view, typename Entries::iterator> index_;

@@ -19,7 +19,7 @@ os::Duration Retries::delay(std::uint32_t failures) const {
   return std::min(wait, longest);
 }
 
-bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now) {
+bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause) {
   promote(now);
   const os::Instant due = now + std::clamp(delay, os::Duration::zero(), longest_delay);
   Entry& entry = *entries_.try_emplace(key).first;
@@ -33,6 +33,9 @@ bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, o
   if (is_new || due < state.due) {
     state.due = due;
     state.arrival = ++arrivals_;
+    state.cause = std::move(cause);
+  } else if (cause.is_fresh_change() && !state.cause.is_fresh_change()) {
+    state.cause = std::move(cause);
   }
   if (!state.running) place(entry, now);
   return is_new;
@@ -44,7 +47,7 @@ std::optional<WorkQueue::Item> WorkQueue::take(os::Instant now) {
   auto& [key, state] = *due_.extract(due_.begin()).value();
   state.queued = false;
   state.running = true;
-  return Item{key, state.priority, now - state.due};
+  return Item{key, state.priority, now - state.due, std::exchange(state.cause, {})};
 }
 
 void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) {
@@ -56,11 +59,11 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
       break;
     case Result::Kind::RequeueAfter:
       state.failures = 0;
-      add(item.key, item.priority, result.delay, now);
+      add(item.key, item.priority, result.delay, now, {Cause::Kind::Requeue});
       break;
     case Result::Kind::Raced:
     case Result::Kind::Error:
-      add(item.key, item.priority, retries_.delay(++state.failures), now);
+      add(item.key, item.priority, retries_.delay(++state.failures), now, {Cause::Kind::Retry});
       break;
     case Result::Kind::TerminalError:
       break;
@@ -76,6 +79,16 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
 os::Instant WorkQueue::next_due() const {
   if (!due_.empty()) return (*due_.begin())->second.due;
   return delayed_.empty() ? os::Instant::max() : (*delayed_.begin())->second.due;
+}
+
+std::map<std::string, WorkQueue::Standing> WorkQueue::standing(const Key& key) const {
+  std::map<std::string, Standing> found;
+  for (auto entry = entries_.lower_bound({key.ns, key.name});
+       entry != entries_.end() && entry->first.ns == key.ns && entry->first.name == key.name; ++entry) {
+    const State& state = entry->second;
+    found[entry->first.part] = {state.running, state.queued ? std::optional(state.due) : std::nullopt};
+  }
+  return found;
 }
 
 std::map<std::int32_t, std::size_t> WorkQueue::depths(os::Instant now) {

@@ -17,6 +17,17 @@ namespace davit::runtime {
 /// The priority of the first list and of resyncs. Fresh changes have 0.
 inline constexpr std::int32_t background_priority = -100;
 
+/// Why a key was queued.
+struct Cause {
+  enum class Kind : std::uint8_t { Plugin, Watch, Requeue, Retry, Listed, Created, Changed, Deleted };
+
+  Kind kind = Kind::Plugin;
+  /// For the last four: "KIND NAMESPACE/NAME".
+  std::string object;
+
+  [[nodiscard]] bool is_fresh_change() const noexcept { return kind > Kind::Listed; }
+};
+
 /// How a reconcile ended.
 struct Result {
   enum class Kind : std::uint8_t {
@@ -50,13 +61,14 @@ class WorkQueue {
     Key key;
     std::int32_t priority = 0;
     os::Duration waited{};  ///< Since it became due.
+    Cause cause;
   };
 
   explicit WorkQueue(Retries retries = {}) : retries_(retries) {}
 
-  /// A key has one entry, which keeps the earliest time and the highest priority asked for.
+  /// A key has one entry, which keeps the earliest time with its cause, and the highest priority asked for.
   /// Returns whether the entry is new.
-  bool add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now);
+  bool add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause = {});
 
   /// The due key of highest priority, and of those the first to arrive. It is not handed out again
   /// before `finish`.
@@ -65,6 +77,12 @@ class WorkQueue {
 
   /// When `take` will next have something, which may be in the past or never.
   [[nodiscard]] os::Instant next_due() const;
+  struct Standing {
+    bool running = false;
+    std::optional<os::Instant> due;
+  };
+  /// Of each key with that namespace and name, by its part.
+  [[nodiscard]] std::map<std::string, Standing> standing(const Key& key) const;
   /// The number of due keys of each priority.
   std::map<std::int32_t, std::size_t> depths(os::Instant now);
   /// The number of keys that take up memory.
@@ -78,6 +96,7 @@ class WorkQueue {
     os::Instant due;
     std::uint64_t arrival = 0;
     std::uint32_t failures = 0;
+    Cause cause;
   };
   using Entry = std::map<Key, State>::value_type;
   struct ByUrgency {

@@ -53,8 +53,12 @@ void append_text(std::string& out, std::string_view text, std::string_view reser
 }  // namespace
 
 void configure(Level level, Format format) {
-  output().logger.set_level(to_spdlog(level));
+  set_level(level);
   output().use(format);
+}
+
+void set_level(Level level) {
+  output().logger.set_level(to_spdlog(level));
 }
 
 bool enabled(Level level) noexcept {

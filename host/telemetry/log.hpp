@@ -20,6 +20,8 @@ struct Field {
 /// Call it before other threads log. Until then the level is `Info` and the format `Text`.
 void configure(Level level, Format format);
 
+void set_level(Level level);
+
 bool enabled(Level level) noexcept;
 
 void write(Level level, std::string_view message, std::span<const Field> fields) noexcept;

@@ -55,8 +55,9 @@ class Deploy : public testing::Test {
                                                "build=" + folder.path("built"), source_path("")});
     }
     folder.write("owner/Dockerfile",
-                 "FROM docker.io/library/davit:1\nCOPY owner.so /usr/lib/davit/plugins/\n");
+                 "FROM docker.io/library/davit:1\nCOPY owner.so fickle.so /usr/lib/davit/plugins/\n");
     std::filesystem::copy(build_path("sdk/examples/owner.so"), folder.path("owner"));
+    std::filesystem::copy(build_path("tests/plugins/fickle.so"), folder.path("owner"));
     node.build_image("owner:1", {folder.path("owner")});
   }
 
@@ -247,6 +248,69 @@ class Deploy : public testing::Test {
     EXPECT_EQ(node.get(crd)["metadata"]["annotations"]["meta.helm.sh/release-name"], "first");
   }
 
+  Json second_pod() { return node.list("/api/v1/namespaces/second/pods").at(0); }
+
+  std::string ask_second(std::vector<std::string> words) {
+    words.insert(words.begin(), {"kubectl", "exec", "--namespace", "second", "deployment/second",
+                                 "--container", "davit", "--", "davit"});
+    return node.run(words);
+  }
+
+  void an_upgrade_enables_a_plugin_with_no_restart() {
+    const Json before = second_pod();
+    upgrade(
+        second,
+        "plugins: {sidecar: {enabled: true, config: {atomix: false, templates: {t: {env: [{name: A}]}}}}}");
+    // The kubelet would look at the ConfigMap within a minute, and does so at once when the Pod changes.
+    int nudges = 0;
+    must(eventually(
+        [&] {
+          node.patch(concat("/api/v1/namespaces/second/pods/", before["metadata"]["name"].as_string()),
+                     {{"metadata", {{"annotations", {{"nudge", concat(++nudges)}}}}}});
+          return ask_second({"status"});
+        },
+        testing::ContainsRegex("\nsidecar +[0-9.]+ +running"), slow));
+    const Json asking = yaml(
+        "{metadata: {name: a, annotations: {sidecar.davit.dev/templates: t}}, spec: {containers: [{name: a, "
+        "image: a}]}}");
+    EXPECT_TRUE(
+        eventually([&] { return node.create("/api/v1/namespaces/others/pods?dryRun=All", asking)["spec"]; },
+                   includes(yaml("containers: [{env: [{name: A}]}]"))));
+    EXPECT_EQ(second_pod()["metadata"]["uid"], before["metadata"]["uid"]);
+    EXPECT_EQ(second_pod()["status"]["containerStatuses"].item(0)["restartCount"], Json(0));
+    EXPECT_THAT(ask_second({"why", "sandbox/hello", "-n", "others"}), HasSubstr("create Pod others/hello"));
+  }
+
+  void names_are_not_served_across_the_network() {
+    const auto get = [&](std::string_view target) {
+      return node.run({"curl", "--silent", "--noproxy", "*",
+                       concat(second_pod()["status"]["podIP"].as_string(), ":8080", target)});
+    };
+    EXPECT_THAT(get("/status"), testing::AllOf(HasSubstr(R"("name":"sandbox")"), Not(HasSubstr("others"))));
+    EXPECT_THAT(get("/why?kind=sandbox&namespace=others&name=hello"), HasSubstr("only to loopback"));
+  }
+
+  void a_crashing_plugin_is_quarantined_while_sandboxes_work() {
+    upgrade(second, R"({leaderElection: {enabled: false}, plugins: {fickle: {image: "owner:1", webhooks: true,
+                        rights: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, patch]}]}}})");
+    // One alone would be held back after two crashes.
+    for (const char* name : {"one", "two"}) {
+      node.create("/api/v1/namespaces/others/configmaps",
+                  {{"metadata", {{"name", name}}}, {"data", {{"do", "segfault"}}}});
+    }
+    must(eventually([&] { return ask_second({"status"}); },
+                    testing::ContainsRegex("\nfickle +edition-000 +quarantined"), 3min));
+    const Json container = second_pod()["status"]["containerStatuses"].item(0);
+    EXPECT_EQ(container["restartCount"], Json(3));
+    EXPECT_THAT(std::string(container["lastState"]["terminated"]["message"].as_string()),
+                testing::StartsWith("a plugin crashed the host plugin=\"fickle\""));
+    node.patch(sandboxes("others") + "/hello",
+               yaml("spec: {podTemplate: {metadata: {labels: {still: working}}}}"));
+    must(eventually(
+        [&] { return node.get("/api/v1/namespaces/others/pods/hello")["metadata"]["labels"]["still"]; },
+        "working"));
+  }
+
   void uninstalling_leaves_only_the_crd_and_the_users_objects() {
     EXPECT_THAT(
         remains(),
@@ -313,6 +377,9 @@ TEST_F(Deploy, AReleaseFromInstallToUninstall) {
   killing_the_leader_hands_over();
   v1alpha1_is_turned_off_only_once_nothing_is_stored_in_it();
   a_confined_release_shares_the_cluster();
+  an_upgrade_enables_a_plugin_with_no_restart();
+  names_are_not_served_across_the_network();
+  a_crashing_plugin_is_quarantined_while_sandboxes_work();
   uninstalling_leaves_only_the_crd_and_the_users_objects();
   a_release_takes_over_another_installers_sandboxes();
 }

@@ -8,6 +8,7 @@ function(davit_add_test_plugin name)
 endfunction()
 
 davit_add_test_plugin(doorman doorman.cpp)
+davit_add_test_plugin(fickle fickle.cpp)
 davit_add_test_plugin(puppet puppet.cpp)
 
 foreach(fault IN ITEMS next_major next_minor no_create bad_schema)

@@ -73,6 +73,8 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
   command_.words.insert(command_.words.begin(), options.wrapper.begin(), options.wrapper.end());
   Json config = options.config;
   if (!config.contains("version")) config.set("version", 1);
+  if (!config.contains("stateDir")) config.set("stateDir", folder_.path("state"));
+  if (!config.contains("terminationLog")) config.set("terminationLog", folder_.path("termination-log"));
   config.set("name", name_).edit("admin").set("listen", concat("127.0.0.1:", admin_port_));
   folder_.write("config.yaml", config.dump());
   grant_rights();

@@ -2,6 +2,8 @@
 
 #include <davit/text.hpp>
 
+#include <cstdlib>
+
 namespace davit::test {
 
 std::string source_path(std::string_view name) {
@@ -9,7 +11,9 @@ std::string source_path(std::string_view name) {
 }
 
 std::string build_path(std::string_view name) {
-  return concat(DAVIT_BUILD_DIR, "/", name);
+  // Another build, such as a sanitized one, for the programs and plugins under test.
+  const char* const other = std::getenv("DAVIT_BUILD");
+  return concat(other ? other : DAVIT_BUILD_DIR, "/", name);
 }
 
 }  // namespace davit::test

@@ -14,4 +14,4 @@ kind: ConfigMap
 metadata: {{- include "davit.metadata" . | nindent 2 }}
 data:
   config.yaml: |
-    {{- dict "version" 1 "name" $name "cluster" $cluster "leaderElection" .Values.leaderElection "log" .Values.log "admission" $admission "plugins" $plugins | toPrettyJson | nindent 4 }}
+    {{- dict "version" 1 "name" $name "cluster" $cluster "leaderElection" .Values.leaderElection "log" .Values.log "admission" $admission "stateDir" "/var/lib/davit" "plugins" $plugins | toPrettyJson | nindent 4 }}

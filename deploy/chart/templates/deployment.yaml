@@ -6,6 +6,12 @@
 {{- if and (gt (int .Values.replicas) 1) (not (dig "enabled" true .Values.leaderElection)) }}
   {{- fail "several replicas would reconcile at once: enable leaderElection, or set replicas to 1" }}
 {{- end }}
+{{- /* The host reloads the rest. A CRD is unusable until its conversion is served, which should not wait for the kubelet. */}}
+{{- $config := get (include (print .Template.BasePath "/config.yaml") . | fromYaml).data "config.yaml" | fromJson }}
+{{- $restarts := list (omit $config "plugins" "log") (omit .Values.log "level") }}
+{{- range (include "davit.needs" . | fromJson).crds }}
+  {{- if eq (dig "spec" "conversion" "strategy" "" .) "Webhook" }}{{ $restarts = append $restarts .metadata.name }}{{ end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "davit.metadata" . | nindent 2 }}
@@ -24,7 +30,7 @@ spec:
     metadata:
       labels: {{- merge (include "davit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
-        davit/config-checksum: {{ include (print .Template.BasePath "/config.yaml") . | sha256sum | quote }}
+        davit/config-checksum: {{ toJson $restarts | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -66,10 +72,7 @@ spec:
           args: [run, --config, /etc/davit/config.yaml]
           ports:
             - {name: admin, containerPort: 8080}
-            {{- if (include "davit.needs" . | fromJson).webhooks }}
-            # The Service finds it by name, so it never sends a call to a Pod from before there were webhooks.
             - {name: webhooks, containerPort: 9443}
-            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: admin}
             timeoutSeconds: 5
@@ -82,6 +85,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: config, mountPath: /etc/davit, readOnly: true}
+            - {name: state, mountPath: /var/lib/davit}
             {{- if $imported }}
             - {name: plugins, mountPath: /plugins, readOnly: true}
             {{- end }}
@@ -91,6 +95,8 @@ spec:
       volumes:
         - name: config
           configMap: {name: {{ $name | quote }}}
+        - name: state
+          emptyDir: {sizeLimit: 16Mi}
         {{- if $imported }}
         - name: plugins
           emptyDir: {}

@@ -2,7 +2,7 @@ davit_add_test(commands_test
   SOURCES commands_test.cpp
   LINK test_cluster
   LABELS integration
-  DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp test_plugins
+  DEPENDS davit plugins plugin_stamp plugin_cstamp test_plugins
 )
 
 add_library(host_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
@@ -20,4 +20,11 @@ davit_add_test(conversion_test
   LINK host_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox
+)
+
+davit_add_test(live_test
+  SOURCES asking_test.cpp containment_test.cpp live_fixture.cpp reload_test.cpp
+  LINK host_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox plugin_owner test_plugins
 )

@@ -25,7 +25,7 @@ const Request post{.method = Method::Post, .path = "/write"};
 
 /// The indexes of `writes`, which queue in that order behind one slot, in the order that they get it.
 std::string order_of(const std::vector<std::pair<std::string, int>>& writes) {
-  WriteGate gate(1);
+  WriteGate gate(1, 1h);
   std::string order;
   std::vector<std::jthread> writers;
   WriteGate::Slot held = gate.enter("", 0, {});
@@ -50,15 +50,23 @@ TEST(WriteGate, FlowsTakeTurnsWhateverTheirPriorities) {
 }
 
 TEST(WriteGate, AWriteThatOthersDependOnNeitherWaitsNorFreesAPlace) {
-  WriteGate gate(1);
+  WriteGate gate(1, 1h);
   const WriteGate::Slot held = gate.enter("a", 0, {});
   EXPECT_EQ(gate.enter("a", WriteGate::at_once, os::Scope().within(1ms)), nullptr);
   EXPECT_THAT([&] { return gate.enter("a", WriteGate::at_once - 1, os::Scope().within(1ms)); },
               fails(Code::TimedOut, "other writes"));
 }
 
+TEST(WriteGate, AStalledWriteHoldsUpOnlyItsOwnFlow) {
+  WriteGate gate(1, 5ms);
+  const WriteGate::Slot stalled = gate.enter("a", 0, {});
+  EXPECT_TRUE(gate.enter("b", 0, os::Scope().within(test::default_patience)));
+  EXPECT_THAT([&] { return gate.enter("a", 0, os::Scope().within(20ms)); },
+              fails(Code::TimedOut, "other writes"));
+}
+
 TEST(WriteGate, AWaiterWhoseScopeEndsLeavesTheQueue) {
-  WriteGate gate(1);
+  WriteGate gate(1, 1h);
   WriteGate::Slot held = gate.enter("a", 0, {});
   EXPECT_THAT([&] { return gate.enter("a", 0, os::Scope().within(1ms)); },
               fails(Code::TimedOut, "other writes"));
@@ -73,7 +81,7 @@ TEST(WriteGate, AWaiterWhoseScopeEndsLeavesTheQueue) {
 }
 
 TEST(WriteGate, ABacklogIsRememberedForASecond) {
-  WriteGate gate(1);
+  WriteGate gate(1, 1h);
   WriteGate::Slot held = gate.enter("", 0, {});
   EXPECT_FALSE(gate.has_backlog(os::Clock::now()));
   std::jthread waiter([&] { return gate.enter("", 0, {}); });

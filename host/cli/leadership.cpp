@@ -1,0 +1,73 @@
+#include "cli/leadership.hpp"
+
+#include "cli/signals.hpp"
+#include "runtime/identity.hpp"
+#include "telemetry/metrics.hpp"
+
+#include <davit/text.hpp>
+
+#include <prometheus/gauge.h>
+
+#include <utility>
+
+namespace davit::cli {
+
+Leadership::Leadership(const config::Config& config, std::string ns, api::Client& client,
+                       telemetry::Metrics& metrics)
+    : config_(config), ns_(std::move(ns)), client_(client), metrics_(metrics) {}
+
+void Leadership::set_needed(bool needed, const os::Scope& scope) {
+  const auto current = elector();
+  if (needed && !current) compete();
+  if (needed || !current) return;
+  current->release(scope);
+  exposed_ = {};
+  const std::scoped_lock lock(mutex_);
+  elector_ = nullptr;
+}
+
+void Leadership::compete() {
+  const config::Config::LeaderElection& timing = config_.leader_election;
+  // Another replica may start at any moment, so there is no time for an orderly end.
+  const auto made = std::make_shared<runtime::Elector>(
+      client_,
+      runtime::Elector::Options{ns_, config_.name, runtime::new_process_identity(), timing.lease_duration,
+                                timing.renew_deadline, timing.retry_period, config_.cluster.owned_by_roles},
+      [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
+  auto& leading = prometheus::BuildGauge()
+                      .Name("leader_election_master_status")
+                      .Help("Whether this replica holds the Lease.")
+                      .Register(series_)
+                      .Add({{"name", config_.name}});
+  exposed_ = metrics_.expose(series_, [made, &leading] { leading.Set(made->leading() ? 1 : 0); });
+  made->start();
+  const std::scoped_lock lock(mutex_);
+  elector_ = made;
+  began_.notify_all();
+}
+
+std::shared_ptr<runtime::Elector> Leadership::elector() const {
+  const std::scoped_lock lock(mutex_);
+  return elector_;
+}
+
+bool Leadership::wait_until_leading(const os::Scope& scope) {
+  if (!config_.leader_election.enabled) return true;
+  std::unique_lock lock(mutex_);
+  if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return false;
+  const auto current = elector_;
+  lock.unlock();
+  return current->wait_until_leading(scope);
+}
+
+void Leadership::fence() const {
+  if (const auto current = elector()) current->check_not_deposed();
+}
+
+std::string_view Leadership::state() const {
+  const auto current = elector();
+  if (!current) return config_.leader_election.enabled ? "not needed" : "off";
+  return current->leading() ? "leader" : "standby";
+}
+
+}  // namespace davit::cli

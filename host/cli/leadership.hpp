@@ -1,0 +1,56 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "os/registration.hpp"
+#include "os/scope.hpp"
+#include "runtime/elector.hpp"
+
+#include <prometheus/registry.h>
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace davit::telemetry {
+class Metrics;
+}
+
+namespace davit::cli {
+
+/// Competes for the host's Lease while some controller needs it. Losing it ends the process.
+class Leadership {
+ public:
+  /// Give it a client of its own.
+  Leadership(const config::Config& config, std::string ns, api::Client& client, telemetry::Metrics& metrics);
+
+  /// Starts to compete, or frees the Lease within the scope. Say false only once no reconcile needs it.
+  void set_needed(bool needed, const os::Scope& scope);
+
+  // Safe from any thread.
+
+  /// Returns false if the scope ends first.
+  bool wait_until_leading(const os::Scope& scope);
+  /// See `Elector::check_not_deposed`.
+  void fence() const;
+  /// "leader", "standby", "not needed" or "off".
+  [[nodiscard]] std::string_view state() const;
+
+ private:
+  [[nodiscard]] std::shared_ptr<runtime::Elector> elector() const;
+  void compete();
+
+  const config::Config& config_;
+  const std::string ns_;
+  api::Client& client_;
+  telemetry::Metrics& metrics_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any began_;
+  std::shared_ptr<runtime::Elector> elector_;
+  prometheus::Registry series_;
+  os::Registration exposed_;
+};
+
+}  // namespace davit::cli

@@ -1,0 +1,117 @@
+// `davit status` and `davit why`.
+
+#include "live_fixture.hpp"
+#include "os/file.hpp"
+#include "support/paths.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Asking : public LiveTest {
+ protected:
+  [[nodiscard]] Finished ask(std::vector<std::string> words) const {
+    words.insert(words.end(), {"--config", host->config_file()});
+    return run_davit(std::move(words));
+  }
+  [[nodiscard]] Json why(const std::string& object) const {
+    return Json::parse(ask({"why", object, "-n", ns, "-o", "json"}).out);
+  }
+};
+
+TEST_F(Asking, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
+  start("plugins: {puppet: {config: {with: listeners}}}");
+  tell("fail");
+  ASSERT_TRUE(eventually([&] { return status_of("controllers")["errors"].as_int(); }, testing::Gt(0)));
+
+  const Json all = Json::parse(
+      run_davit({"status", "-o", "json", "--address", concat("127.0.0.1:", host->admin_port())}).out);
+  EXPECT_THAT(
+      all,
+      includes(yaml(
+          "{leadership: leader, plugins: [{name: fickle, state: running, apiCalls: 1}, {name: puppet}]}")));
+  EXPECT_THAT(all["caches"].items(), Contains(includes(yaml("{objects: 2, users: [fickle, puppet]}"))));
+  EXPECT_GT(status_of("controllers")["rate"].as_double(), 0);
+  EXPECT_THAT(ask({"status"}).out, AllOf(ContainsRegex("Leadership: +leader"),
+                                         ContainsRegex("\nwidgets +puppet [ 0.]+the CRD of Widget"),
+                                         ContainsRegex("strict.fickle.example +fickle +mutating")));
+  EXPECT_EQ(host->metric("davit_plugin_api_calls_total", {{"plugin", "fickle"}, {"verb", "patch"}}), 1);
+  EXPECT_GT(host->metric("davit_plugin_cpu_seconds_total", {{"plugin", "fickle"}}), 0);
+
+  host->stop();
+  const Finished unanswered = ask({"status"});
+  EXPECT_EQ(unanswered.status, 1);
+  EXPECT_THAT(unanswered.err, HasSubstr(concat("asking the host at 127.0.0.1:", host->admin_port())));
+}
+
+TEST_F(Asking, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
+  start();
+  const Json dashboard = Json::parse(os::read_file(source_path("deploy/monitoring/host-dashboard.json")));
+  const std::string served = host->fetch("/metrics").body;
+  Json rules;
+  for (const Json& panel : dashboard["panels"].items()) {
+    for (const Json& target : panel["targets"].items()) {
+      std::string query(target["expr"].as_string());
+      const std::size_t end = query.find('{');
+      const std::size_t begin = query.find_last_of("( ", end) + 1;
+      EXPECT_THAT(served, ContainsRegex(concat("\n", query.substr(begin, end - begin), "[{ ]")));
+      if (const auto at = query.find("$__"); at != std::string::npos)
+        query.replace(at, query.find(']', at) - at, "5m");
+      rules.push({{"record", concat("panel", rules.size())}, {"expr", query}});
+    }
+  }
+  const Json groups{{"groups", Json::array({{{"name", "dashboard"}, {"rules", rules}}})}};
+  const Finished checked =
+      run({{source_path("scripts/promtool"), "check", "rules", folder.write("rules.yaml", groups.dump())}},
+          std::chrono::minutes(5));
+  DAVIT_REQUIRE(checked.status != 77, checked.err);
+  EXPECT_EQ(checked.status, 0) << checked;
+}
+
+TEST_F(Asking, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
+  start();
+  create_map("thing", yaml("data: {do: requeue, value: confidential}"));
+  const std::string title = concat("ConfigMap ", ns, "/thing");
+  ASSERT_TRUE(eventually([&] { return why("cm/thing")["reconciles"].size(); }, 2));
+  for (const auto* const kind : {"ConfigMap", "configmaps", "configmap"}) {
+    EXPECT_THAT(why(concat(kind, "/thing"))["reconciles"],
+                includes(yaml(concat("[{controller: fickle, cause: created, causeObject: ", title,
+                                     ", writes: [{verb: patch, object: ", title,
+                                     "}], result: requeue}, {cause: changed, writes: []}]"))));
+  }
+  const std::string text = ask({"why", "cm/thing", "-n", ns}).out;
+  EXPECT_THAT(text, AllOf(ContainsRegex("wrote: +patch " + title), ContainsRegex("fickle +in 59m"),
+                          testing::Not(HasSubstr("confidential"))));
+
+  tell("fail");
+  EXPECT_TRUE(eventually([&] { return why("cm/fail")["reconciles"].item(7); },
+                         includes(yaml("{cause: retry, result: error, error: told to fail}"))));
+  EXPECT_EQ(why("cm/fail")["reconciles"].size(), 8);
+  EXPECT_THAT(why("cm/absent"), includes(yaml("{reconciles: [], next: [{when: on a change}]}")));
+  EXPECT_THAT(ask({"why", "nope/x"}).err, AllOf(HasSubstr("no kind \"nope\""), HasSubstr("configmaps")));
+  EXPECT_EQ(ask({"why", "cm"}).status, 2);
+}
+
+TEST_F(Asking, WhyNamesTheReconcileThatWroteAnObjectAndForgetsTheOldest) {
+  start("{admin: {history: 100}, plugins: {puppet: {enabled: true}}}");
+  tell("wave");
+  ASSERT_TRUE(logs(*host, "did wave"));
+  EXPECT_TRUE(eventually(
+      [&] {
+        const Json records = why("cm/child-0")["reconciles"];
+        return Json::Array(records.items().begin(), records.items().end());
+      },
+      Contains(includes({{"key", ns + "/wave"}, {"writeCount", 40}}))));
+
+  for (int i = 0; i < 100; ++i) create_map(concat("filler-", i));
+  EXPECT_TRUE(eventually([&] { return why("cm/probe")["reconciles"]; }, Json::array()));
+}
+
+}  // namespace
+}  // namespace davit::test

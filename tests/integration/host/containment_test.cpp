@@ -1,0 +1,162 @@
+// Plugins that crash or hang. Those that throw or overstep their rights are in plugins_test.cpp.
+
+#include "live_fixture.hpp"
+#include "os/file.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Containment : public LiveTest {
+ protected:
+  // A host that has crashed leaves its Lease to expire.
+  void start_alone(std::string_view more = "") {
+    start(concat("{leaderElection: {enabled: false}, ", more, "}"));
+  }
+
+  // A host that crashes at once may do so before it has answered a probe.
+  void restart() {
+    try {
+      host->start();
+    } catch (const Error&) {
+      ASSERT_FALSE(host->process().running());
+    }
+  }
+
+  [[nodiscard]] std::optional<int> end() const { return host->process().wait(); }
+  [[nodiscard]] std::string termination_message() const {
+    return os::read_file(folder.path("termination-log"));
+  }
+
+  void crash_in_a_review() {
+    must(eventually([&] { return stamp().is_string(); }));
+    stamp("lenient", "review: segfault");
+    ASSERT_EQ(end(), 128 + SIGSEGV);
+    restart();
+  }
+
+  void crash_until_quarantined() {
+    for (int i = 0; i < 2; ++i) crash_in_a_review();
+    tell("segfault");
+    ASSERT_EQ(end(), 128 + SIGSEGV);
+    restart();
+    must(
+        eventually([&] { return status_of("plugins"); }, includes(yaml("{state: quarantined, crashes: 3}"))));
+  }
+};
+
+TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
+  start_alone("log: {format: json}");
+  for (const auto& [action, signal] :
+       {std::pair{"segfault", SIGSEGV}, {"overflow", SIGSEGV}, {"abort", SIGABRT}}) {
+    tell(action);
+    ASSERT_EQ(end(), 128 + signal) << action;
+    const std::string log = host->log();
+    const Json report = Json::parse(split(trim(log), '\n').back());
+    EXPECT_THAT(report, includes({{"level", "error"},
+                                  {"plugin", "fickle"},
+                                  {"version", "edition-000"},
+                                  {"in", "a reconcile"},
+                                  {"controller", "fickle"},
+                                  {"key", concat(ns, "/", action)}}));
+    EXPECT_NO_THROW(parse_time(report["time"].as_string()));
+    EXPECT_THAT(std::string(report["backtrace"].as_string()),
+                testing::ContainsRegex(" fickle.so\\+0x[0-9a-f]+ "));
+    EXPECT_THAT(termination_message(),
+                AllOf(testing::StartsWith(R"(a plugin crashed the host plugin="fickle")"), HasSubstr(action),
+                      HasSubstr("fickle.so+0x")));
+    cluster.remove(maps(action));
+    restart();
+  }
+}
+
+TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsHeldBackUntilItsObjectChanges) {
+  start_alone();
+  tell("segfault");
+  for (int crashes = 0; crashes < 2; ++crashes) {
+    ASSERT_EQ(end(), 128 + SIGSEGV);
+    restart();
+  }
+  ASSERT_TRUE(logs(*host, "held back"));
+  EXPECT_TRUE(reconciles());
+  EXPECT_THAT(status_of("controllers"), includes({{"heldBack", Json::array({ns + "/segfault"})}}));
+
+  cluster.patch(maps("segfault"), yaml("data: {do: null, value: mended}"));
+  EXPECT_TRUE(
+      eventually([&] { return cluster.get(maps("segfault"))["metadata"]["annotations"]["seen"]; }, "mended"));
+  EXPECT_TRUE(eventually([&] { return status_of("controllers"); }, includes(yaml("heldBack: null"))));
+}
+
+TEST_F(Containment, APluginThatCrashedItThreeTimesIsQuarantinedWhileOthersRun) {
+  start_alone("plugins: {puppet: {enabled: true}}");
+  crash_until_quarantined();
+  tell("read");
+  EXPECT_TRUE(logs(*host, "did read"));
+  EXPECT_EQ(host->metric("davit_plugin_quarantined", {{"plugin", "fickle"}}), 1);
+  EXPECT_TRUE(eventually([&] { return host->fetch("/readyz").status; }, 200));
+  EXPECT_THAT(refusal([&] { stamp("strict"); }, Code::Refused), HasSubstr("fickle is quarantined"));
+  EXPECT_EQ(stamp("lenient"), Json());
+
+  reload();
+  host->start();
+  EXPECT_TRUE(eventually([&] { return status_of("plugins")["state"]; }, "quarantined"));
+}
+
+TEST_F(Containment, AChangedConfigPluginOrObjectEndsAQuarantine) {
+  start_alone();
+  const std::vector<std::function<void()>> changes{
+      [&] { edit_config("plugins: {fickle: {config: {greeting: hi}}}"); }, [&] { upgrade(1); }};
+  for (const auto& change : changes) {
+    crash_until_quarantined();
+    host->stop();
+    cluster.remove(maps("segfault"));
+    host->start();
+    ASSERT_TRUE(logs(*host, "is quarantined"));
+    change();
+    ASSERT_TRUE(reconciles());
+    EXPECT_EQ(status_of("plugins")["crashes"], Json(0));
+  }
+
+  crash_until_quarantined();
+  int edits = 0;
+  EXPECT_TRUE(eventually(
+      [&] {
+        cluster.patch(maps("segfault"), {{"data", {{"do", nullptr}, {"edit", concat(++edits)}}}});
+        return status_of("plugins")["state"];
+      },
+      "running"));
+  EXPECT_TRUE(reconciles());
+}
+
+TEST_F(Containment, AnOverrunIsCancelledAndReportedAndAStuckPluginHoldsUpNoOther) {
+  start_alone("plugins: {puppet: {enabled: true}, fickle: {config: {timeout: 500ms}}}");
+  tell("dawdle");
+  ASSERT_TRUE(
+      logs(*host, concat("overrun its deadline, and is cancelled controller=fickle key=", ns, "/dawdle")));
+  cluster.remove(maps("dawdle"));
+
+  for (const auto* const name : {"one", "two"}) create_map(name, yaml("data: {do: hang}"));
+  ASSERT_TRUE(eventually([&] { return status_of("controllers")["overdue"].size(); }, 2));
+  EXPECT_TRUE(logs(*host, concat("is cancelled controller=fickle key=", ns, "/two")));
+  tell("wave");
+  EXPECT_TRUE(logs(*host, "did wave"));
+}
+
+TEST_F(Containment, AHangThatWouldStopASharedCacheCountsAsACrash) {
+  start_alone();
+  cluster.patch(maps("probe"), yaml("data: {filter: hang}"));
+  EXPECT_EQ(end(), 128 + SIGXCPU);
+  EXPECT_THAT(
+      termination_message(),
+      HasSubstr(R"(hung where others wait for it plugin="fickle" version="edition-000" in="a filter")"));
+  restart();
+  EXPECT_TRUE(eventually([&] { return status_of("plugins")["crashes"]; }, Json(1)));
+}
+
+}  // namespace
+}  // namespace davit::test
