@@ -16,17 +16,21 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #define BOOST_DLL_USE_STD_FS
 #include <boost/dll/shared_library.hpp>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 #include <utility>
+#include <vector>
 
 namespace davit::bridge {
 namespace {
@@ -98,24 +102,45 @@ std::string digest_of(const Snapshot& snapshot) {
   return short_hash(digest, 16);
 }
 
-const davit_plugin& load_entry(const std::string& digest, os::Descriptor copy) {
-  // The loader knows a library by its path, so a copy's descriptor must never be used for another.
-  static std::mutex mutex;
-  static std::map<std::string, os::Descriptor> copies;
-  const std::scoped_lock lock(mutex);
-  const auto known = copies.try_emplace(digest, std::move(copy)).first;
-  // With the process's number in place of "self", so that a debugger can open it too.
-  std::error_code failure;
-  const std::string path =
-      concat(std::filesystem::canonical("/proc/self/fd", failure).native(), "/", known->second.get());
-  if (failure) throw refusal(concat("/proc is needed: ", failure.message()));
+// Profilers find no symbols in a copy, so the file itself is better where nothing can overwrite it: on a
+// read-only root, as in a container's image.
+bool is_safe_in_place(const std::string& path) {
+  struct stat own{};
+  struct stat root{};
+  struct statvfs mount{};
+  return std::getenv("DAVIT_PLUGINS_IN_PLACE") ||
+         (::stat(path.c_str(), &own) == 0 && ::stat("/", &root) == 0 && own.st_dev == root.st_dev &&
+          ::statvfs("/", &mount) == 0 && (mount.f_flag & ST_RDONLY) != 0);
+}
 
+/// The paths under which libraries are loaded. The loader knows one by its path, so none is used for two.
+class Paths {
+ public:
+  const std::string& of(const std::string& digest, const std::string& file, os::Descriptor copy) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = by_digest_.find(digest); known != by_digest_.end()) return known->second;
+    if (is_safe_in_place(file) && files_.insert(file).second) return by_digest_[digest] = file;
+    // With the process's number in place of "self", so that a debugger can open it too.
+    std::error_code failure;
+    const std::string folder = std::filesystem::canonical("/proc/self/fd", failure);
+    if (failure) throw refusal(concat("/proc is needed: ", failure.message()));
+    return by_digest_[digest] = concat(folder, "/", copies_.emplace_back(std::move(copy)).get());
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::string> by_digest_;
+  std::set<std::string> files_;
+  std::vector<os::Descriptor> copies_;
+};
+
+const davit_plugin& load_entry(const std::string& path) {
+  std::error_code failure;
   // Bound at once, so that a missing symbol fails here; and locally, so that plugins share none.
   constexpr auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   const boost::dll::shared_library library(path, mode, failure);
   if (failure) {
     const char* const cause = ::dlerror();
-    copies.erase(known);
     throw refusal(cause ? cause : failure.message());
   }
   if (!library.has(entry_symbol))
@@ -145,7 +170,8 @@ Library::Library(std::string path) : path_(std::move(path)) {
     Snapshot snapshot = take_snapshot(path_);
     check_whole(snapshot);
     digest_ = digest_of(snapshot);
-    entry_ = read_sized(&load_entry(digest_, std::move(snapshot.copy)));
+    static Paths paths;
+    entry_ = read_sized(&load_entry(paths.of(digest_, path_, std::move(snapshot.copy))));
     check_abi(entry_);
     config_schema_ = read_schema(view(entry_.config_schema));
   } catch (const Error& error) {

@@ -22,16 +22,16 @@ constexpr auto digit_values = [] {
 }  // namespace
 
 std::string encode_base64(std::string_view bytes) {
-  std::string text;
-  text.reserve((bytes.size() + 2) / 3 * 4);
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  auto next = text.begin();
   std::uint32_t bits = 0;
   unsigned held = 0;
   for (const char byte : bytes) {
     bits = bits << 8U | static_cast<unsigned char>(byte);
-    for (held += 8; held >= 6; held -= 6) text += alphabet[bits >> (held - 6) & 0x3FU];
+    for (held += 8; held >= 6; held -= 6) *next++ = alphabet[bits >> (held - 6) & 0x3FU];
   }
-  if (held > 0) text += alphabet[bits << (6 - held) & 0x3FU];
-  return text.append((4 - text.size() % 4) % 4, '=');
+  if (held > 0) *next = alphabet[bits << (6 - held) & 0x3FU];
+  return text;
 }
 
 std::string decode_base64(std::string_view text) {

@@ -21,7 +21,10 @@ auto lower_bound(auto&& members, std::string_view key) noexcept {
 }
 
 const Json* find(std::span<const Json::Member> members, std::string_view key) noexcept {
-  const auto found = lower_bound(members, key);
+  // Most objects are small, and most keys differ in length, which is quicker to see than their order.
+  constexpr std::size_t few = 16;
+  const auto found =
+      members.size() <= few ? std::ranges::find(members, key, &Json::Member::key) : lower_bound(members, key);
   return found != members.end() && found->key == key ? &found->value : nullptr;
 }
 
@@ -190,7 +193,7 @@ bool operator==(const Json& a, const Json& b) noexcept {
       return x.key == y.key && x.value == y.value;
     });
   }
-  return a.as_bool() == b.as_bool() && a.as_string() == b.as_string();
+  return a.is_string() ? a.as_string() == b.as_string() : a.as_bool() == b.as_bool();
 }
 
 }  // namespace davit

@@ -43,16 +43,23 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   // The text was valid UTF-8, but the escape of a lone low surrogate decodes to bytes that are not.
   bool String(const char* text, Size length, bool /*copy*/) { return add(valid_utf8({text, length})); }
 
+  bool Key(const char* text, Size length, bool /*copy*/) {
+    keys_.push_back(valid_utf8({text, length}));
+    return true;
+  }
+
   bool StartObject() { return descend(); }
   bool StartArray() { return descend(); }
 
   bool EndObject(Size count) {
     std::vector<Json::Member> members;
     members.reserve(count);
-    const auto first = stack_.end() - 2 * static_cast<std::ptrdiff_t>(count);
-    for (auto key = first; key != stack_.end(); key += 2) {
-      members.emplace_back(key->as_string(), std::move(key[1]));
+    const auto first = stack_.end() - count;
+    auto key = keys_.end() - count;
+    for (auto value = first; value != stack_.end(); ++value, ++key) {
+      members.emplace_back("", std::move(*value)).key = std::move(*key);
     }
+    keys_.resize(keys_.size() - count);
     return ascend(first, Json::object(std::move(members)));
   }
 
@@ -67,8 +74,9 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
  private:
-  bool add(Json value) {
-    stack_.push_back(std::move(value));
+  template <class Value>
+  bool add(Value&& value) {
+    stack_.emplace_back(std::forward<Value>(value));
     return true;
   }
 
@@ -88,6 +96,7 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   }
 
   Json::Array stack_;
+  std::vector<std::string> keys_;
   int depth_ = 0;
   std::string refusal_;
 };

@@ -32,10 +32,10 @@ void diff_objects(const Json& from, const Json& to, const std::string& path, Jso
   }
   for (const auto& [key, value] : to.members()) {
     // The API server may hold as absent what it showed as null, and only "add" works on both.
-    if (!from.contains(key) || (from[key].is_null() && !value.is_null())) {
+    if (const Json& old = from[key]; old.is_null() && (!value.is_null() || !from.contains(key))) {
       patch.push({{"op", "add"}, {"path", child_path(path, key)}, {"value", value}});
-    } else if (!value.empty() || from[key] != value) {
-      diff(from[key], value, child_path(path, key), patch);
+    } else if (old != value) {
+      diff(old, value, child_path(path, key), patch);
     }
   }
 }
@@ -59,7 +59,8 @@ void diff_grown_array(std::span<const Json> from, std::span<const Json> to, cons
   auto kept = from.begin();
   for (std::size_t i = 0; i < to.size(); ++i) {
     if (kept != from.end() && is_same_item(*kept, to[i])) {
-      diff(*kept++, to[i], concat(path, "/", i), patch);
+      if (*kept != to[i]) diff(*kept, to[i], concat(path, "/", i), patch);
+      ++kept;
     } else {
       patch.push({{"op", "add"}, {"path", concat(path, "/", i)}, {"value", to[i]}});
     }

@@ -115,7 +115,8 @@ std::size_t valid_utf8_length(std::string_view text) noexcept {
         continue;
       }
     }
-    const std::size_t length = sequence_length(text.substr(at));
+    const std::size_t length =
+        static_cast<unsigned char>(text[at]) < 0x80 ? 1 : sequence_length(text.substr(at));
     if (length == 0) break;
     at += length;
   }
