@@ -10,7 +10,7 @@
 {{- $settings := dict "root" "/host" "systemdAddress" "unix:path=/host/run/systemd/private" "containerdInRoot" true "nodeNameFrom" "NODE_NAME" "selfUnit" "" }}
 {{- range $key, $value := $agent.config }}{{ $_ := set $settings $key $value }}{{ end }}
 {{- $admin := dict "listen" (printf "127.0.0.1:%d" (int $agent.adminPort)) }}
-{{- $config := dict "version" 1 "name" $name "admin" $admin "log" .Values.log "plugins" (dict "nodeagent" (dict "config" $settings)) | toPrettyJson }}
+{{- $config := dict "version" 1 "name" $name "admin" $admin "log" .Values.log "stateDir" "/var/lib/davit" "plugins" (dict "nodeagent" (dict "config" $settings)) | toPrettyJson }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "davit.agent.metadata" . | nindent 2 }}
@@ -61,10 +61,13 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: config, mountPath: /etc/davit, readOnly: true}
+            - {name: state, mountPath: /var/lib/davit}
             - {name: host, mountPath: /host, mountPropagation: HostToContainer}
       volumes:
         - name: config
           configMap: {name: {{ $name | quote }}}
+        - name: state
+          emptyDir: {sizeLimit: 16Mi}
         - name: host
           hostPath: {path: /, type: Directory}
 {{- end }}

@@ -4,6 +4,8 @@
 
 #include "os/file.hpp"
 
+#include <fstream>
+
 namespace davit::test {
 namespace {
 
@@ -113,6 +115,17 @@ TEST_F(InTheCluster, EditsOfLabelsStartNoPass) {
   cluster.patch(secret_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
   cluster.patch(node_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
   EXPECT_TRUE(consistently([&] { return passes(); }, before, 700ms));
+}
+
+TEST_F(InTheCluster, AReloadHandsOverTheLockAndRestartsNoUnit) {
+  apply({.units = {service("a")}});
+  Json config = yaml(os::read_file(host->config_file()));
+  config.edit("plugins").edit("nodeagent").edit("config").set("kubernetesVersion", "1.35.0");
+  std::ofstream(host->config_file()) << config.dump();
+  ::kill(host->pid(), SIGHUP);
+  EXPECT_TRUE(eventually([&] { return cluster.get(node_path())["metadata"]["labels"]; },
+                         includes({{"worker.gardener.cloud/kubernetes-version", "1.35.0"}})));
+  EXPECT_THAT(machine.starts("a"), ElementsAre(""));
 }
 
 TEST(NodeAgentSettings, WrongOnesAreRefusedByName) {
