@@ -2,7 +2,6 @@
 #pragma once
 
 #include <davit/abi.h>
-#include <davit/abi/download.h>
 
 namespace davit::bridge {
 

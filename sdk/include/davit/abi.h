@@ -7,6 +7,7 @@
 #include <davit/abi/cache.h>
 #include <davit/abi/controller.h>
 #include <davit/abi/core.h>
+#include <davit/abi/download.h>
 #include <davit/abi/events.h>
 #include <davit/abi/http.h>
 #include <davit/abi/metrics.h>
