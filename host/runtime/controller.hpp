@@ -68,7 +68,7 @@ class Controller {
 
  private:
   struct Run {
-    const Key* key;
+    const Key* key = nullptr;
     os::Instant since;
     bool reported = false;
   };

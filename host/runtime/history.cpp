@@ -28,7 +28,8 @@ Json bounded(std::string_view text) {
 Json with_names(const Json& values, std::span<const std::string_view> fields) {
   Json named;
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (values.item(i) != "") named.set(fields[i], values.item(i));
+    const Json& value = values.item(i);
+    if (!value.is_string() || !value.as_string().empty()) named.set(fields[i], value);
   }
   return named;
 }

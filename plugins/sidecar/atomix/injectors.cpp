@@ -19,7 +19,8 @@ using Denial = std::optional<std::string>;
 
 std::string broker_image(const Json& config) {
   const char* const inherited = std::getenv("DEFAULT_BROKER_IMAGE");
-  if (config["brokerImage"] != "") return std::string(config["brokerImage"].as_string());
+  const std::string_view configured = config["brokerImage"].as_string();
+  if (!configured.empty()) return std::string(configured);
   return inherited && *inherited != '\0' ? inherited : "atomix/atomix-broker:latest";
 }
 
