@@ -300,8 +300,9 @@ class Deploy : public testing::Test {
     }
     must(eventually([&] { return ask_second({"status"}); },
                     testing::ContainsRegex("\nfickle +edition-000 +quarantined"), 3min));
-    const Json container = second_pod()["status"]["containerStatuses"].item(0);
-    EXPECT_EQ(container["restartCount"], Json(3));
+    Json container;
+    EXPECT_TRUE(eventually([&] { return container = second_pod()["status"]["containerStatuses"].item(0); },
+                           includes(yaml("{restartCount: 3, ready: true}"))));
     EXPECT_THAT(std::string(container["lastState"]["terminated"]["message"].as_string()),
                 testing::StartsWith("a plugin crashed the host plugin=\"fickle\""));
     node.patch(sandboxes("others") + "/hello",

@@ -158,6 +158,8 @@ void await_seen(ControlPlane& cluster, const std::string& map) {
 }
 
 TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
+  // Under a sanitizer each takes a second or more, so there `make test` asks for fewer.
+  const int upgrades = std::getenv("UPGRADES") ? std::stoi(std::getenv("UPGRADES")) : 200;
   start("{name: sandboxes, plugins: {sandbox: {enabled: true}}}");
   cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
   const std::string lease = concat("/apis/coordination.k8s.io/v1/namespaces/", ns, "/leases/sandboxes");
@@ -190,19 +192,19 @@ TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
         cluster.remove(maps(concat("m", made - 50)));
       }
     });
-    for (int edition = 1; edition <= 200 && !HasFailure(); ++edition) {
+    for (int edition = 1; edition <= upgrades && !HasFailure(); ++edition) {
       upgrade(edition);
       reload();
       // The first reload may be one that the file's change set off, before it was whole.
       EXPECT_TRUE(eventually([&] { return status_of("plugins")["version"]; },
                              "edition-" + concat(1000 + edition).substr(1)));
-      if (edition == 100) before = memory_of(*host);
+      if (edition == upgrades / 2) before = memory_of(*host);
     }
   }
   const Memory after = memory_of(*host);
 
   EXPECT_THAT(failures, IsEmpty());
-  EXPECT_GT(reviews, 200);
+  EXPECT_GT(reviews, upgrades);
   for (int i = std::max(0, made - 50); i < made; ++i) {
     await_seen(cluster, maps(concat("m", i)));
     EXPECT_TRUE(eventually(
@@ -219,8 +221,9 @@ TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
 
   const std::int64_t code = after.in_plugins - before.in_plugins;
   const std::int64_t rest = after.resident - before.resident - code;
-  std::cout << reviews << " reviews and " << made << " changes of each kind. The last 100 upgrades left "
-            << code << " KiB of code resident, and " << rest << " KiB besides.\n";
+  std::cout << reviews << " reviews and " << made
+            << " changes of each kind. The second half of the upgrades left " << code
+            << " KiB of code resident, and " << rest << " KiB besides.\n";
   // A sanitizer's shadow memory grows with what is mapped.
   if (!std::getenv("DAVIT_BUILD")) {
     EXPECT_LT(rest, 4096);

@@ -181,7 +181,7 @@ version: 2
           StartsWith(R"(4: plugins.demo.config.wrokers: unknown key; the nearest valid key is "workers")"),
           "5: plugins.absent: no such plugin",
           "6: plugins.bare.config.a: unknown key; there are no settings here",
-          R"(8: admin.Listen: unknown key; the nearest valid key is "listen" (expected one of listen))",
+          R"(8: admin.Listen: unknown key; the nearest valid key is "listen" (expected one of detailsFor, history, listen))",
           R"(9: log.level: expected one of "debug", "info", "warning", "error", found "loud")",
           StartsWith(R"(13: cluster.namespaces[1]: "Not_Fine" is not a DNS label)"),
           "14: version: expected 1, found 2"));
