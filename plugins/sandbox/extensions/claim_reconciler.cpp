@@ -20,6 +20,8 @@ using namespace std::chrono_literals;
 
 // While a claim waits, for 2 s at most, for a member to get its address.
 constexpr Clock::duration address_poll = 20ms;
+// A Sandbox that is in the way may come and go while the watch is down, and then no event tells of its end.
+constexpr Clock::duration obstacle_poll = 5s;
 
 const Json& json_of(const std::optional<Object>& object) {
   static const Json none;
@@ -77,6 +79,7 @@ davit::Result ClaimReconciler::serve(Pass& pass) const {
     }
   } catch (const Rejection& rejection) {
     trouble = {rejection.reason(), rejection.what()};
+    if (rejection.reason() == reasons::error) pass.next.within(obstacle_poll);
   } catch (const davit::Error& error) {
     if (error.is_conflict() || error.is_not_found() || pass.ctx.cancelled()) throw;
     failure = error.what();

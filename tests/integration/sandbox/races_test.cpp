@@ -126,6 +126,32 @@ TEST_F(Faults, ACacheThatIsBehindNeverMakesAClientGiveUp) {
   }
 }
 
+TEST_F(Faults, AClaimGetsPastANamesakeThatTheWatchNeverSaw) {
+  create_template();
+  create_pool("warm", 0);
+  host.stop();
+  const auto is_deaf = [](const Received& request) {
+    return request.path.ends_with("/sandboxes") && !request.parameter("watch").empty();
+  };
+  const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_deaf); };
+  const auto before = watches();
+  relay.swallow(is_deaf);
+  host.start();
+  ASSERT_TRUE(eventually(watches, testing::Gt(before)));
+
+  cluster.apply(yaml("{apiVersion: agents.x-k8s.io/v1beta1, kind: Sandbox, metadata: {name: a}, spec: "
+                     "{podTemplate: {spec: {containers: [{name: a, image: a}]}}}}"),
+                ns);
+  create_claim("a");
+  ASSERT_TRUE(
+      eventually([&] { return condition(cluster.get(path("sandboxclaims", "a")), "Ready")["reason"]; },
+                 "ReconcilerError"));
+  // The write of that status has woken it once more.
+  ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(2)));
+  cluster.remove(path("sandboxes", "a"));
+  EXPECT_EQ(bound("a"), "a");
+}
+
 TEST_F(Faults, AnAdoptionThatWasNeverReportedIsFoundAgain) {
   create_template();
   fill_pool(3);
