@@ -11,6 +11,7 @@ add_library(sidecar_decisions OBJECT
   atomix/steps.cpp
   atomix/store.cpp
   grpc.cpp
+  grpc_exchange.cpp
   placement.cpp
   templates.cpp
 )

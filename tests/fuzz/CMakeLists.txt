@@ -1,0 +1,11 @@
+# Any build compiles the harnesses, and tests them on their seeds. scripts/fuzz links them with libFuzzer.
+add_library(fuzz_harnesses OBJECT EXCLUDE_FROM_ALL harnesses.cpp)
+target_link_libraries(fuzz_harnesses PUBLIC davit_admission davit_config)
+target_include_directories(fuzz_harnesses PRIVATE "${PROJECT_SOURCE_DIR}/plugins")
+set(fuzzed fuzz_harnesses nodeagent_decisions sidecar_decisions)
+
+davit_add_test(fuzz_seeds_test SOURCES seeds_test.cpp LINK ${fuzzed} test_basics LABELS unit)
+
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE ${fuzzed})
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

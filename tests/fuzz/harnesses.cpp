@@ -1,0 +1,203 @@
+#include "harnesses.hpp"
+
+#include "admission/conversion.hpp"
+#include "admission/review.hpp"
+#include "api/kubeconfig.hpp"
+#include "cache/watch_decoder.hpp"
+#include "config/yaml.hpp"
+#include "nodeagent/address.hpp"
+#include "nodeagent/journal.hpp"
+#include "os/descriptor.hpp"
+#include "sidecar/grpc_exchange.hpp"
+#include "telemetry/log.hpp"
+
+#include <davit/error.hpp>
+#include <davit/patch.hpp>
+#include <davit/quantity.hpp>
+#include <davit/selector.hpp>
+#include <davit/text.hpp>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <functional>
+#include <stdexcept>
+
+namespace davit::test {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Reading back what we wrote must not even be refused.
+void require(std::string_view property, const std::function<bool()>& holds) {
+  try {
+    if (holds()) return;
+  } catch (const Error& error) {
+    throw std::logic_error(concat(property, ": ", error.what()));
+  }
+  throw std::logic_error(std::string(property));
+}
+
+void watch(std::string_view input) {
+  const auto events_in_pieces_of = [&](std::size_t size) {
+    std::string texts;
+    cache::WatchDecoder decoder(
+        {.api_version = "v1", .kind = "Pod", .keep = {{{"spec", "containers", "name"}}}});
+    for (std::size_t at = 0; at < input.size(); at += size) {
+      decoder.feed(input.substr(at, size),
+                   [&](const cache::WatchEvent& event) { texts += event.object->text(); });
+    }
+    return texts;
+  };
+  const std::string whole = events_in_pieces_of(input.size());
+  require("where the stream is cut makes no difference", [&] { return events_in_pieces_of(7) == whole; });
+}
+
+void review(std::string_view input) {
+  log::set_level(log::Level::Error);
+  const auto unchanged = [](const admission::Conversion& conversion) {
+    return std::string(conversion.object);
+  };
+  require("a conversion is always answered",
+          [&] { return !admission::answer_conversion(input, unchanged).empty(); });
+  require("a refusal is JSON", [&] {
+    return Json::parse(admission::write_review(admission::guess_uid(input), {.allowed = false})).is_object();
+  });
+  const admission::Review read = admission::Review::read(input);
+  require("the answer names the request", [&] {
+    return Json::parse(admission::write_review(read.uid, {}))["response"]["uid"] == valid_utf8(read.uid);
+  });
+}
+
+// A document, and a patch for it.
+void json_patch(std::string_view input) {
+  const Json pair = Json::parse(input);
+  const Json& from = pair.item(0);
+  require("text reads back", [&] { return Json::parse(pair.dump()) == pair; });
+  require("a diff applies",
+          [&] { return apply_json_patch(from, json_diff(from, pair.item(1))) == pair.item(1); });
+  apply_json_patch(from, pair.item(1));
+}
+
+void yaml(std::string_view input) {
+  for (const Json& document : config::read_yaml(input, "input")) {
+    require("what is written reads back", [&] {
+      return config::read_yaml(config::write_yaml(document), "output") == std::vector{document};
+    });
+  }
+}
+
+void kubeconfig(std::string_view input) {
+  const os::Descriptor file(::memfd_create("kubeconfig", MFD_CLOEXEC));
+  if (::write(file.get(), input.data(), input.size()) < 0) throw std::logic_error("cannot write the input");
+  api::load_cluster({.kubeconfig = concat("/proc/self/fd/", file.get()),
+                     .environment = [](const std::string&) { return std::string(); }});
+}
+
+void quantity(std::string_view input) {
+  const Quantity read = Quantity::parse(input);
+  require("its text reads back", [&] { return Quantity::parse(read.to_string()) == read; });
+  require("its sign survives", [&] {
+    return (read.as_milli() < 0) == (read < Quantity()) && (read.as_int() < 0) == (read < Quantity());
+  });
+}
+
+void selector(std::string_view input) {
+  const std::string text = Selector::parse(input).to_string();
+  require("its text reads back", [&] { return Selector::parse(text).to_string() == text; });
+}
+
+void image_reference(std::string_view input) {
+  static_cast<void>(nodeagent::parse_bearer_challenge(input));
+  const nodeagent::Reference read = nodeagent::parse_reference(input);
+  const std::string text =
+      concat(read.registry, "/", read.repository, read.tag.empty() ? "@" + read.digest : ":" + read.tag);
+  require("it is safe in a URL", [&] {
+    return nodeagent::is_http_url("https://" + text) && text.find_first_of("?#% ") == std::string::npos &&
+           text.find("/../") == std::string::npos;
+  });
+}
+
+void grpc_reply(std::string_view input) {
+  try {
+    sidecar::grpc::Exchange exchange({"127.0.0.1", 1}, {"/a.B/C", "request"}, std::chrono::seconds(1));
+    for (std::size_t at = 0; at < input.size() && !exchange.status(); at += 16) {
+      exchange.output();
+      exchange.input(input.substr(at, 16));
+    }
+    const auto status = exchange.status();
+    if (!status) throw Error(Code::Failed, "the reply is not whole");
+    require("its message can be shown", [&] {
+      return status->message.size() <= 512 && valid_utf8(status->to_string()) == status->to_string();
+    });
+  } catch (const sidecar::grpc::Failure& failure) {
+    throw Error(Code::Failed, failure.what());
+  }
+}
+
+void journal(std::string_view input) {
+  const nodeagent::Journal read = nodeagent::read_journal(input);
+  require("what is written reads back",
+          [&] { return nodeagent::read_journal(nodeagent::write_journal(read)) == read; });
+}
+
+std::string journal_seed() {
+  using namespace nodeagent;
+  const Ledger ledger{.files = {{"/etc/a", {.owner = "a.service", .fingerprint = "f", .sha256 = "s"}}},
+                      .units = {{"a.service", {true, "f"}}}};
+  return write_journal(
+      {.base = "b",
+       .ledger = ledger,
+       .jobs = {{"a.service", Job::Restart}},
+       .unswept = {"/etc"},
+       .undo = Undo{ledger, {{"/etc/a", {.mode = 0644}}}, {{"a.service", {true, true, true}}}},
+       .rejection = Rejection{"s", "m"}});
+}
+
+}  // namespace
+
+std::span<const Harness> harnesses() {
+  static const std::string a_journal = journal_seed();
+  static const auto all = std::to_array<Harness>({
+      {"watch", watch,
+       R"({"type":"ADDED","object":{"metadata":{"name":"a","resourceVersion":"1","labels":{"a":"\u00e9"},)"
+       R"("ownerReferences":[{"controller":true,"uid":"u"}],"managedFields":[]},"spec":{"containers":[{"name":"c"}]}}})"
+       "\n"
+       R"({"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"2"}}})"
+       "\n"},
+      {"review", review,
+       R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"u","operation":"CREATE",)"
+       R"("dryRun":true,"object":{"a":[1]},"oldObject":null,"desiredAPIVersion":"g/v2","objects":[{"apiVersion":"g/v1",)"
+       R"("kind":"ConversionReview","metadata":{"name":"apiextensions.k8s.io/v1"}}]}})"},
+      {"json-patch", json_patch,
+       R"([{"a":[{"name":"b"},1.5e3]},[{"op":"copy","from":"/a/0","path":"/a/-"},{"op":"move","from":"/a/1","path":"/~1"},)"
+       R"({"op":"add","path":"/c","value":null},{"op":"replace","path":"/c","value":1},{"op":"test","path":"/c","value":1},{"op":"remove","path":"/c"}]])"},
+      {"yaml", yaml,
+       "a: &x {b: [yes, 0x1f, 1e3, ~, '1'], \"c\\n\": !!str 2}\nd:\n  <<: *x\n  e: |\n    text\n---\n- ? k\n "
+       " : 0o17\n"},
+      {"kubeconfig", kubeconfig,
+       "current-context: c\ncontexts: [{name: c, context: {cluster: k, user: u, namespace: n}}]\n"
+       "clusters: [{name: k, cluster: {server: 'https://[::1]:6443/p', proxy-url: "
+       "'socks5://u:p@127.0.0.1:1', tls-server-name: s}}]\n"
+       "users: [{name: u, user: {as: x, as-groups: [g], exec: {apiVersion: client.authentication.k8s.io/v1,\n"
+       "  command: c, args: [a], env: [{name: A, value: b}], interactiveMode: Never}}}]\n"},
+      {"quantity", quantity, "-12.5Gi"},
+      {"selector", selector, "a.b/c=1,d in (e,f),!g,h!=i,j notin (k),l>2,m"},
+      {"image-reference", image_reference,
+       "registry.example:5000/a/"
+       "b_c:v1@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"},
+      // Settings, and then trailers.
+      {"grpc-reply", grpc_reply,
+       "\0\0\0\4\0\0\0\0\0"
+       "\0\0\x23\1\5\0\0\0\1"
+       "\x88"
+       "\0\x0bgrpc-status\1"
+       "5"
+       "\0\x0cgrpc-message\4a%20"sv},
+      {"journal", journal, a_journal},
+  });
+  return all;
+}
+
+}  // namespace davit::test
