@@ -1,7 +1,7 @@
 // One pass of pvcscaling over 1,000 real sidecars on loopback, of which every twentieth hangs.
 
 #include "integration/pvcscaling/fixture.hpp"
-#include "os/file.hpp"
+#include "load.hpp"
 #include "support/paths.hpp"
 
 #include <sys/resource.h>
@@ -16,11 +16,6 @@ using namespace std::chrono_literals;
 
 constexpr std::uint32_t count = 1000;
 constexpr std::uint32_t hanging_one_in = 20;
-
-double peak_mebibytes(const Process& process) {
-  const std::string status = os::read_file(concat("/proc/", process.pid(), "/status"));
-  return std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
-}
 
 using Benchmark = ScalingTest;
 
@@ -58,8 +53,8 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
   EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "OK"}}), count - count / hanging_one_in);
   EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "NoData"}}), count / hanging_one_in);
   std::cout << "pass: " << took.count() << " s\nhost CPU: " << cpu
-            << " s\nhost peak, with scrapes: " << peak_mebibytes(host->process())
-            << " MiB\nsidecar peak: " << peak_mebibytes(sidecars.back()) << " MiB\n";
+            << " s\nhost peak, with scrapes: " << mebibytes(host->process(), "VmHWM")
+            << " MiB\nsidecar peak: " << mebibytes(sidecars.back(), "VmHWM") << " MiB\n";
 }
 
 }  // namespace

@@ -1,0 +1,75 @@
+// Measuring a controller from outside, on a real API server with simulated readiness.
+#pragma once
+
+#include "api/discovery.hpp"
+#include "cache/registry.hpp"
+#include "os/threads.hpp"
+#include "support/control_plane.hpp"
+#include "support/process.hpp"
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace davit::test {
+
+/// Figures by name.
+using Figures = std::map<std::string, double>;
+
+double seconds_since(os::Instant start);
+/// The value that this share of the others is below.
+double quantile(std::vector<double> values, double share = 0.5);
+
+// Of a process.
+double cpu_seconds(const Process& process);
+/// `field` is of /proc/PID/status, such as "VmHWM".
+double mebibytes(const Process& process, std::string_view field);
+/// Waits until it has used less than 1% of a core for a second.
+void settle(const Process& process);
+
+/// The spec of a Pod with one ordinary container.
+Json pod_spec();
+
+/// The objects of one kind in the namespace "default", and when each becomes ready.
+class Workload {
+ public:
+  struct Kind {
+    std::string api_version;
+    std::string name;
+    std::string plural;
+    std::function<Json(const std::string& name)> spec;
+    std::function<bool(const Json& object)> is_ready;
+  };
+
+  /// It also stands in for the kubelet, and reports each Pod ready as it appears.
+  Workload(ControlPlane& cluster, Kind kind);
+
+  /// Creates an object of each name, from that many clients. Returns once all are ready, with the seconds
+  /// that each took if `one_by_one`, when a client waits for one before it makes the next.
+  std::vector<double> make(const std::string& prefix, std::size_t count, std::size_t clients,
+                           bool one_by_one);
+
+ private:
+  void create(const std::string& name);
+  void await(const std::string& name);
+  void run_pod(const cache::Change& change);
+
+  ControlPlane& cluster_;
+  const Kind kind_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::set<std::string, std::less<>> ready_;
+
+  api::Discovery discovery_{cluster_.client()};
+  cache::Registry caches_{cluster_.client(), discovery_};
+  os::ThreadPool kubelet_{"kubelet", {.threads = 4, .idle_lifetime = std::chrono::minutes(1)}};
+  std::shared_ptr<cache::Informer> pods_;
+  std::shared_ptr<cache::Informer> objects_;
+  std::vector<os::Registration> subscriptions_;
+};
+
+}  // namespace davit::test
