@@ -1,20 +1,22 @@
 # make          an optimised build/
 # make demo     davit on a private cluster, until Ctrl-C; with ONCE=1 it exits by itself
 # make test     every test, then the unit tests under ASan and UBSan, the threaded ones under TSan,
-#               and 200 reloads under each
+#               and UPGRADES (20) reloads under each
+# make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
+# make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1)
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
 # make clean    removes the build folders
 #
 # Each target first installs what it needs and the machine lacks.
 
-.PHONY: all configure demo test lint format clean
+.PHONY: all configure demo test bench chaos lint format clean
 .NOTPARALLEL:
 
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 RELOADED = davit plugin_fickle plugin_sandbox
 # 77 is a skip, which it gives only outside CI.
-RELOAD_TEST = build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
+RELOAD_TEST = UPGRADES=$(or $(UPGRADES),20) build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
 
 all: packages-build configure
 	cmake --build build
@@ -38,6 +40,17 @@ test: packages-build-test-cluster-node all
 	$(CTEST) --test-dir build-tsan --label-regex '^threads$$'
 	DAVIT_BUILD=$(CURDIR)/build-tsan $(RELOAD_TEST)
 
+bench: packages-build-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target comparison_bench
+	build/bench/comparison_bench --gtest_filter='Comparison.*'
+
+FAULTS ?= 200
+chaos: packages-build-test-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target chaos_test
+	FAULTS=$(FAULTS) build/tests/chaos_test
+
 lint: packages-build-test-lint configure
 	@scripts/lint
 
@@ -45,7 +58,7 @@ format: packages-lint
 	@scripts/lint --fix-format
 
 clean:
-	rm -rf build build-asan build-tsan
+	rm -rf build build-asan build-tsan build-fuzz
 
 packages-%:
 	@scripts/install-packages $(subst -, ,$*)

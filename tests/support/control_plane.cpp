@@ -170,7 +170,8 @@ std::vector<Audited> ControlPlane::requests_of(std::string_view user) const {
   std::vector<Audited> requests;
   // The last line may be only partly written.
   for (const std::string_view line : split(std::string_view(log).substr(0, log.rfind('\n') + 1), '\n')) {
-    if (line.find(user) == std::string_view::npos) continue;
+    // A server that is killed can leave part of a line, to which the next one adds its first.
+    if (line.find(user) == std::string_view::npos || line.rfind(R"({"kind":"Event")") != 0) continue;
     const Json event = Json::parse(line);
     const Json& object = event["objectRef"];
     const bool watch = event["verb"] == "watch";
@@ -206,6 +207,16 @@ bool ControlPlane::start_controller_manager(std::string_view controllers) {
 
 bool ControlPlane::start_scheduler() {
   return start("kube-scheduler", "");
+}
+
+void ControlPlane::restart_api_server() {
+  script_.write_input("restart\n");
+  next_answer();
+}
+
+void ControlPlane::compact_etcd() {
+  script_.write_input("compact\n");
+  next_answer();
 }
 
 Json ControlPlane::kubeconfig_for(std::string_view ns, std::string_view service_account) {

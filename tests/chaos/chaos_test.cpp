@@ -1,0 +1,213 @@
+// All five plugins under random changes and faults. FAULTS and SEED in the environment choose the run.
+
+#include "cable.hpp"
+#include "world.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iostream>
+#include <list>
+
+namespace davit::test {
+namespace {
+
+// A watch that has failed again and again waits up to a minute, and a request for as long.
+constexpr auto time_to_settle = 4min;
+
+std::uint64_t setting(const char* name, std::uint64_t fallback) {
+  const char* const text = std::getenv(name);
+  return text && *text != '\0' ? std::stoull(text) : fallback;
+}
+
+std::uint16_t port_of(const std::string& url) {
+  return static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
+}
+
+// Failures are to be expected of whoever works while the cluster is being broken.
+std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> action) {
+  return std::jthread([pause, action = std::move(action)](const std::stop_token& stop) {
+    while (os::Scope(stop).sleep(pause)) {
+      try {
+        action();
+      } catch (const Error&) {
+        continue;
+      }
+    }
+  });
+}
+
+struct Member {
+  Member(ControlPlane& cluster, const HostOptions& options)
+      : cable({port_of(cluster.server())}),
+        host(cluster, {.config = options.config,
+                       .ns = options.ns,
+                       .cluster = {{"server", cable.url()}},
+                       .wrapper = options.wrapper}) {}
+
+  Cable cable;
+  Host host;
+};
+
+class Chaos : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (const std::uint16_t port : ports) {
+      Json config = yaml(R"(
+        name: davit
+        leaderElection: {leaseDuration: 4s, renewDeadline: 3s, retryPeriod: 500ms}
+        plugins:
+          sandbox: {config: {extensions: true}}
+          pvcscaling: {}
+          sidecar: {rights: [{apiGroups: [storage.example.com], resources: [toyprotocols], verbs: [list, watch, create]}]}
+          operator: {config: {crdNamespaces: [default]}})");
+      config.set("admission", admission_on(port).set("url", service.url()));
+      members.emplace_back(cluster, HostOptions{.config = config, .ns = home});
+    }
+    const Json agent{{"secretName", "chaos"},
+                     {"kubernetesVersion", "1.34.3"},
+                     {"hostName", "chaos"},
+                     {"root", machine.root()},
+                     {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
+    members.emplace_back(cluster, HostOptions{.config = {{"plugins", {{"nodeagent", {{"config", agent}}}}}},
+                                              .wrapper = machine.entrance()});
+    ASSERT_TRUE(eventually(
+        [&] {
+          revive();
+          world.prepare();
+          return true;
+        },
+        true, time_to_settle));
+    DAVIT_REQUIRE(cluster.start_controller_manager("garbagecollector,pvc-protection"),
+                  "kube-controller-manager is not installed");
+  }
+
+  // As the kubelet would. A host may end only because it was killed, or had lost its Lease.
+  void revive() {
+    for (Member& member : members) {
+      const auto status = member.host.process().wait({});
+      if (!status) continue;
+      const bool deposed = *status == 1 && member.host.log().find("lost leadership") != std::string::npos;
+      EXPECT_TRUE(deposed || *status == 128 + SIGKILL || *status == 0)
+          << "a host ended with status " << *status;
+      member.host.start();
+    }
+  }
+
+  void pass(std::chrono::milliseconds time) {
+    const os::Scope scope = os::Scope().within(time);
+    while (scope.sleep(100ms)) revive();
+  }
+
+  Member& anyone() {
+    return *std::next(members.begin(), static_cast<std::ptrdiff_t>(random.below(members.size())));
+  }
+  Member& leader() {
+    return members.front().host.metric("leader_election_master_status") == 1 ? members.front()
+                                                                             : *std::next(members.begin());
+  }
+  std::chrono::milliseconds a_while() { return std::chrono::milliseconds(500 + random.below(6000)); }
+
+  void spoil(Member& member, Cable::State state) {
+    member.cable.set(state);
+    pass(a_while());
+    member.cable.set(Cable::State::Sound);
+  }
+
+  void pause_the_leader() {
+    const Process& process = leader().host.process();
+    process.signal(SIGSTOP);
+    pass(a_while());
+    process.signal(SIGCONT);
+  }
+
+  testing::AssertionResult settles() {
+    return eventually(
+        [&] {
+          revive();
+          return world.unsettled();
+        },
+        IsEmpty(), time_to_settle);
+  }
+
+  // Leases are renewed and rights asked about for ever, and events may trail behind.
+  testing::AssertionResult goes_quiet() {
+    const auto writes = [&] {
+      std::vector<std::string> all;
+      for (const Member* member : {&members.front(), &members.back()}) {
+        for (const Audited& request : member->host.requests()) {
+          const bool routine = request.resource == "leases" || request.resource == "events" ||
+                               request.resource == "subjectaccessreviews";
+          if (request.is_write() && !routine && request.received > now() - 3s)
+            all.push_back(testing::PrintToString(request));
+        }
+      }
+      return all;
+    };
+    return eventually(
+        [&] {
+          pass(1s);
+          return writes();
+        },
+        IsEmpty(), time_to_settle);
+  }
+
+  const std::uint64_t seed = setting("SEED", 1);
+  Random random{seed};
+  ControlPlane& cluster = ControlPlane::shared();
+  const std::string home = cluster.fresh_namespace();
+  Machine machine;
+  World world{cluster, machine, seed};
+  const std::vector<std::uint16_t> ports{free_port(), free_port()};
+  Cable service{ports};
+  /// Two replicas, and the node agent.
+  std::list<Member> members;
+
+  const std::vector<std::pair<std::string_view, std::function<void()>>> faults{
+      {"restart the API server", [this] { cluster.restart_api_server(); }},
+      {"compact etcd", [this] { cluster.compact_etcd(); }},
+      {"kill the leader", [this] { leader().host.stop(SIGKILL); }},
+      {"kill a host", [this] { anyone().host.stop(SIGKILL); }},
+      {"stop a host", [this] { anyone().host.stop(); }},
+      {"pause the leader", [this] { pause_the_leader(); }},
+      {"cut connections", [this] { anyone().cable.cut(); }},
+      {"delay connections", [this] { spoil(anyone(), Cable::State::Slow); }},
+      {"lose the leader's answers", [this] { spoil(leader(), Cable::State::Deaf); }},
+      {"blackhole connections", [this] { spoil(anyone(), Cable::State::Blackhole); }},
+  };
+};
+
+TEST_F(Chaos, EveryObjectConvergesAndNothingHappensTwice) {
+  const std::jthread kubelet = keep_doing(300ms, [&] { world.play_cluster(); });
+  const std::uint64_t total = setting("FAULTS", faults.size());
+  std::atomic<int> changes = 0;
+
+  // A round has each kind of fault once, in a random order.
+  for (std::uint64_t made = 0; made < total && !HasFailure();) {
+    {
+      const std::jthread users = keep_doing(100ms, [&] {
+        world.change_something();
+        ++changes;
+      });
+      for (auto left = faults; !left.empty() && made < total; ++made) {
+        const auto fault = left.begin() + static_cast<std::ptrdiff_t>(random.below(left.size()));
+        pass(std::chrono::milliseconds(500 + random.below(2000)));
+        std::cout << fault->first << '\n';
+        fault->second();
+        left.erase(fault);
+      }
+    }
+    const os::Instant began = os::Clock::now();
+    EXPECT_TRUE(settles());
+    const auto took = std::chrono::ceil<std::chrono::seconds>(os::Clock::now() - began);
+    EXPECT_TRUE(goes_quiet());
+    EXPECT_THAT(world.violations(members.front().host.requests()), IsEmpty());
+    std::cout << "== seed " << seed << ": " << made << " faults, " << changes << " changes; settled in "
+              << took.count() << " s\n"
+              << std::flush;
+  }
+  EXPECT_GT(changes, 0);
+}
+
+}  // namespace
+}  // namespace davit::test
