@@ -69,7 +69,7 @@ void Cable::carry(int near, int far) const {
   send_at_once(far);
   std::array<char, 32768> bytes{};
   bool damaged = false;
-  for (const int cuts = cuts_; cuts == cuts_ && !ending_ && !(damaged && state_ == State::Sound);) {
+  for (const int cuts = cuts_; cuts == cuts_ && !ending_ && (!damaged || state_ != State::Sound);) {
     std::array<pollfd, 2> ends{{{.fd = near, .events = POLLIN}, {.fd = far, .events = POLLIN}}};
     ::poll(ends.data(), ends.size(), poll_ms);
     for (const pollfd& end : ends) {
