@@ -274,6 +274,10 @@ std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& sc
   return impl_->open(request, scope);
 }
 
+std::size_t Client::max_writes_in_flight() const {
+  return impl_->gate().limit();
+}
+
 bool Client::has_write_backlog() const {
   return impl_->gate().has_backlog(os::Clock::now());
 }

@@ -50,6 +50,8 @@ class Client {
   /// Starts a watch. `scope` bounds the whole stream. Throws `Error` unless the answer is a 2xx.
   std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope);
 
+  /// 0: no limit.
+  [[nodiscard]] std::size_t max_writes_in_flight() const;
   /// Whether a write is waiting for its turn, or has had to within the last second.
   [[nodiscard]] bool has_write_backlog() const;
 

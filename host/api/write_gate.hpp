@@ -44,6 +44,7 @@ class WriteGate {
   /// Waits for a turn. Throws the scope's error if it ends first.
   [[nodiscard]] Slot enter(std::string_view flow, std::int32_t priority, const os::Scope& scope);
 
+  [[nodiscard]] std::size_t limit() const noexcept { return limit_; }
   [[nodiscard]] std::size_t waiting() const;
   /// Whether a write is waiting, or was within the second before `now`.
   [[nodiscard]] bool has_backlog(os::Instant now) const;

@@ -9,6 +9,7 @@
 #include <davit/kind.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace davit::bridge {
 namespace {
@@ -90,7 +91,11 @@ runtime::Cause cause_of(const cache::Change& change) {
   runtime::Cause cause{Changed, runtime::object_title(object.field(Field::Kind), object.ns(), object.name())};
   if (!change.before) cause.kind = Created;
   if (!change.after) cause.kind = Deleted;
-  if (change.background) cause.kind = Listed;
+  if (change.background) {
+    cause.kind = Listed;
+    // Only a hint, so a version that is no number may stay 0.
+    std::from_chars(object.version().begin(), object.version().end(), cause.recency);
+  }
   return cause;
 }
 
@@ -129,9 +134,8 @@ void wake(Instance& instance, davit_controller& controller, const Trigger& trigg
   // Queued twice, a key could be taken in between and so run twice.
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  for (const Key& key : keys)
-    controller.running->enqueue(key, change.background ? runtime::background_priority : 0, {},
-                                cause_of(change));
+  const std::int32_t priority = change.background ? runtime::background_priority : 0;
+  for (const Key& key : keys) controller.running->enqueue(key, priority, {}, cause_of(change));
 }
 
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,

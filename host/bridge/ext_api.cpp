@@ -146,6 +146,8 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
   return guarded(call, [&] {
     const std::size_t place = call->writes.size();
     const davit_pending::Work work = prepare(*call, request);
+    os::Registration writer;
+    if (call->queue && read_sized(request).verb != DAVIT_VERB_GET) writer = call->queue->count_as_writer();
     hand_over(noting_outcome(*call, place, [&] { return work(call->scope); }), reply);
   });
 }

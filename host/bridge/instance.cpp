@@ -1,6 +1,7 @@
 #include "bridge/instance.hpp"
 
 #include "admission/router.hpp"
+#include "api/client.hpp"
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
 #include "bridge/convert.hpp"
@@ -75,6 +76,7 @@ void Instance::start(Services& services, const os::Scope& scope) {
 void Instance::open() {
   for (davit_cache& cache : declarations_.caches) cache.open(*services_);
   for (davit_controller& controller : declarations_.controllers) {
+    controller.options.enough_writers = services_->client.max_writes_in_flight() * 3 / 2;
     controller.running.emplace(
         controller.options,
         [this, &controller](const runtime::WorkQueue::Item& item, const os::Scope& scope) {

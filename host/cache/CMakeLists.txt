@@ -13,4 +13,4 @@ davit_add_layer(cache
   watch_spec.cpp
 )
 target_link_libraries(davit_cache PUBLIC davit_api davit_telemetry Boost::headers)
-target_include_directories(davit_cache SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
+target_link_libraries(davit_cache PRIVATE davit_json_reader)

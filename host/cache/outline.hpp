@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <forward_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ class Outline {
   static constexpr std::size_t max_depth = 10'010;
 
   struct Node {
-    std::string key;
+    std::string_view key;
     std::string_view text;  ///< Empty for a member that is absent.
     const Node* first = nullptr;
     const Node* next = nullptr;
@@ -39,7 +40,10 @@ class Outline {
   [[nodiscard]] const Node& root() const noexcept { return nodes_.front(); }
 
  private:
+  class Collector;
+
   std::vector<Node> nodes_;
+  std::forward_list<std::string> unescaped_keys_;
 };
 
 }  // namespace davit::cache

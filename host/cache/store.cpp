@@ -184,9 +184,9 @@ std::vector<Change> Store::replace(Ticket ticket, const std::vector<ObjectPtr>& 
 std::vector<Change> Store::upsert(const ObjectPtr& object) {
   std::vector<Change> changes;
   const std::scoped_lock lock(mutex_);
-  describe(changes, find(watched_, name_of(*object)), object, false);
-  watched_.erase(object);
-  watched_.insert(object);
+  const auto [place, is_new] = watched_.insert(object);
+  describe(changes, is_new ? nullptr : *place, object, false);
+  if (!is_new) watched_.insert(watched_.erase(place), object);
   observe(name_of(*object), object->version());
   return changes;
 }
@@ -262,18 +262,18 @@ void Store::refresh(Name name) {
   ObjectPtr wanted = write != writes_.end() ? write->second.object : find(watched_, name);
   if (wanted && deletions_.contains(wanted->uid())) wanted = nullptr;
 
-  const ObjectPtr shown = find(visible_, name);
+  const auto place = visible_.lower_bound(name);
+  const ObjectPtr shown = place != visible_.end() && name_of(**place) == name ? *place : nullptr;
   if (shown == wanted) return;
-  if (shown) {
-    for (Index& index : indexes_) index.remove(shown);
-    by_owner_.erase(shown.get());
-    visible_.erase(shown);
+  for (Index& index : indexes_) {
+    if (shown) index.remove(shown);
+    if (wanted) index.add(wanted);
   }
-  if (wanted) {
-    visible_.insert(wanted);
-    if (!wanted->owner_uid().empty()) by_owner_.insert(wanted.get());
-    for (Index& index : indexes_) index.add(wanted);
-  }
+  auto by_owner = by_owner_.end();
+  if (shown && !shown->owner_uid().empty()) by_owner = by_owner_.erase(by_owner_.find(shown.get()));
+  if (wanted && !wanted->owner_uid().empty()) by_owner_.insert(by_owner, wanted.get());
+  const auto next = shown ? visible_.erase(place) : place;
+  if (wanted) visible_.insert(next, wanted);
 }
 
 }  // namespace davit::cache

@@ -37,6 +37,16 @@ void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration del
   if (queue_.next_due() != was_due) find_worker(now);
 }
 
+os::Registration Controller::count_as_writer() {
+  const std::scoped_lock lock(mutex_);
+  ++writers_;
+  return os::Registration([this] {
+    const std::scoped_lock ending(mutex_);
+    // Those that wrote may all go on to something slow, and take no key for long.
+    if (--writers_ == 0) find_worker(os::Clock::now());
+  });
+}
+
 void Controller::start(Prerequisites prerequisites) {
   threads_.spawn(options_.name, [this, prerequisites = std::move(prerequisites)] {
     if (!prerequisites(os::Scope(stop_.get_token()))) return;
@@ -112,6 +122,7 @@ void Controller::find_worker(os::Instant now) {
     return;
   }
   if (summoned_ || workers_ == 0 || workers_ >= options_.workers) return;
+  if (options_.enough_writers > 0 && writers_ >= options_.enough_writers) return;
   try {
     threads_.spawn(options_.name, [this] { work(); });
     ++workers_;

@@ -32,6 +32,9 @@ class Controller {
     os::Duration timeout = std::chrono::minutes(5);
     os::Duration idle_lifetime = std::chrono::seconds(30);
     Retries retries;
+    /// While this many workers are in a write no other is started, since it would only wait its turn.
+    /// 0: no such limit.
+    std::size_t enough_writers = 0;
   };
   using Reconcile = std::function<Result(const WorkQueue::Item&, const os::Scope&)>;
   /// Blocks until the controller may run. Returns false if the scope ends first.
@@ -43,6 +46,9 @@ class Controller {
 
   /// Never blocks. Keys may be queued before `start`.
   void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
+
+  /// A reconcile holds this while it writes.
+  [[nodiscard]] os::Registration count_as_writer();
 
   void start(Prerequisites prerequisites);
   /// Takes no more keys, and cancels the reconciles that are running.
@@ -90,6 +96,7 @@ class Controller {
   std::mutex mutex_;
   WorkQueue queue_{options_.retries};
   std::size_t workers_ = 0;
+  std::size_t writers_ = 0;
   bool summoned_ = false;  // A worker is on its way to look at the queue.
   // The last one is woken first, so that spare workers stay idle and end. It also watches the clock.
   std::list<std::condition_variable*> idle_;

@@ -1,12 +1,15 @@
 #include "runtime/work_queue.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace davit::runtime {
 
 bool WorkQueue::ByUrgency::operator()(const Entry* a, const Entry* b) const {
-  return std::pair(b->second.priority, a->second.arrival) < std::pair(a->second.priority, b->second.arrival);
+  const State& x = a->second;
+  const State& y = b->second;
+  return std::tie(y.priority, y.cause.recency, x.arrival) < std::tie(x.priority, x.cause.recency, y.arrival);
 }
 
 bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
@@ -34,7 +37,8 @@ bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, o
     state.due = due;
     state.arrival = ++arrivals_;
     state.cause = std::move(cause);
-  } else if (cause.is_fresh_change() && !state.cause.is_fresh_change()) {
+  } else if (cause.is_fresh_change() ? !state.cause.is_fresh_change()
+                                     : state.cause.recency > 0 && cause.recency > state.cause.recency) {
     state.cause = std::move(cause);
   }
   if (!state.running) place(entry, now);

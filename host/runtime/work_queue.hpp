@@ -24,6 +24,8 @@ struct Cause {
   Kind kind = Kind::Plugin;
   /// For the last four: "KIND NAMESPACE/NAME".
   std::string object;
+  /// For `Listed`: higher for an object that changed later, which is likelier to have work left undone.
+  std::uint64_t recency = 0;
 
   [[nodiscard]] bool is_fresh_change() const noexcept { return kind > Kind::Listed; }
 };
@@ -70,8 +72,8 @@ class WorkQueue {
   /// Returns whether the entry is new.
   bool add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause = {});
 
-  /// The due key of highest priority, and of those the first to arrive. It is not handed out again
-  /// before `finish`.
+  /// The due key of highest priority, and of those the first to arrive; but listed keys go by their
+  /// recency, ahead of the others. It is not handed out again before `finish`.
   std::optional<Item> take(os::Instant now);
   void finish(const Item& item, const Result& result, os::Instant now);
 

@@ -1,12 +1,13 @@
 // Reading and writing JSON text.
 
+#include "json_reader.hpp"
+
 #include <davit/error.hpp>
 #include <davit/json.hpp>
 #include <davit/text.hpp>
 
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
-#include <rapidjson/reader.h>
 
 #include <array>
 #include <charconv>
@@ -17,12 +18,31 @@
 namespace davit {
 namespace {
 
+// The value of a string that the reader has already checked.
+std::string unescape(std::string_view quoted) {
+  struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+    // The text was valid UTF-8, but the escape of a lone low surrogate decodes to bytes that are not.
+    // NOLINTNEXTLINE(readability-identifier-naming): RapidJSON names it.
+    bool String(const char* text, rapidjson::SizeType length, bool /*copy*/) {
+      value = valid_utf8({text, length});
+      return true;
+    }
+    std::string value;
+  } handler;
+  rapidjson::MemoryStream stream(quoted.data(), quoted.size());
+  rapidjson::Reader().Parse(stream, handler);
+  return std::move(handler.value);
+}
+
 // Finished values wait on one stack, so that each container is allocated once, at its final size.
 class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
  public:
   using Size = rapidjson::SizeType;
 
-  TreeBuilder() { stack_.reserve(64); }
+  explicit TreeBuilder(std::string_view text) : has_escapes_(text.find('\\') != std::string_view::npos) {
+    stack_.reserve(24);
+    keys_.reserve(24);
+  }
 
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
   bool Null() { return add(nullptr); }
@@ -40,11 +60,13 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     return add(real);
   }
 
-  // The text was valid UTF-8, but the escape of a lone low surrogate decodes to bytes that are not.
-  bool String(const char* text, Size length, bool /*copy*/) { return add(valid_utf8({text, length})); }
+  bool String(const char* text, Size length, bool /*copy*/) {
+    const std::string_view raw(text, length);
+    return is_escaped(raw) ? add(unescape(detail::with_quotes(text, length))) : add(raw);
+  }
 
   bool Key(const char* text, Size length, bool /*copy*/) {
-    keys_.push_back(valid_utf8({text, length}));
+    keys_.emplace_back(text, length);
     return true;
   }
 
@@ -57,7 +79,8 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     const auto first = stack_.end() - count;
     auto key = keys_.end() - count;
     for (auto value = first; value != stack_.end(); ++value, ++key) {
-      members.emplace_back("", std::move(*value)).key = std::move(*key);
+      Json::Member& member = members.emplace_back(*key, std::move(*value));
+      if (is_escaped(*key)) member.key = unescape(detail::with_quotes(key->data(), key->size()));
     }
     keys_.resize(keys_.size() - count);
     return ascend(first, Json::object(std::move(members)));
@@ -74,6 +97,10 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
  private:
+  [[nodiscard]] bool is_escaped(std::string_view raw) const {
+    return has_escapes_ && raw.find('\\') != std::string_view::npos;
+  }
+
   template <class Value>
   bool add(Value&& value) {
     stack_.emplace_back(std::forward<Value>(value));
@@ -95,8 +122,9 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     return false;
   }
 
+  const bool has_escapes_;
   Json::Array stack_;
-  std::vector<std::string> keys_;
+  std::vector<std::string_view> keys_;
   int depth_ = 0;
   std::string refusal_;
 };
@@ -150,9 +178,9 @@ Json Json::parse(std::string_view text) {
   if (const auto good = valid_utf8_length(text); good != text.size()) throw invalid(good, "bad UTF-8");
 
   // The builder refuses deep nesting long before the reader's recursion could fill the stack.
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  TreeBuilder builder;
-  const auto result = rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(stream, builder);
+  detail::RawStream stream(text);
+  TreeBuilder builder(text);
+  const auto result = rapidjson::Reader().Parse<detail::RawStream::flags>(stream, builder);
   if (!builder.refusal().empty()) throw invalid(result.Offset(), builder.refusal());
   if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
   // The reader takes a NUL for the end of the text.

@@ -94,6 +94,33 @@ TEST(Controller, StartsWorkersOnDemandUpToItsLimitAndLetsAllButOneGo) {
   EXPECT_TRUE(eventually(value_of(finished), 6));
 }
 
+TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) {
+  std::latch written(1);
+  std::atomic<int> began = 0;
+  telemetry::Metrics metrics;
+  Controller controller(
+      {.name = "c", .workers = 8, .enough_writers = 2},
+      [&](const Item&, const os::Scope& scope) {
+        {
+          const os::Registration writing = controller.count_as_writer();
+          ++began;
+          written.wait();
+        }
+        scope.sleep(1h);
+        return Result();
+      },
+      metrics);
+  controller.start(at_once);
+  for (int i = 1; i <= 2; ++i) {
+    controller.enqueue({"", concat(i)});
+    EXPECT_TRUE(eventually(value_of(began), i));
+  }
+  controller.enqueue({"", "3"});
+  EXPECT_TRUE(consistently(value_of(began), 2));
+  written.count_down();
+  EXPECT_TRUE(eventually(value_of(began), 3));
+}
+
 TEST(Controller, RunsADelayedKeyWhileAnotherReconcileIsStuck) {
   std::atomic<bool> ran = false;
   telemetry::Metrics metrics;

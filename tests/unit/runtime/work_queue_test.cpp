@@ -38,6 +38,21 @@ class WorkQueueTest : public testing::Test {
   os::Instant now = os::Clock::now();
 };
 
+TEST_F(WorkQueueTest, ListedKeysGoByTheLatestChangeThatWokeThemAndAfterFreshOnes) {
+  const auto list = [&](std::string name, std::uint64_t recency) {
+    queue.add({"", std::move(name)}, background_priority, {}, now, {Cause::Kind::Listed, "", recency});
+  };
+  list("old", 1);
+  list("owner-of-the-latest", 2);
+  list("later", 5);
+  list("changed-again", 7);
+  list("owner-of-the-latest", 9);
+  list("later", 3);
+  add("fresh");
+  queue.add({"", "changed-again"}, 0, {}, now, {Cause::Kind::Changed});
+  EXPECT_THAT(drain(), ElementsAre("changed-again", "fresh", "owner-of-the-latest", "later", "old"));
+}
+
 TEST_F(WorkQueueTest, AddsDuringARunCauseExactlyOneMoreAfterIt) {
   add("a");
   const auto running = queue.take(now);

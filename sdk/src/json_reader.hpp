@@ -1,0 +1,47 @@
+// RapidJSON's reader, set up to check a text and point into it without copying any of it.
+#pragma once
+
+#include <rapidjson/reader.h>
+
+#include <cstddef>
+#include <string_view>
+
+namespace davit::detail {
+
+/// Parsing "in situ" decodes each string over its own text. This stream drops what is decoded, so a handler
+/// is given each string as it was written, escapes included.
+class RawStream {
+ public:
+  static constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+
+  explicit RawStream(std::string_view text) : begin_(text.data()), at_(begin_), end_(begin_ + text.size()) {}
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+  using Ch = char;
+  [[nodiscard]] char Peek() const { return at_ == end_ ? '\0' : *at_; }
+  char Take() { return at_ == end_ ? '\0' : *at_++; }
+  [[nodiscard]] std::size_t Tell() const { return static_cast<std::size_t>(at_ - begin_); }
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): nothing is written through it.
+  [[nodiscard]] char* PutBegin() const { return const_cast<char*>(at_); }
+  static void Put(char /*decoded*/) {}
+  std::size_t PutEnd(const char* begin) const { return static_cast<std::size_t>(at_ - begin); }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  const char* begin_;
+  const char* at_;
+  const char* end_;
+};
+
+/// A string as a handler is given it, with the quotes that stand around it.
+inline std::string_view with_quotes(const char* text, std::size_t length) {
+  return {text - 1, length + 2};
+}
+
+}  // namespace davit::detail
+
+// The reader then keeps the position in a register.
+template <>
+struct rapidjson::StreamTraits<davit::detail::RawStream> {
+  static constexpr int copyOptimization = 1;  // NOLINT(readability-identifier-naming)
+};
