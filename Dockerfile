@@ -1,7 +1,7 @@
-# docker build --tag davit:0.1.0 .      or      buildah build --tag davit:0.1.0 .
+# docker build --tag davit:1.0.0 .      or      buildah build --tag davit:1.0.0 .
 #
 # To use a tree that is already built, in place of the first stage:
-#   scripts/assemble-image build DIR/image && buildah build --build-context build=DIR --tag davit:0.1.0 .
+#   scripts/assemble-image build DIR/image && buildah build --build-context build=DIR --tag davit:1.0.0 .
 
 ARG BASE=debian:12-slim
 

@@ -4,13 +4,14 @@
 #               and UPGRADES (20) reloads under each
 # make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1)
+# make package  a .deb and a .tar.gz in build/packages
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
 # make clean    removes the build folders
 #
 # Each target first installs what it needs and the machine lacks.
 
-.PHONY: all configure demo test bench chaos lint format clean
+.PHONY: all configure demo test bench chaos package lint format clean
 .NOTPARALLEL:
 
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
@@ -27,7 +28,7 @@ configure:
 demo: packages-build-cluster-node all
 	@scripts/demo $(if $(filter-out 0,$(ONCE)),--once)
 
-test: packages-build-test-cluster-node all
+test: packages-build-package-test-cluster-node all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build
@@ -50,6 +51,9 @@ chaos: packages-build-test-cluster all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target chaos_test
 	FAULTS=$(FAULTS) build/tests/chaos_test
+
+package: packages-build-package all
+	cd build && cpack
 
 lint: packages-build-test-lint configure
 	@scripts/lint

@@ -3,11 +3,11 @@
 #include "chart.hpp"
 #include "load.hpp"
 #include "os/file.hpp"
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/paths.hpp"
 
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <cstdlib>

@@ -1,8 +1,8 @@
 #include "load.hpp"
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>

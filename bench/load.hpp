@@ -4,8 +4,10 @@
 #include "api/discovery.hpp"
 #include "cache/registry.hpp"
 #include "os/threads.hpp"
-#include "support/control_plane.hpp"
-#include "support/process.hpp"
+#include "support/admin_client.hpp"
+
+#include <davit/testing/control_plane.hpp>
+#include <davit/testing/process.hpp>
 
 #include <condition_variable>
 #include <functional>
@@ -64,8 +66,9 @@ class Workload {
   std::condition_variable_any changed_;
   std::set<std::string, std::less<>> ready_;
 
-  api::Discovery discovery_{cluster_.client()};
-  cache::Registry caches_{cluster_.client(), discovery_};
+  api::Client client_ = admin_client(cluster_);
+  api::Discovery discovery_{client_};
+  cache::Registry caches_{client_, discovery_};
   os::ThreadPool kubelet_{"kubelet", {.threads = 4, .idle_lifetime = std::chrono::minutes(1)}};
   std::shared_ptr<cache::Informer> pods_;
   std::shared_ptr<cache::Informer> objects_;

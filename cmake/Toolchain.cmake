@@ -18,7 +18,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
-                    -ffunction-sections -fdata-sections -fstack-protector-strong)
+                    -ffunction-sections -fdata-sections -fstack-protector-strong -fno-semantic-interposition)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,relro LINKER:-z,now)
 if(DAVIT_WERROR)
   add_compile_options(-Werror)

@@ -29,6 +29,7 @@ add_subdirectory(runtime)
 add_subdirectory(admission)
 add_subdirectory(bridge)
 add_subdirectory(cli)
+add_subdirectory(testing)
 
 add_executable(davit main.cpp)
 target_link_libraries(davit PRIVATE davit_cli)

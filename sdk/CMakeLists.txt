@@ -5,12 +5,15 @@ add_library(davit_abi INTERFACE)
 add_library(davit::abi ALIAS davit_abi)
 target_include_directories(davit_abi INTERFACE include)
 
+# Plugins outside this tree compile these two lists as one file, so no two files may share a private name.
+
 # Values and grammars with no I/O, which the host and the plugins both use.
-add_library(davit_core STATIC
+set(davit_core_sources
   src/base64.cpp
   src/defaults.cpp
   src/duration.cpp
   src/error.cpp
+  src/field.cpp
   src/json.cpp
   src/json_text.cpp
   src/metadata.cpp
@@ -22,6 +25,7 @@ add_library(davit_core STATIC
   src/text.cpp
   src/time.cpp
 )
+add_library(davit_core STATIC ${davit_core_sources})
 add_library(davit::core ALIAS davit_core)
 target_link_libraries(davit_core PUBLIC davit::abi)
 target_include_directories(davit_core SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
@@ -33,7 +37,7 @@ target_include_directories(davit_json_reader INTERFACE src)
 target_include_directories(davit_json_reader SYSTEM INTERFACE "${RAPIDJSON_INCLUDE_DIR}")
 
 # The C++ layer over the ABI, of which each plugin links its own copy.
-add_library(davit_sdk STATIC
+set(davit_sdk_sources
   src/plugin/access.cpp
   src/plugin/boundary.cpp
   src/plugin/context.cpp
@@ -43,10 +47,20 @@ add_library(davit_sdk STATIC
   src/plugin/setup.cpp
   src/plugin/webhook.cpp
 )
+add_library(davit_sdk STATIC ${davit_sdk_sources})
 add_library(davit::sdk ALIAS davit_sdk)
 target_link_libraries(davit_sdk PUBLIC davit::core)
 
 set_target_properties(davit_core davit_sdk PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+set(davit_testing_sources checks.cpp control_plane.cpp host.cpp internal.cpp process.cpp scratch.cpp)
+set(davit_SCHEMA_DIR "${CMAKE_CURRENT_SOURCE_DIR}/schemas")
+
 include(cmake/DavitPlugin.cmake)
 add_subdirectory(examples)
+if(DAVIT_TESTS)
+  add_subdirectory(testing)
+  add_subdirectory(template)
+endif()
+
+return(PROPAGATE davit_core_sources davit_sdk_sources davit_testing_sources davit_SCHEMA_DIR)

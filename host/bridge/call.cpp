@@ -98,7 +98,7 @@ void davit_call::log(davit::log::Level level, std::string_view text,
 
 int davit_call::cancellation_fd() {
   if (!cancellation_) {
-    cancellation_ = davit::os::Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    cancellation_ = davit::Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (!cancellation_)
       throw Error(Code::Failed, "cannot make a descriptor: " + davit::os::error_text(errno));
     const auto signal = [fd = cancellation_.get()] { ::eventfd_write(fd, 1); };

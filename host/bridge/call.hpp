@@ -2,7 +2,6 @@
 
 #include "admission/review.hpp"
 #include "cache/object.hpp"
-#include "os/descriptor.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
 #include "runtime/activity.hpp"
@@ -10,6 +9,7 @@
 #include "telemetry/log.hpp"
 
 #include <davit/abi.h>
+#include <davit/descriptor.hpp>
 #include <davit/key.hpp>
 
 #include <cstdint>
@@ -109,7 +109,7 @@ struct davit_call {
   std::vector<davit::cache::ObjectPtr> lent_objects_;
   std::vector<const davit_object*> lent_pointers_;
   std::string lent_text_;
-  davit::os::Descriptor cancellation_;
+  davit::Descriptor cancellation_;
   std::shared_ptr<void> on_cancellation_;
 };
 

@@ -10,10 +10,13 @@ namespace davit::bridge {
 
 namespace fs = std::filesystem;
 
-Catalog::Catalog(std::vector<std::string> folders) : folders_(std::move(folders)) {
+std::string own_prefix() {
   std::error_code unknown;
-  const fs::path program = fs::read_symlink("/proc/self/exe", unknown);
-  if (!unknown) folders_.push_back(program.parent_path().parent_path() / "lib/davit/plugins");
+  return fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
+}
+
+Catalog::Catalog(std::vector<std::string> folders) : folders_(std::move(folders)) {
+  if (const fs::path prefix = own_prefix(); !prefix.empty()) folders_.push_back(prefix / "lib/davit/plugins");
 }
 
 Library Catalog::load(const std::string& name, const std::string& path) const {

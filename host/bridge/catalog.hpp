@@ -8,6 +8,9 @@
 
 namespace davit::bridge {
 
+/// The folder above the one that holds this program, or nothing if that is not known.
+std::string own_prefix();
+
 /// Finds plugins by name.
 class Catalog {
  public:

@@ -34,7 +34,7 @@ constexpr std::array<VerbMeaning, 8> verbs{{{Verb::Get, "get"},
                                             {Verb::StrategicPatch, "patch"},
                                             {Verb::Apply, "patch"},
                                             {Verb::Delete, "delete"}}};
-constexpr std::array<std::string_view, 3> propagations{"Background", "Foreground", "Orphan"};
+constexpr std::array<std::string_view, 2> propagations{"Background", "Foreground"};
 
 auto look_up(const auto& table, std::int32_t value, std::string_view what) {
   if (value < 0 || std::cmp_greater_equal(value, table.size())) {

@@ -20,7 +20,7 @@ cache::WatchSpec to_watch_spec(const davit_cache_spec& spec) {
                          .labels = copy(spec.label_selector),
                          .fields = copy(spec.field_selector),
                          .metadata_only = spec.metadata_only != 0};
-  for (const davit_str path : std::span(spec.fields, spec.field_count)) watch.keep.push_back(copy(path));
+  for (const davit_str path : std::span(spec.keep, spec.keep_count)) watch.keep.push_back(copy(path));
   if (!watch.ns.empty() && !is_dns_label(watch.ns)) {
     throw Error(Code::Invalid, concat(quote(watch.ns), " is no valid namespace"));
   }

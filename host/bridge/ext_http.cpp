@@ -16,7 +16,6 @@ namespace {
 
 struct Get {
   std::string target;
-  net::Fields query;
   os::Duration timeout{};
   std::size_t max_body_bytes = 0;
 };
@@ -31,27 +30,22 @@ struct Outcome {
 
 Get read_request(const davit_http_request* raw) {
   const davit_http_request request = read_sized(raw);
-  Get get{.target = copy(request.target),
+  return {.target = copy(request.target),
           .timeout = request.timeout_ms > 0 ? to_delay(request.timeout_ms) : std::chrono::seconds(60),
           .max_body_bytes = request.max_body_bytes > 0 ? request.max_body_bytes : std::size_t{16} << 20U};
-  for (const davit_pair& pair : std::span(request.query, request.query_count)) {
-    get.query.emplace_back(view(pair.key), view(pair.value));
-  }
-  return get;
 }
 
 Outcome from_api_server(Instance& instance, const Get& get, const os::Scope& scope) {
   instance.declarations().rights.check(Access::of_path(get.target));
-  const api::Request request{.path = get.target, .query = get.query, .accept = "application/json, */*"};
+  const api::Request request{.path = get.target, .accept = "application/json, */*"};
   return {.status = 200, .body = instance.services().client.send(request, scope)};
 }
 
 Outcome from_url(const Get& get, const os::Scope& scope) {
   const net::Url url = net::parse_url(get.target);
-  net::Request request{
+  const net::Request request{
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
       .headers = {{"Connection", "close"}}};
-  net::append_query(request.target, get.query);
   net::Response response = net::Client(url, {.max_body_bytes = get.max_body_bytes}).send(request, scope);
   return {.status = response.status, .body = std::move(response.body)};
 }

@@ -28,8 +28,8 @@ davit_code declare_group(davit_call* call, const davit_cache_spec* raw, davit_ca
   });
 }
 
-davit_code hold(davit_call* call, davit_cache_group* group, const davit_source* sources,
-                std::size_t count) noexcept {
+davit_code keep_watching(davit_call* call, davit_cache_group* group, const davit_source* sources,
+                         std::size_t count) noexcept {
   return guarded(call, [&] {
     if (!call->queue) throw Error(Code::Invalid, "only a reconcile can hold a watch");
     std::set<CacheGroup::Source> wanted;
@@ -50,6 +50,7 @@ davit_code find(davit_call* call, davit_cache_group* group, const davit_source* 
 
 }  // namespace
 
-constinit const davit_watches_ext watches_table{sizeof(davit_watches_ext), declare_group, hold, find};
+constinit const davit_watches_ext watches_table{sizeof(davit_watches_ext), declare_group, keep_watching,
+                                                find};
 
 }  // namespace davit::bridge

@@ -3,9 +3,9 @@
 #include "bridge/convert.hpp"
 #include "config/schema.hpp"
 #include "config/yaml.hpp"
-#include "os/descriptor.hpp"
 #include "os/file.hpp"
 
+#include <davit/descriptor.hpp>
 #include <davit/error.hpp>
 #include <davit/names.hpp>
 #include <davit/text.hpp>
@@ -43,19 +43,19 @@ Error refusal(const std::string& why) {
 }
 
 struct Snapshot {
-  os::Descriptor copy;
+  Descriptor copy;
   std::size_t size = 0;
 };
 
 Snapshot take_snapshot(const std::string& path) {
-  const os::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) throw refusal(os::error_text(errno));
   if (!S_ISREG(status.st_mode) || status.st_size == 0) throw refusal("it is not a shared object");
 
   // Backtraces show this name.
   const std::string name = path.substr(path.rfind('/') + 1, 200);
-  Snapshot snapshot{os::Descriptor(::memfd_create(name.c_str(), MFD_CLOEXEC))};
+  Snapshot snapshot{Descriptor(::memfd_create(name.c_str(), MFD_CLOEXEC))};
   while (const ssize_t count = ::sendfile(snapshot.copy.get(), file.get(), nullptr, max_library_bytes)) {
     if (count < 0) throw refusal(concat("it cannot be copied into memory: ", os::error_text(errno)));
     snapshot.size += static_cast<std::size_t>(count);
@@ -116,7 +116,7 @@ bool is_safe_in_place(const std::string& path) {
 /// The paths under which libraries are loaded. The loader knows one by its path, so none is used for two.
 class Paths {
  public:
-  const std::string& of(const std::string& digest, const std::string& file, os::Descriptor copy) {
+  const std::string& of(const std::string& digest, const std::string& file, Descriptor copy) {
     const std::scoped_lock lock(mutex_);
     if (const auto known = by_digest_.find(digest); known != by_digest_.end()) return known->second;
     if (is_safe_in_place(file) && files_.insert(file).second) return by_digest_[digest] = file;
@@ -131,7 +131,7 @@ class Paths {
   std::mutex mutex_;
   std::map<std::string, std::string> by_digest_;
   std::set<std::string> files_;
-  std::vector<os::Descriptor> copies_;
+  std::vector<Descriptor> copies_;
 };
 
 const davit_plugin& load_entry(const std::string& path) {

@@ -42,7 +42,7 @@ class Outline::Collector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>
   bool run(std::size_t limit) {
     limit_ = limit;
     RawStream stream(text_);
-    const auto result = rapidjson::Reader().Parse<RawStream::flags | Flags>(stream, *this);
+    const auto result = rapidjson::Reader().Parse < RawStream::flags | Flags > (stream, *this);
     if (depth_ > limit) return false;
     if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
     // The reader takes a NUL for the end of the text, and its iterative mode a comma for more of it.
@@ -87,7 +87,9 @@ class Outline::Collector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>
     return at;
   }
 
-  void pass(std::string_view token) { end_ = static_cast<std::size_t>(token.data() - text_.data()) + token.size(); }
+  void pass(std::string_view token) {
+    end_ = static_cast<std::size_t>(token.data() - text_.data()) + token.size();
+  }
 
   bool word(std::string_view spelling) { return scalar(text_.substr(next_token(), spelling.size())); }
 
@@ -154,7 +156,8 @@ Outline::Outline(std::string_view text, std::size_t levels) {
   if (const auto good = valid_utf8_length(text); good != text.size()) throw invalid(good, "bad UTF-8");
   if (Collector(text, levels, *this).run<rapidjson::kParseNoFlags>(max_recursion)) return;
   Collector deep(text, levels, *this);
-  if (!deep.run<rapidjson::kParseIterativeFlag>(max_depth)) throw invalid(deep.position(), "nested too deeply");
+  if (!deep.run<rapidjson::kParseIterativeFlag>(max_depth))
+    throw invalid(deep.position(), "nested too deeply");
 }
 
 const Outline::Node& Outline::Node::operator[](std::string_view name) const noexcept {

@@ -4,9 +4,11 @@
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
 #include "cli/ask.hpp"
+#include "cli/completion.hpp"
 #include "cli/describe.hpp"
 #include "cli/host.hpp"
 #include "cli/manifests.hpp"
+#include "cli/new_project.hpp"
 #include "cli/reloader.hpp"
 
 #include <CLI/App.hpp>
@@ -31,6 +33,9 @@ struct Arguments {
   std::string ns = "default";
   std::string plugin;
   std::string copy_to;
+  std::string language = "cpp";
+  std::string shell;
+  std::vector<std::string> words;
 
   [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
   /// Some commands work anywhere, so for them the default config need not exist.
@@ -66,6 +71,22 @@ std::string plugins(const Arguments& arguments) {
                   "\n");
   }
   return arguments.plugin.empty() ? list_plugins(enabled) : describe_plugin(enabled, arguments.plugin);
+}
+
+std::vector<CommandSyntax> syntax_of(const CLI::App& app) {
+  std::vector<CommandSyntax> commands;
+  for (const CLI::App* const command : app.get_subcommands({})) {
+    if (command->get_group().empty()) continue;
+    CommandSyntax& syntax = commands.emplace_back(CommandSyntax{command->get_name()});
+    for (const CLI::Option* const option : command->get_options()) {
+      OptionSyntax& described = syntax.options.emplace_back();
+      for (const std::string& name : option->get_lnames()) described.names.push_back("--" + name);
+      for (const std::string& name : option->get_snames()) described.names.push_back("-" + name);
+      if (option->get_type_size() > 0 && option->get_items_expected_max() > 0)
+        described.value = option->get_type_name();
+    }
+  }
+  return commands;
 }
 
 void add_commands(CLI::App& app, Arguments& arguments) {
@@ -121,7 +142,22 @@ void add_commands(CLI::App& app, Arguments& arguments) {
         ->check(CLI::IsMember({"json"}));
   }
 
-  // For the host's own use, and so in no group of the help.
+  CLI::App* const creating = command("new", "Write the project of a new plugin into ./NAME",
+                                     [&] { print(write_project(arguments.plugin, arguments.language)); });
+  creating->add_option("name", arguments.plugin, "The plugin's name")->type_name("NAME")->required();
+  creating->add_option("--lang", arguments.language, "Its language (default: cpp)")
+      ->check(CLI::IsMember({"cpp", "c"}));
+
+  command("completion", "Print the script that completes these commands in a shell",
+          [&] { print(completion_script(arguments.shell)); })
+      ->add_option("shell", arguments.shell, "The shell")
+      ->check(CLI::IsMember({"bash", "fish", "zsh"}))
+      ->required();
+
+  // For the use of the host and of those scripts, and so in no group of the help.
+  command("complete", "", [&] { print(complete(syntax_of(app), arguments.words)); })
+      ->group("")
+      ->add_option("words", arguments.words);
   command("try", "", [&] { print(try_config(arguments.config_file())); })->group("");
 
   command("version", "Print the versions of the host and the ABI", [] { print(version_text()); });

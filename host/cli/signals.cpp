@@ -32,7 +32,7 @@ Signals::Signals(os::Duration budget) : budget_(budget), wake_(::eventfd(0, EFD_
   ::pthread_sigmask(SIG_BLOCK, &handled, nullptr);
   // A plugin's own sockets and pipes must not be able to end the process either.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  signals_ = os::Descriptor(::signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));
+  signals_ = Descriptor(::signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!signals_ || !wake_)
     throw Error(Code::Failed, concat("cannot watch for signals: ", os::error_text(errno)));
   thread_ = std::jthread([this](const std::stop_token& over) { watch(over); });

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "os/descriptor.hpp"
 #include "os/scope.hpp"
+
+#include <davit/descriptor.hpp>
 
 #include <condition_variable>
 #include <mutex>
@@ -37,8 +38,8 @@ class Signals {
   std::mutex mutex_;
   std::condition_variable_any hangup_came_;
   bool hung_up_ = false;
-  os::Descriptor signals_;
-  os::Descriptor wake_;
+  Descriptor signals_;
+  Descriptor wake_;
   std::jthread thread_;
 };
 

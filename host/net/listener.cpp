@@ -18,7 +18,7 @@
 namespace davit::net {
 namespace {
 
-void set_option(const os::Descriptor& socket, int level, int option, int value) {
+void set_option(const Descriptor& socket, int level, int option, int value) {
   ::setsockopt(socket.get(), level, option, &value, sizeof value);
 }
 
@@ -31,10 +31,10 @@ std::vector<Address> candidates(const std::string& host, std::uint16_t port) {
   return addresses;
 }
 
-os::Descriptor listen_on_any(const std::vector<Address>& addresses) {
+Descriptor listen_on_any(const std::vector<Address>& addresses) {
   int failure = 0;
   for (const Address& address : addresses) {
-    os::Descriptor socket(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    Descriptor socket(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     if (socket) {
       set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
       if (address.family() == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
@@ -76,7 +76,7 @@ Listener::Listener(const std::string& host, std::uint16_t port) {
 
 Listener::Accepted Listener::accept() const {
   Address peer;
-  os::Descriptor socket(::accept4(socket_.get(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  Descriptor socket(::accept4(socket_.get(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) return {.failure = errno};
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   return {.socket = std::move(socket), .peer = ip_text(peer)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/descriptor.hpp"
+#include <davit/descriptor.hpp>
 
 #include <cstdint>
 #include <string>
@@ -12,7 +12,7 @@ class Listener {
  public:
   struct Accepted {
     /// None if `failure` is set.
-    os::Descriptor socket;
+    Descriptor socket;
     std::string peer;
     /// An `errno` value.
     int failure = 0;
@@ -28,7 +28,7 @@ class Listener {
   [[nodiscard]] std::uint16_t port() const noexcept { return port_; }
 
  private:
-  os::Descriptor socket_;
+  Descriptor socket_;
   bool ipv6_ = false;
   std::uint16_t port_ = 0;
 };

@@ -119,6 +119,8 @@ void Socket::start_tls(TlsSession session, const os::Scope& scope) {
 
 std::size_t Socket::read(std::span<char> buffer, const os::Scope& scope) {
   scope.check();
+  // Mostly nothing has come yet, and finding that out through OpenSSL costs more than the wait.
+  if (!holds_input()) wait(POLLIN, scope);
   while (true) {
     const Progress progress = try_read(buffer);
     if (progress.state == Progress::State::Moved || progress.state == Progress::State::Closed) {
@@ -138,12 +140,19 @@ void Socket::write(std::string_view bytes, const os::Scope& scope) {
 }
 
 bool Socket::is_quiet() {
+  pollfd watched{.fd = descriptor_.get(), .events = POLLIN};
+  if (!holds_input() && ::poll(&watched, 1, 0) == 0) return true;
+  // What has come may be for TLS alone, such as a session ticket.
   char stray = 0;
   return try_read({&stray, 1}).state == Progress::State::WantsRead;
 }
 
 void Socket::shut() const noexcept {
   ::shutdown(descriptor_.get(), SHUT_RDWR);
+}
+
+bool Socket::holds_input() const noexcept {
+  return std::ranges::any_of(tls_, [](const TlsSession& layer) { return SSL_has_pending(layer.get()) == 1; });
 }
 
 Socket::Progress Socket::receive(std::span<char> buffer) noexcept {

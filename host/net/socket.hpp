@@ -2,9 +2,9 @@
 
 #include "net/resolver.hpp"
 #include "net/tls.hpp"
-#include "os/descriptor.hpp"
 #include "os/scope.hpp"
 
+#include <davit/descriptor.hpp>
 #include <davit/error.hpp>
 
 #include <cstddef>
@@ -56,6 +56,8 @@ class Socket {
   };
   struct Bio;
 
+  /// Whether TLS has taken bytes from the socket that have yet to be read.
+  [[nodiscard]] bool holds_input() const noexcept;
   Progress receive(std::span<char> buffer) noexcept;
   Progress send(std::string_view bytes) noexcept;
   Progress try_read(std::span<char> buffer) noexcept;
@@ -66,7 +68,7 @@ class Socket {
   /// Returns the events that came.
   short wait(short events, const os::Scope& scope) const;
 
-  os::Descriptor descriptor_;
+  Descriptor descriptor_;
   /// Innermost last.
   std::vector<TlsSession> tls_;
   std::uint64_t sent_ = 0;

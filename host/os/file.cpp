@@ -1,7 +1,6 @@
 #include "os/file.hpp"
 
-#include "os/descriptor.hpp"
-
+#include <davit/descriptor.hpp>
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 

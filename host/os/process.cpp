@@ -1,8 +1,8 @@
 #include "os/process.hpp"
 
-#include "os/descriptor.hpp"
 #include "os/file.hpp"
 
+#include <davit/descriptor.hpp>
 #include <davit/text.hpp>
 
 #include <fcntl.h>

@@ -1,8 +1,9 @@
 // What runs in the handler allocates nothing and takes no lock, since the crash may have broken either.
 #include "runtime/crash_report.hpp"
 
-#include "os/descriptor.hpp"
 #include "runtime/activity.hpp"
+
+#include <davit/descriptor.hpp>
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -127,13 +128,13 @@ void put_backtrace(Text& out) {
     put_frame(out << (out.view().empty() ? "" : " "), frame);
 }
 
-os::Descriptor open_with_folders(const std::string& file) {
+Descriptor open_with_folders(const std::string& file) {
   std::array<char, PATH_MAX> folder{};
   for (std::size_t end = 1; end < std::min(file.size(), folder.size()); ++end) {
     folder[end - 1] = file[end - 1];
     if (file[end] == '/') ::mkdir(folder.data(), 0700);
   }
-  return os::Descriptor(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  return Descriptor(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
 }
 
 // Returns whether it could.
@@ -148,7 +149,7 @@ bool record(const Activity& activity) {
                        {"name", key.name},
                        {"part", key.part},
                        {"objectVersion", activity.object_version}});
-  const os::Descriptor file = open_with_folders(settings->ledger);
+  const Descriptor file = open_with_folders(settings->ledger);
   return file && ::write(file.get(), line.view().data(), line.view().size()) > 0;
 }
 
@@ -190,7 +191,7 @@ void report(int signal) {
     line << " error   " << message.view() << "\n";
   }
   write_to(STDERR_FILENO, line.view());
-  const os::Descriptor file(::open(settings->termination_log.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  const Descriptor file(::open(settings->termination_log.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
   if (file) write_to(file.get(), message.view().substr(0, max_message_bytes));
 }
 

@@ -1,6 +1,6 @@
 #include "command.hpp"
 
-#include "descriptor.hpp"
+#include "open_file.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -39,7 +39,7 @@ std::string output_of(davit::Context& ctx, std::vector<std::string> words, int r
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
 
   // A file needs nobody to read it while the child runs.
-  const Descriptor output(::memfd_create("output", MFD_CLOEXEC), line);
+  const OpenFile output(::memfd_create("output", MFD_CLOEXEC), line);
   const pid_t child = output ? ::fork() : -1;
   if (child < 0) throw system_failure("run", line);
   if (child == 0) become(arguments, output.get(), root_fd);

@@ -1,11 +1,11 @@
 #include "config.hpp"
 
 #include "digest.hpp"
-#include "field.hpp"
 #include "hosts.hpp"
 #include "path.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/field.hpp>
 #include <davit/names.hpp>
 
 #include <climits>
@@ -13,6 +13,8 @@
 
 namespace nodeagent {
 namespace {
+
+using davit::Field;
 
 constexpr std::size_t max_plugin_path = 32;
 // YAML's aliases let a small Secret expand, and the state files must stay small enough to be read back.
@@ -31,14 +33,14 @@ std::vector<Field> joined(const Field& first, const Field& second) {
 
 void check_part(const Field& field, std::string_view part) {
   if (part == "..") field.refuse("\"..\" is not allowed");
-  if (part.find('\0') != std::string_view::npos) field.refuse("it holds a NUL");
+  if (part.find('\0') != std::string_view::npos) field.refuse("holds a NUL");
   if (part.size() > NAME_MAX) field.refuse(concat("a name is longer than ", NAME_MAX, " bytes"));
   if (part == paths::unfinished_name) field.refuse("that name is reserved");
 }
 
 std::string read_name(const Field& field) {
   std::string name = field.required_text();
-  if (name == "." || name.find('/') != std::string::npos) field.refuse("it must be a file name, not a path");
+  if (name == "." || name.find('/') != std::string::npos) field.refuse("must be a file name, not a path");
   check_part(field, name);
   return name;
 }
@@ -52,9 +54,9 @@ bool is_state(std::string_view path) {
 
 std::string read_path(const Field& field) {
   const std::string text = field.required_text();
-  if (!text.starts_with('/')) field.refuse("it must be absolute");
-  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("it must name a file, not a folder");
-  if (text.size() >= PATH_MAX) field.refuse(concat("it is longer than ", PATH_MAX - 1, " bytes"));
+  if (!text.starts_with('/')) field.refuse("must be absolute");
+  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a folder");
+  if (text.size() >= PATH_MAX) field.refuse(concat("is longer than ", PATH_MAX - 1, " bytes"));
   for (const std::string_view part : davit::split(text, '/')) check_part(field, part);
   std::string path = clean(text);
   if (is_state(path)) field.refuse("the node agent keeps its state there");
@@ -67,7 +69,7 @@ File read_file(const Field& entry) {
   const Field secret = content["secretRef"];
   const Field image = content["imageRef"];
   if (std::ranges::count_if(std::array{text, secret, image}, &Field::present) != 1)
-    content.refuse("it must have exactly one of inline, secretRef and imageRef");
+    content.refuse("must have exactly one of inline, secretRef and imageRef");
 
   File file{.mode = static_cast<unsigned>(entry["permissions"].natural(0600) & 0777)};
   Json fields{
@@ -94,14 +96,14 @@ File read_file(const Field& entry) {
 
 std::string read_url(const Field& field) {
   std::string url = field.required_text();
-  if (!is_http_url(url)) field.refuse("it must be a URL of the form http[s]://host[:port][/path]");
+  if (!is_http_url(url)) field.refuse("must be a URL of the form http[s]://host[:port][/path]");
   return url;
 }
 
 Mirror read_mirror(const Field& entry) {
   Mirror mirror{.url = read_url(entry["url"]), .override_path = entry["overridePath"].flag()};
   for (const Field& capability : entry["capabilities"].items()) {
-    if (capability.one_of({"pull", "resolve", "push"}).empty()) capability.refuse("it is empty");
+    if (capability.one_of({"pull", "resolve", "push"}).empty()) capability.refuse("is empty");
     mirror.capabilities.push_back(capability.text());
   }
   if (mirror.capabilities.empty()) mirror.capabilities = {"pull", "resolve"};
@@ -119,9 +121,9 @@ PluginEdit read_edit(const Field& entry) {
   const Field values = entry["values"];
   PluginEdit edit{entry["op"].one_of({"add", "remove"}) == "remove", entry["path"].texts(), values.json()};
   if (edit.path.empty() || edit.path.size() > max_plugin_path)
-    entry["path"].refuse(concat("it must have 1 to ", max_plugin_path, " keys"));
-  if (values.present() && edit.removes) values.refuse("it does not go with the op remove");
-  if (values.present() && !edit.values.is_object()) values.refuse("it must be a mapping");
+    entry["path"].refuse(concat("must have 1 to ", max_plugin_path, " keys"));
+  if (values.present() && edit.removes) values.refuse("does not go with the op remove");
+  if (values.present() && !edit.values.is_object()) values.refuse("must be a mapping");
   if (has_null_item(edit.values)) values.refuse("TOML cannot have null in a list");
   return edit;
 }
@@ -140,8 +142,8 @@ class Reader {
 
   Config read() && {
     if (top_["apiVersion"].text() != config_api_version)
-      top_["apiVersion"].refuse(concat("it must be ", config_api_version));
-    if (top_["kind"].text() != config_kind) top_["kind"].refuse(concat("it must be ", config_kind));
+      top_["apiVersion"].refuse(concat("must be ", config_api_version));
+    if (top_["kind"].text() != config_kind) top_["kind"].refuse(concat("must be ", config_kind));
     const Field spec = top_["spec"];
     const Field status = top_["status"];
 
@@ -163,7 +165,7 @@ class Reader {
   void claim(const std::string& path, const Field& origin) {
     if (origins_.size() == max_files) origin.refuse(concat("there are more than ", max_files, " files"));
     if (const auto [first, added] = origins_.emplace(path, origin); !added)
-      origin.refuse(concat(quote(path), " already comes from ", first->second.name()));
+      origin.refuse(concat(quote(path), " already comes from ", first->second.path()));
   }
 
   void add(const std::string& path, File file, const Field& origin) {
@@ -238,7 +240,7 @@ class Reader {
 
   void add_registry(const Field& entry) {
     const std::string upstream = entry["upstream"].required_text();
-    if (!is_authority(upstream)) entry["upstream"].refuse("it must be _default or host[:port]");
+    if (!is_authority(upstream)) entry["upstream"].refuse("must be _default or host[:port]");
     Registry registry{.probed = entry["readinessProbe"].flag()};
     if (!entry["server"].text().empty()) registry.server = read_url(entry["server"]);
     std::set<std::string> urls;
@@ -286,10 +288,10 @@ Config read_config(const Json& document, std::string_view host_name) {
 
 Config read_new_config(const Json& document, std::string_view host_name, std::string_view search_path) {
   if (document.dump().size() > max_document_bytes)
-    Field(document).refuse(concat("it expands to more than ", max_document_bytes >> 20U, " MiB"));
+    Field(document).refuse(concat("expands to more than ", max_document_bytes >> 20U, " MiB"));
   Config config = read_config(document, host_name);
   if (const Field updates = Field(document)["spec"]["inPlaceUpdates"]; updates.present())
-    updates.refuse("it is not supported, since the node would not be drained first");
+    updates.refuse("is not supported, since the node would not be drained first");
   if (!config.containerd) return config;
 
   Json::Array& units = config.document.edit("spec").edit("units").edit_items();

@@ -1,10 +1,13 @@
 #include "journal.hpp"
 
-#include "field.hpp"
 #include "path.hpp"
+
+#include <davit/field.hpp>
 
 namespace nodeagent {
 namespace {
+
+using davit::Field;
 
 constexpr int format_version = 1;
 
@@ -15,7 +18,7 @@ constexpr std::array<std::string_view, 3> job_names{"restartIfRunning", "restart
 template <class Enum, class Names>
 Enum read_enum(const Field& field, const Names& names) {
   const auto found = std::ranges::find(names, field.text());
-  if (found == names.end()) field.refuse("it is not known");
+  if (found == names.end()) field.refuse("is not known");
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -26,7 +29,7 @@ Json or_null(const std::optional<Value>& value) {
 
 // What is recorded gets deleted, so a damaged path must not pass.
 std::string checked_path(const std::string& path, const Field& field) {
-  if (path == "/" || path != clean(path)) field.refuse("it is no plain path");
+  if (path == "/" || path != clean(path)) field.refuse("is no plain path");
   return path;
 }
 
@@ -48,7 +51,7 @@ Ledger read_ledger(const Field& field) {
   for (const auto& [path, file] : field["files"].members()) {
     const Role role = read_enum<Role>(file["role"], role_names);
     if (role == Role::Hosts && parent_of(parent_of(path)) != paths::registries)
-      file.refuse("it is no registry's");
+      file.refuse("is no registry's");
     ledger.files[checked_path(path, file)] = {role, file["owner"].text(), file["fingerprint"].text(),
                                               file["sha256"].text()};
   }
@@ -134,8 +137,7 @@ std::string write_journal(const Journal& journal) {
 Journal read_journal(std::string_view text) {
   const Json json = Json::parse(text);
   const Field top(json);
-  if (top["version"].natural() != format_version)
-    top["version"].refuse(concat("it must be ", format_version));
+  if (top["version"].natural() != format_version) top["version"].refuse(concat("must be ", format_version));
   Journal journal{.base = top["base"].text(),
                   .ledger = read_ledger(top["ledger"]),
                   .owes_reload = top["owesReload"].flag()};

@@ -32,7 +32,7 @@ struct Entry {
 /// Reads a layer's tar from its start, whether plain or compressed with gzip or zstd.
 class Archive {
  public:
-  Archive(const davit::Context& ctx, const Descriptor& file) : ctx_(ctx), file_(file) {
+  Archive(const davit::Context& ctx, const OpenFile& file) : ctx_(ctx), file_(file) {
     if (!reader_) throw std::bad_alloc();
     for (const auto support : {archive_read_support_format_tar, archive_read_support_format_empty,
                                archive_read_support_filter_gzip, archive_read_support_filter_zstd}) {
@@ -92,7 +92,7 @@ class Archive {
   }
 
   const davit::Context& ctx_;
-  const Descriptor& file_;
+  const OpenFile& file_;
   std::string input_ = std::string(block_size, '\0');
   off_t offset_ = 0;
   std::size_t count_ = 0;
@@ -181,7 +181,7 @@ class Image {
   davit::Context& ctx_;
   Repository repository_;
   const std::vector<Blob> layers_;
-  std::vector<Descriptor> files_;
+  std::vector<OpenFile> files_;
 };
 
 }  // namespace

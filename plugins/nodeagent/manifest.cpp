@@ -1,14 +1,17 @@
 #include "manifest.hpp"
 
 #include "address.hpp"
-#include "field.hpp"
+#include "names.hpp"
+
+#include <davit/field.hpp>
 
 namespace nodeagent {
 namespace {
 
+using davit::Field;
+
 Blob read_descriptor(const Field& descriptor) {
-  if (!is_digest(descriptor["digest"].text()))
-    descriptor["digest"].refuse("it is no SHA-256 or SHA-512 digest");
+  if (!is_digest(descriptor["digest"].text())) descriptor["digest"].refuse("is no SHA-256 or SHA-512 digest");
   return {descriptor["digest"].text(), static_cast<std::uint64_t>(descriptor["size"].natural())};
 }
 
@@ -29,7 +32,7 @@ Blob choose(const Field& manifests, std::string_view architecture) {
 Manifest read_manifest(std::string_view text, std::string_view architecture) {
   const Json document = Json::parse(text);
   const Field top(document);
-  if (top["schemaVersion"].natural() != 2) top["schemaVersion"].refuse("it must be 2");
+  if (top["schemaVersion"].natural() != 2) top["schemaVersion"].refuse("must be 2");
   if (top["manifests"].present()) return {.chosen = choose(top["manifests"], architecture)};
 
   if (document["layers"].size() > max_layers)

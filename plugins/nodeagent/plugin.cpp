@@ -100,9 +100,8 @@ void setup(davit::Setup& setup) {
   };
   // A pass that keeps failing is still tried as often as one that does not.
   const auto longest_retry = std::chrono::ceil<std::chrono::milliseconds>(settings.sync_period);
-  davit::ControllerSetup controller =
-      setup.controller("nodeagent", std::bind_front(&Reconciler::reconcile, reconciler),
-                       {.timeout = 3min, .longest_retry = longest_retry, .without_leadership = true});
+  davit::ControllerSetup controller = setup.controller(
+      "nodeagent", reconciler, {.timeout = 3min, .longest_retry = longest_retry, .without_leadership = true});
   controller.reconciles(caches.secrets, has_new_config)
       .watches(caches.nodes, to_secret, [](const Object&, const Object&) { return false; });
   reconciler->run_as(controller.handle());

@@ -1,6 +1,7 @@
 #include "reconciler.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/metadata.hpp>
 #include <davit/time.hpp>
 
 namespace nodeagent {
@@ -12,27 +13,22 @@ using davit::Object;
 constexpr std::chrono::nanoseconds node_poll = 5s;
 constexpr std::chrono::nanoseconds longest_delay = std::chrono::years(1);
 
-const Json& annotation(const Object& object, std::string_view key) {
-  return object["metadata"]["annotations"][key];
-}
-
 Revision read_revision(const Site& site, const Object& secret) {
-  if (annotation(secret, annotations::serial) == "true")
+  if (annotation(secret.json(), annotations::serial) == "true")
     throw Error(Code::Invalid, concat(annotations::serial, ": updating one node at a time is not supported"));
   if (!secret["data"].contains(config_key)) throw Error(Code::Invalid, concat("it has no key ", config_key));
   const std::string text = davit::decode_base64(secret["data"][config_key].as_string());
   Revision revision{.config = read_new_config(parse_document(site.ctx, text, config_key),
                                               site.settings.host_name, site.settings.search_path),
                     .sha256 = sha256(text),
-                    .checksum = std::string(annotation(secret, annotations::checksum).as_string())};
+                    .checksum = std::string(annotation(secret.json(), annotations::checksum))};
   if (revision.checksum.empty()) revision.checksum = revision.sha256;
   return revision;
 }
 
 std::optional<std::chrono::nanoseconds> delay_of(const Object& node) {
   try {
-    return std::clamp(davit::parse_duration(annotation(node, annotations::delay).as_string()), 0ns,
-                      longest_delay);
+    return std::clamp(davit::parse_duration(annotation(node.json(), annotations::delay)), 0ns, longest_delay);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -71,7 +67,7 @@ davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) 
   } catch (const Error& error) {
     memory_.probes.keep_only({});
     site.warn("OSCInvalid", concat("The Secret ", key.to_string(), " is invalid: ", error.what()));
-    return davit::failed_for_good("the config is invalid");
+    return davit::failed_terminally("the config is invalid");
   }
 
   const std::string checksum = revision.checksum;
@@ -123,7 +119,7 @@ void Reconciler::admit(Site& site, const Object& latest) {
 
 void Reconciler::publish(Site& site, const std::string& checksum) const {
   const Object& node = *site.node;
-  const bool is_news = annotation(node, annotations::applied) != checksum;
+  const bool is_news = annotation(node.json(), annotations::applied) != checksum;
   if (!is_news && node.label(labels::kubernetes_version) == settings_.kubernetes_version) return;
   site.ctx.patch(node, {{"metadata",
                          {{"annotations", {{annotations::applied, checksum}}},

@@ -44,7 +44,7 @@ class Reconciler {
   davit::Controller controller_;
 
   std::optional<Root> root_;
-  Descriptor lock_;
+  OpenFile lock_;
   Memory memory_;
   std::string node_name_;
   std::optional<davit::Object> due_;

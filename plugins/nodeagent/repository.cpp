@@ -87,8 +87,8 @@ Manifest Repository::manifest(const Blob& wanted) {
   return read_manifest(text, own_architecture());
 }
 
-Descriptor Repository::download(const Blob& layer) {
-  Descriptor file;
+OpenFile Repository::download(const Blob& layer) {
+  OpenFile file;
   get("blobs/" + layer.digest, &Endpoint::pulls, [&](davit::Download& download) {
     file = root_.make_nameless(paths::downloads);
     receive_checked(download, layer, [&](std::string_view piece) { file.write(piece); });

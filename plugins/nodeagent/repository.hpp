@@ -26,7 +26,7 @@ class Repository {
   /// The layers for this platform, the lowest first.
   std::vector<Blob> layers();
   /// A layer, in a file that has no name.
-  Descriptor download(const Blob& layer);
+  OpenFile download(const Blob& layer);
 
  private:
   using Receiver = std::function<void(davit::Download&)>;

@@ -25,7 +25,7 @@ std::string name_in_folder(std::string_view path) {
   return std::string(name_of(path));
 }
 
-FileState state_in(const Descriptor& folder, std::string_view path) {
+FileState state_in(const OpenFile& folder, std::string_view path) {
   struct stat status{};
   if (::fstatat(folder.get(), name_in_folder(path).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
     if (errno != ENOENT) throw system_failure("inspect", path);
@@ -41,7 +41,7 @@ Error not_a_file(std::string_view path) {
 }
 
 /// The target, or nothing if it is no link.
-std::string link_in(const Descriptor& folder, std::string_view path) {
+std::string link_in(const OpenFile& folder, std::string_view path) {
   std::string target(PATH_MAX, '\0');
   const ssize_t length =
       ::readlinkat(folder.get(), name_in_folder(path).c_str(), target.data(), target.size());
@@ -49,12 +49,12 @@ std::string link_in(const Descriptor& folder, std::string_view path) {
   return target;
 }
 
-void discard_unfinished(const Descriptor& folder) noexcept {
+void discard_unfinished(const OpenFile& folder) noexcept {
   if (::unlinkat(folder.get(), unfinished, 0) != 0 && errno == EISDIR)
     ::unlinkat(folder.get(), unfinished, AT_REMOVEDIR);
 }
 
-void put_in_place(const Descriptor& folder, std::string_view path) {
+void put_in_place(const OpenFile& folder, std::string_view path) {
   if (::renameat(folder.get(), unfinished, folder.get(), name_in_folder(path).c_str()) != 0) {
     const int cause = errno;
     discard_unfinished(folder);
@@ -64,19 +64,19 @@ void put_in_place(const Descriptor& folder, std::string_view path) {
 }
 
 /// It has no permissions yet, and so is never more readable than what it becomes.
-Descriptor create_unfinished(const Descriptor& folder, std::string_view path) {
+OpenFile create_unfinished(const OpenFile& folder, std::string_view path) {
   discard_unfinished(folder);
   const int fd = ::openat(folder.get(), unfinished, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
   if (fd < 0) throw system_failure("write", path);
   return {fd, path};
 }
 
-void change_mode(const Descriptor& file, unsigned mode, std::string_view path) {
+void change_mode(const OpenFile& file, unsigned mode, std::string_view path) {
   if (::fchmod(file.get(), mode) != 0) throw system_failure("set the mode of", path);
   file.sync();
 }
 
-std::vector<std::string> names_in(const Descriptor& folder, std::string_view path) {
+std::vector<std::string> names_in(const OpenFile& folder, std::string_view path) {
   const auto close = [](DIR* stream) { ::closedir(stream); };
   const std::unique_ptr<DIR, decltype(close)> stream(::fdopendir(::fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)));
   if (!stream) throw system_failure("list", path);
@@ -95,7 +95,7 @@ Root::Root(const std::string& folder) {
   top_ = {fd, folder};
 }
 
-Descriptor Root::open(std::string_view path, int flags) const {
+OpenFile Root::open(std::string_view path, int flags) const {
   const open_how how{.flags = static_cast<unsigned>(flags | O_CLOEXEC),
                      .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
   const std::string terminated(path);
@@ -109,12 +109,12 @@ Descriptor Root::open(std::string_view path, int flags) const {
   }
 }
 
-Descriptor Root::open_folder(std::string_view path) const {
+OpenFile Root::open_folder(std::string_view path) const {
   return open(path, O_RDONLY | O_DIRECTORY);
 }
 
-Descriptor Root::open_regular(std::string_view path, int flags) const {
-  const auto checked = [&](Descriptor file) {
+OpenFile Root::open_regular(std::string_view path, int flags) const {
+  const auto checked = [&](OpenFile file) {
     struct stat status{};
     if (file && (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode))) throw not_a_file(path);
     return file;
@@ -125,7 +125,7 @@ Descriptor Root::open_regular(std::string_view path, int flags) const {
 }
 
 FileState Root::inspect(std::string_view path, bool with_hash) const {
-  const Descriptor folder = open_folder(parent_of(path));
+  const OpenFile folder = open_folder(parent_of(path));
   if (!folder) return {};
   FileState state = state_in(folder, path);
   struct stat status{};
@@ -144,7 +144,7 @@ bool Root::has_folder(std::string_view path) const {
 }
 
 std::optional<std::string> Root::read(std::string_view path, std::size_t limit) const {
-  const Descriptor file = open_regular(path, 0);
+  const OpenFile file = open_regular(path, 0);
   if (!file) return std::nullopt;
   return file.read_all(limit);
 }
@@ -153,14 +153,14 @@ std::string Root::read_link(std::string_view path) const {
   return link_in(open_folder(parent_of(path)), path);
 }
 
-Descriptor Root::make_folder(std::string_view path, unsigned mode) const {
+OpenFile Root::make_folder(std::string_view path, unsigned mode) const {
   return make_folder(path, mode, max_links);
 }
 
-Descriptor Root::make_folder(std::string_view path, unsigned mode, int links_left) const {
-  if (Descriptor found = open_folder(path)) return found;
-  const Descriptor parent = make_folder(parent_of(path), 0755, links_left);
-  if (Descriptor found = open_folder(path)) return found;  // A link's target may end in "/" or "..".
+OpenFile Root::make_folder(std::string_view path, unsigned mode, int links_left) const {
+  if (OpenFile found = open_folder(path)) return found;
+  const OpenFile parent = make_folder(parent_of(path), 0755, links_left);
+  if (OpenFile found = open_folder(path)) return found;  // A link's target may end in "/" or "..".
 
   if (const std::string target = link_in(parent, path); !target.empty()) {
     if (links_left == 0) throw system_failure("make the folder", path, ELOOP);
@@ -172,15 +172,15 @@ Descriptor Root::make_folder(std::string_view path, unsigned mode, int links_lef
   // Under another name until it has its mode, or a crash would leave it with the umask's for good.
   discard_unfinished(parent);
   if (::mkdirat(parent.get(), unfinished, 0700) != 0) throw system_failure("make the folder", path);
-  Descriptor made(::openat(parent.get(), unfinished, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path);
+  OpenFile made(::openat(parent.get(), unfinished, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path);
   change_mode(made, mode, path);
   put_in_place(parent, path);
   return made;
 }
 
-Descriptor Root::make_nameless(std::string_view folder) const {
-  const Descriptor parent = make_folder(folder, 0700);
-  Descriptor file = create_unfinished(parent, folder);
+OpenFile Root::make_nameless(std::string_view folder) const {
+  const OpenFile parent = make_folder(folder, 0700);
+  OpenFile file = create_unfinished(parent, folder);
   discard_unfinished(parent);
   return file;
 }
@@ -192,7 +192,7 @@ void Root::write(std::string_view path, std::string_view bytes, unsigned mode) c
 }
 
 void Root::copy(std::string_view from, std::string_view to, unsigned mode) const {
-  const Descriptor source = open_regular(from, O_NOFOLLOW);
+  const OpenFile source = open_regular(from, O_NOFOLLOW);
   if (!source) throw system_failure("read", from, ENOENT);
   Replacement replacement(*this, to);
   source.read([&](std::string_view block) { replacement.append(block); });
@@ -200,20 +200,20 @@ void Root::copy(std::string_view from, std::string_view to, unsigned mode) const
 }
 
 void Root::link(std::string_view path, const std::string& target) const {
-  const Descriptor folder = make_folder(parent_of(path));
+  const OpenFile folder = make_folder(parent_of(path));
   discard_unfinished(folder);
   if (::symlinkat(target.c_str(), folder.get(), unfinished) != 0) throw system_failure("write", path);
   put_in_place(folder, path);
 }
 
 void Root::set_mode(std::string_view path, unsigned mode) const {
-  const Descriptor file = open_regular(path, O_NOFOLLOW);
+  const OpenFile file = open_regular(path, O_NOFOLLOW);
   if (!file) throw system_failure("set the mode of", path, ENOENT);
   change_mode(file, mode, path);
 }
 
 void Root::rename(std::string_view path, std::string_view new_name) const {
-  const Descriptor folder = open_folder(parent_of(path));
+  const OpenFile folder = open_folder(parent_of(path));
   if (::renameat(folder.get(), name_in_folder(path).c_str(), folder.get(), std::string(new_name).c_str()) !=
       0)
     throw system_failure("rename", path);
@@ -221,7 +221,7 @@ void Root::rename(std::string_view path, std::string_view new_name) const {
 }
 
 void Root::remove(std::string_view path) const {
-  const Descriptor folder = open_folder(parent_of(path));
+  const OpenFile folder = open_folder(parent_of(path));
   if (!folder) return;
   const Type type = state_in(folder, path).type;
   if (type == Type::Other) throw not_a_file(path);
@@ -232,7 +232,7 @@ void Root::remove(std::string_view path) const {
 }
 
 void Root::remove_folder_if_empty(std::string_view path) const {
-  const Descriptor parent = open_folder(parent_of(path));
+  const OpenFile parent = open_folder(parent_of(path));
   if (!parent) return;
   if (::unlinkat(parent.get(), name_in_folder(path).c_str(), AT_REMOVEDIR) == 0) return parent.sync();
   if (errno != ENOTEMPTY && errno != ENOENT && errno != ENOTDIR && errno != EBUSY)
@@ -240,17 +240,17 @@ void Root::remove_folder_if_empty(std::string_view path) const {
 }
 
 void Root::prune(const std::string& path, const std::function<bool(const std::string&)>& keeps) const {
-  if (const Descriptor folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW)) {
+  if (const OpenFile folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW)) {
     for (const std::string& name : names_in(folder, path)) prune(concat(path, "/", name), keeps);
     if (!keeps(path)) remove_folder_if_empty(path);
-  } else if (const Descriptor parent = open_folder(parent_of(path)); parent && !keeps(path)) {
+  } else if (const OpenFile parent = open_folder(parent_of(path)); parent && !keeps(path)) {
     if (::unlinkat(parent.get(), name_in_folder(path).c_str(), 0) == 0) return parent.sync();
     if (errno != ENOENT) throw system_failure("delete", path);
   }
 }
 
 void Root::sweep(std::string_view folder) const {
-  if (const Descriptor found = open_folder(folder)) discard_unfinished(found);
+  if (const OpenFile found = open_folder(folder)) discard_unfinished(found);
   if (folder != "/") sweep(parent_of(folder));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "descriptor.hpp"
 #include "digest.hpp"
+#include "open_file.hpp"
 #include "plan.hpp"
 
 #include <functional>
@@ -27,10 +27,10 @@ class Root {
   [[nodiscard]] std::string read_link(std::string_view path) const;
 
   /// Missing parents get 0755. A folder that exists keeps its mode.
-  Descriptor make_folder(std::string_view path,
-                         unsigned mode = 0755) const;  // NOLINT(modernize-use-nodiscard)
+  OpenFile make_folder(std::string_view path,
+                       unsigned mode = 0755) const;  // NOLINT(modernize-use-nodiscard)
   /// A file for reading and writing that has no name, and so goes when it is closed.
-  [[nodiscard]] Descriptor make_nameless(std::string_view folder) const;
+  [[nodiscard]] OpenFile make_nameless(std::string_view folder) const;
 
   void write(std::string_view path, std::string_view bytes, unsigned mode) const;
   void copy(std::string_view from, std::string_view to, unsigned mode) const;
@@ -52,12 +52,12 @@ class Root {
   friend class Replacement;
 
   /// Closed if there is nothing of that type at `path`.
-  [[nodiscard]] Descriptor open(std::string_view path, int flags) const;
-  [[nodiscard]] Descriptor open_folder(std::string_view path) const;
-  [[nodiscard]] Descriptor open_regular(std::string_view path, int flags) const;
-  [[nodiscard]] Descriptor make_folder(std::string_view path, unsigned mode, int links_left) const;
+  [[nodiscard]] OpenFile open(std::string_view path, int flags) const;
+  [[nodiscard]] OpenFile open_folder(std::string_view path) const;
+  [[nodiscard]] OpenFile open_regular(std::string_view path, int flags) const;
+  [[nodiscard]] OpenFile make_folder(std::string_view path, unsigned mode, int links_left) const;
 
-  Descriptor top_;
+  OpenFile top_;
 };
 
 /// The next content of a file, which takes the old one's place in one step, or else leaves no trace.
@@ -75,8 +75,8 @@ class Replacement {
 
  private:
   std::string path_;
-  Descriptor folder_;
-  Descriptor file_;
+  OpenFile folder_;
+  OpenFile file_;
   Hasher hasher_;
 };
 

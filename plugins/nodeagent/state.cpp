@@ -16,8 +16,8 @@ void empty_folder(const Root& root, std::string_view folder) {
 
 }  // namespace
 
-Descriptor take_state_folder(const Root& root) {
-  Descriptor folder = root.make_folder(paths::state);
+OpenFile take_state_folder(const Root& root) {
+  OpenFile folder = root.make_folder(paths::state);
   if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) throw system_failure("lock", paths::state);
     throw Error(Code::Failed, concat("another node agent is running: it holds the lock on ", paths::state));

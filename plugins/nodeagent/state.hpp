@@ -10,7 +10,7 @@
 namespace nodeagent {
 
 /// Keeps any other process out of the state folder while the result is open, and clears what a crash left.
-Descriptor take_state_folder(const Root& root);
+OpenFile take_state_folder(const Root& root);
 
 /// The state folder's files. Each pass reads them afresh, so it starts just as it would after a crash.
 class State {

@@ -1,6 +1,6 @@
 #include "systemd.hpp"
 
-#include "descriptor.hpp"
+#include "open_file.hpp"
 
 #include <poll.h>
 #include <systemd/sd-bus.h>

@@ -15,8 +15,8 @@ set_target_properties(operator_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden
 davit_add_plugin(operator
   SOURCES guards.cpp history.cpp movie_reconciler.cpp object_reconciler.cpp play_reconciler.cpp plugin.cpp validator.cpp
   EMBED crds/movie.yaml crds/play.yaml settings.yaml
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/condition.json"
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
+        "${davit_SCHEMA_DIR}/condition.json"
+        "${davit_SCHEMA_DIR}/persistent-volume-claim-spec.json"
 )
 target_link_libraries(plugin_operator PRIVATE operator_decisions)
 target_compile_definitions(plugin_operator PRIVATE OPERATOR_VERSION="${PROJECT_VERSION}")

@@ -117,7 +117,7 @@ void Guards::define(Context& ctx, const Movie& movie, const Entry& entry) {
     ctx.create(desired);
     ctx.info("defined a kind", {{"crd", name_of(desired)}});
   } catch (const davit::Error& error) {
-    if (is_rejection(error)) throw Problem(reasons::kind_conflict, error.what());
+    if (error.is_rejection()) throw Problem(reasons::kind_conflict, error.what());
     if (!error.is_already_exists()) throw;
   }
 }

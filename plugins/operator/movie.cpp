@@ -1,6 +1,5 @@
 #include "movie.hpp"
 
-#include "field.hpp"
 #include "script.hpp"
 
 #include <davit/error.hpp>
@@ -30,8 +29,8 @@ Entry read_entry(const Field& item, const Script& script) {
   Entry entry{.api_version = item["apiVersion"].text(),
               .kind = item["kind"].text(),
               .plural = item["plural"].text(singular + "s"),
-              .define = item["define"]->as_bool(),
-              .write_status = writes_status(*item),
+              .define = item["define"].flag(),
+              .write_status = writes_status(item.json()),
               .screenplay = read_screenplay_name(script, item["screenplay"], default_screenplay)};
   item["apiVersion"].require(is_api_version(entry.api_version), "must be VERSION or GROUP/VERSION");
   item["kind"].require(davit::is_dns_label(singular), "must be the name of a kind, such as ConfigMap");
@@ -41,11 +40,8 @@ Entry read_entry(const Field& item, const Script& script) {
     item["plural"].require(davit::is_dns_label(entry.plural), "must be a DNS label");
   }
   if (!item["onDelete"].text().empty()) entry.on_delete = read_screenplay_name(script, item["onDelete"]);
-  try {
-    if (!item["selector"]->is_null()) entry.selector = davit::Selector::from_json(*item["selector"]);
-  } catch (const davit::Error& error) {
-    item["selector"].refuse(error.what());
-  }
+  if (const Field selector = item["selector"]; selector.present())
+    entry.selector = selector.blaming([&] { return davit::Selector::from_json(selector.json()); });
   return entry;
 }
 
@@ -74,6 +70,28 @@ Json blank_play(const Json& object, const Movie& movie) {
   return play;
 }
 
+Movie read_spec(const Json& object) {
+  const Field spec(object["spec"], "spec");
+  Movie movie = idle_movie(object);
+  movie.account = spec["serviceAccountName"].text("default");
+  spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.account),
+                                     "must be the name of an account");
+
+  check_copied_metadata(spec["template"]["metadata"]);
+  const Field play = spec["template"]["spec"];
+  const Script script = read_template(play);
+  for (const Field& item : spec["operates"].items(max_entries)) {
+    Entry entry = read_entry(item, script);
+    item.require(!movie.entry_for(entry.group_kind()), concat(entry.group_kind(), " is operated twice"));
+    movie.entries.push_back(std::move(entry));
+  }
+  if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
+  movie.play = blank_play(object, movie);
+  // It has grown by the account's name in each frame.
+  check_size(Field(movie.play["spec"], "spec.template.spec"));
+  return movie;
+}
+
 }  // namespace
 
 const Entry* Movie::entry_for(std::string_view group_kind) const {
@@ -96,25 +114,7 @@ Movie idle_movie(const Json& object) {
 }
 
 Movie read_movie(const Json& object) {
-  const Field spec(object["spec"], "spec");
-  Movie movie = idle_movie(object);
-  movie.account = spec["serviceAccountName"].text("default");
-  spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.account),
-                                     "must be the name of an account");
-
-  check_copied_metadata(spec["template"]["metadata"]);
-  const Field play = spec["template"]["spec"];
-  const Script script = read_template(play);
-  for (const Field& item : spec["operates"].items(max_entries)) {
-    Entry entry = read_entry(item, script);
-    item.require(!movie.entry_for(entry.group_kind()), concat(entry.group_kind(), " is operated twice"));
-    movie.entries.push_back(std::move(entry));
-  }
-  if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
-  movie.play = blank_play(object, movie);
-  // It has grown by the account's name in each frame.
-  check_size({movie.play["spec"], "spec.template.spec"});
-  return movie;
+  return as_spec([&] { return read_spec(object); });
 }
 
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind) {

@@ -3,6 +3,8 @@
 
 #include <davit/json.hpp>
 #include <davit/kind.hpp>
+#include <davit/metadata.hpp>
+#include <davit/text.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -67,10 +69,6 @@ constexpr bool is_final(std::string_view phase) {
 
 inline std::string_view phase_of(const Json& play) {
   return play["status"]["phase"].as_string();
-}
-
-inline std::string_view name_of(const Json& object) {
-  return object["metadata"]["name"].as_string();
 }
 
 /// "Kind.group", or "Kind" in the core group: what stays the same across versions.

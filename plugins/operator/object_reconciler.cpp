@@ -95,7 +95,7 @@ class Visit {
         return false;
       }
       if (error.is_already_exists()) return false;
-      if (is_rejection(error)) ctx_.warning_event(*live, "PlayFailed", error.what());
+      if (error.is_rejection()) ctx_.warning_event(*live, "PlayFailed", error.what());
       throw;
     }
     ctx_.event(*live, "PlayStarted", concat("Play ", newest_->name(), " has started"));

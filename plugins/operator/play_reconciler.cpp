@@ -145,7 +145,7 @@ class Performance {
       if (error.is_already_exists()) return false;
       const std::string refusal =
           concat(what, " was refused: ", error.status()["message"].as_string(error.what()));
-      if (is_rejection(error)) throw Problem(reasons::rejected, refusal);
+      if (error.is_rejection()) throw Problem(reasons::rejected, refusal);
       if (is_forbidden(error)) throw Obstacle(refusal);
       throw;
     }

@@ -159,13 +159,10 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) 
     return keys;
   };
   const auto reconciler = std::make_shared<MovieReconciler>(*studio, declare_definitions(setup), recheck);
-  studio->movie_controller =
-      setup
-          .controller("movie", std::bind_front(&MovieReconciler::reconcile, reconciler),
-                      {.workers = 4, .longest_retry = recheck})
-          .reconciles(studio->movies, davit::generation_changed)
-          .watches(studio->movies, rivals, davit::generation_changed)
-          .handle();
+  studio->movie_controller = setup.controller("movie", reconciler, {.workers = 4, .longest_retry = recheck})
+                                 .reconciles(studio->movies, davit::generation_changed)
+                                 .watches(studio->movies, rivals, davit::generation_changed)
+                                 .handle();
 }
 
 void setup(davit::Setup& setup) {

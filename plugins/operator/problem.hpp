@@ -1,5 +1,7 @@
 #pragma once
 
+#include <davit/error.hpp>
+
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -42,5 +44,15 @@ class Problem : public std::runtime_error {
  private:
   std::string_view reason_;
 };
+
+/// The result of `read`, whose refusal of a field becomes the problem InvalidSpec.
+template <class Read>
+auto as_spec(const Read& read) {
+  try {
+    return read();
+  } catch (const davit::Error& error) {
+    throw Problem(reasons::invalid_spec, error.what());
+  }
+}
 
 }  // namespace kuberik

@@ -19,10 +19,6 @@ std::int64_t generation_of(const Json& object) {
   return object["metadata"]["generation"].as_int();
 }
 
-bool is_deleting(const Json& object) {
-  return object["metadata"].contains("deletionTimestamp");
-}
-
 std::string_view recorded_trigger(const Json& play) {
   return play["metadata"]["annotations"][annotations::trigger].as_string();
 }

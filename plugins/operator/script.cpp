@@ -41,21 +41,18 @@ bool is_key(std::string_view name) {
 }
 
 void read_source(const Field& from, Var& var) {
-  from.require(from->size() == 1, "must have exactly one of configMapKeyRef, secretKeyRef and inputRef");
-  if (from->contains("inputRef")) {
+  from.require(from.json().size() == 1,
+               "must have exactly one of configMapKeyRef, secretKeyRef and inputRef");
+  if (from.json().contains("inputRef")) {
     const Field path = from["inputRef"]["gjsonPath"];
-    try {
-      var.path.emplace(path.text());
-    } catch (const davit::Error& error) {
-      path.refuse(error.what());
-    }
+    path.blaming([&, text = path.text()] { var.path.emplace(text); });
     return;
   }
-  const Field reference = from[from->members().front().key];
+  const Field reference = from[from.json().members().front().key];
   reference["name"].require(davit::is_dns_subdomain(reference["name"].text()),
                             "must be the name of an object");
   reference["key"].require(is_key(reference["key"].text()), "must consist of letters, digits, -, _ and .");
-  var.reference = *from;
+  var.reference = from.json();
 }
 
 std::vector<Var> read_vars(const Field& list) {
@@ -70,7 +67,7 @@ std::vector<Var> read_vars(const Field& list) {
          {variables::copy_index, variables::event, variables::object_name, variables::object_namespace}) {
       name.require(var.name != own, "is reserved");
     }
-    if (!item["valueFrom"]->is_null()) read_source(item["valueFrom"], var);
+    if (item["valueFrom"].present()) read_source(item["valueFrom"], var);
   }
   return vars;
 }
@@ -78,24 +75,24 @@ std::vector<Var> read_vars(const Field& list) {
 Json read_condition(const Field& condition, const std::vector<Var>& vars) {
   for (const Field& alternative : condition.items()) {
     for (const Var& var : vars) {
-      if (!var.reference.is_null() && alternative->contains(var.name)) {
+      if (!var.reference.is_null() && alternative.json().contains(var.name)) {
         alternative[var.name].refuse("a condition cannot use a var from a ConfigMap or a Secret");
       }
     }
   }
-  return *condition;
+  return condition.json();
 }
 
 void check_volume_name(const Field& name) {
-  name.require(*name != volumes::vars && *name != volumes::input, "is reserved");
+  name.require(name.json() != volumes::vars && name.json() != volumes::input, "is reserved");
 }
 
 // Only what the plugin edits. The API server judges the rest when it gets the Job.
 void check_action(const Field& action) {
   const Field labels = action["template"]["metadata"]["labels"];
-  labels.require(labels[labels::play]->is_null(), concat(labels::play, " is reserved"));
+  labels.require(!labels[labels::play].present(), concat(labels::play, " is reserved"));
   const Field pod = action["template"]["spec"];
-  pod["containers"].require(!pod["containers"]->empty(), "must have a container");
+  pod["containers"].require(!pod["containers"].json().empty(), "must have a container");
   for (const Field& volume : pod["volumes"].items()) check_volume_name(volume["name"]);
   for (const std::string_view list : {"initContainers", "containers"}) {
     for (const Field& container : pod[list].items()) {
@@ -107,13 +104,13 @@ void check_action(const Field& action) {
 
 Frame read_frame(const Field& item, std::string name, const std::vector<Var>& vars) {
   const Field copies = item["copies"];
-  copies.require(copies->as_int() >= 0 && copies->as_int() <= max_copies,
+  copies.require(copies.json().as_int() >= 0 && copies.json().as_int() <= max_copies,
                  concat("must be from 0 to ", max_copies));
   Frame frame{.name = std::move(name),
-              .action = *item["action"],
+              .action = item["action"].json(),
               .story = item["story"].text(),
-              .copies = static_cast<std::size_t>(std::max<std::int64_t>(copies->as_int(), 1)),
-              .ignore_errors = item["ignoreErrors"]->as_bool(),
+              .copies = static_cast<std::size_t>(std::max<std::int64_t>(copies.json().as_int(), 1)),
+              .ignore_errors = item["ignoreErrors"].flag(),
               .skip_condition = read_condition(item["skipCondition"], vars)};
   item.require(frame.action.is_null() != frame.story.empty(), "must have exactly one of action and story");
   if (frame.story.empty()) {
@@ -130,7 +127,7 @@ std::vector<Scene> read_scenes(const Field& list, const std::vector<Var>& vars) 
   for (const Field& item : list.items(max_frames)) {
     Scene& scene = scenes.emplace_back(
         Scene{.name = scene_names.add(item["name"]),
-              .ignore_errors = item["ignoreErrors"]->as_bool() || item["ignore_errors"]->as_bool(),
+              .ignore_errors = item["ignoreErrors"].flag() || item["ignore_errors"].flag(),
               .pass = read_condition(item["pass"], vars)});
     Siblings frame_names;
     for (const Field& frame : item["frames"].items(max_frames)) {
@@ -149,7 +146,7 @@ Json read_claim_templates(const Field& list) {
     check_volume_name(name);
     check_copied_metadata(item["metadata"]);
   }
-  return *list;
+  return list.json();
 }
 
 // Follows the stories of each screenplay once, so it is quick however often they would multiply.
@@ -223,11 +220,8 @@ class Survey {
 
 Json parse_input(const Json& play) {
   const Field input(play["spec"]["input"], "spec.input");
-  try {
-    return input->as_string().empty() ? Json() : Json::parse(input->as_string());
-  } catch (const davit::Error& error) {
-    input.refuse(error.what());
-  }
+  const std::string_view text = input.json().as_string();
+  return input.blaming([&] { return text.empty() ? Json() : Json::parse(text); });
 }
 
 void check_input_size(const Json& play) {
@@ -242,7 +236,7 @@ void check_input_size(const Json& play) {
 
 void check_size(const Field& spec) {
   std::size_t bytes = 0;
-  for (const auto& [key, value] : spec->members())
+  for (const auto& [key, value] : spec.json().members())
     bytes += key == "input" || key == "entry" ? 0 : value.dump().size();
   spec.require(bytes <= max_script_bytes, concat("must come to at most ", max_script_bytes, " bytes"));
 }
@@ -262,13 +256,15 @@ Script read_template(const Field& spec) {
 }
 
 Script read_play(const Json& play) {
-  Field(play["metadata"]["name"], "metadata.name")
-      .require(name_of(play).size() <= 63, "must have at most 63 characters, since it becomes a label");
-  const Field spec(play["spec"], "spec");
-  Script script = read_template(spec);
-  script.entry = read_screenplay_name(script, spec["entry"], default_screenplay);
-  parse_input(play);
-  return script;
+  return as_spec([&] {
+    Field(play["metadata"]["name"], "metadata.name")
+        .require(name_of(play).size() <= 63, "must have at most 63 characters, since it becomes a label");
+    const Field spec(play["spec"], "spec");
+    Script script = read_template(spec);
+    script.entry = read_screenplay_name(script, spec["entry"], default_screenplay);
+    parse_input(play);
+    return script;
+  });
 }
 
 std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback) {
@@ -280,7 +276,7 @@ std::string read_screenplay_name(const Script& script, const Field& field, std::
 void check_copied_metadata(const Field& metadata) {
   for (const std::string_view map : {"labels", "annotations"}) {
     const Field entries = metadata[map];
-    for (const auto& [key, value] : entries->members()) {
+    for (const auto& [key, value] : entries.json().members()) {
       entries[key].require(davit::is_label_key(key), "is no valid key");
       entries[key].require(!key.starts_with(own_prefix), "is reserved");
       entries[key].require(map != "labels" || davit::is_label_value(value.as_string()),
@@ -293,7 +289,7 @@ Json resolve_vars(const Script& script, const Json& play) {
   check_input_size(play);
   const bool reads_input =
       std::ranges::any_of(script.vars, [](const Var& var) { return var.path.has_value(); });
-  const Json input = reads_input ? parse_input(play) : Json();
+  const Json input = reads_input ? as_spec([&] { return parse_input(play); }) : Json();
   Json values = Json::object();
   std::size_t total = 0;
   for (const Var& var : script.vars) {

@@ -1,9 +1,11 @@
 /// The spec of a Play, read and checked. Admission and the engine both go through here.
 #pragma once
 
-#include "field.hpp"
 #include "input.hpp"
 #include "names.hpp"
+#include "problem.hpp"
+
+#include <davit/field.hpp>
 
 #include <map>
 #include <optional>
@@ -11,6 +13,8 @@
 #include <vector>
 
 namespace kuberik {
+
+using davit::Field;
 
 inline constexpr std::int64_t max_copies = 256;
 inline constexpr std::size_t max_story_depth = 8;
@@ -53,10 +57,12 @@ struct Script {
   std::string entry;
 };
 
-// These throw a `Problem` that names the field.
+/// Throws a `Problem` that names the field.
+Script read_play(const Json& play);
+
+// These throw as a `Field` does.
 
 Script read_template(const Field& spec);
-Script read_play(const Json& play);
 
 /// Leaves out what differs among the Plays of one Movie.
 void check_size(const Field& spec);

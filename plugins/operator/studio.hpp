@@ -68,9 +68,4 @@ inline bool is_forbidden(const davit::Error& error) {
   return error.code() == davit::Code::Undeclared || error.http_code() == 403;
 }
 
-/// Whether the API server will never take the object as it is.
-inline bool is_rejection(const davit::Error& error) {
-  return error.http_code() == 400 || error.http_code() == 413 || error.http_code() == 422;
-}
-
 }  // namespace kuberik

@@ -15,7 +15,7 @@ set_target_properties(pvcscaling_decisions PROPERTIES CXX_VISIBILITY_PRESET hidd
 davit_add_plugin(pvcscaling
   SOURCES claim_scaler.cpp enrolment.cpp injector.cpp metrics.cpp plugin.cpp reconciler.cpp usage.cpp
   EMBED crds/pod-disk-inspector.yaml
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/condition.json" "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
+        "${davit_SCHEMA_DIR}/condition.json" "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
 )
 target_link_libraries(plugin_pvcscaling PRIVATE pvcscaling_decisions)
 target_compile_definitions(plugin_pvcscaling PRIVATE PVCSCALING_VERSION="${PROJECT_VERSION}")

@@ -14,11 +14,6 @@ using davit::Object;
 
 constexpr int most_attempts = 3;
 
-const Json& json_of(const std::optional<Object>& object) {
-  static const Json none;
-  return object ? object->json() : none;
-}
-
 }  // namespace
 
 /// The claim as it was last read, and what follows from that.

@@ -28,7 +28,7 @@ bool mentions(const Object& object, std::string_view text) {
 // A Pod that has the sidecar was opted in once, and stays so until it says otherwise.
 bool takes_part(const Json& pod) {
   return !davit::has_finished(pod) &&
-         (is_opted_in(pod) || (davit::trim(annotation(pod, "enabled")).empty() && has_sidecar(pod)));
+         (is_opted_in(pod) || (davit::trim(own_annotation(pod, "enabled")).empty() && has_sidecar(pod)));
 }
 
 // Only a kubelet measures the claim behind a generic ephemeral volume.

@@ -47,7 +47,7 @@ Json readiness_probe() {
 
 Json container(const Json& pod, const Json& inspector, const std::vector<Mount>& mounts) {
   const Json& options = inspector["spec"]["sidecar"];
-  const std::string_view image = davit::trim(annotation(pod, "sidecar-image"));
+  const std::string_view image = davit::trim(own_annotation(pod, "sidecar-image"));
   std::vector<std::string_view> claims;
   Json made{{"name", sidecar_name},
             {"image", image.empty() ? inspector["spec"]["sidecarImage"] : Json(image)},

@@ -4,6 +4,7 @@
 #include <davit/json.hpp>
 #include <davit/key.hpp>
 #include <davit/kind.hpp>
+#include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
 #include <optional>
@@ -32,18 +33,18 @@ inline std::string annotation_key(std::string_view name) {
 }
 
 /// The value of one of the API's annotations on an object. An empty one counts as absent.
-inline std::string_view annotation(const Json& object, std::string_view name) {
-  return object["metadata"]["annotations"][annotation_key(name)].as_string();
+inline std::string_view own_annotation(const Json& object, std::string_view name) {
+  return annotation(object, annotation_key(name));
 }
 
 inline bool is_opted_in(const Json& pod) {
-  return davit::lower_case(davit::trim(annotation(pod, "enabled"))) == "true";
+  return davit::lower_case(davit::trim(own_annotation(pod, "enabled"))) == "true";
 }
 
 /// The inspector that a Pod names, if it gives both a name and a namespace.
 inline std::optional<davit::Key> named_inspector(const Json& pod) {
-  const davit::Key key{std::string(davit::trim(annotation(pod, "operator-namespace"))),
-                       std::string(davit::trim(annotation(pod, "operator-name")))};
+  const davit::Key key{std::string(davit::trim(own_annotation(pod, "operator-namespace"))),
+                       std::string(davit::trim(own_annotation(pod, "operator-name")))};
   return key.ns.empty() || key.name.empty() ? std::nullopt : std::optional(key);
 }
 

@@ -76,8 +76,7 @@ void setup(davit::Setup& setup) {
 
   // With 32 reads at a time, the timeout allows a pass over 5,000 sidecars that all hang.
   setup
-      .controller("PVCScaling",
-                  std::bind_front(&Reconciler::reconcile, std::make_shared<Reconciler>(caches, metrics)),
+      .controller("PVCScaling", std::make_shared<Reconciler>(caches, metrics),
                   {.workers = 16, .timeout = std::chrono::minutes(30)})
       .reconciles(caches.inspectors, davit::generation_changed)
       .watches(

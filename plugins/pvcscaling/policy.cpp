@@ -69,7 +69,7 @@ class Resolver {
   void overridable(const Json& parent, std::string_view name, std::string_view key, Fault fault,
                    const Read& read) {
     for (const auto& [object, whose] : {std::pair(&claim_, "claim"), std::pair(&pod_, "Pod")}) {
-      const std::string_view value = annotation(*object, key);
+      const std::string_view value = own_annotation(*object, key);
       if (value.empty()) continue;
       std::string failure =
           attempt(concat("the ", whose, "'s annotation ", annotation_key(key)), value, read);

@@ -23,8 +23,9 @@ Duration interval_of(const Object& inspector) {
   }
 }
 
-bool is_same_spec(const std::optional<Object>& current, std::string_view uid, std::int64_t generation) {
-  return current && !current->deleting() && current->uid() == uid && current->generation() == generation;
+bool is_same_spec(const std::optional<Object>& current, const Object& seen) {
+  return current && !current->deleting() && current->uid() == seen.uid() &&
+         current->generation() == seen.generation();
 }
 
 }  // namespace
@@ -36,8 +37,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const Key& key) {
     metrics_.board->post(key, {});
     return davit::done();
   }
-  Notes& notes = notes_[key];
-  if (notes.uid != inspector->uid()) notes = {.uid = std::string(inspector->uid())};
+  Notes& notes = notes_[*inspector];
 
   // The time is set first as well, so that the retries of a pass that fails do not read everything again.
   if (std::exchange(notes.generation, inspector->generation()) != inspector->generation() ||
@@ -48,7 +48,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const Key& key) {
   } else if (!reads_from_kubelet(inspector->json())) {
     read_new_pods(ctx, *inspector, notes);
   }
-  report(ctx, key, notes);
+  report(ctx, *inspector, notes);
   return davit::requeue_after(notes.next_pass - Clock::now());
 }
 
@@ -99,7 +99,7 @@ void Reconciler::scale(Context& ctx, const Object& inspector, const Enrolment& e
                           : ask_sidecars(ctx, enrolment, metrics_.read_errors);
   for (const auto& [key, enrolled] : enrolment) {
     // Reading can take many seconds, in which the policy may have been withdrawn.
-    if (!is_same_spec(ctx.get(caches_.inspectors, inspector.key()), notes.uid, notes.generation)) return;
+    if (!is_same_spec(ctx.get(caches_.inspectors, inspector.key()), inspector)) return;
     try {
       notes.claims[key].scale({ctx, caches_, inspector, enrolled}, std::move(findings[key]));
     } catch (const davit::Error& error) {
@@ -109,9 +109,10 @@ void Reconciler::scale(Context& ctx, const Object& inspector, const Enrolment& e
   }
 }
 
-void Reconciler::report(Context& ctx, const Key& key, Notes& notes) const {
+void Reconciler::report(Context& ctx, const Object& seen, Notes& notes) const {
+  const Key key = seen.key();
   const auto inspector = ctx.get(caches_.inspectors, key);
-  if (!is_same_spec(inspector, notes.uid, notes.generation)) return;
+  if (!is_same_spec(inspector, seen)) return;
 
   std::vector<Volume> volumes;
   volumes.reserve(notes.claims.size());

@@ -5,7 +5,7 @@
 #include "metrics.hpp"
 #include "reminders.hpp"
 
-#include <davit/per_key.hpp>
+#include <davit/per_object.hpp>
 #include <davit/result.hpp>
 
 #include <chrono>
@@ -27,7 +27,6 @@ class Reconciler {
   using Clock = std::chrono::steady_clock;
 
   struct Notes {
-    std::string uid;
     std::int64_t generation = 0;
     Clock::time_point next_pass;
     /// The Pods whose sidecars have been asked, by UID.
@@ -40,13 +39,13 @@ class Reconciler {
   void read_new_pods(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
   void scale(davit::Context& ctx, const davit::Object& inspector, const Enrolment& enrolment,
              Notes& notes) const;
-  void report(davit::Context& ctx, const davit::Key& key, Notes& notes) const;
+  void report(davit::Context& ctx, const davit::Object& seen, Notes& notes) const;
   [[nodiscard]] Json latest_requests(const davit::Context& ctx, const davit::Object& inspector,
                                      const Notes& notes) const;
 
   const Caches caches_;
   const Metrics metrics_;
-  davit::PerKey<Notes> notes_;
+  davit::PerObject<Notes> notes_;
 };
 
 }  // namespace pvcscaling

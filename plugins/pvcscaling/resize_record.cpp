@@ -19,7 +19,7 @@ std::optional<ResizeRecord> read(const Json& fields) {
 }  // namespace
 
 std::optional<ResizeRecord> record_on(const Json& claim) {
-  const std::string_view text = annotation(claim, record_annotation);
+  const std::string_view text = own_annotation(claim, record_annotation);
   if (text.empty()) return std::nullopt;
   try {
     const Json fields = Json::parse(text);

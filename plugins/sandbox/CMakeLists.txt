@@ -23,9 +23,9 @@ davit_add_plugin(sandbox
           extensions/pool_reconciler.cpp extensions/stock.cpp extensions/template_reconciler.cpp
   EMBED crds/claim.yaml crds/extensions-v1alpha1.yaml crds/pool.yaml crds/sandbox.yaml crds/sandbox-v1alpha1.yaml
         crds/template.yaml profiles.yaml settings.yaml
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/network-policy-spec.json"
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/persistent-volume-claim-spec.json"
-        "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
+        "${davit_SCHEMA_DIR}/network-policy-spec.json"
+        "${davit_SCHEMA_DIR}/persistent-volume-claim-spec.json"
+        "${davit_SCHEMA_DIR}/pod-spec.json"
 )
 target_link_libraries(plugin_sandbox PRIVATE sandbox_decisions)
 

@@ -36,8 +36,7 @@ bool is_race(const davit::Error& error) {
 }
 
 bool is_incurable(const davit::Error& error) {
-  const int code = error.http_code();
-  return error.code() == davit::Code::Invalid || code == 400 || code == 413 || code == 422 ||
+  return error.code() == davit::Code::Invalid || error.is_rejection() ||
          error.has_cause("NamespaceTerminating");
 }
 

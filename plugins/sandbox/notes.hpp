@@ -19,7 +19,6 @@ struct Setback {
 
 /// What one reconcile of a Sandbox leaves for the next. It only paces writes, so a restart may lose it.
 struct Notes {
-  std::string uid;
   std::int64_t generation = 0;
   /// By step.
   std::map<std::string, Setback> setbacks;

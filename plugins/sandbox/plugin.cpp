@@ -45,9 +45,7 @@ void setup(davit::Setup& setup) {
   const Json& config = setup.config();
   const auto reconciler = std::make_shared<Reconciler>(caches, read_profiles(setup),
                                                        std::string(config["clusterDomain"].as_string()));
-  setup
-      .controller("sandbox", std::bind_front(&Reconciler::reconcile, reconciler),
-                  {.workers = static_cast<std::uint32_t>(config["workers"].as_int())})
+  setup.controller("sandbox", reconciler, {.workers = static_cast<std::uint32_t>(config["workers"].as_int())})
       .reconciles(caches.sandboxes)
       .owns(caches.pods, sandbox_kind)
       .owns(caches.services, sandbox_kind)

@@ -63,8 +63,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
     notes_.erase(key);
     return davit::done();
   }
-  Notes& notes = notes_[key];
-  if (notes.uid != sandbox->uid()) notes = {.uid = std::string(sandbox->uid())};
+  Notes& notes = notes_[*sandbox];
   // A new spec may cure what was refused.
   if (std::exchange(notes.generation, sandbox->generation()) != sandbox->generation()) notes.setbacks.clear();
 

@@ -4,7 +4,7 @@
 #include "notes.hpp"
 
 #include <davit/context.hpp>
-#include <davit/per_key.hpp>
+#include <davit/per_object.hpp>
 #include <davit/result.hpp>
 
 #include <string>
@@ -27,7 +27,7 @@ class Reconciler {
   const Caches caches_;
   const Profiles profiles_;
   const std::string cluster_domain_;
-  davit::PerKey<Notes> notes_;
+  davit::PerObject<Notes> notes_;
 };
 
 }  // namespace sandbox

@@ -2,6 +2,7 @@
 
 #include "grpc_exchange.hpp"
 
+#include <davit/descriptor.hpp>
 #include <davit/text.hpp>
 
 #include <netdb.h>
@@ -33,11 +34,6 @@ class Connection {
  public:
   Connection(Clock::time_point deadline, int cancellation_fd)
       : deadline_(deadline), cancellation_(cancellation_fd) {}
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection() {
-    if (fd_ >= 0) ::close(fd_);
-  }
 
   void open(const Target& target) {
     const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
@@ -47,26 +43,26 @@ class Connection {
       throw Failure(Code::Unavailable, "that is no IP address and port");
     }
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> address(found, ::freeaddrinfo);
-    fd_ = ::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fd_ < 0) lose_connection(errno);
+    socket_ = davit::Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (!socket_) lose_connection(errno);
     const int on = 1;
-    ::setsockopt(fd_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     // If it fails later, the first write says why.
-    if (::connect(fd_, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
+    if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
       lose_connection(errno);
   }
 
   void write(std::string_view bytes) const {
     while (!bytes.empty()) {
       wait_for(POLLOUT);
-      bytes.remove_prefix(transferred(::send(fd_, bytes.data(), bytes.size(), MSG_NOSIGNAL)));
+      bytes.remove_prefix(transferred(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)));
     }
   }
 
   /// Valid until the next read, and perhaps empty.
   std::string_view read() {
     wait_for(POLLIN);
-    const ssize_t count = ::recv(fd_, buffer_.data(), buffer_.size(), 0);
+    const ssize_t count = ::recv(socket_.get(), buffer_.data(), buffer_.size(), 0);
     if (count == 0) throw Failure(Code::Unavailable, "the server closed the connection");
     return {buffer_.data(), transferred(count)};
   }
@@ -78,7 +74,8 @@ class Connection {
   }
 
   void wait_for(short events) const {
-    std::array<pollfd, 2> fds{{{.fd = fd_, .events = events}, {.fd = cancellation_, .events = POLLIN}}};
+    std::array<pollfd, 2> fds{
+        {{.fd = socket_.get(), .events = events}, {.fd = cancellation_, .events = POLLIN}}};
     while (fds[0].revents == 0) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
       if (left.count() <= 0) throw Failure(Code::DeadlineExceeded, "no answer in time");
@@ -90,7 +87,7 @@ class Connection {
 
   const Clock::time_point deadline_;
   const int cancellation_;
-  int fd_ = -1;
+  davit::Descriptor socket_;
   std::array<char, 4096> buffer_{};
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <davit/json.hpp>
+#include <davit/metadata.hpp>
 
 #include <string_view>
 
@@ -11,15 +12,6 @@ using davit::Json;
 
 inline constexpr std::string_view broker_name = "atomix-broker";
 inline constexpr std::string_view driver_type_variable = "ATOMIX_DRIVER_TYPE";
-
-/// The value of an annotation, or nothing.
-inline std::string_view annotation(const Json& object, std::string_view key) {
-  return object["metadata"]["annotations"][key].as_string();
-}
-
-inline void annotate(Json& object, std::string_view key, std::string_view value) {
-  object.edit("metadata").edit("annotations").set(key, value);
-}
 
 /// Whether an item of `list` has that value in `field`.
 bool has_item(const Json& list, std::string_view field, const Json& value);

@@ -4,7 +4,8 @@
 # source that is not C gets the C++ SDK linked in; one in C alone gets just the ABI's headers.
 #
 # Each EMBED file becomes a std::string_view in "embedded.hpp", named after the file:
-# crds/my-kind.yaml is embedded::my_kind_yaml.
+# crds/my-kind.yaml is embedded::my_kind_yaml. In C it is the string literal EMBEDDED_MY_KIND_YAML, in
+# "embedded.h".
 function(davit_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT_DIRECTORY" "SOURCES;EMBED")
   set(target plugin_${name})
@@ -24,7 +25,12 @@ function(davit_add_plugin name)
 
   list(FILTER arg_SOURCES EXCLUDE REGEX "\\.[ch]$")
   if(arg_SOURCES)
+    if(NOT TARGET davit::sdk)
+      message(FATAL_ERROR "A plugin in C++ needs that language enabled before find_package(davit), "
+                          "and RapidJSON (on Debian: rapidjson-dev)")
+    endif()
     target_link_libraries(${target} PRIVATE davit::sdk)
+    davit_isolate_runtime(${target})
   else()
     target_link_libraries(${target} PRIVATE davit::abi)
   endif()
@@ -34,22 +40,46 @@ function(davit_add_plugin name)
   endif()
 endfunction()
 
+# libc++ and the host's libstdc++ define some of the same symbols, those for exceptions among them, and the
+# host's would win. Linked statically, libc++ is hidden with the rest of the plugin.
+function(davit_isolate_runtime target)
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_symbol_exists(_LIBCPP_VERSION cstddef DAVIT_USES_LIBCXX)
+  if(DAVIT_USES_LIBCXX)
+    target_link_options(${target} PRIVATE -static-libstdc++)
+  endif()
+endfunction()
+
 function(davit_embed target)
-  set(header "#pragma once\n\n#include <string_view>\n\nnamespace embedded {\n\n")
+  set(cpp "#pragma once\n\n#include <string_view>\n\nnamespace embedded {\n\n")
+  set(c "#pragma once\n\n")
+  get_target_property(libraries ${target} LINK_LIBRARIES)
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(GET file FILENAME identifier)
     string(MAKE_C_IDENTIFIER "${identifier}" identifier)
     file(READ "${file}" content)
     string(LENGTH "${content}" length)
-    string(APPEND header "inline constexpr std::string_view ${identifier}{R\"embedded(${content})embedded\", ${length}};\n")
+    string(APPEND cpp "inline constexpr std::string_view ${identifier}{R\"embedded(${content})embedded\", ${length}};\n")
+    if(davit::abi IN_LIST libraries)
+      file(READ "${file}" bytes HEX)
+      string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+      string(TOUPPER "${identifier}" macro)
+      string(APPEND c "#define EMBEDDED_${macro} \"${bytes}\"\n")
+    endif()
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
   endforeach()
-  string(APPEND header "\n}  // namespace embedded\n")
+  string(APPEND cpp "\n}  // namespace embedded\n")
 
   # Written beside and then copied, so that an unchanged header rebuilds nothing.
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded")
-  file(WRITE "${folder}/embedded.new" "${header}")
-  file(COPY_FILE "${folder}/embedded.new" "${folder}/embedded.hpp" ONLY_IF_DIFFERENT)
+  if(davit::abi IN_LIST libraries)
+    file(WRITE "${folder}/embedded.new" "${c}")
+    file(COPY_FILE "${folder}/embedded.new" "${folder}/embedded.h" ONLY_IF_DIFFERENT)
+  else()
+    file(WRITE "${folder}/embedded.new" "${cpp}")
+    file(COPY_FILE "${folder}/embedded.new" "${folder}/embedded.hpp" ONLY_IF_DIFFERENT)
+  endif()
   target_include_directories(${target} SYSTEM PRIVATE "${folder}")
 endfunction()

@@ -6,9 +6,7 @@ namespace {
 
 void setup(davit::Setup& setup) {
   const auto note_owner = [](davit::Context&, const davit::Review& review, davit::Json& map) {
-    map.edit("metadata")
-        .edit("annotations")
-        .set("example.com/owner", review.request()["userInfo"]["username"]);
+    davit::annotate(map, "example.com/owner", review.request()["userInfo"]["username"].as_string());
     return davit::allow();
   };
   setup.mutates("owner.example.com", {davit::kinds::config_map}, note_owner, {.operations = {"CREATE"}});

@@ -20,7 +20,7 @@ auto lower_bound(auto&& members, std::string_view key) noexcept {
                           [](const Json::Member& member, std::string_view k) { return member.key < k; });
 }
 
-const Json* find(std::span<const Json::Member> members, std::string_view key) noexcept {
+const Json* find_member(std::span<const Json::Member> members, std::string_view key) noexcept {
   // Most objects are small, and most keys differ in length, which is quicker to see than their order.
   constexpr std::size_t few = 16;
   const auto found =
@@ -116,7 +116,7 @@ std::string_view Json::as_string(std::string_view fallback) const noexcept {
 }
 
 const Json& Json::operator[](std::string_view key) const noexcept {
-  const Json* value = find(members(), key);
+  const Json* value = find_member(members(), key);
   return value ? *value : null_value();
 }
 
@@ -125,7 +125,7 @@ const Json& Json::item(std::size_t index) const noexcept {
 }
 
 bool Json::contains(std::string_view key) const noexcept {
-  return find(members(), key) != nullptr;
+  return find_member(members(), key) != nullptr;
 }
 
 std::span<const Json> Json::items() const noexcept {

@@ -17,6 +17,27 @@ auto has_type(std::string_view type) {
 
 }  // namespace
 
+std::string_view name_of(const Json& object) {
+  return object["metadata"]["name"].as_string();
+}
+
+std::string_view annotation(const Json& object, std::string_view key) {
+  return object["metadata"]["annotations"][key].as_string();
+}
+
+void annotate(Json& object, std::string_view key, std::string_view value) {
+  object.edit("metadata").edit("annotations").set(key, value);
+}
+
+bool is_deleting(const Json& object) {
+  return !object["metadata"]["deletionTimestamp"].is_null();
+}
+
+bool has_finalizer(const Json& object, std::string_view finalizer) {
+  return std::ranges::any_of(object["metadata"]["finalizers"].items(),
+                             [&](const Json& one) { return one == finalizer; });
+}
+
 Json controller_reference(const Json& owner) {
   return {{"apiVersion", owner["apiVersion"]}, {"kind", owner["kind"]}, {"name", owner["metadata"]["name"]},
           {"uid", owner["metadata"]["uid"]},   {"controller", true},    {"blockOwnerDeletion", true}};

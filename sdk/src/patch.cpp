@@ -93,14 +93,14 @@ void diff(const Json& from, const Json& to, const std::string& path, Json& patch
   }
 }
 
-[[noreturn]] void refuse(const std::string& cause) {
+[[noreturn]] void refuse_patch(const std::string& cause) {
   throw Error(Code::Invalid, cause);
 }
 
 Path read_pointer(const Json& pointer) {
   const std::string_view text = pointer.as_string();
   if (!pointer.is_string() || (!text.empty() && text[0] != '/'))
-    refuse("a path must be empty or start with \"/\"");
+    refuse_patch("a path must be empty or start with \"/\"");
   Path path;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '/') {
@@ -110,7 +110,7 @@ Path read_pointer(const Json& pointer) {
     } else if (const auto escape = text.substr(at++, 2); escape == "~0" || escape == "~1") {
       path.back() += escape == "~0" ? '~' : '/';
     } else {
-      refuse("in a path, \"~\" must be followed by 0 or 1");
+      refuse_patch("in a path, \"~\" must be followed by 0 or 1");
     }
   }
   return path;
@@ -121,7 +121,7 @@ std::ptrdiff_t read_index(std::string_view token, std::size_t end) {
   const auto read = std::from_chars(token.begin(), token.end(), index);
   const bool canonical =
       read.ec == std::errc() && read.ptr == token.end() && (token == "0" || token[0] != '0');
-  if (!canonical || index >= end) refuse(concat("the array has no index ", quote(truncate(token, 64))));
+  if (!canonical || index >= end) refuse_patch(concat("the array has no index ", quote(truncate(token, 64))));
   return static_cast<std::ptrdiff_t>(index);
 }
 
@@ -133,7 +133,7 @@ Json& find(Json& root, std::span<const std::string> path) {
     } else if (at->contains(token)) {
       at = &at->edit(token);
     } else {
-      refuse(concat("there is no member ", quote(truncate(token, 64))));
+      refuse_patch(concat("there is no member ", quote(truncate(token, 64))));
     }
   }
   return *at;
@@ -168,7 +168,7 @@ class Patcher {
     const Json& op = operation["op"];
     const Path path = read_pointer(operation["path"]);
     const auto value = [&]() -> const Json& {
-      if (!operation.contains("value")) refuse("it has no value");
+      if (!operation.contains("value")) refuse_patch("it has no value");
       return operation["value"];
     };
     if (op == "add") {
@@ -183,9 +183,9 @@ class Patcher {
     } else if (op == "move") {
       move(read_pointer(operation["from"]), path);
     } else if (op == "test") {
-      if (find(root_, path) != value()) refuse("the value differs");
+      if (find(root_, path) != value()) refuse_patch("the value differs");
     } else {
-      refuse("the op is not add, remove, replace, copy, move or test");
+      refuse_patch("the op is not add, remove, replace, copy, move or test");
     }
   }
 
@@ -195,10 +195,11 @@ class Patcher {
     constexpr std::size_t most_bytes = std::size_t{64} << 20U;
     const Extent extent = extent_of(value);
     if (path.size() + extent.depth > Json::max_depth) {
-      refuse(concat("the result is nested deeper than ", Json::max_depth, " levels"));
+      refuse_patch(concat("the result is nested deeper than ", Json::max_depth, " levels"));
     }
     added_bytes_ += extent.bytes;
-    if (added_bytes_ > most_bytes) refuse(concat("the patch adds more than ", most_bytes >> 20U, " MiB"));
+    if (added_bytes_ > most_bytes)
+      refuse_patch(concat("the patch adds more than ", most_bytes >> 20U, " MiB"));
   }
 
   void add(const Path& path, Json value) {
@@ -213,7 +214,7 @@ class Patcher {
           path.back() == "-" ? items.end() : items.begin() + read_index(path.back(), items.size() + 1);
       items.insert(place, std::move(value));
     } else {
-      refuse("the parent is no object or array");
+      refuse_patch("the parent is no object or array");
     }
   }
 
@@ -231,7 +232,7 @@ class Patcher {
 
   void move(const Path& from, const Path& to) {
     if (from.size() < to.size() && std::equal(from.begin(), from.end(), to.begin())) {
-      refuse("a value cannot move into itself");
+      refuse_patch("a value cannot move into itself");
     }
     add(to, remove(from));
   }
@@ -280,7 +281,7 @@ Json json_diff(const Json& from, const Json& to) {
 }
 
 Json apply_json_patch(Json target, const Json& patch) {
-  if (!patch.is_array()) refuse("a JSON Patch must be an array");
+  if (!patch.is_array()) refuse_patch("a JSON Patch must be an array");
   Patcher patcher(target);
   for (std::size_t i = 0; i < patch.size(); ++i) {
     const Json& operation = patch.item(i);

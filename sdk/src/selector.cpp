@@ -12,7 +12,7 @@
 namespace davit {
 namespace {
 
-[[noreturn]] void refuse(std::string_view cause) {
+[[noreturn]] void refuse_selector(std::string_view cause) {
   throw Error(Code::Invalid, concat("invalid label selector: ", cause));
 }
 
@@ -28,7 +28,7 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
 }
 
 std::string string_of(const Json& value) {
-  if (!value.is_string()) refuse("a key or value is no string");
+  if (!value.is_string()) refuse_selector("a key or value is no string");
   return std::string(value.as_string());
 }
 
@@ -95,7 +95,7 @@ class Selector::Parser {
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    refuse(concat("expected ", what, " at ", rest_.empty() ? "the end" : shown(rest_)));
+    refuse_selector(concat("expected ", what, " at ", rest_.empty() ? "the end" : shown(rest_)));
   }
 
   std::string_view rest_;
@@ -109,15 +109,15 @@ Selector Selector::parse(std::string_view text) {
 Selector Selector::from_json(const Json& selector) {
   // The text form has no word for nothing, but it can state a contradiction.
   if (selector.is_null()) return parse("nothing,!nothing");
-  if (!selector.is_object()) refuse("it is no object");
+  if (!selector.is_object()) refuse_selector("it is no object");
   // Overlooking a misspelt field would select everything.
   for (const auto& [field, value] : selector.members()) {
     if (field == "matchLabels") {
-      if (!value.is_null() && !value.is_object()) refuse("matchLabels is no object");
+      if (!value.is_null() && !value.is_object()) refuse_selector("matchLabels is no object");
     } else if (field == "matchExpressions") {
-      if (!value.is_null() && !value.is_array()) refuse("matchExpressions is no array");
+      if (!value.is_null() && !value.is_array()) refuse_selector("matchExpressions is no array");
     } else {
-      refuse(concat("unknown field ", shown(field)));
+      refuse_selector(concat("unknown field ", shown(field)));
     }
   }
 
@@ -133,30 +133,30 @@ void Selector::require_expression(const Json& expression) {
   const std::string key = string_of(expression["key"]);
   const std::string_view op = expression["operator"].as_string();
   const Json& listed = expression["values"];
-  if (!listed.is_null() && !listed.is_array()) refuse("values is no array");
+  if (!listed.is_null() && !listed.is_array()) refuse_selector("values is no array");
   std::vector<std::string> values;
   for (const Json& value : listed.items()) values.push_back(string_of(value));
 
   if (op == "In" || op == "NotIn") {
-    if (values.empty()) refuse(concat(op, " needs at least one value"));
+    if (values.empty()) refuse_selector(concat(op, " needs at least one value"));
     require(key, op == "In" ? Operator::In : Operator::NotIn, std::move(values));
   } else if (op == "Exists" || op == "DoesNotExist") {
-    if (!values.empty()) refuse(concat(op, " takes no values"));
+    if (!values.empty()) refuse_selector(concat(op, " takes no values"));
     require(key, op == "Exists" ? Operator::Exists : Operator::DoesNotExist);
   } else {
-    refuse(concat("the operator ", shown(op), " is not In, NotIn, Exists or DoesNotExist"));
+    refuse_selector(concat("the operator ", shown(op), " is not In, NotIn, Exists or DoesNotExist"));
   }
 }
 
 void Selector::require(std::string_view key, Operator op, std::vector<std::string> values) {
   constexpr std::size_t most_requirements = 1000;
   if (requirements_.size() == most_requirements)
-    refuse(concat("more than ", most_requirements, " requirements"));
-  if (!is_label_key(key)) refuse(concat(shown(key), " is not a label key"));
+    refuse_selector(concat("more than ", most_requirements, " requirements"));
+  if (!is_label_key(key)) refuse_selector(concat(shown(key), " is not a label key"));
   const bool numeric = op == Operator::GreaterThan || op == Operator::LessThan;
   for (const std::string& value : values) {
-    if (!is_label_value(value)) refuse(concat(shown(value), " is not a label value"));
-    if (numeric && !to_integer(value)) refuse(concat(shown(value), " is not an integer"));
+    if (!is_label_value(value)) refuse_selector(concat(shown(value), " is not a label value"));
+    if (numeric && !to_integer(value)) refuse_selector(concat(shown(value), " is not an integer"));
   }
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());

@@ -27,7 +27,7 @@ void send_at_once(int socket) {
 
 Cable::Cable(std::vector<std::uint16_t> targets) : targets_(std::move(targets)) {
   const BoundSocket bound = bind_loopback();
-  listener_ = os::Descriptor(bound.fd);
+  listener_ = Descriptor(bound.fd);
   port_ = bound.port;
   ::listen(bound.fd, SOMAXCONN);
   acceptor_ = std::jthread([this](const std::stop_token& stop) { accept(stop); });
@@ -46,18 +46,18 @@ void Cable::accept(const std::stop_token& stop) {
     pollfd waiting{.fd = listener_.get(), .events = POLLIN};
     if (::poll(&waiting, 1, poll_ms) <= 0) continue;
     const auto near =
-        std::make_shared<os::Descriptor>(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    const auto far = std::make_shared<os::Descriptor>(dial());
+        std::make_shared<Descriptor>(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    const auto far = std::make_shared<Descriptor>(dial());
     if (*near && *far) connections_.spawn("cable", [this, near, far] { carry(near->get(), far->get()); });
   }
 }
 
-os::Descriptor Cable::dial() {
+Descriptor Cable::dial() {
   for (std::size_t tries = 0; tries < targets_.size(); ++tries) {
     const sockaddr_in address{.sin_family = AF_INET,
                               .sin_port = htons(targets_[turn_++ % targets_.size()]),
                               .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    os::Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
       return socket;
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "os/descriptor.hpp"
 #include "os/threads.hpp"
+
+#include <davit/descriptor.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -36,12 +37,12 @@ class Cable {
 
  private:
   void accept(const std::stop_token& stop);
-  [[nodiscard]] os::Descriptor dial();
+  [[nodiscard]] Descriptor dial();
   void carry(int near, int far) const;
 
   const std::vector<std::uint16_t> targets_;
   std::size_t turn_ = 0;
-  os::Descriptor listener_;
+  Descriptor listener_;
   std::uint16_t port_ = 0;
   std::atomic<State> state_ = State::Sound;
   std::atomic<int> cuts_ = 0;

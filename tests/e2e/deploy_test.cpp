@@ -1,11 +1,13 @@
 // The image and the chart on a real node. Installing is slow, so one test follows a release through its life.
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
 #include "support/node.hpp"
 #include "support/paths.hpp"
+#include "support/shell.hpp"
 
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <filesystem>
@@ -111,8 +113,7 @@ class Deploy : public testing::Test {
   }
 
   void wait_for_ready(std::string_view ns, std::string_view name, std::string_view status) {
-    must(eventually([&] { return condition(node.get(concat(sandboxes(ns), "/", name)), "Ready"); },
-                    includes({{"status", status}}), slow));
+    node.wait_for_condition(concat(sandboxes(ns), "/", name), "Ready", status, slow);
   }
 
   // One conversion and one admission call. Throws unless both had their effect.
@@ -312,6 +313,24 @@ class Deploy : public testing::Test {
         "working"));
   }
 
+  // As the README of the project says.
+  void a_new_plugin_is_added_from_an_image_of_its_own() {
+    const Scratch folder(node.folder());
+    shell(R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)",
+          {folder.path(), build_path("bin/davit")});
+    node.build_image("greeter:0.1.0",
+                     {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", folder.path("greeter")});
+    node.apply_yaml(
+        run_davit({"manifests", "--only", "crds", "--config", folder.path("greeter/config.yaml")}).out);
+    upgrade(second, os::read_file(folder.path("greeter/values.yaml")));
+
+    node.apply_yaml(os::read_file(folder.path("greeter/example.yaml")), "others");
+    must(
+        eventually([&] { return node.get("/apis/greeter.example.com/v1/namespaces/others/greetings/hello"); },
+                   includes(yaml("status: {message: 'Hello, world!'}")), slow));
+    EXPECT_EQ(node.get("/api/v1/namespaces/others/configmaps/hello")["data"]["message"], "Hello, world!");
+  }
+
   void uninstalling_leaves_only_the_crd_and_the_users_objects() {
     EXPECT_THAT(
         remains(),
@@ -380,6 +399,7 @@ TEST_F(Deploy, AReleaseFromInstallToUninstall) {
   a_confined_release_shares_the_cluster();
   an_upgrade_enables_a_plugin_with_no_restart();
   names_are_not_served_across_the_network();
+  a_new_plugin_is_added_from_an_image_of_its_own();
   a_crashing_plugin_is_quarantined_while_sandboxes_work();
   uninstalling_leaves_only_the_crd_and_the_users_objects();
   a_release_takes_over_another_installers_sandboxes();

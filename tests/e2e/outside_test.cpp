@@ -1,10 +1,11 @@
 // A host that runs outside any Pod, on a cluster with a node.
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/node.hpp"
 #include "support/paths.hpp"
+
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 
 namespace davit::test {
 namespace {

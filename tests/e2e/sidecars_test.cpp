@@ -1,12 +1,12 @@
 // The plugin sidecar on a real node, with the project's examples.
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/node.hpp"
 #include "support/paths.hpp"
 
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 namespace davit::test {

@@ -1,10 +1,10 @@
 // pvcscaling on a real node: real sidecars and kubelet figures, on volumes that really fill.
 
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/node.hpp"
 #include "support/paths.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>

@@ -7,10 +7,10 @@
 #include "config/yaml.hpp"
 #include "nodeagent/address.hpp"
 #include "nodeagent/journal.hpp"
-#include "os/descriptor.hpp"
 #include "sidecar/grpc_exchange.hpp"
 #include "telemetry/log.hpp"
 
+#include <davit/descriptor.hpp>
 #include <davit/error.hpp>
 #include <davit/patch.hpp>
 #include <davit/quantity.hpp>
@@ -89,7 +89,7 @@ void yaml(std::string_view input) {
 }
 
 void kubeconfig(std::string_view input) {
-  const os::Descriptor file(::memfd_create("kubeconfig", MFD_CLOEXEC));
+  const Descriptor file(::memfd_create("kubeconfig", MFD_CLOEXEC));
   if (::write(file.get(), input.data(), input.size()) < 0) throw std::logic_error("cannot write the input");
   api::load_cluster({.kubeconfig = concat("/proc/self/fd/", file.get()),
                      .environment = [](const std::string&) { return std::string(); }});

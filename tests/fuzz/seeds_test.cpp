@@ -1,6 +1,7 @@
 #include "harnesses.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
+
+#include <davit/testing/checks.hpp>
 
 namespace davit::test {
 namespace {

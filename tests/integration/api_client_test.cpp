@@ -1,8 +1,8 @@
 #include "api/discovery.hpp"
 #include "api/kubeconfig.hpp"
-#include "support/checks.hpp"
-#include "support/control_plane.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/control_plane.hpp>
 #include <davit/text.hpp>
 
 namespace davit::api {

@@ -84,7 +84,7 @@ davit::Result act(Context& ctx, const Object& map, const Handles& handles) {
   std::string saw;
   if (action == "throw") throw std::logic_error("a bug");
   if (action == "throw-int") throw 42;
-  if (action == "give-up") return davit::failed_for_good("no use");
+  if (action == "give-up") return davit::failed_terminally("no use");
   if (action == "overstep") ctx.fetch(kinds::secret, map.key());
   if (action == "shut-down") ctx.request_shutdown("as told");
   if (action == "linger") linger(ctx, std::string(map["data"]["until"].as_string()));

@@ -1,9 +1,9 @@
 #include "support/node.hpp"
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
 #include "support/paths.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <fcntl.h>
@@ -15,7 +15,7 @@ namespace davit::test {
 namespace {
 
 void join_network(const Scratch& folder) {
-  const os::Descriptor network(::open(folder.path("network").c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor network(::open(folder.path("network").c_str(), O_RDONLY | O_CLOEXEC));
   if (network.get() < 0 || ::setns(network.get(), CLONE_NEWNET) != 0) {
     throw Error(Code::Failed, concat("cannot enter the cluster's network: ", os::error_text(errno)));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/control_plane.hpp"
-#include "support/process.hpp"
+#include <davit/testing/control_plane.hpp>
+#include <davit/testing/process.hpp>
 
 #include <string>
 #include <string_view>

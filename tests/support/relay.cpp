@@ -1,5 +1,7 @@
 #include "support/relay.hpp"
 
+#include "support/admin_client.hpp"
+
 #include <davit/error.hpp>
 
 #include <map>
@@ -26,7 +28,7 @@ api::Request to_request(const Received& received) {
 }  // namespace
 
 Relay::Relay(ControlPlane& cluster)
-    : client_(cluster.client()), server_([this](Exchange& exchange) { pass_on(exchange); }) {}
+    : client_(admin_client(cluster)), server_([this](Exchange& exchange) { pass_on(exchange); }) {}
 
 void Relay::intercept(Match match, Script script) {
   const std::scoped_lock lock(mutex_);

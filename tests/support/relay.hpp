@@ -1,7 +1,9 @@
 #pragma once
 
-#include "support/control_plane.hpp"
+#include "api/client.hpp"
 #include "support/scripted_server.hpp"
+
+#include <davit/testing/control_plane.hpp>
 
 #include <atomic>
 #include <functional>
@@ -35,7 +37,7 @@ class Relay {
   void pass_on(Exchange& exchange);
   void stream(Exchange& exchange, const api::Request& request);
 
-  api::Client& client_;
+  api::Client client_;
   std::mutex mutex_;
   Match intercepted_;
   Script script_;

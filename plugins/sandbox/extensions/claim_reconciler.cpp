@@ -23,11 +23,6 @@ constexpr Clock::duration address_poll = 20ms;
 // A Sandbox that is in the way may come and go while the watch is down, and then no event tells of its end.
 constexpr Clock::duration obstacle_poll = 5s;
 
-const Json& json_of(const std::optional<Object>& object) {
-  static const Json none;
-  return object ? object->json() : none;
-}
-
 bool is_warm(const Object& sandbox) {
   return sandbox.label(labels::launch_type) == "warm";
 }
@@ -40,8 +35,7 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
     notes_.erase(key);
     return davit::done();
   }
-  Notes& notes = notes_[key];
-  if (notes.uid != claim->uid()) notes = {.uid = std::string(claim->uid()), .first_seen = davit::now()};
+  Notes& notes = notes_[*claim];
   const std::string trace_context = trace(ctx, "ReconcileSandboxClaim", *claim);
 
   Context urgent = ctx.with_priority(priority::waiting_claim);

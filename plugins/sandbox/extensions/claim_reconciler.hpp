@@ -5,7 +5,7 @@
 #include "claim_metrics.hpp"
 #include "claim_status.hpp"
 
-#include <davit/per_key.hpp>
+#include <davit/per_object.hpp>
 
 #include <optional>
 #include <string>
@@ -31,8 +31,7 @@ class ClaimReconciler {
 
  private:
   struct Notes {
-    std::string uid;
-    davit::Time first_seen;
+    davit::Time first_seen = davit::now();
     std::optional<davit::Time> first_ready;
     std::optional<Binder::Doubt> doubt;
     /// The UID of the Sandbox that this process bound it to, and whether its Event is still owed.
@@ -59,7 +58,7 @@ class ClaimReconciler {
   const Binder binder_;
   const ClaimMetrics metrics_;
   const ClaimSettings settings_;
-  davit::PerKey<Notes> notes_;
+  davit::PerObject<Notes> notes_;
 };
 
 }  // namespace sandbox

@@ -3,6 +3,7 @@
 #include "../conversion.hpp"
 
 #include <davit/error.hpp>
+#include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
 #include <string>
@@ -35,10 +36,6 @@ struct Source {
     return pool.empty() ? spec : spec.set("warmpool", pool);
   }
 };
-
-void annotate(Json& object, std::string_view key, std::string_view value) {
-  object.edit("metadata").edit("annotations").set(key, value);
-}
 
 // Anyone can write an annotation, and one that does not parse must not make the object unreadable.
 Json take_json(Json& object, std::string_view key) {

@@ -28,9 +28,7 @@ davit::Indexer by_reference(std::string_view field) {
 }
 
 Keys keys_in(const Context& ctx, davit::Index index, const Key& value) {
-  Keys keys;
-  for (const Object& object : ctx.lookup(index, value.to_string())) keys.push_back(object.key());
-  return keys;
+  return keys_of(ctx.lookup(index, value.to_string()));
 }
 
 std::vector<std::string> orphan_values(const Object& sandbox) {
@@ -76,6 +74,13 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std
   setup.allow(pool_kind, "status", {"patch"});
   setup.allow(pool_kind, "finalizers", {"update"});
 
+  const auto pool_of_member = [stock](const Context&, const Object& sandbox) {
+    const auto owner = sandbox.owner();
+    if (!owner || !owner->is(pool_kind)) return Keys();
+    const Key pool{std::string(sandbox.ns()), std::string(owner->name)};
+    stock->note(pool, sandbox.name());
+    return Keys{pool};
+  };
   const auto pools_of_orphan = [caches](const Context& ctx, const Object& sandbox) {
     Keys keys;
     if (orphan_values(sandbox).empty()) return keys;
@@ -88,12 +93,10 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std
     return keys_in(ctx, pools_by_template, source.key());
   };
   setup
-      .controller("sandboxwarmpool",
-                  std::bind_front(&PoolReconciler::reconcile,
-                                  std::make_shared<PoolReconciler>(caches, stock, parsed)),
+      .controller("sandboxwarmpool", std::make_shared<PoolReconciler>(caches, stock, parsed),
                   workers_of(settings))
       .reconciles(caches.pools)
-      .owns(caches.sandboxes, pool_kind)
+      .watches(caches.sandboxes, pool_of_member)
       .watches(caches.sandboxes, pools_of_orphan)
       .watches(caches.templates, pools_of_template, davit::generation_changed)
       .reads(caches.pods);
@@ -129,9 +132,7 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, const st
     const auto claim = ctx.get(caches.claims, sandbox.key());
     return claim && !sandbox.is_owned_by(*claim) ? Keys{sandbox.key()} : Keys();
   };
-  setup
-      .controller("sandboxclaim", std::bind_front(&ClaimReconciler::reconcile, reconciler),
-                  workers_of(settings))
+  setup.controller("sandboxclaim", reconciler, workers_of(settings))
       .reconciles(caches.claims)
       .owns(caches.sandboxes, claim_kind)
       .owns(caches.policies, claim_kind)

@@ -39,17 +39,25 @@ bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh) {
          !(only_fresh && only_fresh->is_stale(member));
 }
 
+bool any_lacks_only_an_address(std::span<const MemberFacts* const> members, const Blueprint* only_fresh) {
+  return std::ranges::any_of(members, [&](const MemberFacts* member) {
+    return !member->terminating && !member->has_address && !(only_fresh && only_fresh->is_stale(*member));
+  });
+}
+
 std::optional<std::size_t> best_member(std::span<const MemberFacts* const> members,
                                        const Blueprint* only_fresh) {
   std::map<std::string_view, std::int64_t> on_node;
   for (const MemberFacts* member : members) on_node[member->node] += member->terminating ? 0 : 1;
-  const auto rank = [&](std::size_t i) {
-    return std::tuple(!members[i]->ready, -on_node[members[i]->node], members[i]->created);
-  };
 
   std::optional<std::size_t> best;
+  std::tuple<bool, std::int64_t, davit::Time> best_rank;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (is_eligible(*members[i], only_fresh) && (!best || rank(i) < rank(*best))) best = i;
+    if (!is_eligible(*members[i], only_fresh)) continue;
+    const std::tuple rank(!members[i]->ready, -on_node[members[i]->node], members[i]->created);
+    if (best && rank >= best_rank) continue;
+    best = i;
+    best_rank = rank;
   }
   return best;
 }

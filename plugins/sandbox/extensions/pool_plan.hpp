@@ -43,6 +43,7 @@ std::optional<std::size_t> best_member(std::span<const MemberFacts* const> membe
                                        const Blueprint* only_fresh);
 
 bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh);
+bool any_lacks_only_an_address(std::span<const MemberFacts* const> members, const Blueprint* only_fresh);
 
 struct PoolPlan {
   /// Places among the members.

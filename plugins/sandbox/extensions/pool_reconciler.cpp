@@ -23,15 +23,16 @@ using namespace std::chrono_literals;
 constexpr Clock::duration pause_after_unknown_outcome = 10s;
 
 // In waves of 1, 2, 4 and so on, so that a refusal which all would meet is met only once.
-void send_in_waves(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request) {
+void send_in_waves(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request,
+                   const std::function<void(std::size_t, const std::optional<Object>&)>& on_reply) {
   for (std::size_t sent = 0, size = 1; sent < count; size *= 2) {
     std::vector<davit::Pending> wave;
     for (; wave.size() < size && sent < count; ++sent) wave.push_back(ctx.start(request(sent)));
 
     std::exception_ptr failure;
-    for (const davit::Pending pending : wave) {
+    for (std::size_t i = 0; i < wave.size(); ++i) {
       try {
-        ctx.wait(pending);
+        on_reply(sent - wave.size() + i, ctx.wait(wave[i]));
       } catch (const davit::Error& error) {
         if (!failure || error.code() == davit::Code::OutcomeUnknown) failure = std::current_exception();
       }
@@ -54,8 +55,7 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
     stock_->forget(key);
     return davit::done();
   }
-  Notes& notes = notes_[key];
-  if (notes.uid != pool->uid()) notes = {.uid = std::string(pool->uid())};
+  Notes& notes = notes_[*pool];
 
   Context background = ctx.with_priority(priority::refill);
   Pass pass{background, *pool, notes};
@@ -83,25 +83,35 @@ void PoolReconciler::resize(Pass& pass) const {
   std::optional<Blueprint> blueprint;
   if (sandbox_template) take_in_orphans(pass, blueprint.emplace(stock_->blueprint(pool, *sandbox_template)));
 
-  const std::vector<Member> members = stock_->members(pass.ctx, pool);
-  if (members.size() < std::exchange(pass.notes.size, members.size())) {
+  const bool recreates = blueprint && pool["spec"]["updateStrategy"]["type"] == "Recreate";
+  const Blueprint* const only_fresh = recreates ? &*blueprint : nullptr;
+  const std::int64_t replicas = pool["spec"]["replicas"].as_int(1);
+  const Stock::Agenda agenda = stock_->agenda(pass.ctx, pool, replicas, only_fresh);
+  const std::vector<Member>& members = agenda.members;
+  if (const std::int64_t size = agenda.sound + std::ssize(members);
+      size < std::exchange(pass.notes.size, size)) {
     pass.notes.refill_at = std::max(pass.notes.refill_at, Clock::now() + settings_.refill_delay);
   }
-  const bool recreates = blueprint && pool["spec"]["updateStrategy"]["type"] == "Recreate";
   // With no template a member could not be replaced, so even one that is stuck is kept.
-  const auto condemned = blueprint ? condemn(pass, members, recreates ? &*blueprint : nullptr)
-                                   : std::vector<bool>(members.size());
-  const PoolPlan plan = plan_pool(facts_of(members), condemned, pool["spec"]["replicas"].as_int(1));
+  const auto condemned = blueprint ? condemn(pass, members, only_fresh) : std::vector<bool>(members.size());
+  const PoolPlan plan = plan_pool(facts_of(members), condemned, replicas - agenda.sound);
 
-  send_in_waves(pass.ctx, std::min(plan.doomed.size(), static_cast<std::size_t>(settings_.max_batch)),
-                [&](std::size_t i) { return removal(members[plan.doomed[i]].sandbox); });
+  // The next pass may come before the events of these writes.
+  const auto note = [&](const Object& sandbox) { stock_->note(pool.key(), sandbox.name()); };
+  const std::size_t removals = std::min(plan.doomed.size(), static_cast<std::size_t>(settings_.max_batch));
+  const auto doomed = [&](std::size_t i) -> const Object& { return members[plan.doomed[i]].sandbox; };
+  send_in_waves(
+      pass.ctx, removals, [&](std::size_t i) { return removal(doomed(i)); },
+      [&](std::size_t i, const std::optional<Object>&) { note(doomed(i)); });
   if (plan.missing == 0 || !sandbox_template) return;
 
-  const auto count = static_cast<std::size_t>(allowance(pass, std::min(plan.missing, settings_.max_batch)));
+  const std::int64_t count = allowance(pass, std::min(plan.missing, settings_.max_batch));
   if (count == 0) return;
   const Request create =
       Request::create(pool_member(pool.json(), sandbox_template->json(), settings_.evictable));
-  send_in_waves(pass.ctx, count, [&](std::size_t) -> const Request& { return create; });
+  send_in_waves(
+      pass.ctx, static_cast<std::size_t>(count), [&](std::size_t) -> const Request& { return create; },
+      [&](std::size_t, const std::optional<Object>& made) { note(made.value()); });
   pass.notes.size += count;
 }
 
@@ -116,6 +126,7 @@ void PoolReconciler::take_in_orphans(Pass& pass, const Blueprint& blueprint) con
     Json adopted = orphan.json();
     adopted.edit("metadata").edit("ownerReferences").push(davit::controller_reference(pass.pool.json()));
     pass.ctx.save(orphan, adopted);
+    stock_->note(pass.pool.key(), orphan.name());
   }
 }
 
@@ -127,7 +138,7 @@ std::vector<bool> PoolReconciler::condemn(Pass& pass, const std::vector<Member>&
   condemned.reserve(members.size());
   std::size_t unschedulable = 0;
   for (const Member& member : members) {
-    const MemberFacts& facts = *member.facts;
+    const MemberFacts& facts = member.facts;
     const bool starting = !facts.ready && !facts.terminating;
     const bool overdue = starting && facts.created + grace <= now;
     if (starting && !overdue) pass.next.at(facts.created + grace);
@@ -182,12 +193,7 @@ void PoolReconciler::report(Pass& pass) const {
   const auto pool = pass.ctx.get(caches_.pools, pass.pool.key());
   if (!pool || pool->uid() != pass.pool.uid() || pool->generation() != pass.pool.generation()) return;
 
-  std::int64_t replicas = 0;
-  std::int64_t ready = 0;
-  for (const Member& member : stock_->members(pass.ctx, *pool)) {
-    replicas += member.facts->terminating ? 0 : 1;
-    ready += !member.facts->terminating && member.facts->ready ? 1 : 0;
-  }
+  const auto [replicas, ready] = stock_->census(pass.ctx, *pool);
   const Json& current = (*pool)["status"];
   const std::string selector = concat(labels::warm_pool, "=", name_hash(pool->name()));
   const bool only_counts_differ =

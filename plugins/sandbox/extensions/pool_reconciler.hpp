@@ -4,7 +4,7 @@
 #include "caches.hpp"
 #include "stock.hpp"
 
-#include <davit/per_key.hpp>
+#include <davit/per_object.hpp>
 
 #include <memory>
 #include <string>
@@ -32,9 +32,8 @@ class PoolReconciler {
 
  private:
   struct Notes {
-    std::string uid;
     /// How many members the last pass left.
-    std::size_t size = 0;
+    std::int64_t size = 0;
     Clock::time_point refill_at;
     /// Of the refill rate: the time up to which it has been spent.
     Clock::time_point spent_until;
@@ -59,7 +58,7 @@ class PoolReconciler {
   const ExtensionCaches caches_;
   const std::shared_ptr<Stock> stock_;
   const PoolSettings settings_;
-  davit::PerKey<Notes> notes_;
+  davit::PerObject<Notes> notes_;
 };
 
 }  // namespace sandbox

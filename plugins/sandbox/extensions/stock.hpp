@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../pacing.hpp"
 #include "caches.hpp"
 #include "pool_plan.hpp"
 
@@ -16,12 +17,14 @@ namespace sandbox {
 
 struct Member {
   davit::Object sandbox;
-  std::shared_ptr<const MemberFacts> facts;
+  MemberFacts facts;
 };
 
 std::vector<const MemberFacts*> facts_of(const std::vector<Member>& members);
 
 /// The members of each pool, shared by the pools and the claims. Safe from any thread.
+///
+/// It reads again only the members of which it is told, so that a claim costs little more in a large pool.
 ///
 /// Its reservations only keep concurrent claims from all going for the same member. That no Sandbox serves
 /// two claims rests on the version in the adoption's write.
@@ -35,10 +38,29 @@ class Stock {
     bool more_coming = false;
   };
 
+  /// It leaves out members that are being deleted.
+  struct Census {
+    std::int64_t live = 0;
+    std::int64_t ready = 0;
+  };
+  /// What a pool has to decide about.
+  struct Agenda {
+    std::vector<Member> members;
+    /// How many more there are, of which none can be due to go.
+    std::int64_t sound = 0;
+  };
+
   explicit Stock(davit::Cache sandboxes) : sandboxes_(sandboxes) {}
 
-  /// The Sandboxes that the pool controls and that have its label.
-  std::vector<Member> members(const davit::Context& ctx, const davit::Object& pool);
+  /// Says that a Sandbox which is or was the pool's has changed.
+  void note(const davit::Key& pool, std::string_view sandbox);
+
+  // A pool's members are the Sandboxes that it controls and that have its label.
+
+  Census census(const davit::Context& ctx, const davit::Object& pool);
+  /// All members if there are more than `replicas`. Else those that are not Ready, or are stale.
+  Agenda agenda(const davit::Context& ctx, const davit::Object& pool, std::int64_t replicas,
+                const Blueprint* only_fresh);
 
   /// Reserves the member named `preferred` if a claim may take it, or else the best one.
   Offer reserve(const davit::Context& ctx, const davit::Object& pool, const Blueprint* only_fresh,
@@ -51,18 +73,27 @@ class Stock {
 
  private:
   struct Shelf {
-    /// In the order of the cache, and holding its objects, so that an unchanged one is known by its address.
+    std::string pool_uid;
+    Clock::time_point next_stocktaking;
+    /// In order of name.
     std::vector<Member> members;
+    std::set<std::string, std::less<>> changed;
     std::string template_version;
     Blueprint blueprint;
   };
 
-  const std::vector<Member>& refresh(const davit::Context& ctx, const davit::Object& pool);
+  Shelf& refresh(const davit::Context& ctx, const davit::Object& pool);
+  void take_stock(const davit::Context& ctx, const davit::Object& pool, Shelf& shelf) const;
+  /// Returns whether the shelf was right about that Sandbox.
+  bool check(const davit::Context& ctx, const davit::Object& pool, Shelf& shelf,
+             const std::string& name) const;
+  [[nodiscard]] std::vector<const Member*> unreserved(const davit::Key& pool, const Shelf& shelf) const;
 
   const davit::Cache sandboxes_;
   std::mutex mutex_;
   std::map<davit::Key, Shelf> shelves_;
-  std::set<std::string, std::less<>> reserved_;
+  /// The names of members, by pool.
+  std::multimap<davit::Key, std::string> reserved_;
 };
 
 }  // namespace sandbox

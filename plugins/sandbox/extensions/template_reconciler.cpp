@@ -30,7 +30,7 @@ davit::Result TemplateReconciler::operator()(davit::Context& ctx, const davit::K
   } else if (owned) {
     ctx.save(*policy, Json(policy->json()).set("spec", desired["spec"]));
   } else {
-    return davit::failed_for_good(
+    return davit::failed_terminally(
         davit::concat("the NetworkPolicy ", policy->name(), " is not this template's, and is left alone"));
   }
   return davit::done();

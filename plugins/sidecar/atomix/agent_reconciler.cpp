@@ -130,10 +130,7 @@ void declare_agent_reconciler(davit::Setup& setup, const Caches& caches,
   };
   // Only a Proxy's end concerns its Agent, and waking that for less would cut its retry delays short.
   const auto is_going = [](const Object&, const Object& proxy) { return proxy.deleting(); };
-  reconciler->caller.work_for(setup
-                                  .controller("atomix-agent",
-                                              std::bind_front(&AgentReconciler::reconcile, reconciler),
-                                              Caller::controller_options)
+  reconciler->caller.work_for(setup.controller("atomix-agent", reconciler, Caller::controller_options)
                                   .reconciles(caches.agents)
                                   .watches(caches.pods, caches.to_agents())
                                   .watches(caches.stores, caches.to_agents())

@@ -108,15 +108,4 @@ bool is_managed(const Object& pod) {
   return pod.text().find(broker_name) != std::string_view::npos && is_managed(pod.json());
 }
 
-const Json& json_of(const std::optional<Object>& object) {
-  static const Json none;
-  return object ? object->json() : none;
-}
-
-std::vector<Key> keys_of(const std::vector<Object>& objects) {
-  std::vector<Key> keys(objects.size());
-  std::ranges::transform(objects, keys.begin(), &Object::key);
-  return keys;
-}
-
 }  // namespace sidecar::atomix

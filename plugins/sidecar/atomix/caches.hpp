@@ -53,9 +53,4 @@ davit::Mapper to_referent(std::string_view field);
 /// Whether a Pod is managed, found out without a parse for most that are not.
 bool is_managed(const Object& pod);
 
-/// The object's content, or null.
-const Json& json_of(const std::optional<Object>& object);
-
-std::vector<Key> keys_of(const std::vector<Object>& objects);
-
 }  // namespace sidecar::atomix

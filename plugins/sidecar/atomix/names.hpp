@@ -6,6 +6,7 @@
 #include <davit/json.hpp>
 #include <davit/key.hpp>
 #include <davit/kind.hpp>
+#include <davit/metadata.hpp>
 
 #include <algorithm>
 #include <array>
@@ -57,15 +58,6 @@ inline davit::Key referent(const Json& object, std::string_view field) {
   const std::string_view ns = reference["namespace"].as_string();
   return {std::string(ns.empty() ? object["metadata"]["namespace"].as_string() : ns),
           std::string(reference["name"].as_string())};
-}
-
-inline bool is_deleting(const Json& object) {
-  return !object["metadata"]["deletionTimestamp"].is_null();
-}
-
-inline bool has_finalizer(const Json& object, std::string_view finalizer) {
-  return std::ranges::count(object["metadata"]["finalizers"].items(), finalizer,
-                            [](const Json& one) { return one.as_string(); }) > 0;
 }
 
 inline bool is_ready(const Json& object) {

@@ -198,9 +198,7 @@ void declare_pod_reconciler(davit::Setup& setup, const Caches& caches) {
 
   const auto reconciler = std::make_shared<PodReconciler>(caches);
   reconciler->pod_controller =
-      setup
-          .controller("atomix-pod", std::bind_front(&PodReconciler::reconcile, reconciler),
-                      {.workers = 16, .longest_retry = recheck_period})
+      setup.controller("atomix-pod", reconciler, {.workers = 16, .longest_retry = recheck_period})
           .watches(caches.pods, to_itself_if_managed)
           .owns(caches.agents, davit::kinds::pod)
           .owns(caches.proxies, davit::kinds::pod)

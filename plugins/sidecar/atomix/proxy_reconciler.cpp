@@ -138,10 +138,7 @@ void declare_proxy_reconciler(davit::Setup& setup, const Caches& caches,
   setup.allow(proxy_kind, "status", {"patch"});
 
   const auto reconciler = std::make_shared<ProxyReconciler>(caches, rpc_timeout);
-  reconciler->caller.work_for(setup
-                                  .controller("atomix-proxy",
-                                              std::bind_front(&ProxyReconciler::reconcile, reconciler),
-                                              Caller::controller_options)
+  reconciler->caller.work_for(setup.controller("atomix-proxy", reconciler, Caller::controller_options)
                                   .reconciles(caches.proxies)
                                   .watches(caches.pods, caches.to_proxies())
                                   .watches(caches.primitives, caches.to_proxies())

@@ -131,7 +131,8 @@ class Context {
   /// Asks the server only if the cache lacks the object or is not filled, as when it was made a moment ago.
   std::optional<Object> get_or_fetch(Cache cache, const Kind& kind, const Key& key);
   std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
-  std::string fetch_path(std::string_view path, Pairs query = {});
+  /// GETs a raw path of the API server, such as "/version".
+  std::string fetch_path(std::string_view path);
 
   /// GETs them all, up to 32 at a time, and passes on each response as it comes. Redirects are not followed.
   void get_all(const std::vector<HttpRequest>& requests,

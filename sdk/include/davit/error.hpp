@@ -47,6 +47,10 @@ class Error : public std::runtime_error {
   [[nodiscard]] bool is_not_found() const noexcept { return reason() == "NotFound"; }
   [[nodiscard]] bool is_conflict() const noexcept { return reason() == "Conflict"; }
   [[nodiscard]] bool is_already_exists() const noexcept { return reason() == "AlreadyExists"; }
+  /// Whether the API server will never take the object as it is, so that trying again is of no use.
+  [[nodiscard]] bool is_rejection() const noexcept {
+    return http_code() == 400 || http_code() == 413 || http_code() == 422;
+  }
 
  private:
   Code code_;

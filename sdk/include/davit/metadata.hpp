@@ -10,6 +10,16 @@
 
 namespace davit {
 
+// The views point into the object, and are empty if it lacks the field.
+
+std::string_view name_of(const Json& object);
+std::string_view annotation(const Json& object, std::string_view key);
+void annotate(Json& object, std::string_view key, std::string_view value);
+
+/// Whether it has a deletionTimestamp.
+bool is_deleting(const Json& object);
+bool has_finalizer(const Json& object, std::string_view finalizer);
+
 /// The owner reference that makes `owner` the controller of another object. It blocks the owner's
 /// deletion, which strict clusters allow only with the right to update the owner's `finalizers`.
 Json controller_reference(const Json& owner);

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 struct davit_object;
 
@@ -69,5 +70,10 @@ class Object {
   const davit_object* raw_;
   mutable std::shared_ptr<const Json> parsed_;
 };
+
+/// The object's content, or null if there is none.
+const Json& json_of(const std::optional<Object>& object);
+
+std::vector<Key> keys_of(const std::vector<Object>& objects);
 
 }  // namespace davit

@@ -31,14 +31,10 @@ class Request {
 
   Request& subresource(std::string_view name);
   Request& dry_run();
-  /// Of a plugin's waiting writes, higher go first. It is added to the priority of the key.
-  Request& priority(std::int32_t value);
   /// Makes a delete fail with a conflict if the object has changed since `seen`.
   Request& if_unchanged(const Object& seen);
   /// Makes a delete keep the object until its dependents are gone.
   Request& in_foreground();
-  /// Makes a delete leave the object's dependents.
-  Request& orphaning();
 
   /// Points into this request.
   [[nodiscard]] davit_request raw() const;
@@ -58,7 +54,6 @@ class Request {
   std::string resource_version_;
   davit_propagation propagation_ = DAVIT_PROPAGATE_BACKGROUND;
   bool dry_run_ = false;
-  std::int32_t priority_ = 0;
 };
 
 }  // namespace davit

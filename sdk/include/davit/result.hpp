@@ -36,7 +36,7 @@ inline Result failed(std::string message) {
 }
 
 /// Log the message, and do not run again until something changes.
-inline Result failed_for_good(std::string message) {
+inline Result failed_terminally(std::string message) {
   return {.error = std::move(message), .terminal = true};
 }
 

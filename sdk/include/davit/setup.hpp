@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace davit {
@@ -107,6 +109,12 @@ class Setup {
   /// `name` is unique in the host. It labels logs and metrics, and is the field manager of writes.
   ControllerSetup controller(std::string_view name, Reconciler reconciler,
                              const ControllerOptions& options = {});
+  /// The same for an object with the member `Result reconcile(Context&, const Key&)`.
+  template <class Class>
+  ControllerSetup controller(std::string_view name, std::shared_ptr<Class> reconciler,
+                             const ControllerOptions& options = {}) {
+    return controller(name, std::bind_front(&Class::reconcile, std::move(reconciler)), options);
+  }
 
   /// Declares rights, as RBAC verbs. The host refuses a request that was not declared.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);

@@ -29,6 +29,7 @@ void bind(const davit_host& host) {
   require(host, DAVIT_EXT_API, bound.api);
   require(host, DAVIT_EXT_CACHE, bound.cache);
   require(host, DAVIT_EXT_CONTROLLER, bound.controller);
+  require(host, DAVIT_EXT_DOWNLOAD, bound.download);
   require(host, DAVIT_EXT_EVENTS, bound.events);
   require(host, DAVIT_EXT_HTTP, bound.http);
   require(host, DAVIT_EXT_METRICS, bound.metrics);

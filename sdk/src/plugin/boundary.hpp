@@ -21,6 +21,7 @@ struct Tables {
   const davit_api_ext* api = nullptr;
   const davit_cache_ext* cache = nullptr;
   const davit_controller_ext* controller = nullptr;
+  const davit_download_ext* download = nullptr;
   const davit_events_ext* events = nullptr;
   const davit_http_ext* http = nullptr;
   const davit_metrics_ext* metrics = nullptr;

@@ -2,6 +2,7 @@
 
 #include "boundary.hpp"
 
+#include <davit/metadata.hpp>
 #include <davit/patch.hpp>
 
 #include <poll.h>
@@ -110,7 +111,7 @@ std::vector<Object> Context::lookup(Index index, std::string_view value) const {
 void Context::keep_watching(CacheGroup group, const std::vector<Source>& sources) {
   std::vector<davit_source> converted(sources.size());
   std::ranges::transform(sources, converted.begin(), source_to_abi);
-  check(call_, tables().watches->hold(call_, group.raw, converted.data(), converted.size()));
+  check(call_, tables().watches->keep_watching(call_, group.raw, converted.data(), converted.size()));
 }
 
 Watched Context::watched(CacheGroup group, const Source& source) const {
@@ -156,9 +157,8 @@ std::vector<Object> Context::fetch_all(const Kind& kind, const ListOptions& opti
   return retain(objects);
 }
 
-std::string Context::fetch_path(std::string_view path, Pairs query) {
-  const auto pairs = pairs_to_abi(query);
-  const davit_http_request request{sizeof request, to_abi(path), pairs.data(), pairs.size()};
+std::string Context::fetch_path(std::string_view path) {
+  const davit_http_request request{sizeof request, to_abi(path)};
   std::string body;
   get_each(call_, {&request}, [&](const davit_http_response& response) {
     const std::string error(from_abi(response.error));
@@ -206,8 +206,8 @@ Object Context::save_status(const Object& object, const Json& status) {
 }
 
 Object Context::add_finalizer(const Object& object, std::string_view finalizer) {
+  if (has_finalizer(object.json(), finalizer)) return object;
   Json finalizers = object["metadata"]["finalizers"];
-  if (std::ranges::find(finalizers.items(), Json(finalizer)) != finalizers.items().end()) return object;
   return save_difference(*this, object, {{"metadata", {{"finalizers", finalizers.push(finalizer)}}}}, {});
 }
 
@@ -229,7 +229,7 @@ void Context::remove(const Object& object) {
 
 davit_request Context::prioritised(const Request& request) const {
   davit_request raw = request.raw();
-  raw.priority += priority_;
+  raw.priority = priority_;
   return raw;
 }
 

@@ -8,11 +8,8 @@ namespace davit {
 namespace {
 
 using detail::from_abi;
+using detail::tables;
 using detail::to_abi;
-
-const davit_download_ext* table() noexcept {
-  return static_cast<const davit_download_ext*>(detail::tables().host->extension(to_abi(DAVIT_EXT_DOWNLOAD)));
-}
 
 std::vector<davit_pair> fields_to_abi(const DownloadRequest::Fields& fields) {
   std::vector<davit_pair> pairs;
@@ -24,7 +21,6 @@ std::vector<davit_pair> fields_to_abi(const DownloadRequest::Fields& fields) {
 }  // namespace
 
 Download::Download(Context& ctx, const DownloadRequest& request) : call_(ctx.raw()) {
-  if (!table()) throw Error(Code::Failed, "this host lacks the extension " DAVIT_EXT_DOWNLOAD);
   const auto query = fields_to_abi(request.query);
   const auto headers = fields_to_abi(request.headers);
   const davit_download_request raw{.struct_size = sizeof raw,
@@ -38,7 +34,7 @@ Download::Download(Context& ctx, const DownloadRequest& request) : call_(ctx.raw
                                    .with_system_roots = request.with_system_roots,
                                    .timeout_ms = request.timeout.count()};
   davit_download* opened = nullptr;
-  detail::check(call_, table()->open(call_, &raw, &opened, &head_));
+  detail::check(call_, tables().download->open(call_, &raw, &opened, &head_));
   raw_.reset(opened);
 }
 
@@ -52,7 +48,7 @@ std::vector<std::string_view> Download::headers(std::string_view name) const {
 
 std::string_view Download::read() {
   davit_str bytes{};
-  detail::check(call_, table()->read(call_, raw_.get(), &bytes));
+  detail::check(call_, tables().download->read(call_, raw_.get(), &bytes));
   return from_abi(bytes);
 }
 
@@ -67,7 +63,7 @@ std::string Download::read_all(std::size_t limit) {
 }
 
 void Download::Close::operator()(davit_download* download) const noexcept {
-  table()->close(download);
+  tables().download->close(download);
 }
 
 }  // namespace davit

@@ -100,4 +100,16 @@ const Json& Object::json() const {
   return *parsed_;
 }
 
+const Json& json_of(const std::optional<Object>& object) {
+  static const Json none;
+  return object ? object->json() : none;
+}
+
+std::vector<Key> keys_of(const std::vector<Object>& objects) {
+  std::vector<Key> keys;
+  keys.reserve(objects.size());
+  for (const Object& object : objects) keys.push_back(object.key());
+  return keys;
+}
+
 }  // namespace davit

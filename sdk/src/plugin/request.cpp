@@ -68,11 +68,6 @@ Request& Request::dry_run() {
   return *this;
 }
 
-Request& Request::priority(std::int32_t value) {
-  priority_ = value;
-  return *this;
-}
-
 Request& Request::if_unchanged(const Object& seen) {
   resource_version_ = seen.resource_version();
   return *this;
@@ -80,11 +75,6 @@ Request& Request::if_unchanged(const Object& seen) {
 
 Request& Request::in_foreground() {
   propagation_ = DAVIT_PROPAGATE_FOREGROUND;
-  return *this;
-}
-
-Request& Request::orphaning() {
-  propagation_ = DAVIT_PROPAGATE_ORPHAN;
   return *this;
 }
 
@@ -101,8 +91,7 @@ davit_request Request::raw() const {
           .uid = to_abi(uid_),
           .resource_version = to_abi(resource_version_),
           .propagation = propagation_,
-          .dry_run = dry_run_,
-          .priority = priority_};
+          .dry_run = dry_run_};
 }
 
 }  // namespace davit

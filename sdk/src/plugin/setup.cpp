@@ -78,8 +78,8 @@ davit_cache_spec cache_spec(const Kind& kind, const WatchOptions& options,
           .ns = to_abi(options.ns),
           .label_selector = to_abi(options.labels),
           .field_selector = to_abi(options.fields),
-          .fields = keep.data(),
-          .field_count = keep.size()};
+          .keep = keep.data(),
+          .keep_count = keep.size()};
 }
 
 Json referenced_schema(std::string_view name, Pairs schemas) {

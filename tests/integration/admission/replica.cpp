@@ -140,7 +140,7 @@ Webhook StewardTest::hook(const std::string& name, bool mutating) {
 }
 
 CapturedLog::CapturedLog() : original_(::dup(STDERR_FILENO)) {
-  const os::Descriptor file(::open(folder_.write("log", "").c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor file(::open(folder_.write("log", "").c_str(), O_WRONLY | O_CLOEXEC));
   ::dup2(file.get(), STDERR_FILENO);
 }
 

@@ -4,11 +4,12 @@
 #include "api/discovery.hpp"
 #include "cache/registry.hpp"
 #include "net/server.hpp"
-#include "os/descriptor.hpp"
 #include "runtime/ownership.hpp"
-#include "support/checks.hpp"
-#include "support/control_plane.hpp"
 #include "telemetry/metrics.hpp"
+
+#include <davit/descriptor.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/control_plane.hpp>
 
 #include <atomic>
 #include <memory>
@@ -91,7 +92,7 @@ class CapturedLog {
 
  private:
   test::Scratch folder_;
-  os::Descriptor original_;
+  Descriptor original_;
 };
 
 inline constexpr std::chrono::milliseconds a_while(400);

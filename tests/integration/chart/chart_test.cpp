@@ -1,10 +1,10 @@
 // What real helm makes of the chart, held against what the real host says that it needs. No cluster.
 
 #include "config/yaml.hpp"
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/paths.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "fixture.hpp"
 #include "runtime/elector.hpp"
+#include "support/admin_client.hpp"
 #include "support/relay.hpp"
 
 #include <davit/text.hpp>
@@ -62,8 +63,8 @@ TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
     cluster.apply(lease, ns);
   };
   renew_as_rival();
-  runtime::Elector elector(cluster.client(), {ns, ns, "us", 1s, 1h, 50ms},
-                           [](std::string_view why) { FAIL() << why; });
+  api::Client client = admin_client(cluster);
+  runtime::Elector elector(client, {ns, ns, "us", 1s, 1h, 50ms}, [](std::string_view why) { FAIL() << why; });
   elector.start();
   EXPECT_TRUE(consistently([&] { return renew_as_rival(), elector.leading(); }, false, 4s));
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "support/checks.hpp"
-#include "support/host.hpp"
 #include "support/paths.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <optional>

@@ -1,6 +1,7 @@
 // From object to Play: what runs, what is reported, and what is kept.
 
 #include "fixture.hpp"
+#include "support/admin_client.hpp"
 
 #include <unistd.h>
 
@@ -221,10 +222,10 @@ TEST_F(Movies, OneObjectThatFailsHangsOrCannotBeReadHoldsUpNoOther) {
   widget("fails");
   Json deep = 1;
   for (int level = 0; level < Json::max_depth; ++level) deep = Json::array({deep});
-  cluster.client().send({.method = api::Method::Post,
-                         .path = path("widgets"),
-                         .body = manifest("Widget", "deep", "{}").set("spec", deep).dump()},
-                        os::Scope().within(default_patience));
+  admin_client(cluster).send({.method = api::Method::Post,
+                              .path = path("widgets"),
+                              .body = manifest("Widget", "deep", "{}").set("spec", deep).dump()},
+                             os::Scope().within(default_patience));
   finish(play_of("fails", "1"), false);
   settle();
   EXPECT_TRUE(has_status(play_of("hangs", "1"), "phase: Running"));

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "support/checks.hpp"
-#include "support/control_plane.hpp"
-#include "support/host.hpp"
 #include "support/loopback.hpp"
 #include "support/scripted_server.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/control_plane.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <map>

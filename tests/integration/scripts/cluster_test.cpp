@@ -1,10 +1,10 @@
 // That the cluster with a node keeps to itself, and leaves nothing behind.
 
-#include "support/checks.hpp"
 #include "support/paths.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/process.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <filesystem>

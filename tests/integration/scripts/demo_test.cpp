@@ -1,10 +1,10 @@
 // The demo and the control plane, above all that they leave nothing behind.
 
-#include "support/checks.hpp"
 #include "support/paths.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/process.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <filesystem>

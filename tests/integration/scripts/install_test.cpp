@@ -2,12 +2,12 @@
 // apt.
 
 #include "os/file.hpp"
-#include "support/checks.hpp"
 #include "support/paths.hpp"
-#include "support/process.hpp"
-#include "support/scratch.hpp"
 #include "support/scripted_server.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/process.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <filesystem>

@@ -1,8 +1,8 @@
 #include "admission/keyring.hpp"
-#include "support/checks.hpp"
 
 #include <davit/base64.hpp>
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 
 #include <random>
 

@@ -1,8 +1,8 @@
 #include "admission/conversion.hpp"
 #include "admission/review.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace davit::admission {

@@ -1,8 +1,8 @@
 #include "admission/registration.hpp"
 #include "admission/claim.hpp"
 #include "admission/steward.hpp"
-#include "support/checks.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace davit::admission {

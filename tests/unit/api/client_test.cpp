@@ -1,10 +1,10 @@
 #include "api/client.hpp"
 
 #include "api/response.hpp"
-#include "support/checks.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/json.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>

@@ -2,9 +2,9 @@
 #include "api/exec_plugin.hpp"
 #include "os/file.hpp"
 #include "support/certificates.hpp"
-#include "support/checks.hpp"
-#include "support/scratch.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>

@@ -1,8 +1,9 @@
 #include "api/discovery.hpp"
 
 #include "api/client.hpp"
-#include "support/checks.hpp"
 #include "support/scripted_server.hpp"
+
+#include <davit/testing/checks.hpp>
 
 #include <gmock/gmock.h>
 

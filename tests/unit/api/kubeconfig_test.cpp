@@ -2,10 +2,10 @@
 
 #include "api/exec_plugin.hpp"
 #include "support/certificates.hpp"
-#include "support/checks.hpp"
-#include "support/scratch.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>

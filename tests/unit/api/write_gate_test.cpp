@@ -1,9 +1,9 @@
 #include "api/write_gate.hpp"
 
 #include "api/client.hpp"
-#include "support/checks.hpp"
 #include "support/scripted_server.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>

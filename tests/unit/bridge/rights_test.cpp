@@ -1,9 +1,9 @@
 #include "bridge/rights.hpp"
 
 #include "bridge/convert.hpp"
-#include "support/checks.hpp"
 
 #include <davit/abi.h>
+#include <davit/testing/checks.hpp>
 
 namespace davit::bridge {
 namespace {

@@ -1,7 +1,8 @@
 #include "cache/object_client.hpp"
 
 #include "scripted_api.hpp"
-#include "support/checks.hpp"
+
+#include <davit/testing/checks.hpp>
 
 #include <atomic>
 #include <thread>

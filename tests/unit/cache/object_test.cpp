@@ -4,9 +4,9 @@
 #include "cache/watch_decoder.hpp"
 #include "cache/watch_spec.hpp"
 #include "scripted_api.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace davit::test {

@@ -2,8 +2,8 @@
 
 #include "cache/view.hpp"
 #include "scripted_api.hpp"
-#include "support/checks.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <atomic>

@@ -1,9 +1,9 @@
 #include "cache/store.hpp"
 
 #include "scripted_api.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <deque>

@@ -2,10 +2,10 @@
 
 #include "config/schema.hpp"
 #include "os/file.hpp"
-#include "support/checks.hpp"
 #include "support/paths.hpp"
-#include "support/scratch.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 namespace davit::test {

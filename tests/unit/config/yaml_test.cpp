@@ -1,8 +1,8 @@
 #include "config/yaml.hpp"
 
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace davit::test {

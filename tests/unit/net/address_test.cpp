@@ -1,8 +1,8 @@
 #include "net/proxy.hpp"
 #include "net/url.hpp"
-#include "support/checks.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/testing/checks.hpp>
 
 #include <gmock/gmock.h>
 

@@ -1,10 +1,10 @@
 #include "net/client.hpp"
 
 #include "net/dial.hpp"
-#include "support/checks.hpp"
 #include "support/scripted_server.hpp"
 #include "support/wire.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <fcntl.h>
@@ -45,7 +45,7 @@ Response ask(const ScriptedServer& server, const Request& request = {}, ClientOp
 /// A port that is ours, and on which nothing listens.
 struct ClosedPort {
   test::BoundSocket bound = test::bind_loopback();
-  os::Descriptor owner{bound.fd};
+  Descriptor owner{bound.fd};
 };
 
 TEST(HttpClient, SendsARequestAndReadsItsResponse) {

@@ -1,11 +1,11 @@
 #include "net/server.hpp"
 
 #include "net/client.hpp"
-#include "os/descriptor.hpp"
 #include "support/certificates.hpp"
-#include "support/checks.hpp"
 #include "support/wire.hpp"
 
+#include <davit/descriptor.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>
@@ -234,7 +234,7 @@ TEST(HttpServer, WithNoHostItServesBothFamilies) {
   EXPECT_THAT(talk(server, last_get), EndsWith("\n127.0.0.1"));
   // A machine without IPv6 is served by the fallback, which the line above has then tested.
   try {
-    const os::Descriptor probe(test::bind_loopback(true).fd);
+    const Descriptor probe(test::bind_loopback(true).fd);
   } catch (const std::system_error&) {
     return;
   }

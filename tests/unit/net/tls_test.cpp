@@ -1,8 +1,8 @@
 #include "net/client.hpp"
 #include "net/proxy.hpp"
 #include "support/certificates.hpp"
-#include "support/checks.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <gmock/gmock.h>

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "nodeagent/config.hpp"
-#include "support/checks.hpp"
+
+#include <davit/testing/checks.hpp>
 
 namespace nodeagent {
 

@@ -41,7 +41,7 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
     return concat("files: [{content: {inline: {}}, path: ", path, "}]");
   };
   for (const auto& [spec, cause] : Cases{
-           {at("a"), "spec.files[0].path: it must be absolute"},
+           {at("a"), "spec.files[0].path: must be absolute"},
            {at("/"), "not a folder"},
            {at("/a/"), "not a folder"},
            {at("/a/."), "not a folder"},
@@ -52,7 +52,7 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
            {at("/var/lib"), "keeps its state"},
            {at("/var//lib/gardener-node-agent/./davit-journal.json"), "keeps its state"},
            {at("/var/lib/gardener-node-agent/tmp/a"), "keeps its state"},
-           {at("/a, permissions: '0644'"), "permissions: it must be an integer"},
+           {at("/a, permissions: '0644'"), "permissions: must be an integer"},
            {at("/a}, {content: {inline: {}}, path: //a"),
             "files[1].path: \"/a\" already comes from spec.files[0].path"},
            {at("/a}, {content: {inline: {}}, path: /a/b"), "also needed as a folder"},
@@ -60,28 +60,28 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
            {at("/etc/containerd/config.toml") +
                 "\ncriConfig: {name: containerd, containerd: {sandboxImage: a}}",
             "already comes from spec.criConfig.containerd"},
-           {"files: {}", "spec.files: it must be a list"},
-           {"files: [{path: /a}]", "content: it must have exactly one"},
+           {"files: {}", "spec.files: must be a list"},
+           {"files: [{path: /a}]", "content: must have exactly one"},
            {"files: [{path: /a, content: {inline: {}, secretRef: {}}}]", "exactly one"},
-           {"files: [{path: /a, content: {inline: {data: 1}}}]", "data: it must be a string"},
+           {"files: [{path: /a, content: {inline: {data: 1}}}]", "data: must be a string"},
            {"files: [{path: /a, hostName: there, content: {inline: {encoding: b64, data: a}}}]",
             "data: it is not base64"},
            {"files: [{path: /a, content: {secretRef: {name: ../a, dataKey: b}}}]", "secretRef.name"},
            {"files: [{path: /a, content: {imageRef: {image: 'a b', filePathInImage: c}}}]", "imageRef.image"},
-           {"units: [{name: ''}]", "name: it is required"},
+           {"units: [{name: ''}]", "name: is required"},
            {"units: [{name: ..}]", "not allowed"},
            {"units: [{name: a, dropIns: [{name: a/b}]}]", "dropIns[0].name"},
-           {"units: [{name: a, command: reload}]", "command: it must be start or restart or stop"},
+           {"units: [{name: a, command: reload}]", "command: must be start or restart or stop"},
            {"units: [{name: a, filePaths: [/a]}]", "filePaths[0]: no file entry"},
            {"criConfig: {cgroupDriver: none}", "cgroupDriver"},
-           {"criConfig: {name: containerd, containerd: {}}", "sandboxImage: it is required"},
+           {"criConfig: {name: containerd, containerd: {}}", "sandboxImage: is required"},
            {"inPlaceUpdates: {}", "spec.inPlaceUpdates"}}) {
     EXPECT_THAT([&] { config_with(spec); }, fails(Code::Invalid, cause)) << spec;
   }
   for (const auto& [fields, cause] :
        Cases{{"plugins: [{path: []}]", "plugins[0].path"},
              {"plugins: [{path: [a], op: merge}]", "op"},
-             {"plugins: [{path: [a], values: []}]", "values: it must be a mapping"},
+             {"plugins: [{path: [a], values: []}]", "values: must be a mapping"},
              {"plugins: [{path: [a], values: {a: {b: [null]}}}]", "null in a list"},
              {"plugins: [{path: [a], op: remove, values: {}}]", "op remove"},
              {"registries: [{upstream: a}, {upstream: a}]", "registries[1].upstream"},
@@ -95,7 +95,7 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
     EXPECT_THAT([&] { containerd_with(fields); }, fails(Code::Invalid, cause)) << fields;
   }
   EXPECT_THAT([] { read_config(document_with({}).set("kind", "Secret"), ""); }, fails(Code::Invalid, "kind"));
-  EXPECT_THAT([] { read_config("text", ""); }, fails(Code::Invalid, "the document: it must be a mapping"));
+  EXPECT_THAT([] { read_config("text", ""); }, fails(Code::Invalid, "the document: must be a mapping"));
 }
 
 TEST(Config, OneThatIsTooLargeIsRefused) {

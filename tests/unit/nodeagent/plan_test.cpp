@@ -152,7 +152,7 @@ TEST_F(Plans, TheJournalIsReadAsItWasWrittenOrRefused) {
   journal.rejection = {"hash", "message", true};
   const std::string text = write_journal(journal);
   EXPECT_EQ(read_journal(text), journal);
-  EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: it must be 1"));
+  EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: must be 1"));
   EXPECT_THAT(
       [] { read_journal(R"({"version": 1, "ledger": {"files": {"/etc/hosts.toml": {"role": "hosts"}}}})"); },
       fails(Code::Invalid, "no registry's"));

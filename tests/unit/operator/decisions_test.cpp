@@ -2,11 +2,11 @@
 #include "operator/production.hpp"
 #include "operator/progress.hpp"
 #include "operator/runs.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/names.hpp>
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 
 #include <set>
 

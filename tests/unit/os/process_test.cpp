@@ -1,9 +1,8 @@
 #include "os/process.hpp"
 
-#include "os/descriptor.hpp"
-#include "support/checks.hpp"
-#include "support/scratch.hpp"
-
+#include <davit/descriptor.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 #include <fcntl.h>

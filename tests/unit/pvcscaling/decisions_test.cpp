@@ -3,10 +3,10 @@
 #include "pvcscaling/reminders.hpp"
 #include "pvcscaling/sizing.hpp"
 #include "pvcscaling/status.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 
 #include <limits>
 

@@ -1,8 +1,8 @@
 #include "runtime/controller.hpp"
 
-#include "support/checks.hpp"
 #include "telemetry/metrics.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <array>

@@ -1,9 +1,9 @@
 #include "runtime/crash_ledger.hpp"
 
-#include "support/checks.hpp"
 #include "support/random.hpp"
-#include "support/scratch.hpp"
 
+#include <davit/testing/checks.hpp>
+#include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
 
 namespace davit::runtime {

@@ -1,9 +1,9 @@
 #include "api/client.hpp"
 #include "runtime/event_recorder.hpp"
-#include "support/checks.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/names.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <latch>

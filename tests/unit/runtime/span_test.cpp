@@ -1,6 +1,6 @@
 #include "runtime/span.hpp"
 
-#include "support/checks.hpp"
+#include <davit/testing/checks.hpp>
 
 #include <random>
 

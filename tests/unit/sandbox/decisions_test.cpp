@@ -3,10 +3,10 @@
 #include "sandbox/pod.hpp"
 #include "sandbox/service.hpp"
 #include "sandbox/status.hpp"
-#include "support/checks.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace sandbox {

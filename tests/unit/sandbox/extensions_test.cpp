@@ -2,8 +2,8 @@
 #include "sandbox/extensions/claimed_sandbox.hpp"
 #include "sandbox/extensions/conversion.hpp"
 #include "sandbox/extensions/pool_plan.hpp"
-#include "support/checks.hpp"
 
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <array>

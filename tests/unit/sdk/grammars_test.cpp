@@ -1,9 +1,9 @@
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/names.hpp>
 #include <davit/quantity.hpp>
 #include <davit/selector.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 #include <davit/time.hpp>
 

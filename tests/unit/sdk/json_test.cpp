@@ -1,8 +1,8 @@
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <limits>

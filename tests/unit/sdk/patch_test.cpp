@@ -1,7 +1,7 @@
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 
 namespace davit::test {
 namespace {

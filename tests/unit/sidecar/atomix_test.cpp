@@ -2,12 +2,12 @@
 #include "sidecar/atomix/messages.hpp"
 #include "sidecar/atomix/steps.hpp"
 #include "sidecar/atomix/store.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/names.hpp>
 #include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 #include <sys/eventfd.h>

@@ -1,10 +1,10 @@
 #include "sidecar/atomix/injection.hpp"
 #include "sidecar/templates.hpp"
-#include "support/checks.hpp"
 #include "support/random.hpp"
 
 #include <davit/patch.hpp>
 #include <davit/pod.hpp>
+#include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
 namespace sidecar::atomix {

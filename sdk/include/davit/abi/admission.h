@@ -59,20 +59,19 @@ typedef struct davit_conversion_spec {
 typedef struct davit_admission_ext {
   uint32_t struct_size;
 
-  /* [setup] */
+  /* Fails for a name, path or settings that the API server would refuse. [setup] */
   davit_code (*declare_webhook)(davit_call* call, const davit_webhook_spec* spec);
+  /* Has the host serve the conversion, and point the CRD at it. [setup] */
   davit_code (*declare_conversion)(davit_call* call, const davit_conversion_spec* spec);
 
-  /* The next three are for use inside davit_webhook_spec.review. */
-
-  /* An `http_code` of 0 is 403. */
+  /* Rejects the request. An `http_code` of 0 is 403. [inside davit_webhook_spec.review] */
   davit_code (*deny)(davit_call* call, int32_t http_code, davit_str message);
-  /* Sets the JSON Patch of a mutating webhook. */
+  /* Sets the JSON Patch of a mutating webhook. [inside davit_webhook_spec.review] */
   davit_code (*patch)(davit_call* call, davit_str json_patch);
-  /* Shown to the client, cut to 256 bytes. */
+  /* Shown to the client, cut to 256 bytes. [inside davit_webhook_spec.review] */
   davit_code (*warn)(davit_call* call, davit_str text);
 
-  /* [inside davit_conversion_spec.convert] */
+  /* Gives the converted object. [inside davit_conversion_spec.convert] */
   davit_code (*converted)(davit_call* call, davit_str json);
 } davit_admission_ext;
 

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef int32_t davit_propagation;
-enum { DAVIT_PROPAGATE_BACKGROUND = 0, DAVIT_PROPAGATE_FOREGROUND = 1, DAVIT_PROPAGATE_ORPHAN = 2 };
+enum { DAVIT_PROPAGATE_BACKGROUND = 0, DAVIT_PROPAGATE_FOREGROUND = 1 };
 
 typedef struct davit_request {
   uint32_t struct_size;
@@ -74,14 +74,17 @@ typedef struct davit_resource {
 /* A request in flight. One that is not waited for is cancelled when the callback returns. */
 typedef struct davit_pending davit_pending;
 
-/* A request for which the plugin has no right fails with DAVIT_UNDECLARED, and is not sent. */
+/* A request fails with DAVIT_UNDECLARED, unsent, if the plugin has no right for it; with DAVIT_NO_SUCH_KIND;
+ * with DAVIT_REFUSED for any error that the server answers, NotFound included; with DAVIT_UNREACHABLE; or, if
+ * it is a write that may have happened, with DAVIT_OUTCOME_UNKNOWN. */
 typedef struct davit_api_ext {
   uint32_t struct_size;
 
-  /* [setup] */
+  /* Permits requests, and has `davit manifests` print the RBAC rule. Fails without a plural. [setup] */
   davit_code (*declare_right)(davit_call* call, const davit_right* right);
 
-  /* A CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print. [setup] */
+  /* A CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print. Fails
+   * for any other text. [setup] */
   davit_code (*declare_crd)(davit_call* call, davit_str json);
 
   /* Sets `reply`, which may be null, to the server's object; or to null if a delete answered with none.
@@ -89,7 +92,8 @@ typedef struct davit_api_ext {
   davit_code (*send)(davit_call* call, const davit_request* request, const davit_object** reply);
 
   /* `send` in two halves, so that many requests can be in flight. Each pending is waited for once, on
-   * the call that started it. [blocking] */
+   * the call that started it. The request's failure is that of `wait`.
+   * [blocking] [the host owns `pending`, until it is waited for] [the caller releases `reply`] */
   davit_code (*start)(davit_call* call, const davit_request* request, davit_pending** pending);
   davit_code (*wait)(davit_call* call, davit_pending* pending, const davit_object** reply);
 

@@ -51,7 +51,7 @@ typedef struct davit_controller_spec {
   int64_t longest_retry_ms;
   void* context;
   /* Brings what `key` names to its desired state. A failure is retried with growing delays.
-   * [worker thread] [concurrent, but never for the same key] */
+   * [worker thread] [concurrent, but never for the same key] [`key` and `outcome` are the host's] */
   davit_code (*reconcile)(void* context, davit_call* call, const davit_key* key, davit_outcome* outcome);
 } davit_controller_spec;
 
@@ -64,7 +64,8 @@ enum {
 };
 
 /* How changes in one cache become keys. An update maps both the old and the new object.
- * The callbacks hold up the cache's watch, so they may not block. [watch's thread] [concurrent] */
+ * The callbacks hold up the cache's watch, so they may not block.
+ * [watch's thread] [concurrent] [objects are borrowed until the callback returns] */
 typedef struct davit_trigger {
   uint32_t struct_size;
   davit_mapping mapping;
@@ -84,14 +85,14 @@ typedef struct davit_trigger {
 typedef struct davit_controller_ext {
   uint32_t struct_size;
 
-  /* [setup] */
+  /* Fails for a name that is no label value, or over 1,000 workers. [setup] [the host owns `controller`] */
   davit_code (*declare)(davit_call* call, const davit_controller_spec* spec, davit_controller** controller);
 
   /* The controller does not start until the cache of each of its triggers is filled. It does not wait for
    * a group. [setup] */
   davit_code (*add_trigger)(davit_call* call, davit_controller* controller, const davit_trigger* trigger);
 
-  /* [inside davit_trigger.map] */
+  /* Names a key to queue. [inside davit_trigger.map] */
   davit_code (*emit)(davit_call* call, const davit_key* key);
 
   /* Queues a key. Higher priorities go first: changes have 0, and start-up work -100. [running] */

@@ -3,17 +3,24 @@
  * Plugins are trusted code in the host's process. Nothing here is a sandbox.
  *
  * Rules for every header of the ABI:
- *  - A struct that begins with `struct_size` only ever grows at its end. Its maker sets that field to
- *    sizeof as compiled, and its reader takes any field beyond as zero. Zero means "default".
+ *  - A struct that begins with `struct_size` only ever grows at its end, and never into its padding. Its
+ *    maker sets that field to sizeof as compiled, and its reader takes any field beyond as zero. Zero means
+ *    "default". Any other struct never changes.
+ *  - A function that takes a `call` is for the thread that holds that call.
  *  - Pointer and string arguments are borrowed until the function returns, unless it says otherwise.
  *  - A function that returns davit_code and fails leaves the cause on its `call`, and leaves its
  *    output arguments alone. Returning that code from a callback passes the cause on.
+ *  - Beside the failures that it names, each such function fails with DAVIT_INVALID for a bad argument or a
+ *    use that its tag forbids, and with DAVIT_FAILED for lack of memory or threads. One that blocks also
+ *    fails with DAVIT_CANCELLED and DAVIT_TIMED_OUT. A function that returns anything else cannot fail.
  *  - No exception or longjmp may cross the boundary.
- *  - Handles and callbacks belong to the instance that declared them, and end with it.
+ *  - Handles and callbacks belong to the instance that declared them, and end with it. A `context` is the
+ *    plugin's, which must keep it until then.
  *
  * Tags say where a host function may be used:
  *   [setup]    only inside davit_plugin.create
- *   [running]  in any callback from davit_plugin.start to davit_plugin.stop; does not block
+ *   [running]  in any callback from davit_plugin.start to davit_plugin.stop, but for a davit_index_fn; does
+ *              not block
  *   [blocking] only inside start, stop, a reconcile, a review or a task; ends when the call does
  *   [any]      anywhere */
 #ifndef DAVIT_ABI_CORE_H
@@ -74,7 +81,8 @@ typedef struct davit_host {
   uint16_t abi_minor;
   davit_str version;
 
-  /* The table of an extension, such as DAVIT_EXT_CACHE, or null if this host lacks it. [any] */
+  /* The table of an extension, such as DAVIT_EXT_CACHE, or null if this host lacks it.
+   * [any] [the host owns the table] */
   const void* (*extension)(davit_str id);
 
   /* Sets the call's error and returns `code`, for the callback to return. [any] */
@@ -95,7 +103,8 @@ typedef struct davit_host {
   int64_t (*remaining_ms)(const davit_call* call);
 
   /* A descriptor that turns readable when the call is cancelled, for libraries that poll. It does not
-   * show the deadline. [any] [the host closes it when the callback returns] */
+   * show the deadline. Fails with DAVIT_FAILED for lack of descriptors. [any] [the host closes it when the
+   * callback returns] */
   davit_code (*cancellation_fd)(davit_call* call, int32_t* fd);
 
   /* Asks the host to shut down in order, as SIGTERM does. [running] */
@@ -115,21 +124,25 @@ typedef struct davit_plugin {
 
   /* Makes an instance and declares what it does. It must do no I/O: `davit check` calls it with no
    * cluster. `config` is a JSON object that fits the schema, with defaults filled in. On failure the
-   * host calls nothing else. [required] [host's main thread] */
+   * host calls nothing else. [required] [any thread] [the plugin owns `self`, and may keep `host`] */
   davit_code (*create)(const davit_host* host, davit_call* call, davit_str config, void** self);
 
   /* Takes locks and opens connections, on every replica, before any reconcile or task. The API server
-   * may be unreachable. A failure stops the host. [optional] [never with another callback running] */
+   * may be unreachable. A failure stops the host, or undoes a reload.
+   * [optional] [any thread] [never with another callback running] */
   davit_code (*start)(void* self, davit_call* call);
 
-  /* Undoes a successful start. [optional] [never with another callback running] */
+  /* Undoes a successful start. A failure is logged.
+   * [optional] [any thread] [never with another callback running] */
   davit_code (*stop)(void* self, davit_call* call);
 
-  /* Frees the instance. The library stays mapped. [optional] [never with another callback running] */
+  /* Frees the instance. The library stays mapped.
+   * [optional] [any thread] [never with another callback running] */
   void (*destroy)(void* self);
 } davit_plugin;
 
-/* The one symbol that a plugin exports. Loading it must run no other code. */
+/* The one symbol that a plugin exports. The host reads it after loading the library, so static constructors
+ * must do no work. */
 __attribute__((visibility("default"))) extern const davit_plugin davit_plugin_entry;
 
 #ifdef __cplusplus

@@ -46,7 +46,8 @@ typedef struct davit_download_head {
 typedef struct davit_download_ext {
   uint32_t struct_size;
 
-  /* Returns when the headers have come. Any status is a success. [blocking] [the caller closes `download`] */
+  /* Returns when the headers have come. Any status is a success. Fails with DAVIT_UNREACHABLE if no answer
+   * comes. [blocking] [the caller closes `download`] */
   davit_code (*open)(davit_call* call, const davit_download_request* request, davit_download** download,
                      davit_download_head* head);
 
@@ -54,7 +55,7 @@ typedef struct davit_download_ext {
    * [blocking] [`bytes`, which need not be text, is borrowed until the next read or the close] */
   davit_code (*read)(davit_call* call, davit_download* download, davit_str* bytes);
 
-  /* Drops the connection, and whatever has not been read. [any] */
+  /* Drops the connection, and whatever has not been read. Accepts null. [any] */
   void (*close)(davit_download* download);
 } davit_download_ext;
 

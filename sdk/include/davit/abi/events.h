@@ -25,7 +25,7 @@ typedef struct davit_events_ext {
   /* Declares the right to record events. [setup] */
   davit_code (*declare)(davit_call* call);
 
-  /* [running] */
+  /* Queues the event. Fails with DAVIT_UNDECLARED without `declare`. [running] */
   davit_code (*record)(davit_call* call, const davit_event* event);
 } davit_events_ext;
 

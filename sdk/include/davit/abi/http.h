@@ -16,9 +16,6 @@ typedef struct davit_http_request {
    * is not followed. Or a path of the API server, such as "/api/v1/nodes/a/proxy/stats/summary", which
    * needs its right and may hold only letters, digits and "/-._~:". */
   davit_str target;
-  /* Not yet encoded. */
-  const davit_pair* query;
-  size_t query_count;
   /* From when the request gets its turn. Default 60 seconds. */
   int64_t timeout_ms;
   /* For a URL. Default 16 MiB. */

@@ -33,11 +33,11 @@ typedef struct davit_metric_spec {
 typedef struct davit_metrics_ext {
   uint32_t struct_size;
 
-  /* [setup] */
+  /* Fails for a name, label or buckets that Prometheus would refuse. [setup] [the host owns `metric`] */
   davit_code (*declare)(davit_call* call, const davit_metric_spec* spec, davit_metric** metric);
 
   /* Adds to a counter, sets a gauge, or adds a sample to a histogram. `label_values` follow the order
-   * of the declared labels. [any] */
+   * of the declared labels, and it fails for another number of them. [any] */
   davit_code (*record)(davit_call* call, davit_metric* metric, const davit_str* label_values, size_t count,
                        double value);
 } davit_metrics_ext;

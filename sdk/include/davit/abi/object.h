@@ -44,19 +44,20 @@ typedef struct davit_kind {
   uint32_t cluster_scoped;
 } davit_kind;
 
-/* None of these can fail. [any] [strings are borrowed for as long as the object is held] */
+/* These take no call, and so are for any thread. Strings are borrowed for as long as the object is held. */
 typedef struct davit_object_ext {
   uint32_t struct_size;
 
+  /* Adds a reference, to keep an object that was lent. [any] [the caller releases it] */
   void (*retain)(const davit_object* object);
-  /* Accepts null. */
+  /* Gives up a reference. Accepts null. [any] */
   void (*release)(const davit_object* object);
 
-  /* Empty if the object lacks the field, or the host does not know it. */
+  /* Empty if the object lacks the field, or the host does not know it. [any] */
   davit_str (*field)(const davit_object* object, davit_field field);
-  /* 0 for kinds that have none. */
+  /* 0 for kinds that have none. [any] */
   int64_t (*generation)(const davit_object* object);
-  /* Returns 1 and sets `value` if the object has the label, else 0. */
+  /* Returns 1 and sets `value` if the object has the label, else 0. [any] */
   uint32_t (*label)(const davit_object* object, davit_str key, davit_str* value);
 } davit_object_ext;
 

@@ -18,7 +18,8 @@ typedef struct davit_tasks_ext {
   uint32_t struct_size;
 
   /* Runs `task` exactly once, unless this fails. One spawned inside davit_plugin.start begins after
-   * that returns; if start fails, it runs already cancelled. `name` labels its logs. [running] */
+   * that returns; if start fails, it runs already cancelled. `name` labels its logs.
+   * [running] [`context` must last until `task` has run, which may free it] */
   davit_code (*spawn)(davit_call* call, davit_str name, davit_task_fn task, void* context);
 } davit_tasks_ext;
 

@@ -26,7 +26,8 @@ typedef struct davit_trace_ext {
   uint32_t (*enabled)(const davit_call* call);
 
   /* Begins the call's one span, which ends when the callback returns, as an error if that fails. Sets
-   * `traceparent` to the header for its children, or to nothing if tracing is off.
+   * `traceparent` to the header for its children, or to nothing if tracing is off. Fails if the call has
+   * a span.
    * [running] [`traceparent` is borrowed until the next function that gives text on `call`] */
   davit_code (*begin)(davit_call* call, const davit_span_spec* spec, davit_str* traceparent);
 } davit_trace_ext;

@@ -23,13 +23,15 @@ typedef struct davit_source {
 typedef struct davit_watches_ext {
   uint32_t struct_size;
 
-  /* Declares a group, and no rights. The spec's `kind` and `ns` are not used. [setup] */
+  /* Declares a group, and no rights. The spec's `kind` and `ns` are not used.
+   * [setup] [the host owns `group`] */
   davit_code (*declare_group)(davit_call* call, const davit_cache_spec* spec, davit_cache_group** group);
 
   /* Says which sources the key being reconciled needs, in place of those that it named before. A source is
    * watched while any key needs it. The key is queued again when what `find` says of one may have changed.
    * A source that cannot be watched is no failure here. [inside a reconcile] [blocking] */
-  davit_code (*hold)(davit_call* call, davit_cache_group* group, const davit_source* sources, size_t count);
+  davit_code (*keep_watching)(davit_call* call, davit_cache_group* group, const davit_source* sources,
+                              size_t count);
 
   /* Sets `cache`, for the reads of davit_cache_ext. Fails with DAVIT_NO_SUCH_KIND; with DAVIT_UNDECLARED or
    * DAVIT_REFUSED if the plugin or the host may not watch it; or with DAVIT_NOT_SYNCED if it is not filled

@@ -1,0 +1,83 @@
+#include "client.h"
+
+#include "api/client.hpp"
+#include "api/kubeconfig.hpp"
+#include "config/yaml.hpp"
+
+#include <davit/error.hpp>
+#include <davit/json.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+struct davit_test_client {
+  davit::api::Client client;
+};
+
+namespace {
+
+namespace api = davit::api;
+
+std::string_view view(davit_str text) {
+  return {text.ptr, text.len};
+}
+
+template <class Body>
+davit_test_reply reply_of(const Body& body) {
+  try {
+    return {DAVIT_OK, ::strdup(body().c_str())};
+  } catch (const davit::Error& error) {
+    const std::string status = error.status().dump();
+    return {static_cast<davit_code>(error.code()), ::strdup(error.what()),
+            error.status().is_null() ? nullptr : ::strdup(status.c_str())};
+  } catch (const std::exception& error) {
+    return {DAVIT_FAILED, ::strdup(error.what())};
+  }
+}
+
+api::Method method_named(std::string_view name) {
+  using enum api::Method;
+  for (const api::Method method : {Get, Post, Put, Patch, Delete}) {
+    if (api::method_name(method) == name) return method;
+  }
+  throw davit::Error(davit::Code::Invalid, davit::concat("there is no method ", name));
+}
+
+api::Request request_for(std::string_view target) {
+  const auto mark = std::min(target.find('?'), target.size());
+  api::Request request{.path = std::string(target.substr(0, mark))};
+  for (const std::string_view pair : davit::split(target.substr(std::min(mark + 1, target.size())), '&'))
+    request.query.emplace_back(pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1));
+  return request;
+}
+
+}  // namespace
+
+davit_test_reply davit_test_read_yaml(davit_str yaml) {
+  return reply_of([&] { return davit::Json::array(davit::config::read_yaml(view(yaml), "test")).dump(); });
+}
+
+davit_test_reply davit_test_connect(davit_str kubeconfig, davit_test_client** client) {
+  return reply_of([&] {
+    api::Cluster cluster = api::load_cluster({.kubeconfig = std::string(view(kubeconfig))});
+    std::string server = cluster.server;
+    *client = new davit_test_client{api::Client(std::move(cluster), {.max_writes_in_flight = 0})};
+    return server;
+  });
+}
+
+void davit_test_disconnect(davit_test_client* client) {
+  delete client;
+}
+
+davit_test_reply davit_test_send(davit_test_client* client, davit_str method, davit_str target,
+                                 davit_str content_type, davit_str body) {
+  return reply_of([&] {
+    api::Request request = request_for(view(target));
+    request.method = method_named(view(method));
+    request.content_type = view(content_type);
+    request.body = view(body);
+    return client->client.send(request, davit::os::Scope().within(std::chrono::minutes(2)));
+  });
+}

@@ -1,0 +1,6 @@
+apiVersion: @name@.example.com/v1
+kind: Greeting
+metadata:
+  name: hello
+spec:
+  who: world

@@ -1,0 +1,192 @@
+#include <davit/testing/host.hpp>
+
+#include "internal.hpp"
+
+#include <davit/patch.hpp>
+#include <davit/testing/checks.hpp>
+#include <davit/text.hpp>
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <random>
+
+namespace davit::test {
+namespace {
+
+// The question whether `user` may do the first thing that a Role or ClusterRole allows.
+Json access_review(const Json& role, const std::string& user) {
+  const Json& rule = role["rules"].item(0);
+  Json spec{{"user", user}};
+  if (rule.contains("nonResourceURLs")) {
+    spec.set("nonResourceAttributes",
+             {{"verb", rule["verbs"].item(0)}, {"path", rule["nonResourceURLs"].item(0)}});
+  } else {
+    spec.set("resourceAttributes", {{"verb", rule["verbs"].item(0)},
+                                    {"group", rule["apiGroups"].item(0)},
+                                    {"resource", rule["resources"].item(0)},
+                                    {"name", rule["resourceNames"].item(0)},
+                                    {"namespace", role["metadata"]["namespace"]}});
+  }
+  return {{"spec", spec}};
+}
+
+sockaddr_in loopback(std::uint16_t port) {
+  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+// All that a loopback server says in answer, until it closes the connection.
+std::string ask(std::uint16_t port, std::string_view request) {
+  const sockaddr_in address = loopback(port);
+  const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
+  ::send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL);
+  std::string answer;
+  std::array<char, 16384> block{};
+  for (ssize_t count = 0; (count = ::recv(socket.get(), block.data(), block.size(), 0)) > 0;)
+    answer.append(block.data(), static_cast<std::size_t>(count));
+  return answer;
+}
+
+Json with_plugins_beside_test(Json config) {
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const Json plugins = config["plugins"];
+  for (const auto& [name, plugin] : plugins.members()) {
+    const auto file = folder / (name + ".so");
+    if (!plugin.contains("path") && exists(file))
+      config.edit("plugins").edit(name).set("path", file.native());
+  }
+  return config;
+}
+
+}  // namespace
+
+Finished run_davit(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), detail::program());
+  return run({std::move(arguments)});
+}
+
+Json admission_on(std::uint16_t port) {
+  const std::string address = concat("127.0.0.1:", port);
+  return {{"listen", address}, {"url", "https://" + address}, {"shutdownDelay", "0s"}};
+}
+
+std::uint16_t free_port() {
+  std::random_device random;
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    const auto port = static_cast<std::uint16_t>(11000 + random() % 9000);
+    const sockaddr_in address = loopback(port);
+    const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return port;
+  }
+  throw Error(Code::Failed, "no loopback port is free");
+}
+
+Host::Host(ControlPlane& cluster, const HostOptions& options)
+    : cluster_(cluster),
+      folder_(cluster.folder()),
+      ns_(options.ns.empty() ? cluster.fresh_namespace() : options.ns),
+      name_(options.config["name"].as_string(ns_)),
+      admin_port_(free_port()),
+      command_{.words = {detail::program(), "run", "--config", config_file(), "--kubeconfig",
+                         folder_.path("kubeconfig")},
+               .environment = options.environment},
+      wrapped_(!options.wrapper.empty()) {
+  command_.words.insert(command_.words.begin(), options.wrapper.begin(), options.wrapper.end());
+  Json config = with_plugins_beside_test(options.config);
+  if (!config.contains("admission")) config.set("admission", admission_on(free_port()));
+  if (!config.contains("version")) config.set("version", 1);
+  if (!config.contains("stateDir")) config.set("stateDir", folder_.path("state"));
+  if (!config.contains("terminationLog")) config.set("terminationLog", folder_.path("termination-log"));
+  config.set("name", name_).edit("admin").set("listen", concat("127.0.0.1:", admin_port_));
+  folder_.write("config.yaml", config.dump());
+  grant_rights();
+
+  Json kubeconfig = cluster.kubeconfig_for(ns_, name_);
+  Json& server = kubeconfig.edit("clusters").edit_items().at(0).edit("cluster");
+  server = apply_merge_patch(server, options.cluster);
+  folder_.write("kubeconfig", kubeconfig.dump());
+  start();
+}
+
+Host::~Host() {
+  if (wrapped_) stop(SIGKILL);
+  if (testing::Test::HasFailure() || std::uncaught_exceptions() > 0) {
+    std::cerr << "The log of " << name_ << ":\n" << earlier_logs_ << log();
+  }
+}
+
+void Host::grant_rights() {
+  const Finished printed =
+      run_davit({"manifests", "--config", config_file(), "--only", "rbac", "--namespace", ns_});
+  if (printed.status != 0) throw Error(Code::Failed, concat("davit manifests failed:\n", printed.err));
+  // The authorizer learns of new roles through a cache.
+  for (const Json& object : cluster_.apply_yaml(printed.out, ns_)) {
+    if (object["rules"].empty() || object["metadata"]["labels"].contains("davit/optional")) continue;
+    const Json review = access_review(object, user());
+    const auto granted = eventually(
+        [&] { return cluster_.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },
+        includes(yaml("status: {allowed: true}")));
+    if (!granted) throw Error(Code::Failed, concat("a printed role has no effect: ", granted.message()));
+  }
+}
+
+void Host::start() {
+  // Only when the wrapper has exited is its child sure to be gone.
+  if (process_ && wrapped_) stop(SIGKILL);
+  if (process_) earlier_logs_ += log();
+  process_.emplace(command_);
+  const auto answers = eventually([&] { return !process_->running() || fetch("/healthz").status != 0; });
+  if (!answers || !process_->running()) throw Error(Code::Failed, concat("davit did not start:\n", log()));
+}
+
+std::optional<int> Host::stop(int signal) {
+  if (const pid_t target = pid(); target != 0) ::kill(target, signal);
+  return process_->wait();
+}
+
+pid_t Host::pid() const {
+  const pid_t started = process_->pid();
+  if (!wrapped_) return started;
+  return std::stoi("0" + detail::read_file(concat("/proc/", started, "/task/", started, "/children")));
+}
+
+std::ptrdiff_t Host::writes_to(std::string_view resource) const {
+  return std::ranges::count_if(
+      requests(), [&](const Audited& request) { return request.is_write() && request.resource == resource; });
+}
+
+std::string Host::user() const {
+  return concat("system:serviceaccount:", ns_, ":", name_);
+}
+
+Page Host::fetch(std::string_view target) const {
+  const std::string response =
+      ask(admin_port_, concat("GET ", target, " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"));
+  const auto blank_line = response.find("\r\n\r\n");
+  if (blank_line == std::string::npos) return {};
+  return {std::stoi(response.substr(response.find(' '))), response.substr(blank_line + 4)};
+}
+
+std::optional<double> Host::metric(std::string_view name,
+                                   const std::map<std::string, std::string>& labels) const {
+  const Page page = fetch("/metrics");
+  std::optional<double> sum;
+  for (const std::string_view line : split(page.body, '\n')) {
+    const auto has_label = [&](const auto& label) {
+      const std::string pair = concat(label.first, "=", quote(label.second));
+      return line.find("{" + pair) != std::string_view::npos ||
+             line.find("," + pair) != std::string_view::npos;
+    };
+    if (line.substr(0, line.find_first_of("{ ")) == name && std::ranges::all_of(labels, has_label)) {
+      sum = sum.value_or(0) + std::stod(std::string(line.substr(line.rfind(' '))));
+    }
+  }
+  return sum;
+}
+
+}  // namespace davit::test

@@ -1,0 +1,116 @@
+/* Requests to the API server, and the rights and CRDs that they need. */
+#ifndef DAVIT_ABI_API_H
+#define DAVIT_ABI_API_H
+
+#include <davit/abi/object.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DAVIT_EXT_API "davit.api/1"
+
+typedef int32_t davit_verb;
+enum {
+  DAVIT_VERB_GET = 0,
+  DAVIT_VERB_CREATE = 1,
+  DAVIT_VERB_UPDATE = 2,
+  DAVIT_VERB_MERGE_PATCH = 3,
+  DAVIT_VERB_JSON_PATCH = 4,
+  DAVIT_VERB_STRATEGIC_PATCH = 5, /* built-in kinds only */
+  DAVIT_VERB_APPLY = 6,           /* server-side apply, forced */
+  DAVIT_VERB_DELETE = 7
+};
+
+typedef int32_t davit_propagation;
+enum { DAVIT_PROPAGATE_BACKGROUND = 0, DAVIT_PROPAGATE_FOREGROUND = 1 };
+
+typedef struct davit_request {
+  uint32_t struct_size;
+  davit_verb verb;
+  davit_str api_version;
+  davit_str kind;
+  davit_str ns;
+  davit_str name; /* to create an object, its body names it */
+  davit_str subresource;
+  davit_str body; /* JSON; not for a get or a delete */
+  /* Preconditions of a delete. Other writes carry theirs in the body. */
+  davit_str uid;
+  davit_str resource_version;
+  davit_propagation propagation;
+  uint32_t dry_run;
+  /* Added to the priority of the key being reconciled. Of a plugin's waiting writes, higher go first. */
+  int32_t priority;
+} davit_request;
+
+typedef struct davit_list_request {
+  uint32_t struct_size;
+  davit_str api_version;
+  davit_str kind;
+  davit_str ns; /* empty: every namespace */
+  davit_str label_selector;
+  davit_str field_selector;
+} davit_list_request;
+
+typedef struct davit_right {
+  uint32_t struct_size;
+  davit_kind kind;
+  davit_str subresource;
+  const davit_str* verbs; /* as RBAC spells them */
+  size_t verb_count;
+  /* Makes the right optional: `davit manifests` prints it in a ClusterRole of its own, named after the
+   * host and this, and leaves binding that to the user. */
+  davit_str optional_role;
+} davit_right;
+
+/* A kind as the API server serves it. */
+typedef struct davit_resource {
+  uint32_t struct_size; /* set by the caller */
+  uint32_t cluster_scoped;
+  davit_str plural;
+  uint32_t has_status; /* nonzero: it has the subresource */
+} davit_resource;
+
+/* A request in flight. One that is not waited for is cancelled when the callback returns. */
+typedef struct davit_pending davit_pending;
+
+/* A request fails with DAVIT_UNDECLARED, unsent, if the plugin has no right for it; with DAVIT_NO_SUCH_KIND;
+ * with DAVIT_REFUSED for any error that the server answers, NotFound included; with DAVIT_UNREACHABLE; or, if
+ * it is a write that may have happened, with DAVIT_OUTCOME_UNKNOWN. */
+typedef struct davit_api_ext {
+  uint32_t struct_size;
+
+  /* Permits requests, and has `davit manifests` print the RBAC rule. Fails without a plural. [setup] */
+  davit_code (*declare_right)(davit_call* call, const davit_right* right);
+
+  /* A CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print. Fails
+   * for any other text. [setup] */
+  davit_code (*declare_crd)(davit_call* call, davit_str json);
+
+  /* Sets `reply`, which may be null, to the server's object; or to null if a delete answered with none.
+   * [blocking] [the caller releases `reply`] */
+  davit_code (*send)(davit_call* call, const davit_request* request, const davit_object** reply);
+
+  /* `send` in two halves, so that many requests can be in flight. Each pending is waited for once, on
+   * the call that started it. The request's failure is that of `wait`.
+   * [blocking] [the host owns `pending`, until it is waited for] [the caller releases `reply`] */
+  davit_code (*start)(davit_call* call, const davit_request* request, davit_pending** pending);
+  davit_code (*wait)(davit_call* call, davit_pending* pending, const davit_object** reply);
+
+  /* Lists from the server, through all pages.
+   * [blocking] [`objects` is borrowed until the next function that gives some on `call`] */
+  davit_code (*list)(davit_call* call, const davit_list_request* request, davit_objects* objects);
+
+  /* Nonzero while writes have to wait their turn, when those that can be put off should be. [any] */
+  uint32_t (*has_write_backlog)(const davit_call* call);
+
+  /* Asks the server about a kind, which needs no right. Fails with DAVIT_NO_SUCH_KIND if it is not served.
+   * [blocking] [`plural` is borrowed until the next function that gives text on `call`] */
+  davit_code (*discover)(davit_call* call, davit_str api_version, davit_str kind, davit_resource* resource);
+} davit_api_ext;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
