@@ -22,6 +22,12 @@ inline constexpr std::int32_t bookkeeping = -10;
 inline constexpr std::int32_t refill = -20;
 }  // namespace priority
 
+/// Only a refusal proves that a write did not happen: a 5xx or a timeout of the server's may follow one that
+/// did.
+inline bool may_have_happened(const davit::Error& error) {
+  return error.code() == davit::Code::OutcomeUnknown || error.http_code() >= 500;
+}
+
 /// Holds back a write that nobody waits for, so that it can be merged with the next: for 1 s, or for 15 s
 /// while the host has a backlog.
 class Hold {

@@ -24,9 +24,9 @@ std::size_t sequence_length(std::string_view text) noexcept {
   for (std::size_t i = 1; i < length; ++i) {
     if (!is_continuation(text[i])) return 0;
   }
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool unassignable = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+  const auto next = static_cast<unsigned char>(text[1]);
+  const bool overlong = (lead == 0xE0 && next < 0xA0) || (lead == 0xF0 && next < 0x90);
+  const bool unassignable = (lead == 0xED && next > 0x9F) || (lead == 0xF4 && next > 0x8F);
   return overlong || unassignable ? 0 : length;
 }
 

@@ -1,3 +1,4 @@
+#include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "api/kubeconfig.hpp"
 

@@ -60,6 +60,16 @@ std::string make_children(Context& ctx, const Object& map, const Handles& handle
                 ctx.lookup(handles.by_colour, "red").size(), " red");
 }
 
+std::string write_each_way(Context& ctx, const Object& map) {
+  const Object applied = ctx.send(Request::apply(child_of(map, "written"))).value();
+  Json whole = applied.json();
+  whole.edit("data").set("updated", "yes");
+  const Object updated = ctx.send(Request::update(whole)).value();
+  const Json addition = Json::array({{{"op", "add"}, {"path", "/data/patched"}, {"value", "yes"}}});
+  const Object patched = ctx.send(Request::json_patch(updated, addition)).value();
+  return concat(patched["data"].size(), " keys, ", failure_of([&] { ctx.send(Request::update(whole)); }));
+}
+
 std::string read_live(Context& ctx, const Object& map) {
   return concat(Json::parse(ctx.fetch_path("/version"))["major"].as_string(), ", ",
                 ctx.fetch_all(kinds::config_map, {.ns = map.ns(), .fields = "metadata.name=read"}).size(),
@@ -90,6 +100,7 @@ davit::Result act(Context& ctx, const Object& map, const Handles& handles) {
   if (action == "linger") linger(ctx, std::string(map["data"]["until"].as_string()));
   if (action == "wave") saw = make_children(ctx, map, handles);
   if (action == "read") saw = read_live(ctx, map);
+  if (action == "write") saw = write_each_way(ctx, map);
   if (action == "event") ctx.warning_event(map, "Told", "as told");
   for (int i = 0; action == "write-for-ever" && ctx.sleep(20ms); ++i)
     ctx.patch(map, {{"data", {{"count", concat(i)}}}});
@@ -142,7 +153,7 @@ void setup(davit::Setup& setup) {
   handles.by_colour = setup.index(handles.maps, [](const Object& map) {
     return std::vector{std::string(map["data"]["colour"].as_string())};
   });
-  setup.allow(kinds::config_map, {"create", "patch"});
+  setup.allow(kinds::config_map, {"create", "patch", "update"});
   setup.records_events();
 
   const auto reconcile = [handles](Context& ctx, const davit::Key& key) {

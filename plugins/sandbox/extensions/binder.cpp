@@ -1,6 +1,7 @@
 #include "binder.hpp"
 
 #include "../names.hpp"
+#include "../pacing.hpp"
 #include "../status.hpp"
 #include "claimed_sandbox.hpp"
 
@@ -42,12 +43,6 @@ Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& san
 
 Rejection name_is_taken(const Object& claim) {
   return {reasons::error, concat("the Sandbox ", claim.name(), " exists, and is not this claim's")};
-}
-
-// Only a refusal proves that a write did not happen: a 5xx or a timeout of the server's may follow one that
-// did.
-bool may_have_happened(const davit::Error& error) {
-  return error.code() == davit::Code::OutcomeUnknown || error.http_code() >= 500;
 }
 
 }  // namespace

@@ -24,18 +24,20 @@ constexpr Clock::duration pause_after_unknown_outcome = 10s;
 
 // In waves of 1, 2, 4 and so on, so that a refusal which all would meet is met only once.
 void send_in_waves(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request,
-                   const std::function<void(std::size_t, const std::optional<Object>&)>& on_reply) {
+                   const std::function<void(std::size_t, const std::optional<Object>&)>& on_end) {
   for (std::size_t sent = 0, size = 1; sent < count; size *= 2) {
     std::vector<davit::Pending> wave;
     for (; wave.size() < size && sent < count; ++sent) wave.push_back(ctx.start(request(sent)));
 
     std::exception_ptr failure;
     for (std::size_t i = 0; i < wave.size(); ++i) {
+      std::optional<Object> reply;
       try {
-        on_reply(sent - wave.size() + i, ctx.wait(wave[i]));
+        reply = ctx.wait(wave[i]);
       } catch (const davit::Error& error) {
-        if (!failure || error.code() == davit::Code::OutcomeUnknown) failure = std::current_exception();
+        if (!failure || may_have_happened(error)) failure = std::current_exception();
       }
+      on_end(sent - wave.size() + i, reply);
     }
     if (failure) std::rethrow_exception(failure);
   }
@@ -63,9 +65,9 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
   try {
     resize(pass);
   } catch (const davit::Error& error) {
-    if (ctx.cancelled()) throw;
-    if (error.code() == davit::Code::OutcomeUnknown)
+    if (may_have_happened(error) || ctx.cancelled())
       notes.refill_at = Clock::now() + pause_after_unknown_outcome;
+    if (ctx.cancelled()) throw;
     // The first two mean that a member was claimed or deleted meanwhile.
     if (error.is_conflict() || error.is_not_found()) {
       pass.next.within(100ms);
@@ -111,7 +113,9 @@ void PoolReconciler::resize(Pass& pass) const {
       Request::create(pool_member(pool.json(), sandbox_template->json(), settings_.evictable));
   send_in_waves(
       pass.ctx, static_cast<std::size_t>(count), [&](std::size_t) -> const Request& { return create; },
-      [&](std::size_t, const std::optional<Object>& made) { note(made.value()); });
+      [&](std::size_t, const std::optional<Object>& made) {
+        if (made) note(*made);
+      });
   pass.notes.size += count;
 }
 

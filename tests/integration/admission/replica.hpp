@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admission/steward.hpp"
+#include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "cache/registry.hpp"
 #include "net/server.hpp"

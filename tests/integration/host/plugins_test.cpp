@@ -63,6 +63,14 @@ TEST_F(Plugins, RightsInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
   EXPECT_TRUE(logs(host, "saw=\"1, 1, absent, 3 AlreadyExists, 8 , [[true]]\""));
 }
 
+TEST_F(Plugins, ApplyUpdateAndJsonPatchReachTheServer) {
+  const Host host(cluster, puppet());
+  tell("write");
+  EXPECT_TRUE(logs(host, "saw=\"3 keys, 3 Conflict\""));
+  EXPECT_THAT(cluster.get(maps("written"))["metadata"]["managedFields"].items(),
+              Contains(includes(yaml("{manager: puppet, operation: Apply}"))));
+}
+
 TEST_F(Plugins, AWaveOfWritesIsInEveryIndexAsSoonAsItReturns) {
   const Host host(cluster, puppet());
   tell("wave");

@@ -1,6 +1,7 @@
 // Changing what a running host does.
 
 #include "live_fixture.hpp"
+#include "os/scope.hpp"
 
 #include <davit/patch.hpp>
 #include <davit/text.hpp>

@@ -1,5 +1,6 @@
 // What a Movie may not do, how it says so, and how it recovers.
 
+#include "api/client.hpp"
 #include "api/kubeconfig.hpp"
 #include "fixture.hpp"
 

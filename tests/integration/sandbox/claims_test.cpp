@@ -4,6 +4,8 @@
 
 #include <davit/text.hpp>
 
+#include <cmath>
+
 namespace davit::test {
 namespace {
 
@@ -50,6 +52,22 @@ TEST_F(Claims, FollowsItsSandboxAndIsMeasuredOnce) {
   EXPECT_EQ(host.metric("agent_sandbox_claim_controller_startup_latency_ms_count"), 1);
   EXPECT_EQ(host.metric("agent_sandbox_creation_latency_ms_count"), 1);
   EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total", {{"launch_type", "warm"}}), 1);
+}
+
+TEST_F(Claims, IsMeasuredFromTheTimesInItsAnnotations) {
+  using namespace std::chrono_literals;
+  create_template();
+  fill_pool(1);
+  Json claim =
+      yaml(R"({apiVersion: extensions.agents.x-k8s.io/v1beta1, kind: SandboxClaim, metadata: {name: a},
+                        spec: {warmPoolRef: {name: warm}}})");
+  claim.edit("metadata")
+      .set("annotations", {{"agents.x-k8s.io/webhook-first-observed-at", format_micro_time(now() - 1h)},
+                           {"agents.x-k8s.io/client-first-requested-at", format_micro_time(now() - 2h)}});
+  cluster.create(path("sandboxclaims"), claim);
+  const auto hours = [&](std::string_view name) { return std::floor(host.metric(name).value_or(0) / 3.6e6); };
+  EXPECT_TRUE(eventually([&] { return hours("agent_sandbox_claim_startup_latency_ms_sum"); }, 1));
+  EXPECT_TRUE(eventually([&] { return hours("agent_sandbox_client_claim_startup_latency_ms_sum"); }, 2));
 }
 
 TEST_F(Claims, StartsColdWhenNoMemberGetsAnAddress) {
@@ -151,8 +169,11 @@ TEST_F(Claims, AFinishedClaimExpiresAfterItsTtlAndNeverRunsAgain) {
   create_pool("warm", 0);
   create_claim("a", "lifecycle: {ttlSecondsAfterFinished: 2}");
   run_pod("a");
+  // The time of a condition has whole seconds.
+  const Time finished = std::chrono::floor<std::chrono::seconds>(now());
   set_pod_status("a", "{phase: Succeeded, conditions: [{type: Ready, status: 'False'}]}");
   ASSERT_TRUE(says("a", "Ready=False/ClaimExpired"));
+  EXPECT_GE(now() - finished, std::chrono::seconds(2));
   ASSERT_TRUE(goes("sandboxes", "a"));
 
   host.start();

@@ -69,6 +69,18 @@ TEST_F(Pools, ScalesToZeroThroughTheScaleSubresource) {
   EXPECT_TRUE(eventually(counts, "0 0 of generation 2"));
 }
 
+TEST_F(Pools, ReplacesADeletedMemberOnlyOnceItIsGone) {
+  create_template();
+  const std::vector<std::string> first = fill_pool(2);
+  cluster.patch(path("sandboxes", first[0]), yaml("metadata: {finalizers: [test.example/hold]}"));
+  cluster.remove(path("sandboxes", first[0]));
+  ASSERT_TRUE(becomes("sandboxwarmpools", "warm", yaml("status: {replicas: 1}")));
+  EXPECT_THAT(writes("create sandboxes"), SizeIs(2));
+
+  cluster.patch(path("sandboxes", first[0]), yaml("metadata: {finalizers: null}"));
+  EXPECT_TRUE(eventually([&] { return writes("create sandboxes"); }, SizeIs(3)));
+}
+
 TEST_F(Pools, RecreateReplacesMembersForANewImageButNotForALabel) {
   create_template();
   fill_pool(1, "updateStrategy: {type: Recreate}");

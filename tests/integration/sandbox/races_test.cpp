@@ -53,6 +53,24 @@ TEST_F(Races, EachClaimEndsWithItsOwnSandboxThroughResizesAndCrashes) {
   }
 }
 
+TEST_F(Races, RecreatingAndShrinkingAPoolTakeNoSandboxFromAClaim) {
+  constexpr std::size_t claims = 40;
+  create_template();
+  fill_pool(10, "updateStrategy: {type: Recreate}");
+  const std::jthread kubelet = run_pods();
+  for (std::size_t i = 0; i < claims; ++i) {
+    create_claim(concat("c", i));
+    if (i % 4 == 1) edit_spec("sandboxwarmpools", "warm", concat("replicas: ", 2 + (i % 12)));
+    if (i % 8 == 3) {
+      edit_spec("sandboxtemplates", "shell",
+                concat("podTemplate: {spec: {containers: [{name: main, image: v", i, "}]}}"));
+    }
+  }
+  ASSERT_TRUE(each_holds_its_own(claims));
+  // A claim that lost its Sandbox would have been bound again.
+  EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total"), claims);
+}
+
 struct Relayed {
   Relay relay{ControlPlane::shared()};
 };
@@ -85,6 +103,31 @@ TEST_F(Faults, LateWatchesMakeNoPoolOvershoot) {
   relay.hold_watches(false);
   ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(500), std::chrono::minutes(2)));
   EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 500, settling_time));
+}
+
+TEST_F(Faults, LateWatchesMakeAPoolDeleteEachSurplusMemberOnce) {
+  create_template();
+  fill_pool(6);
+  host.stop();
+  edit_spec("sandboxwarmpools", "warm", "replicas: 2");
+  restart_with_watches_held();
+  ASSERT_TRUE(becomes("sandboxwarmpools", "warm", yaml("status: {replicas: 2, observedGeneration: 2}")));
+  relay.hold_watches(false);
+  EXPECT_TRUE(consistently([&] { return count("DELETE", ""); }, 4, settling_time));
+}
+
+TEST_F(Faults, APoolWaitsAfterACreateThatMayHaveHappened) {
+  create_template();
+  relay.intercept(
+      [](const Received& request) {
+        return request.method == "POST" && request.path.ends_with("/sandboxes");
+      },
+      [](Exchange& exchange) { exchange.reply(504); });
+  create_pool("warm", 1);
+  ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(1)));
+  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 1, settling_time));
+  relay.intercept([](const Received&) { return false; }, {});
+  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
 }
 
 TEST_F(Faults, LateWatchesMakeOneColdSandboxWhoseNameStays) {

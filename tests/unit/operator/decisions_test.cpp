@@ -126,7 +126,7 @@ TEST(Script, ARefusalNamesTheField) {
       {play_of_frames(concat("{name: a/b, ", action, "}")), frame + "[0].name: must have"},
       {play_of_frames(concat("{skipCondition: [{S: x}], ", action, "}"), secret),
        frame + "[0].skipCondition[0].S: a condition"},
-      {pod("text"), frame + "[0].action.template.spec: must be an object"},
+      {pod("text"), frame + "[0].action.template.spec: must be a mapping"},
       {pod("{}"), frame + "[0].action.template.spec.containers: must have"},
       {pod("{containers: [{env: {A: b}}]}"),
        frame + "[0].action.template.spec.containers[0].env: must be a list"},

@@ -116,7 +116,7 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
     EXPECT_TRUE(eventually(value_of(began), i));
   }
   controller.enqueue({"", "3"});
-  EXPECT_TRUE(consistently(value_of(began), 2));
+  EXPECT_TRUE(consistently(value_of(began), 2, std::chrono::milliseconds(200)));
   written.count_down();
   EXPECT_TRUE(eventually(value_of(began), 3));
 }

@@ -102,6 +102,10 @@ TEST(Pool, HandsOutFromTheFullestNodeAndShedsTheUnreadyThenTheNewest) {
   members.reserve(facts.size());
   for (const MemberFacts& one : facts) members.push_back(&one);
   EXPECT_EQ(best_member(members, nullptr), 2U);
+  const Blueprint same{.hash = "h"};
+  const Blueprint edited{.hash = "h", .fingerprint = 1};
+  EXPECT_EQ(best_member(members, &same), 2U);
+  EXPECT_EQ(best_member(members, &edited), std::nullopt);
   EXPECT_THAT(plan_pool(members, std::vector<bool>(4), 2).doomed, testing::UnorderedElementsAre(0U, 3U));
   EXPECT_EQ(plan_pool(members, {true, false, false, false}, 5).missing, 1);
 }
