@@ -194,10 +194,10 @@ TEST(Containerd, VersionThreeHasTwoTablesAndRelease22HasSeveralCniFolders) {
 TEST(Containerd, EditsSetReplaceAndDeleteKeys) {
   const toml::table after = parse_toml(edited(
       "[plugins.a]\nkept = 1\ndeleted = 1\nratio = 0.5\nnested = {old = 1, ratio = 0.5}\n[plugins.gone.deep]",
-      R"(plugins: [{path: [a], values: {deleted: null, count: 5, ratio: 1, nested: {ratio: 2}, list: [{a.b: 1.0}]}},
+      R"(plugins: [{path: [a], values: {deleted: null, count: 5, ratio: 1, nested: {ratio: 2}, list: [{a.b: 1.5}]}},
                    {op: remove, path: [gone]}, {op: remove, path: [a, kept, missing]}])"));
   EXPECT_TRUE(*after["plugins"]["a"].as_table() ==
-              parse_toml("kept = 1\ncount = 5\nratio = 1.0\nnested.ratio = 2.0\nlist = [{'a.b' = 1.0}]"));
+              parse_toml("kept = 1\ncount = 5\nratio = 1.0\nnested.ratio = 2.0\nlist = [{'a.b' = 1.5}]"));
   EXPECT_FALSE(after["plugins"]["gone"]);
 }
 
