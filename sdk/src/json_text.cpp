@@ -10,9 +10,13 @@
 #include <rapidjson/memorystream.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 namespace davit {
@@ -32,6 +36,16 @@ std::string unescape(std::string_view quoted) {
   rapidjson::MemoryStream stream(quoted.data(), quoted.size());
   rapidjson::Reader().Parse(stream, handler);
   return std::move(handler.value);
+}
+
+// Nothing if the number rounds to infinity, or to zero from another value.
+// libc++ has no from_chars for doubles before version 20.
+std::optional<double> read_real(const std::string& number) {
+  static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
+  errno = 0;
+  const double value = strtod_l(number.c_str(), nullptr, classic);
+  if (errno == ERANGE && (value == 0 || std::isinf(value))) return std::nullopt;
+  return value;
 }
 
 // Finished values wait on one stack, so that each container is allocated once, at its final size.
@@ -55,9 +69,8 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     if (const auto read = std::from_chars(text, end, whole); read.ec == std::errc() && read.ptr == end) {
       return add(whole);
     }
-    double real = 0;
-    if (std::from_chars(text, end, real).ec != std::errc()) return refuse("a number is out of range");
-    return add(real);
+    const std::optional<double> real = read_real({text, length});
+    return real ? add(*real) : refuse("a number is out of range");
   }
 
   bool String(const char* text, Size length, bool /*copy*/) {

@@ -53,6 +53,8 @@ TEST_F(OnACluster, TheExamplesBuiltWithTheReleasedHeadersRun) {
                                 Json::array({build_path("tests/abi/1.0")})));
   EXPECT_TRUE(eventually([&] { return cluster.create(maps + "?dryRun=All", yaml("metadata: {name: a}")); },
                          includes(yaml("metadata: {annotations: {example.com/owner: admin}}"))));
+  cluster.apply_yaml(
+      "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: runc}, handler: runc}");
   const Json pod = yaml(R"({metadata: {name: a, labels: {agents.x-k8s.io/sandbox-name-hash: a}},
                             spec: {runtimeClassName: runc, containers: [{name: a, image: a}]}})");
   EXPECT_THAT([&] { cluster.create(concat("/api/v1/namespaces/", ns, "/pods"), pod); },

@@ -35,6 +35,7 @@ TEST(Json, KeepsTheEndsOfTheNumberRanges) {
   EXPECT_EQ(Json::parse(text).dump(), text);
   EXPECT_FALSE(Json::parse("9223372036854775808").is_int());
   EXPECT_THAT(parse_error("1.8e308"), HasSubstr("out of range"));
+  EXPECT_THAT(parse_error("1e-400"), HasSubstr("out of range"));
 }
 
 TEST(Json, WritesWholeDoublesAsIntegers) {
