@@ -172,7 +172,7 @@ TEST(Packages, OnlyMissingOnesAreInstalledAndOnlyThatNeedsRoot) {
     EXPECT_EQ(done.status, 0) << done;
     return done.out;
   };
-  EXPECT_EQ(install("clang-tidy-19"), "");
+  EXPECT_EQ(install("clang-tidy-22"), "");
   const std::string apt = ::geteuid() == 0 ? "apt-get" : "sudo apt-get";
   EXPECT_THAT(install("jq cmake"),
               testing::MatchesRegex(concat(apt, " update\n", apt, " install .*=300 cmake jq\n")));
