@@ -47,10 +47,9 @@ void Health::note_failure(const Error& error) {
 }
 
 void Health::set(std::optional<Error> problem) {
-  const auto code_of = [](const std::optional<Error>& error) { return error ? error->code() : Code{}; };
   {
     const std::scoped_lock lock(mutex_);
-    const bool same = code_of(problem) == code_of(problem_);
+    const bool same = problem && problem_ ? problem->code() == problem_->code() : !problem && !problem_;
     problem_ = std::move(problem);
     if (same) return;
   }
