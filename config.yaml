@@ -12,6 +12,8 @@ plugins: # Listing a plugin enables it. `davit plugins NAME` shows its settings.
   sandbox:
     config:
       clusterDomain: cluster.local
+  # Its policies are PodDiskInspectors. Give each a limit such as `pvcScaling: {hardMaxSize: 1Ti}`, because a
+  # Pod's annotations can lift `maxSize`, and a PVC cannot shrink.
   pvcscaling: # It has a webhook, so outside a cluster also set `admission.url`.
   sidecar:
     config:

@@ -42,6 +42,7 @@ set(davit_sdk_sources
   src/plugin/boundary.cpp
   src/plugin/context.cpp
   src/plugin/download.cpp
+  src/plugin/kept_objects.cpp
   src/plugin/object.cpp
   src/plugin/request.cpp
   src/plugin/setup.cpp
@@ -53,7 +54,19 @@ target_link_libraries(davit_sdk PUBLIC davit::core)
 
 set_target_properties(davit_core davit_sdk PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-set(davit_testing_sources checks.cpp control_plane.cpp host.cpp internal.cpp process.cpp scratch.cpp)
+set(davit_testing_sources
+  checks.cpp
+  control_plane.cpp
+  fault.cpp
+  fault_proxy.cpp
+  host.cpp
+  internal.cpp
+  normalizer.cpp
+  process.cpp
+  scratch.cpp
+  sweep.cpp
+  trial.cpp
+)
 set(davit_SCHEMA_DIR "${CMAKE_CURRENT_SOURCE_DIR}/schemas")
 
 include(cmake/DavitPlugin.cmake)

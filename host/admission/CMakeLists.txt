@@ -6,6 +6,7 @@ davit_add_layer(admission
   keyring.cpp
   keyring_format.cpp
   named_object.cpp
+  parse_budget.cpp
   registration.cpp
   review.cpp
   router.cpp

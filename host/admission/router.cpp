@@ -1,5 +1,6 @@
 #include "admission/router.hpp"
 
+#include "admission/parse_budget.hpp"
 #include "admission/slot.hpp"
 #include "admission/webhook_metrics.hpp"
 #include "net/route.hpp"
@@ -27,7 +28,7 @@ using ConversionSlot = Slot<Router::Converter>;
 // Two objects of 3 MiB, and the rest of a review.
 constexpr std::size_t max_review_bytes = std::size_t{7} << 20U;
 // A batch can be a whole list.
-constexpr std::size_t max_conversion_bytes = std::size_t{256} << 20U;
+constexpr std::size_t max_conversion_bytes = std::size_t{64} << 20U;
 constexpr os::ThreadPool::Limits pool_limits{.threads = 16, .idle_lifetime = 60s, .waiting_jobs = 1024};
 
 net::ServerResponse json_response(std::string body) {
@@ -50,8 +51,10 @@ os::Duration time_to_answer(const net::ServerRequest& head, os::Duration declare
 /// What the routes for reviews and for conversions have in common.
 class Endpoint : public net::Route {
  public:
-  Endpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, Limits limits)
-      : metrics_(std::move(metrics)), pool_(pool), limits_(limits) {}
+  /// The top `levels` of a body are parsed together, and each value below them by itself: see `count_values`.
+  Endpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, ParseBudget& budget,
+           std::size_t levels, Limits limits)
+      : metrics_(std::move(metrics)), pool_(pool), budget_(budget), levels_(levels), limits_(limits) {}
 
   [[nodiscard]] const std::shared_ptr<WebhookMetrics>& metrics() const { return metrics_; }
 
@@ -67,6 +70,12 @@ class Endpoint : public net::Route {
       return {.status = 405, .body = "only POST is served\n", .headers = {{"Allow", "POST"}}};
     if (!lower_case(net::find_header(request.headers, "Content-Type")).starts_with("application/json")) {
       return json_response(refuse(request.body, 400, "expected the Content-Type application/json"));
+    }
+    os::Registration room;
+    try {
+      room = budget_.reserve(request.body, levels_, os::Scope({}, deadline));
+    } catch (const Error& error) {
+      return json_response(refuse(request.body, error.code() == Code::Invalid ? 413 : 500, error.what()));
     }
     return json_response(respond(request.body, deadline));
   }
@@ -87,14 +96,16 @@ class Endpoint : public net::Route {
 
   const std::shared_ptr<WebhookMetrics> metrics_;
   os::ThreadPool& pool_;
+  ParseBudget& budget_;
+  const std::size_t levels_;
   const Limits limits_;
 };
 
 class ReviewEndpoint final : public Endpoint {
  public:
-  ReviewEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, const Webhook& webhook,
-                 std::shared_ptr<ReviewSlot> reviewer, prometheus::Counter& panics)
-      : Endpoint(std::move(metrics), pool,
+  ReviewEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, ParseBudget& budget,
+                 const Webhook& webhook, std::shared_ptr<ReviewSlot> reviewer, prometheus::Counter& panics)
+      : Endpoint(std::move(metrics), pool, budget, 0,
                  {max_review_bytes, std::chrono::seconds(webhook.settings["timeoutSeconds"].as_int(10))}),
         reviewer_(std::move(reviewer)),
         name_(webhook.name),
@@ -143,8 +154,8 @@ class ReviewEndpoint final : public Endpoint {
 
 class ConversionEndpoint final : public Endpoint {
  public:
-  ConversionEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool)
-      : Endpoint(std::move(metrics), pool, {max_conversion_bytes, 30s}) {}
+  ConversionEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, ParseBudget& budget)
+      : Endpoint(std::move(metrics), pool, budget, 3, {max_conversion_bytes, 30s}) {}
 
   /// Made if absent.
   std::shared_ptr<ConversionSlot> slot_for(std::string_view group, std::string_view kind) {
@@ -207,6 +218,7 @@ class Router::Impl {
                                     .Register(registry)
                                     .Add({});
   os::Registration exposed;
+  ParseBudget budget;
 
   std::mutex mutex;
   std::map<std::string, std::shared_ptr<ReviewEndpoint>> reviews;
@@ -226,7 +238,7 @@ os::Registration Router::add(const std::string& plugin, const Webhook& webhook, 
   const auto slot = endpoint ? endpoint->reviewer() : std::make_shared<ReviewSlot>();
   auto series = endpoint ? endpoint->metrics() : std::make_shared<WebhookMetrics>(self.metrics, webhook.path);
   endpoint = std::make_shared<ReviewEndpoint>(std::move(series), self.pool_of(concat("hooks ", plugin)),
-                                              webhook, slot, self.panics);
+                                              self.budget, webhook, slot, self.panics);
   return os::Registration([&self, slot, occupant = slot->fill(plugin, std::move(reviewer))] {
     slot->evict(occupant);
     self.drop_abandoned_routes();
@@ -240,7 +252,7 @@ os::Registration Router::add(const std::string& plugin, const std::string& group
   if (!self.conversions) {
     self.conversions = std::make_shared<ConversionEndpoint>(
         std::make_shared<WebhookMetrics>(self.metrics, std::string(conversion_path)),
-        self.pool_of("conversions"));
+        self.pool_of("conversions"), self.budget);
   }
   const auto slot = self.conversions->slot_for(group, kind);
   return os::Registration(

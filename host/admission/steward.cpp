@@ -57,7 +57,7 @@ void remove_leftover(const NamedObject& configuration, const Claim& claim, const
       }
       return;
     } catch (const Error& error) {
-      if (error.http_code() == 403 || error.http_code() == 404) return;
+      if (error.http_code() == 403 || error.is_not_found()) return;
       log::debug("cannot look for leftover webhooks",
                  {{"object", configuration.title()}, {"error", error.what()}});
     }

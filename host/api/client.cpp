@@ -80,6 +80,17 @@ bool pause(os::Duration wait, const os::Scope& scope) {
   return true;
 }
 
+class ArrivingBody final : public Stream {
+ public:
+  ArrivingBody(net::Stream& body, const os::Scope& scope) : body_(body), scope_(scope) {}
+
+  std::string_view read() override { return body_.read(scope_); }
+
+ private:
+  net::Stream& body_;
+  const os::Scope& scope_;
+};
+
 class WatchBody final : public Stream {
  public:
   WatchBody(std::unique_ptr<net::Stream> body, std::string request, os::Scope scope)
@@ -117,6 +128,16 @@ class Client::Impl {
   std::string send(const Request& request, const os::Scope& caller) {
     const os::Scope scope = caller.within(options_.request_timeout);
     return perform(request, scope, [&](const net::Request& wire) { return http_.send(wire, scope); }).body;
+  }
+
+  void send(const Request& request, const os::Scope& caller, const std::function<void(Stream&)>& read_body) {
+    const os::Scope scope = caller.within(options_.request_timeout);
+    perform(request, scope, [&](const net::Request& wire) {
+      return http_.send(wire, scope, [&](net::Stream& bytes) {
+        ArrivingBody body(bytes, scope);
+        read_body(body);
+      });
+    });
   }
 
   std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope) {
@@ -268,6 +289,11 @@ Client::~Client() = default;
 
 std::string Client::send(const Request& request, const os::Scope& scope) {
   return impl_->send(request, scope);
+}
+
+void Client::send(const Request& request, const os::Scope& scope,
+                  const std::function<void(Stream&)>& read_body) {
+  impl_->send(request, scope, read_body);
 }
 
 std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {

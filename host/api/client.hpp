@@ -13,7 +13,7 @@
 
 namespace davit::api {
 
-/// The body of a watch, on a connection of its own.
+/// The body of an answer, as it arrives.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -47,7 +47,12 @@ class Client {
   /// Returns the body of a 2xx answer, after any retries that are safe. Throws `Error` otherwise.
   std::string send(const Request& request, const os::Scope& scope);
 
-  /// Starts a watch. `scope` bounds the whole stream. Throws `Error` unless the answer is a 2xx.
+  /// The same for a body that is too long to hold. If the connection is lost, `read_body` is called again
+  /// with the body of the retry.
+  void send(const Request& request, const os::Scope& scope, const std::function<void(Stream&)>& read_body);
+
+  /// Starts a watch, on a connection of its own. `scope` bounds the whole stream. Throws `Error` unless the
+  /// answer is a 2xx.
   std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope);
 
   /// 0: no limit.

@@ -4,6 +4,7 @@
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
+#include <davit/kind.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -24,6 +25,23 @@ Json parse_resource_list(std::string_view body) {
   return list;
 }
 
+// The API server's own 404 for a group version is plain text, just like a proxy's. So it is believed only if
+// the server's list of groups lacks that version too.
+bool is_confirmed_missing(Client& client, std::string_view api_version, const os::Scope& scope) {
+  const bool core = group_of(api_version).empty();
+  const Json list =
+      Json::parse(client.send({.path = core ? "/api" : "/apis"}, scope.within(discovery_timeout)));
+  if (core)
+    return list["versions"].is_array() &&
+           std::ranges::count(list["versions"].items(), Json(api_version)) == 0;
+  for (const Json& group : list["groups"].items()) {
+    for (const Json& version : group["versions"].items()) {
+      if (version["groupVersion"] == api_version) return false;
+    }
+  }
+  return list["groups"].is_array();
+}
+
 /// None if the group version is not served.
 Resources fetch(Client& client, std::string_view api_version, const os::Scope& scope) {
   const std::size_t slash = api_version.find('/');
@@ -36,8 +54,9 @@ Resources fetch(Client& client, std::string_view api_version, const os::Scope& s
   try {
     body = client.send({.path = path}, scope.within(discovery_timeout));
   } catch (const Error& error) {
-    if (error.http_code() == 404) return {};
-    throw;
+    if (error.http_code() != 404) throw;
+    if (error.is_not_found() || is_confirmed_missing(client, api_version, scope)) return {};
+    throw Error(Code::Unreachable, concat(error.what(), ", although it lists ", api_version));
   }
   Json list;
   try {

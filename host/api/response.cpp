@@ -75,10 +75,14 @@ std::optional<std::string> take_quoted(std::string_view& text) {
 }  // namespace
 
 Error refusal(Method method, const net::Response& response) {
-  Json status = parse_status(response.body)
-                    .value_or(Json{{"kind", "Status"}, {"apiVersion", "v1"}, {"status", "Failure"}});
+  const std::optional<Json> given = parse_status(response.body);
+  Json status = given.value_or(Json{{"kind", "Status"}, {"apiVersion", "v1"}, {"status", "Failure"}});
+  if (!given) status.edit("details").edit("causes").push({{"reason", not_a_status}});
   if (status["code"].as_int() == 0) status.set("code", response.status);
-  if (status["reason"].as_string().empty()) status.set("reason", reason_for(method, response.status));
+  // Only the API server can say whether an object exists or has changed.
+  const bool may_guess = given || (response.status != 404 && response.status != 409);
+  if (may_guess && status["reason"].as_string().empty())
+    status.set("reason", reason_for(method, response.status));
   if (status["message"].as_string().empty()) status.set("message", describe(response));
   const std::string message(status["message"].as_string());
   return {message, std::move(status)};

@@ -14,8 +14,11 @@
 /// What an answer from the API server means, as pure functions.
 namespace davit::api {
 
-/// The error for an answer that is not a 2xx. Its Status always has a code, a message and, if the HTTP code
-/// implies one, a reason: they are made up when the body is something else, such as a proxy's HTML.
+/// The cause in the error for an answer that is not a Status, and so may come from a proxy.
+inline constexpr std::string_view not_a_status = "UnexpectedServerResponse";
+
+/// The error for an answer that is not a 2xx. If the body is no Status, as with a proxy's HTML, one is made
+/// up from the HTTP code. Its reason is then never NotFound, AlreadyExists or Conflict.
 Error refusal(Method method, const net::Response& response);
 
 /// How long to wait before sending again a request that was refused, or none if it must not be.

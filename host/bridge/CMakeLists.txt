@@ -4,6 +4,8 @@ davit_add_layer(bridge
   call.cpp
   callbacks.cpp
   catalog.cpp
+  deferred_changes.cpp
+  effects.cpp
   ext_admission.cpp
   ext_api.cpp
   ext_cache.cpp
@@ -21,6 +23,8 @@ davit_add_layer(bridge
   instance.cpp
   library.cpp
   metric.cpp
+  namespace_series.cpp
+  partial_write.cpp
   pending.cpp
   rights.cpp
 )

@@ -107,6 +107,10 @@ int davit_call::cancellation_fd() {
   return cancellation_.get();
 }
 
+davit::os::ThreadPool& davit_call::request_pool() const {
+  return verdict ? instance.review_request_pool() : instance.request_pool();
+}
+
 namespace davit::bridge {
 
 Stay::Stay(const davit_call& call) noexcept

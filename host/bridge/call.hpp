@@ -1,11 +1,14 @@
 #pragma once
 
 #include "admission/review.hpp"
+#include "bridge/partial_write.hpp"
 #include "cache/object.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
+#include "os/threads.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/history.hpp"
+#include "runtime/loop_detector.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/abi.h>
@@ -72,6 +75,9 @@ struct davit_call {
 
   int cancellation_fd();
 
+  /// The threads for requests that run beside the callback.
+  [[nodiscard]] davit::os::ThreadPool& request_pool() const;
+
   davit::bridge::Instance& instance;
   const std::string_view callback;
   const davit::bridge::Phase phase;
@@ -85,6 +91,11 @@ struct davit_call {
   std::int32_t priority = 0;
   std::vector<davit::runtime::History::Write> writes;
   std::size_t write_count = 0;
+  /// The writes that succeeded, for the controller's `LoopDetector`.
+  std::vector<davit::runtime::LoopDetector::Write> effects;
+  bool needs_details_of_effects = false;
+
+  davit::bridge::ObjectSources sources;
 
   /// Of a review, which must then change nothing.
   bool dry_run = false;

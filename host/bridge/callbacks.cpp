@@ -16,40 +16,42 @@ namespace {
 
 using Field = cache::Object::Field;
 
-// Returns whether it succeeded. Reading a cache that is not filled is to be expected at start-up, when
-// every object of that cache is about to be announced anyway.
-bool attempt(davit_call& call, std::string_view subject, const auto& callback) {
+// It is to be expected at start-up that a callback reads a cache which has not synced.
+davit_code attempt(davit_call& call, std::string_view subject, const auto& callback) {
   const davit_code code = invoke(call, callback);
-  if (code == DAVIT_OK) return true;
+  if (code == DAVIT_OK) return code;
   const std::string cause = call.failure();
   call.log(code == DAVIT_NOT_SYNCED ? log::Level::Debug : log::Level::Error, concat(call.callback, " failed"),
            {{{"for", subject}, {"error", cause}}});
-  return false;
+  return code;
 }
 
 bool passes(Instance& instance, const Trigger& trigger, const cache::Change& change) {
   if (!trigger.filter || !change.before || !change.after || change.background) return true;
   davit_call call(instance, "a filter", Phase::Watching);
   std::uint32_t pass = 1;
-  const bool answered = attempt(call, change.after->name(), [&] {
+  const davit_code code = attempt(call, change.after->name(), [&] {
     return trigger.filter(trigger.context, &call, to_abi(change.before.get()), to_abi(change.after.get()),
                           &pass);
   });
-  return !answered || pass != 0;
+  return code != DAVIT_OK || pass != 0;
 }
 
-void map(Instance& instance, const Trigger& trigger, const cache::Object& object, std::vector<Key>& keys) {
+// Returns false if the mapper must be run again later, because it read a cache that has not synced.
+bool map(Instance& instance, const Trigger& trigger, const cache::Object& object, std::vector<Key>& keys) {
   if (trigger.mapping == DAVIT_MAP_SELF) {
     keys.push_back({std::string(object.ns()), std::string(object.name())});
   } else if (trigger.mapping == DAVIT_MAP_FUNCTION) {
     davit_call call(instance, "a map function", Phase::Watching);
     call.mapped_keys = &keys;
-    attempt(call, object.name(), [&] { return trigger.map(trigger.context, &call, to_abi(&object)); });
+    const auto callback = [&] { return trigger.map(trigger.context, &call, to_abi(&object)); };
+    return attempt(call, object.name(), callback) != DAVIT_NOT_SYNCED;
   } else if (object.field(Field::OwnerKind) == trigger.owner_kind &&
              group_of(object.field(Field::OwnerApiVersion)) == trigger.owner_group) {
     keys.push_back({trigger.owner_cluster_scoped ? std::string() : std::string(object.ns()),
                     std::string(object.field(Field::OwnerName))});
   }
+  return true;
 }
 
 runtime::Result run(davit_call& call, const davit_controller& controller) {
@@ -99,6 +101,21 @@ runtime::Cause cause_of(const cache::Change& change) {
   return cause;
 }
 
+// Returns what `map` does.
+bool enqueue_keys(Instance& instance, davit_controller& controller, const Trigger& trigger,
+                  const cache::Change& change) {
+  std::vector<Key> keys;
+  bool complete = !change.before || map(instance, trigger, *change.before, keys);
+  if (change.after && change.after != change.before)
+    complete = map(instance, trigger, *change.after, keys) && complete;
+  // Queued twice, a key could be taken in between and so run twice.
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  const std::int32_t priority = change.background ? runtime::background_priority : 0;
+  for (const Key& key : keys) controller.running->enqueue(key, priority, {}, cause_of(change));
+  return complete;
+}
+
 }  // namespace
 
 os::Duration to_delay(std::int64_t milliseconds) {
@@ -117,9 +134,11 @@ runtime::Result reconcile(Instance& instance, davit_controller& controller,
   call.key = &item.key;
   call.object_version = object ? object->version() : "";
   call.priority = item.priority;
+  call.needs_details_of_effects = call.queue->loop_detector().begin(item.key);
 
   runtime::Result result =
       services.crashes.empty() ? run(call, controller) : run_unless_held_back(call, controller, item.cause);
+  result.pause = call.queue->note_effects(item.key, object ? object->generation() : 0, call.effects);
   services.history.record(controller.options.name, item, os::Clock::now() - began, result, call.writes,
                           call.write_count);
   return result;
@@ -127,15 +146,15 @@ runtime::Result reconcile(Instance& instance, davit_controller& controller,
 
 void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
           const cache::Change& change) {
-  if (!passes(instance, trigger, change)) return;
-  std::vector<Key> keys;
-  if (change.before) map(instance, trigger, *change.before, keys);
-  if (change.after && change.after != change.before) map(instance, trigger, *change.after, keys);
-  // Queued twice, a key could be taken in between and so run twice.
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  const std::int32_t priority = change.background ? runtime::background_priority : 0;
-  for (const Key& key : keys) controller.running->enqueue(key, priority, {}, cause_of(change));
+  if (passes(instance, trigger, change) && !enqueue_keys(instance, controller, trigger, change))
+    trigger.deferred->add(change);
+}
+
+void retry_mappers(Instance& instance, davit_controller& controller) {
+  for (const Trigger& trigger : controller.triggers) {
+    trigger.deferred->retry(
+        [&](const cache::Change& change) { return enqueue_keys(instance, controller, trigger, change); });
+  }
 }
 
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,
@@ -143,9 +162,8 @@ std::vector<std::string> index_values(Instance& instance, const davit_index& ind
   std::vector<std::string> values;
   davit_call call(instance, "an index function", Phase::Indexing);
   call.index_values = &values;
-  if (!attempt(call, object.name(), [&] { return index.function(index.context, &call, to_abi(&object)); })) {
-    values.clear();
-  }
+  const auto callback = [&] { return index.function(index.context, &call, to_abi(&object)); };
+  if (attempt(call, object.name(), callback) != DAVIT_OK) values.clear();
   return values;
 }
 

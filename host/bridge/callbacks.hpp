@@ -26,6 +26,9 @@ runtime::Result reconcile(Instance& instance, davit_controller& controller,
 void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
           const cache::Change& change);
 
+/// Queues the keys of changes whose mapper had read a cache before it synced.
+void retry_mappers(Instance& instance, davit_controller& controller);
+
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,
                                       const cache::Object& object);
 

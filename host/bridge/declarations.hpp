@@ -4,6 +4,7 @@
 
 #include "admission/registration.hpp"
 #include "bridge/cache_group.hpp"
+#include "bridge/deferred_changes.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/rights.hpp"
 #include "cache/view.hpp"
@@ -12,7 +13,9 @@
 
 #include <davit/abi.h>
 
+#include <atomic>
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +25,8 @@ struct davit_cache {
 
   davit::cache::WatchSpec spec;
   bool cluster_scoped = false;
+  /// "PLURAL.GROUP", which is the name of its CRD if it has one. It is empty for a member of a group.
+  std::string resource;
   std::optional<davit::cache::View> view;
 };
 
@@ -49,6 +54,7 @@ struct Trigger {
   void* context = nullptr;
   decltype(davit_trigger::map) map = nullptr;
   decltype(davit_trigger::filter) filter = nullptr;
+  std::shared_ptr<DeferredChanges> deferred = std::make_shared<DeferredChanges>();
 };
 
 }  // namespace davit::bridge
@@ -56,12 +62,16 @@ struct Trigger {
 struct davit_controller {
   /// What the key names in a cache whose objects it reconciles, or null.
   [[nodiscard]] davit::cache::ObjectPtr object_of(const davit::Key& key) const;
+  /// Whether one of its triggers is a cache of that CRD's kind.
+  [[nodiscard]] bool uses_crd(std::string_view name) const;
 
   davit::runtime::Controller::Options options;
   bool needs_leadership = true;
   void* context = nullptr;
   decltype(davit_controller_spec::reconcile) reconcile = nullptr;
   std::vector<davit::bridge::Trigger> triggers;
+  /// Its host has become the leader. Until the controller starts, it waits for its caches to be listed again.
+  std::atomic<bool> is_catching_up = false;
   std::optional<davit::runtime::Controller> running;
 };
 

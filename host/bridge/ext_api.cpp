@@ -3,6 +3,7 @@
 #include "api/write_gate.hpp"
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/effects.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/pending.hpp"
 #include "bridge/services.hpp"
@@ -101,15 +102,17 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .priority = priority_of(call, request)};
 
   note(call, request, meaning.right);
+  auto partial = call.sources.suspect(view(request.api_version), view(request.kind), operation);
 
   return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
           api_version = copy(request.api_version), kind = copy(request.kind),
-          operation = std::move(operation)](const os::Scope& scope) {
+          operation = std::move(operation), partial = std::move(partial)](const os::Scope& scope) {
     if (api_version.empty() || kind.empty())
       throw Error(Code::Invalid, "a request needs an apiVersion and a kind");
     const auto resource = services.discovery.resolve(api_version, kind, scope);
     rights.check({std::string(right), resource->group, resource_name(resource->plural, operation.subresource),
                   operation.ns, operation.name});
+    if (partial) partial->check(services.objects, *resource, operation, scope);
     return services.objects.perform(*resource, operation, scope);
   };
 }
@@ -148,7 +151,10 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
     const davit_pending::Work work = prepare(*call, request);
     os::Registration writer;
     if (call->queue && read_sized(request).verb != DAVIT_VERB_GET) writer = call->queue->count_as_writer();
-    hand_over(noting_outcome(*call, place, [&] { return work(call->scope); }), reply);
+    auto effect = effect_of(*call, read_sized(request));
+    hand_over(
+        note_reply(*call, std::move(effect), noting_outcome(*call, place, [&] { return work(call->scope); })),
+        reply);
   });
 }
 
@@ -158,7 +164,8 @@ davit_code start(davit_call* call, const davit_request* request, davit_pending**
     const std::size_t place = call->writes.size();
     const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
     if (place < call->writes.size()) pending->place_in_history = place;
-    call->pending.emplace(pending.get(), launch(pending, call->instance.request_pool()));
+    pending->effect = effect_of(*call, read_sized(request));
+    call->pending.emplace(pending.get(), launch(pending, call->request_pool()));
     *handle = pending.get();
   });
 }
@@ -168,7 +175,9 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     const auto started = call->pending.extract(pending);
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
-    hand_over(noting_outcome(*call, pending->place_in_history, [&] { return pending->wait(); }), reply);
+    cache::ObjectPtr object =
+        noting_outcome(*call, pending->place_in_history, [&] { return pending->wait(); });
+    hand_over(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
   });
 }
 
@@ -183,7 +192,9 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
     const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
     call->instance.declarations().rights.check({"list", resource->group, resource->plural, spec.ns});
     call->instance.account().count_call("list");
-    required(objects, "the result") = call->lend(services.objects.list(*resource, spec, call->scope));
+    std::vector<cache::ObjectPtr> listed = services.objects.list(*resource, spec, call->scope);
+    for (const cache::ObjectPtr& object : listed) call->sources.note_reply(*object);
+    required(objects, "the result") = call->lend(std::move(listed));
   });
 }
 

@@ -34,6 +34,11 @@ const cache::View& view_of(const davit_call& call, davit_cache* cache) {
   return required(cache, "the cache").view.value();
 }
 
+davit_objects lend_from(davit_call& call, const davit_cache* cache, std::vector<cache::ObjectPtr> objects) {
+  call.sources.note_cache(*cache, objects);
+  return call.lend(std::move(objects));
+}
+
 davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** cache) noexcept {
   return guarded(call, [&] {
     Declarations& declarations = call->declaring();
@@ -44,8 +49,8 @@ davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** 
     const Rights::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
                                 cluster_scoped, watch.ns};
     for (const std::string_view verb : {"get", "list", "watch"}) declarations.rights.declare(target, verb);
-    required(cache, "the cache") =
-        &declarations.caches.emplace_back(davit_cache{std::move(watch), cluster_scoped});
+    required(cache, "the cache") = &declarations.caches.emplace_back(
+        davit_cache{std::move(watch), cluster_scoped, concat(target.resource, ".", target.group)});
   });
 }
 
@@ -76,18 +81,22 @@ davit_code get(davit_call* call, davit_cache* cache, davit_str ns, davit_str nam
   return guarded(call, [&] {
     const cache::View& source = view_of(*call, cache);
     const davit_object*& result = required(object, "the object");
-    result = to_abi(source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)}).detach());
+    cache::ObjectPtr found = source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)});
+    call->sources.note_cache(*cache, {&found, 1});
+    result = to_abi(found.detach());
   });
 }
 
 davit_code list(davit_call* call, davit_cache* cache, davit_str ns, davit_objects* objects) noexcept {
-  return guarded(call,
-                 [&] { required(objects, "the result") = call->lend(view_of(*call, cache).list(view(ns))); });
+  return guarded(call, [&] {
+    required(objects, "the result") = lend_from(*call, cache, view_of(*call, cache).list(view(ns)));
+  });
 }
 
 davit_code owned_by(davit_call* call, davit_cache* cache, davit_str uid, davit_objects* objects) noexcept {
-  return guarded(
-      call, [&] { required(objects, "the result") = call->lend(view_of(*call, cache).owned_by(view(uid))); });
+  return guarded(call, [&] {
+    required(objects, "the result") = lend_from(*call, cache, view_of(*call, cache).owned_by(view(uid)));
+  });
 }
 
 davit_code lookup(davit_call* call, davit_index* index, davit_str value, davit_objects* objects) noexcept {
@@ -95,7 +104,7 @@ davit_code lookup(davit_call* call, davit_index* index, davit_str value, davit_o
     static_cast<void>(call->running());
     if (!required(index, "the index").index)
       throw Error(Code::NotSynced, "indexes do not exist in start and stop");
-    required(objects, "the result") = call->lend(index->index->lookup(view(value)));
+    required(objects, "the result") = lend_from(*call, index->cache, index->index->lookup(view(value)));
   });
 }
 

@@ -17,6 +17,12 @@ davit::cache::ObjectPtr davit_controller::object_of(const davit::Key& key) const
   return nullptr;
 }
 
+bool davit_controller::uses_crd(std::string_view name) const {
+  return std::ranges::any_of(triggers, [&](const davit::bridge::Trigger& trigger) {
+    return trigger.cache && trigger.cache->resource == name;
+  });
+}
+
 namespace davit::bridge {
 namespace {
 

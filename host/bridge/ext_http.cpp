@@ -30,15 +30,26 @@ struct Outcome {
 
 Get read_request(const davit_http_request* raw) {
   const davit_http_request request = read_sized(raw);
+  const std::size_t default_limit = std::size_t{view(request.target).starts_with('/') ? 128U : 16U} << 20U;
   return {.target = copy(request.target),
           .timeout = request.timeout_ms > 0 ? to_delay(request.timeout_ms) : std::chrono::seconds(60),
-          .max_body_bytes = request.max_body_bytes > 0 ? request.max_body_bytes : std::size_t{16} << 20U};
+          .max_body_bytes = request.max_body_bytes > 0 ? request.max_body_bytes : default_limit};
 }
 
 Outcome from_api_server(Instance& instance, const Get& get, const os::Scope& scope) {
   instance.declarations().rights.check(Access::of_path(get.target));
   const api::Request request{.path = get.target, .accept = "application/json, */*"};
-  return {.status = 200, .body = instance.services().client.send(request, scope)};
+  Outcome outcome{.status = 200};
+  // The path can lead to a kubelet or a Pod, whose answer may have no end.
+  instance.services().client.send(request, scope, [&](api::Stream& body) {
+    outcome.body.clear();
+    for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
+      if (outcome.body.size() + bytes.size() > get.max_body_bytes)
+        throw Error(Code::Failed, concat("the answer is longer than ", get.max_body_bytes, " bytes"));
+      outcome.body += bytes;
+    }
+  });
+  return outcome;
 }
 
 Outcome from_url(const Get& get, const os::Scope& scope) {
@@ -65,7 +76,8 @@ Outcome perform(Instance& instance, const Get& get, const os::Scope& outer) {
 /// Requests in flight, whose outcomes are taken as they come. Destroying it cancels the rest.
 class Window {
  public:
-  explicit Window(const davit_call& call) : instance_(call.instance), scope_(call.scope) {}
+  explicit Window(const davit_call& call)
+      : instance_(call.instance), pool_(call.request_pool()), scope_(call.scope) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return in_flight_.size(); }
 
@@ -78,8 +90,7 @@ class Window {
       changed_.notify_one();
       return cache::ObjectPtr();
     };
-    in_flight_.emplace(index,
-                       launch(std::make_shared<davit_pending>(work, scope_), instance_.request_pool()));
+    in_flight_.emplace(index, launch(std::make_shared<davit_pending>(work, scope_), pool_));
   }
 
   Outcome next() {
@@ -95,6 +106,7 @@ class Window {
 
  private:
   Instance& instance_;
+  os::ThreadPool& pool_;
   const os::Scope& scope_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -7,7 +7,9 @@
 #include "bridge/convert.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
+#include "cache/registry.hpp"
 #include "runtime/crash_ledger.hpp"
+#include "runtime/crd_installer.hpp"
 #include "telemetry/metrics.hpp"
 
 #include <davit/names.hpp>
@@ -17,6 +19,12 @@
 #include <utility>
 
 namespace davit::bridge {
+namespace {
+
+constexpr os::ThreadPool::Limits request_pool_limits{.threads = Instance::request_threads,
+                                                     .idle_lifetime = std::chrono::seconds(5)};
+
+}  // namespace
 
 Instance::Instance(Library library, config::Plugin config)
     : config_(std::move(config)),
@@ -24,7 +32,8 @@ Instance::Instance(Library library, config::Plugin config)
       fingerprint_(
           short_hash(Json::array({name(), library_.digest(), config_.rights, config_.settings}).dump(), 16)),
       declarations_{.rights = Rights(config_.rights)},
-      request_pool_(name(), {.threads = request_threads, .idle_lifetime = std::chrono::seconds(5)}) {
+      request_pool_(name(), request_pool_limits),
+      review_request_pool_(name(), request_pool_limits) {
   const std::string settings = config_.settings.is_null() ? "{}" : config_.settings.dump();
   davit_call call(*this, "its setup", Phase::Setup);
   if (invoke(call, [&] { return library_.entry().create(&host_table, &call, to_abi(settings), &self_); }) !=
@@ -49,6 +58,10 @@ std::string_view Instance::version() const noexcept {
 
 bool Instance::needs_leadership() const {
   return std::ranges::any_of(declarations_.controllers, &davit_controller::needs_leadership);
+}
+
+bool Instance::keeps_series_by_namespace() const {
+  return std::ranges::any_of(declarations_.metrics, &davit_metric::keeps_series_by_namespace);
 }
 
 void Instance::start(Services& services, const os::Scope& scope) {
@@ -108,6 +121,9 @@ void Instance::connect() {
     registrations_.push_back(
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
+  // A host that is confined to some namespaces has no more series than it has namespaces.
+  if (keeps_series_by_namespace() && services_->namespaces.empty())
+    namespace_series_.emplace(services_->caches);
   for (davit_cache_group& group : declarations_.groups) {
     group.running.emplace(*services_, declarations_.rights, group.pattern, handlers_of(nullptr, &group));
   }
@@ -117,14 +133,35 @@ void Instance::connect() {
     }
   }
   for (davit_controller& controller : declarations_.controllers) {
-    controller.running->start([this, &controller](const os::Scope& scope) {
-      const auto synced = [&](const Trigger& trigger) {
-        return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
-      };
-      return std::ranges::all_of(controller.triggers, synced) &&
-             (!controller.needs_leadership || services_->wait_until_leading(scope));
-    });
+    controller.running->start(std::bind_front(&Instance::wait_until_runnable, this, std::ref(controller)));
   }
+}
+
+bool Instance::wait_until_runnable(davit_controller& controller, const os::Scope& scope) {
+  const auto synced = [&](const Trigger& trigger) {
+    return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
+  };
+  // With an older CRD, the API server would drop the fields that the controller newly writes.
+  const auto served = [&](const Declarations::Crd& crd) {
+    return services_->crds.wait_for(crd.name, fingerprint_, controller.uses_crd(crd.name), scope);
+  };
+  if (!std::ranges::all_of(declarations_.crds, served)) return false;
+  if (!std::ranges::all_of(controller.triggers, synced)) return false;
+  retry_mappers(*this, controller);
+  if (!controller.needs_leadership) return true;
+  const auto vacant_since = services_->wait_until_leading(scope);
+  if (!vacant_since) return false;
+
+  // A standby's watches may be late, and nothing tells by how much. Only a new list is sure to hold all that
+  // the last leader wrote. A controller can read any cache of its plugin, unless that has never synced.
+  controller.is_catching_up = true;
+  services_->caches.relist_if_older_than(*vacant_since);
+  for (const davit_cache& cache : declarations_.caches) {
+    for (const auto& informer : cache.view->informers()) {
+      if (informer->synced() && !informer->wait_until_synced(scope, *vacant_since)) return false;
+    }
+  }
+  return true;
 }
 
 void Instance::serve_webhooks() {
@@ -186,8 +223,12 @@ bool Instance::has_a_culprit_changed() {
 
 void Instance::supervise() {
   for (davit_controller& controller : declarations_.controllers) {
-    if (controller.running) controller.running->report_overruns();
+    if (!controller.running) continue;
+    controller.running->report_overruns();
+    controller.running->forget_quiet_keys();
+    if (state() == State::Running) retry_mappers(*this, controller);
   }
+  if (namespace_series_) namespace_series_->remove_deleted(declarations_.metrics);
   if (state() != State::Quarantined || !has_a_culprit_changed()) return;
   log::info("an object that a plugin crashed on has changed, so it is tried again", {{"plugin", name()}});
   services_->crashes.parole(fingerprint_);
@@ -263,6 +304,7 @@ void Instance::stop(const os::Scope& scope) {
   drain();
   set_state(State::Stopped);
   registrations_.clear();
+  namespace_series_.reset();
   // The handlers of one group may read another.
   for (davit_cache_group& group : declarations_.groups) {
     if (group.running) group.running->clear();

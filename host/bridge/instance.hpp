@@ -3,6 +3,7 @@
 #include "bridge/account.hpp"
 #include "bridge/declarations.hpp"
 #include "bridge/library.hpp"
+#include "bridge/namespace_series.hpp"
 #include "config/config.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
@@ -13,6 +14,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -51,6 +53,8 @@ class Instance {
   [[nodiscard]] const std::string& fingerprint() const noexcept { return fingerprint_; }
   [[nodiscard]] const Declarations& declarations() const noexcept { return declarations_; }
   [[nodiscard]] bool needs_leadership() const;
+  /// Whether it has a metric whose series must be removed when their namespace is deleted.
+  [[nodiscard]] bool keeps_series_by_namespace() const;
 
   /// Opens its caches and starts its controllers, or puts it in quarantine. `scope` bounds the plugin's own
   /// start, whose failure is thrown.
@@ -62,7 +66,8 @@ class Instance {
   /// Runs the plugin's stop, and lets go of its webhooks, caches and metrics.
   void stop(const os::Scope& scope);
 
-  /// Reports reconciles that overrun. Cancels an instance in quarantine when an object that it crashed on
+  /// Does what is due about once a second: it reports reconciles that overrun, retries mappers, and removes
+  /// the series of deleted namespaces. It cancels an instance in quarantine when an object that it crashed on
   /// has changed, so that it can be tried again.
   void supervise();
 
@@ -81,6 +86,8 @@ class Instance {
   [[nodiscard]] Services& services() const noexcept { return *services_; }
   [[nodiscard]] Account& account() noexcept { return account_; }
   [[nodiscard]] os::ThreadPool& request_pool() noexcept { return request_pool_; }
+  /// The API server waits for a review, so a review's requests never queue behind those of reconciles.
+  [[nodiscard]] os::ThreadPool& review_request_pool() noexcept { return review_request_pool_; }
   /// Throws `Code::Cancelled` once the instance is stopping.
   void spawn(std::string name, std::function<void(const os::Scope&)> task);
 
@@ -88,6 +95,7 @@ class Instance {
   void open();
   std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
   void connect();
+  bool wait_until_runnable(davit_controller& controller, const os::Scope& scope);
   void serve_webhooks();
   void enter_quarantine();
   bool has_a_culprit_changed();
@@ -107,11 +115,13 @@ class Instance {
   /// In quarantine: the objects that it crashed on, as first seen.
   std::map<std::pair<std::string, Key>, std::string> culprits_;
   std::vector<os::Registration> registrations_;
+  std::optional<NamespaceSeries> namespace_series_;
   std::stop_source stop_;
   std::mutex starting_;  // Holds back tasks until the plugin's start has returned.
   std::mutex spawning_;
   os::ThreadGroup tasks_;
   os::ThreadPool request_pool_;
+  os::ThreadPool review_request_pool_;
 };
 
 }  // namespace davit::bridge

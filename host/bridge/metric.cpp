@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -52,6 +53,19 @@ void check_spec(const davit_metric_spec& spec) {
 }  // namespace
 
 struct davit_metric::Family {
+  /// Series that are removed together. They are of the family's one type.
+  struct Group {
+    std::set<prometheus::Counter*> counters;
+    std::set<prometheus::Gauge*> gauges;
+    std::set<prometheus::Histogram*> histograms;
+  };
+
+  void remove(const Group& group) const {
+    for (auto* series : group.counters) counters->Remove(series);
+    for (auto* series : group.gauges) gauges->Remove(series);
+    for (auto* series : group.histograms) histograms->Remove(series);
+  }
+
   prometheus::Registry registry;
   prometheus::Family<prometheus::Counter>* counters = nullptr;
   prometheus::Family<prometheus::Gauge>* gauges = nullptr;
@@ -61,9 +75,9 @@ struct davit_metric::Family {
 
   void* context = nullptr;
   decltype(davit_metric_spec::collect) collect = nullptr;
-  std::mutex mutex;  // Keeps a series that is collected alive while it is recorded.
-  std::set<prometheus::Counter*> collected_counters;
-  std::set<prometheus::Gauge*> collected_gauges;
+  std::mutex mutex;  // It keeps a series from being removed while it is recorded.
+  Group collected;
+  std::map<std::string, Group> by_namespace;
 };
 
 davit_metric::davit_metric(const davit_metric_spec& spec)
@@ -102,17 +116,32 @@ void davit_metric::record(std::span<const davit_str> label_values, double value)
   }
 
   const std::scoped_lock lock(family.mutex);
-  if (family.histograms) family.histograms->Add(labels, std::as_const(family.buckets)).Observe(value);
+  Family::Group* group = family.collect ? &family.collected : nullptr;
+  if (keeps_series_by_namespace()) group = &family.by_namespace[labels.at("namespace")];
+  if (family.histograms) {
+    prometheus::Histogram& histogram = family.histograms->Add(labels, std::as_const(family.buckets));
+    histogram.Observe(value);
+    if (group) group->histograms.insert(&histogram);
+  }
   if (family.counters) {
     prometheus::Counter& counter = family.counters->Add(labels);
     counter.Increment(value);
-    if (family.collect) family.collected_counters.insert(&counter);
+    if (group) group->counters.insert(&counter);
   }
   if (family.gauges) {
     prometheus::Gauge& gauge = family.gauges->Add(labels);
     gauge.Set(value);
-    if (family.collect) family.collected_gauges.insert(&gauge);
+    if (group) group->gauges.insert(&gauge);
   }
+}
+
+bool davit_metric::keeps_series_by_namespace() const {
+  return !family_->collect && std::ranges::count(family_->labels, "namespace") > 0;
+}
+
+void davit_metric::forget_namespace(const std::string& ns) {
+  const std::scoped_lock lock(family_->mutex);
+  if (const auto group = family_->by_namespace.extract(ns)) family_->remove(group.mapped());
 }
 
 davit_code davit_metric::collect(davit_call* call) {
@@ -120,8 +149,7 @@ davit_code davit_metric::collect(davit_call* call) {
   if (!family.collect) return DAVIT_OK;
   {
     const std::scoped_lock lock(family.mutex);
-    for (auto* counter : std::exchange(family.collected_counters, {})) family.counters->Remove(counter);
-    for (auto* gauge : std::exchange(family.collected_gauges, {})) family.gauges->Remove(gauge);
+    family.remove(std::exchange(family.collected, {}));
   }
   return family.collect(family.context, call, this);
 }

@@ -26,6 +26,10 @@ struct davit_metric {
   /// If the plugin works this metric out at each scrape, drops its series and has it record new ones.
   davit_code collect(davit_call* call);
 
+  /// Whether it has the label `namespace`, and keeps its series from one scrape to the next.
+  [[nodiscard]] bool keeps_series_by_namespace() const;
+  void forget_namespace(const std::string& ns);
+
  private:
   struct Family;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/effects.hpp"
 #include "cache/object.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
@@ -31,6 +32,7 @@ struct davit_pending {
 
   /// Among the writes of the call that started it, if it is listed there.
   std::size_t place_in_history = std::numeric_limits<std::size_t>::max();
+  davit::bridge::Effect effect;
 
  private:
   enum class State : std::uint8_t { Queued, Running, Over };

@@ -3,6 +3,7 @@
 #include "os/scope.hpp"
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ class Registry;
 }  // namespace davit::cache
 namespace davit::runtime {
 class CrashLedger;
+class CrdInstaller;
 class EventRecorder;
 class History;
 class SpanExporter;
@@ -35,6 +37,7 @@ struct Services {
   api::Discovery& discovery;
   cache::Registry& caches;
   cache::ObjectClient& objects;
+  runtime::CrdInstaller& crds;
   runtime::EventRecorder& events;
   runtime::CrashLedger& crashes;
   runtime::History& history;
@@ -44,8 +47,8 @@ struct Services {
   runtime::SpanExporter* spans = nullptr;
   /// None: every namespace.
   std::vector<std::string> namespaces;
-  /// Returns false if the scope ends first.
-  std::function<bool(const os::Scope&)> wait_until_leading;
+  /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
+  std::function<std::optional<os::Instant>(const os::Scope&)> wait_until_leading;
   std::function<void()> request_shutdown;
 };
 

@@ -2,6 +2,7 @@ davit_add_layer(cache
   health.cpp
   informer.cpp
   list.cpp
+  list_decoder.cpp
   object.cpp
   object_client.cpp
   outline.cpp

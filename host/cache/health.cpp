@@ -37,9 +37,7 @@ bool Health::note_watching() {
 }
 
 void Health::note_failure(const Error& error) {
-  if (error.code() == Code::NoSuchKind || error.http_code() == 404) {
-    set(Error(Code::NoSuchKind, error.what()));
-  } else if (error.http_code() == 403) {
+  if (error.code() == Code::NoSuchKind || error.http_code() == 403) {
     set(error);
   } else if (problem()) {
     set(Error(Code::NotSynced, concat("the cache has not been filled yet: ", error.what())));

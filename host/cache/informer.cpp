@@ -21,14 +21,14 @@ os::Registration Informer::subscribe(Handler handler) {
   });
 }
 
-bool Informer::wait_until_synced(const os::Scope& scope) {
+bool Informer::wait_until_synced(const os::Scope& scope, os::Instant since) {
   std::unique_lock lock(delivery_);
-  return scope.wait(became_synced_, lock, [this] { return synced_; });
+  return scope.wait(became_synced_, lock, [&] { return listed_ >= since; });
 }
 
 bool Informer::synced() {
   const std::scoped_lock lock(delivery_);
-  return synced_;
+  return listed_.has_value();
 }
 
 void Informer::record_write(const ObjectPtr& reply, const os::Scope& scope) {
@@ -46,13 +46,13 @@ void Informer::record_write(const ObjectPtr& reply, const os::Scope& scope) {
   store_.await(name, reply->version(), scope.within(longest_wait_for_event));
 }
 
-void Informer::replace(Store::Ticket ticket, const Listing& listing) {
+void Informer::replace(Store::Ticket ticket, const Listing& listing, os::Instant began) {
   const std::scoped_lock lock(delivery_);
   const std::vector<Change> changes = store_.replace(ticket, listing.objects, listing.version);
   // A listing with no version only empties the cache of a kind that is gone.
   if (!listing.version.empty()) health_.note_listed();
   deliver(changes);
-  synced_ = true;
+  listed_ = began;
   became_synced_.notify_all();
 }
 

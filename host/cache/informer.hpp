@@ -12,6 +12,7 @@
 #include <functional>
 #include <list>
 #include <mutex>
+#include <optional>
 
 namespace davit::cache {
 
@@ -32,13 +33,14 @@ class Informer {
   os::Registration subscribe(Handler handler);
 
   /// Waits until the store is filled and the handlers have heard of it. False if the scope ends first.
-  bool wait_until_synced(const os::Scope& scope);
+  /// A list that began before `since` does not count.
+  bool wait_until_synced(const os::Scope& scope, os::Instant since = os::Instant::min());
 
   /// Makes readers see a write of this host, given the whole object that the server answered with.
   void record_write(const ObjectPtr& reply, const os::Scope& scope);
 
   // What a reflector does with it.
-  void replace(Store::Ticket ticket, const Listing& listing);
+  void replace(Store::Ticket ticket, const Listing& listing, os::Instant began = os::Clock::now());
   void apply(const WatchEvent& event);
   void resync();
   [[nodiscard]] bool synced();
@@ -54,7 +56,8 @@ class Informer {
   // Held across a change of the store and its delivery, so that a new handler misses nothing.
   std::mutex delivery_;
   std::condition_variable_any became_synced_;
-  bool synced_ = false;
+  /// When the list that the store was last filled from began.
+  std::optional<os::Instant> listed_;
   std::list<Handler> handlers_;
 };
 

@@ -27,4 +27,8 @@ api::Request collection_request(const api::Resource& resource, const WatchSpec& 
 Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
                  const os::Scope& scope, const std::function<ObjectPtr(ObjectPtr)>& intern = {});
 
+/// The resourceVersion that a list would have now.
+std::string current_version(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
+                            const os::Scope& scope);
+
 }  // namespace davit::cache

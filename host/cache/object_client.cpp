@@ -2,6 +2,7 @@
 
 #include "api/client.hpp"
 #include "api/discovery.hpp"
+#include "api/response.hpp"
 #include "cache/list.hpp"
 #include "cache/registry.hpp"
 
@@ -64,6 +65,12 @@ bool is_unknown_path(const Error& error) {
   return error.http_code() == 404 && error.status()["details"]["name"].as_string().empty();
 }
 
+// Plugins take such a code for the API server's verdict on an object, and may give up on it or destroy it.
+bool is_verdict_of_a_proxy(const Error& error) {
+  const int code = error.http_code();
+  return error.has_cause(api::not_a_status) && (code == 400 || code == 404 || code == 409 || code == 422);
+}
+
 }  // namespace
 
 api::Request to_request(const api::Resource& resource, const Operation& operation) {
@@ -101,8 +108,9 @@ ObjectPtr ObjectClient::perform(const api::Resource& resource, const Operation& 
   try {
     body = client_.send(request, scope);
   } catch (const Error& error) {
-    if (is_unknown_path(error)) check_still_served(resource, scope);
+    check_refusal(resource, error, scope);
     if (deletes && error.is_not_found()) show_deleted(resource, operation, operation.uid);
+    if (deletes && error.is_conflict()) check_replaced(resource, operation, error, scope);
     throw;
   }
 
@@ -128,7 +136,7 @@ std::vector<ObjectPtr> ObjectClient::list(const api::Resource& resource, const W
   try {
     return list_all(client_, resource, spec, scope).objects;
   } catch (const Error& error) {
-    if (is_unknown_path(error)) check_still_served(resource, scope);
+    check_refusal(resource, error, scope);
     throw;
   }
 }
@@ -150,9 +158,29 @@ void ObjectClient::show_deleted(const api::Resource& resource, const Operation& 
     informer->store().record_delete(name, uid);
 }
 
-void ObjectClient::check_still_served(const api::Resource& resource, const os::Scope& scope) {
-  discovery_.forget(resource.api_version());
-  discovery_.resolve(resource.api_version(), resource.kind, scope);
+// Throws `NoSuchKind` if the refusal is because the kind is gone, and `Unreachable` if a proxy made it.
+void ObjectClient::check_refusal(const api::Resource& resource, const Error& error, const os::Scope& scope) {
+  if (is_unknown_path(error)) {
+    discovery_.forget(resource.api_version());
+    discovery_.resolve(resource.api_version(), resource.kind, scope);
+  }
+  if (is_verdict_of_a_proxy(error))
+    throw Error(Code::Unreachable,
+                concat(error.what(), ", and not with a Status, so a proxy may have answered"));
+}
+
+// When a UID is a delete's only precondition, plugins take a conflict to mean that the object is gone and
+// its name has passed to another. But a webhook can answer with a conflict too.
+void ObjectClient::check_replaced(const api::Resource& resource, const Operation& operation,
+                                  const Error& conflict, const os::Scope& scope) {
+  if (operation.uid.empty() || !operation.version.empty()) return;
+  ObjectPtr current;
+  try {
+    current = perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
+  } catch (const Error& error) {
+    if (!error.is_not_found() && error.http_code() != 403) throw;
+  }
+  if (current && current->uid() == operation.uid) throw Error(Code::Failed, conflict.what());
 }
 
 }  // namespace davit::cache

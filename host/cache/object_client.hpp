@@ -5,6 +5,8 @@
 #include "cache/watch_spec.hpp"
 #include "os/scope.hpp"
 
+#include <davit/error.hpp>
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -69,7 +71,9 @@ class ObjectClient {
   void show(const api::Resource& resource, const Operation& operation, const ObjectPtr& reply,
             const os::Scope& scope);
   void show_deleted(const api::Resource& resource, const Operation& operation, std::string_view uid);
-  void check_still_served(const api::Resource& resource, const os::Scope& scope);
+  void check_refusal(const api::Resource& resource, const Error& error, const os::Scope& scope);
+  void check_replaced(const api::Resource& resource, const Operation& operation, const Error& conflict,
+                      const os::Scope& scope);
 
   api::Client& client_;
   api::Discovery& discovery_;

@@ -3,6 +3,7 @@
 #include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "cache/informer.hpp"
+#include "cache/version.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 
@@ -10,6 +11,8 @@
 #include <davit/text.hpp>
 #include <davit/time.hpp>
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace davit::cache {
@@ -22,14 +25,19 @@ bool can_resume(const Error& error) {
          error.http_code() == 401;
 }
 
-// A stream that breaks or outlives its deadline has ended like any other.
-std::string_view read_until_end(api::Stream& stream) {
+// A stream that breaks or outlives its deadline has ended like any other, but sets `broken`.
+std::string_view read_until_end(api::Stream& stream, bool& broken) {
   try {
     return stream.read();
   } catch (const Error& error) {
     log::debug("a watch was cut off", {{"error", error.what()}});
+    broken = true;
     return {};
   }
+}
+
+bool has_gone_back(std::string_view before, std::string_view now) {
+  return std::is_lt(compare_versions(now, before));
 }
 
 os::Instant next_resync(const WatchTiming& timing) {
@@ -39,11 +47,12 @@ os::Instant next_resync(const WatchTiming& timing) {
 }  // namespace
 
 Reflector::Reflector(Informer& informer, api::Client& client, api::Discovery& discovery,
-                     const WatchTiming& timing)
+                     const WatchTiming& timing, std::atomic<os::Instant>& last_restore)
     : informer_(informer),
       client_(client),
       discovery_(discovery),
       timing_(timing),
+      last_restore_(last_restore),
       backoff_(timing.backoff),
       next_resync_(next_resync(timing)),
       thread_([this](const std::stop_token& stop) { run(os::Scope(stop)); }) {}
@@ -54,34 +63,77 @@ void Reflector::look_again() {
   nudge_.notify_all();
 }
 
+void Reflector::relist_if_older_than(os::Instant time) {
+  const std::scoped_lock lock(mutex_);
+  oldest_allowed_list_ = std::max(oldest_allowed_list_, time);
+  if (list_began_ < oldest_allowed_list_) round_.request_stop();
+}
+
 void Reflector::run(const os::Scope& scope) {
-  const WatchSpec& spec = informer_.spec();
-  os::name_thread(concat("watch ", spec.kind));
+  os::name_thread(concat("watch ", informer_.spec().kind));
   while (!scope.ended()) {
+    std::stop_source stop = begin_round();
+    const std::stop_callback follow(scope.stop_token(), [&] { stop.request_stop(); });
+    const os::Scope round(stop.get_token());
     try {
-      const auto resource = discovery_.resolve(spec.api_version, spec.kind, scope);
-      if (position_.empty()) list(*resource, scope);
-      watch(*resource, scope);
-      resync_if_due();
+      list_and_watch(round);
     } catch (const Error& error) {
-      recover(error, scope);
+      recover(error, round);
     } catch (const std::exception& error) {
-      recover(Error(Code::Failed, error.what()), scope);
+      recover(Error(Code::Failed, error.what()), round);
     }
   }
 }
 
+std::stop_source Reflector::begin_round() {
+  const std::scoped_lock lock(mutex_);
+  must_list_ = must_list_ || list_began_ < std::max(oldest_allowed_list_, last_restore_.load());
+  if (must_list_) list_began_ = os::Clock::now();
+  return round_ = {};
+}
+
+void Reflector::list_and_watch(const os::Scope& scope) {
+  const WatchSpec& spec = informer_.spec();
+  const auto resource = discovery_.resolve(spec.api_version, spec.kind, scope);
+  try {
+    if (must_list_) {
+      list(*resource, scope);
+    } else if (was_interrupted_ &&
+               has_gone_back(position_, current_version(client_, *resource, spec, scope))) {
+      // The server would accept a watch from a resourceVersion that it has not reached, and stay silent.
+      last_restore_ = os::Clock::now();
+      return;
+    }
+    watch(*resource, scope);
+  } catch (const Error& error) {
+    if (error.http_code() != 404) throw;
+    // A proxy can answer 404 too, so only discovery may say that the kind is gone. The kind may also have
+    // come back with another plural or scope.
+    must_list_ = true;
+    discovery_.forget(spec.api_version);
+    discovery_.resolve(spec.api_version, spec.kind, scope);
+    throw;
+  }
+  resync_if_due();
+}
+
 void Reflector::list(const api::Resource& resource, const os::Scope& scope) {
   Store& store = informer_.store();
+  const std::string watch = informer_.spec().to_string();
   const Store::Ticket ticket = store.begin_list();
   const Listing listing = list_all(client_, resource, informer_.spec(), scope,
                                    [&](ObjectPtr object) { return store.share(std::move(object)); });
   if (listing.version.empty()) throw Error(Code::Invalid, "the list has no resourceVersion");
-  informer_.replace(ticket, listing);
+  if (has_gone_back(position_, listing.version)) {
+    log::warning("resourceVersions have gone back, as after a restore of etcd, so the cache is listed again",
+                 {{"watch", watch}, {"from", position_}, {"to", listing.version}});
+  }
+  informer_.replace(ticket, listing, list_began_);
   position_ = listing.version;
+  must_list_ = false;
+  was_interrupted_ = false;
   kind_missing_ = false;
-  log::debug("listed",
-             {{"watch", informer_.spec().to_string()}, {"objects", concat(listing.objects.size())}});
+  log::debug("listed", {{"watch", watch}, {"objects", concat(listing.objects.size())}});
 }
 
 void Reflector::watch(const api::Resource& resource, const os::Scope& scope) {
@@ -102,20 +154,24 @@ void Reflector::watch(const api::Resource& resource, const os::Scope& scope) {
   if (informer_.health().note_watching()) informer_.resync();
   if (std::exchange(failing_, false)) log::info("watching again", {{"watch", spec.to_string()}});
 
-  bool heard = false;
+  std::optional<os::Instant> heard;
   const std::function handle = [&](const WatchEvent& event) {
     informer_.apply(event);
     position_ = event.object->version();
-    heard = true;
   };
   WatchDecoder decoder(spec.shape());
-  for (auto bytes = read_until_end(*stream); !bytes.empty(); bytes = read_until_end(*stream)) {
+  bool broken = false;
+  for (std::string_view bytes; !(bytes = read_until_end(*stream, broken)).empty();) {
     decoder.feed(bytes, handle);
+    heard = os::Clock::now();
   }
   informer_.store().advance(position_);
-  if (!heard && os::Clock::now() - began < timing_.shortest) {
+  const os::Instant ended = os::Clock::now();
+  // The server routinely ends a watch at its timeout, and in a burst that the host reads too slowly.
+  const bool routine = ended - began >= timeout || (heard && ended - *heard < timing_.shortest);
+  was_interrupted_ = broken || !routine;
+  if (!heard && ended - began < timing_.shortest)
     throw Error(Code::Failed, "the server ended the watch at once");
-  }
 }
 
 void Reflector::resync_if_due() {
@@ -126,15 +182,10 @@ void Reflector::resync_if_due() {
 
 void Reflector::recover(const Error& error, const os::Scope& scope) {
   if (scope.ended()) return;
-  if (!can_resume(error)) position_.clear();
-  const bool missing = error.code() == Code::NoSuchKind || error.http_code() == 404;
-  // The kind may come back with another plural or scope.
-  if (missing) discovery_.forget(informer_.spec().api_version);
+  must_list_ = must_list_ || !can_resume(error);
+  was_interrupted_ = true;
   informer_.health().note_failure(error);
-  if (missing) {
-    wait_for_kind(scope);
-    return;
-  }
+  if (error.code() == Code::NoSuchKind) return wait_for_kind(scope);
   const auto delay = std::chrono::ceil<std::chrono::milliseconds>(backoff_.after_failure(os::Clock::now()));
   // Falling behind the server's short history is routine.
   const bool routine = error.http_code() == 410;
@@ -150,9 +201,9 @@ void Reflector::wait_for_kind(const os::Scope& scope) {
   if (!std::exchange(kind_missing_, true)) {
     log::info("waiting for a kind that the API server does not serve",
               {{"watch", informer_.spec().to_string()}});
-    // Its objects went with its CRD. A cache that was never filled stays so, and its controllers wait.
-    if (informer_.synced()) informer_.replace(informer_.store().begin_list(), {});
   }
+  // Its objects went with its CRD. A cache that was never filled stays so, and its controllers wait.
+  if (informer_.synced()) informer_.replace(informer_.store().begin_list(), {}, list_began_);
   std::unique_lock lock(mutex_);
   scope.within(timing_.poll).wait(nudge_, lock, [this] { return nudged_; });
   nudged_ = false;

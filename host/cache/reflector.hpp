@@ -4,9 +4,11 @@
 #include "os/backoff.hpp"
 #include "os/scope.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <thread>
 
@@ -41,13 +43,19 @@ struct WatchTiming {
 /// destroyed. It never gives up.
 class Reflector {
  public:
-  Reflector(Informer& informer, api::Client& client, api::Discovery& discovery, const WatchTiming& timing);
+  /// All reflectors share `last_restore`, which is when one of them last found that etcd had been restored.
+  Reflector(Informer& informer, api::Client& client, api::Discovery& discovery, const WatchTiming& timing,
+            std::atomic<os::Instant>& last_restore);
 
   /// Cuts short the wait for a kind that is not served.
   void look_again();
+  /// Makes it list again at once, unless its latest list began at `time` or after.
+  void relist_if_older_than(os::Instant time);
 
  private:
   void run(const os::Scope& scope);
+  std::stop_source begin_round();
+  void list_and_watch(const os::Scope& scope);
   void list(const api::Resource& resource, const os::Scope& scope);
   void watch(const api::Resource& resource, const os::Scope& scope);
   void resync_if_due();
@@ -58,8 +66,12 @@ class Reflector {
   api::Client& client_;
   api::Discovery& discovery_;
   const WatchTiming timing_;
+  std::atomic<os::Instant>& last_restore_;
   os::Backoff backoff_;
-  std::string position_;  // Empty when the next step is a list.
+  std::string position_;
+  bool must_list_ = true;
+  /// The last watch ended in a way that a restore of etcd could have caused.
+  bool was_interrupted_ = false;
   os::Instant next_resync_;
   bool failing_ = false;
   bool kind_missing_ = false;
@@ -67,6 +79,11 @@ class Reflector {
   std::mutex mutex_;
   std::condition_variable_any nudge_;
   bool nudged_ = false;
+  /// Stopping it ends the list, watch or wait that is in progress.
+  std::stop_source round_;
+  /// Only the reflector's thread changes this, so that thread may read it without the lock.
+  os::Instant list_began_;
+  os::Instant oldest_allowed_list_ = os::Instant::min();
   std::jthread thread_;
 };
 

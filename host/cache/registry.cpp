@@ -9,7 +9,8 @@ namespace davit::cache {
 struct Registry::Running {
   Running(WatchSpec spec, Registry& registry)
       : informer(std::move(spec)),
-        reflector(informer, registry.client_, registry.discovery_, registry.timing_) {}
+        reflector(informer, registry.client_, registry.discovery_, registry.timing_, registry.last_restore_) {
+  }
 
   Informer informer;
   Reflector reflector;
@@ -45,6 +46,10 @@ std::vector<std::shared_ptr<Informer>> Registry::informers() {
 
 void Registry::look_again() {
   for (const auto& running : all()) running->reflector.look_again();
+}
+
+void Registry::relist_if_older_than(os::Instant time) {
+  for (const auto& running : all()) running->reflector.relist_if_older_than(time);
 }
 
 std::vector<std::shared_ptr<Registry::Running>> Registry::all() {

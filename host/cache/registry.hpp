@@ -4,6 +4,7 @@
 #include "cache/reflector.hpp"
 #include "cache/watch_spec.hpp"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -27,6 +28,8 @@ class Registry {
 
   /// Tells informers that wait for their kind that it may have arrived.
   void look_again();
+  /// Has each informer list again whose latest list began before `time`.
+  void relist_if_older_than(os::Instant time);
 
  private:
   struct Running;
@@ -36,6 +39,7 @@ class Registry {
   api::Client& client_;
   api::Discovery& discovery_;
   const WatchTiming timing_;
+  std::atomic<os::Instant> last_restore_;
   std::mutex mutex_;
   std::map<WatchSpec, std::weak_ptr<Running>> running_;
 };

@@ -69,6 +69,22 @@ std::string table(const Json& entries, std::vector<Column> columns) {
   return entries.empty() ? "" : "\n" + render_table(rows);
 }
 
+std::string render_loops(const Json& controllers) {
+  Json loops = Json::array();
+  for (const Json& controller : controllers.items()) {
+    for (const Json& loop : controller["loops"].items())
+      loops.push(Json(loop).set("controller", controller["name"]));
+  }
+  return table(
+      loops,
+      {{"LOOPING KEY", "key"}, {"CONTROLLER", "controller"}, {"WRITES", "object"}, {"FIELDS", "fields"}});
+}
+
+std::string render_crd_problems(Json crds) {
+  std::erase_if(crds.edit_items(), [](const Json& crd) { return !crd.contains("problem"); });
+  return table(crds, {{"CRD", "name"}, {"PLUGIN", "plugin"}, {"PROBLEM", "problem"}});
+}
+
 std::string render_status(const Json& status) {
   const Json& config = status["config"];
   Table head{{"Host:", concat(cell(status["name"]), ", davit ", cell(status["version"]))},
@@ -93,6 +109,7 @@ std::string render_status(const Json& status) {
                                               {"WAITS FOR", "waitsFor"},
                                               {"OVERDUE", "overdue"},
                                               {"HELD BACK", "heldBack"}}),
+                render_loops(status["controllers"]), render_crd_problems(status["crds"]),
                 table(status["caches"], {{"CACHE", "watch"},
                                          {"OBJECTS", "objects"},
                                          {"BYTES", "bytes"},

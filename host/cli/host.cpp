@@ -24,8 +24,6 @@
 #include "runtime/span_exporter.hpp"
 #include "telemetry/metrics.hpp"
 
-#include <davit/names.hpp>
-
 #include <malloc.h>
 #include <sys/resource.h>
 
@@ -39,6 +37,7 @@ namespace {
 // Of the budget for shutting down, the most that each step which waits for the API server may take.
 constexpr int shutdown_share = 5;
 constexpr auto time_for_a_question = std::chrono::seconds(10);
+constexpr auto time_for_an_early_look = std::chrono::milliseconds(500);
 
 std::string crash_ledger_of(const config::Config& config) {
   const auto variable = [](const char* name) {
@@ -128,6 +127,7 @@ class Host {
   void start() {
     log::info("starting",
               {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
+    if (plugins_.elects()) leadership_.look_early(signals_.running().within(time_for_an_early_look));
     roster_.start(signals_.running());
     follow_plugins();
     started_ = true;
@@ -139,9 +139,7 @@ class Host {
     const log::Level level = wanted.config.log_level;
     wanted.config = config_;
     const admission::Registration registration = wanted.registration(own_namespace_);
-    if (const auto crds = wanted.crds(registration); digest_of(crds) != crds_digest_) {
-      runtime::CrdInstaller::check(client_, crds, signals_.running().within(time_for_a_question));
-    }
+    crd_installer_.check(wanted.crds(registration), signals_.running().within(time_for_a_question));
     webhooks_.prepare_for(registration);
     std::vector<std::string> stuck = roster_.replace(std::move(wanted.instances), signals_.running());
     log::set_level(level);
@@ -157,22 +155,13 @@ class Host {
     leadership_.set_needed(plugins_.elects(), step());
   }
 
-  static std::string digest_of(const std::vector<std::string>& crds) {
-    return short_hash(join(crds, "\n"), 16);
-  }
-
-  void install(std::vector<std::string> crds) {
-    if (const std::string digest = digest_of(crds); std::exchange(crds_digest_, digest) == digest) return;
+  void install(std::vector<runtime::WantedCrd> crds) {
     const auto refuse = [this, running_already = started_.load()](const std::string& why) {
       if (running_already) return log::error("cannot install a CRD", {{"error", why}});
       refusal_ = why;
       signals_.request_shutdown();
     };
-    crd_installer_.emplace(client_, std::move(crds),
-                           runtime::CrdInstaller::Options{.host = config_.name,
-                                                          .writes = config_.cluster.install_crds,
-                                                          .on_established = [this] { caches_.look_again(); },
-                                                          .on_stranded = refuse});
+    crd_installer_.install(std::move(crds), refuse);
   }
 
   [[nodiscard]] os::Duration patience() const { return config_.shutdown_timeout / shutdown_share; }
@@ -181,7 +170,7 @@ class Host {
   void stop() {
     log::info("shutting down");
     webhooks_.begin_shutdown();
-    crd_installer_.reset();
+    crd_installer_.stop();
     roster_.drain();
     leadership_.set_needed(false, step());
     // Before the plugins stop, since webhooks may read their caches.
@@ -198,7 +187,6 @@ class Host {
   Signals& signals_;
   const std::string own_namespace_;
   std::atomic<bool> started_ = false;
-  std::string crds_digest_;
   std::string refusal_;  // Set on the installer's thread, and read once that has ended.
 
   telemetry::Metrics metrics_;
@@ -220,7 +208,7 @@ class Host {
   cache::Registry caches_{client_, discovery_};
   cache::ObjectClient objects_{client_, discovery_, caches_};
   runtime::EventRecorder events_{client_, {}};
-  std::optional<runtime::CrdInstaller> crd_installer_;
+  runtime::CrdInstaller crd_installer_{client_, caches_, {config_.name, config_.cluster.install_crds}};
   std::optional<runtime::SpanExporter> spans_;
   admission::Router router_{metrics_};
   bridge::Services services_{
@@ -228,6 +216,7 @@ class Host {
       .discovery = discovery_,
       .caches = caches_,
       .objects = objects_,
+      .crds = crd_installer_,
       .events = events_,
       .crashes = crashes_,
       .history = history_,

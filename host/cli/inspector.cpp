@@ -5,6 +5,7 @@
 #include "cache/registry.hpp"
 #include "cli/roster.hpp"
 #include "runtime/crash_ledger.hpp"
+#include "runtime/crd_installer.hpp"
 #include "runtime/history.hpp"
 
 #include <davit/kind.hpp>
@@ -42,7 +43,7 @@ void for_each_controller(Instance& instance,
   });
 }
 
-std::string awaited_by(const davit_controller& controller) {
+std::string awaited_by(const Instance& instance, const davit_controller& controller) {
   for (const Trigger& trigger : controller.triggers) {
     const auto problem = trigger.cache ? trigger.cache->view->problem() : std::nullopt;
     if (!problem) continue;
@@ -50,6 +51,12 @@ std::string awaited_by(const davit_controller& controller) {
     if (problem->code() == Code::NoSuchKind) return concat("the CRD of ", kind);
     return concat(problem->code() == Code::Refused ? "the right to watch " : "the first list of ", kind);
   }
+  for (const auto& crd : instance.declarations().crds) {
+    const auto state = instance.services().crds.state_of(crd.name, instance.fingerprint());
+    if (controller.uses_crd(crd.name) ? !state.usable : !state.tried)
+      return concat("the update of the CRD ", crd.name);
+  }
+  if (controller.is_catching_up) return "a new list of its caches";
   return controller.needs_leadership ? "leadership" : "";
 }
 
@@ -75,13 +82,26 @@ Json describe_controller(const Instance& instance, const davit_controller& contr
   if (state != State::Running) {
     entry.set("waitsFor", concat("its plugin, which is ", state_names.at(static_cast<std::size_t>(state))));
   } else if (!status.started) {
-    entry.set("waitsFor", awaited_by(controller));
+    entry.set("waitsFor", awaited_by(instance, controller));
   }
   for (const auto& [field, keys] :
        {std::pair{"overdue", status.overdue},
         std::pair{"heldBack", queue ? held_back(instance, controller) : std::vector<Key>()}}) {
     for (const Key& key : keys) entry.edit(field).push(details ? key.to_string() : "(hidden)");
   }
+  for (const auto& loop : status.loops) {
+    const Json named{{"key", loop.key.to_string()},
+                     {"object", loop.object},
+                     {"fields", Json::array({loop.fields.begin(), loop.fields.end()})}};
+    entry.edit("loops").push(details ? named : Json{{"key", "(hidden)"}});
+  }
+  return entry;
+}
+
+Json describe_crd(const Instance& instance, const std::string& name, Services& services, bool details) {
+  const auto state = services.crds.state_of(name, instance.fingerprint());
+  Json entry{{"name", name}, {"plugin", instance.name()}, {"usable", state.usable}};
+  if (!state.problem.empty()) entry.set("problem", details ? state.problem : "(hidden)");
   return entry;
 }
 
@@ -169,6 +189,7 @@ Json describe_running(Roster& roster, Services& services, bool details) {
   Json status{{"plugins", Json::array()},
               {"controllers", Json::array()},
               {"caches", Json::array()},
+              {"crds", Json::array()},
               {"webhooks", Json::array()}};
   std::map<const cache::Informer*, std::set<std::string>> users;
   roster.for_each([&](Instance& instance) {
@@ -183,6 +204,8 @@ Json describe_running(Roster& roster, Services& services, bool details) {
       status.edit("controllers").push(describe_controller(instance, controller, queue, state, details));
     });
     for (const auto& informer : instance.informers()) users[informer.get()].insert(instance.name());
+    for (const auto& crd : instance.declarations().crds)
+      status.edit("crds").push(describe_crd(instance, crd.name, services, details));
     for (const auto& webhook : instance.declarations().webhooks) {
       const admission::Webhook& hook = webhook.hook;
       status.edit("webhooks")

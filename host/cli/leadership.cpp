@@ -16,6 +16,11 @@ Leadership::Leadership(const config::Config& config, std::string ns, api::Client
                        telemetry::Metrics& metrics)
     : config_(config), ns_(std::move(ns)), client_(client), metrics_(metrics) {}
 
+void Leadership::look_early(const os::Scope& scope) {
+  prepared_ = make_elector();
+  prepared_->look_early(scope);
+}
+
 void Leadership::set_needed(bool needed, const os::Scope& scope) {
   const auto current = elector();
   if (needed && !current) compete();
@@ -26,14 +31,18 @@ void Leadership::set_needed(bool needed, const os::Scope& scope) {
   elector_ = nullptr;
 }
 
-void Leadership::compete() {
+std::shared_ptr<runtime::Elector> Leadership::make_elector() const {
   const config::Config::LeaderElection& timing = config_.leader_election;
   // Another replica may start at any moment, so there is no time for an orderly end.
-  const auto made = std::make_shared<runtime::Elector>(
+  return std::make_shared<runtime::Elector>(
       client_,
       runtime::Elector::Options{ns_, config_.name, runtime::new_process_identity(), timing.lease_duration,
                                 timing.renew_deadline, timing.retry_period, config_.cluster.owned_by_roles},
       [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
+}
+
+void Leadership::compete() {
+  const auto made = prepared_ ? std::exchange(prepared_, nullptr) : make_elector();
   auto& leading = prometheus::BuildGauge()
                       .Name("leader_election_master_status")
                       .Help("Whether this replica holds the Lease.")
@@ -51,13 +60,14 @@ std::shared_ptr<runtime::Elector> Leadership::elector() const {
   return elector_;
 }
 
-bool Leadership::wait_until_leading(const os::Scope& scope) {
-  if (!config_.leader_election.enabled) return true;
+std::optional<os::Instant> Leadership::wait_until_leading(const os::Scope& scope) {
+  if (!config_.leader_election.enabled) return os::Instant::min();
   std::unique_lock lock(mutex_);
-  if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return false;
+  if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return std::nullopt;
   const auto current = elector_;
   lock.unlock();
-  return current->wait_until_leading(scope);
+  if (!current->wait_until_leading(scope)) return std::nullopt;
+  return current->vacant_since();
 }
 
 void Leadership::fence() const {

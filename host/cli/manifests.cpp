@@ -77,6 +77,8 @@ void add_crd_rules(Rules& rules, const PluginSet& plugins) {
   if (crds.empty()) return;
   if (cluster.install_crds) {
     add_own_objects(rules[""], "apiextensions.k8s.io", "customresourcedefinitions", crds);
+    // One watch by label finds an edit to any of them, and RBAC cannot limit a watch by label.
+    rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"list", "watch"}));
   } else if (cluster.namespaces.empty()) {
     // For the check of stored versions, which a confined host does without rather than need a ClusterRole.
     rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, crds));
@@ -90,6 +92,10 @@ Rules all_rules(const PluginSet& plugins, const admission::Registration& registr
   add_plugin_rules(rules, plugins);
   if (plugins.elects()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
   add_crd_rules(rules, plugins);
+  if (plugins.config.cluster.namespaces.empty() &&
+      std::ranges::any_of(plugins.instances, &bridge::Instance::keeps_series_by_namespace)) {
+    rules[""].push(rule("", "namespaces", {"list", "watch"}));
+  }
 
   const auto steward = admission::steward_rights(registration, steward_options(plugins.config));
   for (const Json& one : steward.in_own_namespace.items()) rules[own_namespace].push(one);
@@ -155,7 +161,7 @@ std::string render_manifests(const PluginSet& plugins, const ManifestOptions& op
   const admission::Registration registration = plugins.registration(ns);
   std::vector<Json> objects;
   if (wanted("crds")) {
-    for (const std::string& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd));
+    for (const auto& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd.json));
   }
   if (wanted("rbac")) {
     add_rbac(objects, plugins, registration);

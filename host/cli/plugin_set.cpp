@@ -95,18 +95,18 @@ admission::Registration PluginSet::registration(const std::string& own_namespace
   return all;
 }
 
-std::vector<std::string> PluginSet::crds(const admission::Registration& registration) const {
-  std::vector<std::string> texts;
+std::vector<runtime::WantedCrd> PluginSet::crds(const admission::Registration& registration) const {
+  std::vector<runtime::WantedCrd> all;
   for (const bridge::Instance& instance : instances) {
     for (const auto& [name, text] : instance.declarations().crds) {
-      texts.push_back(text);
+      all.push_back({name, text, std::string(instance.version()), instance.fingerprint()});
       if (std::ranges::count(registration.converted_crds, name) == 0) continue;
       Json crd = Json::parse(text);
       crd.edit("spec").set("conversion", admission::conversion_settings(registration, {}));
-      texts.back() = crd.dump();
+      all.back().json = crd.dump();
     }
   }
-  return texts;
+  return all;
 }
 
 }  // namespace davit::cli

@@ -2,6 +2,7 @@
 
 #include "bridge/instance.hpp"
 #include "config/config.hpp"
+#include "runtime/crd_installer.hpp"
 
 #include <list>
 #include <map>
@@ -28,9 +29,9 @@ struct PluginSet {
 
   [[nodiscard]] admission::Registration registration(const std::string& own_namespace) const;
 
-  /// The plugins' CRDs as JSON. Those that are converted name the webhook, so that they fail rather than
+  /// The plugins' CRDs. Those that are converted name the webhook, so that they fail rather than
   /// lose fields until the host has added its CA.
-  [[nodiscard]] std::vector<std::string> crds(const admission::Registration& registration) const;
+  [[nodiscard]] std::vector<runtime::WantedCrd> crds(const admission::Registration& registration) const;
 
   config::Config config;
   std::map<std::string, bridge::Library> libraries;

@@ -6,6 +6,7 @@ davit_add_layer(net
   message.cpp
   pem.cpp
   proxy.cpp
+  request_reader.cpp
   resolver.cpp
   response_reader.cpp
   server.cpp

@@ -139,10 +139,15 @@ class Client::Impl {
     set_tls(options_.tls);
   }
 
-  Response send(const Request& request, const os::Scope& scope) {
+  Response send(const Request& request, const os::Scope& scope,
+                const std::function<void(Stream&)>& read_body) {
     const auto exchange = start(request, scope);
     Response response = exchange->take_head();
-    response.body = exchange->read_all(options_.max_body_bytes, scope);
+    if (read_body && response.status / 100 == 2) {
+      read_body(*exchange);
+    } else {
+      response.body = exchange->read_all(options_.max_body_bytes, scope);
+    }
     if (auto connection = exchange->take_usable_connection()) keep(std::move(*connection));
     return response;
   }
@@ -224,7 +229,12 @@ Client::Client(Url server, ClientOptions options)
 Client::~Client() = default;
 
 Response Client::send(const Request& request, const os::Scope& scope) {
-  return impl_->send(request, scope);
+  return impl_->send(request, scope, {});
+}
+
+Response Client::send(const Request& request, const os::Scope& scope,
+                      const std::function<void(Stream&)>& read_body) {
+  return impl_->send(request, scope, read_body);
 }
 
 std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {

@@ -71,6 +71,9 @@ class Client {
 
   /// The whole response, whatever its status.
   Response send(const Request& request, const os::Scope& scope);
+  /// The same, but `read_body` takes the body of a 2xx as it arrives, and the response is left without one.
+  Response send(const Request& request, const os::Scope& scope,
+                const std::function<void(Stream&)>& read_body);
   /// Returns when the headers have arrived.
   std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope);
 

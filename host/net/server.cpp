@@ -19,12 +19,13 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <limits>
 #include <list>
 #include <optional>
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace davit::net {
 namespace {
@@ -40,6 +41,9 @@ using TcpSocket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
 using Timer = asio::basic_waitable_timer<os::Clock, asio::wait_traits<os::Clock>, Executor>;
 // One type for every completion, so that the TLS machinery is compiled once for each operation.
 using Completion = std::function<void(error_code, std::size_t)>;
+
+// A body or response up to this long always has room, since the limit on connections bounds their sum.
+constexpr std::size_t small_buffer_bytes = std::size_t{32} << 10U;
 
 class HandlerRoute final : public Route {
  public:
@@ -81,6 +85,7 @@ struct Site {
   std::atomic<bool> keeps_alive = true;
   /// The open connections, by when each began to wait for its latest request.
   std::list<Session*> sessions;
+  std::size_t buffered_bytes = 0;
   asio::io_context io{1};
   const std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
 };
@@ -107,6 +112,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   [[nodiscard]] bool is_waiting_for_client() const { return phase_ != Phase::Answering; }
+  [[nodiscard]] bool has_responded() const { return has_responded_; }
 
   /// A request that the client has already sent still gets its answer.
   void close_if_it_stays_idle() {
@@ -119,13 +125,36 @@ class Session : public std::enable_shared_from_this<Session> {
     std::ignore = socket_.close(ignored);
     timer_.cancel(ignored);
     site_.sessions.erase(place_);
+    release_buffer();
   }
 
  private:
   enum class Phase : std::uint8_t { Idle, Head, Body, Answering, Sending };
   using Step = void (Session::*)();
 
+  /// Raises this connection's share of the server's buffers. Returns false if there is no room.
+  bool reserve_buffer(std::size_t bytes) {
+    if (bytes <= buffered_bytes_) return true;
+    if (buffered_bytes_ == 0) buffered_since_ = os::Clock::now();
+    while (bytes > small_buffer_bytes &&
+           site_.buffered_bytes - buffered_bytes_ + bytes > site_.options.max_buffered_bytes) {
+      Session* slowest = nullptr;
+      for (Session* other : site_.sessions) {
+        const bool may_go =
+            other != this && other->is_waiting_for_client() && other->buffered_bytes_ > small_buffer_bytes;
+        if (may_go && (!slowest || other->buffered_since_ < slowest->buffered_since_)) slowest = other;
+      }
+      if (!slowest) return false;
+      slowest->close();
+    }
+    site_.buffered_bytes += bytes - std::exchange(buffered_bytes_, bytes);
+    return true;
+  }
+
+  void release_buffer() noexcept { site_.buffered_bytes -= std::exchange(buffered_bytes_, 0); }
+
   void await_request() {
+    release_buffer();
     site_.sessions.splice(site_.sessions.end(), site_.sessions, place_);
     phase_ = Phase::Idle;
     parser_.emplace();
@@ -150,6 +179,8 @@ class Session : public std::enable_shared_from_this<Session> {
       if (failure == http::error::header_limit || failure == http::error::need_more) return refuse(431);
       if (failure) return refuse(400);
       if (phase_ == Phase::Head && parser_->is_header_done()) return route();
+      // A chunked body has no length to reserve beforehand.
+      if (parser_->chunked() && !reserve_buffer(parser_->get().body().capacity())) return refuse(503);
     }
     parser_->is_done() ? hand_over() : read(&Session::parse);
   }
@@ -167,6 +198,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (!route_) return refuse(404);
     limits_ = route_->limits(*request_);
     if (parser_->content_length().value_or(0) > limits_.body_bytes) return refuse_body();
+    if (!reserve_buffer(parser_->content_length().value_or(0))) return refuse(503);
 
     parser_->body_limit(limits_.body_bytes);
     phase_ = Phase::Body;
@@ -211,6 +243,11 @@ class Session : public std::enable_shared_from_this<Session> {
     if (route_) std::exchange(route_, nullptr)->answered(response.status);
     const bool keep_alive = keep_alive_ && site_.keeps_alive;
     phase_ = Phase::Sending;
+    has_responded_ = true;
+    // What is left of a refused body is freed, and the response takes its place.
+    std::string().swap(parser_->get().body());
+    release_buffer();
+    if (!reserve_buffer(response.body.size())) return close();
     expire_after(site_.options.transfer_timeout);
     write(serialize(response, !request || request->method != "HEAD", keep_alive),
           keep_alive ? &Session::await_request : &Session::linger);
@@ -281,7 +318,10 @@ class Session : public std::enable_shared_from_this<Session> {
   std::shared_ptr<Route> route_;
   Route::Limits limits_;
   bool keep_alive_ = false;
+  bool has_responded_ = false;
   std::string output_;
+  std::size_t buffered_bytes_ = 0;
+  os::Instant buffered_since_;
 };
 
 }  // namespace
@@ -395,12 +435,21 @@ class Server::Impl {
     return tls_ ? tls_->session() : nullptr;
   }
 
-  // Slow or idle clients must not be able to keep the API server or a health probe out.
+  // Slow or idle clients must not be able to keep the API server or a health probe out. Closing a connection
+  // that is kept alive fails a request that its client is just sending, and closing a new one fails its first
+  // request. So the larger of those two groups loses its oldest connection, and a flood of one sort leaves
+  // the other alone.
   bool make_room() {
     if (site_.sessions.size() < site_.options.max_connections) return true;
-    const auto oldest = std::ranges::find_if(site_.sessions, &Session::is_waiting_for_client);
-    if (oldest == site_.sessions.end()) return false;
-    (*oldest)->close();
+    std::vector<Session*> fresh;
+    std::vector<Session*> kept_alive;
+    for (Session* session : site_.sessions) {
+      if (session->is_waiting_for_client())
+        (session->has_responded() ? kept_alive : fresh).push_back(session);
+    }
+    const std::vector<Session*>& larger = kept_alive.size() > fresh.size() ? kept_alive : fresh;
+    if (larger.empty()) return false;
+    larger.front()->close();
     return true;
   }
 

@@ -23,8 +23,11 @@ struct ServerOptions {
 
   /// Past this a request gets a 431.
   std::size_t max_header_bytes = std::size_t{32} << 10U;
-  /// At this number, the connection that has longest been waiting for its client makes way for a new one.
+  /// At this number, a connection that is waiting for its client is closed to make room for a new one.
   std::size_t max_connections = 256;
+  /// The bodies and responses of all connections share this. When it is used up, the oldest large transfer
+  /// that is still waiting for its client is cut off. If there is none, the new request gets a 503.
+  std::size_t max_buffered_bytes = std::size_t{96} << 20U;
 
   // For a `Handler`; a `Route` has its own.
   std::size_t max_body_bytes = std::size_t{1} << 20U;

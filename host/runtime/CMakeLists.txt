@@ -5,11 +5,14 @@ davit_add_layer(runtime
   crash_ledger.cpp
   crash_report.cpp
   crd_installer.cpp
+  crd_precedence.cpp
+  crd_requests.cpp
   elector.cpp
   event_correlator.cpp
   event_recorder.cpp
   history.cpp
   identity.cpp
+  loop_detector.cpp
   ownership.cpp
   span.cpp
   span_exporter.cpp

@@ -30,6 +30,7 @@ Controller::~Controller() {
 }
 
 void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration delay, Cause cause) {
+  if (cause.is_fresh_change()) loop_detector_.note_wake(key, cause.object);
   const std::scoped_lock lock(mutex_);
   const os::Instant now = os::Clock::now();
   const os::Instant was_due = queue_.next_due();
@@ -45,6 +46,19 @@ os::Registration Controller::count_as_writer() {
     // Those that wrote may all go on to something slow, and take no key for long.
     if (--writers_ == 0) find_worker(os::Clock::now());
   });
+}
+
+os::Duration Controller::note_effects(const Key& key, std::int64_t generation,
+                                      const std::vector<LoopDetector::Write>& writes) {
+  const auto [pause, found] = loop_detector_.finish(key, generation, writes, os::Clock::now());
+  if (found) {
+    log::warning("a key keeps writing in a loop, and is slowed down",
+                 {{"controller", options_.name},
+                  {"key", key.to_string()},
+                  {"object", found->object},
+                  {"fields", davit::join(found->fields, ", ")}});
+  }
+  return pause;
 }
 
 void Controller::start(Prerequisites prerequisites) {
@@ -184,7 +198,8 @@ Controller::Status Controller::status() {
                 .running = runs_.size(),
                 .reconciles = reconciles_,
                 .errors = errors_,
-                .rate = rate_at(now)};
+                .rate = rate_at(now),
+                .loops = loop_detector_.loops(now)};
   for (const auto& [priority, depth] : queue_.depths(now)) status.due += depth;
   for (const Run& one : runs_) {
     if (now - one.since >= options_.timeout) status.overdue.push_back(*one.key);
@@ -203,7 +218,7 @@ void Controller::refresh_metrics() {
   std::vector<os::Duration> running;
   running.reserve(runs_.size());
   for (const Run& one : runs_) running.push_back(now - one.since);
-  metrics_.refresh(queue_.depths(now), running);
+  metrics_.refresh(queue_.depths(now), running, loop_detector_.loops(now).size());
 }
 
 }  // namespace davit::runtime

@@ -4,6 +4,7 @@
 #include "os/scope.hpp"
 #include "os/threads.hpp"
 #include "runtime/controller_metrics.hpp"
+#include "runtime/loop_detector.hpp"
 #include "runtime/work_queue.hpp"
 
 #include <chrono>
@@ -50,6 +51,12 @@ class Controller {
   /// A reconcile holds this while it writes.
   [[nodiscard]] os::Registration count_as_writer();
 
+  [[nodiscard]] LoopDetector& loop_detector() noexcept { return loop_detector_; }
+  /// Takes the writes of a reconcile that has ended, and reports a loop. Returns the pause for its `Result`.
+  os::Duration note_effects(const Key& key, std::int64_t generation,
+                            const std::vector<LoopDetector::Write>& writes);
+  void forget_quiet_keys() { loop_detector_.loops(os::Clock::now()); }
+
   void start(Prerequisites prerequisites);
   /// Takes no more keys, and cancels the reconciles that are running.
   void request_stop();
@@ -66,6 +73,7 @@ class Controller {
     double rate = 0;
     /// Those that are still running past their deadline.
     std::vector<Key> overdue;
+    std::vector<LoopDetector::Loop> loops;
   };
   [[nodiscard]] Status status();
   [[nodiscard]] std::map<std::string, WorkQueue::Standing> standing(const Key& key);
@@ -91,6 +99,7 @@ class Controller {
   const Options options_;
   const Reconcile reconcile_;
   ControllerMetrics metrics_;
+  LoopDetector loop_detector_;
   std::stop_source stop_;
 
   std::mutex mutex_;

@@ -82,6 +82,10 @@ struct ControllerMetrics::Series {
   Gauge& active = gauge("controller_runtime_active_workers", "Reconciles in progress.", controller);
   Gauge& limit =
       gauge("controller_runtime_max_concurrent_reconciles", "The most reconciles at once.", controller);
+  Gauge& looping =
+      gauge("davit_controller_looping_keys", "Keys that are slowed down for writing in a loop.", controller);
+  Counter& slowed = counter("davit_controller_slowed_reconciles_total",
+                            "Reconciles after which a looping key had to wait.", controller);
 
   Counter& adds = counter("workqueue_adds_total", "Keys queued.", queue);
   Counter& retries = counter("workqueue_retries_total", "Keys queued again by their own reconcile.", queue);
@@ -118,6 +122,7 @@ void ControllerMetrics::finished(const WorkQueue::Item& item, const Result& resu
   series.worked.Observe(seconds(took));
   series.time.Observe(seconds(took));
   if (result.panicked) series.panics.Increment();
+  if (result.pause > os::Duration::zero()) series.slowed.Increment();
   if (timed_out) series.timeouts.Increment();
 
   using enum Result::Kind;
@@ -136,7 +141,8 @@ void ControllerMetrics::finished(const WorkQueue::Item& item, const Result& resu
 }
 
 void ControllerMetrics::refresh(const std::map<std::int32_t, std::size_t>& depths,
-                                std::span<const os::Duration> running) {
+                                std::span<const os::Duration> running, std::size_t looping) {
+  series_->looping.Set(static_cast<double>(looping));
   for (const auto& [priority, gauge] : series_->depths) gauge->Set(0);
   for (const auto& [priority, count] : depths) series_->depth(priority).Set(static_cast<double>(count));
 

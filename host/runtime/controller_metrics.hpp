@@ -27,7 +27,8 @@ class ControllerMetrics {
   void added();
   void finished(const WorkQueue::Item& item, const Result& result, os::Duration took, bool timed_out);
   /// `running` has the time that each reconcile in progress has taken so far. One caller at a time.
-  void refresh(const std::map<std::int32_t, std::size_t>& depths, std::span<const os::Duration> running);
+  void refresh(const std::map<std::int32_t, std::size_t>& depths, std::span<const os::Duration> running,
+               std::size_t looping);
 
  private:
   struct Series;

@@ -31,6 +31,15 @@ bool lost_race(const Error& error) {
 Elector::Elector(api::Client& client, Options options, OnLoss on_loss)
     : client_(client), options_(std::move(options)), on_loss_(std::move(on_loss)) {}
 
+void Elector::look_early(const os::Scope& scope) {
+  try {
+    const Json lease = read(scope);
+    if (!is_held_by_another(lease["spec"])) note_vacancy(lease);
+  } catch (const Error& error) {
+    log::debug("cannot read the lease yet", {{"error", error.what()}});
+  }
+}
+
 void Elector::start() {
   thread_ = std::jthread([this](const std::stop_token& stop) { run(os::Scope(stop)); });
 }
@@ -43,6 +52,11 @@ bool Elector::wait_until_leading(const os::Scope& scope) {
 bool Elector::leading() {
   const std::scoped_lock lock(mutex_);
   return state_ == State::Leader && os::Clock::now() < lead_ends_;
+}
+
+os::Instant Elector::vacant_since() {
+  const std::scoped_lock lock(mutex_);
+  return vacant_since_;
 }
 
 void Elector::check_not_deposed() {
@@ -103,6 +117,7 @@ void Elector::hold(const os::Scope& scope) {
 bool Elector::try_claim(const os::Scope& scope) {
   Json lease = read(scope);
   if (is_held_by_another(lease["spec"])) return false;
+  note_vacancy(lease);
 
   lease = claimed(std::move(lease));
   Ownership(client_, options_.name, options_.owned_by_role).mark(lease, scope.within(request_timeout()));
@@ -117,6 +132,14 @@ bool Elector::try_claim(const os::Scope& scope) {
   lead_ends_ = sent + options_.renew_deadline;
   changed_.notify_all();
   return true;
+}
+
+void Elector::note_vacancy(const Json& lease) {
+  const std::string_view version = lease["metadata"]["resourceVersion"].as_string();
+  const std::scoped_lock lock(mutex_);
+  if (state_ != State::Candidate || vacant_version_ == version) return;
+  vacant_version_ = version;
+  vacant_since_ = os::Clock::now();
 }
 
 // The holder's clock may be anywhere, so its times only show that the record has changed.

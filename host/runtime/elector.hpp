@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -38,10 +39,15 @@ class Elector {
   /// Give it a client of its own, so that a renewal never waits behind other work.
   Elector(api::Client& client, Options options, OnLoss on_loss);
 
+  /// Reads the Lease once. If it is free, and stays untouched until this elector takes it, then
+  /// `vacant_since` is the time of this read. Call it before `start`, if at all. It ignores errors.
+  void look_early(const os::Scope& scope);
   void start();
   /// Returns false if the scope ends first.
   bool wait_until_leading(const os::Scope& scope);
   [[nodiscard]] bool leading();
+  /// For a leader, a time by which every earlier leader had stopped writing.
+  [[nodiscard]] os::Instant vacant_since();
 
   /// Throws if this process was the leader and may no longer be. Call it just before each write: a
   /// process that was paused has not yet heard of its loss.
@@ -58,6 +64,7 @@ class Elector {
   void hold(const os::Scope& scope);
   bool try_claim(const os::Scope& scope);
   bool is_held_by_another(const Json& spec);
+  void note_vacancy(const Json& lease);
   [[nodiscard]] Json claimed(Json lease) const;
   [[nodiscard]] os::Duration request_timeout() const;
   Json read(const os::Scope& scope);
@@ -71,11 +78,14 @@ class Elector {
   Json observed_;
   os::Instant observed_at_;
   bool has_written_ = false;
+  /// The resourceVersion that the Lease had at `vacant_since_`, which is empty if it did not exist.
+  std::optional<std::string> vacant_version_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   State state_ = State::Candidate;
   os::Instant lead_ends_;
+  os::Instant vacant_since_;
   std::jthread thread_;
 };
 

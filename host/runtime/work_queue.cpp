@@ -24,9 +24,10 @@ os::Duration Retries::delay(std::uint32_t failures) const {
 
 bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause) {
   promote(now);
-  const os::Instant due = now + std::clamp(delay, os::Duration::zero(), longest_delay);
   Entry& entry = *entries_.try_emplace(key).first;
   State& state = entry.second;
+  const os::Instant due =
+      std::max(now + std::clamp(delay, os::Duration::zero(), longest_delay), state.paused_until);
   const bool is_new = !std::exchange(state.queued, true);
   if (!is_new) {
     due_.erase(&entry);
@@ -71,6 +72,12 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
       break;
     case Result::Kind::TerminalError:
       break;
+  }
+  if (result.pause > os::Duration::zero()) {
+    state.paused_until = now + result.pause;
+    // The entry has to stay for as long as the pause.
+    if (!state.queued) add(item.key, item.priority, result.pause, now, {Cause::Kind::Requeue});
+    state.due = std::max(state.due, state.paused_until);
   }
   state.running = false;
   if (state.queued) {

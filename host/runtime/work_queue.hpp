@@ -44,6 +44,8 @@ struct Result {
   os::Duration delay{};
   std::string message;
   bool panicked = false;
+  /// If above zero, the key is reconciled again, and no sooner than this.
+  os::Duration pause{};
 };
 
 struct Retries {
@@ -96,6 +98,7 @@ class WorkQueue {
     bool running = false;
     std::int32_t priority = 0;
     os::Instant due;
+    os::Instant paused_until;
     std::uint64_t arrival = 0;
     std::uint32_t failures = 0;
     Cause cause;

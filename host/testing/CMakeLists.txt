@@ -1,5 +1,5 @@
-# The host's API client and YAML reader, for the SDK's testing library.
-add_library(davit_testing_client SHARED client.cpp)
+# The host's API client and YAML reader, and a proxy made of them, for the SDK's testing library.
+add_library(davit_testing_client SHARED client.cpp proxy.cpp)
 target_include_directories(davit_testing_client PRIVATE "${PROJECT_SOURCE_DIR}/sdk/testing")
 target_link_libraries(davit_testing_client PRIVATE davit_api davit_config)
 target_link_options(davit_testing_client PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

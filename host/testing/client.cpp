@@ -3,13 +3,12 @@
 #include "api/client.hpp"
 #include "api/kubeconfig.hpp"
 #include "config/yaml.hpp"
+#include "reply.hpp"
 
-#include <davit/error.hpp>
 #include <davit/json.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
-#include <cstring>
 
 struct davit_test_client {
   davit::api::Client client;
@@ -18,31 +17,9 @@ struct davit_test_client {
 namespace {
 
 namespace api = davit::api;
-
-std::string_view view(davit_str text) {
-  return {text.ptr, text.len};
-}
-
-template <class Body>
-davit_test_reply reply_of(const Body& body) {
-  try {
-    return {DAVIT_OK, ::strdup(body().c_str())};
-  } catch (const davit::Error& error) {
-    const std::string status = error.status().dump();
-    return {static_cast<davit_code>(error.code()), ::strdup(error.what()),
-            error.status().is_null() ? nullptr : ::strdup(status.c_str())};
-  } catch (const std::exception& error) {
-    return {DAVIT_FAILED, ::strdup(error.what())};
-  }
-}
-
-api::Method method_named(std::string_view name) {
-  using enum api::Method;
-  for (const api::Method method : {Get, Post, Put, Patch, Delete}) {
-    if (api::method_name(method) == name) return method;
-  }
-  throw davit::Error(davit::Code::Invalid, davit::concat("there is no method ", name));
-}
+using davit::test::method_named;
+using davit::test::reply_of;
+using davit::test::view;
 
 api::Request request_for(std::string_view target) {
   const auto mark = std::min(target.find('?'), target.size());

@@ -218,6 +218,16 @@ void ControlPlane::compact_etcd() {
   next_answer();
 }
 
+void ControlPlane::snapshot_etcd() {
+  script_.write_input("snapshot\n");
+  next_answer();
+}
+
+void ControlPlane::restore_etcd() {
+  script_.write_input("restore\n");
+  next_answer();
+}
+
 Json ControlPlane::kubeconfig_for(std::string_view ns, std::string_view service_account) {
   const Json granted =
       create(concat("/api/v1/namespaces/", ns, "/serviceaccounts/", service_account, "/token"),

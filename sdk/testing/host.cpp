@@ -8,11 +8,14 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <filesystem>
 #include <iostream>
+#include <mutex>
 #include <random>
 
 namespace davit::test {
@@ -37,6 +40,23 @@ Json access_review(const Json& role, const std::string& user) {
 
 sockaddr_in loopback(std::uint16_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+// A port that was just handed out is not bound yet, nor is that of a host which is restarting. So the latest
+// ports are locked against every test program, by names that the kernel frees when this one ends.
+bool reserve_port(std::uint16_t port) {
+  constexpr std::size_t most_reserved = 256;
+  static std::mutex mutex;
+  static std::deque<Descriptor> reserved;
+
+  sockaddr_un address{.sun_family = AF_UNIX};
+  concat("davit-test-port-", port).copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  Descriptor name(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (::bind(name.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return false;
+  const std::scoped_lock lock(mutex);
+  reserved.push_back(std::move(name));
+  if (reserved.size() > most_reserved) reserved.pop_front();
+  return true;
 }
 
 // All that a loopback server says in answer, until it closes the connection.
@@ -79,6 +99,8 @@ std::uint16_t free_port() {
   std::random_device random;
   for (int attempt = 0; attempt < 1000; ++attempt) {
     const auto port = static_cast<std::uint16_t>(11000 + random() % 9000);
+    // The lock comes first, since the trial bind could keep the port's holder from binding it.
+    if (!reserve_port(port)) continue;
     const sockaddr_in address = loopback(port);
     const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return port;
@@ -95,7 +117,8 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
       command_{.words = {detail::program(), "run", "--config", config_file(), "--kubeconfig",
                          folder_.path("kubeconfig")},
                .environment = options.environment},
-      wrapped_(!options.wrapper.empty()) {
+      wrapped_(!options.wrapper.empty()),
+      shows_log_(options.shows_log) {
   command_.words.insert(command_.words.begin(), options.wrapper.begin(), options.wrapper.end());
   Json config = with_plugins_beside_test(options.config);
   if (!config.contains("admission")) config.set("admission", admission_on(free_port()));
@@ -115,7 +138,7 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
 
 Host::~Host() {
   if (wrapped_) stop(SIGKILL);
-  if (testing::Test::HasFailure() || std::uncaught_exceptions() > 0) {
+  if (shows_log_ && (testing::Test::HasFailure() || std::uncaught_exceptions() > 0)) {
     std::cerr << "The log of " << name_ << ":\n" << earlier_logs_ << log();
   }
 }

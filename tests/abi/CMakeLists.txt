@@ -35,8 +35,8 @@ foreach(source IN ITEMS cstamp.c isolate.cpp owner.cpp stamp.cpp)
 endforeach()
 
 davit_add_test(abi_test
-  SOURCES abi_test.cpp
-  LINK test_basics
+  SOURCES abi_test.cpp older_host_test.cpp
+  LINK test_basics ${CMAKE_DL_LIBS}
   LABELS integration
   DEPENDS abi_probes abi_1_0_probes ${examples} davit davit_testing_client plugins plugin_stamp plugin_cstamp plugin_owner plugin_isolate
 )

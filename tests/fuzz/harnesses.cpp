@@ -3,6 +3,7 @@
 #include "admission/conversion.hpp"
 #include "admission/review.hpp"
 #include "api/kubeconfig.hpp"
+#include "cache/list_decoder.hpp"
 #include "cache/watch_decoder.hpp"
 #include "config/yaml.hpp"
 #include "nodeagent/address.hpp"
@@ -52,6 +53,18 @@ void watch(std::string_view input) {
   };
   const std::string whole = events_in_pieces_of(input.size());
   require("where the stream is cut makes no difference", [&] { return events_in_pieces_of(7) == whole; });
+}
+
+void list(std::string_view input) {
+  const auto parts_in_pieces_of = [&](std::size_t size) {
+    std::string parts;
+    cache::ListDecoder decoder;
+    for (std::size_t at = 0; at < input.size(); at += size)
+      decoder.feed(input.substr(at, size), [&](std::string_view item) { parts += item; });
+    return parts + decoder.envelope();
+  };
+  require("where the stream is cut makes no difference",
+          [&] { return parts_in_pieces_of(3) == parts_in_pieces_of(input.size()); });
 }
 
 void review(std::string_view input) {
@@ -166,6 +179,8 @@ std::span<const Harness> harnesses() {
        "\n"
        R"({"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"2"}}})"
        "\n"},
+      {"list", list,
+       R"({"kind":"PodList","items":[{"metadata":{"name":"a\"]}"},"spec":[{}]},{"items":[{}]}],"metadata":{}})"},
       {"review", review,
        R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"u","operation":"CREATE",)"
        R"("dryRun":true,"object":{"a":[1]},"oldObject":null,"desiredAPIVersion":"g/v2","objects":[{"apiVersion":"g/v1",)"

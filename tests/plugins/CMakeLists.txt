@@ -7,6 +7,7 @@ function(davit_add_test_plugin name)
   add_dependencies(test_plugins plugin_${name})
 endfunction()
 
+davit_add_test_plugin(careless careless.cpp)
 davit_add_test_plugin(doorman doorman.cpp)
 davit_add_test_plugin(fickle fickle.cpp)
 davit_add_test_plugin(puppet puppet.cpp)

@@ -100,6 +100,9 @@ davit::Result act(Context& ctx, const Object& map, const Handles& handles) {
   if (action == "linger") linger(ctx, std::string(map["data"]["until"].as_string()));
   if (action == "wave") saw = make_children(ctx, map, handles);
   if (action == "read") saw = read_live(ctx, map);
+  if (action == "read-too-much")
+    ctx.get_all({{.target = "/version", .max_body_bytes = 8}},
+                [&](const auto& answer) { saw = answer.error; });
   if (action == "write") saw = write_each_way(ctx, map);
   if (action == "event") ctx.warning_event(map, "Told", "as told");
   for (int i = 0; action == "write-for-ever" && ctx.sleep(20ms); ++i)

@@ -1,5 +1,6 @@
 #include "support/relay.hpp"
 
+#include "os/file.hpp"
 #include "support/admin_client.hpp"
 
 #include <davit/error.hpp>
@@ -25,10 +26,34 @@ api::Request to_request(const Received& received) {
           .accept = received.header("accept")};
 }
 
+api::Cluster as_service_account(ControlPlane& cluster, const std::string& ns, const std::string& name) {
+  cluster.apply({{"apiVersion", "v1"}, {"kind", "ServiceAccount"}, {"metadata", {{"name", name}}}}, ns);
+  const Json kubeconfig = cluster.kubeconfig_for(ns, name);
+  return {.server = cluster.server(),
+          .certificate_authority = {.file = cluster.folder() + "/ca.crt"},
+          .token = std::string(kubeconfig["users"].item(0)["user"]["token"].as_string())};
+}
+
 }  // namespace
 
 Relay::Relay(ControlPlane& cluster)
     : client_(admin_client(cluster)), server_([this](Exchange& exchange) { pass_on(exchange); }) {}
+
+Relay::Relay(ControlPlane& cluster, const std::string& ns, const std::string& service_account)
+    : client_(as_service_account(cluster, ns, service_account), {.max_writes_in_flight = 0}),
+      server_([this](Exchange& exchange) { pass_on(exchange); },
+              {.tls = ServerIdentity{os::read_file(cluster.folder() + "/server.crt"),
+                                     os::read_file(cluster.folder() + "/server.key")}}) {}
+
+void Relay::hold_watches(bool held, std::string plural) {
+  const std::scoped_lock lock(mutex_);
+  held_ = held ? std::optional(std::move(plural)) : std::nullopt;
+}
+
+bool Relay::is_held(const api::Request& watch) {
+  const std::scoped_lock lock(mutex_);
+  return held_ && watch.path.ends_with(*held_);
+}
 
 void Relay::intercept(Match match, Script script) {
   const std::scoped_lock lock(mutex_);
@@ -80,7 +105,7 @@ void Relay::stream(Exchange& exchange, const api::Request& request) {
 
   exchange.start_chunked();
   while (!exchange.closed(poll_interval)) {
-    if (held_) continue;
+    if (is_held(request)) continue;
     const std::scoped_lock lock(mutex);
     if (!unsent.empty()) exchange.send_chunk(std::exchange(unsent, {}));
     if (ended) break;

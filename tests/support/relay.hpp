@@ -5,23 +5,28 @@
 
 #include <davit/testing/control_plane.hpp>
 
-#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace davit::test {
 
-/// Passes plain HTTP on to a real API server, as its administrator, and makes faults on demand.
+/// Passes requests on to a real API server, and makes faults on demand.
 class Relay {
  public:
   using Match = std::function<bool(const Received&)>;
 
+  /// It takes plain HTTP, and acts as the administrator.
   explicit Relay(ControlPlane& cluster);
+  /// It has the API server's certificate, and acts as that ServiceAccount, which it creates if need be.
+  Relay(ControlPlane& cluster, const std::string& ns, const std::string& service_account);
 
   [[nodiscard]] std::string url() const { return server_.url(); }
+  [[nodiscard]] std::uint16_t port() const { return server_.port(); }
   [[nodiscard]] std::vector<Received> requests() const { return server_.requests(); }
 
   /// From now on, requests that match go to `script` and are not passed on.
@@ -31,9 +36,11 @@ class Relay {
     intercept(std::move(match), [](Exchange& exchange) { exchange.hang(); });
   }
   /// While held, watches stay open and their events wait.
-  void hold_watches(bool held) { held_ = held; }
+  /// `plural` limits that to the watches of one resource.
+  void hold_watches(bool held, std::string plural = {});
 
  private:
+  [[nodiscard]] bool is_held(const api::Request& watch);
   void pass_on(Exchange& exchange);
   void stream(Exchange& exchange, const api::Request& request);
 
@@ -41,7 +48,8 @@ class Relay {
   std::mutex mutex_;
   Match intercepted_;
   Script script_;
-  std::atomic<bool> held_ = false;
+  /// The end of the path of each watch that is held.
+  std::optional<std::string> held_;
   ScriptedServer server_;
 };
 

@@ -80,7 +80,7 @@ struct HttpRequest {
   std::string target;
   /// From when the request gets its turn.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
-  /// For a URL.
+  /// A longer answer is a failure.
   std::size_t max_body_bytes = std::size_t{16} << 20U;
 };
 
@@ -108,8 +108,11 @@ class Context {
     return other;
   }
 
-  // Cached reads. They see every write of this host that has returned.
+  // Cached reads. They see every write of this host that has returned, but a watch can be seconds late with
+  // what others wrote, and each cache is late by its own amount. So an object may be stale, and one that
+  // seems absent may exist. Never destroy anything on the word of a cache: see `confirm`.
 
+  /// The result may be stale, and an empty one does not prove that the object is gone.
   [[nodiscard]] std::optional<Object> get(Cache cache, const Key& key) const;
   [[nodiscard]] std::vector<Object> list(Cache cache, std::string_view ns = {}) const;
   /// The objects that `owner` controls.
@@ -134,6 +137,20 @@ class Context {
   /// GETs a raw path of the API server, such as "/version".
   std::string fetch_path(std::string_view path);
 
+  // Checks to make before a step that cannot be undone, such as a delete, running something again or
+  // releasing a finalizer, when the reason for that step came from a cache. Each costs one GET. If the cache
+  // was wrong it throws a conflict, so the reconcile ends there and is retried with no error logged.
+  //
+  //     if (!ctx.get(parents, key)) {
+  //       ctx.confirm_absent(parent_kind, key);
+  //       ctx.remove(child);
+  //     }
+
+  /// Returns only if the API server still has this very resourceVersion of the object.
+  void confirm(const Object& seen);
+  /// Returns only if the API server has no object of that name, or does not serve the kind.
+  void confirm_absent(const Kind& kind, const Key& key);
+
   /// GETs them all, up to 32 at a time, and passes on each response as it comes. Redirects are not followed.
   void get_all(const std::vector<HttpRequest>& requests,
                const std::function<void(const HttpResponse&)>& on_response);
@@ -144,7 +161,8 @@ class Context {
   /// Merges `changes` into whatever the object has become, but never into a later one of the same name.
   Object patch(const Object& object, Json changes);
   /// Writes how `edited` differs from `object`: nothing if it does not, and a conflict if the object has
-  /// changed meanwhile.
+  /// changed meanwhile. A list is always written whole, so the host refuses to save one that came from a
+  /// cache which keeps only a part of it. `fetch` the object first in that case.
   Object save(const Object& object, const Json& edited);
   /// The same for the status subresource.
   Object save_status(const Object& object, const Json& status);
@@ -152,6 +170,9 @@ class Context {
   Object remove_finalizer(const Object& object, std::string_view finalizer);
   /// Deletes that very object, unless it is gone or already being deleted.
   void remove(const Object& object);
+  /// The same for an object that is deleted because of its own state. If it has changed since it was read,
+  /// it stays and a conflict is thrown. This costs no more than `remove`.
+  void remove_if_unchanged(const Object& object);
 
   /// Any request. The result is empty only after a delete that answered with no object.
   std::optional<Object> send(const Request& request);

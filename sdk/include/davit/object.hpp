@@ -29,6 +29,9 @@ struct Owner {
 
 /// An immutable Kubernetes object, cheap to copy. Views and references last as long as this handle.
 /// Give each thread its own copy.
+///
+/// A reference into a temporary, as in `const Json& spec = (*ctx.get(cache, key))["spec"]`, works too: the
+/// SDK keeps the first and the last MiB of the objects that a callback has read until that callback returns.
 class Object {
  public:
   /// Takes over a reference that the ABI handed out.

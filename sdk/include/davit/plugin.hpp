@@ -33,7 +33,8 @@ consteval davit_plugin entry(const About& about) {
   const auto str = [](std::string_view text) { return davit_str{text.data(), text.size()}; };
   return {.struct_size = sizeof(davit_plugin),
           .abi_major = DAVIT_ABI_MAJOR,
-          .abi_minor = DAVIT_ABI_MINOR,
+          // The SDK looks for each host function when it is first needed, so it runs on the oldest host.
+          .abi_minor = 0,
           .name = str(about.name),
           .version = str(about.version),
           .description = str(about.description),

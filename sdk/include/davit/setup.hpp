@@ -49,7 +49,8 @@ struct MetricOptions {
 
 /// Brings what a key names to its desired state. Concurrent, but never for the same key.
 using Reconciler = std::function<Result(Context&, const Key&)>;
-/// The keys to reconcile when an object changes. It may read caches, and may not block.
+/// The keys to reconcile when an object changes. It may read caches, and may not block. If it reads one that
+/// has not synced, the host runs it again later.
 using Mapper = std::function<std::vector<Key>(const Context&, const Object&)>;
 /// Whether an update matters. Creations and deletions always do.
 using Filter = std::function<bool(const Object& before, const Object& after)>;

@@ -12,4 +12,5 @@
 #include <davit/testing/checks.hpp>
 #include <davit/testing/control_plane.hpp>
 #include <davit/testing/host.hpp>
+#include <davit/testing/sweep.hpp>
 #include <davit/text.hpp>

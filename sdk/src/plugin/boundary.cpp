@@ -10,34 +10,21 @@
 namespace davit::detail {
 namespace {
 
-Tables bound;
-
-template <class Table>
-void require(const davit_host& host, std::string_view id, const Table*& table) {
-  table = static_cast<const Table*>(host.extension(to_abi(id)));
-  if (!table || table->struct_size < sizeof(Table)) {
-    throw Error(Code::Failed, concat("davit ", from_abi(host.version), " lacks the extension ", id));
-  }
-}
+constinit Tables bound;
 
 }  // namespace
 
+Error missing_from_host(std::string_view extension) {
+  return {Code::Failed, concat("the plugin needs the extension ", extension, ", which davit ",
+                               from_abi(bound.host->version), " lacks or has in an older form")};
+}
+
 void bind(const davit_host& host) {
-  if (bound.yaml) return;
+  if (bound.host) return;
   bound.host = &host;
-  require(host, DAVIT_EXT_ADMISSION, bound.admission);
-  require(host, DAVIT_EXT_API, bound.api);
-  require(host, DAVIT_EXT_CACHE, bound.cache);
-  require(host, DAVIT_EXT_CONTROLLER, bound.controller);
-  require(host, DAVIT_EXT_DOWNLOAD, bound.download);
-  require(host, DAVIT_EXT_EVENTS, bound.events);
-  require(host, DAVIT_EXT_HTTP, bound.http);
-  require(host, DAVIT_EXT_METRICS, bound.metrics);
-  require(host, DAVIT_EXT_OBJECT, bound.object);
-  require(host, DAVIT_EXT_TASKS, bound.tasks);
-  require(host, DAVIT_EXT_TRACE, bound.trace);
-  require(host, DAVIT_EXT_WATCHES, bound.watches);
-  require(host, DAVIT_EXT_YAML, bound.yaml);
+  const auto bind_all = [&](auto&... extensions) { (extensions.bind(host), ...); };
+  bind_all(bound.admission, bound.api, bound.cache, bound.controller, bound.download, bound.events,
+           bound.http, bound.metrics, bound.object, bound.tasks, bound.trace, bound.watches, bound.yaml);
 }
 
 const Tables& tables() noexcept {

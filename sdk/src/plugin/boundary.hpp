@@ -1,6 +1,8 @@
 // Crossing the C ABI: the host's tables, and turning exceptions into codes and back.
 #pragma once
 
+#include "kept_objects.hpp"
+
 #include <davit/abi.h>
 #include <davit/context.hpp>
 #include <davit/error.hpp>
@@ -15,21 +17,60 @@
 
 namespace davit::detail {
 
+Error missing_from_host(std::string_view extension);
+
+/// One of the host's extensions. A plugin needs only the functions that it calls, so a host that lacks a
+/// table, or has a shorter one, is an error only then.
+template <class Table>
+class Extension {
+ public:
+  constexpr explicit Extension(std::string_view id) : id_(id) {}
+
+  void bind(const davit_host& host) {
+    table_ = static_cast<const Table*>(host.extension({id_.data(), id_.size()}));
+  }
+
+  /// The function, or null if this host lacks it.
+  template <class Function>
+  [[nodiscard]] Function find(Function Table::* member) const noexcept {
+    if (!table_) return nullptr;
+    const auto offset =
+        reinterpret_cast<const char*>(&(table_->*member)) - reinterpret_cast<const char*>(table_);
+    return static_cast<std::size_t>(offset) + sizeof(Function) <= table_->struct_size ? table_->*member
+                                                                                      : nullptr;
+  }
+
+  /// The function. Throws `Error` if this host lacks it.
+  template <class Function>
+  Function operator[](Function Table::* member) const {
+    const Function function = find(member);
+    if (!function) throw missing_from_host(id_);
+    return function;
+  }
+
+  /// For the functions of a handle. Only a host that has them can have made the handle.
+  const Table* operator->() const noexcept { return table_; }
+
+ private:
+  std::string_view id_;
+  const Table* table_ = nullptr;
+};
+
 struct Tables {
   const davit_host* host = nullptr;
-  const davit_admission_ext* admission = nullptr;
-  const davit_api_ext* api = nullptr;
-  const davit_cache_ext* cache = nullptr;
-  const davit_controller_ext* controller = nullptr;
-  const davit_download_ext* download = nullptr;
-  const davit_events_ext* events = nullptr;
-  const davit_http_ext* http = nullptr;
-  const davit_metrics_ext* metrics = nullptr;
-  const davit_object_ext* object = nullptr;
-  const davit_tasks_ext* tasks = nullptr;
-  const davit_trace_ext* trace = nullptr;
-  const davit_watches_ext* watches = nullptr;
-  const davit_yaml_ext* yaml = nullptr;
+  Extension<davit_admission_ext> admission{DAVIT_EXT_ADMISSION};
+  Extension<davit_api_ext> api{DAVIT_EXT_API};
+  Extension<davit_cache_ext> cache{DAVIT_EXT_CACHE};
+  Extension<davit_controller_ext> controller{DAVIT_EXT_CONTROLLER};
+  Extension<davit_download_ext> download{DAVIT_EXT_DOWNLOAD};
+  Extension<davit_events_ext> events{DAVIT_EXT_EVENTS};
+  Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
+  Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
+  Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
+  Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
+  Extension<davit_trace_ext> trace{DAVIT_EXT_TRACE};
+  Extension<davit_watches_ext> watches{DAVIT_EXT_WATCHES};
+  Extension<davit_yaml_ext> yaml{DAVIT_EXT_YAML};
 };
 
 /// Fills `tables()` the first time. There is one host in a process, so they never change.
@@ -74,6 +115,7 @@ davit_code report_exception(davit_call* call) noexcept;
 template <class Body>
 davit_code guarded(davit_call* call, const Body& body) noexcept {
   try {
+    const KeptObjects kept;
     body();
     return DAVIT_OK;
   } catch (...) {

@@ -4,6 +4,7 @@
 
 #include <davit/metadata.hpp>
 #include <davit/patch.hpp>
+#include <davit/text.hpp>
 
 #include <poll.h>
 
@@ -21,7 +22,9 @@ using detail::to_abi;
 
 std::optional<Object> adopt(const davit_object* object) {
   if (!object) return std::nullopt;
-  return Object::adopt(object);
+  Object adopted = Object::adopt(object);
+  detail::KeptObjects::keep(adopted);
+  return adopted;
 }
 
 std::vector<Object> retain(const davit_objects& lent) {
@@ -50,11 +53,16 @@ Object save_difference(Context& context, const Object& object, Json difference,
   return context.send(Request::merge_patch(object, difference).subresource(subresource)).value();
 }
 
+Error stale_cache(std::string_view kind, std::string_view name) {
+  return {concat("the cache is behind the API server for the ", kind, " ", name),
+          {{"code", 409}, {"reason", "Conflict"}}};
+}
+
 void record_event(davit_call* call, bool warning, const Object& about, std::string_view reason,
                   std::string_view message, std::string_view source) {
   const davit_event event{sizeof event,   warning,         about.raw(),
                           to_abi(reason), to_abi(message), to_abi(source)};
-  check(call, tables().events->record(call, &event));
+  check(call, tables().events[&davit_events_ext::record](call, &event));
 }
 
 // An exception cannot pass through the host, so it is carried around it.
@@ -74,7 +82,8 @@ void get_each(davit_call* call, const std::vector<const davit_http_request*>& re
       return DAVIT_FAILED;
     }
   };
-  const davit_code code = tables().http->get_all(call, requests.data(), requests.size(), receive, &receiver);
+  const davit_code code =
+      tables().http[&davit_http_ext::get_all](call, requests.data(), requests.size(), receive, &receiver);
   if (receiver.failure) std::rethrow_exception(receiver.failure);
   check(call, code);
 }
@@ -83,19 +92,20 @@ void get_each(davit_call* call, const std::vector<const davit_http_request*>& re
 
 std::optional<Object> Context::get(Cache cache, const Key& key) const {
   const davit_object* object = nullptr;
-  check(call_, tables().cache->get(call_, cache.raw, to_abi(key.ns), to_abi(key.name), &object));
+  check(call_,
+        tables().cache[&davit_cache_ext::get](call_, cache.raw, to_abi(key.ns), to_abi(key.name), &object));
   return adopt(object);
 }
 
 std::vector<Object> Context::list(Cache cache, std::string_view ns) const {
   davit_objects objects{};
-  check(call_, tables().cache->list(call_, cache.raw, to_abi(ns), &objects));
+  check(call_, tables().cache[&davit_cache_ext::list](call_, cache.raw, to_abi(ns), &objects));
   return retain(objects);
 }
 
 std::vector<Object> Context::owned_by(Cache cache, const Object& owner) const {
   davit_objects lent{};
-  check(call_, tables().cache->owned_by(call_, cache.raw, to_abi(owner.uid()), &lent));
+  check(call_, tables().cache[&davit_cache_ext::owned_by](call_, cache.raw, to_abi(owner.uid()), &lent));
   std::vector<Object> objects = retain(lent);
   // Anyone can write a reference to an owner in another namespace, but it makes nothing theirs.
   if (!owner.ns().empty()) std::erase_if(objects, [&](const Object& one) { return one.ns() != owner.ns(); });
@@ -104,27 +114,29 @@ std::vector<Object> Context::owned_by(Cache cache, const Object& owner) const {
 
 std::vector<Object> Context::lookup(Index index, std::string_view value) const {
   davit_objects objects{};
-  check(call_, tables().cache->lookup(call_, index.raw, to_abi(value), &objects));
+  check(call_, tables().cache[&davit_cache_ext::lookup](call_, index.raw, to_abi(value), &objects));
   return retain(objects);
 }
 
 void Context::keep_watching(CacheGroup group, const std::vector<Source>& sources) {
   std::vector<davit_source> converted(sources.size());
   std::ranges::transform(sources, converted.begin(), source_to_abi);
-  check(call_, tables().watches->keep_watching(call_, group.raw, converted.data(), converted.size()));
+  check(call_, tables().watches[&davit_watches_ext::keep_watching](call_, group.raw, converted.data(),
+                                                                   converted.size()));
 }
 
 Watched Context::watched(CacheGroup group, const Source& source) const {
   const davit_source raw = source_to_abi(source);
   Cache cache;
-  const davit_code code = tables().watches->find(call_, group.raw, &raw, &cache.raw);
+  const davit_code code = tables().watches[&davit_watches_ext::find](call_, group.raw, &raw, &cache.raw);
   if (code == DAVIT_OK) return {.cache = cache};
   return {.problem = detail::error_of(call_, code)};
 }
 
 std::optional<Resource> Context::discover(std::string_view api_version, std::string_view kind) {
   davit_resource resource{.struct_size = sizeof resource};
-  const davit_code code = tables().api->discover(call_, to_abi(api_version), to_abi(kind), &resource);
+  const davit_code code =
+      tables().api[&davit_api_ext::discover](call_, to_abi(api_version), to_abi(kind), &resource);
   if (code == DAVIT_NO_SUCH_KIND) return std::nullopt;
   check(call_, code);
   return Resource{std::string(from_abi(resource.plural)), resource.cluster_scoped != 0,
@@ -149,11 +161,31 @@ std::optional<Object> Context::get_or_fetch(Cache cache, const Kind& kind, const
   return fetch(kind, key);
 }
 
+void Context::confirm(const Object& seen) {
+  std::optional<Object> current;
+  try {
+    // As a dry run, it does not make the host think that the plugin now holds the whole object.
+    current = send(Request::get({seen.api_version(), seen.kind()}, seen.key()).dry_run());
+  } catch (const Error& error) {
+    if (!error.is_not_found()) throw;
+  }
+  if (!current || current->uid() != seen.uid() || current->resource_version() != seen.resource_version())
+    throw stale_cache(seen.kind(), seen.name());
+}
+
+void Context::confirm_absent(const Kind& kind, const Key& key) {
+  try {
+    if (fetch(kind, key)) throw stale_cache(kind.name, key.name);
+  } catch (const Error& error) {
+    if (error.code() != Code::NoSuchKind) throw;
+  }
+}
+
 std::vector<Object> Context::fetch_all(const Kind& kind, const ListOptions& options) {
   const davit_list_request request{sizeof request,     to_abi(kind.api_version), to_abi(kind.name),
                                    to_abi(options.ns), to_abi(options.labels),   to_abi(options.fields)};
   davit_objects objects{};
-  check(call_, tables().api->list(call_, &request, &objects));
+  check(call_, tables().api[&davit_api_ext::list](call_, &request, &objects));
   return retain(objects);
 }
 
@@ -227,6 +259,15 @@ void Context::remove(const Object& object) {
   }
 }
 
+void Context::remove_if_unchanged(const Object& object) {
+  if (object.deleting()) return;
+  try {
+    send(Request::remove(object).if_unchanged(object));
+  } catch (const Error& error) {
+    if (!error.is_not_found()) throw;
+  }
+}
+
 davit_request Context::prioritised(const Request& request) const {
   davit_request raw = request.raw();
   raw.priority = priority_;
@@ -236,31 +277,33 @@ davit_request Context::prioritised(const Request& request) const {
 std::optional<Object> Context::send(const Request& request) {
   const davit_request raw = prioritised(request);
   const davit_object* reply = nullptr;
-  check(call_, tables().api->send(call_, &raw, &reply));
+  check(call_, tables().api[&davit_api_ext::send](call_, &raw, &reply));
   return adopt(reply);
 }
 
 Pending Context::start(const Request& request) {
   const davit_request raw = prioritised(request);
   Pending pending;
-  check(call_, tables().api->start(call_, &raw, &pending.raw));
+  check(call_, tables().api[&davit_api_ext::start](call_, &raw, &pending.raw));
   return pending;
 }
 
 std::optional<Object> Context::wait(Pending pending) {
   const davit_object* reply = nullptr;
-  check(call_, tables().api->wait(call_, pending.raw, &reply));
+  check(call_, tables().api[&davit_api_ext::wait](call_, pending.raw, &reply));
   return adopt(reply);
 }
 
 bool Context::has_write_backlog() const noexcept {
-  return tables().api->has_write_backlog(call_) != 0;
+  const auto ask = tables().api.find(&davit_api_ext::has_write_backlog);
+  return ask && ask(call_) != 0;
 }
 
 void Context::enqueue(Controller controller, const Key& key, std::chrono::milliseconds delay,
                       std::int32_t priority) {
   const davit_key raw = detail::key_to_abi(key);
-  check(call_, tables().controller->enqueue(call_, controller.raw, &raw, delay.count(), priority));
+  check(call_, tables().controller[&davit_controller_ext::enqueue](call_, controller.raw, &raw, delay.count(),
+                                                                   priority));
 }
 
 void Context::spawn(std::string_view name, std::function<void(Context&)> task) {
@@ -270,9 +313,10 @@ void Context::spawn(std::string_view name, std::function<void(Context&)> task) {
     Context own(call);
     return detail::guarded(call, [&] { (*owned)(own); });
   };
+  const auto start_task = tables().tasks[&davit_tasks_ext::spawn];
   // Once spawned, the task may free itself at any moment.
   auto* const handed = new Task(std::move(task));
-  const davit_code code = tables().tasks->spawn(call_, to_abi(name), run, handed);
+  const davit_code code = start_task(call_, to_abi(name), run, handed);
   if (code != DAVIT_OK) delete handed;
   check(call_, code);
 }
@@ -290,7 +334,8 @@ void Context::warning_event(const Object& about, std::string_view reason, std::s
 void Context::record(Metric metric, std::initializer_list<std::string_view> label_values,
                      double value) const {
   const auto values = detail::all_to_abi(label_values);
-  check(call_, tables().metrics->record(call_, metric.raw, values.data(), values.size(), value));
+  check(call_,
+        tables().metrics[&davit_metrics_ext::record](call_, metric.raw, values.data(), values.size(), value));
 }
 
 void Context::log(davit_level level, std::string_view message, Pairs fields) const {
@@ -299,20 +344,22 @@ void Context::log(davit_level level, std::string_view message, Pairs fields) con
 }
 
 bool Context::is_tracing() const noexcept {
-  return tables().trace->enabled(call_) != 0;
+  const auto ask = tables().trace.find(&davit_trace_ext::enabled);
+  return ask && ask(call_) != 0;
 }
 
 std::string Context::begin_span(std::string_view name, std::string_view parent, Pairs attributes) {
+  if (!is_tracing()) return {};
   const auto pairs = pairs_to_abi(attributes);
   const davit_span_spec spec{sizeof spec, to_abi(name), to_abi(parent), pairs.data(), pairs.size()};
   davit_str traceparent{};
-  check(call_, tables().trace->begin(call_, &spec, &traceparent));
+  check(call_, tables().trace[&davit_trace_ext::begin](call_, &spec, &traceparent));
   return std::string(from_abi(traceparent));
 }
 
 Json Context::parse_yaml(std::string_view yaml, std::string_view source) const {
   davit_str json{};
-  check(call_, tables().yaml->to_json(call_, to_abi(yaml), to_abi(source), &json));
+  check(call_, tables().yaml[&davit_yaml_ext::to_json](call_, to_abi(yaml), to_abi(source), &json));
   return Json::parse(from_abi(json));
 }
 

@@ -34,7 +34,7 @@ Download::Download(Context& ctx, const DownloadRequest& request) : call_(ctx.raw
                                    .with_system_roots = request.with_system_roots,
                                    .timeout_ms = request.timeout.count()};
   davit_download* opened = nullptr;
-  detail::check(call_, tables().download->open(call_, &raw, &opened, &head_));
+  detail::check(call_, tables().download[&davit_download_ext::open](call_, &raw, &opened, &head_));
   raw_.reset(opened);
 }
 

@@ -96,7 +96,10 @@ Key Object::key() const {
 }
 
 const Json& Object::json() const {
-  if (!parsed_) parsed_ = std::make_shared<const Json>(Json::parse(text()));
+  if (!parsed_) {
+    parsed_ = std::make_shared<const Json>(Json::parse(text()));
+    detail::KeptObjects::keep(*this);
+  }
   return *parsed_;
 }
 

@@ -25,6 +25,7 @@ struct TriggerFunctions {
 davit_code run_reconciler(void* context, davit_call* call, const davit_key* raw,
                           davit_outcome* outcome) noexcept {
   try {
+    const detail::KeptObjects kept;
     Context ctx(call);
     const Key key{std::string(from_abi(raw->ns)), std::string(from_abi(raw->name)),
                   std::string(from_abi(raw->part))};
@@ -46,7 +47,7 @@ davit_code run_mapper(void* context, davit_call* call, const davit_object* objec
     for (const Key& key :
          static_cast<TriggerFunctions*>(context)->mapper(Context(call), Object::retain(object))) {
       const davit_key raw = detail::key_to_abi(key);
-      check(call, tables().controller->emit(call, &raw));
+      check(call, tables().controller[&davit_controller_ext::emit](call, &raw));
     }
   });
 }
@@ -61,7 +62,7 @@ davit_code run_filter(void* context, davit_call* call, const davit_object* befor
 davit_code run_indexer(void* context, davit_call* call, const davit_object* object) noexcept {
   return guarded(call, [&] {
     for (const std::string& value : (*static_cast<Indexer*>(context))(Object::retain(object))) {
-      check(call, tables().cache->emit(call, to_abi(value)));
+      check(call, tables().cache[&davit_cache_ext::emit](call, to_abi(value)));
     }
   });
 }
@@ -130,7 +131,7 @@ ControllerSetup& ControllerSetup::add(davit_trigger trigger, Mapper mapper, Filt
   if (mapper) trigger.map = run_mapper;
   if (filter) trigger.filter = run_filter;
   trigger.context = instance_.keep(TriggerFunctions{std::move(mapper), std::move(filter)});
-  check(call_, tables().controller->add_trigger(call_, controller_.raw, &trigger));
+  check(call_, tables().controller[&davit_controller_ext::add_trigger](call_, controller_.raw, &trigger));
   return *this;
 }
 
@@ -141,7 +142,7 @@ Cache Setup::watch(const Kind& kind, const WatchOptions& options) {
   const auto keep = all_to_abi(options.keep);
   const davit_cache_spec spec = cache_spec(kind, options, keep);
   Cache cache;
-  check(call_, tables().cache->declare(call_, &spec, &cache.raw));
+  check(call_, tables().cache[&davit_cache_ext::declare](call_, &spec, &cache.raw));
   return cache;
 }
 
@@ -149,14 +150,14 @@ CacheGroup Setup::watch_at_run_time(const WatchOptions& options) {
   const auto keep = all_to_abi(options.keep);
   const davit_cache_spec spec = cache_spec({}, options, keep);
   CacheGroup group;
-  check(call_, tables().watches->declare_group(call_, &spec, &group.raw));
+  check(call_, tables().watches[&davit_watches_ext::declare_group](call_, &spec, &group.raw));
   return group;
 }
 
 Index Setup::index(Cache cache, Indexer indexer) {
   Index index;
-  check(call_, tables().cache->declare_index(call_, cache.raw, run_indexer,
-                                             instance_.keep(std::move(indexer)), &index.raw));
+  check(call_, tables().cache[&davit_cache_ext::declare_index](
+                   call_, cache.raw, run_indexer, instance_.keep(std::move(indexer)), &index.raw));
   return index;
 }
 
@@ -172,7 +173,7 @@ ControllerSetup Setup::controller(std::string_view name, Reconciler reconciler,
                                    .context = instance_.keep(std::move(reconciler)),
                                    .reconcile = run_reconciler};
   Controller controller;
-  check(call_, tables().controller->declare(call_, &spec, &controller.raw));
+  check(call_, tables().controller[&davit_controller_ext::declare](call_, &spec, &controller.raw));
   return {instance_, call_, controller};
 }
 
@@ -190,11 +191,11 @@ void Setup::allow_optionally(std::string_view role, const Kind& kind, std::strin
   const auto converted = all_to_abi(verbs);
   const davit_right right{sizeof right,     to_abi(kind),     to_abi(subresource),
                           converted.data(), converted.size(), to_abi(role)};
-  check(call_, tables().api->declare_right(call_, &right));
+  check(call_, tables().api[&davit_api_ext::declare_right](call_, &right));
 }
 
 void Setup::records_events() {
-  check(call_, tables().events->declare(call_));
+  check(call_, tables().events[&davit_events_ext::declare](call_));
 }
 
 Json Setup::read_yaml(std::string_view yaml, Pairs references) const {
@@ -205,7 +206,7 @@ Json Setup::read_yaml(std::string_view yaml, Pairs references) const {
 }
 
 void Setup::crd(const Json& definition) {
-  check(call_, tables().api->declare_crd(call_, to_abi(definition.dump())));
+  check(call_, tables().api[&davit_api_ext::declare_crd](call_, to_abi(definition.dump())));
 }
 
 Metric Setup::counter(const MetricOptions& options) {
@@ -241,7 +242,7 @@ Metric Setup::declare(davit_metric_spec spec, const MetricOptions& options) {
   spec.labels = labels.data();
   spec.label_count = labels.size();
   Metric metric;
-  check(call_, tables().metrics->declare(call_, &spec, &metric.raw));
+  check(call_, tables().metrics[&davit_metrics_ext::declare](call_, &spec, &metric.raw));
   return metric;
 }
 

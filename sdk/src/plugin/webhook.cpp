@@ -23,7 +23,9 @@ const Json& parsed(std::optional<Json>& value, davit_str text) {
 
 // Returns whether it allows the request.
 bool pass_on(davit_call* call, const Verdict& verdict) {
-  if (verdict.denial) check(call, tables().admission->deny(call, verdict.http_code, to_abi(*verdict.denial)));
+  if (verdict.denial)
+    check(call,
+          tables().admission[&davit_admission_ext::deny](call, verdict.http_code, to_abi(*verdict.denial)));
   return !verdict.denial;
 }
 
@@ -42,7 +44,8 @@ davit_code run_mutator(void* context, davit_call* call, const davit_review* raw)
     if (!pass_on(call, (*static_cast<Mutator*>(context))(ctx, review, edited)) || review.object().is_null())
       return;
     const Json patch = json_diff(review.object(), edited);
-    if (!patch.empty()) check(call, tables().admission->patch(call, to_abi(patch.dump())));
+    if (!patch.empty())
+      check(call, tables().admission[&davit_admission_ext::patch](call, to_abi(patch.dump())));
   });
 }
 
@@ -50,7 +53,7 @@ davit_code run_converter(void* context, davit_call* call, davit_str text, davit_
   return guarded(call, [&] {
     Json object = Json::parse(from_abi(text));
     (*static_cast<Converter*>(context))(object, from_abi(api_version));
-    check(call, tables().admission->converted(
+    check(call, tables().admission[&davit_admission_ext::converted](
                     call, to_abi(object.set("apiVersion", from_abi(api_version)).dump())));
   });
 }
@@ -87,7 +90,7 @@ void declare_webhook(davit_call* call, davit_webhook_spec spec, std::string_view
   spec.name = to_abi(name);
   spec.path = to_abi(options.path);
   spec.settings = to_abi(settings);
-  check(call, tables().admission->declare_webhook(call, &spec));
+  check(call, tables().admission[&davit_admission_ext::declare_webhook](call, &spec));
 }
 
 }  // namespace
@@ -121,7 +124,7 @@ const Json& Review::request() const {
 }
 
 void Review::warn(std::string_view text) const {
-  check(call_, tables().admission->warn(call_, to_abi(text)));
+  check(call_, tables().admission[&davit_admission_ext::warn](call_, to_abi(text)));
 }
 
 void Setup::mutates(std::string_view name, std::initializer_list<Kind> kinds, Mutator mutator,
@@ -140,7 +143,7 @@ void Setup::validates(std::string_view name, std::initializer_list<Kind> kinds, 
 void Setup::converts(const Kind& kind, Converter converter) {
   const davit_conversion_spec spec{sizeof spec, to_abi(kind), instance_.keep(std::move(converter)),
                                    run_converter};
-  check(call_, tables().admission->declare_conversion(call_, &spec));
+  check(call_, tables().admission[&davit_admission_ext::declare_conversion](call_, &spec));
 }
 
 }  // namespace davit

@@ -15,6 +15,13 @@ davit_add_test(host_test
   DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp plugin_owner plugin_isolate test_plugins
 )
 
+davit_add_test(safety_test
+  SOURCES crds_test.cpp loops_test.cpp mistakes_test.cpp
+  LINK host_fixture
+  LABELS integration
+  DEPENDS davit test_plugins
+)
+
 davit_add_test(conversion_test
   SOURCES conversion_test.cpp
   LINK host_fixture

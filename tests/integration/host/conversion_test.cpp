@@ -16,8 +16,12 @@ constexpr std::string_view definition =
 class Conversion : public HostTest {
  protected:
   void TearDown() override {
-    // Deleting its objects needs the webhook.
+    // Deleting the Sandboxes needs the host's conversion webhook.
     if (!host || !host->process().running()) start(true);
+    cluster.remove(path("v1beta1"));
+    EXPECT_TRUE(eventually([&] { return cluster.list(path("v1beta1")); }, testing::IsEmpty()));
+    // A running host would create the CRD again at once.
+    host.reset();
     cluster.remove(definition);
     EXPECT_TRUE(eventually([&] { return cluster.get(definition); }, Json()));
   }
@@ -54,7 +58,7 @@ class Conversion : public HostTest {
     return eventually([&] { return cluster.get(path(version, name)); }, includes(yaml(part)));
   }
 
-  // As an old release of agent-sandbox did.
+  // Changes the storage version, as releases of agent-sandbox did. A running host would undo the edit.
   void store_as(std::string_view version) {
     const auto storage = [&] {
       return cluster.get("/apis/agents.x-k8s.io/v1beta1")["resources"].item(0)["storageVersionHash"];
@@ -102,9 +106,9 @@ TEST_F(Conversion, TheControllerRestoresANodeNameThatAV1alpha1WriteDrops) {
 
 TEST_F(Conversion, ACacheThatNeedsOurOwnWebhookFillsAndTurningItOffIsRefusedUntilObjectsAreMigrated) {
   start(true);
+  host.reset();
   store_as("v1alpha1");
   create_alpha("old");
-  host.reset();
   store_as("v1beta1");
 
   const Scratch folder;

@@ -1,5 +1,6 @@
 #include "fixture.hpp"
 
+#include "os/file.hpp"
 #include "support/paths.hpp"
 
 #include <davit/patch.hpp>
@@ -12,6 +13,12 @@ HostOptions HostTest::puppet(std::string_view changes) const {
                     {"pluginPath", Json::array({build_path("tests/plugins"), build_path("sdk/examples")})},
                     {"plugins", {{"puppet", Json::object()}}}};
   return {.config = apply_merge_patch(config, yaml(changes)), .ns = ns};
+}
+
+HostOptions HostTest::careless(const Json& settings) const {
+  HostOptions options = puppet("leaderElection: {enabled: false}");
+  options.config.set("plugins", {{"careless", {{"config", settings}}}});
+  return options;
 }
 
 std::string HostTest::maps(std::string_view name) const {
@@ -46,6 +53,11 @@ Json HostTest::crd(std::string_view kind, std::string_view plural) {
           served: true
           storage: true
           schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}})"));
+}
+
+std::size_t peak_mebibytes(const Host& host) {
+  const std::string status = os::read_file(concat("/proc/", host.pid(), "/status"));
+  return std::stoul(status.substr(status.find("VmHWM:") + 6)) / 1024;
 }
 
 testing::AssertionResult logs(const Host& host, const std::string& text) {

@@ -15,6 +15,8 @@ class HostTest : public testing::Test {
   /// For a host confined to the namespace that runs the plugin `puppet`. `changes` is a merge patch, in
   /// YAML, for its config.
   [[nodiscard]] HostOptions puppet(std::string_view changes = "{}") const;
+  /// The same for the plugin `careless`, with those settings and no leader election.
+  [[nodiscard]] HostOptions careless(const Json& settings) const;
 
   /// The path of the namespace's ConfigMaps, or of one.
   [[nodiscard]] std::string maps(std::string_view name = {}) const;
@@ -29,6 +31,9 @@ class HostTest : public testing::Test {
   ControlPlane& cluster = ControlPlane::shared();
   const std::string ns = cluster.fresh_namespace();
 };
+
+/// The most memory that the host has had resident.
+std::size_t peak_mebibytes(const Host& host);
 
 testing::AssertionResult logs(const Host& host, const std::string& text);
 

@@ -132,6 +132,7 @@ TEST_F(LifeCycle, InstallsAndUpdatesItsOwnCrdButNeverAnothers) {
   ASSERT_TRUE(logs(host, "controller started"));
   EXPECT_THAT(host.requests(), Contains(testing::Property(&Audited::is_write, true)).Times(1));
 
+  host.stop();
   cluster.patch(path, outdated);
   host.start();
   ASSERT_TRUE(logs(host, "updated a CRD"));
@@ -139,6 +140,7 @@ TEST_F(LifeCycle, InstallsAndUpdatesItsOwnCrdButNeverAnothers) {
       cluster.get(path),
       includes(yaml("{metadata: {annotations: {theirs: kept}}, spec: {names: {shortNames: [sandbox]}}}")));
 
+  host.stop();
   cluster.patch(path, outdated);
   cluster.patch(path, yaml("metadata: {labels: {davit/host: another}}"));
   host.start();

@@ -2,6 +2,7 @@
 
 #include "fixture.hpp"
 #include "net/client.hpp"
+#include "net/dial.hpp"
 #include "support/wire.hpp"
 
 #include <davit/base64.hpp>
@@ -176,12 +177,31 @@ TEST_F(Webhooks, ALargeReviewIsAnsweredAndABadOneIsRefusedInAWellFormedAnswer) {
   EXPECT_THAT(ask(review_of(padded(3), ",\"oldObject\":" + padded(3))),
               includes(yaml("{uid: u1, allowed: true, patchType: JSONPatch}")));
   EXPECT_THAT(ask(review_of(padded(8))), refused("", 413));
+  const std::string zeros = join(std::vector<std::string_view>(600'000, "0"), ",");
+  EXPECT_THAT(ask(review_of(concat("{\"a\":[", zeros, "]}"))), refused("u1", 413));
   EXPECT_THAT(ask(review_of(nested(100'000))), refused("u1", 400));
   EXPECT_THAT(ask(review_of(nested(5'000))), refused("u1", 500));
   EXPECT_THAT(ask(review_of("\"text\"")), refused("u1", 400));
   EXPECT_THAT(ask(review_of("{\"a\":\"\xFF\"}")), refused("u1", 400));
   EXPECT_THAT(ask("<html>"), refused("", 400));
   EXPECT_EQ(post("/elsewhere", "{}").status, 404);
+}
+
+TEST_F(Webhooks, UnfinishedBodiesShareABudgetAndRealReviewsStillPass) {
+  start();
+  const std::string almost_all((std::size_t{7} << 20U) - 9, ' ');
+  const net::TlsContext tls({.insecure = true});
+  std::vector<std::unique_ptr<net::Socket>> clients;
+  while (clients.size() < 60) {
+    clients.push_back(net::dial(net::parse_url(concat("https://127.0.0.1:", port)), {}, &tls, {}));
+    clients.back()->write(
+        concat("POST /mutate HTTP/1.1\r\nContent-Length: ", almost_all.size() + 8, "\r\n\r\n", almost_all),
+        {});
+  }
+  EXPECT_EQ(dry_run("annotate")["metadata"]["annotations"]["a/b"], "set");
+  EXPECT_THAT(ask(review_of(doing("annotate").set("pad", std::string(3U << 20U, 'x')).dump())),
+              includes(yaml("allowed: true")));
+  EXPECT_LT(peak_mebibytes(*host), 200);
 }
 
 TEST_F(Webhooks, APluginThatThrowsOrOverrunsFailsThatOneRequest) {

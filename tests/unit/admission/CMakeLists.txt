@@ -1,5 +1,5 @@
 davit_add_test(protocol_test
-  SOURCES protocol_test.cpp
+  SOURCES parse_budget_test.cpp protocol_test.cpp
   LINK davit_admission test_basics
   LABELS unit
 )

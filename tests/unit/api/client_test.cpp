@@ -231,10 +231,12 @@ TEST(Refusals, ABodyThatIsNoStatusYieldsOneFromTheCode) {
   EXPECT_STREQ(html.what(), "GET /api/v1/pods: the server answered 502 Bad Gateway");
 
   const Error text = refusal(Method::Get, {404, {{"content-type", "text/plain"}}, "404 page not found\n"});
-  EXPECT_TRUE(text.is_not_found());
+  EXPECT_FALSE(text.is_not_found());
+  EXPECT_TRUE(text.has_cause(not_a_status));
   EXPECT_STREQ(text.what(), R"(the server answered 404 Not Found: "404 page not found")");
-  EXPECT_TRUE(refusal(Method::Post, {.status = 409}).is_already_exists());
-  EXPECT_TRUE(refusal(Method::Put, {.status = 409, .body = "[1]"}).is_conflict());
+  EXPECT_FALSE(refusal(Method::Post, {.status = 409}).is_already_exists());
+  EXPECT_FALSE(refusal(Method::Put, {.status = 409, .body = "[1]"}).is_conflict());
+  EXPECT_TRUE(refusal(Method::Put, {.status = 409, .body = R"({"kind":"Status"})"}).is_conflict());
   EXPECT_EQ(refusal(Method::Get, {.status = 410, .body = R"({"kind":"Status","code":"x"})"}).http_code(),
             410);
 }

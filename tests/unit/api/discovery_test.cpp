@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <future>
 #include <latch>
 
@@ -27,6 +28,7 @@ constexpr std::string_view core_list = R"({"kind":"APIResourceList","resources":
     {"name":"pods/eviction","kind":"Eviction","namespaced":true},
     {"name":"nodes","kind":"Node","namespaced":false}]})";
 constexpr std::string_view mice_list = R"({"resources":[{"name":"mice","kind":"Mouse","namespaced":true}]})";
+constexpr std::string_view not_found = R"({"kind":"Status","reason":"NotFound"})";
 
 TEST(Paths, FollowTheGroupAndScope) {
   EXPECT_EQ(pods.collection_path(""), "/api/v1/pods");
@@ -82,14 +84,32 @@ TEST(Discovery, ReadsAGroupVersionOnceAndSkipsSubresources) {
 TEST(Discovery, NeverRemembersThatAKindIsMissing) {
   Site site([](Exchange& exchange) {
     const std::size_t number = exchange.request().number;
-    exchange.reply(number == 0 ? 404 : 200,
-                   number < 2 ? R"({"kind":"APIResourceList","resources":null})" : mice_list);
+    if (number == 0) return exchange.reply(404, not_found);
+    return exchange.reply(200, number < 2 ? R"({"kind":"APIResourceList","resources":null})" : mice_list);
   });
   for (int i = 0; i < 2; ++i) {
     EXPECT_THAT([&] { site.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, "Mouse"));
   }
   EXPECT_EQ(site.discovery.resolve("zoo.io/v1", "Mouse", {})->collection_path("a"),
             "/apis/zoo.io/v1/namespaces/a/mice");
+}
+
+TEST(Discovery, BelievesAPlain404OnlyIfTheListOfGroupsAgrees) {
+  std::atomic<bool> lists_groups = true;
+  Site site([&](Exchange& exchange) {
+    const std::string& path = exchange.request().path;
+    if (lists_groups && path == "/api") return exchange.reply(200, R"({"versions":["v1"]})");
+    if (lists_groups && path == "/apis")
+      return exchange.reply(200, R"({"groups":[{"versions":[{"groupVersion":"zoo.io/v1"}]}]})");
+    return exchange.reply(404, "404 page not found", {{"Content-Type", "text/plain"}});
+  });
+  for (const char* listed : {"v1", "zoo.io/v1"})
+    EXPECT_THAT([&] { site.discovery.resolve(listed, "M", {}); },
+                fails(Code::Unreachable, "although it lists"));
+  for (const char* missing : {"v2", "zoo.io/v2", "farm.io/v1"})
+    EXPECT_THAT([&] { site.discovery.resolve(missing, "M", {}); }, fails(Code::NoSuchKind, missing));
+  lists_groups = false;
+  EXPECT_THAT([&] { site.discovery.resolve("farm.io/v1", "M", {}); }, fails(Code::Refused, "404"));
 }
 
 TEST(Discovery, AFailingGroupIsNotAMissingKindAndAffectsNoOther) {
@@ -111,8 +131,8 @@ TEST(Discovery, ASlowAnswerBlocksNoOtherGroupAndDoesNotUndoAForget) {
   std::latch released(1);
   Site site([&](Exchange& exchange) {
     if (exchange.request().number == 0) released.wait();
-    exchange.reply(exchange.request().number < 2 ? 200 : 404,
-                   exchange.request().path == "/api/v1" ? core_list : mice_list);
+    if (exchange.request().number >= 2) return exchange.reply(404, not_found);
+    return exchange.reply(200, exchange.request().path == "/api/v1" ? core_list : mice_list);
   });
   auto slow =
       std::async(std::launch::async, [&] { return site.discovery.resolve("zoo.io/v1", "Mouse", {}); });

@@ -59,6 +59,33 @@ TEST(ObjectClient, ReportsAnUnreadableReplyToAWriteAsAnUnknownOutcome) {
       HasSubstr("cannot read the reply"));
 }
 
+TEST(ObjectClient, NeverPassesOnAProxysPageAsAVerdictOnTheObject) {
+  ScriptedApi api;
+  api.script({page("5", {pod("a", "4")}), [](Exchange& exchange) { exchange.hang(); }});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(eventually([&] { return api.unserved_steps(); }, 0U));
+  cache::ObjectClient client(api.client(), api.discovery(), api.registry());
+  for (const int code : {400, 404, 409, 422}) {
+    api.script({[code](Exchange& exchange) { exchange.reply(code, "<html>"); }});
+    EXPECT_THAT([&] { client.perform(pods, {.verb = Verb::Delete, .ns = "n", .name = "a", .uid = "a"}, {}); },
+                fails(Code::Unreachable, "a proxy may have answered"));
+  }
+  EXPECT_THAT(names(informer.store().list("")), ElementsAre("a@4"));
+}
+
+TEST(ObjectClient, ReportsAConflictOfADeleteAsSuchOnlyIfTheObjectWasReplaced) {
+  ScriptedApi api;
+  cache::ObjectClient client(api.client(), api.discovery(), api.registry());
+  const auto delete_when_the_uid_is = [&](std::string_view uid) {
+    api.script({refuse(status(409, "Conflict")),
+                [body = pod("a", "4", uid).dump()](Exchange& exchange) { exchange.reply(200, body); }});
+    return error_from(
+        [&] { client.perform(pods, {.verb = Verb::Delete, .ns = "n", .name = "a", .uid = "old"}, {}); });
+  };
+  EXPECT_TRUE(delete_when_the_uid_is("new").is_conflict());
+  EXPECT_FALSE(delete_when_the_uid_is("old").is_conflict());
+}
+
 TEST(ObjectClient, WaitsForTheEventWhenVersionsHaveNoOrder) {
   std::atomic<bool> released = false;
   ScriptedApi api;

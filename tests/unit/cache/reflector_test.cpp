@@ -66,6 +66,19 @@ TEST(List, StartsAgainUnpagedWhenItsTokenExpiresAndShowsNoPartialSet) {
       eventually([&] { return api.changes(); }, ElementsAre("add old@1", "delete old@1", "add new@8")));
 }
 
+TEST(List, KeepsNothingOfAPageThatWasCutOff) {
+  ScriptedApi api;
+  api.script({[](Exchange& exchange) {
+                exchange.start_chunked();
+                exchange.send_chunk(concat(R"({"metadata":{},"items":[)", pod("half", "1").dump(), ","));
+                exchange.cut();
+              },
+              page("4", {pod("a", "3")})});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(informer.wait_until_synced(no_limit));
+  EXPECT_THAT(names(informer.store().list("")), ElementsAre("a@3"));
+}
+
 TEST(List, TakesNullItemsForNone) {
   ScriptedApi api;
   api.script({[](Exchange& exchange) {
@@ -219,13 +232,55 @@ TEST(Relist, FindsWhatWasDeletedOrRecreatedDuringADisconnection) {
                                      "delete reborn@2 of y", "add reborn@8 of z")));
 }
 
-TEST(Relist, EmptiesTheCacheWhileItsKindIsNotServed) {
+TEST(Relist, EmptiesTheCacheOnlyWhenDiscoveryConfirmsThatItsKindIsGone) {
+  const Script proxy_page = [](Exchange& one) { one.reply(404, "<html>", {{"Content-Type", "text/html"}}); };
   ScriptedApi api;
-  api.script({page("5", {pod("a", "4")}), refuse(status(404, "NotFound")), refuse(status(404, "NotFound")),
-              page("2", {pod("b", "1")})});
-  api.watch();
-  EXPECT_TRUE(eventually([&] { return api.changes(); }, ElementsAre("add a@4", "delete a@4", "add b@1")));
+  api.script({page("5", {pod("a", "4")}), proxy_page, proxy_page, refuse(status(404, "NotFound")),
+              page("6", {pod("a", "4")})});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5", "list", "list", "list", "watch 6"}));
+  EXPECT_THAT(api.changes(), ElementsAre("add a@4"));
+  EXPECT_FALSE(informer.health().problem());
+
+  api.set_serves_pods(false);
+  api.script({refuse(status(404, "NotFound")), page("8", {pod("b", "7")})});
+  EXPECT_TRUE(eventually([&] { return api.changes(); }, ElementsAre("add a@4", "delete a@4")));
+  api.set_serves_pods(true);
+  EXPECT_TRUE(eventually([&] { return api.changes(); }, ElementsAre("add a@4", "delete a@4", "add b@7")));
   EXPECT_EQ(cache::WatchTiming().poll, 10s);
+}
+
+TEST(Relist, FollowsAnInterruptedWatchIfTheServerIsBehindIt) {
+  ScriptedApi api;
+  api.set_current_version(3);
+  api.script({page("50", {pod("lost", "40")}),
+              [](Exchange& exchange) {
+                exchange.start_chunked();
+                exchange.cut();
+              },
+              page("3", {pod("old", "2")})});
+  api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 50", "list", "watch 3"}));
+  EXPECT_THAT(api.changes(), ElementsAre("add lost@40", "delete lost@40", "add old@2"));
+}
+
+TEST(Relist, EndsASilentWatchOnRequestButOnlyIfItsListIsOlder) {
+  ScriptedApi api;
+  const os::Instant before = os::Clock::now();
+  api.script({page("5", {}), quiet_watch()});
+  cache::Informer& informer = api.watch();
+  ASSERT_TRUE(takes(api, {"list", "watch 5"}));
+  ASSERT_TRUE(eventually([&] { return api.unserved_steps(); }, 0U));
+  api.registry().relist_if_older_than(before);
+  EXPECT_TRUE(informer.wait_until_synced(no_limit, before));
+
+  const os::Instant after = os::Clock::now();
+  EXPECT_FALSE(informer.wait_until_synced(no_limit.within(0s), after));
+  api.script({page("9", {pod("a", "8")})});
+  api.registry().relist_if_older_than(after);
+  EXPECT_TRUE(informer.wait_until_synced(no_limit, after));
+  EXPECT_THAT(names(informer.store().list("")), ElementsAre("a@8"));
+  EXPECT_TRUE(takes(api, {"list", "watch 5", "list", "watch 9"}));
 }
 
 TEST(Resync, AnnouncesEveryObjectAgainWithNoList) {

@@ -8,6 +8,14 @@ namespace davit::test {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+bool asks_for_the_version(const Received& request) {
+  return request.parameter("limit") == "1";
+}
+
+}  // namespace
+
 Json pod(std::string_view name, std::string_view version, std::string_view uid) {
   return {{"apiVersion", "v1"},
           {"kind", "Pod"},
@@ -121,7 +129,9 @@ std::vector<std::string> ScriptedApi::changes() {
 
 std::vector<Received> ScriptedApi::requests() const {
   std::vector<Received> all = server_.requests();
-  std::erase_if(all, [](const Received& request) { return !request.path.starts_with("/api/v1/"); });
+  std::erase_if(all, [](const Received& request) {
+    return !request.path.starts_with("/api/v1/") || asks_for_the_version(request);
+  });
   return all;
 }
 
@@ -140,11 +150,13 @@ std::vector<std::string> ScriptedApi::steps() const {
 void ScriptedApi::answer(Exchange& exchange) {
   const std::string& path = exchange.request().path;
   if (path == "/api/v1") {
-    exchange.reply(200, R"({"resources":[{"name":"pods","kind":"Pod","namespaced":true}]})");
+    exchange.reply(200, serves_pods_ ? R"({"resources":[{"name":"pods","kind":"Pod","namespaced":true}]})"
+                                     : R"({"resources":[]})");
     return;
   }
+  if (asks_for_the_version(exchange.request())) return page(concat(current_version_.load()), {})(exchange);
   if (!path.starts_with("/api/v1/")) {
-    exchange.reply(path.starts_with("/apis/broken.test/") ? 503 : 404);
+    exchange.reply(path.starts_with("/apis/broken.test/") ? 503 : 404, R"({"kind":"Status"})");
     return;
   }
   do {

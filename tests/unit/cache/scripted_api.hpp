@@ -7,6 +7,7 @@
 
 #include <davit/json.hpp>
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <string>
@@ -43,12 +44,15 @@ class ScriptedApi {
   static cache::WatchTiming quick_timing();
 
   void script(std::vector<Script> steps);
+  void set_serves_pods(bool serves) { serves_pods_ = serves; }
+  /// Sets the answer to a list that only asks for the current resourceVersion.
+  void set_current_version(int version) { current_version_ = version; }
   [[nodiscard]] std::size_t unserved_steps();
   /// Starts the informer, and records what it announces.
   cache::Informer& watch(const cache::WatchSpec& spec = {"v1", "Pod"});
 
   [[nodiscard]] std::vector<std::string> changes();
-  /// All but discovery.
+  /// All but discovery and questions for the current resourceVersion.
   [[nodiscard]] std::vector<Received> requests() const;
   /// The same, as in "list", "list from TOKEN" and "watch 5".
   [[nodiscard]] std::vector<std::string> steps() const;
@@ -61,6 +65,8 @@ class ScriptedApi {
  private:
   void answer(Exchange& exchange);
 
+  std::atomic<bool> serves_pods_ = true;
+  std::atomic<int> current_version_ = 1000;
   std::mutex mutex_;
   std::deque<Script> script_;
   std::mutex changes_mutex_;

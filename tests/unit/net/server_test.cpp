@@ -10,6 +10,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <atomic>
 #include <future>
 #include <latch>
@@ -162,6 +163,34 @@ TEST(HttpServer, AtItsLimitTheLongestIdleConnectionMakesWay) {
   EXPECT_TRUE(oldest.closed(20s));
   newer.write(last_get);
   EXPECT_THAT(read_to_end(newer), EndsWith("/last"));
+}
+
+/// Sends a request that keeps the connection alive, and returns whether it was answered.
+bool is_answered(Wire& wire) {
+  return wire.write("GET /kept HTTP/1.1\r\n\r\n") && wire.read_until("/kept");
+}
+
+TEST(HttpServer, AtItsLimitSilentConnectionsDoNotDisplaceOneThatIsKeptAlive) {
+  const Server server({.host = "127.0.0.1", .max_connections = 4}, echo);
+  Wire kept = Wire::connect(server.port());
+  ASSERT_TRUE(is_answered(kept));
+  const Wire first_silent = Wire::connect(server.port());
+  const std::array others{Wire::connect(server.port()), Wire::connect(server.port()),
+                          Wire::connect(server.port()), Wire::connect(server.port())};
+  EXPECT_TRUE(first_silent.closed(20s));
+  EXPECT_TRUE(is_answered(kept));
+}
+
+TEST(HttpServer, AtItsLimitKeptAliveConnectionsLeaveRoomForOneThatHasNotSentItsRequestYet) {
+  const Server server({.host = "127.0.0.1", .max_connections = 4}, echo);
+  Wire newcomer = Wire::connect(server.port());
+  Wire first = Wire::connect(server.port());
+  Wire second = Wire::connect(server.port());
+  Wire third = Wire::connect(server.port());
+  ASSERT_TRUE(is_answered(first) && is_answered(second) && is_answered(third));
+  EXPECT_EQ(get(server, "/healthz").status, 200);
+  EXPECT_TRUE(first.closed(20s));
+  EXPECT_TRUE(is_answered(newcomer));
 }
 
 TEST(HttpServer, AtItsLimitARequestInProgressDoesNotMakeWay) {

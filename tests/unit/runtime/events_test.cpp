@@ -98,7 +98,7 @@ TEST(EventRecorder, TriesTwelveTimesOnTransportErrorsAndOnceOnARejection) {
 
 TEST(EventRecorder, CreatesAgainAnEventThatHasExpired) {
   const auto script = [](test::Exchange& exchange) {
-    exchange.reply(exchange.request().method == "PATCH" ? 404 : 201);
+    exchange.reply(exchange.request().method == "PATCH" ? 404 : 201, R"({"kind":"Status"})");
   };
   EXPECT_THAT(methods_after({about("a"), about("a")}, script), ElementsAre("POST", "PATCH", "POST"));
 }

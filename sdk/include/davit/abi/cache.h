@@ -1,5 +1,6 @@
 /* Caches that the host fills by list and watch, and shares among plugins that ask for the same one.
- * A read sees every write of this host that returned before the read began. */
+ * A read sees every write of this host that returned before the read began. It can be seconds behind what
+ * others wrote, so confirm with the API server before you destroy anything because of it. */
 #ifndef DAVIT_ABI_CACHE_H
 #define DAVIT_ABI_CACHE_H
 

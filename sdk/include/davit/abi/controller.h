@@ -74,7 +74,8 @@ typedef struct davit_trigger {
   davit_cache_group* group;
   davit_kind owner;
   void* context;
-  /* Calls davit_controller_ext.emit for each key. A failure is logged. */
+  /* Calls davit_controller_ext.emit for each key. After DAVIT_NOT_SYNCED it is called again for
+   * that object later, on any thread. Any other failure is logged. */
   davit_code (*map)(void* context, davit_call* call, const davit_object* object);
   /* Clears `pass` to ignore an update. Creations and deletions always pass, as does an update on which
    * this fails. [optional] */

@@ -115,7 +115,7 @@ typedef struct davit_host {
 typedef struct davit_plugin {
   uint32_t struct_size;
   uint16_t abi_major; /* DAVIT_ABI_MAJOR */
-  uint16_t abi_minor; /* DAVIT_ABI_MINOR */
+  uint16_t abi_minor; /* the oldest minor version that has all which the plugin cannot do without */
   davit_str name;
   davit_str version;
   davit_str description;

@@ -18,7 +18,7 @@ typedef struct davit_http_request {
   davit_str target;
   /* From when the request gets its turn. Default 60 seconds. */
   int64_t timeout_ms;
-  /* For a URL. Default 16 MiB. */
+  /* A longer answer fails. Default 16 MiB for a URL, and 128 MiB for a path. */
   uint64_t max_body_bytes;
 } davit_http_request;
 

@@ -74,9 +74,12 @@ class ControlPlane {
   [[nodiscard]] bool start_controller_manager(std::string_view controllers = "garbagecollector");
   [[nodiscard]] bool start_scheduler();
 
-  /// Kills the API server, and waits for a new one. Call these two from one thread.
+  /// Kills the API server, and waits for a new one. Call these four from one thread.
   void restart_api_server();
   void compact_etcd();
+  /// A restore takes etcd back to the snapshot, resourceVersions included, and restarts the API server.
+  void snapshot_etcd();
+  void restore_etcd();
 
   /// A kubeconfig for a ServiceAccount that exists, whose context is in the account's namespace.
   Json kubeconfig_for(std::string_view ns, std::string_view service_account);

@@ -28,6 +28,8 @@ struct HostOptions {
   std::map<std::string, std::string> environment;
   /// A command, such as nsenter, that runs davit as its one child and exits as that does.
   std::vector<std::string> wrapper;
+  /// Whether the host's log is printed when a test fails.
+  bool shows_log = true;
 };
 
 struct Page {
@@ -82,6 +84,7 @@ class Host {
   std::uint16_t admin_port_;
   Command command_;
   bool wrapped_;
+  bool shows_log_;
   std::optional<Process> process_;
   std::string earlier_logs_;
 };

@@ -1,0 +1,60 @@
+// A cache can keep only some fields of its objects. A write that is made from such an object must not wipe
+// the fields which the plugin never saw.
+#pragma once
+
+#include "api/request.hpp"
+#include "cache/object.hpp"
+#include "cache/object_client.hpp"
+#include "cache/store.hpp"
+#include "os/scope.hpp"
+
+#include <davit/json.hpp>
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+struct davit_cache;
+
+namespace davit::bridge {
+
+/// A write, with the part of the object that the plugin had seen when it made it.
+struct PartialWrite {
+  cache::ObjectPtr seen;
+  Json body;
+
+  /// Reads the whole object. Throws `Code::Invalid`, naming a field, if the write would wipe what was hidden.
+  void check(cache::ObjectClient& objects, const api::Resource& resource, const cache::Operation& operation,
+             const os::Scope& scope) const;
+};
+
+/// Where the objects came from that one callback has read.
+class ObjectSources {
+ public:
+  void note_cache(const davit_cache& cache, std::span<const cache::ObjectPtr> objects);
+  void note_reply(const cache::Object& object);
+
+  /// The object from the cache that was read last of those which have it, or null.
+  [[nodiscard]] cache::ObjectPtr find(std::string_view api_version, std::string_view kind,
+                                      std::string_view ns, std::string_view name) const;
+
+  /// Nothing if the write cannot wipe hidden fields, which is known with no request.
+  [[nodiscard]] std::optional<PartialWrite> suspect(std::string_view api_version, std::string_view kind,
+                                                    const cache::Operation& operation) const;
+
+ private:
+  [[nodiscard]] std::pair<const davit_cache*, cache::ObjectPtr> locate(std::string_view api_version,
+                                                                       std::string_view kind,
+                                                                       cache::Name name) const;
+
+  /// The one that was read last comes last.
+  std::vector<const davit_cache*> caches_;
+  /// The UIDs of the objects that were last read whole, from the API server.
+  std::set<std::string, std::less<>> whole_;
+};
+
+}  // namespace davit::bridge

@@ -1,0 +1,105 @@
+/// The fault sweep, which tries every fault at every request of a scenario on a real API server.
+///
+///     TEST(Stamp, SurvivesEveryFault) {
+///       EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+///         trial.start_host({.config = yaml("plugins: {stamp: {}}")});
+///         trial.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}");
+///         trial.settle("the ConfigMap is stamped", [&] {
+///           return trial.get("v1", "configmaps/a")["metadata"]["labels"].contains("seen");
+///         });
+///       }));
+///     }
+#pragma once
+
+#include <davit/json.hpp>
+#include <davit/testing/control_plane.hpp>
+#include <davit/testing/host.hpp>
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace davit::test {
+
+namespace detail {
+class TrialState;
+}
+
+/// One run of a scenario, in a namespace of its own, with one fault or with none. Several trials run at
+/// once, each on its own thread. So keep a scenario's state in its local variables, and report a failure by
+/// throwing, as `must` does: an EXPECT would not say which fault caused it.
+class Trial {
+ public:
+  explicit Trial(detail::TrialState& state) : state_(state) {}
+
+  /// The administrator's view of the cluster. Its requests meet no faults.
+  [[nodiscard]] ControlPlane& cluster() const;
+  [[nodiscard]] const std::string& ns() const;
+
+  /// Starts davit, confined to the trial's namespace, and waits until it watches. Call it once. The sweep
+  /// sets `leaderElection`, restarts a host that it kills, and adds a standby for a failover.
+  void start_host(const HostOptions& options);
+
+  // These work in the trial's namespace. `rest` is such as "pods", "pods/a" or "pods/a/status".
+
+  [[nodiscard]] std::string path(std::string_view api_version, std::string_view rest) const;
+  /// Null if there is no such object.
+  [[nodiscard]] Json get(std::string_view api_version, std::string_view rest) const;
+  [[nodiscard]] Json::Array list(std::string_view api_version, std::string_view rest) const;
+  /// It tries again while the host's webhooks cannot be reached.
+  std::vector<Json> apply_yaml(std::string_view text);
+
+  /// Adds a stand-in for another part of the cluster, such as the kubelet. The trial calls it again and again
+  /// while it waits, and passes over a conflict or a NotFound that it throws.
+  void simulate(std::function<void()> act);
+  /// Adds something that must always be true. The trial checks it again and again while it waits.
+  void invariant(std::string what, std::function<bool()> holds);
+
+  // A trial's state is every object in its namespace of a kind that the host watches or writes, but for
+  // Events. UIDs, resourceVersions, generations, times, cluster IPs and the random ends of generated names
+  // are left out of it.
+
+  /// Adds to the state something that is not in the namespace, such as a Node or a file's content.
+  void observe(std::string name, std::function<Json()> read);
+  /// Adds an edit that takes out of each object whatever else differs from run to run, such as a hash.
+  void normalize(std::function<void(Json& object)> edit);
+  /// Allows the host to delete these objects although the clean run did not, such as a spare that it made.
+  void allow_deleting(std::function<bool(const Json& object)> is_expendable);
+
+  /// Waits until `done` returns true. Throws if it never does, or if an invariant is broken. Use it in place
+  /// of `eventually`: stand-ins run, and a host that was killed is restarted, only while the trial waits.
+  void wait_until(std::string_view what, const std::function<bool()>& done);
+  /// Ends a step of the scenario. It waits until `done`, and until the state is what the clean run had at
+  /// this step. Watch faults and failovers happen here. A scenario ends with it.
+  void settle(std::string_view what, const std::function<bool()>& done);
+
+ private:
+  detail::TrialState& state_;
+};
+
+using Scenario = std::function<void(Trial&)>;
+
+struct SweepOptions {
+  /// How many trials run at once.
+  int parallel = 8;
+  /// Only the faults whose names contain this text are tried.
+  std::string only;
+};
+
+/// Runs the scenario once with no fault, to learn its requests, and then once for each of these faults:
+///
+/// - At each write, the host is killed before it or after it, its reply is lost, or it is answered with 409,
+///   with 500, or with a proxy's HTML page for 404 or 503.
+/// - Each watch is late throughout. After each step it is cut, is answered with a proxy's 404 or with 410,
+///   or is held back from a standby that then becomes the leader.
+///
+/// Each run must reach the states of the clean run, and delete nothing that the clean run kept. A failure
+/// gives the fault's name, the host's requests and its log.
+///
+/// The environment narrows a sweep. DAVIT_SWEEP_FAULT=NAME reruns one fault alone. DAVIT_SWEEP_SAMPLE=N
+/// tries N faults, which DAVIT_SWEEP_SEED chooses.
+testing::AssertionResult sweep(ControlPlane& cluster, const Scenario& scenario,
+                               const SweepOptions& options = {});
+
+}  // namespace davit::test
