@@ -1,7 +1,9 @@
 # The decisions, which do no I/O and so can be tested alone.
 add_library(sandbox_decisions OBJECT
+  backoff.cpp
   conversion.cpp
   extensions/blueprint.cpp
+  extensions/claim_rules.cpp
   extensions/claim_status.cpp
   extensions/claimed_sandbox.cpp
   extensions/conversion.cpp
@@ -10,6 +12,7 @@ add_library(sandbox_decisions OBJECT
   names.cpp
   pod.cpp
   profiles.cpp
+  restore.cpp
   service.cpp
   status.cpp
 )
@@ -20,7 +23,7 @@ set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden 
 davit_add_plugin(sandbox
   SOURCES children.cpp crds.cpp metrics.cpp plugin.cpp reconciler.cpp tracing.cpp
           extensions/binder.cpp extensions/claim_metrics.cpp extensions/claim_reconciler.cpp extensions/extensions.cpp
-          extensions/pool_reconciler.cpp extensions/stock.cpp extensions/template_reconciler.cpp
+          extensions/isolation.cpp extensions/pool_reconciler.cpp extensions/stock.cpp extensions/template_reconciler.cpp
   EMBED crds/claim.yaml crds/extensions-v1alpha1.yaml crds/pool.yaml crds/sandbox.yaml crds/sandbox-v1alpha1.yaml
         crds/template.yaml profiles.yaml settings.yaml
         "${davit_SCHEMA_DIR}/network-policy-spec.json"

@@ -2,6 +2,7 @@
 
 #include "names.hpp"
 #include "pod.hpp"
+#include "restore.hpp"
 #include "service.hpp"
 
 #include <davit/error.hpp>
@@ -21,23 +22,24 @@ using davit::concat;
 using davit::Object;
 using namespace std::chrono_literals;
 
-constexpr Clock::duration first_pause = 100ms;
-constexpr Clock::duration longest_pause = 30s;
+// For an obstacle whose end a watch will report.
+constexpr Clock::duration watched_recheck = 1min;
 
-/// An object that is not the Sandbox's has a name that it needs.
+/// A step cannot go on because of another object, such as one that has a name which the Sandbox needs.
 class Obstacle : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Obstacle(const std::string& message, Clock::duration recheck = obstacle_recheck)
+      : std::runtime_error(message), recheck_(recheck) {}
+  [[nodiscard]] Clock::duration recheck() const noexcept { return recheck_; }
+
+ private:
+  Clock::duration recheck_;
 };
 
-// Our view was behind, which is nothing to report.
-bool is_race(const davit::Error& error) {
-  return error.is_conflict() || error.is_not_found() || error.is_already_exists();
-}
-
-bool is_incurable(const davit::Error& error) {
-  return error.code() == davit::Code::Invalid || error.is_rejection() ||
-         error.has_cause("NamespaceTerminating");
+// After a restart the notes are gone, and the status does not tell an obstacle from a refusal.
+bool may_be_obstructed(const Object& sandbox, const Notes& notes) {
+  if (notes.setbacks.empty()) return ready_reason(sandbox["status"]) == reasons::error;
+  return std::ranges::any_of(notes.setbacks, [](const auto& setback) { return setback.second.only_looked; });
 }
 
 std::string step_name(const davit::Kind& kind, std::string_view name) {
@@ -46,16 +48,16 @@ std::string step_name(const davit::Kind& kind, std::string_view name) {
 
 }  // namespace
 
-Children::Children(davit::Context& ctx, const Caches& caches, const Profiles& profiles, const Object& sandbox,
-                   Notes& notes)
+Children::Children(davit::Context& ctx, Shared& shared, const Object& sandbox, Notes& notes)
     : ctx_(ctx),
-      pods_{davit::kinds::pod, caches.pods},
-      services_{davit::kinds::service, caches.services},
-      claims_{davit::kinds::persistent_volume_claim, caches.claims},
-      profiles_(profiles),
+      pods_{davit::kinds::pod, shared.caches.pods},
+      services_{davit::kinds::service, shared.caches.services},
+      claims_{davit::kinds::persistent_volume_claim, shared.caches.claims},
+      shared_(shared),
       sandbox_(sandbox),
       notes_(notes),
-      was_failing_(!notes.setbacks.empty() || ready_reason(sandbox["status"]) == reasons::error) {}
+      was_failing_(!notes.setbacks.empty() || ready_reason(sandbox["status"]) == reasons::error),
+      was_obstructed_(may_be_obstructed(sandbox, notes)) {}
 
 Observation Children::converge() {
   const std::vector<Object> owned = ctx_.owned_by(pods_.cache, sandbox_);
@@ -79,30 +81,40 @@ Observation Children::converge() {
 }
 
 void Children::shut_down(bool seen_before) {
+  sandbox_is_current_ = !seen_before;
   const bool ask_server = !seen_before || was_failing_;
   step("deleting the Pod", [&] {
     std::vector<Object> pods = ctx_.owned_by(pods_.cache, sandbox_);
     if (pods.empty() && ask_server) {
       if (auto pod = pod_by_name(true); pod && pod->is_owned_by(sandbox_)) pods.push_back(std::move(*pod));
     }
-    for (const Object& pod : pods) ctx_.remove(pod);
+    for (const Object& pod : pods) remove(pod);
   });
   step("deleting the Service", [&] {
     const auto service = find(services_, sandbox_.name(), ask_server);
-    if (service && service->is_owned_by(sandbox_)) ctx_.remove(*service);
+    if (service && service->is_owned_by(sandbox_)) remove(*service);
   });
   forget_unused_setbacks();
 }
 
 bool Children::converge_claims() {
-  bool all_exist = true;
-  for (const Json& desired : desired_claims(sandbox_.json())) {
+  std::vector<Json> wanted;
+  bool all_exist = step("spec.volumeClaimTemplates", [&] { wanted = desired_claims(sandbox_.json()); });
+  const bool restored = awaits_volumes(sandbox_.json());
+  for (const Json& desired : wanted) {
     const std::string_view name = desired["metadata"]["name"].as_string();
     all_exist &= step(step_name(claims_.kind, name), [&] {
-      const auto claim = find(claims_, name, was_failing_);
+      const auto claim = find(claims_, name, was_obstructed_);
+      if (!claim && restored) {
+        throw Obstacle(
+            concat("waiting for it to be restored; for an empty one, remove the Sandbox's annotation ",
+                   annotations::volumes_created),
+            watched_recheck);
+      }
       take_and_repair(claim ? *claim : create_or_find(claims_, desired));
     });
   }
+  seen_.has_volumes = all_exist && !wanted.empty();
   return all_exist;
 }
 
@@ -110,15 +122,17 @@ void Children::converge_running_pod(std::optional<Object> pod, bool claims_exist
   step(step_name(pods_.kind, sandbox_.name()), [&] {
     if (!pod) {
       seen_.pod_unknown = true;
-      pod = pod_by_name(was_failing_);
+      pod = pod_by_name(was_obstructed_);
       seen_.pod_unknown = false;
     }
     // A Pod must never start on a volume that is someone else's.
     if (!pod && !claims_exist) return;
     if (!pod) {
+      if (const auto why = shared_.gate ? shared_.gate(ctx_, sandbox_) : std::nullopt)
+        throw Obstacle(*why, watched_recheck);
       Json desired = desired_pod(sandbox_.json());
-      profiles_.apply(desired);
-      pod = create_or_find(pods_, desired);
+      shared_.profiles.apply(desired);
+      pod = create_or_find(pods_, std::move(desired));
     }
     if (pod->is_owned_by(sandbox_)) seen_.pod = pod->json();
     seen_.pod = take_and_repair(*pod, [&](Json& child) {
@@ -139,22 +153,27 @@ void Children::converge_suspended_pod(std::optional<Object> pod) {
     if (seen_.foreign_pod) return;
     seen_.pod = pod->json();
     // Without its label, the cache would not see it go.
-    ctx_.remove(take_and_repair(*pod));
+    remove(take_and_repair(*pod));
   });
 }
 
 void Children::converge_service() {
   const Json& wanted = sandbox_["spec"]["service"];
   const bool was_owned = !sandbox_["status"]["service"].is_null();
-  if (!wanted.as_bool() && !was_owned && !seen_.has_service) return;
+  // With `service` unset the Sandbox keeps its Service, and so takes it back after a restore.
+  const auto cached = ctx_.get(services_.cache, sandbox_.key());
+  const bool restored = wanted.is_null() && cached && !cached->owner() &&
+                        (*cached)["spec"]["clusterIP"] == "None" &&
+                        was_left_by(cached->json(), sandbox_.json());
+  if (!wanted.as_bool() && !was_owned && !seen_.has_service && !restored) return;
 
   seen_.has_service = seen_.has_service || was_owned;
   step(step_name(services_.kind, sandbox_.name()), [&] {
-    auto service = find(services_, sandbox_.name(), was_owned || was_failing_);
+    auto service = find(services_, sandbox_.name(), was_owned || was_obstructed_);
     seen_.has_service = service && service->is_owned_by(sandbox_);
-    if (!wanted.as_bool() && !seen_.has_service) return;
+    if (!wanted.as_bool() && !seen_.has_service && !restored) return;
     if (wanted == Json(false)) {
-      ctx_.remove(*service);
+      remove(*service);
       seen_.has_service = false;
       return;
     }
@@ -186,7 +205,10 @@ std::optional<Object> Children::find(const Type& type, std::string_view name, bo
   return child || !ask_server ? child : ctx_.fetch(type.kind, key);
 }
 
-Object Children::create_or_find(const Type& type, const Json& desired) {
+Object Children::create_or_find(const Type& type, Json desired) {
+  // A child of a Sandbox that has run may be gone because the Sandbox was deleted or suspended.
+  if (sandbox_["metadata"]["annotations"].contains(annotations::pod_name)) confirm_sandbox();
+  mark(desired);
   try {
     return ctx_.create(desired);
   } catch (const davit::Error& error) {
@@ -197,6 +219,25 @@ Object Children::create_or_find(const Type& type, const Json& desired) {
   }
 }
 
+// The reason to delete a child is in the Sandbox's spec, and the right to do so is in the child's owner.
+void Children::remove(const Object& child) {
+  if (child.deleting()) return;
+  confirm_sandbox();
+  ctx_.remove_if_unchanged(child);
+}
+
+void Children::confirm_sandbox() {
+  if (!sandbox_is_current_) ctx_.confirm(sandbox_);
+  sandbox_is_current_ = true;
+}
+
+// Adds what lets the Sandbox recognise the child without an owner reference.
+void Children::mark(Json& child) const {
+  child.edit("metadata").edit("labels").set(labels::tracking, name_hash(sandbox_.name()));
+  if (const std::string_view binding = binding_for_children(sandbox_.json()); !binding.empty())
+    davit::annotate(child, annotations::binding, binding);
+}
+
 // Why the Sandbox may not have this child, or nothing.
 std::string Children::obstacle(const Object& child) const {
   if (child.is_owned_by(sandbox_)) return {};
@@ -204,16 +245,15 @@ std::string Children::obstacle(const Object& child) const {
     return concat("it already exists, and is controlled by ", owner->kind, " ", davit::quote(owner->name),
                   " (", owner->uid, ")");
   }
-  if (child.label(labels::adoptable) == "true" || child.label(labels::tracking) == name_hash(sandbox_.name()))
-    return {};
+  if (child.label(labels::adoptable) == "true" || was_left_by(child.json(), sandbox_.json())) return {};
   return concat("it already exists; to have it adopted, label it ", labels::adoptable, "=true");
 }
 
 Object Children::take_and_repair(const Object& child, const Edit& edit) {
   if (const std::string why = obstacle(child); !why.empty()) throw Obstacle(why);
   Json edited = child.json();
-  edited.edit("metadata").edit("labels").set(labels::tracking, name_hash(sandbox_.name()));
   if (edit) edit(edited);
+  mark(edited);
 
   if (!child.is_owned_by(sandbox_)) {
     Json::Array& owners = edited.edit("metadata").edit("ownerReferences").edit_items();
@@ -232,31 +272,31 @@ bool Children::step(const std::string& name, const std::function<void()>& action
   steps_.insert(name);
   const auto earlier = notes_.setbacks.find(name);
   if (earlier == notes_.setbacks.end() || earlier->second.only_looked ||
-      earlier->second.retry_at <= Clock::now()) {
+      earlier->second.retry.at <= Clock::now()) {
     try {
       action();
       notes_.setbacks.erase(name);
       return true;
     } catch (const Obstacle& obstacle) {
-      set_back(name, {obstacle.what(), Clock::now() + obstacle_recheck, true});
+      set_back(name, obstacle.what(), true) = {.at = Clock::now() + obstacle.recheck()};
     } catch (const davit::Error& error) {
       if (is_race(error) || ctx_.cancelled()) throw;
-      const int doublings = std::min(notes_.setbacks[name].failures, 10);
-      const Clock::duration growing = std::min(first_pause * (1 << doublings), longest_pause);
-      set_back(name, {error.what(), Clock::now() + (is_incurable(error) ? longest_pause : growing)});
+      shared_.backoff.schedule(set_back(name, error.what(), false), sandbox_.ns(), error);
     }
   }
   if (seen_.error.empty()) seen_.error = notes_.setbacks[name].message;
   return false;
 }
 
-void Children::set_back(const std::string& name, Setback setback) {
-  Setback& earlier = notes_.setbacks[name];
-  setback.message = concat(name, ": ", setback.message);
-  setback.failures = earlier.failures + 1;
+// Returns the step's retry, for the caller to schedule.
+Retry& Children::set_back(const std::string& name, std::string_view cause, bool only_looked) {
+  Setback& setback = notes_.setbacks[name];
+  std::string message = concat(name, ": ", cause);
   // Seeing the same obstacle again is no new failure.
-  if (!setback.only_looked || setback.message != earlier.message) fresh_failure_ = setback.message;
-  earlier = std::move(setback);
+  if (!only_looked || message != setback.message) fresh_failure_ = message;
+  setback.message = std::move(message);
+  setback.only_looked = only_looked;
+  return setback.retry;
 }
 
 void Children::forget_unused_setbacks() {

@@ -1,6 +1,15 @@
 #include "names.hpp"
 
+#include <algorithm>
+
 namespace sandbox {
+
+const davit::Json& controller_of(const davit::Json& object) {
+  const davit::Json& owners = object["metadata"]["ownerReferences"];
+  const auto found = std::ranges::find_if(
+      owners.items(), [](const davit::Json& owner) { return owner["controller"].as_bool(); });
+  return owners.item(static_cast<std::size_t>(found - owners.items().begin()));
+}
 
 std::string to_hex(std::uint32_t value) {
   constexpr std::string_view digits = "0123456789abcdef";

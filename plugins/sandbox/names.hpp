@@ -1,6 +1,7 @@
-// The kinds, labels and annotations of the agent-sandbox API.
+// The kinds, labels and annotations of the agent-sandbox API, and those that davit adds.
 #pragma once
 
+#include <davit/json.hpp>
 #include <davit/kind.hpp>
 
 #include <cstdint>
@@ -42,7 +43,21 @@ inline constexpr std::string_view sandbox_name = "agents.x-k8s.io/sandbox-name";
 inline constexpr std::string_view template_name = "agents.x-k8s.io/sandbox-template-ref";
 inline constexpr std::string_view trace_context = "opentelemetry.io/trace-context";
 inline constexpr std::string_view webhook_first_observed = "agents.x-k8s.io/webhook-first-observed-at";
+
+/// On a claim, its Sandbox and the children of a cold one: see restore.hpp.
+inline constexpr std::string_view binding = "davit/binding";
+/// On a template: why its NetworkPolicy could not be written.
+inline constexpr std::string_view policy_error = "davit/network-policy-error";
+/// On a template's NetworkPolicy: a hash of the spec that was last written.
+inline constexpr std::string_view policy_hash = "davit/network-policy-hash";
+/// On a Sandbox: "Unmanaged" if its template asked for no NetworkPolicy.
+inline constexpr std::string_view policy_management = "davit/network-policy-management";
+/// On a Sandbox: its "NAME/UID" when all its PVCs last existed.
+inline constexpr std::string_view volumes_created = "davit/volumes-created";
 }  // namespace annotations
+
+/// The owner reference that has `controller: true`, or null.
+const davit::Json& controller_of(const davit::Json& object);
 
 /// As 8 digits.
 std::string to_hex(std::uint32_t value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backoff.hpp"
 #include "pacing.hpp"
 
 #include <cstdint>
@@ -11,10 +12,9 @@ namespace sandbox {
 /// A step that failed.
 struct Setback {
   std::string message;
-  Clock::time_point retry_at;
-  /// Nothing was written, so the step may also run before that.
+  Retry retry;
+  /// Nothing was written, so the step may also run before the retry is due.
   bool only_looked = false;
-  int failures = 0;
 };
 
 /// What one reconcile of a Sandbox leaves for the next. It only paces writes, so a restart may lose it.

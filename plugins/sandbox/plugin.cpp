@@ -4,6 +4,7 @@
 #include "metrics.hpp"
 #include "names.hpp"
 #include "reconciler.hpp"
+#include "restore.hpp"
 
 #include <davit/plugin.hpp>
 
@@ -19,6 +20,14 @@ Profiles read_profiles(const davit::Setup& setup) {
   Json profiles = setup.read_yaml(embedded::profiles_yaml);
   for (const auto& [name, profile] : setup.config()["profiles"].members()) profiles.set(name, profile);
   return {std::move(profiles), std::string(setup.config()["defaultProfile"].as_string())};
+}
+
+// A child that a restore brings back has no owner reference to wake its Sandbox by.
+std::vector<davit::Key> former_owner(const davit::Context& /*ctx*/, const davit::Object& child) {
+  if (child.owner()) return {};
+  const std::string_view name = sandbox_of_orphan(child.name(), child.label(labels::tracking).value_or(""));
+  if (name.empty()) return {};
+  return {{std::string(child.ns()), std::string(name)}};
 }
 
 void setup(davit::Setup& setup) {
@@ -43,16 +52,18 @@ void setup(davit::Setup& setup) {
   setup.records_events();
 
   const Json& config = setup.config();
-  const auto reconciler = std::make_shared<Reconciler>(caches, read_profiles(setup),
-                                                       std::string(config["clusterDomain"].as_string()));
-  setup.controller("sandbox", reconciler, {.workers = static_cast<std::uint32_t>(config["workers"].as_int())})
-      .reconciles(caches.sandboxes)
-      .owns(caches.pods, sandbox_kind)
-      .owns(caches.services, sandbox_kind)
-      .owns(caches.claims, sandbox_kind);
+  const Profiles profiles = read_profiles(setup);
+  const auto reconciler =
+      std::make_shared<Reconciler>(caches, profiles, std::string(config["clusterDomain"].as_string()));
+  davit::ControllerSetup controller = setup.controller(
+      "sandbox", reconciler, {.workers = static_cast<std::uint32_t>(config["workers"].as_int())});
+  controller.reconciles(caches.sandboxes);
+  for (const davit::Cache children : {caches.pods, caches.services, caches.claims})
+    controller.owns(children, sandbox_kind).watches(children, former_owner);
 
   declare_metrics(setup, caches.sandboxes);
-  if (config["extensions"].as_bool()) declare_extensions(setup, caches.sandboxes, caches.pods);
+  if (config["extensions"].as_bool())
+    reconciler->set_gate(declare_extensions(setup, caches, profiles, controller));
 }
 
 }  // namespace

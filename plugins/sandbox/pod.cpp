@@ -2,6 +2,7 @@
 
 #include "names.hpp"
 
+#include <davit/error.hpp>
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
@@ -46,15 +47,19 @@ void set_or_remove(Json& map, std::string_view key, std::string_view value) {
   }
 }
 
+// A pool or a claim made the Sandbox, and a restore or an orphaning delete has taken its owner away.
+bool has_lost_its_owner(const Json& sandbox) {
+  return controller_of(sandbox).is_null() && sandbox["metadata"]["labels"].contains(labels::launch_type) &&
+         sandbox["metadata"]["annotations"].contains(annotations::template_name);
+}
+
 void set_inherited_labels(Json& labels, const Json& sandbox) {
   const Json& own = sandbox["metadata"]["labels"];
-  const bool pooled = davit::is_controlled_by(sandbox, pool_kind);
-  const bool claimed = davit::is_controlled_by(sandbox, claim_kind);
+  const bool pooled = davit::is_controlled_by(sandbox, pool_kind) || has_lost_its_owner(sandbox);
   const std::string_view creator = own[labels::created_by].as_string();
   labels.set(labels::tracking, tracking_value(sandbox));
   set_or_remove(labels, labels::created_by, creator.empty() ? creator : known_creator(creator));
-  set_or_remove(labels, labels::template_hash,
-                pooled || claimed ? own[labels::template_hash].as_string() : "");
+  set_or_remove(labels, labels::template_hash, template_hash_of(sandbox));
   set_or_remove(labels, labels::warm_pool, pooled ? own[labels::warm_pool].as_string() : "");
 }
 
@@ -62,6 +67,12 @@ void set_inherited_labels(Json& labels, const Json& sandbox) {
 
 std::string tracking_value(const Json& sandbox) {
   return name_hash(sandbox["metadata"]["name"].as_string());
+}
+
+std::string_view template_hash_of(const Json& sandbox) {
+  const bool from_template = davit::is_controlled_by(sandbox, pool_kind) ||
+                             davit::is_controlled_by(sandbox, claim_kind) || has_lost_its_owner(sandbox);
+  return from_template ? sandbox["metadata"]["labels"][labels::template_hash].as_string() : "";
 }
 
 Json new_child(const Json& sandbox, std::string_view kind, std::string_view name) {
@@ -75,6 +86,8 @@ Json new_child(const Json& sandbox, std::string_view kind, std::string_view name
 }
 
 std::vector<Json> desired_claims(const Json& sandbox) {
+  if (sandbox["spec"]["volumeClaimTemplates"].size() > max_volumes)
+    throw davit::Error(davit::Code::Invalid, davit::concat("a Sandbox can have at most ", max_volumes));
   std::vector<Json> claims;
   for (const Json& entry : sandbox["spec"]["volumeClaimTemplates"].items()) {
     Json claim = new_child(sandbox, davit::kinds::persistent_volume_claim.name, claim_name(sandbox, entry));

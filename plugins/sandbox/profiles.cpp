@@ -83,6 +83,14 @@ void Profiles::apply(Json& pod) const {
   }
 }
 
+std::set<std::string, std::less<>> Profiles::annotation_keys() const {
+  std::set<std::string, std::less<>> keys;
+  for (const auto& [name, profile] : profiles_.members()) {
+    for (const auto& [key, value] : profile["annotations"].members()) keys.insert(key);
+  }
+  return keys;
+}
+
 std::string vm_name(std::string_view ns, std::string_view name) {
   std::string stem;
   for (const char letter : concat("sandbox-", ns, "-", name)) {

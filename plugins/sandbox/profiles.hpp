@@ -2,6 +2,7 @@
 
 #include <davit/json.hpp>
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ class Profiles {
   /// Fills in what the Pod's profile asks for and the Pod lacks. Throws `davit::Error`, naming the field, if
   /// that would override something, or if the profile is unknown.
   void apply(davit::Json& pod) const;
+
+  /// The keys of all annotations that a profile fills in.
+  [[nodiscard]] std::set<std::string, std::less<>> annotation_keys() const;
 
  private:
   davit::Json profiles_;

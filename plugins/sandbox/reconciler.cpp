@@ -1,6 +1,7 @@
 #include "reconciler.hpp"
 
 #include "names.hpp"
+#include "restore.hpp"
 #include "status.hpp"
 #include "tracing.hpp"
 
@@ -19,7 +20,7 @@ using namespace std::chrono_literals;
 // The run that follows a failure finds its step set back, and asks for the right time.
 NextRun after_setbacks(const Notes& notes) {
   NextRun next;
-  for (const auto& [step, setback] : notes.setbacks) next.within(setback.retry_at - Clock::now());
+  for (const auto& [step, setback] : notes.setbacks) next.within(setback.retry.at - Clock::now());
   return next;
 }
 
@@ -32,6 +33,11 @@ Object annotate(Context& ctx, const Object& sandbox, const Observation& seen,
   if (sandbox["metadata"]["annotations"][annotations::pod_name] != name &&
       (!name.is_null() || suspended_without_pod)) {
     changes.set(annotations::pod_name, name);
+  }
+  if (seen.has_volumes) {
+    const std::string own = identity(sandbox.json());
+    if (davit::annotation(sandbox.json(), annotations::volumes_created) != own)
+      changes.set(annotations::volumes_created, own);
   }
   if (!trace_context.empty()) changes.set(annotations::trace_context, trace_context);
   return changes.empty() ? sandbox : ctx.patch(sandbox, {{"metadata", {{"annotations", changes}}}});
@@ -48,17 +54,18 @@ std::int32_t priority_of(const Object& sandbox) {
 
 void write_status(Context& ctx, const Object& sandbox, const Json& status) {
   ctx.save_status(sandbox, status);
-  if (ready_reason(status) == reasons::multiple_pods &&
-      ready_reason(sandbox["status"]) != reasons::multiple_pods) {
-    ctx.warning_event(sandbox, reasons::multiple_pods,
-                      davit::find_condition(status, "Ready")["message"].as_string());
-  }
+  const std::string_view reason = ready_reason(status);
+  // A pool sends one Event for all its members that fail.
+  const bool is_trouble = reason == reasons::multiple_pods ||
+                          (reason == reasons::error && !davit::is_controlled_by(sandbox.json(), pool_kind));
+  if (is_trouble && reason != ready_reason(sandbox["status"]))
+    ctx.warning_event(sandbox, reason, davit::find_condition(status, "Ready")["message"].as_string());
 }
 
 }  // namespace
 
 davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
-  const auto sandbox = ctx.get(caches_.sandboxes, key);
+  const auto sandbox = ctx.get(shared_.caches.sandboxes, key);
   if (!sandbox || sandbox->deleting()) {
     notes_.erase(key);
     return davit::done();
@@ -79,7 +86,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const davit::Key& key) {
   }
 }
 
-davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes) const {
+davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes) {
   const std::string trace_context = trace(ctx, "ReconcileSandbox", sandbox);
   std::optional<davit::Time> shutdown;
   std::string unreadable;
@@ -90,7 +97,7 @@ davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes)
   }
   if (shutdown && *shutdown <= davit::now()) return expire(ctx, sandbox, notes);
 
-  Children children(ctx, caches_, profiles_, sandbox, notes);
+  Children children(ctx, shared_, sandbox, notes);
   Observation seen = children.converge();
   if (seen.error.empty()) seen.error = unreadable;
 
@@ -113,12 +120,12 @@ davit::Result Reconciler::run(Context& ctx, const Object& sandbox, Notes& notes)
   return next.result(children.fresh_failure());
 }
 
-davit::Result Reconciler::expire(Context& ctx, const Object& sandbox, Notes& notes) const {
+davit::Result Reconciler::expire(Context& ctx, const Object& sandbox, Notes& notes) {
   notes.progress.end();
   // Conditional on the version, so that nothing is deleted if the time has just been postponed.
   const Object expired = ctx.save_status(sandbox, expired_status(sandbox.json(), davit::now()));
 
-  Children children(ctx, caches_, profiles_, sandbox, notes);
+  Children children(ctx, shared_, sandbox, notes);
   children.shut_down(ready_reason(sandbox["status"]) == reasons::expired);
   if (sandbox["spec"]["shutdownPolicy"] == "Delete" && notes.setbacks.empty()) {
     ctx.send(davit::Request::remove(expired).if_unchanged(expired));

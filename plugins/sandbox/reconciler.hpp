@@ -16,16 +16,18 @@ namespace sandbox {
 class Reconciler {
  public:
   Reconciler(Caches caches, Profiles profiles, std::string cluster_domain)
-      : caches_(caches), profiles_(std::move(profiles)), cluster_domain_(std::move(cluster_domain)) {}
+      : shared_{caches, std::move(profiles)}, cluster_domain_(std::move(cluster_domain)) {}
+
+  /// Call it during setup.
+  void set_gate(PodGate gate) { shared_.gate = std::move(gate); }
 
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
-  davit::Result run(davit::Context& ctx, const davit::Object& sandbox, Notes& notes) const;
-  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes) const;
+  davit::Result run(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
+  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
 
-  const Caches caches_;
-  const Profiles profiles_;
+  Shared shared_;
   const std::string cluster_domain_;
   davit::PerObject<Notes> notes_;
 };

@@ -68,6 +68,13 @@ properties:
     properties:
       workers: {type: integer, minimum: 1, maximum: 1000, default: 1, description: The most that are reconciled at once.}
       maxBatch: {type: integer, minimum: 1, default: 300, description: The most members made or deleted in one pass.}
+      maxReplicas: {type: integer, minimum: 0, default: 10000, description: A pool that asks for more makes no members.}
+      maxSpecMiB:
+        type: integer
+        minimum: 1
+        maximum: 1048576
+        default: 64
+        description: A pool makes no members if its replicas times the size of their spec is more.
       readinessGrace: {type: string, format: duration, default: 5m, description: A member that is older and not Ready is replaced.}
       unschedulableRecheck:
         type: string
@@ -85,6 +92,11 @@ properties:
         type: array
         items: {type: string, format: dns-subdomain}
         default: [sandbox.users.io]
-        description: The domains under which a claim may put labels on its Pod.
+        description: The domains under which a claim may put labels on its Pod and its PVCs.
+      allowedKeys:
+        type: array
+        items: {type: string, format: label-key}
+        default: []
+        description: Labels and annotations that a claim may set although they are reserved or under no allowed domain.
       events: {type: boolean, default: true, description: Record Events about claims.}
       annotateFirstObserved: {type: boolean, default: true, description: Note on each claim when it was first seen.}

@@ -19,6 +19,7 @@ inline constexpr std::string_view multiple_pods = "MultiplePods";
 inline constexpr std::string_view error = "ReconcilerError";
 inline constexpr std::string_view not_ready = "DependenciesNotReady";
 inline constexpr std::string_view pod_terminated = "PodTerminated";
+inline constexpr std::string_view sandbox_missing = "SandboxMissing";
 }  // namespace reasons
 
 /// What one reconcile has found.
@@ -31,6 +32,8 @@ struct Observation {
   /// The server could not be asked about the Pod.
   bool pod_unknown = false;
   bool has_service = false;
+  /// The Sandbox asks for PVCs, and controls them all.
+  bool has_volumes = false;
   /// Why a child could not be made, adopted or repaired.
   std::string error;
 };

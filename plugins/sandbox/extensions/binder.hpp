@@ -1,13 +1,14 @@
 #pragma once
 
 #include "caches.hpp"
+#include "claim_rules.hpp"
+#include "isolation.hpp"
 #include "stock.hpp"
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace sandbox {
 
@@ -21,18 +22,33 @@ class Binder {
     std::optional<davit::Object> member;
   };
 
-  Binder(const ExtensionCaches& caches, std::shared_ptr<Stock> stock, std::vector<std::string> label_domains)
-      : caches_(caches), stock_(std::move(stock)), label_domains_(std::move(label_domains)) {}
+  /// What a claim has. If both fields are empty, the claim may bind a Sandbox.
+  struct Lookup {
+    /// The Sandbox that the claim controls.
+    std::optional<davit::Object> sandbox;
+    /// Why a restored claim that controls no Sandbox must wait for its old one.
+    std::optional<std::string> reason_to_wait;
+  };
 
-  /// The Sandbox that the claim controls, if any.
-  std::optional<davit::Object> bound(davit::Context& ctx, const davit::Object& claim) const;
+  Binder(const ExtensionCaches& caches, std::shared_ptr<Stock> stock, Isolation isolation,
+         MetadataRules rules)
+      : caches_(caches),
+        stock_(std::move(stock)),
+        isolation_(std::move(isolation)),
+        rules_(std::move(rules)) {}
+
+  /// Finds the claim's Sandbox, and takes back one that a restore has left without its owner.
+  Lookup look_up(davit::Context& ctx, const davit::Object& claim) const;
+  /// Deletes the claim's other Sandboxes, once its status names `kept`.
+  void remove_extras(davit::Context& ctx, const davit::Object& claim, const davit::Object& kept) const;
 
   // These throw `Rejection`.
 
   /// Adopts a member or starts cold. Returns none if the claim should wait for a member's address.
   std::optional<davit::Object> bind(davit::Context& ctx, const davit::Object& claim,
                                     std::optional<Doubt>& doubt) const;
-  /// Brings the metadata of a bound Sandbox in step with its claim.
+  /// Brings the metadata of a bound Sandbox in step with its claim and its own template. The pool plays no
+  /// part.
   void follow(davit::Context& ctx, const davit::Object& claim, const davit::Object& sandbox) const;
 
  private:
@@ -42,6 +58,7 @@ class Binder {
   };
 
   Source source_of(davit::Context& ctx, const davit::Object& claim) const;
+  Stock::Offer reserve(const davit::Context& ctx, const davit::Object& claim, const Source& source) const;
   static std::optional<davit::Object> adopt(davit::Context& ctx, const davit::Object& claim,
                                             const Source& source, const davit::Object& member,
                                             std::optional<Doubt>& doubt);
@@ -50,7 +67,8 @@ class Binder {
 
   const ExtensionCaches caches_;
   const std::shared_ptr<Stock> stock_;
-  const std::vector<std::string> label_domains_;
+  const Isolation isolation_;
+  const MetadataRules rules_;
 };
 
 /// The member that the claim names, by its annotation or by the label of old releases, or nothing.

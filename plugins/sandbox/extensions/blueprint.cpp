@@ -1,6 +1,7 @@
 #include "blueprint.hpp"
 
 #include "../names.hpp"
+#include "network_policy.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
@@ -84,6 +85,7 @@ Json sandbox_from(const Json& sandbox_template, const Json& owner) {
                  {"labels", {{labels::template_hash, name_hash(name)}}},
                  {"annotations", {{annotations::template_name, name}}},
                  {"ownerReferences", Json::array({davit::controller_reference(owner)})}}}};
+  if (!is_managed(sandbox_template)) davit::annotate(sandbox, annotations::policy_management, "Unmanaged");
   sandbox.set("spec", sandbox_spec(sandbox_template));
   return sandbox;
 }

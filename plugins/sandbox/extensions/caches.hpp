@@ -1,6 +1,7 @@
 #pragma once
 
 #include <davit/context.hpp>
+#include <davit/text.hpp>
 
 namespace sandbox {
 
@@ -13,7 +14,15 @@ struct ExtensionCaches {
   davit::Cache policies;
   /// Sandboxes with a pool's label and no controller, by "NAMESPACE/HASH".
   davit::Index orphans;
+  // These three are by "NAMESPACE/HASH" too, with the hash of a template's name.
+  davit::Index templates_by_hash;
+  davit::Index policies_by_hash;
+  davit::Index sandboxes_by_hash;
 };
+
+inline std::string hash_key(std::string_view ns, std::string_view hash) {
+  return davit::concat(ns, "/", hash);
+}
 
 /// The key of the object that a reference such as `spec.warmPoolRef` names.
 inline davit::Key referenced(const davit::Object& object, std::string_view field) {

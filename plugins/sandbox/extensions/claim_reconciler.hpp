@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../backoff.hpp"
 #include "../pacing.hpp"
 #include "binder.hpp"
 #include "claim_metrics.hpp"
@@ -38,6 +39,10 @@ class ClaimReconciler {
     std::string bound_uid;
     bool owes_event = false;
     Hold bookkeeping;
+    /// The last write that would have bound it, if the API server refused it: why, and for which generation.
+    Retry refused;
+    std::string refusal;
+    std::int64_t generation = 0;
   };
   struct Pass {
     davit::Context& ctx;
@@ -47,8 +52,8 @@ class ClaimReconciler {
     NextRun next;
   };
 
-  davit::Result serve(Pass& pass) const;
-  bool bind(Pass& pass) const;
+  davit::Result serve(Pass& pass, const std::optional<std::string>& reason_to_wait);
+  bool bind(Pass& pass);
   void publish(Pass& pass, const std::optional<Trouble>& trouble) const;
   void expire(Pass& pass) const;
   void keep_books(Pass& pass) const;
@@ -58,6 +63,7 @@ class ClaimReconciler {
   const Binder binder_;
   const ClaimMetrics metrics_;
   const ClaimSettings settings_;
+  Backoff backoff_;
   davit::PerObject<Notes> notes_;
 };
 

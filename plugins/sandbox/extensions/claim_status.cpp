@@ -14,7 +14,8 @@ using davit::find_condition;
 
 Condition ready_condition(const Json& sandbox, const std::optional<Trouble>& trouble) {
   if (trouble) return {"Ready", "False", std::string(trouble->reason), trouble->message};
-  if (sandbox.is_null()) return {"Ready", "False", "SandboxMissing", "The claim has no Sandbox"};
+  if (sandbox.is_null())
+    return {"Ready", "False", std::string(reasons::sandbox_missing), "The claim has no Sandbox"};
   if (!sandbox["metadata"]["deletionTimestamp"].is_null())
     return {"Ready", "False", "SandboxNotReady", "The Sandbox is being deleted"};
   const Json& ready = find_condition(sandbox["status"], "Ready");

@@ -1,11 +1,12 @@
 #include "claimed_sandbox.hpp"
 
 #include "../names.hpp"
+#include "../pod.hpp"
+#include "../restore.hpp"
 #include "../status.hpp"
 #include "blueprint.hpp"
 
 #include <davit/metadata.hpp>
-#include <davit/names.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -22,17 +23,11 @@ using davit::quote;
 constexpr std::string_view invalid_metadata = "InvalidMetadata";
 constexpr std::string_view env_rejected = "EnvVarsInjectionRejected";
 constexpr std::string_view volumes_rejected = "VolumeClaimTemplatesError";
-constexpr std::array<std::string_view, 3> reserved_domains{"kubernetes.io", "k8s.io", "agents.x-k8s.io"};
+constexpr std::array<std::string_view, 2> metadata_maps{"labels", "annotations"};
+constexpr std::size_t max_variables = 1000;
 
 void require(bool holds, std::string_view reason, const auto&... message) {
   if (!holds) throw Rejection(reason, concat(message...));
-}
-
-bool is_under(std::string_view key, const auto& domains) {
-  const auto slash = key.find('/');
-  const std::string prefix = concat(".", slash == std::string_view::npos ? "" : key.substr(0, slash));
-  return std::ranges::any_of(domains,
-                             [&](std::string_view domain) { return prefix.ends_with(concat(".", domain)); });
 }
 
 // Which labels say whose the Sandbox is. A null one is to be absent.
@@ -125,37 +120,75 @@ void inject_volumes(Json& spec, const Json& entries, std::string_view policy) {
 
 }  // namespace
 
-bool has_additional_metadata(const Json& claim) {
-  const Json& additional = claim["spec"]["additionalPodMetadata"];
-  return !additional["labels"].empty() || !additional["annotations"].empty();
+bool has_additional_metadata(const Json& sandbox, const Json& claim) {
+  const Json& present = sandbox["spec"]["podTemplate"]["metadata"];
+  return std::ranges::all_of(metadata_maps, [&](std::string_view map) {
+    return std::ranges::all_of(
+        claim["spec"]["additionalPodMetadata"][map].members(),
+        [&](const Json::Member& entry) { return present[map][entry.key] == entry.value; });
+  });
 }
 
 bool must_start_cold(const Json& claim) {
   return !claim["spec"]["env"].empty() || !claim["spec"]["volumeClaimTemplates"].empty();
 }
 
-// Services and network policies trust labels, and the cluster acts on its own annotations.
-void check_additional_metadata(const Json& claim, const std::vector<std::string>& label_domains) {
-  const Json& additional = claim["spec"]["additionalPodMetadata"];
-  for (const auto& [key, value] : additional["labels"].members()) {
-    require(davit::is_label_key(key) && davit::is_label_value(value.as_string()), invalid_metadata,
-            "the label ", quote(key), " has an invalid key or value");
-    require(is_under(key, label_domains), invalid_metadata, "the label ", quote(key),
-            " is not under an allowed domain: ", davit::join(label_domains, ", "));
+Json without_refused_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules) {
+  const Json& fixed = sandbox_template["spec"]["podTemplate"]["metadata"];
+  Json kept;
+  for (const std::string_view map : metadata_maps) {
+    for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
+      if (!fixed[map].contains(key) && !rules.objection(map, key, value.as_string()))
+        kept.edit(map).set(key, value);
+    }
   }
-  for (const auto& [key, value] : additional["annotations"].members()) {
-    require(davit::is_label_key(key), invalid_metadata, "the annotation ", quote(key), " has an invalid key");
-    require(key == annotations::safe_to_evict || !is_under(key, reserved_domains), invalid_metadata,
-            "the annotation ", quote(key), " is under a reserved domain");
+  claim.edit("spec").set("additionalPodMetadata", std::move(kept));
+  return claim;
+}
+
+Json with_claim_as_owner(Json sandbox, const Json& claim) {
+  if (controller_of(sandbox)["uid"] != claim["metadata"]["uid"]) {
+    sandbox.edit("metadata").set("ownerReferences", Json::array({davit::controller_reference(claim)}));
+    sandbox.edit("metadata").edit("labels").set(labels::claim_uid, claim["metadata"]["uid"]);
+  }
+  if (!is_about(davit::annotation(sandbox, annotations::binding), claim))
+    davit::annotate(sandbox, annotations::binding, identity(claim));
+  return sandbox;
+}
+
+void check_additional_metadata(const Json& claim, const MetadataRules& rules) {
+  if (const auto why = rules.objection(claim["spec"]["additionalPodMetadata"]))
+    throw Rejection(invalid_metadata, *why);
+}
+
+void check_additions(const Json& claim, const MetadataRules& rules) {
+  const Json& volumes = claim["spec"]["volumeClaimTemplates"];
+  require(claim["spec"]["env"].size() <= max_variables, env_rejected, "a claim can add at most ",
+          max_variables, " environment variables");
+  require(volumes.size() <= max_volumes, volumes_rejected, "a claim can add at most ", max_volumes,
+          " volumes");
+  for (const Json& entry : volumes.items()) {
+    if (const auto why = rules.objection(entry["metadata"]))
+      throw Rejection(volumes_rejected,
+                      concat("volume ", quote(metadata_name(entry).as_string()), ": ", *why));
+  }
+}
+
+void check_against_template(const Json& claim, const Json& sandbox_template) {
+  const Json& fixed = sandbox_template["spec"]["podTemplate"]["metadata"];
+  for (const std::string_view map : metadata_maps) {
+    for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
+      require(!fixed[map].contains(key) || fixed[map][key] == value, reasons::error, "the template sets ",
+              quote(key), " to another value");
+    }
   }
 }
 
 Json merged_metadata(const Json& claim, const Json& sandbox_template) {
+  check_against_template(claim, sandbox_template);
   Json merged = sandbox_template["spec"]["podTemplate"]["metadata"];
-  for (const std::string_view map : {"labels", "annotations"}) {
+  for (const std::string_view map : metadata_maps) {
     for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
-      require(!merged[map].contains(key) || merged[map][key] == value, reasons::error, "the template sets ",
-              quote(key), " to another value");
       merged.edit(map).set(key, value);
     }
   }
@@ -166,7 +199,7 @@ Json merged_metadata(const Json& claim, const Json& sandbox_template) {
 Json with_claim_metadata(Json sandbox, const Json& claim, const Json& sandbox_template) {
   const Json merged = merged_metadata(claim, sandbox_template);
   Json& pod = sandbox.edit("spec").edit("podTemplate").edit("metadata");
-  for (const std::string_view map : {"labels", "annotations"}) {
+  for (const std::string_view map : metadata_maps) {
     if (!merged[map].empty()) {
       pod.set(map, merged[map]);
     } else if (!pod[map].empty()) {
@@ -188,6 +221,7 @@ Json cold_sandbox(const Json& claim, const Json& sandbox_template) {
       .set("name", claim["metadata"]["name"])
       .edit("labels")
       .set(labels::launch_type, "cold");
+  davit::annotate(sandbox, annotations::binding, identity(claim));
   Json& spec = sandbox.edit("spec");
   inject_env(spec.edit("podTemplate").edit("spec"), claim["spec"]["env"],
              rules["envVarsInjectionPolicy"].as_string("Disallowed"));
@@ -198,6 +232,7 @@ Json cold_sandbox(const Json& claim, const Json& sandbox_template) {
 
 Json adopted_sandbox(Json member, const Json& claim, const Json& sandbox_template) {
   Json sandbox = with_claim_metadata(std::move(member), claim, sandbox_template);
+  davit::annotate(sandbox, annotations::binding, identity(claim));
   Json& metadata = sandbox.edit("metadata");
   metadata.set("ownerReferences", Json::array({davit::controller_reference(claim)}));
   set_all(metadata.edit("labels"), {{labels::warm_pool, nullptr},

@@ -1,12 +1,13 @@
 // What a claim's Sandbox should be, and what a claim may not ask for.
 #pragma once
 
+#include "claim_rules.hpp"
+
 #include <davit/json.hpp>
 
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace sandbox {
 
@@ -24,13 +25,25 @@ class Rejection : public std::runtime_error {
   std::string_view reason_;
 };
 
-bool has_additional_metadata(const Json& claim);
+/// Whether the Sandbox's Pod template has all of the claim's `additionalPodMetadata`.
+bool has_additional_metadata(const Json& sandbox, const Json& claim);
 /// A Pod that already runs cannot be given variables or volumes.
 bool must_start_cold(const Json& claim);
 
+/// The claim without those entries of `additionalPodMetadata` that the rules or the template refuse.
+Json without_refused_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules);
+
+/// The Sandbox with the claim as its controller, and with a binding to it if it had none.
+Json with_claim_as_owner(Json sandbox, const Json& claim);
+
 // Each of these throws `Rejection`.
 
-void check_additional_metadata(const Json& claim, const std::vector<std::string>& label_domains);
+void check_additional_metadata(const Json& claim, const MetadataRules& rules);
+/// Checks what only a cold start uses: the number of variables and volumes, and the volumes' metadata.
+void check_additions(const Json& claim, const MetadataRules& rules);
+
+/// Checks that the claim gives no key of the template's Pod metadata another value.
+void check_against_template(const Json& claim, const Json& sandbox_template);
 
 /// The `podTemplate.metadata` of the claim's Sandbox.
 Json merged_metadata(const Json& claim, const Json& sandbox_template);

@@ -2,6 +2,7 @@
 
 #include "../names.hpp"
 
+#include <davit/error.hpp>
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
@@ -38,21 +39,84 @@ Json as_stored(const Json& value, bool is_port = false) {
   return members;
 }
 
+// With no controller, a policy is the template's if davit wrote it. Release 1.0 left no mark but the spec.
+bool is_the_templates(const Json& policy, const Json& desired) {
+  if (const Json& owner = controller_of(policy); !owner.is_null())
+    return davit::is_controlled_by(policy, template_kind) && owner["name"] == controller_of(desired)["name"];
+  const bool marked = !davit::annotation(policy, annotations::policy_hash).empty() &&
+                      policy["spec"]["podSelector"] == desired["spec"]["podSelector"];
+  return marked || policy["spec"] == desired["spec"] ||
+         policy["metadata"]["labels"][labels::adoptable] == "true";
+}
+
 }  // namespace
+
+davit::Key policy_key(const davit::Key& owner) {
+  return {owner.ns, davit::concat(owner.name, policy_suffix)};
+}
+
+Json selector_of(std::string_view template_hash) {
+  return {{"matchLabels", {{labels::template_hash, template_hash}}}};
+}
+
+bool is_managed(const Json& sandbox_template) {
+  return sandbox_template["spec"]["networkPolicyManagement"] != "Unmanaged";
+}
+
+bool is_held(const Json& policy) {
+  return davit::is_deleting(policy) && davit::has_finalizer(policy, policy_finalizer);
+}
 
 Json desired_policy(const Json& sandbox_template, const Router& router) {
   const std::string_view name = sandbox_template["metadata"]["name"].as_string();
   const Json& given = sandbox_template["spec"]["networkPolicy"];
   Json spec = as_stored(given.is_null() ? default_rules(router) : given);
-  spec.set("podSelector", {{"matchLabels", {{labels::template_hash, name_hash(name)}}}})
+  spec.set("podSelector", selector_of(name_hash(name)))
       .set("policyTypes", Json::array({"Ingress", "Egress"}));
   return {{"apiVersion", network_policy_kind.api_version},
           {"kind", network_policy_kind.name},
           {"metadata",
            {{"namespace", sandbox_template["metadata"]["namespace"]},
             {"name", davit::concat(name, policy_suffix)},
+            {"annotations", {{annotations::policy_hash, name_hash(spec.dump())}}},
+            {"finalizers", Json::array({policy_finalizer})},
             {"ownerReferences", Json::array({davit::controller_reference(sandbox_template)})}}},
           {"spec", spec}};
+}
+
+Json repaired_policy(Json policy, const Json& desired) {
+  if (!is_the_templates(policy, desired)) {
+    throw davit::Error(
+        davit::Code::Invalid,
+        davit::concat("the NetworkPolicy ", davit::name_of(policy),
+                      " is not this template's; delete it, or set networkPolicyManagement to Unmanaged"));
+  }
+  if (const Json& owner = controller_of(desired); controller_of(policy)["uid"] != owner["uid"]) {
+    Json::Array& owners = policy.edit("metadata").edit("ownerReferences").edit_items();
+    std::erase_if(owners,
+                  [&](const Json& one) { return one["controller"].as_bool() || one["uid"] == owner["uid"]; });
+    owners.push_back(owner);
+  }
+  if (!davit::is_deleting(policy) && !davit::has_finalizer(policy, policy_finalizer))
+    policy.edit("metadata").edit("finalizers").push(policy_finalizer);
+  davit::annotate(policy, annotations::policy_hash, davit::annotation(desired, annotations::policy_hash));
+  policy.set("spec", desired["spec"]);
+  return policy;
+}
+
+std::optional<PolicyGap> policy_gap(const Json& sandbox_template, const Json& policy, const Router& router) {
+  if (!is_managed(sandbox_template)) return std::nullopt;
+  const Json desired = desired_policy(sandbox_template, router);
+  const std::string_view failure = davit::annotation(sandbox_template, annotations::policy_error);
+  // An admission webhook may have changed the rules as they were written, and then only the hash matches.
+  const bool written = failure.empty() && policy["spec"]["podSelector"] == desired["spec"]["podSelector"] &&
+                       davit::annotation(policy, annotations::policy_hash) ==
+                           davit::annotation(desired, annotations::policy_hash);
+  if (!davit::is_deleting(policy) && (written || policy["spec"] == desired["spec"])) return std::nullopt;
+  return PolicyGap{
+      davit::concat("the NetworkPolicy of the SandboxTemplate ", davit::name_of(sandbox_template),
+                    " is not in force", failure.empty() ? " yet" : ": ", failure),
+      !failure.empty()};
 }
 
 }  // namespace sandbox

@@ -1,9 +1,11 @@
 #include "pool_plan.hpp"
 
 #include "../names.hpp"
+#include "../status.hpp"
 #include "blueprint.hpp"
 
 #include <davit/metadata.hpp>
+#include <davit/text.hpp>
 
 #include <algorithm>
 #include <map>
@@ -12,7 +14,10 @@
 namespace sandbox {
 
 MemberFacts MemberFacts::of(const Json& sandbox) {
+  constexpr std::size_t max_error_bytes = 512;
   const Json& metadata = sandbox["metadata"];
+  const Json& ready = davit::find_condition(sandbox["status"], "Ready");
+  const std::string_view error = ready["reason"] == reasons::error ? ready["message"].as_string() : "";
   return {.created = davit::parse_time(metadata["creationTimestamp"].as_string()),
           .terminating = !metadata["deletionTimestamp"].is_null(),
           .ready = davit::is_condition_true(sandbox["status"], "Ready"),
@@ -20,18 +25,40 @@ MemberFacts MemberFacts::of(const Json& sandbox) {
           .node = std::string(sandbox["status"]["nodeName"].as_string()),
           .template_hash = std::string(metadata["labels"][labels::template_hash].as_string()),
           .template_name = std::string(metadata["annotations"][annotations::template_name].as_string()),
-          .fingerprint = sandbox::fingerprint(sandbox["spec"])};
+          .fingerprint = sandbox::fingerprint(sandbox["spec"]),
+          .spec_hash = std::string(metadata["labels"][labels::blueprint_hash].as_string()),
+          .error = std::string(davit::truncate(error, max_error_bytes))};
 }
 
 Blueprint Blueprint::of(const Json& sandbox_template) {
   const std::string_view name = sandbox_template["metadata"]["name"].as_string();
-  return {std::string(name), name_hash(name), sandbox::fingerprint(sandbox_spec(sandbox_template))};
+  const Json spec = sandbox_spec(sandbox_template);
+  const std::string text = spec.dump();
+  return {std::string(name), name_hash(name), sandbox::fingerprint(spec), name_hash(text), text.size()};
 }
 
 bool Blueprint::is_stale(const MemberFacts& member) const {
   const bool same_template =
       member.template_name.empty() ? member.template_hash == hash : member.template_name == name;
-  return !same_template || member.fingerprint != fingerprint;
+  // A replacement for a member that was made from this very spec would be changed in the same way.
+  const bool made_from_it = !spec_hash.empty() && member.spec_hash == spec_hash;
+  return !same_template || (fingerprint && !made_from_it && member.fingerprint != fingerprint);
+}
+
+Blueprint Blueprint::demanded_by(const Json& pool) const {
+  Blueprint demanded = *this;
+  if (pool["spec"]["updateStrategy"]["type"] != "Recreate") demanded.fingerprint.reset();
+  return demanded;
+}
+
+std::optional<std::string> PoolLimits::objection(std::int64_t wanted, const Blueprint& blueprint) const {
+  constexpr std::int64_t mib = std::int64_t{1} << 20U;
+  if (wanted > replicas)
+    return davit::concat("spec.replicas is ", wanted, ", and the setting pools.maxReplicas allows ",
+                         replicas);
+  if (wanted * static_cast<std::int64_t>(blueprint.spec_bytes) <= spec_mib * mib) return std::nullopt;
+  return davit::concat(wanted, " members of ", blueprint.spec_bytes,
+                       " bytes each are more than the setting pools.maxSpecMiB allows, which is ", spec_mib);
 }
 
 bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh) {

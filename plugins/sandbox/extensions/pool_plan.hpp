@@ -25,16 +25,35 @@ struct MemberFacts {
   std::string template_hash;
   std::string template_name;
   std::size_t fingerprint = 0;
+  /// A hash of the spec that the pool sent, which admission webhooks may have changed since.
+  std::string spec_hash;
+  /// Why its Pod, Service or PVCs could not be made, or nothing.
+  std::string error;
 };
 
 /// What a fresh member is made from.
 struct Blueprint {
   static Blueprint of(const davit::Json& sandbox_template);
   [[nodiscard]] bool is_stale(const MemberFacts& member) const;
+  /// What the pool's update strategy demands of the members that it keeps and hands out. A member of another
+  /// template never qualifies, because another NetworkPolicy selects its Pod.
+  [[nodiscard]] Blueprint demanded_by(const davit::Json& pool) const;
 
   std::string name;
   std::string hash;
-  std::size_t fingerprint = 0;
+  /// With none, every spec of this template counts as fresh.
+  std::optional<std::size_t> fingerprint;
+  std::string spec_hash;
+  std::size_t spec_bytes = 0;
+};
+
+/// These bound the memory that one pool's members take in the host.
+struct PoolLimits {
+  std::int64_t replicas = 0;
+  std::int64_t spec_mib = 0;
+
+  /// Why a pool of that size makes no members, or nothing.
+  [[nodiscard]] std::optional<std::string> objection(std::int64_t wanted, const Blueprint& blueprint) const;
 };
 
 /// The place, among `members`, of the one for a claim to take: Ready ones first, then by the node that holds

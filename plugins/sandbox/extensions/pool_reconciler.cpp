@@ -21,6 +21,9 @@ using namespace std::chrono_literals;
 
 // A create that was not answered may yet show in the cache, and its generated name is not known.
 constexpr Clock::duration pause_after_unknown_outcome = 10s;
+// The API server keeps an Event for an hour, so a problem that lasts is reported again.
+constexpr Clock::duration warning_interval = 10min;
+constexpr std::string_view failed_create = "FailedCreate";
 
 // In waves of 1, 2, 4 and so on, so that a refusal which all would meet is met only once.
 void send_in_waves(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request,
@@ -48,6 +51,15 @@ Request removal(const Object& member) {
   return Request::remove(member).if_unchanged(member);
 }
 
+// A new Sandbox that the pool would not count, or would replace at once, would be made again without end.
+void require_member(Context& ctx, const Object& made, const Object& pool, const Blueprint& demanded) {
+  if (is_member(made, pool) && !demanded.is_stale(MemberFacts::of(made.json()))) return;
+  ctx.remove_if_unchanged(made);
+  throw davit::Error(
+      davit::Code::Invalid,
+      "an admission webhook changed the owner, labels or annotations by which the pool knows a new member");
+}
+
 }  // namespace
 
 davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
@@ -68,25 +80,30 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
     if (may_have_happened(error) || ctx.cancelled())
       notes.refill_at = Clock::now() + pause_after_unknown_outcome;
     if (ctx.cancelled()) throw;
-    // The first two mean that a member was claimed or deleted meanwhile.
+    // These mean that a member was claimed or deleted meanwhile, or that a cache is behind.
     if (error.is_conflict() || error.is_not_found()) {
       pass.next.within(100ms);
     } else {
       failure = error.what();
     }
   }
+  warn(pass);
   report(pass);
   return pass.next.result(failure);
 }
 
-void PoolReconciler::resize(Pass& pass) const {
+void PoolReconciler::resize(Pass& pass) {
   const Object& pool = pass.pool;
-  const auto sandbox_template = pass.ctx.get(caches_.templates, referenced(pool, "sandboxTemplateRef"));
-  std::optional<Blueprint> blueprint;
-  if (sandbox_template) take_in_orphans(pass, blueprint.emplace(stock_->blueprint(pool, *sandbox_template)));
+  pass.sandbox_template = pass.ctx.get(caches_.templates, referenced(pool, "sandboxTemplateRef"));
+  std::optional<Blueprint> demanded;
+  if (pass.sandbox_template) {
+    const Blueprint blueprint = stock_->blueprint(pool, *pass.sandbox_template);
+    take_in_orphans(pass, blueprint);
+    demanded = blueprint.demanded_by(pool.json());
+  }
 
-  const bool recreates = blueprint && pool["spec"]["updateStrategy"]["type"] == "Recreate";
-  const Blueprint* const only_fresh = recreates ? &*blueprint : nullptr;
+  const bool can_make = can_make_members(pass, demanded);
+  const Blueprint* const only_fresh = demanded ? &*demanded : nullptr;
   const std::int64_t replicas = pool["spec"]["replicas"].as_int(1);
   const Stock::Agenda agenda = stock_->agenda(pass.ctx, pool, replicas, only_fresh);
   const std::vector<Member>& members = agenda.members;
@@ -94,36 +111,90 @@ void PoolReconciler::resize(Pass& pass) const {
       size < std::exchange(pass.notes.size, size)) {
     pass.notes.refill_at = std::max(pass.notes.refill_at, Clock::now() + settings_.refill_delay);
   }
-  // With no template a member could not be replaced, so even one that is stuck is kept.
-  const auto condemned = blueprint ? condemn(pass, members, only_fresh) : std::vector<bool>(members.size());
+  const auto failing =
+      std::ranges::find_if(members, [](const Member& one) { return !one.facts.error.empty(); });
+  if (failing != members.end() && !pass.problem)
+    pass.problem = {"MemberFailed", concat("Sandbox ", failing->sandbox.name(), ": ", failing->facts.error)};
+  // A member that could not be replaced is kept, even if it is stuck.
+  const auto condemned = can_make ? condemn(pass, members, only_fresh) : std::vector<bool>(members.size());
   const PoolPlan plan = plan_pool(facts_of(members), condemned, replicas - agenda.sound);
 
-  // The next pass may come before the events of these writes.
-  const auto note = [&](const Object& sandbox) { stock_->note(pool.key(), sandbox.name()); };
   const std::size_t removals = std::min(plan.doomed.size(), static_cast<std::size_t>(settings_.max_batch));
   const auto doomed = [&](std::size_t i) -> const Object& { return members[plan.doomed[i]].sandbox; };
+  if (removals > 0) confirm_sources(pass);
+  // The next pass may come before the events of these writes.
   send_in_waves(
       pass.ctx, removals, [&](std::size_t i) { return removal(doomed(i)); },
-      [&](std::size_t i, const std::optional<Object>&) { note(doomed(i)); });
-  if (plan.missing == 0 || !sandbox_template) return;
+      [&](std::size_t i, const std::optional<Object>&) { stock_->note(pool.key(), doomed(i).name()); });
+  if (demanded && can_make) refill(pass, *demanded, plan.missing);
+}
 
-  const std::int64_t count = allowance(pass, std::min(plan.missing, settings_.max_batch));
+bool PoolReconciler::can_make_members(Pass& pass, const std::optional<Blueprint>& blueprint) const {
+  if (!blueprint || !pass.sandbox_template) {
+    pass.problem = {"TemplateNotFound",
+                    concat("there is no SandboxTemplate ",
+                           davit::quote(referenced(pass.pool, "sandboxTemplateRef").name))};
+    return false;
+  }
+  if (auto why = settings_.limits.objection(pass.pool["spec"]["replicas"].as_int(1), *blueprint)) {
+    pass.problem = {"TooLarge", std::move(*why)};
+    return false;
+  }
+  const auto gap = isolation_.gap_of_template(pass.ctx, *pass.sandbox_template);
+  if (gap && gap->failed) pass.problem = {policy_not_ready, gap->message};
+  return !gap;
+}
+
+void PoolReconciler::refill(Pass& pass, const Blueprint& demanded, std::int64_t missing) {
+  Notes& notes = pass.notes;
+  const Object& source = pass.sandbox_template.value();
+  // A new spec may cure what was refused.
+  const std::string generations = concat(pass.pool.generation(), "/", source.uid(), "/", source.generation());
+  if (std::exchange(notes.refused_for, generations) != generations || missing == 0) notes.refused = {};
+  if (const Clock::time_point now = Clock::now(); now < notes.refused.at) {
+    pass.problem = {failed_create, notes.refusal};
+    return pass.next.within(notes.refused.at - now);
+  }
+  const std::int64_t count = missing == 0 ? 0 : allowance(pass, std::min(missing, settings_.max_batch));
   if (count == 0) return;
-  const Request create =
-      Request::create(pool_member(pool.json(), sandbox_template->json(), settings_.evictable));
-  send_in_waves(
-      pass.ctx, static_cast<std::size_t>(count), [&](std::size_t) -> const Request& { return create; },
-      [&](std::size_t, const std::optional<Object>& made) {
-        if (made) note(*made);
-      });
-  pass.notes.size += count;
+
+  const Request create = Request::create(pool_member(pass.pool.json(), source.json(), settings_.evictable));
+  try {
+    send_in_waves(
+        pass.ctx, static_cast<std::size_t>(count), [&](std::size_t) -> const Request& { return create; },
+        [&](std::size_t, const std::optional<Object>& made) {
+          if (!made) return;
+          stock_->note(pass.pool.key(), made->name());
+          require_member(pass.ctx, *made, pass.pool, demanded);
+        });
+  } catch (const davit::Error& error) {
+    if (is_race(error) || pass.ctx.cancelled()) throw;
+    notes.refusal = error.what();
+    backoff_.schedule(notes.refused, pass.pool.ns(), error);
+    pass.problem = {failed_create, notes.refusal};
+    throw;
+  }
+  notes.refused = {};
+  notes.size += count;
+}
+
+// Which members must go follows from the cached pool and template.
+void PoolReconciler::confirm_sources(Pass& pass) {
+  if (pass.confirmed) return;
+  pass.ctx.confirm(pass.pool);
+  if (pass.sandbox_template) pass.ctx.confirm(*pass.sandbox_template);
+  pass.confirmed = true;
 }
 
 void PoolReconciler::take_in_orphans(Pass& pass, const Blueprint& blueprint) const {
   for (const Object& orphan :
-       pass.ctx.lookup(caches_.orphans, concat(pass.pool.ns(), "/", name_hash(pass.pool.name())))) {
+       pass.ctx.lookup(caches_.orphans, hash_key(pass.pool.ns(), name_hash(pass.pool.name())))) {
     if (orphan.deleting()) continue;
-    if (blueprint.is_stale(MemberFacts::of(orphan.json()))) {
+    MemberFacts facts = MemberFacts::of(orphan.json());
+    // Someone has edited this one, so the spec that it was made from says nothing about it.
+    if (orphan.generation() > 1) facts.spec_hash.clear();
+    if (blueprint.is_stale(facts)) {
+      confirm_sources(pass);
       pass.ctx.send(removal(orphan));
       continue;
     }
@@ -164,11 +235,15 @@ std::vector<bool> PoolReconciler::condemn(Pass& pass, const std::vector<Member>&
   return condemned;
 }
 
-bool PoolReconciler::is_unschedulable(const Context& ctx, const Member& member) const {
-  return std::ranges::any_of(ctx.owned_by(caches_.pods, member.sandbox), [](const Object& pod) {
+// A member is deleted if the answer is no, so that answer comes from the API server.
+bool PoolReconciler::is_unschedulable(Context& ctx, const Member& member) const {
+  const auto has_no_node = [](const Object& pod) {
     const Json& scheduled = davit::find_condition(pod["status"], "PodScheduled");
     return scheduled["status"] == "False" && scheduled["reason"] == "Unschedulable";
-  });
+  };
+  if (std::ranges::any_of(ctx.owned_by(caches_.pods, member.sandbox), has_no_node)) return true;
+  const auto pod = ctx.fetch(davit::kinds::pod, member.sandbox.key());
+  return pod && pod->is_owned_by(member.sandbox) && has_no_node(*pod);
 }
 
 // How many of the members that are wanted may be made now.
@@ -190,6 +265,19 @@ std::int64_t PoolReconciler::allowance(Pass& pass, std::int64_t wanted) const {
   spent_until += allowed * each;
   if (allowed < wanted) pass.next.within(spent_until + each - now);
   return allowed;
+}
+
+// A pool's status has no conditions, so an Event says why it is not filling.
+void PoolReconciler::warn(Pass& pass) {
+  const std::string_view earlier =
+      std::exchange(pass.notes.warned_of, pass.problem ? pass.problem->reason : "");
+  if (!pass.problem) return;
+  const Clock::time_point now = Clock::now();
+  if (earlier != pass.problem->reason || now >= pass.notes.warn_again_at) {
+    pass.ctx.warning_event(pass.pool, pass.problem->reason, pass.problem->message);
+    pass.notes.warn_again_at = now + warning_interval;
+  }
+  pass.next.within(pass.notes.warn_again_at - now);
 }
 
 void PoolReconciler::report(Pass& pass) const {

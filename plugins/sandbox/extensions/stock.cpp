@@ -24,10 +24,6 @@ auto place_of(auto& members, std::string_view name) {
   return std::ranges::lower_bound(members, name, {}, name_of_member);
 }
 
-bool is_member(const Object& sandbox, const Object& pool) {
-  return sandbox.is_owned_by(pool) && sandbox.label(labels::warm_pool) == name_hash(pool.name());
-}
-
 // The tree is not kept, since it is several times the size of the text.
 Member read_member(Object sandbox) {
   MemberFacts facts = MemberFacts::of(davit::Json::parse(sandbox.text()));
@@ -35,6 +31,10 @@ Member read_member(Object sandbox) {
 }
 
 }  // namespace
+
+bool is_member(const Object& sandbox, const Object& pool) {
+  return sandbox.is_owned_by(pool) && sandbox.label(labels::warm_pool) == name_hash(pool.name());
+}
 
 std::vector<const MemberFacts*> facts_of(const std::vector<Member>& members) {
   std::vector<const MemberFacts*> facts;

@@ -20,6 +20,9 @@ struct Member {
   MemberFacts facts;
 };
 
+/// A pool's members are the Sandboxes that it controls and that have its label.
+bool is_member(const davit::Object& sandbox, const davit::Object& pool);
+
 std::vector<const MemberFacts*> facts_of(const std::vector<Member>& members);
 
 /// The members of each pool, shared by the pools and the claims. Safe from any thread.
@@ -54,8 +57,6 @@ class Stock {
 
   /// Says that a Sandbox which is or was the pool's has changed.
   void note(const davit::Key& pool, std::string_view sandbox);
-
-  // A pool's members are the Sandboxes that it controls and that have its label.
 
   Census census(const davit::Context& ctx, const davit::Object& pool);
   /// All members if there are more than `replicas`. Else those that are not Ready, or are stale.

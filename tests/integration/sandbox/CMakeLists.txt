@@ -23,6 +23,13 @@ davit_add_test(sandbox_extensions_test
   DEPENDS davit plugin_sandbox
 )
 
+davit_add_test(sandbox_safety_test
+  SOURCES isolation_test.cpp refusals_test.cpp restore_test.cpp stale_caches_test.cpp
+  LINK sandbox_fixture
+  LABELS integration
+  DEPENDS davit plugin_sandbox
+)
+
 davit_add_test(sandbox_options_test
   SOURCES options_test.cpp
   LINK sandbox_fixture

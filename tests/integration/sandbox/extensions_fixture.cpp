@@ -54,9 +54,10 @@ void ExtensionsTest::create_pool(std::string_view name, int replicas, std::strin
   cluster.create(path("sandboxwarmpools"), extension("SandboxWarmPool", name, base, spec));
 }
 
-void ExtensionsTest::create_claim(std::string_view name, std::string_view spec) const {
-  cluster.create(path("sandboxclaims"),
-                 extension("SandboxClaim", name, yaml("warmPoolRef: {name: warm}"), spec));
+void ExtensionsTest::create_claim(std::string_view name, std::string_view spec,
+                                  std::string_view metadata) const {
+  const Json claim = extension("SandboxClaim", name, yaml("warmPoolRef: {name: warm}"), spec);
+  cluster.create(path("sandboxclaims"), apply_merge_patch(claim, {{"metadata", yaml(metadata)}}));
 }
 
 void ExtensionsTest::edit_spec(std::string_view resource, std::string_view name,
@@ -111,6 +112,14 @@ testing::AssertionResult ExtensionsTest::each_holds_its_own(std::size_t claims) 
     return satisfies(controlled, testing::AllOf(testing::SizeIs(claims), testing::ContainerEq(reported)));
   };
   return retry(check, std::chrono::minutes(2));
+}
+
+std::vector<std::string> ExtensionsTest::warnings(std::string_view name, std::string_view reason) const {
+  std::vector<std::string> messages;
+  const std::string fields = concat("type=Warning,involvedObject.name=", name, ",reason=", reason);
+  for (const Json& event : cluster.list(concat(path("events"), "?fieldSelector=", fields)))
+    messages.emplace_back(event["message"].as_string());
+  return messages;
 }
 
 std::jthread ExtensionsTest::run_pods() const {

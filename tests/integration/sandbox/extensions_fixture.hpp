@@ -23,7 +23,8 @@ class ExtensionsTest : public SandboxTest {
   /// A pool of that template.
   void create_pool(std::string_view name, int replicas, std::string_view spec = "{}") const;
   /// `spec` is laid over a reference to the pool "warm".
-  void create_claim(std::string_view name, std::string_view spec = "{}") const;
+  void create_claim(std::string_view name, std::string_view spec = "{}",
+                    std::string_view metadata = "{}") const;
   void edit_spec(std::string_view resource, std::string_view name, std::string_view spec) const;
 
   /// The names of the Sandboxes that a pool holds.
@@ -37,6 +38,9 @@ class ExtensionsTest : public SandboxTest {
   [[nodiscard]] testing::AssertionResult says(std::string_view claim, std::string_view expected) const;
   /// Waits until there are `claims` claims, each reporting the one Sandbox that it alone controls.
   [[nodiscard]] testing::AssertionResult each_holds_its_own(std::size_t claims) const;
+
+  /// The messages of the Warning Events about the object of that name that have that reason.
+  [[nodiscard]] std::vector<std::string> warnings(std::string_view name, std::string_view reason) const;
 
   /// Runs every Pod that appears, until the thread is stopped.
   [[nodiscard]] std::jthread run_pods() const;

@@ -1,7 +1,6 @@
 // Pools and claims under contention, late watches, failed writes and crashes.
 
-#include "extensions_fixture.hpp"
-#include "support/relay.hpp"
+#include "relayed_fixture.hpp"
 
 #include <davit/text.hpp>
 
@@ -71,20 +70,8 @@ TEST_F(Races, RecreatingAndShrinkingAPoolTakeNoSandboxFromAClaim) {
   EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total"), claims);
 }
 
-struct Relayed {
-  Relay relay{ControlPlane::shared()};
-};
-
-class Faults : protected Relayed, public ExtensionsTest {
+class Faults : public RelayedTest {
  protected:
-  Faults() : ExtensionsTest({.cluster = {{"server", relay.url()}}}) {}
-
-  [[nodiscard]] auto count(std::string_view method, std::string_view suffix) const {
-    return std::ranges::count_if(relay.requests(), [&](const Received& request) {
-      return request.method == method && request.path.ends_with(suffix);
-    });
-  }
-
   /// Restarts the host so that it lists what exists, and hears of no change.
   void restart_with_watches_held() {
     relay.hold_watches(true);
@@ -172,15 +159,7 @@ TEST_F(Faults, ACacheThatIsBehindNeverMakesAClientGiveUp) {
 TEST_F(Faults, AClaimGetsPastANamesakeThatTheWatchNeverSaw) {
   create_template();
   create_pool("warm", 0);
-  host.stop();
-  const auto is_deaf = [](const Received& request) {
-    return request.path.ends_with("/sandboxes") && !request.parameter("watch").empty();
-  };
-  const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_deaf); };
-  const auto before = watches();
-  relay.swallow(is_deaf);
-  host.start();
-  ASSERT_TRUE(eventually(watches, testing::Gt(before)));
+  restart_with_late_watch_of("sandboxes");
 
   cluster.apply(yaml("{apiVersion: agents.x-k8s.io/v1beta1, kind: Sandbox, metadata: {name: a}, spec: "
                      "{podTemplate: {spec: {containers: [{name: a, image: a}]}}}}"),

@@ -1,5 +1,5 @@
 davit_add_test(sandbox_decisions_test
-  SOURCES decisions_test.cpp extensions_test.cpp profiles_test.cpp
+  SOURCES decisions_test.cpp extensions_test.cpp profiles_test.cpp safety_test.cpp
   LINK sandbox_decisions test_basics
   LABELS unit
 )

@@ -52,7 +52,7 @@ TEST(ColdSandbox, AddsAndReplacesWhatTheTemplateAllows) {
 TEST(ColdSandbox, IsRejectedWithTheReasonThatClientsKnow) {
   const auto reason = [](std::string_view policy, std::string_view spec) -> std::string_view {
     try {
-      check_additional_metadata(claim_with(spec), {"sandbox.users.io"});
+      check_additional_metadata(claim_with(spec), {.label_domains = {"sandbox.users.io"}});
       cold_sandbox(claim_with(spec), template_with(policy));
       return "accepted";
     } catch (const Rejection& rejection) {

@@ -1,0 +1,196 @@
+// Whoever may only create claims gains nothing by them, and a Pod never runs without its NetworkPolicy.
+
+#include "extensions_fixture.hpp"
+
+#include <davit/metadata.hpp>
+
+namespace davit::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr std::string_view ready = "Ready=True/DependenciesReady";
+constexpr std::string_view no_policy = "Ready=False/NetworkPolicyNotReady";
+constexpr std::string_view policy = "shell-network-policy";
+constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
+constexpr std::string_view runtime = "sandbox.cocoonstack.io/runtime";
+// The CRD accepts an address without a prefix length, and a NetworkPolicy does not.
+constexpr std::string_view refused_rules = "networkPolicy: {egress: [{to: [{ipBlock: {cidr: 192.0.2.7}}]}]}";
+
+class Isolation : public ExtensionsTest {
+ protected:
+  Isolation()
+      : ExtensionsTest({.config = yaml(R"(
+          plugins:
+            sandbox:
+              config:
+                profiles: {own: {annotations: {example.com/kernel: hardened}}}
+                claims: {allowedKeys: [sidecar.istio.io/inject]})")}) {}
+
+  /// Has the claim "a" take a warm Sandbox, and returns that one's name.
+  std::string claim_warm(std::string_view spec = "{}") {
+    std::string member = fill_pool(1).front();
+    create_claim("a", spec);
+    must(says("a", ready));
+    return member;
+  }
+  /// Copies the template "shell" as "open", which has no NetworkPolicy.
+  void create_open_template() {
+    Json open = cluster.get(path("sandboxtemplates", "shell"));
+    open.set("metadata", {{"name", "open"}}).edit("spec").set("networkPolicyManagement", "Unmanaged");
+    cluster.create(path("sandboxtemplates"), open);
+  }
+  [[nodiscard]] std::string message_of(std::string_view claim) const {
+    return condition(cluster.get(path("sandboxclaims", claim)), "Ready")["message"].dump();
+  }
+};
+
+TEST_F(Isolation, AClaimWithAReservedKeyGetsNoSandbox) {
+  create_template("volumeClaimTemplatesPolicy: Allowed");
+  create_pool("warm", 0);
+  create_claim("runtime", concat("additionalPodMetadata: {annotations: {", runtime, ": standard}}"));
+  create_claim("profile", "additionalPodMetadata: {annotations: {example.com/kernel: stock}}");
+  create_claim("volume", R"(
+    volumeClaimTemplates:
+      - metadata: {name: data, annotations: {pvc-autoscaler-operator.kubernetes.io/max-size: 60Ti}}
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}})");
+  EXPECT_TRUE(says("runtime", "Ready=False/InvalidMetadata"));
+  EXPECT_THAT(message_of("runtime"), testing::AllOf(HasSubstr(runtime), HasSubstr("claims.allowedKeys")));
+  EXPECT_TRUE(says("profile", "Ready=False/InvalidMetadata"));
+  EXPECT_TRUE(says("volume", "Ready=False/VolumeClaimTemplatesError"));
+  EXPECT_THAT(cluster.list(path("sandboxes")), IsEmpty());
+}
+
+TEST_F(Isolation, AReservedKeyReachesNoBoundSandboxUnlessTheSettingAllowsIt) {
+  create_template();
+  const std::string member =
+      claim_warm("additionalPodMetadata: {annotations: {sidecar.istio.io/inject: 'true'}}");
+  EXPECT_TRUE(becomes("pods", member, yaml("metadata: {annotations: {sidecar.istio.io/inject: 'true'}}")));
+
+  // This is how a release that let the key through has left things.
+  host.stop();
+  const std::string metadata = concat("{annotations: {", runtime, ": standard}}");
+  edit_spec("sandboxclaims", "a", concat("additionalPodMetadata: ", metadata));
+  edit(member, concat("podTemplate: {metadata: ", metadata, "}"));
+  host.start();
+  ASSERT_TRUE(says("a", "Ready=False/InvalidMetadata"));
+  EXPECT_EQ(annotation(sandbox(member)["spec"]["podTemplate"], runtime), "");
+}
+
+TEST_F(Isolation, NothingStartsWhileThePolicyIsRefusedAndEveryObjectSaysWhy) {
+  create_template(refused_rules);
+  create_pool("warm", 1);
+  create_claim("a");
+  ASSERT_TRUE(says("a", no_policy));
+  EXPECT_TRUE(eventually([&] { return message_of("a"); }, HasSubstr("192.0.2.7")));
+  for (const char* object : {"shell", "warm"}) {
+    EXPECT_TRUE(eventually([&] { return warnings(object, "NetworkPolicyNotReady"); },
+                           Contains(HasSubstr("192.0.2.7"))));
+  }
+  EXPECT_THAT(cluster.list(path("sandboxes")), IsEmpty());
+
+  const std::jthread kubelet = run_pods();
+  edit_spec("sandboxtemplates", "shell", "networkPolicy: {egress: null}");
+  EXPECT_TRUE(says("a", ready));
+  EXPECT_TRUE(becomes("sandboxtemplates", "shell", yaml("metadata: {annotations: null}")));
+}
+
+TEST_F(Isolation, AnEditThatIsRefusedStopsNewPodsAndClaims) {
+  create_template();
+  const std::string member = claim_warm();
+  edit_spec("sandboxtemplates", "shell", refused_rules);
+  ASSERT_TRUE(says("a", no_policy));
+  create_claim("b");
+  EXPECT_TRUE(says("b", no_policy));
+  finish_pod(member);
+  ASSERT_TRUE(reports(member, "Ready=False/ReconcilerError"));
+  EXPECT_EQ(pod(member), Json());
+
+  edit_spec("sandboxtemplates", "shell", "networkPolicy: null");
+  run_pod(member);
+  EXPECT_TRUE(says("a", ready));
+}
+
+TEST_F(Isolation, SomeoneElsesPolicyOfTheNameIsNoIsolation) {
+  const Json foreign = cluster.create(path("networkpolicies"), {{"metadata", {{"name", policy}}}});
+  create_template();
+  create_pool("warm", 0);
+  create_claim("a");
+  ASSERT_TRUE(eventually([&] { return message_of("a"); }, HasSubstr("is not this template's")));
+  EXPECT_EQ(version(cluster.get(path("networkpolicies", policy))), version(foreign));
+  cluster.remove(path("networkpolicies", policy));
+  EXPECT_EQ(bound("a"), "a");
+}
+
+TEST_F(Isolation, AClaimedPodKeepsItsPolicyWhenItsPoolNamesAnotherTemplate) {
+  create_template();
+  const std::string member = claim_warm();
+  const Json selected = pod(member)["metadata"]["labels"][template_label];
+  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
+  const std::string spare = members().front();
+  create_open_template();
+
+  edit_spec("sandboxwarmpools", "warm", "sandboxTemplateRef: {name: open}");
+  EXPECT_TRUE(goes("sandboxes", spare));
+  edit_spec("sandboxclaims", "a", "additionalPodMetadata: {labels: {sandbox.users.io/team: red}}");
+  ASSERT_TRUE(becomes("pods", member, yaml("metadata: {labels: {sandbox.users.io/team: red}}")));
+  EXPECT_EQ(pod(member)["metadata"]["labels"][template_label], selected);
+}
+
+TEST_F(Isolation, AClaimCannotLeaveItsPolicyByNamingAnotherPool) {
+  create_template();
+  const std::string member = claim_warm();
+  const Json selected = pod(member)["metadata"]["labels"][template_label];
+  create_open_template();
+  create_pool("open", 0, "sandboxTemplateRef: {name: open}");
+  edit_spec("sandboxclaims", "a",
+            "{warmPoolRef: {name: open}, additionalPodMetadata: {annotations: {moved: 'true'}}}");
+  ASSERT_TRUE(becomes("pods", member, yaml("metadata: {annotations: {moved: 'true'}}")));
+  EXPECT_EQ(pod(member)["metadata"]["labels"][template_label], selected);
+}
+
+TEST_F(Isolation, AClaimStaysReadyAndEditableWhenItsPoolIsDeleted) {
+  create_template();
+  const std::string member = claim_warm("additionalPodMetadata: {labels: {sandbox.users.io/team: red}}");
+  cluster.remove(path("sandboxwarmpools", "warm"));
+  edit_spec("sandboxclaims", "a", "additionalPodMetadata: {labels: {sandbox.users.io/team: blue}}");
+  EXPECT_TRUE(becomes("pods", member, yaml("metadata: {labels: {sandbox.users.io/team: blue}}")));
+  EXPECT_TRUE(consistently([&] { return summary(cluster.get(path("sandboxclaims", "a")), "Ready"); }, ready,
+                           settling_time));
+}
+
+TEST_F(Isolation, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
+  create_template();
+  create_pool("warm", 0);
+  create_claim("a", "additionalPodMetadata: {labels: {sandbox.users.io/team: red}}");
+  run_pod("a");
+  ASSERT_TRUE(says("a", ready));
+  const auto is_in_force = [&] { return !cluster.get(path("networkpolicies", policy)).is_null(); };
+
+  // No garbage collector runs here, so the test does its part.
+  cluster.remove(path("sandboxtemplates", "shell"));
+  cluster.remove(path("networkpolicies", policy));
+  finish_pod("a");
+  run_pod("a");
+  EXPECT_TRUE(says("a", ready));
+  EXPECT_TRUE(is_in_force());
+
+  cluster.remove(path("sandboxclaims", "a"));
+  cluster.remove(path("sandboxes", "a"));
+  EXPECT_TRUE(consistently(is_in_force, true, settling_time));
+  finish_pod("a");
+  EXPECT_TRUE(goes("networkpolicies", policy));
+}
+
+TEST_F(Isolation, APolicyThatIsDeletedUnderItsTemplateIsMadeAgain) {
+  create_template();
+  const std::string first = uid(await("networkpolicies", policy));
+  cluster.remove(path("networkpolicies", policy));
+  EXPECT_TRUE(eventually([&] { return uid(await("networkpolicies", policy)); }, testing::Ne(first)));
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,143 @@
+// What the API server refuses or rewrites is reported, and costs few requests.
+
+#include "relayed_fixture.hpp"
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr int crowd = 40;
+
+class Refusals : public RelayedTest {
+ protected:
+  /// Makes a quota that allows none of a resource, and waits until the API server enforces it on `probe`.
+  void forbid(std::string_view counted, std::string_view resource, const Json& probe) {
+    const Json none{{counted, "0"}};
+    cluster.create(path("resourcequotas"), {{"metadata", {{"name", "none"}}}, {"spec", {{"hard", none}}}});
+    cluster.patch(path("resourcequotas", "none/status"), {{"status", {{"hard", none}, {"used", none}}}});
+    must(eventually([&] {
+      try {
+        cluster.create(concat(path(resource), "?dryRun=All"), probe);
+        return false;
+      } catch (const Error& error) {
+        return std::string_view(error.what()).find("exceeded quota") != std::string_view::npos;
+      }
+    }));
+  }
+  void forbid_pods() {
+    forbid("pods", "pods", yaml("{metadata: {name: probe}, spec: {containers: [{name: a, image: a}]}}"));
+  }
+  void forbid_sandboxes() {
+    forbid("count/sandboxes.agents.x-k8s.io", "sandboxes",
+           yaml("{apiVersion: agents.x-k8s.io/v1beta1, kind: Sandbox, metadata: {name: probe}, "
+                "spec: {podTemplate: {spec: {containers: [{name: a, image: a}]}}}}"));
+  }
+
+  /// Acts as a mutating webhook on new Sandboxes.
+  void rewrite_sandboxes(const std::function<void(Json&)>& edit) {
+    relay.intercept(
+        [](const Received& request) {
+          return request.method == "POST" && request.path.ends_with("/sandboxes");
+        },
+        [edit](Exchange& exchange) {
+          Json sandbox = Json::parse(exchange.request().body);
+          edit(sandbox);
+          exchange.reply(201, ControlPlane::shared().create(exchange.request().path, sandbox).dump());
+        });
+  }
+};
+
+TEST_F(Refusals, SandboxesThatAQuotaRefusesSayWhyAndRetrySeldom) {
+  forbid_pods();
+  for (int i = 0; i < crowd; ++i) create(concat("box-", i));
+  for (int i = 0; i < crowd; ++i) {
+    ASSERT_TRUE(eventually([&] { return warnings(concat("box-", i), "ReconcilerError"); },
+                           ElementsAre(HasSubstr("quota"))));
+  }
+  // With a backoff of their own they would try six times each in this period.
+  const auto before = count("POST", "/pods");
+  EXPECT_TRUE(consistently([&] { return count("POST", "/pods") - before; }, testing::Le(crowd), 4s));
+  EXPECT_LE(before, 2 * crowd);
+  EXPECT_EQ(count("GET", "/pods/box-0"), 0);
+
+  cluster.remove(path("resourcequotas", "none"));
+  EXPECT_TRUE(eventually([&] { return cluster.list(path("pods")); }, SizeIs(crowd)));
+}
+
+TEST_F(Refusals, ClaimsThatAQuotaRefusesSayWhyAndRetrySeldom) {
+  forbid_sandboxes();
+  create_template();
+  create_pool("warm", 0);
+  for (int i = 0; i < crowd; ++i) create_claim(concat("c", i));
+  for (int i = 0; i < crowd; ++i) {
+    ASSERT_TRUE(
+        eventually([&] { return cluster.get(path("sandboxclaims", concat("c", i)))["status"].dump(); },
+                   HasSubstr("quota")));
+  }
+  const auto before = count("POST", "/sandboxes");
+  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes") - before; }, testing::Le(crowd), 4s));
+  EXPECT_LE(before, 2 * crowd);
+}
+
+TEST_F(Refusals, APoolSaysThatAQuotaRefusesItsMembersAndFillsOnceThatIsLifted) {
+  forbid_sandboxes();
+  create_template();
+  create_pool("warm", 5);
+  EXPECT_TRUE(eventually([&] { return warnings("warm", "FailedCreate"); }, ElementsAre(HasSubstr("quota"))));
+  cluster.remove(path("resourcequotas", "none"));
+  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(5)));
+}
+
+TEST_F(Refusals, APoolSaysThatAQuotaRefusesItsMembersPods) {
+  forbid_pods();
+  create_template();
+  create_pool("warm", 3);
+  EXPECT_TRUE(eventually([&] { return warnings("warm", "MemberFailed"); }, ElementsAre(HasSubstr("quota"))));
+}
+
+TEST_F(Refusals, APoolPastTheLimitMakesNothingAndSaysWhy) {
+  create_template();
+  create_pool("warm", 2'000'000'000);
+  EXPECT_TRUE(
+      eventually([&] { return warnings("warm", "TooLarge"); }, Contains(HasSubstr("pools.maxReplicas"))));
+  EXPECT_THAT(members(), IsEmpty());
+  edit_spec("sandboxwarmpools", "warm", "replicas: 1");
+  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
+}
+
+TEST_F(Refusals, ARecreatePoolSettlesThoughAWebhookRewritesItsMembers) {
+  rewrite_sandboxes([](Json& sandbox) {
+    sandbox.edit("spec")
+        .edit("podTemplate")
+        .edit("spec")
+        .set("containers", yaml("[{name: main, image: mirror}]"));
+  });
+  create_template();
+  const std::vector<std::string> first = fill_pool(2, "updateStrategy: {type: Recreate}");
+  host.start();
+  create_claim("a");
+  EXPECT_THAT(first, Contains(bound("a")));
+  ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, 3));
+
+  edit_spec("sandboxtemplates", "shell", "podTemplate: {spec: {containers: [{name: main, image: new}]}}");
+  ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, 5));
+  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 5, settling_time));
+}
+
+TEST_F(Refusals, APoolStopsWhenAWebhookTakesTheLabelOffItsMembers) {
+  rewrite_sandboxes([](Json& sandbox) { sandbox.edit("metadata").erase("labels"); });
+  create_template();
+  create_pool("warm", 3);
+  EXPECT_TRUE(eventually([&] { return warnings("warm", "FailedCreate"); }, Contains(HasSubstr("webhook"))));
+  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 1, settling_time));
+  EXPECT_THAT(cluster.list(path("sandboxes")), IsEmpty());
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "extensions_fixture.hpp"
+#include "support/relay.hpp"
+
+#include <algorithm>
+
+namespace davit::test {
+
+struct Relayed {
+  Relay relay{ControlPlane::shared()};
+};
+
+/// An `ExtensionsTest` whose host reaches the API server through a relay.
+class RelayedTest : protected Relayed, public ExtensionsTest {
+ protected:
+  /// `config` is laid over that of the host.
+  explicit RelayedTest(std::string_view config = "{}")
+      : ExtensionsTest({.config = yaml(config), .cluster = {{"server", relay.url()}}}) {}
+
+  [[nodiscard]] auto count(std::string_view method, std::string_view suffix) const {
+    return std::ranges::count_if(relay.requests(), [&](const Received& request) {
+      return request.method == method && request.path.ends_with(suffix);
+    });
+  }
+
+  /// Restarts the host so that it lists a resource, such as "pods", and then hears of no change to it.
+  void restart_with_late_watch_of(std::string_view resource) {
+    host.stop();
+    const auto is_late = [suffix = concat("/", resource)](const Received& request) {
+      return request.path.ends_with(suffix) && !request.parameter("watch").empty();
+    };
+    const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_late); };
+    const auto before = watches();
+    relay.swallow(is_late);
+    host.start();
+    must(eventually(watches, testing::Gt(before)));
+  }
+};
+
+}  // namespace davit::test
