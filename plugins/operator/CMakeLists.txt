@@ -13,7 +13,8 @@ target_link_libraries(operator_decisions PUBLIC davit::core)
 set_target_properties(operator_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 davit_add_plugin(operator
-  SOURCES guards.cpp history.cpp movie_reconciler.cpp object_reconciler.cpp play_reconciler.cpp plugin.cpp validator.cpp
+  SOURCES finalizers.cpp guards.cpp history.cpp movie_reconciler.cpp object_reconciler.cpp play_reconciler.cpp
+          plugin.cpp policy.cpp validator.cpp
   EMBED crds/movie.yaml crds/play.yaml settings.yaml
         "${davit_SCHEMA_DIR}/condition.json"
         "${davit_SCHEMA_DIR}/persistent-volume-claim-spec.json"

@@ -39,11 +39,10 @@ std::size_t count_definitions(Context& ctx) {
       std::ranges::count_if(ours, [&](const Object& crd) { return crd.name().ends_with(suffix); }));
 }
 
-Finding finding_of_watch(const std::optional<davit::Error>& error, const Entry& entry) {
-  if (!error) return {};
-  if (error->code() == Code::NoSuchKind) return {not_served(entry)};
-  if (error->code() == Code::NotSynced) return {Problem(reasons::not_synced, error->what()), true};
-  return {Problem(reasons::host_forbidden, error->what())};
+Finding finding_of_watch(const davit::Error& error, const Entry& entry) {
+  if (error.code() == Code::NoSuchKind) return {not_served(entry)};
+  if (error.code() == Code::NotSynced) return {Problem(reasons::not_synced, error.what()), true};
+  return {Problem(reasons::host_forbidden, error.what())};
 }
 
 }  // namespace
@@ -59,6 +58,7 @@ std::vector<Finding> Guards::check(Context& ctx, const Object& object, const Mov
         finding = {not_served(entry), true};
         continue;
       }
+      finding.has_status = resource->has_status;
       // Watched even if it fails what follows, so that its finalizers are still released.
       sources.push_back(source_of(movie, entry));
       if (entry.write_status) check_status(ctx, object, entry, *resource);
@@ -72,7 +72,8 @@ std::vector<Finding> Guards::check(Context& ctx, const Object& object, const Mov
   for (std::size_t i = 0; i < findings.size(); ++i) {
     const Entry& entry = movie.entries[i];
     if (findings[i].problem) continue;
-    findings[i] = finding_of_watch(ctx.watched(studio_.objects, source_of(movie, entry)).problem, entry);
+    if (const auto error = ctx.watched(studio_.objects, source_of(movie, entry)).problem)
+      findings[i] = finding_of_watch(*error, entry);
   }
   return findings;
 }
@@ -127,8 +128,9 @@ void Guards::check_status(const Context& ctx, const Object& movie, const Entry& 
   // Without one, each report would be a change that starts another Play.
   if (!resource.has_status)
     throw Problem(reasons::no_status_subresource, "writeStatus needs a status subresource");
-  for (const Object& other :
-       ctx.lookup(studio_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
+  for (Object& listed : ctx.lookup(studio_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
+    // Moved out of the list, so that only one Movie is held parsed at a time.
+    const Object other = std::move(listed);
     if (writes_status_first(other.json(), movie.json(), entry.group_kind())) {
       throw Problem(reasons::kind_conflict, concat("the older Movie ", other.name(), " writes its status"));
     }

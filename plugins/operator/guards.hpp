@@ -27,6 +27,7 @@ struct Finding {
   std::optional<Problem> problem;
   /// The problem is only that a new CRD or watch takes a moment.
   bool starting = false;
+  bool has_status = false;
 };
 
 /// Decides which entries of a Movie may work, defines their kinds, and keeps them watched.

@@ -1,7 +1,6 @@
 #include "history.hpp"
 
 #include <algorithm>
-#include <span>
 #include <tuple>
 
 namespace kuberik {
@@ -10,11 +9,27 @@ namespace {
 using davit::Context;
 using davit::Object;
 
-// Tells an object's record from its past. Neither the objects nor their records are parsed for that.
-class Records {
+std::string_view object_uid_of(const Object& play) {
+  return play.label(labels::object_uid).value_or("");
+}
+
+struct MissingObject {
+  const Entry* entry = nullptr;
+  std::string name;
+};
+
+// A finished Play that counts against a history limit. It keeps no parse of the Play, as there may be many.
+struct Past {
+  Object play;
+  std::string created;
+  // Set if this is an object's newest Play, which counts only because the cache lacks that object.
+  std::optional<MissingObject> missing;
+};
+
+class History {
  public:
-  Records(const Studio& studio, const Context& ctx, const Movie& movie)
-      : studio_(studio), ctx_(ctx), movie_(movie) {
+  History(const Studio& studio, Context& ctx, const Movie& movie, const Uids& known_gone)
+      : studio_(studio), ctx_(ctx), movie_(movie), known_gone_(known_gone) {
     for (const Entry& entry : movie.entries) {
       const auto cache = ctx.watched(studio.objects, source_of(movie, entry)).cache;
       if (!cache) continue;
@@ -23,35 +38,66 @@ class Records {
     }
   }
 
-  [[nodiscard]] bool include(const Object& play) const {
-    const std::string_view uid = play.label(labels::object_uid).value_or("");
-    const auto is_newer = [&](const Object& other) { return run_of(other.name()) > run_of(play.name()); };
-    if (std::ranges::any_of(ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, uid)),
-                            is_newer)) {
-      return false;
+  void trim(const std::vector<Object>& plays, std::size_t limit) {
+    if (plays.size() <= limit) return;
+    std::vector<Past> past;
+    for (const Object& play : plays) {
+      if (auto one = as_past(play)) past.push_back(std::move(*one));
     }
-    if (existing_.contains(uid)) return true;
-    const auto subject = subject_of(play.json());
-    return subject && !visible_kinds_.contains(group_kind(subject->api_version, subject->kind));
+    if (past.size() <= limit) return;
+    // Deleting the newest Play of an object that does exist would run it again.
+    std::erase_if(past, [&](const Past& one) {
+      return one.missing && !is_gone(*one.missing, object_uid_of(one.play));
+    });
+    std::ranges::sort(past, {}, [](const Past& one) {
+      return std::tuple(std::string_view(one.created), run_of(one.play.name()), one.play.name());
+    });
+    for (std::size_t i = 0; i + limit < past.size(); ++i) ctx_.remove_if_unchanged(past[i].play);
   }
 
- private:
-  const Studio& studio_;
-  const Context& ctx_;
-  const Movie& movie_;
-  std::set<std::string> visible_kinds_;
-  std::set<std::string, std::less<>> existing_;
-};
+  // The objects that the API server was found not to have, in this trim or an earlier one.
+  [[nodiscard]] Uids gone() && { return std::move(gone_); }
 
-std::vector<Object> surplus(std::vector<Object> plays, const Records& records, std::size_t limit) {
-  std::erase_if(plays, [&](const Object& play) { return play.deleting() || records.include(play); });
-  if (plays.size() <= limit) return {};
-  std::ranges::sort(plays, {}, [](const Object& play) {
-    return std::tuple(play["metadata"]["creationTimestamp"].as_string(), run_of(play.name()), play.name());
-  });
-  plays.erase(plays.end() - static_cast<std::ptrdiff_t>(limit), plays.end());
-  return plays;
-}
+ private:
+  [[nodiscard]] bool is_newest(const Object& play) const {
+    return std::ranges::none_of(
+        ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, object_uid_of(play))),
+        [&](const Object& other) { return run_of(other.name()) > run_of(play.name()); });
+  }
+
+  [[nodiscard]] std::optional<Past> as_past(const Object& play) {
+    const std::string_view uid = object_uid_of(play);
+    const bool newest = is_newest(play);
+    if (play.deleting() || (newest && existing_.contains(uid))) return std::nullopt;
+    if (known_gone_.contains(uid)) gone_.emplace(uid);
+
+    const auto slot = studio_.large_plays.reserve(play.text().size());
+    const Json parsed = Json::parse(play.text());
+    Past past{play, std::string(parsed["metadata"]["creationTimestamp"].as_string())};
+    if (const auto subject = newest ? subject_of(parsed) : std::nullopt) {
+      const std::string kind = group_kind(subject->api_version, subject->kind);
+      if (!visible_kinds_.contains(kind)) return std::nullopt;
+      past.missing = {movie_.entry_for(kind), std::string(subject->name)};
+    }
+    return past;
+  }
+
+  bool is_gone(const MissingObject& object, std::string_view uid) {
+    if (gone_.contains(uid)) return true;
+    const auto live = ctx_.fetch({object.entry->api_version, object.entry->kind}, {movie_.ns, object.name});
+    if (live && live->uid() == uid) return false;
+    gone_.emplace(uid);
+    return true;
+  }
+
+  const Studio& studio_;
+  Context& ctx_;
+  const Movie& movie_;
+  const Uids& known_gone_;
+  Uids gone_;
+  std::set<std::string> visible_kinds_;
+  Uids existing_;
+};
 
 }  // namespace
 
@@ -61,12 +107,13 @@ davit::Result trim_history(const Studio& studio, Context& ctx, const davit::Key&
   if (!remit || !is_current(studio, ctx, remit->movie)) return davit::done();
   const Movie& movie = remit->movie;
 
-  // Plays are read before objects, so that the object of each is listed unless it is really gone.
-  auto successes = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::successes));
-  auto failures = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::failures));
-  const Records records(studio, ctx, movie);
-  for (const Object& play : surplus(std::move(successes), records, movie.successes_kept)) ctx.remove(play);
-  for (const Object& play : surplus(std::move(failures), records, movie.failures_kept)) ctx.remove(play);
+  // Plays are read before objects, so that a new object with a new Play is seldom taken for gone.
+  const auto successes = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::successes));
+  const auto failures = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::failures));
+  History history(studio, ctx, movie, production->gone_objects);
+  history.trim(successes, movie.successes_kept);
+  history.trim(failures, movie.failures_kept);
+  production->gone_objects = std::move(history).gone();
   return davit::done();
 }
 

@@ -70,6 +70,10 @@ Json blank_play(const Json& object, const Movie& movie) {
   return play;
 }
 
+void check_bytes(const Field& field, std::size_t most) {
+  field.require(field.json().dump().size() <= most, concat("must come to at most ", most, " bytes"));
+}
+
 Movie read_spec(const Json& object) {
   const Field spec(object["spec"], "spec");
   Movie movie = idle_movie(object);
@@ -77,6 +81,8 @@ Movie read_spec(const Json& object) {
   spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.account),
                                      "must be the name of an account");
 
+  check_bytes(spec["operates"], max_entries_bytes);
+  check_bytes(spec["template"]["metadata"], max_template_metadata_bytes);
   check_copied_metadata(spec["template"]["metadata"]);
   const Field play = spec["template"]["spec"];
   const Script script = read_template(play);
@@ -86,9 +92,10 @@ Movie read_spec(const Json& object) {
     movie.entries.push_back(std::move(entry));
   }
   if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
-  movie.play = blank_play(object, movie);
+  const Json blank = blank_play(object, movie);
   // It has grown by the account's name in each frame.
-  check_size(Field(movie.play["spec"], "spec.template.spec"));
+  read_template(Field(blank["spec"], "spec.template.spec"));
+  movie.play = blank.dump();
   return movie;
 }
 
@@ -115,6 +122,12 @@ Movie idle_movie(const Json& object) {
 
 Movie read_movie(const Json& object) {
   return as_spec([&] { return read_spec(object); });
+}
+
+bool was_accepted(const Json& movie) {
+  const Json& reason = davit::find_condition(movie["status"], "Ready")["reason"];
+  return reason.is_string() && reason != reasons::not_admitted && reason != reasons::invalid_spec &&
+         movie["status"]["observedGeneration"] == movie["metadata"]["generation"];
 }
 
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind) {

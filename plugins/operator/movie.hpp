@@ -11,6 +11,8 @@
 namespace kuberik {
 
 inline constexpr std::size_t max_entries = 32;
+inline constexpr std::size_t max_entries_bytes = std::size_t{64} << 10U;
+inline constexpr std::size_t max_template_metadata_bytes = std::size_t{256} << 10U;
 
 /// An item of `spec.operates`.
 struct Entry {
@@ -36,13 +38,13 @@ struct Movie {
   std::size_t successes_kept = 0;
   std::size_t failures_kept = 0;
   std::vector<Entry> entries;
-  /// What every Play starts from.
-  Json play;
+  /// What every Play starts from. It is kept as JSON text, which takes a fraction of the memory.
+  std::string play;
 
   /// Null if it does not operate the kind.
   [[nodiscard]] const Entry* entry_for(std::string_view group_kind) const;
   /// The one that it puts on objects.
-  [[nodiscard]] std::string finalizer() const { return "operator.kuberik.io/" + uid; }
+  [[nodiscard]] std::string finalizer() const { return finalizer_of(uid); }
 };
 
 /// Throws a `Problem` that names the field.
@@ -50,6 +52,9 @@ Movie read_movie(const Json& object);
 
 /// The Movie as if it operated nothing, which any object can be read as.
 Movie idle_movie(const Json& object);
+
+/// Whether the Movie's status shows that the plugin has accepted this generation of its spec.
+bool was_accepted(const Json& movie);
 
 /// Whether the Movie `other` has first claim to the status of a kind that `movie` would write.
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind);

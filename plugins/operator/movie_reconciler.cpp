@@ -1,5 +1,7 @@
 #include "movie_reconciler.hpp"
 
+#include "finalizers.hpp"
+
 #include <davit/metadata.hpp>
 
 #include <algorithm>
@@ -35,26 +37,10 @@ Remit remit_of(const Movie& movie, const std::vector<Finding>& findings, const J
     const Entry& entry = movie.entries[i];
     if (!findings[i].problem && (entry.on_delete.empty() || is_on_record(status, entry))) {
       remit.cleared.insert(entry.group_kind());
+      if (!findings[i].has_status) remit.without_status.insert(entry.group_kind());
     }
   }
   return remit;
-}
-
-// Reads the server, since a cache could miss a finalizer. Throws the first failure, after trying every
-// object.
-void release_all(Context& ctx, const Movie& movie, const Json& record) {
-  const davit::Kind kind{record["apiVersion"].as_string(), record["kind"].as_string()};
-  if (is_off_limits(kind.api_version, kind.name) || !ctx.discover(kind.api_version, kind.name)) return;
-  const std::string finalizer = movie.finalizer();
-  std::optional<davit::Error> failure;
-  for (const Object& object : ctx.fetch_all(kind, {.ns = movie.ns})) {
-    try {
-      if (object.text().find(finalizer) != std::string_view::npos) ctx.remove_finalizer(object, finalizer);
-    } catch (const davit::Error& error) {
-      if (!error.is_not_found() && !failure) failure = error;
-    }
-  }
-  if (failure) throw davit::Error(*failure);
 }
 
 // The next status of a Movie.
@@ -86,36 +72,95 @@ class Report {
   std::vector<std::string> messages_;
 };
 
-// Brings `status.finalizes` up to date. Returns false if a kind has yet to be released.
-bool keep_records(Context& ctx, const Movie& movie, const std::vector<Finding>& findings, bool settled,
-                  Report& report) {
-  std::map<std::string, Json> records;
-  bool released = true;
-  const Json earlier = report.status().erase("finalizes");
-  for (const Json& record : earlier.items()) {
-    const std::string kind = group_kind_of(record);
-    const Entry* const entry = movie.entry_for(kind);
-    const bool needed = entry && !entry->on_delete.empty();
-    try {
-      if (!needed && settled) {
-        release_all(ctx, movie, record);
-        continue;
+// Keeps `status.finalizes` up to date, and releases the kinds that the Movie no longer finalizes.
+class Records {
+ public:
+  Records(const Studio& studio, Context& ctx, const Object& object, const Movie& movie, Report& report)
+      : studio_(studio), ctx_(ctx), object_(object), movie_(movie), report_(report) {}
+
+  // Returns false if a kind has yet to be released.
+  bool update(const std::vector<Finding>& findings, bool settled) {
+    const Json earlier = report_.status().erase("finalizes");
+    for (const Json& record : earlier.items()) {
+      const Entry* const entry = movie_.entry_for(group_kind_of(record));
+      if (entry && !entry->on_delete.empty()) {
+        keep(record);
+      } else if (!settled) {
+        postpone(record);
+      } else {
+        // The entry may name a newer version than the record.
+        release(entry ? record_of(*entry) : record, false);
       }
+    }
+    if (object_.deleting() && settled) release_unrecorded(earlier);
+    for (std::size_t i = 0; i < findings.size(); ++i) {
+      const Entry& entry = movie_.entries[i];
+      if (!findings[i].problem && !entry.on_delete.empty()) keep(record_of(entry));
+    }
+    for (const auto& [kind, record] : records_) report_.status().edit("finalizes").push(record);
+    return released_ && (settled || !object_.deleting());
+  }
+
+ private:
+  static Json record_of(const Entry& entry) {
+    return {{"apiVersion", entry.api_version}, {"kind", entry.kind}};
+  }
+
+  void keep(const Json& record) { records_[group_kind_of(record)] = record; }
+
+  void postpone(const Json& record) {
+    keep(record);
+    released_ = false;
+  }
+
+  // A restored Movie has lost its status, but its objects have kept their finalizers.
+  void release_unrecorded(const Json& recorded) {
+    const auto entries = object_["spec"]["operates"].items();
+    for (const Json& entry : entries.first(std::min(entries.size(), max_entries))) {
+      const auto is_same_kind = [&](const Json& record) {
+        return group_kind_of(record) == group_kind_of(entry);
+      };
+      if (!entry["onDelete"].as_string().empty() && std::ranges::none_of(recorded.items(), is_same_kind))
+        release(entry, true);
+    }
+  }
+
+  // A kind that is only a guess may never have worked, and must not keep the Movie from being deleted.
+  void release(const Json& record, bool is_guess) {
+    try {
+      // A deletion is never undone, but the cache may be late with an edit that put `onDelete` back.
+      if (!object_.deleting()) ctx_.confirm(object_);
+      const bool served =
+          release_all(studio_, ctx_, movie_, {record["apiVersion"].as_string(), record["kind"].as_string()});
+      // The version may be served again, with the objects and their finalizers still there.
+      if (!served && !object_.deleting()) keep(record);
     } catch (const davit::Error& error) {
+      if (is_guess && (is_forbidden(error) || error.code() == davit::Code::Invalid)) return;
       const std::string_view reason = is_forbidden(error) ? reasons::host_forbidden : reasons::release_failed;
       if (!error.is_conflict())
-        report.add(kind, {reason, concat("cannot release finalizers: ", error.what())});
+        report_.add(group_kind_of(record), {reason, concat("cannot release finalizers: ", error.what())});
+      if (!is_guess) keep(record);
+      released_ = false;
     }
-    released = released && needed;
-    records[kind] = record;
   }
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    const Entry& entry = movie.entries[i];
-    if (findings[i].problem || entry.on_delete.empty()) continue;
-    records[entry.group_kind()] = {{"apiVersion", entry.api_version}, {"kind", entry.kind}};
-  }
-  for (const auto& [kind, record] : records) report.status().edit("finalizes").push(record);
-  return released;
+
+  const Studio& studio_;
+  Context& ctx_;
+  const Object& object_;
+  const Movie& movie_;
+  Report& report_;
+  std::map<std::string, Json> records_;
+  bool released_ = true;
+};
+
+// Throws a `Problem` unless the author of this generation of the spec was checked.
+void check_admitted(const Policy& policy, Context& ctx, const Object& movie) {
+  if (policy.has_marked(ctx, movie) || was_accepted(movie.json())) return;
+  throw Problem(
+      reasons::not_admitted,
+      concat("its spec was stored while the plugin's webhooks were not registered. Review it, and then run: "
+             "kubectl annotate --overwrite --namespace ",
+             movie.ns(), " movie ", movie.name(), " ", annotations::admitted, "=again"));
 }
 
 // Returns false if it is too early to say how the Movie stands.
@@ -136,6 +181,9 @@ bool add_findings(const Movie& movie, const std::vector<Finding>& findings, Prod
   if (const std::string refusal = production.refusals.any(); !refusal.empty()) {
     report.add({}, {reasons::host_forbidden, refusal});
   }
+  if (const std::string excess = production.over_limit.any(); !excess.empty()) {
+    report.add({}, {reasons::too_many_plays, excess});
+  }
   report.status().set("kinds", davit::join(kinds, ","));
   return true;
 }
@@ -150,10 +198,15 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
     return davit::done();
   }
 
+  const auto slot = studio_.large_movies.reserve(object->text().size());
   const auto production = studio_.productions.open(key);
   Movie movie = idle_movie(object->json());
   try {
-    if (!object->deleting()) movie = read_movie(object->json());
+    if (!object->deleting()) {
+      Movie read = read_movie(object->json());
+      check_admitted(studio_.policy, ctx, *object);
+      movie = std::move(read);
+    }
   } catch (const Problem& problem) {
     // It got past admission while the webhook was not registered. Its finalizers stay until it is mended.
     publish(ctx, *production, {movie});
@@ -162,13 +215,14 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
     report.add({}, problem);
     report.conclude();
     ctx.save_status(*object, report.status());
-    return davit::done();
+    // A new mark leaves the generation as it is, and so wakes nothing.
+    return davit::requeue_after(std::min(problem_recheck, recheck_interval_));
   }
   try {
     return run(ctx, *object, movie, *production);
   } catch (const davit::Error& error) {
     // The Movie has gone meanwhile, and the watch is about to say so.
-    if (error.is_not_found()) return davit::done();
+    if (error.is_not_found()) return davit::requeue_after(1s);
     throw;
   }
 }
@@ -182,13 +236,15 @@ davit::Result MovieReconciler::run(Context& ctx, Object object, const Movie& mov
 
   Report report(object);
   const bool known = add_findings(movie, findings, production, report);
-  const bool released = keep_records(ctx, movie, findings, production.is_settled(), report);
+  const bool released =
+      Records(studio_, ctx, object, movie, report).update(findings, production.is_settled());
   if (known && (!object.deleting() || report.has_problems())) report.conclude();
   if (!object.deleting() || !released) {
     object = ctx.save_status(object, report.status());
     publish(ctx, production, remit_of(movie, findings, object["status"], checked));
   }
-  if (movie.entries.empty() && released) ctx.remove_finalizer(object, release_finalizer);
+  if (movie.entries.empty() && released && report.status()["finalizes"].empty())
+    ctx.remove_finalizer(object, release_finalizer);
 
   if (known && report.has_problems())
     return davit::requeue_after(std::min(problem_recheck, recheck_interval_));

@@ -35,6 +35,21 @@ bool is_off_limits(std::string_view api_version, std::string_view kind) {
          davit::group_of(api_version) == davit::group_of(play_kind.api_version);
 }
 
+std::string finalizer_of(std::string_view movie_uid) {
+  return concat(finalizer_prefix, movie_uid);
+}
+
+std::vector<std::string> movie_finalizers_on(const Json& object) {
+  constexpr std::size_t uid_size = 36;
+  std::vector<std::string> found;
+  for (const Json& finalizer : object["metadata"]["finalizers"].items()) {
+    const std::string_view name = finalizer.as_string();
+    if (name.starts_with(finalizer_prefix) && name.size() == finalizer_prefix.size() + uid_size)
+      found.emplace_back(name);
+  }
+  return found;
+}
+
 std::optional<Subject> subject_of(const Json& play) {
   const Json& noted = play["metadata"]["annotations"];
   const auto parts = davit::split(noted[annotations::object].as_string(), '/');

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kuberik {
 
@@ -23,6 +24,8 @@ inline constexpr davit::Kind crd_kind{"apiextensions.k8s.io/v1", "CustomResource
 
 inline constexpr std::string_view defined_group = "extensions.kuberik.io";
 inline constexpr std::string_view default_screenplay = "main";
+/// A Movie's UID follows it in the finalizer that the Movie puts on objects.
+inline constexpr std::string_view finalizer_prefix = "operator.kuberik.io/";
 inline constexpr std::string_view release_finalizer = "operator.kuberik.io/release";
 /// Of the labels and annotations that only the plugin sets.
 inline constexpr std::string_view own_prefix = "core.kuberik.io/";
@@ -41,6 +44,12 @@ inline constexpr std::string_view trigger = "core.kuberik.io/trigger";
 /// The size in bytes of an object that was too large to be the input.
 inline constexpr std::string_view oversize = "core.kuberik.io/oversize";
 inline constexpr std::string_view frame = "core.kuberik.io/frame";
+/// The mark of a Movie or a Play whose author was checked. See policy.hpp.
+inline constexpr std::string_view admitted = "davit/admitted";
+/// It is on a Play that was created as a copy of a stored one, as a restore does.
+inline constexpr std::string_view restored = "davit/restored";
+/// A hash of the object without its metadata and status, for a kind whose generation counts status writes.
+inline constexpr std::string_view content_hash = "davit/content-hash";
 }  // namespace annotations
 
 namespace phases {
@@ -76,6 +85,10 @@ std::string group_kind(std::string_view api_version, std::string_view kind);
 
 /// Whether no Movie may see the kind, whatever its account may do.
 bool is_off_limits(std::string_view api_version, std::string_view kind);
+
+std::string finalizer_of(std::string_view movie_uid);
+/// The object's finalizers that have that form, whether or not their Movies exist.
+std::vector<std::string> movie_finalizers_on(const Json& object);
 
 /// The object that a Movie ran a Play for. It points into the Play.
 struct Subject {

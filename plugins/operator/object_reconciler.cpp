@@ -1,8 +1,10 @@
 #include "object_reconciler.hpp"
 
+#include "finalizers.hpp"
 #include "runs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kuberik {
 namespace {
@@ -15,8 +17,14 @@ using enum Step::Action;
 using namespace std::chrono_literals;
 
 constexpr auto refusal_recheck = 5s;
+constexpr auto limit_recheck = 10s;
 // A Play is as a rule running well within this, which saves reporting the two phases before.
 constexpr std::chrono::seconds time_to_get_going = 3s;
+
+std::optional<Object> newest_of(const std::vector<Object>& plays) {
+  if (plays.empty()) return std::nullopt;
+  return std::ranges::max(plays, {}, [](const Object& play) { return run_of(play.name()); });
+}
 
 // One reconcile of one object for one Movie.
 class Visit {
@@ -35,22 +43,19 @@ class Visit {
     object_ = ctx_.get(*cache, {key_.ns, key_.part.substr(slash + 1)});
     if (!object_) {
       production_.dropped_reports.set(key_, {});
+      production_.loops.forget(key_);
       ctx_.enqueue(studio_.history_controller, {key_.ns, key_.name});
       return davit::done();
     }
-    const auto plays = ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, object_->uid()));
-    if (!plays.empty())
-      newest_ = std::ranges::max(plays, {}, [](const Object& play) { return run_of(play.name()); });
-
-    if (step().action == Release) return release();
-    if (!remit_.allows(entry_->group_kind(), Clock::now())) return davit::done();
-    if (step().action == Hold) object_ = ctx_.add_finalizer(*object_, movie_.finalizer());
-    if (step().action == Start) {
-      waiting_ = !production_.line.ask(key_, vacancies());
-      if (!waiting_ && !start()) return davit::done();
-    }
-    return report();
+    newest_ = newest_of(ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, object_->uid())));
+    slot_ = studio_.large_objects.reserve(
+        std::max({object_->text().size(), newest_ ? newest_->text().size() : 0, movie_.play.size()}));
+    orphans_ = find_orphans(studio_, ctx_, movie_, *object_);
+    return act();
   }
+
+  // Why the object's Play waits for the setting maxPlaysMiB, or nothing.
+  [[nodiscard]] const std::string& excess() const { return excess_; }
 
   // It must follow `run`, however that ends, or the line would stand still.
   void give_way() {
@@ -60,9 +65,59 @@ class Visit {
   }
 
  private:
+  davit::Result act() {
+    if (step().action == Release) return release_if_confirmed();
+    if (!remit_.allows(entry_->group_kind(), Clock::now())) return davit::done();
+    if (step().action == Discard) {
+      ctx_.remove_if_unchanged(*newest_);
+      return davit::done();
+    }
+    if (step().action == Hold)
+      object_ = replace_finalizers(ctx_, *object_, std::exchange(orphans_, {}), movie_.finalizer());
+    if (newest_ && !is_final(phase_of(newest_->json())) &&
+        has_changed_since(object_->json(), newest_->json(), circumstances())) {
+      production_.loops.note_change(key_, run_of(newest_->name()));
+    }
+    if (const Step due = step(); due.action == Start) {
+      // A delete Play is never put off, because it lets the object and its Plays go.
+      if (const auto wait = due.run == delete_run ? Clock::duration() : time_to_wait(); wait > 0s) {
+        report();
+        return davit::requeue_after(wait);
+      }
+      waiting_ = !production_.line.ask(key_, vacancies());
+      if (!waiting_ && !start()) return davit::done();
+    }
+    return report();
+  }
+
+  [[nodiscard]] Circumstances circumstances() const {
+    return {.generation_counts_status = remit_.without_status.contains(entry_->group_kind()),
+            .has_orphans = !orphans_.empty()};
+  }
+
   [[nodiscard]] Step step() const {
-    static const Json none;
-    return next_step(movie_, *entry_, object_->json(), newest_ ? newest_->json() : none);
+    return next_step(movie_, *entry_, object_->json(), davit::json_of(newest_), circumstances());
+  }
+
+  // How long the Play for a change must be put off, if it is part of a loop or would take too much memory.
+  Clock::duration time_to_wait() {
+    const Loops::Wait wait =
+        production_.loops.wait_after(key_, newest_ ? run_of(newest_->name()) : 0, Clock::now());
+    if (wait.is_new) {
+      const std::string message =
+          concat("the object changed during each of its last ", Loops::tolerated, " Plays of the Movie ",
+                 movie_.name, ", so the next ones are delayed. Check whether a frame edits it");
+      ctx_.warning_event(*object_, "PlayLoop", message);
+      ctx_.warning(message);
+    }
+    if (wait.left > 0s) return wait.left;
+
+    std::size_t bytes = 0;
+    for (const Object& play : ctx_.list(studio_.plays, movie_.ns)) bytes += play.text().size();
+    if (bytes < studio_.max_plays_mib << 20U) return {};
+    excess_ = concat(key_.part, " waits, because the Plays of the namespace have reached the ",
+                     studio_.max_plays_mib, " MiB that the setting maxPlaysMiB allows");
+    return limit_recheck;
   }
 
   [[nodiscard]] Line::Vacancies vacancies() const {
@@ -73,9 +128,36 @@ class Visit {
     };
   }
 
-  davit::Result release() {
-    ctx_.remove_finalizer(*object_, movie_.finalizer());
+  void release() {
+    orphans_.push_back(movie_.finalizer());
+    replace_finalizers(ctx_, *object_, orphans_);
+  }
+
+  // The write is conditional on the object, and a delete Play that is complete stays so. But the cache may be
+  // late with an edit of the Movie that selects the object again.
+  davit::Result release_if_confirmed() {
+    if (!is_to_hold(*entry_, object_->json())) {
+      const auto live = ctx_.fetch(movie_kind, {movie_.ns, movie_.name});
+      if (live && (live->uid() != movie_.uid || live->generation() != movie_.generation))
+        return davit::done();
+    }
+    release();
     return davit::done();
+  }
+
+  // Whether the API server has a newer Play of the object than the cache, as after a create whose answer was
+  // lost. Starting another would run the two at once.
+  bool has_unseen_play(Run due) {
+    if (!may_have_unseen_play(object_->json(), davit::json_of(newest_), due)) return false;
+    const std::string selector =
+        concat(labels::movie_uid, "=", movie_.uid, ",", labels::object_uid, "=", object_->uid());
+    std::vector<Object> plays = ctx_.fetch_all(play_kind, {.ns = movie_.ns, .labels = selector});
+    std::erase_if(plays, [&](const Object& play) {
+      const auto owner = play.owner();
+      return !owner || owner->uid != movie_.uid;
+    });
+    const auto live = newest_of(plays);
+    return live && (!newest_ || run_of(live->name()) > run_of(newest_->name()));
   }
 
   // Returns false if a cache turns out to be behind, in which case its event brings us back.
@@ -84,9 +166,11 @@ class Visit {
     if (!live || live->uid() != object_->uid()) return false;
     object_ = live;
     const Step due = step();
-    if (due.action != Start) return false;
+    if (due.action != Start || has_unseen_play(due.run)) return false;
 
-    const Json play = desired_play(movie_, *entry_, live->json(), live->text(), due.run);
+    Json play = desired_play(movie_, *entry_, live->json(), live->text(), due.run, circumstances());
+    // The Movie's author was checked, so its Plays do not depend on the webhook for their mark.
+    davit::annotate(play, annotations::admitted, studio_.policy.mark(ctx_));
     try {
       newest_ = ctx_.create(play);
     } catch (const davit::Error& error) {
@@ -126,8 +210,12 @@ class Visit {
   const Remit& remit_;
   const Movie& movie_;
   const Entry* entry_ = nullptr;
+  // It comes before the objects, so that it outlasts their parses.
+  LargeObjects::Slot slot_;
   std::optional<Object> object_;
   std::optional<Object> newest_;
+  Finalizers orphans_;
+  std::string excess_;
   bool waiting_ = false;
 };
 
@@ -158,6 +246,7 @@ davit::Result reconcile_object(const Studio& studio, Context& ctx, const Key& ke
   }
   visit.give_way();
   if (production->refusals.set(key, std::move(refusal))) ctx.enqueue(studio.movie_controller, movie_key);
+  if (production->over_limit.set(key, visit.excess())) ctx.enqueue(studio.movie_controller, movie_key);
   return result;
 }
 

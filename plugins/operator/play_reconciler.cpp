@@ -6,7 +6,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 
 namespace kuberik {
@@ -62,6 +61,7 @@ class Performance {
 
   davit::Result perform() {
     const Script script = read_play(play_.json());
+    check_origin();
     const Json values = resolve_vars(script, play_.json());
     if (phase_of(play_.json()).empty()) prepare(script, values);
 
@@ -83,6 +83,45 @@ class Performance {
     return davit::done();
   }
 
+  // Throws a `Problem` unless the Play may have Jobs on the host's authority.
+  void check_origin() {
+    if (play_.generation() > 1)
+      throw Problem(reasons::invalid_spec,
+                    "spec: it was changed while the plugin's webhooks were not registered");
+    if (phase_of(play_.json()).empty() && is_restored()) {
+      throw Problem(reasons::restored,
+                    concat("it is a copy of a Play that may have run already. To run it, create it without "
+                           "an owner, the labels of a Movie, or the annotations ",
+                           annotations::admitted, " and ", annotations::restored));
+    }
+    if (!studio_.policy.has_marked(ctx_, play_) && !is_under_way()) {
+      throw Problem(
+          reasons::not_admitted,
+          "it was created while the plugin's webhooks were not registered, so its author was not checked");
+    }
+  }
+
+  bool is_restored() {
+    const auto movie_uid = play_.label(labels::movie_uid);
+    if (!movie_uid) return !davit::annotation(play_.json(), annotations::restored).empty();
+    const auto owner = play_.owner();
+    if (!owner || !owner->is(movie_kind)) return true;
+    const auto is_owner = [&](const std::optional<Object>& movie) {
+      return movie && movie->uid() == *movie_uid;
+    };
+    return !is_owner(ctx_.get(studio_.movies, sibling(owner->name))) &&
+           !is_owner(ctx_.fetch(movie_kind, sibling(owner->name)));
+  }
+
+  // Whether the plugin began the Play before it gave marks, or under an earlier policy. The status alone
+  // would not show that, since some roles that allow Plays allow their status too.
+  bool is_under_way() {
+    if (play_["status"].empty()) return false;
+    const auto vars =
+        ctx_.get_or_fetch(studio_.config_maps, kinds::config_map, sibling(vars_map_name(play_.json())));
+    return vars && vars->is_owned_by(play_);
+  }
+
   void prepare(const Script& script, const Json& values) {
     for (const Json& map : desired_config_maps(play_.json(), values))
       ensure(kinds::config_map, studio_.config_maps, map);
@@ -102,12 +141,19 @@ class Performance {
     Jobs jobs;
     for (const Object& job : ctx_.owned_by(studio_.jobs, play_))
       jobs.emplace(job.name(), outcome_of_job(job.json()));
+    bool has_lost_job = false;
     // A new leader's cache may lag, and only the server can say that a Job is gone.
     for (const auto& [key, name] : status_["jobs"].members()) {
       if (status_["frames"].contains(key) || jobs.contains(name.as_string())) continue;
       const auto job = ctx_.fetch(kinds::job, sibling(name.as_string()));
-      if (job && job->is_owned_by(play_)) jobs.emplace(job->name(), outcome_of_job(job->json()));
+      if (job && job->is_owned_by(play_)) {
+        jobs.emplace(job->name(), outcome_of_job(job->json()));
+      } else {
+        has_lost_job = true;
+      }
     }
+    // The Jobs of a deleted Play go too, and such a Play must not move on to its next scene.
+    if (has_lost_job) ctx_.confirm(play_);
     return jobs;
   }
 
@@ -125,11 +171,10 @@ class Performance {
   void ensure(const davit::Kind& kind, davit::Cache cache, const Json& child) {
     const Key key = sibling(name_of(child));
     const std::string what = concat(kind.name, " ", key.name);
-    auto existing = ctx_.get(cache, key);
-    if (!existing) {
-      if (create(child, what)) return;
-      existing = ctx_.fetch(kind, key);
-    }
+    const auto cached = ctx_.get(cache, key);
+    if ((cached && cached->is_owned_by(play_)) || create(child, what)) return;
+    // A name conflict ends the Play for good, so it is judged on what the API server has.
+    const auto existing = ctx_.fetch(kind, key);
     if (existing && existing->is_owned_by(play_)) return;
     if (!existing || is_left_over(*existing))
       throw Obstacle(concat(what, " of a deleted Play has yet to go"));
@@ -176,17 +221,9 @@ class Performance {
     }
   }
 
-  // Kubernetes protects a claim even from Pods that have finished, and ours stay, for their logs, as long
-  // as the Play does. An object's newest Play would so hold its volumes for ever.
+  // Kubernetes keeps each PVC until no Pod uses it. One that a user has just taken from the Play stays.
   void remove_claims() {
-    const auto is_running = [](const Object& job) { return outcome_of_job(job.json()) == Outcome::Open; };
-    for (const Object& claim : ctx_.owned_by(studio_.claims, play_)) {
-      if (!claim.deleting()) {
-        ctx_.remove(claim);
-      } else if (std::ranges::none_of(ctx_.owned_by(studio_.jobs, play_), is_running)) {
-        ctx_.remove_finalizer(claim, "kubernetes.io/pvc-protection");
-      }
-    }
+    for (const Object& claim : ctx_.owned_by(studio_.claims, play_)) ctx_.remove_if_unchanged(claim);
   }
 
   std::optional<Object> find_subject() {
@@ -220,6 +257,7 @@ class Performance {
 davit::Result reconcile_play(const Studio& studio, Context& ctx, const Key& key) {
   auto play = ctx.get(studio.plays, key);
   if (!play || play->deleting()) return davit::done();
+  const auto slot = studio.large_plays.reserve(play->text().size());
   try {
     return Performance(studio, ctx, std::move(*play)).run();
   } catch (const davit::Error& error) {

@@ -57,6 +57,7 @@ void declare_caches(davit::Setup& setup, Studio& studio) {
   studio.config_maps = setup.watch(kinds::config_map, {.labels = labels::play, .metadata_only = true});
   studio.claims =
       setup.watch(kinds::persistent_volume_claim, {.labels = labels::play, .metadata_only = true});
+  studio.policy = Policy(setup);
   studio.objects = setup.watch_at_run_time();
   studio.movies_by_kind = setup.index(studio.movies, kinds_of_movie);
   studio.plays_by_shelf = setup.index(studio.plays, shelves_of_play);
@@ -72,7 +73,7 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
   setup.allow(play_kind, "finalizers", {"update"});
   setup.allow(kinds::job, {"create"});
   setup.allow(kinds::config_map, {"create"});
-  setup.allow(kinds::persistent_volume_claim, {"create", "delete", "patch"});
+  setup.allow(kinds::persistent_volume_claim, {"create", "delete"});
 
   // By label and not by owner, so that a Play hears when the child of its deleted namesake has gone.
   const auto play_of = [](const Context&, const Object& child) {
@@ -82,7 +83,9 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
     return before["status"] != after["status"];
   };
   const auto reconcile = [studio](Context& ctx, const Key& key) { return reconcile_play(*studio, ctx, key); };
-  setup.controller("play", reconcile, workers_of(setup))
+  auto controller = setup.controller("play", reconcile, workers_of(setup));
+  studio->policy.add_caches_to(controller);
+  controller.reads(studio->movies)
       .reconciles(studio->plays, davit::generation_changed)
       .watches(studio->jobs, play_of, conditions_changed)
       .watches(studio->config_maps, play_of)
@@ -92,6 +95,7 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
 void declare_objects(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
   setup.allow(play_kind, {"create", "delete"});
   setup.allow(movie_kind, "finalizers", {"update"});
+  studio->max_plays_mib = static_cast<std::size_t>(setup.config()["maxPlaysMiB"].as_int());
 
   const auto for_each_movie = [index = studio->movies_by_kind](const Context& ctx, const Object& object) {
     Keys keys;
@@ -159,10 +163,26 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) 
     return keys;
   };
   const auto reconciler = std::make_shared<MovieReconciler>(*studio, declare_definitions(setup), recheck);
-  studio->movie_controller = setup.controller("movie", reconciler, {.workers = 4, .longest_retry = recheck})
-                                 .reconciles(studio->movies, davit::generation_changed)
+  auto controller = setup.controller("movie", reconciler, {.workers = 4, .longest_retry = recheck});
+  studio->policy.add_caches_to(controller);
+  studio->movie_controller = controller.reconciles(studio->movies, davit::generation_changed)
                                  .watches(studio->movies, rivals, davit::generation_changed)
                                  .handle();
+}
+
+void declare_webhooks(davit::Setup& setup, const Policy& policy) {
+  // With this condition, finalizers and labels can be changed while the host is down.
+  const std::string new_spec = cel::asks_for_admission();
+  // If this webhook fails, the other refuses the object for its missing mark.
+  setup.mutates("mark.operator.kuberik.io", {movie_kind, play_kind}, std::bind_front(mark, policy),
+                {.conditions = {{"new-spec", new_spec},
+                                {"may-create-jobs", cel::may_create_jobs()},
+                                {"may-create-pvcs", cel::may_create_pvcs()}},
+                 .ignore_failure = true,
+                 .has_side_effects = true,
+                 .path = "/mark-kuberik"});
+  setup.validates("validate.operator.kuberik.io", {movie_kind, play_kind}, validate,
+                  {.conditions = {{"new-spec", new_spec}}, .path = "/validate-kuberik"});
 }
 
 void setup(davit::Setup& setup) {
@@ -175,11 +195,7 @@ void setup(davit::Setup& setup) {
   declare_plays(setup, studio);
   declare_objects(setup, studio);
   declare_movies(setup, studio);
-
-  // With the condition, finalizers and labels can be changed while the host is down.
-  setup.validates("validate.operator.kuberik.io", {movie_kind, play_kind}, validate,
-                  {.conditions = {{"new-spec", "oldObject == null || object.spec != oldObject.spec"}},
-                   .path = "/validate-kuberik"});
+  declare_webhooks(setup, studio->policy);
 }
 
 }  // namespace

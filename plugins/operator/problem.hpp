@@ -10,11 +10,15 @@ namespace kuberik {
 
 namespace reasons {
 
+// Of both.
+inline constexpr std::string_view not_admitted = "NotAdmitted";
+
 // Of Plays.
 inline constexpr std::string_view invalid_spec = "InvalidSpec";
 inline constexpr std::string_view name_conflict = "NameConflict";
 inline constexpr std::string_view input_too_large = "InputTooLarge";
 inline constexpr std::string_view rejected = "Rejected";
+inline constexpr std::string_view restored = "Restored";
 inline constexpr std::string_view frame_failed = "FrameFailed";
 inline constexpr std::string_view scene_not_passed = "SceneNotPassed";
 
@@ -29,6 +33,7 @@ inline constexpr std::string_view host_forbidden = "HostForbidden";
 inline constexpr std::string_view definition_not_allowed = "DefinitionNotAllowed";
 inline constexpr std::string_view no_status_subresource = "NoStatusSubresource";
 inline constexpr std::string_view release_failed = "ReleaseFailed";
+inline constexpr std::string_view too_many_plays = "TooManyPlays";
 
 }  // namespace reasons
 

@@ -70,6 +70,36 @@ void Notes::clear() {
   texts_.clear();
 }
 
+void Loops::note_change(const Key& key, Run run) {
+  const std::scoped_lock lock(mutex_);
+  Streak& streak = streaks_[key];
+  if (streak.run != run) streak = {.run = run, .length = streak.length + 1};
+}
+
+Loops::Wait Loops::wait_after(const Key& key, Run last, Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = streaks_.find(key);
+  if (found == streaks_.end()) return {};
+  Streak& streak = found->second;
+  if (streak.run != last) {
+    streaks_.erase(found);
+    return {};
+  }
+  if (streak.length < tolerated) return {};
+  const bool is_new = !streak.next_start;
+  if (!streak.next_start) {
+    const int doublings = std::min(streak.length - tolerated, 16);
+    streak.next_start =
+        now + std::min(std::chrono::seconds(1U << static_cast<unsigned>(doublings)), longest_wait);
+  }
+  return {std::max(*streak.next_start - now, Clock::duration()), is_new};
+}
+
+void Loops::forget(const Key& key) {
+  const std::scoped_lock lock(mutex_);
+  streaks_.erase(key);
+}
+
 std::shared_ptr<const Remit> Production::remit() const {
   const std::scoped_lock lock(mutex_);
   return remit_;
@@ -84,6 +114,7 @@ std::vector<std::string> Production::publish(Remit remit, Clock::time_point now)
   const bool edited = !before || !is_same_spec(before->movie, remit_->movie);
   if (edited) {
     refusals.clear();
+    over_limit.clear();
     dropped_reports.clear();
   }
   std::vector<std::string> kinds;

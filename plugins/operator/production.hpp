@@ -19,6 +19,7 @@
 namespace kuberik {
 
 using Clock = std::chrono::steady_clock;
+using Uids = std::set<std::string, std::less<>>;
 
 /// A Movie as it was last checked, and what it may do.
 struct Remit {
@@ -27,6 +28,8 @@ struct Remit {
   std::set<std::string, std::less<>> cleared;
   /// No Play starts after this, so a check that hangs cannot prolong a right that was taken away.
   Clock::time_point expiry;
+  /// The kinds that have no status subresource.
+  std::set<std::string, std::less<>> without_status;
 
   [[nodiscard]] bool allows(std::string_view group_kind, Clock::time_point now) const {
     return now < expiry && cleared.contains(group_kind);
@@ -72,6 +75,37 @@ class Notes {
   std::map<davit::Key, std::string> texts_;
 };
 
+/// Slows the objects that change during each of their Plays, as they do when a frame edits them. Safe from
+/// any thread.
+class Loops {
+ public:
+  /// How many Plays in a row an object may change during before the next one waits.
+  static constexpr int tolerated = 10;
+  static constexpr std::chrono::seconds longest_wait{600};
+
+  struct Wait {
+    Clock::duration left{};
+    /// Whether the wait began with this call.
+    bool is_new = false;
+  };
+
+  /// Notes that the object has changed while its Play `run` was unfinished.
+  void note_change(const davit::Key& key, Run run);
+  /// How long the Play that follows `last` must still wait. The wait doubles with each further Play.
+  Wait wait_after(const davit::Key& key, Run last, Clock::time_point now);
+  void forget(const davit::Key& key);
+
+ private:
+  struct Streak {
+    Run run = 0;
+    int length = 0;
+    std::optional<Clock::time_point> next_start;
+  };
+
+  std::mutex mutex_;
+  std::map<davit::Key, Streak> streaks_;
+};
+
 /// One Movie at work. Safe from any thread.
 class Production {
  public:
@@ -82,12 +116,17 @@ class Production {
   [[nodiscard]] bool is_settled() const;
 
   Line line;
+  Loops loops;
+  /// The objects whose Play waits because of the setting maxPlaysMiB.
+  Notes over_limit;
   /// The requests about an object that the host was forbidden.
   Notes refusals;
   /// The reports that the kind's schema did not keep, and that it would be idle to send again.
   Notes dropped_reports;
   /// Since when a kind has been on its way. Only the Movie's own reconcile uses it.
   std::optional<Clock::time_point> starting_since;
+  /// The objects that still have a Play and were confirmed to be gone. Only the trimming of history uses it.
+  Uids gone_objects;
 
  private:
   mutable std::mutex mutex_;

@@ -1,12 +1,12 @@
 #include "runs.hpp"
 
 #include "input.hpp"
+#include "problem.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/names.hpp>
 #include <davit/text.hpp>
 
-#include <algorithm>
 #include <charconv>
 
 namespace kuberik {
@@ -23,6 +23,14 @@ std::string_view recorded_trigger(const Json& play) {
   return play["metadata"]["annotations"][annotations::trigger].as_string();
 }
 
+std::string content_hash(const Json& object) {
+  Json content = Json::object();
+  for (const auto& [key, value] : object.members()) {
+    if (key != "metadata" && key != "status") content.set(key, value);
+  }
+  return davit::short_hash(content.dump(), 16);
+}
+
 // A Play that is being deleted still has its name, and perhaps running Jobs.
 bool is_in_the_way(const Json& play) {
   return !play.is_null() && (!is_final(phase_of(play)) || is_deleting(play));
@@ -33,13 +41,11 @@ Step step_for_deletion(const Json& newest) {
   return is_in_the_way(newest) ? Step() : Step{Start, delete_run};
 }
 
-Step step_for_change(const Json& object, const Json& newest) {
+Step step_for_change(const Json& object, const Json& newest, const Circumstances& circumstances) {
   const Run last = run_of(name_of(newest));
-  if (is_in_the_way(newest) || last == delete_run) return {};
-  if (const Run generation = generation_of(object); generation > 0) {
-    return generation > last ? Step{Start, generation} : Step();
-  }
-  return trigger_of(object) == recorded_trigger(newest) ? Step() : Step{Start, last + 1};
+  if (is_in_the_way(newest) || last == delete_run || !has_changed_since(object, newest, circumstances))
+    return {};
+  return {Start, generation_of(object) > 0 ? generation_of(object) : last + 1};
 }
 
 }  // namespace
@@ -49,29 +55,43 @@ bool is_selected(const Entry& entry, const Json& object) {
   return !own.contains(labels::play) && entry.selector.matches(own);
 }
 
+bool is_to_hold(const Entry& entry, const Json& object) {
+  return !entry.on_delete.empty() && is_selected(entry, object);
+}
+
 std::string trigger_of(const Json& object) {
-  if (generation_of(object) > 0) return concat(generation_of(object));
-  Json content = object;
-  content.erase("metadata");
-  content.erase("status");
-  return davit::short_hash(content.dump(), 16);
+  return generation_of(object) > 0 ? concat(generation_of(object)) : content_hash(object);
 }
 
-Step next_step(const Movie& movie, const Entry& entry, const Json& object, const Json& newest) {
-  const auto finalizers = object["metadata"]["finalizers"].items();
-  const bool held = std::ranges::find(finalizers, Json(movie.finalizer())) != finalizers.end();
-  const bool selected = is_selected(entry, object);
-  const bool to_hold = selected && !entry.on_delete.empty();
+bool has_changed_since(const Json& object, const Json& play, const Circumstances& circumstances) {
+  if (generation_of(object) == 0) return content_hash(object) != recorded_trigger(play);
+  if (generation_of(object) <= run_of(name_of(play))) return false;
+  return !circumstances.generation_counts_status ||
+         content_hash(object) != davit::annotation(play, annotations::content_hash);
+}
+
+bool may_have_unseen_play(const Json& object, const Json& newest, Run run) {
+  // A deletion raises the generation too.
+  if (generation_of(object) > 0) return generation_of(object) - 1 > run_of(name_of(newest));
+  // The Play for a change takes the next number, so the API server refuses it if there is an unseen one.
+  return run == delete_run && content_hash(object) != recorded_trigger(newest);
+}
+
+Step next_step(const Movie& movie, const Entry& entry, const Json& object, const Json& newest,
+               const Circumstances& circumstances) {
+  const bool held = circumstances.has_orphans || davit::has_finalizer(object, movie.finalizer());
+  const bool to_hold = is_to_hold(entry, object);
   if (held && !to_hold) return {Release};
+  if (newest["status"]["reason"] == reasons::not_admitted) return {Discard};
   if (is_deleting(object)) return held ? step_for_deletion(newest) : Step();
-  if (to_hold && !held) return {Hold};
-  return selected ? step_for_change(object, newest) : Step();
+  if (to_hold && (!held || circumstances.has_orphans)) return {Hold};
+  return is_selected(entry, object) ? step_for_change(object, newest, circumstances) : Step();
 }
 
-Json desired_play(const Movie& movie, const Entry& entry, const Json& object, std::string_view text,
-                  Run run) {
+Json desired_play(const Movie& movie, const Entry& entry, const Json& object, std::string_view text, Run run,
+                  const Circumstances& circumstances) {
   const std::string_view uid = object["metadata"]["uid"].as_string();
-  Json play = movie.play;
+  Json play = Json::parse(movie.play);
   play.edit("spec").set("entry", run == delete_run ? entry.on_delete : entry.screenplay);
   if (text.size() <= max_input_bytes) play.edit("spec").set("input", text);
 
@@ -81,6 +101,8 @@ Json desired_play(const Movie& movie, const Entry& entry, const Json& object, st
   noted.set(annotations::object, concat(entry.kind, "/", name_of(object)))
       .set(annotations::api_version, entry.api_version)
       .set(annotations::trigger, trigger_of(object));
+  if (circumstances.generation_counts_status && generation_of(object) > 0)
+    noted.set(annotations::content_hash, content_hash(object));
   if (text.size() > max_input_bytes) noted.set(annotations::oversize, concat(text.size()));
   return play;
 }

@@ -102,6 +102,24 @@ void check_action(const Field& action) {
   }
 }
 
+// An upper bound on the size of what `desired_job` makes of an action, found without making it.
+std::size_t job_bytes(const Json& action, const std::vector<Var>& vars) {
+  // The Job's metadata and its volumes, with the longest names and the most PVCs.
+  constexpr std::size_t added_to_job = 12'000;
+  // A container's name, its two mounts and the reserved variables.
+  constexpr std::size_t added_to_container = 1000;
+  // The text around a var's name in `env`, with the name of the Play's ConfigMap.
+  constexpr std::size_t added_to_var = 136;
+
+  std::size_t env = 0;
+  for (const Var& var : vars)
+    env += added_to_var + (2 * var.name.size()) + (var.reference.is_null() ? 0 : var.reference.dump().size());
+  const Json& pod = action["template"]["spec"];
+  const std::size_t containers = pod["containers"].size() + pod["initContainers"].size();
+  // The volume of the vars names them once more.
+  return added_to_job + action.dump().size() + env + (containers * (added_to_container + env));
+}
+
 Frame read_frame(const Field& item, std::string name, const std::vector<Var>& vars) {
   const Field copies = item["copies"];
   copies.require(copies.json().as_int() >= 0 && copies.json().as_int() <= max_copies,
@@ -115,6 +133,10 @@ Frame read_frame(const Field& item, std::string name, const std::vector<Var>& va
   item.require(frame.action.is_null() != frame.story.empty(), "must have exactly one of action and story");
   if (frame.story.empty()) {
     check_action(item["action"]);
+    frame.job_bytes = job_bytes(frame.action, vars);
+    item["action"].require(frame.job_bytes <= max_job_bytes,
+                           concat("its Job would have more than ", max_job_bytes,
+                                  " bytes, since each container is given every var; use fewer of either"));
   } else {
     copies.require(frame.copies == 1, "a story cannot have copies");
   }
@@ -165,6 +187,7 @@ class Survey {
   struct Extent {
     std::size_t frames = 0;
     std::size_t key_bytes = 0;
+    std::size_t job_bytes = 0;
     std::size_t depth = 0;
   };
 
@@ -183,6 +206,9 @@ class Survey {
                   concat("comes to more than ", max_frames, " frames with its stories and copies"));
     field.require(extent.key_bytes <= max_key_bytes, concat("the keys of its frames come to more than ",
                                                             max_key_bytes, " bytes; shorten the names"));
+    field.require(extent.job_bytes <= max_bytes_of_all_jobs,
+                  concat("its Jobs would come to more than ", max_bytes_of_all_jobs,
+                         " bytes with its stories and copies"));
     return extents_[name] = extent;
   }
 
@@ -196,6 +222,7 @@ class Survey {
       const std::size_t keys = frame.copies + inner.frames;
       extent.frames += keys;
       extent.key_bytes += keys * (scene.name.size() + frame.name.size() + 2) + inner.key_bytes;
+      extent.job_bytes += (frame.copies * frame.job_bytes) + inner.job_bytes;
       extent.depth = std::max(extent.depth, inner.depth);
     }
   }
@@ -232,14 +259,15 @@ void check_input_size(const Json& play) {
                                                  " bytes, and the limit is ", max_input_bytes));
 }
 
-}  // namespace
-
+// Leaves out what differs among the Plays of one Movie.
 void check_size(const Field& spec) {
   std::size_t bytes = 0;
   for (const auto& [key, value] : spec.json().members())
     bytes += key == "input" || key == "entry" ? 0 : value.dump().size();
   spec.require(bytes <= max_script_bytes, concat("must come to at most ", max_script_bytes, " bytes"));
 }
+
+}  // namespace
 
 Script read_template(const Field& spec) {
   check_size(spec);
@@ -262,7 +290,8 @@ Script read_play(const Json& play) {
     const Field spec(play["spec"], "spec");
     Script script = read_template(spec);
     script.entry = read_screenplay_name(script, spec["entry"], default_screenplay);
-    parse_input(play);
+    // An input that is too large ends the Play in `resolve_vars`, and is never parsed.
+    if (play["spec"]["input"].as_string().size() <= max_input_bytes) parse_input(play);
     return script;
   });
 }

@@ -24,12 +24,18 @@ inline constexpr std::size_t max_claims = 32;
 inline constexpr std::size_t max_script_bytes = std::size_t{256} << 10U;
 inline constexpr std::size_t max_frames = 1024;
 inline constexpr std::size_t max_key_bytes = std::size_t{64} << 10U;
+// Every container is given every var, and a frame can become many Jobs, so these do not follow from the
+// above.
+inline constexpr std::size_t max_job_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t max_bytes_of_all_jobs = std::size_t{64} << 20U;
 
 struct Frame {
   std::string name;
   Json action;  ///< Null for a story.
   std::string story;
   std::size_t copies = 1;
+  /// An upper bound on the JSON text of each of its Jobs.
+  std::size_t job_bytes = 0;
   bool ignore_errors = false;
   Json skip_condition;
 };
@@ -63,9 +69,6 @@ Script read_play(const Json& play);
 // These throw as a `Field` does.
 
 Script read_template(const Field& spec);
-
-/// Leaves out what differs among the Plays of one Movie.
-void check_size(const Field& spec);
 
 /// The screenplay that `field` names, which must exist.
 std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback = {});

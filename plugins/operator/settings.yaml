@@ -10,6 +10,12 @@ properties:
     minimum: 0
     default: 64
     description: No kind is defined once this many have been.
+  maxPlaysMiB:
+    type: integer
+    minimum: 1
+    maximum: 1000000
+    default: 64
+    description: Movies start no Play for a change while the Plays of their namespace come to this much JSON.
   recheckInterval:
     type: string
     format: duration

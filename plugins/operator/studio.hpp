@@ -1,6 +1,8 @@
 /// What the four controllers share.
 #pragma once
 
+#include "large_objects.hpp"
+#include "policy.hpp"
 #include "production.hpp"
 
 #include <davit/context.hpp>
@@ -28,7 +30,14 @@ struct Studio {
   davit::Controller object_controller;
   davit::Controller history_controller;
 
+  Policy policy;
   Productions productions;
+  /// The setting maxPlaysMiB.
+  std::size_t max_plays_mib = 0;
+  /// Each kind has its own, so that no Movie or object waits for a Play that is creating many Jobs.
+  LargeObjects large_movies;
+  LargeObjects large_plays;
+  LargeObjects large_objects;
 };
 
 inline std::string in_namespace(std::string_view ns, std::string_view name) {

@@ -5,16 +5,38 @@
 
 #include <davit/access.hpp>
 
+#include <algorithm>
+
 namespace kuberik {
+namespace {
+
+// Whether the client sent the mark. The API server lists what a client sent in managedFields before it calls
+// any webhook, so a mark from a webhook does not count.
+bool came_with_mark(const Json& object) {
+  const std::string field = davit::concat("f:", annotations::admitted);
+  return std::ranges::any_of(object["metadata"]["managedFields"].items(), [&](const Json& entry) {
+    return entry["fieldsV1"]["f:metadata"]["f:annotations"].contains(field);
+  });
+}
+
+}  // namespace
+
+davit::Verdict mark(const Policy& policy, davit::Context& ctx, const davit::Review& review, Json& object) {
+  const bool is_new_play = object["kind"] == play_kind.name && review.operation() == "CREATE";
+  // The host marks the Plays of a Movie itself. A copy of one is known by its lost owner.
+  if (is_new_play && !object["metadata"]["labels"].contains(labels::movie_uid) && came_with_mark(object))
+    davit::annotate(object, annotations::restored, "true");
+  davit::annotate(object, annotations::admitted, policy.mark(ctx));
+  return davit::allow();
+}
 
 davit::Verdict validate(davit::Context& ctx, const davit::Review& review) {
   constexpr int unprocessable = 422;
+  constexpr int unavailable = 503;
   const Json& object = review.object();
   const bool is_play = object["kind"] == play_kind.name;
-  if (review.operation() == "UPDATE") {
-    if (object["spec"] == review.old_object()["spec"]) return davit::allow();
-    if (is_play) return davit::deny("spec: a Play's spec cannot be changed", unprocessable);
-  }
+  if (is_play && review.operation() == "UPDATE" && object["spec"] != review.old_object()["spec"])
+    return davit::deny("spec: a Play's spec cannot be changed", unprocessable);
 
   const Json& user = review.request()["userInfo"];
   const Json& spec = is_play ? object["spec"] : object["spec"]["template"]["spec"];
@@ -39,6 +61,12 @@ davit::Verdict validate(davit::Context& ctx, const davit::Review& review) {
     }
   } catch (const Problem& problem) {
     return davit::deny(problem.what(), unprocessable);
+  }
+  if (davit::annotation(object, annotations::admitted).empty()) {
+    return davit::deny(
+        "the webhook mark.operator.kuberik.io failed or is not registered yet, so this would never run. Try "
+        "again, and see the host's log if it persists",
+        unavailable);
   }
   return davit::allow();
 }

@@ -279,7 +279,8 @@ class Deploy : public testing::Test {
                    includes(yaml("containers: [{env: [{name: A}]}]"))));
     EXPECT_EQ(second_pod()["metadata"]["uid"], before["metadata"]["uid"]);
     EXPECT_EQ(second_pod()["status"]["containerStatuses"].item(0)["restartCount"], Json(0));
-    EXPECT_THAT(ask_second({"why", "sandbox/hello", "-n", "others"}), HasSubstr("create Pod others/hello"));
+    EXPECT_THAT(ask_second({"why", "sandbox/hello", "-n", "others"}),
+                HasSubstr("patch Sandbox others/hello status"));
   }
 
   void names_are_not_served_across_the_network() {

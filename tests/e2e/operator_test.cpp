@@ -160,7 +160,11 @@ TEST_F(Frames, ScenesShareAClaimAndAFrameMaySucceedOnItsThirdTry) {
   EXPECT_THAT(output_of(play_of("prices", "1", "auditor")), HasSubstr(R"("rope":"12")"));
   ASSERT_TRUE(has_status(
       "tally", "{phase: Complete, frames: {produce/part/0: 0, produce/part/1: 0, collect/count: 0}}"));
-  EXPECT_TRUE(eventually([&] { return get("persistentvolumeclaims", "tally-scratch"); }, Json()));
+  // Kubernetes keeps the PVC while the finished Pods exist.
+  EXPECT_TRUE(eventually([&] {
+    const Json claim = get("persistentvolumeclaims", "tally-scratch");
+    return claim.is_null() || claim["metadata"].contains("deletionTimestamp");
+  }));
   ASSERT_TRUE(has_status("stubborn", "{phase: Complete, frames: {s/f: 0}}"));
   EXPECT_THAT(job("stubborn")["status"], includes(yaml("{failed: 2, succeeded: 1}")));
 }

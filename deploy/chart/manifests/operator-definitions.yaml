@@ -774,6 +774,24 @@ metadata:
   name: stand-in-host
 rules:
   - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicies
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicybindings
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
       - apiextensions.k8s.io
     resources:
       - customresourcedefinitions
@@ -789,6 +807,12 @@ rules:
       - create
   - apiGroups:
       - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+    verbs:
+      - create
+  - apiGroups:
+      - admissionregistration.k8s.io
     resourceNames:
       - stand-in-host
     resources:
@@ -797,7 +821,6 @@ rules:
       - list
       - watch
       - update
-      - delete
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -936,7 +959,6 @@ rules:
       - delete
       - get
       - list
-      - patch
       - watch
   - apiGroups:
       - batch

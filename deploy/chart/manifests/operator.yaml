@@ -774,9 +774,33 @@ metadata:
   name: stand-in-host
 rules:
   - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicies
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicybindings
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
       - authorization.k8s.io
     resources:
       - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
     verbs:
       - create
   - apiGroups:
@@ -789,7 +813,6 @@ rules:
       - list
       - watch
       - update
-      - delete
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -928,7 +951,6 @@ rules:
       - delete
       - get
       - list
-      - patch
       - watch
   - apiGroups:
       - batch

@@ -33,6 +33,11 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
     {{- end -}}
     {{- $files = append $files $file -}}
+    {{- /* Claims have metric series by namespace. Only a host that is not confined removes those of deleted ones. */ -}}
+    {{- if and (hasPrefix "sandbox-extensions" $file) (not $.Values.cluster.namespaces) -}}
+      {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
+      {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces) -}}
+    {{- end -}}
   {{- end -}}
   {{- range $plugin.rights -}}
     {{- $where := ternary "cluster" "watched" (hasKey . "nonResourceURLs") -}}

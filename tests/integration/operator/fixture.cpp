@@ -49,7 +49,7 @@ HostOptions OperatorTest::options(std::string_view changes) const {
       leaderElection: {enabled: false}
       plugins: {operator: {config: {crdNamespaces: ['*'], recheckInterval: 1s}}})");
   config.set("admission", admission_on(port));
-  return {.config = apply_merge_patch(config, yaml(changes)), .ns = std::string(home)};
+  return {.config = apply_merge_patch(config, yaml(changes)), .ns = std::string(home), .cluster = connection};
 }
 
 void OperatorTest::start(std::string_view changes) {
@@ -65,16 +65,25 @@ void OperatorTest::restart() {
   await_webhook();
 }
 
+void OperatorTest::turn_off() {
+  host->stop();
+  for (const std::string_view type : {"mutating", "validating"})
+    cluster.remove(concat("/apis/admissionregistration.k8s.io/v1/", type, "webhookconfigurations/davit"));
+  must(eventually([&] { return probe("screenplays: []"); }, testing::StartsWith("{")));
+}
+
+std::string OperatorTest::probe(std::string_view spec) {
+  try {
+    return cluster.create(path("plays") + "?dryRun=All", manifest("Play", "probe", spec)).dump();
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
 void OperatorTest::await_webhook() {
-  const auto denial = [&]() -> std::string {
-    try {
-      return cluster.create(path("plays") + "?dryRun=All", manifest("Play", "probe", "screenplays: []"))
-          .dump();
-    } catch (const Error& error) {
-      return error.what();
-    }
-  };
-  must(eventually(denial, testing::HasSubstr("no screenplay is named")));
+  must(eventually([&] { return probe("screenplays: []"); }, testing::HasSubstr("no screenplay is named")));
+  must(
+      eventually([&] { return probe("screenplays: [{name: main}]"); }, testing::HasSubstr("davit/admitted")));
 }
 
 void OperatorTest::grant(std::string_view rules) {

@@ -27,6 +27,8 @@ class OperatorTest : public testing::Test {
   void start(std::string_view changes = "{}");
   /// Starts the same host again, and waits likewise.
   void restart();
+  /// Stops the host and removes its webhooks, as disabling the plugin does.
+  void turn_off();
   /// Replaces what the default account may do.
   void grant(std::string_view rules);
 
@@ -68,9 +70,13 @@ class OperatorTest : public testing::Test {
 
   ControlPlane& cluster;
   const std::string ns = cluster.fresh_namespace();
+  /// A merge patch for the cluster in the host's kubeconfig.
+  Json connection = Json::object();
   std::optional<Host> host;
 
  private:
+  /// The Play that a dry run with this spec returns, or the refusal.
+  std::string probe(std::string_view spec);
   void await_webhook();
   /// Play names by their last part.
   [[nodiscard]] std::multimap<std::string, std::string> plays_of(std::string_view object) const;

@@ -90,6 +90,75 @@ TEST_F(Guards, StatusIsNotWrittenWhereItWouldLoopOrBeDropped) {
   EXPECT_THAT(runs("p"), ElementsAre("1"));
 }
 
+TEST_F(Guards, AFrameThatWritesStatusOnAKindWithNoSubresourceStartsNoPlay) {
+  install("Flat", open_schema);
+  operate("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Flat},
+                       {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
+  ASSERT_TRUE(shows("Watching"));
+  cluster.create(path("flats"), manifest("Flat", "f", "size: 1"));
+  const std::string first = play_of("f", "1");
+  ASSERT_EQ(cluster.patch(path("flats", "f"), yaml("status: {lastRun: 1}"))["metadata"]["generation"], 2);
+  finish(first);
+  settle();
+  EXPECT_THAT(runs("f"), ElementsAre("1"));
+
+  cluster.patch(path("flats", "f"), yaml("spec: {size: 2}"));
+  finish(play_of("f", "3"));
+}
+
+TEST_F(Guards, AnObjectThatEachOfItsPlaysEditsIsSlowedAndTold) {
+  movie();
+  widget("w");
+  for (int generation = 1; generation <= 10; ++generation) {
+    const std::string name = play_of("w", concat(generation));
+    widget("w", generation + 1);
+    ASSERT_TRUE(eventually([&] { return get("widgets", "w")["status"]["play"]; }, name));
+    finish(name);
+  }
+  EXPECT_TRUE(eventually([&] { return get("events", "").dump(); }, HasSubstr("PlayLoop")));
+  EXPECT_THAT(host->log(), HasSubstr("Check whether a frame edits it"));
+  finish(play_of("w", "11"));
+}
+
+TEST_F(Guards, PlaysStopAtTheLimitOfTheirNamespaceButDeletionsGoOn) {
+  start("plugins: {operator: {config: {maxPlaysMiB: 1}}}");
+  movie("onDelete: bye", concat("{successfulJobsHistoryLimit: 0, template: {metadata: {annotations: {a: ",
+                                std::string(220'000, 'x'), "}}}}"));
+  for (int i = 0; i < 5; ++i) {
+    widget(concat("w", i));
+    finish(play_of(concat("w", i), "1"));
+  }
+  widget("waits");
+  ASSERT_TRUE(shows("TooManyPlays"));
+  EXPECT_THAT(message(),
+              HasSubstr("/waits waits, because the Plays of the namespace have reached the 1 MiB"));
+  EXPECT_THAT(runs("waits"), IsEmpty());
+
+  cluster.remove(path("widgets", "w0"));
+  end(play_of("w0", "delete"));
+  finish(play_of("waits", "1"));
+  EXPECT_TRUE(shows("Watching"));
+}
+
+TEST_F(Guards, FinalizersAreReleasedOnceAVersionThatWasNotServedIsBack) {
+  install("Shy", open_schema);
+  operate("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Shy, onDelete: bye}]");
+  cluster.create(path("shys"), manifest("Shy", "s", "{}"));
+  finish(play_of("s", "1"));
+  const auto serve = [&](bool served) {
+    cluster.patch(crd_path("shys"),
+                  Json::array({{{"op", "replace"}, {"path", "/spec/versions/0/served"}, {"value", served}}}));
+  };
+  serve(false);
+  ASSERT_TRUE(shows("KindNotFound"));
+  cluster.patch(path("movies", "movie"), yaml("spec: {operates: null}"));
+  ASSERT_TRUE(shows("Watching"));
+  serve(true);
+  EXPECT_TRUE(eventually([&] { return get("shys", "s"); },
+                         includes(yaml("{kind: Shy, metadata: {finalizers: null}}"))));
+  EXPECT_TRUE(eventually([&] { return get("movies", "movie")["metadata"]["finalizers"]; }, Json()));
+}
+
 TEST_F(Guards, AMovieSeesOnlyItsNamespaceAndNeverSecretsEventsPlaysOrClusterKinds) {
   start("plugins: {operator: {rights: [{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}]}}");
   movie();

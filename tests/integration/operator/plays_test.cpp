@@ -54,7 +54,7 @@ TEST_F(Plays, ASceneStartsOnlyWhenAllFramesOfTheLastHaveEnded) {
   end("p", "b/0");
   ASSERT_TRUE(
       has_status("p", "{phase: Complete, frames: {a/bad: 0, a/good: 0, b/0: 0}, provisionedVolumes: null}"));
-  EXPECT_TRUE(goes("persistentvolumeclaims", "p-data"));
+  EXPECT_TRUE(eventually([&] { return has_claim("p-data"); }, false));
   // Created, Running, and one for each Job's end.
   EXPECT_TRUE(eventually([&] { return requests("patch", "plays/status"); }, 5U));
 }
@@ -178,15 +178,16 @@ TEST_F(Plays, AJobThatTheServerCallsInvalidEndsThePlayAndAQuotaOnlyHoldsItUp) {
   finish("held");
 }
 
-TEST_F(Plays, AClaimStaysProtectedWhileAJobOfAnEndedPlayRuns) {
+TEST_F(Plays, APvcKeepsItsProtectionWhateverBecomesOfTheJobs) {
   play("p", with_claim(R"(screenplays: [{name: main, scenes: [{name: s, frames: [
                             {name: f, action: ACTION}, {action: {template: {spec: {containers: [{}]}}}}]}]}])"));
   ASSERT_TRUE(has_status("p", "{phase: Error, reason: Rejected}"));
   ASSERT_TRUE(eventually([&] { return has_claim("p-data"); }, false));
-  EXPECT_TRUE(consistently([&] { return names("persistentvolumeclaims"); }, SizeIs(1),
-                           std::chrono::milliseconds(500)));
-  end("p");
-  EXPECT_TRUE(goes("persistentvolumeclaims", "p-data"));
+  // The Job's Pod may still be running.
+  cluster.remove(path("jobs", job("p")["metadata"]["name"].as_string()),
+                 {{"propagationPolicy", "Background"}});
+  EXPECT_TRUE(consistently([&] { return get("persistentvolumeclaims", "p-data")["metadata"]["finalizers"]; },
+                           Json::array({"kubernetes.io/pvc-protection"}), std::chrono::milliseconds(500)));
 }
 
 TEST_F(Plays, AnInvalidSpecIsRefusedWithItsPathAndEndsInErrorIfItGetsIn) {

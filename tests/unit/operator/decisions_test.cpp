@@ -166,6 +166,51 @@ TEST(Script, StoriesAndCopiesAreBoundedWithoutBeingSpeltOut) {
               HasSubstr("spec: must come to at most"));
 }
 
+// A Play with one frame, in which every name is as long as it can be.
+Json wide_play(std::size_t vars, std::size_t containers, int copies = 1) {
+  const Json pod{{"initContainers", Json::array(Json::Array(containers / 2, Json::object()))},
+                 {"containers", Json::array(Json::Array(containers - (containers / 2), Json::object()))}};
+  Json play = play_of_frames(Json{{"copies", copies}, {"action", {{"template", {{"spec", pod}}}}}}.dump(),
+                             "input: '1'");
+  play.edit("metadata")
+      .set("name", std::string(63, 'p'))
+      .set("namespace", std::string(63, 'n'))
+      .set("annotations", {{annotations::object, "Kind/" + std::string(253, 'o')}});
+  for (std::size_t i = 0; i < vars; ++i) {
+    Json var{{"name", concat("V", i)}};
+    if (i % 2 == 1) var.set("valueFrom", {{"secretKeyRef", {{"name", std::string(253, 's')}, {"key", "k"}}}});
+    play.edit("spec").edit("vars").push(var);
+  }
+  return play;
+}
+
+TEST(Script, JobsAreBoundedOneByOneAndTogetherWithoutBeingMade) {
+  EXPECT_EQ(problem_with(wide_play(256, 10)), "none");
+  EXPECT_THAT(problem_with(wide_play(256, 4000)), HasSubstr("action: its Job would have more than"));
+  EXPECT_THAT(problem_with(wide_play(0, 40'000)), HasSubstr("action: its Job would have more than"));
+  EXPECT_EQ(problem_with(wide_play(256, 1, 256)), "none");
+  EXPECT_THAT(problem_with(wide_play(256, 10, 256)), HasSubstr("its Jobs would come to more than"));
+
+  Json told = wide_play(256, 10);
+  const Json frames = Json::array(Json::Array(200, {{"story", "main"}}));
+  told.edit("spec")
+      .edit("screenplays")
+      .push({{"name", "outer"}, {"scenes", Json::array({{{"name", "s"}, {"frames", frames}}})}});
+  EXPECT_THAT(problem_with(told), HasSubstr("screenplays[1]: its Jobs would come to more than"));
+}
+
+TEST(Script, NoJobIsLargerThanItsBound) {
+  for (const std::size_t vars : {0U, 1U, 256U}) {
+    for (const std::size_t containers : {1U, vars == 256 ? 10U : 500U}) {
+      const Json play = wide_play(vars, containers, 2);
+      const Script script = read_play(play);
+      const Cue cue = advance(script, {}, play, {}).due.at(0);
+      EXPECT_LE(desired_job(play, script, cue).dump().size(), cue.frame->job_bytes)
+          << vars << " " << containers;
+    }
+  }
+}
+
 TEST(Script, AVarThatNoContainerCouldTakeEndsThePlay) {
   const auto reading = [](const std::string& text, int vars = 1) {
     Json play = play_of_frames("");
@@ -352,6 +397,53 @@ TEST(Movie, IsRefusedIfItsPlaysWouldBeTooLarge) {
   };
   EXPECT_EQ(problem("short"), "none");
   EXPECT_THAT(problem(std::string(253, 'a')), HasSubstr("spec.template.spec: must come to at most"));
+}
+
+TEST(Movie, IsRefusedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
+  const auto problem = [](const Json& changes) {
+    const Json spec =
+        davit::apply_merge_patch(yaml("template: {spec: {screenplays: [{name: main}]}}"), changes);
+    return problem_of([&] { read_movie({{"spec", spec}}); });
+  };
+  const Json text = std::string(max_template_metadata_bytes, 'x');
+  EXPECT_THAT(problem({{"operates", Json::array({{{"kind", text}}})}}),
+              HasSubstr("operates: must come to at most"));
+  EXPECT_THAT(problem({{"template", {{"metadata", {{"annotations", {{"a", text}}}}}}}}),
+              HasSubstr("metadata: must come to at most"));
+}
+
+TEST(Runs, TheApiServerIsAskedForPlaysOnlyWhereOneCouldBeMissing) {
+  const Json newest = yaml("metadata: {name: m-0-5}");
+  const auto at = [](int generation) { return Json{{"metadata", {{"generation", generation}}}}; };
+  EXPECT_FALSE(may_have_unseen_play(at(1), {}, 1));
+  EXPECT_FALSE(may_have_unseen_play(at(6), newest, 6));
+  EXPECT_FALSE(may_have_unseen_play(at(6), newest, delete_run));
+  EXPECT_TRUE(may_have_unseen_play(at(7), newest, 7));
+  EXPECT_TRUE(may_have_unseen_play(at(7), newest, delete_run));
+
+  const Json map = yaml("data: {a: b}");
+  const Json its_play{{"metadata", {{"annotations", {{annotations::trigger, trigger_of(map)}}}}}};
+  EXPECT_FALSE(may_have_unseen_play(map, its_play, delete_run));
+  EXPECT_TRUE(may_have_unseen_play(yaml("data: {a: c}"), its_play, delete_run));
+}
+
+TEST(Loops, TheWaitDoublesUpToALimitAndEndsWithAPlayThatChangesNothing) {
+  const davit::Key key{.name = "o"};
+  const Clock::time_point now;
+  Loops loops;
+  std::vector<Clock::duration> waits;
+  for (kuberik::Run run = 1; run <= 100; ++run) {
+    loops.note_change(key, run);
+    loops.note_change(key, run);
+    waits.push_back(loops.wait_after(key, run, now).left);
+  }
+  EXPECT_THAT(std::span(waits).subspan(Loops::tolerated - 2, 4), ElementsAre(0s, 1s, 2s, 4s));
+  EXPECT_EQ(waits.back(), Loops::longest_wait);
+  EXPECT_EQ(loops.wait_after(key, 100, now + Loops::longest_wait).left, 0s);
+
+  EXPECT_EQ(loops.wait_after(key, 101, now).left, 0s);
+  loops.note_change(key, 102);
+  EXPECT_EQ(loops.wait_after(key, 102, now).left, 0s);
 }
 
 TEST(Runs, ACacheThatIsBehindTheRecordStartsNothing) {

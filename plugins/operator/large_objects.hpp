@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <semaphore>
+
+namespace kuberik {
+
+/// Lets only a few workers at a time parse a large object. Dense JSON takes twenty times its size once it is
+/// parsed, so with every worker at it the host would run out of memory. Safe from any thread.
+class LargeObjects {
+  using Slots = std::counting_semaphore<>;
+  struct Release {
+    void operator()(Slots* slots) const { slots->release(); }
+  };
+
+ public:
+  /// It is given back when it is destroyed.
+  using Slot = std::unique_ptr<Slots, Release>;
+
+  /// Waits for a slot if `bytes` of JSON text is large, and otherwise returns an empty one at once.
+  [[nodiscard]] Slot reserve(std::size_t bytes) const {
+    if (bytes <= most_small_bytes) return {};
+    slots_.acquire();
+    return Slot(&slots_);
+  }
+
+ private:
+  static constexpr std::size_t most_small_bytes = std::size_t{64} << 10U;
+
+  mutable Slots slots_{1};
+};
+
+}  // namespace kuberik

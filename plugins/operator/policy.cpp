@@ -1,0 +1,128 @@
+#include "policy.hpp"
+
+#include "names.hpp"
+
+#include <davit/names.hpp>
+
+namespace kuberik {
+namespace {
+
+using davit::concat;
+using davit::Context;
+using davit::Object;
+
+constexpr davit::Kind policy_kind{"admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy",
+                                  "validatingadmissionpolicies", true};
+constexpr davit::Kind binding_kind{"admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding",
+                                   "validatingadmissionpolicybindings", true};
+
+// All hosts of a cluster share the policy and never update it, so other rules would need another name.
+constexpr std::string_view policy_name = "authors.operator.kuberik.io";
+
+davit::Key policy_key() {
+  return {.name = std::string(policy_name)};
+}
+
+std::string may_create(const davit::Kind& kind) {
+  return concat("authorizer.group('", davit::group_of(kind.api_version), "').resource('", kind.plural,
+                "').namespace(request.namespace).check('create').allowed()");
+}
+
+Json validation(const davit::Kind& made, const std::string& expression) {
+  return {
+      {"expression", expression},
+      {"reason", "Forbidden"},
+      {"messageExpression", concat("'a ' + object.kind + ' creates ", made.plural,
+                                   R"(, which "' + request.userInfo.username + '" may not do in namespace ')",
+                                   " + request.namespace")}};
+}
+
+Json policy_spec() {
+  const Json rule{{"apiGroups", Json::array({davit::group_of(play_kind.api_version)})},
+                  {"apiVersions", Json::array({"*"})},
+                  {"operations", Json::array({"CREATE", "UPDATE"})},
+                  {"resources", Json::array({"movies", "movies/status", "plays", "plays/status"})}};
+  // The status is guarded too, because it records that an object was admitted.
+  const Json condition{
+      {"name", "spec-mark-or-status"},
+      {"expression", concat("request.?subResource.orValue('') == 'status' || ", cel::asks_for_admission())}};
+  return {{"failurePolicy", "Fail"},
+          {"matchConstraints", {{"resourceRules", Json::array({rule})}}},
+          {"matchConditions", Json::array({condition})},
+          {"validations",
+           Json::array({validation(davit::kinds::job, cel::may_create_jobs()),
+                        validation(davit::kinds::persistent_volume_claim, cel::may_create_pvcs())})}};
+}
+
+Json binding_spec() {
+  return {{"policyName", policy_name}, {"validationActions", Json::array({"Deny"})}};
+}
+
+Object ensure(Context& ctx, davit::Cache cache, const davit::Kind& kind, Json (*spec)()) {
+  if (auto existing = ctx.get_or_fetch(cache, kind, policy_key())) return std::move(*existing);
+  try {
+    return ctx.create({{"apiVersion", kind.api_version},
+                       {"kind", kind.name},
+                       {"metadata", {{"name", policy_name}, {"labels", {{labels::managed_by, "davit"}}}}},
+                       {"spec", spec()}});
+  } catch (const davit::Error& error) {
+    auto existing = error.is_already_exists() ? ctx.fetch(kind, policy_key()) : std::nullopt;
+    if (!existing) throw;
+    return std::move(*existing);
+  }
+}
+
+// The generations count, since an edit may have suspended the policy for a time.
+std::string mark_of(const Object& policy, const Object& binding) {
+  return davit::short_hash(
+      concat(policy.uid(), "/", policy.generation(), "/", binding.uid(), "/", binding.generation()), 16);
+}
+
+davit::Cache declare(davit::Setup& setup, const davit::Kind& kind) {
+  setup.allow(kind, {"create"});
+  return setup.watch(kind, {.fields = concat("metadata.name=", policy_name), .metadata_only = true});
+}
+
+}  // namespace
+
+std::string cel::asks_for_admission() {
+  const auto mark_on = [](std::string_view object) {
+    return concat(object, ".metadata.?annotations[?'", annotations::admitted, "'].orValue('')");
+  };
+  return concat("oldObject == null || object.spec != oldObject.spec || !(", mark_on("object"), " in ['', ",
+                mark_on("oldObject"), "])");
+}
+
+std::string cel::may_create_jobs() {
+  return may_create(davit::kinds::job);
+}
+
+std::string cel::may_create_pvcs() {
+  return concat(
+      "size(object.?spec.?volumeClaimTemplates.orValue([])) + "
+      "size(object.?spec.?template.?spec.?volumeClaimTemplates.orValue([])) == 0 || ",
+      may_create(davit::kinds::persistent_volume_claim));
+}
+
+Policy::Policy(davit::Setup& setup)
+    : policies_(declare(setup, policy_kind)), bindings_(declare(setup, binding_kind)) {}
+
+void Policy::add_caches_to(davit::ControllerSetup& controller) const {
+  controller.reads(policies_).reads(bindings_);
+}
+
+std::string Policy::mark(Context& ctx) const {
+  const Object policy = ensure(ctx, policies_, policy_kind, policy_spec);
+  return mark_of(policy, ensure(ctx, bindings_, binding_kind, binding_spec));
+}
+
+bool Policy::has_marked(Context& ctx, const Object& object) const {
+  const std::string_view found = davit::annotation(object.json(), annotations::admitted);
+  if (found == mark(ctx)) return true;
+  if (found.empty()) return false;
+  const auto policy = ctx.fetch(policy_kind, policy_key());
+  const auto binding = ctx.fetch(binding_kind, policy_key());
+  return policy && binding && found == mark_of(*policy, *binding);
+}
+
+}  // namespace kuberik

@@ -1,0 +1,198 @@
+// Movies and Plays that are stored while the plugin is off, when no webhook sees them.
+
+#include "api/client.hpp"
+#include "api/kubeconfig.hpp"
+#include "fixture.hpp"
+
+#include <davit/metadata.hpp>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr std::string_view registry = "/apis/admissionregistration.k8s.io/v1/";
+constexpr std::string_view two_scenes = R"(
+    screenplays: [{name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]},
+                                        {name: t, frames: [{name: f, action: ACTION}]}]}])";
+constexpr std::string_view config_maps = "[{apiVersion: v1, kind: ConfigMap}]";
+
+class Admission : public OperatorTest {
+ protected:
+  void SetUp() override {
+    OperatorTest::SetUp();
+    cluster.apply_yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: tenant}}", ns);
+    cluster.apply_yaml(R"(
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: tenant}
+rules: [{apiGroups: [core.kuberik.io], resources: ['*'], verbs: ['*']}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: tenant}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
+subjects: [{kind: ServiceAccount, name: tenant}])",
+                       ns);
+    const Scratch folder;
+    const std::string kubeconfig = folder.write("kubeconfig", cluster.kubeconfig_for(ns, "tenant").dump());
+    tenant_.emplace(api::load_cluster({.kubeconfig = kubeconfig}), api::ClientOptions{});
+  }
+
+  // How the API server answers a dry run by someone who may do anything to Movies and Plays, and no more.
+  std::string as_tenant(api::Method method, const std::string& path, const Json& body) {
+    try {
+      tenant_->send({.method = method,
+                     .path = path,
+                     .query = {{"dryRun", "All"}},
+                     .body = body.dump(),
+                     .content_type =
+                         method == api::Method::Patch ? "application/merge-patch+json" : "application/json"},
+                    os::Scope().within(default_patience));
+      return "admitted";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+
+  // Leaves the cluster as release 1.0 does when the plugin is off.
+  void turn_off_and_remove_policy() {
+    turn_off();
+    for (const std::string_view resource :
+         {"validatingadmissionpolicybindings", "validatingadmissionpolicies"})
+      cluster.remove(concat(registry, resource, "/authors.operator.kuberik.io"));
+  }
+
+  void remove_mark(std::string_view resource, std::string_view name) {
+    cluster.patch(path(resource, name), yaml("metadata: {annotations: {davit/admitted: null}}"));
+  }
+
+ private:
+  std::optional<api::Client> tenant_;
+};
+
+TEST_F(Admission, WhileThePluginIsOffTheApiServerStillRefusesWhoeverMayNotCreateJobs) {
+  using enum api::Method;
+  movie();
+  const Json admitted = play("p", two_scenes);
+  turn_off();
+
+  Json copy = manifest("Play", "copy", two_scenes);
+  annotate(copy, "davit/admitted", annotation(admitted, "davit/admitted"));
+  const auto refused = HasSubstr("creates jobs, which \"system:serviceaccount:");
+  ASSERT_TRUE(eventually([&] { return as_tenant(Post, path("plays"), copy); }, refused));
+  EXPECT_THAT(as_tenant(Post, path("movies"), movie_manifest("m", config_maps)), refused);
+  for (const std::string& object : {path("plays", "p"), path("movies", "movie")}) {
+    EXPECT_THAT(as_tenant(Patch, object, yaml("metadata: {annotations: {davit/admitted: x}}")), refused);
+    EXPECT_THAT(as_tenant(Patch, object + "/status", yaml("status: {}")), refused);
+    EXPECT_EQ(as_tenant(Patch, object, yaml("metadata: {labels: {a: b}}")), "admitted");
+  }
+  EXPECT_THAT(as_tenant(Patch, path("plays", "p"), yaml("spec: {input: '1'}")), refused);
+  EXPECT_THAT(as_tenant(Patch, path("movies", "movie"), yaml("spec: {serviceAccountName: x}")), refused);
+  restart();
+}
+
+TEST_F(Admission, APlayThatNoWebhookSawGetsNothingWhateverMarkOrStatusItHas) {
+  const Json admitted = play("admitted", two_scenes);
+  ASSERT_FALSE(job("admitted").is_null());
+  turn_off_and_remove_policy();
+  play("bare", two_scenes);
+  Json copy = manifest("Play", "copied-mark", two_scenes);
+  annotate(copy, "davit/admitted", annotation(admitted, "davit/admitted"));
+  cluster.create(path("plays"), copy);
+  play("forged-status", two_scenes);
+  cluster.patch(path("plays", "forged-status") + "/status", yaml("status: {phase: Running}"));
+  restart();
+
+  for (const std::string_view name : {"bare", "copied-mark", "forged-status"})
+    EXPECT_TRUE(has_status(name, "{phase: Error, reason: NotAdmitted}")) << name;
+  EXPECT_THAT(names("jobs"), SizeIs(1));
+  EXPECT_THAT(names("configmaps"), ElementsAre("admitted-vars"));
+}
+
+TEST_F(Admission, APlayWhoseSpecWasChangedStartsNoFurtherJob) {
+  play("p", two_scenes);
+  ASSERT_FALSE(job("p").is_null());
+  turn_off();
+  cluster.patch(path("plays", "p"), yaml("spec: {input: '1'}"));
+  end("p");
+  restart();
+  EXPECT_TRUE(has_status("p", "{phase: Error, reason: InvalidSpec}"));
+  EXPECT_THAT(names("jobs"), SizeIs(1));
+}
+
+TEST_F(Admission, AMovieThatWasMadeOrEditedUncheckedWaitsUntilSomeoneAdmitsIt) {
+  movie("onDelete: bye");
+  widget("w");
+  finish(play_of("w", "1"));
+  turn_off_and_remove_policy();
+  cluster.patch(path("movies", "movie"), yaml("spec: {maxConcurrentPlays: 3}"));
+  cluster.create(path("movies"),
+                 movie_manifest("new", "[{apiVersion: extensions.kuberik.io/v1, kind: Widget}]"));
+  widget("w", 2);
+  restart();
+
+  ASSERT_TRUE(shows("NotAdmitted"));
+  ASSERT_TRUE(shows("NotAdmitted", "new"));
+  // An edit that does not ask for admission gives none.
+  cluster.patch(path("movies", "new"), yaml("metadata: {labels: {a: b}}"));
+  EXPECT_TRUE(consistently([&] { return runs("w"); }, ElementsAre("1"), 1500ms));
+  EXPECT_THAT(get("widgets", "w")["metadata"]["finalizers"].items(), SizeIs(1));
+
+  const Json again = yaml("metadata: {annotations: {davit/admitted: again}}");
+  EXPECT_THAT(as_tenant(api::Method::Patch, path("movies", "movie"), again), HasSubstr("creates jobs"));
+  cluster.patch(path("movies", "movie"), again);
+  finish(play_of("w", "2"));
+  EXPECT_TRUE(shows("NotAdmitted", "new"));
+}
+
+TEST_F(Admission, MoviesAndPlaysThatWereAtWorkBeforeThereWereMarksGoOn) {
+  movie();
+  play("p", two_scenes);
+  ASSERT_FALSE(job("p").is_null());
+  widget("w");
+  const std::string name = play_of("w", "1");
+  ASSERT_FALSE(job(name).is_null());
+  turn_off_and_remove_policy();
+  remove_mark("movies", "movie");
+  remove_mark("plays", "p");
+  // The Movie's Play is as if the old host had stopped just after creating it.
+  const Json unstarted = get("plays", name);
+  cluster.remove(path("configmaps", name + "-vars"));
+  cluster.remove(path("configmaps", name + "-input"));
+  cluster.patch(path("plays", name) + "/status", yaml("status: null"));
+  remove_mark("plays", name);
+  restart();
+
+  end("p");
+  end("p", "t/f");
+  EXPECT_TRUE(has_status("p", "phase: Complete"));
+  ASSERT_TRUE(eventually([&] {
+    const Json now = get("plays", name);
+    return !now.is_null() && now["metadata"]["uid"] != unstarted["metadata"]["uid"];
+  }));
+  finish(name);
+}
+
+TEST_F(Admission, APlayWhoseJobsWouldBeHugeIsRefusedAndEndsInErrorIfItGetsIn) {
+  Json wide = manifest("Play", "wide", "screenplays: []");
+  const Json pod{{"containers", Json::array(Json::Array(4000, {{"image", "b"}}))}};
+  const Json scene{{"name", "s"}, {"frames", Json::array({{{"action", {{"template", {{"spec", pod}}}}}}})}};
+  wide.edit("spec").edit("screenplays").push({{"name", "main"}, {"scenes", Json::array({scene})}});
+  for (int i = 0; i < 256; ++i) wide.edit("spec").edit("vars").push({{"name", concat("V", i)}});
+
+  EXPECT_THAT([&] { cluster.create(path("plays"), wide); },
+              fails(Code::Refused, "frames[0].action: its Job would have more than 1048576 bytes"));
+  turn_off();
+  cluster.create(path("plays"), wide);
+  restart();
+  EXPECT_TRUE(has_status("wide", "{phase: Error, reason: InvalidSpec}"));
+  EXPECT_THAT(names("jobs"), IsEmpty());
+}
+
+}  // namespace
+}  // namespace davit::test
