@@ -16,6 +16,6 @@ spec:
     minIncrease: 5Gi
     roundUpTo: 1Gi
     cooldown: 6h
-    hardMaxSize: 1Ti
+    hardMaxSize: 1Ti # Unlike maxSize, no annotation on a Pod or a PVC can lift it.
     forecast: {}
     dryRun: true

@@ -10,7 +10,8 @@ spec:
     usedSpacePercentage: 80
     increaseQuantity: 100%
     cooldown: 6h
-    maxSize: 1Gi
+    maxSize: 1Gi # An annotation on a Pod or a PVC can lift this.
+    hardMaxSize: 2Gi # Nothing lifts this. Without it, whoever may create a Pod can grow PVCs without limit.
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim

@@ -13,7 +13,8 @@ target_link_libraries(pvcscaling_decisions PUBLIC davit::core)
 set_target_properties(pvcscaling_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 davit_add_plugin(pvcscaling
-  SOURCES claim_scaler.cpp enrolment.cpp injector.cpp metrics.cpp plugin.cpp reconciler.cpp usage.cpp
+  SOURCES claim_scaler.cpp confirmation.cpp enrolment.cpp injector.cpp metrics.cpp plugin.cpp reconciler.cpp
+          usage.cpp
   EMBED crds/pod-disk-inspector.yaml
         "${davit_SCHEMA_DIR}/condition.json" "${PROJECT_SOURCE_DIR}/sdk/schemas/pod-spec.json"
 )

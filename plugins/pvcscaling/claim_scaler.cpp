@@ -1,5 +1,6 @@
 #include "claim_scaler.hpp"
 
+#include "confirmation.hpp"
 #include "sizing.hpp"
 
 #include <davit/error.hpp>
@@ -21,6 +22,7 @@ struct ClaimScaler::Subject {
   std::optional<Object> claim;
   std::optional<Object> storage_class;
   Policy policy;
+  std::vector<std::string> lifted_limits;
   std::optional<ResizeRecord> last_resize;
 };
 
@@ -36,10 +38,11 @@ void ClaimScaler::look(const davit::Key& key, const std::optional<Object>& claim
 ClaimScaler::Subject ClaimScaler::read(const Pass& pass, std::optional<Object> claim) const {
   const Json& json = json_of(claim);
   const auto& holders = pass.enrolled.holders;
+  const Json pod = holders.empty() ? Json() : Json::parse(holders.front()->pod.text());
   Subject subject{
       .storage_class = pass.ctx.get(pass.caches.storage_classes, {"", std::string(storage_class_of(json))}),
-      .policy = resolve_policy(pass.inspector.json(),
-                               holders.empty() ? Json() : Json::parse(holders.front()->pod.text()), json),
+      .policy = resolve_policy(pass.inspector.json(), pod, json),
+      .lifted_limits = lifted_limits(pass.inspector.json(), pod, json),
       .last_resize =
           latest_record(pass.inspector["status"]["pvcScalingStatus"][volume_.claim.to_string()], json)};
   subject.claim = std::move(claim);
@@ -65,6 +68,12 @@ void ClaimScaler::scale(const Pass& pass, Finding finding) {
                        pass.enrolled.rival, finding, trend, subject.last_resize, davit::now()});
     volume_.reading = finding.reading;
     if (decision.state != State::Grow) break;
+    const std::string doubt = why_unconfirmed(
+        pass.ctx, pass.caches, {pass.inspector, pass.enrolled, *subject.claim, *finding.reading});
+    if (!doubt.empty()) {
+      decision = {State::NoData, concat("the resize waits for the next pass, because ", doubt)};
+      break;
+    }
     try {
       resize(pass, subject, trend, decision);
       break;
@@ -148,6 +157,8 @@ void ClaimScaler::raise_warnings(const Pass& pass, const Subject& subject, davit
        "it is forecast to fill before its cooldown ends");
   warn(attended && !subject.policy.passed_over.empty(), "InvalidAnnotation",
        concat("passed over: ", davit::join(subject.policy.passed_over, "; ")));
+  warn(attended && subject.claim && !subject.lifted_limits.empty(), "LimitLifted",
+       davit::join(subject.lifted_limits, "; "));
 
   const bool cannot_resize =
       decision.state == State::Rejected || (attended && subject.policy.increase_is_invalid);

@@ -3,6 +3,7 @@
 #include "injection.hpp"
 
 #include <davit/error.hpp>
+#include <davit/names.hpp>
 #include <davit/pod.hpp>
 #include <davit/selector.hpp>
 
@@ -32,14 +33,19 @@ bool takes_part(const Json& pod) {
 }
 
 // Only a kubelet measures the claim behind a generic ephemeral volume.
-std::vector<std::string> claim_names(const Json& pod, bool with_ephemeral) {
+std::vector<std::string> claim_names(const Json& pod, bool with_ephemeral,
+                                     std::size_t most = most_claims_per_pod) {
   std::vector<std::string> names;
   for (const Json& volume : pod["spec"]["volumes"].items()) {
     std::string name(volume["persistentVolumeClaim"]["claimName"].as_string());
     if (with_ephemeral && volume["ephemeral"].is_object()) {
       name = davit::concat(pod["metadata"]["name"].as_string(), "-", volume["name"].as_string());
     }
-    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    // The API server takes any text as a claimName, and a long one would make the inspector's status too
+    // large.
+    if (davit::is_dns_subdomain(name) && std::ranges::count(names, name) == 0)
+      names.push_back(std::move(name));
+    if (names.size() == most) break;
   }
   return names;
 }
@@ -58,10 +64,14 @@ std::vector<std::shared_ptr<const Holder>> holders_among(const std::vector<Objec
   for (const Object& pod : pods) {
     const Json json = parse(pod);
     if (!counts(json)) continue;
-    by_age.emplace(age_of(json), std::make_shared<const Holder>(
-                                     Holder{pod, std::string(json["status"]["podIP"].as_string()),
-                                            std::string(json["spec"]["nodeName"].as_string()),
-                                            has_sidecar(json), claim_names(json, with_ephemeral)}));
+    Holder holder{.pod = pod,
+                  .ip = std::string(json["status"]["podIP"].as_string()),
+                  .node = std::string(json["spec"]["nodeName"].as_string()),
+                  .has_sidecar = has_sidecar(json),
+                  .claims = claim_names(json, with_ephemeral, most_claims_per_pod + 1)};
+    holder.has_too_many_claims = holder.claims.size() > most_claims_per_pod;
+    if (holder.has_too_many_claims) holder.claims.pop_back();
+    by_age.emplace(age_of(json), std::make_shared<const Holder>(std::move(holder)));
   }
   std::vector<std::shared_ptr<const Holder>> holders;
   holders.reserve(by_age.size());
@@ -69,19 +79,8 @@ std::vector<std::shared_ptr<const Holder>> holders_among(const std::vector<Objec
   return holders;
 }
 
-bool selects(const Object& inspector, const Object& claim) {
-  if (!reads_from_kubelet(inspector.json()) || inspector.ns() != claim.ns()) return false;
-  try {
-    return davit::Selector::from_json(inspector["spec"]["claimSelector"])
-        .matches(davit::Selector::Lookup([&](std::string_view key) { return claim.label(key); }));
-  } catch (const davit::Error&) {
-    return false;  // The inspector's status reports it.
-  }
-}
-
 // Those with a policy that are senior to `inspector`, oldest first.
-std::vector<Object> elders_of(const Context& ctx, const Caches& caches, const Object& inspector) {
-  std::vector<Object> elders = ctx.list(caches.inspectors);
+std::vector<Object> elders_of(const Object& inspector, std::vector<Object> elders) {
   std::erase_if(elders, [&](const Object& other) {
     return other.deleting() || other["spec"]["pvcScaling"].is_null() ||
            age_of(other.json()) >= age_of(inspector.json());
@@ -121,14 +120,36 @@ Enrolment enrol(const Context& ctx, const Caches& caches, const Object& inspecto
   }
   for (const Object& claim : from_kubelet ? ctx.list(caches.claims, inspector.ns()) : std::vector<Object>()) {
     if (!selects(inspector, claim)) continue;
-    enrolment[claim.key()].holders = holders_among(
+    Enrolled& enrolled = enrolment[claim.key()];
+    enrolled.is_selected = true;
+    enrolled.holders = holders_among(
         ctx.lookup(caches.pods_by_claim, claim.key().to_string()),
         [](const Json& pod) { return !davit::has_finished(pod); }, true);
   }
 
-  const std::vector<Object> elders = elders_of(ctx, caches, inspector);
+  const std::vector<Object> elders = elders_of(inspector, ctx.list(caches.inspectors));
   for (auto& [key, enrolled] : enrolment) enrolled.rival = rival_for(ctx, caches, key, elders);
   return enrolment;
+}
+
+bool selects(const Object& inspector, const Object& claim) {
+  if (!reads_from_kubelet(inspector.json()) || inspector.ns() != claim.ns()) return false;
+  try {
+    return davit::Selector::from_json(inspector["spec"]["claimSelector"])
+        .matches(davit::Selector::Lookup([&](std::string_view key) { return claim.label(key); }));
+  } catch (const davit::Error&) {
+    return false;  // The inspector's status reports it.
+  }
+}
+
+std::string rival_among(const Context& ctx, const Caches& caches, const Object& inspector, const Key& claim,
+                        std::vector<Object> others) {
+  return rival_for(ctx, caches, claim, elders_of(inspector, std::move(others)));
+}
+
+bool is_same_spec(const std::optional<Object>& current, const Object& seen) {
+  return current && !current->deleting() && current->uid() == seen.uid() &&
+         current->generation() == seen.generation();
 }
 
 std::vector<Key> inspectors_of(const Object& pod) {

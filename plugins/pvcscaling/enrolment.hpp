@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,9 @@ struct Holder {
   std::string ip;
   std::string node;
   bool has_sidecar = false;
-  /// The names of all its claims.
+  /// The names of its claims, up to `most_claims_per_pod`.
   std::vector<std::string> claims;
+  bool has_too_many_claims = false;
 };
 
 struct Enrolled {
@@ -26,12 +28,24 @@ struct Enrolled {
   std::vector<std::shared_ptr<const Holder>> holders;
   /// An older inspector that enrols the claim too, or nothing.
   std::string rival;
+  /// Whether the inspector's `claimSelector` matches the claim.
+  bool is_selected = false;
 };
 
 using Enrolment = std::map<davit::Key, Enrolled>;
 
 /// Reads only caches.
 Enrolment enrol(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector);
+
+/// Whether the inspector's `claimSelector` enrols the claim.
+bool selects(const davit::Object& inspector, const davit::Object& claim);
+
+/// The oldest of `others` that is older than `inspector` and also enrols the claim, or nothing.
+std::string rival_among(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector,
+                        const davit::Key& claim, std::vector<davit::Object> others);
+
+/// Whether `current` is the inspector that was `seen`, with the same spec, and is not being deleted.
+bool is_same_spec(const std::optional<davit::Object>& current, const davit::Object& seen);
 
 // For the indexes of Pods. Every Pod of the cluster passes through these, so most are not even parsed.
 std::vector<davit::Key> inspectors_of(const davit::Object& pod);

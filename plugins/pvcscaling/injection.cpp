@@ -87,6 +87,7 @@ std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::s
     } else if (std::ranges::count(mounts, claim, &Mount::claim) == 0 && !is_block(claim)) {
       mounts.push_back({std::string(volume["name"].as_string()), std::string(claim)});
     }
+    if (mounts.size() > most_claims_per_pod) return mounts;  // That is enough for `obstacle` to refuse.
   }
   std::erase_if(mounts, [&](const Mount& mount) { return std::ranges::count(devices, mount.claim) > 0; });
   return mounts;
@@ -94,6 +95,8 @@ std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::s
 
 std::string_view obstacle(const Json& pod, const std::vector<Mount>& mounts) {
   if (mounts.empty()) return "it has no persistentVolumeClaim volume with a filesystem";
+  static_assert(most_claims_per_pod == 256);
+  if (mounts.size() > most_claims_per_pod) return "it has more than 256 persistentVolumeClaim volumes";
   if (pod["spec"]["os"]["name"] == "windows" ||
       pod["spec"]["nodeSelector"]["kubernetes.io/os"] == "windows") {
     return "it runs on Windows";

@@ -7,6 +7,7 @@
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ inline constexpr davit::Kind inspector_kind{"autoscaler.allthatjazzleo/v1alpha1"
 
 inline constexpr std::string_view sidecar_name = "diskhealthcheck";
 inline constexpr int sidecar_port = 1251;
+/// Only this many PVCs of one Pod are looked after, so that no Pod can use up the host's memory or time.
+inline constexpr std::size_t most_claims_per_pod = 256;
 /// The optional ClusterRole that the source Kubelet needs is named after the host and this.
 inline constexpr std::string_view kubelet_role = "kubelet-stats";
 

@@ -74,7 +74,8 @@ void setup(davit::Setup& setup) {
                  .has_side_effects = true,
                  .path = "/mutate-v1-pod-sidecar-injector"});
 
-  // With 32 reads at a time, the timeout allows a pass over 5,000 sidecars that all hang.
+  // With 32 reads at a time, the timeout allows a pass over 5,000 sidecars that all hang. The status
+  // changes with the usage, so only a change to the spec may start a pass.
   setup
       .controller("PVCScaling", std::make_shared<Reconciler>(caches, metrics),
                   {.workers = 16, .timeout = std::chrono::minutes(30)})

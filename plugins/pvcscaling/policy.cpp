@@ -1,5 +1,7 @@
 #include "policy.hpp"
 
+#include "sizing.hpp"
+
 #include <davit/error.hpp>
 #include <davit/quantity.hpp>
 #include <davit/selector.hpp>
@@ -109,6 +111,11 @@ void read_increase(Policy& policy, const Json& value) {
   }
 }
 
+// A limit of 0 is no limit.
+bool is_looser(Bytes limit, Bytes than) {
+  return than > 0 && (limit == 0 || limit > than);
+}
+
 }  // namespace
 
 Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim) {
@@ -136,13 +143,19 @@ Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim)
   from.overridable(spec, "maxIncrease", "max-increase", Holds,
                    [&](const Json& v) { p.max_increase = to_bytes(v, 1); });
   from.overridable(spec, "dryRun", "dry-run", Holds, [&](const Json& v) { p.dry_run = to_flag(v); });
+  // Whoever may only create a Pod must not start resizes where the administrator has allowed none.
+  if (spec["dryRun"].as_bool() && !p.dry_run && p.error.empty() && own_annotation(claim, "dry-run").empty()) {
+    p.dry_run = true;
+    p.passed_over.push_back(concat("the Pod's annotation ", annotation_key("dry-run"),
+                                   " cannot switch off the inspector's dryRun; annotate the PVC instead"));
+  }
   from.field(spec, "roundUpTo", [&](const Json& v) { p.round_up_to = to_bytes(v, 1); });
   from.field(spec, "consecutiveSamples",
              [&](const Json& v) { p.consecutive_samples = to_integer(v, int32_max); });
   from.field(spec, "resizeTimeout", [&](const Json& v) { p.resize_timeout = to_positive_duration(v); });
   from.field(spec, "hardMaxSize", [&](const Json& v) {
     const Bytes hard = to_bytes(v, 0);
-    if (hard > 0 && (p.max_size == 0 || p.max_size > hard)) p.max_size = hard;
+    if (is_looser(p.max_size, hard)) p.max_size = hard;
   });
   if (spec["forecast"].is_object()) {
     Forecasting& forecast = p.forecast.emplace();
@@ -155,6 +168,29 @@ Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim)
   if (p.increase_is_invalid) from.hold_on("the inspector's increaseQuantity is empty");
   if (p.space_threshold == 0) from.hold_on("the inspector has no usedSpacePercentage");
   return p;
+}
+
+std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& claim) {
+  const Policy applied = resolve_policy(inspector, pod, claim);
+  if (!applied.error.empty()) return {};
+  const Policy offered = resolve_policy(inspector, {}, {});
+  const Policy without_pod = resolve_policy(inspector, {}, claim);
+  const std::string by_pod = concat("Pod ", pod["metadata"]["name"].as_string());
+
+  std::vector<std::string> lifted;
+  const auto note = [&](std::string_view who, std::string_view key, std::string_view what) {
+    lifted.push_back(concat("the annotation ", annotation_key(key), " of ", who, " ", what));
+  };
+  if (is_looser(applied.max_size, offered.max_size)) {
+    note(own_annotation(claim, "max-size").empty() ? by_pod : "the PVC", "max-size",
+         concat("lifts the inspector's maxSize from ", size_text(offered.max_size), " to ",
+                applied.max_size > 0 ? size_text(applied.max_size) : "no limit",
+                ", which only hardMaxSize prevents"));
+  }
+  if (is_looser(applied.max_increase, without_pod.max_increase))
+    note(by_pod, "max-increase", "raises the inspector's maxIncrease");
+  if (applied.cooldown < without_pod.cooldown) note(by_pod, "cooldown", "shortens the inspector's cooldown");
+  return lifted;
 }
 
 Duration poll_interval(const Json& inspector) {

@@ -48,7 +48,12 @@ struct Policy {
 };
 
 /// Field by field from the claim's annotations, else the Pod's, else the inspector. Either may be null.
+/// A Pod cannot switch off the inspector's `dryRun`.
 Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim);
+
+/// A sentence for each of the inspector's limits that an annotation has loosened: `maxSize` by the PVC or
+/// the Pod, and `cooldown` or `maxIncrease` by the Pod.
+std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& claim);
 
 /// Throws `davit::Error` naming the field.
 Duration poll_interval(const Json& inspector);

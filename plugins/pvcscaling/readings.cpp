@@ -4,7 +4,9 @@
 
 #include <davit/error.hpp>
 
+#include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace pvcscaling {
 namespace {
@@ -13,6 +15,14 @@ using davit::concat;
 
 // A kubelet refreshes about once a minute.
 constexpr auto oldest_usable = std::chrono::minutes(5);
+
+// Every value but the outermost follows one of these characters, so their number is an upper bound.
+Json parse_at_most(std::string_view body, std::size_t most_values) {
+  const auto values = std::ranges::count_if(body, [](char c) { return c == ',' || c == '[' || c == '{'; });
+  if (std::cmp_greater(values, most_values))
+    throw davit::Error(davit::Code::Invalid, concat("the reply has more than ", most_values, " JSON values"));
+  return Json::parse(body);
+}
 
 std::optional<Usage> usage_of(const Json& total, const Json& free) {
   const Usage usage{total.as_int(-1), free.as_int(-1)};
@@ -60,7 +70,7 @@ void Finding::merge(const Finding& other) {
 }
 
 std::map<std::string, Finding> read_sidecar_reply(std::string_view body, davit::Time taken) {
-  const Json reply = Json::parse(body);
+  const Json reply = parse_at_most(body, most_sidecar_values);
   if (!reply.is_array()) throw davit::Error(davit::Code::Invalid, "expected a JSON array");
   std::map<std::string, Finding> findings;
   for (const Json& entry : reply.items()) {
@@ -70,7 +80,7 @@ std::map<std::string, Finding> read_sidecar_reply(std::string_view body, davit::
 }
 
 std::map<davit::Key, Finding> read_kubelet_summary(std::string_view body, davit::Time now) {
-  const Json summary = Json::parse(body);
+  const Json summary = parse_at_most(body, most_kubelet_values);
   if (!summary.is_object()) throw davit::Error(davit::Code::Invalid, "expected a JSON object");
   std::map<davit::Key, Finding> findings;
   for (const Json& pod : summary["pods"].items()) {

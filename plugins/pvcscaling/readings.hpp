@@ -28,6 +28,8 @@ struct Reading {
   Usage space;
   std::optional<Usage> inodes;
   davit::Time time;
+  /// The address of the sidecar that gave it, or nothing if a kubelet did.
+  std::string pod_ip;
 };
 
 /// What is known of one claim: a reading, or why there is none.
@@ -38,6 +40,10 @@ struct Finding {
   /// Of several readings of a shared volume, keeps that with the largest total, and then the fullest.
   void merge(const Finding& other);
 };
+
+// Parsed JSON takes up to 100 bytes for each value, so a reply with more values than this is not parsed.
+inline constexpr std::size_t most_sidecar_values = 32'768;
+inline constexpr std::size_t most_kubelet_values = 262'144;
 
 /// By claim name. Throws `davit::Error` if the body is no JSON array; a bad entry spoils only its claim.
 std::map<std::string, Finding> read_sidecar_reply(std::string_view body, davit::Time taken);

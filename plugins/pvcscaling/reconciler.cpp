@@ -14,6 +14,7 @@ using davit::Key;
 using davit::Object;
 
 constexpr std::string_view no_usage = "PVCAutoScaleCollectUsage";
+constexpr std::string_view too_many_claims = "TooManyClaims";
 
 Duration interval_of(const Object& inspector) {
   try {
@@ -23,12 +24,36 @@ Duration interval_of(const Object& inspector) {
   }
 }
 
-bool is_same_spec(const std::optional<Object>& current, const Object& seen) {
-  return current && !current->deleting() && current->uid() == seen.uid() &&
-         current->generation() == seen.generation();
+std::optional<Key> pod_with_too_many_claims(const Enrolment& enrolment) {
+  for (const auto& [claim, enrolled] : enrolment) {
+    for (const auto& holder : enrolled.holders) {
+      if (holder->has_too_many_claims) return holder->pod.key();
+    }
+  }
+  return std::nullopt;
+}
+
+// An entry may be all that records a cooldown, so only the API server can show that its PVC is gone.
+bool is_obsolete(Context& ctx, const Caches& caches, const Key& claim, const Json& entry) {
+  try {
+    return !record_in(entry, json_of(ctx.get(caches.claims, claim))) &&
+           !record_in(entry, json_of(ctx.fetch(davit::kinds::persistent_volume_claim, claim)));
+  } catch (const davit::Error&) {
+    if (ctx.cancelled()) throw;
+    return false;  // Its namespace is not watched or the request failed, so nothing is known of the PVC.
+  }
 }
 
 }  // namespace
+
+void Reconciler::Notes::keep_only(const Enrolment& enrolment) {
+  std::erase_if(claims, [&](const auto& known) { return !enrolment.contains(known.first); });
+  std::set<std::string_view> pods;
+  for (const auto& [claim, enrolled] : enrolment) {
+    for (const auto& holder : enrolled.holders) pods.insert(holder->pod.uid());
+  }
+  std::erase_if(asked, [&](const std::string& uid) { return !pods.contains(uid); });
+}
 
 davit::Result Reconciler::reconcile(Context& ctx, const Key& key) {
   const auto inspector = ctx.get(caches_.inspectors, key);
@@ -54,7 +79,7 @@ davit::Result Reconciler::reconcile(Context& ctx, const Key& key) {
 
 void Reconciler::full_pass(Context& ctx, const Object& inspector, Notes& notes) const {
   const Enrolment enrolment = enrol(ctx, caches_, inspector);
-  std::erase_if(notes.claims, [&](const auto& known) { return !enrolment.contains(known.first); });
+  notes.keep_only(enrolment);
   notes.asked.clear();
   scale(ctx, inspector, enrolment, notes);
 
@@ -70,11 +95,18 @@ void Reconciler::full_pass(Context& ctx, const Object& inspector, Notes& notes) 
   notes.reminders.end_pass();
   if (!lack.empty() && notes.reminders.is_due(no_usage, davit::now()))
     ctx.warning_event(inspector, no_usage, lack);
+  if (const auto pod = pod_with_too_many_claims(enrolment);
+      pod && notes.reminders.is_due(too_many_claims, davit::now())) {
+    ctx.warning_event(inspector, too_many_claims,
+                      davit::concat("Only the first ", most_claims_per_pod, " PVCs of Pod ", pod->to_string(),
+                                    " are looked after"));
+  }
 }
 
 // Between passes, reads only what a Pod that has gained an IP address can add.
 void Reconciler::read_new_pods(Context& ctx, const Object& inspector, Notes& notes) const {
   Enrolment enrolment = enrol(ctx, caches_, inspector);
+  notes.keep_only(enrolment);
   std::erase_if(enrolment, [&](const auto& entry) {
     const auto known = notes.claims.find(entry.first);
     const auto is_new = [&](const auto& holder) {
@@ -133,23 +165,21 @@ void Reconciler::report(Context& ctx, const Object& seen, Notes& notes) const {
 }
 
 // Drops the entries of claims that are gone, and repairs the rest from the records on the claims.
-Json Reconciler::latest_requests(const Context& ctx, const Object& inspector, const Notes& notes) const {
+Json Reconciler::latest_requests(Context& ctx, const Object& inspector, const Notes& notes) const {
   Json requests = inspector["status"]["pvcScalingStatus"];
   for (const auto& [name, entry] : inspector["status"]["pvcScalingStatus"].members()) {
     const auto slash = name.find('/');
-    try {
-      const auto claim = ctx.get(caches_.claims, {name.substr(0, slash), name.substr(slash + 1)});
-      if (!claim || !record_in(entry, claim->json())) requests.erase(name);
-    } catch (const davit::Error&) {
-      continue;  // Its namespace is not watched, so nothing is known of it.
-    }
+    if (is_obsolete(ctx, caches_, {name.substr(0, slash), name.substr(slash + 1)}, entry))
+      requests.erase(name);
   }
   for (const auto& [key, scaler] : notes.claims) {
     const auto claim = scaler.keeps_records() ? ctx.get(caches_.claims, key) : std::nullopt;
     const auto own = claim ? record_on(claim->json()) : std::nullopt;
     if (!own) continue;
-    const auto listed = record_in(requests[key.to_string()], claim->json());
-    if (!listed || listed->requested_at <= own->requested_at)
+    const Json& entry = requests[key.to_string()];
+    const auto listed = record_in(entry, claim->json());
+    // An entry that was kept although it does not fit the cached PVC is newer than the cache.
+    if (entry.is_null() || (listed && listed->requested_at <= own->requested_at))
       requests.set(key.to_string(), status_entry(*own, claim->json()));
   }
   return requests;

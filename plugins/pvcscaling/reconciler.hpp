@@ -33,6 +33,9 @@ class Reconciler {
     std::set<std::string> asked;
     std::map<davit::Key, ClaimScaler> claims;
     Reminders reminders;
+
+    /// Forgets the PVCs and Pods that are no longer enrolled.
+    void keep_only(const Enrolment& enrolment);
   };
 
   void full_pass(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
@@ -40,7 +43,7 @@ class Reconciler {
   void scale(davit::Context& ctx, const davit::Object& inspector, const Enrolment& enrolment,
              Notes& notes) const;
   void report(davit::Context& ctx, const davit::Object& seen, Notes& notes) const;
-  [[nodiscard]] Json latest_requests(const davit::Context& ctx, const davit::Object& inspector,
+  [[nodiscard]] Json latest_requests(davit::Context& ctx, const davit::Object& inspector,
                                      const Notes& notes) const;
 
   const Caches caches_;

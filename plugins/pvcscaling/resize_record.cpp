@@ -1,5 +1,6 @@
 #include "resize_record.hpp"
 
+#include "decision.hpp"
 #include "sizing.hpp"
 
 #include <davit/error.hpp>
@@ -23,9 +24,9 @@ std::optional<ResizeRecord> record_on(const Json& claim) {
   if (text.empty()) return std::nullopt;
   try {
     const Json fields = Json::parse(text);
-    return fields["claimUID"] == claim["metadata"]["uid"] && fields["filesystemBytes"].is_int()
-               ? read(fields)
-               : std::nullopt;
+    const auto record = fields["filesystemBytes"].is_int() ? read(fields) : std::nullopt;
+    if (!record || fields["claimUID"] == claim["metadata"]["uid"]) return record;
+    return request_of(claim) >= record->requested_size ? record : std::nullopt;
   } catch (const davit::Error&) {
     return std::nullopt;
   }

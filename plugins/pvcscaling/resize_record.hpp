@@ -16,7 +16,8 @@ struct ResizeRecord {
   Bytes filesystem_bytes = 0;
 };
 
-/// The claim's own record. One that is malformed, or was copied from another claim, is none.
+/// The record in the claim's annotation, unless it is malformed. A restore gives a PVC a new UID, so a record
+/// with another UID counts too, unless the PVC requests less than it says and so never had that resize.
 std::optional<ResizeRecord> record_on(const Json& claim);
 
 /// An entry of `status.pvcScalingStatus`, unless it is about an earlier claim of the same name.

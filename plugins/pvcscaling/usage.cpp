@@ -13,11 +13,14 @@ using davit::concat;
 using davit::Key;
 
 constexpr std::chrono::seconds read_timeout(10);
-constexpr std::size_t max_reply_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_kubelet_bytes = std::size_t{8} << 20U;
 
 /// Where to ask, and about which claims. It is believed about no others.
 struct Source {
   std::string name;
+  /// Empty for a kubelet.
+  std::string pod_ip;
   std::set<Key> claims;
 };
 
@@ -25,7 +28,7 @@ using Sources = std::map<std::string, Source>;
 /// Throws `davit::Error` for a reply that cannot be used.
 using Parse = std::function<Findings(const davit::HttpResponse&, const Source&)>;
 
-void ask(davit::Context& ctx, const Sources& sources, const Parse& parse,
+void ask(davit::Context& ctx, const Sources& sources, std::size_t max_reply_bytes, const Parse& parse,
          const std::function<void()>& count_error, Findings& findings) {
   std::vector<davit::HttpRequest> requests;
   std::vector<const Source*> asked;
@@ -38,6 +41,9 @@ void ask(davit::Context& ctx, const Sources& sources, const Parse& parse,
     Findings reported;
     std::string failure = "it does not report on the claim";
     try {
+      if (response.body.size() > max_reply_bytes)
+        throw davit::Error(davit::Code::Invalid,
+                           concat("the reply is over ", max_reply_bytes >> 20U, " MiB"));
       reported = parse(response, source);
     } catch (const davit::Error& error) {
       failure = davit::truncate(error.what(), 400);
@@ -78,7 +84,8 @@ Findings ask_sidecars(davit::Context& ctx, const Enrolment& enrolment, davit::Me
         finding.merge(
             {.failure = concat(pod, holder->has_sidecar ? " has no IP address yet" : " has no sidecar")});
       } else if (enrolled.rival.empty()) {
-        Source& source = sources.try_emplace(url, Source{concat("the sidecar of ", pod)}).first->second;
+        Source& source =
+            sources.try_emplace(url, Source{concat("the sidecar of ", pod), holder->ip}).first->second;
         if (source.claims.empty() || source.claims.begin()->ns == claim.ns) source.claims.insert(claim);
       }
     }
@@ -90,11 +97,12 @@ Findings ask_sidecars(davit::Context& ctx, const Enrolment& enrolment, davit::Me
     // The status says nothing: a sidecar answers 500 if any one of its volumes fails.
     Findings reported;
     for (auto& [name, finding] : read_sidecar_reply(response.body, began)) {
+      if (finding.reading) finding.reading->pod_ip = source.pod_ip;
       reported[{source.claims.begin()->ns, name}] = std::move(finding);
     }
     return reported;
   };
-  ask(ctx, sources, parse, [&] { ctx.record(errors, {"Sidecar"}); }, findings);
+  ask(ctx, sources, max_sidecar_bytes, parse, [&] { ctx.record(errors, {"Sidecar"}); }, findings);
   return findings;
 }
 
@@ -122,7 +130,7 @@ Findings ask_kubelets(davit::Context& ctx, const Enrolment& enrolment, davit::Me
     check_answered(response);
     return read_kubelet_summary(response.body, davit::now());
   };
-  ask(ctx, sources, parse, [&] { ctx.record(errors, {"Kubelet"}); }, findings);
+  ask(ctx, sources, max_kubelet_bytes, parse, [&] { ctx.record(errors, {"Kubelet"}); }, findings);
   return findings;
 }
 

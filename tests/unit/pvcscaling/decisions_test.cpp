@@ -140,6 +140,33 @@ TEST(Policy, PassesOverAnUnreadableThresholdOrCooldownAndIgnoresValuesThatLose) 
   EXPECT_THAT(resolved.passed_over, SizeIs(2));
 }
 
+TEST(Policy, NamesEachLimitThatAnAnnotationLifts) {
+  const Json limited = inspector("{maxSize: 1Ti, maxIncrease: 1Gi, cooldown: 6h}");
+  for (const std::string_view loose :
+       {"max-size: 2Ti", "max-size: '0'", "max-increase: 2Gi", "cooldown: 0s"}) {
+    EXPECT_THAT(lifted_limits(limited, annotated(loose), {}),
+                testing::ElementsAre(HasSubstr(concat(loose.substr(0, loose.find(':')), " of Pod"))));
+    EXPECT_THAT(lifted_limits(inspector(), annotated(loose), {}), SizeIs(0));
+  }
+  EXPECT_THAT(lifted_limits(limited, annotated("{max-size: 1Ti, max-increase: 1Mi, cooldown: 7h}"), {}),
+              SizeIs(0));
+  EXPECT_THAT(lifted_limits(limited, annotated("max-size: 2Ti"), annotated("max-size: 1Gi")), SizeIs(0));
+  EXPECT_THAT(lifted_limits(limited, {}, annotated("{max-size: 2Ti, cooldown: 1h}")),
+              testing::ElementsAre(HasSubstr("max-size of the PVC")));
+  EXPECT_THAT(lifted_limits(inspector("hardMaxSize: 1Ti"), annotated("max-size: '0'"), {}), SizeIs(0));
+}
+
+TEST(Readings, AreRefusedUnparsedIfTheyHaveTooManyValues) {
+  const auto zeros = [](std::size_t count) { return Json::array(Json::Array(count, Json(0))).dump(); };
+  EXPECT_THAT(read_sidecar_reply(zeros(most_sidecar_values), noon), SizeIs(1));
+  EXPECT_THAT(davit::test::refusal([&] { read_sidecar_reply(zeros(most_sidecar_values + 1), noon); }),
+              HasSubstr("more than 32768 JSON values"));
+  EXPECT_THAT(davit::test::refusal([&] {
+                read_kubelet_summary(concat(R"({"pods":)", zeros(most_kubelet_values), "}"), noon);
+              }),
+              HasSubstr("more than 262144 JSON values"));
+}
+
 TEST(Readings, NeverYieldImpossibleFiguresWhateverTheReply) {
   const std::string reply =
       R"([{"pvc_name":"a","all_bytes":1000,"free_bytes":200,"available_bytes":100,"all_inodes":9,"free_inodes":3}])";
@@ -252,7 +279,7 @@ TEST_F(Deciding, EachReasonToHoldGoesBeforeTheLaterOnes) {
   EXPECT_EQ(state_with("{}"), "Ignored");
 }
 
-TEST(Records, AreIgnoredIfMalformedOrOfAnotherClaim) {
+TEST(Records, SurviveARestoreButAreIgnoredIfMalformedOrOfAnotherClaim) {
   Json claim = resized(yaml("metadata: {uid: u, creationTimestamp: '2030-01-01T00:00:00Z'}"), {noon, gi, 7});
   EXPECT_THAT(record_on(claim), testing::Optional(testing::FieldsAre(noon, gi, 7)));
   EXPECT_THAT(latest_record(yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi}"), claim),
@@ -262,7 +289,11 @@ TEST(Records, AreIgnoredIfMalformedOrOfAnotherClaim) {
       record_in(yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi, claimUID: other}"), claim));
   EXPECT_FALSE(record_on(davit::apply_merge_patch(claim, annotated("last-resize: '{'"))));
   claim.edit("metadata").set("uid", "other");
-  EXPECT_FALSE(record_on(claim));
+  EXPECT_TRUE(record_on(claim));
+  EXPECT_TRUE(
+      record_on(davit::apply_merge_patch(claim, yaml("spec: {resources: {requests: {storage: 2Gi}}}"))));
+  EXPECT_FALSE(
+      record_on(davit::apply_merge_patch(claim, yaml("spec: {resources: {requests: {storage: 1Mi}}}"))));
 }
 
 TEST(Status, ListsAtMostTwoHundredVolumesWithTheTroubledFirst) {

@@ -1,0 +1,24 @@
+// The check with the API server that comes before a resize, which cannot be undone.
+#pragma once
+
+#include "enrolment.hpp"
+#include "readings.hpp"
+
+#include <string>
+
+namespace pvcscaling {
+
+/// What a decision to resize a PVC was based on. All but the reading may have come from a late cache.
+struct Grounds {
+  const davit::Object& inspector;
+  const Enrolled& enrolled;
+  /// It is not read again, because the resize is conditional on its resourceVersion.
+  const davit::Object& claim;
+  const Reading& reading;
+};
+
+/// Reads the inspectors and the Pods that bear on the decision from the API server. Returns why the PVC must
+/// be left alone in this pass, or nothing if they are as the caches had them.
+std::string why_unconfirmed(davit::Context& ctx, const Caches& caches, const Grounds& grounds);
+
+}  // namespace pvcscaling
