@@ -11,6 +11,9 @@ namespace sidecar {
 using davit::concat;
 using davit::Json;
 
+// A template is copied into each container, so a small Pod with thousands of them would take much memory.
+constexpr std::size_t max_containers = 256;
+
 std::string has_annotation(std::string_view key) {
   return concat("has(object.metadata.annotations) && '", key, "' in object.metadata.annotations");
 }
@@ -27,6 +30,9 @@ void declare(davit::Setup& setup, const Injector& injector) {
     // A mirror Pod only shows what a kubelet already runs.
     const bool mirror = pod["metadata"]["annotations"].contains("kubernetes.io/config.mirror");
     if (review.operation() != "CREATE" || mirror || excluded.contains(review.ns())) return davit::allow();
+    if (pod["spec"]["containers"].size() + pod["spec"]["initContainers"].size() > max_containers)
+      return davit::deny(
+          concat("sidecars are not injected into a Pod with more than ", max_containers, " containers"));
     auto denial = inject(ctx, review, pod);
     return denial ? davit::deny(std::move(*denial)) : davit::allow();
   };

@@ -5,6 +5,7 @@
 
 #include <davit/text.hpp>
 
+#include <algorithm>
 #include <memory>
 
 namespace sidecar::atomix {
@@ -50,7 +51,7 @@ class AgentReconciler {
       case AgentStep::Wait:
         break;
       case AgentStep::Delete:
-        ctx.remove(agent);
+        if (is_confirmed_unneeded(ctx, agent)) ctx.remove_if_unchanged(agent);
         break;
       case AgentStep::RecordContainer:
         save_progress(ctx, agent, {{"containerID", container.id}, {"ready", false}, {"revision", 0}});
@@ -64,6 +65,13 @@ class AgentReconciler {
                        [&] { configure(ctx, {agent, *pod, container.target}, topology); });
         break;
     }
+  }
+
+  // If a cache is only late, the Agent is reconciled again when that cache catches up.
+  bool is_confirmed_unneeded(Context& ctx, const Object& agent) const {
+    const auto pod = caches_.fetch_referent(ctx, agent, "pod");
+    const auto store = pod ? caches_.fetch_referent(ctx, agent, "store") : std::nullopt;
+    return next_agent_step(agent.json(), json_of(pod), json_of(store), {}) == AgentStep::Delete;
   }
 
   void start(Context& ctx, const Subject& subject, const Json& topology) {
@@ -87,12 +95,17 @@ class AgentReconciler {
   }
 
   void finalize(Context& ctx, const Object& agent) {
-    // They delete themselves.
-    for (const Object& proxy : ctx.lookup(caches_.proxies_by_referent, agent.uid())) {
-      if (has_finalizer(proxy.json(), proxy_finalizer)) return;
-    }
     if (!has_finalizer(agent.json(), agent_finalizer)) return;
-    const auto pod = caches_.resolve(ctx, agent, "pod");
+    // Its Proxies delete themselves, and need the Agent until they have.
+    const auto any_unfinished = [](const std::vector<Object>& proxies) {
+      return std::ranges::any_of(
+          proxies, [](const Object& proxy) { return has_finalizer(proxy.json(), proxy_finalizer); });
+    };
+    if (any_unfinished(ctx.lookup(caches_.proxies_by_referent, agent.uid())) ||
+        any_unfinished(caches_.fetch_dependents(ctx, proxy_kind, "agent", agent))) {
+      return;
+    }
+    const auto pod = caches_.fetch_referent(ctx, agent, "pod");
     const auto driver = surviving_driver(json_of(pod), agent["status"]["containerID"].as_string());
     if (!driver) {
       ctx.remove_finalizer(agent, agent_finalizer);

@@ -2,7 +2,12 @@
 
 #include "children.hpp"
 
+#include <davit/names.hpp>
+#include <davit/text.hpp>
+
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 namespace sidecar::atomix {
 namespace {
@@ -38,6 +43,12 @@ Values referent_uids(const Object& object) {
   return uids;
 }
 
+davit::Kind kind_of_field(std::string_view field) {
+  if (field == "pod") return davit::kinds::pod;
+  if (field == "store") return store_kind;
+  return field == "agent" ? agent_kind : primitive_kind;
+}
+
 davit::Mapper to_those_in(davit::Index by_referent) {
   return [by_referent](const Context& ctx, const Object& object) {
     return keys_of(ctx.lookup(by_referent, object.uid()));
@@ -71,13 +82,45 @@ std::optional<Object> Caches::resolve(const Context& ctx, const Object& from, st
   return found && from["spec"][field]["uid"] == found->uid() ? found : std::nullopt;
 }
 
-std::optional<Object> Caches::find_store(const Context& ctx, const Key& key) const {
+std::optional<Object> Caches::fetch_referent(Context& ctx, const Object& from, std::string_view field) const {
+  const Key key = referent(from.json(), field);
+  const bool allowed = field == "store" ? covers_store(ctx, key) : key.ns == from.ns();
+  if (!allowed || !davit::is_dns_label(key.ns) || !davit::is_dns_subdomain(key.name)) return std::nullopt;
+  const auto found = ctx.fetch(kind_of_field(field), key);
+  return found && from["spec"][field]["uid"] == found->uid() ? found : std::nullopt;
+}
+
+std::vector<Object> Caches::fetch_dependents(Context& ctx, const davit::Kind& kind, std::string_view field,
+                                             const Object& object) const {
+  const std::string labels = davit::concat(field, "=", object.uid());
+  // Only a Store has dependents in other namespaces.
+  if (field != "store") return ctx.fetch_all(kind, {.ns = object.ns(), .labels = labels});
   try {
-    return ctx.get(stores, key);
+    return ctx.fetch_all(kind, {.labels = labels});
+  } catch (const davit::Error& error) {
+    if (error.http_code() != 403) throw;
+  }
+  // A host that is confined to some namespaces has to ask in each one that has a managed Pod.
+  std::set<std::string> namespaces{std::string(object.ns())};
+  for (const Key& pod : managed_pods(ctx, "")) namespaces.insert(pod.ns);
+  std::vector<Object> found;
+  for (const std::string& ns : namespaces)
+    std::ranges::move(ctx.fetch_all(kind, {.ns = ns, .labels = labels}), std::back_inserter(found));
+  return found;
+}
+
+bool Caches::covers_store(const Context& ctx, const Key& key) const {
+  try {
+    static_cast<void>(ctx.get(stores, key));
+    return true;
   } catch (const davit::Error& error) {
     if (error.code() != davit::Code::Invalid) throw;
-    return std::nullopt;
+    return false;
   }
+}
+
+std::optional<Object> Caches::find_store(const Context& ctx, const Key& key) const {
+  return covers_store(ctx, key) ? ctx.get(stores, key) : std::nullopt;
 }
 
 std::optional<Driver> Caches::find_driver(const Context& ctx, const Object& store) const {

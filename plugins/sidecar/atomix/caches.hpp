@@ -21,6 +21,14 @@ struct Caches {
   /// What `spec.FIELD` of an Agent or Proxy refers to, by name and UID.
   [[nodiscard]] std::optional<Object> resolve(const Context& ctx, const Object& from,
                                               std::string_view field) const;
+  /// The same from the API server, to confirm a step that cannot be undone.
+  [[nodiscard]] std::optional<Object> fetch_referent(Context& ctx, const Object& from,
+                                                     std::string_view field) const;
+  /// The Agents or Proxies whose `spec.FIELD` refers to the object, from the API server.
+  [[nodiscard]] std::vector<Object> fetch_dependents(Context& ctx, const davit::Kind& kind,
+                                                     std::string_view field, const Object& object) const;
+  /// Whether the host watches the namespace of that Store.
+  [[nodiscard]] bool covers_store(const Context& ctx, const Key& key) const;
   /// Nothing if it does not exist, or is in a namespace that the host does not watch.
   [[nodiscard]] std::optional<Object> find_store(const Context& ctx, const Key& key) const;
   /// Of the first StoragePlugin that has one for it.

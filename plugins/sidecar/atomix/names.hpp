@@ -42,6 +42,9 @@ inline constexpr std::string_view profile_status_key = "profile.storage.atomix.i
 inline constexpr std::string_view injected = "injected";
 /// On a Proxy: what its driver knows the primitive as, for when the Primitive has changed or gone.
 inline constexpr std::string_view primitive_type_key = "sidecar.davit.dev/primitive-type";
+/// On a Primitive or protocol object: the kind of the object of the same name that it was made for. A restore
+/// from backup keeps this, and drops the owner reference.
+inline constexpr std::string_view made_for_key = "davit/made-for";
 
 inline constexpr std::string_view ready_condition = "AtomixReady";
 inline constexpr std::string_view agent_finalizer = "agent";

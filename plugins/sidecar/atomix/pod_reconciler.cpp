@@ -2,6 +2,7 @@
 #include "reconcilers.hpp"
 
 #include <davit/access.hpp>
+#include <davit/names.hpp>
 #include <davit/selector.hpp>
 #include <davit/text.hpp>
 
@@ -45,7 +46,7 @@ class PodReconciler {
       const auto is_for_it = [&](const Wanted& one) {
         return proxy["spec"]["primitive"]["uid"] == one.primitive.uid();
       };
-      if (std::ranges::none_of(wanted, is_for_it)) ctx.remove(proxy);
+      if (std::ranges::none_of(wanted, is_for_it)) remove_proxy(ctx, *pod, proxy);
     }
     std::optional<davit::Condition> first_wait;
     for (const Wanted& one : wanted) {
@@ -133,11 +134,34 @@ class PodReconciler {
       if (!is_usable(agent, pod)) return waiting_for(pod.json(), agent_kind, agent.name());
       ctx.create(desired);
     } else if (proxy->is_owned_by(pod) && is_outdated(proxy->json(), desired)) {
-      ctx.remove(*proxy);
+      remove_proxy(ctx, pod, *proxy);
     } else if (is_usable(*proxy, pod)) {
       return std::nullopt;
     }
     return waiting_for(pod.json(), proxy_kind, key.name);
+  }
+
+  // Deletes a Proxy once the API server confirms each object that the decision rested on.
+  void remove_proxy(Context& ctx, const Object& pod, const Object& proxy) const {
+    if (proxy.deleting()) return;
+    const auto confirm = [&](davit::Cache cache, const davit::Kind& kind, const Key& key) {
+      auto seen = ctx.get(cache, key);
+      if (seen) {
+        ctx.confirm(*seen);
+      } else if (davit::is_dns_label(key.ns) && davit::is_dns_subdomain(key.name)) {
+        ctx.confirm_absent(kind, key);
+      }
+      return seen;
+    };
+    const std::string ns(pod.ns());
+    confirm(caches_.profiles, profile_kind, {ns, std::string(annotation(pod.json(), profile_request_key))});
+    const auto primitive =
+        confirm(caches_.primitives, primitive_kind, {ns, referent(proxy.json(), "primitive").name});
+    if (primitive) {
+      const Key store = referent(primitive->json(), "store");
+      if (caches_.covers_store(ctx, store)) confirm(caches_.stores, store_kind, store);
+    }
+    ctx.remove(proxy);
   }
 
   Object ensure_agent(Context& ctx, const Object& pod, const Object& store) const {

@@ -22,6 +22,9 @@ davit::Result reconcile_typed(const Caches& caches, const TypedCaches& typed_cac
     ctx.create(primitive_of(typed->json(), nullptr));
   } else if (primitive->is_owned_by(*typed)) {
     if (!primitive->deleting()) ctx.save(*primitive, primitive_of(typed->json(), primitive->json()));
+  } else if (has_lost_its_owner(primitive->json(), typed->json())) {
+    ctx.confirm(*typed);
+    ctx.save(*primitive, primitive_of(typed->json(), adopted(primitive->json(), typed->json())));
   } else if (!primitive->deleting()) {
     ctx.warning_event(*typed, "NameConflict",
                       davit::concat("A Primitive of this name exists, and is not this ", key.part, "'s"));
@@ -46,8 +49,7 @@ std::vector<Key> to_itself(const Context& /*ctx*/, const Object& typed) {
 davit::Result reconcile_primitive(const Caches& caches, Context& ctx, const Key& key) {
   const auto primitive = ctx.get(caches.primitives, key);
   if (!primitive) return davit::done();
-  if (primitive->deleting())
-    return finalize_after(ctx, *primitive, proxy_finalizer, caches.proxies_by_referent);
+  if (primitive->deleting()) return finalize_after_dependents(ctx, caches, *primitive);
   ctx.add_finalizer(*primitive, proxy_finalizer);
   return davit::done();
 }

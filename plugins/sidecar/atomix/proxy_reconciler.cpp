@@ -23,7 +23,7 @@ class ProxyReconciler {
     if (!found->deleting()) {
       advance(ctx, gather(ctx, ctx.add_finalizer(*found, proxy_finalizer)));
     } else if (has_finalizer(found->json(), proxy_finalizer)) {
-      finalize(ctx, gather(ctx, *found));
+      finalize(ctx, fetch(ctx, *found));
     }
     return davit::done();
   }
@@ -53,14 +53,29 @@ class ProxyReconciler {
             caches_.resolve(ctx, proxy, "agent")};
   }
 
+  // The same from the API server, for the steps that cannot be undone.
+  [[nodiscard]] Subject fetch(Context& ctx, const Object& proxy) const {
+    const auto pod = caches_.fetch_referent(ctx, proxy, "pod");
+    // Without its Pod a Proxy goes, whatever else exists.
+    if (!pod) return {proxy};
+    return {proxy, pod, caches_.fetch_referent(ctx, proxy, "primitive"),
+            caches_.fetch_referent(ctx, proxy, "agent")};
+  }
+
+  static ProxyStep next_step(const Subject& subject) {
+    return next_proxy_step(subject.proxy.json(), json_of(subject.pod), json_of(subject.primitive),
+                           json_of(subject.agent));
+  }
+
   // One step. Its write wakes the controller for the next.
   void advance(Context& ctx, const Subject& subject) {
     const auto& [proxy, pod, primitive, agent] = subject;
-    switch (next_proxy_step(proxy.json(), json_of(pod), json_of(primitive), json_of(agent))) {
+    switch (next_step(subject)) {
       case ProxyStep::Wait:
         break;
       case ProxyStep::Delete:
-        ctx.remove(proxy);
+        // If a cache is only late, the Proxy is reconciled again when that cache catches up.
+        if (next_step(fetch(ctx, proxy)) == ProxyStep::Delete) ctx.remove_if_unchanged(proxy);
         break;
       case ProxyStep::RecordContainer:
         save_progress(ctx, proxy, {{"containerID", (*agent)["status"]["containerID"]}, {"ready", false}});

@@ -24,10 +24,17 @@ void declare_store_reconciler(davit::Setup& setup, const Caches& caches);
 /// Makes a Primitive of each Map, Counter and so on, and holds each Primitive until its Proxies are gone.
 void declare_primitive_reconcilers(davit::Setup& setup, const Caches& caches);
 
-/// For an object that is being deleted: deletes those that refer to it, and once they are gone lets it go.
-inline davit::Result finalize_after(Context& ctx, const Object& object, std::string_view finalizer,
-                                    davit::Index dependents) {
-  const std::vector<Object> remaining = ctx.lookup(dependents, object.uid());
+/// For a Store or Primitive that is being deleted: deletes the Agents or Proxies that refer to it, and
+/// removes its finalizer once the API server confirms that they are gone.
+inline davit::Result finalize_after_dependents(Context& ctx, const Caches& caches, const Object& object) {
+  const bool is_store = object.kind() == store_kind.name;
+  const std::string_view finalizer = is_store ? agent_finalizer : proxy_finalizer;
+  std::vector<Object> remaining =
+      ctx.lookup(is_store ? caches.agents_by_referent : caches.proxies_by_referent, object.uid());
+  if (remaining.empty() && has_finalizer(object.json(), finalizer)) {
+    remaining = is_store ? caches.fetch_dependents(ctx, agent_kind, "store", object)
+                         : caches.fetch_dependents(ctx, proxy_kind, "primitive", object);
+  }
   for (const Object& dependent : remaining) ctx.remove(dependent);
   if (remaining.empty()) ctx.remove_finalizer(object, finalizer);
   return davit::done();

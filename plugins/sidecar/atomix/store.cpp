@@ -52,7 +52,22 @@ Json protocol_object(const Json& store) {
   Json metadata = child_metadata(store);
   copy_labels_and_annotations(object["metadata"], metadata);
   object.erase("status");
-  return object.set("metadata", std::move(metadata));
+  annotate(object.set("metadata", std::move(metadata)), made_for_key, store_kind.name);
+  return object;
+}
+
+bool has_lost_its_owner(const Json& child, const Json& owner) {
+  const auto owners = child["metadata"]["ownerReferences"].items();
+  return owner["kind"] == annotation(child, made_for_key) && !is_deleting(child) &&
+         std::ranges::none_of(owners,
+                              [](const Json& reference) { return reference["controller"].as_bool(); });
+}
+
+Json adopted(Json child, const Json& owner) {
+  // The first owner of a Primitive decides which RBAC rules apply to it.
+  Json::Array& owners = child.edit("metadata").edit("ownerReferences").edit_items();
+  owners.insert(owners.begin(), davit::controller_reference(owner));
+  return child;
 }
 
 Json store_status(const Json& store, const Json& reported) {
@@ -85,6 +100,7 @@ Json primitive_of(const Json& typed, Json primitive) {
                  {"metadata", child_metadata(typed).set("finalizers", Json::array({proxy_finalizer}))}};
   }
   copy_labels_and_annotations(typed["metadata"], primitive.edit("metadata"));
+  annotate(primitive, made_for_key, typed["kind"].as_string());
   return primitive.set("spec", {{"type", typed["kind"]}, {"store", typed["spec"]["store"]}});
 }
 

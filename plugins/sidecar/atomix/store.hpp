@@ -8,6 +8,11 @@ namespace sidecar::atomix {
 /// The object that a Store embeds, as the Store is to own it.
 Json protocol_object(const Json& store);
 
+/// Whether `child` was made for an object like `owner`, which has its name, and has no controller now.
+bool has_lost_its_owner(const Json& child, const Json& owner);
+/// `child` with `owner` as its controller.
+Json adopted(Json child, const Json& owner);
+
 /// The Store's status, given what its protocol object reports. An older revision than it has is ignored.
 Json store_status(const Json& store, const Json& reported);
 

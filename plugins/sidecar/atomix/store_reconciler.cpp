@@ -20,7 +20,7 @@ class StoreReconciler {
     const auto found = caches_.find_store(ctx, key);
     if (!found || found->deleting()) {
       ctx.keep_watching(protocols_, {});
-      return found ? finalize_after(ctx, *found, agent_finalizer, caches_.agents_by_referent) : davit::done();
+      return found ? finalize_after_dependents(ctx, caches_, *found) : davit::done();
     }
     const Object store = ctx.add_finalizer(*found, agent_finalizer);
     const auto protocol = ensure_protocol(ctx, store);
@@ -65,12 +65,32 @@ class StoreReconciler {
 
     auto existing = ctx.get(*cache, store.key());
     if (existing && existing->is_owned_by(store)) return existing;
-    if (existing) return warn("NameConflict", "one of the Store's name exists, and is not the Store's");
+    if (existing && has_lost_its_owner(existing->json(), store.json())) return adopt(ctx, *existing, store);
+    if (existing) {
+      return warn("NameConflict",
+                  concat("one of the Store's name exists, and is not the Store's. If it was restored "
+                         "from a backup, annotate it with ",
+                         made_for_key, "=Store"));
+    }
     try {
       return ctx.create(protocol_object(store.json()));
     } catch (const davit::Error& error) {
       if (!error.is_already_exists()) warn("ProtocolRefused", error.what());
       throw;
+    }
+  }
+
+  // Without permission to patch it, the protocol object is still used, but is not deleted with the Store.
+  static Object adopt(Context& ctx, const Object& protocol, const Object& store) {
+    // If the new owner were already gone, the garbage collector would delete the protocol object.
+    ctx.confirm(store);
+    try {
+      return ctx.save(protocol, adopted(protocol.json(), store.json()));
+    } catch (const davit::Error& error) {
+      if (error.code() != Code::Undeclared && error.http_code() != 403) throw;
+      ctx.warning_event(store, "ProtocolNotOwned",
+                        concat("Cannot own its protocol object again: ", error.what()));
+      return protocol;
     }
   }
 

@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "stand_in.hpp"
 #include "support/loopback.hpp"
+#include "support/relay.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/base64.hpp>
@@ -486,6 +487,62 @@ TEST_F(Atomix, APrimitiveWithNoOwnerWorksForAPodWithTheLongestName) {
   const std::string name(253, 'a');
   run(name, ip);
   EXPECT_TRUE(settles(1, name));
+}
+
+TEST_F(Atomix, AStoreAndAMapTakeBackWhatWasRestoredWithNoOwner) {
+  prepare();
+  ASSERT_TRUE(eventually([&] { return list("primitives"); }, SizeIs(1)));
+  host->stop();
+  // Children come first, so that the garbage collector never sees them with an owner that is gone.
+  for (const char* resource : {"primitives", "toyprotocols", "maps", "stores"}) {
+    const Json backup = list(resource).at(0);
+    const std::string object = path(resource, backup["metadata"]["name"].as_string());
+    cluster.patch(object, yaml("metadata: {finalizers: null}"));
+    cluster.remove(object);
+    cluster.create(path(resource), apply_merge_patch(backup, yaml(R"(
+      {metadata: {uid: null, resourceVersion: null, ownerReferences: null}, status: null})")));
+  }
+  report("db", 1);
+  host->start();
+  EXPECT_TRUE(eventually([&] { return list("stores").at(0)["status"]["ready"]; }, true));
+  EXPECT_TRUE(raises("ProtocolNotOwned", "db"));
+  EXPECT_TRUE(
+      eventually([&] { return list("primitives").at(0)["metadata"]["ownerReferences"].item(0)["uid"]; },
+                 list("maps").at(0)["metadata"]["uid"]));
+}
+
+TEST_F(Atomix, AnAgentAndAProxyStayWhileThePodsWatchIsLate) {
+  prepare();
+  run_until_ready();
+  Json agent = list("agents").at(0);
+  Json proxy = list("proxies").at(0);
+  host->stop();
+
+  Relay relay(cluster);
+  relay.swallow([](const Received& request) {
+    return request.path.ends_with("/pods") && request.parameter("watch") == "true";
+  });
+  const Host late(cluster,
+                  {.config = yaml(concat("{leaderElection: {enabled: false}, cluster: {namespaces: [", ns,
+                                         "]}, plugins: {sidecar: {}}}")),
+                   .cluster = {{"server", relay.url()}}});
+  const auto reconciles = [&](const char* controller) {
+    return late.metric("controller_runtime_reconcile_total", {{"controller", controller}}).value_or(0);
+  };
+  ASSERT_TRUE(eventually([&] { return reconciles("atomix-agent") > 0 && reconciles("atomix-proxy") > 0; }));
+
+  const Json unseen = cluster.create(path("pods"), pod("null", "metadata: {name: unseen}"));
+  for (const auto& [resource, child] : {std::pair{"agents", &agent}, std::pair{"proxies", &proxy}}) {
+    child->edit("spec").edit("pod").set("name", "unseen").set("uid", unseen["metadata"]["uid"]);
+    cluster.create(path(resource), child->set("metadata", {{"name", "unseen"}}));
+  }
+  const auto confirmations = [&] {
+    return std::ranges::count_if(relay.requests(),
+                                 [](const Received& one) { return one.path.ends_with("/pods/unseen"); });
+  };
+  ASSERT_TRUE(eventually(confirmations, testing::Ge(2)));
+  EXPECT_TRUE(consistently([&] { return std::ranges::count(relay.requests(), "DELETE", &Received::method); },
+                           0, 300ms));
 }
 
 TEST_F(Atomix, AnAgentCannotReachIntoAnotherNamespace) {

@@ -143,6 +143,13 @@ TEST_F(Injection, AProfileBringsItsDriversInNameOrderUnlessThePodDeclines) {
               includes(yaml("containers: [{name: app}, {name: driver-raft-v1, args: [':5680']}]")));
 }
 
+TEST_F(Injection, APodWithTooManyContainersIsDenied) {
+  Json crowded = pod("sidecar.davit.dev/templates: logs");
+  for (int i = 0; i < 256; ++i)
+    crowded.edit("spec").edit("containers").push({{"name", concat("c", i)}, {"image", "a"}});
+  EXPECT_THAT(denial_of([&] { admitted(crowded); }), HasSubstr("more than 256 containers"));
+}
+
 TEST_F(Injection, APresetPortIsHonouredAndABadOneDenies) {
   EXPECT_THAT(admitted(pod("{raft.example/inject: 'true', v1.raft.example/port: '7000'}"))["spec"],
               includes(yaml("containers: [{}, {args: [':7000']}]")));
