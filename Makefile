@@ -4,6 +4,7 @@
 #               and UPGRADES (20) reloads under each
 # make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1)
+# make sweep    every fault at every request of each plugin's main scenarios
 # make package  a .deb and a .tar.gz in build/packages
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
@@ -11,7 +12,7 @@
 #
 # Each target first installs what it needs and the machine lacks.
 
-.PHONY: all configure demo test bench chaos package lint format clean
+.PHONY: all configure demo test bench chaos sweep package lint format clean
 .NOTPARALLEL:
 
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
@@ -51,6 +52,11 @@ chaos: packages-build-test-cluster all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target chaos_test
 	FAULTS=$(FAULTS) build/tests/chaos_test
+
+sweep: packages-build-test-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target tests_sweep
+	@scripts/sweep
 
 package: packages-build-package all
 	cd build && cpack

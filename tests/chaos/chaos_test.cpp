@@ -1,6 +1,7 @@
 // All five plugins under random changes and faults. FAULTS and SEED in the environment choose the run.
 
 #include "cable.hpp"
+#include "support/relay.hpp"
 #include "world.hpp"
 
 #include <algorithm>
@@ -20,10 +21,6 @@ std::uint64_t setting(const char* name, std::uint64_t fallback) {
   return text && *text != '\0' ? std::stoull(text) : fallback;
 }
 
-std::uint16_t port_of(const std::string& url) {
-  return static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
-}
-
 // Failures are to be expected of whoever works while the cluster is being broken.
 std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> action) {
   return std::jthread([pause, action = std::move(action)](const std::stop_token& stop) {
@@ -37,14 +34,17 @@ std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> a
   });
 }
 
+// A host's requests pass through a cable, which spoils connections, and then a relay, which spoils answers.
 struct Member {
   Member(ControlPlane& cluster, const HostOptions& options)
-      : cable({port_of(cluster.server())}),
+      : relay(cluster, options.ns, std::string(options.config["name"].as_string())),
+        cable({relay.port()}),
         host(cluster, {.config = options.config,
                        .ns = options.ns,
                        .cluster = {{"server", cable.url()}},
                        .wrapper = options.wrapper}) {}
 
+  Relay relay;
   Cable cable;
   Host host;
 };
@@ -69,8 +69,10 @@ class Chaos : public testing::Test {
                      {"hostName", "chaos"},
                      {"root", machine.root()},
                      {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
-    members.emplace_back(cluster, HostOptions{.config = {{"plugins", {{"nodeagent", {{"config", agent}}}}}},
-                                              .wrapper = machine.entrance()});
+    members.emplace_back(
+        cluster, HostOptions{.config = {{"name", "agent"}, {"plugins", {{"nodeagent", {{"config", agent}}}}}},
+                             .ns = cluster.fresh_namespace(),
+                             .wrapper = machine.entrance()});
     ASSERT_TRUE(eventually(
         [&] {
           revive();
@@ -112,6 +114,41 @@ class Chaos : public testing::Test {
     member.cable.set(state);
     pass(a_while());
     member.cable.set(Cable::State::Sound);
+  }
+
+  std::string a_resource() {
+    constexpr std::array watched{
+        "sandboxes", "sandboxclaims", "sandboxwarmpools", "pods",   "persistentvolumeclaims",
+        "plays",     "jobs",          "greetings",        "agents", "primitives"};
+    return watched.at(random.below(watched.size()));
+  }
+
+  void make_a_watch_late(Member& member) {
+    member.relay.hold_watches(true, a_resource());
+    pass(a_while());
+    member.relay.hold_watches(false);
+  }
+
+  void fail_over_to_a_late_standby() {
+    Member& old = leader();
+    Member& standby = &old == &members.front() ? *std::next(members.begin()) : members.front();
+    standby.relay.hold_watches(true, random.below(2) == 0 ? "sandboxes" : a_resource());
+    pass(a_while());
+    old.host.stop();
+    pass(3s);
+    standby.relay.hold_watches(false);
+  }
+
+  // The connections are cut so that watches get the pages too.
+  void answer_with_error_pages(Member& member) {
+    const int code = std::array{404, 404, 502, 503}.at(random.below(4));
+    member.relay.intercept([](const Received& request) { return request.number % 3 == 0; },
+                           [code](Exchange& exchange) {
+                             exchange.reply(code, "<html>error</html>", {{"Content-Type", "text/html"}});
+                           });
+    member.cable.cut();
+    pass(a_while());
+    member.relay.intercept({}, {});
   }
 
   void pause_the_leader() {
@@ -174,6 +211,9 @@ class Chaos : public testing::Test {
       {"delay connections", [this] { spoil(anyone(), Cable::State::Slow); }},
       {"lose the leader's answers", [this] { spoil(leader(), Cable::State::Deaf); }},
       {"blackhole connections", [this] { spoil(anyone(), Cable::State::Blackhole); }},
+      {"make one of the leader's watches late", [this] { make_a_watch_late(leader()); }},
+      {"fail over to a standby with a late watch", [this] { fail_over_to_a_late_standby(); }},
+      {"answer the leader with a proxy's error pages", [this] { answer_with_error_pages(leader()); }},
   };
 };
 

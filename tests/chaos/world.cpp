@@ -242,6 +242,7 @@ void World::play_cluster() {
     return std::string(owner_of(sandbox)["kind"] == "SandboxClaim" ? owner_of(sandbox)["uid"].as_string()
                                                                    : "");
   });
+  expect_claims_to_keep_their_sandboxes();
   run_pods(pods);
   resize_volumes();
   const std::string time = format_time(now());
@@ -251,6 +252,16 @@ void World::play_cluster() {
                    yaml(concat("status: {startTime: '", time, "', completionTime: '", time,
                                "', conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, "
                                "status: 'True'}]}")));
+  }
+}
+
+void World::expect_claims_to_keep_their_sandboxes() {
+  for (const Json& claim : list("sandboxclaims")) {
+    const std::string_view sandbox = claim["status"]["sandbox"]["name"].as_string();
+    if (sandbox.empty()) continue;
+    const std::scoped_lock lock(mutex_);
+    if (first_sandbox_.emplace(claim["metadata"]["uid"].as_string(), sandbox).first->second != sandbox)
+      violations_.insert(concat("the claim ", name_of(claim), " was given another Sandbox, ", sandbox));
   }
 }
 

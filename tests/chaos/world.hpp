@@ -47,6 +47,7 @@ class World {
   void change_greeting();
   void change_node();
 
+  void expect_claims_to_keep_their_sandboxes();
   void run_pods(const Json::Array& pods);
   void resize_volumes();
   void expect_distinct(const Json::Array& objects, std::string_view what,
@@ -63,7 +64,9 @@ class World {
   Disks disks_;
   StandIn sidecars_{disks_.ip(), {5678, 5680}};
 
-  std::mutex mutex_;  // For the two below.
+  std::mutex mutex_;  // For the three below.
+  /// The first Sandbox that each SandboxClaim has named, by UID.
+  std::map<std::string, std::string> first_sandbox_;
   /// The largest request that each claim has shown, by UID.
   std::map<std::string, std::int64_t> largest_;
   Complaints violations_;

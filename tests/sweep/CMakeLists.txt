@@ -1,0 +1,16 @@
+# CTest tries a seeded sample of each scenario's faults, and `make sweep` tries them all.
+function(davit_add_sweep name)
+  davit_add_test(${name}_sweep SOURCES ${name}_test.cpp LABELS sweep ${ARGN})
+  set_tests_properties(${name}_sweep PROPERTIES ENVIRONMENT "DAVIT_SWEEP_SAMPLE=16;DAVIT_SWEEP_SEED=1")
+endfunction()
+
+davit_add_sweep(library LINK test_basics DEPENDS davit plugin_careless plugin_stamp)
+davit_add_sweep(sandbox LINK test_basics DEPENDS davit plugin_sandbox)
+davit_add_sweep(nodeagent LINK nodeagent_fixture DEPENDS davit plugin_nodeagent)
+if(TARGET atomix_stand_in)
+  davit_add_sweep(sidecar LINK test_basics atomix_stand_in DEPENDS davit plugin_sidecar)
+else()
+  davit_add_missing_test(sidecar_sweep "gRPC is not installed: run scripts/install-packages test")
+endif()
+davit_add_sweep(operator LINK test_basics DEPENDS davit plugin_operator)
+davit_add_sweep(pvcscaling LINK pvcscaling_fixture DEPENDS davit plugin_pvcscaling)

@@ -1,0 +1,50 @@
+// The nodeagent plugin under every fault: a node's first config and its update, on a real systemd.
+
+#include "integration/nodeagent/fixture.hpp"
+
+#include <davit/base64.hpp>
+#include <davit/testing.hpp>
+
+namespace davit::test {
+namespace {
+
+void update_a_node(Trial& trial) {
+  const std::string& name = trial.ns();
+  const Machine machine;
+  const auto node = [&] { return trial.cluster().get("/api/v1/nodes/" + name); };
+  trial.cluster().create("/api/v1/nodes",
+                         {{"metadata", {{"name", name}, {"labels", {{"kubernetes.io/hostname", name}}}}}});
+  const Json settings{{"secretName", name},
+                      {"kubernetesVersion", "1.34.3"},
+                      {"hostName", name},
+                      {"settleTime", "0s"},
+                      {"root", machine.root()},
+                      {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
+  trial.start_host(
+      {.config = {{"plugins", {{"nodeagent", {{"config", settings}}}}}}, .wrapper = machine.entrance()});
+  trial.observe("the Node's labels", [&] { return node()["metadata"]["labels"]; });
+  trial.observe("each start of the unit", [&] { return join(machine.starts("greeter"), ", "); });
+  trial.observe("the file that the update drops", [&] { return machine.read("/etc/extra"); });
+
+  const auto apply = [&](const std::string& checksum, const Osc& osc) {
+    trial.cluster().apply(
+        {{"apiVersion", "v1"},
+         {"kind", "Secret"},
+         {"metadata", {{"name", name}, {"annotations", {{"checksum/data-script", checksum}}}}},
+         {"data", {{"osc.yaml", encode_base64(osc.document().dump())}}}},
+        "kube-system");
+    trial.settle(concat("the ", checksum, " config is applied"),
+                 [&] { return node()["metadata"]["annotations"]["checksum/cloud-config-data"] == checksum; });
+  };
+  const Json greeter = service("greeter", "filePaths: [/etc/greeter]");
+  apply("first", {.files = {file("/etc/greeter", "hello"), file("/etc/extra", "x")}, .units = {greeter}});
+  apply("second", {.files = {file("/etc/greeter", "goodbye")}, .units = {greeter}});
+  must(satisfies(machine.starts("greeter"), ElementsAre("hello", "goodbye")));
+}
+
+TEST(NodeAgentSweep, ANodesUpdateRestartsItsUnitOnce) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), update_a_node, {.parallel = 4}));
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,93 @@
+// The pvcscaling plugin under every fault: a resize, and the cooldown that follows it.
+
+#include "integration/pvcscaling/fixture.hpp"
+
+#include <davit/testing.hpp>
+#include <davit/text.hpp>
+
+namespace davit::test {
+namespace {
+
+constexpr std::string_view autoscaler = "autoscaler.allthatjazzleo/v1alpha1";
+
+// The Pod brings its own sidecar, so that it does not matter which replica of the host has the webhook.
+void create_objects(Trial& trial, const Disks& disks) {
+  trial.apply_yaml(concat(R"(
+apiVersion: autoscaler.allthatjazzleo/v1alpha1
+kind: PodDiskInspector
+metadata: {name: main}
+spec:
+  sidecarImage: image
+  pollInterval: 1s
+  pvcScaling: {usedSpacePercentage: 80, increaseQuantity: 20%, cooldown: 6h}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {storageClassName: expandable, accessModes: [ReadWriteOnce], resources: {requests: {storage: 100Gi}}}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: app
+  annotations:
+    pvc-autoscaler-operator.kubernetes.io/operator-name: main
+    pvc-autoscaler-operator.kubernetes.io/operator-namespace: )",
+                          trial.ns(), R"(
+spec:
+  automountServiceAccountToken: false
+  containers: [{name: diskhealthcheck, image: image}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+)"));
+  trial.cluster().patch(trial.path("v1", "persistentvolumeclaims/data/status"),
+                        yaml("status: {phase: Bound, capacity: {storage: 100Gi}}"));
+  trial.cluster().patch(trial.path("v1", "pods/app/status"),
+                        {{"status", {{"phase", "Running"}, {"podIP", disks.ip()}}}});
+}
+
+void resize_once(Trial& trial) {
+  Disks disks;
+  disks.use("data", 90);
+  trial.start_host({.config = yaml("plugins: {pvcscaling: {}}")});
+  // Each trial's sidecar has an address of its own.
+  trial.normalize([](Json& object) {
+    if (object["kind"] == "Pod") object.erase("status");
+  });
+  const auto status = [&] { return trial.get(autoscaler, "poddiskinspectors/main")["status"]; };
+  const auto is_in = [&](std::string_view state) {
+    const Json current = status();
+    return current["volumes"].item(0)["state"] == state && current["pvcScalingStatus"].size() == 1;
+  };
+
+  create_objects(trial, disks);
+  trial.invariant("the PVC grows once, and its cooldown never starts again", [&, first = Json()]() mutable {
+    const Json claim = trial.get("v1", "persistentvolumeclaims/data");
+    const Json& request = claim["spec"]["resources"]["requests"]["storage"];
+    const Json& record = claim["metadata"]["annotations"][key_of("last-resize")];
+    if (first.is_null()) first = record;
+    return record == first && request == (record.is_null() ? "100Gi" : "120Gi");
+  });
+  trial.settle("the resize is requested", [&] { return is_in("Resizing"); });
+
+  // The driver grows the volume, which is at once as full as before.
+  disks.use("data", 90, 120 * gi);
+  trial.cluster().patch(trial.path("v1", "persistentvolumeclaims/data/status"),
+                        yaml("status: {capacity: {storage: 120Gi}}"));
+  trial.settle("the cooldown holds the PVC", [&] { return is_in("Cooldown"); });
+
+  // A pass after the last fault shows that the cooldown has outlasted it.
+  disks.use("data", 95, 120 * gi);
+  trial.settle("the cooldown still holds it", [&] {
+    return is_in("Cooldown") && status()["volumes"].item(0)["usedSpacePercentage"] == Json(95);
+  });
+}
+
+TEST(PvcScalingSweep, APvcGrowsOnceAndNeverTwiceInItsCooldown) {
+  ControlPlane& cluster = ControlPlane::shared();
+  cluster.apply(yaml(R"({apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: expandable},
+                         provisioner: test.example, allowVolumeExpansion: true})"));
+  EXPECT_TRUE(sweep(cluster, resize_once));
+}
+
+}  // namespace
+}  // namespace davit::test

@@ -1,0 +1,162 @@
+// The sandbox plugin under every fault: a Sandbox's life, a warm and a cold claim, and a pool's update.
+
+#include <davit/metadata.hpp>
+#include <davit/testing.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+
+namespace davit::test {
+namespace {
+
+constexpr std::string_view core = "agents.x-k8s.io/v1beta1";
+constexpr std::string_view extensions = "extensions.agents.x-k8s.io/v1beta1";
+constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name-hash";
+constexpr std::string_view members = "sandboxes?labelSelector=agents.x-k8s.io/warm-pool-sandbox";
+constexpr std::string_view volumes =
+    "[{metadata: {name: work}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]";
+
+bool is_ready(const Json& object) {
+  return is_condition_true(object["status"], "Ready");
+}
+
+Json pod_template(std::string_view image) {
+  return yaml(concat("spec: {containers: [{name: main, image: ", image, "}]}"));
+}
+
+void create(Trial& trial, std::string_view kind, std::string_view name, const Json& spec) {
+  const Json object{{"apiVersion", kind == "Sandbox" ? core : extensions},
+                    {"kind", kind},
+                    {"metadata", {{"name", name}}},
+                    {"spec", spec}};
+  trial.apply_yaml(object.dump());
+}
+
+void edit(Trial& trial, std::string_view api_version, std::string_view object, const Json& spec) {
+  trial.cluster().patch(trial.path(api_version, object), {{"spec", spec}});
+}
+
+// It stands in for the kubelet, and for the garbage collector of Pods.
+void run_pods(const Trial& trial) {
+  for (const Json& pod : trial.list("v1", "pods")) {
+    const std::string path = trial.path("v1", concat("pods/", name_of(pod)));
+    if (trial.get(core, concat("sandboxes/", name_of(pod))).is_null()) {
+      trial.cluster().remove(path);
+    } else if (!is_ready(pod)) {
+      trial.cluster().patch(concat(path, "/status"), yaml(R"(
+        status: {phase: Running, podIP: 192.0.2.1, podIPs: [{ip: 192.0.2.1}], conditions: [{type: Ready, status: 'True'}]})"));
+    }
+  }
+}
+
+void start(Trial& trial, bool with_extensions) {
+  trial.start_host({.config = {{"plugins", {{"sandbox", {{"config", {{"extensions", with_extensions}}}}}}}}});
+  trial.simulate([&trial] { run_pods(trial); });
+  // These hold the hash of a name that may be generated.
+  trial.normalize([](Json& object) {
+    object.edit("metadata").edit("labels").erase(tracking_label);
+    if (object["kind"] == "Sandbox") object.edit("status").erase("selector");
+  });
+}
+
+// Whether the pool "pool" reports that many Ready members, and all of them have that image.
+bool is_filled(const Trial& trial, int replicas, std::string_view image) {
+  const Json::Array sandboxes = trial.list(core, members);
+  const auto is_fresh = [&](const Json& member) {
+    return is_ready(member) && member["spec"]["podTemplate"]["spec"]["containers"].item(0)["image"] == image;
+  };
+  const Json status = trial.get(extensions, "sandboxwarmpools/pool")["status"];
+  return std::ssize(sandboxes) == replicas && std::ranges::all_of(sandboxes, is_fresh) &&
+         status["replicas"] == Json(replicas) && status["readyReplicas"] == Json(replicas);
+}
+
+void start_with_pool(Trial& trial, Json template_spec, Json pool_spec) {
+  start(trial, true);
+  trial.invariant("no Pod runs without a NetworkPolicy", [&trial] {
+    return trial.list("v1", "pods").empty() || !trial.list("networking.k8s.io/v1", "networkpolicies").empty();
+  });
+  create(trial, "SandboxTemplate", "shell", template_spec.set("podTemplate", pod_template("old")));
+  create(trial, "SandboxWarmPool", "pool", pool_spec.set("sandboxTemplateRef", {{"name", "shell"}}));
+  const auto replicas = static_cast<int>(pool_spec["replicas"].as_int());
+  trial.settle("the pool is full", [&] { return is_filled(trial, replicas, "old"); });
+}
+
+Json claim_of(const Trial& trial) {
+  return trial.get(extensions, "sandboxclaims/mine");
+}
+
+void create_claim(Trial& trial) {
+  trial.invariant("the claim never names a second Sandbox", [&trial, first = std::string()]() mutable {
+    const std::string name(claim_of(trial)["status"]["sandbox"]["name"].as_string());
+    if (first.empty()) first = name;
+    return name.empty() || name == first;
+  });
+  create(trial, "SandboxClaim", "mine", yaml("warmPoolRef: {name: pool}"));
+}
+
+// The last write for a claim is that of its annotations.
+bool is_served(const Json& claim) {
+  return is_ready(claim) && !annotation(claim, "agents.x-k8s.io/claim-first-ready-at").empty();
+}
+
+// A host that is killed just after a claim became Ready does not know when that was.
+void ignore_first_ready_time(Trial& trial) {
+  trial.normalize([](Json& object) {
+    if (object["kind"] == "SandboxClaim") annotate(object, "agents.x-k8s.io/claim-first-ready-at", "");
+  });
+}
+
+TEST(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    const auto reason = [&](std::string_view type) {
+      return condition(trial.get(core, "sandboxes/box"), type)["reason"];
+    };
+    start(trial, false);
+    create(
+        trial, "Sandbox", "box",
+        {{"podTemplate", pod_template("old")}, {"service", true}, {"volumeClaimTemplates", yaml(volumes)}});
+    trial.settle("it is Ready", [&] { return reason("Ready") == "DependenciesReady"; });
+    edit(trial, core, "sandboxes/box", yaml("operatingMode: Suspended"));
+    trial.settle("it is suspended", [&] { return reason("Suspended") == "PodTerminated"; });
+    edit(trial, core, "sandboxes/box", yaml("operatingMode: Running"));
+    trial.settle("it is Ready again", [&] { return reason("Ready") == "DependenciesReady"; });
+    edit(trial, core, "sandboxes/box",
+         yaml("{shutdownTime: '2020-01-01T00:00:00Z', shutdownPolicy: Delete}"));
+    trial.settle("it is deleted", [&] { return trial.get(core, "sandboxes/box").is_null(); });
+  }));
+}
+
+TEST(SandboxSweep, AWarmClaimTakesAMemberAndThePoolRefills) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    ignore_first_ready_time(trial);
+    start_with_pool(trial, Json::object(), {{"replicas", 1}});
+    create_claim(trial);
+    trial.settle("the claim is Ready",
+                 [&] { return is_served(claim_of(trial)) && is_filled(trial, 1, "old"); });
+  }));
+}
+
+TEST(SandboxSweep, AColdClaimStartsAndExpires) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    ignore_first_ready_time(trial);
+    start_with_pool(trial, {{"volumeClaimTemplates", yaml(volumes)}}, {{"replicas", 0}});
+    create_claim(trial);
+    trial.settle("the claim is Ready", [&] { return is_served(claim_of(trial)); });
+    edit(trial, extensions, "sandboxclaims/mine", yaml("lifecycle: {shutdownTime: '2020-01-01T00:00:00Z'}"));
+    trial.settle("its Sandbox is gone", [&] { return claim_of(trial)["status"]["sandbox"].is_null(); });
+  }));
+}
+
+TEST(SandboxSweep, APoolIsUpdatedAndScaledDown) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    start_with_pool(trial, Json::object(), yaml("{replicas: 1, updateStrategy: {type: Recreate}}"));
+    edit(trial, extensions, "sandboxtemplates/shell",
+         {{"podTemplate", pod_template("new")}, {"networkPolicy", Json::object()}});
+    trial.settle("the member is replaced", [&] { return is_filled(trial, 1, "new"); });
+    edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
+    trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "new"); });
+  }));
+}
+
+}  // namespace
+}  // namespace davit::test
