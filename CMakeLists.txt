@@ -6,6 +6,7 @@ option(DAVIT_WERROR "Treat warnings as errors" ON)
 set(DAVIT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
 include(cmake/Toolchain.cmake)
+include(cmake/Layers.cmake)
 
 add_subdirectory(sdk)
 add_subdirectory(host)

@@ -9,6 +9,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# Most of the time to compile a file goes on its headers and their templates. So each target is compiled as one
+# translation unit, and two files of a target must not define the same private name.
+option(CMAKE_UNITY_BUILD "Compile each target as one translation unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# g++ takes a source file that is included in this way for a header, and warns about its private types.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

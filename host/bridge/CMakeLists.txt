@@ -1,32 +1,34 @@
 davit_add_layer(bridge
-  account.cpp
-  cache_group.cpp
-  call.cpp
-  callbacks.cpp
-  catalog.cpp
-  deferred_changes.cpp
-  effects.cpp
-  ext_admission.cpp
-  ext_api.cpp
-  ext_cache.cpp
-  ext_controller.cpp
-  ext_download.cpp
-  ext_events.cpp
-  ext_http.cpp
-  ext_metrics.cpp
-  ext_object.cpp
-  ext_tasks.cpp
-  ext_trace.cpp
-  ext_watches.cpp
-  ext_yaml.cpp
-  host_table.cpp
-  instance.cpp
-  library.cpp
-  metric.cpp
-  namespace_series.cpp
-  partial_write.cpp
-  pending.cpp
-  rights.cpp
+  USES tracing crash controller events crds webhook
+  SOURCES
+    account.cpp
+    cache_group.cpp
+    call.cpp
+    callbacks.cpp
+    catalog.cpp
+    deferred_changes.cpp
+    effects.cpp
+    ext_admission.cpp
+    ext_api.cpp
+    ext_cache.cpp
+    ext_controller.cpp
+    ext_download.cpp
+    ext_events.cpp
+    ext_http.cpp
+    ext_metrics.cpp
+    ext_object.cpp
+    ext_tasks.cpp
+    ext_trace.cpp
+    ext_watches.cpp
+    ext_yaml.cpp
+    host_table.cpp
+    instance.cpp
+    library.cpp
+    metric.cpp
+    namespace_series.cpp
+    partial_write.cpp
+    pending.cpp
+    rights.cpp
 )
-target_link_libraries(davit_bridge PUBLIC davit_admission davit_config PRIVATE ${CMAKE_DL_LIBS})
-set_source_files_properties(host_table.cpp PROPERTIES COMPILE_DEFINITIONS DAVIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(davit_bridge PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(davit_bridge PRIVATE DAVIT_VERSION="${PROJECT_VERSION}")

@@ -77,7 +77,7 @@ void CacheGroup::join(const Holder& holder, const Source& source, const Prospect
     // A watch that runs is better informed than a discovery that failed.
     if (code == Code::NotSynced && member.watch) return;
     if (code != Code::Undeclared)
-      holder.first->enqueue(holder.second, 0, look_again_after, {runtime::Cause::Kind::Watch});
+      holder.first->enqueue(holder.second, 0, look_again_after, {controller::Cause::Kind::Watch});
     member.problem = prospect.problem;
     ended = std::move(member.watch);
     lock.unlock();
@@ -120,7 +120,7 @@ void CacheGroup::wake_holders(const Source& source, const Holder* but) const {
   const auto member = members_.find(source);
   if (member == members_.end()) return;
   for (const Holder& holder : member->second.holders) {
-    if (!but || holder != *but) holder.first->enqueue(holder.second, 0, {}, {runtime::Cause::Kind::Watch});
+    if (!but || holder != *but) holder.first->enqueue(holder.second, 0, {}, {controller::Cause::Kind::Watch});
   }
 }
 

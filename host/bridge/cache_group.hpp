@@ -20,7 +20,7 @@
 
 struct davit_cache;
 
-namespace davit::runtime {
+namespace davit::controller {
 class Controller;
 }
 
@@ -40,7 +40,7 @@ class CacheGroup {
 
     friend std::strong_ordering operator<=>(const Source&, const Source&) = default;
   };
-  using Holder = std::pair<runtime::Controller*, Key>;
+  using Holder = std::pair<controller::Controller*, Key>;
 
   /// `pattern` gives what its members have in common. The handlers hear of the changes in all of them.
   CacheGroup(Services& services, const Rights& rights, cache::WatchSpec pattern,

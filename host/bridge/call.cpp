@@ -73,7 +73,7 @@ std::string davit_call::actor() const {
   return controller.empty() ? instance.name() : std::string(controller);
 }
 
-davit_objects davit_call::lend(std::vector<davit::cache::ObjectPtr> objects) {
+davit_objects davit_call::lend(std::vector<davit::json::ObjectPtr> objects) {
   lent_objects_ = std::move(objects);
   lent_pointers_.clear();
   for (const auto& object : lent_objects_) lent_pointers_.push_back(davit::bridge::to_abi(object.get()));

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "admission/review.hpp"
 #include "bridge/partial_write.hpp"
-#include "cache/object.hpp"
+#include "controller/history.hpp"
+#include "controller/loop_detector.hpp"
+#include "crash/activity.hpp"
+#include "json/object.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
 #include "os/threads.hpp"
-#include "runtime/activity.hpp"
-#include "runtime/history.hpp"
-#include "runtime/loop_detector.hpp"
 #include "telemetry/log.hpp"
+#include "webhook/review.hpp"
 
 #include <davit/abi.h>
 #include <davit/descriptor.hpp>
@@ -26,7 +26,7 @@
 #include <utility>
 #include <vector>
 
-namespace davit::runtime {
+namespace davit::controller {
 class Controller;
 }
 
@@ -67,7 +67,7 @@ struct davit_call {
   [[nodiscard]] std::string actor() const;
 
   /// Lends these to the plugin, in place of what was lent before.
-  davit_objects lend(std::vector<davit::cache::ObjectPtr> objects);
+  davit_objects lend(std::vector<davit::json::ObjectPtr> objects);
   davit_str lend(std::string text);
 
   /// Adds the plugin, controller and key to the fields.
@@ -85,14 +85,14 @@ struct davit_call {
 
   // Of a reconcile.
   std::string_view controller;
-  davit::runtime::Controller* queue = nullptr;
+  davit::controller::Controller* queue = nullptr;
   const davit::Key* key = nullptr;
   std::string_view object_version;
   std::int32_t priority = 0;
-  std::vector<davit::runtime::History::Write> writes;
+  std::vector<davit::controller::History::Write> writes;
   std::size_t write_count = 0;
   /// The writes that succeeded, for the controller's `LoopDetector`.
-  std::vector<davit::runtime::LoopDetector::Write> effects;
+  std::vector<davit::controller::LoopDetector::Write> effects;
   bool needs_details_of_effects = false;
 
   davit::bridge::ObjectSources sources;
@@ -101,7 +101,7 @@ struct davit_call {
   bool dry_run = false;
 
   // Where results go, in the callbacks that have them.
-  davit::admission::Verdict* verdict = nullptr;
+  davit::webhook::Verdict* verdict = nullptr;
   std::string* converted = nullptr;
   std::vector<std::string>* index_values = nullptr;
   std::vector<davit::Key>* mapped_keys = nullptr;
@@ -117,7 +117,7 @@ struct davit_call {
   std::map<davit_pending*, davit::os::Registration> pending;
 
  private:
-  std::vector<davit::cache::ObjectPtr> lent_objects_;
+  std::vector<davit::json::ObjectPtr> lent_objects_;
   std::vector<const davit_object*> lent_pointers_;
   std::string lent_text_;
   davit::Descriptor cancellation_;
@@ -148,7 +148,7 @@ class Stay {
 
  private:
   Instance& instance_;
-  const runtime::Visit visit_;
+  const crash::Visit visit_;
   const std::chrono::nanoseconds cpu_before_;
 };
 

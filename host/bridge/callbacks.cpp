@@ -4,7 +4,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
-#include "runtime/crash_ledger.hpp"
+#include "crash/crash_ledger.hpp"
 
 #include <davit/kind.hpp>
 
@@ -14,7 +14,7 @@
 namespace davit::bridge {
 namespace {
 
-using Field = cache::Object::Field;
+using Field = json::Object::Field;
 
 // It is to be expected at start-up that a callback reads a cache which has not synced.
 davit_code attempt(davit_call& call, std::string_view subject, const auto& callback) {
@@ -38,7 +38,7 @@ bool passes(Instance& instance, const Trigger& trigger, const cache::Change& cha
 }
 
 // Returns false if the mapper must be run again later, because it read a cache that has not synced.
-bool map(Instance& instance, const Trigger& trigger, const cache::Object& object, std::vector<Key>& keys) {
+bool map(Instance& instance, const Trigger& trigger, const json::Object& object, std::vector<Key>& keys) {
   if (trigger.mapping == DAVIT_MAP_SELF) {
     keys.push_back({std::string(object.ns()), std::string(object.name())});
   } else if (trigger.mapping == DAVIT_MAP_FUNCTION) {
@@ -54,43 +54,43 @@ bool map(Instance& instance, const Trigger& trigger, const cache::Object& object
   return true;
 }
 
-runtime::Result run(davit_call& call, const davit_controller& controller) {
+controller::Result run(davit_call& call, const davit_controller& controller) {
   const davit_key key{to_abi(call.key->ns), to_abi(call.key->name), to_abi(call.key->part)};
   davit_outcome outcome{.struct_size = sizeof outcome};
   const davit_code code =
       invoke(call, [&] { return controller.reconcile(controller.context, &call, &key, &outcome); });
 
-  using enum runtime::Result::Kind;
+  using enum controller::Result::Kind;
   if (code == DAVIT_OK)
     return {outcome.requeue_after_ms > 0 ? RequeueAfter : Done, to_delay(outcome.requeue_after_ms)};
-  runtime::Result result{
+  controller::Result result{
       .kind = Error, .message = call.failure(), .panicked = (outcome.flags & DAVIT_OUTCOME_PANICKED) != 0};
   if ((outcome.flags & DAVIT_OUTCOME_RACED) != 0) result.kind = Raced;
   if ((outcome.flags & DAVIT_OUTCOME_TERMINAL) != 0) result.kind = TerminalError;
   return result;
 }
 
-runtime::Result run_unless_held_back(davit_call& call, const davit_controller& controller,
-                                     const runtime::Cause& cause) {
-  runtime::CrashLedger& crashes = call.instance.services().crashes;
-  const runtime::CrashLedger::Subject subject{call.instance.fingerprint(), controller.options.name,
-                                              *call.key};
+controller::Result run_unless_held_back(davit_call& call, const davit_controller& controller,
+                                        const controller::Cause& cause) {
+  crash::CrashLedger& crashes = call.instance.services().crashes;
+  const crash::CrashLedger::Subject subject{call.instance.fingerprint(), controller.options.name, *call.key};
   // Where the key names no object that we know of, any change that wakes it counts as that object's.
   const bool changed = call.object_version.empty() && cause.is_fresh_change();
   if (!changed && crashes.holds_back(subject, call.object_version)) {
-    return {.kind = runtime::Result::Kind::TerminalError,
+    return {.kind = controller::Result::Kind::TerminalError,
             .message = "held back for crashing the host, until the object, the plugin or its config changes"};
   }
-  runtime::Result result = run(call, controller);
+  controller::Result result = run(call, controller);
   // One that was cut short has not shown that it would not crash.
   if (!call.scope.cancelled()) crashes.absolve(subject);
   return result;
 }
 
-runtime::Cause cause_of(const cache::Change& change) {
-  using enum runtime::Cause::Kind;
-  const cache::Object& object = change.after ? *change.after : *change.before;
-  runtime::Cause cause{Changed, runtime::object_title(object.field(Field::Kind), object.ns(), object.name())};
+controller::Cause cause_of(const cache::Change& change) {
+  using enum controller::Cause::Kind;
+  const json::Object& object = change.after ? *change.after : *change.before;
+  controller::Cause cause{Changed,
+                          controller::object_title(object.field(Field::Kind), object.ns(), object.name())};
   if (!change.before) cause.kind = Created;
   if (!change.after) cause.kind = Deleted;
   if (change.background) {
@@ -111,7 +111,7 @@ bool enqueue_keys(Instance& instance, davit_controller& controller, const Trigge
   // Queued twice, a key could be taken in between and so run twice.
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  const std::int32_t priority = change.background ? runtime::background_priority : 0;
+  const std::int32_t priority = change.background ? controller::background_priority : 0;
   for (const Key& key : keys) controller.running->enqueue(key, priority, {}, cause_of(change));
   return complete;
 }
@@ -119,15 +119,16 @@ bool enqueue_keys(Instance& instance, davit_controller& controller, const Trigge
 }  // namespace
 
 os::Duration to_delay(std::int64_t milliseconds) {
-  constexpr auto longest = std::chrono::floor<std::chrono::milliseconds>(runtime::WorkQueue::longest_delay);
+  constexpr auto longest =
+      std::chrono::floor<std::chrono::milliseconds>(controller::WorkQueue::longest_delay);
   return std::clamp(std::chrono::milliseconds(milliseconds), std::chrono::milliseconds::zero(), longest);
 }
 
-runtime::Result reconcile(Instance& instance, davit_controller& controller,
-                          const runtime::WorkQueue::Item& item, const os::Scope& scope) {
+controller::Result reconcile(Instance& instance, davit_controller& controller,
+                             const controller::WorkQueue::Item& item, const os::Scope& scope) {
   const Services& services = instance.services();
   const os::Instant began = os::Clock::now();
-  const cache::ObjectPtr object = controller.object_of(item.key);
+  const json::ObjectPtr object = controller.object_of(item.key);
   davit_call call(instance, "a reconcile", Phase::Working, scope);
   call.controller = controller.options.name;
   call.queue = &controller.running.value();
@@ -136,7 +137,7 @@ runtime::Result reconcile(Instance& instance, davit_controller& controller,
   call.priority = item.priority;
   call.needs_details_of_effects = call.queue->loop_detector().begin(item.key);
 
-  runtime::Result result =
+  controller::Result result =
       services.crashes.empty() ? run(call, controller) : run_unless_held_back(call, controller, item.cause);
   result.pause = call.queue->note_effects(item.key, object ? object->generation() : 0, call.effects);
   services.history.record(controller.options.name, item, os::Clock::now() - began, result, call.writes,
@@ -158,7 +159,7 @@ void retry_mappers(Instance& instance, davit_controller& controller) {
 }
 
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,
-                                      const cache::Object& object) {
+                                      const json::Object& object) {
   std::vector<std::string> values;
   davit_call call(instance, "an index function", Phase::Indexing);
   call.index_values = &values;
@@ -172,9 +173,9 @@ void collect(Instance& instance, davit_metric& metric) {
   attempt(call, metric.name(), [&] { return metric.collect(&call); });
 }
 
-admission::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
-                          const admission::Review& request, const os::Scope& scope) {
-  admission::Verdict verdict;
+webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
+                        const webhook::Review& request, const os::Scope& scope) {
+  webhook::Verdict verdict;
   davit_call call(instance, "a review", Phase::Working, scope);
   call.dry_run = request.dry_run;
   call.verdict = &verdict;
@@ -196,7 +197,7 @@ admission::Verdict review(Instance& instance, const Declarations::Webhook& webho
 }
 
 std::string convert(Instance& instance, const Declarations::Conversion& conversion,
-                    const admission::Conversion& request, const os::Scope& scope) {
+                    const webhook::Conversion& request, const os::Scope& scope) {
   std::string result;
   davit_call call(instance, "a conversion", Phase::Watching, scope);
   call.converted = &result;

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace davit::cache {
+namespace davit::json {
 class Object;
 }
 
@@ -28,11 +28,11 @@ inline davit_str to_abi(std::string_view text) noexcept {
   return {text.data(), text.size()};
 }
 
-inline const davit_object* to_abi(const cache::Object* object) noexcept {
+inline const davit_object* to_abi(const json::Object* object) noexcept {
   return reinterpret_cast<const davit_object*>(object);
 }
-inline const cache::Object* from_abi(const davit_object* object) noexcept {
-  return reinterpret_cast<const cache::Object*>(object);
+inline const json::Object* from_abi(const davit_object* object) noexcept {
+  return reinterpret_cast<const json::Object*>(object);
 }
 
 /// What a plugin's pointer argument points to. Throws `Code::Invalid` for null.

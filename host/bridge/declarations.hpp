@@ -2,14 +2,14 @@
 // are filled only while the instance runs.
 #pragma once
 
-#include "admission/registration.hpp"
 #include "bridge/cache_group.hpp"
 #include "bridge/deferred_changes.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/rights.hpp"
 #include "cache/view.hpp"
 #include "cache/watch_spec.hpp"
-#include "runtime/controller.hpp"
+#include "controller/controller.hpp"
+#include "webhook/configuration.hpp"
 
 #include <davit/abi.h>
 
@@ -61,18 +61,18 @@ struct Trigger {
 
 struct davit_controller {
   /// What the key names in a cache whose objects it reconciles, or null.
-  [[nodiscard]] davit::cache::ObjectPtr object_of(const davit::Key& key) const;
+  [[nodiscard]] davit::json::ObjectPtr object_of(const davit::Key& key) const;
   /// Whether one of its triggers is a cache of that CRD's kind.
   [[nodiscard]] bool uses_crd(std::string_view name) const;
 
-  davit::runtime::Controller::Options options;
+  davit::controller::Controller::Options options;
   bool needs_leadership = true;
   void* context = nullptr;
   decltype(davit_controller_spec::reconcile) reconcile = nullptr;
   std::vector<davit::bridge::Trigger> triggers;
   /// Its host has become the leader. Until the controller starts, it waits for its caches to be listed again.
   std::atomic<bool> is_catching_up = false;
-  std::optional<davit::runtime::Controller> running;
+  std::optional<davit::controller::Controller> running;
 };
 
 namespace davit::bridge {
@@ -86,7 +86,7 @@ struct Declarations {
     std::string json;
   };
   struct Webhook {
-    admission::Webhook hook;
+    webhook::Webhook hook;
     void* context = nullptr;
     decltype(davit_webhook_spec::review) review = nullptr;
   };

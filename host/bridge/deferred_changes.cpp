@@ -3,7 +3,7 @@
 namespace davit::bridge {
 
 void DeferredChanges::add(const cache::Change& change) {
-  const cache::Object& object = change.after ? *change.after : *change.before;
+  const json::Object& object = change.after ? *change.after : *change.before;
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_first] = changes_.try_emplace(Name(object.ns(), object.name()), change);
   if (is_first) return;

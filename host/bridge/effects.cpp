@@ -8,9 +8,9 @@
 namespace davit::bridge {
 namespace {
 
-using Kind = runtime::LoopDetector::Write::Kind;
+using Kind = controller::LoopDetector::Write::Kind;
 
-cache::ObjectPtr cached_target(const davit_call& call, const davit_request& request) {
+json::ObjectPtr cached_target(const davit_call& call, const davit_request& request) {
   return call.sources.find(view(request.api_version), view(request.kind), view(request.ns),
                            view(request.name));
 }
@@ -20,13 +20,14 @@ std::set<std::string> fields_written(const davit_call& call, const davit_request
   const Json body = Json::parse(view(request.body));
   if (request.verb == DAVIT_VERB_JSON_PATCH) {
     std::set<std::string> fields;
-    for (const Json& step : body.items()) fields.insert(runtime::field_of_pointer(step["path"].as_string()));
+    for (const Json& step : body.items())
+      fields.insert(controller::field_of_pointer(step["path"].as_string()));
     return fields;
   }
-  if (request.verb != DAVIT_VERB_UPDATE) return runtime::fields_in(body);
+  if (request.verb != DAVIT_VERB_UPDATE) return controller::fields_in(body);
   // An update sends every field, so only the cached object that it was made from shows what it changes.
-  const cache::ObjectPtr base = cached_target(call, request);
-  return base ? runtime::fields_in(merge_diff(Json::parse(base->text()), body)) : std::set<std::string>();
+  const json::ObjectPtr base = cached_target(call, request);
+  return base ? controller::fields_in(merge_diff(Json::parse(base->text()), body)) : std::set<std::string>();
 }
 
 }  // namespace
@@ -34,8 +35,8 @@ std::set<std::string> fields_written(const davit_call& call, const davit_request
 Effect effect_of(const davit_call& call, const davit_request& request) {
   if (request.dry_run != 0) return {};
   if (!call.queue || request.verb == DAVIT_VERB_GET) return {.gives_object = true};
-  runtime::LoopDetector::Write write{
-      .object = runtime::object_title(view(request.kind), view(request.ns), view(request.name))};
+  controller::LoopDetector::Write write{
+      .object = controller::object_title(view(request.kind), view(request.ns), view(request.name))};
   if (request.verb == DAVIT_VERB_CREATE) {
     write.kind = Kind::Create;
   } else if (request.verb == DAVIT_VERB_DELETE) {
@@ -47,15 +48,15 @@ Effect effect_of(const davit_call& call, const davit_request& request) {
   return {.gives_object = true, .write = std::move(write)};
 }
 
-cache::ObjectPtr note_reply(davit_call& call, Effect effect, cache::ObjectPtr reply) {
+json::ObjectPtr note_reply(davit_call& call, Effect effect, json::ObjectPtr reply) {
   if (reply && effect.gives_object) call.sources.note_reply(*reply);
-  if (!effect.write || call.effects.size() == runtime::LoopDetector::most_objects) return reply;
-  runtime::LoopDetector::Write& write = *effect.write;
+  if (!effect.write || call.effects.size() == controller::LoopDetector::most_objects) return reply;
+  controller::LoopDetector::Write& write = *effect.write;
   if (write.kind == Kind::Create) {
     // A create whose reply has no name, such as that of an access review, has stored nothing.
     if (!reply || reply->name().empty()) return reply;
     write.object =
-        runtime::object_title(reply->field(cache::Object::Field::Kind), reply->ns(), reply->name());
+        controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());
     write.version = reply->version();
   }
   if (write.kind == Kind::Change && call.needs_details_of_effects) write.reply = reply;

@@ -1,8 +1,8 @@
 // What a call keeps of its requests, so that the host can find loops and writes of partial objects.
 #pragma once
 
-#include "cache/object.hpp"
-#include "runtime/loop_detector.hpp"
+#include "controller/loop_detector.hpp"
+#include "json/object.hpp"
 
 #include <davit/abi.h>
 
@@ -14,13 +14,13 @@ namespace davit::bridge {
 struct Effect {
   /// The plugin may make later writes from the reply. It does not from that of a dry run.
   bool gives_object = false;
-  std::optional<runtime::LoopDetector::Write> write;
+  std::optional<controller::LoopDetector::Write> write;
 };
 
 /// Call it before the request is sent.
 Effect effect_of(const davit_call& call, const davit_request& request);
 
 /// Notes on the call that a request has succeeded, and returns `reply`.
-cache::ObjectPtr note_reply(davit_call& call, Effect effect, cache::ObjectPtr reply);
+json::ObjectPtr note_reply(davit_call& call, Effect effect, json::ObjectPtr reply);
 
 }  // namespace davit::bridge

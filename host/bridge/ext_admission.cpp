@@ -2,7 +2,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/declarations.hpp"
 #include "bridge/tables.hpp"
-#include "cache/outline.hpp"
+#include "json/outline.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/names.hpp>
@@ -23,7 +23,7 @@ bool is_absent_or_one_of(const Json& value, std::string_view first, std::string_
 
 // Checked here, where `davit check` sees it. The API server would refuse the whole configuration, and
 // with it every other plugin's webhooks.
-void check(const admission::Webhook& hook) {
+void check(const webhook::Webhook& hook) {
   constexpr std::array<std::string_view, 9> known{
       "failurePolicy",      "matchConditions", "matchPolicy", "namespaceSelector", "objectSelector",
       "reinvocationPolicy", "rules",           "sideEffects", "timeoutSeconds"};
@@ -32,7 +32,7 @@ void check(const admission::Webhook& hook) {
   expect(hook.path.size() > 1 && hook.path.starts_with('/') &&
              std::ranges::all_of(split(std::string_view(hook.path).substr(1), '/'), is_dns_subdomain),
          "its path must be of the form /a/b, in lower case");
-  expect(hook.path != admission::conversion_path, "that path is for conversions");
+  expect(hook.path != webhook::conversion_path, "that path is for conversions");
 
   const Json& settings = hook.settings;
   for (const auto& [key, value] : settings.members()) {
@@ -56,7 +56,7 @@ void check(const admission::Webhook& hook) {
          "only a mutating webhook can be called again");
 }
 
-admission::Verdict& verdict_of(const davit_call& call) {
+webhook::Verdict& verdict_of(const davit_call& call) {
   expect(call.verdict != nullptr, "only a webhook can answer a review");
   return *call.verdict;
 }
@@ -68,8 +68,8 @@ davit_code declare_webhook(davit_call* call, const davit_webhook_spec* raw) noex
     const std::string name = copy(spec.name);
     try {
       required(spec.review, "the review function");
-      admission::Webhook hook{name, spec.path.len == 0 ? "/" + name : copy(spec.path), spec.mutating != 0,
-                              Json::parse(view(spec.settings))};
+      webhook::Webhook hook{name, spec.path.len == 0 ? "/" + name : copy(spec.path), spec.mutating != 0,
+                            Json::parse(view(spec.settings))};
       check(hook);
       declarations.webhooks.push_back({std::move(hook), spec.context, spec.review});
     } catch (const Error& error) {
@@ -93,7 +93,7 @@ davit_code declare_conversion(davit_call* call, const davit_conversion_spec* raw
 
 davit_code deny(davit_call* call, std::int32_t http_code, davit_str message) noexcept {
   return guarded(call, [&] {
-    admission::Verdict& verdict = verdict_of(*call);
+    webhook::Verdict& verdict = verdict_of(*call);
     verdict.allowed = false;
     verdict.code = http_code;
     verdict.message = copy(message);
@@ -102,7 +102,7 @@ davit_code deny(davit_call* call, std::int32_t http_code, davit_str message) noe
 
 davit_code patch(davit_call* call, davit_str json_patch) noexcept {
   return guarded(call, [&] {
-    const cache::Outline outline(view(json_patch), 1);
+    const json::Outline outline(view(json_patch), 1);
     expect(outline.root().is_array(), "a JSON Patch is an array");
     verdict_of(*call).patch = outline.root().first ? copy(json_patch) : std::string();
   });

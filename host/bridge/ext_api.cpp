@@ -8,7 +8,7 @@
 #include "bridge/pending.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "cache/object_client.hpp"
+#include "client/object_client.hpp"
 
 #include <davit/kind.hpp>
 
@@ -19,7 +19,7 @@
 namespace davit::bridge {
 namespace {
 
-using Verb = cache::Operation::Verb;
+using Verb = client::Operation::Verb;
 
 struct VerbMeaning {
   Verb verb;
@@ -59,21 +59,21 @@ std::int32_t priority_of(const davit_call& call, const davit_request& request) {
 void note(davit_call& call, const davit_request& request, std::string_view verb) {
   call.instance.account().count_call(verb);
   if (!call.key || request.verb == DAVIT_VERB_GET || request.dry_run != 0) return;
-  if (++call.write_count > runtime::History::writes_per_reconcile) return;
+  if (++call.write_count > controller::History::writes_per_reconcile) return;
   call.writes.push_back({verb,
-                         runtime::object_title(view(request.kind), view(request.ns), view(request.name)),
+                         controller::object_title(view(request.kind), view(request.ns), view(request.name)),
                          copy(request.subresource)});
 }
 
 // Keeps what came of a write, if it is the one at that place in the call's list.
-cache::ObjectPtr noting_outcome(davit_call& call, std::size_t place, const auto& wait) {
+json::ObjectPtr noting_outcome(davit_call& call, std::size_t place, const auto& wait) {
   if (place >= call.writes.size()) return wait();
   try {
-    cache::ObjectPtr reply = wait();
+    json::ObjectPtr reply = wait();
     // Only now does one with a generated name have it.
     if (reply && call.writes[place].verb == "create" && call.writes[place].subresource.empty()) {
       call.writes[place].object =
-          runtime::object_title(reply->field(cache::Object::Field::Kind), reply->ns(), reply->name());
+          controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());
     }
     return reply;
   } catch (const Error& error) {
@@ -87,7 +87,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
   const VerbMeaning meaning = look_up(verbs, request.verb, "verb");
-  cache::Operation operation{
+  client::Operation operation{
       .verb = meaning.verb,
       .ns = copy(request.ns),
       .name = copy(request.name),
@@ -117,7 +117,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   };
 }
 
-void hand_over(cache::ObjectPtr object, const davit_object** reply) {
+void hand_over(json::ObjectPtr object, const davit_object** reply) {
   if (reply) *reply = to_abi(object.detach());
 }
 
@@ -137,8 +137,8 @@ davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
 davit_code declare_crd(davit_call* call, davit_str json) noexcept {
   return guarded(call, [&] {
     Declarations& declarations = call->declaring();
-    const cache::ObjectPtr crd = cache::Object::read(view(json));
-    if (crd->field(cache::Object::Field::Kind) != "CustomResourceDefinition" || crd->name().empty()) {
+    const json::ObjectPtr crd = json::Object::read(view(json));
+    if (crd->field(json::Object::Field::Kind) != "CustomResourceDefinition" || crd->name().empty()) {
       throw Error(Code::Invalid, "expected a CustomResourceDefinition with a name");
     }
     declarations.crds.push_back({std::string(crd->name()), copy(json)});
@@ -175,7 +175,7 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     const auto started = call->pending.extract(pending);
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
-    cache::ObjectPtr object =
+    json::ObjectPtr object =
         noting_outcome(*call, pending->place_in_history, [&] { return pending->wait(); });
     hand_over(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
   });
@@ -192,8 +192,8 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
     const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
     call->instance.declarations().rights.check({"list", resource->group, resource->plural, spec.ns});
     call->instance.account().count_call("list");
-    std::vector<cache::ObjectPtr> listed = services.objects.list(*resource, spec, call->scope);
-    for (const cache::ObjectPtr& object : listed) call->sources.note_reply(*object);
+    std::vector<json::ObjectPtr> listed = services.objects.list(*resource, spec, call->scope);
+    for (const json::ObjectPtr& object : listed) call->sources.note_reply(*object);
     required(objects, "the result") = call->lend(std::move(listed));
   });
 }

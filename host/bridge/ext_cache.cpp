@@ -34,7 +34,7 @@ const cache::View& view_of(const davit_call& call, davit_cache* cache) {
   return required(cache, "the cache").view.value();
 }
 
-davit_objects lend_from(davit_call& call, const davit_cache* cache, std::vector<cache::ObjectPtr> objects) {
+davit_objects lend_from(davit_call& call, const davit_cache* cache, std::vector<json::ObjectPtr> objects) {
   call.sources.note_cache(*cache, objects);
   return call.lend(std::move(objects));
 }
@@ -81,7 +81,7 @@ davit_code get(davit_call* call, davit_cache* cache, davit_str ns, davit_str nam
   return guarded(call, [&] {
     const cache::View& source = view_of(*call, cache);
     const davit_object*& result = required(object, "the object");
-    cache::ObjectPtr found = source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)});
+    json::ObjectPtr found = source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)});
     call->sources.note_cache(*cache, {&found, 1});
     result = to_abi(found.detach());
   });

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-davit::cache::ObjectPtr davit_controller::object_of(const davit::Key& key) const {
+davit::json::ObjectPtr davit_controller::object_of(const davit::Key& key) const {
   for (const davit::bridge::Trigger& trigger : triggers) {
     if (trigger.mapping != DAVIT_MAP_SELF || !trigger.cache || !trigger.cache->view->covers(key.ns)) continue;
     if (auto object = trigger.cache->view->get({key.ns, key.name})) return object;

@@ -3,13 +3,14 @@
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "runtime/event_recorder.hpp"
+#include "events/event_recorder.hpp"
 
 namespace davit::bridge {
 namespace {
 
-Json reference_to(const cache::Object& object) {
-  using Field = cache::Object::Field;
+using Field = json::Object::Field;
+
+Json reference_to(const json::Object& object) {
   Json reference{{"apiVersion", object.field(Field::ApiVersion)},
                  {"kind", object.field(Field::Kind)},
                  {"name", object.name()},

@@ -88,7 +88,7 @@ class Window {
       const std::scoped_lock lock(mutex_);
       ended_.push_back(std::move(outcome));
       changed_.notify_one();
-      return cache::ObjectPtr();
+      return json::ObjectPtr();
     };
     in_flight_.emplace(index, launch(std::make_shared<davit_pending>(work, scope_), pool_));
   }

@@ -1,13 +1,13 @@
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
-#include "cache/object.hpp"
+#include "json/object.hpp"
 
 #include <utility>
 
 namespace davit::bridge {
 namespace {
 
-using Field = cache::Object::Field;
+using Field = json::Object::Field;
 
 static_assert(static_cast<davit_field>(Field::Text) == DAVIT_FIELD_JSON &&
               static_cast<davit_field>(Field::Version) == DAVIT_FIELD_RESOURCE_VERSION &&
@@ -22,7 +22,7 @@ void release(const davit_object* object) noexcept {
 }
 
 davit_str field(const davit_object* object, davit_field which) noexcept {
-  if (which < 0 || std::cmp_greater_equal(which, cache::Object::field_count)) return {};
+  if (which < 0 || std::cmp_greater_equal(which, json::Object::field_count)) return {};
   return to_abi(from_abi(object)->field(static_cast<Field>(which)));
 }
 

@@ -3,7 +3,7 @@
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "runtime/span_exporter.hpp"
+#include "tracing/span_exporter.hpp"
 
 namespace davit::bridge {
 namespace {
@@ -14,13 +14,13 @@ std::uint32_t enabled(const davit_call* call) noexcept {
 
 davit_code begin(davit_call* call, const davit_span_spec* raw, davit_str* traceparent) noexcept {
   return guarded(call, [&] {
-    runtime::SpanExporter* const exporter = call->running().spans;
+    tracing::SpanExporter* const exporter = call->running().spans;
     required(traceparent, "the traceparent") = {};
     if (!exporter) return;
     if (call->on_return) throw Error(Code::Invalid, "this call already has a span");
 
     const davit_span_spec spec = read_sized(raw);
-    auto span = runtime::Span::begin(call->instance.name(), copy(spec.name), view(spec.parent));
+    auto span = tracing::Span::begin(call->instance.name(), copy(spec.name), view(spec.parent));
     for (const davit_pair& pair : std::span(spec.attributes, spec.attribute_count)) {
       span.attributes.emplace_back(view(pair.key), view(pair.value));
     }

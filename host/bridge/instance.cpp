@@ -1,6 +1,5 @@
 #include "bridge/instance.hpp"
 
-#include "admission/router.hpp"
 #include "api/client.hpp"
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
@@ -8,9 +7,10 @@
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 #include "cache/registry.hpp"
-#include "runtime/crash_ledger.hpp"
-#include "runtime/crd_installer.hpp"
+#include "crash/crash_ledger.hpp"
+#include "crds/crd_installer.hpp"
 #include "telemetry/metrics.hpp"
+#include "webhook/router.hpp"
 
 #include <davit/names.hpp>
 
@@ -92,7 +92,7 @@ void Instance::open() {
     controller.options.enough_writers = services_->client.max_writes_in_flight() * 3 / 2;
     controller.running.emplace(
         controller.options,
-        [this, &controller](const runtime::WorkQueue::Item& item, const os::Scope& scope) {
+        [this, &controller](const controller::WorkQueue::Item& item, const os::Scope& scope) {
           return reconcile(*this, controller, item, scope);
         },
         services_->metrics);
@@ -113,7 +113,7 @@ std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* c
 
 void Instance::connect() {
   for (davit_index& index : declarations_.indexes) {
-    index.index.emplace(*index.cache->view, [this, &index](const cache::Object& object) {
+    index.index.emplace(*index.cache->view, [this, &index](const json::Object& object) {
       return index_values(*this, index, object);
     });
   }
@@ -165,7 +165,7 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Scope
 }
 
 void Instance::serve_webhooks() {
-  admission::Router& router = services_->webhooks;
+  webhook::Router& router = services_->webhooks;
   for (const Declarations::Webhook& webhook : declarations_.webhooks) {
     registrations_.push_back(
         router.add(name(), webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
@@ -182,7 +182,7 @@ void Instance::enter_quarantine() {
   };
   for (const Declarations::Webhook& webhook : declarations_.webhooks) {
     registrations_.push_back(services_->webhooks.add(
-        name(), webhook.hook, [refuse](const auto&, const auto&) -> admission::Verdict { throw refuse(); }));
+        name(), webhook.hook, [refuse](const auto&, const auto&) -> webhook::Verdict { throw refuse(); }));
   }
   for (const Declarations::Conversion& conversion : declarations_.conversions) {
     registrations_.push_back(
@@ -207,7 +207,7 @@ bool Instance::has_a_culprit_changed() {
     for (const davit_controller& controller : declarations_.controllers) {
       if (controller.options.name != crash.subject.controller) continue;
       try {
-        const cache::ObjectPtr object = controller.object_of(crash.subject.key);
+        const json::ObjectPtr object = controller.object_of(crash.subject.key);
         std::string stamp;
         if (object)
           stamp = object->generation() > 0 ? concat(object->uid(), object->generation()) : object->version();

@@ -17,7 +17,7 @@ NamespaceSeries::NamespaceSeries(cache::Registry& caches)
 void NamespaceSeries::note(const cache::Change& change) {
   const std::string name((change.after ? change.after : change.before)->name());
   const std::scoped_lock lock(mutex_);
-  if (change.after && change.after->field(cache::Object::Field::DeletionTimestamp).empty()) {
+  if (change.after && change.after->field(json::Object::Field::DeletionTimestamp).empty()) {
     deleted_.erase(name);
   } else {
     deleted_[name] = os::Clock::now();

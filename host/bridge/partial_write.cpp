@@ -11,7 +11,7 @@
 namespace davit::bridge {
 namespace {
 
-using Verb = cache::Operation::Verb;
+using Verb = client::Operation::Verb;
 
 bool is_partial(const cache::WatchSpec& spec) {
   return spec.metadata_only || !spec.keep.empty();
@@ -47,10 +47,9 @@ std::string wiped_field(const Json& whole, const Json& seen, const Json& written
 
 }  // namespace
 
-void PartialWrite::check(cache::ObjectClient& objects, const api::Resource& resource,
-                         const cache::Operation& operation, const os::Scope& scope) const {
-  const cache::ObjectPtr live =
-      objects.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
+void PartialWrite::check(client::ObjectClient& objects, const api::Resource& resource,
+                         const client::Operation& operation, const os::Scope& scope) const {
+  const json::ObjectPtr live = objects.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
   // The API server will answer a write from an older resourceVersion with a conflict.
   if (!live || live->version() != seen->version()) return;
   Json whole = Json::parse(live->text());
@@ -65,42 +64,42 @@ void PartialWrite::check(cache::ObjectClient& objects, const api::Resource& reso
                                     ": fetch the object first, or add ", field, " to the cache's `keep`"));
 }
 
-void ObjectSources::note_cache(const davit_cache& cache, std::span<const cache::ObjectPtr> objects) {
+void ObjectSources::note_cache(const davit_cache& cache, std::span<const json::ObjectPtr> objects) {
   std::erase(caches_, &cache);
   caches_.push_back(&cache);
   if (whole_.empty() || !is_partial(cache.spec)) return;
-  for (const cache::ObjectPtr& object : objects) {
+  for (const json::ObjectPtr& object : objects) {
     if (object) whole_.erase(std::string(object->uid()));
   }
 }
 
-void ObjectSources::note_reply(const cache::Object& object) {
+void ObjectSources::note_reply(const json::Object& object) {
   // A task makes requests for as long as it runs, so the set needs a limit.
   constexpr std::size_t most_remembered = 4096;
   if (whole_.size() == most_remembered) whole_.clear();
   whole_.emplace(object.uid());
 }
 
-std::pair<const davit_cache*, cache::ObjectPtr> ObjectSources::locate(std::string_view api_version,
-                                                                      std::string_view kind,
-                                                                      cache::Name name) const {
-  std::pair<const davit_cache*, cache::ObjectPtr> found;
+std::pair<const davit_cache*, json::ObjectPtr> ObjectSources::locate(std::string_view api_version,
+                                                                     std::string_view kind,
+                                                                     cache::Name name) const {
+  std::pair<const davit_cache*, json::ObjectPtr> found;
   for (const davit_cache* cache : caches_) {
     if (cache->spec.kind != kind || cache->spec.api_version != api_version) continue;
     if (!cache->view->covers(name.first) || cache->view->problem()) continue;
-    cache::ObjectPtr object = cache->view->get(name);
+    json::ObjectPtr object = cache->view->get(name);
     if (object) found = {cache, std::move(object)};
   }
   return found;
 }
 
-cache::ObjectPtr ObjectSources::find(std::string_view api_version, std::string_view kind, std::string_view ns,
-                                     std::string_view name) const {
+json::ObjectPtr ObjectSources::find(std::string_view api_version, std::string_view kind, std::string_view ns,
+                                    std::string_view name) const {
   return locate(api_version, kind, {ns, name}).second;
 }
 
 std::optional<PartialWrite> ObjectSources::suspect(std::string_view api_version, std::string_view kind,
-                                                   const cache::Operation& operation) const {
+                                                   const client::Operation& operation) const {
   const bool may_replace = operation.verb == Verb::MergePatch || operation.verb == Verb::Update;
   if (!may_replace || (!operation.subresource.empty() && operation.subresource != "status")) return {};
   auto [source, seen] = locate(api_version, kind, {operation.ns, operation.name});

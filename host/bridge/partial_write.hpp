@@ -3,9 +3,9 @@
 #pragma once
 
 #include "api/request.hpp"
-#include "cache/object.hpp"
-#include "cache/object_client.hpp"
 #include "cache/store.hpp"
+#include "client/object_client.hpp"
+#include "json/object.hpp"
 #include "os/scope.hpp"
 
 #include <davit/json.hpp>
@@ -24,32 +24,32 @@ namespace davit::bridge {
 
 /// A write, with the part of the object that the plugin had seen when it made it.
 struct PartialWrite {
-  cache::ObjectPtr seen;
+  json::ObjectPtr seen;
   Json body;
 
   /// Reads the whole object. Throws `Code::Invalid`, naming a field, if the write would wipe what was hidden.
-  void check(cache::ObjectClient& objects, const api::Resource& resource, const cache::Operation& operation,
+  void check(client::ObjectClient& objects, const api::Resource& resource, const client::Operation& operation,
              const os::Scope& scope) const;
 };
 
 /// Where the objects came from that one callback has read.
 class ObjectSources {
  public:
-  void note_cache(const davit_cache& cache, std::span<const cache::ObjectPtr> objects);
-  void note_reply(const cache::Object& object);
+  void note_cache(const davit_cache& cache, std::span<const json::ObjectPtr> objects);
+  void note_reply(const json::Object& object);
 
   /// The object from the cache that was read last of those which have it, or null.
-  [[nodiscard]] cache::ObjectPtr find(std::string_view api_version, std::string_view kind,
-                                      std::string_view ns, std::string_view name) const;
+  [[nodiscard]] json::ObjectPtr find(std::string_view api_version, std::string_view kind, std::string_view ns,
+                                     std::string_view name) const;
 
   /// Nothing if the write cannot wipe hidden fields, which is known with no request.
   [[nodiscard]] std::optional<PartialWrite> suspect(std::string_view api_version, std::string_view kind,
-                                                    const cache::Operation& operation) const;
+                                                    const client::Operation& operation) const;
 
  private:
-  [[nodiscard]] std::pair<const davit_cache*, cache::ObjectPtr> locate(std::string_view api_version,
-                                                                       std::string_view kind,
-                                                                       cache::Name name) const;
+  [[nodiscard]] std::pair<const davit_cache*, json::ObjectPtr> locate(std::string_view api_version,
+                                                                      std::string_view kind,
+                                                                      cache::Name name) const;
 
   /// The one that was read last comes last.
   std::vector<const davit_cache*> caches_;

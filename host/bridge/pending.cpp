@@ -22,7 +22,7 @@ void davit_pending::run() noexcept {
   changed_.notify_all();
 }
 
-davit::cache::ObjectPtr davit_pending::wait() {
+davit::json::ObjectPtr davit_pending::wait() {
   std::unique_lock lock(mutex_);
   scope_.wait(changed_, lock, [this] { return state_ == State::Over; });
   if (!settle(lock)) scope_.check();

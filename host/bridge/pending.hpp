@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bridge/effects.hpp"
-#include "cache/object.hpp"
+#include "json/object.hpp"
 #include "os/registration.hpp"
 #include "os/scope.hpp"
 #include "os/threads.hpp"
@@ -18,7 +18,7 @@
 /// A request that one thread runs while another goes on, and later waits for.
 struct davit_pending {
  public:
-  using Work = std::function<davit::cache::ObjectPtr(const davit::os::Scope&)>;
+  using Work = std::function<davit::json::ObjectPtr(const davit::os::Scope&)>;
 
   /// The work ends with `scope` at the latest.
   davit_pending(Work work, const davit::os::Scope& scope);
@@ -26,7 +26,7 @@ struct davit_pending {
   /// Does the work, unless it has been given up.
   void run() noexcept;
   /// The work's result or exception.
-  davit::cache::ObjectPtr wait();
+  davit::json::ObjectPtr wait();
   /// When this returns, the work is not running and never will be.
   void cancel();
 
@@ -47,7 +47,7 @@ struct davit_pending {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   State state_ = State::Queued;
-  davit::cache::ObjectPtr reply_;
+  davit::json::ObjectPtr reply_;
   std::exception_ptr failure_;
 };
 

@@ -7,24 +7,34 @@
 #include <string>
 #include <vector>
 
-namespace davit::admission {
+namespace davit::webhook {
 class Router;
 }
 namespace davit::api {
 class Client;
 class Discovery;
 }  // namespace davit::api
-namespace davit::cache {
+namespace davit::client {
 class ObjectClient;
+}
+namespace davit::cache {
 class Registry;
-}  // namespace davit::cache
-namespace davit::runtime {
+}
+namespace davit::crash {
 class CrashLedger;
+}
+namespace davit::crds {
 class CrdInstaller;
+}
+namespace davit::events {
 class EventRecorder;
+}
+namespace davit::controller {
 class History;
+}
+namespace davit::tracing {
 class SpanExporter;
-}  // namespace davit::runtime
+}
 namespace davit::telemetry {
 class Metrics;
 }
@@ -36,15 +46,15 @@ struct Services {
   api::Client& client;
   api::Discovery& discovery;
   cache::Registry& caches;
-  cache::ObjectClient& objects;
-  runtime::CrdInstaller& crds;
-  runtime::EventRecorder& events;
-  runtime::CrashLedger& crashes;
-  runtime::History& history;
-  admission::Router& webhooks;
+  client::ObjectClient& objects;
+  crds::CrdInstaller& crds;
+  events::EventRecorder& events;
+  crash::CrashLedger& crashes;
+  controller::History& history;
+  webhook::Router& webhooks;
   telemetry::Metrics& metrics;
   /// Null when tracing is off.
-  runtime::SpanExporter* spans = nullptr;
+  tracing::SpanExporter* spans = nullptr;
   /// None: every namespace.
   std::vector<std::string> namespaces;
   /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.

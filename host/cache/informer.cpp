@@ -14,7 +14,7 @@ Informer::Informer(WatchSpec spec) : spec_(std::move(spec)), shape_(spec_.shape(
 
 os::Registration Informer::subscribe(Handler handler) {
   const std::scoped_lock lock(delivery_);
-  for (const ObjectPtr& object : store_.watched()) handler({nullptr, object, true});
+  for (const json::ObjectPtr& object : store_.watched()) handler({nullptr, object, true});
   return os::Registration([this, position = handlers_.insert(handlers_.end(), std::move(handler))] {
     const std::scoped_lock leaving(delivery_);
     handlers_.erase(position);
@@ -31,16 +31,16 @@ bool Informer::synced() {
   return listed_.has_value();
 }
 
-void Informer::record_write(const ObjectPtr& reply, const os::Scope& scope) {
+void Informer::record_write(const json::ObjectPtr& reply, const os::Scope& scope) {
   const Name name = name_of(*reply);
   if (!membership_.includes(*reply)) {
     static_cast<void>(store_.record_write(name, reply->version(), nullptr));
     return;
   }
   // Only the server can convert a reply to another version.
-  if (reply->field(Object::Field::ApiVersion) == spec_.api_version &&
+  if (reply->field(json::Object::Field::ApiVersion) == spec_.api_version &&
       store_.record_write(name, reply->version(),
-                          shape_.keep ? Object::read(reply->text(), shape_) : reply)) {
+                          shape_.keep ? json::Object::read(reply->text(), shape_) : reply)) {
     return;
   }
   store_.await(name, reply->version(), scope.within(longest_wait_for_event));
@@ -73,7 +73,7 @@ void Informer::apply(const WatchEvent& event) {
 
 void Informer::resync() {
   const std::scoped_lock lock(delivery_);
-  for (const ObjectPtr& object : store_.watched()) deliver({{object, object, true}});
+  for (const json::ObjectPtr& object : store_.watched()) deliver({{object, object, true}});
 }
 
 void Informer::deliver(const std::vector<Change>& changes) const {

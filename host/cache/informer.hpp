@@ -37,7 +37,7 @@ class Informer {
   bool wait_until_synced(const os::Scope& scope, os::Instant since = os::Instant::min());
 
   /// Makes readers see a write of this host, given the whole object that the server answered with.
-  void record_write(const ObjectPtr& reply, const os::Scope& scope);
+  void record_write(const json::ObjectPtr& reply, const os::Scope& scope);
 
   // What a reflector does with it.
   void replace(Store::Ticket ticket, const Listing& listing, os::Instant began = os::Clock::now());
@@ -49,7 +49,7 @@ class Informer {
   void deliver(const std::vector<Change>& changes) const;
 
   const WatchSpec spec_;
-  const Shape shape_;
+  const json::Shape shape_;
   const Membership membership_;
   Store store_;
   Health health_;

@@ -18,13 +18,13 @@ constexpr std::string_view metadata_list =
 
 // Returns the token for the next page.
 std::string read_page(api::Stream& body, const WatchSpec& spec,
-                      const std::function<ObjectPtr(ObjectPtr)>& intern, Listing& listing) {
-  const Shape shape = spec.shape();
+                      const std::function<json::ObjectPtr(json::ObjectPtr)>& intern, Listing& listing) {
+  const json::Shape shape = spec.shape();
   const std::function add = [&](std::string_view item) {
     // Bad syntax means that the reply was damaged, so it fails the whole list.
-    const Outline outline(item, shape.levels());
+    const json::Outline outline(item, shape.levels());
     try {
-      ObjectPtr object = Object::read(outline.root(), shape);
+      json::ObjectPtr object = json::Object::read(outline.root(), shape);
       if (object->name().empty()) throw Error(Code::Invalid, "it has no name");
       listing.objects.push_back(intern ? intern(std::move(object)) : std::move(object));
     } catch (const Error& error) {
@@ -34,9 +34,9 @@ std::string read_page(api::Stream& body, const WatchSpec& spec,
   ListDecoder decoder;
   for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) decoder.feed(bytes, add);
 
-  const Outline outline(decoder.envelope(), 2);
-  const Outline::Node& items = outline.root()["items"];
-  const Outline::Node& metadata = outline.root()["metadata"];
+  const json::Outline outline(decoder.envelope(), 2);
+  const json::Outline::Node& items = outline.root()["items"];
+  const json::Outline::Node& metadata = outline.root()["metadata"];
   // Taking some other reply for an empty list would tell controllers that everything was deleted.
   if (!metadata.is_object() || outline.root()["kind"].text == R"("Status")" ||
       !(items.is_null() || items.is_array())) {
@@ -57,7 +57,7 @@ api::Request collection_request(const api::Resource& resource, const WatchSpec& 
 
 // No request names a version: "0" may be answered from a cache that is arbitrarily stale.
 Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                 const os::Scope& scope, const std::function<ObjectPtr(ObjectPtr)>& intern) {
+                 const os::Scope& scope, const std::function<json::ObjectPtr(json::ObjectPtr)>& intern) {
   Listing listing;
   std::string token;
   for (bool paged = true;;) {
@@ -90,7 +90,7 @@ std::string current_version(api::Client& client, const api::Resource& resource, 
   request.accept = metadata_list;
   request.query.emplace_back("limit", "1");
   const std::string body = client.send(request, scope);
-  return Outline(body, 2).root()["metadata"]["resourceVersion"].as_string();
+  return json::Outline(body, 2).root()["metadata"]["resourceVersion"].as_string();
 }
 
 }  // namespace davit::cache

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "api/request.hpp"
-#include "cache/object.hpp"
 #include "cache/watch_spec.hpp"
+#include "json/object.hpp"
 #include "os/scope.hpp"
 
 #include <functional>
@@ -16,7 +16,7 @@ class Client;
 namespace davit::cache {
 
 struct Listing {
-  std::vector<ObjectPtr> objects;
+  std::vector<json::ObjectPtr> objects;
   std::string version;
 };
 
@@ -25,7 +25,7 @@ api::Request collection_request(const api::Resource& resource, const WatchSpec& 
 
 /// Lists through all pages, as of one moment. `intern` may exchange each object for an equal one.
 Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                 const os::Scope& scope, const std::function<ObjectPtr(ObjectPtr)>& intern = {});
+                 const os::Scope& scope, const std::function<json::ObjectPtr(json::ObjectPtr)>& intern = {});
 
 /// The resourceVersion that a list would have now.
 std::string current_version(api::Client& client, const api::Resource& resource, const WatchSpec& spec,

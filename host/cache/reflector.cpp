@@ -122,7 +122,7 @@ void Reflector::list(const api::Resource& resource, const os::Scope& scope) {
   const std::string watch = informer_.spec().to_string();
   const Store::Ticket ticket = store.begin_list();
   const Listing listing = list_all(client_, resource, informer_.spec(), scope,
-                                   [&](ObjectPtr object) { return store.share(std::move(object)); });
+                                   [&](json::ObjectPtr object) { return store.share(std::move(object)); });
   if (listing.version.empty()) throw Error(Code::Invalid, "the list has no resourceVersion");
   if (has_gone_back(position_, listing.version)) {
     log::warning("resourceVersions have gone back, as after a restore of etcd, so the cache is listed again",

@@ -18,12 +18,12 @@ bool reached(std::string_view position, std::string_view version) {
   return std::is_gteq(compare_versions(position, version));
 }
 
-bool same_version(const Object& a, const Object& b) {
+bool same_version(const json::Object& a, const json::Object& b) {
   return a.version() == b.version() && a.uid() == b.uid() && !a.version().empty();
 }
 
 // A new object of an old name is a delete and an add, so that the old one's owner is woken as well.
-void describe(std::vector<Change>& changes, const ObjectPtr& before, const ObjectPtr& after,
+void describe(std::vector<Change>& changes, const json::ObjectPtr& before, const json::ObjectPtr& after,
               bool background) {
   if (before && after && before->uid() != after->uid()) {
     changes.push_back({before, nullptr, background});
@@ -39,13 +39,13 @@ class Store::Index {
  public:
   explicit Index(Indexer indexer) : indexer_(std::move(indexer)) {}
 
-  void add(const ObjectPtr& object) {
+  void add(const json::ObjectPtr& object) {
     std::vector<std::string> values = indexer_(*object);
     for (const std::string& value : values) objects_[value].insert(object);
     if (!values.empty()) values_.emplace(object.get(), std::move(values));
   }
 
-  void remove(const ObjectPtr& object) {
+  void remove(const json::ObjectPtr& object) {
     const auto values = values_.extract(object.get());
     if (!values) return;
     for (const std::string& value : values.mapped()) {
@@ -56,7 +56,7 @@ class Store::Index {
     }
   }
 
-  [[nodiscard]] std::vector<ObjectPtr> lookup(std::string_view value) const {
+  [[nodiscard]] std::vector<json::ObjectPtr> lookup(std::string_view value) const {
     const auto found = objects_.find(value);
     if (found == objects_.end()) return {};
     return {found->second.begin(), found->second.end()};
@@ -66,17 +66,17 @@ class Store::Index {
   Indexer indexer_;
   std::map<std::string, Objects, std::less<>> objects_;
   // Remembered rather than asked for again, since the indexer is a plugin's and may not be pure.
-  std::map<const Object*, std::vector<std::string>> values_;
+  std::map<const json::Object*, std::vector<std::string>> values_;
 };
 
 Store::Store() = default;
 Store::~Store() = default;
 
-bool Store::ByOwner::operator()(const Object* a, const Object* b) const {
+bool Store::ByOwner::operator()(const json::Object* a, const json::Object* b) const {
   return std::pair(a->owner_uid(), name_of(*a)) < std::pair(b->owner_uid(), name_of(*b));
 }
 
-ObjectPtr Store::find(const Objects& objects, Name name) {
+json::ObjectPtr Store::find(const Objects& objects, Name name) {
   const auto found = objects.find(name);
   return found == objects.end() ? nullptr : *found;
 }
@@ -87,25 +87,25 @@ std::unique_lock<std::mutex> Store::lock_synced() const {
   return lock;
 }
 
-ObjectPtr Store::get(Name name) const {
+json::ObjectPtr Store::get(Name name) const {
   const auto lock = lock_synced();
   return find(visible_, name);
 }
 
-std::vector<ObjectPtr> Store::list(std::string_view ns) const {
+std::vector<json::ObjectPtr> Store::list(std::string_view ns) const {
   const auto lock = lock_synced();
   const auto first = visible_.lower_bound(Name(ns, {}));
-  const auto outside = [ns](const ObjectPtr& object) { return !ns.empty() && object->ns() != ns; };
+  const auto outside = [ns](const json::ObjectPtr& object) { return !ns.empty() && object->ns() != ns; };
   return {first, std::find_if(first, visible_.end(), outside)};
 }
 
-std::vector<ObjectPtr> Store::owned_by(std::string_view uid) const {
+std::vector<json::ObjectPtr> Store::owned_by(std::string_view uid) const {
   const auto lock = lock_synced();
   const auto [first, last] = by_owner_.equal_range(uid);
   return {first, last};
 }
 
-std::vector<ObjectPtr> Store::lookup(const Index& index, std::string_view value) const {
+std::vector<json::ObjectPtr> Store::lookup(const Index& index, std::string_view value) const {
   const auto lock = lock_synced();
   return index.lookup(value);
 }
@@ -113,7 +113,7 @@ std::vector<ObjectPtr> Store::lookup(const Index& index, std::string_view value)
 const Store::Index& Store::add_index(Indexer indexer) {
   const std::scoped_lock lock(mutex_);
   Index& index = indexes_.emplace_back(std::move(indexer));
-  for (const ObjectPtr& object : visible_) index.add(object);
+  for (const json::ObjectPtr& object : visible_) index.add(object);
   return index;
 }
 
@@ -122,14 +122,14 @@ void Store::remove_index(const Index& index) {
   indexes_.remove_if([&](const Index& candidate) { return &candidate == &index; });
 }
 
-std::vector<ObjectPtr> Store::watched() const {
+std::vector<json::ObjectPtr> Store::watched() const {
   const std::scoped_lock lock(mutex_);
   return {watched_.begin(), watched_.end()};
 }
 
-ObjectPtr Store::share(ObjectPtr object) const {
+json::ObjectPtr Store::share(json::ObjectPtr object) const {
   const std::scoped_lock lock(mutex_);
-  ObjectPtr known = find(watched_, name_of(*object));
+  json::ObjectPtr known = find(watched_, name_of(*object));
   return known && same_version(*known, *object) ? std::move(known) : std::move(object);
 }
 
@@ -143,17 +143,17 @@ Store::Ticket Store::begin_list() {
   return ++ticket_;
 }
 
-std::vector<Change> Store::replace(Ticket ticket, const std::vector<ObjectPtr>& objects,
+std::vector<Change> Store::replace(Ticket ticket, const std::vector<json::ObjectPtr>& objects,
                                    std::string_view version) {
   Objects listed(objects.begin(), objects.end());
   std::vector<Change> changes;
   const std::scoped_lock lock(mutex_);
 
-  for (const ObjectPtr& old : watched_) {
+  for (const json::ObjectPtr& old : watched_) {
     if (!listed.contains(old)) changes.push_back({old, nullptr});
   }
-  for (const ObjectPtr& object : listed) {
-    const ObjectPtr old = find(watched_, name_of(*object));
+  for (const json::ObjectPtr& object : listed) {
+    const json::ObjectPtr old = find(watched_, name_of(*object));
     if (!old || !same_version(*old, *object)) describe(changes, old, object, !synced_);
   }
 
@@ -163,7 +163,7 @@ std::vector<Change> Store::replace(Ticket ticket, const std::vector<ObjectPtr>& 
     if (write.ticket >= ticket && !reached(version, write.version)) return false;
     // An object that we made and someone removed, all unseen by the watch, is still news to its owner.
     const auto holds_it = [&](const Objects& set) {
-      const ObjectPtr found = find(set, entry.first);
+      const json::ObjectPtr found = find(set, entry.first);
       return found && found->uid() == entry.second.object->uid();
     };
     if (write.object && !holds_it(watched_) && !holds_it(listed))
@@ -175,13 +175,14 @@ std::vector<Change> Store::replace(Ticket ticket, const std::vector<ObjectPtr>& 
   watched_ = std::move(listed);
   position_ = version;
   synced_ = true;
-  for (const ObjectPtr& object : std::vector(visible_.begin(), visible_.end())) refresh(name_of(*object));
-  for (const ObjectPtr& object : watched_) refresh(name_of(*object));
+  for (const json::ObjectPtr& object : std::vector(visible_.begin(), visible_.end()))
+    refresh(name_of(*object));
+  for (const json::ObjectPtr& object : watched_) refresh(name_of(*object));
   progressed_.notify_all();
   return changes;
 }
 
-std::vector<Change> Store::upsert(const ObjectPtr& object) {
+std::vector<Change> Store::upsert(const json::ObjectPtr& object) {
   std::vector<Change> changes;
   const std::scoped_lock lock(mutex_);
   const auto [place, is_new] = watched_.insert(object);
@@ -191,10 +192,10 @@ std::vector<Change> Store::upsert(const ObjectPtr& object) {
   return changes;
 }
 
-std::vector<Change> Store::erase(const ObjectPtr& object) {
+std::vector<Change> Store::erase(const json::ObjectPtr& object) {
   std::vector<Change> changes;
   const std::scoped_lock lock(mutex_);
-  if (const ObjectPtr known = find(watched_, name_of(*object));
+  if (const json::ObjectPtr known = find(watched_, name_of(*object));
       known && known->owner_uid() != object->owner_uid()) {
     changes.push_back({known, nullptr});
   }
@@ -224,13 +225,13 @@ void Store::advance(std::string_view version) {
   }
   const os::Instant too_old = os::Clock::now() - deletion_memory;
   std::erase_if(deletions_, [&](const auto& entry) {
-    const ObjectPtr lingering = find(watched_, entry.second.name);
+    const json::ObjectPtr lingering = find(watched_, entry.second.name);
     return entry.second.at < too_old && !(lingering && lingering->uid() == entry.first);
   });
   progressed_.notify_all();
 }
 
-bool Store::record_write(Name name, std::string_view version, const ObjectPtr& object) {
+bool Store::record_write(Name name, std::string_view version, const json::ObjectPtr& object) {
   const std::scoped_lock lock(mutex_);
   if (!is_ordered(version)) return false;
   if (reached(position_, version)) return true;
@@ -251,7 +252,7 @@ void Store::record_delete(Name name, std::string_view uid) {
 void Store::await(Name name, std::string_view version, const os::Scope& scope) const {
   std::unique_lock lock(mutex_);
   scope.wait(progressed_, lock, [&] {
-    const ObjectPtr object = find(watched_, name);
+    const json::ObjectPtr object = find(watched_, name);
     return !synced_ || reached(position_, version) || (object && object->version() == version);
   });
 }
@@ -259,11 +260,11 @@ void Store::await(Name name, std::string_view version, const os::Scope& scope) c
 // Makes what readers see of one name agree with the watch, the writes and the deletions.
 void Store::refresh(Name name) {
   const auto write = writes_.find(name);
-  ObjectPtr wanted = write != writes_.end() ? write->second.object : find(watched_, name);
+  json::ObjectPtr wanted = write != writes_.end() ? write->second.object : find(watched_, name);
   if (wanted && deletions_.contains(wanted->uid())) wanted = nullptr;
 
   const auto place = visible_.lower_bound(name);
-  const ObjectPtr shown = place != visible_.end() && name_of(**place) == name ? *place : nullptr;
+  const json::ObjectPtr shown = place != visible_.end() && name_of(**place) == name ? *place : nullptr;
   if (shown == wanted) return;
   for (Index& index : indexes_) {
     if (shown) index.remove(shown);

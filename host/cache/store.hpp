@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cache/object.hpp"
+#include "json/object.hpp"
 #include "os/scope.hpp"
 
 #include <condition_variable>
@@ -20,20 +20,20 @@ namespace davit::cache {
 /// A namespace and a name.
 using Name = std::pair<std::string_view, std::string_view>;
 
-inline Name name_of(const Object& object) {
+inline Name name_of(const json::Object& object) {
   return {object.ns(), object.name()};
 }
 
 /// An add has no `before`, and a delete no `after`.
 struct Change {
-  ObjectPtr before;
-  ObjectPtr after;
+  json::ObjectPtr before;
+  json::ObjectPtr after;
   /// Nobody waits for it: it comes from the first list or a resync.
   bool background = false;
 };
 
 /// The values under which an index finds an object. It runs under the store's lock, and must not throw.
-using Indexer = std::function<std::vector<std::string>(const Object&)>;
+using Indexer = std::function<std::vector<std::string>(const json::Object&)>;
 
 /// The objects of one watch. Safe from any thread.
 ///
@@ -50,25 +50,26 @@ class Store {
 
   // Reads give objects in order of name, and throw `Code::NotSynced` before the first `replace`.
 
-  [[nodiscard]] ObjectPtr get(Name name) const;
+  [[nodiscard]] json::ObjectPtr get(Name name) const;
   /// An empty `ns` is every namespace.
-  [[nodiscard]] std::vector<ObjectPtr> list(std::string_view ns) const;
-  [[nodiscard]] std::vector<ObjectPtr> owned_by(std::string_view uid) const;
-  [[nodiscard]] std::vector<ObjectPtr> lookup(const Index& index, std::string_view value) const;
+  [[nodiscard]] std::vector<json::ObjectPtr> list(std::string_view ns) const;
+  [[nodiscard]] std::vector<json::ObjectPtr> owned_by(std::string_view uid) const;
+  [[nodiscard]] std::vector<json::ObjectPtr> lookup(const Index& index, std::string_view value) const;
 
   const Index& add_index(Indexer indexer);
   void remove_index(const Index& index);
 
   // The watch's side.
 
-  [[nodiscard]] std::vector<ObjectPtr> watched() const;
+  [[nodiscard]] std::vector<json::ObjectPtr> watched() const;
   /// The stored copy if it is the same version as `object`, so that a relist does not hold both.
-  [[nodiscard]] ObjectPtr share(ObjectPtr object) const;
+  [[nodiscard]] json::ObjectPtr share(json::ObjectPtr object) const;
   /// Call it before asking for a list: that list will include every write recorded until now.
   Ticket begin_list();
-  std::vector<Change> replace(Ticket ticket, const std::vector<ObjectPtr>& objects, std::string_view version);
-  std::vector<Change> upsert(const ObjectPtr& object);
-  std::vector<Change> erase(const ObjectPtr& object);
+  std::vector<Change> replace(Ticket ticket, const std::vector<json::ObjectPtr>& objects,
+                              std::string_view version);
+  std::vector<Change> upsert(const json::ObjectPtr& object);
+  std::vector<Change> erase(const json::ObjectPtr& object);
   /// Notes that the watch has reached `version`, and forgets writes that it has passed.
   void advance(std::string_view version);
 
@@ -76,7 +77,7 @@ class Store {
 
   /// Shows a write's reply at once; or hides the object, if `object` is null because it has left the
   /// selector. Returns false, having done nothing, if the version cannot be ordered.
-  [[nodiscard]] bool record_write(Name name, std::string_view version, const ObjectPtr& object);
+  [[nodiscard]] bool record_write(Name name, std::string_view version, const json::ObjectPtr& object);
   void record_delete(Name name, std::string_view uid);
   /// Waits for the watch to report that version.
   void await(Name name, std::string_view version, const os::Scope& scope) const;
@@ -84,19 +85,19 @@ class Store {
  private:
   struct ByName {
     using is_transparent = void;
-    static Name key(const ObjectPtr& object) { return name_of(*object); }
+    static Name key(const json::ObjectPtr& object) { return name_of(*object); }
     static Name key(const std::pair<std::string, std::string>& name) { return name; }
     static Name key(Name name) { return name; }
     bool operator()(const auto& a, const auto& b) const { return key(a) < key(b); }
   };
   struct ByOwner {
     using is_transparent = void;
-    bool operator()(const Object* a, const Object* b) const;
-    bool operator()(const Object* a, std::string_view uid) const { return a->owner_uid() < uid; }
-    bool operator()(std::string_view uid, const Object* b) const { return uid < b->owner_uid(); }
+    bool operator()(const json::Object* a, const json::Object* b) const;
+    bool operator()(const json::Object* a, std::string_view uid) const { return a->owner_uid() < uid; }
+    bool operator()(std::string_view uid, const json::Object* b) const { return uid < b->owner_uid(); }
   };
   struct Write {
-    ObjectPtr object;
+    json::ObjectPtr object;
     std::string version;
     Ticket ticket = 0;
   };
@@ -105,9 +106,9 @@ class Store {
     os::Instant at;
     Ticket ticket = 0;
   };
-  using Objects = std::set<ObjectPtr, ByName>;
+  using Objects = std::set<json::ObjectPtr, ByName>;
 
-  static ObjectPtr find(const Objects& objects, Name name);
+  static json::ObjectPtr find(const Objects& objects, Name name);
   [[nodiscard]] std::unique_lock<std::mutex> lock_synced() const;
   void observe(Name name, std::string_view version);
   void refresh(Name name);
@@ -122,7 +123,7 @@ class Store {
   // A delete may be answered with no version, so it is remembered by UID, which never comes back.
   std::map<std::string, Deletion, std::less<>> deletions_;
   Objects visible_;
-  std::set<const Object*, ByOwner> by_owner_;
+  std::set<const json::Object*, ByOwner> by_owner_;
   std::list<Index> indexes_;
 };
 

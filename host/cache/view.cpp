@@ -11,8 +11,8 @@
 namespace davit::cache {
 namespace {
 
-std::vector<ObjectPtr> gather(const auto& sources, const auto& read) {
-  std::vector<ObjectPtr> objects;
+std::vector<json::ObjectPtr> gather(const auto& sources, const auto& read) {
+  std::vector<json::ObjectPtr> objects;
   for (const auto& source : sources) std::ranges::move(read(source), std::back_inserter(objects));
   return objects;
 }
@@ -44,16 +44,16 @@ Store& View::store_of(std::string_view ns) const {
               concat(informers_.front()->spec().kind, " is not watched in namespace ", quote(ns)));
 }
 
-ObjectPtr View::get(Name name) const {
+json::ObjectPtr View::get(Name name) const {
   return store_of(name.first).get(name);
 }
 
-std::vector<ObjectPtr> View::list(std::string_view ns) const {
+std::vector<json::ObjectPtr> View::list(std::string_view ns) const {
   if (!ns.empty()) return store_of(ns).list(ns);
   return gather(informers_, [](const auto& informer) { return informer->store().list({}); });
 }
 
-std::vector<ObjectPtr> View::owned_by(std::string_view uid) const {
+std::vector<json::ObjectPtr> View::owned_by(std::string_view uid) const {
   return gather(informers_, [&](const auto& informer) { return informer->store().owned_by(uid); });
 }
 
@@ -93,7 +93,7 @@ View::Index::~Index() {
   for (const auto& [store, index] : parts_) store->remove_index(*index);
 }
 
-std::vector<ObjectPtr> View::Index::lookup(std::string_view value) const {
+std::vector<json::ObjectPtr> View::Index::lookup(std::string_view value) const {
   return gather(parts_, [&](const auto& part) { return part.first->lookup(*part.second, value); });
 }
 

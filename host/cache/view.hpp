@@ -25,7 +25,7 @@ class View {
     Index& operator=(const Index&) = delete;
     ~Index();
 
-    [[nodiscard]] std::vector<ObjectPtr> lookup(std::string_view value) const;
+    [[nodiscard]] std::vector<json::ObjectPtr> lookup(std::string_view value) const;
 
    private:
     std::vector<std::pair<Store*, const Store::Index*>> parts_;
@@ -38,10 +38,10 @@ class View {
 
   // Reads throw `Code::Invalid` for a namespace that is not watched, about which nothing is known.
 
-  [[nodiscard]] ObjectPtr get(Name name) const;
+  [[nodiscard]] json::ObjectPtr get(Name name) const;
   /// An empty `ns` is all that are watched.
-  [[nodiscard]] std::vector<ObjectPtr> list(std::string_view ns) const;
-  [[nodiscard]] std::vector<ObjectPtr> owned_by(std::string_view uid) const;
+  [[nodiscard]] std::vector<json::ObjectPtr> list(std::string_view ns) const;
+  [[nodiscard]] std::vector<json::ObjectPtr> owned_by(std::string_view uid) const;
 
   /// The registrations must not outlive the view.
   [[nodiscard]] std::vector<os::Registration> subscribe(const Informer::Handler& handler) const;

@@ -27,16 +27,16 @@ void WatchDecoder::feed(std::string_view bytes, const std::function<void(const W
 }
 
 WatchEvent WatchDecoder::decode(std::string_view line) const {
-  const Outline outline(line, shape_.levels() + 1);
+  const json::Outline outline(line, shape_.levels() + 1);
   const std::string type = outline.root()["type"].as_string();
-  const Outline::Node& node = outline.root()["object"];
+  const json::Outline::Node& node = outline.root()["object"];
   if (type == "ERROR") {
     Json status = Json::parse(node.text);
     const std::string message = concat("the watch failed: ", status["message"].as_string("no reason given"));
     throw Error(message, std::move(status));
   }
 
-  ObjectPtr object = Object::read(node, shape_);
+  json::ObjectPtr object = json::Object::read(node, shape_);
   if (object->version().empty()) throw Error(Code::Invalid, "a watch event has no resourceVersion");
   if (type == "BOOKMARK") return {WatchEvent::Type::Bookmark, std::move(object)};
   if (object->name().empty()) throw Error(Code::Invalid, "a watch event has no name");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cache/object.hpp"
+#include "json/object.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace davit::cache {
 struct WatchEvent {
   enum class Type : std::uint8_t { Changed, Deleted, Bookmark };
   Type type;
-  ObjectPtr object;  ///< A bookmark's has only a version.
+  json::ObjectPtr object;  ///< A bookmark's has only a version.
 };
 
 /// Turns the bytes of a watch, cut anywhere, into events.
@@ -23,7 +23,7 @@ class WatchDecoder {
   /// Far above any object that the API server stores, even with every byte escaped.
   static constexpr std::size_t max_event_bytes = std::size_t{32} << 20U;
 
-  explicit WatchDecoder(Shape shape) : shape_(std::move(shape)) {}
+  explicit WatchDecoder(json::Shape shape) : shape_(std::move(shape)) {}
 
   /// Calls `handle` for each event that `bytes` completes. Throws `Code::Refused` with the Status of an
   /// ERROR event, and `Code::Invalid` for an event that cannot be read.
@@ -32,7 +32,7 @@ class WatchDecoder {
  private:
   [[nodiscard]] WatchEvent decode(std::string_view line) const;
 
-  Shape shape_;
+  json::Shape shape_;
   std::string partial_;
 };
 

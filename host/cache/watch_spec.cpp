@@ -49,8 +49,8 @@ WatchSpec WatchSpec::normalised() const {
   return spec;
 }
 
-Shape WatchSpec::shape() const {
-  Shape shape{api_version, kind};
+json::Shape WatchSpec::shape() const {
+  json::Shape shape{api_version, kind};
   if (metadata_only || !keep.empty()) shape.keep.emplace();
   for (const std::string& path : keep) {
     const auto steps = split(path, '.');
@@ -80,7 +80,7 @@ Membership::Membership(const WatchSpec& spec) : labels_(Selector::parse(spec.lab
   }
 }
 
-bool Membership::includes(const Object& object) const {
+bool Membership::includes(const json::Object& object) const {
   if (!labels_.matches(Selector::Lookup([&](std::string_view key) { return object.label(key); })))
     return false;
   if (fields_.empty()) return true;

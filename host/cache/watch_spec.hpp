@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cache/object.hpp"
+#include "json/object.hpp"
 
 #include <davit/selector.hpp>
 
@@ -22,7 +22,7 @@ struct WatchSpec {
 
   /// The same watch, spelt one way. Throws `Code::Invalid` for a bad selector or path.
   [[nodiscard]] WatchSpec normalised() const;
-  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] json::Shape shape() const;
   /// For people: "Pod (v1) in namespace a with labels b".
   [[nodiscard]] std::string to_string() const;
 
@@ -36,7 +36,7 @@ class Membership {
   explicit Membership(const WatchSpec& spec);
 
   /// `object` must be whole.
-  [[nodiscard]] bool includes(const Object& object) const;
+  [[nodiscard]] bool includes(const json::Object& object) const;
 
  private:
   struct FieldTerm {

@@ -6,10 +6,10 @@
 #include "cli/ask.hpp"
 #include "cli/completion.hpp"
 #include "cli/describe.hpp"
-#include "cli/host.hpp"
 #include "cli/manifests.hpp"
 #include "cli/new_project.hpp"
-#include "cli/reloader.hpp"
+#include "manager/host.hpp"
+#include "manager/reloader.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -26,7 +26,7 @@ constexpr int exit_usage = 2;
 
 struct Arguments {
   std::optional<std::string> config;
-  RunOptions run;
+  manager::RunOptions run;
   ManifestOptions manifests;
   AskOptions ask;
   std::string object;
@@ -57,14 +57,15 @@ std::string version_text() {
 }
 
 std::string check(const std::string& file) {
-  const PluginSet plugins = PluginSet::load(file);
+  const manager::PluginSet plugins = manager::PluginSet::load(file);
   std::vector<std::string> names;
   for (const bridge::Instance& instance : plugins.instances) names.push_back(instance.name());
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }
 
 std::string plugins(const Arguments& arguments) {
-  const PluginSet enabled = arguments.has_config() ? PluginSet::load(arguments.config_file()) : PluginSet();
+  const manager::PluginSet enabled =
+      arguments.has_config() ? manager::PluginSet::load(arguments.config_file()) : manager::PluginSet();
   if (!arguments.copy_to.empty()) {
     return concat("copied to ",
                   bridge::Catalog(enabled.config.plugin_path).copy(arguments.plugin, arguments.copy_to),
@@ -97,8 +98,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     return added;
   };
 
-  CLI::App* const run =
-      command("run", "Run the enabled plugins", [&] { run_host(arguments.config_file(), arguments.run); });
+  CLI::App* const run = command("run", "Run the enabled plugins",
+                                [&] { manager::run_host(arguments.config_file(), arguments.run); });
   run->add_option("--kubeconfig", arguments.run.kubeconfig, "Replaces cluster.kubeconfig")->type_name("FILE");
   run->add_option("--context", arguments.run.context, "Replaces the kubeconfig's current context")
       ->type_name("NAME");
@@ -118,9 +119,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->type_name("DIR")
       ->needs(name);
 
-  CLI::App* const manifests = command(
-      "manifests", "Print what the host and its plugins need in a cluster",
-      [&] { print(render_manifests(PluginSet::load(arguments.config_file()), arguments.manifests)); });
+  CLI::App* const manifests =
+      command("manifests", "Print what the host and its plugins need in a cluster", [&] {
+        print(render_manifests(manager::PluginSet::load(arguments.config_file()), arguments.manifests));
+      });
   manifests->add_option("--only", arguments.manifests.only, "Only these parts, separated by commas")
       ->delimiter(',')
       ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
@@ -158,7 +160,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   command("complete", "", [&] { print(complete(syntax_of(app), arguments.words)); })
       ->group("")
       ->add_option("words", arguments.words);
-  command("try", "", [&] { print(try_config(arguments.config_file())); })->group("");
+  command("try", "", [&] { print(manager::try_config(arguments.config_file())); })->group("");
 
   command("version", "Print the versions of the host and the ABI", [] { print(version_text()); });
 }

@@ -13,7 +13,7 @@ namespace {
 
 using bridge::copy;
 
-const bridge::Instance* find_enabled(const PluginSet& enabled, const std::string& name) {
+const bridge::Instance* find_enabled(const manager::PluginSet& enabled, const std::string& name) {
   const auto found = std::ranges::find(enabled.instances, name, &bridge::Instance::name);
   return found == enabled.instances.end() ? nullptr : &*found;
 }
@@ -57,7 +57,7 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   if (!declared.groups.empty()) watches.push_back({"kinds that are named at run time"});
   Table webhooks;
   for (const auto& webhook : declared.webhooks) {
-    const admission::Webhook& hook = webhook.hook;
+    const webhook::Webhook& hook = webhook.hook;
     webhooks.push_back({hook.name, hook.mutating ? "mutates" : "validates",
                         describe_rules(hook.settings["rules"]), hook.path});
   }
@@ -83,7 +83,7 @@ std::string describe_declarations(const bridge::Declarations& declared) {
 
 }  // namespace
 
-std::string list_plugins(const PluginSet& enabled) {
+std::string list_plugins(const manager::PluginSet& enabled) {
   auto paths = bridge::Catalog(enabled.config.plugin_path).all();
   for (const bridge::Instance& instance : enabled.instances)
     paths[instance.name()] = instance.library().path();
@@ -102,7 +102,7 @@ std::string list_plugins(const PluginSet& enabled) {
   return render_table(rows);
 }
 
-std::string describe_plugin(const PluginSet& enabled, const std::string& name) {
+std::string describe_plugin(const manager::PluginSet& enabled, const std::string& name) {
   if (const bridge::Instance* instance = find_enabled(enabled, name)) {
     return describe_library(name, instance->library()) + describe_declarations(instance->declarations());
   }

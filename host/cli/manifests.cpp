@@ -1,8 +1,8 @@
 #include "cli/manifests.hpp"
 
-#include "cli/webhooks.hpp"
+#include "api/identity.hpp"
 #include "config/yaml.hpp"
-#include "runtime/identity.hpp"
+#include "manager/webhooks.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
@@ -41,7 +41,7 @@ void add_own_objects(Json& rules, std::string_view group, std::string_view resou
   rules.push(rule(group, resource, {"get", "update"}, names));
 }
 
-void add_plugin_rules(Rules& rules, const PluginSet& plugins) {
+void add_plugin_rules(Rules& rules, const manager::PluginSet& plugins) {
   const std::vector<std::string>& namespaces = plugins.config.cluster.namespaces;
   const auto add = [&](const Json& one, bool confinable) {
     if (!confinable || namespaces.empty()) {
@@ -68,7 +68,7 @@ void add_plugin_rules(Rules& rules, const PluginSet& plugins) {
   }
 }
 
-void add_crd_rules(Rules& rules, const PluginSet& plugins) {
+void add_crd_rules(Rules& rules, const manager::PluginSet& plugins) {
   const config::Config::Cluster& cluster = plugins.config.cluster;
   std::vector<std::string> crds;
   for (const bridge::Instance& instance : plugins.instances) {
@@ -85,7 +85,7 @@ void add_crd_rules(Rules& rules, const PluginSet& plugins) {
   }
 }
 
-Rules all_rules(const PluginSet& plugins, const admission::Registration& registration) {
+Rules all_rules(const manager::PluginSet& plugins, const webhook::Registration& registration) {
   const std::string& name = plugins.config.name;
   const std::string& own_namespace = registration.own_namespace;
   Rules rules;
@@ -97,7 +97,7 @@ Rules all_rules(const PluginSet& plugins, const admission::Registration& registr
     rules[""].push(rule("", "namespaces", {"list", "watch"}));
   }
 
-  const auto steward = admission::steward_rights(registration, steward_options(plugins.config));
+  const auto steward = certs::steward_rights(registration, manager::steward_options(plugins.config));
   for (const Json& one : steward.in_own_namespace.items()) rules[own_namespace].push(one);
   for (const Json& one : steward.in_cluster.items()) rules[""].push(one);
 
@@ -108,13 +108,13 @@ Rules all_rules(const PluginSet& plugins, const admission::Registration& registr
   return rules;
 }
 
-void add_rbac(std::vector<Json>& objects, const PluginSet& plugins,
-              const admission::Registration& registration) {
+void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
+              const webhook::Registration& registration) {
   const std::string& name = plugins.config.name;
   const std::string& own_namespace = registration.own_namespace;
   const auto object = [&](std::string_view api_version, std::string_view kind,
                           const std::string& ns) -> Json& {
-    Json metadata{{"name", name}, {"labels", runtime::host_labels(name)}};
+    Json metadata{{"name", name}, {"labels", api::host_labels(name)}};
     if (!ns.empty()) metadata.set("namespace", ns);
     return objects.emplace_back(Json{{"apiVersion", api_version}, {"kind", kind}, {"metadata", metadata}});
   };
@@ -130,7 +130,7 @@ void add_rbac(std::vector<Json>& objects, const PluginSet& plugins,
   }
 }
 
-void add_optional_roles(std::vector<Json>& objects, const PluginSet& plugins) {
+void add_optional_roles(std::vector<Json>& objects, const manager::PluginSet& plugins) {
   const std::string& host = plugins.config.name;
   std::map<std::string, Json> roles;
   for (const bridge::Instance& instance : plugins.instances) {
@@ -144,21 +144,21 @@ void add_optional_roles(std::vector<Json>& objects, const PluginSet& plugins) {
                        {"kind", "ClusterRole"},
                        {"metadata",
                         {{"name", concat(host, "-", role)},
-                         {"labels", runtime::host_labels(host).set("davit/optional", role)}}},
+                         {"labels", api::host_labels(host).set("davit/optional", role)}}},
                        {"rules", rules}});
   }
 }
 
 }  // namespace
 
-std::string render_manifests(const PluginSet& plugins, const ManifestOptions& options) {
+std::string render_manifests(const manager::PluginSet& plugins, const ManifestOptions& options) {
   const std::string ns = options.ns.empty() ? plugins.config.admission.service_namespace : options.ns;
   if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is no valid namespace"));
   const auto wanted = [&](std::string_view part) {
     return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
   };
 
-  const admission::Registration registration = plugins.registration(ns);
+  const webhook::Registration registration = plugins.registration(ns);
   std::vector<Json> objects;
   if (wanted("crds")) {
     for (const auto& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd.json));
@@ -168,7 +168,7 @@ std::string render_manifests(const PluginSet& plugins, const ManifestOptions& op
     add_optional_roles(objects, plugins);
   }
   for (const bool mutating : {true, false}) {
-    Json configuration = admission::webhook_configuration(registration, mutating, {});
+    Json configuration = webhook::webhook_configuration(registration, mutating, {});
     if (wanted("webhooks") && !configuration.is_null()) objects.push_back(std::move(configuration));
   }
 

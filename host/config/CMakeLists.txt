@@ -1,11 +1,13 @@
 davit_add_layer(config
-  config.cpp
-  host_schema.cpp
-  listen.cpp
-  node.cpp
-  schema.cpp
-  walk.cpp
-  yaml.cpp
-  yaml_writer.cpp
+  USES telemetry
+  SOURCES
+    config.cpp
+    host_schema.cpp
+    listen.cpp
+    node.cpp
+    schema.cpp
+    walk.cpp
+    yaml.cpp
+    yaml_writer.cpp
 )
-target_link_libraries(davit_config PUBLIC davit_telemetry PRIVATE yaml-cpp)
+target_link_libraries(davit_config PRIVATE yaml-cpp)

@@ -1,7 +1,8 @@
 davit_add_layer(os
-  file.cpp
-  process.cpp
-  scope.cpp
-  threads.cpp
+  SOURCES
+    file.cpp
+    process.cpp
+    scope.cpp
+    threads.cpp
 )
 target_link_libraries(davit_os PUBLIC Threads::Threads)

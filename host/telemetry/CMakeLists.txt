@@ -1,6 +1,8 @@
 davit_add_layer(telemetry
-  log.cpp
-  metrics.cpp
-  probe.cpp
+  USES os
+  SOURCES
+    log.cpp
+    metrics.cpp
+    probe.cpp
 )
-target_link_libraries(davit_telemetry PUBLIC davit_os prometheus-cpp::core PRIVATE spdlog::spdlog)
+target_link_libraries(davit_telemetry PUBLIC prometheus-cpp::core PRIVATE spdlog::spdlog)

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 # The decisions, which do no I/O and so can be tested alone.
 add_library(sandbox_decisions OBJECT
   backoff.cpp

@@ -14,6 +14,7 @@ endforeach()
 file(CONFIGURE OUTPUT layout.cpp CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/layout.c\"\n")
 add_library(abi_probes OBJECT EXCLUDE_FROM_ALL ${probes} "${CMAKE_CURRENT_BINARY_DIR}/layout.cpp")
 target_link_libraries(abi_probes PRIVATE davit::abi)
+set_target_properties(abi_probes PROPERTIES UNITY_BUILD OFF)
 add_library(abi_1_0_probes OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/layout.cpp")
 target_include_directories(abi_1_0_probes PRIVATE "${released}")
 

@@ -1,7 +1,5 @@
 #include "harnesses.hpp"
 
-#include "admission/conversion.hpp"
-#include "admission/review.hpp"
 #include "api/kubeconfig.hpp"
 #include "cache/list_decoder.hpp"
 #include "cache/watch_decoder.hpp"
@@ -10,6 +8,8 @@
 #include "nodeagent/journal.hpp"
 #include "sidecar/grpc_exchange.hpp"
 #include "telemetry/log.hpp"
+#include "webhook/conversion.hpp"
+#include "webhook/review.hpp"
 
 #include <davit/descriptor.hpp>
 #include <davit/error.hpp>
@@ -69,17 +69,15 @@ void list(std::string_view input) {
 
 void review(std::string_view input) {
   log::set_level(log::Level::Error);
-  const auto unchanged = [](const admission::Conversion& conversion) {
-    return std::string(conversion.object);
-  };
+  const auto unchanged = [](const webhook::Conversion& conversion) { return std::string(conversion.object); };
   require("a conversion is always answered",
-          [&] { return !admission::answer_conversion(input, unchanged).empty(); });
+          [&] { return !webhook::answer_conversion(input, unchanged).empty(); });
   require("a refusal is JSON", [&] {
-    return Json::parse(admission::write_review(admission::guess_uid(input), {.allowed = false})).is_object();
+    return Json::parse(webhook::write_review(webhook::guess_uid(input), {.allowed = false})).is_object();
   });
-  const admission::Review read = admission::Review::read(input);
+  const webhook::Review read = webhook::Review::read(input);
   require("the answer names the request", [&] {
-    return Json::parse(admission::write_review(read.uid, {}))["response"]["uid"] == valid_utf8(read.uid);
+    return Json::parse(webhook::write_review(read.uid, {}))["response"]["uid"] == valid_utf8(read.uid);
   });
 }
 

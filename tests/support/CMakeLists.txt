@@ -18,3 +18,7 @@ set_source_files_properties(paths.cpp PROPERTIES
 # A control plane with a node, and one behind a faulty relay.
 add_library(test_cluster STATIC EXCLUDE_FROM_ALL node.cpp relay.cpp)
 target_link_libraries(test_cluster PUBLIC test_basics test_server davit_api)
+
+# A scripted API server, with a client and caches that use it.
+add_library(scripted_api STATIC EXCLUDE_FROM_ALL scripted_api.cpp)
+target_link_libraries(scripted_api PUBLIC test_basics test_server davit_cache)

@@ -35,7 +35,7 @@ class Registering : public StewardTest {
     return consistently([&] { return registered(); }, names, period);
   }
 
-  void act_as_an_account_with(const StewardRights& rights) {
+  void act_as_an_account_with(const certs::StewardRights& rights) {
     plane.apply(yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: steward}}"), host);
     for (const std::string kind : {"Role", "ClusterRole"}) {
       const std::string head =
@@ -66,7 +66,7 @@ TEST_F(Registering, WhatIsSentIsWhatTheServerStores) {
   ASSERT_TRUE(becomes("editfull|check"));
   for (const bool mutating : {true, false}) {
     EXPECT_EQ(plane.get(configuration(mutating))["webhooks"],
-              webhook_configuration(registration, mutating, stored("ca.crt"))["webhooks"]);
+              webhook::webhook_configuration(registration, mutating, stored("ca.crt"))["webhooks"]);
   }
 }
 
@@ -147,7 +147,7 @@ TEST_F(Registering, AHostWithNoWebhooksRemovesThemForGoodAndWatchesNothing) {
 
 TEST_F(Registering, AHostWithNoWebhooksWaitsForTheServerAndIsSilentWithoutRights) {
   registration.webhooks.clear();
-  act_as_an_account_with(steward_rights(registration, options));
+  act_as_an_account_with(certs::steward_rights(registration, options));
   const CapturedLog log;
   const auto forbidden = start();
   ASSERT_TRUE(eventually([&] { return forbidden->refusals(); }, 2));
@@ -167,7 +167,7 @@ TEST_F(Registering, OnlyTheConversionOfAnotherInstallersCrdIsReplaced) {
   create_crd(yaml(R"({strategy: Webhook, webhook: {conversionReviewVersions: [v1beta1],
                                                    clientConfig: {url: "https://127.0.0.1:1/theirs"}}})"));
   const auto conversion = [&] { return plane.get(crd())["spec"]["conversion"]; };
-  const Json ours = conversion_settings(registration, stored("ca.crt"));
+  const Json ours = webhook::conversion_settings(registration, stored("ca.crt"));
   ASSERT_TRUE(eventually(conversion, ours));
   EXPECT_THAT(
       plane.get(crd()),
@@ -209,7 +209,7 @@ TEST_F(Registering, TheStatedRightsAreEnough) {
   create_crd();
   registration.webhooks = {hook("new", true)};
   registration.converted_crds = {crd_name};
-  act_as_an_account_with(steward_rights(registration, options));
+  act_as_an_account_with(certs::steward_rights(registration, options));
   options.lifetimes.settle = 100ms;
 
   const auto replica = start();
@@ -231,7 +231,7 @@ TEST_F(Registering, TheRolesOwnTheSecretAndTheConfigurationsButNoCrd) {
   create_crd();
   registration.converted_crds = {crd_name};
   const api::Cluster administrator = cluster;
-  act_as_an_account_with(steward_rights(registration, options));
+  act_as_an_account_with(certs::steward_rights(registration, options));
   const Replica replica(administrator, registration, options, 0, true);
   ASSERT_TRUE(becomes("edit|check"));
   ASSERT_TRUE(eventually([&] { return bundle_at(crd()); }, Not("")));

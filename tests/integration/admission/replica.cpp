@@ -24,8 +24,8 @@ net::ServerResponse allow(const net::ServerRequest& request) {
 
 }  // namespace
 
-Replica::Replica(const api::Cluster& cluster, const Registration& registration,
-                 const Steward::Options& options, std::uint16_t port, bool owned_by_roles)
+Replica::Replica(const api::Cluster& cluster, const webhook::Registration& registration,
+                 const registration::Options& options, std::uint16_t port, bool owned_by_roles)
     : client_(cluster, {.on_attempt =
                             [this](std::string_view method, int code) {
                               ++requests_;
@@ -134,7 +134,7 @@ testing::AssertionResult StewardTest::fall_quiet(const std::vector<const Replica
   return quiet ? test::satisfies(writes(), testing::Le(limit)) : quiet;
 }
 
-Webhook StewardTest::hook(const std::string& name, bool mutating) {
+webhook::Webhook StewardTest::hook(const std::string& name, bool mutating) {
   return {name + ".example.com", "/" + name, mutating, test::yaml(R"(
     rules: [{apiGroups: [absent.test], apiVersions: [v1], resources: [things], operations: [CREATE]}])")};
 }

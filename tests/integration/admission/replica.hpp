@@ -1,11 +1,11 @@
 #pragma once
 
-#include "admission/steward.hpp"
 #include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "cache/registry.hpp"
+#include "certs/steward.hpp"
+#include "client/ownership.hpp"
 #include "net/server.hpp"
-#include "runtime/ownership.hpp"
 #include "telemetry/metrics.hpp"
 
 #include <davit/descriptor.hpp>
@@ -22,8 +22,8 @@ namespace davit::admission {
 /// A steward with a connection of its own, and the TLS server that it feeds. The server allows every review.
 class Replica {
  public:
-  Replica(const api::Cluster& cluster, const Registration& registration, const Steward::Options& options,
-          std::uint16_t port = 0, bool owned_by_roles = false);
+  Replica(const api::Cluster& cluster, const webhook::Registration& registration,
+          const registration::Options& options, std::uint16_t port = 0, bool owned_by_roles = false);
 
   [[nodiscard]] bool ready() const { return steward_.ready(); }
   [[nodiscard]] std::uint16_t port() const { return server_.port(); }
@@ -44,10 +44,10 @@ class Replica {
   api::Client client_;
   api::Discovery discovery_{client_};
   cache::Registry caches_{client_, discovery_};
-  runtime::Ownership ownership_;
+  client::Ownership ownership_;
   telemetry::Metrics metrics_;
   net::Server server_;
-  Steward steward_;
+  certs::Steward steward_;
 };
 
 /// A host of its own for each test, whose hooks match nothing that exists.
@@ -71,15 +71,15 @@ class StewardTest : public testing::Test {
   /// Waits until the replicas have made no write for a while.
   static testing::AssertionResult fall_quiet(const std::vector<const Replica*>& replicas);
 
-  static Webhook hook(const std::string& name, bool mutating);
+  static webhook::Webhook hook(const std::string& name, bool mutating);
 
   test::ControlPlane& plane = test::ControlPlane::shared();
   const std::string host = plane.fresh_namespace();
   const std::string crd_name = "things." + host + ".test";
   const std::string name = "hooks." + host + ".svc";
   api::Cluster cluster;
-  Registration registration;
-  Steward::Options options;
+  webhook::Registration registration;
+  registration::Options options;
   /// Added to the replicas' clock. Within an hour, what they issue is still valid by the real one.
   std::atomic<std::chrono::minutes> skew{};
 };

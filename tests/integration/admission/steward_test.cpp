@@ -1,4 +1,4 @@
-#include "admission/bundle.hpp"
+#include "registration/bundle.hpp"
 #include "replica.hpp"
 #include "support/certificates.hpp"
 
@@ -285,8 +285,10 @@ TEST_F(FromFiles, ReplicasWhoseFilesDifferAreBothTrusted) {
   const auto ahead = start_ready();
 
   for (const bool mutating : {true, false}) {
-    ASSERT_TRUE(eventually(
-        [&] { return Bundle(bundle_at(configuration(mutating))) == Bundle(first.pem + second.pem); }));
+    ASSERT_TRUE(eventually([&] {
+      return registration::Bundle(bundle_at(configuration(mutating))) ==
+             registration::Bundle(first.pem + second.pem);
+    }));
   }
   EXPECT_TRUE(fall_quiet({behind.get(), ahead.get()}));
 }

@@ -10,7 +10,7 @@ target_link_libraries(host_fixture PUBLIC test_cluster)
 
 davit_add_test(host_test
   SOURCES caches_test.cpp leadership_test.cpp life_cycle_test.cpp plugins_test.cpp webhooks_test.cpp
-  LINK host_fixture davit_runtime davit_net
+  LINK host_fixture davit_events davit_leaderelection
   LABELS integration
   DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp plugin_owner plugin_isolate test_plugins
 )

@@ -1,10 +1,10 @@
 // The host's caches, writes and events against a real API server.
 
 #include "api/discovery.hpp"
-#include "cache/object_client.hpp"
 #include "cache/registry.hpp"
+#include "client/object_client.hpp"
+#include "events/event_recorder.hpp"
 #include "fixture.hpp"
-#include "runtime/event_recorder.hpp"
 #include "support/relay.hpp"
 
 #include <davit/text.hpp>
@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Verb = cache::Operation::Verb;
+using Verb = client::Operation::Verb;
 
 class Caches : public HostTest {
  protected:
@@ -28,12 +28,12 @@ class Caches : public HostTest {
     return informer.store();
   }
 
-  cache::ObjectPtr perform(std::string_view kind, cache::Operation operation) {
+  json::ObjectPtr perform(std::string_view kind, client::Operation operation) {
     operation.ns = ns;
     return objects.perform(*discovery.resolve(kind == "Gadget" ? "test.example/v1" : "v1", kind, {}),
                            operation, {});
   }
-  cache::ObjectPtr create(std::string_view kind, std::string_view text) {
+  json::ObjectPtr create(std::string_view kind, std::string_view text) {
     return perform(kind, {.verb = Verb::Create, .body = yaml(text).dump()});
   }
   void patch(std::string_view kind, std::string name, std::string_view text) {
@@ -42,7 +42,7 @@ class Caches : public HostTest {
 
   static std::vector<std::string> names(const cache::Store& store) {
     std::vector<std::string> all;
-    for (const cache::ObjectPtr& object : store.list("")) all.emplace_back(object->name());
+    for (const json::ObjectPtr& object : store.list("")) all.emplace_back(object->name());
     return all;
   }
 
@@ -50,7 +50,7 @@ class Caches : public HostTest {
   api::Client client{{.server = relay.url()}};
   api::Discovery discovery{client};
   cache::Registry registry{client, discovery, {.backoff = {.first = 10ms, .longest = 100ms}, .poll = 50ms}};
-  cache::ObjectClient objects{client, discovery, registry};
+  client::ObjectClient objects{client, discovery, registry};
   std::vector<std::shared_ptr<cache::Informer>> informers;
 };
 
@@ -94,7 +94,7 @@ TEST_F(Caches, TellAnObjectThatLivesOnFromOneThatIsGone) {
 
   create("ConfigMap", "metadata: {name: held, finalizers: [test.example/hold]}");
   perform("ConfigMap", {.verb = Verb::Delete, .name = "held"});
-  EXPECT_NE(config_maps.get({ns, "held"})->field(cache::Object::Field::DeletionTimestamp), "");
+  EXPECT_NE(config_maps.get({ns, "held"})->field(json::Object::Field::DeletionTimestamp), "");
   patch("ConfigMap", "held", "metadata: {finalizers: null}");
   EXPECT_THAT(names(config_maps), IsEmpty());
 
@@ -164,7 +164,7 @@ TEST_F(Caches, FollowACrdThatIsDeletedAndReinstalledAndWriteValuesBackUnchanged)
 }
 
 TEST_F(Caches, AThousandIdenticalEventsOnAClusterScopedObjectAreOneInDefault) {
-  runtime::EventRecorder recorder(client, {});
+  events::EventRecorder recorder(client, {});
   const Json object{{"apiVersion", "v1"}, {"kind", "Node"}, {"name", ns}, {"uid", "u"}};
   for (int i = 0; i < 1000; ++i) recorder.record({object, "test", false, "Same", "again"});
   ASSERT_TRUE(recorder.flush(os::Scope().within(default_patience)));

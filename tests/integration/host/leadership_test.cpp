@@ -1,5 +1,5 @@
 #include "fixture.hpp"
-#include "runtime/elector.hpp"
+#include "leaderelection/elector.hpp"
 #include "support/admin_client.hpp"
 #include "support/relay.hpp"
 
@@ -49,7 +49,7 @@ std::ptrdiff_t patches(const Relay& relay) {
 }
 
 TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
-  const runtime::Elector::Options defaults;
+  const leaderelection::Elector::Options defaults;
   EXPECT_EQ(std::tuple(defaults.lease_duration, defaults.renew_deadline, defaults.retry_period),
             std::tuple(15s, 10s, 2s));
 
@@ -64,7 +64,8 @@ TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
   };
   renew_as_rival();
   api::Client client = admin_client(cluster);
-  runtime::Elector elector(client, {ns, ns, "us", 1s, 1h, 50ms}, [](std::string_view why) { FAIL() << why; });
+  leaderelection::Elector elector(client, {ns, ns, "us", 1s, 1h, 50ms},
+                                  [](std::string_view why) { FAIL() << why; });
   elector.start();
   EXPECT_TRUE(consistently([&] { return renew_as_rival(), elector.leading(); }, false, 4s));
 
@@ -99,7 +100,7 @@ TEST_F(Leadership, ExitsWhenCutOffFromItsLease) {
 TEST_F(Leadership, RefusesWritesOnceTheDeadlineHasPassed) {
   Relay relay(cluster);
   api::Client lease_client({.server = relay.url()});
-  runtime::Elector elector(lease_client, {ns, ns, "us", 3s, 2s, 100ms}, [](std::string_view) {});
+  leaderelection::Elector elector(lease_client, {ns, ns, "us", 3s, 2s, 100ms}, [](std::string_view) {});
   api::Client client({.server = relay.url()}, {.before_write = [&] { elector.check_not_deposed(); }});
   const auto write = [&] {
     client.send({.method = api::Method::Post, .path = maps(), .body = R"({"metadata":{"generateName":"a"}})"},

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 add_library(nodeagent_fuse MODULE EXCLUDE_FROM_ALL fuse.c)
 set_target_properties(nodeagent_fuse PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_compile_definitions(nodeagent_fuse PRIVATE _GNU_SOURCE)

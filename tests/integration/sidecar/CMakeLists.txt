@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 add_library(sidecar_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
 target_link_libraries(sidecar_fixture PUBLIC test_cluster davit_net)
 

@@ -23,7 +23,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr std::string_view v1 = "client.authentication.k8s.io/v1";
-const Request get{.path = "/get"};
+const Request any_get{.path = "/get"};
 const Request watch{.path = "/watch"};
 const ClientOptions always_reloading{.reload_interval = 0s};
 
@@ -65,18 +65,18 @@ TEST_F(Tokens, AReplacedFileIsTrimmedAndSentOnceTheIntervalHasPassed) {
   Client ordinary(cluster);
   std::filesystem::create_symlink(scratch.write("next", " two\r\n"), scratch.path("link"));
   std::filesystem::rename(scratch.path("link"), cluster.token_file);
-  EXPECT_EQ(prompt.send(get, {}), "Bearer two");
-  EXPECT_EQ(ordinary.send(get, {}), "Bearer one");
+  EXPECT_EQ(prompt.send(any_get, {}), "Bearer two");
+  EXPECT_EQ(ordinary.send(any_get, {}), "Bearer one");
 }
 
 TEST_F(Tokens, A401ReadsTheFileAtOnceAndResendsOnlyIfItChanged) {
   cluster.token_file = scratch.write("token", "stale");
   Client client(cluster);
-  EXPECT_THAT([&] { client.send(get, {}); }, fails(Code::Refused, "401"));
+  EXPECT_THAT([&] { client.send(any_get, {}); }, fails(Code::Refused, "401"));
   EXPECT_EQ(server.requests().size(), 1);
 
   scratch.write("token", "stale too");
-  EXPECT_THAT([&] { client.send(get, {}); }, fails(Code::Refused, "401"));
+  EXPECT_THAT([&] { client.send(any_get, {}); }, fails(Code::Refused, "401"));
   EXPECT_EQ(server.requests().size(), 3);
 
   scratch.write("token", "fresh\n");
@@ -89,10 +89,10 @@ TEST_F(Tokens, AFailedReadKeepsTheLastTokenAndLogsNoSecret) {
   testing::internal::CaptureStderr();
   for (const char* unusable : {"\n", "secret\nsecret"}) {
     scratch.write("token", unusable);
-    EXPECT_EQ(client.send(get, {}), "Bearer one");
+    EXPECT_EQ(client.send(any_get, {}), "Bearer one");
   }
   std::filesystem::remove(cluster.token_file);
-  EXPECT_EQ(client.send(get, {}), "Bearer one");
+  EXPECT_EQ(client.send(any_get, {}), "Bearer one");
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
               testing::AllOf(HasSubstr(cluster.token_file), Not(HasSubstr("secret"))));
 }
@@ -100,12 +100,12 @@ TEST_F(Tokens, AFailedReadKeepsTheLastTokenAndLogsNoSecret) {
 TEST_F(Tokens, APasswordIsSentAsBasic) {
   cluster.username = "a";
   cluster.password = "b";
-  EXPECT_EQ(Client(cluster).send(get, {}), "Basic YTpi");
+  EXPECT_EQ(Client(cluster).send(any_get, {}), "Basic YTpi");
 }
 
 TEST_F(Tokens, NoneIsSentWithoutTls) {
   const test::ScriptedServer plain(serve);
-  EXPECT_EQ(Client({.server = plain.url(), .token = "secret"}).send(get, {}), "");
+  EXPECT_EQ(Client({.server = plain.url(), .token = "secret"}).send(any_get, {}), "");
 }
 
 using Certificates = CredentialsTest;
@@ -118,7 +118,7 @@ TEST_F(Certificates, TheServerNameAndTheClientChainComeFromTheCluster) {
   cluster.client_certificate.file = scratch.write("tls.crt", leaf.pem + middle.pem);
   cluster.client_key.data = leaf.key;
   cluster.token = "too";
-  EXPECT_EQ(Client(cluster).send(get, {}), "Bearer too");
+  EXPECT_EQ(Client(cluster).send(any_get, {}), "Bearer too");
   EXPECT_THAT(last_certificates(), ElementsAre("leaf", "middle"));
   EXPECT_EQ(server.requests().back().server_name, "api.test");
 }
@@ -138,10 +138,10 @@ TEST_F(Certificates, NewConnectionsTrustAReplacedCaAndWatchesGoOn) {
   const auto stream = client.open(watch, {});
   const Certificate next = Certificate::root("next");
   server.set_identity(next.server());
-  EXPECT_THAT([&] { client.send(get, {}); }, fails(Code::Unreachable, "certificate is refused"));
+  EXPECT_THAT([&] { client.send(any_get, {}); }, fails(Code::Unreachable, "certificate is refused"));
 
   scratch.write("ca.crt", next.pem);
-  client.send(get, {});
+  client.send(any_get, {});
   for (const char* unusable : {"", "rubbish"}) {
     scratch.write("ca.crt", unusable);
     EXPECT_EQ(client.open(watch, {})->read().front(), 'e');
@@ -158,10 +158,10 @@ TEST_F(Certificates, AReplacedPairIsUsedOnceItMatchesAndCutsWatches) {
   const auto stream = client.open(watch, os::Scope().within(20s));
 
   scratch.write("tls.crt", second.pem);
-  client.send(get, {});
+  client.send(any_get, {});
   EXPECT_THAT(last_certificates(), ElementsAre("first"));
   scratch.write("tls.key", second.key);
-  client.send(get, {});
+  client.send(any_get, {});
   EXPECT_THAT(last_certificates(), ElementsAre("second"));
   EXPECT_THAT([&] { read_for_ever(*stream); }, fails(Code::Unreachable, ""));
 }
@@ -197,7 +197,7 @@ TEST_F(Exec, TwentyRequestsShareOneRunWhileWatchesFlow) {
   issue({{"token", "new"}, {"expirationTimestamp", format_time(now() + 1h)}});
   std::vector<std::jthread> callers(20);
   for (std::jthread& caller : callers)
-    caller = std::jthread([&] { EXPECT_EQ(client.send(get, {}), "Bearer new"); });
+    caller = std::jthread([&] { EXPECT_EQ(client.send(any_get, {}), "Bearer new"); });
   EXPECT_TRUE(test::eventually([&] { return runs() == 2; }));
   for (int i = 0; i < 5; ++i) EXPECT_NE(stream->read(), "");
   std::filesystem::remove(scratch.path("hold"));
@@ -215,8 +215,8 @@ TEST_F(Exec, ClientsOfOneClusterShareACredentialUntilA401) {
   EXPECT_EQ(runs(), 1);
 
   issue({{"token", "fresh"}});
-  EXPECT_EQ(first.send(get, {}), "Bearer fresh");
-  EXPECT_EQ(second.send(get, {}), "Bearer fresh");
+  EXPECT_EQ(first.send(any_get, {}), "Bearer fresh");
+  EXPECT_EQ(second.send(any_get, {}), "Bearer fresh");
   EXPECT_EQ(runs(), 2);
 }
 
@@ -232,14 +232,14 @@ TEST_F(Exec, ANewCertificateCutsWatches) {
   const auto stream = client.open(watch, os::Scope().within(20s));
   EXPECT_THAT(last_certificates(), ElementsAre("first"));
   issue_certificate("second");
-  EXPECT_EQ(client.send(get, {}), "");
+  EXPECT_EQ(client.send(any_get, {}), "");
   EXPECT_THAT(last_certificates(), ElementsAre("second"));
   EXPECT_THAT([&] { read_for_ever(*stream); }, fails(Code::Unreachable, ""));
 }
 
 TEST_F(Exec, IsNotRunBesideAStaticCredential) {
   cluster.token = "static";
-  EXPECT_EQ(Client(cluster).send(get, {}), "Bearer static");
+  EXPECT_EQ(Client(cluster).send(any_get, {}), "Bearer static");
   EXPECT_EQ(runs(), 0);
 }
 
@@ -247,10 +247,10 @@ TEST_F(Exec, ARunOutlastsACallerWhoCannotWait) {
   scratch.write("hold", "");
   issue({{"token", "slow"}});
   Client client(cluster);
-  EXPECT_THAT([&] { client.send(get, os::Scope().within(200ms)); },
+  EXPECT_THAT([&] { client.send(any_get, os::Scope().within(200ms)); },
               fails(Code::TimedOut, "credential plugin"));
   std::filesystem::remove(scratch.path("hold"));
-  EXPECT_EQ(client.send(get, {}), "Bearer slow");
+  EXPECT_EQ(client.send(any_get, {}), "Bearer slow");
   EXPECT_EQ(runs(), 1);
 }
 
@@ -258,7 +258,7 @@ TEST_F(Exec, IsToldWhoAsksAndMayAnswerInYaml) {
   use(R"(printf %s "$KUBERNETES_EXEC_INFO" > "$0/info"
          printf 'apiVersion: %s\nkind: ExecCredential\nstatus:\n  token: 0123\n' "$VERSION")",
       {.command = {.environment = {{"VERSION", std::string(v1)}}}, .cluster = {{"server", "s"}}});
-  EXPECT_EQ(Client(cluster).send(get, {}), "Bearer 0123");
+  EXPECT_EQ(Client(cluster).send(any_get, {}), "Bearer 0123");
   EXPECT_EQ(Json::parse(os::read_file(scratch.path("info"))),
             (Json{{"apiVersion", v1},
                   {"kind", "ExecCredential"},
@@ -267,17 +267,17 @@ TEST_F(Exec, IsToldWhoAsksAndMayAnswerInYaml) {
 
 TEST_F(Exec, AFailureSendsNothingAndIsNotRemembered) {
   Client client(cluster);
-  EXPECT_THAT([&] { client.send(get, {}); },
+  EXPECT_THAT([&] { client.send(any_get, {}); },
               fails(Code::Failed, R"(plugin failed: running "sh": it exited with status 1)"));
   EXPECT_THAT(server.requests(), testing::IsEmpty());
   issue({{"token", "now"}});
-  EXPECT_EQ(client.send(get, {}), "Bearer now");
+  EXPECT_EQ(client.send(any_get, {}), "Bearer now");
 }
 
 TEST_F(Exec, IsKilledWhenItsTimeIsUp) {
   EXPECT_EQ(ExecOptions().timeout, 60s);
   use("sleep 600", {.timeout = 20ms});
-  EXPECT_THAT([&] { Client(cluster).send(get, {}); }, fails(Code::Failed, "timed out"));
+  EXPECT_THAT([&] { Client(cluster).send(any_get, {}); }, fails(Code::Failed, "timed out"));
 }
 
 TEST_F(Exec, AMissingProgramShowsTheInstallHint) {

@@ -20,7 +20,7 @@ using test::fails;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr std::string_view v1 = "apiVersion: client.authentication.k8s.io/v1";
+constexpr std::string_view exec_v1 = "apiVersion: client.authentication.k8s.io/v1";
 
 /// A kubeconfig whose one context joins the cluster "c" and the user "u", given the fields of each.
 std::string kubeconfig(std::string_view cluster, std::string_view user = "", std::string_view context = "") {
@@ -125,9 +125,9 @@ TEST_F(Merging, TheFirstFileToDefineANameSuppliesItsWholeEntry) {
 TEST_F(Merging, PathsStartFromTheFileThatDefinedTheEntry) {
   const std::string authority = scratch.write("two/pki/ca.pem", ca.pem);
   const std::string token = scratch.write("~/token", "t");
-  const std::string first = scratch.write(
-      "one/config",
-      concat("users: [{name: u, user: {tokenFile: ../~/token, exec: {", v1, "beta1, command: ./login}}}]"));
+  const std::string first =
+      scratch.write("one/config", concat("users: [{name: u, user: {tokenFile: ../~/token, exec: {", exec_v1,
+                                         "beta1, command: ./login}}}]"));
   const std::string second =
       scratch.write("two/config", kubeconfig("server: h, certificate-authority: pki/ca.pem"));
   variables["KUBECONFIG"] = concat(first, ":", std::filesystem::relative(second).string());
@@ -190,7 +190,7 @@ TEST_F(Fields, AnExecPluginIsGivenTheClusterIfItAsks) {
              scratch.write("ca.pem", ca.pem), ", extensions: [{name: other, extension: 1}, ",
              "{name: client.authentication.k8s.io/exec, extension: {count: 3, id: '3'}}]");
   const std::string exec =
-      concat("exec: {", v1, ", command: login, args: [-n, 010], env: [{name: A, value: yes}], ",
+      concat("exec: {", exec_v1, ", command: login, args: [-n, 010], env: [{name: A, value: yes}], ",
              "interactiveMode: IfAvailable, installHint: Get it");
   const ExecOptions plain = parse(kubeconfig(entry, exec + "}")).exec->options();
   EXPECT_EQ(plain.command.program, "login");
@@ -211,7 +211,7 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
   const auto of_cluster = [](const std::string& fields) { return kubeconfig("server: h, " + fields); };
   const auto of_user = [](const std::string& fields) { return kubeconfig("server: h", fields); };
   const auto of_exec = [&](const std::string& fields) {
-    return of_user(concat("exec: {", v1, ", ", fields, "}"));
+    return of_user(concat("exec: {", exec_v1, ", ", fields, "}"));
   };
   const std::string certificate = "client-certificate-data: " + ca_data;
   const std::string secret = encode_base64("secret");

@@ -21,7 +21,7 @@ using test::Exchange;
 using test::fails;
 using test::ScriptedServer;
 
-const Request post{.method = Method::Post, .path = "/write"};
+const Request any_write{.method = Method::Post, .path = "/write"};
 
 /// The indexes of `writes`, which queue in that order behind one slot, in the order that they get it.
 std::string order_of(const std::vector<std::pair<std::string, int>>& writes) {
@@ -136,7 +136,7 @@ TEST(GatedWrites, WaitForEachOtherWhileReadsDoNot) {
   });
   Client client({.server = server.url()}, {.max_writes_in_flight = 2});
   std::vector<std::jthread> writers(3);
-  for (std::jthread& writer : writers) writer = std::jthread([&] { client.send(post, {}); });
+  for (std::jthread& writer : writers) writer = std::jthread([&] { client.send(any_write, {}); });
   EXPECT_TRUE(server.wait_for_requests(2));
   EXPECT_TRUE(eventually([&] { return client.has_write_backlog(); }));
   EXPECT_EQ(client.send({.path = "/read"}, {}), "ok");
@@ -151,10 +151,10 @@ TEST(GatedWrites, HoldNoSlotWhileWaitingToRetry) {
   });
   Client client({.server = server.url()}, {.max_writes_in_flight = 1});
   const std::jthread throttled([&](const std::stop_token& stop) {
-    EXPECT_THAT([&] { client.send(post, os::Scope(stop)); }, fails(Code::Cancelled, ""));
+    EXPECT_THAT([&] { client.send(any_write, os::Scope(stop)); }, fails(Code::Cancelled, ""));
   });
   ASSERT_TRUE(server.wait_for_requests(1));
-  EXPECT_EQ(client.send(post, os::Scope().within(20s)), "ok");
+  EXPECT_EQ(client.send(any_write, os::Scope().within(20s)), "ok");
 }
 
 TEST(GatedWrites, TheHookCanStopAnyAttemptAndSeesNoRead) {
@@ -171,7 +171,7 @@ TEST(GatedWrites, TheHookCanStopAnyAttemptAndSeesNoRead) {
                                            .on_attempt = [&](std::string_view, int) { ++attempts; },
                                            .retry_pause = 0s});
   for (int i = 0; i < 2; ++i) {
-    EXPECT_THAT([&] { client.send(post, {}); }, fails(Code::Cancelled, "POST /write: not the leader"));
+    EXPECT_THAT([&] { client.send(any_write, {}); }, fails(Code::Cancelled, "POST /write: not the leader"));
   }
   client.send({.path = "/read"}, {});
   EXPECT_EQ(asked, 3);

@@ -1,7 +1,7 @@
 #include "cache/reflector.hpp"
 
 #include "cache/view.hpp"
-#include "scripted_api.hpp"
+#include "support/scripted_api.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
@@ -341,7 +341,7 @@ TEST(View, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   api.script(std::vector(4, by_namespace));
   const cache::View view(api.registry(), {"v1", "Pod"}, {"b", "a"});
   ASSERT_TRUE(view.wait_until_synced(no_limit));
-  const cache::View::Index index(view, [](const cache::Object&) { return std::vector<std::string>{"x"}; });
+  const cache::View::Index index(view, [](const json::Object&) { return std::vector<std::string>{"x"}; });
   EXPECT_THAT(names(view.list("")), ElementsAre("a@1", "b@1"));
   EXPECT_THAT(names(index.lookup("x")), ElementsAre("a@1", "b@1"));
   EXPECT_EQ(view.get({"b", "a"}), nullptr);

@@ -1,7 +1,7 @@
 #include "cache/store.hpp"
 
-#include "scripted_api.hpp"
 #include "support/random.hpp"
+#include "support/scripted_api.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
@@ -21,7 +21,7 @@ class StoreTest : public testing::Test {
   }
   std::vector<std::string> relist(cache::Store::Ticket ticket, std::string_view version,
                                   const Json::Array& items) {
-    std::vector<cache::ObjectPtr> objects;
+    std::vector<json::ObjectPtr> objects;
     for (const Json& item : items) objects.push_back(object_of(item));
     return describe(store.replace(ticket, objects, version));
   }
@@ -119,7 +119,7 @@ TEST_F(StoreTest, AnnouncesTheLossOfAnObjectThatOnlyWeEverSaw) {
 
 TEST_F(StoreTest, IndexesFollowEventsWritesAndDeletions) {
   relist("2", {owned(pod("a", "1"), "x"), owned(pod("b", "2"), "x")});
-  const auto& by_version = store.add_index([](const cache::Object& object) {
+  const auto& by_version = store.add_index([](const json::Object& object) {
     return std::vector<std::string>{"all", "all", std::string(object.version())};
   });
   write(owned(pod("a", "4"), "y"));
@@ -174,7 +174,7 @@ TEST_F(StoreTest, MatchesTheServerUnderRandomWritesLagAndRelists) {
       relist(concat(version), on_server());
     }
 
-    std::vector<cache::ObjectPtr> expected;
+    std::vector<json::ObjectPtr> expected;
     for (const Json& one : on_server()) expected.push_back(object_of(one));
     ASSERT_EQ(visible(), names(expected)) << "at version " << version;
   }

@@ -13,7 +13,7 @@ using config::write_yaml;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
-using Pairs = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+using Cases = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 std::string yaml_error(std::string_view text) {
   return refusal([&] { read_yaml(text, "f"); });
@@ -25,7 +25,7 @@ TEST(Yaml, TypesOnlyPlainScalars) {
 }
 
 TEST(Yaml, TypesScalarsAsKubectlDoes) {
-  for (const auto& [scalar, json] : Pairs{{"y", "true"},
+  for (const auto& [scalar, json] : Cases{{"y", "true"},
                                           {"Off", "false"},
                                           {"NO", "false"},
                                           {"oN", R"("oN")"},
@@ -100,7 +100,7 @@ TEST(Yaml, MergesOwnKeysFirstThenEarlierSources) {
 
 TEST(Yaml, NamesTheLineAndTheCause) {
   for (const auto& [text, error] :
-       Pairs{{"a: 1\nb: 2\n'a': 3\n", R"(f:3: duplicate key "a", first on line 1)"},
+       Cases{{"a: 1\nb: 2\n'a': 3\n", R"(f:3: duplicate key "a", first on line 1)"},
              {"a: 1\nb: .inf\n", "f:2: JSON has no infinity or NaN"},
              {"a: .NaN\n", "f:1: JSON has no infinity or NaN"},
              {"a: &a\n  b: *a\n", "f:2: an alias refers to a value that contains it"},

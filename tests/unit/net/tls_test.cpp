@@ -19,7 +19,7 @@ using test::ScriptedServer;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-void say_ok(Exchange& exchange) {
+void reply_ok(Exchange& exchange) {
   exchange.reply(200, "ok");
 }
 
@@ -34,7 +34,7 @@ class Tls : public testing::Test {
 };
 
 TEST_F(Tls, ChecksTheAddressAndSendsNoSniForIt) {
-  ScriptedServer server(say_ok, {.tls = ca.server("IP:127.0.0.1")});
+  ScriptedServer server(reply_ok, {.tls = ca.server("IP:127.0.0.1")});
   EXPECT_EQ(get(server.url(), {.tls = trusting}), "ok");
   EXPECT_EQ(server.requests().at(0).server_name, "");
 
@@ -44,7 +44,7 @@ TEST_F(Tls, ChecksTheAddressAndSendsNoSniForIt) {
 
 TEST_F(Tls, ChecksAnIpv6Address) {
   // Through the server name, so that it holds on a machine with no IPv6.
-  ScriptedServer server(say_ok, {.tls = ca.server("IP:fd00::1")});
+  ScriptedServer server(reply_ok, {.tls = ca.server("IP:fd00::1")});
   EXPECT_EQ(get(server.url(), {.tls = trusting, .server_name = "fd00::1"}), "ok");
   EXPECT_THAT([&] { get(server.url(), {.tls = trusting, .server_name = "fd00::2"}); },
               fails(Code::Unreachable, "IP address mismatch"));
@@ -52,7 +52,7 @@ TEST_F(Tls, ChecksAnIpv6Address) {
 
 TEST_F(Tls, TheServerNameReplacesTheHostInSniAndTheCheckButNotInTheHeader) {
   const ClientOptions options{.tls = trusting, .server_name = "api.test"};
-  ScriptedServer server(say_ok, {.tls = ca.server("DNS:api.test")});
+  ScriptedServer server(reply_ok, {.tls = ca.server("DNS:api.test")});
   EXPECT_EQ(get(server.url(), options), "ok");
   EXPECT_EQ(server.requests().at(0).server_name, "api.test");
   EXPECT_EQ(server.requests().at(0).header("host"), concat("127.0.0.1:", server.port()));
@@ -69,13 +69,13 @@ TEST_F(Tls, TheServerNameReplacesTheHostInSniAndTheCheckButNotInTheHeader) {
 
 TEST_F(Tls, TheCommonNameIsNotAName) {
   const Certificate leaf = ca.issue("api.test");
-  ScriptedServer server(say_ok, {.tls = {{leaf.pem, leaf.key}}});
+  ScriptedServer server(reply_ok, {.tls = {{leaf.pem, leaf.key}}});
   EXPECT_THAT([&] { get(server.url(), {.tls = trusting, .server_name = "api.test"}); },
               fails(Code::Unreachable, "hostname mismatch"));
 }
 
 TEST_F(Tls, RefusesAStrangerOrAnExpiredCertificateUnlessInsecure) {
-  ScriptedServer server(say_ok, {.tls = Certificate::root("stranger").server()});
+  ScriptedServer server(reply_ok, {.tls = Certificate::root("stranger").server()});
   const std::string refusal =
       concat("cannot start TLS with 127.0.0.1:", server.port(), ": its certificate is refused");
   EXPECT_THAT([&] { get(server.url(), {.tls = trusting}); }, fails(Code::Unreachable, refusal));
@@ -90,7 +90,7 @@ TEST_F(Tls, RefusesAStrangerOrAnExpiredCertificateUnlessInsecure) {
 
 TEST_F(Tls, EveryCertificateOfTheBundleIsAnAnchor) {
   const Certificate middle = ca.issue("middle", {.authority = true});
-  ScriptedServer server(say_ok, {.tls = middle.server()});
+  ScriptedServer server(reply_ok, {.tls = middle.server()});
   EXPECT_EQ(
       get(server.url(), {.tls = {.authorities = Certificate::root("other").pem + "# note\n" + middle.pem}}),
       "ok");
@@ -98,7 +98,7 @@ TEST_F(Tls, EveryCertificateOfTheBundleIsAnAnchor) {
 
 TEST_F(Tls, SendsTheWholeClientChainWithAKeyInAnyForm) {
   const Certificate middle = ca.issue("middle", {.authority = true});
-  ScriptedServer server(say_ok, {.tls = ca.server()});
+  ScriptedServer server(reply_ok, {.tls = ca.server()});
   for (const auto form : {test::KeyForm::Pkcs8, test::KeyForm::Sec1, test::KeyForm::Pkcs1}) {
     const Certificate leaf = middle.issue("leaf", {.key_form = form});
     get(server.url(),
@@ -118,14 +118,14 @@ TEST_F(Tls, SaysWhatIsWrongWithPem) {
 }
 
 TEST_F(Tls, AHandshakeHasItsOwnTimeLimit) {
-  ScriptedServer server(say_ok, {.on_connect = &Exchange::hang});
+  ScriptedServer server(reply_ok, {.on_connect = &Exchange::hang});
   EXPECT_THAT(
       [&] { get(concat("https://127.0.0.1:", server.port()), {.tls = trusting, .handshake_timeout = 20ms}); },
       fails(Code::Unreachable, "timed out"));
 }
 
 TEST_F(Tls, WritingToAClosedConnectionRaisesNoSignal) {
-  ScriptedServer server(say_ok, {.tls = ca.server(), .on_connect = &Exchange::cut});
+  ScriptedServer server(reply_ok, {.tls = ca.server(), .on_connect = &Exchange::cut});
   Client client(parse_url(server.url()), {.tls = trusting});
   const std::string body(4 << 20, 'x');
   const auto once_closed = [&] { EXPECT_TRUE(server.wait_for_open_connections(0)); };
@@ -186,7 +186,7 @@ TEST_F(Proxy, ARefusalIsAnErrorAndNotADirectConnection) {
 
 TEST_F(Proxy, Socks5LogsInAndIsGivenTheNameToResolve) {
   const std::string port{static_cast<char>(server.port() / 256), static_cast<char>(server.port() % 256)};
-  ScriptedServer proxy(say_ok, {.on_connect = [&](Exchange& exchange) {
+  ScriptedServer proxy(reply_ok, {.on_connect = [&](Exchange& exchange) {
                          EXPECT_EQ(exchange.read_raw(4), "\5\2\0\2"s);
                          exchange.send_raw("\5\2");
                          EXPECT_EQ(exchange.read_raw(7), "\1\2me\2pw");
@@ -202,7 +202,7 @@ TEST_F(Proxy, Socks5LogsInAndIsGivenTheNameToResolve) {
 }
 
 TEST_F(Proxy, Socks5SaysWhyItRefused) {
-  ScriptedServer proxy(say_ok, {.on_connect = [](Exchange& exchange) {
+  ScriptedServer proxy(reply_ok, {.on_connect = [](Exchange& exchange) {
                          EXPECT_EQ(exchange.read_raw(3), "\5\1\0"s);
                          exchange.send_raw("\5\0"s);
                          EXPECT_EQ(exchange.read_raw(10).substr(0, 8), "\5\1\0\1\177\0\0\1"s);

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 davit_add_test(nodeagent_decisions_test
   SOURCES grammars_test.cpp plan_test.cpp
   LINK nodeagent_decisions test_basics

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 davit_add_test(operator_decisions_test
   SOURCES decisions_test.cpp
   LINK operator_decisions test_basics

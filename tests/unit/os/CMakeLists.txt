@@ -1,1 +1,5 @@
-davit_add_test(process_test SOURCES process_test.cpp LINK davit_os test_basics LABELS unit)
+davit_add_test(os_test
+  SOURCES lru_test.cpp process_test.cpp
+  LINK davit_os test_basics
+  LABELS unit
+)

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 davit_add_test(sidecar_decisions_test
   SOURCES atomix_test.cpp injection_test.cpp
   LINK sidecar_decisions test_basics test_server

@@ -1,0 +1,5 @@
+davit_add_layer(admin
+  USES config net
+  SOURCES
+    admin.cpp
+)

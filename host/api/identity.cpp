@@ -1,0 +1,36 @@
+#include "api/identity.hpp"
+
+#include <davit/text.hpp>
+
+#include <unistd.h>
+#include <boost/uuid/random_generator.hpp>
+#include <boost/uuid/uuid_io.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace davit::api {
+
+std::string new_uuid() {
+  return to_string(boost::uuids::random_generator()());
+}
+
+std::string new_process_identity() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return concat(name.data(), "_", new_uuid());
+}
+
+Json host_labels(std::string_view host) {
+  // Not the well-known app.kubernetes.io pair, which Helm and other installers write as well.
+  return {{"davit/host", host}};
+}
+
+bool belongs_to_host(const Json& object, std::string_view host) {
+  const Json labels = host_labels(host);
+  return std::ranges::all_of(labels.members(), [&](const Json::Member& label) {
+    return object["metadata"]["labels"][label.key] == label.value;
+  });
+}
+
+}  // namespace davit::api

@@ -1,0 +1,7 @@
+davit_add_layer(client
+  USES cache
+  SOURCES
+    named_object.cpp
+    object_client.cpp
+    ownership.cpp
+)

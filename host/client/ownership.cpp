@@ -1,0 +1,26 @@
+#include "client/ownership.hpp"
+
+#include "api/client.hpp"
+#include "api/identity.hpp"
+
+#include <davit/patch.hpp>
+
+namespace davit::client {
+
+void Ownership::mark(Json& object, const os::Scope& scope) const {
+  Json& metadata = object.edit("metadata");
+  metadata.set("labels", apply_merge_patch(metadata["labels"], api::host_labels(host_)));
+  if (!by_roles_ || !metadata["ownerReferences"].empty()) return;
+
+  const std::string ns(metadata["namespace"].as_string());
+  const api::Resource roles{"rbac.authorization.k8s.io", "v1", ns.empty() ? "ClusterRole" : "Role",
+                            ns.empty() ? "clusterroles" : "roles", !ns.empty()};
+  const Json role = Json::parse(client_.send({.path = roles.object_path(ns, host_)}, scope));
+  metadata.edit("ownerReferences")
+      .push({{"apiVersion", roles.api_version()},
+             {"kind", roles.kind},
+             {"name", host_},
+             {"uid", role["metadata"]["uid"]}});
+}
+
+}  // namespace davit::client

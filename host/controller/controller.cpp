@@ -1,0 +1,224 @@
+#include "controller/controller.hpp"
+
+#include "telemetry/log.hpp"
+#include "telemetry/metrics.hpp"
+
+#include <davit/text.hpp>
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace davit::controller {
+namespace {
+
+constexpr std::chrono::duration<double> rate_window = std::chrono::minutes(1);
+
+}  // namespace
+
+Controller::Controller(Options options, Reconcile reconcile, telemetry::Metrics& metrics)
+    : options_(std::move(options)),
+      reconcile_(std::move(reconcile)),
+      metrics_(options_.name, options_.workers),
+      exposed_(metrics.expose(metrics_.registry(), [this] { refresh_metrics(); })) {}
+
+Controller::~Controller() {
+  request_stop();
+}
+
+void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration delay, Cause cause) {
+  if (cause.is_fresh_change()) loop_detector_.note_wake(key, cause.object);
+  const std::scoped_lock lock(mutex_);
+  const os::Instant now = os::Clock::now();
+  const os::Instant was_due = queue_.next_due();
+  if (queue_.add(key, priority, delay, now, std::move(cause))) metrics_.added();
+  if (queue_.next_due() != was_due) find_worker(now);
+}
+
+os::Registration Controller::count_as_writer() {
+  const std::scoped_lock lock(mutex_);
+  ++writers_;
+  return os::Registration([this] {
+    const std::scoped_lock ending(mutex_);
+    // Those that wrote may all go on to something slow, and take no key for long.
+    if (--writers_ == 0) find_worker(os::Clock::now());
+  });
+}
+
+os::Duration Controller::note_effects(const Key& key, std::int64_t generation,
+                                      const std::vector<LoopDetector::Write>& writes) {
+  const auto [pause, found] = loop_detector_.finish(key, generation, writes, os::Clock::now());
+  if (found) {
+    log::warning("a key keeps writing in a loop, and is slowed down",
+                 {{"controller", options_.name},
+                  {"key", key.to_string()},
+                  {"object", found->object},
+                  {"fields", davit::join(found->fields, ", ")}});
+  }
+  return pause;
+}
+
+void Controller::start(Prerequisites prerequisites) {
+  threads_.spawn(options_.name, [this, prerequisites = std::move(prerequisites)] {
+    if (!prerequisites(os::Scope(stop_.get_token()))) return;
+    log::info("controller started", {{"controller", options_.name}, {"workers", concat(options_.workers)}});
+    {
+      const std::scoped_lock lock(mutex_);
+      workers_ = 1;
+    }
+    work();
+  });
+}
+
+void Controller::request_stop() {
+  stop_.request_stop();
+  const std::scoped_lock lock(mutex_);
+  for (std::condition_variable* idle : idle_) idle->notify_one();
+}
+
+bool Controller::join(const os::Scope& scope) {
+  return threads_.join(scope);
+}
+
+void Controller::work() {
+  std::unique_lock lock(mutex_);
+  summoned_ = false;
+  while (!stop_.stop_requested()) {
+    const os::Instant now = os::Clock::now();
+    if (const auto item = queue_.take(now)) {
+      find_worker(now);
+      const auto current = runs_.insert(runs_.end(), {&item->key, now});
+      lock.unlock();
+      const Result result = run(*item);
+      lock.lock();
+      const os::Instant ended = os::Clock::now();
+      report_if_overrun(*current, ended);
+      runs_.erase(current);
+      count(result, ended);
+      queue_.finish(*item, result, ended);
+    } else if (!wait_for_work(lock)) {
+      break;
+    }
+  }
+  --workers_;
+}
+
+// Returns false when this worker should end.
+bool Controller::wait_for_work(std::unique_lock<std::mutex>& lock) {
+  std::condition_variable wake;
+  const auto place = idle_.insert(idle_.end(), &wake);
+  const os::Instant retirement = os::Clock::now() + options_.idle_lifetime;
+  bool stays = true;
+  while (!stop_.stop_requested()) {
+    const os::Instant now = os::Clock::now();
+    const bool last = idle_.back() == &wake;
+    if (last && queue_.next_due() <= now) break;
+    if (!last && retirement <= now) {
+      stays = false;
+      break;
+    }
+    // The last one comes round now and then too, since another may have taken its place.
+    wake.wait_until(lock, last ? std::min(queue_.next_due(), now + options_.idle_lifetime) : retirement);
+  }
+  idle_.erase(place);
+  return stays;
+}
+
+// Sees to it that someone will take the next key when it is due.
+void Controller::find_worker(os::Instant now) {
+  const os::Instant due = queue_.next_due();
+  if (due == os::Instant::max() || stop_.stop_requested()) return;
+  if (!idle_.empty()) {
+    if (due < now + options_.idle_lifetime) idle_.back()->notify_one();
+    return;
+  }
+  if (summoned_ || workers_ == 0 || workers_ >= options_.workers) return;
+  if (options_.enough_writers > 0 && writers_ >= options_.enough_writers) return;
+  try {
+    threads_.spawn(options_.name, [this] { work(); });
+    ++workers_;
+    summoned_ = true;
+  } catch (const std::system_error& error) {
+    log::debug("going on with fewer workers", {{"controller", options_.name}, {"error", error.what()}});
+  }
+}
+
+Result Controller::run(const WorkQueue::Item& item) {
+  const os::Instant began = os::Clock::now();
+  const os::Scope scope = os::Scope(stop_.get_token()).within(options_.timeout);
+  Result result;
+  try {
+    result = reconcile_(item, scope);
+  } catch (const std::exception& error) {
+    result = {.kind = Result::Kind::Error, .message = error.what(), .panicked = true};
+  }
+  const os::Instant ended = os::Clock::now();
+  metrics_.finished(item, result, ended - began, ended >= scope.deadline());
+
+  if (result.kind != Result::Kind::Done && result.kind != Result::Kind::RequeueAfter) {
+    const bool expected = result.kind == Result::Kind::Raced || scope.cancelled();
+    const std::string key = item.key.to_string();
+    log::write(expected ? log::Level::Debug : log::Level::Error, "reconcile failed",
+               {{{"controller", options_.name}, {"key", key}, {"error", result.message}}});
+  }
+  return result;
+}
+
+void Controller::count(const Result& result, os::Instant now) {
+  ++reconciles_;
+  if (result.kind == Result::Kind::Error || result.kind == Result::Kind::TerminalError) ++errors_;
+  rate_ = rate_at(now) + 1 / rate_window.count();
+  rated_ = now;
+}
+
+double Controller::rate_at(os::Instant now) const {
+  return rate_ * std::exp((rated_ - now) / rate_window);
+}
+
+void Controller::report_if_overrun(Run& run, os::Instant now) const {
+  if (now - run.since < options_.timeout || std::exchange(run.reported, true)) return;
+  log::error("a reconcile has overrun its deadline, and is cancelled",
+             {{"controller", options_.name},
+              {"key", run.key->to_string()},
+              {"deadline", format_duration(options_.timeout)}});
+}
+
+void Controller::report_overruns() {
+  const std::scoped_lock lock(mutex_);
+  for (Run& one : runs_) report_if_overrun(one, os::Clock::now());
+}
+
+Controller::Status Controller::status() {
+  const std::scoped_lock lock(mutex_);
+  const os::Instant now = os::Clock::now();
+  Status status{.started = workers_ > 0,
+                .running = runs_.size(),
+                .reconciles = reconciles_,
+                .errors = errors_,
+                .rate = rate_at(now),
+                .loops = loop_detector_.loops(now)};
+  for (const auto& [priority, depth] : queue_.depths(now)) status.due += depth;
+  for (const Run& one : runs_) {
+    if (now - one.since >= options_.timeout) status.overdue.push_back(*one.key);
+  }
+  return status;
+}
+
+std::map<std::string, WorkQueue::Standing> Controller::standing(const Key& key) {
+  const std::scoped_lock lock(mutex_);
+  return queue_.standing(key);
+}
+
+void Controller::refresh_metrics() {
+  const std::scoped_lock lock(mutex_);
+  const os::Instant now = os::Clock::now();
+  std::vector<os::Duration> running;
+  running.reserve(runs_.size());
+  for (const Run& one : runs_) running.push_back(now - one.since);
+  metrics_.refresh(queue_.depths(now), running, loop_detector_.loops(now).size());
+}
+
+}  // namespace davit::controller

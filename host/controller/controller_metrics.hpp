@@ -1,0 +1,38 @@
+#pragma once
+
+#include "controller/work_queue.hpp"
+#include "os/scope.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace prometheus {
+class Registry;
+}
+
+namespace davit::controller {
+
+/// One controller's series, under the names that dashboards for controller-runtime expect.
+class ControllerMetrics {
+ public:
+  ControllerMetrics(const std::string& controller, std::size_t workers);
+  ~ControllerMetrics();
+
+  [[nodiscard]] const prometheus::Registry& registry() const;
+
+  void added();
+  void finished(const WorkQueue::Item& item, const Result& result, os::Duration took, bool timed_out);
+  /// `running` has the time that each reconcile in progress has taken so far. One caller at a time.
+  void refresh(const std::map<std::int32_t, std::size_t>& depths, std::span<const os::Duration> running,
+               std::size_t looping);
+
+ private:
+  struct Series;
+  std::unique_ptr<Series> series_;
+};
+
+}  // namespace davit::controller

@@ -1,0 +1,178 @@
+#include "controller/loop_detector.hpp"
+
+#include <davit/error.hpp>
+#include <davit/patch.hpp>
+#include <davit/text.hpp>
+#include <davit/time.hpp>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace davit::controller {
+namespace {
+
+// Most keys write in one or two reconciles and are then done, and they should cost next to nothing.
+constexpr std::uint32_t reconciles_before_details = 3;
+constexpr std::size_t most_reported_fields = 8;
+
+void collect_fields(const Json& value, const std::string& path, std::map<std::string, const Json*>& fields) {
+  if (path == "metadata.resourceVersion" || path == "metadata.generation" || path == "metadata.uid") return;
+  if (!value.is_object()) fields.emplace(path, &value);
+  for (const auto& [key, member] : value.members())
+    collect_fields(member, concat(path, path.empty() ? "" : ".", key), fields);
+}
+
+bool is_time(const Json& value) {
+  try {
+    parse_time(value.as_string());
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool overlaps(std::string_view a, std::string_view b) {
+  if (a.size() > b.size()) std::swap(a, b);
+  return b.starts_with(a) && (a.size() == b.size() || b[a.size()] == '.');
+}
+
+}  // namespace
+
+std::set<std::string> fields_in(const Json& patch) {
+  std::map<std::string, const Json*> values;
+  collect_fields(patch, "", values);
+  std::set<std::string> fields;
+  for (const auto& [path, value] : values) fields.insert(path);
+  return fields;
+}
+
+std::string field_of_pointer(std::string_view pointer) {
+  std::vector<std::string> steps;
+  for (const std::string_view step : split(pointer, '/')) {
+    if (step == "-" || (!step.empty() && step.find_first_not_of("0123456789") == std::string_view::npos))
+      break;
+    if (step.empty()) continue;
+    std::string& name = steps.emplace_back(step);
+    boost::replace_all(name, "~1", "/");
+    boost::replace_all(name, "~0", "~");
+  }
+  return join(steps, ".");
+}
+
+void LoopDetector::note_wake(const Key& key, const std::string& object) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = keys_.find(key);
+  // With more than this, one of them is sure to be an object that the key has not written.
+  if (found != keys_.end() && found->second.next_wakes.size() <= most_objects)
+    found->second.next_wakes.insert(object);
+}
+
+bool LoopDetector::begin(const Key& key) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = keys_.find(key);
+  if (found == keys_.end()) return false;
+  State& state = found->second;
+  state.wakes = std::exchange(state.next_wakes, {});
+  return state.writing_reconciles >= reconciles_before_details;
+}
+
+LoopDetector::Verdict LoopDetector::finish(const Key& key, std::int64_t generation,
+                                           const std::vector<Write>& writes, os::Instant now) {
+  if (writes.empty()) return {};
+  const std::scoped_lock lock(mutex_);
+  State& state = keys_[key];
+  ++state.writing_reconciles;
+  state.repeats -= std::chrono::duration<double>(now - std::exchange(state.last_write, now)).count();
+  Finding finding = judge(state, writes);
+  const bool spec_changed = std::exchange(state.generation, generation) != generation;
+  // A new spec is a good reason to replace a child.
+  if (spec_changed && std::ranges::count(writes, Write::Kind::Delete, &Write::kind) > 0)
+    finding = Finding::OutsideChange;
+
+  state.repeats += finding == Finding::Repeat ? 1 : 0;
+  state.repeats -= finding == Finding::OutsideChange ? 1 : 0;
+  state.repeats = std::clamp(state.repeats, 0.0, allowed_repeats);
+  if (finding != Finding::Repeat) return {};
+  if (now - std::exchange(state.last_repeat, now) >= memory) state.pause = {};
+  const bool was_looping = state.pause > os::Duration::zero();
+  if (!was_looping && state.repeats < allowed_repeats) return {};
+
+  state.pause = std::clamp<os::Duration>(2 * state.pause, first_pause, longest_pause);
+  state.loop.key = key;
+  return {state.pause, was_looping ? std::nullopt : std::optional(state.loop)};
+}
+
+LoopDetector::Finding LoopDetector::judge(State& state, const std::vector<Write>& writes) {
+  const bool woken_by_own_objects = std::ranges::all_of(state.wakes, [&](const std::string& object) {
+    const auto target = state.targets.find(object);
+    const bool just_written =
+        target != state.targets.end() && target->second.last_reconcile + 1 >= state.writing_reconciles;
+    return just_written || std::ranges::count(writes, object, &Write::object) > 0;
+  });
+  if (state.targets.size() + writes.size() > most_objects) state.targets.clear();
+
+  bool repeats = false;
+  bool churns = false;
+  bool outside = !woken_by_own_objects;
+  for (const Write& write : writes) {
+    const Finding finding = judge(state, write, !outside && !state.wakes.empty());
+    repeats = repeats || finding == Finding::Repeat;
+    churns = churns || (finding == Finding::Repeat && write.kind == Write::Kind::Delete);
+    outside = outside || finding == Finding::OutsideChange;
+  }
+  if (state.wakes.empty()) return Finding::Nothing;
+  if (churns && woken_by_own_objects) return Finding::Repeat;
+  if (outside) return Finding::OutsideChange;
+  return repeats ? Finding::Repeat : Finding::Nothing;
+}
+
+// Replies are kept and parsed only if the write `may_repeat`, which is when no outside cause is known.
+LoopDetector::Finding LoopDetector::judge(State& state, const Write& write, bool may_repeat) {
+  Target& target = state.targets[write.object];
+  const Target before = std::exchange(
+      target, {state.writing_reconciles, target.created_as, may_repeat ? write.reply : nullptr});
+  const auto repeat = [&](std::set<std::string> fields) {
+    while (fields.size() > most_reported_fields) fields.erase(std::prev(fields.end()));
+    state.loop = {.object = write.object, .fields = std::move(fields)};
+    return Finding::Repeat;
+  };
+  if (write.kind != Write::Kind::Change) {
+    // A key makes progress if it creates new objects, or deletes one that has done something since.
+    const bool is_create = write.kind == Write::Kind::Create;
+    const bool progress = before.created_as.empty() ||
+                          (!is_create && !write.version.empty() && write.version != before.created_as);
+    if (is_create || progress) target.created_as = is_create ? write.version : "";
+    return progress ? Finding::OutsideChange : repeat({"(objects are created and deleted)"});
+  }
+  if (!before.reply || !target.reply || before.reply->version() == write.reply->version())
+    return Finding::Nothing;
+
+  const Json difference = merge_diff(Json::parse(before.reply->text()), Json::parse(write.reply->text()));
+  std::map<std::string, const Json*> changed;
+  collect_fields(difference, "", changed);
+  std::set<std::string> fields;
+  for (const auto& entry : changed) {
+    const auto covers = [&](const std::string& written) { return overlaps(written, entry.first); };
+    if (!std::ranges::any_of(write.fields, covers) &&
+        !(entry.first.starts_with("status.") && is_time(*entry.second)))
+      return Finding::OutsideChange;
+    fields.insert(entry.first);
+  }
+  // In a fight each reply is like the last, since the write only undoes the other side's.
+  return repeat(fields.empty() ? write.fields : fields);
+}
+
+std::vector<LoopDetector::Loop> LoopDetector::loops(os::Instant now) {
+  std::vector<Loop> found;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(keys_, [&](const auto& entry) { return now - entry.second.last_write >= memory; });
+  for (const auto& [key, state] : keys_) {
+    if (state.pause > os::Duration::zero() && now - state.last_repeat < memory)
+      found.push_back({key, state.loop.object, state.loop.fields});
+  }
+  return found;
+}
+
+}  // namespace davit::controller

@@ -1,0 +1,129 @@
+#include "controller/work_queue.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace davit::controller {
+
+bool WorkQueue::ByUrgency::operator()(const Entry* a, const Entry* b) const {
+  const State& x = a->second;
+  const State& y = b->second;
+  return std::tie(y.priority, y.cause.recency, x.arrival) < std::tie(x.priority, x.cause.recency, y.arrival);
+}
+
+bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
+  return std::pair(a->second.due, a->second.arrival) < std::pair(b->second.due, b->second.arrival);
+}
+
+os::Duration Retries::delay(std::uint32_t failures) const {
+  os::Duration wait = first;
+  for (; failures > 1 && wait < longest; --failures) wait *= 2;
+  return std::min(wait, longest);
+}
+
+bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause) {
+  promote(now);
+  Entry& entry = *entries_.try_emplace(key).first;
+  State& state = entry.second;
+  const os::Instant due =
+      std::max(now + std::clamp(delay, os::Duration::zero(), longest_delay), state.paused_until);
+  const bool is_new = !std::exchange(state.queued, true);
+  if (!is_new) {
+    due_.erase(&entry);
+    delayed_.erase(&entry);
+  }
+  state.priority = is_new ? priority : std::max(state.priority, priority);
+  if (is_new || due < state.due) {
+    state.due = due;
+    state.arrival = ++arrivals_;
+    state.cause = std::move(cause);
+  } else if (cause.is_fresh_change() ? !state.cause.is_fresh_change()
+                                     : state.cause.recency > 0 && cause.recency > state.cause.recency) {
+    state.cause = std::move(cause);
+  }
+  if (!state.running) place(entry, now);
+  return is_new;
+}
+
+std::optional<WorkQueue::Item> WorkQueue::take(os::Instant now) {
+  promote(now);
+  if (due_.empty()) return std::nullopt;
+  auto& [key, state] = *due_.extract(due_.begin()).value();
+  state.queued = false;
+  state.running = true;
+  return Item{key, state.priority, now - state.due, std::exchange(state.cause, {})};
+}
+
+void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) {
+  const auto entry = entries_.find(item.key);
+  State& state = entry->second;
+  switch (result.kind) {
+    case Result::Kind::Done:
+      state.failures = 0;
+      break;
+    case Result::Kind::RequeueAfter:
+      state.failures = 0;
+      add(item.key, item.priority, result.delay, now, {Cause::Kind::Requeue});
+      break;
+    case Result::Kind::Raced:
+    case Result::Kind::Error:
+      add(item.key, item.priority, retries_.delay(++state.failures), now, {Cause::Kind::Retry});
+      break;
+    case Result::Kind::TerminalError:
+      break;
+  }
+  if (result.pause > os::Duration::zero()) {
+    state.paused_until = now + result.pause;
+    // The entry has to stay for as long as the pause.
+    if (!state.queued) add(item.key, item.priority, result.pause, now, {Cause::Kind::Requeue});
+    state.due = std::max(state.due, state.paused_until);
+  }
+  state.running = false;
+  if (state.queued) {
+    place(*entry, now);
+  } else if (state.failures == 0) {
+    entries_.erase(entry);
+  }
+}
+
+os::Instant WorkQueue::next_due() const {
+  if (!due_.empty()) return (*due_.begin())->second.due;
+  return delayed_.empty() ? os::Instant::max() : (*delayed_.begin())->second.due;
+}
+
+std::map<std::string, WorkQueue::Standing> WorkQueue::standing(const Key& key) const {
+  std::map<std::string, Standing> found;
+  for (auto entry = entries_.lower_bound({key.ns, key.name});
+       entry != entries_.end() && entry->first.ns == key.ns && entry->first.name == key.name; ++entry) {
+    const State& state = entry->second;
+    found[entry->first.part] = {state.running, state.queued ? std::optional(state.due) : std::nullopt};
+  }
+  return found;
+}
+
+std::map<std::int32_t, std::size_t> WorkQueue::depths(os::Instant now) {
+  promote(now);
+  std::map<std::int32_t, std::size_t> counts;
+  for (const Entry* entry : due_) ++counts[entry->second.priority];
+  return counts;
+}
+
+void WorkQueue::place(Entry& entry, os::Instant now) {
+  if (entry.second.due <= now) {
+    due_.insert(&entry);
+  } else {
+    delayed_.insert(&entry);
+  }
+}
+
+// A delayed key arrives when it becomes due, and so goes behind those already waiting.
+void WorkQueue::promote(os::Instant now) {
+  while (!delayed_.empty() && (*delayed_.begin())->second.due <= now) {
+    Entry* const entry = delayed_.extract(delayed_.begin()).value();
+    entry->second.arrival = ++arrivals_;
+    due_.insert(entry);
+  }
+}
+
+}  // namespace davit::controller

@@ -1,0 +1,232 @@
+// What runs in the handler allocates nothing and takes no lock, since the crash may have broken either.
+#include "crash/crash_report.hpp"
+
+#include "crash/activity.hpp"
+
+#include <davit/descriptor.hpp>
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace davit::crash {
+namespace {
+
+// All that a termination message may hold.
+constexpr std::size_t max_message_bytes = 4096;
+constexpr std::size_t max_value_bytes = 3000;
+constexpr unsigned seconds_to_report = 5;
+
+/// Text that drops what does not fit.
+class Text {
+ public:
+  Text& operator<<(std::string_view text) {
+    size_ += text.copy(bytes_.data() + size_, bytes_.size() - size_);
+    return *this;
+  }
+
+  Text& number(std::uint64_t value, std::size_t width = 0, int base = 10) {
+    std::array<char, 20> digits{};
+    const std::string_view text(digits.data(), std::to_chars(digits.begin(), digits.end(), value, base).ptr);
+    for (; width > text.size(); --width) *this << "0";
+    return *this << text;
+  }
+
+  /// As a JSON string.
+  Text& quoted(std::string_view text) {
+    *this << "\"";
+    for (const char byte : text.substr(0, max_value_bytes)) {
+      if (byte == '"' || byte == '\\') *this << "\\";
+      if (static_cast<unsigned char>(byte) < ' ') {
+        (*this << "\\u").number(static_cast<unsigned char>(byte), 4, 16);
+      } else {
+        *this << std::string_view(&byte, 1);
+      }
+    }
+    return *this << "\"";
+  }
+
+  [[nodiscard]] std::string_view view() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, 8192> bytes_{};
+  std::size_t size_ = 0;
+};
+
+using Fields = std::initializer_list<log::Field>;
+
+// Never destroyed, since a crash can come during exit.
+const CrashReporting* settings = nullptr;
+std::atomic_flag crashed;
+
+void write_to(int fd, std::string_view text) {
+  static_cast<void>(::write(fd, text.data(), text.size()) < 0);
+}
+
+void put_time(Text& out) {
+  using namespace std::chrono;
+  const auto now = floor<milliseconds>(system_clock::now());
+  const year_month_day date(floor<days>(now));
+  const hh_mm_ss clock(now - floor<days>(now));
+  const auto put = [&](auto value, std::size_t width, std::string_view after) {
+    out.number(static_cast<std::uint64_t>(value), width) << after;
+  };
+  put(static_cast<int>(date.year()), 4, "-");
+  put(static_cast<unsigned>(date.month()), 2, "-");
+  put(static_cast<unsigned>(date.day()), 2, "T");
+  put(clock.hours().count(), 2, ":");
+  put(clock.minutes().count(), 2, ":");
+  put(clock.seconds().count(), 2, ".");
+  put(clock.subseconds().count(), 3, "Z");
+}
+
+void put_fields(Text& out, Fields fields, log::Format format) {
+  for (const auto& [key, value] : fields) {
+    if (value.empty()) continue;
+    (format == log::Format::Json ? (out << ",").quoted(key) << ":" : out << " " << key << "=").quoted(value);
+  }
+}
+
+void put_json_line(Text& out, Fields first, Fields second = {}) {
+  put_time(out << R"({"time":")");
+  put_fields(out << "\"", first, log::Format::Json);
+  put_fields(out, second, log::Format::Json);
+  out << "}\n";
+}
+
+// As FILE+OFFSET, which addr2line reads.
+void put_frame(Text& out, const void* address) {
+  Dl_info found{};
+  if (::dladdr(address, &found) == 0 || !found.dli_fname) found = {.dli_fname = "?"};
+  // A plugin is loaded from a copy in memory, to which its path is a link: "/memfd:NAME (deleted)".
+  std::array<char, PATH_MAX> target{};
+  std::string_view name =
+      ::readlink(found.dli_fname, target.data(), target.size() - 1) > 0 ? target.data() : found.dli_fname;
+  name.remove_prefix(name.find_last_of("/:") + 1);
+  out << name.substr(0, name.find(" (deleted)")) << "+0x";
+  out.number(reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(found.dli_fbase), 0,
+             16);
+}
+
+void put_backtrace(Text& out) {
+  std::array<void*, 40> frames{};
+  const auto count = static_cast<std::size_t>(::backtrace(frames.data(), frames.size()));
+  for (void* const frame : std::span(frames).first(count))
+    put_frame(out << (out.view().empty() ? "" : " "), frame);
+}
+
+Descriptor open_with_folders(const std::string& file) {
+  std::array<char, PATH_MAX> folder{};
+  for (std::size_t end = 1; end < std::min(file.size(), folder.size()); ++end) {
+    folder[end - 1] = file[end - 1];
+    if (file[end] == '/') ::mkdir(folder.data(), 0700);
+  }
+  return Descriptor(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+}
+
+// Returns whether it could.
+bool record(const Activity& activity) {
+  static Text line;
+  const Key none;
+  const Key& key = activity.key ? *activity.key : none;
+  put_json_line(line, {{"format", "1"},
+                       {"fingerprint", activity.fingerprint},
+                       {"controller", activity.controller},
+                       {"namespace", key.ns},
+                       {"name", key.name},
+                       {"part", key.part},
+                       {"objectVersion", activity.object_version}});
+  const Descriptor file = open_with_folders(settings->ledger);
+  return file && ::write(file.get(), line.view().data(), line.view().size()) > 0;
+}
+
+void report(int signal) {
+  static Text key;
+  static Text trace;
+  static Text message;
+  static Text line;
+  const Activity none;
+  const Activity& activity = Visit::current() ? *Visit::current() : none;
+  // First, since unwinding a broken stack can fail.
+  const bool lost = Visit::current() && !settings->ledger.empty() && !record(activity);
+  put_backtrace(trace);
+
+  if (const Key* const named = activity.key) {
+    key << named->ns << (named->ns.empty() ? "" : "/") << named->name << (named->part.empty() ? "" : "#")
+        << named->part;
+  }
+  std::string_view what =
+      Visit::current() ? "a plugin crashed the host" : "the host crashed outside any plugin's callback";
+  if (activity.holds_up_others && signal == Watchdog::signal())
+    what = "a plugin hung where others wait for it";
+  const Fields fields{
+      {"plugin", activity.plugin},
+      {"version", activity.version},
+      {"in", activity.callback},
+      {"controller", activity.controller},
+      {"key", key.view()},
+      {"signal", ::sigabbrev_np(signal)},
+      {"warning", lost ? "stateDir cannot be written, so a restart will not know of this" : ""},
+      {"backtrace", trace.view()}};
+  put_fields(message << what, fields, log::Format::Text);
+
+  if (settings->trial) return write_to(STDOUT_FILENO, message.view());
+  if (settings->format == log::Format::Json) {
+    put_json_line(line, {{"level", "error"}, {"msg", what}}, fields);
+  } else {
+    put_time(line);
+    line << " error   " << message.view() << "\n";
+  }
+  write_to(STDERR_FILENO, line.view());
+  const Descriptor file(::open(settings->termination_log.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  if (file) write_to(file.get(), message.view().substr(0, max_message_bytes));
+}
+
+void on_fatal_signal(int signal) {
+  // The first thread to crash ends the process.
+  while (crashed.test_and_set()) ::pause();
+  // Unwinding takes the loader's lock, which the crash may have left held.
+  static_cast<void>(std::signal(SIGALRM, [](int) { ::_exit(1); }));
+  ::alarm(seconds_to_report);
+  report(signal);
+  if (settings->trial) ::_exit(0);
+
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  sigset_t own{};
+  ::sigaddset(&own, signal);
+  ::pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
+  static_cast<void>(::raise(signal));
+  // A container's first process cannot be ended by a signal that it sends.
+  ::_exit(128 + signal);
+}
+
+}  // namespace
+
+void report_crashes(CrashReporting reporting) {
+  delete std::exchange(settings, new CrashReporting(std::move(reporting)));
+  // The first backtrace loads the unwinder, which allocates.
+  void* frame = nullptr;
+  ::backtrace(&frame, 1);
+
+  struct sigaction action{};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, Watchdog::signal()}) {
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace davit::crash

@@ -1,0 +1,7 @@
+davit_add_layer(crds
+  USES client
+  SOURCES
+    crd_installer.cpp
+    crd_precedence.cpp
+    crd_requests.cpp
+)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "events/event_correlator.hpp"
+#include "os/scope.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace davit::api {
+class Client;
+}
+
+namespace davit::events {
+
+/// Writes Events in the background, as best it can. Safe from any thread.
+class EventRecorder {
+ public:
+  struct Options {
+    std::size_t queue_limit = 1000;
+    int tries = 12;
+    os::Duration retry_delay = std::chrono::seconds(10);
+  };
+
+  EventRecorder(api::Client& client, const Options& options);
+
+  /// Never blocks. When the queue is full, the event is dropped.
+  void record(const Occurrence& occurrence);
+
+  /// Waits until nothing is left to write. Returns false if the scope ends first.
+  bool flush(const os::Scope& scope);
+
+ private:
+  void run(const os::Scope& scope);
+  void deliver(const EventCorrelator::Write& write, const os::Scope& scope);
+  void send(const EventCorrelator::Write& write, const os::Scope& scope);
+
+  api::Client& client_;
+  const Options options_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  EventCorrelator correlator_;
+  std::deque<EventCorrelator::Write> queue_;  // The first is being written.
+  std::jthread thread_;
+};
+
+}  // namespace davit::events

@@ -1,0 +1,5 @@
+davit_add_layer(leaderelection
+  USES client
+  SOURCES
+    elector.cpp
+)

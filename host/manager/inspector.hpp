@@ -1,0 +1,26 @@
+#pragma once
+
+#include "admin/admin.hpp"
+#include "os/scope.hpp"
+
+#include <davit/json.hpp>
+
+#include <string>
+
+namespace davit::bridge {
+struct Services;
+}
+
+namespace davit::manager {
+
+class Roster;
+
+/// The running plugins, controllers, caches and webhooks, as the members of the status of those names.
+/// Without `details`, it has no error text and no object's name.
+Json describe_running(Roster& roster, bridge::Services& services, bool details);
+
+/// An object's last reconciles, and its next. Throws `Code::NoSuchKind` if no plugin watches the kind.
+Json explain(Roster& roster, bridge::Services& services, const admin::ObjectQuery& query,
+             const os::Scope& scope);
+
+}  // namespace davit::manager

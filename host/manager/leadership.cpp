@@ -1,0 +1,84 @@
+#include "manager/leadership.hpp"
+
+#include "api/identity.hpp"
+#include "manager/signals.hpp"
+#include "telemetry/metrics.hpp"
+
+#include <davit/text.hpp>
+
+#include <prometheus/gauge.h>
+
+#include <utility>
+
+namespace davit::manager {
+
+Leadership::Leadership(const config::Config& config, std::string ns, api::Client& client,
+                       telemetry::Metrics& metrics)
+    : config_(config), ns_(std::move(ns)), client_(client), metrics_(metrics) {}
+
+void Leadership::look_early(const os::Scope& scope) {
+  prepared_ = make_elector();
+  prepared_->look_early(scope);
+}
+
+void Leadership::set_needed(bool needed, const os::Scope& scope) {
+  const auto current = elector();
+  if (needed && !current) compete();
+  if (needed || !current) return;
+  current->release(scope);
+  exposed_ = {};
+  const std::scoped_lock lock(mutex_);
+  elector_ = nullptr;
+}
+
+std::shared_ptr<leaderelection::Elector> Leadership::make_elector() const {
+  const config::Config::LeaderElection& timing = config_.leader_election;
+  // Another replica may start at any moment, so there is no time for an orderly end.
+  return std::make_shared<leaderelection::Elector>(
+      client_,
+      leaderelection::Elector::Options{ns_, config_.name, api::new_process_identity(), timing.lease_duration,
+                                       timing.renew_deadline, timing.retry_period,
+                                       config_.cluster.owned_by_roles},
+      [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
+}
+
+void Leadership::compete() {
+  const auto made = prepared_ ? std::exchange(prepared_, nullptr) : make_elector();
+  auto& leading = prometheus::BuildGauge()
+                      .Name("leader_election_master_status")
+                      .Help("Whether this replica holds the Lease.")
+                      .Register(series_)
+                      .Add({{"name", config_.name}});
+  exposed_ = metrics_.expose(series_, [made, &leading] { leading.Set(made->leading() ? 1 : 0); });
+  made->start();
+  const std::scoped_lock lock(mutex_);
+  elector_ = made;
+  began_.notify_all();
+}
+
+std::shared_ptr<leaderelection::Elector> Leadership::elector() const {
+  const std::scoped_lock lock(mutex_);
+  return elector_;
+}
+
+std::optional<os::Instant> Leadership::wait_until_leading(const os::Scope& scope) {
+  if (!config_.leader_election.enabled) return os::Instant::min();
+  std::unique_lock lock(mutex_);
+  if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return std::nullopt;
+  const auto current = elector_;
+  lock.unlock();
+  if (!current->wait_until_leading(scope)) return std::nullopt;
+  return current->vacant_since();
+}
+
+void Leadership::fence() const {
+  if (const auto current = elector()) current->check_not_deposed();
+}
+
+std::string_view Leadership::state() const {
+  const auto current = elector();
+  if (!current) return config_.leader_election.enabled ? "not needed" : "off";
+  return current->leading() ? "leader" : "standby";
+}
+
+}  // namespace davit::manager

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "net/client.hpp"
+#include "os/scope.hpp"
+#include "tracing/span.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace davit::tracing {
+
+/// Sends spans to a collector as OTLP/HTTP with JSON, in the background and as best it can.
+/// Safe from any thread.
+class SpanExporter {
+ public:
+  /// `endpoint` is the collector's base URL. Throws `Code::Invalid` if it is none.
+  SpanExporter(const std::string& endpoint, std::string service);
+
+  /// Never blocks. When too many are waiting, the span is dropped.
+  void submit(Span span);
+
+  /// Sends what is waiting now. Returns false if the scope ends first.
+  bool flush(const os::Scope& scope);
+
+ private:
+  void run(const os::Scope& scope);
+  void send(const std::vector<Span>& batch, const os::Scope& scope);
+
+  const net::Url url_;
+  const std::string service_;
+  net::Client client_;
+  bool failing_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::vector<Span> waiting_;
+  bool sending_ = false;
+  bool flushing_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace davit::tracing

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "os/registration.hpp"
+#include "os/scope.hpp"
+
+#include <condition_variable>
+#include <cstddef>
+#include <mutex>
+#include <string_view>
+
+namespace davit::webhook {
+
+/// About how many JSON values are in memory at once if the top `levels` of a text are parsed together, and
+/// each value below them is parsed in turn. With 0 levels that is all of the text's values.
+std::size_t count_values(std::string_view json, std::size_t levels);
+
+/// Limits how much JSON the webhooks parse at once. A parsed value takes 40 bytes or more although its text
+/// may be two, so a limit on the length of bodies is not enough. Safe from any thread.
+class ParseBudget {
+ public:
+  static constexpr std::size_t max_values_in_a_request = 500'000;
+  static constexpr std::size_t max_values_at_once = 600'000;
+  /// A body up to this long is not counted, and never waits.
+  static constexpr std::size_t small_body_bytes = std::size_t{32} << 10U;
+
+  /// Waits until there is room to parse the body, which stays taken while the registration lives. Throws
+  /// `Code::Invalid` if the body has too many values, and the scope's error if that ends first.
+  os::Registration reserve(std::string_view body, std::size_t levels, const os::Scope& scope);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any freed_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace davit::webhook
