@@ -16,7 +16,7 @@
 .NOTPARALLEL:
 
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-RELOADED = davit plugin_fickle plugin_sandbox
+RELOADED = davit plugin_crashing plugin_sandbox
 # 77 is a skip, which it gives only outside CI.
 RELOAD_TEST = UPGRADES=$(or $(UPGRADES),20) build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
 

@@ -2,7 +2,7 @@
 
 #include "integration/sidecar/fixture.hpp"
 #include "net/client.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/patch.hpp>
 
@@ -139,14 +139,14 @@ TEST_F(Benchmark, AThousandASecondWhileTheHostLists) {
   for (int round = 0; round < 10; ++round) {
     std::promise<void> go;
     std::atomic<bool> listed = false;
-    Relay relay(cluster);
-    relay.intercept([&](const Received& request) { return request.path == path("pods"); },
+    FaultyHttpProxy proxy(cluster);
+    proxy.intercept([&](const Received& request) { return request.path == path("pods"); },
                     [&, may_go = go.get_future().share()](Exchange& exchange) {
                       may_go.wait();
                       listed = exchange.request().query.contains("watch");
                       listed ? exchange.hang() : static_cast<void>(exchange.reply(200, list));
                     });
-    start("{}", {{"server", relay.url()}});
+    start("{}", {{"server", proxy.url()}});
     if (round == 0) prepare();
     ask();
     go.set_value();

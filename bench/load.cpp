@@ -71,7 +71,7 @@ Workload::Workload(ControlPlane& cluster, Kind kind)
     ready_.emplace(change.after->name());
     changed_.notify_all();
   }));
-  must(satisfies(objects_->wait_until_synced(os::Scope().within(1min)), true));
+  must(satisfies(objects_->wait_until_synced(os::CancelScope().within(1min)), true));
 }
 
 void Workload::run_pod(const cache::Change& change) {
@@ -97,7 +97,7 @@ void Workload::create(const std::string& name) {
 
 void Workload::await(const std::string& name) {
   std::unique_lock lock(mutex_);
-  if (!os::Scope().within(15min).wait(changed_, lock, [&] { return ready_.contains(name); })) {
+  if (!os::CancelScope().within(15min).wait(changed_, lock, [&] { return ready_.contains(name); })) {
     throw Error(Code::TimedOut, concat(name, " never became ready"));
   }
 }

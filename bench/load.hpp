@@ -72,7 +72,7 @@ class Workload {
   os::ThreadPool kubelet_{"kubelet", {.threads = 4, .idle_lifetime = std::chrono::minutes(1)}};
   std::shared_ptr<cache::Informer> pods_;
   std::shared_ptr<cache::Informer> objects_;
-  std::vector<os::Registration> subscriptions_;
+  std::vector<os::Cleanup> subscriptions_;
 };
 
 }  // namespace davit::test

@@ -74,7 +74,7 @@ std::string describe(const Request& request) {
 }
 
 /// Waits before a retry. Returns false at once if the retry would come too late.
-bool pause(os::Duration wait, const os::Scope& scope) {
+bool pause(os::Duration wait, const os::CancelScope& scope) {
   if (wait >= scope.deadline() - os::Clock::now()) return false;
   if (!scope.sleep(wait)) scope.check();
   return true;
@@ -82,18 +82,18 @@ bool pause(os::Duration wait, const os::Scope& scope) {
 
 class ArrivingBody final : public Stream {
  public:
-  ArrivingBody(net::Stream& body, const os::Scope& scope) : body_(body), scope_(scope) {}
+  ArrivingBody(net::Stream& body, const os::CancelScope& scope) : body_(body), scope_(scope) {}
 
   std::string_view read() override { return body_.read(scope_); }
 
  private:
   net::Stream& body_;
-  const os::Scope& scope_;
+  const os::CancelScope& scope_;
 };
 
 class WatchBody final : public Stream {
  public:
-  WatchBody(std::unique_ptr<net::Stream> body, std::string request, os::Scope scope)
+  WatchBody(std::unique_ptr<net::Stream> body, std::string request, os::CancelScope scope)
       : body_(std::move(body)), request_(std::move(request)), scope_(std::move(scope)) {}
 
   std::string_view read() override {
@@ -107,7 +107,7 @@ class WatchBody final : public Stream {
  private:
   const std::unique_ptr<net::Stream> body_;
   const std::string request_;
-  const os::Scope scope_;
+  const os::CancelScope scope_;
 };
 
 }  // namespace
@@ -125,13 +125,14 @@ class Client::Impl {
         http_(server_, transport_options(cluster_, credentials_.tls())),
         gate_(options_.max_writes_in_flight) {}
 
-  std::string send(const Request& request, const os::Scope& caller) {
-    const os::Scope scope = caller.within(options_.request_timeout);
+  std::string send(const Request& request, const os::CancelScope& caller) {
+    const os::CancelScope scope = caller.within(options_.request_timeout);
     return perform(request, scope, [&](const net::Request& wire) { return http_.send(wire, scope); }).body;
   }
 
-  void send(const Request& request, const os::Scope& caller, const std::function<void(Stream&)>& read_body) {
-    const os::Scope scope = caller.within(options_.request_timeout);
+  void send(const Request& request, const os::CancelScope& caller,
+            const std::function<void(Stream&)>& read_body) {
+    const os::CancelScope scope = caller.within(options_.request_timeout);
     perform(request, scope, [&](const net::Request& wire) {
       return http_.send(wire, scope, [&](net::Stream& bytes) {
         ArrivingBody body(bytes, scope);
@@ -140,7 +141,7 @@ class Client::Impl {
     });
   }
 
-  std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope) {
+  std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope) {
     std::unique_ptr<net::Stream> body;
     perform(request, scope, [&](const net::Request& wire) {
       body = http_.open(wire, scope);
@@ -168,7 +169,7 @@ class Client::Impl {
     bool in_doubt = false;
   };
 
-  net::Response perform(const Request& request, const os::Scope& scope, const Transport& transport) {
+  net::Response perform(const Request& request, const os::CancelScope& scope, const Transport& transport) {
     History history;
     try {
       return persist(request, scope, transport, history);
@@ -183,7 +184,7 @@ class Client::Impl {
     }
   }
 
-  net::Response persist(const Request& request, const os::Scope& scope, const Transport& transport,
+  net::Response persist(const Request& request, const os::CancelScope& scope, const Transport& transport,
                         History& history) {
     const auto retry_after = [&](os::Duration wait) {
       return history.retries++ < max_retries && pause(wait, scope);
@@ -215,7 +216,7 @@ class Client::Impl {
   }
 
   /// A write holds its slot only for this, and so not while it waits to be retried.
-  net::Response attempt(const Request& request, const Credential& credential, const os::Scope& scope,
+  net::Response attempt(const Request& request, const Credential& credential, const os::CancelScope& scope,
                         const Transport& transport) {
     net::Request wire = prepare(request, credential);
     WriteGate::Slot slot;
@@ -287,16 +288,16 @@ Client::Client(Cluster cluster, ClientOptions options)
 
 Client::~Client() = default;
 
-std::string Client::send(const Request& request, const os::Scope& scope) {
+std::string Client::send(const Request& request, const os::CancelScope& scope) {
   return impl_->send(request, scope);
 }
 
-void Client::send(const Request& request, const os::Scope& scope,
+void Client::send(const Request& request, const os::CancelScope& scope,
                   const std::function<void(Stream&)>& read_body) {
   impl_->send(request, scope, read_body);
 }
 
-std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {
+std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelScope& scope) {
   return impl_->open(request, scope);
 }
 

@@ -2,7 +2,7 @@
 
 #include "api/cluster.hpp"
 #include "api/request.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <chrono>
 #include <cstddef>
@@ -45,15 +45,16 @@ class Client {
   ~Client();
 
   /// Returns the body of a 2xx answer, after any retries that are safe. Throws `Error` otherwise.
-  std::string send(const Request& request, const os::Scope& scope);
+  std::string send(const Request& request, const os::CancelScope& scope);
 
   /// The same for a body that is too long to hold. If the connection is lost, `read_body` is called again
   /// with the body of the retry.
-  void send(const Request& request, const os::Scope& scope, const std::function<void(Stream&)>& read_body);
+  void send(const Request& request, const os::CancelScope& scope,
+            const std::function<void(Stream&)>& read_body);
 
   /// Starts a watch, on a connection of its own. `scope` bounds the whole stream. Throws `Error` unless the
   /// answer is a 2xx.
-  std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope);
+  std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
 
   /// 0: no limit.
   [[nodiscard]] std::size_t max_writes_in_flight() const;

@@ -61,7 +61,7 @@ net::TlsOptions Credentials::tls() const {
   return current_->tls;
 }
 
-std::shared_ptr<const Credential> Credentials::current(const os::Scope& scope) {
+std::shared_ptr<const Credential> Credentials::current(const os::CancelScope& scope) {
   // The plugin may take long, and is waited for outside the lock.
   auto issued = plugin_ ? plugin_->credential(scope) : nullptr;
 
@@ -77,7 +77,8 @@ std::shared_ptr<const Credential> Credentials::current(const os::Scope& scope) {
   return current_;
 }
 
-std::shared_ptr<const Credential> Credentials::refresh(const Credential& refused, const os::Scope& scope) {
+std::shared_ptr<const Credential> Credentials::refresh(const Credential& refused,
+                                                       const os::CancelScope& scope) {
   if (plugin_) plugin_->reject(refused.issued);
   {
     const std::scoped_lock lock(mutex_);

@@ -2,7 +2,7 @@
 
 #include "api/cluster.hpp"
 #include "net/tls.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <functional>
 #include <memory>
@@ -45,10 +45,10 @@ class Credentials {
   [[nodiscard]] net::TlsOptions tls() const;
 
   /// Reads the files again if that is due. One that has become unusable leaves its last value in place.
-  std::shared_ptr<const Credential> current(const os::Scope& scope);
+  std::shared_ptr<const Credential> current(const os::CancelScope& scope);
 
   /// After a 401: reads the files at once, and has the plugin replace `refused`.
-  std::shared_ptr<const Credential> refresh(const Credential& refused, const os::Scope& scope);
+  std::shared_ptr<const Credential> refresh(const Credential& refused, const os::CancelScope& scope);
 
  private:
   void read_authorities(Credential& credential) const;

@@ -27,7 +27,7 @@ Json parse_resource_list(std::string_view body) {
 
 // The API server's own 404 for a group version is plain text, just like a proxy's. So it is believed only if
 // the server's list of groups lacks that version too.
-bool is_confirmed_missing(Client& client, std::string_view api_version, const os::Scope& scope) {
+bool is_confirmed_missing(Client& client, std::string_view api_version, const os::CancelScope& scope) {
   const bool core = group_of(api_version).empty();
   const Json list =
       Json::parse(client.send({.path = core ? "/api" : "/apis"}, scope.within(discovery_timeout)));
@@ -43,7 +43,7 @@ bool is_confirmed_missing(Client& client, std::string_view api_version, const os
 }
 
 /// None if the group version is not served.
-Resources fetch(Client& client, std::string_view api_version, const os::Scope& scope) {
+Resources fetch(Client& client, std::string_view api_version, const os::CancelScope& scope) {
   const std::size_t slash = api_version.find('/');
   const bool core = slash == std::string_view::npos || slash == 0;
   const std::string group(core ? "" : api_version.substr(0, slash));
@@ -99,7 +99,7 @@ Discovery::Discovery(Client& client) : client_(client) {}
 Discovery::~Discovery() = default;
 
 std::shared_ptr<const Resource> Discovery::resolve(std::string_view api_version, std::string_view kind,
-                                                   const os::Scope& scope) {
+                                                   const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   if (const auto known = known_.find(api_version); known != known_.end()) {
     if (auto resource = find_kind(known->second.resources, kind)) return resource;

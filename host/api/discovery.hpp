@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/request.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <cstdint>
 #include <map>
@@ -24,7 +24,7 @@ class Discovery {
   /// A miss reloads the group version, so absence is never remembered. Throws `Code::NoSuchKind` if
   /// the kind is not served, and the request's own error if discovery failed.
   std::shared_ptr<const Resource> resolve(std::string_view api_version, std::string_view kind,
-                                          const os::Scope& scope);
+                                          const os::CancelScope& scope);
 
   /// Makes the next `resolve` in that group version ask the server again.
   void forget(std::string_view api_version);

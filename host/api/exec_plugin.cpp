@@ -58,7 +58,7 @@ struct ExecPlugin::Run {
 
 ExecPlugin::ExecPlugin(ExecOptions options) : options_(std::move(options)) {}
 
-std::shared_ptr<const ExecCredential> ExecPlugin::credential(const os::Scope& scope) {
+std::shared_ptr<const ExecCredential> ExecPlugin::credential(const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   if (cached_ && now() < cached_->expiry) return cached_;
   if (!run_) start_run();
@@ -83,7 +83,7 @@ void ExecPlugin::start_run() {
   runner_ = std::jthread([this, serial = ++runs_](const std::stop_token& stop) {
     Run outcome;
     try {
-      ExecCredential issued = execute(os::Scope(stop).within(options_.timeout));
+      ExecCredential issued = execute(os::CancelScope(stop).within(options_.timeout));
       issued.serial = serial;
       outcome.credential = std::make_shared<const ExecCredential>(std::move(issued));
     } catch (const std::exception& error) {
@@ -97,7 +97,7 @@ void ExecPlugin::start_run() {
   run_ = std::move(run);
 }
 
-ExecCredential ExecPlugin::execute(const os::Scope& scope) const {
+ExecCredential ExecPlugin::execute(const os::CancelScope& scope) const {
   Json spec{{"interactive", false}};
   if (!options_.cluster.is_null()) spec.set("cluster", options_.cluster);
   os::Command command = options_.command;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "os/cancel_scope.hpp"
 #include "os/process.hpp"
-#include "os/scope.hpp"
 
 #include <davit/json.hpp>
 #include <davit/time.hpp>
@@ -48,7 +48,7 @@ class ExecPlugin {
 
   /// The credential, from a new run if there is none or it has expired. Callers share one run and its
   /// failure. The run has a thread of its own, so that it survives a caller who cannot wait for it.
-  std::shared_ptr<const ExecCredential> credential(const os::Scope& scope);
+  std::shared_ptr<const ExecCredential> credential(const os::CancelScope& scope);
 
   /// Forgets a credential that the server has refused, unless a newer one has already replaced it.
   void reject(const std::shared_ptr<const ExecCredential>& refused);
@@ -58,7 +58,7 @@ class ExecPlugin {
  private:
   struct Run;
 
-  [[nodiscard]] ExecCredential execute(const os::Scope& scope) const;
+  [[nodiscard]] ExecCredential execute(const os::CancelScope& scope) const;
   void start_run();
 
   const ExecOptions options_;

@@ -2,7 +2,7 @@
 
 #include "api/request.hpp"
 #include "net/message.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
 

@@ -15,7 +15,7 @@ struct WriteGate::Waiter {
   Places place;
 };
 
-WriteGate::Slot WriteGate::enter(std::string_view flow, std::int32_t priority, const os::Scope& scope) {
+WriteGate::Slot WriteGate::enter(std::string_view flow, std::int32_t priority, const os::CancelScope& scope) {
   if (limit_ == 0 || priority == at_once) return nullptr;
   Waiter waiter{.place = {{std::string(flow), os::Clock::now()}}};
   const Leave leaving{waiter.place.begin()};

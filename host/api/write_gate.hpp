@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -42,7 +42,7 @@ class WriteGate {
       : limit_(limit), stalled_after_(stalled_after) {}
 
   /// Waits for a turn. Throws the scope's error if it ends first.
-  [[nodiscard]] Slot enter(std::string_view flow, std::int32_t priority, const os::Scope& scope);
+  [[nodiscard]] Slot enter(std::string_view flow, std::int32_t priority, const os::CancelScope& scope);
 
   [[nodiscard]] std::size_t limit() const noexcept { return limit_; }
   [[nodiscard]] std::size_t waiting() const;

@@ -26,7 +26,7 @@ std::uint64_t Account::calls() const noexcept {
   return std::accumulate(calls_.begin(), calls_.end(), std::uint64_t{0});
 }
 
-os::Registration Account::expose(telemetry::Metrics& metrics, const Labels& labels) const {
+os::Cleanup Account::expose(telemetry::Metrics& metrics, const Labels& labels) const {
   using prometheus::BuildCounter;
   using prometheus::BuildGauge;
   const auto registry = std::make_shared<prometheus::Registry>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/registration.hpp"
+#include "os/cleanup.hpp"
 
 #include <array>
 #include <atomic>
@@ -37,7 +37,7 @@ class Account {
     bool quarantined = false;
   };
   /// The registration must not outlive the account.
-  os::Registration expose(telemetry::Metrics& metrics, const Labels& labels) const;
+  os::Cleanup expose(telemetry::Metrics& metrics, const Labels& labels) const;
 
  private:
   std::atomic<std::int64_t> cpu_nanoseconds_ = 0;

@@ -28,7 +28,7 @@ void CacheGroup::clear() {
   leaving.swap(members_);
 }
 
-void CacheGroup::hold(const Holder& holder, const std::set<Source>& sources, const os::Scope& scope) {
+void CacheGroup::hold(const Holder& holder, const std::set<Source>& sources, const os::CancelScope& scope) {
   std::map<Source, Prospect> prospects;
   for (const Source& source : sources) prospects.emplace(source, examine(source, scope));
 
@@ -37,7 +37,7 @@ void CacheGroup::hold(const Holder& holder, const std::set<Source>& sources, con
   leave(holder, sources);
 }
 
-CacheGroup::Prospect CacheGroup::examine(const Source& source, const os::Scope& scope) const {
+CacheGroup::Prospect CacheGroup::examine(const Source& source, const os::CancelScope& scope) const {
   try {
     if (!source.ns.empty() && !is_dns_label(source.ns)) {
       throw Error(Code::Invalid, concat(quote(source.ns), " is no valid namespace"));

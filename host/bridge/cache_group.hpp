@@ -2,8 +2,8 @@
 
 #include "cache/informer.hpp"
 #include "cache/watch_spec.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <davit/error.hpp>
 #include <davit/key.hpp>
@@ -48,7 +48,7 @@ class CacheGroup {
   ~CacheGroup() { clear(); }
 
   /// Replaces what the holder holds. Its key is queued when the result of `find` may have changed.
-  void hold(const Holder& holder, const std::set<Source>& sources, const os::Scope& scope);
+  void hold(const Holder& holder, const std::set<Source>& sources, const os::CancelScope& scope);
 
   /// Stops every watch, and waits for the handlers. No `hold` may be running.
   void clear();
@@ -67,7 +67,7 @@ class CacheGroup {
   };
   struct Watch {
     std::shared_ptr<davit_cache> cache;
-    std::vector<os::Registration> subscriptions;
+    std::vector<os::Cleanup> subscriptions;
   };
   struct Member {
     std::set<Holder> holders;
@@ -75,7 +75,7 @@ class CacheGroup {
     std::unique_ptr<Watch> watch;
   };
 
-  [[nodiscard]] Prospect examine(const Source& source, const os::Scope& scope) const;
+  [[nodiscard]] Prospect examine(const Source& source, const os::CancelScope& scope) const;
   [[nodiscard]] std::unique_ptr<Watch> open(const Source& source, bool cluster_scoped);
   void join(const Holder& holder, const Source& source, const Prospect& prospect);
   void leave(const Holder& holder, const std::set<Source>& kept);

@@ -5,8 +5,8 @@
 #include "controller/loop_detector.hpp"
 #include "crash/activity.hpp"
 #include "json/object.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 #include "webhook/review.hpp"
@@ -50,7 +50,7 @@ enum class Phase : std::uint8_t {
 struct davit_call {
   /// `what` is for reports, such as "a reconcile".
   davit_call(davit::bridge::Instance& owner, std::string_view what, davit::bridge::Phase kind,
-             davit::os::Scope limits = {})
+             davit::os::CancelScope limits = {})
       : instance(owner), callback(what), phase(kind), scope(std::move(limits)) {}
 
   // Each of these throws `Code::Invalid` in a phase that does not allow it.
@@ -81,7 +81,7 @@ struct davit_call {
   davit::bridge::Instance& instance;
   const std::string_view callback;
   const davit::bridge::Phase phase;
-  const davit::os::Scope scope;
+  const davit::os::CancelScope scope;
 
   // Of a reconcile.
   std::string_view controller;
@@ -114,7 +114,7 @@ struct davit_call {
   /// Members of groups, which may leave them before the callback returns.
   std::set<std::shared_ptr<davit_cache>> found_caches;
   /// Ending a registration cancels its request, and waits for that.
-  std::map<davit_pending*, davit::os::Registration> pending;
+  std::map<davit_pending*, davit::os::Cleanup> pending;
 
  private:
   std::vector<davit::json::ObjectPtr> lent_objects_;

@@ -125,7 +125,7 @@ os::Duration to_delay(std::int64_t milliseconds) {
 }
 
 controller::Result reconcile(Instance& instance, davit_controller& controller,
-                             const controller::WorkQueue::Item& item, const os::Scope& scope) {
+                             const controller::WorkQueue::Item& item, const os::CancelScope& scope) {
   const Services& services = instance.services();
   const os::Instant began = os::Clock::now();
   const json::ObjectPtr object = controller.object_of(item.key);
@@ -174,7 +174,7 @@ void collect(Instance& instance, davit_metric& metric) {
 }
 
 webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
-                        const webhook::Review& request, const os::Scope& scope) {
+                        const webhook::Review& request, const os::CancelScope& scope) {
   webhook::Verdict verdict;
   davit_call call(instance, "a review", Phase::Working, scope);
   call.dry_run = request.dry_run;
@@ -197,7 +197,7 @@ webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook
 }
 
 std::string convert(Instance& instance, const Declarations::Conversion& conversion,
-                    const webhook::Conversion& request, const os::Scope& scope) {
+                    const webhook::Conversion& request, const os::CancelScope& scope) {
   std::string result;
   davit_call call(instance, "a conversion", Phase::Watching, scope);
   call.converted = &result;

@@ -4,7 +4,7 @@
 #include "bridge/declarations.hpp"
 #include "cache/store.hpp"
 #include "controller/work_queue.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "webhook/conversion.hpp"
 #include "webhook/review.hpp"
 
@@ -20,7 +20,7 @@ class Instance;
 os::Duration to_delay(std::int64_t milliseconds);
 
 controller::Result reconcile(Instance& instance, davit_controller& controller,
-                             const controller::WorkQueue::Item& item, const os::Scope& scope);
+                             const controller::WorkQueue::Item& item, const os::CancelScope& scope);
 
 /// Queues the keys that `trigger` makes of a change.
 void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
@@ -35,9 +35,9 @@ std::vector<std::string> index_values(Instance& instance, const davit_index& ind
 void collect(Instance& instance, davit_metric& metric);
 
 webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
-                        const webhook::Review& request, const os::Scope& scope);
+                        const webhook::Review& request, const os::CancelScope& scope);
 
 std::string convert(Instance& instance, const Declarations::Conversion& conversion,
-                    const webhook::Conversion& request, const os::Scope& scope);
+                    const webhook::Conversion& request, const os::CancelScope& scope);
 
 }  // namespace davit::bridge

@@ -106,7 +106,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
 
   return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
           api_version = copy(request.api_version), kind = copy(request.kind),
-          operation = std::move(operation), partial = std::move(partial)](const os::Scope& scope) {
+          operation = std::move(operation), partial = std::move(partial)](const os::CancelScope& scope) {
     if (api_version.empty() || kind.empty())
       throw Error(Code::Invalid, "a request needs an apiVersion and a kind");
     const auto resource = services.discovery.resolve(api_version, kind, scope);
@@ -149,7 +149,7 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
   return guarded(call, [&] {
     const std::size_t place = call->writes.size();
     const davit_pending::Work work = prepare(*call, request);
-    os::Registration writer;
+    os::Cleanup writer;
     if (call->queue && read_sized(request).verb != DAVIT_VERB_GET) writer = call->queue->count_as_writer();
     auto effect = effect_of(*call, read_sized(request));
     hand_over(

@@ -36,7 +36,7 @@ Get read_request(const davit_http_request* raw) {
           .max_body_bytes = request.max_body_bytes > 0 ? request.max_body_bytes : default_limit};
 }
 
-Outcome from_api_server(Instance& instance, const Get& get, const os::Scope& scope) {
+Outcome from_api_server(Instance& instance, const Get& get, const os::CancelScope& scope) {
   instance.declarations().rights.check(Access::of_path(get.target));
   const api::Request request{.path = get.target, .accept = "application/json, */*"};
   Outcome outcome{.status = 200};
@@ -52,7 +52,7 @@ Outcome from_api_server(Instance& instance, const Get& get, const os::Scope& sco
   return outcome;
 }
 
-Outcome from_url(const Get& get, const os::Scope& scope) {
+Outcome from_url(const Get& get, const os::CancelScope& scope) {
   const net::Url url = net::parse_url(get.target);
   const net::Request request{
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
@@ -61,8 +61,8 @@ Outcome from_url(const Get& get, const os::Scope& scope) {
   return {.status = response.status, .body = std::move(response.body)};
 }
 
-Outcome perform(Instance& instance, const Get& get, const os::Scope& outer) {
-  const os::Scope scope = outer.within(get.timeout);
+Outcome perform(Instance& instance, const Get& get, const os::CancelScope& outer) {
+  const os::CancelScope scope = outer.within(get.timeout);
   try {
     return get.target.starts_with('/') ? from_api_server(instance, get, scope) : from_url(get, scope);
   } catch (const Error& error) {
@@ -82,7 +82,7 @@ class Window {
   [[nodiscard]] std::size_t size() const noexcept { return in_flight_.size(); }
 
   void start(std::size_t index, Get get) {
-    const auto work = [this, index, get = std::move(get)](const os::Scope& scope) {
+    const auto work = [this, index, get = std::move(get)](const os::CancelScope& scope) {
       Outcome outcome = perform(instance_, get, scope);
       outcome.index = index;
       const std::scoped_lock lock(mutex_);
@@ -107,11 +107,11 @@ class Window {
  private:
   Instance& instance_;
   os::ThreadPool& pool_;
-  const os::Scope& scope_;
+  const os::CancelScope& scope_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Outcome> ended_;
-  std::map<std::size_t, os::Registration> in_flight_;
+  std::map<std::size_t, os::Cleanup> in_flight_;
 };
 
 davit_code get_all(davit_call* call, const davit_http_request* const* requests, std::size_t count,

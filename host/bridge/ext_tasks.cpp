@@ -11,7 +11,7 @@ davit_code spawn(davit_call* call, davit_str name, davit_task_fn task, void* con
     static_cast<void>(call->running());
     required(task, "the task");
     Instance& instance = call->instance;
-    instance.spawn(copy(name), [&instance, name = copy(name), task, context](const os::Scope& scope) {
+    instance.spawn(copy(name), [&instance, name = copy(name), task, context](const os::CancelScope& scope) {
       davit_call own(instance, "a task", Phase::Working, scope);
       if (invoke(own, [&] { return task(context, &own); }) == DAVIT_OK || scope.cancelled()) return;
       const std::string cause = own.failure();

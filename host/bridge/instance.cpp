@@ -64,7 +64,7 @@ bool Instance::keeps_series_by_namespace() const {
   return std::ranges::any_of(declarations_.metrics, &davit_metric::keeps_series_by_namespace);
 }
 
-void Instance::start(Services& services, const os::Scope& scope) {
+void Instance::start(Services& services, const os::CancelScope& scope) {
   services_ = &services;
   const bool quarantined = services.crashes.is_quarantined(fingerprint_);
   registrations_.push_back(account_.expose(services.metrics, {name(), std::string(version()), quarantined}));
@@ -92,7 +92,7 @@ void Instance::open() {
     controller.options.enough_writers = services_->client.max_writes_in_flight() * 3 / 2;
     controller.running.emplace(
         controller.options,
-        [this, &controller](const controller::WorkQueue::Item& item, const os::Scope& scope) {
+        [this, &controller](const controller::WorkQueue::Item& item, const os::CancelScope& scope) {
           return reconcile(*this, controller, item, scope);
         },
         services_->metrics);
@@ -137,7 +137,7 @@ void Instance::connect() {
   }
 }
 
-bool Instance::wait_until_runnable(davit_controller& controller, const os::Scope& scope) {
+bool Instance::wait_until_runnable(davit_controller& controller, const os::CancelScope& scope) {
   const auto synced = [&](const Trigger& trigger) {
     return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
   };
@@ -272,12 +272,12 @@ std::vector<std::shared_ptr<cache::Informer>> Instance::run_time_informers() con
   return all;
 }
 
-void Instance::spawn(std::string name, std::function<void(const os::Scope&)> task) {
+void Instance::spawn(std::string name, std::function<void(const os::CancelScope&)> task) {
   const std::scoped_lock lock(spawning_);
   if (stop_.stop_requested()) throw Error(Code::Cancelled, "the plugin is stopping");
   tasks_.spawn(std::move(name), [this, task = std::move(task)] {
     std::unique_lock<std::mutex>{starting_}.unlock();
-    task(os::Scope(stop_.get_token()));
+    task(os::CancelScope(stop_.get_token()));
   });
 }
 
@@ -292,7 +292,7 @@ void Instance::cancel() {
   }
 }
 
-bool Instance::drain(const os::Scope& scope) {
+bool Instance::drain(const os::CancelScope& scope) {
   cancel();
   const auto has_ended = [&](davit_controller& controller) {
     return !controller.running || controller.running->join(scope);
@@ -300,7 +300,7 @@ bool Instance::drain(const os::Scope& scope) {
   return std::ranges::all_of(declarations_.controllers, has_ended) && tasks_.join(scope);
 }
 
-void Instance::stop(const os::Scope& scope) {
+void Instance::stop(const os::CancelScope& scope) {
   drain();
   set_state(State::Stopped);
   registrations_.clear();

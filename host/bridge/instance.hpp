@@ -5,8 +5,8 @@
 #include "bridge/library.hpp"
 #include "bridge/namespace_series.hpp"
 #include "config/config.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 #include "os/threads.hpp"
 
 #include <cstdint>
@@ -58,13 +58,13 @@ class Instance {
 
   /// Opens its caches and starts its controllers, or puts it in quarantine. `scope` bounds the plugin's own
   /// start, whose failure is thrown.
-  void start(Services& services, const os::Scope& scope);
+  void start(Services& services, const os::CancelScope& scope);
   /// Takes no more keys, and cancels its reconciles and tasks.
   void cancel();
   /// Waits for them. Returns false if the scope ends first.
-  bool drain(const os::Scope& scope = {});
+  bool drain(const os::CancelScope& scope = {});
   /// Runs the plugin's stop, and lets go of its webhooks, caches and metrics.
-  void stop(const os::Scope& scope);
+  void stop(const os::CancelScope& scope);
 
   /// Does what is due about once a second: it reports reconciles that overrun, retries mappers, and removes
   /// the series of deleted namespaces. It cancels an instance in quarantine when an object that it crashed on
@@ -89,13 +89,13 @@ class Instance {
   /// The API server waits for a review, so a review's requests never queue behind those of reconciles.
   [[nodiscard]] os::ThreadPool& review_request_pool() noexcept { return review_request_pool_; }
   /// Throws `Code::Cancelled` once the instance is stopping.
-  void spawn(std::string name, std::function<void(const os::Scope&)> task);
+  void spawn(std::string name, std::function<void(const os::CancelScope&)> task);
 
  private:
   void open();
   std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
   void connect();
-  bool wait_until_runnable(davit_controller& controller, const os::Scope& scope);
+  bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
   bool has_a_culprit_changed();
@@ -114,7 +114,7 @@ class Instance {
   State state_ = State::Stopped;
   /// In quarantine: the objects that it crashed on, as first seen.
   std::map<std::pair<std::string, Key>, std::string> culprits_;
-  std::vector<os::Registration> registrations_;
+  std::vector<os::Cleanup> registrations_;
   std::optional<NamespaceSeries> namespace_series_;
   std::stop_source stop_;
   std::mutex starting_;  // Holds back tasks until the plugin's start has returned.

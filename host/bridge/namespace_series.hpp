@@ -2,8 +2,8 @@
 
 #include "bridge/metric.hpp"
 #include "cache/informer.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <list>
 #include <map>
@@ -32,7 +32,7 @@ class NamespaceSeries {
   /// When each namespace was last seen terminating or gone.
   std::map<std::string, os::Instant> deleted_;
   std::shared_ptr<cache::Informer> informer_;
-  os::Registration subscription_;
+  os::Cleanup subscription_;
 };
 
 }  // namespace davit::bridge

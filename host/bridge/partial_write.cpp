@@ -48,7 +48,7 @@ std::string wiped_field(const Json& whole, const Json& seen, const Json& written
 }  // namespace
 
 void PartialWrite::check(client::ObjectClient& objects, const api::Resource& resource,
-                         const client::Operation& operation, const os::Scope& scope) const {
+                         const client::Operation& operation, const os::CancelScope& scope) const {
   const json::ObjectPtr live = objects.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
   // The API server will answer a write from an older resourceVersion with a conflict.
   if (!live || live->version() != seen->version()) return;

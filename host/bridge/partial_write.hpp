@@ -6,7 +6,7 @@
 #include "cache/store.hpp"
 #include "client/object_client.hpp"
 #include "json/object.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
 
@@ -29,7 +29,7 @@ struct PartialWrite {
 
   /// Reads the whole object. Throws `Code::Invalid`, naming a field, if the write would wipe what was hidden.
   void check(client::ObjectClient& objects, const api::Resource& resource, const client::Operation& operation,
-             const os::Scope& scope) const;
+             const os::CancelScope& scope) const;
 };
 
 /// Where the objects came from that one callback has read.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-davit_pending::davit_pending(Work work, const davit::os::Scope& scope)
+davit_pending::davit_pending(Work work, const davit::os::CancelScope& scope)
     : work_(std::move(work)),
       on_outer_stop_(scope.stop_token(), [this] { stop_.request_stop(); }),
       scope_(stop_.get_token(), scope.deadline()) {}
@@ -43,9 +43,9 @@ bool davit_pending::settle(std::unique_lock<std::mutex>& lock) {
   return std::exchange(state_, State::Over) == State::Over;
 }
 
-davit::os::Registration davit::bridge::launch(const std::shared_ptr<davit_pending>& pending,
-                                              os::ThreadPool& pool) {
-  os::Registration registration([pending] { pending->cancel(); });
+davit::os::Cleanup davit::bridge::launch(const std::shared_ptr<davit_pending>& pending,
+                                         os::ThreadPool& pool) {
+  os::Cleanup registration([pending] { pending->cancel(); });
   pool.post([pending] { pending->run(); });
   return registration;
 }

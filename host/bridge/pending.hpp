@@ -2,8 +2,8 @@
 
 #include "bridge/effects.hpp"
 #include "json/object.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 #include "os/threads.hpp"
 
 #include <condition_variable>
@@ -18,10 +18,10 @@
 /// A request that one thread runs while another goes on, and later waits for.
 struct davit_pending {
  public:
-  using Work = std::function<davit::json::ObjectPtr(const davit::os::Scope&)>;
+  using Work = std::function<davit::json::ObjectPtr(const davit::os::CancelScope&)>;
 
   /// The work ends with `scope` at the latest.
-  davit_pending(Work work, const davit::os::Scope& scope);
+  davit_pending(Work work, const davit::os::CancelScope& scope);
 
   /// Does the work, unless it has been given up.
   void run() noexcept;
@@ -42,7 +42,7 @@ struct davit_pending {
   const Work work_;
   std::stop_source stop_;
   const std::stop_callback<std::function<void()>> on_outer_stop_;
-  const davit::os::Scope scope_;
+  const davit::os::CancelScope scope_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -54,6 +54,6 @@ struct davit_pending {
 namespace davit::bridge {
 
 /// Runs the request on the pool. Ending the registration cancels it, and waits for that.
-os::Registration launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool);
+os::Cleanup launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool);
 
 }  // namespace davit::bridge

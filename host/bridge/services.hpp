@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <functional>
 #include <optional>
@@ -58,7 +58,7 @@ struct Services {
   /// None: every namespace.
   std::vector<std::string> namespaces;
   /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
-  std::function<std::optional<os::Instant>(const os::Scope&)> wait_until_leading;
+  std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;
   std::function<void()> request_shutdown;
 };
 

@@ -18,9 +18,9 @@ std::optional<Error> Health::problem() const {
   return problem_;
 }
 
-os::Registration Health::subscribe(std::function<void()> listener) {
+os::Cleanup Health::subscribe(std::function<void()> listener) {
   const std::scoped_lock lock(listening_);
-  return os::Registration([this, position = listeners_.insert(listeners_.end(), std::move(listener))] {
+  return os::Cleanup([this, position = listeners_.insert(listeners_.end(), std::move(listener))] {
     const std::scoped_lock leaving(listening_);
     listeners_.erase(position);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/registration.hpp"
+#include "os/cleanup.hpp"
 
 #include <davit/error.hpp>
 
@@ -20,7 +20,7 @@ class Health {
 
   /// The listener is called when the code of `problem` changes, and not once the registration has ended.
   /// It must not block or throw.
-  os::Registration subscribe(std::function<void()> listener);
+  os::Cleanup subscribe(std::function<void()> listener);
 
   /// A refusal stands, since the server may allow a list and forbid the watch.
   void note_listed();

@@ -12,16 +12,16 @@ constexpr auto longest_wait_for_event = std::chrono::seconds(10);
 
 Informer::Informer(WatchSpec spec) : spec_(std::move(spec)), shape_(spec_.shape()), membership_(spec_) {}
 
-os::Registration Informer::subscribe(Handler handler) {
+os::Cleanup Informer::subscribe(Handler handler) {
   const std::scoped_lock lock(delivery_);
   for (const json::ObjectPtr& object : store_.watched()) handler({nullptr, object, true});
-  return os::Registration([this, position = handlers_.insert(handlers_.end(), std::move(handler))] {
+  return os::Cleanup([this, position = handlers_.insert(handlers_.end(), std::move(handler))] {
     const std::scoped_lock leaving(delivery_);
     handlers_.erase(position);
   });
 }
 
-bool Informer::wait_until_synced(const os::Scope& scope, os::Instant since) {
+bool Informer::wait_until_synced(const os::CancelScope& scope, os::Instant since) {
   std::unique_lock lock(delivery_);
   return scope.wait(became_synced_, lock, [&] { return listed_ >= since; });
 }
@@ -31,7 +31,7 @@ bool Informer::synced() {
   return listed_.has_value();
 }
 
-void Informer::record_write(const json::ObjectPtr& reply, const os::Scope& scope) {
+void Informer::record_write(const json::ObjectPtr& reply, const os::CancelScope& scope) {
   const Name name = name_of(*reply);
   if (!membership_.includes(*reply)) {
     static_cast<void>(store_.record_write(name, reply->version(), nullptr));

@@ -5,8 +5,8 @@
 #include "cache/store.hpp"
 #include "cache/watch_decoder.hpp"
 #include "cache/watch_spec.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <condition_variable>
 #include <functional>
@@ -30,14 +30,14 @@ class Informer {
 
   /// The handler first hears of each object already there. It is not running once the registration
   /// has ended.
-  os::Registration subscribe(Handler handler);
+  os::Cleanup subscribe(Handler handler);
 
   /// Waits until the store is filled and the handlers have heard of it. False if the scope ends first.
   /// A list that began before `since` does not count.
-  bool wait_until_synced(const os::Scope& scope, os::Instant since = os::Instant::min());
+  bool wait_until_synced(const os::CancelScope& scope, os::Instant since = os::Instant::min());
 
   /// Makes readers see a write of this host, given the whole object that the server answered with.
-  void record_write(const json::ObjectPtr& reply, const os::Scope& scope);
+  void record_write(const json::ObjectPtr& reply, const os::CancelScope& scope);
 
   // What a reflector does with it.
   void replace(Store::Ticket ticket, const Listing& listing, os::Instant began = os::Clock::now());

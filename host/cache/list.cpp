@@ -57,7 +57,8 @@ api::Request collection_request(const api::Resource& resource, const WatchSpec& 
 
 // No request names a version: "0" may be answered from a cache that is arbitrarily stale.
 Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                 const os::Scope& scope, const std::function<json::ObjectPtr(json::ObjectPtr)>& intern) {
+                 const os::CancelScope& scope,
+                 const std::function<json::ObjectPtr(json::ObjectPtr)>& intern) {
   Listing listing;
   std::string token;
   for (bool paged = true;;) {
@@ -83,7 +84,7 @@ Listing list_all(api::Client& client, const api::Resource& resource, const Watch
 }
 
 std::string current_version(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                            const os::Scope& scope) {
+                            const os::CancelScope& scope) {
   // A selector would make the server search for a match. But RBAC may allow only one that gives a name.
   const bool by_name = spec.fields.find("metadata.name") != std::string::npos;
   api::Request request = collection_request(resource, {.ns = spec.ns, .fields = by_name ? spec.fields : ""});

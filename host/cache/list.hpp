@@ -3,7 +3,7 @@
 #include "api/request.hpp"
 #include "cache/watch_spec.hpp"
 #include "json/object.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <functional>
 #include <string>
@@ -25,10 +25,11 @@ api::Request collection_request(const api::Resource& resource, const WatchSpec& 
 
 /// Lists through all pages, as of one moment. `intern` may exchange each object for an equal one.
 Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                 const os::Scope& scope, const std::function<json::ObjectPtr(json::ObjectPtr)>& intern = {});
+                 const os::CancelScope& scope,
+                 const std::function<json::ObjectPtr(json::ObjectPtr)>& intern = {});
 
 /// The resourceVersion that a list would have now.
 std::string current_version(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                            const os::Scope& scope);
+                            const os::CancelScope& scope);
 
 }  // namespace davit::cache

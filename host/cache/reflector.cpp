@@ -55,7 +55,7 @@ Reflector::Reflector(Informer& informer, api::Client& client, api::Discovery& di
       last_restore_(last_restore),
       backoff_(timing.backoff),
       next_resync_(next_resync(timing)),
-      thread_([this](const std::stop_token& stop) { run(os::Scope(stop)); }) {}
+      thread_([this](const std::stop_token& stop) { run(os::CancelScope(stop)); }) {}
 
 void Reflector::look_again() {
   const std::scoped_lock lock(mutex_);
@@ -69,12 +69,12 @@ void Reflector::relist_if_older_than(os::Instant time) {
   if (list_began_ < oldest_allowed_list_) round_.request_stop();
 }
 
-void Reflector::run(const os::Scope& scope) {
+void Reflector::run(const os::CancelScope& scope) {
   os::name_thread(concat("watch ", informer_.spec().kind));
   while (!scope.ended()) {
     std::stop_source stop = begin_round();
     const std::stop_callback follow(scope.stop_token(), [&] { stop.request_stop(); });
-    const os::Scope round(stop.get_token());
+    const os::CancelScope round(stop.get_token());
     try {
       list_and_watch(round);
     } catch (const Error& error) {
@@ -92,7 +92,7 @@ std::stop_source Reflector::begin_round() {
   return round_ = {};
 }
 
-void Reflector::list_and_watch(const os::Scope& scope) {
+void Reflector::list_and_watch(const os::CancelScope& scope) {
   const WatchSpec& spec = informer_.spec();
   const auto resource = discovery_.resolve(spec.api_version, spec.kind, scope);
   try {
@@ -117,7 +117,7 @@ void Reflector::list_and_watch(const os::Scope& scope) {
   resync_if_due();
 }
 
-void Reflector::list(const api::Resource& resource, const os::Scope& scope) {
+void Reflector::list(const api::Resource& resource, const os::CancelScope& scope) {
   Store& store = informer_.store();
   const std::string watch = informer_.spec().to_string();
   const Store::Ticket ticket = store.begin_list();
@@ -136,7 +136,7 @@ void Reflector::list(const api::Resource& resource, const os::Scope& scope) {
   log::debug("listed", {{"watch", watch}, {"objects", concat(listing.objects.size())}});
 }
 
-void Reflector::watch(const api::Resource& resource, const os::Scope& scope) {
+void Reflector::watch(const api::Resource& resource, const os::CancelScope& scope) {
   const WatchSpec& spec = informer_.spec();
   const auto timeout = std::chrono::floor<std::chrono::seconds>(os::jittered(timing_.timeout, 1.0));
   api::Request request = collection_request(resource, spec);
@@ -180,7 +180,7 @@ void Reflector::resync_if_due() {
   next_resync_ = next_resync(timing_);
 }
 
-void Reflector::recover(const Error& error, const os::Scope& scope) {
+void Reflector::recover(const Error& error, const os::CancelScope& scope) {
   if (scope.ended()) return;
   must_list_ = must_list_ || !can_resume(error);
   was_interrupted_ = true;
@@ -197,7 +197,7 @@ void Reflector::recover(const Error& error, const os::Scope& scope) {
   scope.sleep(delay);
 }
 
-void Reflector::wait_for_kind(const os::Scope& scope) {
+void Reflector::wait_for_kind(const os::CancelScope& scope) {
   if (!std::exchange(kind_missing_, true)) {
     log::info("waiting for a kind that the API server does not serve",
               {{"watch", informer_.spec().to_string()}});

@@ -2,7 +2,7 @@
 
 #include "api/request.hpp"
 #include "os/backoff.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -53,14 +53,14 @@ class Reflector {
   void relist_if_older_than(os::Instant time);
 
  private:
-  void run(const os::Scope& scope);
+  void run(const os::CancelScope& scope);
   std::stop_source begin_round();
-  void list_and_watch(const os::Scope& scope);
-  void list(const api::Resource& resource, const os::Scope& scope);
-  void watch(const api::Resource& resource, const os::Scope& scope);
+  void list_and_watch(const os::CancelScope& scope);
+  void list(const api::Resource& resource, const os::CancelScope& scope);
+  void watch(const api::Resource& resource, const os::CancelScope& scope);
   void resync_if_due();
-  void recover(const Error& error, const os::Scope& scope);
-  void wait_for_kind(const os::Scope& scope);
+  void recover(const Error& error, const os::CancelScope& scope);
+  void wait_for_kind(const os::CancelScope& scope);
 
   Informer& informer_;
   api::Client& client_;

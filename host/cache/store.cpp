@@ -249,7 +249,7 @@ void Store::record_delete(Name name, std::string_view uid) {
   refresh(name);
 }
 
-void Store::await(Name name, std::string_view version, const os::Scope& scope) const {
+void Store::await(Name name, std::string_view version, const os::CancelScope& scope) const {
   std::unique_lock lock(mutex_);
   scope.wait(progressed_, lock, [&] {
     const json::ObjectPtr object = find(watched_, name);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "json/object.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <condition_variable>
 #include <cstdint>
@@ -80,7 +80,7 @@ class Store {
   [[nodiscard]] bool record_write(Name name, std::string_view version, const json::ObjectPtr& object);
   void record_delete(Name name, std::string_view uid);
   /// Waits for the watch to report that version.
-  void await(Name name, std::string_view version, const os::Scope& scope) const;
+  void await(Name name, std::string_view version, const os::CancelScope& scope) const;
 
  private:
   struct ByName {

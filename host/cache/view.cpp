@@ -57,14 +57,14 @@ std::vector<json::ObjectPtr> View::owned_by(std::string_view uid) const {
   return gather(informers_, [&](const auto& informer) { return informer->store().owned_by(uid); });
 }
 
-std::vector<os::Registration> View::subscribe(const Informer::Handler& handler) const {
-  std::vector<os::Registration> registrations;
+std::vector<os::Cleanup> View::subscribe(const Informer::Handler& handler) const {
+  std::vector<os::Cleanup> registrations;
   registrations.reserve(informers_.size());
   for (const auto& informer : informers_) registrations.push_back(informer->subscribe(handler));
   return registrations;
 }
 
-bool View::wait_until_synced(const os::Scope& scope) const {
+bool View::wait_until_synced(const os::CancelScope& scope) const {
   return std::ranges::all_of(informers_,
                              [&](const auto& informer) { return informer->wait_until_synced(scope); });
 }
@@ -76,8 +76,8 @@ std::optional<Error> View::problem() const {
   return std::nullopt;
 }
 
-std::vector<os::Registration> View::subscribe_to_health(const std::function<void()>& listener) const {
-  std::vector<os::Registration> registrations;
+std::vector<os::Cleanup> View::subscribe_to_health(const std::function<void()>& listener) const {
+  std::vector<os::Cleanup> registrations;
   registrations.reserve(informers_.size());
   for (const auto& informer : informers_) registrations.push_back(informer->health().subscribe(listener));
   return registrations;

@@ -2,7 +2,7 @@
 
 #include "cache/informer.hpp"
 #include "cache/watch_spec.hpp"
-#include "os/registration.hpp"
+#include "os/cleanup.hpp"
 
 #include <memory>
 #include <string>
@@ -44,15 +44,14 @@ class View {
   [[nodiscard]] std::vector<json::ObjectPtr> owned_by(std::string_view uid) const;
 
   /// The registrations must not outlive the view.
-  [[nodiscard]] std::vector<os::Registration> subscribe(const Informer::Handler& handler) const;
-  [[nodiscard]] bool wait_until_synced(const os::Scope& scope) const;
+  [[nodiscard]] std::vector<os::Cleanup> subscribe(const Informer::Handler& handler) const;
+  [[nodiscard]] bool wait_until_synced(const os::CancelScope& scope) const;
   [[nodiscard]] const std::vector<std::shared_ptr<Informer>>& informers() const noexcept {
     return informers_;
   }
   /// As those of `Health`, for all its informers.
   [[nodiscard]] std::optional<Error> problem() const;
-  [[nodiscard]] std::vector<os::Registration> subscribe_to_health(
-      const std::function<void()>& listener) const;
+  [[nodiscard]] std::vector<os::Cleanup> subscribe_to_health(const std::function<void()>& listener) const;
 
  private:
   [[nodiscard]] Store& store_of(std::string_view ns) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/x509.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "registration/bundle.hpp"
 #include "registration/surroundings.hpp"
 
@@ -25,7 +25,7 @@ class CertificateSource {
 
   /// Offers the pair if it has changed, and returns how soon to be called again. It may throw after
   /// doing part of its work.
-  virtual os::Duration refresh(const registration::Published& published, const os::Scope& scope) = 0;
+  virtual os::Duration refresh(const registration::Published& published, const os::CancelScope& scope) = 0;
 
   /// What to publish. Empty: whatever is there is right. None: not known now, so nothing may be written.
   [[nodiscard]] virtual std::optional<registration::Bundle> authorities() const = 0;

@@ -24,7 +24,8 @@ class FileSource final : public CertificateSource {
   FileSource(const registration::Options& options, telemetry::Metrics& metrics, Offer offer)
       : options_(options), offer_(std::move(offer)), exposed_(metrics.expose(registry_)) {}
 
-  os::Duration refresh(const registration::Published& /*published*/, const os::Scope& /*scope*/) override {
+  os::Duration refresh(const registration::Published& /*published*/,
+                       const os::CancelScope& /*scope*/) override {
     reads_.Increment();
     try {
       read_pair();
@@ -79,7 +80,7 @@ class FileSource final : public CertificateSource {
       counter("certwatcher_read_certificate_total", "Readings of the certificate files.");
   prometheus::Counter& errors_ =
       counter("certwatcher_read_certificate_errors_total", "Readings of the certificate files that failed.");
-  os::Registration exposed_;
+  os::Cleanup exposed_;
 };
 
 }  // namespace

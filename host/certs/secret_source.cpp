@@ -27,7 +27,7 @@ class SecretSource final : public CertificateSource {
     if (!around_.options.registers) lifetimes_.settle = lifetimes_.overlap;
   }
 
-  os::Duration refresh(const registration::Published& published, const os::Scope& scope) override {
+  os::Duration refresh(const registration::Published& published, const os::CancelScope& scope) override {
     authorities_.reset();
     // Read afresh, and after the bundles were, so that what is published is never older than what is there.
     const Json secret = secret_.read(scope);
@@ -71,7 +71,7 @@ class SecretSource final : public CertificateSource {
     adopt({.leaf = stored.leaf, .authorities = stored.authorities}, now);
   }
 
-  void save(const Keyring& keyring, Json secret, Time now, const os::Scope& scope) {
+  void save(const Keyring& keyring, Json secret, Time now, const os::CancelScope& scope) {
     const Json version = secret["metadata"]["resourceVersion"];
     if (secret.is_null()) secret = secret_.blank().set("type", "kubernetes.io/tls");
     write_keyring(keyring, secret);

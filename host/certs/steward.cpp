@@ -30,7 +30,8 @@ constexpr os::Backoff::Policy pace_of_writes{.first = 10ms, .longest = 4s, .rese
 
 // Returns false, having logged why, if the work fails.
 template <class Work>
-bool attempt(std::string_view failure, std::string_view title, const os::Scope& scope, const Work& work) {
+bool attempt(std::string_view failure, std::string_view title, const os::CancelScope& scope,
+             const Work& work) {
   try {
     work();
     return true;
@@ -47,7 +48,7 @@ bool attempt(std::string_view failure, std::string_view title, const os::Scope& 
 
 // A host with no webhooks usually has no rights over them, and nothing to remove.
 void remove_leftover(const client::NamedObject& configuration, const registration::Claim& claim,
-                     const registration::Options& options, const os::Scope& scope) {
+                     const registration::Options& options, const os::CancelScope& scope) {
   os::Backoff backoff(options.timing.retry);
   do {
     try {
@@ -94,10 +95,10 @@ class Steward::Impl {
     os::Instant again = os::Instant::max();
   };
 
-  void start(void (Impl::*work)(const os::Scope&)) {
+  void start(void (Impl::*work)(const os::CancelScope&)) {
     thread_ = std::jthread([this, work](const std::stop_token& stop) {
       os::name_thread("certificates");
-      (this->*work)(os::Scope(stop));
+      (this->*work)(os::CancelScope(stop));
     });
   }
 
@@ -116,14 +117,14 @@ class Steward::Impl {
                {{{"expires", format_time(until)}}});
   }
 
-  void remove_leftovers(const os::Scope& scope) {
+  void remove_leftovers(const os::CancelScope& scope) {
     for (const bool mutating : {true, false}) {
       remove_leftover(client::NamedObject::configuration(around_.client, around_.registration.host, mutating),
                       claim_, around_.options, scope);
     }
   }
 
-  void run(const os::Scope& scope) {
+  void run(const os::CancelScope& scope) {
     os::Backoff retry(around_.options.timing.retry);
     os::Backoff pace(pace_of_writes);
     for (os::Duration patience = first_look; !scope.ended(); patience = {}) {
@@ -137,12 +138,12 @@ class Steward::Impl {
       if (outcome.failed) outcome.again = std::min(outcome.again, now + retry.after_failure(now));
       if (outcome.wrote) scope.sleep(pace.after_failure(now));
       std::unique_lock lock(mutex_);
-      os::Scope(scope.stop_token(), outcome.again).wait(wakeup_, lock, [this] { return woken_; });
+      os::CancelScope(scope.stop_token(), outcome.again).wait(wakeup_, lock, [this] { return woken_; });
       woken_ = false;
     }
   }
 
-  registration::Published look(const os::Scope& scope) {
+  registration::Published look(const os::CancelScope& scope) {
     registration::Published published;
     for (const auto& signpost : signposts_) {
       if (!attempt("cannot read what is registered", signpost->object().title(), {},
@@ -154,13 +155,13 @@ class Steward::Impl {
   }
 
   void refresh_certificate(const registration::Published& published, Outcome& outcome,
-                           const os::Scope& scope) {
+                           const os::CancelScope& scope) {
     outcome.failed = !attempt("cannot keep the webhook certificate; still trying",
                               webhook::secret_name(around_.registration), scope,
                               [&] { outcome.again = os::Clock::now() + source_->refresh(published, scope); });
   }
 
-  void tend(const registration::Bundle& authorities, Outcome& outcome, const os::Scope& scope) {
+  void tend(const registration::Bundle& authorities, Outcome& outcome, const os::CancelScope& scope) {
     registration::Signpost::Round round{
         .claim = claim_,
         .authorities = authorities,

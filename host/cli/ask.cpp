@@ -31,7 +31,7 @@ Json fetch(const AskOptions& options, const std::string& target) {
   const net::Url url = url_of(options);
   try {
     const net::Response reply =
-        net::Client(url).send({.target = target}, os::Scope().within(std::chrono::seconds(30)));
+        net::Client(url).send({.target = target}, os::CancelScope().within(std::chrono::seconds(30)));
     if (reply.status != 200) throw Error(Code::Failed, std::string(truncate(trim(reply.body), 2000)));
     return Json::parse(reply.body);
   } catch (const Error& error) {

@@ -35,7 +35,7 @@ NamedObject::Watch NamedObject::watch(cache::Registry& caches, std::vector<std::
   return {informer, informer->subscribe(std::move(handler))};
 }
 
-Json NamedObject::read(const os::Scope& scope) const {
+Json NamedObject::read(const os::CancelScope& scope) const {
   try {
     return Json::parse(client_.send({.path = path()}, scope));
   } catch (const Error& error) {
@@ -44,7 +44,7 @@ Json NamedObject::read(const os::Scope& scope) const {
   }
 }
 
-std::string NamedObject::save(const Json& object, const os::Scope& scope) const {
+std::string NamedObject::save(const Json& object, const os::CancelScope& scope) const {
   const bool exists = object["metadata"].contains("resourceVersion");
   const Json reply = Json::parse(client_.send({.method = exists ? api::Method::Put : api::Method::Post,
                                                .path = exists ? path() : resource_.collection_path(ns_),
@@ -53,7 +53,7 @@ std::string NamedObject::save(const Json& object, const os::Scope& scope) const 
   return std::string(reply["metadata"]["resourceVersion"].as_string());
 }
 
-void NamedObject::patch(const Json& before, const Json& after, const os::Scope& scope) const {
+void NamedObject::patch(const Json& before, const Json& after, const os::CancelScope& scope) const {
   Json difference = merge_diff(before, after);
   difference.edit("metadata").set("resourceVersion", before["metadata"]["resourceVersion"]);
   client_.send({.method = api::Method::Patch,
@@ -63,7 +63,7 @@ void NamedObject::patch(const Json& before, const Json& after, const os::Scope& 
                scope);
 }
 
-void NamedObject::remove(std::string_view version, const os::Scope& scope) const {
+void NamedObject::remove(std::string_view version, const os::CancelScope& scope) const {
   const Json options{{"preconditions", {{"resourceVersion", version}}}};
   client_.send({.method = api::Method::Delete, .path = path(), .body = options.dump()}, scope);
 }

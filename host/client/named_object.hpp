@@ -2,8 +2,8 @@
 
 #include "api/request.hpp"
 #include "cache/informer.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <davit/json.hpp>
 
@@ -26,7 +26,7 @@ class NamedObject {
  public:
   struct Watch {
     std::shared_ptr<cache::Informer> informer;
-    os::Registration subscription;
+    os::Cleanup subscription;
   };
 
   NamedObject(api::Client& client, api::Resource resource, std::string ns, std::string name)
@@ -45,12 +45,12 @@ class NamedObject {
   Watch watch(cache::Registry& caches, std::vector<std::string> keep, cache::Informer::Handler handler) const;
 
   /// Null if there is none.
-  [[nodiscard]] Json read(const os::Scope& scope) const;
+  [[nodiscard]] Json read(const os::CancelScope& scope) const;
   /// Replaces the version that `object` states, or creates it if it states none. Returns the new version.
-  std::string save(const Json& object, const os::Scope& scope) const;
+  std::string save(const Json& object, const os::CancelScope& scope) const;
   /// Sends only what differs between the two, which need not be whole.
-  void patch(const Json& before, const Json& after, const os::Scope& scope) const;
-  void remove(std::string_view version, const os::Scope& scope) const;
+  void patch(const Json& before, const Json& after, const os::CancelScope& scope) const;
+  void remove(std::string_view version, const os::CancelScope& scope) const;
 
  private:
   [[nodiscard]] std::string path() const { return resource_.object_path(ns_, name_); }

@@ -101,7 +101,7 @@ api::Request to_request(const api::Resource& resource, const Operation& operatio
 }
 
 json::ObjectPtr ObjectClient::perform(const api::Resource& resource, const Operation& operation,
-                                      const os::Scope& scope) {
+                                      const os::CancelScope& scope) {
   const bool changes = operation.verb != Verb::Get && !operation.dry_run;
   const bool deletes = changes && operation.verb == Verb::Delete;
   const api::Request request = to_request(resource, operation);
@@ -134,7 +134,7 @@ json::ObjectPtr ObjectClient::perform(const api::Resource& resource, const Opera
 }
 
 std::vector<json::ObjectPtr> ObjectClient::list(const api::Resource& resource, const cache::WatchSpec& spec,
-                                                const os::Scope& scope) {
+                                                const os::CancelScope& scope) {
   try {
     return cache::list_all(client_, resource, spec, scope).objects;
   } catch (const Error& error) {
@@ -144,7 +144,7 @@ std::vector<json::ObjectPtr> ObjectClient::list(const api::Resource& resource, c
 }
 
 void ObjectClient::show(const api::Resource& resource, const Operation& operation,
-                        const json::ObjectPtr& reply, const os::Scope& scope) {
+                        const json::ObjectPtr& reply, const os::CancelScope& scope) {
   if (is_gone(*reply, operation.verb == Verb::Delete)) {
     show_deleted(resource, operation, reply->uid());
     return;
@@ -162,7 +162,8 @@ void ObjectClient::show_deleted(const api::Resource& resource, const Operation& 
 }
 
 // Throws `NoSuchKind` if the refusal is because the kind is gone, and `Unreachable` if a proxy made it.
-void ObjectClient::check_refusal(const api::Resource& resource, const Error& error, const os::Scope& scope) {
+void ObjectClient::check_refusal(const api::Resource& resource, const Error& error,
+                                 const os::CancelScope& scope) {
   if (is_unknown_path(error)) {
     discovery_.forget(resource.api_version());
     discovery_.resolve(resource.api_version(), resource.kind, scope);
@@ -175,7 +176,7 @@ void ObjectClient::check_refusal(const api::Resource& resource, const Error& err
 // When a UID is a delete's only precondition, plugins take a conflict to mean that the object is gone and
 // its name has passed to another. But a webhook can answer with a conflict too.
 void ObjectClient::check_replaced(const api::Resource& resource, const Operation& operation,
-                                  const Error& conflict, const os::Scope& scope) {
+                                  const Error& conflict, const os::CancelScope& scope) {
   if (operation.uid.empty() || !operation.version.empty()) return;
   json::ObjectPtr current;
   try {

@@ -3,7 +3,7 @@
 #include "api/request.hpp"
 #include "cache/watch_spec.hpp"
 #include "json/object.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
 
@@ -65,18 +65,19 @@ class ObjectClient {
       : client_(client), discovery_(discovery), caches_(caches) {}
 
   /// Returns the server's object, or null if it answered with a Status.
-  json::ObjectPtr perform(const api::Resource& resource, const Operation& operation, const os::Scope& scope);
+  json::ObjectPtr perform(const api::Resource& resource, const Operation& operation,
+                          const os::CancelScope& scope);
 
   std::vector<json::ObjectPtr> list(const api::Resource& resource, const cache::WatchSpec& spec,
-                                    const os::Scope& scope);
+                                    const os::CancelScope& scope);
 
  private:
   void show(const api::Resource& resource, const Operation& operation, const json::ObjectPtr& reply,
-            const os::Scope& scope);
+            const os::CancelScope& scope);
   void show_deleted(const api::Resource& resource, const Operation& operation, std::string_view uid);
-  void check_refusal(const api::Resource& resource, const Error& error, const os::Scope& scope);
+  void check_refusal(const api::Resource& resource, const Error& error, const os::CancelScope& scope);
   void check_replaced(const api::Resource& resource, const Operation& operation, const Error& conflict,
-                      const os::Scope& scope);
+                      const os::CancelScope& scope);
 
   api::Client& client_;
   api::Discovery& discovery_;

@@ -7,7 +7,7 @@
 
 namespace davit::client {
 
-void Ownership::mark(Json& object, const os::Scope& scope) const {
+void Ownership::mark(Json& object, const os::CancelScope& scope) const {
   Json& metadata = object.edit("metadata");
   metadata.set("labels", apply_merge_patch(metadata["labels"], api::host_labels(host_)));
   if (!by_roles_ || !metadata["ownerReferences"].empty()) return;

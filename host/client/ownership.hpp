@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
 
@@ -23,7 +23,7 @@ class Ownership {
       : client_(client), host_(std::move(host)), by_roles_(by_roles) {}
 
   /// Adds the host's label, and an owner unless there is one. Throws if the role cannot be read.
-  void mark(Json& object, const os::Scope& scope) const;
+  void mark(Json& object, const os::CancelScope& scope) const;
 
  private:
   api::Client& client_;

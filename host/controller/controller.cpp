@@ -38,10 +38,10 @@ void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration del
   if (queue_.next_due() != was_due) find_worker(now);
 }
 
-os::Registration Controller::count_as_writer() {
+os::Cleanup Controller::count_as_writer() {
   const std::scoped_lock lock(mutex_);
   ++writers_;
-  return os::Registration([this] {
+  return os::Cleanup([this] {
     const std::scoped_lock ending(mutex_);
     // Those that wrote may all go on to something slow, and take no key for long.
     if (--writers_ == 0) find_worker(os::Clock::now());
@@ -63,7 +63,7 @@ os::Duration Controller::note_effects(const Key& key, std::int64_t generation,
 
 void Controller::start(Prerequisites prerequisites) {
   threads_.spawn(options_.name, [this, prerequisites = std::move(prerequisites)] {
-    if (!prerequisites(os::Scope(stop_.get_token()))) return;
+    if (!prerequisites(os::CancelScope(stop_.get_token()))) return;
     log::info("controller started", {{"controller", options_.name}, {"workers", concat(options_.workers)}});
     {
       const std::scoped_lock lock(mutex_);
@@ -79,7 +79,7 @@ void Controller::request_stop() {
   for (std::condition_variable* idle : idle_) idle->notify_one();
 }
 
-bool Controller::join(const os::Scope& scope) {
+bool Controller::join(const os::CancelScope& scope) {
   return threads_.join(scope);
 }
 
@@ -148,7 +148,7 @@ void Controller::find_worker(os::Instant now) {
 
 Result Controller::run(const WorkQueue::Item& item) {
   const os::Instant began = os::Clock::now();
-  const os::Scope scope = os::Scope(stop_.get_token()).within(options_.timeout);
+  const os::CancelScope scope = os::CancelScope(stop_.get_token()).within(options_.timeout);
   Result result;
   try {
     result = reconcile_(item, scope);

@@ -3,8 +3,8 @@
 #include "controller/controller_metrics.hpp"
 #include "controller/loop_detector.hpp"
 #include "controller/work_queue.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 #include "os/threads.hpp"
 
 #include <chrono>
@@ -37,9 +37,9 @@ class Controller {
     /// 0: no such limit.
     std::size_t enough_writers = 0;
   };
-  using Reconcile = std::function<Result(const WorkQueue::Item&, const os::Scope&)>;
+  using Reconcile = std::function<Result(const WorkQueue::Item&, const os::CancelScope&)>;
   /// Blocks until the controller may run. Returns false if the scope ends first.
-  using Prerequisites = std::function<bool(const os::Scope&)>;
+  using Prerequisites = std::function<bool(const os::CancelScope&)>;
 
   Controller(Options options, Reconcile reconcile, telemetry::Metrics& metrics);
   /// Stops, and waits for the reconciles that are running.
@@ -49,7 +49,7 @@ class Controller {
   void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
 
   /// A reconcile holds this while it writes.
-  [[nodiscard]] os::Registration count_as_writer();
+  [[nodiscard]] os::Cleanup count_as_writer();
 
   [[nodiscard]] LoopDetector& loop_detector() noexcept { return loop_detector_; }
   /// Takes the writes of a reconcile that has ended, and reports a loop. Returns the pause for its `Result`.
@@ -61,7 +61,7 @@ class Controller {
   /// Takes no more keys, and cancels the reconciles that are running.
   void request_stop();
   /// Returns false if a reconcile is still running when the scope ends.
-  bool join(const os::Scope& scope);
+  bool join(const os::CancelScope& scope);
 
   struct Status {
     bool started = false;
@@ -115,7 +115,7 @@ class Controller {
   double rate_ = 0;
   os::Instant rated_;
 
-  os::Registration exposed_;
+  os::Cleanup exposed_;
   os::ThreadGroup threads_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "controller/work_queue.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "controller/work_queue.hpp"
+#include "os/cancel_scope.hpp"
 #include "os/lru.hpp"
-#include "os/scope.hpp"
 
 #include <davit/json.hpp>
 #include <davit/key.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "json/object.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
 #include <davit/key.hpp>

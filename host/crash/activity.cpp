@@ -1,6 +1,6 @@
 #include "crash/activity.hpp"
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "os/threads.hpp"
 
 #include <pthread.h>
@@ -106,7 +106,7 @@ int Watchdog::signal() noexcept {
 Watchdog::Watchdog()
     : thread_([](const std::stop_token& stop) {
         os::name_thread("watchdog");
-        while (os::Scope(stop).sleep(tick)) Thread::signal_those_stuck();
+        while (os::CancelScope(stop).sleep(tick)) Thread::signal_those_stuck();
       }) {}
 
 }  // namespace davit::crash

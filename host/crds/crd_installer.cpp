@@ -88,7 +88,7 @@ void CrdInstaller::install(std::vector<WantedCrd> crds, const OnStranded& on_str
   }
   if (crds.empty()) return stop();
   if (thread_.joinable()) return;
-  thread_ = std::jthread([this](const std::stop_token& stop) { run(os::Scope(stop)); });
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(os::CancelScope(stop)); });
   if (!options_.writes) return;
   const Json labels = api::host_labels(options_.host);
   informer_ = caches_.acquire({.api_version = "apiextensions.k8s.io/v1",
@@ -104,7 +104,7 @@ void CrdInstaller::stop() {
   informer_ = nullptr;
 }
 
-void CrdInstaller::check(const std::vector<WantedCrd>& crds, const os::Scope& scope) {
+void CrdInstaller::check(const std::vector<WantedCrd>& crds, const os::CancelScope& scope) {
   for (const WantedCrd& crd : crds) {
     {
       const std::scoped_lock lock(mutex_);
@@ -133,7 +133,7 @@ CrdInstaller::State CrdInstaller::state_of(const std::string& name, const std::s
 }
 
 bool CrdInstaller::wait_for(const std::string& name, const std::string& instance, bool needed,
-                            const os::Scope& scope) {
+                            const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   return scope.wait(changed_, lock, [&] {
     const State state = locked_state_of(name, instance);
@@ -151,7 +151,7 @@ void CrdInstaller::note(const cache::Change& change) {
   changed_.notify_all();
 }
 
-void CrdInstaller::run(const os::Scope& scope) {
+void CrdInstaller::run(const os::CancelScope& scope) {
   os::name_thread("install CRDs");
   const auto first_due = [this] {
     const auto first =
@@ -163,7 +163,7 @@ void CrdInstaller::run(const os::Scope& scope) {
     const std::shared_ptr<Entry> entry = first_due();
     const os::Instant due = entry ? entry->due : os::Instant::max();
     if (due > os::Clock::now()) {
-      os::Scope(scope.stop_token(), due).wait(changed_, lock, [&] {
+      os::CancelScope(scope.stop_token(), due).wait(changed_, lock, [&] {
         const auto first = first_due();
         return first && first->due < due;
       });
@@ -179,7 +179,7 @@ void CrdInstaller::run(const os::Scope& scope) {
   }
 }
 
-void CrdInstaller::attempt(Entry& entry, bool was_usable, const os::Scope& scope) {
+void CrdInstaller::attempt(Entry& entry, bool was_usable, const os::CancelScope& scope) {
   try {
     entry.handled_version.clear();
     State state = reconcile(entry, was_usable, scope);
@@ -200,7 +200,7 @@ void CrdInstaller::attempt(Entry& entry, bool was_usable, const os::Scope& scope
   changed_.notify_all();
 }
 
-CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const os::Scope& scope) {
+CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const os::CancelScope& scope) {
   const Json crd = Json::parse(entry.json);
   const std::string name(name_of(crd));
   State state{.tried = true, .usable = true};
@@ -246,7 +246,8 @@ void CrdInstaller::mark_usable(Entry& entry) {
   changed_.notify_all();
 }
 
-CrdAction CrdInstaller::decide(Entry& entry, const Json& crd, const Json& existing, const os::Scope& scope) {
+CrdAction CrdInstaller::decide(Entry& entry, const Json& crd, const Json& existing,
+                               const os::CancelScope& scope) {
   const std::string name(name_of(crd));
   const std::string theirs = CrdMark::read(existing).value_or(CrdMark()).checksum;
   // An edit can hide the fields by which a CRD was known to be newer.
@@ -259,7 +260,7 @@ CrdAction CrdInstaller::decide(Entry& entry, const Json& crd, const Json& existi
   return action;
 }
 
-Json CrdInstaller::write(Entry& entry, Json crd, const Json& existing, const os::Scope& scope) {
+Json CrdInstaller::write(Entry& entry, Json crd, const Json& existing, const os::CancelScope& scope) {
   const auto earlier = CrdMark::read(existing);
   const bool is_repair = checksum_on(existing) == entry.mark.checksum;
   const std::int64_t generation = existing["metadata"]["generation"].as_int();

@@ -3,8 +3,8 @@
 #include "cache/informer.hpp"
 #include "crds/crd_precedence.hpp"
 #include "os/backoff.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <davit/json.hpp>
 
@@ -55,7 +55,7 @@ class CrdInstaller {
 
   /// Throws `Code::Invalid` where `install` would call `on_stranded`, and the request's error if it cannot
   /// tell. CRDs that are already installed or that it may not read pass.
-  void check(const std::vector<WantedCrd>& crds, const os::Scope& scope);
+  void check(const std::vector<WantedCrd>& crds, const os::CancelScope& scope);
 
   // These are safe from any thread.
 
@@ -69,7 +69,8 @@ class CrdInstaller {
   };
   [[nodiscard]] State state_of(const std::string& name, const std::string& instance) const;
   /// Waits until the CRD has been tried, and if `needed` until it is usable. False if the scope ends first.
-  bool wait_for(const std::string& name, const std::string& instance, bool needed, const os::Scope& scope);
+  bool wait_for(const std::string& name, const std::string& instance, bool needed,
+                const os::CancelScope& scope);
 
  private:
   struct Entry {
@@ -90,12 +91,12 @@ class CrdInstaller {
   };
 
   void note(const cache::Change& change);
-  void run(const os::Scope& scope);
-  void attempt(Entry& entry, bool was_usable, const os::Scope& scope);
-  State reconcile(Entry& entry, bool was_usable, const os::Scope& scope);
+  void run(const os::CancelScope& scope);
+  void attempt(Entry& entry, bool was_usable, const os::CancelScope& scope);
+  State reconcile(Entry& entry, bool was_usable, const os::CancelScope& scope);
   void mark_usable(Entry& entry);
-  CrdAction decide(Entry& entry, const Json& crd, const Json& existing, const os::Scope& scope);
-  Json write(Entry& entry, Json crd, const Json& existing, const os::Scope& scope);
+  CrdAction decide(Entry& entry, const Json& crd, const Json& existing, const os::CancelScope& scope);
+  Json write(Entry& entry, Json crd, const Json& existing, const os::CancelScope& scope);
   [[nodiscard]] State locked_state_of(const std::string& name, const std::string& instance) const;
 
   api::Client& client_;
@@ -107,7 +108,7 @@ class CrdInstaller {
   std::map<std::string, std::shared_ptr<Entry>, std::less<>> entries_;
 
   std::shared_ptr<cache::Informer> informer_;
-  os::Registration subscription_;
+  os::Cleanup subscription_;
   std::jthread thread_;
 };
 

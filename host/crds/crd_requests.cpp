@@ -21,7 +21,7 @@ using Verb = client::Operation::Verb;
 constexpr os::Backoff::Policy quick_polls{.first = std::chrono::milliseconds(10),
                                           .longest = std::chrono::milliseconds(500)};
 
-std::string send(api::Client& client, const client::Operation& operation, const os::Scope& scope) {
+std::string send(api::Client& client, const client::Operation& operation, const os::CancelScope& scope) {
   const api::Resource crds{"apiextensions.k8s.io", "v1", "CustomResourceDefinition",
                            "customresourcedefinitions", false};
   return client.send(client::to_request(crds, operation), scope);
@@ -43,7 +43,7 @@ bool holds_for_served_versions(const Json& crd, const auto& predicate) {
 }
 
 // Discovery learns of a CRD a moment after it is established.
-bool is_discoverable(api::Client& client, const Json& crd, const os::Scope& scope) {
+bool is_discoverable(api::Client& client, const Json& crd, const os::CancelScope& scope) {
   try {
     return holds_for_served_versions(crd, [&](const Json& version) {
       const std::string_view kind = crd["spec"]["names"]["kind"].as_string();
@@ -55,7 +55,7 @@ bool is_discoverable(api::Client& client, const Json& crd, const os::Scope& scop
   }
 }
 
-bool is_published(api::Client& client, const Json& crd, const Json& version, const os::Scope& scope) {
+bool is_published(api::Client& client, const Json& crd, const Json& version, const os::CancelScope& scope) {
   const Json document =
       Json::parse(client.send({.path = "/openapi/v3/apis/" + api_version_of(crd, version)}, scope));
   return std::ranges::any_of(document["components"]["schemas"].members(), [&](const Json::Member& schema) {
@@ -67,7 +67,7 @@ bool is_published(api::Client& client, const Json& crd, const Json& version, con
 
 }  // namespace
 
-Json read_crd_briefly(api::Client& client, const std::string& name, const os::Scope& scope) {
+Json read_crd_briefly(api::Client& client, const std::string& name, const os::CancelScope& scope) {
   try {
     return parse_briefly(send(client, {.name = name}, scope));
   } catch (const Error& error) {
@@ -76,20 +76,20 @@ Json read_crd_briefly(api::Client& client, const std::string& name, const os::Sc
   }
 }
 
-Json read_whole_crd(api::Client& client, const std::string& name, const os::Scope& scope) {
+Json read_whole_crd(api::Client& client, const std::string& name, const os::CancelScope& scope) {
   return Json::parse(send(client, {.name = name}, scope));
 }
 
-Json write_crd(api::Client& client, const Json& crd, const os::Scope& scope) {
+Json write_crd(api::Client& client, const Json& crd, const os::CancelScope& scope) {
   const Verb verb = crd["metadata"].contains("resourceVersion") ? Verb::Update : Verb::Create;
   return parse_briefly(
       send(client, {.verb = verb, .name = std::string(name_of(crd)), .body = crd.dump()}, scope));
 }
 
-void wait_until_established(api::Client& client, const Json& crd, const os::Scope& scope) {
+void wait_until_established(api::Client& client, const Json& crd, const os::CancelScope& scope) {
   const std::string name(name_of(crd));
   // With several API servers, establishing is put off by five seconds.
-  const os::Scope patience = scope.within(std::chrono::seconds(30));
+  const os::CancelScope patience = scope.within(std::chrono::seconds(30));
   os::Backoff backoff(quick_polls);
   while (patience.sleep(backoff.after_failure(os::Clock::now()))) {
     const Json current = read_crd_briefly(client, name, scope);
@@ -102,8 +102,8 @@ void wait_until_established(api::Client& client, const Json& crd, const os::Scop
   throw Error(Code::TimedOut, concat(name, " is not established yet"));
 }
 
-void wait_until_schema_is_served(api::Client& client, const Json& crd, const os::Scope& scope) {
-  const os::Scope patience = scope.within(std::chrono::seconds(5));
+void wait_until_schema_is_served(api::Client& client, const Json& crd, const os::CancelScope& scope) {
+  const os::CancelScope patience = scope.within(std::chrono::seconds(5));
   const auto published = [&](const Json& version) { return is_published(client, crd, version, patience); };
   os::Backoff backoff(quick_polls);
   while (patience.sleep(backoff.after_failure(os::Clock::now()))) {

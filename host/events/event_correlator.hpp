@@ -1,7 +1,7 @@
 #pragma once
 
+#include "os/cancel_scope.hpp"
 #include "os/lru.hpp"
-#include "os/scope.hpp"
 
 #include <davit/json.hpp>
 #include <davit/time.hpp>

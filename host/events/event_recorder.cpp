@@ -14,7 +14,7 @@ namespace davit::events {
 EventRecorder::EventRecorder(api::Client& client, const Options& options)
     : client_(client),
       options_(options),
-      thread_([this](const std::stop_token& stop) { run(os::Scope(stop)); }) {}
+      thread_([this](const std::stop_token& stop) { run(os::CancelScope(stop)); }) {}
 
 void EventRecorder::record(const Occurrence& occurrence) {
   const std::scoped_lock lock(mutex_);
@@ -28,12 +28,12 @@ void EventRecorder::record(const Occurrence& occurrence) {
   changed_.notify_all();
 }
 
-bool EventRecorder::flush(const os::Scope& scope) {
+bool EventRecorder::flush(const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   return scope.wait(changed_, lock, [this] { return queue_.empty(); });
 }
 
-void EventRecorder::run(const os::Scope& scope) {
+void EventRecorder::run(const os::CancelScope& scope) {
   os::name_thread("events");
   std::unique_lock lock(mutex_);
   while (!scope.ended() && scope.wait(changed_, lock, [this] { return !queue_.empty(); })) {
@@ -46,7 +46,7 @@ void EventRecorder::run(const os::Scope& scope) {
   }
 }
 
-void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Scope& scope) {
+void EventRecorder::deliver(const EventCorrelator::Write& write, const os::CancelScope& scope) {
   for (int tries = 1; !scope.ended(); ++tries) {
     try {
       send(write, scope);
@@ -66,7 +66,7 @@ void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Scope
   }
 }
 
-void EventRecorder::send(const EventCorrelator::Write& write, const os::Scope& scope) {
+void EventRecorder::send(const EventCorrelator::Write& write, const os::CancelScope& scope) {
   using Verb = client::Operation::Verb;
   const Json& event = write.event;
   const auto request = [&](Verb verb, const Json& body) {

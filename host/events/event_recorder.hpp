@@ -1,7 +1,7 @@
 #pragma once
 
 #include "events/event_correlator.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -31,12 +31,12 @@ class EventRecorder {
   void record(const Occurrence& occurrence);
 
   /// Waits until nothing is left to write. Returns false if the scope ends first.
-  bool flush(const os::Scope& scope);
+  bool flush(const os::CancelScope& scope);
 
  private:
-  void run(const os::Scope& scope);
-  void deliver(const EventCorrelator::Write& write, const os::Scope& scope);
-  void send(const EventCorrelator::Write& write, const os::Scope& scope);
+  void run(const os::CancelScope& scope);
+  void deliver(const EventCorrelator::Write& write, const os::CancelScope& scope);
+  void send(const EventCorrelator::Write& write, const os::CancelScope& scope);
 
   api::Client& client_;
   const Options options_;

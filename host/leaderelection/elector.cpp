@@ -31,7 +31,7 @@ bool lost_race(const Error& error) {
 Elector::Elector(api::Client& client, Options options, OnLoss on_loss)
     : client_(client), options_(std::move(options)), on_loss_(std::move(on_loss)) {}
 
-void Elector::look_early(const os::Scope& scope) {
+void Elector::look_early(const os::CancelScope& scope) {
   try {
     const Json lease = read(scope);
     if (!is_held_by_another(lease["spec"])) note_vacancy(lease);
@@ -41,10 +41,10 @@ void Elector::look_early(const os::Scope& scope) {
 }
 
 void Elector::start() {
-  thread_ = std::jthread([this](const std::stop_token& stop) { run(os::Scope(stop)); });
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(os::CancelScope(stop)); });
 }
 
-bool Elector::wait_until_leading(const os::Scope& scope) {
+bool Elector::wait_until_leading(const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   return scope.wait(changed_, lock, [this] { return state_ == State::Leader; });
 }
@@ -66,14 +66,14 @@ void Elector::check_not_deposed() {
   }
 }
 
-void Elector::run(const os::Scope& scope) {
+void Elector::run(const os::CancelScope& scope) {
   os::name_thread("elector");
   log::info("competing for the lease",
             {{"lease", concat(options_.ns, "/", options_.name)}, {"identity", options_.identity}});
   if (acquire(scope)) hold(scope);
 }
 
-bool Elector::acquire(const os::Scope& scope) {
+bool Elector::acquire(const os::CancelScope& scope) {
   std::string last_error;
   do {
     try {
@@ -91,11 +91,11 @@ bool Elector::acquire(const os::Scope& scope) {
   return false;
 }
 
-void Elector::hold(const os::Scope& scope) {
+void Elector::hold(const os::CancelScope& scope) {
   std::string why = "the lease was not renewed in time";
   while (true) {
     // Only this thread changes `lead_ends_`, so it can read it unlocked.
-    const os::Scope term(scope.stop_token(), lead_ends_);
+    const os::CancelScope term(scope.stop_token(), lead_ends_);
     if (!term.sleep(options_.retry_period)) break;
     try {
       if (try_claim(term)) continue;
@@ -114,7 +114,7 @@ void Elector::hold(const os::Scope& scope) {
 }
 
 // Returns false if another candidate holds the Lease.
-bool Elector::try_claim(const os::Scope& scope) {
+bool Elector::try_claim(const os::CancelScope& scope) {
   Json lease = read(scope);
   if (is_held_by_another(lease["spec"])) return false;
   note_vacancy(lease);
@@ -181,7 +181,7 @@ Json Elector::claimed(Json lease) const {
   return lease;
 }
 
-void Elector::release(const os::Scope& scope) {
+void Elector::release(const os::CancelScope& scope) {
   thread_ = {};
   {
     const std::scoped_lock lock(mutex_);
@@ -210,7 +210,7 @@ os::Duration Elector::request_timeout() const {
 }
 
 // Null if there is none.
-Json Elector::read(const os::Scope& scope) {
+Json Elector::read(const os::CancelScope& scope) {
   try {
     const api::Request request = lease_request({.ns = options_.ns, .name = options_.name});
     return Json::parse(client_.send(request, scope.within(request_timeout())));
@@ -220,7 +220,7 @@ Json Elector::read(const os::Scope& scope) {
   }
 }
 
-void Elector::write(const Json& lease, const os::Scope& scope) {
+void Elector::write(const Json& lease, const os::CancelScope& scope) {
   const Verb verb = lease["metadata"].contains("resourceVersion") ? Verb::Update : Verb::Create;
   client_.send(lease_request({.verb = verb, .ns = options_.ns, .name = options_.name, .body = lease.dump()}),
                scope.within(request_timeout()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
 
@@ -41,10 +41,10 @@ class Elector {
 
   /// Reads the Lease once. If it is free, and stays untouched until this elector takes it, then
   /// `vacant_since` is the time of this read. Call it before `start`, if at all. It ignores errors.
-  void look_early(const os::Scope& scope);
+  void look_early(const os::CancelScope& scope);
   void start();
   /// Returns false if the scope ends first.
-  bool wait_until_leading(const os::Scope& scope);
+  bool wait_until_leading(const os::CancelScope& scope);
   [[nodiscard]] bool leading();
   /// For a leader, a time by which every earlier leader had stopped writing.
   [[nodiscard]] os::Instant vacant_since();
@@ -54,21 +54,21 @@ class Elector {
   void check_not_deposed();
 
   /// Stops competing, and frees the Lease if we still hold it. Call it once no reconcile is running.
-  void release(const os::Scope& scope);
+  void release(const os::CancelScope& scope);
 
  private:
   enum class State : std::uint8_t { Candidate, Leader, Deposed, Retired };
 
-  void run(const os::Scope& scope);
-  bool acquire(const os::Scope& scope);
-  void hold(const os::Scope& scope);
-  bool try_claim(const os::Scope& scope);
+  void run(const os::CancelScope& scope);
+  bool acquire(const os::CancelScope& scope);
+  void hold(const os::CancelScope& scope);
+  bool try_claim(const os::CancelScope& scope);
   bool is_held_by_another(const Json& spec);
   void note_vacancy(const Json& lease);
   [[nodiscard]] Json claimed(Json lease) const;
   [[nodiscard]] os::Duration request_timeout() const;
-  Json read(const os::Scope& scope);
-  void write(const Json& lease, const os::Scope& scope);
+  Json read(const os::CancelScope& scope);
+  void write(const Json& lease, const os::CancelScope& scope);
 
   api::Client& client_;
   const Options options_;

@@ -111,7 +111,7 @@ class Host {
                           {"shutdown", [this] { return !signals_.running().ended(); }}},
             .status = std::bind_front(&Host::status, this),
             .why = [this](const admin::ObjectQuery& query) {
-              return explain(roster_, services_, query, os::Scope().within(time_for_a_question));
+              return explain(roster_, services_, query, os::CancelScope().within(time_for_a_question));
             }};
   }
 
@@ -166,7 +166,7 @@ class Host {
   }
 
   [[nodiscard]] os::Duration patience() const { return config_.shutdown_timeout / shutdown_share; }
-  [[nodiscard]] os::Scope step() const { return os::Scope().within(patience()); }
+  [[nodiscard]] os::CancelScope step() const { return os::CancelScope().within(patience()); }
 
   void stop() {
     log::info("shutting down");
@@ -196,7 +196,7 @@ class Host {
                                                            .Name("rest_client_requests_total")
                                                            .Help("Requests to the API server.")
                                                            .Register(own_series_);
-  os::Registration exposed_ = metrics_.expose(own_series_);
+  os::Cleanup exposed_ = metrics_.expose(own_series_);
   Reloader reloader_;
   crash::Watchdog watchdog_;
   crash::CrashLedger crashes_{crash_ledger_of(config_)};

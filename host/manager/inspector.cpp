@@ -131,7 +131,7 @@ bool answers_to(const api::Resource& resource, std::string_view spelt) {
 }
 
 std::shared_ptr<const api::Resource> find_watched(Services& services, std::string_view spelt,
-                                                  const os::Scope& scope) {
+                                                  const os::CancelScope& scope) {
   std::set<std::string> known;
   std::shared_ptr<const api::Resource> found;
   for (const auto& informer : services.caches.informers()) {
@@ -231,7 +231,8 @@ Json describe_running(Roster& roster, Services& services, bool details) {
   return status;
 }
 
-Json explain(Roster& roster, Services& services, const admin::ObjectQuery& query, const os::Scope& scope) {
+Json explain(Roster& roster, Services& services, const admin::ObjectQuery& query,
+             const os::CancelScope& scope) {
   const auto resource = find_watched(services, query.kind, scope);
   const Key key{resource->namespaced ? query.ns : "", query.name};
   const std::string title = controller::object_title(resource->kind, key.ns, key.name);

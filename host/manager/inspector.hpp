@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/admin.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
 
@@ -21,6 +21,6 @@ Json describe_running(Roster& roster, bridge::Services& services, bool details);
 
 /// An object's last reconciles, and its next. Throws `Code::NoSuchKind` if no plugin watches the kind.
 Json explain(Roster& roster, bridge::Services& services, const admin::ObjectQuery& query,
-             const os::Scope& scope);
+             const os::CancelScope& scope);
 
 }  // namespace davit::manager

@@ -16,12 +16,12 @@ Leadership::Leadership(const config::Config& config, std::string ns, api::Client
                        telemetry::Metrics& metrics)
     : config_(config), ns_(std::move(ns)), client_(client), metrics_(metrics) {}
 
-void Leadership::look_early(const os::Scope& scope) {
+void Leadership::look_early(const os::CancelScope& scope) {
   prepared_ = make_elector();
   prepared_->look_early(scope);
 }
 
-void Leadership::set_needed(bool needed, const os::Scope& scope) {
+void Leadership::set_needed(bool needed, const os::CancelScope& scope) {
   const auto current = elector();
   if (needed && !current) compete();
   if (needed || !current) return;
@@ -61,7 +61,7 @@ std::shared_ptr<leaderelection::Elector> Leadership::elector() const {
   return elector_;
 }
 
-std::optional<os::Instant> Leadership::wait_until_leading(const os::Scope& scope) {
+std::optional<os::Instant> Leadership::wait_until_leading(const os::CancelScope& scope) {
   if (!config_.leader_election.enabled) return os::Instant::min();
   std::unique_lock lock(mutex_);
   if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return std::nullopt;

@@ -2,8 +2,8 @@
 
 #include "config/config.hpp"
 #include "leaderelection/elector.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <prometheus/registry.h>
 
@@ -28,14 +28,14 @@ class Leadership {
 
   /// Call it before the first list, if the Lease will be needed. A host that finds the Lease free here does
   /// not have to list a second time when it becomes the leader.
-  void look_early(const os::Scope& scope);
+  void look_early(const os::CancelScope& scope);
   /// Starts to compete, or frees the Lease within the scope. Say false only once no reconcile needs it.
-  void set_needed(bool needed, const os::Scope& scope);
+  void set_needed(bool needed, const os::CancelScope& scope);
 
   // Safe from any thread.
 
   /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
-  std::optional<os::Instant> wait_until_leading(const os::Scope& scope);
+  std::optional<os::Instant> wait_until_leading(const os::CancelScope& scope);
   /// See `Elector::check_not_deposed`.
   void fence() const;
   /// "leader", "standby", "not needed" or "off".
@@ -57,7 +57,7 @@ class Leadership {
   std::condition_variable_any began_;
   std::shared_ptr<leaderelection::Elector> elector_;
   prometheus::Registry series_;
-  os::Registration exposed_;
+  os::Cleanup exposed_;
 };
 
 }  // namespace davit::manager

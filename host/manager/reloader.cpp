@@ -25,7 +25,7 @@ constexpr auto time_for_setup = 30s;
 constexpr std::string_view survived = "\nsurvived\n";
 
 // A crash or a hang in a plugin's setup must not take the running plugins with it.
-void try_in_another_process(const std::string& file, const os::Scope& scope) {
+void try_in_another_process(const std::string& file, const os::CancelScope& scope) {
   std::string output;
   try {
     output = os::run({.program = "/proc/self/exe", .arguments = {"try", "--config", file}},
@@ -84,7 +84,7 @@ void Reloader::run(Signals& signals, const Host& host) {
   }
 }
 
-void Reloader::reload(const Host& host, const os::Scope& scope) {
+void Reloader::reload(const Host& host, const os::CancelScope& scope) {
   retry_at_ = os::Instant::max();
   std::string failure;
   std::vector<std::string> needing_restart;
@@ -107,7 +107,7 @@ void Reloader::reload(const Host& host, const os::Scope& scope) {
   ::malloc_trim(0);
 }
 
-PluginSet Reloader::load(const os::Scope& scope) {
+PluginSet Reloader::load(const os::CancelScope& scope) {
   files_.mark();
   files_.watch(PluginSet::files_behind(file_));
   try_in_another_process(file_, scope);

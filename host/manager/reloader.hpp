@@ -2,8 +2,8 @@
 
 #include "manager/file_watch.hpp"
 #include "manager/plugin_set.hpp"
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <davit/json.hpp>
 
@@ -48,8 +48,8 @@ class Reloader {
   [[nodiscard]] Json status() const;
 
  private:
-  void reload(const Host& host, const os::Scope& scope);
-  PluginSet load(const os::Scope& scope);
+  void reload(const Host& host, const os::CancelScope& scope);
+  PluginSet load(const os::CancelScope& scope);
   void note(const std::string& error, const std::vector<std::string>& needing_restart);
 
   const std::string file_;
@@ -64,7 +64,7 @@ class Reloader {
   prometheus::Family<prometheus::Counter>& reloads_;
   prometheus::Gauge& successful_;
   prometheus::Gauge& restart_needed_;
-  os::Registration exposed_;
+  os::Cleanup exposed_;
 };
 
 }  // namespace davit::manager

@@ -46,12 +46,12 @@ Roster::~Roster() {
   running_.clear();
 }
 
-void Roster::start(const os::Scope& scope) {
+void Roster::start(const os::CancelScope& scope) {
   forget_crashes_of_others();
   for (Instance& instance : running_) instance.start(services_, scope);
 }
 
-std::vector<std::string> Roster::replace(Instances wanted, const os::Scope& scope) {
+std::vector<std::string> Roster::replace(Instances wanted, const os::CancelScope& scope) {
   std::vector<std::string> order;
   for (const Instance& instance : wanted) order.push_back(instance.name());
 
@@ -86,8 +86,8 @@ std::vector<std::string> Roster::replace(Instances wanted, const os::Scope& scop
 }
 
 // Leaves in `wanted` only what is to be started.
-Roster::Handover Roster::begin_handover(Instances& wanted, const os::Scope& scope) {
-  std::vector<std::pair<Instance*, os::Scope>> changed;
+Roster::Handover Roster::begin_handover(Instances& wanted, const os::CancelScope& scope) {
+  std::vector<std::pair<Instance*, os::CancelScope>> changed;
   for (Instance& instance : running_) {
     const auto same = std::ranges::find(wanted, instance.fingerprint(), &Instance::fingerprint);
     if (same != wanted.end() && is_active(instance)) {
@@ -124,7 +124,7 @@ Roster::Handover Roster::begin_handover(Instances& wanted, const os::Scope& scop
 Roster::Instances Roster::retire(const std::vector<Instance*>& leaving) {
   Instances retired;
   for (Instance* instance : leaving) {
-    instance->stop(os::Scope().within(patience_));
+    instance->stop(os::CancelScope().within(patience_));
     log::info("plugin stopped", {{"plugin", instance->name()}, {"version", instance->version()}});
     const std::scoped_lock lock(mutex_);
     retired.splice(retired.end(), running_, std::ranges::find(running_, instance->name(), &Instance::name));
@@ -132,7 +132,7 @@ Roster::Instances Roster::retire(const std::vector<Instance*>& leaving) {
   return retired;
 }
 
-void Roster::restore(const Instances& retired, const os::Scope& scope) {
+void Roster::restore(const Instances& retired, const os::CancelScope& scope) {
   Instances again;
   for (const Instance& instance : retired) {
     try {
@@ -157,12 +157,12 @@ void Roster::stand_in_for_removed_webhooks(const Instances& retired, const Insta
   for (const Instance& instance : wanted) {
     for (const auto& webhook : instance.declarations().webhooks) served.insert(webhook.hook.path);
   }
-  const auto allow = [](const webhook::Review&, const os::Scope&) { return webhook::Verdict(); };
+  const auto allow = [](const webhook::Review&, const os::CancelScope&) { return webhook::Verdict(); };
   for (const Instance& instance : retired) {
     for (const auto& webhook : instance.declarations().webhooks) {
       if (served.contains(webhook.hook.path)) continue;
       keep_for(removed_webhooks_linger,
-               std::make_shared<os::Registration>(services_.webhooks.add({}, webhook.hook, allow)));
+               std::make_shared<os::Cleanup>(services_.webhooks.add({}, webhook.hook, allow)));
     }
   }
 }
@@ -182,7 +182,7 @@ bool Roster::supervise() {
   bool any_ended = false;
   for (Instance& instance : running_) {
     instance.supervise();
-    any_ended = any_ended || (!is_active(instance) && instance.drain(os::Scope().within(0s)));
+    any_ended = any_ended || (!is_active(instance) && instance.drain(os::CancelScope().within(0s)));
   }
   return any_ended;
 }
@@ -193,7 +193,7 @@ void Roster::drain() {
 }
 
 void Roster::stop() {
-  for (Instance& instance : running_) instance.stop(os::Scope().within(patience_));
+  for (Instance& instance : running_) instance.stop(os::CancelScope().within(patience_));
   lingering_.clear();
   const std::scoped_lock lock(mutex_);
   running_.clear();

@@ -2,7 +2,7 @@
 
 #include "bridge/instance.hpp"
 #include "manager/plugin_set.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <functional>
 #include <list>
@@ -24,12 +24,12 @@ class Roster {
   ~Roster();
 
   /// Throws if a plugin's start fails.
-  void start(const os::Scope& scope);
+  void start(const os::CancelScope& scope);
 
   /// Makes these the running plugins, leaving alone those that are unchanged. If one fails to start, those
   /// from before are started again, and the failure is thrown. Returns the plugins that would not stop, and
   /// so stay.
-  std::vector<std::string> replace(Instances wanted, const os::Scope& scope);
+  std::vector<std::string> replace(Instances wanted, const os::CancelScope& scope);
 
   /// Call it about once a second. Returns whether a plugin has ended that `replace` could start again.
   bool supervise();
@@ -45,12 +45,12 @@ class Roster {
   struct Handover {
     std::vector<bridge::Instance*> leaving;
     std::vector<std::string> stuck;
-    std::vector<os::Registration> held_webhooks;
+    std::vector<os::Cleanup> held_webhooks;
   };
 
-  Handover begin_handover(Instances& wanted, const os::Scope& scope);
+  Handover begin_handover(Instances& wanted, const os::CancelScope& scope);
   Instances retire(const std::vector<bridge::Instance*>& leaving);
-  void restore(const Instances& retired, const os::Scope& scope);
+  void restore(const Instances& retired, const os::CancelScope& scope);
   void admit(Instances& started);
   void stand_in_for_removed_webhooks(const Instances& retired, const Instances& wanted);
   void forget_crashes_of_others();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/descriptor.hpp>
 
@@ -23,7 +23,7 @@ class Signals {
   ~Signals();
 
   /// Ends when the host should shut down.
-  [[nodiscard]] os::Scope running() const { return os::Scope(requested_.get_token()); }
+  [[nodiscard]] os::CancelScope running() const { return os::CancelScope(requested_.get_token()); }
   /// As a first signal does. Safe from any thread, any number of times.
   void request_shutdown();
 

@@ -57,14 +57,15 @@ void WebhookServer::publish(const webhook::Registration& registration) {
 
 void WebhookServer::begin_shutdown() {
   // Whatever the config says, time must be left for the rest of the shutdown.
-  lingering_ = os::Scope().within(std::min(config_.admission.shutdown_delay, config_.shutdown_timeout / 2));
+  lingering_ =
+      os::CancelScope().within(std::min(config_.admission.shutdown_delay, config_.shutdown_timeout / 2));
   if (server_) server_->stop_keeping_alive();
 }
 
 void WebhookServer::drain(os::Duration patience) {
   if (!server_) return;
   lingering_.sleep(os::Duration::max());
-  server_->drain(os::Scope().within(patience));
+  server_->drain(os::CancelScope().within(patience));
 }
 
 }  // namespace davit::manager

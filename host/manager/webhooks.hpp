@@ -4,7 +4,7 @@
 #include "client/ownership.hpp"
 #include "config/config.hpp"
 #include "net/server.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <atomic>
 #include <memory>
@@ -39,7 +39,7 @@ class WebhookServer {
   const config::Config& config_;
   const bridge::Services& services_;
   const client::Ownership ownership_;
-  os::Scope lingering_;
+  os::CancelScope lingering_;
   std::atomic<bool> has_webhooks_ = false;
   std::atomic<Time> certificate_expiry_{Time()};
   webhook::Registration published_;

@@ -62,7 +62,7 @@ class Exchange final : public Stream {
         safe_(is_safe(request)),
         sent_before_(connection_.socket->bytes_sent()) {}
 
-  void start(std::string_view wire, const os::Scope& scope) {
+  void start(std::string_view wire, const os::CancelScope& scope) {
     reporting_doubt([&] {
       try {
         connection_.socket->write(wire, scope);
@@ -80,13 +80,13 @@ class Exchange final : public Stream {
 
   [[nodiscard]] const Response& head() const override { return head_; }
 
-  std::string_view read(const os::Scope& scope) override {
+  std::string_view read(const os::CancelScope& scope) override {
     piece_.clear();
     reporting_doubt([&] { reader_.read_some(piece_, scope); });
     return piece_;
   }
 
-  std::string read_all(std::size_t limit, const os::Scope& scope) override {
+  std::string read_all(std::size_t limit, const os::CancelScope& scope) override {
     std::string body;
     reporting_doubt([&] { body = reader_.read_all(limit, scope); });
     return body;
@@ -139,7 +139,7 @@ class Client::Impl {
     set_tls(options_.tls);
   }
 
-  Response send(const Request& request, const os::Scope& scope,
+  Response send(const Request& request, const os::CancelScope& scope,
                 const std::function<void(Stream&)>& read_body) {
     const auto exchange = start(request, scope);
     Response response = exchange->take_head();
@@ -152,7 +152,7 @@ class Client::Impl {
     return response;
   }
 
-  std::unique_ptr<Exchange> start(const Request& request, const os::Scope& scope) {
+  std::unique_ptr<Exchange> start(const Request& request, const os::CancelScope& scope) {
     const std::string wire = serialize(request, host_);
     for (std::optional<Connection> pooled = take_idle();; pooled.reset()) {
       auto exchange = std::make_unique<Exchange>(pooled ? std::move(*pooled) : connect(scope), request);
@@ -180,7 +180,7 @@ class Client::Impl {
   }
 
  private:
-  Connection connect(const os::Scope& scope) {
+  Connection connect(const os::CancelScope& scope) {
     std::unique_lock lock(mutex_);
     Connection connection{.tls = tls_, .identity = identity_.get_token()};
     lock.unlock();
@@ -228,16 +228,16 @@ Client::Client(Url server, ClientOptions options)
 
 Client::~Client() = default;
 
-Response Client::send(const Request& request, const os::Scope& scope) {
+Response Client::send(const Request& request, const os::CancelScope& scope) {
   return impl_->send(request, scope, {});
 }
 
-Response Client::send(const Request& request, const os::Scope& scope,
+Response Client::send(const Request& request, const os::CancelScope& scope,
                       const std::function<void(Stream&)>& read_body) {
   return impl_->send(request, scope, read_body);
 }
 
-std::unique_ptr<Stream> Client::open(const Request& request, const os::Scope& scope) {
+std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelScope& scope) {
   auto exchange = impl_->start(request, scope);
   exchange->cut_on_new_identity();
   return exchange;

@@ -3,7 +3,7 @@
 #include "net/message.hpp"
 #include "net/tls.hpp"
 #include "net/url.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <chrono>
 #include <cstddef>
@@ -52,9 +52,9 @@ class Stream {
   /// The status and headers.
   [[nodiscard]] virtual const Response& head() const = 0;
   /// Blocks for the next bytes, which last until the next call. Returns none at the end of the body.
-  virtual std::string_view read(const os::Scope& scope) = 0;
+  virtual std::string_view read(const os::CancelScope& scope) = 0;
   /// The rest of the body. Throws `Error` if that is longer than `limit`.
-  virtual std::string read_all(std::size_t limit, const os::Scope& scope) = 0;
+  virtual std::string read_all(std::size_t limit, const os::CancelScope& scope) = 0;
 };
 
 /// HTTP/1.1 to one server, over a pool of connections. A call does its I/O on the calling thread, and any
@@ -70,12 +70,12 @@ class Client {
   ~Client();
 
   /// The whole response, whatever its status.
-  Response send(const Request& request, const os::Scope& scope);
+  Response send(const Request& request, const os::CancelScope& scope);
   /// The same, but `read_body` takes the body of a 2xx as it arrives, and the response is left without one.
-  Response send(const Request& request, const os::Scope& scope,
+  Response send(const Request& request, const os::CancelScope& scope,
                 const std::function<void(Stream&)>& read_body);
   /// Returns when the headers have arrived.
-  std::unique_ptr<Stream> open(const Request& request, const os::Scope& scope);
+  std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
 
   /// Makes every later request use a connection made with `tls`. A new client certificate also cuts the open
   /// streams, which would go on under the old one. If it throws, nothing has changed.

@@ -9,7 +9,7 @@ namespace {
 
 /// Runs one step under a limit of its own, and says in any error which step it was.
 template <class Step>
-auto attempt(const std::string& failure, const os::Scope& scope, os::Duration limit, Step step) {
+auto attempt(const std::string& failure, const os::CancelScope& scope, os::Duration limit, Step step) {
   try {
     return step(scope.within(limit));
   } catch (const ConnectionLost& error) {
@@ -21,13 +21,13 @@ auto attempt(const std::string& failure, const os::Scope& scope, os::Duration li
   }
 }
 
-std::unique_ptr<Socket> connect(const Url& peer, const os::Scope& scope) {
+std::unique_ptr<Socket> connect(const Url& peer, const os::CancelScope& scope) {
   return connect_to_any(resolve(peer.host, peer.port, scope), scope);
 }
 
 }  // namespace
 
-std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, const os::Scope& scope) {
+std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, const os::CancelScope& scope) {
   for (std::size_t next = 0;; ++next) {
     // Each gets a share of the time, so that one that drops packets leaves some for the rest.
     const auto left = static_cast<os::Duration::rep>(addresses.size() - next);
@@ -42,21 +42,21 @@ std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, co
 }
 
 std::unique_ptr<Socket> dial(const Url& server, const ClientOptions& options, const TlsContext* tls,
-                             const os::Scope& scope) {
+                             const os::CancelScope& scope) {
   const std::optional<Url>& proxy = options.proxy;
   const std::string first_hop = proxy ? "the proxy " + proxy->authority() : server.authority();
   auto socket = attempt("cannot connect to " + first_hop, scope, options.connect_timeout,
-                        [&](const os::Scope& step) { return connect(proxy ? *proxy : server, step); });
+                        [&](const os::CancelScope& step) { return connect(proxy ? *proxy : server, step); });
 
   const auto secure = [&](const std::string& peer, TlsSession session) {
     attempt("cannot start TLS with " + peer, scope, options.handshake_timeout,
-            [&](const os::Scope& step) { socket->start_tls(std::move(session), step); });
+            [&](const os::CancelScope& step) { socket->start_tls(std::move(session), step); });
   };
   if (proxy) {
     if (proxy->scheme == "https") secure(first_hop, tls->session(proxy->host, false));
     attempt(concat("cannot reach ", server.authority(), " through ", first_hop), scope,
             options.connect_timeout,
-            [&](const os::Scope& step) { open_tunnel(*socket, *proxy, server, step); });
+            [&](const os::CancelScope& step) { open_tunnel(*socket, *proxy, server, step); });
   }
   if (server.scheme == "https") {
     secure(server.authority(),

@@ -43,7 +43,7 @@ std::string resolve_reference(std::string_view base, std::string_view location) 
   return std::string(resolved.buffer());
 }
 
-std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::Scope& scope) {
+std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::CancelScope& scope) {
   ClientOptions options{.tls = {.authorities = download.authorities}};
   if (const std::string proxy = proxy_from_environment(url, variable); !proxy.empty())
     options.proxy = parse_proxy_url(proxy);
@@ -56,7 +56,7 @@ std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::
 
 }  // namespace
 
-std::unique_ptr<Stream> open(Download download, const os::Scope& scope) {
+std::unique_ptr<Stream> open(Download download, const os::CancelScope& scope) {
   if (download.with_system_roots && !download.authorities.empty())
     download.authorities += "\n" + system_roots();
   Url url = parse_url(download.url);

@@ -22,6 +22,6 @@ struct Download {
 };
 
 /// Returns when the last answer's headers have arrived. No error quotes a URL, which may be signed.
-std::unique_ptr<Stream> open(Download download, const os::Scope& scope);
+std::unique_ptr<Stream> open(Download download, const os::CancelScope& scope);
 
 }  // namespace davit::net

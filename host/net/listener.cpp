@@ -23,7 +23,7 @@ void set_option(const Descriptor& socket, int level, int option, int value) {
 }
 
 std::vector<Address> candidates(const std::string& host, std::uint16_t port) {
-  const os::Scope scope = os::Scope().within(std::chrono::seconds(30));
+  const os::CancelScope scope = os::CancelScope().within(std::chrono::seconds(30));
   if (host.empty()) return {resolve("::", port, scope).front(), resolve("0.0.0.0", port, scope).front()};
   // Of a name's addresses one is served, and more clients can reach an IPv4 one.
   std::vector<Address> addresses = resolve(host, port, scope);

@@ -41,7 +41,7 @@ Answer look_up(const std::string& host, std::uint16_t port) {
 }
 
 // getaddrinfo() cannot be interrupted, so it runs on a thread that the caller can walk away from.
-Answer look_up_aside(const std::string& host, std::uint16_t port, const os::Scope& scope) {
+Answer look_up_aside(const std::string& host, std::uint16_t port, const os::CancelScope& scope) {
   struct Meeting {
     std::mutex mutex;
     std::condition_variable_any answered;
@@ -62,7 +62,7 @@ Answer look_up_aside(const std::string& host, std::uint16_t port, const os::Scop
 
 }  // namespace
 
-std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::Scope& scope) {
+std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::CancelScope& scope) {
   scope.check();
   Answer answer = parse_ip(host) ? look_up(host, port) : look_up_aside(host, port, scope);
   if (answer.addresses.empty()) throw Error(Code::Unreachable, answer.failure);

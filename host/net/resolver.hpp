@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <sys/socket.h>
 
@@ -21,6 +21,6 @@ struct Address {
 
 /// The addresses of a name or an IP literal, best first and at least one. Throws `Code::Unreachable` if
 /// there are none, and the scope's error if it ends first.
-std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::Scope& scope);
+std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::CancelScope& scope);
 
 }  // namespace davit::net

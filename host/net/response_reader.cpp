@@ -66,7 +66,7 @@ ResponseReader::ResponseReader(Socket& socket, bool expect_body)
 
 ResponseReader::~ResponseReader() = default;
 
-Response ResponseReader::read_head(const os::Scope& scope) {
+Response ResponseReader::read_head(const os::CancelScope& scope) {
   do {
     parser_ = std::make_unique<Parser>(expect_body_);
     while (!parser_->is_header_done()) advance(scope);
@@ -74,13 +74,13 @@ Response ResponseReader::read_head(const os::Scope& scope) {
   return std::move(parser_->head);
 }
 
-void ResponseReader::read_some(std::string& out, const os::Scope& scope) {
+void ResponseReader::read_some(std::string& out, const os::CancelScope& scope) {
   parser_->body = &out;
   const std::size_t before = out.size();
   while (out.size() == before && !parser_->is_done()) advance(scope);
 }
 
-std::string ResponseReader::read_all(std::size_t limit, const os::Scope& scope) {
+std::string ResponseReader::read_all(std::size_t limit, const os::CancelScope& scope) {
   std::string body;
   const std::uint64_t promised = parser_->is_done() ? 0 : parser_->content_length().value_or(0);
   if (promised <= limit) body.reserve(std::min<std::uint64_t>(promised, max_reserved_bytes));
@@ -96,7 +96,7 @@ bool ResponseReader::leaves_connection_usable() const {
 }
 
 /// Parses what was left over or, if that leads nowhere, what the socket gives next.
-void ResponseReader::advance(const os::Scope& scope) {
+void ResponseReader::advance(const os::CancelScope& scope) {
   if (!unparsed_.empty()) {
     const std::size_t used = unparsed_.size() - parser_->feed(unparsed_).size();
     unparsed_.erase(0, used);

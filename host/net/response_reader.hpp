@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/message.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <cstddef>
 #include <memory>
@@ -25,11 +25,11 @@ class ResponseReader {
   ~ResponseReader();
 
   /// The status and headers, past any interim 1xx response. Call it first.
-  Response read_head(const os::Scope& scope);
+  Response read_head(const os::CancelScope& scope);
   /// Appends at least one byte of the body to `out`, or none at its end.
-  void read_some(std::string& out, const os::Scope& scope);
+  void read_some(std::string& out, const os::CancelScope& scope);
   /// The rest of the body.
-  std::string read_all(std::size_t limit, const os::Scope& scope);
+  std::string read_all(std::size_t limit, const os::CancelScope& scope);
 
   /// Whether any byte has arrived.
   [[nodiscard]] bool has_begun() const noexcept { return begun_; }
@@ -39,7 +39,7 @@ class ResponseReader {
  private:
   class Parser;
 
-  void advance(const os::Scope& scope);
+  void advance(const os::CancelScope& scope);
 
   Socket& socket_;
   const bool expect_body_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/message.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <cstddef>
 #include <cstdint>

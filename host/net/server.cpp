@@ -296,7 +296,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void expire_after(os::Duration limit) {
-    timer_.expires_at(os::Scope().within(limit).deadline());
+    timer_.expires_at(os::CancelScope().within(limit).deadline());
     timer_.async_wait([self = shared_from_this()](error_code /*failure*/) {
       // A timer that is set again just as it fires still reports success.
       if (self->timer_.expiry() > os::Clock::now()) return;
@@ -366,7 +366,7 @@ class Server::Impl {
 
   void stop_keeping_alive() { site_.keeps_alive = false; }
 
-  void drain(const os::Scope& scope) {
+  void drain(const os::CancelScope& scope) {
     stop_keeping_alive();
     asio::post(site_.io, [this] {
       while (listener_ && accept_one() == 0) continue;
@@ -485,7 +485,7 @@ void Server::stop_keeping_alive() {
   impl_->stop_keeping_alive();
 }
 
-void Server::drain(const os::Scope& scope) {
+void Server::drain(const os::CancelScope& scope) {
   impl_->drain(scope);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/route.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <chrono>
 #include <cstddef>
@@ -64,7 +64,7 @@ class Server {
   /// Has every response end its connection, so that clients move on to another server.
   void stop_keeping_alive();
   /// Stops accepting, and waits until every request has been answered or the scope ends.
-  void drain(const os::Scope& scope);
+  void drain(const os::CancelScope& scope);
 
  private:
   class Impl;

@@ -81,7 +81,7 @@ struct Socket::Bio {
   }
 };
 
-Socket::Socket(const Address& address, const os::Scope& scope)
+Socket::Socket(const Address& address, const os::CancelScope& scope)
     : descriptor_(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
   if (!descriptor_) throw Error(Code::Unreachable, os::error_text(errno));
   tune(descriptor_.get());
@@ -98,7 +98,7 @@ Socket::~Socket() {
   while (!tls_.empty()) tls_.pop_back();
 }
 
-void Socket::start_tls(TlsSession session, const os::Scope& scope) {
+void Socket::start_tls(TlsSession session, const os::CancelScope& scope) {
   SSL* tls = session.get();
   BIO* below = tls_.empty() ? Bio::on(*this) : Bio::on(*tls_.back());
   SSL_set_bio(tls, below, below);
@@ -117,7 +117,7 @@ void Socket::start_tls(TlsSession session, const os::Scope& scope) {
   }
 }
 
-std::size_t Socket::read(std::span<char> buffer, const os::Scope& scope) {
+std::size_t Socket::read(std::span<char> buffer, const os::CancelScope& scope) {
   scope.check();
   // Mostly nothing has come yet, and finding that out through OpenSSL costs more than the wait.
   if (!holds_input()) wait(POLLIN, scope);
@@ -130,7 +130,7 @@ std::size_t Socket::read(std::span<char> buffer, const os::Scope& scope) {
   }
 }
 
-void Socket::write(std::string_view bytes, const os::Scope& scope) {
+void Socket::write(std::string_view bytes, const os::CancelScope& scope) {
   scope.check();
   while (!bytes.empty()) {
     const Progress progress = try_write(bytes);
@@ -206,7 +206,7 @@ Socket::Progress Socket::tls_progress(int result) const noexcept {
   }
 }
 
-void Socket::await(Progress progress, const os::Scope& scope) const {
+void Socket::await(Progress progress, const os::CancelScope& scope) const {
   switch (progress.state) {
     case Progress::State::Moved:
       return;
@@ -226,7 +226,7 @@ void Socket::await(Progress progress, const os::Scope& scope) const {
   }
 }
 
-short Socket::wait(short events, const os::Scope& scope) const {
+short Socket::wait(short events, const os::CancelScope& scope) const {
   pollfd watched{.fd = descriptor_.get(), .events = events};
   while (watched.revents == 0) {
     {

@@ -2,7 +2,7 @@
 
 #include "net/resolver.hpp"
 #include "net/tls.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/descriptor.hpp>
 #include <davit/error.hpp>
@@ -27,17 +27,17 @@ class ConnectionLost : public Error {
 class Socket {
  public:
   /// Connects. Throws `Code::Unreachable` with the system's reason.
-  Socket(const Address& address, const os::Scope& scope);
+  Socket(const Address& address, const os::CancelScope& scope);
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
   ~Socket();
 
   /// Shakes hands, and from then on speaks through `session`. Behind an https proxy it is called twice.
-  void start_tls(TlsSession session, const os::Scope& scope);
+  void start_tls(TlsSession session, const os::CancelScope& scope);
 
   /// Waits for at least one byte. Returns 0 once the peer has closed.
-  std::size_t read(std::span<char> buffer, const os::Scope& scope);
-  void write(std::string_view bytes, const os::Scope& scope);
+  std::size_t read(std::span<char> buffer, const os::CancelScope& scope);
+  void write(std::string_view bytes, const os::CancelScope& scope);
 
   /// Whether the peer has neither closed nor sent anything. Does not block.
   bool is_quiet();
@@ -64,9 +64,9 @@ class Socket {
   Progress try_write(std::string_view bytes) noexcept;
   [[nodiscard]] Progress tls_progress(int result) const noexcept;
   /// Waits for what `progress` wants, or throws what it reports.
-  void await(Progress progress, const os::Scope& scope) const;
+  void await(Progress progress, const os::CancelScope& scope) const;
   /// Returns the events that came.
-  short wait(short events, const os::Scope& scope) const;
+  short wait(short events, const os::CancelScope& scope) const;
 
   Descriptor descriptor_;
   /// Innermost last.

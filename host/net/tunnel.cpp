@@ -14,7 +14,7 @@ namespace {
   throw Error(Code::Unreachable, std::string(cause));
 }
 
-void tunnel_by_connect(Socket& socket, const Url& proxy, const Url& server, const os::Scope& scope) {
+void tunnel_by_connect(Socket& socket, const Url& proxy, const Url& server, const os::CancelScope& scope) {
   Fields headers{{"Host", server.authority()}};
   if (!proxy.user.empty())
     headers.emplace_back("Proxy-Authorization", basic_authorization(proxy.user, proxy.password));
@@ -29,7 +29,7 @@ void tunnel_by_connect(Socket& socket, const Url& proxy, const Url& server, cons
 /// The client's side of RFC 1928, with the passwords of RFC 1929.
 class Socks {
  public:
-  Socks(Socket& socket, const os::Scope& scope) : socket_(socket), scope_(scope) {}
+  Socks(Socket& socket, const os::CancelScope& scope) : socket_(socket), scope_(scope) {}
 
   void log_in(const Url& proxy) {
     const std::string methods =
@@ -99,12 +99,12 @@ class Socks {
   }
 
   Socket& socket_;
-  const os::Scope& scope_;
+  const os::CancelScope& scope_;
 };
 
 }  // namespace
 
-void open_tunnel(Socket& socket, const Url& proxy, const Url& server, const os::Scope& scope) {
+void open_tunnel(Socket& socket, const Url& proxy, const Url& server, const os::CancelScope& scope) {
   if (proxy.scheme != "socks5") return tunnel_by_connect(socket, proxy, server, scope);
   Socks socks(socket, scope);
   socks.log_in(proxy);

@@ -7,6 +7,6 @@ namespace davit::net {
 
 /// Asks the proxy at the other end of `socket` to join it to `server`, by CONNECT or by SOCKS5. The proxy
 /// resolves the server's name. Throws `Code::Unreachable` if it will not.
-void open_tunnel(Socket& socket, const Url& proxy, const Url& server, const os::Scope& scope);
+void open_tunnel(Socket& socket, const Url& proxy, const Url& server, const os::CancelScope& scope);
 
 }  // namespace davit::net

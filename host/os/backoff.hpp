@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <algorithm>
 #include <chrono>

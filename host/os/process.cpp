@@ -118,7 +118,7 @@ void drain(Descriptor& pipe, std::string& output, std::size_t limit) {
   }
 }
 
-std::string collect(const Command& command, const Scope& scope) {
+std::string collect(const Command& command, const CancelScope& scope) {
   scope.check();
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(Code::Failed, error_text(errno));
@@ -141,7 +141,7 @@ std::string collect(const Command& command, const Scope& scope) {
 
 }  // namespace
 
-std::string run(const Command& command, const Scope& scope) {
+std::string run(const Command& command, const CancelScope& scope) {
   const std::string context = concat("running ", quote(command.program));
   try {
     return collect(command, scope);

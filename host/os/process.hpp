@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
 
@@ -30,6 +30,6 @@ class ProgramNotFound : public Error {
 ///
 /// Throws `Error` unless it exits with status 0. If the scope ends or it writes too much, it is killed along
 /// with its process group. Messages name the program, and never its arguments or output.
-std::string run(const Command& command, const Scope& scope);
+std::string run(const Command& command, const CancelScope& scope);
 
 }  // namespace davit::os

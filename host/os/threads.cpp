@@ -28,7 +28,7 @@ void ThreadGroup::spawn(std::string name, std::function<void()> body) {
   running_.splice(running_.end(), one);
 }
 
-bool ThreadGroup::join(const Scope& scope) {
+bool ThreadGroup::join(const CancelScope& scope) {
   std::unique_lock lock(mutex_);
   if (!scope.wait(idle_, lock, [this] { return running_.empty(); })) return false;
   if (finished_.joinable()) finished_.join();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <condition_variable>
 #include <cstddef>
@@ -27,7 +27,7 @@ class ThreadGroup {
   void spawn(std::string name, std::function<void()> body);
 
   /// Returns false if some are still running when the scope ends.
-  bool join(const Scope& scope);
+  bool join(const CancelScope& scope);
 
  private:
   std::mutex mutex_;

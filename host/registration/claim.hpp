@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "webhook/configuration.hpp"
 
 #include <davit/json.hpp>

@@ -26,7 +26,7 @@ void Signpost::note(const cache::Change& change) {
   around_.wake();
 }
 
-void Signpost::look(Published& published, const os::Scope& scope) {
+void Signpost::look(Published& published, const os::CancelScope& scope) {
   synced_ = watch_.informer->wait_until_synced(scope);
   {
     const std::scoped_lock lock(mutex_);
@@ -42,7 +42,7 @@ bool Signpost::is_outranked(const Claim& claim) const {
   return is_ours(live_) && claim.is_beaten_on(live_);
 }
 
-void Signpost::tend(Round& round, const os::Scope& scope) {
+void Signpost::tend(Round& round, const os::CancelScope& scope) {
   if (!synced_) throw Error(Code::NotSynced, "it has not been listed yet");
   const std::string problem = obstacle(live_);
   if (std::exchange(last_obstacle_, problem) != problem && !problem.empty()) {
@@ -136,7 +136,7 @@ bool Signpost::may_create(Round& round) const {
 }
 
 void withdraw(const client::NamedObject& configuration, Json live, const Claim& claim,
-              const os::Scope& scope) {
+              const os::CancelScope& scope) {
   // A watch reports the last state of what is deleted, so this is how the others learn who did it.
   live.erase("webhooks");
   claim.stamp(live);

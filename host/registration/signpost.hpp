@@ -37,10 +37,10 @@ class Signpost {
   virtual ~Signpost() = default;
 
   /// Takes the watch's latest view, for the calls below, and adds its bundles to `published`.
-  void look(Published& published, const os::Scope& scope);
+  void look(Published& published, const os::CancelScope& scope);
   [[nodiscard]] bool is_outranked(const Claim& claim) const;
   /// Makes at most one change. Throws if that fails.
-  void tend(Round& round, const os::Scope& scope);
+  void tend(Round& round, const os::CancelScope& scope);
 
   [[nodiscard]] const client::NamedObject& object() const noexcept { return object_; }
 
@@ -64,7 +64,7 @@ class Signpost {
   virtual std::vector<Json*> client_configs(Json& object) const = 0;
   /// Gives the object our content, with no `caBundle`. Returns false if it should not exist.
   virtual bool fill(Json& object) const = 0;
-  virtual void write(const Json& live, Json wanted, const os::Scope& scope) const = 0;
+  virtual void write(const Json& live, Json wanted, const os::CancelScope& scope) const = 0;
 
   void note(const cache::Change& change);
   [[nodiscard]] std::vector<std::string> bundle_texts() const;
@@ -88,6 +88,6 @@ class Signpost {
 
 /// Deletes a webhook configuration, in a way that tells earlier processes not to make it again.
 void withdraw(const client::NamedObject& configuration, Json live, const Claim& claim,
-              const os::Scope& scope);
+              const os::CancelScope& scope);
 
 }  // namespace davit::registration

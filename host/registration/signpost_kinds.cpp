@@ -40,7 +40,7 @@ class Configuration final : public Signpost {
     return !webhooks_.empty();
   }
 
-  void write(const Json& /*live*/, Json wanted, const os::Scope& scope) const override {
+  void write(const Json& /*live*/, Json wanted, const os::CancelScope& scope) const override {
     around().ownership.mark(wanted, scope);
     object().save(wanted, scope);
   }
@@ -90,7 +90,7 @@ class ConvertedCrd final : public Signpost {
     return true;
   }
 
-  void write(const Json& live, Json wanted, const os::Scope& scope) const override {
+  void write(const Json& live, Json wanted, const os::CancelScope& scope) const override {
     object().patch(live, wanted, scope);
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "os/backoff.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <chrono>
 

@@ -40,13 +40,12 @@ std::vector<MetricFamily> process_metrics() {
 
 }  // namespace
 
-os::Registration Metrics::expose(const prometheus::Registry& registry, std::function<void()> refresh) {
+os::Cleanup Metrics::expose(const prometheus::Registry& registry, std::function<void()> refresh) {
   const std::scoped_lock lock(mutex_);
-  return os::Registration(
-      [this, position = sources_.insert(sources_.end(), {&registry, std::move(refresh)})] {
-        const std::scoped_lock leaving(mutex_);
-        sources_.erase(position);
-      });
+  return os::Cleanup([this, position = sources_.insert(sources_.end(), {&registry, std::move(refresh)})] {
+    const std::scoped_lock leaving(mutex_);
+    sources_.erase(position);
+  });
 }
 
 std::string Metrics::render() {

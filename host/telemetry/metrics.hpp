@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/registration.hpp"
+#include "os/cleanup.hpp"
 
 #include <prometheus/metric_family.h>
 #include <prometheus/registry.h>
@@ -18,7 +18,7 @@ namespace davit::telemetry {
 class Metrics {
  public:
   /// `refresh` runs before each scrape. Neither is in use once the registration has ended.
-  os::Registration expose(const prometheus::Registry& registry, std::function<void()> refresh = {});
+  os::Cleanup expose(const prometheus::Registry& registry, std::function<void()> refresh = {});
 
   /// The Prometheus text format, with the process's own CPU and memory.
   [[nodiscard]] std::string render();

@@ -55,6 +55,6 @@ davit_test_reply davit_test_send(davit_test_client* client, davit_str method, da
     request.method = method_named(view(method));
     request.content_type = view(content_type);
     request.body = view(body);
-    return client->client.send(request, davit::os::Scope().within(std::chrono::minutes(2)));
+    return client->client.send(request, davit::os::CancelScope().within(std::chrono::minutes(2)));
   });
 }

@@ -106,7 +106,8 @@ void davit_test_stop_proxy(davit_test_proxy* proxy) {
 
 davit_test_reply davit_test_forward(davit_test_exchange* exchange) {
   return reply_of([&] {
-    return exchange->client.send(exchange->upstream_request(), os::Scope(exchange->connection.get_token()));
+    return exchange->client.send(exchange->upstream_request(),
+                                 os::CancelScope(exchange->connection.get_token()));
   });
 }
 
@@ -118,8 +119,8 @@ void davit_test_answer(davit_test_exchange* exchange, int32_t status, davit_str 
 
 davit_test_reply davit_test_open_watch(davit_test_exchange* exchange) {
   return reply_of([&] {
-    exchange->watch =
-        exchange->client.open(exchange->upstream_request(), os::Scope(exchange->connection.get_token()));
+    exchange->watch = exchange->client.open(exchange->upstream_request(),
+                                            os::CancelScope(exchange->connection.get_token()));
     return std::string();
   });
 }

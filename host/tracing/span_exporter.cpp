@@ -22,7 +22,7 @@ SpanExporter::SpanExporter(const std::string& endpoint, std::string service)
     : url_(net::parse_url(endpoint)),
       service_(std::move(service)),
       client_(url_, {.max_body_bytes = std::size_t{1} << 20U}),
-      thread_([this](const std::stop_token& stop) { run(os::Scope(stop)); }) {}
+      thread_([this](const std::stop_token& stop) { run(os::CancelScope(stop)); }) {}
 
 void SpanExporter::submit(Span span) {
   const std::scoped_lock lock(mutex_);
@@ -31,14 +31,14 @@ void SpanExporter::submit(Span span) {
   if (waiting_.size() == 1 || waiting_.size() == full_batch) changed_.notify_all();
 }
 
-bool SpanExporter::flush(const os::Scope& scope) {
+bool SpanExporter::flush(const os::CancelScope& scope) {
   std::unique_lock lock(mutex_);
   flushing_ = true;
   changed_.notify_all();
   return scope.wait(changed_, lock, [this] { return waiting_.empty() && !sending_; });
 }
 
-void SpanExporter::run(const os::Scope& scope) {
+void SpanExporter::run(const os::CancelScope& scope) {
   os::name_thread("spans");
   std::unique_lock lock(mutex_);
   while (!scope.ended() && scope.wait(changed_, lock, [this] { return !waiting_.empty(); })) {
@@ -53,7 +53,7 @@ void SpanExporter::run(const os::Scope& scope) {
   }
 }
 
-void SpanExporter::send(const std::vector<Span>& batch, const os::Scope& scope) {
+void SpanExporter::send(const std::vector<Span>& batch, const os::CancelScope& scope) {
   const std::string body = export_request(service_, batch).dump();
   const std::string target = concat(url_.path.substr(0, url_.path.find_last_not_of('/') + 1), "/v1/traces");
   try {

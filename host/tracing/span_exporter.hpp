@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/client.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "tracing/span.hpp"
 
 #include <condition_variable>
@@ -23,11 +23,11 @@ class SpanExporter {
   void submit(Span span);
 
   /// Sends what is waiting now. Returns false if the scope ends first.
-  bool flush(const os::Scope& scope);
+  bool flush(const os::CancelScope& scope);
 
  private:
-  void run(const os::Scope& scope);
-  void send(const std::vector<Span>& batch, const os::Scope& scope);
+  void run(const os::CancelScope& scope);
+  void send(const std::vector<Span>& batch, const os::CancelScope& scope);
 
   const net::Url url_;
   const std::string service_;

@@ -30,7 +30,7 @@ std::size_t count_values(std::string_view json, std::size_t levels) {
   return upper + largest;
 }
 
-os::Registration ParseBudget::reserve(std::string_view body, std::size_t levels, const os::Scope& scope) {
+os::Cleanup ParseBudget::reserve(std::string_view body, std::size_t levels, const os::CancelScope& scope) {
   if (body.size() <= small_body_bytes) return {};
   const std::size_t values = count_values(body, levels);
   if (values > max_values_in_a_request)
@@ -38,7 +38,7 @@ os::Registration ParseBudget::reserve(std::string_view body, std::size_t levels,
   std::unique_lock lock(mutex_);
   if (!scope.wait(freed_, lock, [&] { return taken_ + values <= max_values_at_once; })) scope.check();
   taken_ += values;
-  return os::Registration([this, values] {
+  return os::Cleanup([this, values] {
     const std::scoped_lock freeing(mutex_);
     taken_ -= values;
     freed_.notify_all();

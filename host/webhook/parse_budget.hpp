@@ -1,7 +1,7 @@
 #pragma once
 
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 
 #include <condition_variable>
 #include <cstddef>
@@ -25,7 +25,7 @@ class ParseBudget {
 
   /// Waits until there is room to parse the body, which stays taken while the registration lives. Throws
   /// `Code::Invalid` if the body has too many values, and the scope's error if that ends first.
-  os::Registration reserve(std::string_view body, std::size_t levels, const os::Scope& scope);
+  os::Cleanup reserve(std::string_view body, std::size_t levels, const os::CancelScope& scope);
 
  private:
   std::mutex mutex_;

@@ -65,15 +65,15 @@ class Endpoint : public net::Route {
   [[nodiscard]] os::ThreadPool& pool() const override { return pool_; }
 
   net::ServerResponse answer(const net::ServerRequest& request, os::Instant deadline) override {
-    const os::Registration timing = metrics_->time_request();
+    const os::Cleanup timing = metrics_->time_request();
     if (request.method != "POST")
       return {.status = 405, .body = "only POST is served\n", .headers = {{"Allow", "POST"}}};
     if (!lower_case(net::find_header(request.headers, "Content-Type")).starts_with("application/json")) {
       return json_response(refuse(request.body, 400, "expected the Content-Type application/json"));
     }
-    os::Registration room;
+    os::Cleanup room;
     try {
-      room = budget_.reserve(request.body, levels_, os::Scope({}, deadline));
+      room = budget_.reserve(request.body, levels_, os::CancelScope({}, deadline));
     } catch (const Error& error) {
       return json_response(refuse(request.body, error.code() == Code::Invalid ? 413 : 500, error.what()));
     }
@@ -217,7 +217,7 @@ class Router::Impl {
                                     .Help("Reviews that ended in a plugin's failure.")
                                     .Register(registry)
                                     .Add({});
-  os::Registration exposed;
+  os::Cleanup exposed;
   ParseBudget budget;
 
   std::mutex mutex;
@@ -230,7 +230,7 @@ Router::Router(telemetry::Metrics& metrics) : impl_(std::make_unique<Impl>(metri
 
 Router::~Router() = default;
 
-os::Registration Router::add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer) {
+os::Cleanup Router::add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer) {
   Impl& self = *impl_;
   const std::scoped_lock lock(self.mutex);
   std::shared_ptr<ReviewEndpoint>& endpoint = self.reviews[webhook.path];
@@ -239,14 +239,14 @@ os::Registration Router::add(const std::string& plugin, const Webhook& webhook, 
   auto series = endpoint ? endpoint->metrics() : std::make_shared<WebhookMetrics>(self.metrics, webhook.path);
   endpoint = std::make_shared<ReviewEndpoint>(std::move(series), self.pool_of(concat("hooks ", plugin)),
                                               self.budget, webhook, slot, self.panics);
-  return os::Registration([&self, slot, occupant = slot->fill(plugin, std::move(reviewer))] {
+  return os::Cleanup([&self, slot, occupant = slot->fill(plugin, std::move(reviewer))] {
     slot->evict(occupant);
     self.drop_abandoned_routes();
   });
 }
 
-os::Registration Router::add(const std::string& plugin, const std::string& group, const std::string& kind,
-                             Converter converter) {
+os::Cleanup Router::add(const std::string& plugin, const std::string& group, const std::string& kind,
+                        Converter converter) {
   Impl& self = *impl_;
   const std::scoped_lock lock(self.mutex);
   if (!self.conversions) {
@@ -255,11 +255,10 @@ os::Registration Router::add(const std::string& plugin, const std::string& group
         self.pool_of("conversions"), self.budget);
   }
   const auto slot = self.conversions->slot_for(group, kind);
-  return os::Registration(
-      [slot, occupant = slot->fill(plugin, std::move(converter))] { slot->evict(occupant); });
+  return os::Cleanup([slot, occupant = slot->fill(plugin, std::move(converter))] { slot->evict(occupant); });
 }
 
-std::optional<os::Registration> Router::hold(const std::string& plugin, const os::Scope& scope) {
+std::optional<os::Cleanup> Router::hold(const std::string& plugin, const os::CancelScope& scope) {
   Impl& self = *impl_;
   std::vector<std::shared_ptr<ReviewSlot>> reviews;
   std::vector<std::shared_ptr<ConversionSlot>> conversions;
@@ -275,7 +274,7 @@ std::optional<os::Registration> Router::hold(const std::string& plugin, const os
   // Reviews first, since one in progress may need a conversion.
   const bool reviews_ended = hold_and_drain(reviews);
   const bool conversions_ended = hold_and_drain(conversions);
-  os::Registration held([&self, reviews, conversions] {
+  os::Cleanup held([&self, reviews, conversions] {
     for (const auto& slot : conversions) slot->release();
     for (const auto& slot : reviews) slot->release();
     self.drop_abandoned_routes();

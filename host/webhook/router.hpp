@@ -1,7 +1,7 @@
 #pragma once
 
-#include "os/registration.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
+#include "os/cleanup.hpp"
 #include "webhook/configuration.hpp"
 #include "webhook/conversion.hpp"
 #include "webhook/review.hpp"
@@ -26,21 +26,21 @@ class Router {
  public:
   // What these throw fails that one request. They should return when the scope ends, but the request is
   // answered on time even if they do not.
-  using Reviewer = std::function<Verdict(const Review&, const os::Scope&)>;
-  using Converter = std::function<std::string(const Conversion&, const os::Scope&)>;
+  using Reviewer = std::function<Verdict(const Review&, const os::CancelScope&)>;
+  using Converter = std::function<std::string(const Conversion&, const os::CancelScope&)>;
 
   explicit Router(telemetry::Metrics& metrics);
   ~Router();
 
   // Ending a registration cancels the calls in progress, and waits for them. A later one for the same
   // path or kind takes the place of the earlier.
-  os::Registration add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer);
-  os::Registration add(const std::string& plugin, const std::string& group, const std::string& kind,
-                       Converter converter);
+  os::Cleanup add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer);
+  os::Cleanup add(const std::string& plugin, const std::string& group, const std::string& kind,
+                  Converter converter);
 
   /// Until the registration ends, new calls to the plugin wait, and then go to whoever has taken its place.
   /// Waits for the calls in progress, and returns nothing if the scope ends first.
-  std::optional<os::Registration> hold(const std::string& plugin, const os::Scope& scope);
+  std::optional<os::Cleanup> hold(const std::string& plugin, const os::CancelScope& scope);
 
   /// Null if nothing is served there. It must not outlive the router.
   [[nodiscard]] std::shared_ptr<net::Route> find(const std::string& path) const;

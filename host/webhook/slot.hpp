@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
 
@@ -30,13 +30,13 @@ class Slot {
   /// Waits while the slot is held. Throws if it is then empty.
   auto operator()(const auto& argument, os::Instant deadline) {
     std::unique_lock lock(mutex_);
-    if (!os::Scope({}, deadline).wait(changed_, lock, [this] { return holds_ == 0; })) {
+    if (!os::CancelScope({}, deadline).wait(changed_, lock, [this] { return holds_ == 0; })) {
       throw Error(Code::TimedOut, "the plugin is being replaced");
     }
     if (!occupant_) throw Error(Code::Cancelled, "the plugin has stopped");
     const Call call(*this);
     lock.unlock();
-    const os::Scope scope(call.occupant->stop.get_token(), deadline);
+    const os::CancelScope scope(call.occupant->stop.get_token(), deadline);
     scope.check();
     return call.occupant->function(argument, scope);
   }
@@ -71,7 +71,7 @@ class Slot {
   }
 
   /// Returns false if calls are still in progress when the scope ends.
-  bool wait_until_idle(const os::Scope& scope) {
+  bool wait_until_idle(const os::CancelScope& scope) {
     std::unique_lock lock(mutex_);
     return scope.wait(changed_, lock, [this] { return !occupant_ || occupant_->calls == 0; });
   }

@@ -1,6 +1,6 @@
 #include "webhook/webhook_metrics.hpp"
 
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 #include "telemetry/metrics.hpp"
 
 #include <prometheus/counter.h>
@@ -42,9 +42,9 @@ WebhookMetrics::WebhookMetrics(telemetry::Metrics& metrics, const std::string& p
 
 WebhookMetrics::~WebhookMetrics() = default;
 
-os::Registration WebhookMetrics::time_request() {
+os::Cleanup WebhookMetrics::time_request() {
   series_->in_flight.Increment();
-  return os::Registration([&series = *series_, began = os::Clock::now()] {
+  return os::Cleanup([&series = *series_, began = os::Clock::now()] {
     series.in_flight.Decrement();
     series.latency.Observe(std::chrono::duration<double>(os::Clock::now() - began).count());
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/registration.hpp"
+#include "os/cleanup.hpp"
 
 #include <memory>
 #include <string>
@@ -18,13 +18,13 @@ class WebhookMetrics {
   ~WebhookMetrics();
 
   /// Counts a request as in flight, and times it, until the result is destroyed.
-  os::Registration time_request();
+  os::Cleanup time_request();
   void answered(int status);
 
  private:
   struct Series;
   std::unique_ptr<Series> series_;
-  os::Registration exposed_;
+  os::Cleanup exposed_;
 };
 
 }  // namespace davit::webhook

@@ -68,18 +68,18 @@ TEST_F(OnACluster, OneHostRunsPluginsOfGccOfClangWithLibcxxAndOfPlainC) {
   const Scratch project;
   project.write("CMakeLists.txt", R"(
       cmake_minimum_required(VERSION 3.25)
-      project(puppet LANGUAGES CXX)
+      project(scripted LANGUAGES CXX)
       find_package(davit REQUIRED)
-      davit_add_plugin(puppet SOURCES "${SOURCE}"))");
+      davit_add_plugin(scripted SOURCES "${SOURCE}"))");
   shell(
       R"(CXX=clang++-19 CXXFLAGS=-stdlib=libc++ cmake -S "$1" -B "$1" -G Ninja -D CMAKE_PREFIX_PATH="$2" -D SOURCE="$3"
            cmake --build "$1")",
-      {project.path(), build_path(""), source_path("tests/plugins/puppet.cpp")});
-  EXPECT_EQ(exports_of(project.path("puppet.so")), "davit_plugin_entry\n");
-  EXPECT_THAT(shell(R"(nm --demangle "$1" | grep -c std::__1::; ldd "$1")", {project.path("puppet.so")}),
+      {project.path(), build_path(""), source_path("tests/plugins/scripted.cpp")});
+  EXPECT_EQ(exports_of(project.path("scripted.so")), "davit_plugin_entry\n");
+  EXPECT_THAT(shell(R"(nm --demangle "$1" | grep -c std::__1::; ldd "$1")", {project.path("scripted.so")}),
               testing::Not(HasSubstr("libstdc++")));
 
-  const Host host(cluster, with(yaml("{puppet: {}, stamp: {}, cstamp: {}}"),
+  const Host host(cluster, with(yaml("{scripted: {}, stamp: {}, cstamp: {}}"),
                                 Json::array({project.path(), build_path("sdk/examples")})));
   expect_both_stamps();
   // Exceptions, the host's errors among them, are thrown and caught within the other runtime.

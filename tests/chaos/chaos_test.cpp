@@ -1,8 +1,8 @@
 // All five plugins under random changes and faults. FAULTS and SEED in the environment choose the run.
 
-#include "cable.hpp"
-#include "support/relay.hpp"
-#include "world.hpp"
+#include "faulty_tcp_proxy.hpp"
+#include "support/faulty_http_proxy.hpp"
+#include "workload.hpp"
 
 #include <algorithm>
 #include <array>
@@ -24,7 +24,7 @@ std::uint64_t setting(const char* name, std::uint64_t fallback) {
 // Failures are to be expected of whoever works while the cluster is being broken.
 std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> action) {
   return std::jthread([pause, action = std::move(action)](const std::stop_token& stop) {
-    while (os::Scope(stop).sleep(pause)) {
+    while (os::CancelScope(stop).sleep(pause)) {
       try {
         action();
       } catch (const Error&) {
@@ -37,15 +37,15 @@ std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> a
 // A host's requests pass through a cable, which spoils connections, and then a relay, which spoils answers.
 struct Member {
   Member(ControlPlane& cluster, const HostOptions& options)
-      : relay(cluster, options.ns, std::string(options.config["name"].as_string())),
-        cable({relay.port()}),
+      : proxy(cluster, options.ns, std::string(options.config["name"].as_string())),
+        tcp_proxy({proxy.port()}),
         host(cluster, {.config = options.config,
                        .ns = options.ns,
-                       .cluster = {{"server", cable.url()}},
+                       .cluster = {{"server", tcp_proxy.url()}},
                        .wrapper = options.wrapper}) {}
 
-  Relay relay;
-  Cable cable;
+  FaultyHttpProxy proxy;
+  FaultyTcpProxy tcp_proxy;
   Host host;
 };
 
@@ -76,7 +76,7 @@ class Chaos : public testing::Test {
     ASSERT_TRUE(eventually(
         [&] {
           revive();
-          world.prepare();
+          workload.prepare();
           return true;
         },
         true, time_to_settle));
@@ -97,7 +97,7 @@ class Chaos : public testing::Test {
   }
 
   void pass(std::chrono::milliseconds time) {
-    const os::Scope scope = os::Scope().within(time);
+    const os::CancelScope scope = os::CancelScope().within(time);
     while (scope.sleep(100ms)) revive();
   }
 
@@ -110,10 +110,10 @@ class Chaos : public testing::Test {
   }
   std::chrono::milliseconds a_while() { return std::chrono::milliseconds(500 + random.below(6000)); }
 
-  void spoil(Member& member, Cable::State state) {
-    member.cable.set(state);
+  void spoil(Member& member, FaultyTcpProxy::State state) {
+    member.tcp_proxy.set(state);
     pass(a_while());
-    member.cable.set(Cable::State::Sound);
+    member.tcp_proxy.set(FaultyTcpProxy::State::Sound);
   }
 
   std::string a_resource() {
@@ -124,31 +124,31 @@ class Chaos : public testing::Test {
   }
 
   void make_a_watch_late(Member& member) {
-    member.relay.hold_watches(true, a_resource());
+    member.proxy.hold_watches(true, a_resource());
     pass(a_while());
-    member.relay.hold_watches(false);
+    member.proxy.hold_watches(false);
   }
 
   void fail_over_to_a_late_standby() {
     Member& old = leader();
     Member& standby = &old == &members.front() ? *std::next(members.begin()) : members.front();
-    standby.relay.hold_watches(true, random.below(2) == 0 ? "sandboxes" : a_resource());
+    standby.proxy.hold_watches(true, random.below(2) == 0 ? "sandboxes" : a_resource());
     pass(a_while());
     old.host.stop();
     pass(3s);
-    standby.relay.hold_watches(false);
+    standby.proxy.hold_watches(false);
   }
 
   // The connections are cut so that watches get the pages too.
   void answer_with_error_pages(Member& member) {
     const int code = std::array{404, 404, 502, 503}.at(random.below(4));
-    member.relay.intercept([](const Received& request) { return request.number % 3 == 0; },
+    member.proxy.intercept([](const Received& request) { return request.number % 3 == 0; },
                            [code](Exchange& exchange) {
                              exchange.reply(code, "<html>error</html>", {{"Content-Type", "text/html"}});
                            });
-    member.cable.cut();
+    member.tcp_proxy.cut();
     pass(a_while());
-    member.relay.intercept({}, {});
+    member.proxy.intercept({}, {});
   }
 
   void pause_the_leader() {
@@ -162,7 +162,7 @@ class Chaos : public testing::Test {
     return eventually(
         [&] {
           revive();
-          return world.unsettled();
+          return workload.unsettled();
         },
         IsEmpty(), time_to_settle);
   }
@@ -194,9 +194,9 @@ class Chaos : public testing::Test {
   ControlPlane& cluster = ControlPlane::shared();
   const std::string home = cluster.fresh_namespace();
   Machine machine;
-  World world{cluster, machine, seed};
+  Workload workload{cluster, machine, seed};
   const std::vector<std::uint16_t> ports{free_port(), free_port()};
-  Cable service{ports};
+  FaultyTcpProxy service{ports};
   /// Two replicas, and the node agent.
   std::list<Member> members;
 
@@ -207,10 +207,10 @@ class Chaos : public testing::Test {
       {"kill a host", [this] { anyone().host.stop(SIGKILL); }},
       {"stop a host", [this] { anyone().host.stop(); }},
       {"pause the leader", [this] { pause_the_leader(); }},
-      {"cut connections", [this] { anyone().cable.cut(); }},
-      {"delay connections", [this] { spoil(anyone(), Cable::State::Slow); }},
-      {"lose the leader's answers", [this] { spoil(leader(), Cable::State::Deaf); }},
-      {"blackhole connections", [this] { spoil(anyone(), Cable::State::Blackhole); }},
+      {"cut connections", [this] { anyone().tcp_proxy.cut(); }},
+      {"delay connections", [this] { spoil(anyone(), FaultyTcpProxy::State::Slow); }},
+      {"lose the leader's answers", [this] { spoil(leader(), FaultyTcpProxy::State::Deaf); }},
+      {"blackhole connections", [this] { spoil(anyone(), FaultyTcpProxy::State::Blackhole); }},
       {"make one of the leader's watches late", [this] { make_a_watch_late(leader()); }},
       {"fail over to a standby with a late watch", [this] { fail_over_to_a_late_standby(); }},
       {"answer the leader with a proxy's error pages", [this] { answer_with_error_pages(leader()); }},
@@ -218,7 +218,7 @@ class Chaos : public testing::Test {
 };
 
 TEST_F(Chaos, EveryObjectConvergesAndNothingHappensTwice) {
-  const std::jthread kubelet = keep_doing(300ms, [&] { world.play_cluster(); });
+  const std::jthread kubelet = keep_doing(300ms, [&] { workload.play_cluster(); });
   const std::uint64_t total = setting("FAULTS", faults.size());
   std::atomic<int> changes = 0;
 
@@ -226,7 +226,7 @@ TEST_F(Chaos, EveryObjectConvergesAndNothingHappensTwice) {
   for (std::uint64_t made = 0; made < total && !HasFailure();) {
     {
       const std::jthread users = keep_doing(100ms, [&] {
-        world.change_something();
+        workload.change_something();
         ++changes;
       });
       for (auto left = faults; !left.empty() && made < total; ++made) {
@@ -241,7 +241,7 @@ TEST_F(Chaos, EveryObjectConvergesAndNothingHappensTwice) {
     EXPECT_TRUE(settles());
     const auto took = std::chrono::ceil<std::chrono::seconds>(os::Clock::now() - began);
     EXPECT_TRUE(goes_quiet());
-    EXPECT_THAT(world.violations(members.front().host.requests()), IsEmpty());
+    EXPECT_THAT(workload.violations(members.front().host.requests()), IsEmpty());
     std::cout << "== seed " << seed << ": " << made << " faults, " << changes << " changes; settled in "
               << took.count() << " s\n"
               << std::flush;

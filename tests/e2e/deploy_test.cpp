@@ -57,9 +57,9 @@ class Deploy : public testing::Test {
                                                "build=" + folder.path("built"), source_path("")});
     }
     folder.write("owner/Dockerfile",
-                 "FROM docker.io/library/davit:1\nCOPY owner.so fickle.so /usr/lib/davit/plugins/\n");
+                 "FROM docker.io/library/davit:1\nCOPY owner.so crashing.so /usr/lib/davit/plugins/\n");
     std::filesystem::copy(build_path("sdk/examples/owner.so"), folder.path("owner"));
-    std::filesystem::copy(build_path("tests/plugins/fickle.so"), folder.path("owner"));
+    std::filesystem::copy(build_path("tests/plugins/crashing.so"), folder.path("owner"));
     node.build_image("owner:1", {folder.path("owner")});
   }
 
@@ -293,7 +293,8 @@ class Deploy : public testing::Test {
   }
 
   void a_crashing_plugin_is_quarantined_while_sandboxes_work() {
-    upgrade(second, R"({leaderElection: {enabled: false}, plugins: {fickle: {image: "owner:1", webhooks: true,
+    upgrade(second,
+            R"({leaderElection: {enabled: false}, plugins: {crashing: {image: "owner:1", webhooks: true,
                         rights: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, patch]}]}}})");
     // One alone would be held back after two crashes.
     for (const char* name : {"one", "two"}) {
@@ -301,12 +302,12 @@ class Deploy : public testing::Test {
                   {{"metadata", {{"name", name}}}, {"data", {{"do", "segfault"}}}});
     }
     must(eventually([&] { return ask_second({"status"}); },
-                    testing::ContainsRegex("\nfickle +edition-000 +quarantined"), 3min));
+                    testing::ContainsRegex("\ncrashing +edition-000 +quarantined"), 3min));
     Json container;
     EXPECT_TRUE(eventually([&] { return container = second_pod()["status"]["containerStatuses"].item(0); },
                            includes(yaml("{restartCount: 3, ready: true}"))));
     EXPECT_THAT(std::string(container["lastState"]["terminated"]["message"].as_string()),
-                testing::StartsWith("a plugin crashed the host plugin=\"fickle\""));
+                testing::StartsWith("a plugin crashed the host plugin=\"crashing\""));
     node.patch(sandboxes("others") + "/hello",
                yaml("spec: {podTemplate: {metadata: {labels: {still: working}}}}"));
     must(eventually(

@@ -24,7 +24,7 @@ class Sidecars : public testing::Test {
     node.run(
         {"sh", "-ec",
          R"(mkdir "$1/root"; cp "$0" "$1/root/stand-in"; cp --parents -L $(ldd "$0" | grep -o '/[^ ]*') "$1/root")",
-         build_path("tests/atomix-stand-in"), folder.path()});
+         build_path("tests/fake-atomix"), folder.path()});
     folder.write("Dockerfile",
                  "FROM docker.io/library/busybox:1.36\nCOPY root /\nENTRYPOINT [\"/stand-in\"]\n");
     node.build_image("toy-driver:1", {folder.path()});

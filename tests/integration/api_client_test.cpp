@@ -58,7 +58,7 @@ TEST_F(RealServer, DiscoveryGivesPluralsAndScopesThatWork) {
 
 TEST_F(RealServer, AWatchSeesALargeWriteAndTheWarningAboutItIsLogged) {
   const auto stream = client.open({.path = maps, .query = {{"watch", "true"}, {"resourceVersion", "0"}}},
-                                  os::Scope().within(30s));
+                                  os::CancelScope().within(30s));
   const Json map{
       {"metadata", {{"name", "big"}}}, {"data", {{"k", std::string(900'000, 'x')}}}, {"surplus", 1}};
   testing::internal::CaptureStderr();

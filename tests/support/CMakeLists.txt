@@ -2,7 +2,7 @@ find_package(OpenSSL 3 REQUIRED)
 add_library(test_server STATIC EXCLUDE_FROM_ALL
   certificates.cpp
   scripted_server.cpp
-  wire.cpp
+  tcp_connection.cpp
 )
 target_include_directories(test_server PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(test_server PUBLIC davit::core PRIVATE OpenSSL::SSL)
@@ -15,8 +15,8 @@ target_link_libraries(test_basics PUBLIC davit_config davit::testing)
 set_source_files_properties(paths.cpp PROPERTIES
   COMPILE_DEFINITIONS "DAVIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DAVIT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
-# A control plane with a node, and one behind a faulty relay.
-add_library(test_cluster STATIC EXCLUDE_FROM_ALL node.cpp relay.cpp)
+# A control plane with a node, and one behind a faulty proxy.
+add_library(test_cluster STATIC EXCLUDE_FROM_ALL node.cpp faulty_http_proxy.cpp)
 target_link_libraries(test_cluster PUBLIC test_basics test_server davit_api)
 
 # A scripted API server, with a client and caches that use it.

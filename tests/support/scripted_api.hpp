@@ -76,7 +76,7 @@ class ScriptedApi {
   api::Discovery discovery_;
   cache::Registry registry_;
   std::shared_ptr<cache::Informer> informer_;
-  os::Registration subscription_;
+  os::Cleanup subscription_;
 };
 
 }  // namespace davit::test

@@ -1,6 +1,6 @@
 #include "support/scripted_server.hpp"
 
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <davit/text.hpp>
 
@@ -59,7 +59,7 @@ void describe_tls(SSL* tls, Received& request) {
   }
 }
 
-std::optional<Received> read_request(Wire& wire) {
+std::optional<Received> read_request(TcpConnection& wire) {
   const auto head = wire.read_until("\r\n\r\n");
   if (!head) return std::nullopt;
   const auto [first_line, header_lines] = cut_at(*head, '\n');
@@ -170,7 +170,7 @@ bool Exchange::closed(std::chrono::milliseconds patience) {
 }
 
 void Exchange::relay(std::uint16_t port) {
-  Wire upstream = Wire::connect(port);
+  TcpConnection upstream = TcpConnection::connect(port);
   wire_.relay(upstream);
   cut();
 }
@@ -214,7 +214,7 @@ class ScriptedServer::Impl {
     pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
     for (int fd = 0; (fd = ::accept4(listener_.fd, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
       const std::scoped_lock lock(mutex_);
-      Wire& wire = *open_.emplace_back(std::make_unique<Wire>(fd));
+      TcpConnection& wire = *open_.emplace_back(std::make_unique<TcpConnection>(fd));
       changed_.notify_all();
       threads_.emplace_back([this, &wire, context = context_, number = threads_.size()] {
         if (context == nullptr || wire.accept_tls(context.get())) serve(wire, number);
@@ -225,7 +225,7 @@ class ScriptedServer::Impl {
     }
   }
 
-  void serve(Wire& wire, std::size_t connection) {
+  void serve(TcpConnection& wire, std::size_t connection) {
     if (options_.on_connect) {
       Exchange opening(wire, {.connection = connection});
       options_.on_connect(opening);
@@ -251,7 +251,7 @@ class ScriptedServer::Impl {
   std::condition_variable changed_;
   std::shared_ptr<SSL_CTX> context_;
   std::vector<Received> requests_;
-  std::vector<std::unique_ptr<Wire>> open_;
+  std::vector<std::unique_ptr<TcpConnection>> open_;
   std::vector<std::thread> threads_;
   std::thread acceptor_;
 };

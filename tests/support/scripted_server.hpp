@@ -43,7 +43,7 @@ struct Received {
   [[nodiscard]] std::string parameter(const std::string& name) const;
 };
 
-class Wire;
+class TcpConnection;
 
 /// One request and the means to answer it, well or badly. Sending returns false once the peer is gone.
 ///
@@ -51,7 +51,7 @@ class Wire;
 /// sent is closed. Otherwise the connection waits for the next request.
 class Exchange {
  public:
-  Exchange(Wire& wire, Received request) : wire_(wire), request_(std::move(request)) {}
+  Exchange(TcpConnection& wire, Received request) : wire_(wire), request_(std::move(request)) {}
 
   [[nodiscard]] const Received& request() const { return request_; }
 
@@ -76,7 +76,7 @@ class Exchange {
   bool finish();
 
  private:
-  Wire& wire_;
+  TcpConnection& wire_;
   Received request_;
   bool sent_ = false;
   bool chunked_ = false;

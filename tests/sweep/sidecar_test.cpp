@@ -1,7 +1,7 @@
 // The sidecar plugin under every fault: an Atomix Pod gets its Agent and Proxy, and loses them with its
 // Store.
 
-#include "integration/sidecar/stand_in.hpp"
+#include "integration/sidecar/fake_atomix.hpp"
 #include "support/loopback.hpp"
 
 #include <davit/metadata.hpp>
@@ -72,7 +72,7 @@ void run_pod(Trial& trial, const std::string& ip) {
 
 void live_and_end(Trial& trial) {
   const std::string ip = address_of(random_host());
-  const StandIn containers(ip, {5678, 5680});
+  const FakeAtomix containers(ip, {5678, 5680});
   trial.start_host({.config = yaml(R"(
     plugins: {sidecar: {rights: [{apiGroups: [storage.example.com], resources: [toyprotocols], verbs: [list, watch, create]}]}})")});
   trial.simulate([&] { report_topology(trial); });

@@ -1,6 +1,6 @@
 #include "api/kubeconfig.hpp"
 #include "replica.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/text.hpp>
 
@@ -135,13 +135,13 @@ TEST_F(Registering, TheEarlierProcessTakesOverOnlyOnceTheLaterHasGone) {
 TEST_F(Registering, AHostWithNoWebhooksRemovesThemForGoodAndWatchesNothing) {
   const auto earlier = start();
   ASSERT_TRUE(becomes("edit|check"));
-  test::Relay relay(plane);
-  cluster = {.server = relay.url()};
+  test::FaultyHttpProxy proxy(plane);
+  cluster = {.server = proxy.url()};
   registration.webhooks.clear();
   const auto later = start();
   ASSERT_TRUE(becomes("-|-"));
   EXPECT_TRUE(stays("-|-"));
-  for (const auto& request : relay.requests())
+  for (const auto& request : proxy.requests())
     EXPECT_THAT(request.path, testing::EndsWith("configurations/" + host));
 }
 

@@ -41,7 +41,7 @@ class SelfIssued : public StewardTest {
   }
 
   testing::AssertionResult trusted_until(const std::function<bool()>& done) {
-    const os::Scope patience = os::Scope().within(test::default_patience);
+    const os::CancelScope patience = os::CancelScope().within(test::default_patience);
     for (bool finished = false; !finished;) {
       if (patience.ended()) return testing::AssertionFailure() << "stuck in the phase " << phase();
       finished = done();

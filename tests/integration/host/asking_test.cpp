@@ -26,23 +26,21 @@ class Asking : public LiveTest {
 };
 
 TEST_F(Asking, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
-  start("plugins: {puppet: {config: {with: listeners}}}");
+  start("plugins: {scripted: {config: {with: listeners}}}");
   tell("fail");
   ASSERT_TRUE(eventually([&] { return status_of("controllers")["errors"].as_int(); }, testing::Gt(0)));
 
   const Json all = Json::parse(
       run_davit({"status", "-o", "json", "--address", concat("127.0.0.1:", host->admin_port())}).out);
-  EXPECT_THAT(
-      all,
-      includes(yaml(
-          "{leadership: leader, plugins: [{name: fickle, state: running, apiCalls: 1}, {name: puppet}]}")));
-  EXPECT_THAT(all["caches"].items(), Contains(includes(yaml("{objects: 2, users: [fickle, puppet]}"))));
+  EXPECT_THAT(all, includes(yaml("{leadership: leader, plugins: [{name: crashing, state: running, apiCalls: "
+                                 "1}, {name: scripted}]}")));
+  EXPECT_THAT(all["caches"].items(), Contains(includes(yaml("{objects: 2, users: [crashing, scripted]}"))));
   EXPECT_GT(status_of("controllers")["rate"].as_double(), 0);
   EXPECT_THAT(ask({"status"}).out, AllOf(ContainsRegex("Leadership: +leader"),
-                                         ContainsRegex("\nwidgets +puppet [ 0.]+the CRD of Widget"),
-                                         ContainsRegex("strict.fickle.example +fickle +mutating")));
-  EXPECT_EQ(host->metric("davit_plugin_api_calls_total", {{"plugin", "fickle"}, {"verb", "patch"}}), 1);
-  EXPECT_GT(host->metric("davit_plugin_cpu_seconds_total", {{"plugin", "fickle"}}), 0);
+                                         ContainsRegex("\nwidgets +scripted [ 0.]+the CRD of Widget"),
+                                         ContainsRegex("strict.crashing.example +crashing +mutating")));
+  EXPECT_EQ(host->metric("davit_plugin_api_calls_total", {{"plugin", "crashing"}, {"verb", "patch"}}), 1);
+  EXPECT_GT(host->metric("davit_plugin_cpu_seconds_total", {{"plugin", "crashing"}}), 0);
 
   host->stop();
   const Finished unanswered = ask({"status"});
@@ -81,12 +79,12 @@ TEST_F(Asking, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
   ASSERT_TRUE(eventually([&] { return why("cm/thing")["reconciles"].size(); }, 2));
   for (const auto* const kind : {"ConfigMap", "configmaps", "configmap"}) {
     EXPECT_THAT(why(concat(kind, "/thing"))["reconciles"],
-                includes(yaml(concat("[{controller: fickle, cause: created, causeObject: ", title,
+                includes(yaml(concat("[{controller: crashing, cause: created, causeObject: ", title,
                                      ", writes: [{verb: patch, object: ", title,
                                      "}], result: requeue}, {cause: changed, writes: []}]"))));
   }
   const std::string text = ask({"why", "cm/thing", "-n", ns}).out;
-  EXPECT_THAT(text, AllOf(ContainsRegex("wrote: +patch " + title), ContainsRegex("fickle +in 59m"),
+  EXPECT_THAT(text, AllOf(ContainsRegex("wrote: +patch " + title), ContainsRegex("crashing +in 59m"),
                           testing::Not(HasSubstr("confidential"))));
 
   tell("fail");
@@ -99,7 +97,7 @@ TEST_F(Asking, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
 }
 
 TEST_F(Asking, WhyNamesTheReconcileThatWroteAnObjectAndForgetsTheOldest) {
-  start("{admin: {history: 100}, plugins: {puppet: {enabled: true}}}");
+  start("{admin: {history: 100}, plugins: {scripted: {enabled: true}}}");
   tell("wave");
   ASSERT_TRUE(logs(*host, "did wave"));
   EXPECT_TRUE(eventually(

@@ -5,7 +5,7 @@
 #include "client/object_client.hpp"
 #include "events/event_recorder.hpp"
 #include "fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/text.hpp>
 
@@ -24,7 +24,7 @@ class Caches : public HostTest {
   cache::Store& watch(cache::WatchSpec spec) {
     spec.ns = spec.kind == "Namespace" ? "" : ns;
     cache::Informer& informer = *informers.emplace_back(registry.acquire(spec));
-    EXPECT_TRUE(informer.wait_until_synced(os::Scope().within(default_patience)));
+    EXPECT_TRUE(informer.wait_until_synced(os::CancelScope().within(default_patience)));
     return informer.store();
   }
 
@@ -46,8 +46,8 @@ class Caches : public HostTest {
     return all;
   }
 
-  Relay relay{cluster};
-  api::Client client{{.server = relay.url()}};
+  FaultyHttpProxy proxy{cluster};
+  api::Client client{{.server = proxy.url()}};
   api::Discovery discovery{client};
   cache::Registry registry{client, discovery, {.backoff = {.first = 10ms, .longest = 100ms}, .poll = 50ms}};
   client::ObjectClient objects{client, discovery, registry};
@@ -64,7 +64,7 @@ TEST_F(Caches, ShowOurWritesWhileTheWatchLagsAndItsEventsStillArrive) {
     if (all.get({ns, "a"})) came_back = true;
     ++events;
   });
-  relay.hold_watches(true);
+  proxy.hold_watches(true);
 
   create("ConfigMap", "{metadata: {name: a}, data: {k: v}}");
   perform("ConfigMap",
@@ -80,7 +80,7 @@ TEST_F(Caches, ShowOurWritesWhileTheWatchLagsAndItsEventsStillArrive) {
   EXPECT_THAT(names(all), IsEmpty());
   EXPECT_EQ(events, 0);
 
-  relay.hold_watches(false);
+  proxy.hold_watches(false);
   EXPECT_TRUE(eventually([&] { return events.load(); }, 4));
   EXPECT_FALSE(came_back);
 }
@@ -90,7 +90,7 @@ TEST_F(Caches, TellAnObjectThatLivesOnFromOneThatIsGone) {
   const cache::Store& pods = watch({"v1", "Pod"});
   const cache::Store& namespaces =
       watch({.api_version = "v1", .kind = "Namespace", .fields = "metadata.name=" + ns});
-  relay.hold_watches(true);
+  proxy.hold_watches(true);
 
   create("ConfigMap", "metadata: {name: held, finalizers: [test.example/hold]}");
   perform("ConfigMap", {.verb = Verb::Delete, .name = "held"});
@@ -167,8 +167,8 @@ TEST_F(Caches, AThousandIdenticalEventsOnAClusterScopedObjectAreOneInDefault) {
   events::EventRecorder recorder(client, {});
   const Json object{{"apiVersion", "v1"}, {"kind", "Node"}, {"name", ns}, {"uid", "u"}};
   for (int i = 0; i < 1000; ++i) recorder.record({object, "test", false, "Same", "again"});
-  ASSERT_TRUE(recorder.flush(os::Scope().within(default_patience)));
-  EXPECT_EQ(relay.requests().size(), 25U);
+  ASSERT_TRUE(recorder.flush(os::CancelScope().within(default_patience)));
+  EXPECT_EQ(proxy.requests().size(), 25U);
   EXPECT_THAT(cluster.list("/api/v1/events?fieldSelector=involvedObject.name=" + ns),
               ElementsAre(includes(yaml("{metadata: {namespace: default}, count: 25}"))));
 }

@@ -98,22 +98,23 @@ TEST_F(Commands, RefusesAPluginOfAnotherAbiNamingBothVersions) {
 TEST_F(Commands, RefusesAPluginThatCannotBeSetUp) {
   expect_refused("plugins: {no_create: }", "no create function");
   expect_refused("plugins: {bad_schema: }", "oneOf");
-  expect_refused("plugins: {puppet: {config: {fail: setup}}}", "plugin puppet: setup failed: told to fail");
+  expect_refused("plugins: {scripted: {config: {fail: setup}}}",
+                 "plugin scripted: setup failed: told to fail");
   expect_refused(
-      concat("plugins: {puppet: , twin: {path: ", quote(build_path("tests/plugins/puppet.so")), "}}"),
-      "plugin twin: the controller puppet is already declared by puppet");
+      concat("plugins: {scripted: , twin: {path: ", quote(build_path("tests/plugins/scripted.so")), "}}"),
+      "plugin twin: the controller scripted is already declared by scripted");
 }
 
 TEST_F(Commands, RefusesAWebhookThatTheApiServerWould) {
-  expect_refused("plugins: {doorman: {config: {name: too.short}}}",
+  expect_refused("plugins: {admitting: {config: {name: too.short}}}",
                  "webhook \"too.short\": its name must be");
-  expect_refused("plugins: {doorman: {config: {timeout: 31}}}", "from 1 to 30 seconds");
-  expect_refused("plugins: {doorman: {config: {name: a.test.example}}}",
+  expect_refused("plugins: {admitting: {config: {timeout: 31}}}", "from 1 to 30 seconds");
+  expect_refused("plugins: {admitting: {config: {name: a.test.example}}}",
                  "webhook a.test.example is already declared");
 }
 
 TEST_F(Commands, PrintsWebhooksAndConversionsThatPointAtTheService) {
-  const std::string_view config = "plugins: {doorman: , sandbox: {config: {v1alpha1: true}}}";
+  const std::string_view config = "plugins: {admitting: , sandbox: {config: {v1alpha1: true}}}";
   EXPECT_THAT(manifests({"--only", "crds,webhooks"}, config),
               ElementsAre("CustomResourceDefinition", "MutatingWebhookConfiguration",
                           "ValidatingWebhookConfiguration"));
@@ -122,7 +123,7 @@ TEST_F(Commands, PrintsWebhooksAndConversionsThatPointAtTheService) {
       includes(yaml(
           "webhook: {clientConfig: {service: {namespace: davit-system, name: davit, path: /convert}}}")));
   EXPECT_THAT(objects.at(1), includes(yaml("webhooks: [{name: z.test.example}, {name: a.test.example}]")));
-  EXPECT_THAT(davit({"plugins", "doorman"}, config).out,
+  EXPECT_THAT(davit({"plugins", "admitting"}, config).out,
               ContainsRegex("check.test.example +validates +CREATE DELETE configmaps"));
 }
 
@@ -154,8 +155,8 @@ TEST_F(Commands, ReadsAConfigWithABomCrlfAnchorsAndMergeKeysLikeACleanOne) {
 }
 
 TEST_F(Commands, ListsPluginsAndDescribesOneEvenWithNoConfig) {
-  EXPECT_THAT(davit({"plugins"}, "plugins: {puppet: }").out,
-              AllOf(ContainsRegex("puppet +1.0.0 +enabled"), ContainsRegex("sandbox +[0-9.]+ +available"),
+  EXPECT_THAT(davit({"plugins"}, "plugins: {scripted: }").out,
+              AllOf(ContainsRegex("scripted +1.0.0 +enabled"), ContainsRegex("sandbox +[0-9.]+ +available"),
                     ContainsRegex("next_major +- +broken +cannot load")));
   const Scratch empty;
   const Finished described =
@@ -167,10 +168,11 @@ TEST_F(Commands, ListsPluginsAndDescribesOneEvenWithNoConfig) {
 
 TEST_F(Commands, CopiesAPluginOnlyIfItLoads) {
   const Scratch target;
-  EXPECT_EQ(davit({"plugins", "puppet", "--copy-to", target.path()}, "").status, 0);
-  EXPECT_EQ(os::read_file(target.path("puppet.so")), os::read_file(build_path("tests/plugins/puppet.so")));
+  EXPECT_EQ(davit({"plugins", "scripted", "--copy-to", target.path()}, "").status, 0);
+  EXPECT_EQ(os::read_file(target.path("scripted.so")),
+            os::read_file(build_path("tests/plugins/scripted.so")));
   EXPECT_EQ(davit({"plugins", "next_major", "--copy-to", target.path()}, "").status, 2);
-  EXPECT_THAT(davit({"plugins", "puppet", "--copy-to", target.path("absent")}, "").err,
+  EXPECT_THAT(davit({"plugins", "scripted", "--copy-to", target.path("absent")}, "").err,
               HasSubstr("cannot write"));
 }
 

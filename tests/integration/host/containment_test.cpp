@@ -59,17 +59,17 @@ TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
     const std::string log = host->log();
     const Json report = Json::parse(split(trim(log), '\n').back());
     EXPECT_THAT(report, includes({{"level", "error"},
-                                  {"plugin", "fickle"},
+                                  {"plugin", "crashing"},
                                   {"version", "edition-000"},
                                   {"in", "a reconcile"},
-                                  {"controller", "fickle"},
+                                  {"controller", "crashing"},
                                   {"key", concat(ns, "/", action)}}));
     EXPECT_NO_THROW(parse_time(report["time"].as_string()));
     EXPECT_THAT(std::string(report["backtrace"].as_string()),
-                testing::ContainsRegex(" fickle.so\\+0x[0-9a-f]+ "));
+                testing::ContainsRegex(" crashing.so\\+0x[0-9a-f]+ "));
     EXPECT_THAT(termination_message(),
-                AllOf(testing::StartsWith(R"(a plugin crashed the host plugin="fickle")"), HasSubstr(action),
-                      HasSubstr("fickle.so+0x")));
+                AllOf(testing::StartsWith(R"(a plugin crashed the host plugin="crashing")"),
+                      HasSubstr(action), HasSubstr("crashing.so+0x")));
     cluster.remove(maps(action));
     restart();
   }
@@ -93,13 +93,13 @@ TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsHeldBackUntilItsObjectChanges) 
 }
 
 TEST_F(Containment, APluginThatCrashedItThreeTimesIsQuarantinedWhileOthersRun) {
-  start_alone("plugins: {puppet: {enabled: true}}");
+  start_alone("plugins: {scripted: {enabled: true}}");
   crash_until_quarantined();
   tell("read");
   EXPECT_TRUE(logs(*host, "did read"));
-  EXPECT_EQ(host->metric("davit_plugin_quarantined", {{"plugin", "fickle"}}), 1);
+  EXPECT_EQ(host->metric("davit_plugin_quarantined", {{"plugin", "crashing"}}), 1);
   EXPECT_TRUE(eventually([&] { return host->fetch("/readyz").status; }, 200));
-  EXPECT_THAT(refusal([&] { stamp("strict"); }, Code::Refused), HasSubstr("fickle is quarantined"));
+  EXPECT_THAT(refusal([&] { stamp("strict"); }, Code::Refused), HasSubstr("crashing is quarantined"));
   EXPECT_EQ(stamp("lenient"), Json());
 
   reload();
@@ -110,7 +110,7 @@ TEST_F(Containment, APluginThatCrashedItThreeTimesIsQuarantinedWhileOthersRun) {
 TEST_F(Containment, AChangedConfigPluginOrObjectEndsAQuarantine) {
   start_alone();
   const std::vector<std::function<void()>> changes{
-      [&] { edit_config("plugins: {fickle: {config: {greeting: hi}}}"); }, [&] { upgrade(1); }};
+      [&] { edit_config("plugins: {crashing: {config: {greeting: hi}}}"); }, [&] { upgrade(1); }};
   for (const auto& change : changes) {
     crash_until_quarantined();
     host->stop();
@@ -134,15 +134,15 @@ TEST_F(Containment, AChangedConfigPluginOrObjectEndsAQuarantine) {
 }
 
 TEST_F(Containment, AnOverrunIsCancelledAndReportedAndAStuckPluginHoldsUpNoOther) {
-  start_alone("plugins: {puppet: {enabled: true}, fickle: {config: {timeout: 500ms}}}");
+  start_alone("plugins: {scripted: {enabled: true}, crashing: {config: {timeout: 500ms}}}");
   tell("dawdle");
   ASSERT_TRUE(
-      logs(*host, concat("overrun its deadline, and is cancelled controller=fickle key=", ns, "/dawdle")));
+      logs(*host, concat("overrun its deadline, and is cancelled controller=crashing key=", ns, "/dawdle")));
   cluster.remove(maps("dawdle"));
 
   for (const auto* const name : {"one", "two"}) create_map(name, yaml("data: {do: hang}"));
   ASSERT_TRUE(eventually([&] { return status_of("controllers")["overdue"].size(); }, 2));
-  EXPECT_TRUE(logs(*host, concat("is cancelled controller=fickle key=", ns, "/two")));
+  EXPECT_TRUE(logs(*host, concat("is cancelled controller=crashing key=", ns, "/two")));
   tell("wave");
   EXPECT_TRUE(logs(*host, "did wave"));
 }
@@ -153,7 +153,7 @@ TEST_F(Containment, AHangThatWouldStopASharedCacheCountsAsACrash) {
   EXPECT_EQ(end(), 128 + SIGXCPU);
   EXPECT_THAT(
       termination_message(),
-      HasSubstr(R"(hung where others wait for it plugin="fickle" version="edition-000" in="a filter")"));
+      HasSubstr(R"(hung where others wait for it plugin="crashing" version="edition-000" in="a filter")"));
   restart();
   EXPECT_TRUE(eventually([&] { return status_of("plugins")["crashes"]; }, Json(1)));
 }

@@ -27,7 +27,7 @@ class Conversion : public HostTest {
   }
 
   [[nodiscard]] HostOptions options(bool alpha) const {
-    HostOptions made = puppet("{leaderElection: {enabled: false}, plugins: {puppet: null}}");
+    HostOptions made = scripted_host("{leaderElection: {enabled: false}, plugins: {scripted: null}}");
     made.config.edit("plugins").edit("sandbox").set("config", {{"v1alpha1", alpha}});
     made.config.set("admission", admission_on(port));
     return made;

@@ -8,15 +8,15 @@
 
 namespace davit::test {
 
-HostOptions HostTest::puppet(std::string_view changes) const {
+HostOptions HostTest::scripted_host(std::string_view changes) const {
   const Json config{{"cluster", {{"namespaces", Json::array({ns})}}},
                     {"pluginPath", Json::array({build_path("tests/plugins"), build_path("sdk/examples")})},
-                    {"plugins", {{"puppet", Json::object()}}}};
+                    {"plugins", {{"scripted", Json::object()}}}};
   return {.config = apply_merge_patch(config, yaml(changes)), .ns = ns};
 }
 
 HostOptions HostTest::careless(const Json& settings) const {
-  HostOptions options = puppet("leaderElection: {enabled: false}");
+  HostOptions options = scripted_host("leaderElection: {enabled: false}");
   options.config.set("plugins", {{"careless", {{"config", settings}}}});
   return options;
 }

@@ -1,7 +1,7 @@
 #include "fixture.hpp"
 #include "leaderelection/elector.hpp"
 #include "support/admin_client.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/text.hpp>
 #include <davit/time.hpp>
@@ -24,9 +24,9 @@ class Leadership : public HostTest {
  protected:
   Json spec() { return cluster.get(lease_path())["spec"]; }
 
-  [[nodiscard]] HostOptions through(const Relay& relay) const {
-    HostOptions options = puppet(brisk);
-    options.cluster = {{"server", relay.url()}};
+  [[nodiscard]] HostOptions through(const FaultyHttpProxy& proxy) const {
+    HostOptions options = scripted_host(brisk);
+    options.cluster = {{"server", proxy.url()}};
     return options;
   }
 
@@ -44,8 +44,8 @@ bool is_patch(const Received& request) {
   return request.method == "PATCH";
 }
 
-std::ptrdiff_t patches(const Relay& relay) {
-  return std::ranges::count_if(relay.requests(), is_patch);
+std::ptrdiff_t patches(const FaultyHttpProxy& proxy) {
+  return std::ranges::count_if(proxy.requests(), is_patch);
 }
 
 TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
@@ -69,7 +69,7 @@ TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
   elector.start();
   EXPECT_TRUE(consistently([&] { return renew_as_rival(), elector.leading(); }, false, 4s));
 
-  ASSERT_TRUE(elector.wait_until_leading(os::Scope().within(default_patience)));
+  ASSERT_TRUE(elector.wait_until_leading(os::CancelScope().within(default_patience)));
   EXPECT_GE(os::Clock::now() - last_renewal, 3s);
   Json taken = spec();
   EXPECT_THAT(taken, includes(yaml("{holderIdentity: us, leaseTransitions: 5, leaseDurationSeconds: 1}")));
@@ -79,7 +79,7 @@ TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
 }
 
 TEST_F(Leadership, ExitsOnSeeingAnotherHolder) {
-  const Host host(cluster, puppet(brisk));
+  const Host host(cluster, scripted_host(brisk));
   ASSERT_TRUE(logs(host, "became the leader"));
   cluster.patch(lease_path(), yaml("spec: {holderIdentity: usurper}"));
   EXPECT_EQ(host.process().wait(), 1);
@@ -88,65 +88,65 @@ TEST_F(Leadership, ExitsOnSeeingAnotherHolder) {
 }
 
 TEST_F(Leadership, ExitsWhenCutOffFromItsLease) {
-  Relay relay(cluster);
-  const Host host(cluster, through(relay));
+  FaultyHttpProxy proxy(cluster);
+  const Host host(cluster, through(proxy));
   tell("write-for-ever");
-  ASSERT_TRUE(eventually([&] { return patches(relay); }, Ge(3)));
-  relay.swallow(is_about_a_lease);
+  ASSERT_TRUE(eventually([&] { return patches(proxy); }, Ge(3)));
+  proxy.swallow(is_about_a_lease);
   EXPECT_EQ(host.process().wait(), 1);
   EXPECT_THAT(host.log(), HasSubstr("the lease was not renewed in time"));
 }
 
 TEST_F(Leadership, RefusesWritesOnceTheDeadlineHasPassed) {
-  Relay relay(cluster);
-  api::Client lease_client({.server = relay.url()});
+  FaultyHttpProxy proxy(cluster);
+  api::Client lease_client({.server = proxy.url()});
   leaderelection::Elector elector(lease_client, {ns, ns, "us", 3s, 2s, 100ms}, [](std::string_view) {});
-  api::Client client({.server = relay.url()}, {.before_write = [&] { elector.check_not_deposed(); }});
+  api::Client client({.server = proxy.url()}, {.before_write = [&] { elector.check_not_deposed(); }});
   const auto write = [&] {
     client.send({.method = api::Method::Post, .path = maps(), .body = R"({"metadata":{"generateName":"a"}})"},
                 {});
   };
   elector.start();
-  EXPECT_TRUE(elector.wait_until_leading(os::Scope().within(default_patience)));
+  EXPECT_TRUE(elector.wait_until_leading(os::CancelScope().within(default_patience)));
   write();
 
-  relay.swallow(is_about_a_lease);
-  os::Scope().sleep(2s);  // The last renewal was sent before this began.
+  proxy.swallow(is_about_a_lease);
+  os::CancelScope().sleep(2s);  // The last renewal was sent before this began.
   EXPECT_THAT(refusal(write, Code::Cancelled), HasSubstr("no longer the leader"));
   EXPECT_EQ(cluster.list(maps()).size(), 1U);
 }
 
 TEST_F(Leadership, ALeaderPausedPastItsDeadlineStartsNoNewWrite) {
-  const Relay relay(cluster);
-  const Host paused(cluster, through(relay));
+  const FaultyHttpProxy proxy(cluster);
+  const Host paused(cluster, through(proxy));
   tell("write-for-ever");
-  ASSERT_TRUE(eventually([&] { return patches(relay); }, Ge(3)));
+  ASSERT_TRUE(eventually([&] { return patches(proxy); }, Ge(3)));
   paused.process().signal(SIGSTOP);
-  const Host standby(cluster, puppet(brisk));
+  const Host standby(cluster, scripted_host(brisk));
   ASSERT_TRUE(logs(standby, "became the leader"));
 
-  const std::ptrdiff_t before = patches(relay);
+  const std::ptrdiff_t before = patches(proxy);
   paused.process().signal(SIGCONT);
   EXPECT_EQ(paused.process().wait(), 1);
   // The pause may have come between the check and the write.
-  EXPECT_LE(patches(relay), before + 1);
+  EXPECT_LE(patches(proxy), before + 1);
 }
 
 TEST_F(Leadership, RenewsWhileEveryWorkerAndConnectionIsBusy) {
-  Relay relay(cluster);
-  relay.swallow(is_patch);
+  FaultyHttpProxy proxy(cluster);
+  proxy.swallow(is_patch);
   for (int i = 0; i < 12; ++i) create_map(concat("busy-", i), yaml("data: {do: write-for-ever}"));
-  const Host host(cluster, through(relay));
+  const Host host(cluster, through(proxy));
   ASSERT_TRUE(eventually([&] { return host.metric("controller_runtime_active_workers"); }, 10));
-  ASSERT_TRUE(eventually([&] { return patches(relay); }, 8));
+  ASSERT_TRUE(eventually([&] { return patches(proxy); }, 8));
   for (int i = 0; i < 5; ++i) EXPECT_TRUE(is_renewed());
-  EXPECT_EQ(patches(relay), 8);
+  EXPECT_EQ(patches(proxy), 8);
   EXPECT_TRUE(host.process().running());
 }
 
 TEST_F(Leadership, ReleasesOnlyAfterTheLastReconcileAndAStandbyNeedNotWaitForExpiry) {
   const Scratch folder;
-  const HostOptions options = puppet("leaderElection: {leaseDuration: 1h, retryPeriod: 200ms}");
+  const HostOptions options = scripted_host("leaderElection: {leaseDuration: 1h, retryPeriod: 200ms}");
   const Host leader(cluster, options);
   ASSERT_TRUE(logs(leader, "became the leader"));
   const Host standby(cluster, options);

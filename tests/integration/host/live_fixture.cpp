@@ -19,7 +19,7 @@ void LiveTest::start(std::string_view changes) {
                   {"admission", admission_on(free_port())},
                   {"terminationLog", folder.path("termination-log")},
                   {"pluginPath", Json::array({folder.path(), build_path("tests/plugins")})},
-                  {"plugins", {{"fickle", {{"config", {{"lock", folder.path("lock")}}}}}}}};
+                  {"plugins", {{"crashing", {{"config", {{"lock", folder.path("lock")}}}}}}}};
   host.emplace(cluster, HostOptions{.config = apply_merge_patch(base, yaml(changes)), .ns = ns});
   must(reconciles());
   must(eventually([&] { return stamp().is_string(); }));
@@ -37,12 +37,12 @@ void LiveTest::edit_config(std::string_view changes) const {
 // Written in place, as by cp, which would crash a host that had the file itself mapped.
 void LiveTest::upgrade(int edition) const {
   static const std::string original =
-      os::read_file(build_path("tests/plugins/fickle.so"), std::size_t{1} << 28U);
+      os::read_file(build_path("tests/plugins/crashing.so"), std::size_t{1} << 28U);
   std::string bytes = original;
   for (auto at = bytes.find("edition-000"); at != std::string::npos; at = bytes.find("edition-000", at + 1)) {
     bytes.replace(at + 8, 3, concat(1000 + edition).substr(1));
   }
-  std::ofstream(folder.path("fickle.so")) << bytes;
+  std::ofstream(folder.path("crashing.so")) << bytes;
 }
 
 Json LiveTest::reload(std::string_view changes) {

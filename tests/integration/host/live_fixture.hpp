@@ -8,7 +8,7 @@
 
 namespace davit::test {
 
-/// A host that runs a copy of the plugin `fickle`, and the means to change it. Text arguments are YAML.
+/// A host that runs a copy of the plugin `crashing`, and the means to change it. Text arguments are YAML.
 class LiveTest : public HostTest {
  protected:
   /// `changes` is a merge patch for the config. Waits until the plugin reconciles and its webhook is called.
@@ -23,7 +23,7 @@ class LiveTest : public HostTest {
 
   [[nodiscard]] Json status() const;
   /// The entry of that name in one of its lists.
-  [[nodiscard]] Json status_of(std::string_view list, std::string_view name = "fickle") const;
+  [[nodiscard]] Json status_of(std::string_view list, std::string_view name = "crashing") const;
 
   /// The label that the webhook of that name gives a ConfigMap, in a dry run.
   Json stamp(std::string_view webhook = "strict", std::string_view data = "{}");

@@ -20,7 +20,8 @@ using Plugins = HostTest;
 
 TEST_F(Plugins, TheExamplesInCppAndInCLabelAConfigMapThroughOneSharedWatch) {
   create_map("before");
-  const Host host(cluster, puppet("plugins: {puppet: null, stamp: {config: {label: stamped}}, cstamp: {}}"));
+  const Host host(cluster,
+                  scripted_host("plugins: {scripted: null, stamp: {config: {label: stamped}}, cstamp: {}}"));
   create_map("after", yaml("data: {k: v}"));
   for (const std::string_view name : {"before", "after"}) {
     EXPECT_TRUE(eventually([&] { return cluster.get(maps(name)); },
@@ -33,29 +34,29 @@ TEST_F(Plugins, TheExamplesInCppAndInCLabelAConfigMapThroughOneSharedWatch) {
 }
 
 TEST_F(Plugins, AnExceptionFailsOnlyItsReconcile) {
-  const Host host(cluster, puppet());
+  const Host host(cluster, scripted_host());
   for (const std::string_view action : {"throw", "throw-int", "give-up"}) tell(action);
-  EXPECT_TRUE(logs(host, concat("reconcile failed controller=puppet key=", ns, "/throw error=\"a bug\"")));
+  EXPECT_TRUE(logs(host, concat("reconcile failed controller=scripted key=", ns, "/throw error=\"a bug\"")));
   EXPECT_TRUE(logs(host, "exception of unknown type"));
-  EXPECT_TRUE(eventually([&] { return host.metric("puppet_actions_total", {{"action", "throw"}}); },
+  EXPECT_TRUE(eventually([&] { return host.metric("scripted_actions_total", {{"action", "throw"}}); },
                          Optional(Ge(5))));
   EXPECT_THAT(host.metric("controller_runtime_reconcile_panics_total"), Optional(Ge(4)));
 
   tell("nothing");
   EXPECT_TRUE(logs(host, "did nothing"));
-  EXPECT_EQ(host.metric("puppet_actions_total", {{"action", "give-up"}}), 1);
+  EXPECT_EQ(host.metric("scripted_actions_total", {{"action", "give-up"}}), 1);
   EXPECT_EQ(host.fetch("/healthz").status, 200);
 }
 
 TEST_F(Plugins, AnUndeclaredRequestIsNotSentAndNamesTheMissingRule) {
-  const Host host(cluster, puppet());
+  const Host host(cluster, scripted_host());
   tell("overstep");
   EXPECT_TRUE(logs(host, "resources: [secrets], verbs: [get]"));
   EXPECT_THAT(host.requests(), Each(Field(&Audited::resource, Not("secrets"))));
 }
 
 TEST_F(Plugins, RightsInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
-  const Host host(cluster, puppet(R"(plugins: {puppet: {rights: [
+  const Host host(cluster, scripted_host(R"(plugins: {scripted: {rights: [
     {apiGroups: [""], resources: [secrets], verbs: [get]}]}})"));
   tell("overstep");
   tell("read");
@@ -64,15 +65,15 @@ TEST_F(Plugins, RightsInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
 }
 
 TEST_F(Plugins, ApplyUpdateAndJsonPatchReachTheServer) {
-  const Host host(cluster, puppet());
+  const Host host(cluster, scripted_host());
   tell("write");
   EXPECT_TRUE(logs(host, "saw=\"3 keys, 3 Conflict\""));
   EXPECT_THAT(cluster.get(maps("written"))["metadata"]["managedFields"].items(),
-              Contains(includes(yaml("{manager: puppet, operation: Apply}"))));
+              Contains(includes(yaml("{manager: scripted, operation: Apply}"))));
 }
 
 TEST_F(Plugins, AWaveOfWritesIsInEveryIndexAsSoonAsItReturns) {
-  const Host host(cluster, puppet());
+  const Host host(cluster, scripted_host());
   tell("wave");
   EXPECT_TRUE(logs(host, "did wave"));
   EXPECT_THAT(host.log(), HasSubstr("saw=\"40 owned, 40 red\""));
@@ -80,7 +81,7 @@ TEST_F(Plugins, AWaveOfWritesIsInEveryIndexAsSoonAsItReturns) {
 }
 
 TEST_F(Plugins, TwoControllersRacingEachAddTheirFinalizerExactlyOnce) {
-  const Host host(cluster, puppet("plugins: {puppet: {config: {with: rivals}}}"));
+  const Host host(cluster, scripted_host("plugins: {scripted: {config: {with: rivals}}}"));
   create_map("contested");
   EXPECT_TRUE(
       eventually([&] { return cluster.get(maps("contested"))["metadata"]["finalizers"].size(); }, 2U));
@@ -104,9 +105,9 @@ TEST_F(Plugins, AChangeOfOwnerWakesBothAndLeavingTheSelectorWakesTheLast) {
                      {"controller", true}};
     return Json{{"metadata", {{"labels", {{"child", ""}}}, {"ownerReferences", Json::array({owner})}}}};
   };
-  const Host host(cluster, puppet("plugins: {puppet: {config: {with: listeners}}}"));
+  const Host host(cluster, scripted_host("plugins: {scripted: {config: {with: listeners}}}"));
   const auto wakes = [&](std::string_view name, std::size_t times) {
-    const std::string line = concat("owner woke plugin=puppet controller=owners key=", ns, "/", name);
+    const std::string line = concat("owner woke plugin=scripted controller=owners key=", ns, "/", name);
     return eventually([&] { return host.log(); },
                       testing::ResultOf([](const std::string& log) { return split(log, '\n'); },
                                         Contains(testing::EndsWith(line)).Times(times)));
@@ -123,7 +124,7 @@ TEST_F(Plugins, AChangeOfOwnerWakesBothAndLeavingTheSelectorWakesTheLast) {
 }
 
 TEST_F(Plugins, AFilterHidesOnlyUpdatesAndAMapperThatThrowsStopsNoOther) {
-  const Host host(cluster, puppet("plugins: {puppet: {config: {with: listeners}}}"));
+  const Host host(cluster, scripted_host("plugins: {scripted: {config: {with: listeners}}}"));
   create_map("a", yaml("{metadata: {labels: {mute: ''}}, data: {wake: created}}"));
   ASSERT_TRUE(logs(host, "key=created#part"));
   cluster.patch(maps("a"), yaml("data: {wake: hidden}"));
@@ -136,7 +137,7 @@ TEST_F(Plugins, AFilterHidesOnlyUpdatesAndAMapperThatThrowsStopsNoOther) {
 }
 
 TEST_F(Plugins, AControllerWaitsForItsCrdWhileTheOthersRun) {
-  const Host host(cluster, puppet("plugins: {puppet: {config: {with: listeners}}}"));
+  const Host host(cluster, scripted_host("plugins: {scripted: {config: {with: listeners}}}"));
   tell("nothing");
   EXPECT_TRUE(logs(host, "did nothing"));
   EXPECT_TRUE(logs(host, "does not serve watch=\"Widget (test.example/v1)"));
@@ -153,11 +154,11 @@ TEST_F(Plugins, AControllerWaitsForItsCrdWhileTheOthersRun) {
 }
 
 TEST_F(Plugins, AnEventNamesItsObjectAndController) {
-  const Host host(cluster, puppet());
+  const Host host(cluster, scripted_host());
   tell("event");
   const Json expected{{"type", "Warning"},
                       {"reason", "Told"},
-                      {"source", {{"component", "puppet"}}},
+                      {"source", {{"component", "scripted"}}},
                       {"involvedObject", {{"uid", cluster.get(maps("event"))["metadata"]["uid"]}}}};
   EXPECT_TRUE(eventually([&] { return cluster.list(concat("/api/v1/namespaces/", ns, "/events")); },
                          testing::ElementsAre(includes(expected))));

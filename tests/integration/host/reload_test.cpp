@@ -1,7 +1,7 @@
 // Changing what a running host does.
 
 #include "live_fixture.hpp"
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/patch.hpp>
 #include <davit/text.hpp>
@@ -21,7 +21,7 @@ using testing::IsEmpty;
 
 using Reload = LiveTest;
 
-constexpr std::string_view greeting_hi = "plugins: {fickle: {config: {greeting: hi}}}";
+constexpr std::string_view greeting_hi = "plugins: {crashing: {config: {greeting: hi}}}";
 
 TEST_F(Reload, ASwappedSymlinkOrAnOverwrittenPluginIsNoticedWithNoSignal) {
   start();
@@ -51,7 +51,7 @@ TEST_F(Reload, APluginComesWithThePortAndLeaseThatItNeedsAndTakesThemAwayAgain) 
   cluster.patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/" + ns,
                 yaml("[{op: add, path: /rules/-, value: {apiGroups: ['*'], resources: "
                      "[mutatingwebhookconfigurations], verbs: [get, delete]}}]"));
-  ASSERT_THAT(reload("plugins: {fickle: {enabled: false}}"), includes(yaml("ok: true")));
+  ASSERT_THAT(reload("plugins: {crashing: {enabled: false}}"), includes(yaml("ok: true")));
   EXPECT_NO_THROW(stamp());
   EXPECT_THAT(status(),
               includes(yaml("{plugins: [], controllers: [], webhooks: [], leadership: not needed}")));
@@ -62,7 +62,7 @@ TEST_F(Reload, APluginComesWithThePortAndLeaseThatItNeedsAndTakesThemAwayAgain) 
 
   host->start();
   ASSERT_TRUE(eventually([&] { return host->fetch("/readyz").status; }, 200));
-  ASSERT_THAT(reload("plugins: {fickle: {enabled: true}}"), includes(yaml("ok: true")));
+  ASSERT_THAT(reload("plugins: {crashing: {enabled: true}}"), includes(yaml("ok: true")));
   EXPECT_TRUE(reconciles());
   EXPECT_TRUE(eventually([&] { return stamp(); }, "hello.edition-000"));
   EXPECT_EQ(status()["leadership"], "leader");
@@ -77,14 +77,14 @@ TEST_F(Reload, ABadConfigOrPluginChangesNothingAndSaysWhy) {
     EXPECT_EQ(stamp(), "hello.edition-000") << cause;
     EXPECT_TRUE(reconciles()) << cause;
   };
-  is_refused(reload("plugins: {fickle: {config: {greting: hi}}}"), "greting");
-  is_refused(reload("plugins: {fickle: {config: {greting: null, greeting: hi, fail: setup}}}"),
+  is_refused(reload("plugins: {crashing: {config: {greting: hi}}}"), "greting");
+  is_refused(reload("plugins: {crashing: {config: {greting: null, greeting: hi, fail: setup}}}"),
              "setup failed: told to fail");
-  is_refused(reload("plugins: {fickle: {config: {fail: start}}}"), "start failed: told to fail");
-  is_refused(reload("plugins: {fickle: {config: {fail: segfault}}}"),
-             R"(plugin="fickle" version="edition-000" in="its setup")");
-  fs::resize_file(folder.path("fickle.so"), 5000);
-  is_refused(reload("plugins: {fickle: {config: {fail: null}}}"), "truncated");
+  is_refused(reload("plugins: {crashing: {config: {fail: start}}}"), "start failed: told to fail");
+  is_refused(reload("plugins: {crashing: {config: {fail: segfault}}}"),
+             R"(plugin="crashing" version="edition-000" in="its setup")");
+  fs::resize_file(folder.path("crashing.so"), 5000);
+  is_refused(reload("plugins: {crashing: {config: {fail: null}}}"), "truncated");
   EXPECT_TRUE(logs(*host, "cannot reload"));
   EXPECT_EQ(lists_of("configmaps"), 1);
 
@@ -95,7 +95,7 @@ TEST_F(Reload, ABadConfigOrPluginChangesNothingAndSaysWhy) {
 
 TEST_F(Reload, ASettingThatNeedsARestartSaysSoAndTheRestApplies) {
   start();
-  EXPECT_THAT(reload("{cluster: {maxWritesInFlight: 3}, log: {level: warning}, plugins: {fickle: {config: "
+  EXPECT_THAT(reload("{cluster: {maxWritesInFlight: 3}, log: {level: warning}, plugins: {crashing: {config: "
                      "{greeting: hi}}}}"),
               includes(yaml("{ok: true, needsRestart: [cluster.maxWritesInFlight]}")));
   EXPECT_EQ(stamp(), "hi.edition-000");
@@ -105,13 +105,13 @@ TEST_F(Reload, ASettingThatNeedsARestartSaysSoAndTheRestApplies) {
 }
 
 TEST_F(Reload, APluginThatWillNotStopIsReplacedOnlyOnceItDoes) {
-  start("plugins: {puppet: {enabled: true}}");
+  start("plugins: {scripted: {enabled: true}}");
   create_map("stuck", {{"data", {{"do", "hang"}, {"until", folder.path("released")}}}});
   ASSERT_TRUE(logs(*host, "misbehaving"));
 
-  const Json outcome = reload("plugins: {fickle: {config: {greeting: hi}}, puppet: {enabled: false}}");
-  EXPECT_THAT(std::string(outcome["error"].as_string()), testing::EndsWith("to return: fickle"));
-  EXPECT_THAT(status()["plugins"], includes(yaml("[{name: fickle, state: stopping}]")));
+  const Json outcome = reload("plugins: {crashing: {config: {greeting: hi}}, scripted: {enabled: false}}");
+  EXPECT_THAT(std::string(outcome["error"].as_string()), testing::EndsWith("to return: crashing"));
+  EXPECT_THAT(status()["plugins"], includes(yaml("[{name: crashing, state: stopping}]")));
   EXPECT_EQ(stamp(), "hello.edition-000");
 
   folder.write("released", "");
@@ -182,7 +182,7 @@ TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
       }
     });
     const std::jthread maker([&](const std::stop_token& stop) {
-      for (; os::Scope(stop).sleep(100ms); ++made) {
+      for (; os::CancelScope(stop).sleep(100ms); ++made) {
         create_map(concat("m", made), yaml("data: {value: made}"));
         cluster.apply(yaml(concat("{apiVersion: agents.x-k8s.io/v1beta1, kind: Sandbox, metadata: {name: s",
                                   made % 50, "}, spec: {podTemplate: {metadata: {labels: {round: r", made,

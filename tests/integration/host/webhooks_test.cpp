@@ -3,7 +3,7 @@
 #include "fixture.hpp"
 #include "net/client.hpp"
 #include "net/dial.hpp"
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <davit/base64.hpp>
 #include <davit/text.hpp>
@@ -24,7 +24,8 @@ class Webhooks : public HostTest {
  protected:
   // Starts a host, and waits until the API server calls it.
   Host& start(std::string_view settings = "{}") {
-    HostOptions options = puppet(concat("plugins: {puppet: null, doorman: {config: ", settings, "}}"));
+    HostOptions options =
+        scripted_host(concat("plugins: {scripted: null, admitting: {config: ", settings, "}}"));
     options.config.set("admission", admission_on(port));
     host.emplace(cluster, options);
     EXPECT_TRUE(eventually([&] { return dry_run("annotate")["metadata"]["annotations"]["a/b"]; }, "set"));
@@ -61,7 +62,7 @@ class Webhooks : public HostTest {
                        {.tls = {.authorities = decode_base64(bundle.as_string())}});
     return client.send(
         {.method = "POST", .target = target, .headers = {{"Content-Type", "application/json"}}, .body = body},
-        os::Scope().within(default_patience));
+        os::CancelScope().within(default_patience));
   }
 
   // The response of a well-formed answer, with its patch decoded.
@@ -81,7 +82,7 @@ class Webhooks : public HostTest {
 };
 
 TEST_F(Webhooks, TheExampleNotesWhoMadeAConfigMap) {
-  HostOptions options = puppet("plugins: {puppet: null, owner: {}}");
+  HostOptions options = scripted_host("plugins: {scripted: null, owner: {}}");
   options.config.set("admission", admission_on(port));
   const Host example(cluster, options);
   EXPECT_TRUE(eventually([&] { return dry_run("nothing")["metadata"]["annotations"]["example.com/owner"]; },
@@ -95,7 +96,7 @@ TEST_F(Webhooks, TheExampleMutatorFillsInARuntimeClassOrNamesTheConflict) {
       "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: gvisor}, handler: runsc}");
   cluster.apply_yaml(
       "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata}");
-  HostOptions options = puppet("plugins: {puppet: null, isolate: {}}");
+  HostOptions options = scripted_host("plugins: {scripted: null, isolate: {}}");
   options.config.set("admission", admission_on(port));
   const Host example(cluster, options);
   Json pod = yaml(
@@ -232,17 +233,17 @@ TEST_F(Webhooks, OneThatIgnoresFailuresLetsTheRequestPassUnchangedWithAWarning) 
 TEST_F(Webhooks, MoreSilentClientsThanConnectionsDoNotKeepTheApiServerOut) {
   start();
   struct Silent {
-    explicit Silent(std::uint16_t to) : wire(Wire::connect(to)) {}
-    Wire wire;
+    explicit Silent(std::uint16_t to) : connection(TcpConnection::connect(to)) {}
+    TcpConnection connection;
   };
   std::list<Silent> clients;
   for (int i = 0; i < 800; ++i) clients.emplace_back(port);
-  EXPECT_TRUE(clients.front().wire.closed(default_patience));
+  EXPECT_TRUE(clients.front().connection.closed(default_patience));
   EXPECT_EQ(failure_of("nothing"), "no failure");
 }
 
 TEST_F(Webhooks, GoOnBeingServedForAWhileAfterASignal) {
-  HostOptions options = puppet("{shutdownTimeout: 1h, plugins: {puppet: null, doorman: {}}}");
+  HostOptions options = scripted_host("{shutdownTimeout: 1h, plugins: {scripted: null, admitting: {}}}");
   options.config.set("admission", admission_on(port).set("shutdownDelay", "10m"));
   host.emplace(cluster, options);
   ASSERT_TRUE(eventually([&] { return failure_of("deny"); }, HasSubstr("as told")));
@@ -258,7 +259,7 @@ TEST_F(Webhooks, GoOnBeingServedForAWhileAfterASignal) {
 TEST_F(Webhooks, OfAPluginThatIsNoLongerEnabledAreRemoved) {
   start();
   host.reset();
-  HostOptions options = puppet("plugins: {puppet: null, owner: {}}");
+  HostOptions options = scripted_host("plugins: {scripted: null, owner: {}}");
   options.config.set("admission", admission_on(port));
   host.emplace(cluster, options);
   EXPECT_TRUE(eventually([&] { return cluster.get(configuration("validating")); }, Json()));
@@ -267,7 +268,7 @@ TEST_F(Webhooks, OfAPluginThatIsNoLongerEnabledAreRemoved) {
 }
 
 TEST_F(Webhooks, WhatTheHostMakesCanBelongToItsRoles) {
-  HostOptions options = puppet("{cluster: {ownedByRoles: true}, plugins: {doorman: {}}}");
+  HostOptions options = scripted_host("{cluster: {ownedByRoles: true}, plugins: {admitting: {}}}");
   options.config.set("admission", admission_on(port));
   host.emplace(cluster, options);
   const auto owned_by = [&](std::string_view kind) {

@@ -85,9 +85,9 @@ class Registry {
  private:
   net::Response send(std::string_view method, const std::string& target, std::string_view body = {},
                      std::string_view type = "application/octet-stream") const {
-    net::Response response =
-        net::Client(net::parse_url(url))
-            .send({method, target, {{"Content-Type", std::string(type)}}, body}, os::Scope().within(5min));
+    net::Response response = net::Client(net::parse_url(url))
+                                 .send({method, target, {{"Content-Type", std::string(type)}}, body},
+                                       os::CancelScope().within(5min));
     if (response.status >= 300) throw Error(Code::Failed, concat(target, ": ", response.body));
     return response;
   }

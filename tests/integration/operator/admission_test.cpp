@@ -52,7 +52,7 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
                      .body = body.dump(),
                      .content_type =
                          method == api::Method::Patch ? "application/merge-patch+json" : "application/json"},
-                    os::Scope().within(default_patience));
+                    os::CancelScope().within(default_patience));
       return "admitted";
     } catch (const Error& error) {
       return error.what();

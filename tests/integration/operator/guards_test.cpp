@@ -284,7 +284,7 @@ TEST_F(Guards, OnlyWhoMayCreateTheJobsAndClaimsMayCreateAMovieOrAPlay) {
                    .path = path(resource),
                    .query = {{"dryRun", "All"}},
                    .body = object.dump()},
-                  os::Scope().within(default_patience));
+                  os::CancelScope().within(default_patience));
         return "admitted";
       } catch (const Error& error) {
         return error.what();

@@ -1,7 +1,7 @@
 // What the plugin does while one of its caches misses what others have written.
 
 #include "fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/metadata.hpp>
 
@@ -15,7 +15,7 @@ using testing::ElementsAre;
 using testing::SizeIs;
 
 struct Relayed {
-  Relay relay{ControlPlane::shared()};
+  FaultyHttpProxy relay{ControlPlane::shared()};
 };
 
 class LateCaches : protected Relayed, public OperatorTest {
@@ -62,7 +62,7 @@ class LateCaches : protected Relayed, public OperatorTest {
   }
 
  private:
-  [[nodiscard]] bool has_sent(const Relay::Match& match) const {
+  [[nodiscard]] bool has_sent(const FaultyHttpProxy::Match& match) const {
     return std::ranges::any_of(relay.requests(), [&](const Received& request) {
       return request.number >= since_ && match(request);
     });

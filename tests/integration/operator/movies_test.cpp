@@ -225,7 +225,7 @@ TEST_F(Movies, OneObjectThatFailsHangsOrCannotBeReadHoldsUpNoOther) {
   admin_client(cluster).send({.method = api::Method::Post,
                               .path = path("widgets"),
                               .body = manifest("Widget", "deep", "{}").set("spec", deep).dump()},
-                             os::Scope().within(default_patience));
+                             os::CancelScope().within(default_patience));
   finish(play_of("fails", "1"), false);
   settle();
   EXPECT_TRUE(has_status(play_of("hangs", "1"), "phase: Running"));

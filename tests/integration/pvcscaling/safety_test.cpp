@@ -1,7 +1,7 @@
 // What keeps a PVC from growing when it should not: under late caches, after a restore, and against a Pod.
 
 #include "fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/time.hpp>
 
@@ -37,7 +37,7 @@ class LateCaches : public ScalingTest {
 
   [[nodiscard]] std::string message() const { return std::string(volume("data")["message"].as_string()); }
 
-  Relay relay{cluster};
+  FaultyHttpProxy relay{cluster};
 };
 
 TEST_F(LateCaches, KeepTheCooldownOfAPvcThatTheyLack) {

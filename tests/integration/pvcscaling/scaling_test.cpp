@@ -1,7 +1,7 @@
 // When a claim grows, and when it is left alone. The tests play the sidecar and the storage driver.
 
 #include "fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/time.hpp>
 
@@ -148,7 +148,7 @@ TEST_F(Scaling, WaitsForTheFilesystemToGrowBeforeItGrowsAgain) {
 }
 
 TEST_F(Scaling, KeepsItsCooldownThroughACrashBeforeTheStatusIsWritten) {
-  Relay relay(cluster);
+  FaultyHttpProxy relay(cluster);
   relay.swallow([](const Received& request) {
     return request.path.ends_with("/status") && request.body.find("pvcScalingStatus") != std::string::npos;
   });
@@ -255,7 +255,7 @@ TEST_F(Scaling, GoesAheadOnceTheClassAllowsItAndTheQuotaIsRaised) {
 }
 
 TEST_F(Scaling, NeverLowersARequestThatWasRaisedUnseen) {
-  Relay relay(cluster);
+  FaultyHttpProxy relay(cluster);
   start({{"server", relay.url()}});
   inspector();
   claim("data");

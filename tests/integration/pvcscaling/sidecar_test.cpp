@@ -4,7 +4,7 @@
 #include "net/client.hpp"
 #include "os/file.hpp"
 #include "support/paths.hpp"
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <sys/statvfs.h>
 
@@ -25,7 +25,7 @@ class Sidecar : public testing::Test {
 
   net::Response get(const std::string& target, std::string_view host = "127.0.0.1") const {
     return net::Client(net::parse_url(concat("http://", host, ":", port)))
-        .send({.target = target}, os::Scope().within(default_patience));
+        .send({.target = target}, os::CancelScope().within(default_patience));
   }
 
   const Scratch folder;
@@ -67,9 +67,9 @@ TEST_F(Sidecar, WithNoClaimsAnswersAnEmptyFailureOnBothFamilies) {
 
 TEST_F(Sidecar, StaysSmallAndAnswersWhileOtherClientsStall) {
   start("data");
-  Wire stalled = Wire::connect(port);
+  TcpConnection stalled = TcpConnection::connect(port);
   stalled.write("GET /di");
-  Wire endless = Wire::connect(port);
+  TcpConnection endless = TcpConnection::connect(port);
   endless.write(std::string(20'000, 'x'));
   EXPECT_TRUE(endless.closed(default_patience));
   for (int i = 0; i < 100; ++i) ASSERT_EQ(get("/disk").status, 200);

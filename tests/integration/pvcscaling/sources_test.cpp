@@ -1,7 +1,7 @@
 // Whom the plugin asks about usage, and what it believes.
 
 #include "fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/time.hpp>
 
@@ -120,7 +120,7 @@ TEST_F(Sources, DeletingTheInspectorStopsTheReadsAndChangesNothingElse) {
 }
 
 TEST_F(Sources, AFailingKubeletHoldsOnlyTheClaimsOfItsNode) {
-  Relay relay(cluster);
+  FaultyHttpProxy relay(cluster);
   const auto is_proxied = [](const Received& request) {
     return request.path.ends_with("/proxy/stats/summary");
   };

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "extensions_fixture.hpp"
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <algorithm>
 
 namespace davit::test {
 
 struct Relayed {
-  Relay relay{ControlPlane::shared()};
+  FaultyHttpProxy relay{ControlPlane::shared()};
 };
 
 /// An `ExtensionsTest` whose host reaches the API server through a relay.

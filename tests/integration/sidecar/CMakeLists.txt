@@ -12,15 +12,15 @@ if(NOT GRPC_FOUND)
 endif()
 
 # A broker and driver on the real gRPC and protobuf libraries, so that our encoding is not checked against itself.
-add_library(atomix_stand_in STATIC EXCLUDE_FROM_ALL stand_in.cpp)
-target_link_libraries(atomix_stand_in PUBLIC davit::core PRIVATE PkgConfig::GRPC)
-davit_embed(atomix_stand_in atomix.proto)
-add_executable(atomix-stand-in EXCLUDE_FROM_ALL stand_in_main.cpp)
-target_link_libraries(atomix-stand-in PRIVATE atomix_stand_in)
+add_library(fake_atomix STATIC EXCLUDE_FROM_ALL fake_atomix.cpp)
+target_link_libraries(fake_atomix PUBLIC davit::core PRIVATE PkgConfig::GRPC)
+davit_embed(fake_atomix atomix.proto)
+add_executable(fake-atomix EXCLUDE_FROM_ALL fake_atomix_main.cpp)
+target_link_libraries(fake-atomix PRIVATE fake_atomix)
 
 davit_add_test(atomix_test
   SOURCES atomix_test.cpp
-  LINK sidecar_fixture atomix_stand_in
+  LINK sidecar_fixture fake_atomix
   LABELS integration
   DEPENDS davit plugin_sidecar
 )

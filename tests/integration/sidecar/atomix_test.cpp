@@ -1,9 +1,9 @@
 // The Atomix controllers, between a real API server and a real gRPC server.
 
+#include "fake_atomix.hpp"
 #include "fixture.hpp"
-#include "stand_in.hpp"
+#include "support/faulty_http_proxy.hpp"
 #include "support/loopback.hpp"
-#include "support/relay.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/base64.hpp>
@@ -169,7 +169,7 @@ class Atomix : public SidecarTest {
   }
 
   const std::string ip = address_of(random_host());
-  StandIn sidecars{ip, {5678, 5680}};
+  FakeAtomix sidecars{ip, {5678, 5680}};
 };
 
 TEST_F(Atomix, AMapHasAPrimitiveThatFollowsItAndGoesWithIt) {
@@ -343,7 +343,8 @@ TEST_F(Atomix, WhatExistsAlreadyIsBroughtUpToDate) {
 }
 
 TEST_F(Atomix, ADriverThatLacksTheTypeKeepsThePodWaitingAndSaysSo) {
-  sidecars.set_hook([](const StandIn::Call& call) { return call.method == "CreateProxy" ? not_found : 0; });
+  sidecars.set_hook(
+      [](const FakeAtomix::Call& call) { return call.method == "CreateProxy" ? not_found : 0; });
   prepare();
   run("app", ip);
   EXPECT_TRUE(raises("CreatingProxyFailed"));
@@ -395,7 +396,7 @@ TEST_F(Atomix, APrimitiveThatIsDeselectedOrDeletedIsTakenDownFirst) {
   prepare();
   add("StorageProfile", "shop", "spec: {drivers: [], selector: {matchLabels: {team: shop}}}");
   run_until_ready("storage.atomix.io/profile: shop");
-  sidecars.set_hook([](const StandIn::Call&) { return not_found; });
+  sidecars.set_hook([](const FakeAtomix::Call&) { return not_found; });
   cluster.patch(path("maps", "carts"), yaml("metadata: {labels: {team: other}}"));
   ASSERT_TRUE(settles(0));
   EXPECT_THAT(sidecars.methods(), ElementsAre("UnregisterPrimitive", "DestroyProxy"));
@@ -408,7 +409,7 @@ TEST_F(Atomix, APrimitiveThatIsDeselectedOrDeletedIsTakenDownFirst) {
   ASSERT_TRUE(raises("ProfileNotFound"));
   EXPECT_THAT(list("proxies"), SizeIs(1));
 
-  sidecars.set_hook([](const StandIn::Call&) { return unavailable; });
+  sidecars.set_hook([](const FakeAtomix::Call&) { return unavailable; });
   cluster.remove(path("primitives", "own"));
   ASSERT_TRUE(raises("UnregisteringPrimitiveFailed"));
   EXPECT_THAT(cluster.get(path("primitives", "own")), includes(yaml("metadata: {finalizers: [proxy]}")));
@@ -421,7 +422,8 @@ TEST_F(Atomix, APrimitiveThatIsDeselectedOrDeletedIsTakenDownFirst) {
 TEST_F(Atomix, AStoreInAnotherNamespaceOutlivesItsAgents) {
   prepare(other_ns);
   run_until_ready();
-  sidecars.set_hook([](const StandIn::Call& call) { return call.method == "StopAgent" ? unavailable : 0; });
+  sidecars.set_hook(
+      [](const FakeAtomix::Call& call) { return call.method == "StopAgent" ? unavailable : 0; });
   cluster.remove(path("stores", "db", other_ns));
   ASSERT_TRUE(raises("StoppingAgentFailed"));
   EXPECT_THAT(cluster.get(path("stores", "db", other_ns)), includes(yaml("metadata: {finalizers: [agent]}")));
@@ -518,7 +520,7 @@ TEST_F(Atomix, AnAgentAndAProxyStayWhileThePodsWatchIsLate) {
   Json proxy = list("proxies").at(0);
   host->stop();
 
-  Relay relay(cluster);
+  FaultyHttpProxy relay(cluster);
   relay.swallow([](const Received& request) {
     return request.path.ends_with("/pods") && request.parameter("watch") == "true";
   });

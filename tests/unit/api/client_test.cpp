@@ -42,7 +42,7 @@ struct Failure {
   std::size_t sends = 0;
 };
 
-Failure failure_of(const Request& request, test::Script script, const os::Scope& scope = {}) {
+Failure failure_of(const Request& request, test::Script script, const os::CancelScope& scope = {}) {
   ScriptedServer server(std::move(script));
   Client client({.server = server.url()}, hasty);
   return {error_from([&] { client.send(request, scope); }), server.requests().size()};
@@ -155,7 +155,7 @@ TEST(Retries, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
     std::stop_source stop;
     Client client({.server = server.url()},
                   {.on_attempt = [&](std::string_view, int) { stop.request_stop(); }});
-    EXPECT_THAT([&] { client.send(post, os::Scope(stop.get_token())); }, fails(code, "cancelled"));
+    EXPECT_THAT([&] { client.send(post, os::CancelScope(stop.get_token())); }, fails(code, "cancelled"));
   }
 }
 
@@ -206,11 +206,11 @@ TEST(Deadlines, ASilentPeerFailsTheCallByItsDeadline) {
     if (exchange.request().path == get.path) exchange.start_chunked();
     exchange.hang();
   });
-  EXPECT_THAT([&] { Client({.server = server.url()}).send(get, os::Scope().within(50ms)); },
+  EXPECT_THAT([&] { Client({.server = server.url()}).send(get, os::CancelScope().within(50ms)); },
               fails(Code::TimedOut, "GET /api/v1/pods: "));
   EXPECT_THAT([&] { Client({.server = server.url()}, {.request_timeout = 50ms}).send(get, {}); },
               fails(Code::TimedOut, "timed out"));
-  EXPECT_THAT([&] { Client({.server = server.url()}).send(post, os::Scope().within(500ms)); },
+  EXPECT_THAT([&] { Client({.server = server.url()}).send(post, os::CancelScope().within(500ms)); },
               fails(Code::OutcomeUnknown, "timed out"));
 }
 
@@ -277,7 +277,7 @@ TEST(Watches, AreNotBoundByTheRequestTimeoutButEndWithTheirScope) {
   });
   std::stop_source stop;
   Client client({.server = server.url()}, {.request_timeout = 0s});
-  const auto stream = client.open(get, os::Scope(stop.get_token()));
+  const auto stream = client.open(get, os::CancelScope(stop.get_token()));
   EXPECT_EQ(stream->read(), "e");
   stop.request_stop();
   EXPECT_THAT([&] { stream->read(); }, fails(Code::Cancelled, "GET /api/v1/pods: cancelled"));

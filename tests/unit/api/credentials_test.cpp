@@ -155,7 +155,7 @@ TEST_F(Certificates, AReplacedPairIsUsedOnceItMatchesAndCutsWatches) {
   cluster.client_certificate.file = scratch.write("tls.crt", first.pem);
   cluster.client_key.file = scratch.write("tls.key", first.key);
   Client client(cluster, always_reloading);
-  const auto stream = client.open(watch, os::Scope().within(20s));
+  const auto stream = client.open(watch, os::CancelScope().within(20s));
 
   scratch.write("tls.crt", second.pem);
   client.send(any_get, {});
@@ -229,7 +229,7 @@ TEST_F(Exec, ANewCertificateCutsWatches) {
   };
   issue_certificate("first");
   Client client(cluster);
-  const auto stream = client.open(watch, os::Scope().within(20s));
+  const auto stream = client.open(watch, os::CancelScope().within(20s));
   EXPECT_THAT(last_certificates(), ElementsAre("first"));
   issue_certificate("second");
   EXPECT_EQ(client.send(any_get, {}), "");
@@ -247,7 +247,7 @@ TEST_F(Exec, ARunOutlastsACallerWhoCannotWait) {
   scratch.write("hold", "");
   issue({{"token", "slow"}});
   Client client(cluster);
-  EXPECT_THAT([&] { client.send(any_get, os::Scope().within(200ms)); },
+  EXPECT_THAT([&] { client.send(any_get, os::CancelScope().within(200ms)); },
               fails(Code::TimedOut, "credential plugin"));
   std::filesystem::remove(scratch.path("hold"));
   EXPECT_EQ(client.send(any_get, {}), "Bearer slow");

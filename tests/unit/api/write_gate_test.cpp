@@ -52,32 +52,33 @@ TEST(WriteGate, FlowsTakeTurnsWhateverTheirPriorities) {
 TEST(WriteGate, AWriteThatOthersDependOnNeitherWaitsNorFreesAPlace) {
   WriteGate gate(1, 1h);
   const WriteGate::Slot held = gate.enter("a", 0, {});
-  EXPECT_EQ(gate.enter("a", WriteGate::at_once, os::Scope().within(1ms)), nullptr);
-  EXPECT_THAT([&] { return gate.enter("a", WriteGate::at_once - 1, os::Scope().within(1ms)); },
+  EXPECT_EQ(gate.enter("a", WriteGate::at_once, os::CancelScope().within(1ms)), nullptr);
+  EXPECT_THAT([&] { return gate.enter("a", WriteGate::at_once - 1, os::CancelScope().within(1ms)); },
               fails(Code::TimedOut, "other writes"));
 }
 
 TEST(WriteGate, AStalledWriteHoldsUpOnlyItsOwnFlow) {
   WriteGate gate(1, 5ms);
   const WriteGate::Slot stalled = gate.enter("a", 0, {});
-  EXPECT_TRUE(gate.enter("b", 0, os::Scope().within(test::default_patience)));
-  EXPECT_THAT([&] { return gate.enter("a", 0, os::Scope().within(20ms)); },
+  EXPECT_TRUE(gate.enter("b", 0, os::CancelScope().within(test::default_patience)));
+  EXPECT_THAT([&] { return gate.enter("a", 0, os::CancelScope().within(20ms)); },
               fails(Code::TimedOut, "other writes"));
 }
 
 TEST(WriteGate, AWaiterWhoseScopeEndsLeavesTheQueue) {
   WriteGate gate(1, 1h);
   WriteGate::Slot held = gate.enter("a", 0, {});
-  EXPECT_THAT([&] { return gate.enter("a", 0, os::Scope().within(1ms)); },
+  EXPECT_THAT([&] { return gate.enter("a", 0, os::CancelScope().within(1ms)); },
               fails(Code::TimedOut, "other writes"));
   std::jthread waiter([&](const std::stop_token& stop) {
-    EXPECT_THAT([&] { return gate.enter("b", 0, os::Scope(stop)); }, fails(Code::Cancelled, "other writes"));
+    EXPECT_THAT([&] { return gate.enter("b", 0, os::CancelScope(stop)); },
+                fails(Code::Cancelled, "other writes"));
   });
   EXPECT_TRUE(eventually([&] { return gate.waiting() == 1; }));
   waiter = {};
   EXPECT_EQ(gate.waiting(), 0);
   held.reset();
-  EXPECT_TRUE(gate.enter("c", 0, os::Scope().within(0s)));
+  EXPECT_TRUE(gate.enter("c", 0, os::CancelScope().within(0s)));
 }
 
 TEST(WriteGate, ABacklogIsRememberedForASecond) {
@@ -96,7 +97,7 @@ TEST(WriteGate, ABacklogIsRememberedForASecond) {
 TEST(WriteGate, NoLimitMeansNoWait) {
   WriteGate gate(0);
   std::vector<WriteGate::Slot> slots(100);
-  for (WriteGate::Slot& slot : slots) slot = gate.enter("", 0, os::Scope().within(0s));
+  for (WriteGate::Slot& slot : slots) slot = gate.enter("", 0, os::CancelScope().within(0s));
   EXPECT_FALSE(gate.has_backlog(os::Clock::now()));
 }
 
@@ -111,7 +112,7 @@ TEST(WriteGate, AHundredWritersNeitherPassTheLimitNorLoseASlot) {
       for (int round = 0; round < 20; ++round) {
         try {
           const auto slot =
-              gate.enter(concat(id % 5), round % 3, os::Scope().within(patient ? 1h : 1us * id));
+              gate.enter(concat(id % 5), round % 3, os::CancelScope().within(patient ? 1h : 1us * id));
           EXPECT_LE(++inside, 3);
           std::this_thread::yield();
           --inside;
@@ -125,7 +126,7 @@ TEST(WriteGate, AHundredWritersNeitherPassTheLimitNorLoseASlot) {
   writers.clear();
   EXPECT_EQ(patient_writes, 1000);
   std::vector<WriteGate::Slot> all(3);
-  for (WriteGate::Slot& slot : all) slot = gate.enter("", 0, os::Scope().within(0s));
+  for (WriteGate::Slot& slot : all) slot = gate.enter("", 0, os::CancelScope().within(0s));
 }
 
 TEST(GatedWrites, WaitForEachOtherWhileReadsDoNot) {
@@ -151,10 +152,10 @@ TEST(GatedWrites, HoldNoSlotWhileWaitingToRetry) {
   });
   Client client({.server = server.url()}, {.max_writes_in_flight = 1});
   const std::jthread throttled([&](const std::stop_token& stop) {
-    EXPECT_THAT([&] { client.send(any_write, os::Scope(stop)); }, fails(Code::Cancelled, ""));
+    EXPECT_THAT([&] { client.send(any_write, os::CancelScope(stop)); }, fails(Code::Cancelled, ""));
   });
   ASSERT_TRUE(server.wait_for_requests(1));
-  EXPECT_EQ(client.send(any_write, os::Scope().within(20s)), "ok");
+  EXPECT_EQ(client.send(any_write, os::CancelScope().within(20s)), "ok");
 }
 
 TEST(GatedWrites, TheHookCanStopAnyAttemptAndSeesNoRead) {

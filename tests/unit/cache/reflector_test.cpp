@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-const os::Scope no_limit;
+const os::CancelScope no_limit;
 
 testing::AssertionResult takes(const ScriptedApi& api, const std::vector<std::string>& steps) {
   return eventually([&] { return api.steps(); }, steps);

@@ -19,7 +19,7 @@ using test::eventually;
 using testing::HasSubstr;
 using Item = WorkQueue::Item;
 
-bool at_once(const os::Scope& /*scope*/) {
+bool at_once(const os::CancelScope& /*scope*/) {
   return true;
 }
 
@@ -30,9 +30,9 @@ auto value_of(const auto& atomic) {
 /// Counts the threads that have called `visit` and not yet ended.
 struct ThreadCensus {
   void visit() {
-    thread_local const os::Registration until_exit = [this] {
+    thread_local const os::Cleanup until_exit = [this] {
       ++alive;
-      return os::Registration([this] { --alive; });
+      return os::Cleanup([this] { --alive; });
     }();
   }
   std::atomic<int> alive = 0;
@@ -46,7 +46,7 @@ TEST(Controller, NeverOverlapsAKeyAndLosesNoneWhileAllWorkersAreBusy) {
   telemetry::Metrics metrics;
   Controller controller(
       {.name = "c", .workers = 4},
-      [&](const Item& item, const os::Scope&) {
+      [&](const Item& item, const os::CancelScope&) {
         const std::size_t i = std::stoul(item.key.name);
         EXPECT_FALSE(running.at(i).exchange(true));
         seen.at(i) = wanted.at(i).load();
@@ -74,7 +74,7 @@ TEST(Controller, StartsWorkersOnDemandUpToItsLimitAndLetsAllButOneGo) {
   telemetry::Metrics metrics;
   Controller controller(
       {.name = "c", .workers = 3, .idle_lifetime = 20ms},
-      [&](const Item&, const os::Scope&) {
+      [&](const Item&, const os::CancelScope&) {
         census.visit();
         release.wait();
         ++finished;
@@ -100,9 +100,9 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
   telemetry::Metrics metrics;
   Controller controller(
       {.name = "c", .workers = 8, .enough_writers = 2},
-      [&](const Item&, const os::Scope& scope) {
+      [&](const Item&, const os::CancelScope& scope) {
         {
-          const os::Registration writing = controller.count_as_writer();
+          const os::Cleanup writing = controller.count_as_writer();
           ++began;
           written.wait();
         }
@@ -126,7 +126,7 @@ TEST(Controller, RunsADelayedKeyWhileAnotherReconcileIsStuck) {
   telemetry::Metrics metrics;
   Controller controller(
       {.name = "c", .workers = 2},
-      [&](const Item& item, const os::Scope& scope) {
+      [&](const Item& item, const os::CancelScope& scope) {
         if (item.key.name == "stuck")
           scope.sleep(1h);
         else
@@ -147,14 +147,14 @@ TEST(Controller, RunsNothingBeforeItsPrerequisitesOrAfterAStop) {
   telemetry::Metrics metrics;
   Controller controller(
       {.name = "c"},
-      [&](const Item&, const os::Scope& scope) {
+      [&](const Item&, const os::CancelScope& scope) {
         ++runs;
         scope.sleep(1h);
         cancelled = scope.cancelled();
         return Result();
       },
       metrics);
-  controller.start([&](const os::Scope&) {
+  controller.start([&](const os::CancelScope&) {
     allowed.wait();
     return true;
   });
@@ -181,7 +181,7 @@ TEST(Controller, CountsEachResultFromZeroAndTakesItsSeriesWithIt) {
     int step = 0;
     Controller controller(
         {.name = "c", .timeout = 500ms},
-        [&](const Item&, const os::Scope& scope) -> Result {
+        [&](const Item&, const os::CancelScope& scope) -> Result {
           if (++step == 1) throw std::logic_error("a bug");
           if (step == 2) return {Result::Kind::Raced};
           if (step == 3) return {Result::Kind::RequeueAfter, 1ms};

@@ -2,7 +2,7 @@
 
 #include "net/dial.hpp"
 #include "support/scripted_server.hpp"
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
@@ -173,7 +173,7 @@ TEST(HttpClient, HearsARefusalThatComesBeforeTheBodyIsSent) {
                         }});
   const std::string body(16 << 20, 'x');
   Client client(parse_url(server.url()));
-  EXPECT_EQ(client.send({.method = "POST", .body = body}, os::Scope().within(20s)).status, 413);
+  EXPECT_EQ(client.send({.method = "POST", .body = body}, os::CancelScope().within(20s)).status, 413);
 }
 
 TEST(HttpClient, SaysWhyItCannotConnect) {
@@ -231,7 +231,7 @@ TEST(HttpClient, CancellationWakesARequestThatWaits) {
     });
     Client client(parse_url(server.url()));
     const Request& sent = request;
-    EXPECT_THAT([&] { client.send(sent, os::Scope(stop.get_token())); }, fails(code, "cancelled"));
+    EXPECT_THAT([&] { client.send(sent, os::CancelScope(stop.get_token())); }, fails(code, "cancelled"));
     EXPECT_TRUE(server.wait_for_open_connections(0));
   }
 }
@@ -241,7 +241,7 @@ TEST(HttpClient, AWriteThatNeverLeftIsNotInDoubt) {
   std::stop_source stop;
   Request request = post;
   request.before_send = [&] { stop.request_stop(); };
-  EXPECT_THAT([&] { Client(parse_url(server.url())).send(request, os::Scope(stop.get_token())); },
+  EXPECT_THAT([&] { Client(parse_url(server.url())).send(request, os::CancelScope(stop.get_token())); },
               fails(Code::Cancelled, "cancelled"));
   EXPECT_THAT(server.requests(), testing::IsEmpty());
 }

@@ -2,7 +2,7 @@
 
 #include "net/client.hpp"
 #include "support/certificates.hpp"
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <davit/descriptor.hpp>
 #include <davit/testing/checks.hpp>
@@ -21,7 +21,7 @@ namespace davit::net {
 namespace {
 
 using namespace std::chrono_literals;
-using test::Wire;
+using test::TcpConnection;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
@@ -33,15 +33,15 @@ ServerResponse echo(const ServerRequest& request) {
   return {.body = request.path + request.body};
 }
 
-std::string read_to_end(Wire& wire) {
-  return wire.read(std::string::npos);
+std::string read_to_end(TcpConnection& connection) {
+  return connection.read(std::string::npos);
 }
 
 /// All that the server says before it closes.
 std::string talk(const Server& server, std::string_view bytes, bool ipv6 = false) {
-  Wire wire = Wire::connect(server.port(), ipv6);
-  wire.write(bytes);
-  return read_to_end(wire);
+  TcpConnection connection = TcpConnection::connect(server.port(), ipv6);
+  connection.write(bytes);
+  return read_to_end(connection);
 }
 
 Response get(const Server& server, const std::string& target) {
@@ -83,12 +83,12 @@ TEST(HttpServer, AnswersPipelinedRequestsInOrder) {
 TEST(HttpServer, InvitesABodyAndTakesOneUpToItsLimit) {
   const Server server(loopback, echo);
   const std::string body(loopback.max_body_bytes, 'x');
-  Wire wire = Wire::connect(server.port());
-  wire.write(concat("PUT / HTTP/1.1\r\nConnection: close\r\nExpect: 100-continue\r\nContent-Length: ",
-                    body.size(), "\r\n\r\n"));
-  EXPECT_EQ(wire.read_until("\r\n\r\n"), "HTTP/1.1 100 Continue");
-  wire.write(body);
-  EXPECT_TRUE(read_to_end(wire).ends_with("\r\n/" + body));
+  TcpConnection connection = TcpConnection::connect(server.port());
+  connection.write(concat("PUT / HTTP/1.1\r\nConnection: close\r\nExpect: 100-continue\r\nContent-Length: ",
+                          body.size(), "\r\n\r\n"));
+  EXPECT_EQ(connection.read_until("\r\n\r\n"), "HTTP/1.1 100 Continue");
+  connection.write(body);
+  EXPECT_TRUE(read_to_end(connection).ends_with("\r\n/" + body));
 }
 
 TEST(HttpServer, RefusesWhatIsMalformedOrTooLong) {
@@ -149,16 +149,16 @@ TEST(HttpServer, ClosesAConnectionThatStallsAtAnyStage) {
     ServerOptions options = patient;
     options.*limit = 20ms;
     const Server server(options, echo);
-    Wire wire = Wire::connect(server.port());
-    wire.write(sent);
-    EXPECT_TRUE(wire.closed(20s)) << sent;
+    TcpConnection connection = TcpConnection::connect(server.port());
+    connection.write(sent);
+    EXPECT_TRUE(connection.closed(20s)) << sent;
   }
 }
 
 TEST(HttpServer, AtItsLimitTheLongestIdleConnectionMakesWay) {
   const Server server({.host = "127.0.0.1", .max_connections = 2}, echo);
-  Wire oldest = Wire::connect(server.port());
-  Wire newer = Wire::connect(server.port());
+  TcpConnection oldest = TcpConnection::connect(server.port());
+  TcpConnection newer = TcpConnection::connect(server.port());
   EXPECT_EQ(get(server, "/healthz").status, 200);
   EXPECT_TRUE(oldest.closed(20s));
   newer.write(last_get);
@@ -166,27 +166,27 @@ TEST(HttpServer, AtItsLimitTheLongestIdleConnectionMakesWay) {
 }
 
 /// Sends a request that keeps the connection alive, and returns whether it was answered.
-bool is_answered(Wire& wire) {
-  return wire.write("GET /kept HTTP/1.1\r\n\r\n") && wire.read_until("/kept");
+bool is_answered(TcpConnection& connection) {
+  return connection.write("GET /kept HTTP/1.1\r\n\r\n") && connection.read_until("/kept");
 }
 
 TEST(HttpServer, AtItsLimitSilentConnectionsDoNotDisplaceOneThatIsKeptAlive) {
   const Server server({.host = "127.0.0.1", .max_connections = 4}, echo);
-  Wire kept = Wire::connect(server.port());
+  TcpConnection kept = TcpConnection::connect(server.port());
   ASSERT_TRUE(is_answered(kept));
-  const Wire first_silent = Wire::connect(server.port());
-  const std::array others{Wire::connect(server.port()), Wire::connect(server.port()),
-                          Wire::connect(server.port()), Wire::connect(server.port())};
+  const TcpConnection first_silent = TcpConnection::connect(server.port());
+  const std::array others{TcpConnection::connect(server.port()), TcpConnection::connect(server.port()),
+                          TcpConnection::connect(server.port()), TcpConnection::connect(server.port())};
   EXPECT_TRUE(first_silent.closed(20s));
   EXPECT_TRUE(is_answered(kept));
 }
 
 TEST(HttpServer, AtItsLimitKeptAliveConnectionsLeaveRoomForOneThatHasNotSentItsRequestYet) {
   const Server server({.host = "127.0.0.1", .max_connections = 4}, echo);
-  Wire newcomer = Wire::connect(server.port());
-  Wire first = Wire::connect(server.port());
-  Wire second = Wire::connect(server.port());
-  Wire third = Wire::connect(server.port());
+  TcpConnection newcomer = TcpConnection::connect(server.port());
+  TcpConnection first = TcpConnection::connect(server.port());
+  TcpConnection second = TcpConnection::connect(server.port());
+  TcpConnection third = TcpConnection::connect(server.port());
   ASSERT_TRUE(is_answered(first) && is_answered(second) && is_answered(third));
   EXPECT_EQ(get(server, "/healthz").status, 200);
   EXPECT_TRUE(first.closed(20s));
@@ -203,14 +203,14 @@ TEST(HttpServer, AtItsLimitARequestInProgressDoesNotMakeWay) {
   });
   auto busy = std::async(std::launch::async, [&] { return get(server, "/busy"); });
   entered.wait();
-  EXPECT_TRUE(Wire::connect(server.port()).closed(20s));
+  EXPECT_TRUE(TcpConnection::connect(server.port()).closed(20s));
   released.count_down();
   EXPECT_EQ(busy.get().body, "/busy");
 }
 
 TEST(HttpServer, AtItsLimitASlowBodyMakesWay) {
   const Server server({.host = "127.0.0.1", .max_connections = 1}, echo);
-  Wire slow = Wire::connect(server.port());
+  TcpConnection slow = TcpConnection::connect(server.port());
   slow.write("POST / HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n");
   EXPECT_THAT(slow.read(25), HasSubstr("100 Continue"));
   EXPECT_EQ(get(server, "/healthz").status, 200);
@@ -246,8 +246,8 @@ TEST(HttpServer, DrainingAnswersWhatIsInProgressAndThenEndsEveryConnection) {
     released.wait();
     return echo(request);
   });
-  Wire idle = Wire::connect(server.port());
-  Wire busy = Wire::connect(server.port());
+  TcpConnection idle = TcpConnection::connect(server.port());
+  TcpConnection busy = TcpConnection::connect(server.port());
   busy.write("GET /busy HTTP/1.1\r\n\r\n");
   entered.wait();
   auto drained = std::async(std::launch::async, [&] { server.drain({}); });
@@ -289,8 +289,8 @@ TEST(HttpServer, StoppingClosesConnectionsAndWaitsForHandlers) {
     finished = true;
     return echo(request);
   });
-  Wire idle = Wire::connect(server->port());
-  Wire busy = Wire::connect(server->port());
+  TcpConnection idle = TcpConnection::connect(server->port());
+  TcpConnection busy = TcpConnection::connect(server->port());
   busy.write(last_get);
   const std::jthread watcher([&] {
     EXPECT_EQ(read_to_end(busy), "");

@@ -77,7 +77,7 @@ TEST(Process, IsKilledWithItsChildrenWhenTheScopeEnds) {
   const Descriptor pipe(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   std::jthread runner([&](const std::stop_token& stop) {
     const Command command{.program = "sh", .arguments = {"-c", R"((echo; sleep 60) > "$0" & wait)", path}};
-    EXPECT_THAT([&] { run(command, Scope(stop)); }, fails(Code::Cancelled, "cancelled"));
+    EXPECT_THAT([&] { run(command, CancelScope(stop)); }, fails(Code::Cancelled, "cancelled"));
   });
   char byte = 0;
   ASSERT_TRUE(test::eventually([&] { return ::read(pipe.get(), &byte, 1) == 1; }));

@@ -19,12 +19,12 @@ TEST(CountValues, PassesOverStringsAndTakesOnlyTheLargestValueBelowTheLevels) {
 
 TEST(ParseBudget, RefusesTooManyValuesAndMakesALargeBodyWaitForRoom) {
   ParseBudget budget;
-  const os::Scope no_wait = os::Scope().within({});
+  const os::CancelScope no_wait = os::CancelScope().within({});
   EXPECT_THAT([&] { return budget.reserve(list_of(500'001, "0"), 0, {}); },
               fails(Code::Invalid, "JSON values"));
 
   const std::string large = list_of(400'000, "0");
-  os::Registration first = budget.reserve(large, 0, no_wait);
+  os::Cleanup first = budget.reserve(large, 0, no_wait);
   EXPECT_THAT([&] { return budget.reserve(large, 0, no_wait); }, fails(Code::TimedOut, ""));
   EXPECT_NO_THROW(static_cast<void>(budget.reserve(list_of(1'000, list_of(600, "0")), 1, no_wait)));
   first = {};

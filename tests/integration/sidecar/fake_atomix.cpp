@@ -1,4 +1,4 @@
-#include "stand_in.hpp"
+#include "fake_atomix.hpp"
 
 #include "embedded.hpp"
 
@@ -118,7 +118,7 @@ std::string method_of(const std::string& path) {
 
 }  // namespace
 
-class StandIn::Impl {
+class FakeAtomix::Impl {
  public:
   explicit Impl(std::string address) : ip(std::move(address)) {}
 
@@ -165,7 +165,7 @@ class StandIn::Impl {
   std::map<int, Listener> listeners_;
 };
 
-StandIn::StandIn(std::string ip, const std::vector<int>& ports)
+FakeAtomix::FakeAtomix(std::string ip, const std::vector<int>& ports)
     : impl_(std::make_unique<Impl>(std::move(ip))) {
   const std::scoped_lock lock(impl_->mutex);
   for (const int port : ports) {
@@ -173,30 +173,30 @@ StandIn::StandIn(std::string ip, const std::vector<int>& ports)
   }
 }
 
-StandIn::~StandIn() = default;
+FakeAtomix::~FakeAtomix() = default;
 
-void StandIn::set_hook(Hook hook) {
+void FakeAtomix::set_hook(Hook hook) {
   const std::scoped_lock lock(impl_->mutex);
   impl_->hook = std::move(hook);
 }
 
-void StandIn::forget() {
+void FakeAtomix::forget() {
   const std::scoped_lock lock(impl_->mutex);
   impl_->known.clear();
 }
 
-std::vector<StandIn::Call> StandIn::calls() const {
+std::vector<FakeAtomix::Call> FakeAtomix::calls() const {
   const std::scoped_lock lock(impl_->mutex);
   return impl_->calls;
 }
 
-std::vector<std::string> StandIn::methods() const {
+std::vector<std::string> FakeAtomix::methods() const {
   std::vector<std::string> all;
   for (const Call& call : calls()) all.push_back(call.method);
   return all;
 }
 
-void StandIn::clear() {
+void FakeAtomix::clear() {
   const std::scoped_lock lock(impl_->mutex);
   impl_->calls.clear();
 }

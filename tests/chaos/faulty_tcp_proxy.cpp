@@ -1,6 +1,6 @@
-#include "cable.hpp"
+#include "faulty_tcp_proxy.hpp"
 
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <davit/text.hpp>
 
@@ -25,7 +25,7 @@ void send_at_once(int socket) {
 
 }  // namespace
 
-Cable::Cable(std::vector<std::uint16_t> targets) : targets_(std::move(targets)) {
+FaultyTcpProxy::FaultyTcpProxy(std::vector<std::uint16_t> targets) : targets_(std::move(targets)) {
   const BoundSocket bound = bind_loopback();
   listener_ = Descriptor(bound.fd);
   port_ = bound.port;
@@ -33,15 +33,15 @@ Cable::Cable(std::vector<std::uint16_t> targets) : targets_(std::move(targets)) 
   acceptor_ = std::jthread([this](const std::stop_token& stop) { accept(stop); });
 }
 
-Cable::~Cable() {
+FaultyTcpProxy::~FaultyTcpProxy() {
   ending_ = true;
 }
 
-std::string Cable::url() const {
+std::string FaultyTcpProxy::url() const {
   return concat("https://127.0.0.1:", port_);
 }
 
-void Cable::accept(const std::stop_token& stop) {
+void FaultyTcpProxy::accept(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     pollfd waiting{.fd = listener_.get(), .events = POLLIN};
     if (::poll(&waiting, 1, poll_ms) <= 0) continue;
@@ -52,7 +52,7 @@ void Cable::accept(const std::stop_token& stop) {
   }
 }
 
-Descriptor Cable::dial() {
+Descriptor FaultyTcpProxy::dial() {
   for (std::size_t tries = 0; tries < targets_.size(); ++tries) {
     const sockaddr_in address{.sin_family = AF_INET,
                               .sin_port = htons(targets_[turn_++ % targets_.size()]),
@@ -64,7 +64,7 @@ Descriptor Cable::dial() {
   return {};
 }
 
-void Cable::carry(int near, int far) const {
+void FaultyTcpProxy::carry(int near, int far) const {
   send_at_once(near);
   send_at_once(far);
   std::array<char, 32768> bytes{};

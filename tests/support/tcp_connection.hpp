@@ -12,14 +12,14 @@
 namespace davit::test {
 
 /// A blocking TCP connection, with TLS once `accept_tls` has succeeded.
-class Wire {
+class TcpConnection {
  public:
-  explicit Wire(int fd);
+  explicit TcpConnection(int fd);
   /// Connects to a port of 127.0.0.1, or of ::1. Throws if nothing listens there.
-  static Wire connect(std::uint16_t port, bool ipv6 = false);
-  Wire(const Wire&) = delete;
-  Wire& operator=(const Wire&) = delete;
-  ~Wire();
+  static TcpConnection connect(std::uint16_t port, bool ipv6 = false);
+  TcpConnection(const TcpConnection&) = delete;
+  TcpConnection& operator=(const TcpConnection&) = delete;
+  ~TcpConnection();
 
   bool accept_tls(SSL_CTX* context);
   /// Null without TLS.
@@ -33,7 +33,7 @@ class Wire {
   /// Whether either side has closed, waiting up to `patience` for that. Negative: for ever.
   [[nodiscard]] bool closed(std::chrono::milliseconds patience) const;
   /// Passes bytes both ways until one side closes.
-  void relay(Wire& other);
+  void relay(TcpConnection& other);
   /// Ends the connection and wakes whoever waits on it. Safe from any thread.
   void shut() const;
 

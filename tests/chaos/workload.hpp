@@ -2,7 +2,7 @@
 
 #include "integration/nodeagent/fixture.hpp"
 #include "integration/pvcscaling/fixture.hpp"
-#include "integration/sidecar/stand_in.hpp"
+#include "integration/sidecar/fake_atomix.hpp"
 #include "support/random.hpp"
 
 #include <map>
@@ -15,11 +15,11 @@ namespace davit::test {
 
 /// All that surrounds the plugins: their users, the parts of a cluster that a bare control plane lacks, and
 /// what must hold. It knows the hosts only through the API server, and the files of the node.
-class World {
+class Workload {
  public:
-  using Complaints = std::set<std::string>;
+  using Violations = std::set<std::string>;
 
-  World(ControlPlane& cluster, const Machine& machine, std::uint64_t seed);
+  Workload(ControlPlane& cluster, const Machine& machine, std::uint64_t seed);
 
   /// Makes what the changes build on. It can be repeated until it no longer throws.
   void prepare();
@@ -29,9 +29,9 @@ class World {
   void play_cluster();
 
   /// What has not settled yet.
-  [[nodiscard]] Complaints unsettled();
+  [[nodiscard]] Violations unsettled();
   /// What should never have happened, going by the turns so far and by the hosts' requests.
-  [[nodiscard]] Complaints violations(const std::vector<Audited>& requests);
+  [[nodiscard]] Violations violations(const std::vector<Audited>& requests);
 
  private:
   [[nodiscard]] Json::Array list(std::string_view resource) const;
@@ -53,23 +53,23 @@ class World {
   void expect_distinct(const Json::Array& objects, std::string_view what,
                        std::string (*value_of)(const Json&));
 
-  void check_sandboxes(Complaints& complaints) const;
-  void check_atomix(Complaints& complaints) const;
-  void check_the_rest(Complaints& complaints) const;
+  void check_sandboxes(Violations& violations) const;
+  void check_atomix(Violations& violations) const;
+  void check_the_rest(Violations& violations) const;
 
   ControlPlane& cluster_;
   const Machine& machine_;
   Random random_;
   int serial_ = 0;
   Disks disks_;
-  StandIn sidecars_{disks_.ip(), {5678, 5680}};
+  FakeAtomix sidecars_{disks_.ip(), {5678, 5680}};
 
   std::mutex mutex_;  // For the three below.
   /// The first Sandbox that each SandboxClaim has named, by UID.
   std::map<std::string, std::string> first_sandbox_;
   /// The largest request that each claim has shown, by UID.
   std::map<std::string, std::int64_t> largest_;
-  Complaints violations_;
+  Violations violations_;
 };
 
 }  // namespace davit::test

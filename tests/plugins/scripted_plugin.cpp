@@ -152,7 +152,7 @@ void setup(davit::Setup& setup) {
   if (config["fail"] == "setup") throw std::runtime_error("told to fail");
 
   Handles handles{.maps = setup.watch(kinds::config_map),
-                  .actions = setup.counter({.name = "puppet_actions_total", .labels = {"action"}})};
+                  .actions = setup.counter({.name = "scripted_actions_total", .labels = {"action"}})};
   handles.by_colour = setup.index(handles.maps, [](const Object& map) {
     return std::vector{std::string(map["data"]["colour"].as_string())};
   });
@@ -163,7 +163,9 @@ void setup(davit::Setup& setup) {
     const auto map = ctx.get(handles.maps, key);
     return map ? act(ctx, *map, handles) : davit::done();
   };
-  setup.controller("puppet", reconcile, {.workers = 10, .without_leadership = config["everywhere"].as_bool()})
+  setup
+      .controller("scripted", reconcile,
+                  {.workers = 10, .without_leadership = config["everywhere"].as_bool()})
       .reconciles(handles.maps);
   if (config["with"] == "rivals") add_rivals(setup, handles.maps);
   if (config["with"] == "listeners") add_listeners(setup, handles.maps);
@@ -172,7 +174,7 @@ void setup(davit::Setup& setup) {
     ctx.spawn("waiter", [](Context& task) { task.info(task.sleep(1h) ? "task woke" : "task cancelled"); });
     if (config["fail"] == "start") throw std::runtime_error("told to fail");
   });
-  setup.on_stop([](Context& ctx) { ctx.info("puppet stopped"); });
+  setup.on_stop([](Context& ctx) { ctx.info("scripted stopped"); });
 }
 
 constexpr std::string_view schema = R"(
@@ -185,5 +187,5 @@ properties:
 
 }  // namespace
 
-DAVIT_PLUGIN(setup, .name = "puppet", .version = "1.0.0", .description = "Does as it is told",
+DAVIT_PLUGIN(setup, .name = "scripted", .version = "1.0.0", .description = "Does as it is told",
              .config_schema = schema)

@@ -1,4 +1,4 @@
-#include "os/scope.hpp"
+#include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
 
@@ -8,17 +8,17 @@
 
 namespace davit::os {
 
-Scope Scope::within(Duration limit) const {
+CancelScope CancelScope::within(Duration limit) const {
   const Instant now = Clock::now();
-  return limit < deadline_ - now ? Scope(stop_, now + limit) : *this;
+  return limit < deadline_ - now ? CancelScope(stop_, now + limit) : *this;
 }
 
-void Scope::check() const {
+void CancelScope::check() const {
   if (cancelled()) throw Error(Code::Cancelled, "cancelled");
   if (Clock::now() >= deadline_) throw Error(Code::TimedOut, "timed out");
 }
 
-bool Scope::sleep(Duration duration) const {
+bool CancelScope::sleep(Duration duration) const {
   std::mutex mutex;
   std::condition_variable_any never;
   std::unique_lock lock(mutex);

@@ -68,7 +68,7 @@ void add_webhook(davit::Setup& setup, std::string_view name, bool lenient) {
     map.edit("metadata").edit("labels").set("stamp", stamp);
     return davit::allow();
   };
-  setup.mutates(davit::concat(name, ".fickle.example"), {davit::kinds::config_map}, label,
+  setup.mutates(davit::concat(name, ".crashing.example"), {davit::kinds::config_map}, label,
                 {.operations = {"CREATE"}, .labels = name, .ignore_failure = lenient});
 }
 
@@ -98,7 +98,7 @@ void setup(davit::Setup& setup) {
     return true;
   };
   setup
-      .controller("fickle", reconcile,
+      .controller("crashing", reconcile,
                   {.workers = 2, .timeout = davit::parse_duration(config["timeout"].as_string()) / 1ms * 1ms})
       .reconciles(maps, filter);
 }
@@ -114,4 +114,4 @@ properties:
 
 }  // namespace
 
-DAVIT_PLUGIN(setup, .name = "fickle", .version = version, .config_schema = schema)
+DAVIT_PLUGIN(setup, .name = "crashing", .version = version, .config_schema = schema)

@@ -10,7 +10,7 @@
 namespace davit::test {
 
 /// Answers as an Atomix broker and driver do, and opens a port for each agent that it is asked to start.
-class StandIn {
+class FakeAtomix {
  public:
   struct Call {
     std::string method;
@@ -21,8 +21,8 @@ class StandIn {
   /// Sees each call before it is answered, and returns a gRPC code to refuse it with, or 0.
   using Hook = std::function<int(const Call&)>;
 
-  StandIn(std::string ip, const std::vector<int>& ports);
-  ~StandIn();
+  FakeAtomix(std::string ip, const std::vector<int>& ports);
+  ~FakeAtomix();
 
   void set_hook(Hook hook);
   /// Loses its agents and proxies, as by a restart.

@@ -81,5 +81,5 @@ properties:
 
 }  // namespace
 
-DAVIT_PLUGIN(setup, .name = "doorman", .version = "1.0.0", .description = "Admits as it is told",
+DAVIT_PLUGIN(setup, .name = "admitting", .version = "1.0.0", .description = "Admits as it is told",
              .config_schema = schema)

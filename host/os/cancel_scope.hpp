@@ -13,14 +13,14 @@ using Instant = Clock::time_point;
 
 /// How long a piece of work may go on: until a deadline, or until it is cancelled.
 /// Every function that blocks takes one. The default never ends.
-class Scope {
+class CancelScope {
  public:
-  Scope() = default;
-  explicit Scope(std::stop_token stop, Instant deadline = Instant::max())
+  CancelScope() = default;
+  explicit CancelScope(std::stop_token stop, Instant deadline = Instant::max())
       : stop_(std::move(stop)), deadline_(deadline) {}
 
   /// This scope, ending `limit` from now at the latest.
-  [[nodiscard]] Scope within(Duration limit) const;
+  [[nodiscard]] CancelScope within(Duration limit) const;
 
   [[nodiscard]] const std::stop_token& stop_token() const noexcept { return stop_; }
   [[nodiscard]] Instant deadline() const noexcept { return deadline_; }

@@ -1,4 +1,4 @@
-#include "support/relay.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include "os/file.hpp"
 #include "support/admin_client.hpp"
@@ -36,32 +36,33 @@ api::Cluster as_service_account(ControlPlane& cluster, const std::string& ns, co
 
 }  // namespace
 
-Relay::Relay(ControlPlane& cluster)
+FaultyHttpProxy::FaultyHttpProxy(ControlPlane& cluster)
     : client_(admin_client(cluster)), server_([this](Exchange& exchange) { pass_on(exchange); }) {}
 
-Relay::Relay(ControlPlane& cluster, const std::string& ns, const std::string& service_account)
+FaultyHttpProxy::FaultyHttpProxy(ControlPlane& cluster, const std::string& ns,
+                                 const std::string& service_account)
     : client_(as_service_account(cluster, ns, service_account), {.max_writes_in_flight = 0}),
       server_([this](Exchange& exchange) { pass_on(exchange); },
               {.tls = ServerIdentity{os::read_file(cluster.folder() + "/server.crt"),
                                      os::read_file(cluster.folder() + "/server.key")}}) {}
 
-void Relay::hold_watches(bool held, std::string plural) {
+void FaultyHttpProxy::hold_watches(bool held, std::string plural) {
   const std::scoped_lock lock(mutex_);
   held_ = held ? std::optional(std::move(plural)) : std::nullopt;
 }
 
-bool Relay::is_held(const api::Request& watch) {
+bool FaultyHttpProxy::is_held(const api::Request& watch) {
   const std::scoped_lock lock(mutex_);
   return held_ && watch.path.ends_with(*held_);
 }
 
-void Relay::intercept(Match match, Script script) {
+void FaultyHttpProxy::intercept(Match match, Script script) {
   const std::scoped_lock lock(mutex_);
   intercepted_ = std::move(match);
   script_ = std::move(script);
 }
 
-void Relay::pass_on(Exchange& exchange) {
+void FaultyHttpProxy::pass_on(Exchange& exchange) {
   std::unique_lock lock(mutex_);
   const Script script = intercepted_ && intercepted_(exchange.request()) ? script_ : nullptr;
   lock.unlock();
@@ -83,9 +84,9 @@ void Relay::pass_on(Exchange& exchange) {
 }
 
 // One thread reads from the server while this one writes to the client and notices when it leaves.
-void Relay::stream(Exchange& exchange, const api::Request& request) {
+void FaultyHttpProxy::stream(Exchange& exchange, const api::Request& request) {
   std::stop_source stop;
-  const auto upstream = client_.open(request, os::Scope(stop.get_token()));
+  const auto upstream = client_.open(request, os::CancelScope(stop.get_token()));
   std::mutex mutex;
   std::string unsent;
   bool ended = false;

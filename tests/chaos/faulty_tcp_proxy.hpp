@@ -14,7 +14,7 @@ namespace davit::test {
 
 /// Carries TCP connections from a loopback port to others, taking turns among those that accept, and can be
 /// made to fail.
-class Cable {
+class FaultyTcpProxy {
  public:
   enum class State : std::uint8_t {
     Sound,
@@ -26,8 +26,8 @@ class Cable {
     Blackhole,
   };
 
-  explicit Cable(std::vector<std::uint16_t> targets);
-  ~Cable();
+  explicit FaultyTcpProxy(std::vector<std::uint16_t> targets);
+  ~FaultyTcpProxy();
 
   [[nodiscard]] std::string url() const;
   /// A connection that has lost data is cut when the cable is sound again.

@@ -1,4 +1,4 @@
-#include "world.hpp"
+#include "workload.hpp"
 
 #include "os/file.hpp"
 
@@ -94,10 +94,10 @@ std::string example(std::string_view name) {
 
 }  // namespace
 
-World::World(ControlPlane& cluster, const Machine& machine, std::uint64_t seed)
+Workload::Workload(ControlPlane& cluster, const Machine& machine, std::uint64_t seed)
     : cluster_(cluster), machine_(machine), random_(seed) {}
 
-void World::prepare() {
+void Workload::prepare() {
   for (const auto* const name :
        {"sandbox/pool.yaml", "sidecar/atomix-protocol.yaml", "operator/greeter.yaml"})
     cluster_.apply_yaml(example(name));
@@ -130,36 +130,37 @@ subjects: [{kind: ServiceAccount, name: default}])");
   change_node();
 }
 
-Json::Array World::list(std::string_view resource) const {
+Json::Array Workload::list(std::string_view resource) const {
   return cluster_.list(path(resource));
 }
 
-std::string World::pick(std::string_view prefix, std::size_t among) {
+std::string Workload::pick(std::string_view prefix, std::size_t among) {
   return concat(prefix, "-", random_.below(among));
 }
 
-void World::create(std::string_view resource, std::string_view name, std::string_view rest) {
+void Workload::create(std::string_view resource, std::string_view name, std::string_view rest) {
   const Json head{{"apiVersion", served(resource).api_version},
                   {"kind", served(resource).kind},
                   {"metadata", {{"name", name}}}};
   cluster_.apply(apply_merge_patch(head, yaml(rest)));
 }
 
-bool World::remove(std::string_view resource, std::string_view name) {
+bool Workload::remove(std::string_view resource, std::string_view name) {
   if (cluster_.get(path(resource, name)).is_null()) return false;
   cluster_.remove(path(resource, name));
   return true;
 }
 
 // Names are few, so objects are often made again just after they were deleted.
-void World::change_something() {
-  constexpr std::array changes{&World::change_sandbox, &World::change_claim,  &World::change_claim,
-                               &World::change_volume,  &World::change_atomix, &World::change_greeting,
-                               &World::change_node};
+void Workload::change_something() {
+  constexpr std::array changes{&Workload::change_sandbox, &Workload::change_claim,
+                               &Workload::change_claim,   &Workload::change_volume,
+                               &Workload::change_atomix,  &Workload::change_greeting,
+                               &Workload::change_node};
   (this->*changes[random_.below(changes.size())])();
 }
 
-void World::change_sandbox() {
+void Workload::change_sandbox() {
   const std::string name = pick("box", 6);
   const std::size_t choice = random_.below(5);
   if (choice == 0 && remove("sandboxes", name)) return;
@@ -169,7 +170,7 @@ void World::change_sandbox() {
                 container, "}}}"));
 }
 
-void World::change_claim() {
+void Workload::change_claim() {
   const std::string name = pick("claim", 8);
   if (random_.below(4) == 0) {
     cluster_.patch(path("sandboxwarmpools", "shell"), {{"spec", {{"replicas", random_.below(5)}}}});
@@ -178,7 +179,7 @@ void World::change_claim() {
   }
 }
 
-void World::change_volume() {
+void Workload::change_volume() {
   const std::string name = pick("disk", 3);
   const bool had_pod = remove("pods", name);
   if (had_pod && random_.below(2) == 0 && remove("persistentvolumeclaims", name)) return;
@@ -193,7 +194,7 @@ void World::change_volume() {
                 ", volumes: [{name: data, persistentVolumeClaim: {claimName: ", name, "}}]}}"));
 }
 
-void World::change_atomix() {
+void Workload::change_atomix() {
   const std::string pod = pick("app", 3);
   const std::string map = pick("map", 3);
   switch (random_.below(4)) {
@@ -215,13 +216,13 @@ void World::change_atomix() {
   }
 }
 
-void World::change_greeting() {
+void Workload::change_greeting() {
   const std::string name = pick("greeting", 4);
   if (random_.below(4) != 0 || !remove("greetings", name))
     create("greetings", name, concat("spec: {who: guest-", ++serial_, "}"));
 }
 
-void World::change_node() {
+void Workload::change_node() {
   const std::string text = concat(++serial_);
   const Osc osc{.files = {file("/etc/chaos", text)}, .units = {service("chaos", "filePaths: [/etc/chaos]")}};
   cluster_.apply({{"apiVersion", "v1"},
@@ -231,7 +232,7 @@ void World::change_node() {
                  "kube-system");
 }
 
-void World::play_cluster() {
+void Workload::play_cluster() {
   const Json::Array pods = list("pods");
   expect_distinct(pods, "two Pods have the Sandbox",
                   [](const Json& pod) { return std::string(owner_of(pod)["uid"].as_string()); });
@@ -255,7 +256,7 @@ void World::play_cluster() {
   }
 }
 
-void World::expect_claims_to_keep_their_sandboxes() {
+void Workload::expect_claims_to_keep_their_sandboxes() {
   for (const Json& claim : list("sandboxclaims")) {
     const std::string_view sandbox = claim["status"]["sandbox"]["name"].as_string();
     if (sandbox.empty()) continue;
@@ -265,7 +266,7 @@ void World::expect_claims_to_keep_their_sandboxes() {
   }
 }
 
-void World::run_pods(const Json::Array& pods) {
+void Workload::run_pods(const Json::Array& pods) {
   for (const Json& pod : pods) {
     if (pod["status"]["phase"] == "Running") continue;
     Json status{{"phase", "Running"}, {"podIP", disks_.ip()}, {"conditions", pod["status"]["conditions"]}};
@@ -282,7 +283,7 @@ void World::run_pods(const Json::Array& pods) {
   }
 }
 
-void World::resize_volumes() {
+void Workload::resize_volumes() {
   for (const Json& claim : list("persistentvolumeclaims")) {
     const std::int64_t request = request_of(claim);
     {
@@ -302,8 +303,8 @@ void World::resize_volumes() {
   }
 }
 
-void World::expect_distinct(const Json::Array& objects, std::string_view what,
-                            std::string (*value_of)(const Json&)) {
+void Workload::expect_distinct(const Json::Array& objects, std::string_view what,
+                               std::string (*value_of)(const Json&)) {
   std::set<std::string> seen;
   const std::scoped_lock lock(mutex_);
   for (const Json& object : objects) {
@@ -313,7 +314,7 @@ void World::expect_distinct(const Json::Array& objects, std::string_view what,
   }
 }
 
-World::Complaints World::violations(const std::vector<Audited>& requests) {
+Workload::Violations Workload::violations(const std::vector<Audited>& requests) {
   const std::scoped_lock lock(mutex_);
   // The names of both stand for one run of one object.
   std::set<std::string> made;
@@ -327,25 +328,25 @@ World::Complaints World::violations(const std::vector<Audited>& requests) {
   return violations_;
 }
 
-World::Complaints World::unsettled() {
-  Complaints complaints;
+Workload::Violations Workload::unsettled() {
+  Violations violations;
   for (const Served& kind : kinds) {
     for (const Json& object : list(kind.plural)) {
       const Json& metadata = object["metadata"];
       if (has_outlived_its_owner(cluster_, object)) collect(cluster_, kind, object);
       // A claim that a Pod uses is Kubernetes' own to keep.
       if (!metadata.contains("deletionTimestamp") || kind.plural == "persistentvolumeclaims") continue;
-      complaints.insert(
+      violations.insert(
           concat(kind.kind, " ", name_of(object), " is held by ", metadata["finalizers"].dump()));
     }
   }
-  check_sandboxes(complaints);
-  check_atomix(complaints);
-  check_the_rest(complaints);
-  return complaints;
+  check_sandboxes(violations);
+  check_atomix(violations);
+  check_the_rest(violations);
+  return violations;
 }
 
-void World::check_sandboxes(Complaints& complaints) const {
+void Workload::check_sandboxes(Violations& violations) const {
   const Json::Array pods = list("pods");
   const Json::Array sandboxes = list("sandboxes");
   const auto owned_by = [](const Json::Array& objects, const Json& owner) {
@@ -356,21 +357,21 @@ void World::check_sandboxes(Complaints& complaints) const {
     const bool runs = sandbox["spec"]["operatingMode"] != "Suspended";
     if (holds(sandbox, "Ready") != runs || owned_by(pods, sandbox) != (runs ? 1 : 0) ||
         condition(sandbox, "Ready")["observedGeneration"] != sandbox["metadata"]["generation"]) {
-      complaints.insert(title_of("Sandbox", sandbox));
+      violations.insert(title_of("Sandbox", sandbox));
     }
   }
   for (const Json& claim : list("sandboxclaims")) {
     const Json held = cluster_.get(path("sandboxes", claim["status"]["sandbox"]["name"].as_string("none")));
     if (!holds(claim, "Ready") || owner_of(held)["uid"] != claim["metadata"]["uid"])
-      complaints.insert(title_of("claim", claim));
+      violations.insert(title_of("claim", claim));
   }
   const Json pool = cluster_.get(path("sandboxwarmpools", "shell"));
   const std::int64_t size = pool["spec"]["replicas"].as_int();
   if (pool["status"]["readyReplicas"].as_int() != size || owned_by(sandboxes, pool) != size)
-    complaints.insert(title_of("pool", pool));
+    violations.insert(title_of("pool", pool));
 }
 
-void World::check_atomix(Complaints& complaints) const {
+void Workload::check_atomix(Violations& violations) const {
   const Json::Array maps = list("maps");
   const Json::Array proxies = list("proxies");
   std::size_t wanted = 0;
@@ -378,31 +379,31 @@ void World::check_atomix(Complaints& complaints) const {
     // A Pod that was admitted while the hosts were down lacks either.
     if (!has_container(pod, "atomix-broker")) continue;
     if (has_container(pod, "driver-toy-v1")) wanted += maps.size();
-    if (!holds(pod, "AtomixReady")) complaints.insert(title_of("Pod", pod));
+    if (!holds(pod, "AtomixReady")) violations.insert(title_of("Pod", pod));
   }
-  if (proxies.size() != wanted) complaints.insert(concat(proxies.size(), " Proxies in place of ", wanted));
+  if (proxies.size() != wanted) violations.insert(concat(proxies.size(), " Proxies in place of ", wanted));
   for (const Json& proxy : proxies) {
     const Json map = cluster_.get(path("maps", proxy["spec"]["primitive"]["name"].as_string()));
     if (!proxy["status"]["ready"].as_bool() ||
         proxy["spec"]["config"] != map["spec"]["store"]["config"]["toy"])
-      complaints.insert(title_of("Proxy", proxy));
+      violations.insert(title_of("Proxy", proxy));
   }
   const Json revision = cluster_.get(path("toyprotocols", "db"))["status"]["revision"];
   for (const Json& agent : list("agents")) {
-    if (agent["status"]["revision"] != revision) complaints.insert(title_of("Agent", agent));
+    if (agent["status"]["revision"] != revision) violations.insert(title_of("Agent", agent));
   }
 }
 
-void World::check_the_rest(Complaints& complaints) const {
+void Workload::check_the_rest(Violations& violations) const {
   for (const Json& claim : list("persistentvolumeclaims")) {
     const bool measured = has_container(cluster_.get(path("pods", name_of(claim))), "diskhealthcheck");
     if (measured && !claim["metadata"].contains("deletionTimestamp") && request_of(claim) != grown)
-      complaints.insert(title_of("volume", claim));
+      violations.insert(title_of("volume", claim));
   }
   for (const Json& greeting : list("greetings")) {
     if (greeting["status"]["phase"] != "Complete" ||
         greeting["status"]["observedGeneration"] != greeting["metadata"]["generation"]) {
-      complaints.insert(title_of("Greeting", greeting));
+      violations.insert(title_of("Greeting", greeting));
     }
   }
   const std::string text(
@@ -410,7 +411,7 @@ void World::check_the_rest(Complaints& complaints) const {
   const std::vector<std::string> starts = machine_.starts("chaos");
   if (cluster_.get("/api/v1/nodes/chaos")["metadata"]["annotations"]["checksum/cloud-config-data"] != text ||
       machine_.read("/etc/chaos") != text || starts.empty() || trim(starts.back()) != text) {
-    complaints.insert(concat("the node's file and service are not at ", text));
+    violations.insert(concat("the node's file and service are not at ", text));
   }
 }
 

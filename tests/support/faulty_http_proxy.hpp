@@ -16,14 +16,14 @@
 namespace davit::test {
 
 /// Passes requests on to a real API server, and makes faults on demand.
-class Relay {
+class FaultyHttpProxy {
  public:
   using Match = std::function<bool(const Received&)>;
 
   /// It takes plain HTTP, and acts as the administrator.
-  explicit Relay(ControlPlane& cluster);
+  explicit FaultyHttpProxy(ControlPlane& cluster);
   /// It has the API server's certificate, and acts as that ServiceAccount, which it creates if need be.
-  Relay(ControlPlane& cluster, const std::string& ns, const std::string& service_account);
+  FaultyHttpProxy(ControlPlane& cluster, const std::string& ns, const std::string& service_account);
 
   [[nodiscard]] std::string url() const { return server_.url(); }
   [[nodiscard]] std::uint16_t port() const { return server_.port(); }

@@ -1,4 +1,4 @@
-#include "support/wire.hpp"
+#include "support/tcp_connection.hpp"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -45,29 +45,29 @@ BoundSocket bind_loopback(bool ipv6, std::uint16_t port, std::uint32_t host) {
   return {fd, ntohs(ipv6 ? address.v6.sin6_port : address.v4.sin_port)};
 }
 
-Wire::Wire(int fd) : fd_(fd) {
+TcpConnection::TcpConnection(int fd) : fd_(fd) {
   const int on = 1;
   ::setsockopt(fd_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
 }
 
-Wire Wire::connect(std::uint16_t port, bool ipv6) {
+TcpConnection TcpConnection::connect(std::uint16_t port, bool ipv6) {
   const Address address = loopback(port, ipv6);
   const int fd = ::socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (::connect(fd, &address.any, sizeof address) != 0) fail(fd, "connect");
-  return Wire(fd);
+  return TcpConnection(fd);
 }
 
-Wire::~Wire() {
+TcpConnection::~TcpConnection() {
   SSL_free(tls_);
   ::close(fd_);
 }
 
-bool Wire::accept_tls(SSL_CTX* context) {
+bool TcpConnection::accept_tls(SSL_CTX* context) {
   tls_ = SSL_new(context);
   return SSL_set_fd(tls_, fd_) == 1 && SSL_accept(tls_) == 1;
 }
 
-bool Wire::write(std::string_view bytes) {
+bool TcpConnection::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = tls_ != nullptr ? SSL_write(tls_, bytes.data(), static_cast<int>(bytes.size()))
                                           : ::send(fd_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
@@ -77,7 +77,7 @@ bool Wire::write(std::string_view bytes) {
   return true;
 }
 
-bool Wire::fill() {
+bool TcpConnection::fill() {
   // As large as a TLS record, so that OpenSSL holds back nothing that poll() would miss.
   std::array<char, 16384> block{};
   const ssize_t count = tls_ != nullptr ? SSL_read(tls_, block.data(), block.size())
@@ -86,7 +86,7 @@ bool Wire::fill() {
   return count > 0;
 }
 
-std::string Wire::read(std::size_t count) {
+std::string TcpConnection::read(std::size_t count) {
   while (unread_.size() < count && fill()) {
   }
   std::string bytes = unread_.substr(0, count);
@@ -94,7 +94,7 @@ std::string Wire::read(std::size_t count) {
   return bytes;
 }
 
-std::optional<std::string> Wire::read_until(std::string_view delimiter) {
+std::optional<std::string> TcpConnection::read_until(std::string_view delimiter) {
   while (unread_.find(delimiter) == std::string::npos) {
     if (!fill()) return std::nullopt;
   }
@@ -103,12 +103,12 @@ std::optional<std::string> Wire::read_until(std::string_view delimiter) {
   return bytes;
 }
 
-bool Wire::closed(std::chrono::milliseconds patience) const {
+bool TcpConnection::closed(std::chrono::milliseconds patience) const {
   pollfd watched{.fd = fd_, .events = POLLRDHUP};
   return ::poll(&watched, 1, static_cast<int>(patience.count())) > 0;
 }
 
-void Wire::relay(Wire& other) {
+void TcpConnection::relay(TcpConnection& other) {
   while (other.write(std::exchange(unread_, {})) && write(std::exchange(other.unread_, {}))) {
     std::array<pollfd, 2> watched{{{.fd = fd_, .events = POLLIN}, {.fd = other.fd_, .events = POLLIN}}};
     ::poll(watched.data(), watched.size(), -1);
@@ -116,7 +116,7 @@ void Wire::relay(Wire& other) {
   }
 }
 
-void Wire::shut() const {
+void TcpConnection::shut() const {
   ::shutdown(fd_, SHUT_RDWR);
 }
 

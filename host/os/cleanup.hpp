@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+namespace davit::os {
+
+/// Undoes something, such as a subscription, when it is destroyed.
+class [[nodiscard]] Cleanup {
+ public:
+  Cleanup() = default;
+  explicit Cleanup(std::function<void()> undo) : undo_(std::move(undo)) {}
+  Cleanup(const Cleanup&) = delete;
+  Cleanup& operator=(const Cleanup&) = delete;
+  Cleanup(Cleanup&& other) noexcept : undo_(std::exchange(other.undo_, nullptr)) {}
+  Cleanup& operator=(Cleanup&& other) noexcept {
+    const Cleanup old(std::exchange(undo_, std::exchange(other.undo_, nullptr)));
+    return *this;
+  }
+  ~Cleanup() {
+    if (undo_) undo_();
+  }
+
+ private:
+  std::function<void()> undo_;
+};
+
+}  // namespace davit::os
