@@ -9,6 +9,7 @@ target_include_directories(davit_abi INTERFACE include)
 
 # Values and grammars with no I/O, which the host and the plugins both use.
 set(davit_core_sources
+  src/address.cpp
   src/base64.cpp
   src/defaults.cpp
   src/duration.cpp

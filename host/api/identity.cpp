@@ -1,13 +1,12 @@
 #include "api/identity.hpp"
 
+#include <davit/address.hpp>
 #include <davit/text.hpp>
 
-#include <unistd.h>
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
 #include <algorithm>
-#include <array>
 
 namespace davit::api {
 
@@ -16,9 +15,7 @@ std::string new_uuid() {
 }
 
 std::string new_process_identity() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return concat(name.data(), "_", new_uuid());
+  return concat(host_name(), "_", new_uuid());
 }
 
 Json host_labels(std::string_view host) {

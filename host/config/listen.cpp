@@ -1,12 +1,11 @@
 #include "config/listen.hpp"
 
+#include <davit/address.hpp>
 #include <davit/error.hpp>
 #include <davit/names.hpp>
 #include <davit/text.hpp>
 
 #include <arpa/inet.h>
-
-#include <charconv>
 
 namespace davit::config {
 namespace {
@@ -22,23 +21,20 @@ bool is_ipv4_or_name(std::string_view host) {
   return numeric ? is_address(AF_INET, host) : is_dns_subdomain(lower_case(host));
 }
 
+bool has_valid_host(const HostPort& address) {
+  if (address.bracketed) return is_address(AF_INET6, address.host);
+  return address.host.empty() || is_ipv4_or_name(address.host);
+}
+
 }  // namespace
 
 Listen parse_listen(std::string_view text) {
-  const auto colon = text.rfind(':');
-  std::string_view host = text.substr(0, colon);
-  const std::string_view digits = colon == std::string_view::npos ? "" : text.substr(colon + 1);
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-
-  std::uint16_t port = 0;
-  const auto read = std::from_chars(digits.begin(), digits.end(), port);
-  const bool good_host = bracketed ? is_address(AF_INET6, host) : host.empty() || is_ipv4_or_name(host);
-  if (!good_host || read.ec != std::errc() || read.ptr != digits.end()) {
+  const auto address = split_host_port(text);
+  if (!address || !has_valid_host(*address)) {
     throw Error(Code::Invalid, concat(quote(truncate(text, 64)),
                                       " is not an address such as :8080, 127.0.0.1:8080 or [::1]:8080"));
   }
-  return {std::string(host), port};
+  return {std::string(address->host), address->port};
 }
 
 }  // namespace davit::config

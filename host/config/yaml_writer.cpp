@@ -6,8 +6,6 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 namespace davit::config {
 namespace {
@@ -29,39 +27,11 @@ bool needs_no_quotes(std::string_view text) {
          std::ranges::all_of(text, harmless) && lower_case(text) != "null" && type_scalar(text)->is_string();
 }
 
-// A JSON string is a YAML one, but for characters that YAML forbids or takes for line breaks.
-void write_quoted(std::string& out, std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> escapes{{
-      {"\u2028", "\\u2028"},
-      {"\u2029", "\\u2029"},
-      {"\uFEFF", "\\uFEFF"},
-      {"\xEF\xBF\xBE", "\\uFFFE"},
-      {"\xEF\xBF\xBF", "\\uFFFF"},
-  }};
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  const std::string quoted = quote(text);
-  for (std::string_view rest = quoted; !rest.empty();) {
-    const auto* escape =
-        std::ranges::find_if(escapes, [&](const auto& e) { return rest.starts_with(e.first); });
-    if (escape != escapes.end()) {
-      out += escape->second;
-      rest.remove_prefix(escape->first.size());
-    } else if (rest[0] == '\xC2' && static_cast<unsigned char>(rest[1]) < 0xA0) {
-      const auto control = static_cast<unsigned char>(rest[1]);
-      out.append("\\u00").append(1, digits[control / 16U]).append(1, digits[control % 16U]);
-      rest.remove_prefix(2);
-    } else {
-      out += rest[0];
-      rest.remove_prefix(1);
-    }
-  }
-}
-
 void write_string(std::string& out, std::string_view text) {
   if (needs_no_quotes(text)) {
     out += text;
   } else {
-    write_quoted(out, text);
+    out += escape_for_yaml(quote(text));
   }
 }
 

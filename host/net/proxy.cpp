@@ -1,5 +1,6 @@
 #include "net/proxy.hpp"
 
+#include <davit/address.hpp>
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 

@@ -1,5 +1,6 @@
 #include "net/url.hpp"
 
+#include <davit/address.hpp>
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 
@@ -10,7 +11,6 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace davit::net {
 namespace {
@@ -74,13 +74,6 @@ Url parse_url(std::string_view text) {
     url.port = *port;
   }
   return url;
-}
-
-std::optional<std::uint16_t> parse_port(std::string_view text) {
-  std::uint16_t port = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), port);
-  if (failure != std::errc() || end != text.end() || port == 0) return std::nullopt;
-  return port;
 }
 
 std::string join_host_port(std::string_view host, std::string_view port) {

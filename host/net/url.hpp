@@ -32,9 +32,6 @@ struct Url {
 /// Reads an absolute URL. Throws `Code::Invalid`, without quoting the text, which may hold a password.
 Url parse_url(std::string_view text);
 
-/// A number from 1 to 65535, or none for any other text.
-std::optional<std::uint16_t> parse_port(std::string_view text);
-
 /// "host:port", with an IPv6 address in brackets.
 std::string join_host_port(std::string_view host, std::string_view port);
 

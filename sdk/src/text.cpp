@@ -1,7 +1,9 @@
 #include <davit/text.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace davit {
 namespace {
@@ -48,6 +50,18 @@ void append_escape(std::string& out, char ascii) {
   out += "u00";
   out += digits[value / 16U];
   out += digits[value % 16U];
+}
+
+// If `text` starts with a character that YAML forbids or treats as a line break, returns its length in bytes
+// and its code point. Otherwise the length is 0.
+std::pair<std::size_t, unsigned> leading_yaml_special(std::string_view text) noexcept {
+  const auto low_bits = [&](std::size_t at) { return static_cast<unsigned char>(text[at]) & 0x3FU; };
+  if (text.starts_with('\x7F')) return {1, 0x7F};
+  if (text.starts_with('\xC2') && text.size() > 1 && low_bits(1) < 0x20) return {2, 0x80 + low_bits(1)};
+  for (const std::string_view wide : {"\u2028", "\u2029", "\uFEFF", "\uFFFE", "\uFFFF"}) {
+    if (text.starts_with(wide)) return {3, (low_bits(0) & 0xFU) << 12U | low_bits(1) << 6U | low_bits(2)};
+  }
+  return {};
 }
 
 }  // namespace
@@ -102,6 +116,22 @@ void append_quoted(std::string& out, std::string_view text) {
     text.remove_prefix(length == 0 ? 1 : length);
   }
   out += '"';
+}
+
+std::string escape_for_yaml(std::string_view json) {
+  std::string out;
+  while (!json.empty()) {
+    const auto [length, code_point] = leading_yaml_special(json);
+    if (length == 0) {
+      out += json.front();
+    } else {
+      // The digits must stay in lower case, since the node agent stores digests of this output.
+      out += "\\u";
+      for (const unsigned shift : {12U, 8U, 4U, 0U}) out += "0123456789abcdef"[code_point >> shift & 0xFU];
+    }
+    json.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return out;
 }
 
 std::size_t valid_utf8_length(std::string_view text) noexcept {

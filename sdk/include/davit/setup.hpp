@@ -39,6 +39,11 @@ struct ControllerOptions {
   std::chrono::milliseconds longest_retry = std::chrono::seconds(1000);
   /// Run on every replica, not only on the leader.
   bool without_leadership = false;
+
+  /// Returns the default options, with the number of workers that the key `workers` of `settings` gives.
+  static ControllerOptions from_settings(const Json& settings) {
+    return {.workers = static_cast<std::uint32_t>(settings["workers"].as_int(1))};
+  }
 };
 
 struct MetricOptions {

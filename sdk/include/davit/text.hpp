@@ -55,6 +55,10 @@ std::string lower_case(std::string_view text);
 std::string quote(std::string_view text);
 void append_quoted(std::string& out, std::string_view text);
 
+/// Makes JSON text safe to read as YAML. JSON allows some characters in a string that YAML forbids or treats
+/// as line breaks, and this replaces each of them with its Unicode escape.
+std::string escape_for_yaml(std::string_view json);
+
 /// The length of the longest prefix that is valid UTF-8.
 std::size_t valid_utf8_length(std::string_view text) noexcept;
 
