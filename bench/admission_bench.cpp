@@ -64,7 +64,7 @@ class Benchmark : public SidecarTest {
     body_ =
         Json{{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"request", request}}.dump();
     client_.emplace(net::parse_url(concat("https://127.0.0.1:", port)),
-                    net::ClientOptions{.tls = {.authorities = authorities()}});
+                    net::ClientOptions{.tls = {.ca_certs = ca_certs()}});
     std::cout << "review: " << body_.size() << " bytes\n";
   }
 

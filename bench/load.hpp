@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/discovery.hpp"
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 #include "os/threads.hpp"
 #include "support/admin_client.hpp"
 
@@ -68,7 +68,7 @@ class Workload {
 
   api::Client client_ = admin_client(cluster_);
   api::Discovery discovery_{client_};
-  cache::Registry caches_{client_, discovery_};
+  cache::InformerFactory caches_{client_, discovery_};
   os::ThreadPool kubelet_{"kubelet", {.threads = 4, .idle_lifetime = std::chrono::minutes(1)}};
   std::shared_ptr<cache::Informer> pods_;
   std::shared_ptr<cache::Informer> objects_;

@@ -1,5 +1,5 @@
 davit_add_layer(admin
   USES config net
   SOURCES
-    admin.cpp
+    admin_server.cpp
 )

@@ -10,7 +10,7 @@ davit_add_layer(api
     kubeconfig_file.cpp
     request.cpp
     response.cpp
-    write_gate.cpp
+    write_limiter.cpp
 )
 target_compile_definitions(davit_api
   PRIVATE DAVIT_VERSION="${PROJECT_VERSION}" DAVIT_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")

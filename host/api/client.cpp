@@ -2,7 +2,7 @@
 
 #include "api/credentials.hpp"
 #include "api/response.hpp"
-#include "api/write_gate.hpp"
+#include "api/write_limiter.hpp"
 #include "net/client.hpp"
 #include "net/proxy.hpp"
 #include "net/socket.hpp"
@@ -17,7 +17,7 @@ namespace davit::api {
 namespace {
 
 constexpr int max_retries = 10;
-constexpr std::size_t max_refusal_bytes = std::size_t{4} << 20U;
+constexpr std::size_t max_error_body_bytes = std::size_t{4} << 20U;
 constexpr std::size_t max_remembered_warnings = 1024;
 
 #if defined(__x86_64__)
@@ -38,7 +38,7 @@ net::Url parse_server(const std::string& text) {
   }
 }
 
-/// Anyone on the path could read what is sent without TLS.
+/// Drops the credentials unless the server is https, since anyone on the network path could read them.
 Cluster without_exposed_credentials(Cluster cluster, const net::Url& server) {
   if (server.scheme == "https") return cluster;
   return {.certificate_authority = std::move(cluster.certificate_authority),
@@ -73,7 +73,7 @@ std::string describe(const Request& request) {
   return concat(method_name(request.method), " ", request.path);
 }
 
-/// Waits before a retry. Returns false at once if the retry would come too late.
+/// Sleeps before a retry. Returns false at once if the retry would be past the deadline.
 bool pause(os::Duration wait, const os::CancelScope& scope) {
   if (wait >= scope.deadline() - os::Clock::now()) return false;
   if (!scope.sleep(wait)) scope.check();
@@ -123,7 +123,7 @@ class Client::Impl {
         credentials_(without_exposed_credentials(cluster_, server_), options_.reload_interval,
                      [this](const net::TlsOptions& tls) { http_.set_tls(tls); }),
         http_(server_, transport_options(cluster_, credentials_.tls())),
-        gate_(options_.max_writes_in_flight) {}
+        limiter_(options_.max_writes_in_flight) {}
 
   std::string send(const Request& request, const os::CancelScope& caller) {
     const os::CancelScope scope = caller.within(options_.request_timeout);
@@ -147,35 +147,35 @@ class Client::Impl {
       body = http_.open(wire, scope);
       net::Response response = body->head();
       if (response.status / 100 != 2) {
-        response.body =
-            std::exchange(body, nullptr)->read_all(max_refusal_bytes, scope.within(options_.request_timeout));
+        response.body = std::exchange(body, nullptr)
+                            ->read_all(max_error_body_bytes, scope.within(options_.request_timeout));
       }
       return response;
     });
     return std::make_unique<WatchBody>(std::move(body), describe(request), scope);
   }
 
-  [[nodiscard]] const WriteGate& gate() const { return gate_; }
+  [[nodiscard]] const WriteLimiter& limiter() const { return limiter_; }
   [[nodiscard]] const std::string& authority() const { return authority_; }
 
  private:
   using Transport = std::function<net::Response(const net::Request&)>;
 
-  /// What the attempts at one request have come to so far.
-  struct History {
+  /// What has happened in the attempts at one request so far.
+  struct RetryState {
     int retries = 0;
     bool refreshed = false;
-    /// A write has been answered with a 5xx, which does not say that nothing was changed.
-    bool in_doubt = false;
+    /// True once a write has got a 5xx, which does not prove that the write had no effect.
+    bool may_have_happened = false;
   };
 
   net::Response perform(const Request& request, const os::CancelScope& scope, const Transport& transport) {
-    History history;
+    RetryState retry_state;
     try {
-      return persist(request, scope, transport, history);
+      return send_with_retries(request, scope, transport, retry_state);
     } catch (const Error& error) {
       const Code code = error.code();
-      if (history.in_doubt &&
+      if (retry_state.may_have_happened &&
           (code == Code::Unreachable || code == Code::TimedOut || code == Code::Cancelled)) {
         throw Error(Code::OutcomeUnknown,
                     concat(describe(request), ": an earlier attempt may have taken effect: ", error.what()));
@@ -184,10 +184,10 @@ class Client::Impl {
     }
   }
 
-  net::Response persist(const Request& request, const os::CancelScope& scope, const Transport& transport,
-                        History& history) {
+  net::Response send_with_retries(const Request& request, const os::CancelScope& scope,
+                                  const Transport& transport, RetryState& retry_state) {
     const auto retry_after = [&](os::Duration wait) {
-      return history.retries++ < max_retries && pause(wait, scope);
+      return retry_state.retries++ < max_retries && pause(wait, scope);
     };
     scope.check();
     for (auto credential = credentials_.current(scope);;) {
@@ -195,7 +195,7 @@ class Client::Impl {
       try {
         response = attempt(request, *credential, scope, transport);
       } catch (const net::ConnectionLost&) {
-        // A write that may have arrived is never this error.
+        // A retry is safe, because a write that may have arrived throws `Code::OutcomeUnknown` instead.
         if (!retry_after(options_.retry_pause)) throw;
         credential = credentials_.current(scope);
         continue;
@@ -203,27 +203,28 @@ class Client::Impl {
       log_warnings(response.headers);
       if (response.status / 100 == 2) return response;
 
-      if (response.status == 401 && !std::exchange(history.refreshed, true)) {
-        const auto refused = std::exchange(credential, credentials_.refresh(*credential, scope));
-        if (!credential->same_proof(*refused)) continue;
+      if (response.status == 401 && !std::exchange(retry_state.refreshed, true)) {
+        const auto rejected = std::exchange(credential, credentials_.refresh(*credential, scope));
+        if (!credential->same_identity(*rejected)) continue;
       }
-      history.in_doubt |= request.method != Method::Get && response.status >= 500;
-      Error error = refusal(request.method, response);
+      retry_state.may_have_happened |= request.method != Method::Get && response.status >= 500;
+      Error error = error_from_response(request.method, response);
       const auto wait = retry_wait(response, error, options_.retry_pause);
       if (!wait || !retry_after(*wait)) throw std::move(error);
       credential = credentials_.current(scope);
     }
   }
 
-  /// A write holds its slot only for this, and so not while it waits to be retried.
+  /// Sends the request once. A write holds its slot in the limiter only during this call, and not while it
+  /// waits to be retried.
   net::Response attempt(const Request& request, const Credential& credential, const os::CancelScope& scope,
                         const Transport& transport) {
     net::Request wire = prepare(request, credential);
-    WriteGate::Slot slot;
+    WriteLimiter::Slot slot;
     bool vetoed = false;
     if (request.method != Method::Get) {
-      slot = gate_.enter(request.flow, request.priority, scope);
-      // Connecting can take many seconds, so the caller's last word comes after it.
+      slot = limiter_.enter(request.flow, request.priority, scope);
+      // Connecting can take many seconds, so `before_write` runs only after that, just before sending.
       wire.before_send = [&] {
         vetoed = true;
         if (options_.before_write) options_.before_write();
@@ -277,7 +278,7 @@ class Client::Impl {
   const net::Fields identity_headers_;
   Credentials credentials_;
   net::Client http_;
-  WriteGate gate_;
+  WriteLimiter limiter_;
 
   std::mutex warnings_mutex_;
   std::unordered_set<std::size_t> warnings_;
@@ -302,11 +303,11 @@ std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelSco
 }
 
 std::size_t Client::max_writes_in_flight() const {
-  return impl_->gate().limit();
+  return impl_->limiter().limit();
 }
 
 bool Client::has_write_backlog() const {
-  return impl_->gate().has_backlog(os::Clock::now());
+  return impl_->limiter().has_backlog(os::Clock::now());
 }
 
 const std::string& Client::authority() const {

@@ -13,55 +13,57 @@
 
 namespace davit::api {
 
-/// The body of an answer, as it arrives.
+/// The body of a response, read as it arrives.
 class Stream {
  public:
   virtual ~Stream() = default;
-  /// Blocks for the next bytes, which last until the next call. Returns none at the end of the body.
+  /// Blocks until more bytes arrive, and returns them. They are valid until the next call. The result is
+  /// empty at the end of the body.
   virtual std::string_view read() = 0;
 };
 
 struct ClientOptions {
-  /// Writes beyond this wait their turn: by priority within a flow, and fairly among flows. 0: no limit.
+  /// Further writes are queued: fairly between flows, and by priority within a flow. With 0 there is no
+  /// limit.
   std::size_t max_writes_in_flight = 8;
-  /// Runs just before each attempt at a write is sent, and stops it by throwing.
+  /// Runs just before each attempt at a write is sent. It can throw to prevent the write.
   std::function<void()> before_write;
-  /// Told of each attempt: its method, and its HTTP code or 0 when no answer came.
+  /// Is called after each attempt with its method and HTTP code. The code is 0 if there was no response.
   std::function<void(std::string_view method, int code)> on_attempt;
 
-  /// For the whole of a `send`: its turn, its credentials and its retries included.
+  /// Limits a whole `send`, including its time in the write queue, getting credentials and retries.
   os::Duration request_timeout = std::chrono::seconds(60);
-  /// Before trying again after a lost connection, or after a 429 that names no wait.
+  /// The delay before a retry after a lost connection, or after a 429 without Retry-After.
   os::Duration retry_pause = std::chrono::seconds(1);
-  /// How old a reading of a token, certificate or CA file may be when a request uses it.
+  /// A request reads the token, certificate and CA files again if they were last read longer ago than this.
   os::Duration reload_interval = std::chrono::seconds(60);
 };
 
-/// Authenticated requests to one API server. Calls block, and are safe from any thread.
+/// Sends authenticated requests to one API server. Calls block, and are thread-safe.
 class Client {
  public:
-  /// Does no network I/O. Throws `Error` if the certificates or keys cannot be used.
+  /// The constructor does no network I/O. It throws `Error` if the certificates or keys cannot be used.
   explicit Client(Cluster cluster, ClientOptions options = {});
   ~Client();
 
-  /// Returns the body of a 2xx answer, after any retries that are safe. Throws `Error` otherwise.
+  /// Returns the body of a 2xx response, after any retries that are safe. Throws `Error` otherwise.
   std::string send(const Request& request, const os::CancelScope& scope);
 
-  /// The same for a body that is too long to hold. If the connection is lost, `read_body` is called again
-  /// with the body of the retry.
+  /// Like `send`, for a body that is too long to hold in memory. If the connection is lost, `read_body` is
+  /// called again with the body of the retry.
   void send(const Request& request, const os::CancelScope& scope,
             const std::function<void(Stream&)>& read_body);
 
-  /// Starts a watch, on a connection of its own. `scope` bounds the whole stream. Throws `Error` unless the
-  /// answer is a 2xx.
+  /// Starts a watch on its own connection. `scope` limits the whole stream. Throws `Error` unless the
+  /// response is a 2xx.
   std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
 
-  /// 0: no limit.
+  /// A limit of 0 means that there is none.
   [[nodiscard]] std::size_t max_writes_in_flight() const;
-  /// Whether a write is waiting for its turn, or has had to within the last second.
+  /// Returns whether a write is queued now, or was within the last second.
   [[nodiscard]] bool has_write_backlog() const;
 
-  /// The server's host and port, for logs and metrics.
+  /// Returns the API server's host and port, for logs and metrics.
   [[nodiscard]] const std::string& authority() const;
 
  private:

@@ -9,7 +9,7 @@ namespace davit::api {
 
 class ExecPlugin;
 
-/// PEM text, given as it is or as a file that is read again while the host runs. At most one is set.
+/// PEM given inline, or as a file that is read again while the host runs. At most one of the two is set.
 struct Pem {
   std::string data;
   std::string file;
@@ -17,7 +17,7 @@ struct Pem {
   [[nodiscard]] bool empty() const noexcept { return data.empty() && file.empty(); }
 };
 
-/// Whom to act as. Without `user` the rest must be empty.
+/// The identity to impersonate. If `user` is empty, the other fields must be too.
 struct Impersonation {
   std::string user;
   std::string uid;
@@ -25,33 +25,36 @@ struct Impersonation {
   std::map<std::string, std::vector<std::string>> extra;
 };
 
-/// Where an API server is, and how to be sure of it and known to it. Only `server` is required.
+/// How to reach an API server, verify it and authenticate to it, like client-go's rest.Config. Only `server`
+/// is required.
 struct Cluster {
-  /// An http or https URL. Its path goes before that of every request.
+  /// An http or https URL. Its path is a prefix of every request's path.
   std::string server;
 
-  /// Replaces the system's roots.
+  /// If this is set, the system's roots are not trusted.
   Pem certificate_authority;
   bool insecure_skip_tls_verify = false;
-  /// Replaces the URL's host in SNI and in the check of the server's certificate.
+  /// Replaces the URL's host in SNI and in the verification of the server's certificate.
   std::string tls_server_name;
 
   // Credentials are sent only to an https server.
   Pem client_certificate;
   Pem client_key;
   std::string token;
-  /// Goes before `token`, and is read again while the host runs.
+  /// This takes precedence over `token`, and is read again while the host runs.
   std::string token_file;
   std::string username;
   std::string password;
-  /// Used when there is no other credential. Copies of a `Cluster` share it, and so share its runs.
+  /// The exec credential plugin, used only if there is no other credential. Copies of a `Cluster` share it,
+  /// and so share the credentials that it issues.
   std::shared_ptr<ExecPlugin> exec;
 
-  /// An http, https or socks5 URL, or nothing for a direct connection.
+  /// An http, https or socks5 URL. If it is empty, the connection is direct.
   std::string proxy_url;
   Impersonation impersonation;
 
-  /// The host's own namespace: POD_NAMESPACE, else the service account's, else the context's.
+  /// The host's own namespace: POD_NAMESPACE, or else that of the ServiceAccount, or else that of the
+  /// kubeconfig context.
   std::string default_namespace = "default";
 };
 

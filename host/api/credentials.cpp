@@ -49,7 +49,7 @@ Credentials::Credentials(Cluster cluster, os::Duration reload_interval, TlsChang
     first.authorization = net::basic_authorization(cluster_.username, cluster_.password);
   }
   net::check_header("Authorization", first.authorization);
-  read_authorities(first);
+  read_ca_certs(first);
   read_key_pair(first);
   read_token_file(first);
   if (first.authorization.empty() && first.tls.certificates.empty()) plugin_ = cluster_.exec;
@@ -62,7 +62,7 @@ net::TlsOptions Credentials::tls() const {
 }
 
 std::shared_ptr<const Credential> Credentials::current(const os::CancelScope& scope) {
-  // The plugin may take long, and is waited for outside the lock.
+  // The exec plugin may be slow, so it is waited for outside the lock.
   auto issued = plugin_ ? plugin_->credential(scope) : nullptr;
 
   const std::scoped_lock lock(mutex_);
@@ -77,9 +77,9 @@ std::shared_ptr<const Credential> Credentials::current(const os::CancelScope& sc
   return current_;
 }
 
-std::shared_ptr<const Credential> Credentials::refresh(const Credential& refused,
+std::shared_ptr<const Credential> Credentials::refresh(const Credential& rejected,
                                                        const os::CancelScope& scope) {
-  if (plugin_) plugin_->reject(refused.issued);
+  if (plugin_) plugin_->reject(rejected.issued);
   {
     const std::scoped_lock lock(mutex_);
     reload();
@@ -87,14 +87,14 @@ std::shared_ptr<const Credential> Credentials::refresh(const Credential& refused
   return current(scope);
 }
 
-void Credentials::read_authorities(Credential& credential) const {
+void Credentials::read_ca_certs(Credential& credential) const {
   const Pem& source = cluster_.certificate_authority;
   if (source.empty()) return;
-  std::string authorities = read_pem(source);
-  // An empty file must be refused too: with no CA, the system's roots would be trusted.
-  if (!authorities.empty() && authorities == credential.tls.authorities) return;
-  checking("the certificate authority", source.file, [&] { net::check_certificates(authorities); });
-  credential.tls.authorities = std::move(authorities);
+  std::string ca_certs = read_pem(source);
+  // An empty file must fail the check too, because with no CA the system's roots would be trusted.
+  if (!ca_certs.empty() && ca_certs == credential.tls.ca_certs) return;
+  checking("the certificate authority", source.file, [&] { net::check_certificates(ca_certs); });
+  credential.tls.ca_certs = std::move(ca_certs);
 }
 
 void Credentials::read_key_pair(Credential& credential) const {
@@ -115,13 +115,14 @@ void Credentials::read_token_file(Credential& credential) const {
 void Credentials::reload() {
   read_at_ = os::Clock::now();
   for (const auto read :
-       {&Credentials::read_authorities, &Credentials::read_key_pair, &Credentials::read_token_file}) {
+       {&Credentials::read_ca_certs, &Credentials::read_key_pair, &Credentials::read_token_file}) {
     try {
       Credential next = *current_;
       (this->*read)(next);
       adopt(std::move(next));
     } catch (const Error& error) {
-      log::warning("going on with the credentials read earlier", {{"error", error.what()}});
+      log::warning("cannot reload the credentials, so the earlier ones stay in use",
+                   {{"error", error.what()}});
     }
   }
 }

@@ -13,45 +13,48 @@ namespace davit::api {
 
 struct ExecCredential;
 
-/// All that a request shows and trusts, at one moment.
+/// A snapshot of the credentials that a request sends and the CAs that it trusts.
 struct Credential {
-  /// The value of the Authorization header, or nothing.
+  /// The value of the Authorization header, which may be empty.
   std::string authorization;
   net::TlsOptions tls;
-  /// What an exec plugin gave, if it came from one.
+  /// The output of the exec plugin that this came from, or null.
   std::shared_ptr<const ExecCredential> issued;
 
-  /// Whether the server would see the same proof in both.
-  [[nodiscard]] bool same_proof(const Credential& other) const {
+  /// Returns whether both have the same Authorization header and client certificate.
+  [[nodiscard]] bool same_identity(const Credential& other) const {
     return authorization == other.authorization && tls.certificates == other.tls.certificates;
   }
 };
 
-/// The text itself or the file's content.
+/// Returns the inline data, or else the file's content.
 std::string read_pem(const Pem& pem);
-/// The token in a file, trimmed. Throws `Error` if there is none that can be sent.
+/// Returns the token in a file, without surrounding white space. Throws `Error` if it is empty or not valid
+/// in a header.
 std::string read_token(const std::string& path);
 
-/// Keeps a cluster's credentials and CA up to date with their files and exec plugin. Safe from any thread.
+/// Keeps a cluster's credentials and CA up to date with their files and exec plugin. This class is
+/// thread-safe.
 class Credentials {
  public:
-  /// Called with the new settings before any request can get them, and refuses them by throwing.
+  /// Is called with new TLS settings before any request can use them. It can throw to reject them.
   using TlsChanged = std::function<void(const net::TlsOptions&)>;
 
-  /// Reads the files, and throws `Error` if one cannot be used. Does not run the plugin.
+  /// Reads the files, and throws `Error` if one cannot be used. It does not run the exec plugin.
   Credentials(Cluster cluster, os::Duration reload_interval, TlsChanged tls_changed);
 
-  /// The TLS settings as last read.
+  /// Returns the TLS settings as they were last read.
   [[nodiscard]] net::TlsOptions tls() const;
 
-  /// Reads the files again if that is due. One that has become unusable leaves its last value in place.
+  /// Returns the credential for a request, and first reads the files again if that is due. If a file has
+  /// become unusable, its last good value is kept.
   std::shared_ptr<const Credential> current(const os::CancelScope& scope);
 
-  /// After a 401: reads the files at once, and has the plugin replace `refused`.
-  std::shared_ptr<const Credential> refresh(const Credential& refused, const os::CancelScope& scope);
+  /// Call this after a 401. It reads the files at once, and makes the exec plugin replace `rejected`.
+  std::shared_ptr<const Credential> refresh(const Credential& rejected, const os::CancelScope& scope);
 
  private:
-  void read_authorities(Credential& credential) const;
+  void read_ca_certs(Credential& credential) const;
   void read_key_pair(Credential& credential) const;
   void read_token_file(Credential& credential) const;
   void reload();
@@ -60,7 +63,7 @@ class Credentials {
   const Cluster cluster_;
   const os::Duration reload_interval_;
   const TlsChanged tls_changed_;
-  /// Null if there is none, or if another credential goes before it.
+  /// This is null if there is no exec plugin, or if another credential takes precedence.
   std::shared_ptr<ExecPlugin> plugin_;
 
   mutable std::mutex mutex_;

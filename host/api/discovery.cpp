@@ -18,15 +18,15 @@ constexpr std::chrono::seconds discovery_timeout(32);
 
 Json parse_resource_list(std::string_view body) {
   Json list = Json::parse(body);
-  // Any other answer, from a proxy for instance, must not be taken to say that the kind does not exist.
+  // Any other response, such as a proxy's page, must not be taken to mean that the kind does not exist.
   if (!list["resources"].is_array() && list["kind"] != "APIResourceList") {
-    throw Error(Code::Failed, "the answer is not an APIResourceList");
+    throw Error(Code::Failed, "the response is not an APIResourceList");
   }
   return list;
 }
 
-// The API server's own 404 for a group version is plain text, just like a proxy's. So it is believed only if
-// the server's list of groups lacks that version too.
+// The API server's own 404 for a group version is plain text, just like a proxy's. So it counts only if the
+// API server's list of groups lacks that version too.
 bool is_confirmed_missing(Client& client, std::string_view api_version, const os::CancelScope& scope) {
   const bool core = group_of(api_version).empty();
   const Json list =
@@ -42,7 +42,7 @@ bool is_confirmed_missing(Client& client, std::string_view api_version, const os
   return list["groups"].is_array();
 }
 
-/// None if the group version is not served.
+/// Returns the resources of a group version, or none if it is not served.
 Resources fetch(Client& client, std::string_view api_version, const os::CancelScope& scope) {
   const std::size_t slash = api_version.find('/');
   const bool core = slash == std::string_view::npos || slash == 0;
@@ -111,7 +111,7 @@ std::shared_ptr<const Resource> Discovery::resolve(std::string_view api_version,
   auto resource = find_kind(resources, kind);
 
   lock.lock();
-  // A slow answer must not undo a later one, or a `forget`.
+  // A slow response must not overwrite a later one, or undo a `forget`.
   GroupVersion& known = known_[std::string(api_version)];
   if (known.as_of < began) known = {.resources = std::move(resources), .as_of = began};
   if (!resource) {

@@ -15,18 +15,20 @@ namespace davit::api {
 
 class Client;
 
-/// Maps kinds to resources, reading each group version on first use. Safe from any thread.
+/// Maps kinds to resources, like a RESTMapper. Each group version is read on first use. This class is
+/// thread-safe.
 class Discovery {
  public:
   explicit Discovery(Client& client);
   ~Discovery();
 
-  /// A miss reloads the group version, so absence is never remembered. Throws `Code::NoSuchKind` if
-  /// the kind is not served, and the request's own error if discovery failed.
+  /// Returns the resource of a kind. An unknown kind makes it read the group version again, so absence is
+  /// never cached. Throws `Code::NoSuchKind` if the kind is not served, and the request's own error if
+  /// discovery failed.
   std::shared_ptr<const Resource> resolve(std::string_view api_version, std::string_view kind,
                                           const os::CancelScope& scope);
 
-  /// Makes the next `resolve` in that group version ask the server again.
+  /// Makes the next `resolve` in that group version ask the API server again.
   void forget(std::string_view api_version);
 
  private:
@@ -34,7 +36,7 @@ class Discovery {
 
   struct GroupVersion {
     Resources resources;
-    /// When the request that filled it began, or when it was forgotten, by `ticks_`.
+    /// The value of `ticks_` when the request for `resources` began, or when they were forgotten.
     std::uint64_t as_of = 0;
   };
 

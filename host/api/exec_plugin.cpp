@@ -16,7 +16,7 @@ namespace {
 }
 
 Json parse_output(std::string_view output) {
-  // A parser's own message could quote a secret.
+  // The parser's own message is dropped, since it could quote a secret.
   try {
     std::vector<Json> documents = config::read_yaml(output, "output", config::Scalars::Text);
     return documents.size() == 1 ? std::move(documents.front()) : Json();
@@ -72,14 +72,15 @@ std::shared_ptr<const ExecCredential> ExecPlugin::credential(const os::CancelSco
   return run->credential;
 }
 
-void ExecPlugin::reject(const std::shared_ptr<const ExecCredential>& refused) {
+void ExecPlugin::reject(const std::shared_ptr<const ExecCredential>& rejected) {
   const std::scoped_lock lock(mutex_);
-  if (cached_ == refused) cached_.reset();
+  if (cached_ == rejected) cached_.reset();
 }
 
 void ExecPlugin::start_run() {
   auto run = std::make_shared<Run>();
-  // This joins the last runner, which has no more use for the mutex that we hold.
+  // The assignment joins the previous runner. That cannot deadlock, since it has already released `mutex_`
+  // for good.
   runner_ = std::jthread([this, serial = ++runs_](const std::stop_token& stop) {
     Run outcome;
     try {

@@ -20,38 +20,39 @@ namespace davit::api {
 struct ExecOptions {
   std::string api_version = "client.authentication.k8s.io/v1";
   os::Command command;
-  /// Shown if the program is missing.
+  /// This is added to the error if the program is not installed.
   std::string install_hint;
-  /// Given to the plugin as `spec.cluster`, unless it is null.
+  /// This is passed to the plugin as `spec.cluster`, unless it is null.
   Json cluster;
   os::Duration timeout = std::chrono::seconds(60);
 };
 
-/// A token, a certificate and its key in PEM, or all three.
+/// The output of an exec plugin: a token, a certificate and its key in PEM, or all three.
 struct ExecCredential {
   std::string token;
   std::string certificates;
   std::string key;
   Time expiry = Time::max();
-  /// Higher for a later run of the same plugin.
+  /// A later run of the same plugin has a higher serial.
   std::uint64_t serial = 0;
 };
 
-/// Reads a plugin's output. Throws `Error`, without quoting it.
+/// Parses an exec plugin's output. Throws `Error` without quoting the output.
 ExecCredential parse_exec_credential(std::string_view output, std::string_view api_version);
 
-/// A program that issues credentials, and the last one it issued. Safe from any thread.
+/// A kubeconfig's exec credential plugin, with the last credential that it issued. This class is thread-safe.
 class ExecPlugin {
  public:
-  /// Does not run the program.
+  /// The constructor does not run the program.
   explicit ExecPlugin(ExecOptions options);
 
-  /// The credential, from a new run if there is none or it has expired. Callers share one run and its
-  /// failure. The run has a thread of its own, so that it survives a caller who cannot wait for it.
+  /// Returns the cached credential, or runs the program if there is none or it has expired. Concurrent
+  /// callers share one run and its failure. The run has its own thread, so that it goes on when a caller
+  /// times out.
   std::shared_ptr<const ExecCredential> credential(const os::CancelScope& scope);
 
-  /// Forgets a credential that the server has refused, unless a newer one has already replaced it.
-  void reject(const std::shared_ptr<const ExecCredential>& refused);
+  /// Forgets a credential that got a 401, unless a newer one has already replaced it.
+  void reject(const std::shared_ptr<const ExecCredential>& rejected);
 
   [[nodiscard]] const ExecOptions& options() const noexcept { return options_; }
 
@@ -65,7 +66,7 @@ class ExecPlugin {
   std::mutex mutex_;
   std::condition_variable_any finished_;
   std::shared_ptr<const ExecCredential> cached_;
-  /// Null unless the program is running.
+  /// This is null unless the program is running.
   std::shared_ptr<Run> run_;
   std::uint64_t runs_ = 0;
   std::jthread runner_;

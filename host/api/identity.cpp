@@ -19,7 +19,7 @@ std::string new_process_identity() {
 }
 
 Json host_labels(std::string_view host) {
-  // Not the well-known app.kubernetes.io pair, which Helm and other installers write as well.
+  // The well-known app.kubernetes.io labels would not do, because Helm and other installers write them too.
   return {{"davit/host", host}};
 }
 

@@ -7,16 +7,16 @@
 
 namespace davit::api {
 
-/// A random UUID.
+/// Returns a random UUID.
 std::string new_uuid();
 
-/// "HOSTNAME_UUID", which tells one process from any other.
+/// Returns "HOSTNAME_UUID", which is unique to this process.
 std::string new_process_identity();
 
-/// The labels on what the host of that name makes for itself.
+/// Returns the labels that the host of that name puts on the objects that it creates for itself.
 Json host_labels(std::string_view host);
 
-/// Whether an object has those labels.
+/// Returns whether an object has the labels of `host_labels`.
 bool belongs_to_host(const Json& object, std::string_view host);
 
 }  // namespace davit::api

@@ -7,22 +7,22 @@
 
 namespace davit::api {
 
-/// The value of one of this process's environment variables, or nothing.
+/// Returns the value of an environment variable, or an empty string.
 std::string process_environment(const std::string& name);
 
-/// Where to look for the cluster.
+/// Says where `load_cluster` looks for the cluster's configuration.
 struct ClusterSource {
-  /// A file that must exist, and is never merged with another.
+  /// If set, this file must exist, and it is not merged with any other.
   std::string kubeconfig;
-  /// Replaces the kubeconfig's current context.
+  /// If set, this replaces the kubeconfig's current context.
   std::string context;
   std::function<std::string(const std::string& name)> environment = process_environment;
-  std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+  std::string service_account_directory = "/var/run/secrets/kubernetes.io/serviceaccount";
 };
 
-/// Reads the first source that applies: `source.kubeconfig`, the files in KUBECONFIG, the Pod's service
-/// account, or ~/.kube/config. A broken source never gives way to the next, which could be another
-/// cluster: it throws `Error`, naming the file and the field.
+/// Reads the first source that applies: `source.kubeconfig`, the files in KUBECONFIG, the Pod's
+/// ServiceAccount, or ~/.kube/config. A broken source throws an `Error` that names the file and the field. It
+/// never falls back to the next source, which could be another cluster.
 Cluster load_cluster(const ClusterSource& source);
 
 }  // namespace davit::api

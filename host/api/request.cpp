@@ -10,14 +10,14 @@
 namespace davit::api {
 namespace {
 
-// A name that is not one whole segment would send the request elsewhere: an empty one turns the deletion of
-// an object into that of its collection. The server decodes a path before it splits it, so escaping is no
-// help.
+// A name that is not exactly one path segment would send the request elsewhere: an empty name turns the
+// deletion of an object into that of its collection. Escaping does not help, since the API server decodes a
+// path before it splits it.
 void append_segment(std::string& path, std::string_view role, std::string_view text) {
   if (text.empty()) throw Error(Code::Invalid, concat("the ", role, " is empty"));
   if (text == "." || text == ".." || text.find_first_of("/%") != std::string_view::npos) {
     throw Error(Code::Invalid, concat("the ", role, " ", quote(truncate(text, 253)),
-                                      R"( may not be "." or "..", nor hold "/" or "%")"));
+                                      R"( may not be "." or "..", nor contain "/" or "%")"));
   }
   path.append("/").append(net::encode_segment(text));
 }

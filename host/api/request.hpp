@@ -10,47 +10,47 @@ namespace davit::api {
 
 enum class Method : std::uint8_t { Get, Post, Put, Patch, Delete };
 
-/// Such as "GET".
+/// Returns the HTTP method, such as "GET".
 std::string_view method_name(Method method) noexcept;
 
 /// One request to the API server. Every method but `Get` is a write.
 struct Request {
   Method method = Method::Get;
-  /// Already percent-encoded, and without the server's path prefix.
+  /// The path is already percent-encoded, and lacks the path prefix of the server's URL.
   std::string path;
-  /// Not yet encoded.
+  /// The query is not percent-encoded yet.
   std::vector<std::pair<std::string, std::string>> query;
   std::string body;
   std::string content_type = "application/json";
   std::string accept = "application/json";
-  /// Who shares the limit on writes in flight: a plugin's name, or nothing for the host.
+  /// Who the write is queued for, when writes are limited: a plugin's name, or empty for the host itself.
   std::string flow;
-  /// Within a flow, higher goes first.
+  /// Within a flow, writes of higher priority are sent first.
   std::int32_t priority = 0;
 };
 
-/// "/api/v1" or "/apis/GROUP/VERSION". Throws `Code::Invalid` if either is no path segment.
+/// Returns "/api/v1" or "/apis/GROUP/VERSION". Throws `Code::Invalid` if either is not a valid path segment.
 std::string group_version_path(std::string_view group, std::string_view version);
 
 /// A kind as the API server serves it.
 struct Resource {
-  std::string group;  ///< Empty for the core group.
+  std::string group;  ///< This is empty for the core group.
   std::string version;
   std::string kind;
   std::string plural;
   bool namespaced = true;
   bool has_status = false;
-  /// Its singular and its short names.
+  /// The singular name and the short names.
   std::vector<std::string> aliases;
 
   [[nodiscard]] std::string api_version() const;
 
-  /// The path of all objects in a namespace, or in every namespace if `ns` is empty. `ns` is ignored
-  /// for a cluster-scoped kind. Throws `Code::Invalid` for a namespace that is no path segment.
+  /// Returns the path of all objects in a namespace, or in every namespace if `ns` is empty. `ns` is ignored
+  /// for a cluster-scoped kind. Throws `Code::Invalid` for a namespace that is not a valid path segment.
   [[nodiscard]] std::string collection_path(std::string_view ns) const;
 
-  /// The path of one object. Throws `Code::Invalid` for a name that is empty, "." or "..", or holds
-  /// "/" or "%", and for a namespaced kind without `ns`.
+  /// Returns the path of one object. Throws `Code::Invalid` for a name that is empty, "." or "..", or
+  /// contains "/" or "%", and for a namespaced kind without `ns`.
   [[nodiscard]] std::string object_path(std::string_view ns, std::string_view name,
                                         std::string_view subresource = {}) const;
 };

@@ -49,7 +49,7 @@ std::optional<Json> parse_status(std::string_view body) {
 std::string describe(const net::Response& response) {
   std::string message(
       trim(concat("the server answered ", response.status, " ", net::status_text(response.status))));
-  // A line of plain text often gives the cause. A page of HTML only buries it.
+  // A plain-text body often gives the cause, so it is quoted. An HTML page is left out.
   const std::string_view body = trim(response.body);
   if (!body.empty() && net::find_header(response.headers, "Content-Type").starts_with("text/plain")) {
     message += concat(": ", quote(truncate(body, 256)));
@@ -57,7 +57,7 @@ std::string describe(const net::Response& response) {
   return message;
 }
 
-/// Takes a quoted string off the front of `text`.
+/// Removes a quoted string from the front of `text`, and returns its content.
 std::optional<std::string> take_quoted(std::string_view& text) {
   if (!text.starts_with('"')) return std::nullopt;
   std::string content;
@@ -74,7 +74,7 @@ std::optional<std::string> take_quoted(std::string_view& text) {
 
 }  // namespace
 
-Error refusal(Method method, const net::Response& response) {
+Error error_from_response(Method method, const net::Response& response) {
   const std::optional<Json> given = parse_status(response.body);
   Json status = given.value_or(Json{{"kind", "Status"}, {"apiVersion", "v1"}, {"status", "Failure"}});
   if (!given) status.edit("details").edit("causes").push({{"reason", not_a_status}});
@@ -88,13 +88,13 @@ Error refusal(Method method, const net::Response& response) {
   return {message, std::move(status)};
 }
 
-std::optional<os::Duration> retry_wait(const net::Response& response, const Error& refusal,
+std::optional<os::Duration> retry_wait(const net::Response& response, const Error& error,
                                        os::Duration when_unstated) {
   if (response.status != 429 && response.status < 500) return std::nullopt;
-  // This 504 comes with a Retry-After, but only a request for another resource version is sure to succeed.
-  // Old servers give no cause, and can be told only by the message.
-  if (refusal.has_cause("ResourceVersionTooLarge") ||
-      std::string_view(refusal.what()).find("Too large resource version") != npos) {
+  // This 504 comes with a Retry-After, but only a request for another resourceVersion is sure to succeed. Old
+  // API servers give no cause, so the message is checked too.
+  if (error.has_cause("ResourceVersionTooLarge") ||
+      std::string_view(error.what()).find("Too large resource version") != npos) {
     return std::nullopt;
   }
   const std::string_view header = net::find_header(response.headers, "Retry-After");
@@ -106,7 +106,7 @@ std::optional<os::Duration> retry_wait(const net::Response& response, const Erro
 }
 
 std::vector<std::string> parse_warnings(std::string_view header) {
-  // Each is: code, agent, "text" and perhaps a "date", and a comma parts it from the next.
+  // Entries are separated by commas. Each has a code, an agent, a quoted message and perhaps a quoted date.
   std::vector<std::string> texts;
   for (std::size_t opening = 0; (opening = header.find('"')) != npos;) {
     const bool wanted = trim(header).starts_with("299 ");

@@ -11,21 +11,22 @@
 #include <string_view>
 #include <vector>
 
-/// What an answer from the API server means, as pure functions.
+/// Pure functions that interpret the API server's responses.
 namespace davit::api {
 
-/// The cause in the error for an answer that is not a Status, and so may come from a proxy.
+/// The cause that marks an error whose response body was not a Status, and so may have come from a proxy.
 inline constexpr std::string_view not_a_status = "UnexpectedServerResponse";
 
-/// The error for an answer that is not a 2xx. If the body is no Status, as with a proxy's HTML, one is made
-/// up from the HTTP code. Its reason is then never NotFound, AlreadyExists or Conflict.
-Error refusal(Method method, const net::Response& response);
+/// Returns the error for a response that is not a 2xx. If the body is not a Status, as with a proxy's HTML
+/// page, one is built from the HTTP code. Its reason is then never NotFound, AlreadyExists or Conflict.
+Error error_from_response(Method method, const net::Response& response);
 
-/// How long to wait before sending again a request that was refused, or none if it must not be.
-std::optional<os::Duration> retry_wait(const net::Response& response, const Error& refusal,
+/// Returns how long to wait before retrying a request that got an error response, or nothing if it must not
+/// be retried.
+std::optional<os::Duration> retry_wait(const net::Response& response, const Error& error,
                                        os::Duration when_unstated);
 
-/// The texts with code 299 in the value of a Warning header, up to the first thing that is malformed.
+/// Returns the messages with code 299 in a Warning header. Parsing stops at the first malformed entry.
 std::vector<std::string> parse_warnings(std::string_view header);
 
 }  // namespace davit::api

@@ -1,12 +1,11 @@
 davit_add_layer(bridge
   USES tracing crash controller events crds webhook
   SOURCES
-    account.cpp
-    cache_group.cpp
     call.cpp
     callbacks.cpp
     catalog.cpp
     deferred_changes.cpp
+    dynamic_informers.cpp
     effects.cpp
     ext_admission.cpp
     ext_api.cpp
@@ -28,7 +27,8 @@ davit_add_layer(bridge
     namespace_series.cpp
     partial_write.cpp
     pending.cpp
-    rights.cpp
+    plugin_usage.cpp
+    rbac_rules.cpp
 )
 target_link_libraries(davit_bridge PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(davit_bridge PRIVATE DAVIT_VERSION="${PROJECT_VERSION}")

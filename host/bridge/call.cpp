@@ -73,16 +73,17 @@ std::string davit_call::actor() const {
   return controller.empty() ? instance.name() : std::string(controller);
 }
 
-davit_objects davit_call::lend(std::vector<davit::json::ObjectPtr> objects) {
-  lent_objects_ = std::move(objects);
-  lent_pointers_.clear();
-  for (const auto& object : lent_objects_) lent_pointers_.push_back(davit::bridge::to_abi(object.get()));
-  return {lent_pointers_.data(), lent_pointers_.size()};
+davit_objects davit_call::return_borrowed(std::vector<davit::json::ObjectPtr> objects) {
+  borrowed_objects_ = std::move(objects);
+  borrowed_pointers_.clear();
+  for (const auto& object : borrowed_objects_)
+    borrowed_pointers_.push_back(davit::bridge::to_abi(object.get()));
+  return {borrowed_pointers_.data(), borrowed_pointers_.size()};
 }
 
-davit_str davit_call::lend(std::string text) {
-  lent_text_ = std::move(text);
-  return davit::bridge::to_abi(lent_text_);
+davit_str davit_call::return_borrowed(std::string text) {
+  borrowed_text_ = std::move(text);
+  return davit::bridge::to_abi(borrowed_text_);
 }
 
 void davit_call::log(davit::log::Level level, std::string_view text,
@@ -108,27 +109,28 @@ int davit_call::cancellation_fd() {
 }
 
 davit::os::ThreadPool& davit_call::request_pool() const {
-  return verdict ? instance.review_request_pool() : instance.request_pool();
+  return verdict ? instance.admission_request_pool() : instance.request_pool();
 }
 
 namespace davit::bridge {
 
-Stay::Stay(const davit_call& call) noexcept
+CallbackScope::CallbackScope(const davit_call& call) noexcept
     : instance_(call.instance),
-      visit_({.plugin = instance_.name(),
-              .version = instance_.version(),
-              .fingerprint = instance_.fingerprint(),
-              .callback = call.callback,
-              .controller = call.controller,
-              .key = call.key,
-              .object_version = call.object_version,
-              // A conversion may not block either, but has threads of its own.
-              .holds_up_others =
-                  call.phase == Phase::Indexing || (call.phase == Phase::Watching && !call.converted)}),
-      cpu_before_(visit_.is_outermost() ? Account::thread_cpu_time() : std::chrono::nanoseconds()) {}
+      info_guard_(
+          {.plugin = instance_.name(),
+           .version = instance_.version(),
+           .fingerprint = instance_.fingerprint(),
+           .callback = call.callback,
+           .controller = call.controller,
+           .key = call.key,
+           .object_version = call.object_version,
+           // A conversion may not block either, but it has its own threads, so it blocks no other plugin.
+           .blocks_shared_thread =
+               call.phase == Phase::Indexing || (call.phase == Phase::Watching && !call.converted)}),
+      cpu_before_(info_guard_.is_outermost() ? PluginUsage::thread_cpu_time() : std::chrono::nanoseconds()) {}
 
-Stay::~Stay() {
-  if (visit_.is_outermost()) instance_.account().add_cpu(Account::thread_cpu_time() - cpu_before_);
+CallbackScope::~CallbackScope() {
+  if (info_guard_.is_outermost()) instance_.usage().add_cpu(PluginUsage::thread_cpu_time() - cpu_before_);
 }
 
 }  // namespace davit::bridge

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "bridge/partial_write.hpp"
-#include "controller/history.hpp"
 #include "controller/loop_detector.hpp"
-#include "crash/activity.hpp"
+#include "controller/reconcile_history.hpp"
+#include "crash/callback_info.hpp"
 #include "json/object.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
@@ -36,46 +36,48 @@ class Instance;
 struct Declarations;
 struct Services;
 
-/// What kind of callback a call is, which decides what it may ask of the host.
+/// The sort of a callback, which decides what it may ask of the host.
 enum class Phase : std::uint8_t {
   Setup,
-  Indexing,  ///< Under a store's lock.
-  Watching,  ///< On a thread that others wait for.
+  Indexing,  ///< The callback runs under a store's lock.
+  Watching,  ///< The callback runs on a shared thread, and must not block.
   Working,
 };
 
 }  // namespace davit::bridge
 
-/// One callback from the host into a plugin.
+/// The state of one callback from the host into a plugin.
 struct davit_call {
-  /// `what` is for reports, such as "a reconcile".
+  /// `what` names the callback in logs and crash reports, such as "a reconcile".
   davit_call(davit::bridge::Instance& owner, std::string_view what, davit::bridge::Phase kind,
              davit::os::CancelScope limits = {})
       : instance(owner), callback(what), phase(kind), scope(std::move(limits)) {}
 
-  // Each of these throws `Code::Invalid` in a phase that does not allow it.
+  // Each of these three throws `Code::Invalid` if the callback's phase does not allow it to declare, to use
+  // the running host, or to block.
   [[nodiscard]] davit::bridge::Declarations& declaring() const;
   [[nodiscard]] davit::bridge::Services& running() const;
   [[nodiscard]] davit::bridge::Services& blocking() const;
 
-  /// Puts the exception being handled on the call, and returns its code.
+  /// Stores the exception that is being handled as the call's error, and returns its code.
   davit_code report_exception() noexcept;
-  /// The cause of a callback's failure.
+  /// Returns the error message of a callback that failed.
   [[nodiscard]] std::string failure() const;
 
-  /// Whose writes and events these are: the controller's, or else the plugin's.
+  /// Returns the field manager and Event source for this call: the controller's name, or else the plugin's.
   [[nodiscard]] std::string actor() const;
 
-  /// Lends these to the plugin, in place of what was lent before.
-  davit_objects lend(std::vector<davit::json::ObjectPtr> objects);
-  davit_str lend(std::string text);
+  /// Keeps a result alive so that the plugin can borrow it. That invalidates the previous result of the same
+  /// type.
+  davit_objects return_borrowed(std::vector<davit::json::ObjectPtr> objects);
+  davit_str return_borrowed(std::string text);
 
-  /// Adds the plugin, controller and key to the fields.
+  /// Logs a record, with the plugin, controller and key added to its fields.
   void log(davit::log::Level level, std::string_view text, std::span<const davit::log::Field> fields) const;
 
   int cancellation_fd();
 
-  /// The threads for requests that run beside the callback.
+  /// Returns the threads for requests that run concurrently with the callback.
   [[nodiscard]] davit::os::ThreadPool& request_pool() const;
 
   davit::bridge::Instance& instance;
@@ -83,13 +85,13 @@ struct davit_call {
   const davit::bridge::Phase phase;
   const davit::os::CancelScope scope;
 
-  // Of a reconcile.
+  // The members from here to `sources` describe a reconcile.
   std::string_view controller;
   davit::controller::Controller* queue = nullptr;
   const davit::Key* key = nullptr;
   std::string_view object_version;
   std::int32_t priority = 0;
-  std::vector<davit::controller::History::Write> writes;
+  std::vector<davit::controller::ReconcileHistory::Write> writes;
   std::size_t write_count = 0;
   /// The writes that succeeded, for the controller's `LoopDetector`.
   std::vector<davit::controller::LoopDetector::Write> effects;
@@ -97,36 +99,38 @@ struct davit_call {
 
   davit::bridge::ObjectSources sources;
 
-  /// Of a review, which must then change nothing.
+  /// True in an admission request for a dry run, where the plugin's writes must be dry runs too.
   bool dry_run = false;
 
-  // Where results go, in the callbacks that have them.
+  // Each of these points to where a result goes, and is null in other sorts of callback.
   davit::webhook::Verdict* verdict = nullptr;
   std::string* converted = nullptr;
   std::vector<std::string>* index_values = nullptr;
   std::vector<davit::Key>* mapped_keys = nullptr;
 
-  /// Told how the callback ended.
+  /// If set, this is called with the callback's result.
   std::function<void(davit_code)> on_return;
 
   std::string message;
   std::string status;
-  /// Members of groups, which may leave them before the callback returns.
+  /// Keeps the caches that were found in a group alive until the callback returns, even if their watches
+  /// stop.
   std::set<std::shared_ptr<davit_cache>> found_caches;
-  /// Ending a registration cancels its request, and waits for that.
+  /// The requests in flight. Erasing one cancels it and waits for it to end.
   std::map<davit_pending*, davit::os::Cleanup> pending;
 
  private:
-  std::vector<davit::json::ObjectPtr> lent_objects_;
-  std::vector<const davit_object*> lent_pointers_;
-  std::string lent_text_;
+  std::vector<davit::json::ObjectPtr> borrowed_objects_;
+  std::vector<const davit_object*> borrowed_pointers_;
+  std::string borrowed_text_;
   davit::Descriptor cancellation_;
   std::shared_ptr<void> on_cancellation_;
 };
 
 namespace davit::bridge {
 
-/// Runs the body of a host function, which no exception may leave.
+/// Runs the body of a host function, and turns any exception into an error code, since none may cross the
+/// ABI.
 template <class Body>
 davit_code guarded(davit_call* call, const Body& body) noexcept {
   if (!call) return DAVIT_INVALID;
@@ -138,24 +142,24 @@ davit_code guarded(davit_call* call, const Body& body) noexcept {
   }
 }
 
-/// The time that a thread spends in a callback, which goes on the plugin's account, as does a crash.
-class Stay {
+/// While this exists, the thread's CPU time and any crash are attributed to the plugin of `call`.
+class CallbackScope {
  public:
-  explicit Stay(const davit_call& call) noexcept;
-  Stay(const Stay&) = delete;
-  Stay& operator=(const Stay&) = delete;
-  ~Stay();
+  explicit CallbackScope(const davit_call& call) noexcept;
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+  ~CallbackScope();
 
  private:
   Instance& instance_;
-  const crash::Visit visit_;
+  const crash::CallbackInfoGuard info_guard_;
   const std::chrono::nanoseconds cpu_before_;
 };
 
-/// Runs a plugin's callback. The SDK lets no exception out, but a plugin written without it might.
+/// Runs a plugin's callback. The SDK lets no exception escape, but a plugin written without it might.
 template <class Callback>
 davit_code invoke(davit_call& call, const Callback& callback) noexcept {
-  const Stay stay(call);
+  const CallbackScope callback_scope(call);
   davit_code code = DAVIT_FAILED;
   try {
     code = callback();

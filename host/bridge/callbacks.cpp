@@ -4,7 +4,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
-#include "crash/crash_ledger.hpp"
+#include "crash/crash_history.hpp"
 
 #include <davit/kind.hpp>
 
@@ -16,7 +16,8 @@ namespace {
 
 using Field = json::Object::Field;
 
-// It is to be expected at start-up that a callback reads a cache which has not synced.
+// Runs a callback and logs its failure. NotSynced is logged only at debug level, since it is normal during
+// start-up.
 davit_code attempt(davit_call& call, std::string_view subject, const auto& callback) {
   const davit_code code = invoke(call, callback);
   if (code == DAVIT_OK) return code;
@@ -37,7 +38,8 @@ bool passes(Instance& instance, const Trigger& trigger, const cache::Change& cha
   return code != DAVIT_OK || pass != 0;
 }
 
-// Returns false if the mapper must be run again later, because it read a cache that has not synced.
+// Adds the keys for `object` to `keys`. Returns false if the mapper must run again later, because it read a
+// cache that has not synced.
 bool map(Instance& instance, const Trigger& trigger, const json::Object& object, std::vector<Key>& keys) {
   if (trigger.mapping == DAVIT_MAP_SELF) {
     keys.push_back({std::string(object.ns()), std::string(object.name())});
@@ -65,24 +67,27 @@ controller::Result run(davit_call& call, const davit_controller& controller) {
     return {outcome.requeue_after_ms > 0 ? RequeueAfter : Done, to_delay(outcome.requeue_after_ms)};
   controller::Result result{
       .kind = Error, .message = call.failure(), .panicked = (outcome.flags & DAVIT_OUTCOME_PANICKED) != 0};
-  if ((outcome.flags & DAVIT_OUTCOME_RACED) != 0) result.kind = Raced;
+  if ((outcome.flags & DAVIT_OUTCOME_RACED) != 0) result.kind = Conflict;
   if ((outcome.flags & DAVIT_OUTCOME_TERMINAL) != 0) result.kind = TerminalError;
   return result;
 }
 
-controller::Result run_unless_held_back(davit_call& call, const davit_controller& controller,
-                                        const controller::Cause& cause) {
-  crash::CrashLedger& crashes = call.instance.services().crashes;
-  const crash::CrashLedger::Subject subject{call.instance.fingerprint(), controller.options.name, *call.key};
-  // Where the key names no object that we know of, any change that wakes it counts as that object's.
+controller::Result run_unless_quarantined(davit_call& call, const davit_controller& controller,
+                                          const controller::Cause& cause) {
+  crash::CrashHistory& crashes = call.instance.services().crashes;
+  const crash::CrashHistory::CrashKey subject{call.instance.fingerprint(), controller.options.name,
+                                              *call.key};
+  // If the key names no cached object, any watch event that enqueues it counts as a change of its object.
   const bool changed = call.object_version.empty() && cause.is_fresh_change();
-  if (!changed && crashes.holds_back(subject, call.object_version)) {
+  if (!changed && crashes.is_key_quarantined(subject, call.object_version)) {
     return {.kind = controller::Result::Kind::TerminalError,
-            .message = "held back for crashing the host, until the object, the plugin or its config changes"};
+            .message =
+                "the key is quarantined for crashing the host, until the object, the plugin or its config "
+                "changes"};
   }
   controller::Result result = run(call, controller);
-  // One that was cut short has not shown that it would not crash.
-  if (!call.scope.cancelled()) crashes.absolve(subject);
+  // A cancelled reconcile has not shown that the key no longer crashes.
+  if (!call.scope.cancelled()) crashes.clear_key(subject);
   return result;
 }
 
@@ -95,20 +100,20 @@ controller::Cause cause_of(const cache::Change& change) {
   if (!change.after) cause.kind = Deleted;
   if (change.background) {
     cause.kind = Listed;
-    // Only a hint, so a version that is no number may stay 0.
+    // Recency is only a hint, so it stays 0 if the resourceVersion is not a number.
     std::from_chars(object.version().begin(), object.version().end(), cause.recency);
   }
   return cause;
 }
 
-// Returns what `map` does.
+// Returns false if the mapper must run again later. See `map`.
 bool enqueue_keys(Instance& instance, davit_controller& controller, const Trigger& trigger,
                   const cache::Change& change) {
   std::vector<Key> keys;
   bool complete = !change.before || map(instance, trigger, *change.before, keys);
   if (change.after && change.after != change.before)
     complete = map(instance, trigger, *change.after, keys) && complete;
-  // Queued twice, a key could be taken in between and so run twice.
+  // Remove duplicates, because a worker could take the key between two `enqueue` calls and so run it twice.
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   const std::int32_t priority = change.background ? controller::background_priority : 0;
@@ -138,15 +143,15 @@ controller::Result reconcile(Instance& instance, davit_controller& controller,
   call.needs_details_of_effects = call.queue->loop_detector().begin(item.key);
 
   controller::Result result =
-      services.crashes.empty() ? run(call, controller) : run_unless_held_back(call, controller, item.cause);
+      services.crashes.empty() ? run(call, controller) : run_unless_quarantined(call, controller, item.cause);
   result.pause = call.queue->note_effects(item.key, object ? object->generation() : 0, call.effects);
   services.history.record(controller.options.name, item, os::Clock::now() - began, result, call.writes,
                           call.write_count);
   return result;
 }
 
-void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
-          const cache::Change& change) {
+void enqueue_for_change(Instance& instance, davit_controller& controller, const Trigger& trigger,
+                        const cache::Change& change) {
   if (passes(instance, trigger, change) && !enqueue_keys(instance, controller, trigger, change))
     trigger.deferred->add(change);
 }
@@ -176,7 +181,7 @@ void collect(Instance& instance, davit_metric& metric) {
 webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
                         const webhook::Review& request, const os::CancelScope& scope) {
   webhook::Verdict verdict;
-  davit_call call(instance, "a review", Phase::Working, scope);
+  davit_call call(instance, "an admission request", Phase::Working, scope);
   call.dry_run = request.dry_run;
   call.verdict = &verdict;
   const davit_review raw{.struct_size = sizeof raw,

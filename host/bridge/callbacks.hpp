@@ -1,4 +1,4 @@
-// Calls from a running host into a plugin. Only the last two throw for what the plugin does.
+// The calls from a running host into a plugin. Only `review` and `convert` throw if the plugin fails.
 #pragma once
 
 #include "bridge/declarations.hpp"
@@ -16,17 +16,17 @@ namespace davit::bridge {
 
 class Instance;
 
-/// A plugin's number of milliseconds, within what a queue accepts.
+/// Converts a plugin's milliseconds to a delay, clamped to what a work queue accepts.
 os::Duration to_delay(std::int64_t milliseconds);
 
 controller::Result reconcile(Instance& instance, davit_controller& controller,
                              const controller::WorkQueue::Item& item, const os::CancelScope& scope);
 
-/// Queues the keys that `trigger` makes of a change.
-void wake(Instance& instance, davit_controller& controller, const Trigger& trigger,
-          const cache::Change& change);
+/// Enqueues the keys that `trigger` maps a change to.
+void enqueue_for_change(Instance& instance, davit_controller& controller, const Trigger& trigger,
+                        const cache::Change& change);
 
-/// Queues the keys of changes whose mapper had read a cache before it synced.
+/// Maps again the changes whose mapper had read an unsynced cache, and enqueues their keys.
 void retry_mappers(Instance& instance, davit_controller& controller);
 
 std::vector<std::string> index_values(Instance& instance, const davit_index& index,

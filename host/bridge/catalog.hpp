@@ -8,29 +8,30 @@
 
 namespace davit::bridge {
 
-/// The folder above the one that holds this program, or nothing if that is not known.
+/// Returns the installation prefix, which is the parent of this program's directory, or an empty string if it
+/// is unknown.
 std::string own_prefix();
 
 /// Finds plugins by name.
 class Catalog {
  public:
-  /// Searches `folders`, and then lib/davit/plugins beside the folder of the running program.
-  explicit Catalog(std::vector<std::string> folders);
+  /// The catalog searches `directories`, and then lib/davit/plugins under the installation prefix.
+  explicit Catalog(std::vector<std::string> directories);
 
-  /// Loads `path`, or if that is empty the first NAME.so. Throws `Code::Invalid`.
+  /// Loads `path` or, if that is empty, the first NAME.so on the search path. Throws `Code::Invalid`.
   [[nodiscard]] Library load(const std::string& name, const std::string& path) const;
 
-  /// Every file that `load` could take.
+  /// Returns every path that `load` could use, whether or not it exists.
   [[nodiscard]] std::vector<std::string> candidates(const std::string& name, const std::string& path) const;
 
-  /// Copies a plugin that loads into `folder`, and returns its new path.
-  [[nodiscard]] std::string copy(const std::string& name, const std::string& folder) const;
+  /// Checks that a plugin loads, copies it into `directory`, and returns its new path.
+  [[nodiscard]] std::string copy(const std::string& name, const std::string& directory) const;
 
-  /// The path of every plugin, by name.
+  /// Returns the path of every plugin on the search path, by name.
   [[nodiscard]] std::map<std::string, std::string> all() const;
 
  private:
-  std::vector<std::string> folders_;
+  std::vector<std::string> directories_;
 };
 
 }  // namespace davit::bridge

@@ -1,4 +1,4 @@
-// Between the ABI's types and the host's.
+// Conversions between the ABI's types and the host's.
 #pragma once
 
 #include <davit/abi/core.h>
@@ -35,14 +35,15 @@ inline const json::Object* from_abi(const davit_object* object) noexcept {
   return reinterpret_cast<const json::Object*>(object);
 }
 
-/// What a plugin's pointer argument points to. Throws `Code::Invalid` for null.
+/// Dereferences a pointer that a plugin has passed. Throws `Code::Invalid` if it is null.
 template <class Value>
 Value& required(Value* pointer, std::string_view what) {
   if (!pointer) throw Error(Code::Invalid, concat(what, " is null"));
   return *pointer;
 }
 
-/// A struct that the plugin may have compiled shorter or longer. Fields that it lacks are zero.
+/// Copies a struct that may be shorter or longer in the plugin's version of the ABI. The fields that the
+/// plugin's version lacks are zero.
 template <class Struct>
 Struct read_sized(const Struct* source) {
   const std::size_t size = required(source, "a struct").struct_size;
@@ -52,7 +53,7 @@ Struct read_sized(const Struct* source) {
   return whole;
 }
 
-/// Fills as much of a plugin's struct as it has compiled.
+/// Fills only as much of a plugin's struct as its `struct_size` covers.
 template <class Struct>
 void write_sized(Struct* target, Struct value) {
   value.struct_size = read_sized(target).struct_size;

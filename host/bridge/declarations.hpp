@@ -2,11 +2,11 @@
 // are filled only while the instance runs.
 #pragma once
 
-#include "bridge/cache_group.hpp"
 #include "bridge/deferred_changes.hpp"
+#include "bridge/dynamic_informers.hpp"
 #include "bridge/metric.hpp"
-#include "bridge/rights.hpp"
-#include "cache/view.hpp"
+#include "bridge/rbac_rules.hpp"
+#include "cache/multi_namespace_cache.hpp"
 #include "cache/watch_spec.hpp"
 #include "controller/controller.hpp"
 #include "webhook/configuration.hpp"
@@ -27,19 +27,19 @@ struct davit_cache {
   bool cluster_scoped = false;
   /// "PLURAL.GROUP", which is the name of its CRD if it has one. It is empty for a member of a group.
   std::string resource;
-  std::optional<davit::cache::View> view;
+  std::optional<davit::cache::MultiNamespaceCache> view;
 };
 
 struct davit_cache_group {
   davit::cache::WatchSpec pattern;
-  std::optional<davit::bridge::CacheGroup> running;
+  std::optional<davit::bridge::DynamicInformers> running;
 };
 
 struct davit_index {
   davit_cache* cache = nullptr;
   davit_index_fn function = nullptr;
   void* context = nullptr;
-  std::optional<davit::cache::View::Index> index;
+  std::optional<davit::cache::MultiNamespaceCache::Index> index;
 };
 
 namespace davit::bridge {
@@ -98,7 +98,7 @@ struct Declarations {
     decltype(davit_conversion_spec::convert) convert = nullptr;
   };
 
-  Rights rights;
+  RbacRules rbac;
   std::vector<Crd> crds;
   std::vector<Webhook> webhooks;
   std::vector<Conversion> conversions;

@@ -11,14 +11,14 @@
 namespace davit::bridge {
 
 /// The changes that a trigger's mapper could not turn into keys, because a cache that it reads had not
-/// synced. Safe from any thread.
+/// synced. This class is thread-safe.
 class DeferredChanges {
  public:
-  /// Of several changes to one object, the state before the first and after the last are kept.
+  /// Several changes to one object are merged, keeping the state before the first and after the last.
   void add(const cache::Change& change);
 
-  /// Offers the changes to `map` again, and forgets those for which it returns true. It stops at the first
-  /// that still fails, and begins after that one the next time.
+  /// Passes the changes to `map` again, and forgets those for which it returns true. It stops at the first
+  /// that still fails, and starts after that one the next time.
   void retry(const std::function<bool(const cache::Change&)>& map);
 
  private:

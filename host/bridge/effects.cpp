@@ -15,7 +15,7 @@ json::ObjectPtr cached_target(const davit_call& call, const davit_request& reque
                            view(request.name));
 }
 
-// What a write sets, by dotted paths.
+// Returns the dotted paths of the fields that a write sets.
 std::set<std::string> fields_written(const davit_call& call, const davit_request& request) {
   const Json body = Json::parse(view(request.body));
   if (request.verb == DAVIT_VERB_JSON_PATCH) {
@@ -25,7 +25,7 @@ std::set<std::string> fields_written(const davit_call& call, const davit_request
     return fields;
   }
   if (request.verb != DAVIT_VERB_UPDATE) return controller::fields_in(body);
-  // An update sends every field, so only the cached object that it was made from shows what it changes.
+  // An update sends every field, so what it changes can be found only by comparing it with the cached object.
   const json::ObjectPtr base = cached_target(call, request);
   return base ? controller::fields_in(merge_diff(Json::parse(base->text()), body)) : std::set<std::string>();
 }
@@ -53,7 +53,7 @@ json::ObjectPtr note_reply(davit_call& call, Effect effect, json::ObjectPtr repl
   if (!effect.write || call.effects.size() == controller::LoopDetector::most_objects) return reply;
   controller::LoopDetector::Write& write = *effect.write;
   if (write.kind == Kind::Create) {
-    // A create whose reply has no name, such as that of an access review, has stored nothing.
+    // A create whose reply has no name, such as that of a SubjectAccessReview, has stored nothing.
     if (!reply || reply->name().empty()) return reply;
     write.object =
         controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());

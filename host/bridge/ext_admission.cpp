@@ -2,7 +2,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/declarations.hpp"
 #include "bridge/tables.hpp"
-#include "json/outline.hpp"
+#include "json/shallow_json.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/names.hpp>
@@ -21,8 +21,8 @@ bool is_absent_or_one_of(const Json& value, std::string_view first, std::string_
   return value.is_null() || value == first || value == second;
 }
 
-// Checked here, where `davit check` sees it. The API server would refuse the whole configuration, and
-// with it every other plugin's webhooks.
+// Validates a webhook during setup, so that `davit check` reports errors. The API server would reject the
+// whole configuration, and with it every other plugin's webhooks.
 void check(const webhook::Webhook& hook) {
   constexpr std::array<std::string_view, 9> known{
       "failurePolicy",      "matchConditions", "matchPolicy", "namespaceSelector", "objectSelector",
@@ -53,11 +53,11 @@ void check(const webhook::Webhook& hook) {
   expect(is_absent_or_one_of(settings["sideEffects"], "None", "NoneOnDryRun"),
          "sideEffects must be None or NoneOnDryRun");
   expect(hook.mutating || !settings.contains("reinvocationPolicy"),
-         "only a mutating webhook can be called again");
+         "only a mutating webhook can have a reinvocationPolicy");
 }
 
 webhook::Verdict& verdict_of(const davit_call& call) {
-  expect(call.verdict != nullptr, "only a webhook can answer a review");
+  expect(call.verdict != nullptr, "only a webhook can respond to an admission request");
   return *call.verdict;
 }
 
@@ -102,9 +102,9 @@ davit_code deny(davit_call* call, std::int32_t http_code, davit_str message) noe
 
 davit_code patch(davit_call* call, davit_str json_patch) noexcept {
   return guarded(call, [&] {
-    const json::Outline outline(view(json_patch), 1);
-    expect(outline.root().is_array(), "a JSON Patch is an array");
-    verdict_of(*call).patch = outline.root().first ? copy(json_patch) : std::string();
+    const json::ShallowJson document(view(json_patch), 1);
+    expect(document.root().is_array(), "a JSON Patch is an array");
+    verdict_of(*call).patch = document.root().first ? copy(json_patch) : std::string();
   });
 }
 

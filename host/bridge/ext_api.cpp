@@ -1,6 +1,6 @@
 #include "api/client.hpp"
 #include "api/discovery.hpp"
-#include "api/write_gate.hpp"
+#include "api/write_limiter.hpp"
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/effects.hpp"
@@ -49,40 +49,42 @@ std::string resource_name(std::string_view plural, std::string_view subresource)
 }
 
 std::int32_t priority_of(const davit_call& call, const davit_request& request) {
-  // The write under review may be this host's own, and hold the place that the review would wait for.
-  if (call.verdict) return api::WriteGate::at_once;
+  // The request being admitted may be one of this host's own writes, and hold the slot that this write would
+  // wait for.
+  if (call.verdict) return api::WriteLimiter::unlimited_priority;
   return static_cast<std::int32_t>(std::clamp<std::int64_t>(std::int64_t{call.priority} + request.priority,
                                                             std::numeric_limits<std::int32_t>::min(),
-                                                            api::WriteGate::at_once - 1));
+                                                            api::WriteLimiter::unlimited_priority - 1));
 }
 
 void note(davit_call& call, const davit_request& request, std::string_view verb) {
-  call.instance.account().count_call(verb);
+  call.instance.usage().count_call(verb);
   if (!call.key || request.verb == DAVIT_VERB_GET || request.dry_run != 0) return;
-  if (++call.write_count > controller::History::writes_per_reconcile) return;
+  if (++call.write_count > controller::ReconcileHistory::writes_per_reconcile) return;
   call.writes.push_back({verb,
                          controller::object_title(view(request.kind), view(request.ns), view(request.name)),
                          copy(request.subresource)});
 }
 
-// Keeps what came of a write, if it is the one at that place in the call's list.
-json::ObjectPtr noting_outcome(davit_call& call, std::size_t place, const auto& wait) {
-  if (place >= call.writes.size()) return wait();
+// Runs `wait`, and records its outcome for `davit why` if `index` is an index into `call.writes`.
+json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const auto& wait) {
+  if (index >= call.writes.size()) return wait();
   try {
     json::ObjectPtr reply = wait();
-    // Only now does one with a generated name have it.
-    if (reply && call.writes[place].verb == "create" && call.writes[place].subresource.empty()) {
-      call.writes[place].object =
+    // With generateName, the object's name is known only from the reply.
+    if (reply && call.writes[index].verb == "create" && call.writes[index].subresource.empty()) {
+      call.writes[index].object =
           controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());
     }
     return reply;
   } catch (const Error& error) {
-    call.writes[place].failure = error.reason().empty() ? "failed" : error.reason();
+    call.writes[index].failure = error.reason().empty() ? "failed" : error.reason();
     throw;
   }
 }
 
-// The work of a request, which borrows nothing from the plugin and so can run on any thread.
+// Returns a function that sends the request. It borrows nothing from the plugin, and so can run on any
+// thread.
 davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
@@ -102,35 +104,35 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .priority = priority_of(call, request)};
 
   note(call, request, meaning.right);
-  auto partial = call.sources.suspect(view(request.api_version), view(request.kind), operation);
+  auto partial = call.sources.check_needed_for(view(request.api_version), view(request.kind), operation);
 
-  return [&services, &rights = call.instance.declarations().rights, right = meaning.right,
+  return [&services, &rbac = call.instance.declarations().rbac, right = meaning.right,
           api_version = copy(request.api_version), kind = copy(request.kind),
           operation = std::move(operation), partial = std::move(partial)](const os::CancelScope& scope) {
     if (api_version.empty() || kind.empty())
       throw Error(Code::Invalid, "a request needs an apiVersion and a kind");
     const auto resource = services.discovery.resolve(api_version, kind, scope);
-    rights.check({std::string(right), resource->group, resource_name(resource->plural, operation.subresource),
-                  operation.ns, operation.name});
+    rbac.check({std::string(right), resource->group, resource_name(resource->plural, operation.subresource),
+                operation.ns, operation.name});
     if (partial) partial->check(services.objects, *resource, operation, scope);
     return services.objects.perform(*resource, operation, scope);
   };
 }
 
-void hand_over(json::ObjectPtr object, const davit_object** reply) {
+void transfer_to_plugin(json::ObjectPtr object, const davit_object** reply) {
   if (reply) *reply = to_abi(object.detach());
 }
 
 davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
   return guarded(call, [&] {
-    Rights& rights = call->declaring().rights;
+    RbacRules& rbac = call->declaring().rbac;
     const davit_right right = read_sized(raw);
-    const Rights::Target target{std::string(group_of(view(right.kind.api_version))),
-                                resource_name(view(right.kind.plural), view(right.subresource)),
-                                right.kind.cluster_scoped != 0,
-                                {},
-                                copy(right.optional_role)};
-    for (const davit_str verb : std::span(right.verbs, right.verb_count)) rights.declare(target, view(verb));
+    const RbacRules::Target target{std::string(group_of(view(right.kind.api_version))),
+                                   resource_name(view(right.kind.plural), view(right.subresource)),
+                                   right.kind.cluster_scoped != 0,
+                                   {},
+                                   copy(right.optional_role)};
+    for (const davit_str verb : std::span(right.verbs, right.verb_count)) rbac.declare(target, view(verb));
   });
 }
 
@@ -147,13 +149,13 @@ davit_code declare_crd(davit_call* call, davit_str json) noexcept {
 
 davit_code send(davit_call* call, const davit_request* request, const davit_object** reply) noexcept {
   return guarded(call, [&] {
-    const std::size_t place = call->writes.size();
+    const std::size_t index = call->writes.size();
     const davit_pending::Work work = prepare(*call, request);
     os::Cleanup writer;
     if (call->queue && read_sized(request).verb != DAVIT_VERB_GET) writer = call->queue->count_as_writer();
     auto effect = effect_of(*call, read_sized(request));
-    hand_over(
-        note_reply(*call, std::move(effect), noting_outcome(*call, place, [&] { return work(call->scope); })),
+    transfer_to_plugin(
+        note_reply(*call, std::move(effect), noting_outcome(*call, index, [&] { return work(call->scope); })),
         reply);
   });
 }
@@ -161,9 +163,9 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
 davit_code start(davit_call* call, const davit_request* request, davit_pending** handle) noexcept {
   return guarded(call, [&] {
     required(handle, "the pending request");
-    const std::size_t place = call->writes.size();
+    const std::size_t index = call->writes.size();
     const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
-    if (place < call->writes.size()) pending->place_in_history = place;
+    if (index < call->writes.size()) pending->index_in_history = index;
     pending->effect = effect_of(*call, read_sized(request));
     call->pending.emplace(pending.get(), launch(pending, call->request_pool()));
     *handle = pending.get();
@@ -176,8 +178,8 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
     json::ObjectPtr object =
-        noting_outcome(*call, pending->place_in_history, [&] { return pending->wait(); });
-    hand_over(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
+        noting_outcome(*call, pending->index_in_history, [&] { return pending->wait(); });
+    transfer_to_plugin(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
   });
 }
 
@@ -190,11 +192,11 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
                          copy(request.label_selector), copy(request.field_selector)}
             .normalised();
     const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
-    call->instance.declarations().rights.check({"list", resource->group, resource->plural, spec.ns});
-    call->instance.account().count_call("list");
+    call->instance.declarations().rbac.check({"list", resource->group, resource->plural, spec.ns});
+    call->instance.usage().count_call("list");
     std::vector<json::ObjectPtr> listed = services.objects.list(*resource, spec, call->scope);
     for (const json::ObjectPtr& object : listed) call->sources.note_reply(*object);
-    required(objects, "the result") = call->lend(std::move(listed));
+    required(objects, "the result") = call->return_borrowed(std::move(listed));
   });
 }
 
@@ -206,11 +208,11 @@ davit_code discover(davit_call* call, davit_str api_version, davit_str kind,
                     davit_resource* result) noexcept {
   return guarded(call, [&] {
     api::Discovery& discovery = call->blocking().discovery;
-    // A CRD can gain and lose its subresource.
+    // Read discovery again, because a CRD can gain or lose its status subresource.
     discovery.forget(view(api_version));
     const auto resource = discovery.resolve(view(api_version), view(kind), call->scope);
     write_sized(result, davit_resource{.cluster_scoped = !resource->namespaced,
-                                       .plural = call->lend(resource->plural),
+                                       .plural = call->return_borrowed(resource->plural),
                                        .has_status = resource->has_status});
   });
 }

@@ -22,21 +22,22 @@ cache::WatchSpec to_watch_spec(const davit_cache_spec& spec) {
                          .metadata_only = spec.metadata_only != 0};
   for (const davit_str path : std::span(spec.keep, spec.keep_count)) watch.keep.push_back(copy(path));
   if (!watch.ns.empty() && !is_dns_label(watch.ns)) {
-    throw Error(Code::Invalid, concat(quote(watch.ns), " is no valid namespace"));
+    throw Error(Code::Invalid, concat(quote(watch.ns), " is not a valid namespace"));
   }
   return watch.normalised();
 }
 
 namespace {
 
-const cache::View& view_of(const davit_call& call, davit_cache* cache) {
+const cache::MultiNamespaceCache& view_of(const davit_call& call, davit_cache* cache) {
   static_cast<void>(call.running());
   return required(cache, "the cache").view.value();
 }
 
-davit_objects lend_from(davit_call& call, const davit_cache* cache, std::vector<json::ObjectPtr> objects) {
+davit_objects return_from_cache(davit_call& call, const davit_cache* cache,
+                                std::vector<json::ObjectPtr> objects) {
   call.sources.note_cache(*cache, objects);
-  return call.lend(std::move(objects));
+  return call.return_borrowed(std::move(objects));
 }
 
 davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** cache) noexcept {
@@ -46,9 +47,9 @@ davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** 
     const bool cluster_scoped = spec.kind.cluster_scoped != 0;
     cache::WatchSpec watch = to_watch_spec(spec);
 
-    const Rights::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
-                                cluster_scoped, watch.ns};
-    for (const std::string_view verb : {"get", "list", "watch"}) declarations.rights.declare(target, verb);
+    const RbacRules::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
+                                   cluster_scoped, watch.ns};
+    for (const std::string_view verb : {"get", "list", "watch"}) declarations.rbac.declare(target, verb);
     required(cache, "the cache") = &declarations.caches.emplace_back(
         davit_cache{std::move(watch), cluster_scoped, concat(target.resource, ".", target.group)});
   });
@@ -79,7 +80,7 @@ davit_code emit(davit_call* call, davit_str value) noexcept {
 davit_code get(davit_call* call, davit_cache* cache, davit_str ns, davit_str name,
                const davit_object** object) noexcept {
   return guarded(call, [&] {
-    const cache::View& source = view_of(*call, cache);
+    const cache::MultiNamespaceCache& source = view_of(*call, cache);
     const davit_object*& result = required(object, "the object");
     json::ObjectPtr found = source.get({cache->cluster_scoped ? std::string_view() : view(ns), view(name)});
     call->sources.note_cache(*cache, {&found, 1});
@@ -89,13 +90,14 @@ davit_code get(davit_call* call, davit_cache* cache, davit_str ns, davit_str nam
 
 davit_code list(davit_call* call, davit_cache* cache, davit_str ns, davit_objects* objects) noexcept {
   return guarded(call, [&] {
-    required(objects, "the result") = lend_from(*call, cache, view_of(*call, cache).list(view(ns)));
+    required(objects, "the result") = return_from_cache(*call, cache, view_of(*call, cache).list(view(ns)));
   });
 }
 
 davit_code owned_by(davit_call* call, davit_cache* cache, davit_str uid, davit_objects* objects) noexcept {
   return guarded(call, [&] {
-    required(objects, "the result") = lend_from(*call, cache, view_of(*call, cache).owned_by(view(uid)));
+    required(objects, "the result") =
+        return_from_cache(*call, cache, view_of(*call, cache).owned_by(view(uid)));
   });
 }
 
@@ -104,7 +106,8 @@ davit_code lookup(davit_call* call, davit_index* index, davit_str value, davit_o
     static_cast<void>(call->running());
     if (!required(index, "the index").index)
       throw Error(Code::NotSynced, "indexes do not exist in start and stop");
-    required(objects, "the result") = lend_from(*call, index->cache, index->index->lookup(view(value)));
+    required(objects, "the result") =
+        return_from_cache(*call, index->cache, index->index->lookup(view(value)));
   });
 }
 

@@ -40,8 +40,9 @@ davit_code declare(davit_call* call, const davit_controller_spec* raw,
     const davit_controller_spec spec = read_sized(raw);
     const std::string name = copy(spec.name);
     if (name.empty() || !is_label_value(name)) {
-      throw Error(Code::Invalid,
-                  concat(quote(name), " cannot name a controller: use up to 63 letters, digits and .-_"));
+      throw Error(
+          Code::Invalid,
+          concat(quote(name), " is not a valid controller name: use up to 63 letters, digits and .-_"));
     }
     if (spec.workers > max_workers) {
       throw Error(Code::Invalid, concat("controller ", name, " may have at most ", max_workers, " workers"));
@@ -71,7 +72,7 @@ davit_code add_trigger(davit_call* call, davit_controller* controller, const dav
     }
     if (trigger.mapping == DAVIT_MAP_FUNCTION) required(trigger.map, "the map function");
     if (trigger.mapping == DAVIT_MAP_OWNER && trigger.owner.kind.len == 0) {
-      throw Error(Code::Invalid, "the trigger names no kind of owner");
+      throw Error(Code::Invalid, "the trigger does not name its owner's kind");
     }
     if (!trigger.cache == !trigger.group) throw Error(Code::Invalid, "a trigger needs a cache or a group");
     required(controller, "the controller")

@@ -8,7 +8,7 @@ struct davit_download {
   std::unique_ptr<davit::net::Stream> stream;
   davit::os::Duration timeout{};
   davit::net::Fields headers;
-  std::vector<davit_pair> lent_headers;
+  std::vector<davit_pair> abi_headers;
 };
 
 namespace davit::bridge {
@@ -32,7 +32,7 @@ davit_code open(davit_call* call, const davit_download_request* raw, davit_downl
     opened->stream = net::open({.url = copy(request.url),
                                 .query = to_fields(request.query, request.query_count),
                                 .headers = to_fields(request.headers, request.header_count),
-                                .authorities = copy(request.authorities),
+                                .ca_certs = copy(request.authorities),
                                 .with_system_roots = request.with_system_roots != 0,
                                 .max_redirects = request.max_redirects},
                                call->scope.within(opened->timeout));
@@ -40,10 +40,10 @@ davit_code open(davit_call* call, const davit_download_request* raw, davit_downl
     const net::Response& response = opened->stream->head();
     for (const auto& [name, value] : response.headers) opened->headers.emplace_back(lower_case(name), value);
     for (const auto& [name, value] : opened->headers)
-      opened->lent_headers.push_back({to_abi(name), to_abi(value)});
+      opened->abi_headers.push_back({to_abi(name), to_abi(value)});
     write_sized(head, {.http_status = response.status,
-                       .headers = opened->lent_headers.data(),
-                       .header_count = opened->lent_headers.size()});
+                       .headers = opened->abi_headers.data(),
+                       .header_count = opened->abi_headers.size()});
     *download = opened.release();
   });
 }
@@ -53,7 +53,7 @@ davit_code read(davit_call* call, davit_download* download, davit_str* bytes) no
     static_cast<void>(call->blocking());
     const davit_download& opened = required(download, "the download");
     davit_str& result = required(bytes, "the result");
-    // A server that is fast enough never makes the read wait, which is when it would look at the scope.
+    // A read checks the scope only when it has to wait, which it may never do with a fast server.
     call->scope.check();
     result = to_abi(opened.stream->read(call->scope.within(opened.timeout)));
   });

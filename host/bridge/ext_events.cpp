@@ -23,7 +23,7 @@ Json reference_to(const json::Object& object) {
 davit_code declare(davit_call* call) noexcept {
   return guarded(call, [&] {
     for (const std::string_view verb : {"create", "patch"})
-      call->declaring().rights.declare({"", "events"}, verb);
+      call->declaring().rbac.declare({"", "events"}, verb);
   });
 }
 
@@ -31,7 +31,7 @@ davit_code record(davit_call* call, const davit_event* raw) noexcept {
   return guarded(call, [&] {
     const Services& services = call->running();
     const davit_event event = read_sized(raw);
-    call->instance.declarations().rights.check({"create", "", "events"});
+    call->instance.declarations().rbac.check({"create", "", "events"});
     if (call->dry_run) return;
     services.events.record({.object = reference_to(required(from_abi(event.object), "the event's object")),
                             .source = event.source.len == 0 ? call->actor() : copy(event.source),

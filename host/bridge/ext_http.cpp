@@ -37,15 +37,16 @@ Get read_request(const davit_http_request* raw) {
 }
 
 Outcome from_api_server(Instance& instance, const Get& get, const os::CancelScope& scope) {
-  instance.declarations().rights.check(Access::of_path(get.target));
+  instance.declarations().rbac.check(RequestAttributes::of_path(get.target));
   const api::Request request{.path = get.target, .accept = "application/json, */*"};
   Outcome outcome{.status = 200};
-  // The path can lead to a kubelet or a Pod, whose answer may have no end.
+  // The size is limited while reading, because the path can lead to a kubelet or a Pod whose response never
+  // ends.
   instance.services().client.send(request, scope, [&](api::Stream& body) {
     outcome.body.clear();
     for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
       if (outcome.body.size() + bytes.size() > get.max_body_bytes)
-        throw Error(Code::Failed, concat("the answer is longer than ", get.max_body_bytes, " bytes"));
+        throw Error(Code::Failed, concat("the response is longer than ", get.max_body_bytes, " bytes"));
       outcome.body += bytes;
     }
   });
@@ -73,10 +74,10 @@ Outcome perform(Instance& instance, const Get& get, const os::CancelScope& outer
   }
 }
 
-/// Requests in flight, whose outcomes are taken as they come. Destroying it cancels the rest.
-class Window {
+/// The requests of one `get_all` that are in flight. Destroying this cancels those that have not ended.
+class InFlightRequests {
  public:
-  explicit Window(const davit_call& call)
+  explicit InFlightRequests(const davit_call& call)
       : instance_(call.instance), pool_(call.request_pool()), scope_(call.scope) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return in_flight_.size(); }
@@ -120,13 +121,14 @@ davit_code get_all(davit_call* call, const davit_http_request* const* requests, 
   const davit_code code = guarded(call, [&] {
     static_cast<void>(call->blocking());
     required(on_response, "the response function");
-    // No more are started than can run, so that bodies never pile up and other calls get their turns.
-    Window window(*call);
+    // Only as many requests are started as there are threads, so that bodies never pile up and other
+    // callbacks can use the pool too.
+    InFlightRequests in_flight(*call);
     for (std::size_t started = 0, ended = 0; ended < count && answer == DAVIT_OK; ++ended) {
-      for (; started < count && window.size() < Instance::request_threads; ++started) {
-        window.start(started, read_request(requests[started]));
+      for (; started < count && in_flight.size() < Instance::request_threads; ++started) {
+        in_flight.start(started, read_request(requests[started]));
       }
-      const Outcome outcome = window.next();
+      const Outcome outcome = in_flight.next();
       const davit_http_response response{sizeof response, outcome.code,         outcome.index,
                                          outcome.status,  to_abi(outcome.body), to_abi(outcome.error)};
       answer = on_response(context, call, &response);

@@ -24,7 +24,7 @@ davit_code begin(davit_call* call, const davit_span_spec* raw, davit_str* tracep
     for (const davit_pair& pair : std::span(spec.attributes, spec.attribute_count)) {
       span.attributes.emplace_back(view(pair.key), view(pair.value));
     }
-    *traceparent = call->lend(span.traceparent());
+    *traceparent = call->return_borrowed(span.traceparent());
     call->on_return = [call, exporter, span = std::move(span)](davit_code code) mutable {
       span.ended = now();
       if (code != DAVIT_OK) span.error = call->failure();

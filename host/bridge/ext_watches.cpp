@@ -6,12 +6,12 @@
 namespace davit::bridge {
 namespace {
 
-CacheGroup::Source to_source(const davit_source& source) {
+DynamicInformers::Source to_source(const davit_source& source) {
   return {copy(source.api_version), copy(source.kind), copy(source.ns)};
 }
 
-CacheGroup& running(davit_cache_group* group) {
-  std::optional<CacheGroup>& running = required(group, "the group").running;
+DynamicInformers& running(davit_cache_group* group) {
+  std::optional<DynamicInformers>& running = required(group, "the group").running;
   if (!running) throw Error(Code::NotSynced, "nothing is watched in start and stop");
   return *running;
 }
@@ -20,7 +20,7 @@ davit_code declare_group(davit_call* call, const davit_cache_spec* raw, davit_ca
   return guarded(call, [&] {
     Declarations& declarations = call->declaring();
     davit_cache_spec spec = read_sized(raw);
-    // Each member has its own, and a spec with none would be refused.
+    // Each source brings its own kind. This placeholder only lets the rest of the spec be validated.
     spec.kind = {.api_version = DAVIT_STR("v1"), .kind = DAVIT_STR("Any")};
     cache::WatchSpec pattern = to_watch_spec(spec);
     required(group, "the group") = &declarations.groups.emplace_back();
@@ -32,9 +32,9 @@ davit_code keep_watching(davit_call* call, davit_cache_group* group, const davit
                          std::size_t count) noexcept {
   return guarded(call, [&] {
     if (!call->queue) throw Error(Code::Invalid, "only a reconcile can hold a watch");
-    std::set<CacheGroup::Source> wanted;
+    std::set<DynamicInformers::Source> wanted;
     for (const davit_source& source : std::span(sources, count)) wanted.insert(to_source(source));
-    running(group).hold({call->queue, *call->key}, wanted, call->scope);
+    running(group).set_sources({call->queue, *call->key}, wanted, call->scope);
   });
 }
 

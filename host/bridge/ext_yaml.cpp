@@ -9,7 +9,7 @@ namespace {
 davit_code to_json(davit_call* call, davit_str yaml, davit_str source, davit_str* json) noexcept {
   return guarded(call, [&] {
     required(json, "the result") =
-        call->lend(Json::array(config::read_yaml(view(yaml), view(source))).dump());
+        call->return_borrowed(Json::array(config::read_yaml(view(yaml), view(source))).dump());
   });
 }
 

@@ -6,8 +6,8 @@
 #include "bridge/convert.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "cache/registry.hpp"
-#include "crash/crash_ledger.hpp"
+#include "cache/informer_factory.hpp"
+#include "crash/crash_history.hpp"
 #include "crds/crd_installer.hpp"
 #include "telemetry/metrics.hpp"
 #include "webhook/router.hpp"
@@ -29,11 +29,11 @@ constexpr os::ThreadPool::Limits request_pool_limits{.threads = Instance::reques
 Instance::Instance(Library library, config::Plugin config)
     : config_(std::move(config)),
       library_(std::move(library)),
-      fingerprint_(
-          short_hash(Json::array({name(), library_.digest(), config_.rights, config_.settings}).dump(), 16)),
-      declarations_{.rights = Rights(config_.rights)},
+      fingerprint_(short_hash(
+          Json::array({name(), library_.digest(), config_.rbac_rules, config_.settings}).dump(), 16)),
+      declarations_{.rbac = RbacRules(config_.rbac_rules)},
       request_pool_(name(), request_pool_limits),
-      review_request_pool_(name(), request_pool_limits) {
+      admission_request_pool_(name(), request_pool_limits) {
   const std::string settings = config_.settings.is_null() ? "{}" : config_.settings.dump();
   davit_call call(*this, "its setup", Phase::Setup);
   if (invoke(call, [&] { return library_.entry().create(&host_table, &call, to_abi(settings), &self_); }) !=
@@ -67,7 +67,7 @@ bool Instance::keeps_series_by_namespace() const {
 void Instance::start(Services& services, const os::CancelScope& scope) {
   services_ = &services;
   const bool quarantined = services.crashes.is_quarantined(fingerprint_);
-  registrations_.push_back(account_.expose(services.metrics, {name(), std::string(version()), quarantined}));
+  cleanups_.push_back(usage_.expose(services.metrics, {name(), std::string(version()), quarantined}));
   if (quarantined) return enter_quarantine();
 
   open();
@@ -85,7 +85,8 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   log::info("plugin started", {{"plugin", name()}, {"version", version()}});
 }
 
-// Makes what the plugin's start may use, none of which calls into the plugin yet.
+// Creates the caches and work queues that the plugin's start callback may use. Nothing calls into the plugin
+// yet.
 void Instance::open() {
   for (davit_cache& cache : declarations_.caches) cache.open(*services_);
   for (davit_controller& controller : declarations_.controllers) {
@@ -105,7 +106,8 @@ std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* c
   for (davit_controller& controller : declarations_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
       if (trigger.cache != cache || trigger.group != group || trigger.mapping == DAVIT_MAP_NOTHING) continue;
-      handlers.emplace_back(std::bind_front(wake, std::ref(*this), std::ref(controller), std::cref(trigger)));
+      handlers.emplace_back(
+          std::bind_front(enqueue_for_change, std::ref(*this), std::ref(controller), std::cref(trigger)));
     }
   }
   return handlers;
@@ -118,18 +120,18 @@ void Instance::connect() {
     });
   }
   for (davit_metric& metric : declarations_.metrics) {
-    registrations_.push_back(
+    cleanups_.push_back(
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
-  // A host that is confined to some namespaces has no more series than it has namespaces.
+  // A namespace-scoped host has a fixed set of namespaces, so its series cannot grow without limit.
   if (keeps_series_by_namespace() && services_->namespaces.empty())
     namespace_series_.emplace(services_->caches);
   for (davit_cache_group& group : declarations_.groups) {
-    group.running.emplace(*services_, declarations_.rights, group.pattern, handlers_of(nullptr, &group));
+    group.running.emplace(*services_, declarations_.rbac, group.pattern, handlers_of(nullptr, &group));
   }
   for (davit_cache& cache : declarations_.caches) {
     for (const auto& handler : handlers_of(&cache, nullptr)) {
-      std::ranges::move(cache.view->subscribe(handler), std::back_inserter(registrations_));
+      std::ranges::move(cache.view->subscribe(handler), std::back_inserter(cleanups_));
     }
   }
   for (davit_controller& controller : declarations_.controllers) {
@@ -141,7 +143,8 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   const auto synced = [&](const Trigger& trigger) {
     return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
   };
-  // With an older CRD, the API server would drop the fields that the controller newly writes.
+  // Wait for the CRDs, because with an older schema the API server would prune the fields that the controller
+  // now writes.
   const auto served = [&](const Declarations::Crd& crd) {
     return services_->crds.wait_for(crd.name, fingerprint_, controller.uses_crd(crd.name), scope);
   };
@@ -152,8 +155,8 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   const auto vacant_since = services_->wait_until_leading(scope);
   if (!vacant_since) return false;
 
-  // A standby's watches may be late, and nothing tells by how much. Only a new list is sure to hold all that
-  // the last leader wrote. A controller can read any cache of its plugin, unless that has never synced.
+  // A standby's watches may lag by an unknown time, so only a new list is sure to include everything that the
+  // last leader wrote. Wait for all synced caches of the plugin, since a controller can read any of them.
   controller.is_catching_up = true;
   services_->caches.relist_if_older_than(*vacant_since);
   for (const davit_cache& cache : declarations_.caches) {
@@ -167,27 +170,27 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
 void Instance::serve_webhooks() {
   webhook::Router& router = services_->webhooks;
   for (const Declarations::Webhook& webhook : declarations_.webhooks) {
-    registrations_.push_back(
+    cleanups_.push_back(
         router.add(name(), webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
   }
   for (const Declarations::Conversion& conversion : declarations_.conversions) {
-    registrations_.push_back(router.add(name(), conversion.group, conversion.kind,
-                                        std::bind_front(convert, std::ref(*this), std::cref(conversion))));
+    cleanups_.push_back(router.add(name(), conversion.group, conversion.kind,
+                                   std::bind_front(convert, std::ref(*this), std::cref(conversion))));
   }
 }
 
 void Instance::enter_quarantine() {
-  const auto refuse = [this]() -> Error {
+  const auto reject = [this]() -> Error {
     return {Code::Failed, concat("the plugin ", name(), " is quarantined for crashing the host")};
   };
   for (const Declarations::Webhook& webhook : declarations_.webhooks) {
-    registrations_.push_back(services_->webhooks.add(
-        name(), webhook.hook, [refuse](const auto&, const auto&) -> webhook::Verdict { throw refuse(); }));
+    cleanups_.push_back(services_->webhooks.add(
+        name(), webhook.hook, [reject](const auto&, const auto&) -> webhook::Verdict { throw reject(); }));
   }
   for (const Declarations::Conversion& conversion : declarations_.conversions) {
-    registrations_.push_back(
+    cleanups_.push_back(
         services_->webhooks.add(name(), conversion.group, conversion.kind,
-                                [refuse](const auto&, const auto&) -> std::string { throw refuse(); }));
+                                [reject](const auto&, const auto&) -> std::string { throw reject(); }));
   }
   for (const davit_controller& controller : declarations_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
@@ -201,17 +204,19 @@ void Instance::enter_quarantine() {
       {{"plugin", name()}, {"version", version()}});
 }
 
-// Measured from what is seen in quarantine, since the crash itself may have come just after a write.
-bool Instance::has_a_culprit_changed() {
+// Changes are measured from what is first seen in quarantine, since the plugin may have written the object
+// just before it crashed.
+bool Instance::has_a_crashed_object_changed() {
   for (const auto& crash : services_->crashes.crashes_of(fingerprint_)) {
     for (const davit_controller& controller : declarations_.controllers) {
-      if (controller.options.name != crash.subject.controller) continue;
+      if (controller.options.name != crash.crash_key.controller) continue;
       try {
-        const json::ObjectPtr object = controller.object_of(crash.subject.key);
+        const json::ObjectPtr object = controller.object_of(crash.crash_key.key);
         std::string stamp;
         if (object)
           stamp = object->generation() > 0 ? concat(object->uid(), object->generation()) : object->version();
-        if (culprits_.try_emplace({controller.options.name, crash.subject.key}, stamp).first->second != stamp)
+        if (crashed_objects_.try_emplace({controller.options.name, crash.crash_key.key}, stamp)
+                .first->second != stamp)
           return true;
       } catch (const Error& error) {
         if (error.code() != Code::NotSynced) throw;
@@ -224,14 +229,14 @@ bool Instance::has_a_culprit_changed() {
 void Instance::supervise() {
   for (davit_controller& controller : declarations_.controllers) {
     if (!controller.running) continue;
-    controller.running->report_overruns();
+    controller.running->report_timeouts();
     controller.running->forget_quiet_keys();
     if (state() == State::Running) retry_mappers(*this, controller);
   }
   if (namespace_series_) namespace_series_->remove_deleted(declarations_.metrics);
-  if (state() != State::Quarantined || !has_a_culprit_changed()) return;
+  if (state() != State::Quarantined || !has_a_crashed_object_changed()) return;
   log::info("an object that a plugin crashed on has changed, so it is tried again", {{"plugin", name()}});
-  services_->crashes.parole(fingerprint_);
+  services_->crashes.lift_quarantine(fingerprint_);
   cancel();
 }
 
@@ -303,9 +308,9 @@ bool Instance::drain(const os::CancelScope& scope) {
 void Instance::stop(const os::CancelScope& scope) {
   drain();
   set_state(State::Stopped);
-  registrations_.clear();
+  cleanups_.clear();
   namespace_series_.reset();
-  // The handlers of one group may read another.
+  // Stop all groups before destroying any, since the handlers of one group may read another.
   for (davit_cache_group& group : declarations_.groups) {
     if (group.running) group.running->clear();
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bridge/account.hpp"
 #include "bridge/declarations.hpp"
 #include "bridge/library.hpp"
 #include "bridge/namespace_series.hpp"
+#include "bridge/plugin_usage.hpp"
 #include "config/config.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
@@ -23,19 +23,20 @@ namespace davit::bridge {
 
 struct Services;
 
-/// One configured plugin, which owns all that the plugin registers. Its life is: construct (setup),
-/// `start`, `cancel`, `drain`, `stop`, destroy. Each step takes any earlier ending step that was skipped.
+/// One configured plugin, together with everything that it registers. Its life cycle is: construct (which
+/// runs setup), `start`, `cancel`, `drain`, `stop`, destroy. Each of the last four also runs the ones before
+/// it that were skipped.
 class Instance {
  public:
-  /// For requests that run beside the callback that started them.
+  /// The number of threads for requests that run concurrently with the callback that started them.
   static constexpr std::size_t request_threads = 32;
 
   enum class State : std::uint8_t {
     Stopped,
     Running,
-    /// It has crashed the host too often: none of its code runs, and its webhooks fail.
+    /// The plugin has crashed the host too often. None of its code runs, and its webhooks fail.
     Quarantined,
-    /// It has been cancelled, and still serves its webhooks.
+    /// The plugin has been cancelled, but still serves its webhooks.
     Stopping,
   };
 
@@ -49,46 +50,47 @@ class Instance {
   [[nodiscard]] std::string_view version() const noexcept;
   [[nodiscard]] const config::Plugin& config() const noexcept { return config_; }
   [[nodiscard]] const Library& library() const noexcept { return library_; }
-  /// The same for instances with the same name, code and config.
+  /// Returns a hash that is the same for instances with the same name, code and config.
   [[nodiscard]] const std::string& fingerprint() const noexcept { return fingerprint_; }
   [[nodiscard]] const Declarations& declarations() const noexcept { return declarations_; }
   [[nodiscard]] bool needs_leadership() const;
   /// Whether it has a metric whose series must be removed when their namespace is deleted.
   [[nodiscard]] bool keeps_series_by_namespace() const;
 
-  /// Opens its caches and starts its controllers, or puts it in quarantine. `scope` bounds the plugin's own
-  /// start, whose failure is thrown.
+  /// Opens the plugin's caches and starts its controllers, or puts it in quarantine. `scope` limits the
+  /// plugin's own start callback, whose failure is thrown.
   void start(Services& services, const os::CancelScope& scope);
-  /// Takes no more keys, and cancels its reconciles and tasks.
+  /// Stops starting reconciles, and cancels the running reconciles and tasks.
   void cancel();
-  /// Waits for them. Returns false if the scope ends first.
+  /// Waits for the reconciles and tasks to end. Returns false if the scope ends first.
   bool drain(const os::CancelScope& scope = {});
-  /// Runs the plugin's stop, and lets go of its webhooks, caches and metrics.
+  /// Runs the plugin's stop callback, and releases its webhooks, caches and metrics.
   void stop(const os::CancelScope& scope);
 
-  /// Does what is due about once a second: it reports reconciles that overrun, retries mappers, and removes
-  /// the series of deleted namespaces. It cancels an instance in quarantine when an object that it crashed on
-  /// has changed, so that it can be tried again.
+  /// Call this about once a second. It reports reconciles that have timed out, retries mappers, and removes
+  /// the series of deleted namespaces. It cancels a quarantined instance once an object that it crashed on
+  /// has changed, so that the plugin can be started again.
   void supervise();
 
-  // Safe from any thread.
+  // Any thread may call the methods below.
   [[nodiscard]] State state() const;
-  /// Runs `look`, during which the instance neither starts nor stops. What its declarations have only while
-  /// it runs may be read unless the state is Stopped.
+  /// Runs `look` while keeping the instance from starting or stopping. Unless the state is Stopped, `look`
+  /// may read the running caches and controllers in `handles()`.
   void inspect(const std::function<void(State)>& look) const;
-  /// Holding these keeps its caches filled.
+  /// Returns all informers of the plugin. Holding the pointers keeps them running and synced.
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> informers() const;
-  /// The part of those that it has asked for at run time.
+  /// Returns only the informers that the plugin has asked for at run time.
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> run_time_informers() const;
 
-  // For the ABI's tables.
+  // The methods below are for the ABI's tables.
   [[nodiscard]] Declarations& declarations() noexcept { return declarations_; }
   [[nodiscard]] Services& services() const noexcept { return *services_; }
-  [[nodiscard]] Account& account() noexcept { return account_; }
+  [[nodiscard]] PluginUsage& usage() noexcept { return usage_; }
   [[nodiscard]] os::ThreadPool& request_pool() noexcept { return request_pool_; }
-  /// The API server waits for a review, so a review's requests never queue behind those of reconciles.
-  [[nodiscard]] os::ThreadPool& review_request_pool() noexcept { return review_request_pool_; }
-  /// Throws `Code::Cancelled` once the instance is stopping.
+  /// The API server is waiting during an admission request, so a webhook's requests have their own threads
+  /// and never queue behind those of reconciles.
+  [[nodiscard]] os::ThreadPool& admission_request_pool() noexcept { return admission_request_pool_; }
+  /// Runs `task` on its own thread. Throws `Code::Cancelled` once the instance is stopping.
   void spawn(std::string name, std::function<void(const os::CancelScope&)> task);
 
  private:
@@ -98,13 +100,13 @@ class Instance {
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
-  bool has_a_culprit_changed();
+  bool has_a_crashed_object_changed();
   void set_state(State state);
 
   const config::Plugin config_;
   const Library library_;
   const std::string fingerprint_;
-  Account account_;
+  PluginUsage usage_;
   Declarations declarations_;
   void* self_ = nullptr;
 
@@ -112,16 +114,17 @@ class Instance {
   bool started_ = false;
   mutable std::mutex state_mutex_;
   State state_ = State::Stopped;
-  /// In quarantine: the objects that it crashed on, as first seen.
-  std::map<std::pair<std::string, Key>, std::string> culprits_;
-  std::vector<os::Cleanup> registrations_;
+  /// In quarantine, the state in which each object that the plugin crashed on was first seen.
+  std::map<std::pair<std::string, Key>, std::string> crashed_objects_;
+  std::vector<os::Cleanup> cleanups_;
   std::optional<NamespaceSeries> namespace_series_;
   std::stop_source stop_;
-  std::mutex starting_;  // Holds back tasks until the plugin's start has returned.
+  // Tasks wait for this, so that none runs before the plugin's start callback has returned.
+  std::mutex starting_;
   std::mutex spawning_;
   os::ThreadGroup tasks_;
   os::ThreadPool request_pool_;
-  os::ThreadPool review_request_pool_;
+  os::ThreadPool admission_request_pool_;
 };
 
 }  // namespace davit::bridge

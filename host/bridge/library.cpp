@@ -38,7 +38,7 @@ namespace {
 constexpr const char* entry_symbol = "davit_plugin_entry";
 constexpr std::size_t max_library_bytes = std::size_t{1} << 30U;
 
-Error refusal(const std::string& why) {
+Error invalid_library(const std::string& why) {
   return {Code::Invalid, why};
 }
 
@@ -50,21 +50,21 @@ struct Snapshot {
 Snapshot take_snapshot(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) throw refusal(os::error_text(errno));
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) throw refusal("it is not a shared object");
+  if (!file || ::fstat(file.get(), &status) != 0) throw invalid_library(os::error_text(errno));
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) throw invalid_library("it is not a shared object");
 
   // Backtraces show this name.
   const std::string name = path.substr(path.rfind('/') + 1, 200);
   Snapshot snapshot{Descriptor(::memfd_create(name.c_str(), MFD_CLOEXEC))};
   while (const ssize_t count = ::sendfile(snapshot.copy.get(), file.get(), nullptr, max_library_bytes)) {
-    if (count < 0) throw refusal(concat("it cannot be copied into memory: ", os::error_text(errno)));
+    if (count < 0) throw invalid_library(concat("it cannot be copied into memory: ", os::error_text(errno)));
     snapshot.size += static_cast<std::size_t>(count);
-    if (snapshot.size >= max_library_bytes) throw refusal("it is 1 GiB or more");
+    if (snapshot.size >= max_library_bytes) throw invalid_library("it is 1 GiB or more");
   }
   return snapshot;
 }
 
-// The loader maps a file without checking its length, so one that was cut short would end the process
+// The dynamic loader maps a file without checking its length, so a truncated file would crash the process
 // with SIGBUS.
 void check_whole(const Snapshot& snapshot) {
   const auto read_at = [&](auto& record, std::uint64_t offset) {
@@ -73,9 +73,9 @@ void check_whole(const Snapshot& snapshot) {
 
   ElfW(Ehdr) header{};
   const bool has_header = read_at(header, 0);
-  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw refusal("it is not a shared object");
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw invalid_library("it is not a shared object");
   if (has_header && header.e_phentsize != sizeof(ElfW(Phdr)))
-    throw refusal("it is not a shared object for this machine");
+    throw invalid_library("it is not a shared object for this machine");
 
   std::uint64_t needed = std::max<std::uint64_t>(
       sizeof header, header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize);
@@ -86,11 +86,11 @@ void check_whole(const Snapshot& snapshot) {
         needed, read_at(segment, offset) ? segment.p_offset + segment.p_filesz : offset + sizeof segment);
   }
   if (needed > snapshot.size) {
-    throw refusal(concat("it is truncated, with ", snapshot.size, " of ", needed, " bytes"));
+    throw invalid_library(concat("it is truncated, with ", snapshot.size, " of ", needed, " bytes"));
   }
 }
 
-// In pieces, so that it adds nothing to the process's peak memory.
+// The file is hashed in pieces, so that this adds nothing to the peak memory of the process.
 std::string digest_of(const Snapshot& snapshot) {
   std::string digest;
   std::string piece(std::size_t{64} << 10U, '\0');
@@ -102,8 +102,8 @@ std::string digest_of(const Snapshot& snapshot) {
   return short_hash(digest, 16);
 }
 
-// Profilers find no symbols in a copy, so the file itself is better where nothing can overwrite it: on a
-// read-only root, as in a container's image.
+// Profilers find no symbols in a copy. So the file itself is loaded where nothing can overwrite it, which is
+// on a read-only root file system such as a container's.
 bool is_safe_in_place(const std::string& path) {
   struct stat own{};
   struct stat root{};
@@ -113,18 +113,19 @@ bool is_safe_in_place(const std::string& path) {
           ::statvfs("/", &mount) == 0 && (mount.f_flag & ST_RDONLY) != 0);
 }
 
-/// The paths under which libraries are loaded. The loader knows one by its path, so none is used for two.
+/// Chooses the path that each library is loaded from. The dynamic loader identifies a library by its path, so
+/// one path is never used for two contents.
 class Paths {
  public:
   const std::string& of(const std::string& digest, const std::string& file, Descriptor copy) {
     const std::scoped_lock lock(mutex_);
     if (const auto known = by_digest_.find(digest); known != by_digest_.end()) return known->second;
     if (is_safe_in_place(file) && files_.insert(file).second) return by_digest_[digest] = file;
-    // With the process's number in place of "self", so that a debugger can open it too.
+    // The path has the process ID instead of "self", so that a debugger can open it too.
     std::error_code failure;
-    const std::string folder = std::filesystem::canonical("/proc/self/fd", failure);
-    if (failure) throw refusal(concat("/proc is needed: ", failure.message()));
-    return by_digest_[digest] = concat(folder, "/", copies_.emplace_back(std::move(copy)).get());
+    const std::string directory = std::filesystem::canonical("/proc/self/fd", failure);
+    if (failure) throw invalid_library(concat("/proc is needed: ", failure.message()));
+    return by_digest_[digest] = concat(directory, "/", copies_.emplace_back(std::move(copy)).get());
   }
 
  private:
@@ -136,24 +137,24 @@ class Paths {
 
 const davit_plugin& load_entry(const std::string& path) {
   std::error_code failure;
-  // Bound at once, so that a missing symbol fails here; and locally, so that plugins share none.
+  // RTLD_NOW makes a missing symbol fail here, and RTLD_LOCAL keeps plugins from sharing symbols.
   constexpr auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   const boost::dll::shared_library library(path, mode, failure);
   if (failure) {
     const char* const cause = ::dlerror();
-    throw refusal(cause ? cause : failure.message());
+    throw invalid_library(cause ? cause : failure.message());
   }
   if (!library.has(entry_symbol))
-    throw refusal(concat("it is not a davit plugin: it exports no ", entry_symbol));
+    throw invalid_library(concat("it is not a davit plugin: it exports no ", entry_symbol));
   return library.get<const davit_plugin>(entry_symbol);
 }
 
 void check_abi(const davit_plugin& entry) {
   if (entry.abi_major != DAVIT_ABI_MAJOR || entry.abi_minor > DAVIT_ABI_MINOR) {
-    throw refusal(concat("it was built for ABI ", entry.abi_major, ".", entry.abi_minor,
-                         ", and this host has ABI ", DAVIT_ABI_MAJOR, ".", DAVIT_ABI_MINOR));
+    throw invalid_library(concat("it was built for ABI ", entry.abi_major, ".", entry.abi_minor,
+                                 ", and this host has ABI ", DAVIT_ABI_MAJOR, ".", DAVIT_ABI_MINOR));
   }
-  if (!entry.create) throw refusal("its entry has no create function");
+  if (!entry.create) throw invalid_library("its entry has no create function");
 }
 
 Json read_schema(std::string_view text) {

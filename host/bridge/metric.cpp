@@ -30,30 +30,30 @@ constexpr std::array<std::string_view, 6> host_prefixes{
 
 void check_spec(const davit_metric_spec& spec) {
   const std::string name = copy(spec.name);
-  const auto refuse = [&](std::string_view why) {
+  const auto reject = [&](std::string_view why) {
     throw Error(Code::Invalid, concat("metric ", davit::quote(name), ": ", why));
   };
-  if (!prometheus::CheckMetricName(name)) refuse("that is no valid name");
+  if (!prometheus::CheckMetricName(name)) reject("that is not a valid name");
   if (std::ranges::any_of(host_prefixes, [&](auto prefix) { return name.starts_with(prefix); })) {
-    refuse("names that begin so are the host's");
+    reject("its prefix is reserved for the host's own metrics");
   }
   for (const davit_str label : std::span(spec.labels, spec.label_count)) {
     if (!prometheus::CheckLabelName(copy(label)) ||
         (spec.type == DAVIT_METRIC_HISTOGRAM && view(label) == "le")) {
-      refuse(concat(davit::quote(view(label)), " is no valid label"));
+      reject(concat(davit::quote(view(label)), " is not a valid label name"));
     }
   }
   const std::span buckets(spec.buckets, spec.bucket_count);
   if (std::ranges::adjacent_find(buckets, std::greater_equal()) != buckets.end())
-    refuse("its buckets must rise");
-  if (spec.type < DAVIT_METRIC_COUNTER || spec.type > DAVIT_METRIC_HISTOGRAM) refuse("its type is unknown");
-  if (spec.collect && spec.type == DAVIT_METRIC_HISTOGRAM) refuse("a histogram cannot be collected");
+    reject("its buckets must be in increasing order");
+  if (spec.type < DAVIT_METRIC_COUNTER || spec.type > DAVIT_METRIC_HISTOGRAM) reject("its type is unknown");
+  if (spec.collect && spec.type == DAVIT_METRIC_HISTOGRAM) reject("a histogram cannot be collected");
 }
 
 }  // namespace
 
 struct davit_metric::Family {
-  /// Series that are removed together. They are of the family's one type.
+  /// Series that are removed together. Only the set for the family's type is used.
   struct Group {
     std::set<prometheus::Counter*> counters;
     std::set<prometheus::Gauge*> gauges;
@@ -75,7 +75,7 @@ struct davit_metric::Family {
 
   void* context = nullptr;
   decltype(davit_metric_spec::collect) collect = nullptr;
-  std::mutex mutex;  // It keeps a series from being removed while it is recorded.
+  std::mutex mutex;  // This keeps a series from being removed while it is being recorded.
   Group collected;
   std::map<std::string, Group> by_namespace;
 };
@@ -110,7 +110,7 @@ void davit_metric::record(std::span<const davit_str> label_values, double value)
                                       label_values.size(), " values were given"));
   }
   prometheus::Labels labels;
-  // One invalid byte would make Prometheus refuse the whole scrape.
+  // Prometheus rejects a whole scrape for one byte of invalid UTF-8.
   for (std::size_t i = 0; i < label_values.size(); ++i) {
     labels.emplace(family.labels[i], davit::valid_utf8(view(label_values[i])));
   }

@@ -1,6 +1,6 @@
 #include "bridge/namespace_series.hpp"
 
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 
 namespace davit::bridge {
 namespace {
@@ -10,7 +10,7 @@ constexpr auto time_for_late_records = std::chrono::minutes(1);
 
 }  // namespace
 
-NamespaceSeries::NamespaceSeries(cache::Registry& caches)
+NamespaceSeries::NamespaceSeries(cache::InformerFactory& caches)
     : informer_(caches.acquire({.api_version = "v1", .kind = "Namespace", .metadata_only = true})),
       subscription_(informer_->subscribe(std::bind_front(&NamespaceSeries::note, this))) {}
 

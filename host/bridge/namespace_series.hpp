@@ -12,7 +12,7 @@
 #include <string>
 
 namespace davit::cache {
-class Registry;
+class InformerFactory;
 }
 
 namespace davit::bridge {
@@ -20,9 +20,9 @@ namespace davit::bridge {
 /// Watches Namespaces, and removes a plugin's series whose label `namespace` names one that was deleted.
 class NamespaceSeries {
  public:
-  explicit NamespaceSeries(cache::Registry& caches);
+  explicit NamespaceSeries(cache::InformerFactory& caches);
 
-  /// Call it about once a second.
+  /// Call this about once a second.
   void remove_deleted(std::list<davit_metric>& metrics);
 
  private:

@@ -29,7 +29,7 @@ bool replaces_a_partial_list(const Json& patch, const std::string& path, const c
          });
 }
 
-// The path of a field that `whole` has and `seen` lacks, and that the write loses; or nothing.
+// Returns the path of a field that `whole` has, `seen` lacks and the write would remove, or an empty string.
 std::string wiped_field(const Json& whole, const Json& seen, const Json& written, const std::string& path,
                         Verb verb) {
   if (whole == seen) return {};
@@ -50,7 +50,7 @@ std::string wiped_field(const Json& whole, const Json& seen, const Json& written
 void PartialWrite::check(client::ObjectClient& objects, const api::Resource& resource,
                          const client::Operation& operation, const os::CancelScope& scope) const {
   const json::ObjectPtr live = objects.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
-  // The API server will answer a write from an older resourceVersion with a conflict.
+  // If the object has changed, the API server will reject the write with a conflict anyway.
   if (!live || live->version() != seen->version()) return;
   Json whole = Json::parse(live->text());
   if (resource.has_status) {
@@ -98,15 +98,17 @@ json::ObjectPtr ObjectSources::find(std::string_view api_version, std::string_vi
   return locate(api_version, kind, {ns, name}).second;
 }
 
-std::optional<PartialWrite> ObjectSources::suspect(std::string_view api_version, std::string_view kind,
-                                                   const client::Operation& operation) const {
+std::optional<PartialWrite> ObjectSources::check_needed_for(std::string_view api_version,
+                                                            std::string_view kind,
+                                                            const client::Operation& operation) const {
   const bool may_replace = operation.verb == Verb::MergePatch || operation.verb == Verb::Update;
   if (!may_replace || (!operation.subresource.empty() && operation.subresource != "status")) return {};
   auto [source, seen] = locate(api_version, kind, {operation.ns, operation.name});
   if (!seen || !is_partial(source->spec) || whole_.contains(seen->uid())) return {};
 
   Json body = Json::parse(operation.body);
-  // A write with no resourceVersion is not made from what was read, and replaces things on purpose.
+  // A write without the cached resourceVersion was not derived from the cached object, so it replaces fields
+  // on purpose.
   if (body["metadata"]["resourceVersion"] != seen->version()) return {};
   if (operation.verb == Verb::MergePatch && !replaces_a_partial_list(body, "", source->spec)) return {};
   return PartialWrite{std::move(seen), std::move(body)};

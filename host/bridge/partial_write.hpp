@@ -27,31 +27,34 @@ struct PartialWrite {
   json::ObjectPtr seen;
   Json body;
 
-  /// Reads the whole object. Throws `Code::Invalid`, naming a field, if the write would wipe what was hidden.
+  /// Reads the whole object from the API server. Throws `Code::Invalid`, naming a field, if the write would
+  /// remove fields that the cache does not keep.
   void check(client::ObjectClient& objects, const api::Resource& resource, const client::Operation& operation,
              const os::CancelScope& scope) const;
 };
 
-/// Where the objects came from that one callback has read.
+/// Remembers which caches one callback has read, and which objects it has read from the API server.
 class ObjectSources {
  public:
   void note_cache(const davit_cache& cache, std::span<const json::ObjectPtr> objects);
   void note_reply(const json::Object& object);
 
-  /// The object from the cache that was read last of those which have it, or null.
+  /// Returns the object from the most recently read cache that has it, or null.
   [[nodiscard]] json::ObjectPtr find(std::string_view api_version, std::string_view kind, std::string_view ns,
                                      std::string_view name) const;
 
-  /// Nothing if the write cannot wipe hidden fields, which is known with no request.
-  [[nodiscard]] std::optional<PartialWrite> suspect(std::string_view api_version, std::string_view kind,
-                                                    const client::Operation& operation) const;
+  /// Returns the check that a write needs, or nothing if it cannot remove fields that the plugin never saw.
+  /// This sends no request.
+  [[nodiscard]] std::optional<PartialWrite> check_needed_for(std::string_view api_version,
+                                                             std::string_view kind,
+                                                             const client::Operation& operation) const;
 
  private:
   [[nodiscard]] std::pair<const davit_cache*, json::ObjectPtr> locate(std::string_view api_version,
                                                                       std::string_view kind,
                                                                       cache::Name name) const;
 
-  /// The one that was read last comes last.
+  /// The most recently read cache is last.
   std::vector<const davit_cache*> caches_;
   /// The UIDs of the objects that were last read whole, from the API server.
   std::set<std::string, std::less<>> whole_;

@@ -36,8 +36,8 @@ void davit_pending::cancel() {
   settle(lock);
 }
 
-// Returns false if the work never began. Work that has begun ends with the scope, and only it knows
-// whether a write was sent.
+// Returns false if the work never began. Work that has begun is waited for, because only it knows whether a
+// write was sent.
 bool davit_pending::settle(std::unique_lock<std::mutex>& lock) {
   changed_.wait(lock, [this] { return state_ != State::Running; });
   return std::exchange(state_, State::Over) == State::Over;

@@ -15,23 +15,24 @@
 #include <mutex>
 #include <stop_token>
 
-/// A request that one thread runs while another goes on, and later waits for.
+/// A request that runs on a pool thread while the plugin's callback continues, and that the callback later
+/// waits for.
 struct davit_pending {
  public:
   using Work = std::function<davit::json::ObjectPtr(const davit::os::CancelScope&)>;
 
-  /// The work ends with `scope` at the latest.
+  /// The request is cancelled when `scope` ends.
   davit_pending(Work work, const davit::os::CancelScope& scope);
 
-  /// Does the work, unless it has been given up.
+  /// Does the work, unless it has already been cancelled.
   void run() noexcept;
-  /// The work's result or exception.
+  /// Waits for the work, and returns its result or throws its exception.
   davit::json::ObjectPtr wait();
   /// When this returns, the work is not running and never will be.
   void cancel();
 
-  /// Among the writes of the call that started it, if it is listed there.
-  std::size_t place_in_history = std::numeric_limits<std::size_t>::max();
+  /// The index of this request in `davit_call::writes`, if it is listed there.
+  std::size_t index_in_history = std::numeric_limits<std::size_t>::max();
   davit::bridge::Effect effect;
 
  private:
@@ -53,7 +54,7 @@ struct davit_pending {
 
 namespace davit::bridge {
 
-/// Runs the request on the pool. Ending the registration cancels it, and waits for that.
+/// Runs the request on `pool`. Destroying the result cancels the request and waits for it to end.
 os::Cleanup launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool);
 
 }  // namespace davit::bridge

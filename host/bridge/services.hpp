@@ -18,10 +18,10 @@ namespace davit::client {
 class ObjectClient;
 }
 namespace davit::cache {
-class Registry;
+class InformerFactory;
 }
 namespace davit::crash {
-class CrashLedger;
+class CrashHistory;
 }
 namespace davit::crds {
 class CrdInstaller;
@@ -30,7 +30,7 @@ namespace davit::events {
 class EventRecorder;
 }
 namespace davit::controller {
-class History;
+class ReconcileHistory;
 }
 namespace davit::tracing {
 class SpanExporter;
@@ -41,23 +41,24 @@ class Metrics;
 
 namespace davit::bridge {
 
-/// The parts of the host that running plugins share. It must outlive them.
+/// The parts of the host that running plugins share. They must outlive the plugins.
 struct Services {
   api::Client& client;
   api::Discovery& discovery;
-  cache::Registry& caches;
+  cache::InformerFactory& caches;
   client::ObjectClient& objects;
   crds::CrdInstaller& crds;
   events::EventRecorder& events;
-  crash::CrashLedger& crashes;
-  controller::History& history;
+  crash::CrashHistory& crashes;
+  controller::ReconcileHistory& history;
   webhook::Router& webhooks;
   telemetry::Metrics& metrics;
-  /// Null when tracing is off.
+  /// This is null when tracing is off.
   tracing::SpanExporter* spans = nullptr;
-  /// None: every namespace.
+  /// The namespaces of a namespace-scoped host. If there are none, it watches every namespace.
   std::vector<std::string> namespaces;
-  /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
+  /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
+  /// writing, or nothing if the scope ends first.
   std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;
   std::function<void()> request_shutdown;
 };

@@ -3,12 +3,12 @@ davit_add_layer(cache
   SOURCES
     health.cpp
     informer.cpp
+    informer_factory.cpp
     list.cpp
     list_decoder.cpp
+    multi_namespace_cache.cpp
     reflector.cpp
-    registry.cpp
     store.cpp
-    view.cpp
     watch_decoder.cpp
     watch_spec.cpp
 )

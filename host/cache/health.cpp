@@ -7,7 +7,7 @@
 namespace davit::cache {
 namespace {
 
-bool is_refusal(const std::optional<Error>& problem) {
+bool is_forbidden(const std::optional<Error>& problem) {
   return problem && problem->code() == Code::Refused;
 }
 
@@ -27,20 +27,20 @@ os::Cleanup Health::subscribe(std::function<void()> listener) {
 }
 
 void Health::note_listed() {
-  if (!is_refusal(problem())) set(std::nullopt);
+  if (!is_forbidden(problem())) set(std::nullopt);
 }
 
 bool Health::note_watching() {
-  const bool refused = is_refusal(problem());
+  const bool was_forbidden = is_forbidden(problem());
   set(std::nullopt);
-  return refused;
+  return was_forbidden;
 }
 
 void Health::note_failure(const Error& error) {
   if (error.code() == Code::NoSuchKind || error.http_code() == 403) {
     set(error);
   } else if (problem()) {
-    set(Error(Code::NotSynced, concat("the cache has not been filled yet: ", error.what())));
+    set(Error(Code::NotSynced, concat("the cache has not synced yet: ", error.what())));
   }
 }
 

@@ -11,20 +11,20 @@
 
 namespace davit::cache {
 
-/// Whether a watch works, and those who want to hear when that changes. Safe from any thread.
+/// Tracks whether a watch works, and notifies listeners when that changes. This class is thread-safe.
 class Health {
  public:
-  /// Why the cache should not be relied on: it was never filled, its kind is gone, or the server forbids
-  /// the watch. Other failures of a cache that has been filled only make it lag.
+  /// Returns why the cache should not be relied on: it has never synced, its kind is no longer served, or the
+  /// watch is forbidden (403). Other failures of a synced cache only make it stale, and are not returned.
   [[nodiscard]] std::optional<Error> problem() const;
 
-  /// The listener is called when the code of `problem` changes, and not once the registration has ended.
-  /// It must not block or throw.
+  /// Calls `listener` whenever the code of `problem()` changes, until the result is destroyed. The listener
+  /// must not block or throw.
   os::Cleanup subscribe(std::function<void()> listener);
 
-  /// A refusal stands, since the server may allow a list and forbid the watch.
+  /// A successful list does not clear a 403, since RBAC may allow the list and forbid the watch.
   void note_listed();
-  /// Returns whether that ended a refusal.
+  /// Clears any problem. Returns whether that problem was a 403.
   bool note_watching();
   void note_failure(const Error& error);
 
@@ -32,7 +32,7 @@ class Health {
   void set(std::optional<Error> problem);
 
   mutable std::mutex mutex_;
-  std::optional<Error> problem_ = Error(Code::NotSynced, "the cache has not been filled yet");
+  std::optional<Error> problem_ = Error(Code::NotSynced, "the cache has not synced yet");
   std::mutex listening_;
   std::list<std::function<void()>> listeners_;
 };

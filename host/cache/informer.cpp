@@ -5,12 +5,13 @@
 namespace davit::cache {
 namespace {
 
-// The event may have come and been superseded before the reply, and then it never comes again.
+// The wait needs a limit, because the event may have arrived and been superseded before the write's reply
+// did.
 constexpr auto longest_wait_for_event = std::chrono::seconds(10);
 
 }  // namespace
 
-Informer::Informer(WatchSpec spec) : spec_(std::move(spec)), shape_(spec_.shape()), membership_(spec_) {}
+Informer::Informer(WatchSpec spec) : spec_(std::move(spec)), transform_(spec_.transform()), matcher_(spec_) {}
 
 os::Cleanup Informer::subscribe(Handler handler) {
   const std::scoped_lock lock(delivery_);
@@ -33,24 +34,25 @@ bool Informer::synced() {
 
 void Informer::record_write(const json::ObjectPtr& reply, const os::CancelScope& scope) {
   const Name name = name_of(*reply);
-  if (!membership_.includes(*reply)) {
+  if (!matcher_.includes(*reply)) {
     static_cast<void>(store_.record_write(name, reply->version(), nullptr));
     return;
   }
-  // Only the server can convert a reply to another version.
+  // Only the API server can convert a reply to another API version, so in that case wait for the watch event.
   if (reply->field(json::Object::Field::ApiVersion) == spec_.api_version &&
       store_.record_write(name, reply->version(),
-                          shape_.keep ? json::Object::read(reply->text(), shape_) : reply)) {
+                          transform_.keep ? json::Object::read(reply->text(), transform_) : reply)) {
     return;
   }
   store_.await(name, reply->version(), scope.within(longest_wait_for_event));
 }
 
-void Informer::replace(Store::Ticket ticket, const Listing& listing, os::Instant began) {
+void Informer::replace(Store::ListSequence sequence, const ListResult& result, os::Instant began) {
   const std::scoped_lock lock(delivery_);
-  const std::vector<Change> changes = store_.replace(ticket, listing.objects, listing.version);
-  // A listing with no version only empties the cache of a kind that is gone.
-  if (!listing.version.empty()) health_.note_listed();
+  const std::vector<Change> changes = store_.replace(sequence, result.objects, result.version);
+  // A result with no resourceVersion is not a real list. It only empties the cache of a kind that is no
+  // longer served.
+  if (!result.version.empty()) health_.note_listed();
   deliver(changes);
   listed_ = began;
   became_synced_.notify_all();

@@ -16,10 +16,10 @@
 
 namespace davit::cache {
 
-/// A store, and those who want to hear of its changes. Safe from any thread.
+/// A `Store` together with the handlers that are told of its changes. This class is thread-safe.
 class Informer {
  public:
-  /// Runs after the store has changed, for one change at a time. It must not block or throw.
+  /// A handler runs after the store has changed, for one change at a time. It must not block or throw.
   using Handler = std::function<void(const Change&)>;
 
   explicit Informer(WatchSpec spec);
@@ -28,19 +28,20 @@ class Informer {
   [[nodiscard]] Store& store() noexcept { return store_; }
   [[nodiscard]] Health& health() noexcept { return health_; }
 
-  /// The handler first hears of each object already there. It is not running once the registration
-  /// has ended.
+  /// Calls `handler` for each object that is already stored, and then for each change. Once the result is
+  /// destroyed, the handler is not running and never runs again.
   os::Cleanup subscribe(Handler handler);
 
-  /// Waits until the store is filled and the handlers have heard of it. False if the scope ends first.
-  /// A list that began before `since` does not count.
+  /// Waits until the cache has synced and the handlers have seen its objects. A list that began before
+  /// `since` does not count. Returns false if the scope ends first.
   bool wait_until_synced(const os::CancelScope& scope, os::Instant since = os::Instant::min());
 
-  /// Makes readers see a write of this host, given the whole object that the server answered with.
+  /// Makes one of this host's writes visible to readers of the cache. `reply` is the whole object that the
+  /// API server returned.
   void record_write(const json::ObjectPtr& reply, const os::CancelScope& scope);
 
-  // What a reflector does with it.
-  void replace(Store::Ticket ticket, const Listing& listing, os::Instant began = os::Clock::now());
+  // The `Reflector` calls the methods below.
+  void replace(Store::ListSequence sequence, const ListResult& result, os::Instant began = os::Clock::now());
   void apply(const WatchEvent& event);
   void resync();
   [[nodiscard]] bool synced();
@@ -49,14 +50,14 @@ class Informer {
   void deliver(const std::vector<Change>& changes) const;
 
   const WatchSpec spec_;
-  const json::Shape shape_;
-  const Membership membership_;
+  const json::Transform transform_;
+  const SelectorMatcher matcher_;
   Store store_;
   Health health_;
-  // Held across a change of the store and its delivery, so that a new handler misses nothing.
+  // This is held from a change of the store until its delivery, so that a new handler misses nothing.
   std::mutex delivery_;
   std::condition_variable_any became_synced_;
-  /// When the list that the store was last filled from began.
+  /// When the most recent successful list began.
   std::optional<os::Instant> listed_;
   std::list<Handler> handlers_;
 };

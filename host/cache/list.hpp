@@ -15,20 +15,21 @@ class Client;
 
 namespace davit::cache {
 
-struct Listing {
+struct ListResult {
   std::vector<json::ObjectPtr> objects;
   std::string version;
 };
 
-/// The request for a spec's collection, to which a list or a watch adds its own parameters.
+/// Returns the request for a spec's collection, to which a list or a watch adds its own parameters.
 api::Request collection_request(const api::Resource& resource, const WatchSpec& spec);
 
-/// Lists through all pages, as of one moment. `intern` may exchange each object for an equal one.
-Listing list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
-                 const os::CancelScope& scope,
-                 const std::function<json::ObjectPtr(json::ObjectPtr)>& intern = {});
+/// Lists all pages of one consistent snapshot. `intern` may replace each object with an equal one that is
+/// already in memory.
+ListResult list_all(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
+                    const os::CancelScope& scope,
+                    const std::function<json::ObjectPtr(json::ObjectPtr)>& intern = {});
 
-/// The resourceVersion that a list would have now.
+/// Returns the resourceVersion that a list would have now.
 std::string current_version(api::Client& client, const api::Resource& resource, const WatchSpec& spec,
                             const os::CancelScope& scope);
 

@@ -45,7 +45,7 @@ void ListDecoder::feed(std::string_view bytes, const std::function<void(std::str
   keep_until(bytes.size());
 }
 
-// Returns the place of the first byte that is outside a string, or the end.
+// Returns the index of the first byte from `at` on that is outside a JSON string, or the end.
 std::size_t ListDecoder::skip_string(std::string_view bytes, std::size_t at) {
   for (; in_string_ && at < bytes.size(); ++at) {
     if (std::exchange(after_backslash_, false)) continue;

@@ -7,8 +7,8 @@
 
 namespace davit::cache {
 
-/// Splits the bytes of a list, cut anywhere, into its items, so that a page is never held whole. It only
-/// finds where each item ends: whoever reads an item or the envelope checks its syntax.
+/// Splits a list response into its items as the bytes arrive, so that a page is never held whole. It only
+/// finds where each item ends. The caller must check the syntax of the items and of the envelope.
 class ListDecoder {
  public:
   /// This limit applies to each item and to the envelope. It is far above any object that the API server
@@ -19,7 +19,7 @@ class ListDecoder {
   /// limit.
   void feed(std::string_view bytes, const std::function<void(std::string_view item)>& handle);
 
-  /// The list so far, with a 0 in place of each object that was handed over.
+  /// Returns the list so far, with a 0 in place of each item that was passed to `handle`.
   [[nodiscard]] const std::string& envelope() const noexcept { return envelope_; }
 
  private:

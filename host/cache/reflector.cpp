@@ -3,7 +3,7 @@
 #include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "cache/informer.hpp"
-#include "cache/version.hpp"
+#include "cache/resource_version.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 
@@ -18,25 +18,25 @@
 namespace davit::cache {
 namespace {
 
-// These say nothing about the version reached, so the watch can go on from it. After anything else,
-// a version that is gone (410) or ahead of the server (504) included, only a list is sure.
+// After these errors the last resourceVersion is still valid, so the watch can resume from it. After any
+// other, such as a resourceVersion that is too old (410) or too new (504), the cache must relist.
 bool can_resume(const Error& error) {
   return error.code() == Code::Unreachable || error.code() == Code::TimedOut || error.http_code() == 429 ||
          error.http_code() == 401;
 }
 
-// A stream that breaks or outlives its deadline has ended like any other, but sets `broken`.
+// Returns the next bytes. A stream that breaks or passes its deadline is treated as ended, and sets `broken`.
 std::string_view read_until_end(api::Stream& stream, bool& broken) {
   try {
     return stream.read();
   } catch (const Error& error) {
-    log::debug("a watch was cut off", {{"error", error.what()}});
+    log::debug("a watch was interrupted", {{"error", error.what()}});
     broken = true;
     return {};
   }
 }
 
-bool has_gone_back(std::string_view before, std::string_view now) {
+bool has_decreased(std::string_view before, std::string_view now) {
   return std::is_lt(compare_versions(now, before));
 }
 
@@ -57,7 +57,7 @@ Reflector::Reflector(Informer& informer, api::Client& client, api::Discovery& di
       next_resync_(next_resync(timing)),
       thread_([this](const std::stop_token& stop) { run(os::CancelScope(stop)); }) {}
 
-void Reflector::look_again() {
+void Reflector::retry_now() {
   const std::scoped_lock lock(mutex_);
   nudged_ = true;
   nudge_.notify_all();
@@ -99,16 +99,17 @@ void Reflector::list_and_watch(const os::CancelScope& scope) {
     if (must_list_) {
       list(*resource, scope);
     } else if (was_interrupted_ &&
-               has_gone_back(position_, current_version(client_, *resource, spec, scope))) {
-      // The server would accept a watch from a resourceVersion that it has not reached, and stay silent.
+               has_decreased(last_resource_version_, current_version(client_, *resource, spec, scope))) {
+      // The API server would accept a watch from a resourceVersion that it has not reached, and send no
+      // events. So make all caches relist.
       last_restore_ = os::Clock::now();
       return;
     }
     watch(*resource, scope);
   } catch (const Error& error) {
     if (error.http_code() != 404) throw;
-    // A proxy can answer 404 too, so only discovery may say that the kind is gone. The kind may also have
-    // come back with another plural or scope.
+    // A proxy can return 404 too, so only discovery decides that the kind is gone. The kind may also have
+    // been recreated with another plural or scope.
     must_list_ = true;
     discovery_.forget(spec.api_version);
     discovery_.resolve(spec.api_version, spec.kind, scope);
@@ -120,20 +121,20 @@ void Reflector::list_and_watch(const os::CancelScope& scope) {
 void Reflector::list(const api::Resource& resource, const os::CancelScope& scope) {
   Store& store = informer_.store();
   const std::string watch = informer_.spec().to_string();
-  const Store::Ticket ticket = store.begin_list();
-  const Listing listing = list_all(client_, resource, informer_.spec(), scope,
-                                   [&](json::ObjectPtr object) { return store.share(std::move(object)); });
-  if (listing.version.empty()) throw Error(Code::Invalid, "the list has no resourceVersion");
-  if (has_gone_back(position_, listing.version)) {
+  const Store::ListSequence sequence = store.begin_list();
+  const ListResult result = list_all(client_, resource, informer_.spec(), scope,
+                                     [&](json::ObjectPtr object) { return store.share(std::move(object)); });
+  if (result.version.empty()) throw Error(Code::Invalid, "the list has no resourceVersion");
+  if (has_decreased(last_resource_version_, result.version)) {
     log::warning("resourceVersions have gone back, as after a restore of etcd, so the cache is listed again",
-                 {{"watch", watch}, {"from", position_}, {"to", listing.version}});
+                 {{"watch", watch}, {"from", last_resource_version_}, {"to", result.version}});
   }
-  informer_.replace(ticket, listing, list_began_);
-  position_ = listing.version;
+  informer_.replace(sequence, result, list_began_);
+  last_resource_version_ = result.version;
   must_list_ = false;
   was_interrupted_ = false;
   kind_missing_ = false;
-  log::debug("listed", {{"watch", watch}, {"objects", concat(listing.objects.size())}});
+  log::debug("listed", {{"watch", watch}, {"objects", concat(result.objects.size())}});
 }
 
 void Reflector::watch(const api::Resource& resource, const os::CancelScope& scope) {
@@ -144,33 +145,34 @@ void Reflector::watch(const api::Resource& resource, const os::CancelScope& scop
     request.accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
   }
   request.query.insert(request.query.end(), {{"watch", "true"},
-                                             {"resourceVersion", position_},
+                                             {"resourceVersion", last_resource_version_},
                                              {"allowWatchBookmarks", "true"},
                                              {"timeoutSeconds", concat(timeout.count())}});
 
   const os::Instant began = os::Clock::now();
   const auto stream = client_.open(request, scope.within(timeout + timing_.grace));
-  // Readers may have turned away what they heard of during the refusal.
+  // While this watch got 403, reconcilers may have skipped its objects. It works again, so enqueue them all.
   if (informer_.health().note_watching()) informer_.resync();
   if (std::exchange(failing_, false)) log::info("watching again", {{"watch", spec.to_string()}});
 
-  std::optional<os::Instant> heard;
+  std::optional<os::Instant> last_event;
   const std::function handle = [&](const WatchEvent& event) {
     informer_.apply(event);
-    position_ = event.object->version();
+    last_resource_version_ = event.object->version();
   };
-  WatchDecoder decoder(spec.shape());
+  WatchDecoder decoder(spec.transform());
   bool broken = false;
   for (std::string_view bytes; !(bytes = read_until_end(*stream, broken)).empty();) {
     decoder.feed(bytes, handle);
-    heard = os::Clock::now();
+    last_event = os::Clock::now();
   }
-  informer_.store().advance(position_);
+  informer_.store().advance(last_resource_version_);
   const os::Instant ended = os::Clock::now();
-  // The server routinely ends a watch at its timeout, and in a burst that the host reads too slowly.
-  const bool routine = ended - began >= timeout || (heard && ended - *heard < timing_.shortest);
+  // The API server routinely ends a watch at its timeout, and during a burst of events that the host reads
+  // too slowly.
+  const bool routine = ended - began >= timeout || (last_event && ended - *last_event < timing_.shortest);
   was_interrupted_ = broken || !routine;
-  if (!heard && ended - began < timing_.shortest)
+  if (!last_event && ended - began < timing_.shortest)
     throw Error(Code::Failed, "the server ended the watch at once");
 }
 
@@ -187,7 +189,7 @@ void Reflector::recover(const Error& error, const os::CancelScope& scope) {
   informer_.health().note_failure(error);
   if (error.code() == Code::NoSuchKind) return wait_for_kind(scope);
   const auto delay = std::chrono::ceil<std::chrono::milliseconds>(backoff_.after_failure(os::Clock::now()));
-  // Falling behind the server's short history is routine.
+  // A 410 is routine: it only means that the resourceVersion is older than the API server's watch cache.
   const bool routine = error.http_code() == 410;
   failing_ = failing_ || !routine;
   const std::string watch = informer_.spec().to_string();
@@ -202,7 +204,8 @@ void Reflector::wait_for_kind(const os::CancelScope& scope) {
     log::info("waiting for a kind that the API server does not serve",
               {{"watch", informer_.spec().to_string()}});
   }
-  // Its objects went with its CRD. A cache that was never filled stays so, and its controllers wait.
+  // The kind's objects were deleted with its CRD, so empty the cache. A cache that never synced stays
+  // unsynced, and its controllers keep waiting.
   if (informer_.synced()) informer_.replace(informer_.store().begin_list(), {}, list_began_);
   std::unique_lock lock(mutex_);
   scope.within(timing_.poll).wait(nudge_, lock, [this] { return nudged_; });

@@ -27,29 +27,29 @@ class Informer;
 
 struct WatchTiming {
   os::Backoff::Policy backoff;
-  /// How often to look for a kind that is not served.
+  /// How often to check whether a kind that is not served has appeared.
   os::Duration poll = std::chrono::seconds(10);
-  /// The server is asked to end each watch after between this and twice this.
+  /// The API server is asked to end each watch after a random time between this and twice this.
   std::chrono::seconds timeout = std::chrono::minutes(5);
-  /// A watch that outlives its timeout by this much is taken for dead.
+  /// A watch that is still open this long after its timeout is considered dead.
   os::Duration grace = std::chrono::seconds(5);
-  /// A watch that ends sooner than this, with no event, has failed.
+  /// A watch that ends sooner than this without any event counts as a failure.
   os::Duration shortest = std::chrono::seconds(1);
-  /// How often, give or take a tenth, handlers hear of every object again.
+  /// How often handlers are given every object again, with a jitter of 10%.
   os::Duration resync = std::chrono::hours(10);
 };
 
-/// Keeps an informer in step with the server, by list and watch on a thread of its own, until it is
-/// destroyed. It never gives up.
+/// Keeps an informer up to date by list and watch, on its own thread, until it is destroyed. It retries
+/// forever.
 class Reflector {
  public:
-  /// All reflectors share `last_restore`, which is when one of them last found that etcd had been restored.
+  /// All reflectors share `last_restore`, which is when one of them last detected a restore of etcd.
   Reflector(Informer& informer, api::Client& client, api::Discovery& discovery, const WatchTiming& timing,
             std::atomic<os::Instant>& last_restore);
 
-  /// Cuts short the wait for a kind that is not served.
-  void look_again();
-  /// Makes it list again at once, unless its latest list began at `time` or after.
+  /// If the reflector is waiting for its kind to be served, makes it check again now.
+  void retry_now();
+  /// Makes the reflector relist at once, unless its latest list began at `time` or later.
   void relist_if_older_than(os::Instant time);
 
  private:
@@ -68,9 +68,9 @@ class Reflector {
   const WatchTiming timing_;
   std::atomic<os::Instant>& last_restore_;
   os::Backoff backoff_;
-  std::string position_;
+  std::string last_resource_version_;
   bool must_list_ = true;
-  /// The last watch ended in a way that a restore of etcd could have caused.
+  /// True if the last watch ended in a way that a restore of etcd could have caused.
   bool was_interrupted_ = false;
   os::Instant next_resync_;
   bool failing_ = false;
@@ -79,7 +79,7 @@ class Reflector {
   std::mutex mutex_;
   std::condition_variable_any nudge_;
   bool nudged_ = false;
-  /// Stopping it ends the list, watch or wait that is in progress.
+  /// Requesting a stop ends the list, watch or wait that is in progress.
   std::stop_source round_;
   /// Only the reflector's thread changes this, so that thread may read it without the lock.
   os::Instant list_began_;

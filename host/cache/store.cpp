@@ -1,6 +1,6 @@
 #include "cache/store.hpp"
 
-#include "cache/version.hpp"
+#include "cache/resource_version.hpp"
 
 #include <davit/error.hpp>
 
@@ -10,8 +10,8 @@
 namespace davit::cache {
 namespace {
 
-// The watch never confirms the deletion of an object outside its selector, or one that it reported
-// before the reply came. A watch that lags by this much has been cut off by the server.
+// How long a deletion is remembered. The watch never confirms one whose object is outside its selectors, or
+// one that it reported before the reply came. The API server closes any watch that lags by this much.
 constexpr auto deletion_memory = std::chrono::minutes(10);
 
 bool reached(std::string_view position, std::string_view version) {
@@ -22,7 +22,8 @@ bool same_version(const json::Object& a, const json::Object& b) {
   return a.version() == b.version() && a.uid() == b.uid() && !a.version().empty();
 }
 
-// A new object of an old name is a delete and an add, so that the old one's owner is woken as well.
+// If an object was replaced by another of the same name, reports a deletion and a creation, so that the old
+// object's owner is enqueued too.
 void describe(std::vector<Change>& changes, const json::ObjectPtr& before, const json::ObjectPtr& after,
               bool background) {
   if (before && after && before->uid() != after->uid()) {
@@ -65,7 +66,8 @@ class Store::Index {
  private:
   Indexer indexer_;
   std::map<std::string, Objects, std::less<>> objects_;
-  // Remembered rather than asked for again, since the indexer is a plugin's and may not be pure.
+  // The values are stored and not computed again on removal, because the indexer is a plugin's code and may
+  // not be pure.
   std::map<const json::Object*, std::vector<std::string>> values_;
 };
 
@@ -83,7 +85,7 @@ json::ObjectPtr Store::find(const Objects& objects, Name name) {
 
 std::unique_lock<std::mutex> Store::lock_synced() const {
   std::unique_lock lock(mutex_);
-  if (!synced_) throw Error(Code::NotSynced, "the cache has not been filled yet");
+  if (!synced_) throw Error(Code::NotSynced, "the cache has not synced yet");
   return lock;
 }
 
@@ -133,17 +135,17 @@ json::ObjectPtr Store::share(json::ObjectPtr object) const {
   return known && same_version(*known, *object) ? std::move(known) : std::move(object);
 }
 
-Store::Ticket Store::begin_list() {
+Store::ListSequence Store::begin_list() {
   const std::scoped_lock lock(mutex_);
-  // Nobody reads an unfilled store, and one whose lists keep failing must not collect writes for ever.
+  // An unsynced store has no readers, and one whose lists keep failing must not accumulate writes forever.
   if (!synced_) {
     writes_.clear();
     deletions_.clear();
   }
-  return ++ticket_;
+  return ++sequence_;
 }
 
-std::vector<Change> Store::replace(Ticket ticket, const std::vector<json::ObjectPtr>& objects,
+std::vector<Change> Store::replace(ListSequence sequence, const std::vector<json::ObjectPtr>& objects,
                                    std::string_view version) {
   Objects listed(objects.begin(), objects.end());
   std::vector<Change> changes;
@@ -157,11 +159,13 @@ std::vector<Change> Store::replace(Ticket ticket, const std::vector<json::Object
     if (!old || !same_version(*old, *object)) describe(changes, old, object, !synced_);
   }
 
-  // The ticket matters when a restored server has gone back to lower versions.
+  // Forget the writes that the list includes. The sequence number is needed because after a restore of etcd
+  // the list may have a lower resourceVersion than they do.
   std::erase_if(writes_, [&](const auto& entry) {
     const auto& [name, write] = entry;
-    if (write.ticket >= ticket && !reached(version, write.version)) return false;
-    // An object that we made and someone removed, all unseen by the watch, is still news to its owner.
+    if (write.sequence >= sequence && !reached(version, write.version)) return false;
+    // If this host created an object and someone deleted it before the watch saw either, its owner must still
+    // be told of the deletion.
     const auto holds_it = [&](const Objects& set) {
       const json::ObjectPtr found = find(set, entry.first);
       return found && found->uid() == entry.second.object->uid();
@@ -170,10 +174,10 @@ std::vector<Change> Store::replace(Ticket ticket, const std::vector<json::Object
       changes.insert(changes.begin(), {write.object});
     return true;
   });
-  std::erase_if(deletions_, [&](const auto& entry) { return entry.second.ticket < ticket; });
+  std::erase_if(deletions_, [&](const auto& entry) { return entry.second.sequence < sequence; });
 
   watched_ = std::move(listed);
-  position_ = version;
+  last_resource_version_ = version;
   synced_ = true;
   for (const json::ObjectPtr& object : std::vector(visible_.begin(), visible_.end()))
     refresh(name_of(*object));
@@ -207,7 +211,7 @@ std::vector<Change> Store::erase(const json::ObjectPtr& object) {
 }
 
 void Store::observe(Name name, std::string_view version) {
-  position_ = version;
+  last_resource_version_ = version;
   if (const auto write = writes_.find(name);
       write != writes_.end() && reached(version, write->second.version)) {
     writes_.erase(write);
@@ -218,7 +222,7 @@ void Store::observe(Name name, std::string_view version) {
 
 void Store::advance(std::string_view version) {
   const std::scoped_lock lock(mutex_);
-  position_ = version;
+  last_resource_version_ = version;
   for (auto write = writes_.begin(); write != writes_.end();) {
     const auto current = write++;
     if (reached(version, current->second.version)) refresh(writes_.extract(current).key());
@@ -234,10 +238,10 @@ void Store::advance(std::string_view version) {
 bool Store::record_write(Name name, std::string_view version, const json::ObjectPtr& object) {
   const std::scoped_lock lock(mutex_);
   if (!is_ordered(version)) return false;
-  if (reached(position_, version)) return true;
-  // Replies to concurrent writes come in any order.
+  if (reached(last_resource_version_, version)) return true;
+  // Replies to concurrent writes can arrive in any order, so keep the newest.
   Write& write = writes_[{std::string(name.first), std::string(name.second)}];
-  if (!reached(write.version, version)) write = {object, std::string(version), ticket_};
+  if (!reached(write.version, version)) write = {object, std::string(version), sequence_};
   refresh(name);
   return true;
 }
@@ -245,7 +249,7 @@ bool Store::record_write(Name name, std::string_view version, const json::Object
 void Store::record_delete(Name name, std::string_view uid) {
   const std::scoped_lock lock(mutex_);
   deletions_[std::string(uid)] = {
-      {std::string(name.first), std::string(name.second)}, os::Clock::now(), ticket_};
+      {std::string(name.first), std::string(name.second)}, os::Clock::now(), sequence_};
   refresh(name);
 }
 
@@ -253,11 +257,11 @@ void Store::await(Name name, std::string_view version, const os::CancelScope& sc
   std::unique_lock lock(mutex_);
   scope.wait(progressed_, lock, [&] {
     const json::ObjectPtr object = find(watched_, name);
-    return !synced_ || reached(position_, version) || (object && object->version() == version);
+    return !synced_ || reached(last_resource_version_, version) || (object && object->version() == version);
   });
 }
 
-// Makes what readers see of one name agree with the watch, the writes and the deletions.
+// Recomputes what readers see for one name, from the watched view, the writes and the deletions.
 void Store::refresh(Name name) {
   const auto write = writes_.find(name);
   json::ObjectPtr wanted = write != writes_.end() ? write->second.object : find(watched_, name);

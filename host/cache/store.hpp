@@ -17,41 +17,43 @@
 
 namespace davit::cache {
 
-/// A namespace and a name.
+/// An object's namespace and name.
 using Name = std::pair<std::string_view, std::string_view>;
 
 inline Name name_of(const json::Object& object) {
   return {object.ns(), object.name()};
 }
 
-/// An add has no `before`, and a delete no `after`.
+/// A change to one object. A creation has no `before`, and a deletion has no `after`.
 struct Change {
   json::ObjectPtr before;
   json::ObjectPtr after;
-  /// Nobody waits for it: it comes from the first list or a resync.
+  /// True if the change comes from the first list or from a resync, so that no user is waiting for it.
   bool background = false;
 };
 
-/// The values under which an index finds an object. It runs under the store's lock, and must not throw.
+/// Returns the values under which an index finds an object. It runs under the store's lock, and must not
+/// throw.
 using Indexer = std::function<std::vector<std::string>(const json::Object&)>;
 
-/// The objects of one watch. Safe from any thread.
+/// Holds the objects of one watch. This class is thread-safe.
 ///
-/// It holds two views. The watched one is what the server has reported, and is what changes are
-/// measured against. Readers see that with this host's own writes laid over it until the watch
-/// catches up with them.
+/// The store has two views. The watched view is what the API server has reported, and changes are computed
+/// against it. Readers see the watched view overlaid with this host's own writes, until the watch catches up
+/// with those.
 class Store {
  public:
   class Index;
-  using Ticket = std::uint64_t;
+  using ListSequence = std::uint64_t;
 
   Store();
   ~Store();
 
-  // Reads give objects in order of name, and throw `Code::NotSynced` before the first `replace`.
+  // Reads return objects sorted by namespace and name. They throw `Code::NotSynced` before the first
+  // `replace`.
 
   [[nodiscard]] json::ObjectPtr get(Name name) const;
-  /// An empty `ns` is every namespace.
+  /// An empty `ns` means every namespace.
   [[nodiscard]] std::vector<json::ObjectPtr> list(std::string_view ns) const;
   [[nodiscard]] std::vector<json::ObjectPtr> owned_by(std::string_view uid) const;
   [[nodiscard]] std::vector<json::ObjectPtr> lookup(const Index& index, std::string_view value) const;
@@ -59,27 +61,30 @@ class Store {
   const Index& add_index(Indexer indexer);
   void remove_index(const Index& index);
 
-  // The watch's side.
+  // The methods below maintain the watched view.
 
   [[nodiscard]] std::vector<json::ObjectPtr> watched() const;
-  /// The stored copy if it is the same version as `object`, so that a relist does not hold both.
+  /// Returns the stored object if it has the same UID and resourceVersion as `object`, so that a relist does
+  /// not hold two copies.
   [[nodiscard]] json::ObjectPtr share(json::ObjectPtr object) const;
-  /// Call it before asking for a list: that list will include every write recorded until now.
-  Ticket begin_list();
-  std::vector<Change> replace(Ticket ticket, const std::vector<json::ObjectPtr>& objects,
+  /// Call this before sending a list request, and pass the result to `replace`. That list includes every
+  /// write recorded until now.
+  ListSequence begin_list();
+  std::vector<Change> replace(ListSequence sequence, const std::vector<json::ObjectPtr>& objects,
                               std::string_view version);
   std::vector<Change> upsert(const json::ObjectPtr& object);
   std::vector<Change> erase(const json::ObjectPtr& object);
-  /// Notes that the watch has reached `version`, and forgets writes that it has passed.
+  /// Notes that the watch has reached the resourceVersion `version`, and forgets the writes that it has
+  /// passed.
   void advance(std::string_view version);
 
-  // The side of this host's writes.
+  // The methods below maintain the overlay of this host's writes.
 
-  /// Shows a write's reply at once; or hides the object, if `object` is null because it has left the
-  /// selector. Returns false, having done nothing, if the version cannot be ordered.
+  /// Makes a write's reply visible at once. A null `object` hides the object, because it no longer matches
+  /// the selectors. Returns false, and does nothing, if the resourceVersion cannot be ordered.
   [[nodiscard]] bool record_write(Name name, std::string_view version, const json::ObjectPtr& object);
   void record_delete(Name name, std::string_view uid);
-  /// Waits for the watch to report that version.
+  /// Waits until the watch has reported that resourceVersion.
   void await(Name name, std::string_view version, const os::CancelScope& scope) const;
 
  private:
@@ -99,12 +104,12 @@ class Store {
   struct Write {
     json::ObjectPtr object;
     std::string version;
-    Ticket ticket = 0;
+    ListSequence sequence = 0;
   };
   struct Deletion {
     std::pair<std::string, std::string> name;
     os::Instant at;
-    Ticket ticket = 0;
+    ListSequence sequence = 0;
   };
   using Objects = std::set<json::ObjectPtr, ByName>;
 
@@ -116,11 +121,12 @@ class Store {
   mutable std::mutex mutex_;
   mutable std::condition_variable_any progressed_;
   bool synced_ = false;
-  std::string position_;
-  Ticket ticket_ = 0;
+  std::string last_resource_version_;
+  ListSequence sequence_ = 0;
   Objects watched_;
   std::map<std::pair<std::string, std::string>, Write, ByName> writes_;
-  // A delete may be answered with no version, so it is remembered by UID, which never comes back.
+  // The response to a delete may have no resourceVersion, so deletions are remembered by UID, which is never
+  // reused.
   std::map<std::string, Deletion, std::less<>> deletions_;
   Objects visible_;
   std::set<const json::Object*, ByOwner> by_owner_;

@@ -19,7 +19,7 @@ void WatchDecoder::feed(std::string_view bytes, const std::function<void(const W
     }
     bytes.remove_prefix(end + 1);
 
-    // Moved out, so that the room for one huge event is not kept for the life of the watch.
+    // The buffer is moved out, so that the memory of one huge event is not kept for the life of the watch.
     std::string joined = std::exchange(partial_, {});
     if (!joined.empty()) line = joined.append(line);
     if (!trim(line).empty()) handle(decode(line));
@@ -27,16 +27,16 @@ void WatchDecoder::feed(std::string_view bytes, const std::function<void(const W
 }
 
 WatchEvent WatchDecoder::decode(std::string_view line) const {
-  const json::Outline outline(line, shape_.levels() + 1);
-  const std::string type = outline.root()["type"].as_string();
-  const json::Outline::Node& node = outline.root()["object"];
+  const json::ShallowJson document(line, transform_.levels() + 1);
+  const std::string type = document.root()["type"].as_string();
+  const json::ShallowJson::Node& node = document.root()["object"];
   if (type == "ERROR") {
     Json status = Json::parse(node.text);
     const std::string message = concat("the watch failed: ", status["message"].as_string("no reason given"));
     throw Error(message, std::move(status));
   }
 
-  json::ObjectPtr object = json::Object::read(node, shape_);
+  json::ObjectPtr object = json::Object::read(node, transform_);
   if (object->version().empty()) throw Error(Code::Invalid, "a watch event has no resourceVersion");
   if (type == "BOOKMARK") return {WatchEvent::Type::Bookmark, std::move(object)};
   if (object->name().empty()) throw Error(Code::Invalid, "a watch event has no name");

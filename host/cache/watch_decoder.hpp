@@ -14,16 +14,16 @@ namespace davit::cache {
 struct WatchEvent {
   enum class Type : std::uint8_t { Changed, Deleted, Bookmark };
   Type type;
-  json::ObjectPtr object;  ///< A bookmark's has only a version.
+  json::ObjectPtr object;  ///< For a bookmark, the object has only a resourceVersion.
 };
 
-/// Turns the bytes of a watch, cut anywhere, into events.
+/// Decodes watch events from a stream of bytes, which may be split anywhere.
 class WatchDecoder {
  public:
-  /// Far above any object that the API server stores, even with every byte escaped.
+  /// This is far above any object that the API server stores, even with every byte escaped.
   static constexpr std::size_t max_event_bytes = std::size_t{32} << 20U;
 
-  explicit WatchDecoder(json::Shape shape) : shape_(std::move(shape)) {}
+  explicit WatchDecoder(json::Transform transform) : transform_(std::move(transform)) {}
 
   /// Calls `handle` for each event that `bytes` completes. Throws `Code::Refused` with the Status of an
   /// ERROR event, and `Code::Invalid` for an event that cannot be read.
@@ -32,7 +32,7 @@ class WatchDecoder {
  private:
   [[nodiscard]] WatchEvent decode(std::string_view line) const;
 
-  json::Shape shape_;
+  json::Transform transform_;
   std::string partial_;
 };
 

@@ -9,7 +9,7 @@
 namespace davit::cache {
 namespace {
 
-// Commas separate terms, and a backslash makes the next character plain.
+// Splits a field selector at its commas. A backslash escapes the next character.
 std::vector<std::string> field_terms(std::string_view selector) {
   std::vector<std::string> terms(selector.empty() ? 0 : 1);
   for (std::size_t i = 0; i < selector.size(); ++i) {
@@ -22,7 +22,7 @@ std::vector<std::string> field_terms(std::string_view selector) {
   return terms;
 }
 
-// The server compares Go's zero value where JSON leaves a field out.
+// For a field that the JSON omits, the API server compares Go's zero value.
 bool field_equals(const Json& object, std::string_view path, std::string_view value) {
   const Json* field = &object;
   for (const std::string_view step : split(path, '.')) field = &(*field)[step];
@@ -36,27 +36,27 @@ WatchSpec WatchSpec::normalised() const {
   if (api_version.empty() || kind.empty())
     throw Error(Code::Invalid, "a watch needs an apiVersion and a kind");
   WatchSpec spec = *this;
-  static_cast<void>(Membership(spec));
+  static_cast<void>(SelectorMatcher(spec));
   spec.labels = Selector::parse(labels).to_string();
   for (const std::string& path : keep) {
     if (path.empty() || std::ranges::any_of(split(path, '.'), &std::string_view::empty)) {
-      throw Error(Code::Invalid, concat(quote(path), " is no path of the form a.b.c"));
+      throw Error(Code::Invalid, concat(quote(path), " is not a path of the form a.b.c"));
     }
   }
   if (metadata_only && !keep.empty())
-    throw Error(Code::Invalid, "a watch of metadata alone can keep no fields");
+    throw Error(Code::Invalid, "a metadata-only watch cannot keep other fields");
   std::ranges::sort(spec.keep);
   return spec;
 }
 
-json::Shape WatchSpec::shape() const {
-  json::Shape shape{api_version, kind};
-  if (metadata_only || !keep.empty()) shape.keep.emplace();
+json::Transform WatchSpec::transform() const {
+  json::Transform transform{api_version, kind};
+  if (metadata_only || !keep.empty()) transform.keep.emplace();
   for (const std::string& path : keep) {
     const auto steps = split(path, '.');
-    shape.keep->emplace_back(steps.begin(), steps.end());
+    transform.keep->emplace_back(steps.begin(), steps.end());
   }
-  return shape;
+  return transform;
 }
 
 std::string WatchSpec::to_string() const {
@@ -67,7 +67,7 @@ std::string WatchSpec::to_string() const {
   return text;
 }
 
-Membership::Membership(const WatchSpec& spec) : labels_(Selector::parse(spec.labels)) {
+SelectorMatcher::SelectorMatcher(const WatchSpec& spec) : labels_(Selector::parse(spec.labels)) {
   for (const std::string& term : field_terms(spec.fields)) {
     const auto equals = term.find('=');
     if (equals == std::string::npos || equals == 0) {
@@ -80,7 +80,7 @@ Membership::Membership(const WatchSpec& spec) : labels_(Selector::parse(spec.lab
   }
 }
 
-bool Membership::includes(const json::Object& object) const {
+bool SelectorMatcher::includes(const json::Object& object) const {
   if (!labels_.matches(Selector::Lookup([&](std::string_view key) { return object.label(key); })))
     return false;
   if (fields_.empty()) return true;

@@ -10,32 +10,33 @@
 
 namespace davit::cache {
 
-/// What one list and watch covers. Equal specs share one.
+/// Says what one list and watch covers. Users with equal specs share one informer.
 struct WatchSpec {
   std::string api_version;
   std::string kind;
-  std::string ns;  ///< Empty: every namespace.
+  std::string ns;  ///< An empty namespace means every namespace.
   std::string labels;
   std::string fields;
   bool metadata_only = false;
-  std::vector<std::string> keep;  ///< Dotted paths. None: everything.
+  /// The dotted paths to keep besides the metadata. If there are none, everything is kept.
+  std::vector<std::string> keep;
 
-  /// The same watch, spelt one way. Throws `Code::Invalid` for a bad selector or path.
+  /// Returns the canonical form of this spec. Throws `Code::Invalid` for an invalid selector or path.
   [[nodiscard]] WatchSpec normalised() const;
-  [[nodiscard]] json::Shape shape() const;
-  /// For people: "Pod (v1) in namespace a with labels b".
+  [[nodiscard]] json::Transform transform() const;
+  /// Describes the watch for logs, as in "Pod (v1) in namespace a with labels b".
   [[nodiscard]] std::string to_string() const;
 
   friend std::strong_ordering operator<=>(const WatchSpec&, const WatchSpec&) = default;
 };
 
-/// Decides here what the server decides for a watch: whether an object is within its selectors.
-class Membership {
+/// Evaluates a watch's label and field selectors locally, as the API server would.
+class SelectorMatcher {
  public:
-  /// Throws `Code::Invalid` for a bad selector.
-  explicit Membership(const WatchSpec& spec);
+  /// Throws `Code::Invalid` for an invalid selector.
+  explicit SelectorMatcher(const WatchSpec& spec);
 
-  /// `object` must be whole.
+  /// `object` must have all of its fields, and so must not come from a cache that trims them.
   [[nodiscard]] bool includes(const json::Object& object) const;
 
  private:

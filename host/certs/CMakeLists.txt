@@ -1,10 +1,10 @@
 davit_add_layer(certs
   USES registration
   SOURCES
+    cert_rotator.cpp
+    cert_set.cpp
+    cert_set_format.cpp
     file_source.cpp
-    keyring.cpp
-    keyring_format.cpp
+    rotator_rbac.cpp
     secret_source.cpp
-    steward.cpp
-    steward_rights.cpp
 )

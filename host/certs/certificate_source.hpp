@@ -2,8 +2,8 @@
 
 #include "net/x509.hpp"
 #include "os/cancel_scope.hpp"
-#include "registration/bundle.hpp"
-#include "registration/surroundings.hpp"
+#include "registration/ca_bundle.hpp"
+#include "registration/rotator_deps.hpp"
 
 #include <functional>
 #include <memory>
@@ -15,26 +15,28 @@ class Metrics;
 
 namespace davit::certs {
 
-/// Where a replica gets the certificate that it serves. For one thread.
+/// Provides the certificate that a replica serves. It is not thread-safe.
 class CertificateSource {
  public:
-  /// Puts a pair into service, or throws.
-  using Offer = std::function<void(const net::KeyPair&)>;
+  /// Starts serving a certificate, or throws.
+  using InstallCert = std::function<void(const net::KeyPair&)>;
 
   virtual ~CertificateSource() = default;
 
-  /// Offers the pair if it has changed, and returns how soon to be called again. It may throw after
+  /// Installs the certificate if it has changed, and returns how soon to be called again. It may throw after
   /// doing part of its work.
-  virtual os::Duration refresh(const registration::Published& published, const os::CancelScope& scope) = 0;
+  virtual os::Duration refresh(const registration::PublishedBundles& published,
+                               const os::CancelScope& scope) = 0;
 
-  /// What to publish. Empty: whatever is there is right. None: not known now, so nothing may be written.
-  [[nodiscard]] virtual std::optional<registration::Bundle> authorities() const = 0;
+  /// Returns the CAs for the `caBundle`. An empty bundle means that the existing value should be kept. No
+  /// value means that the CAs are not known now, so nothing may be written.
+  [[nodiscard]] virtual std::optional<registration::CABundle> ca_certs() const = 0;
 };
 
-std::unique_ptr<CertificateSource> make_file_source(const registration::Surroundings& surroundings,
+std::unique_ptr<CertificateSource> make_file_source(const registration::RotatorDeps& deps,
                                                     telemetry::Metrics& metrics,
-                                                    CertificateSource::Offer offer);
-std::unique_ptr<CertificateSource> make_secret_source(const registration::Surroundings& surroundings,
-                                                      CertificateSource::Offer offer);
+                                                    CertificateSource::InstallCert install);
+std::unique_ptr<CertificateSource> make_secret_source(const registration::RotatorDeps& deps,
+                                                      CertificateSource::InstallCert install);
 
 }  // namespace davit::certs

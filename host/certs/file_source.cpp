@@ -18,19 +18,21 @@ namespace {
 
 constexpr std::size_t max_file_bytes = std::size_t{1} << 20U;
 
-// Files are read by path each time, because the kubelet replaces a mounted Secret by moving a link.
+// The files are opened by path each time, because the kubelet updates a mounted Secret by swapping a symbolic
+// link.
 class FileSource final : public CertificateSource {
  public:
-  FileSource(const registration::Options& options, telemetry::Metrics& metrics, Offer offer)
-      : options_(options), offer_(std::move(offer)), exposed_(metrics.expose(registry_)) {}
+  FileSource(const registration::Options& options, telemetry::Metrics& metrics, InstallCert install)
+      : options_(options), install_(std::move(install)), exposed_(metrics.expose(registry_)) {}
 
-  os::Duration refresh(const registration::Published& /*published*/,
+  os::Duration refresh(const registration::PublishedBundles& /*published*/,
                        const os::CancelScope& /*scope*/) override {
     reads_.Increment();
     try {
       read_pair();
-      // Only beside a good pair: otherwise it may be the issuer of one that is not being served.
-      read_authorities();
+      // ca.crt is read only after a valid certificate and key. Otherwise it might be the CA of a certificate
+      // that is not being served.
+      read_ca_certs();
       last_error_.clear();
     } catch (const Error& error) {
       errors_.Increment();
@@ -42,7 +44,7 @@ class FileSource final : public CertificateSource {
     return options_.timing.read_files;
   }
 
-  [[nodiscard]] std::optional<registration::Bundle> authorities() const override { return authorities_; }
+  [[nodiscard]] std::optional<registration::CABundle> ca_certs() const override { return ca_certs_; }
 
  private:
   [[nodiscard]] std::string path(std::string_view name) const { return concat(options_.cert_dir, "/", name); }
@@ -52,18 +54,18 @@ class FileSource final : public CertificateSource {
                       os::read_file(path("tls.key"), max_file_bytes)};
     if (!served_.empty() && pair == served_) return;
     net::check_key_pair(pair.certificate, pair.key);
-    offer_(pair);
+    install_(pair);
     served_ = std::move(pair);
   }
 
-  void read_authorities() {
+  void read_ca_certs() {
     const std::string file = path("ca.crt");
     const bool absent = ::access(file.c_str(), F_OK) != 0 && errno == ENOENT;
     const std::string text = absent ? "" : os::read_file(file, max_file_bytes);
-    registration::Bundle bundle(text);
+    registration::CABundle bundle(text);
     if (bundle.empty() && !trim(text).empty())
       throw Error(Code::Invalid, "ca.crt is not a list of certificates in PEM form");
-    authorities_ = std::move(bundle);
+    ca_certs_ = std::move(bundle);
   }
 
   prometheus::Counter& counter(const std::string& name, const std::string& help) {
@@ -71,24 +73,24 @@ class FileSource final : public CertificateSource {
   }
 
   const registration::Options& options_;
-  const Offer offer_;
+  const InstallCert install_;
   net::KeyPair served_;
-  registration::Bundle authorities_;
+  registration::CABundle ca_certs_;
   std::string last_error_;
   prometheus::Registry registry_;
   prometheus::Counter& reads_ =
-      counter("certwatcher_read_certificate_total", "Readings of the certificate files.");
+      counter("certwatcher_read_certificate_total", "Reads of the certificate files.");
   prometheus::Counter& errors_ =
-      counter("certwatcher_read_certificate_errors_total", "Readings of the certificate files that failed.");
+      counter("certwatcher_read_certificate_errors_total", "Failed reads of the certificate files.");
   os::Cleanup exposed_;
 };
 
 }  // namespace
 
-std::unique_ptr<CertificateSource> make_file_source(const registration::Surroundings& surroundings,
+std::unique_ptr<CertificateSource> make_file_source(const registration::RotatorDeps& deps,
                                                     telemetry::Metrics& metrics,
-                                                    CertificateSource::Offer offer) {
-  return std::make_unique<FileSource>(surroundings.options, metrics, std::move(offer));
+                                                    CertificateSource::InstallCert install) {
+  return std::make_unique<FileSource>(deps.options, metrics, std::move(install));
 }
 
 }  // namespace davit::certs

@@ -1,8 +1,8 @@
 #include "api/identity.hpp"
+#include "certs/cert_set.hpp"
 #include "certs/certificate_source.hpp"
-#include "certs/keyring.hpp"
 #include "client/named_object.hpp"
-#include "client/ownership.hpp"
+#include "client/owner_ref_setter.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/error.hpp>
@@ -16,111 +16,114 @@ namespace {
 
 class SecretSource final : public CertificateSource {
  public:
-  SecretSource(const registration::Surroundings& surroundings, Offer offer)
-      : around_(surroundings),
-        offer_(std::move(offer)),
-        name_(webhook::server_name(around_.registration)),
-        lifetimes_(around_.options.lifetimes),
-        secret_(around_.client, {"", "v1", "Secret", "secrets"}, around_.registration.own_namespace,
-                webhook::secret_name(around_.registration)),
-        watch_(secret_.watch(around_.caches, {"type"}, [this](const cache::Change&) { around_.wake(); })) {
-    if (!around_.options.registers) lifetimes_.settle = lifetimes_.overlap;
+  SecretSource(const registration::RotatorDeps& deps, InstallCert install)
+      : deps_(deps),
+        install_(std::move(install)),
+        name_(webhook::server_name(deps_.webhook_set)),
+        lifetimes_(deps_.options.lifetimes),
+        secret_(deps_.client, {"", "v1", "Secret", "secrets"}, deps_.webhook_set.own_namespace,
+                webhook::secret_name(deps_.webhook_set)),
+        watch_(secret_.watch(deps_.caches, {"type"}, [this](const cache::Change&) { deps_.trigger(); })) {
+    if (!deps_.options.registers) lifetimes_.settle = lifetimes_.overlap;
   }
 
-  os::Duration refresh(const registration::Published& published, const os::CancelScope& scope) override {
-    authorities_.reset();
-    // Read afresh, and after the bundles were, so that what is published is never older than what is there.
+  os::Duration refresh(const registration::PublishedBundles& published,
+                       const os::CancelScope& scope) override {
+    ca_certs_.reset();
+    // The Secret is read from the API server, and after the bundles were, so that a `caBundle` is never
+    // replaced with an older one.
     const Json secret = secret_.read(scope);
-    if (!secret.is_null() && !api::belongs_to_host(secret, around_.registration.host)) {
+    if (!secret.is_null() && !api::belongs_to_host(secret, deps_.webhook_set.host)) {
       throw Error(Code::Failed,
-                  concat(secret_.title(), " lacks the label davit/host=", around_.registration.host,
+                  concat(secret_.title(), " lacks the label davit/host=", deps_.webhook_set.host,
                          ", so it is left alone; delete it, or give that label to it"));
     }
-    const Time now = around_.options.clock();
-    const Keyring stored = read_keyring(secret);
+    const Time now = deps_.options.clock();
+    const CertSet stored = read_cert_set(secret);
     if (has_later_format(secret)) {
       follow_later_release(stored, now);
-      return around_.options.timing.check_secret;
+      return deps_.options.timing.check_secret;
     }
 
     const bool still_unsaved = unsaved_ && unsaved_over_ == secret["metadata"]["resourceVersion"];
-    const Keyring wanted =
-        advance(still_unsaved ? *unsaved_ : stored,
-                {now, around_.registration.host, name_, published, relied_on_}, lifetimes_);
+    const CertSet wanted = advance(still_unsaved ? *unsaved_ : stored,
+                                   {now, deps_.webhook_set.host, name_, published, current_ca_}, lifetimes_);
     if (wanted != stored) {
-      // A write that keeps failing must not keep a good certificate from being served.
-      if (stored.can_serve(name_, now) && !stored.authorities.empty()) adopt(stored, now);
+      // Serve the stored certificate first, in case the write keeps failing.
+      if (stored.can_serve(name_, now) && !stored.ca_certs.empty()) adopt(stored, now);
       save(wanted, secret, now, scope);
     }
     unsaved_.reset();
     adopt(wanted, now);
-    const os::Duration usual = around_.options.timing.check_secret;
+    const os::Duration usual = deps_.options.timing.check_secret;
     if (wanted.phase_ends <= now) return usual;
     return std::min(std::chrono::ceil<Time::duration>(usual), wanted.phase_ends - now);
   }
 
-  [[nodiscard]] std::optional<registration::Bundle> authorities() const override { return authorities_; }
+  [[nodiscard]] std::optional<registration::CABundle> ca_certs() const override { return ca_certs_; }
 
  private:
-  void follow_later_release(const Keyring& stored, Time now) {
-    if (!stored.can_serve(name_, now) || stored.authorities.empty()) {
+  void follow_later_release(const CertSet& stored, Time now) {
+    if (!stored.can_serve(name_, now) || stored.ca_certs.empty()) {
       throw Error(Code::Failed, concat(secret_.title(),
                                        " was written by a later release, and has no valid certificate for ",
                                        name_, "; upgrade, or delete it"));
     }
-    adopt({.leaf = stored.leaf, .authorities = stored.authorities}, now);
+    adopt({.serving = stored.serving, .ca_certs = stored.ca_certs}, now);
   }
 
-  void save(const Keyring& keyring, Json secret, Time now, const os::CancelScope& scope) {
+  void save(const CertSet& cert_set, Json secret, Time now, const os::CancelScope& scope) {
     const Json version = secret["metadata"]["resourceVersion"];
     if (secret.is_null()) secret = secret_.blank().set("type", "kubernetes.io/tls");
-    write_keyring(keyring, secret);
-    around_.ownership.mark(secret, scope);
+    write_cert_set(cert_set, secret);
+    deps_.owner_setter.mark(secret, scope);
     try {
       secret_.save(secret, scope);
     } catch (const Error& error) {
-      // The webhook that could not be called may be ours, for want of this very certificate.
+      // A 500 may mean that the API server could not call this host's own webhook, for lack of this very
+      // certificate. So serve it although it is not saved.
       if (error.http_code() == 500 && (unsaved_ || !served_.can_serve(name_, now))) {
-        unsaved_ = keyring;
+        unsaved_ = cert_set;
         unsaved_over_ = version;
-        adopt(keyring, now);
+        adopt(cert_set, now);
       }
       throw;
     }
     log::info("saved the webhook certificates",
-              {{"object", secret_.title()}, {"phase", phase_name(keyring.phase)}});
+              {{"object", secret_.title()}, {"phase", phase_name(cert_set.phase)}});
   }
 
-  void adopt(const Keyring& keyring, Time now) {
-    registration::Bundle issuer(keyring.issuer.certificate);
-    const bool too_soon = keyring.is_recovering() && issuer != relied_on_ && served_.can_serve(name_, now);
-    if (!too_soon && keyring.leaf != served_.leaf) {
-      offer_(keyring.leaf);
-      served_.leaf = keyring.leaf;
-      relied_on_ = std::move(issuer);
+  void adopt(const CertSet& cert_set, Time now) {
+    registration::CABundle issuer(cert_set.issuer.certificate);
+    const bool too_soon = cert_set.is_recovering() && issuer != current_ca_ && served_.can_serve(name_, now);
+    if (!too_soon && cert_set.serving != served_.serving) {
+      install_(cert_set.serving);
+      served_.serving = cert_set.serving;
+      current_ca_ = std::move(issuer);
     }
-    authorities_ = keyring.authorities;
+    ca_certs_ = cert_set.ca_certs;
   }
 
-  const registration::Surroundings& around_;
-  const Offer offer_;
+  const registration::RotatorDeps& deps_;
+  const InstallCert install_;
   const std::string name_;
   registration::Lifetimes lifetimes_;
   const client::NamedObject secret_;
-  Keyring served_;  // Only its leaf.
-  registration::Bundle relied_on_;
-  std::optional<registration::Bundle> authorities_;
-  // In service, though it could not be written over that version of the Secret.
-  std::optional<Keyring> unsaved_;
+  CertSet served_;  // Only `serving` is set.
+  registration::CABundle current_ca_;
+  std::optional<registration::CABundle> ca_certs_;
+  // A set that is being served although writing it failed, and the resourceVersion of the Secret that it was
+  // to replace.
+  std::optional<CertSet> unsaved_;
   Json unsaved_over_;
   client::NamedObject::Watch watch_;
 };
 
 }  // namespace
 
-std::unique_ptr<CertificateSource> make_secret_source(const registration::Surroundings& surroundings,
-                                                      CertificateSource::Offer offer) {
-  return std::make_unique<SecretSource>(surroundings, std::move(offer));
+std::unique_ptr<CertificateSource> make_secret_source(const registration::RotatorDeps& deps,
+                                                      CertificateSource::InstallCert install) {
+  return std::make_unique<SecretSource>(deps, std::move(install));
 }
 
 }  // namespace davit::certs

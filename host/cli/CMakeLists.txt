@@ -1,7 +1,7 @@
 davit_add_layer(cli
   USES manager
   SOURCES
-    ask.cpp
+    admin_client.cpp
     command_line.cpp
     completion.cpp
     describe.cpp

@@ -3,12 +3,12 @@
 #include "bridge/catalog.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
-#include "cli/ask.hpp"
+#include "cli/admin_client.hpp"
 #include "cli/completion.hpp"
 #include "cli/describe.hpp"
 #include "cli/manifests.hpp"
 #include "cli/new_project.hpp"
-#include "manager/host.hpp"
+#include "manager/manager.hpp"
 #include "manager/reloader.hpp"
 
 #include <CLI/App.hpp>
@@ -28,7 +28,7 @@ struct Arguments {
   std::optional<std::string> config;
   manager::RunOptions run;
   ManifestOptions manifests;
-  AskOptions ask;
+  AdminClientOptions admin;
   std::string object;
   std::string ns = "default";
   std::string plugin;
@@ -38,10 +38,10 @@ struct Arguments {
   std::vector<std::string> words;
 
   [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
-  /// Some commands work anywhere, so for them the default config need not exist.
+  /// Some commands work without a config, so for them the default file need not exist.
   [[nodiscard]] bool has_config() const { return config || CLI::ExistingFile(config_file()).empty(); }
-  [[nodiscard]] AskOptions asking() const {
-    return {ask.address, has_config() ? config_file() : "", ask.output};
+  [[nodiscard]] AdminClientOptions admin_options() const {
+    return {admin.address, has_config() ? config_file() : "", admin.output};
   }
 };
 
@@ -99,11 +99,15 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   };
 
   CLI::App* const run = command("run", "Run the enabled plugins",
-                                [&] { manager::run_host(arguments.config_file(), arguments.run); });
-  run->add_option("--kubeconfig", arguments.run.kubeconfig, "Replaces cluster.kubeconfig")->type_name("FILE");
-  run->add_option("--context", arguments.run.context, "Replaces the kubeconfig's current context")
+                                [&] { manager::run_manager(arguments.config_file(), arguments.run); });
+  run->add_option("--kubeconfig", arguments.run.kubeconfig,
+                  "The kubeconfig to use, instead of cluster.kubeconfig")
+      ->type_name("FILE");
+  run->add_option("--context", arguments.run.context,
+                  "The kubeconfig context to use, instead of the current one")
       ->type_name("NAME");
-  run->add_option("--admin-listen", arguments.run.admin_listen, "Replaces admin.listen")
+  run->add_option("--admin-listen", arguments.run.admin_listen,
+                  "The address for probes and metrics, instead of admin.listen")
       ->type_name("HOST:PORT");
 
   command("check", "Validate the config and load each enabled plugin, with no cluster",
@@ -115,15 +119,15 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       listing->add_option("name", arguments.plugin, "The plugin to describe")->type_name("NAME");
   listing
       ->add_option("--copy-to", arguments.copy_to,
-                   "Copy it into this folder instead, as an image with no shell cannot")
+                   "Copy the plugin into this directory instead, for images that have no cp")
       ->type_name("DIR")
       ->needs(name);
 
   CLI::App* const manifests =
-      command("manifests", "Print what the host and its plugins need in a cluster", [&] {
+      command("manifests", "Print the CRDs, RBAC and webhook configurations that the config needs", [&] {
         print(render_manifests(manager::PluginSet::load(arguments.config_file()), arguments.manifests));
       });
-  manifests->add_option("--only", arguments.manifests.only, "Only these parts, separated by commas")
+  manifests->add_option("--only", arguments.manifests.only, "Print only these parts, separated by commas")
       ->delimiter(',')
       ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
   manifests
@@ -131,23 +135,29 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                    "The host's own namespace (default: admission.service.namespace)")
       ->type_name("NAME");
 
-  CLI::App* const status =
-      command("status", "Show what a running host is doing", [&] { print(ask_status(arguments.asking())); });
-  CLI::App* const why = command("why", "Show an object's last reconciles in a running host, and its next",
-                                [&] { print(ask_why(arguments.asking(), arguments.object, arguments.ns)); });
-  why->add_option("object", arguments.object, "As for kubectl")->type_name("KIND/NAME")->required();
+  CLI::App* const status = command("status", "Show what a running host is doing",
+                                   [&] { print(status_command(arguments.admin_options())); });
+  CLI::App* const why = command("why", "Show an object's recent reconciles, and when the next is due", [&] {
+    print(why_command(arguments.admin_options(), arguments.object, arguments.ns));
+  });
+  why->add_option("object", arguments.object, "The object, as kubectl names it")
+      ->type_name("KIND/NAME")
+      ->required();
   why->add_option("--namespace,-n", arguments.ns, "The object's namespace (default: default)")
       ->type_name("NAME");
-  for (CLI::App* const asking : {status, why}) {
-    asking->add_option("--address", arguments.ask.address, "Replaces admin.listen")->type_name("HOST:PORT");
-    asking->add_option("--output,-o", arguments.ask.output, "In place of tables")
+  for (CLI::App* const admin_options : {status, why}) {
+    admin_options
+        ->add_option("--address", arguments.admin.address,
+                     "The host's admin address, instead of admin.listen")
+        ->type_name("HOST:PORT");
+    admin_options->add_option("--output,-o", arguments.admin.output, "Print this format instead of tables")
         ->check(CLI::IsMember({"json"}));
   }
 
   CLI::App* const creating = command("new", "Write the project of a new plugin into ./NAME",
                                      [&] { print(write_project(arguments.plugin, arguments.language)); });
   creating->add_option("name", arguments.plugin, "The plugin's name")->type_name("NAME")->required();
-  creating->add_option("--lang", arguments.language, "Its language (default: cpp)")
+  creating->add_option("--lang", arguments.language, "The plugin's language (default: cpp)")
       ->check(CLI::IsMember({"cpp", "c"}));
 
   command("completion", "Print the script that completes these commands in a shell",
@@ -156,7 +166,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember({"bash", "fish", "zsh"}))
       ->required();
 
-  // For the use of the host and of those scripts, and so in no group of the help.
+  // Only the completion scripts and the host itself run these two commands, so the help does not list them.
   command("complete", "", [&] { print(complete(syntax_of(app), arguments.words)); })
       ->group("")
       ->add_option("words", arguments.words);
@@ -165,7 +175,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   command("version", "Print the versions of the host and the ABI", [] { print(version_text()); });
 }
 
-int complain(std::string_view message, int status) {
+int print_error(std::string_view message, int status) {
   static_cast<void>(std::fputs(concat("davit: ", message, "\n").c_str(), stderr));
   return status;
 }
@@ -177,11 +187,11 @@ int dispatch(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
-    return app.get_subcommands().empty() ? complain("name a command\n\n" + app.help(), exit_usage) : 0;
+    return app.get_subcommands().empty() ? print_error("name a command\n\n" + app.help(), exit_usage) : 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   } catch (const Error& error) {
-    return complain(error.what(), error.code() == Code::Invalid ? exit_usage : exit_failure);
+    return print_error(error.what(), error.code() == Code::Invalid ? exit_usage : exit_failure);
   }
 }
 
@@ -191,7 +201,7 @@ int run_command_line(int argc, const char* const* argv) noexcept {
   try {
     return dispatch(argc, argv);
   } catch (const std::exception& error) {
-    return complain(error.what(), exit_failure);
+    return print_error(error.what(), exit_failure);
   }
 }
 

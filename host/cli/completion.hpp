@@ -1,4 +1,4 @@
-// Shell completion. The scripts only pass the words on to `davit complete`, so they never go stale.
+// Shell completion. The scripts only pass the typed words to `davit complete`, so they never go out of date.
 #pragma once
 
 #include <span>
@@ -9,9 +9,9 @@
 namespace davit::cli {
 
 struct OptionSyntax {
-  /// With their dashes. A positional argument has none.
+  /// The names include their dashes. A positional argument has no name.
   std::vector<std::string> names;
-  /// As the help shows it, such as "FILE" or "TEXT:{a,b}". Empty for a flag.
+  /// The value as the help shows it, such as "FILE" or "TEXT:{a,b}". It is empty for a flag.
   std::string value;
 };
 
@@ -22,7 +22,8 @@ struct CommandSyntax {
 
 std::string_view completion_script(std::string_view shell);
 
-/// What the last of `words` may become, one to a line. `words` follow the program's name.
+/// Returns the completions of the last of `words`, one on each line. `words` does not include the program's
+/// name.
 std::string complete(const std::vector<CommandSyntax>& commands, std::span<const std::string> words);
 
 }  // namespace davit::cli

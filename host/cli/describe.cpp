@@ -4,7 +4,7 @@
 #include "bridge/convert.hpp"
 #include "cli/table.hpp"
 #include "config/schema.hpp"
-#include "config/walk.hpp"
+#include "config/schema_validator.hpp"
 
 #include <algorithm>
 
@@ -62,22 +62,22 @@ std::string describe_declarations(const bridge::Declarations& declared) {
                         describe_rules(hook.settings["rules"]), hook.path});
   }
   for (const auto& conversion : declared.conversions) webhooks.push_back({conversion.crd, "converts"});
-  Table rights;
-  for (const auto& [target, verbs] : declared.rights.declared()) {
-    rights.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
-                      concat(target.ns.empty() ? "" : "in ", target.ns,
-                             target.optional_role.empty() ? "" : "optional: ", target.optional_role)});
+  Table rbac;
+  for (const auto& [target, verbs] : declared.rbac.declared()) {
+    rbac.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
+                    concat(target.ns.empty() ? "" : "in ", target.ns,
+                           target.optional_role.empty() ? "" : "optional: ", target.optional_role)});
   }
   Table configured;
-  for (const Json& rule : declared.rights.configured().items()) configured.push_back({rule.dump()});
+  for (const Json& rule : declared.rbac.configured().items()) configured.push_back({rule.dump()});
   Table crds;
   for (const bridge::Declarations::Crd& crd : declared.crds) crds.push_back({crd.name});
   Table metrics;
   for (const davit_metric& metric : declared.metrics) metrics.push_back({metric.name()});
 
   return concat(section("Controllers", controllers), section("Watches", watches),
-                section("Webhooks", webhooks), section("Rights", rights),
-                section("Rights from the config", configured), section("CRDs", crds),
+                section("Webhooks", webhooks), section("RBAC rules", rbac),
+                section("RBAC rules from the config", configured), section("CRDs", crds),
                 section("Metrics", metrics));
 }
 
@@ -108,10 +108,10 @@ std::string describe_plugin(const manager::PluginSet& enabled, const std::string
   }
 
   const bridge::Library library = bridge::Catalog(enabled.config.plugin_path).load(name, {});
-  config::Walk walk("/");
+  config::SchemaValidator validator("/");
   const Json defaults =
-      library.config_schema().is_null() ? Json() : walk.read({}, library.config_schema(), "config");
-  if (!walk.problems().empty()) {
+      library.config_schema().is_null() ? Json() : validator.read({}, library.config_schema(), "config");
+  if (!validator.problems().empty()) {
     return describe_library(name, library) +
            "\nEnable it with its required settings to see what it declares.\n";
   }

@@ -6,10 +6,11 @@
 
 namespace davit::cli {
 
-/// A table of the enabled plugins and of all others on the plugin path.
+/// Returns a table of the enabled plugins and of all others on the plugin path.
 std::string list_plugins(const manager::PluginSet& enabled);
 
-/// One plugin's settings and declarations: as configured if it is enabled, else with its defaults.
+/// Describes one plugin's settings and declarations. A plugin that is not enabled is set up with its
+/// defaults.
 std::string describe_plugin(const manager::PluginSet& enabled, const std::string& name);
 
 }  // namespace davit::cli

@@ -2,7 +2,7 @@
 
 #include "api/identity.hpp"
 #include "config/yaml.hpp"
-#include "manager/webhooks.hpp"
+#include "manager/webhook_server.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view rbac_group = "rbac.authorization.k8s.io";
 
-// By namespace. Those under the empty name make the ClusterRole.
+// The PolicyRules of each namespace's Role. Those under the empty name are for the ClusterRole.
 using Rules = std::map<std::string, Json>;
 
 template <class Strings>
@@ -34,7 +34,7 @@ Json rule(std::string_view group, std::string_view resource, const std::set<std:
   return made;
 }
 
-// RBAC cannot limit `create` by name, but it can everything after it.
+// RBAC cannot limit `create` to a name, but it can limit `get` and `update`.
 void add_own_objects(Json& rules, std::string_view group, std::string_view resource,
                      const std::vector<std::string>& names) {
   rules.push(rule(group, resource, {"create"}));
@@ -43,19 +43,19 @@ void add_own_objects(Json& rules, std::string_view group, std::string_view resou
 
 void add_plugin_rules(Rules& rules, const manager::PluginSet& plugins) {
   const std::vector<std::string>& namespaces = plugins.config.cluster.namespaces;
-  const auto add = [&](const Json& one, bool confinable) {
-    if (!confinable || namespaces.empty()) {
+  const auto add = [&](const Json& one, bool namespaced) {
+    if (!namespaced || namespaces.empty()) {
       rules[""].push(one);
       return;
     }
     for (const std::string& ns : namespaces) rules[ns].push(one);
   };
 
-  std::map<bridge::Rights::Target, std::set<std::string>> merged;
+  std::map<bridge::RbacRules::Target, std::set<std::string>> merged;
   for (const bridge::Instance& instance : plugins.instances) {
-    const bridge::Rights& rights = instance.declarations().rights;
-    for (const auto& [target, verbs] : rights.declared()) merged[target].insert(verbs.begin(), verbs.end());
-    for (const Json& configured : rights.configured().items())
+    const bridge::RbacRules& rbac = instance.declarations().rbac;
+    for (const auto& [target, verbs] : rbac.declared()) merged[target].insert(verbs.begin(), verbs.end());
+    for (const Json& configured : rbac.configured().items())
       add(configured, configured["nonResourceURLs"].empty());
   }
   for (const auto& [target, verbs] : merged) {
@@ -77,41 +77,42 @@ void add_crd_rules(Rules& rules, const manager::PluginSet& plugins) {
   if (crds.empty()) return;
   if (cluster.install_crds) {
     add_own_objects(rules[""], "apiextensions.k8s.io", "customresourcedefinitions", crds);
-    // One watch by label finds an edit to any of them, and RBAC cannot limit a watch by label.
+    // The installer watches its CRDs by label, and RBAC cannot limit a watch by label.
     rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"list", "watch"}));
   } else if (cluster.namespaces.empty()) {
-    // For the check of stored versions, which a confined host does without rather than need a ClusterRole.
+    // This is for the check of stored versions. A namespace-scoped host skips that check, so that it needs no
+    // ClusterRole.
     rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, crds));
   }
 }
 
-Rules all_rules(const manager::PluginSet& plugins, const webhook::Registration& registration) {
+Rules all_rules(const manager::PluginSet& plugins, const webhook::WebhookSet& webhooks) {
   const std::string& name = plugins.config.name;
-  const std::string& own_namespace = registration.own_namespace;
+  const std::string& own_namespace = webhooks.own_namespace;
   Rules rules;
   add_plugin_rules(rules, plugins);
-  if (plugins.elects()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+  if (plugins.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
   add_crd_rules(rules, plugins);
   if (plugins.config.cluster.namespaces.empty() &&
       std::ranges::any_of(plugins.instances, &bridge::Instance::keeps_series_by_namespace)) {
     rules[""].push(rule("", "namespaces", {"list", "watch"}));
   }
 
-  const auto steward = certs::steward_rights(registration, manager::steward_options(plugins.config));
-  for (const Json& one : steward.in_own_namespace.items()) rules[own_namespace].push(one);
-  for (const Json& one : steward.in_cluster.items()) rules[""].push(one);
+  const auto rotator = certs::rotator_rbac_rules(webhooks, manager::rotator_options(plugins.config));
+  for (const Json& one : rotator.in_own_namespace.items()) rules[own_namespace].push(one);
+  for (const Json& one : rotator.in_cluster.items()) rules[""].push(one);
 
   if (plugins.config.cluster.owned_by_roles) {
     if (rules.contains(own_namespace)) rules[own_namespace].push(rule(rbac_group, "roles", {"get"}, {name}));
-    if (!steward.in_cluster.empty()) rules[""].push(rule(rbac_group, "clusterroles", {"get"}, {name}));
+    if (!rotator.in_cluster.empty()) rules[""].push(rule(rbac_group, "clusterroles", {"get"}, {name}));
   }
   return rules;
 }
 
 void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
-              const webhook::Registration& registration) {
+              const webhook::WebhookSet& webhooks) {
   const std::string& name = plugins.config.name;
-  const std::string& own_namespace = registration.own_namespace;
+  const std::string& own_namespace = webhooks.own_namespace;
   const auto object = [&](std::string_view api_version, std::string_view kind,
                           const std::string& ns) -> Json& {
     Json metadata{{"name", name}, {"labels", api::host_labels(name)}};
@@ -121,7 +122,7 @@ void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
 
   object("v1", "ServiceAccount", own_namespace);
   const Json subject{{"kind", "ServiceAccount"}, {"name", name}, {"namespace", own_namespace}};
-  for (const auto& [ns, rules] : all_rules(plugins, registration)) {
+  for (const auto& [ns, rules] : all_rules(plugins, webhooks)) {
     const std::string_view kind = ns.empty() ? "ClusterRole" : "Role";
     object(concat(rbac_group, "/v1"), kind, ns).set("rules", rules);
     object(concat(rbac_group, "/v1"), concat(kind, "Binding"), ns)
@@ -134,7 +135,7 @@ void add_optional_roles(std::vector<Json>& objects, const manager::PluginSet& pl
   const std::string& host = plugins.config.name;
   std::map<std::string, Json> roles;
   for (const bridge::Instance& instance : plugins.instances) {
-    for (const auto& [target, verbs] : instance.declarations().rights.declared()) {
+    for (const auto& [target, verbs] : instance.declarations().rbac.declared()) {
       if (!target.optional_role.empty())
         roles[target.optional_role].push(rule(target.group, target.resource, verbs));
     }
@@ -153,22 +154,22 @@ void add_optional_roles(std::vector<Json>& objects, const manager::PluginSet& pl
 
 std::string render_manifests(const manager::PluginSet& plugins, const ManifestOptions& options) {
   const std::string ns = options.ns.empty() ? plugins.config.admission.service_namespace : options.ns;
-  if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is no valid namespace"));
+  if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is not a valid namespace"));
   const auto wanted = [&](std::string_view part) {
     return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
   };
 
-  const webhook::Registration registration = plugins.registration(ns);
+  const webhook::WebhookSet webhooks = plugins.webhook_set(ns);
   std::vector<Json> objects;
   if (wanted("crds")) {
-    for (const auto& crd : plugins.crds(registration)) objects.push_back(Json::parse(crd.json));
+    for (const auto& crd : plugins.crds(webhooks)) objects.push_back(Json::parse(crd.json));
   }
   if (wanted("rbac")) {
-    add_rbac(objects, plugins, registration);
+    add_rbac(objects, plugins, webhooks);
     add_optional_roles(objects, plugins);
   }
   for (const bool mutating : {true, false}) {
-    Json configuration = webhook::webhook_configuration(registration, mutating, {});
+    Json configuration = webhook::webhook_configuration(webhooks, mutating, {});
     if (wanted("webhooks") && !configuration.is_null()) objects.push_back(std::move(configuration));
   }
 

@@ -8,13 +8,13 @@
 namespace davit::cli {
 
 struct ManifestOptions {
-  /// Of "crds", "rbac" and "webhooks". None: all.
+  /// The parts to print, out of "crds", "rbac" and "webhooks". If there are none, all are printed.
   std::vector<std::string> only;
-  /// The host's own namespace. Empty: that of the admission service in the config.
+  /// The host's own namespace. If it is empty, `admission.service.namespace` is used.
   std::string ns;
 };
 
-/// The objects that the host and its plugins need in a cluster, as YAML documents.
+/// Returns the objects that the host and its plugins need in a cluster, as YAML documents.
 std::string render_manifests(const manager::PluginSet& plugins, const ManifestOptions& options);
 
 }  // namespace davit::cli

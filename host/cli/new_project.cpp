@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The chart names an init container after it, with a prefix.
+// The chart names an init container after the plugin, with a prefix, and that name must be a DNS label.
 constexpr std::size_t max_name_length = 40;
 
 std::map<std::string_view, std::string_view> files_in(std::string_view language) {
@@ -44,7 +44,7 @@ std::map<std::string_view, std::string_view> files_in(std::string_view language)
   return files;
 }
 
-// Tells CMake of a prefix in which it would not look by itself.
+// Returns the HINTS argument for find_package, if davit is installed where CMake does not search.
 std::string hint_of_prefix() {
   const std::string prefix = bridge::own_prefix();
   if (prefix.empty() || prefix == "/usr" || prefix == "/usr/local") return {};
@@ -56,7 +56,7 @@ std::string hint_of_prefix() {
   return concat(" HINTS \"", escaped, "\"");
 }
 
-// In one pass, so that no value is taken for a placeholder.
+// Replaces the placeholders in one pass, so that no value is mistaken for a placeholder.
 std::string filled_in(std::string_view text, const std::map<std::string_view, std::string>& values) {
   std::string result;
   while (!text.empty()) {
@@ -70,7 +70,7 @@ std::string filled_in(std::string_view text, const std::map<std::string_view, st
 
 void check_name(const std::string& name) {
   if (!is_dns_label(name) || name.size() > max_name_length || name.front() < 'a') {
-    throw Error(Code::Invalid, concat(quote(name), " cannot name a plugin: use up to ", max_name_length,
+    throw Error(Code::Invalid, concat(quote(name), " is not a valid plugin name: use up to ", max_name_length,
                                       " lower-case letters, digits and inner dashes, with a letter first"));
   }
   if (bridge::Catalog({}).all().contains(name))

@@ -8,7 +8,7 @@ namespace davit::cli {
 
 using Table = std::vector<std::vector<std::string>>;
 
-/// The rows as lines of aligned columns, each after `indent`.
+/// Returns the rows as lines of aligned columns, each starting with `indent`.
 std::string render_table(const Table& rows, std::string_view indent = {});
 
 }  // namespace davit::cli

@@ -3,5 +3,6 @@ davit_add_layer(client
   SOURCES
     named_object.cpp
     object_client.cpp
-    ownership.cpp
+    operation.cpp
+    owner_ref_setter.cpp
 )

@@ -1,7 +1,7 @@
 #include "client/named_object.hpp"
 
 #include "api/client.hpp"
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 
 #include <davit/error.hpp>
 #include <davit/patch.hpp>
@@ -15,6 +15,13 @@ NamedObject NamedObject::configuration(api::Client& client, const std::string& h
       client, {"admissionregistration.k8s.io", "v1", kind, concat(lower_case(kind), "s"), false}, "", host};
 }
 
+NamedObject NamedObject::crd(api::Client& client, std::string name) {
+  return {client,
+          {"apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", false},
+          "",
+          std::move(name)};
+}
+
 std::string NamedObject::title() const {
   return concat(resource_.kind, " ", ns_, ns_.empty() ? "" : "/", name_);
 }
@@ -25,7 +32,7 @@ Json NamedObject::blank() const {
   return {{"apiVersion", resource_.api_version()}, {"kind", resource_.kind}, {"metadata", metadata}};
 }
 
-NamedObject::Watch NamedObject::watch(cache::Registry& caches, std::vector<std::string> keep,
+NamedObject::Watch NamedObject::watch(cache::InformerFactory& caches, std::vector<std::string> keep,
                                       cache::Informer::Handler handler) const {
   const auto informer = caches.acquire({.api_version = resource_.api_version(),
                                         .kind = resource_.kind,
@@ -35,9 +42,15 @@ NamedObject::Watch NamedObject::watch(cache::Registry& caches, std::vector<std::
   return {informer, informer->subscribe(std::move(handler))};
 }
 
+std::string NamedObject::send(Operation operation, const os::CancelScope& scope) const {
+  operation.ns = ns_;
+  operation.name = name_;
+  return client_.send(to_request(resource_, operation), scope);
+}
+
 Json NamedObject::read(const os::CancelScope& scope) const {
   try {
-    return Json::parse(client_.send({.path = path()}, scope));
+    return Json::parse(send({}, scope));
   } catch (const Error& error) {
     if (!error.is_not_found()) throw;
     return {};
@@ -45,27 +58,18 @@ Json NamedObject::read(const os::CancelScope& scope) const {
 }
 
 std::string NamedObject::save(const Json& object, const os::CancelScope& scope) const {
-  const bool exists = object["metadata"].contains("resourceVersion");
-  const Json reply = Json::parse(client_.send({.method = exists ? api::Method::Put : api::Method::Post,
-                                               .path = exists ? path() : resource_.collection_path(ns_),
-                                               .body = object.dump()},
-                                              scope));
+  const Json reply = Json::parse(send(create_or_update(object), scope));
   return std::string(reply["metadata"]["resourceVersion"].as_string());
 }
 
 void NamedObject::patch(const Json& before, const Json& after, const os::CancelScope& scope) const {
   Json difference = merge_diff(before, after);
   difference.edit("metadata").set("resourceVersion", before["metadata"]["resourceVersion"]);
-  client_.send({.method = api::Method::Patch,
-                .path = path(),
-                .body = difference.dump(),
-                .content_type = "application/merge-patch+json"},
-               scope);
+  send({.verb = Operation::Verb::MergePatch, .body = difference.dump()}, scope);
 }
 
 void NamedObject::remove(std::string_view version, const os::CancelScope& scope) const {
-  const Json options{{"preconditions", {{"resourceVersion", version}}}};
-  client_.send({.method = api::Method::Delete, .path = path(), .body = options.dump()}, scope);
+  send({.verb = Operation::Verb::Delete, .version = std::string(version)}, scope);
 }
 
 }  // namespace davit::client

@@ -2,6 +2,7 @@
 
 #include "api/request.hpp"
 #include "cache/informer.hpp"
+#include "client/operation.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
 
@@ -16,12 +17,13 @@ namespace davit::api {
 class Client;
 }
 namespace davit::cache {
-class Registry;
+class InformerFactory;
 }
 
 namespace davit::client {
 
-/// Requests about one object, in the forms that RBAC can limit to its name. Every write is conditional.
+/// Sends the host's own requests about one object, such as its Lease or a CRD. Except for creation, they have
+/// forms that RBAC can limit to the object's name. They do not update the caches.
 class NamedObject {
  public:
   struct Watch {
@@ -32,29 +34,34 @@ class NamedObject {
   NamedObject(api::Client& client, api::Resource resource, std::string ns, std::string name)
       : client_(client), resource_(std::move(resource)), ns_(std::move(ns)), name_(std::move(name)) {}
 
-  /// The webhook configuration of a host.
+  /// Returns a host's MutatingWebhookConfiguration or ValidatingWebhookConfiguration.
   static NamedObject configuration(api::Client& client, const std::string& host, bool mutating);
 
+  static NamedObject crd(api::Client& client, std::string name);
+
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
-  /// For people: "Secret a/b".
+  /// Describes the object for logs, as in "Secret a/b".
   [[nodiscard]] std::string title() const;
-  /// An object with nothing but its type and name.
+  /// Returns an object that has only this apiVersion, kind, namespace and name.
   [[nodiscard]] Json blank() const;
 
-  /// `keep` is that of a `cache::WatchSpec`.
-  Watch watch(cache::Registry& caches, std::vector<std::string> keep, cache::Informer::Handler handler) const;
+  /// Watches this one object. `keep` has the meaning of `cache::WatchSpec::keep`.
+  Watch watch(cache::InformerFactory& caches, std::vector<std::string> keep,
+              cache::Informer::Handler handler) const;
 
-  /// Null if there is none.
+  /// Sends `operation`, with this object's namespace and name, and returns the response's body.
+  std::string send(Operation operation, const os::CancelScope& scope) const;
+  /// Returns the object, or null if it does not exist.
   [[nodiscard]] Json read(const os::CancelScope& scope) const;
-  /// Replaces the version that `object` states, or creates it if it states none. Returns the new version.
+  /// Updates the object if `object` has a resourceVersion, and otherwise creates it. Returns the new
+  /// resourceVersion.
   std::string save(const Json& object, const os::CancelScope& scope) const;
-  /// Sends only what differs between the two, which need not be whole.
+  /// Sends a merge patch of the differences, on condition that the object still has the resourceVersion of
+  /// `before`. The two may be partial objects.
   void patch(const Json& before, const Json& after, const os::CancelScope& scope) const;
   void remove(std::string_view version, const os::CancelScope& scope) const;
 
  private:
-  [[nodiscard]] std::string path() const { return resource_.object_path(ns_, name_); }
-
   api::Client& client_;
   api::Resource resource_;
   std::string ns_;

@@ -2,6 +2,7 @@
 
 #include "api/request.hpp"
 #include "cache/watch_spec.hpp"
+#include "client/operation.hpp"
 #include "json/object.hpp"
 #include "os/cancel_scope.hpp"
 
@@ -18,53 +19,19 @@ class Discovery;
 }  // namespace davit::api
 
 namespace davit::cache {
-class Registry;
+class InformerFactory;
 }
 
 namespace davit::client {
 
-/// A request about one object.
-struct Operation {
-  enum class Verb : std::uint8_t {
-    Get,
-    Create,
-    Update,
-    MergePatch,
-    JsonPatch,
-    StrategicPatch,
-    Apply,
-    Delete
-  };
-
-  Verb verb = Verb::Get;
-  std::string ns;
-  std::string name;
-  std::string subresource;
-  std::string body;
-  std::string field_manager = "davit";
-  bool dry_run = false;
-
-  // For a delete.
-  std::string uid;
-  std::string version;
-  std::string propagation = "Background";  ///< Always sent, since Jobs default to orphaning their Pods.
-
-  // See `api::Request`.
-  std::string flow;
-  std::int32_t priority = 0;
-};
-
-/// Throws `Code::Invalid` for a name that is no path segment.
-api::Request to_request(const api::Resource& resource, const Operation& operation);
-
-/// Reads and writes objects on the server, and has every cache show a write before it returns.
-/// Safe from any thread.
+/// Reads and writes objects on the API server. A write is visible in every cache before it returns. This
+/// class is thread-safe.
 class ObjectClient {
  public:
-  ObjectClient(api::Client& client, api::Discovery& discovery, cache::Registry& caches)
+  ObjectClient(api::Client& client, api::Discovery& discovery, cache::InformerFactory& caches)
       : client_(client), discovery_(discovery), caches_(caches) {}
 
-  /// Returns the server's object, or null if it answered with a Status.
+  /// Returns the API server's object, or null if the response was a Status.
   json::ObjectPtr perform(const api::Resource& resource, const Operation& operation,
                           const os::CancelScope& scope);
 
@@ -72,16 +39,16 @@ class ObjectClient {
                                     const os::CancelScope& scope);
 
  private:
-  void show(const api::Resource& resource, const Operation& operation, const json::ObjectPtr& reply,
-            const os::CancelScope& scope);
-  void show_deleted(const api::Resource& resource, const Operation& operation, std::string_view uid);
-  void check_refusal(const api::Resource& resource, const Error& error, const os::CancelScope& scope);
+  void record_in_caches(const api::Resource& resource, const Operation& operation,
+                        const json::ObjectPtr& reply, const os::CancelScope& scope);
+  void record_deleted(const api::Resource& resource, const Operation& operation, std::string_view uid);
+  void check_error_response(const api::Resource& resource, const Error& error, const os::CancelScope& scope);
   void check_replaced(const api::Resource& resource, const Operation& operation, const Error& conflict,
                       const os::CancelScope& scope);
 
   api::Client& client_;
   api::Discovery& discovery_;
-  cache::Registry& caches_;
+  cache::InformerFactory& caches_;
 };
 
 }  // namespace davit::client

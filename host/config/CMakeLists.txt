@@ -6,8 +6,9 @@ davit_add_layer(config
     listen.cpp
     node.cpp
     schema.cpp
-    walk.cpp
+    schema_validator.cpp
     yaml.cpp
+    yaml_input.cpp
     yaml_writer.cpp
 )
-target_link_libraries(davit_config PRIVATE yaml-cpp)
+target_link_libraries(davit_config PRIVATE yaml-cpp davit_json_reader)

@@ -2,7 +2,7 @@
 
 #include "config/node.hpp"
 #include "config/schema.hpp"
-#include "config/walk.hpp"
+#include "config/schema_validator.hpp"
 #include "os/file.hpp"
 
 #include <davit/error.hpp>
@@ -34,7 +34,7 @@ Node read_document(const std::string& file) {
   return documents.empty() ? Node{.line = 1} : std::move(documents.front());
 }
 
-// A plugin's settings must not be typed before its schema is known.
+// Removes each plugin's `config`, whose scalars cannot be typed until the plugin's schema is known.
 Node without_plugin_settings(Node root) {
   for (Node::Entry& section : root.entries) {
     if (section.key != "plugins") continue;
@@ -61,12 +61,12 @@ log::Level level_named(const Json& name) {
   return name == "error" ? log::Level::Error : log::Level::Info;
 }
 
-Json fixed_settings(const Json& values, const std::string& prefix) {
+Json restart_only_settings(const Json& values, const std::string& prefix) {
   Json fixed = Json::object();
   for (const auto& [name, value] : values.members()) {
     const std::string key = prefix + name;
     if (key == "plugins" || key == "pluginPath" || key == "log.level") continue;
-    const Json below = value.is_object() ? fixed_settings(value, key + ".") : Json{{key, value}};
+    const Json below = value.is_object() ? restart_only_settings(value, key + ".") : Json{{key, value}};
     for (const auto& [full_key, setting] : below.members()) fixed.set(full_key, setting);
   }
   return fixed;
@@ -107,11 +107,12 @@ Config host_settings(const Json& values) {
       .state_dir = text(values["stateDir"]),
       .termination_log = text(values["terminationLog"]),
       .plugin_path = distinct_strings(values["pluginPath"]),
-      .fixed = fixed_settings(values, ""),
+      .fixed = restart_only_settings(values, ""),
   };
 }
 
-// The API server's rule for a webhook's URL: https, a host, and no user, query or fragment.
+// Applies the API server's rule for a webhook's URL: it is https, has a host, and has no user, query or
+// fragment.
 bool is_webhook_url(std::string_view url) {
   constexpr std::string_view scheme = "https://";
   const auto forbidden = [](char c) { return c <= ' ' || c > '~' || c == '?' || c == '#'; };
@@ -133,10 +134,10 @@ class Loader {
       : file_(file),
         schema_of_(schema_of),
         root_(read_document(file)),
-        walk_(std::filesystem::canonical(std::filesystem::absolute(file).parent_path())) {}
+        validator_(std::filesystem::canonical(std::filesystem::absolute(file).parent_path())) {}
 
   Config load() {
-    const Json values = walk_.read(without_plugin_settings(root_), host_schema(), "");
+    const Json values = validator_.read(without_plugin_settings(root_), host_schema(), "");
     if (values.is_null()) throw failure();
 
     Config config = host_settings(values);
@@ -153,13 +154,14 @@ class Loader {
       const Json& listed = values["plugins"][entry.key];
       if (listed["enabled"].as_bool()) plugins.push_back(read_plugin(config, entry, listed));
     }
-    if (!walk_.problems().empty()) throw failure();
+    if (!validator_.problems().empty()) throw failure();
     config.plugins = std::move(plugins);
     return config;
   }
 
  private:
-  // Blames the key's own line, or that of the nearest section that the file has.
+  // Reports an error on the line of `key`. If the file lacks that key, the line of its nearest parent is
+  // used.
   void report(std::string_view key, std::string cause) {
     const Node* node = &root_;
     int line = root_.line;
@@ -167,7 +169,7 @@ class Loader {
       if (const Node::Entry* entry = node->find(name)) line = entry->line;
       node = &(*node)[name];
     }
-    walk_.report(line, std::string(key), std::move(cause));
+    validator_.report(line, std::string(key), std::move(cause));
   }
 
   void check_intervals(const Config& config) {
@@ -190,7 +192,7 @@ class Loader {
     }
   }
 
-  void check_rights(const Node& written, const Json& rules, const std::string& key) {
+  void check_rbac_rules(const Node& written, const Json& rules, const std::string& key) {
     for (std::size_t i = 0; i < rules.size(); ++i) {
       const Json& rule = rules.item(i);
       const bool groups = !rule["apiGroups"].empty();
@@ -199,8 +201,8 @@ class Loader {
                              ? groups && resources
                              : !groups && !resources && rule["resourceNames"].empty();
       if (rule.is_object() && !whole) {
-        walk_.report(written.items[i].line, concat(key, "[", i, "]"),
-                     "expected either apiGroups with resources, or nonResourceURLs");
+        validator_.report(written.items[i].line, concat(key, "[", i, "]"),
+                          "expected either apiGroups with resources, or nonResourceURLs");
       }
     }
   }
@@ -208,8 +210,8 @@ class Loader {
   Plugin read_plugin(const Config& so_far, const Node::Entry& entry, const Json& listed) {
     const std::string key = child_key("plugins", entry.key);
     Plugin plugin{
-        .name = entry.key, .path = std::string(listed["path"].as_string()), .rights = listed["rights"]};
-    check_rights(entry.value["rights"], plugin.rights, key + ".rights");
+        .name = entry.key, .path = std::string(listed["path"].as_string()), .rbac_rules = listed["rights"]};
+    check_rbac_rules(entry.value["rights"], plugin.rbac_rules, key + ".rights");
     try {
       // The name becomes part of a file name and of metric labels.
       if (plugin.name.empty() || !is_label_value(plugin.name)) {
@@ -220,16 +222,16 @@ class Loader {
       check_schema(schema);
       const Node absent{.line = entry.line};
       const Node::Entry* settings = entry.value.find("config");
-      plugin.settings = walk_.read(settings ? settings->value : absent, schema, key + ".config");
+      plugin.settings = validator_.read(settings ? settings->value : absent, schema, key + ".config");
     } catch (const std::exception& error) {
-      walk_.report(entry.line, key, error.what());
+      validator_.report(entry.line, key, error.what());
     }
     return plugin;
   }
 
   [[nodiscard]] Error failure() const {
     std::multimap<int, std::string> by_line;
-    for (const auto& [line, key, cause] : walk_.problems()) {
+    for (const auto& [line, key, cause] : validator_.problems()) {
       by_line.emplace(line, concat(file_, ":", line, ": ", key, key.empty() ? "" : ": ", cause));
     }
     return {Code::Invalid, join(std::views::values(by_line), "\n")};
@@ -238,7 +240,7 @@ class Loader {
   const std::string& file_;
   const SchemaSource& schema_of_;
   Node root_;
-  Walk walk_;
+  SchemaValidator validator_;
 };
 
 }  // namespace

@@ -13,15 +13,15 @@
 
 namespace davit::config {
 
-/// An enabled plugin.
+/// The entry of an enabled plugin in the config file.
 struct Plugin {
   std::string name;
-  std::string path;  ///< Absolute, or empty for NAME.so on the plugin path.
-  Json rights;       ///< RBAC PolicyRules.
-  Json settings;     ///< Its `config`, typed by its schema and with the schema's defaults filled in.
+  std::string path;  ///< An absolute path. If it is empty, NAME.so is looked up on the plugin path.
+  Json rbac_rules;   ///< The key `rights`: RBAC PolicyRules beyond those that the plugin declares.
+  Json settings;     ///< The key `config`, typed by the plugin's schema and with its defaults filled in.
 };
 
-/// A checked config file. Paths are absolute.
+/// A validated config file. All paths in it are absolute.
 struct Config {
   std::string name;
 
@@ -42,7 +42,7 @@ struct Config {
 
   struct Admission {
     Listen listen;
-    std::string url;  ///< Empty, or https with no query and no slash at its end.
+    std::string url;  ///< This is empty, or an https URL with no query and no trailing slash.
     std::string service_namespace;
     std::string service_name;
     bool register_webhooks = true;
@@ -60,27 +60,28 @@ struct Config {
   std::string state_dir;
   std::string termination_log;
   std::vector<std::string> plugin_path;
-  std::vector<Plugin> plugins;  ///< In the file's order.
+  std::vector<Plugin> plugins;  ///< The plugins are in the order of the file.
 
-  /// The settings that a running host cannot change, by their dotted keys.
+  /// The settings that only a restart can change, as a map from dotted key to value.
   Json fixed;
 };
 
-/// Gives the config schema of an enabled plugin, or null if it takes no settings. `so_far` has
-/// everything but `plugins`. What it throws is reported as an error on the plugin's line.
+/// Returns the config schema of an enabled plugin, or null if it takes no settings. `so_far` has every
+/// setting except `plugins`. An exception is reported as an error on the plugin's line of the file.
 using SchemaSource =
     std::function<Json(const Config& so_far, const std::string& name, const std::string& path)>;
 
-/// Throws `Code::Invalid` with one line for each error, as "FILE:LINE: KEY: cause".
+/// Reads and validates a config file. Throws `Code::Invalid` with one line for each error, as "FILE:LINE:
+/// KEY: cause".
 Config load(const std::string& file, const SchemaSource& schema_of);
 
-/// The same, with no check of the plugins' own settings.
+/// Like `load`, but does not validate the plugins' own settings.
 Config load_without_plugins(const std::string& file);
 
-/// The keys of the fixed settings that differ.
+/// Returns the keys that differ between the two configs and that only a restart can change.
 std::vector<std::string> keys_needing_restart(const Config& running, const Config& wanted);
 
-/// The schema of the file itself, less each plugin's own settings.
+/// Returns the schema of the config file, without the plugins' own settings.
 Json host_schema();
 
 }  // namespace davit::config

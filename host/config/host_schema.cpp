@@ -26,26 +26,26 @@ properties:
         type: string
         format: path
         default: ""
-        description: "If empty: $KUBECONFIG, else the Pod's service account, else ~/.kube/config."
+        description: "If empty: $KUBECONFIG, else the Pod's ServiceAccount, else ~/.kube/config."
       namespaces:
         type: array
         items: {type: string, format: dns-label}
         default: []
-        description: Confines watches and rights for namespaced kinds. Empty means every namespace.
+        description: Limits watches and RBAC rules for namespaced kinds to these namespaces. Empty means all.
       installCRDs:
         type: boolean
         default: true
-        description: Create missing CRDs and update those that davit made, never another installer's.
+        description: Create missing CRDs, and update those that davit created. Another installer's CRDs are never changed.
       ownedByRoles:
         type: boolean
         default: false
-        description: Have the cluster delete the host's own objects along with the Role and ClusterRole of its name.
+        description: Make the Role and ClusterRole of the host's name own the host's objects, so that they are deleted together.
       maxWritesInFlight:
         type: integer
         minimum: 1
         maximum: 1000
         default: 8
-        description: Further writes wait their turn, which plugins share fairly.
+        description: The most writes that are sent at once. Further writes are queued fairly between plugins.
   leaderElection:
     type: object
     properties:
@@ -57,17 +57,17 @@ properties:
         type: string
         format: duration
         default: 15s
-        description: How long others wait before they take a Lease that is not renewed.
+        description: How long other replicas wait before they acquire a Lease that is not renewed.
       renewDeadline:
         type: string
         format: duration
         default: 10s
-        description: How long the leader tries to renew before it gives up.
+        description: How long the leader tries to renew the Lease before it gives up leadership.
       retryPeriod:
         type: string
         format: duration
         default: 2s
-        description: The time between attempts to take or renew.
+        description: The time between attempts to acquire or renew the Lease.
   admin:
     type: object
     properties:
@@ -75,12 +75,12 @@ properties:
         type: string
         format: listen-address
         default: ":8080"
-        description: Where probes, metrics and the status are served.
+        description: The address that serves health probes, metrics and the status.
       detailsFor:
         type: string
         enum: [loopback, anyone]
         default: loopback
-        description: Who is shown error texts and the names of objects.
+        description: Which clients of the admin port see error messages and the names of objects.
       history:
         type: integer
         minimum: 0
@@ -94,7 +94,7 @@ properties:
         type: string
         format: listen-address
         default: ":9443"
-        description: Opened only when a plugin has a webhook.
+        description: The address that serves webhooks. It is opened only if a plugin has one.
       url:
         type: string
         default: ""
@@ -106,12 +106,12 @@ properties:
             type: string
             format: dns-label
             default: davit-system
-            description: The namespace of that Service.
+            description: The namespace of the webhook Service.
           name:
             type: string
             format: dns-label
             default: davit
-            description: The Service through which the API server reaches the host, when there is no URL.
+            description: The Service through which the API server reaches the webhooks, if admission.url is empty.
       register:
         type: boolean
         default: true
@@ -120,12 +120,12 @@ properties:
         type: string
         format: path
         default: ""
-        description: A folder with tls.crt and tls.key to serve. If empty, the host issues its own certificate.
+        description: A directory with tls.crt and tls.key to serve. If empty, the host issues its own certificate.
       shutdownDelay:
         type: string
         format: duration
         default: 5s
-        description: How long webhooks go on being served after a signal, while endpoints are updated.
+        description: How long webhooks are still served after SIGTERM, while the Service's endpoints are updated.
   log:
     type: object
     properties:
@@ -133,12 +133,12 @@ properties:
         type: string
         enum: [debug, info, warning, error]
         default: info
-        description: The least that is logged.
+        description: The lowest level that is logged.
       format:
         type: string
         enum: [text, json]
         default: text
-        description: Each record is one line on standard error.
+        description: The format of log records. Each is one line on standard error.
   tracing:
     type: object
     properties:
@@ -150,22 +150,22 @@ properties:
     type: string
     format: duration
     default: 25s
-    description: How long an orderly shutdown may take. Keep it below the Pod's grace period.
+    description: How long a graceful shutdown may take. Keep it below the Pod's terminationGracePeriodSeconds.
   stateDir:
     type: string
     format: path
     default: ""
-    description: "Where crashes are recorded. If empty: $STATE_DIRECTORY, else davit in $XDG_STATE_HOME or ~/.local/state."
+    description: "The directory where crashes are recorded. If empty: $STATE_DIRECTORY, else davit in $XDG_STATE_HOME or ~/.local/state."
   terminationLog:
     type: string
     format: path
     default: /dev/termination-log
-    description: Gets the report of a crash, if the file exists.
+    description: The file that a crash report is written to, if that file exists.
   pluginPath:
     type: array
     items: {type: string, format: path}
     default: []
-    description: Folders searched for NAME.so before the host's own plugin folder.
+    description: Directories that are searched for NAME.so before the host's own plugin directory.
   plugins:
     type: object
     description: The plugins to run, by name. Listing one enables it.
@@ -180,7 +180,7 @@ properties:
           type: string
           format: path
           default: ""
-          description: Its file, when that is not NAME.so on the plugin path.
+          description: The plugin's file, if that is not NAME.so on the plugin path.
         config:
           type: object
           description: The plugin's own settings.
@@ -196,23 +196,23 @@ properties:
                 type: array
                 minItems: 1
                 items: {type: string, minLength: 1}
-                description: Such as get or watch.
+                description: The verbs to allow, such as get or watch.
               apiGroups:
                 type: array
                 items: {type: string}
-                description: The core group is the empty string.
+                description: The API groups of the resources. The core group is the empty string.
               resources:
                 type: array
                 items: {type: string, minLength: 1}
-                description: Such as pods or pods/status.
+                description: The resources, such as pods or pods/status.
               resourceNames:
                 type: array
                 items: {type: string, minLength: 1}
-                description: Confines the rule to these objects.
+                description: Limits the rule to the objects with these names.
               nonResourceURLs:
                 type: array
                 items: {type: string, minLength: 1}
-                description: Paths, in place of groups and resources.
+                description: URL paths to allow, instead of apiGroups and resources.
 )";
   return std::move(read_yaml(text, "the host's schema").front());
 }

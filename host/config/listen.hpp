@@ -7,11 +7,11 @@
 namespace davit::config {
 
 struct Listen {
-  std::string host;        ///< Empty: every address. An IPv6 address has no brackets.
-  std::uint16_t port = 0;  ///< 0: any free port.
+  std::string host;        ///< An empty host means every address. An IPv6 address has no brackets.
+  std::uint16_t port = 0;  ///< The port 0 means any free port.
 };
 
-/// Reads ":8080", "127.0.0.1:8080", "localhost:8080" or "[::1]:8080". Throws `Code::Invalid`.
+/// Parses ":8080", "127.0.0.1:8080", "localhost:8080" or "[::1]:8080". Throws `Code::Invalid`.
 Listen parse_listen(std::string_view text);
 
 }  // namespace davit::config

@@ -1,6 +1,9 @@
-// Builds the tree from yaml-cpp's events. Its own tree keeps duplicate keys and cycles, and does not merge.
+// Builds a `Node` tree from yaml-cpp's parser events. yaml-cpp's own tree is not used, because it accepts
+// duplicate keys and cycles, and does not expand merge keys.
 
 #include "config/node.hpp"
+
+#include "config/yaml_input.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>
@@ -12,7 +15,6 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -23,11 +25,7 @@ namespace {
 constexpr std::size_t max_tree_size = std::size_t{32} << 20U;
 constexpr std::string_view standard_tag = "tag:yaml.org,2002:";
 
-Error invalid(std::string_view source, int line, std::string_view cause) {
-  return {Code::Invalid, concat(source, ":", line, ": ", cause)};
-}
-
-// yaml-cpp 0.7 turns the escapes \N and \_ into single Latin-1 bytes.
+// yaml-cpp 0.7 turns the escapes \N and \_ into single Latin-1 bytes. This converts those bytes to UTF-8.
 std::string repair_escapes(std::string_view text) {
   std::string out;
   for (auto good = valid_utf8_length(text); good < text.size(); good = valid_utf8_length(text)) {
@@ -44,7 +42,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::vector<Node> take() { return std::move(documents_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // At a token that fits nowhere, such as a stray comma, the parser yields empty documents for ever.
+    // At a token that fits nowhere, such as a stray comma, the parser would report empty documents forever.
     if (std::exchange(document_start_, mark.pos) == mark.pos) fail(mark.line + 1, "unexpected text");
     anchors_.clear();
   }
@@ -91,8 +89,8 @@ class TreeBuilder final : public YAML::EventHandler {
     std::size_t height = 0;
   };
 
-  // A sequence or mapping whose end has not come yet.
-  struct Open {
+  // A sequence or mapping that is still being parsed.
+  struct OpenCollection {
     Node node;
     YAML::anchor_t anchor = YAML::NullAnchor;
     std::size_t size_before = 0;
@@ -104,7 +102,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   [[noreturn]] void fail(int line, std::string_view cause) const { throw invalid(source_, line, cause); }
 
-  // Refused, not ignored: an unquoted selector such as !key would otherwise read as empty.
+  // An unknown tag is an error. If it were ignored, an unquoted label selector such as !key would be read as
+  // the empty selector.
   [[noreturn]] void fail_on_tag(int line) const {
     fail(line, "unknown tag; quote a value that starts with \"!\"");
   }
@@ -142,9 +141,9 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void close() {
-    Open done = std::move(open_.back());
+    OpenCollection done = std::move(open_.back());
     open_.pop_back();
-    // A mapping's own keys win, then those of earlier sources.
+    // A mapping's own keys take precedence over merged ones, and earlier merge sources over later ones.
     for (Node& source : done.merged) {
       for (Node::Entry& entry : source.entries) {
         if (done.key_lines.emplace(entry.key, entry.line).second)
@@ -167,7 +166,7 @@ class TreeBuilder final : public YAML::EventHandler {
       if (node.kind != Node::Kind::Null) documents_.push_back(std::move(node));
       return;
     }
-    Open& parent = open_.back();
+    OpenCollection& parent = open_.back();
     parent.height = std::max(parent.height, height + 1);
     if (parent.node.kind == Node::Kind::Sequence) {
       parent.node.items.push_back(std::move(node));
@@ -180,8 +179,8 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
-  void add_entry(Open& parent, Node key, Node value) const {
-    // The parser places an absent value at the next token, which may be many lines on.
+  void add_entry(OpenCollection& parent, Node key, Node value) const {
+    // The parser gives a missing value the position of the next token, which may be many lines further on.
     if (value.kind == Node::Kind::Null) value.line = key.line;
     if (key.plain && key.text == "<<") {
       std::vector<Node> sources = std::move(value.items);
@@ -201,80 +200,11 @@ class TreeBuilder final : public YAML::EventHandler {
 
   std::string_view source_;
   std::vector<Node> documents_;
-  std::vector<Open> open_;
+  std::vector<OpenCollection> open_;
   std::map<YAML::anchor_t, Anchored> anchors_;
   std::size_t size_ = 0;
   int document_start_ = -1;
 };
-
-// Windows' PowerShell writes UTF-16. A lone surrogate becomes bytes that are not UTF-8, and is refused later.
-std::string to_utf8(std::string_view text) {
-  const bool big_endian = text.starts_with("\xFE\xFF");
-  if (!big_endian && !text.starts_with("\xFF\xFE")) return std::string(text);
-  const auto unit_at = [&](std::size_t at) {
-    const auto byte = [&](std::size_t i) {
-      return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
-    };
-    return big_endian ? byte(at) << 8U | byte(at + 1) : byte(at + 1) << 8U | byte(at);
-  };
-  std::string out;
-  for (std::size_t at = 2; at < text.size(); at += 2) {
-    unsigned point = unit_at(at);
-    if ((point & 0xFC00U) == 0xD800U && (unit_at(at + 2) & 0xFC00U) == 0xDC00U) {
-      at += 2;
-      point = 0x10000U + ((point & 0x3FFU) << 10U) + (unit_at(at) & 0x3FFU);
-    }
-    constexpr std::array<unsigned, 3> limits{0x80, 0x800, 0x10000};
-    constexpr std::array<unsigned, 4> leads{0x00, 0xC0, 0xE0, 0xF0};
-    auto following = static_cast<unsigned>(std::ranges::upper_bound(limits, point) - limits.begin());
-    out += static_cast<char>(leads.at(following) | point >> (6 * following));
-    while (following-- > 0) out += static_cast<char>(0x80U | (point >> (6 * following) & 0x3FU));
-  }
-  return out;
-}
-
-// yaml-cpp accepts a quoted string that is never closed, provided that the last line is blank.
-void end_with_comment(std::string& text) {
-  const auto last = text.find_last_not_of(" \t\r");
-  if (last != std::string::npos && text[last] == '\n') text.erase(last + 1).push_back('#');
-}
-
-// yaml-cpp checks nothing in UTF-8, and takes some control characters for the end of the text.
-void check_characters(std::string_view text, std::string_view source) {
-  const auto line_at = [&](std::size_t offset) {
-    return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
-  };
-  if (const auto good = valid_utf8_length(text); good != text.size()) {
-    throw invalid(source, line_at(good), "the text is not UTF-8");
-  }
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r') {
-      throw invalid(source, line_at(at), "a control character is not allowed");
-    }
-  }
-}
-
-// YAML counts a lone CR as a line break, and yaml-cpp does not.
-void end_lines_with_lf(std::string& text) {
-  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
-  }
-}
-
-// A fault that an editor does not show, on that line or the one before, where it often really is.
-std::string invisible_cause(std::string_view text, int line) {
-  const std::vector<std::string_view> lines = split(text, '\n');
-  for (int number = line; number >= std::max(line - 1, 1); --number) {
-    if (std::cmp_greater(number, lines.size())) continue;
-    const std::string_view content = lines[static_cast<std::size_t>(number - 1)];
-    if (content.find('\t') < content.find_first_not_of(" \t"))
-      return concat("; line ", number, " is indented with a tab");
-    if (content.find("\u00A0") != std::string_view::npos)
-      return concat("; line ", number, " has a non-breaking space");
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -293,11 +223,7 @@ std::vector<Node> parse_yaml(std::string_view text, std::string_view source) {
   if (text.size() > max_yaml_size) {
     throw invalid(source, 1, concat("the text is longer than ", max_yaml_size >> 20U, " MiB"));
   }
-  std::string input = to_utf8(text);
-  end_lines_with_lf(input);
-  check_characters(input, source);
-  end_with_comment(input);
-
+  const std::string input = prepare_yaml_input(text, source);
   std::istringstream stream(input);
   TreeBuilder builder(source);
   try {
@@ -308,7 +234,8 @@ std::vector<Node> parse_yaml(std::string_view text, std::string_view source) {
     const int line = std::max(error.mark.line, 0) + 1;
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
       throw invalid(source, line, "a quoted string is never closed");
-    // What follows a colon in yaml-cpp's messages is a piece of the input, which may be a secret.
+    // In yaml-cpp's messages, a colon is followed by a piece of the input. That is cut off, since it may be a
+    // secret.
     throw invalid(source, line,
                   concat(error.msg.substr(0, error.msg.find(": ")), invisible_cause(input, line)));
   }

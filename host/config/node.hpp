@@ -13,21 +13,22 @@
 
 namespace davit::config {
 
-/// A YAML value with what JSON cannot hold: where it was written, and scalars that have no type yet.
-/// Aliases and merge keys are already expanded.
+/// A parsed YAML value. Unlike JSON, it keeps its line number, and its scalars have no type yet. Aliases and
+/// merge keys are already expanded.
 struct Node {
   enum class Kind : std::uint8_t { Null, Scalar, Sequence, Mapping };
   struct Entry;
 
   Kind kind = Kind::Null;
-  bool plain = false;  ///< A scalar that is neither quoted, a block, nor tagged as a string.
+  /// True for a scalar that is not quoted, not a block scalar and not tagged as a string.
+  bool plain = false;
   int line = 0;
   std::string text;
   std::vector<Node> items;
-  std::vector<Entry> entries;  ///< In the order written. Keys are unique.
+  std::vector<Entry> entries;  ///< The entries are in the order of the file. Their keys are unique.
 
   [[nodiscard]] const Entry* find(std::string_view key) const noexcept;
-  /// The value of `key`, or a null node.
+  /// Returns the value of `key`, or a null node.
   const Node& operator[](std::string_view key) const noexcept;
 };
 
@@ -40,10 +41,11 @@ struct Node::Entry {
 inline constexpr std::size_t max_yaml_size = std::size_t{8} << 20U;
 inline constexpr std::size_t max_yaml_depth = 200;
 
-/// The documents of `text` that are not empty. Throws `Code::Invalid`, as "SOURCE:LINE: cause".
+/// Returns the non-empty documents of `text`. Throws `Code::Invalid`, as "SOURCE:LINE: cause".
 std::vector<Node> parse_yaml(std::string_view text, std::string_view source);
 
-/// What kubectl makes of a plain scalar: a boolean, a number or a string. Nothing for `.inf` and `.nan`.
+/// Types a plain scalar as kubectl does: as a boolean, a number or a string. Returns nothing for `.inf` and
+/// `.nan`, which JSON cannot hold.
 std::optional<Json> type_scalar(std::string_view text);
 
 /// Throws `Code::Invalid`, as "SOURCE:LINE: cause".

@@ -1,6 +1,6 @@
 #include "config/schema.hpp"
 
-#include "config/walk.hpp"
+#include "config/schema_validator.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>
@@ -30,7 +30,7 @@ bool is_number(const Json& value) {
 
 struct Keyword {
   std::string_view name;
-  std::string_view types;  // Those that it applies to. Empty: all.
+  std::string_view types;  // The types that the keyword applies to. If this is empty, it applies to all.
   bool (*accepts)(const Json& value);
 };
 
@@ -60,7 +60,7 @@ void check(const Json& schema, const std::string& key) {
   const auto invalid = [&](std::string_view cause) {
     return Error(Code::Invalid, concat("invalid config schema", key.empty() ? "" : " at ", key, ": ", cause));
   };
-  if (!schema.is_object()) throw invalid("it is no object");
+  if (!schema.is_object()) throw invalid("the schema is not an object");
   for (const auto& [name, value] : schema.members()) {
     const auto* keyword = std::ranges::find(keywords, name, &Keyword::name);
     if (keyword == keywords.end()) throw invalid(concat("the keyword ", quote(name), " is not supported"));
@@ -82,10 +82,10 @@ void check(const Json& schema, const std::string& key) {
   if (schema.contains("items")) check(schema["items"], key + "[]");
 
   if (schema["default"].is_null()) return;
-  Walk walk("/");
-  walk.read_default(schema, key, 0);
-  if (!walk.problems().empty())
-    throw invalid(concat("its default is wrong: ", walk.problems().front().cause));
+  SchemaValidator validator("/");
+  validator.read_default(schema, key, 0);
+  if (!validator.problems().empty())
+    throw invalid(concat("its default is invalid: ", validator.problems().front().cause));
 }
 
 std::string type_name(const Json& schema) {
@@ -104,7 +104,7 @@ void add_rows(const Json& schema, const std::string& key, std::vector<Setting>& 
   const auto required = schema["required"].items();
   for (const auto& [name, property] : schema["properties"].members()) {
     const std::string child = child_key(key, name);
-    // An object with properties is only their heading.
+    // An object with properties gets no row of its own, since its properties do.
     if (property["properties"].empty()) {
       std::string fallback = property.contains("default") ? property["default"].dump() : "";
       if (std::ranges::find(required, Json(name)) != required.end()) fallback = "required";

@@ -1,4 +1,4 @@
-// YAML to JSON, with scalars typed as kubectl types them.
+// Converts YAML to JSON, and types scalars as kubectl does.
 
 #include "config/yaml.hpp"
 

@@ -1,4 +1,4 @@
-// JSON to YAML. yaml-cpp's emitter is of no use here: it drops the quotes from "true" and "3".
+// Converts JSON to YAML. yaml-cpp's emitter is not used, because it drops the quotes from "true" and "3".
 
 #include "config/node.hpp"
 #include "config/yaml.hpp"
@@ -10,14 +10,14 @@
 namespace davit::config {
 namespace {
 
-// Readers look no further than 1024 characters for the colon that follows a key.
+// YAML parsers look only 1024 characters ahead for the colon that follows a key.
 constexpr std::size_t longest_implicit_key = 1000;
 
 bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-// No reader takes a word that starts with a letter or a slash for a number or a date.
+// No YAML parser reads a word that starts with a letter or a slash as a number or a date.
 bool needs_no_quotes(std::string_view text) {
   const auto harmless = [](char c) {
     return is_letter(c) || (c >= '0' && c <= '9') ||
@@ -41,7 +41,7 @@ void write_leaf(std::string& out, const Json& value) {
     return;
   }
   std::string text = value.dump();
-  // To YAML 1.1, a number with an exponent and no point is a string.
+  // YAML 1.1 reads a number that has an exponent but no decimal point as a string.
   if (const auto exponent = text.find('e');
       value.is_number() && exponent != std::string::npos && text.find('.') == std::string::npos) {
     text.insert(exponent, ".0");
@@ -49,7 +49,8 @@ void write_leaf(std::string& out, const Json& value) {
   out += text;
 }
 
-// Continues the current line, whose text so far is `indent` wide, and ends with a line break.
+// Writes `value`, starting on the current line, which is already `indent` characters long. The output ends
+// with a line break.
 void write_block(std::string& out, const Json& value, std::size_t indent) {
   const auto start_line = [&] {
     if (out.ends_with('\n')) out.append(indent, ' ');

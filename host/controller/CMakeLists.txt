@@ -3,7 +3,7 @@ davit_add_layer(controller
   SOURCES
     controller.cpp
     controller_metrics.cpp
-    history.cpp
     loop_detector.cpp
+    reconcile_history.cpp
     work_queue.cpp
 )

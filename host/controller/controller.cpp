@@ -30,7 +30,7 @@ Controller::~Controller() {
 }
 
 void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration delay, Cause cause) {
-  if (cause.is_fresh_change()) loop_detector_.note_wake(key, cause.object);
+  if (cause.is_fresh_change()) loop_detector_.note_trigger(key, cause.object);
   const std::scoped_lock lock(mutex_);
   const os::Instant now = os::Clock::now();
   const os::Instant was_due = queue_.next_due();
@@ -43,7 +43,8 @@ os::Cleanup Controller::count_as_writer() {
   ++writers_;
   return os::Cleanup([this] {
     const std::scoped_lock ending(mutex_);
-    // Those that wrote may all go on to something slow, and take no key for long.
+    // The workers that were writing may all go on to something slow, so the queue may now need another
+    // worker.
     if (--writers_ == 0) find_worker(os::Clock::now());
   });
 }
@@ -85,7 +86,7 @@ bool Controller::join(const os::CancelScope& scope) {
 
 void Controller::work() {
   std::unique_lock lock(mutex_);
-  summoned_ = false;
+  worker_starting_ = false;
   while (!stop_.stop_requested()) {
     const os::Instant now = os::Clock::now();
     if (const auto item = queue_.take(now)) {
@@ -95,7 +96,7 @@ void Controller::work() {
       const Result result = run(*item);
       lock.lock();
       const os::Instant ended = os::Clock::now();
-      report_if_overrun(*current, ended);
+      report_if_timed_out(*current, ended);
       runs_.erase(current);
       count(result, ended);
       queue_.finish(*item, result, ended);
@@ -106,28 +107,28 @@ void Controller::work() {
   --workers_;
 }
 
-// Returns false when this worker should end.
+// Waits until a key is due. Returns false if this worker has been idle for so long that it should end.
 bool Controller::wait_for_work(std::unique_lock<std::mutex>& lock) {
   std::condition_variable wake;
   const auto place = idle_.insert(idle_.end(), &wake);
-  const os::Instant retirement = os::Clock::now() + options_.idle_lifetime;
+  const os::Instant idle_until = os::Clock::now() + options_.idle_lifetime;
   bool stays = true;
   while (!stop_.stop_requested()) {
     const os::Instant now = os::Clock::now();
     const bool last = idle_.back() == &wake;
     if (last && queue_.next_due() <= now) break;
-    if (!last && retirement <= now) {
+    if (!last && idle_until <= now) {
       stays = false;
       break;
     }
-    // The last one comes round now and then too, since another may have taken its place.
-    wake.wait_until(lock, last ? std::min(queue_.next_due(), now + options_.idle_lifetime) : retirement);
+    // The last idle worker also wakes periodically, since another may have become the last.
+    wake.wait_until(lock, last ? std::min(queue_.next_due(), now + options_.idle_lifetime) : idle_until);
   }
   idle_.erase(place);
   return stays;
 }
 
-// Sees to it that someone will take the next key when it is due.
+// Wakes or starts a worker, if one is needed to take the next key when it is due.
 void Controller::find_worker(os::Instant now) {
   const os::Instant due = queue_.next_due();
   if (due == os::Instant::max() || stop_.stop_requested()) return;
@@ -135,14 +136,14 @@ void Controller::find_worker(os::Instant now) {
     if (due < now + options_.idle_lifetime) idle_.back()->notify_one();
     return;
   }
-  if (summoned_ || workers_ == 0 || workers_ >= options_.workers) return;
+  if (worker_starting_ || workers_ == 0 || workers_ >= options_.workers) return;
   if (options_.enough_writers > 0 && writers_ >= options_.enough_writers) return;
   try {
     threads_.spawn(options_.name, [this] { work(); });
     ++workers_;
-    summoned_ = true;
+    worker_starting_ = true;
   } catch (const std::system_error& error) {
-    log::debug("going on with fewer workers", {{"controller", options_.name}, {"error", error.what()}});
+    log::debug("cannot start another worker", {{"controller", options_.name}, {"error", error.what()}});
   }
 }
 
@@ -159,7 +160,7 @@ Result Controller::run(const WorkQueue::Item& item) {
   metrics_.finished(item, result, ended - began, ended >= scope.deadline());
 
   if (result.kind != Result::Kind::Done && result.kind != Result::Kind::RequeueAfter) {
-    const bool expected = result.kind == Result::Kind::Raced || scope.cancelled();
+    const bool expected = result.kind == Result::Kind::Conflict || scope.cancelled();
     const std::string key = item.key.to_string();
     log::write(expected ? log::Level::Debug : log::Level::Error, "reconcile failed",
                {{{"controller", options_.name}, {"key", key}, {"error", result.message}}});
@@ -178,17 +179,16 @@ double Controller::rate_at(os::Instant now) const {
   return rate_ * std::exp((rated_ - now) / rate_window);
 }
 
-void Controller::report_if_overrun(Run& run, os::Instant now) const {
+void Controller::report_if_timed_out(Run& run, os::Instant now) const {
   if (now - run.since < options_.timeout || std::exchange(run.reported, true)) return;
-  log::error("a reconcile has overrun its deadline, and is cancelled",
-             {{"controller", options_.name},
-              {"key", run.key->to_string()},
-              {"deadline", format_duration(options_.timeout)}});
+  log::error("a reconcile timed out, and is cancelled", {{"controller", options_.name},
+                                                         {"key", run.key->to_string()},
+                                                         {"deadline", format_duration(options_.timeout)}});
 }
 
-void Controller::report_overruns() {
+void Controller::report_timeouts() {
   const std::scoped_lock lock(mutex_);
-  for (Run& one : runs_) report_if_overrun(one, os::Clock::now());
+  for (Run& one : runs_) report_if_timed_out(one, os::Clock::now());
 }
 
 Controller::Status Controller::status() {
@@ -207,9 +207,9 @@ Controller::Status Controller::status() {
   return status;
 }
 
-std::map<std::string, WorkQueue::Standing> Controller::standing(const Key& key) {
+std::map<std::string, WorkQueue::KeyState> Controller::key_states(const Key& key) {
   const std::scoped_lock lock(mutex_);
-  return queue_.standing(key);
+  return queue_.key_states(key);
 }
 
 void Controller::refresh_metrics() {

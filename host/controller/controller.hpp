@@ -23,8 +23,8 @@ class Metrics;
 
 namespace davit::controller {
 
-/// A work queue and the workers that drain it. Workers start when keys wait for one, and all but the
-/// last end when idle. Safe from any thread.
+/// A work queue and the workers that reconcile its keys. Workers start on demand, and all but the last end
+/// when they are idle. This class is thread-safe.
 class Controller {
  public:
   struct Options {
@@ -32,9 +32,9 @@ class Controller {
     std::size_t workers = 1;
     os::Duration timeout = std::chrono::minutes(5);
     os::Duration idle_lifetime = std::chrono::seconds(30);
-    Retries retries;
-    /// While this many workers are in a write no other is started, since it would only wait its turn.
-    /// 0: no such limit.
+    BackoffPolicy retries;
+    /// No further worker starts while this many are in a write, since it would only be queued behind them.
+    /// With 0 there is no such limit.
     std::size_t enough_writers = 0;
   };
   using Reconcile = std::function<Result(const WorkQueue::Item&, const os::CancelScope&)>;
@@ -42,25 +42,26 @@ class Controller {
   using Prerequisites = std::function<bool(const os::CancelScope&)>;
 
   Controller(Options options, Reconcile reconcile, telemetry::Metrics& metrics);
-  /// Stops, and waits for the reconciles that are running.
+  /// Stops the controller, and waits for the reconciles that are running.
   ~Controller();
 
-  /// Never blocks. Keys may be queued before `start`.
+  /// Adds a key to the work queue without blocking. Keys may be enqueued before `start`.
   void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
 
-  /// A reconcile holds this while it writes.
+  /// A reconcile holds the result while it writes. See `Options::enough_writers`.
   [[nodiscard]] os::Cleanup count_as_writer();
 
   [[nodiscard]] LoopDetector& loop_detector() noexcept { return loop_detector_; }
-  /// Takes the writes of a reconcile that has ended, and reports a loop. Returns the pause for its `Result`.
+  /// Passes the writes of a finished reconcile to the loop detector, and logs a new loop. Returns the value
+  /// for `Result::pause`.
   os::Duration note_effects(const Key& key, std::int64_t generation,
                             const std::vector<LoopDetector::Write>& writes);
   void forget_quiet_keys() { loop_detector_.loops(os::Clock::now()); }
 
   void start(Prerequisites prerequisites);
-  /// Takes no more keys, and cancels the reconciles that are running.
+  /// Stops starting reconciles, and cancels those that are running.
   void request_stop();
-  /// Returns false if a reconcile is still running when the scope ends.
+  /// Waits for the workers to end. Returns false if a reconcile is still running when the scope ends.
   bool join(const os::CancelScope& scope);
 
   struct Status {
@@ -69,16 +70,16 @@ class Controller {
     std::size_t running = 0;
     std::uint64_t reconciles = 0;
     std::uint64_t errors = 0;
-    /// Reconciles a second, over about the last minute.
+    /// Reconciles per second, averaged over about the last minute.
     double rate = 0;
-    /// Those that are still running past their deadline.
+    /// The keys whose reconciles are still running past their deadline.
     std::vector<Key> overdue;
     std::vector<LoopDetector::Loop> loops;
   };
   [[nodiscard]] Status status();
-  [[nodiscard]] std::map<std::string, WorkQueue::Standing> standing(const Key& key);
-  /// Logs each reconcile that is past its deadline, once.
-  void report_overruns();
+  [[nodiscard]] std::map<std::string, WorkQueue::KeyState> key_states(const Key& key);
+  /// Logs each reconcile that has timed out and is still running, once.
+  void report_timeouts();
 
  private:
   struct Run {
@@ -87,7 +88,7 @@ class Controller {
     bool reported = false;
   };
 
-  void report_if_overrun(Run& run, os::Instant now) const;
+  void report_if_timed_out(Run& run, os::Instant now) const;
   void count(const Result& result, os::Instant now);
   [[nodiscard]] double rate_at(os::Instant now) const;
   void work();
@@ -106,8 +107,10 @@ class Controller {
   WorkQueue queue_{options_.retries};
   std::size_t workers_ = 0;
   std::size_t writers_ = 0;
-  bool summoned_ = false;  // A worker is on its way to look at the queue.
-  // The last one is woken first, so that spare workers stay idle and end. It also watches the clock.
+  bool worker_starting_ =
+      false;  // True while a new worker has been spawned but has not looked at the queue yet.
+  // The idle workers. The last one is woken first, so that surplus workers stay idle and end. It is also the
+  // one that waits for delayed keys.
   std::list<std::condition_variable*> idle_;
   std::list<Run> runs_;
   std::uint64_t reconciles_ = 0;

@@ -67,7 +67,7 @@ struct ControllerMetrics::Series {
 
   Counter& succeeded = total("success");
   Counter& failed = total("error");
-  Counter& raced = total("requeue");
+  Counter& conflicted = total("requeue");
   Counter& requeued = total("requeue_after");
   Counter& errors =
       counter("controller_runtime_reconcile_errors_total", "Reconciles that failed.", controller);
@@ -80,8 +80,8 @@ struct ControllerMetrics::Series {
   Histogram& time = histogram("controller_runtime_reconcile_time_seconds", "Time that a reconcile takes.",
                               controller, reconcile_buckets());
   Gauge& active = gauge("controller_runtime_active_workers", "Reconciles in progress.", controller);
-  Gauge& limit =
-      gauge("controller_runtime_max_concurrent_reconciles", "The most reconciles at once.", controller);
+  Gauge& limit = gauge("controller_runtime_max_concurrent_reconciles", "The limit on concurrent reconciles.",
+                       controller);
   Gauge& looping =
       gauge("davit_controller_looping_keys", "Keys that are slowed down for writing in a loop.", controller);
   Counter& slowed = counter("davit_controller_slowed_reconciles_total",
@@ -89,7 +89,7 @@ struct ControllerMetrics::Series {
 
   Counter& adds = counter("workqueue_adds_total", "Keys queued.", queue);
   Counter& retries = counter("workqueue_retries_total", "Keys queued again by their own reconcile.", queue);
-  Histogram& waited = histogram("workqueue_queue_duration_seconds", "Time from being due to being taken.",
+  Histogram& waited = histogram("workqueue_queue_duration_seconds", "Time that a due key waits for a worker.",
                                 queue, queue_buckets());
   Histogram& worked =
       histogram("workqueue_work_duration_seconds", "Time that a key is worked on.", queue, queue_buckets());
@@ -128,7 +128,7 @@ void ControllerMetrics::finished(const WorkQueue::Item& item, const Result& resu
   using enum Result::Kind;
   if (result.kind == Done) series.succeeded.Increment();
   if (result.kind == RequeueAfter) series.requeued.Increment();
-  if (result.kind == Raced) series.raced.Increment();
+  if (result.kind == Conflict) series.conflicted.Increment();
   if (result.kind == TerminalError) series.terminal_errors.Increment();
   if (result.kind == Error || result.kind == TerminalError) {
     series.failed.Increment();

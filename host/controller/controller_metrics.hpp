@@ -16,7 +16,7 @@ class Registry;
 
 namespace davit::controller {
 
-/// One controller's series, under the names that dashboards for controller-runtime expect.
+/// The metrics of one controller. They have controller-runtime's names, so that its dashboards work.
 class ControllerMetrics {
  public:
   ControllerMetrics(const std::string& controller, std::size_t workers);
@@ -26,7 +26,8 @@ class ControllerMetrics {
 
   void added();
   void finished(const WorkQueue::Item& item, const Result& result, os::Duration took, bool timed_out);
-  /// `running` has the time that each reconcile in progress has taken so far. One caller at a time.
+  /// Updates the gauges. `running` has the elapsed time of each reconcile in progress. Calls must not
+  /// overlap.
   void refresh(const std::map<std::int32_t, std::size_t>& depths, std::span<const os::Duration> running,
                std::size_t looping);
 

@@ -13,7 +13,7 @@
 namespace davit::controller {
 namespace {
 
-// Most keys write in one or two reconciles and are then done, and they should cost next to nothing.
+// Most keys write in one or two reconciles and are then done, so details are collected only after this many.
 constexpr std::uint32_t reconciles_before_details = 3;
 constexpr std::size_t most_reported_fields = 8;
 
@@ -61,12 +61,13 @@ std::string field_of_pointer(std::string_view pointer) {
   return join(steps, ".");
 }
 
-void LoopDetector::note_wake(const Key& key, const std::string& object) {
+void LoopDetector::note_trigger(const Key& key, const std::string& object) {
   const std::scoped_lock lock(mutex_);
   const auto found = keys_.find(key);
-  // With more than this, one of them is sure to be an object that the key has not written.
-  if (found != keys_.end() && found->second.next_wakes.size() <= most_objects)
-    found->second.next_wakes.insert(object);
+  // There is no need to remember more objects: one of them is then sure to be one that the key has not
+  // written.
+  if (found != keys_.end() && found->second.next_triggers.size() <= most_objects)
+    found->second.next_triggers.insert(object);
 }
 
 bool LoopDetector::begin(const Key& key) {
@@ -74,7 +75,7 @@ bool LoopDetector::begin(const Key& key) {
   const auto found = keys_.find(key);
   if (found == keys_.end()) return false;
   State& state = found->second;
-  state.wakes = std::exchange(state.next_wakes, {});
+  state.triggers = std::exchange(state.next_triggers, {});
   return state.writing_reconciles >= reconciles_before_details;
 }
 
@@ -85,16 +86,16 @@ LoopDetector::Verdict LoopDetector::finish(const Key& key, std::int64_t generati
   State& state = keys_[key];
   ++state.writing_reconciles;
   state.repeats -= std::chrono::duration<double>(now - std::exchange(state.last_write, now)).count();
-  Finding finding = judge(state, writes);
+  Classification classification = classify(state, writes);
   const bool spec_changed = std::exchange(state.generation, generation) != generation;
   // A new spec is a good reason to replace a child.
   if (spec_changed && std::ranges::count(writes, Write::Kind::Delete, &Write::kind) > 0)
-    finding = Finding::OutsideChange;
+    classification = Classification::OutsideChange;
 
-  state.repeats += finding == Finding::Repeat ? 1 : 0;
-  state.repeats -= finding == Finding::OutsideChange ? 1 : 0;
+  state.repeats += classification == Classification::Repeat ? 1 : 0;
+  state.repeats -= classification == Classification::OutsideChange ? 1 : 0;
   state.repeats = std::clamp(state.repeats, 0.0, allowed_repeats);
-  if (finding != Finding::Repeat) return {};
+  if (classification != Classification::Repeat) return {};
   if (now - std::exchange(state.last_repeat, now) >= memory) state.pause = {};
   const bool was_looping = state.pause > os::Duration::zero();
   if (!was_looping && state.repeats < allowed_repeats) return {};
@@ -104,8 +105,8 @@ LoopDetector::Verdict LoopDetector::finish(const Key& key, std::int64_t generati
   return {state.pause, was_looping ? std::nullopt : std::optional(state.loop)};
 }
 
-LoopDetector::Finding LoopDetector::judge(State& state, const std::vector<Write>& writes) {
-  const bool woken_by_own_objects = std::ranges::all_of(state.wakes, [&](const std::string& object) {
+LoopDetector::Classification LoopDetector::classify(State& state, const std::vector<Write>& writes) {
+  const bool triggered_by_own_objects = std::ranges::all_of(state.triggers, [&](const std::string& object) {
     const auto target = state.targets.find(object);
     const bool just_written =
         target != state.targets.end() && target->second.last_reconcile + 1 >= state.writing_reconciles;
@@ -115,39 +116,40 @@ LoopDetector::Finding LoopDetector::judge(State& state, const std::vector<Write>
 
   bool repeats = false;
   bool churns = false;
-  bool outside = !woken_by_own_objects;
+  bool outside = !triggered_by_own_objects;
   for (const Write& write : writes) {
-    const Finding finding = judge(state, write, !outside && !state.wakes.empty());
-    repeats = repeats || finding == Finding::Repeat;
-    churns = churns || (finding == Finding::Repeat && write.kind == Write::Kind::Delete);
-    outside = outside || finding == Finding::OutsideChange;
+    const Classification classification = classify(state, write, !outside && !state.triggers.empty());
+    repeats = repeats || classification == Classification::Repeat;
+    churns = churns || (classification == Classification::Repeat && write.kind == Write::Kind::Delete);
+    outside = outside || classification == Classification::OutsideChange;
   }
-  if (state.wakes.empty()) return Finding::Nothing;
-  if (churns && woken_by_own_objects) return Finding::Repeat;
-  if (outside) return Finding::OutsideChange;
-  return repeats ? Finding::Repeat : Finding::Nothing;
+  if (state.triggers.empty()) return Classification::Nothing;
+  if (churns && triggered_by_own_objects) return Classification::Repeat;
+  if (outside) return Classification::OutsideChange;
+  return repeats ? Classification::Repeat : Classification::Nothing;
 }
 
-// Replies are kept and parsed only if the write `may_repeat`, which is when no outside cause is known.
-LoopDetector::Finding LoopDetector::judge(State& state, const Write& write, bool may_repeat) {
+// Replies are kept and parsed only if `may_repeat`, which is true when no outside cause is known.
+LoopDetector::Classification LoopDetector::classify(State& state, const Write& write, bool may_repeat) {
   Target& target = state.targets[write.object];
   const Target before = std::exchange(
       target, {state.writing_reconciles, target.created_as, may_repeat ? write.reply : nullptr});
   const auto repeat = [&](std::set<std::string> fields) {
     while (fields.size() > most_reported_fields) fields.erase(std::prev(fields.end()));
     state.loop = {.object = write.object, .fields = std::move(fields)};
-    return Finding::Repeat;
+    return Classification::Repeat;
   };
   if (write.kind != Write::Kind::Change) {
-    // A key makes progress if it creates new objects, or deletes one that has done something since.
+    // A key makes progress if it creates new objects, or deletes one that has changed since the key created
+    // it.
     const bool is_create = write.kind == Write::Kind::Create;
     const bool progress = before.created_as.empty() ||
                           (!is_create && !write.version.empty() && write.version != before.created_as);
     if (is_create || progress) target.created_as = is_create ? write.version : "";
-    return progress ? Finding::OutsideChange : repeat({"(objects are created and deleted)"});
+    return progress ? Classification::OutsideChange : repeat({"(objects are created and deleted)"});
   }
   if (!before.reply || !target.reply || before.reply->version() == write.reply->version())
-    return Finding::Nothing;
+    return Classification::Nothing;
 
   const Json difference = merge_diff(Json::parse(before.reply->text()), Json::parse(write.reply->text()));
   std::map<std::string, const Json*> changed;
@@ -157,10 +159,11 @@ LoopDetector::Finding LoopDetector::judge(State& state, const Write& write, bool
     const auto covers = [&](const std::string& written) { return overlaps(written, entry.first); };
     if (!std::ranges::any_of(write.fields, covers) &&
         !(entry.first.starts_with("status.") && is_time(*entry.second)))
-      return Finding::OutsideChange;
+      return Classification::OutsideChange;
     fields.insert(entry.first);
   }
-  // In a fight each reply is like the last, since the write only undoes the other side's.
+  // In a fight with another controller each reply equals the previous one, since the write only undoes the
+  // other's change.
   return repeat(fields.empty() ? write.fields : fields);
 }
 

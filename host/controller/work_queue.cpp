@@ -16,7 +16,7 @@ bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
   return std::pair(a->second.due, a->second.arrival) < std::pair(b->second.due, b->second.arrival);
 }
 
-os::Duration Retries::delay(std::uint32_t failures) const {
+os::Duration BackoffPolicy::delay(std::uint32_t failures) const {
   os::Duration wait = first;
   for (; failures > 1 && wait < longest; --failures) wait *= 2;
   return std::min(wait, longest);
@@ -66,7 +66,7 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
       state.failures = 0;
       add(item.key, item.priority, result.delay, now, {Cause::Kind::Requeue});
       break;
-    case Result::Kind::Raced:
+    case Result::Kind::Conflict:
     case Result::Kind::Error:
       add(item.key, item.priority, retries_.delay(++state.failures), now, {Cause::Kind::Retry});
       break;
@@ -75,7 +75,7 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
   }
   if (result.pause > os::Duration::zero()) {
     state.paused_until = now + result.pause;
-    // The entry has to stay for as long as the pause.
+    // The key is requeued so that its entry, which holds the pause, is not erased.
     if (!state.queued) add(item.key, item.priority, result.pause, now, {Cause::Kind::Requeue});
     state.due = std::max(state.due, state.paused_until);
   }
@@ -92,8 +92,8 @@ os::Instant WorkQueue::next_due() const {
   return delayed_.empty() ? os::Instant::max() : (*delayed_.begin())->second.due;
 }
 
-std::map<std::string, WorkQueue::Standing> WorkQueue::standing(const Key& key) const {
-  std::map<std::string, Standing> found;
+std::map<std::string, WorkQueue::KeyState> WorkQueue::key_states(const Key& key) const {
+  std::map<std::string, KeyState> found;
   for (auto entry = entries_.lower_bound({key.ns, key.name});
        entry != entries_.end() && entry->first.ns == key.ns && entry->first.name == key.name; ++entry) {
     const State& state = entry->second;
@@ -117,7 +117,7 @@ void WorkQueue::place(Entry& entry, os::Instant now) {
   }
 }
 
-// A delayed key arrives when it becomes due, and so goes behind those already waiting.
+// Moves the delayed keys that have become due behind the keys that are already waiting.
 void WorkQueue::promote(os::Instant now) {
   while (!delayed_.empty() && (*delayed_.begin())->second.due <= now) {
     Entry* const entry = delayed_.extract(delayed_.begin()).value();

@@ -14,17 +14,18 @@
 
 namespace davit::controller {
 
-/// The priority of the first list and of resyncs. Fresh changes have 0.
+/// The priority of keys from the first list and from resyncs. Watch events have the priority 0.
 inline constexpr std::int32_t background_priority = -100;
 
-/// Why a key was queued.
+/// Says why a key was enqueued.
 struct Cause {
   enum class Kind : std::uint8_t { Plugin, Watch, Requeue, Retry, Listed, Created, Changed, Deleted };
 
   Kind kind = Kind::Plugin;
-  /// For the last four: "KIND NAMESPACE/NAME".
+  /// For `Listed`, `Created`, `Changed` and `Deleted`, this names the object as "KIND NAMESPACE/NAME".
   std::string object;
-  /// For `Listed`: higher for an object that changed later, which is likelier to have work left undone.
+  /// For `Listed`, this is higher for an object that changed more recently, which is more likely to need
+  /// work.
   std::uint64_t recency = 0;
 
   [[nodiscard]] bool is_fresh_change() const noexcept { return kind > Kind::Listed; }
@@ -35,7 +36,7 @@ struct Result {
   enum class Kind : std::uint8_t {
     Done,
     RequeueAfter,
-    Raced,  ///< Retried like an error, but not reported as one.
+    Conflict,  ///< A conflict is retried like an error, but is not reported as one.
     Error,
     TerminalError,
   };
@@ -48,15 +49,15 @@ struct Result {
   os::Duration pause{};
 };
 
-struct Retries {
+struct BackoffPolicy {
   os::Duration first = std::chrono::milliseconds(5);
   os::Duration longest = std::chrono::seconds(1000);
 
-  /// The wait after that many errors in a row.
+  /// Returns the delay after that many errors in a row.
   [[nodiscard]] os::Duration delay(std::uint32_t failures) const;
 };
 
-/// Which keys are to be reconciled, and when. It has no lock and reads no clock.
+/// A priority queue of keys to reconcile, with delays and backoff. It takes no lock and reads no clock.
 class WorkQueue {
  public:
   static constexpr os::Duration longest_delay = std::chrono::days(180);
@@ -64,32 +65,32 @@ class WorkQueue {
   struct Item {
     Key key;
     std::int32_t priority = 0;
-    os::Duration waited{};  ///< Since it became due.
+    os::Duration waited{};  ///< How long the key waited after it became due.
     Cause cause;
   };
 
-  explicit WorkQueue(Retries retries = {}) : retries_(retries) {}
+  explicit WorkQueue(BackoffPolicy retries = {}) : retries_(retries) {}
 
-  /// A key has one entry, which keeps the earliest time with its cause, and the highest priority asked for.
-  /// Returns whether the entry is new.
+  /// Adds a key. A key has at most one entry, which keeps the earliest time with its cause, and the highest
+  /// priority. Returns whether the entry is new.
   bool add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause = {});
 
-  /// The due key of highest priority, and of those the first to arrive; but listed keys go by their
-  /// recency, ahead of the others. It is not handed out again before `finish`.
+  /// Returns the due key of the highest priority. Among those, keys from a list go first, most recently
+  /// changed first, and the others go in order of arrival. The key is not returned again before `finish`.
   std::optional<Item> take(os::Instant now);
   void finish(const Item& item, const Result& result, os::Instant now);
 
-  /// When `take` will next have something, which may be in the past or never.
+  /// Returns when `take` will next have a key. That may be in the past, or `Instant::max()` for never.
   [[nodiscard]] os::Instant next_due() const;
-  struct Standing {
+  struct KeyState {
     bool running = false;
     std::optional<os::Instant> due;
   };
-  /// Of each key with that namespace and name, by its part.
-  [[nodiscard]] std::map<std::string, Standing> standing(const Key& key) const;
-  /// The number of due keys of each priority.
+  /// Returns the state of each key with that namespace and name, by `Key::part`.
+  [[nodiscard]] std::map<std::string, KeyState> key_states(const Key& key) const;
+  /// Returns the number of due keys for each priority.
   std::map<std::int32_t, std::size_t> depths(os::Instant now);
-  /// The number of keys that take up memory.
+  /// Returns the number of keys that are queued, running or remembered for their failures.
   [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
 
  private:
@@ -114,9 +115,9 @@ class WorkQueue {
   void place(Entry& entry, os::Instant now);
   void promote(os::Instant now);
 
-  const Retries retries_;
+  const BackoffPolicy retries_;
   std::map<Key, State> entries_;
-  // An entry that is queued and not running is in exactly one of these.
+  // An entry that is queued and not running is in exactly one of these two sets.
   std::set<Entry*, ByUrgency> due_;
   std::set<Entry*, ByTime> delayed_;
   std::uint64_t arrivals_ = 0;

@@ -1,7 +1,8 @@
-// What runs in the handler allocates nothing and takes no lock, since the crash may have broken either.
+// The code that runs in the signal handler allocates nothing and takes no lock, since the crash may have
+// corrupted the heap or left a lock held.
 #include "crash/crash_report.hpp"
 
-#include "crash/activity.hpp"
+#include "crash/callback_info.hpp"
 
 #include <davit/descriptor.hpp>
 
@@ -25,12 +26,12 @@
 namespace davit::crash {
 namespace {
 
-// All that a termination message may hold.
+// The kubelet limits a termination message to this size.
 constexpr std::size_t max_message_bytes = 4096;
 constexpr std::size_t max_value_bytes = 3000;
 constexpr unsigned seconds_to_report = 5;
 
-/// Text that drops what does not fit.
+/// A string buffer of fixed size, which drops what does not fit.
 class Text {
  public:
   Text& operator<<(std::string_view text) {
@@ -45,7 +46,7 @@ class Text {
     return *this << text;
   }
 
-  /// As a JSON string.
+  /// Appends `text` as a JSON string.
   Text& quoted(std::string_view text) {
     *this << "\"";
     for (const char byte : text.substr(0, max_value_bytes)) {
@@ -68,7 +69,7 @@ class Text {
 
 using Fields = std::initializer_list<log::Field>;
 
-// Never destroyed, since a crash can come during exit.
+// The settings are never freed, since a crash can happen during exit.
 const CrashReporting* settings = nullptr;
 std::atomic_flag crashed;
 
@@ -107,11 +108,11 @@ void put_json_line(Text& out, Fields first, Fields second = {}) {
   out << "}\n";
 }
 
-// As FILE+OFFSET, which addr2line reads.
+// Appends a stack frame as FILE+OFFSET, which addr2line can resolve.
 void put_frame(Text& out, const void* address) {
   Dl_info found{};
   if (::dladdr(address, &found) == 0 || !found.dli_fname) found = {.dli_fname = "?"};
-  // A plugin is loaded from a copy in memory, to which its path is a link: "/memfd:NAME (deleted)".
+  // A plugin is loaded from a copy in memory, so its path is a link to "/memfd:NAME (deleted)".
   std::array<char, PATH_MAX> target{};
   std::string_view name =
       ::readlink(found.dli_fname, target.data(), target.size() - 1) > 0 ? target.data() : found.dli_fname;
@@ -128,28 +129,28 @@ void put_backtrace(Text& out) {
     put_frame(out << (out.view().empty() ? "" : " "), frame);
 }
 
-Descriptor open_with_folders(const std::string& file) {
-  std::array<char, PATH_MAX> folder{};
-  for (std::size_t end = 1; end < std::min(file.size(), folder.size()); ++end) {
-    folder[end - 1] = file[end - 1];
-    if (file[end] == '/') ::mkdir(folder.data(), 0700);
+Descriptor open_with_directories(const std::string& file) {
+  std::array<char, PATH_MAX> directory{};
+  for (std::size_t end = 1; end < std::min(file.size(), directory.size()); ++end) {
+    directory[end - 1] = file[end - 1];
+    if (file[end] == '/') ::mkdir(directory.data(), 0700);
   }
   return Descriptor(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
 }
 
-// Returns whether it could.
-bool record(const Activity& activity) {
+// Appends the crash to the history file. Returns whether that succeeded.
+bool record(const CallbackInfo& info) {
   static Text line;
   const Key none;
-  const Key& key = activity.key ? *activity.key : none;
+  const Key& key = info.key ? *info.key : none;
   put_json_line(line, {{"format", "1"},
-                       {"fingerprint", activity.fingerprint},
-                       {"controller", activity.controller},
+                       {"fingerprint", info.fingerprint},
+                       {"controller", info.controller},
                        {"namespace", key.ns},
                        {"name", key.name},
                        {"part", key.part},
-                       {"objectVersion", activity.object_version}});
-  const Descriptor file = open_with_folders(settings->ledger);
+                       {"objectVersion", info.object_version}});
+  const Descriptor file = open_with_directories(settings->history_file);
   return file && ::write(file.get(), line.view().data(), line.view().size()) > 0;
 }
 
@@ -158,28 +159,29 @@ void report(int signal) {
   static Text trace;
   static Text message;
   static Text line;
-  const Activity none;
-  const Activity& activity = Visit::current() ? *Visit::current() : none;
-  // First, since unwinding a broken stack can fail.
-  const bool lost = Visit::current() && !settings->ledger.empty() && !record(activity);
+  const CallbackInfo none;
+  const CallbackInfo& info = CallbackInfoGuard::current() ? *CallbackInfoGuard::current() : none;
+  // The crash is recorded first, since unwinding a corrupt stack can fail.
+  const bool lost = CallbackInfoGuard::current() && !settings->history_file.empty() && !record(info);
   put_backtrace(trace);
 
-  if (const Key* const named = activity.key) {
+  if (const Key* const named = info.key) {
     key << named->ns << (named->ns.empty() ? "" : "/") << named->name << (named->part.empty() ? "" : "#")
         << named->part;
   }
-  std::string_view what =
-      Visit::current() ? "a plugin crashed the host" : "the host crashed outside any plugin's callback";
-  if (activity.holds_up_others && signal == Watchdog::signal())
-    what = "a plugin hung where others wait for it";
+  std::string_view what = CallbackInfoGuard::current() ? "a plugin crashed the host"
+                                                       : "the host crashed outside any plugin's callback";
+  if (info.blocks_shared_thread && signal == Watchdog::signal())
+    what = "a plugin hung in a callback that blocks other plugins";
   const Fields fields{
-      {"plugin", activity.plugin},
-      {"version", activity.version},
-      {"in", activity.callback},
-      {"controller", activity.controller},
+      {"plugin", info.plugin},
+      {"version", info.version},
+      {"in", info.callback},
+      {"controller", info.controller},
       {"key", key.view()},
       {"signal", ::sigabbrev_np(signal)},
-      {"warning", lost ? "stateDir cannot be written, so a restart will not know of this" : ""},
+      {"warning",
+       lost ? "stateDir cannot be written, so this crash will not count towards a quarantine" : ""},
       {"backtrace", trace.view()}};
   put_fields(message << what, fields, log::Format::Text);
 
@@ -196,9 +198,10 @@ void report(int signal) {
 }
 
 void on_fatal_signal(int signal) {
-  // The first thread to crash ends the process.
+  // Only the first thread to crash writes a report. It then ends the process.
   while (crashed.test_and_set()) ::pause();
-  // Unwinding takes the loader's lock, which the crash may have left held.
+  // Unwinding takes the dynamic loader's lock, which the crash may have left held, so the report has a time
+  // limit.
   static_cast<void>(std::signal(SIGALRM, [](int) { ::_exit(1); }));
   ::alarm(seconds_to_report);
   report(signal);
@@ -209,7 +212,7 @@ void on_fatal_signal(int signal) {
   ::sigaddset(&own, signal);
   ::pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
   static_cast<void>(::raise(signal));
-  // A container's first process cannot be ended by a signal that it sends.
+  // PID 1 of a container is not killed by a signal that it sends to itself.
   ::_exit(128 + signal);
 }
 
@@ -217,7 +220,7 @@ void on_fatal_signal(int signal) {
 
 void report_crashes(CrashReporting reporting) {
   delete std::exchange(settings, new CrashReporting(std::move(reporting)));
-  // The first backtrace loads the unwinder, which allocates.
+  // The first call of backtrace() loads the unwinder, which allocates, so make that call now.
   void* frame = nullptr;
   ::backtrace(&frame, 1);
 

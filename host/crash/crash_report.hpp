@@ -8,16 +8,18 @@ namespace davit::crash {
 
 struct CrashReporting {
   log::Format format = log::Format::Text;
-  /// Gets the report, if it exists.
+  /// The report is written to this file, if the file exists.
   std::string termination_log;
-  /// Gets a line for `CrashLedger`. It is made, with its folders, only then.
-  std::string ledger;
-  /// For a process that only tries plugins out: the report goes to standard output, and the status is 0.
+  /// A crash appends a line for `CrashHistory` to this file. The file and its directories are created only
+  /// then.
+  std::string history_file;
+  /// True in a process that only test-loads plugins. The report then goes to standard output, and the exit
+  /// status is 0.
   bool trial = false;
 };
 
-/// From now on, a fatal signal is reported with the thread's `Activity` and a backtrace, and then ends the
-/// process. Call it while no other thread runs a plugin.
+/// Installs handlers that report a fatal signal, with the thread's `CallbackInfo` and a backtrace, and then
+/// end the process. Call this while no other thread runs a plugin.
 void report_crashes(CrashReporting reporting);
 
 }  // namespace davit::crash

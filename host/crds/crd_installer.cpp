@@ -1,7 +1,7 @@
 #include "crds/crd_installer.hpp"
 
 #include "api/identity.hpp"
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 #include "crds/crd_requests.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
@@ -20,7 +20,7 @@
 namespace davit::crds {
 namespace {
 
-// A host that has left a CRD to a newer one gives that one this long to create it again.
+// If a CRD that this host left to a newer host is deleted, the newer host gets this long to create it again.
 constexpr auto time_for_the_newer_host = std::chrono::seconds(5);
 
 std::string checksum(std::string_view text) {
@@ -29,8 +29,9 @@ std::string checksum(std::string_view text) {
   return concat(text.size(), "-", crc.checksum());
 }
 
-// Why `crd` must not replace `existing`, or nothing.
-std::string stranding(const Json& crd, const Json& existing) {
+// If `existing` may have objects stored in a version that `crd` lacks, returns an error message with the
+// steps to migrate them. Otherwise returns an empty string.
+std::string unserved_stored_version(const Json& crd, const Json& existing) {
   const auto versions = crd["spec"]["versions"].items();
   const std::string_view name = crd["metadata"]["name"].as_string();
   for (const Json& stored : existing["status"]["storedVersions"].items()) {
@@ -49,14 +50,15 @@ std::string stranding(const Json& crd, const Json& existing) {
   return {};
 }
 
-// Whether another replica, which started at about the same time as this one, has just updated the CRD.
+// Returns whether another replica, which started at about the same time as this one, has just updated the
+// CRD.
 bool was_just_updated(const Json& crd) {
   const auto mark = CrdMark::read(crd);
   return mark && mark->generation > 1 && mark->loaded > format_micro_time(now() - std::chrono::seconds(30));
 }
 
-// The webhook server keeps a CRD's conversion settings up to date. Without the CA that it has injected,
-// every conversion would fail until it is injected again.
+// Copies the live conversion settings into `crd`, since the registration of webhooks maintains those. Without
+// the injected caBundle, every conversion would fail until it was injected again.
 void keep_conversion(Json& crd, const Json& existing, bool is_repair) {
   const Json& conversion = existing["spec"]["conversion"];
   if (conversion["webhook"].is_null() || crd["spec"]["conversion"]["webhook"].is_null()) return;
@@ -68,10 +70,10 @@ void keep_conversion(Json& crd, const Json& existing, bool is_repair) {
 
 }  // namespace
 
-CrdInstaller::CrdInstaller(api::Client& client, cache::Registry& caches, Options options)
+CrdInstaller::CrdInstaller(api::Client& client, cache::InformerFactory& caches, Options options)
     : client_(client), caches_(caches), options_(std::move(options)) {}
 
-void CrdInstaller::install(std::vector<WantedCrd> crds, const OnStranded& on_stranded) {
+void CrdInstaller::install(std::vector<WantedCrd> crds, const OnUnservedVersion& on_unserved_version) {
   {
     const std::scoped_lock lock(mutex_);
     auto earlier = std::exchange(entries_, {});
@@ -79,7 +81,7 @@ void CrdInstaller::install(std::vector<WantedCrd> crds, const OnStranded& on_str
       std::shared_ptr<Entry> entry = earlier[crd.name];
       if (!entry || entry->json != crd.json || entry->mark.plugin_version != crd.plugin_version) {
         const CrdMark mark{checksum(crd.json), crd.plugin_version, format_micro_time(now())};
-        entry = std::make_shared<Entry>(Entry{std::move(crd.json), mark, on_stranded});
+        entry = std::make_shared<Entry>(Entry{std::move(crd.json), mark, on_unserved_version});
       }
       entry->instance = crd.instance;
       entries_.emplace(crd.name, std::move(entry));
@@ -95,7 +97,7 @@ void CrdInstaller::install(std::vector<WantedCrd> crds, const OnStranded& on_str
                                .kind = "CustomResourceDefinition",
                                .labels = concat(labels.members().front().key, "=", options_.host),
                                .metadata_only = true});
-  subscription_ = informer_->subscribe(std::bind_front(&CrdInstaller::note, this));
+  subscription_ = informer_->subscribe(std::bind_front(&CrdInstaller::on_change, this));
 }
 
 void CrdInstaller::stop() {
@@ -113,7 +115,8 @@ void CrdInstaller::check(const std::vector<WantedCrd>& crds, const os::CancelSco
         continue;
     }
     try {
-      const std::string why = stranding(Json::parse(crd.json), read_crd_briefly(client_, crd.name, scope));
+      const std::string why =
+          unserved_stored_version(Json::parse(crd.json), read_crd_briefly(client_, crd.name, scope));
       if (!why.empty()) throw Error(Code::Invalid, why);
     } catch (const Error& error) {
       if (error.http_code() != 403) throw;
@@ -141,7 +144,7 @@ bool CrdInstaller::wait_for(const std::string& name, const std::string& instance
   });
 }
 
-void CrdInstaller::note(const cache::Change& change) {
+void CrdInstaller::on_change(const cache::Change& change) {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find((change.after ? change.after : change.before)->name());
   if (found == entries_.end()) return;
@@ -183,7 +186,7 @@ void CrdInstaller::attempt(Entry& entry, bool was_usable, const os::CancelScope&
   try {
     entry.handled_version.clear();
     State state = reconcile(entry, was_usable, scope);
-    caches_.look_again();
+    caches_.retry_now();
     const std::scoped_lock lock(mutex_);
     entry.state = std::move(state);
   } catch (const Error& error) {
@@ -212,13 +215,14 @@ CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const
   } catch (const Error& error) {
     if (error.http_code() != 403) throw;
     if (!options_.writes) return state;
-    // Someone else may have installed it, so this must not hold up the controllers.
+    // RBAC forbids reading the CRD, but someone else may have installed it, so the controllers must not be
+    // blocked.
     mark_usable(entry);
     throw;
   }
 
-  if (const std::string why = stranding(crd, existing); !why.empty()) {
-    if (!was_usable) entry.on_stranded(why);
+  if (const std::string why = unserved_stored_version(crd, existing); !why.empty()) {
+    if (!was_usable) entry.on_unserved_version(why);
     return {.tried = true, .usable = was_usable, .problem = why};
   }
   if (!options_.writes) return state;
@@ -229,7 +233,7 @@ CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const
   } else if (const CrdAction action = decide(entry, crd, existing, scope); action == CrdAction::Yield) {
     state.problem = "a newer host has installed its own version, which stays";
   } else if (action == CrdAction::Write) {
-    // A CRD from release 1.0 may lack nothing but the mark.
+    // A CRD that release 1.0 wrote may lack only the mark, so controllers need not wait for the write.
     if (checksum_on(existing) == entry.mark.checksum && !CrdMark::read(existing)) mark_usable(entry);
     existing = write(entry, crd, existing, scope);
   } else if (!was_usable && was_just_updated(existing)) {
@@ -250,7 +254,8 @@ CrdAction CrdInstaller::decide(Entry& entry, const Json& crd, const Json& existi
                                const os::CancelScope& scope) {
   const std::string name(name_of(crd));
   const std::string theirs = CrdMark::read(existing).value_or(CrdMark()).checksum;
-  // An edit can hide the fields by which a CRD was known to be newer.
+  // Keep an earlier decision to yield, because an edit could remove the fields that showed the CRD to be
+  // newer.
   if (!theirs.empty() && theirs == entry.yielded_to) return CrdAction::Yield;
   const CrdAction action = decide_crd_action(
       entry.mark, existing, [&] { return compare_crd_fields(read_whole_crd(client_, name, scope), crd); });
@@ -269,7 +274,8 @@ Json CrdInstaller::write(Entry& entry, Json crd, const Json& existing, const os:
                                         {{"labels", api::host_labels(options_.host)}}));
   keep_conversion(crd, existing, is_repair);
 
-  // The mark has to hold the generation that the write leads to, and a wrong guess takes a second write.
+  // The mark must hold the generation that results from the write. If this guess is wrong, a second write
+  // corrects it.
   mark.generation = is_repair ? generation : generation + 1;
   mark.write(crd);
   Json written = write_crd(client_, crd, scope);
@@ -284,7 +290,8 @@ Json CrdInstaller::write(Entry& entry, Json crd, const Json& existing, const os:
   } else if (mark.generation != generation) {
     log::info(is_repair ? "repaired a CRD that was edited" : "updated a CRD", {{"crd", name_of(crd)}});
     wait_until_schema_is_served(client_, crd, scope);
-    // Whoever made the edit may make it again at once, and a write of a CRD is costly for the API server.
+    // Whoever edited the CRD may do so again at once, and writing a CRD is costly for the API server, so back
+    // off.
     if (is_repair) scope.sleep(entry.backoff.after_failure(os::Clock::now()) / 4);
   }
   return written;

@@ -21,7 +21,7 @@ namespace davit::api {
 class Client;
 }
 namespace davit::cache {
-class Registry;
+class InformerFactory;
 }
 
 namespace davit::crds {
@@ -31,66 +31,68 @@ struct WantedCrd {
   std::string name;
   std::string json;
   std::string plugin_version;
-  /// The fingerprint of the plugin's instance, which tells its CRD from the one of an instance before it.
+  /// The fingerprint of the plugin instance. It distinguishes this CRD from that of the instance before a
+  /// reload.
   std::string instance;
 };
 
-/// Creates the CRDs that are missing, and updates and repairs those that a host of this name made. It never
-/// writes another installer's, and never replaces a newer host's. It works on a thread of its own.
+/// Creates missing CRDs, and updates and repairs those that a host of this name created. It never writes
+/// another installer's CRD, and never replaces that of a newer host. It works on its own thread.
 class CrdInstaller {
  public:
   struct Options {
     std::string host;
-    /// Otherwise it only checks them, as far as RBAC allows.
+    /// If this is false, the installer only checks the CRDs, as far as RBAC allows.
     bool writes = true;
   };
-  /// It is called if objects are stored in a version that the plugin would no longer serve.
-  using OnStranded = std::function<void(const std::string& why)>;
+  /// Is called if a CRD has objects stored in a version that the plugin would no longer serve.
+  using OnUnservedVersion = std::function<void(const std::string& why)>;
 
-  CrdInstaller(api::Client& client, cache::Registry& caches, Options options);
+  CrdInstaller(api::Client& client, cache::InformerFactory& caches, Options options);
 
-  /// Makes these the CRDs to look after, in place of the earlier ones. This and `stop` are for one thread.
-  void install(std::vector<WantedCrd> crds, const OnStranded& on_stranded);
+  /// Replaces the set of CRDs to maintain. Only one thread may call `install` and `stop`.
+  void install(std::vector<WantedCrd> crds, const OnUnservedVersion& on_unserved_version);
   void stop();
 
-  /// Throws `Code::Invalid` where `install` would call `on_stranded`, and the request's error if it cannot
-  /// tell. CRDs that are already installed or that it may not read pass.
+  /// Throws `Code::Invalid` where `install` would call `on_unserved_version`, and the request's error if it
+  /// cannot tell. CRDs that are already installed, or that RBAC forbids it to read, pass.
   void check(const std::vector<WantedCrd>& crds, const os::CancelScope& scope);
 
-  // These are safe from any thread.
+  // The methods below are thread-safe.
 
   struct State {
-    /// The first attempt to install it has ended.
+    /// True once the first attempt to install the CRD has ended.
     bool tried = false;
-    /// Controllers may rely on it, or the host cannot know better.
+    /// True if controllers may rely on the CRD, or if RBAC keeps the host from checking it.
     bool usable = false;
-    /// Why it is not as the plugin declared it, or nothing.
+    /// Why the CRD is not as the plugin declared it. It is empty if there is no problem.
     std::string problem;
   };
   [[nodiscard]] State state_of(const std::string& name, const std::string& instance) const;
-  /// Waits until the CRD has been tried, and if `needed` until it is usable. False if the scope ends first.
+  /// Waits until the CRD's state is `tried` or, if `needed`, until it is `usable`. Returns false if the scope
+  /// ends first.
   bool wait_for(const std::string& name, const std::string& instance, bool needed,
                 const os::CancelScope& scope);
 
  private:
   struct Entry {
-    // These three never change.
+    // These three members never change.
     std::string json;
     CrdMark mark;
-    OnStranded on_stranded;
-    // The mutex guards these.
+    OnUnservedVersion on_unserved_version;
+    // `mutex_` guards these four members.
     std::string instance;
     State state;
     os::Instant due;
     std::string watched_version;
-    // Only the installer's thread uses these.
+    // Only the installer's thread uses the remaining members.
     std::string handled_version;
     /// The checksum of the newer CRD that this host last left in place.
     std::string yielded_to;
     os::Backoff backoff{{}};
   };
 
-  void note(const cache::Change& change);
+  void on_change(const cache::Change& change);
   void run(const os::CancelScope& scope);
   void attempt(Entry& entry, bool was_usable, const os::CancelScope& scope);
   State reconcile(Entry& entry, bool was_usable, const os::CancelScope& scope);
@@ -100,7 +102,7 @@ class CrdInstaller {
   [[nodiscard]] State locked_state_of(const std::string& name, const std::string& instance) const;
 
   api::Client& client_;
-  cache::Registry& caches_;
+  cache::InformerFactory& caches_;
   const Options options_;
 
   mutable std::mutex mutex_;

@@ -11,7 +11,7 @@ namespace davit::crds {
 namespace {
 
 constexpr std::string_view checksum_annotation = "davit/checksum";
-// Its value is "CHECKSUM GENERATION LOADED VERSION".
+// The annotation's value is "CHECKSUM GENERATION LOADED VERSION".
 constexpr std::string_view mark_annotation = "davit/installed";
 
 struct PluginVersion {
@@ -23,7 +23,7 @@ std::optional<PluginVersion> parse_plugin_version(std::string_view text) {
   if (text.starts_with('v')) text.remove_prefix(1);
   text = text.substr(0, text.find('+'));
   const std::string_view numbers = text.substr(0, text.find('-'));
-  // A commit's hash can be all digits, but says nothing about order.
+  // A longer number without dots may be a commit hash that happens to be all digits, which has no order.
   constexpr std::size_t longest_lone_number = 4;
   if (numbers.empty() || numbers.find_first_not_of("0123456789.") != std::string_view::npos ||
       (numbers.find('.') == std::string_view::npos && numbers.size() > longest_lone_number)) {

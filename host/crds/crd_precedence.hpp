@@ -1,4 +1,4 @@
-// Which of several hosts may write a CRD, as pure functions.
+// Pure functions that decide which of several hosts may write a CRD.
 #pragma once
 
 #include <davit/json.hpp>
@@ -13,9 +13,9 @@
 
 namespace davit::crds {
 
-/// What a host notes on a CRD that it writes.
+/// What a host records in the annotations of a CRD that it writes.
 struct CrdMark {
-  /// Nothing if the CRD has none, as after release 1.0.
+  /// Returns nothing if the CRD has no mark, as when release 1.0 wrote it.
   static std::optional<CrdMark> read(const Json& crd);
   void write(Json& crd) const;
 
@@ -23,22 +23,23 @@ struct CrdMark {
   /// what it has stored would always find a difference.
   std::string checksum;
   std::string plugin_version;
-  /// When the host loaded that plugin. The text has a fixed width, so it sorts by time.
+  /// When the host loaded the plugin. The string has a fixed width, so it sorts by time.
   std::string loaded;
-  /// The CRD's generation after the write. Any edit of its spec makes the two differ.
+  /// The CRD's generation after the write. If the live generation differs, its spec has been edited since.
   std::int64_t generation = 0;
 };
 
-/// The checksum that the last host to write the CRD left on it, which release 1.0 did too.
+/// Returns the checksum annotation of the last host that wrote the CRD. Release 1.0 wrote it too.
 std::string_view checksum_on(const Json& crd);
 
-/// Orders versions such as "1.2.0", "v1.10" and "2.0.0-rc1". Any other text is equivalent to every version.
+/// Orders versions such as "1.2.0", "v1.10" and "2.0.0-rc1". Any other string is equivalent to every version.
 std::weak_ordering compare_plugin_versions(std::string_view a, std::string_view b);
 
-/// The dotted path of each field that an OpenAPI schema defines outside `metadata`.
+/// Returns the dotted path of each field that an OpenAPI schema defines outside `metadata`.
 std::set<std::string> schema_fields(const Json& schema);
 
-/// Greater if `a` has all fields of `b` and more, in the API versions that both have; less for the reverse.
+/// Returns greater if `a` has all fields of `b` and more, and less for the reverse. Only API versions that
+/// both have are compared.
 std::partial_ordering compare_crd_fields(const Json& a, const Json& b);
 
 enum class CrdAction : std::uint8_t {
@@ -47,8 +48,9 @@ enum class CrdAction : std::uint8_t {
   Write,
 };
 
-/// The higher plugin version wins. Between equal versions, a CRD with more fields wins, and then the plugin
-/// that was loaded later. `existing` needs only its metadata. `compare_fields` compares it with this host's.
+/// Decides whether this host writes the CRD. The higher plugin version wins. Between equal versions, the CRD
+/// with more fields wins, and then the plugin that was loaded later. `existing` needs only its metadata.
+/// `compare_fields` compares the existing CRD with this host's.
 CrdAction decide_crd_action(const CrdMark& own, const Json& existing,
                             const std::function<std::partial_ordering()>& compare_fields);
 

@@ -2,7 +2,7 @@
 
 #include "api/client.hpp"
 #include "api/discovery.hpp"
-#include "client/object_client.hpp"
+#include "client/named_object.hpp"
 #include "crds/crd_precedence.hpp"
 #include "os/backoff.hpp"
 #include "telemetry/log.hpp"
@@ -16,18 +16,12 @@
 namespace davit::crds {
 namespace {
 
-using Verb = client::Operation::Verb;
+using client::NamedObject;
 
 constexpr os::Backoff::Policy quick_polls{.first = std::chrono::milliseconds(10),
                                           .longest = std::chrono::milliseconds(500)};
 
-std::string send(api::Client& client, const client::Operation& operation, const os::CancelScope& scope) {
-  const api::Resource crds{"apiextensions.k8s.io", "v1", "CustomResourceDefinition",
-                           "customresourcedefinitions", false};
-  return client.send(client::to_request(crds, operation), scope);
-}
-
-// A schema can be megabytes as a tree, and is seldom needed.
+// Parses a CRD without its schema, which can take megabytes as a tree and is seldom needed.
 Json parse_briefly(std::string_view crd) {
   return Json::parse(json::Object::read(crd, {.keep = {{{"status"}, {"spec", "conversion"}}}})->text());
 }
@@ -42,7 +36,7 @@ bool holds_for_served_versions(const Json& crd, const auto& predicate) {
   });
 }
 
-// Discovery learns of a CRD a moment after it is established.
+// Discovery lists a CRD only a moment after the CRD is established.
 bool is_discoverable(api::Client& client, const Json& crd, const os::CancelScope& scope) {
   try {
     return holds_for_served_versions(crd, [&](const Json& version) {
@@ -69,7 +63,7 @@ bool is_published(api::Client& client, const Json& crd, const Json& version, con
 
 Json read_crd_briefly(api::Client& client, const std::string& name, const os::CancelScope& scope) {
   try {
-    return parse_briefly(send(client, {.name = name}, scope));
+    return parse_briefly(NamedObject::crd(client, name).send({}, scope));
   } catch (const Error& error) {
     if (!error.is_not_found()) throw;
     return {};
@@ -77,21 +71,20 @@ Json read_crd_briefly(api::Client& client, const std::string& name, const os::Ca
 }
 
 Json read_whole_crd(api::Client& client, const std::string& name, const os::CancelScope& scope) {
-  return Json::parse(send(client, {.name = name}, scope));
+  return Json::parse(NamedObject::crd(client, name).send({}, scope));
 }
 
 Json write_crd(api::Client& client, const Json& crd, const os::CancelScope& scope) {
-  const Verb verb = crd["metadata"].contains("resourceVersion") ? Verb::Update : Verb::Create;
-  return parse_briefly(
-      send(client, {.verb = verb, .name = std::string(name_of(crd)), .body = crd.dump()}, scope));
+  const auto object = NamedObject::crd(client, std::string(name_of(crd)));
+  return parse_briefly(object.send(client::create_or_update(crd), scope));
 }
 
 void wait_until_established(api::Client& client, const Json& crd, const os::CancelScope& scope) {
   const std::string name(name_of(crd));
-  // With several API servers, establishing is put off by five seconds.
-  const os::CancelScope patience = scope.within(std::chrono::seconds(30));
+  // A cluster with several API servers delays establishing a CRD by five seconds.
+  const os::CancelScope limited = scope.within(std::chrono::seconds(30));
   os::Backoff backoff(quick_polls);
-  while (patience.sleep(backoff.after_failure(os::Clock::now()))) {
+  while (limited.sleep(backoff.after_failure(os::Clock::now()))) {
     const Json current = read_crd_briefly(client, name, scope);
     if (current.is_null()) break;
     if (is_condition_true(current["status"], "Established") && is_discoverable(client, crd, scope)) return;
@@ -103,10 +96,10 @@ void wait_until_established(api::Client& client, const Json& crd, const os::Canc
 }
 
 void wait_until_schema_is_served(api::Client& client, const Json& crd, const os::CancelScope& scope) {
-  const os::CancelScope patience = scope.within(std::chrono::seconds(5));
-  const auto published = [&](const Json& version) { return is_published(client, crd, version, patience); };
+  const os::CancelScope limited = scope.within(std::chrono::seconds(5));
+  const auto published = [&](const Json& version) { return is_published(client, crd, version, limited); };
   os::Backoff backoff(quick_polls);
-  while (patience.sleep(backoff.after_failure(os::Clock::now()))) {
+  while (limited.sleep(backoff.after_failure(os::Clock::now()))) {
     try {
       if (holds_for_served_versions(crd, published)) return;
     } catch (const Error& error) {

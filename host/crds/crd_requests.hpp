@@ -13,7 +13,7 @@ class Client;
 
 namespace davit::crds {
 
-/// The CRD's metadata, status and conversion settings, or null if there is no such CRD.
+/// Returns the CRD's metadata, status and conversion settings, or null if there is no such CRD.
 Json read_crd_briefly(api::Client& client, const std::string& name, const os::CancelScope& scope);
 Json read_whole_crd(api::Client& client, const std::string& name, const os::CancelScope& scope);
 
@@ -23,8 +23,8 @@ Json write_crd(api::Client& client, const Json& crd, const os::CancelScope& scop
 /// Waits until the CRD is established and discovery lists it. Throws if that does not happen soon.
 void wait_until_established(api::Client& client, const Json& crd, const os::CancelScope& scope);
 
-/// The API server applies a new schema a moment after it has stored it, and until then drops the new fields.
-/// This waits for up to 5 s until the server's OpenAPI document has them.
+/// The API server applies a new schema a moment after storing it, and prunes the new fields until then. This
+/// waits for up to 5 s until its OpenAPI document has them.
 void wait_until_schema_is_served(api::Client& client, const Json& crd, const os::CancelScope& scope);
 
 }  // namespace davit::crds

@@ -13,37 +13,37 @@
 
 namespace davit::events {
 
-/// Something that a controller has to say about an object.
-struct Occurrence {
-  Json object;  ///< An ObjectReference.
+/// What a controller reports about an object, before it is turned into an Event.
+struct EventInput {
+  Json object;  ///< The ObjectReference of the object.
   std::string source;
   bool warning = false;
   std::string reason;
   std::string message;
 };
 
-/// Decides which Event an occurrence becomes: a new one, a higher count on an earlier one, or none.
-/// It has no lock and reads no clock.
+/// Decides whether an input becomes a new Event, raises the count of an earlier one, or is dropped, by the
+/// same rules as client-go. It takes no lock and reads no clock.
 class EventCorrelator {
  public:
   struct Write {
     Json event;
-    /// The Event has been written before, so it should be patched.
+    /// True if the Event has been written before, so that it should be patched.
     bool repeats = false;
   };
 
-  std::optional<Write> correlate(const Occurrence& occurrence, os::Instant now, Time wall_clock);
+  std::optional<Write> correlate(const EventInput& input, os::Instant now, Time wall_clock);
 
  private:
   static constexpr std::size_t table_size = 4096;
   static constexpr double burst = 25;
 
-  struct Budget {
+  struct TokenBucket {
     double tokens = burst;
     os::Instant refilled;
   };
-  struct Similar {
-    std::set<std::size_t> messages;  // As hashes.
+  struct Aggregate {
+    std::set<std::size_t> messages;  // The hashes of the distinct messages.
     os::Instant last;
   };
   struct Series {
@@ -53,12 +53,12 @@ class EventCorrelator {
     bool written = false;
   };
 
-  bool spend(const std::string& key, os::Instant now);
-  bool is_one_of_many(const std::string& key, const std::string& message, os::Instant now);
+  bool take_token(const std::string& key, os::Instant now);
+  bool should_aggregate(const std::string& key, const std::string& message, os::Instant now);
   std::string new_name(const Json& object, Time wall_clock);
 
-  os::Lru<Budget> budgets_{table_size};
-  os::Lru<Similar> similar_{table_size};
+  os::Lru<TokenBucket> buckets_{table_size};
+  os::Lru<Aggregate> aggregates_{table_size};
   os::Lru<Series> series_{table_size};
   std::int64_t last_stamp_ = 0;
 };

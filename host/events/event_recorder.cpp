@@ -1,7 +1,6 @@
 #include "events/event_recorder.hpp"
 
-#include "api/client.hpp"
-#include "client/object_client.hpp"
+#include "client/named_object.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 
@@ -16,12 +15,12 @@ EventRecorder::EventRecorder(api::Client& client, const Options& options)
       options_(options),
       thread_([this](const std::stop_token& stop) { run(os::CancelScope(stop)); }) {}
 
-void EventRecorder::record(const Occurrence& occurrence) {
+void EventRecorder::record(const EventInput& input) {
   const std::scoped_lock lock(mutex_);
-  auto write = correlator_.correlate(occurrence, os::Clock::now(), now());
+  auto write = correlator_.correlate(input, os::Clock::now(), now());
   if (!write) return;
   if (queue_.size() >= options_.queue_limit) {
-    log::debug("dropped an event, since too many are waiting", {{"reason", occurrence.reason}});
+    log::debug("dropped an Event, because the queue is full", {{"reason", input.reason}});
     return;
   }
   queue_.push_back(std::move(*write));
@@ -52,7 +51,7 @@ void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Cance
       send(write, scope);
       return;
     } catch (const Error& error) {
-      // The first means that an unanswered try had worked.
+      // AlreadyExists means that an earlier attempt succeeded although it got no response.
       if (error.is_already_exists() || error.has_cause("NamespaceTerminating") ||
           error.code() == Code::Cancelled)
         return;
@@ -69,27 +68,23 @@ void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Cance
 void EventRecorder::send(const EventCorrelator::Write& write, const os::CancelScope& scope) {
   using Verb = client::Operation::Verb;
   const Json& event = write.event;
-  const auto request = [&](Verb verb, const Json& body) {
-    return client::to_request({"", "v1", "Event", "events"},
-                              {.verb = verb,
-                               .ns = std::string(event["metadata"]["namespace"].as_string()),
-                               .name = std::string(event["metadata"]["name"].as_string()),
-                               .body = body.dump(),
-                               .field_manager = std::string(event["reportingComponent"].as_string())});
-  };
+  const client::NamedObject object(client_, {"", "v1", "Event", "events"},
+                                   std::string(event["metadata"]["namespace"].as_string()),
+                                   std::string(event["metadata"]["name"].as_string()));
+  const std::string source(event["reportingComponent"].as_string());
   if (write.repeats) {
     try {
       const Json patch{{"count", event["count"]},
                        {"lastTimestamp", event["lastTimestamp"]},
                        {"message", event["message"]}};
-      client_.send(request(Verb::MergePatch, patch), scope);
+      object.send({.verb = Verb::MergePatch, .body = patch.dump(), .field_manager = source}, scope);
       return;
     } catch (const Error& error) {
-      // Events expire after an hour.
+      // Events expire after an hour, so the one to patch may be gone. It is then created again.
       if (!error.is_not_found()) throw;
     }
   }
-  client_.send(request(Verb::Create, event), scope);
+  object.send({.verb = Verb::Create, .body = event.dump(), .field_manager = source}, scope);
 }
 
 }  // namespace davit::events

@@ -16,7 +16,8 @@ class Client;
 
 namespace davit::events {
 
-/// Writes Events in the background, as best it can. Safe from any thread.
+/// Writes Events in the background. It drops an Event rather than block a controller. This class is
+/// thread-safe.
 class EventRecorder {
  public:
   struct Options {
@@ -27,8 +28,8 @@ class EventRecorder {
 
   EventRecorder(api::Client& client, const Options& options);
 
-  /// Never blocks. When the queue is full, the event is dropped.
-  void record(const Occurrence& occurrence);
+  /// Queues an Event without blocking. If the queue is full, the Event is dropped.
+  void record(const EventInput& input);
 
   /// Waits until nothing is left to write. Returns false if the scope ends first.
   bool flush(const os::CancelScope& scope);
@@ -43,7 +44,7 @@ class EventRecorder {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   EventCorrelator correlator_;
-  std::deque<EventCorrelator::Write> queue_;  // The first is being written.
+  std::deque<EventCorrelator::Write> queue_;  // The first Event in the queue is the one being written.
   std::jthread thread_;
 };
 

@@ -1,6 +1,6 @@
 davit_add_layer(json
   SOURCES
     object.cpp
-    outline.cpp
+    shallow_json.cpp
 )
 target_link_libraries(davit_json PUBLIC Boost::headers PRIVATE davit_json_reader)

@@ -10,10 +10,10 @@
 namespace davit::json {
 namespace {
 
-using Node = Outline::Node;
+using Node = ShallowJson::Node;
 using Path = std::span<const std::string>;
 
-// metadata, ownerReferences, one reference, its fields.
+// The deepest field that identifies an object is four levels down, in metadata.ownerReferences[i].uid.
 constexpr std::size_t identity_levels = 4;
 
 void expect(const Node& node, bool has_type, std::string_view type) {
@@ -31,7 +31,8 @@ void write_whole(std::string& out, const Node& member) {
   out += member.text;
 }
 
-// Writes as much of `member` as the paths, which start at its key, ask for.
+// Writes the parts of `member` that `paths` select. Each path is relative to the object that contains
+// `member`.
 void write_kept(std::string& out, const Node& member, std::span<const Path> paths) {
   std::vector<Path> inner;
   for (const Path path : paths) {
@@ -70,26 +71,26 @@ void write_metadata(std::string& out, const Node& metadata) {
 
 }  // namespace
 
-std::size_t Shape::levels() const {
+std::size_t Transform::levels() const {
   std::size_t deepest = identity_levels;
   if (keep) {
-    // Each step but the last may be into a list, and from there into an item.
+    // Each step of a path except the last may enter a list and then one of its items, which is two levels.
     for (const auto& path : *keep) deepest = std::max(deepest, 2 * path.size() - 1);
   }
   return deepest;
 }
 
-ObjectPtr Object::read(std::string_view text, const Shape& shape) {
-  return read(Outline(text, shape.levels()).root(), shape);
+ObjectPtr Object::read(std::string_view text, const Transform& transform) {
+  return read(ShallowJson(text, transform.levels()).root(), transform);
 }
 
-ObjectPtr Object::read(const Node& node, const Shape& shape) {
+ObjectPtr Object::read(const Node& node, const Transform& transform) {
   if (!node.is_object()) throw Error(Code::Invalid, "expected a JSON object");
   const Node& metadata = node["metadata"];
   expect(metadata, metadata.is_object(), "an object");
   const std::string api_version =
-      shape.api_version.empty() ? node["apiVersion"].as_string() : shape.api_version;
-  const std::string kind = shape.kind.empty() ? node["kind"].as_string() : shape.kind;
+      transform.api_version.empty() ? node["apiVersion"].as_string() : transform.api_version;
+  const std::string kind = transform.kind.empty() ? node["kind"].as_string() : transform.kind;
 
   const boost::intrusive_ptr<Object> object(new Object);
   std::string& out = object->data_;
@@ -97,10 +98,10 @@ ObjectPtr Object::read(const Node& node, const Shape& shape) {
   out += concat(R"({"apiVersion":)", quote(api_version), R"(,"kind":)", quote(kind));
   write_metadata(out, metadata);
   std::vector<Path> paths;
-  if (shape.keep) paths.assign(shape.keep->begin(), shape.keep->end());
+  if (transform.keep) paths.assign(transform.keep->begin(), transform.keep->end());
   for (const Node* member = node.first; member; member = member->next) {
     if (member->key == "apiVersion" || member->key == "kind" || member->key == "metadata") continue;
-    if (shape.keep) {
+    if (transform.keep) {
       write_kept(out, *member, paths);
     } else {
       write_whole(out, *member);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "json/outline.hpp"
+#include "json/shallow_json.hpp"
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
@@ -18,20 +18,22 @@ namespace davit::json {
 class Object;
 using ObjectPtr = boost::intrusive_ptr<const Object>;
 
-/// What to make of an object's text as it is read. `metadata.managedFields` is always dropped.
-struct Shape {
-  /// Given, they replace the object's own: list items may lack them, and partial objects have others.
+/// Says how to trim an object as it is read, like a client-go TransformFunc. `metadata.managedFields` is
+/// always dropped.
+struct Transform {
+  /// If set, these replace the object's own. The items of a list may lack them, and a metadata-only object
+  /// has the kind PartialObjectMetadata.
   std::string api_version;
   std::string kind;
-  /// The paths to keep beside the metadata. Unset: everything.
+  /// The paths to keep besides the metadata. If this is unset, everything is kept.
   std::optional<std::vector<std::vector<std::string>>> keep;
 
-  /// How many levels of an object its outline must list.
+  /// Returns how many levels deep a `ShallowJson` must be to apply this transform.
   [[nodiscard]] std::size_t levels() const;
 };
 
-/// An immutable object as compact JSON text, with its identity at hand. The count is intrusive so that
-/// a plain pointer can cross the ABI.
+/// An immutable Kubernetes object, held as compact JSON text with its identifying metadata already extracted.
+/// The reference count is intrusive so that a plain pointer can cross the ABI.
 class Object : public boost::intrusive_ref_counter<Object> {
  public:
   enum class Field : std::uint8_t {
@@ -50,9 +52,9 @@ class Object : public boost::intrusive_ref_counter<Object> {
   };
   static constexpr std::size_t field_count = 12;
 
-  /// Throws `Code::Invalid` if it is no JSON object, or its metadata has the wrong types.
-  static ObjectPtr read(std::string_view text, const Shape& shape = {});
-  static ObjectPtr read(const Outline::Node& node, const Shape& shape);
+  /// Throws `Code::Invalid` if the input is not a JSON object, or if its metadata has the wrong types.
+  static ObjectPtr read(std::string_view text, const Transform& transform = {});
+  static ObjectPtr read(const ShallowJson::Node& node, const Transform& transform);
 
   [[nodiscard]] std::string_view field(Field which) const noexcept {
     return at(fields_[static_cast<std::size_t>(which)]);
@@ -78,9 +80,9 @@ class Object : public boost::intrusive_ref_counter<Object> {
   }
   Span append(std::string_view text);
   void set(Field which, std::string_view text) { fields_[static_cast<std::size_t>(which)] = append(text); }
-  void identify(const Outline::Node& metadata);
+  void identify(const ShallowJson::Node& metadata);
 
-  std::string data_;  // The text, followed by the unescaped strings that the spans point to.
+  std::string data_;  // The JSON text, followed by the unescaped strings that the spans point to.
   std::array<Span, field_count> fields_;
   std::vector<std::pair<Span, Span>> labels_;
   std::int64_t generation_ = 0;

@@ -1,5 +1,5 @@
 davit_add_layer(leaderelection
   USES client
   SOURCES
-    elector.cpp
+    leader_elector.cpp
 )

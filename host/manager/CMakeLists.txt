@@ -2,12 +2,12 @@ davit_add_layer(manager
   USES leaderelection certs bridge admin
   SOURCES
     file_watch.cpp
-    host.cpp
-    inspector.cpp
     leadership.cpp
+    manager.cpp
+    plugin_manager.cpp
     plugin_set.cpp
     reloader.cpp
-    roster.cpp
     signals.cpp
-    webhooks.cpp
+    status_report.cpp
+    webhook_server.cpp
 )

@@ -35,10 +35,10 @@ void FileWatch::watch(const std::set<std::string>& files) {
   }
 }
 
-FileWatch::Finding FileWatch::look() {
+FileWatch::PollResult FileWatch::poll() {
   const Stamps before = std::exchange(last_seen_, stamps());
-  if (last_seen_ == marked_) return Finding::Unchanged;
-  return last_seen_ == before ? Finding::Changed : Finding::Changing;
+  if (last_seen_ == marked_) return PollResult::Unchanged;
+  return last_seen_ == before ? PollResult::Changed : PollResult::Changing;
 }
 
 }  // namespace davit::manager

@@ -6,17 +6,19 @@
 
 namespace davit::manager {
 
-/// Notices when files change, come or go. It polls, which also sees a symlink swapped anywhere along a path.
+/// Detects when files are changed, created or deleted. It polls, and so also notices a symbolic link that is
+/// swapped anywhere along a path, as in a mounted ConfigMap.
 class FileWatch {
  public:
-  /// Takes note of how the files are now. Call it just before they are read.
+  /// Records the files' current state as unchanged. Call this just before they are read.
   void mark();
-  /// Watches these from now on. One that is new is taken as it is now.
+  /// Replaces the set of watched files. A file that is new to the set starts as unchanged.
   void watch(const std::set<std::string>& files);
 
-  enum class Finding : unsigned char { Unchanged, Changing, Changed };
-  /// Changed only once two calls in a row have found the same, so that a file is not read half written.
-  Finding look();
+  enum class PollResult : unsigned char { Unchanged, Changing, Changed };
+  /// Returns `Changed` only once two calls in a row have seen the same new state, so that a half-written file
+  /// is not read.
+  PollResult poll();
 
  private:
   using Stamps = std::map<std::string, std::string>;

@@ -16,9 +16,9 @@ Leadership::Leadership(const config::Config& config, std::string ns, api::Client
                        telemetry::Metrics& metrics)
     : config_(config), ns_(std::move(ns)), client_(client), metrics_(metrics) {}
 
-void Leadership::look_early(const os::CancelScope& scope) {
+void Leadership::read_before_start(const os::CancelScope& scope) {
   prepared_ = make_elector();
-  prepared_->look_early(scope);
+  prepared_->read_before_start(scope);
 }
 
 void Leadership::set_needed(bool needed, const os::CancelScope& scope) {
@@ -31,14 +31,15 @@ void Leadership::set_needed(bool needed, const os::CancelScope& scope) {
   elector_ = nullptr;
 }
 
-std::shared_ptr<leaderelection::Elector> Leadership::make_elector() const {
+std::shared_ptr<leaderelection::LeaderElector> Leadership::make_elector() const {
   const config::Config::LeaderElection& timing = config_.leader_election;
-  // Another replica may start at any moment, so there is no time for an orderly end.
-  return std::make_shared<leaderelection::Elector>(
+  // When leadership is lost, another replica may start reconciling at any moment, so there is no time for a
+  // graceful shutdown.
+  return std::make_shared<leaderelection::LeaderElector>(
       client_,
-      leaderelection::Elector::Options{ns_, config_.name, api::new_process_identity(), timing.lease_duration,
-                                       timing.renew_deadline, timing.retry_period,
-                                       config_.cluster.owned_by_roles},
+      leaderelection::LeaderElector::Options{ns_, config_.name, api::new_process_identity(),
+                                             timing.lease_duration, timing.renew_deadline,
+                                             timing.retry_period, config_.cluster.owned_by_roles},
       [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
 }
 
@@ -56,7 +57,7 @@ void Leadership::compete() {
   began_.notify_all();
 }
 
-std::shared_ptr<leaderelection::Elector> Leadership::elector() const {
+std::shared_ptr<leaderelection::LeaderElector> Leadership::elector() const {
   const std::scoped_lock lock(mutex_);
   return elector_;
 }
@@ -71,8 +72,8 @@ std::optional<os::Instant> Leadership::wait_until_leading(const os::CancelScope&
   return current->vacant_since();
 }
 
-void Leadership::fence() const {
-  if (const auto current = elector()) current->check_not_deposed();
+void Leadership::check_still_leader() const {
+  if (const auto current = elector()) current->check_still_leader();
 }
 
 std::string_view Leadership::state() const {

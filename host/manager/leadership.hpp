@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/config.hpp"
-#include "leaderelection/elector.hpp"
+#include "leaderelection/leader_elector.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
 
@@ -20,42 +20,44 @@ class Metrics;
 
 namespace davit::manager {
 
-/// Competes for the host's Lease while some controller needs it. Losing it ends the process.
+/// Competes for the host's Lease while some controller needs leadership. Losing the Lease exits the process.
 class Leadership {
  public:
-  /// Give it a client of its own.
+  /// `client` must be used for nothing else, so that a renewal is never queued behind other writes.
   Leadership(const config::Config& config, std::string ns, api::Client& client, telemetry::Metrics& metrics);
 
-  /// Call it before the first list, if the Lease will be needed. A host that finds the Lease free here does
-  /// not have to list a second time when it becomes the leader.
-  void look_early(const os::CancelScope& scope);
-  /// Starts to compete, or frees the Lease within the scope. Say false only once no reconcile needs it.
+  /// Call this before the first list, if the Lease will be needed. A host that finds the Lease free here does
+  /// not have to relist when it becomes the leader.
+  void read_before_start(const os::CancelScope& scope);
+  /// With true, starts competing for the Lease. With false, releases it within `scope`, so pass false only
+  /// once no reconcile that needs leadership is running.
   void set_needed(bool needed, const os::CancelScope& scope);
 
-  // Safe from any thread.
+  // Any thread may call the methods below.
 
-  /// Returns a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
+  /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
+  /// writing, or nothing if the scope ends first.
   std::optional<os::Instant> wait_until_leading(const os::CancelScope& scope);
-  /// See `Elector::check_not_deposed`.
-  void fence() const;
-  /// "leader", "standby", "not needed" or "off".
+  /// See `LeaderElector::check_still_leader`.
+  void check_still_leader() const;
+  /// Returns "leader", "standby", "not needed" or "off".
   [[nodiscard]] std::string_view state() const;
 
  private:
-  [[nodiscard]] std::shared_ptr<leaderelection::Elector> elector() const;
-  [[nodiscard]] std::shared_ptr<leaderelection::Elector> make_elector() const;
+  [[nodiscard]] std::shared_ptr<leaderelection::LeaderElector> elector() const;
+  [[nodiscard]] std::shared_ptr<leaderelection::LeaderElector> make_elector() const;
   void compete();
 
   const config::Config& config_;
   const std::string ns_;
   api::Client& client_;
   telemetry::Metrics& metrics_;
-  /// It has read the Lease, and does not compete yet.
-  std::shared_ptr<leaderelection::Elector> prepared_;
+  /// An elector that has read the Lease in `read_before_start`, and does not compete yet.
+  std::shared_ptr<leaderelection::LeaderElector> prepared_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any began_;
-  std::shared_ptr<leaderelection::Elector> elector_;
+  std::shared_ptr<leaderelection::LeaderElector> elector_;
   prometheus::Registry series_;
   os::Cleanup exposed_;
 };

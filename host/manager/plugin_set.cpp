@@ -37,7 +37,7 @@ void check_names_are_unique(const std::list<bridge::Instance>& instances) {
 
 }  // namespace
 
-std::set<std::string> PluginSet::files_behind(const std::string& file) {
+std::set<std::string> PluginSet::files_to_watch(const std::string& file) {
   std::set<std::string> files{file};
   try {
     const config::Config config = config::load_without_plugins(file);
@@ -75,18 +75,18 @@ PluginSet PluginSet::load(const std::string& file) {
   return set;
 }
 
-bool PluginSet::elects() const {
+bool PluginSet::needs_lease() const {
   return config.leader_election.enabled &&
          std::ranges::any_of(instances, &bridge::Instance::needs_leadership);
 }
 
-webhook::Registration PluginSet::registration(const std::string& own_namespace) const {
-  webhook::Registration all{.host = config.name,
-                            .own_namespace = own_namespace,
-                            .url = config.admission.url,
-                            .service_namespace = config.admission.service_namespace,
-                            .service_name = config.admission.service_name,
-                            .namespaces = config.cluster.namespaces};
+webhook::WebhookSet PluginSet::webhook_set(const std::string& own_namespace) const {
+  webhook::WebhookSet all{.host = config.name,
+                          .own_namespace = own_namespace,
+                          .url = config.admission.url,
+                          .service_namespace = config.admission.service_namespace,
+                          .service_name = config.admission.service_name,
+                          .namespaces = config.cluster.namespaces};
   for (const bridge::Instance& instance : instances) {
     for (const auto& webhook : instance.declarations().webhooks) all.webhooks.push_back(webhook.hook);
     for (const auto& conversion : instance.declarations().conversions)
@@ -95,14 +95,14 @@ webhook::Registration PluginSet::registration(const std::string& own_namespace) 
   return all;
 }
 
-std::vector<crds::WantedCrd> PluginSet::crds(const webhook::Registration& registration) const {
+std::vector<crds::WantedCrd> PluginSet::crds(const webhook::WebhookSet& webhooks) const {
   std::vector<crds::WantedCrd> all;
   for (const bridge::Instance& instance : instances) {
     for (const auto& [name, text] : instance.declarations().crds) {
       all.push_back({name, text, std::string(instance.version()), instance.fingerprint()});
-      if (std::ranges::count(registration.converted_crds, name) == 0) continue;
+      if (std::ranges::count(webhooks.converted_crds, name) == 0) continue;
       Json crd = Json::parse(text);
-      crd.edit("spec").set("conversion", webhook::conversion_settings(registration, {}));
+      crd.edit("spec").set("conversion", webhook::conversion_settings(webhooks, {}));
       all.back().json = crd.dump();
     }
   }

@@ -21,19 +21,21 @@ constexpr auto poll_period = 1s;
 constexpr auto settling_time = 200ms;
 constexpr auto retry_delay = 10s;
 constexpr auto time_for_setup = 30s;
-// A plugin may print too, so only the end of the output counts.
+// A plugin may write to standard output too, so only the end of the output counts.
 constexpr std::string_view survived = "\nsurvived\n";
 
-// A crash or a hang in a plugin's setup must not take the running plugins with it.
+// Runs the plugins' setup in a child process first, so that a crash or a hang there cannot stop the running
+// plugins.
 void try_in_another_process(const std::string& file, const os::CancelScope& scope) {
   std::string output;
   try {
     output = os::run({.program = "/proc/self/exe", .arguments = {"try", "--config", file}},
                      scope.within(time_for_setup));
   } catch (const Error& error) {
-    throw Error(Code::Invalid, concat("the plugins could not be tried out: ", error.what()));
+    throw Error(Code::Invalid, concat("the plugins could not be test-loaded: ", error.what()));
   }
-  if (!output.ends_with(survived)) throw Error(Code::Invalid, concat("on trial, ", output));
+  if (!output.ends_with(survived))
+    throw Error(Code::Invalid, concat("while test-loading the plugins: ", output));
 }
 
 }  // namespace
@@ -72,33 +74,33 @@ Reloader::Reloader(std::string file, FileWatch files, const config::Config& runn
   for (const char* result : {"success", "error"}) reloads_.Add({{"result", result}});
 }
 
-void Reloader::run(Signals& signals, const Host& host) {
-  using enum FileWatch::Finding;
-  for (FileWatch::Finding files = Unchanged;;) {
+void Reloader::run(Signals& signals, const Hooks& hooks) {
+  using enum FileWatch::PollResult;
+  for (FileWatch::PollResult files = Unchanged;;) {
     const bool hung_up = signals.wait_for_hangup(files == Changing ? settling_time : poll_period);
     if (signals.running().ended()) return;
-    files = files_.look();
+    files = files_.poll();
     const os::Instant now = os::Clock::now();
-    const bool needed = host.supervise() && now >= quiet_until_;
-    if (hung_up || files == Changed || needed || now >= retry_at_) reload(host, signals.running());
+    const bool needed = hooks.supervise() && now >= quiet_until_;
+    if (hung_up || files == Changed || needed || now >= retry_at_) reload(hooks, signals.running());
   }
 }
 
-void Reloader::reload(const Host& host, const os::CancelScope& scope) {
+void Reloader::reload(const Hooks& hooks, const os::CancelScope& scope) {
   retry_at_ = os::Instant::max();
   std::string failure;
   std::vector<std::string> needing_restart;
   try {
     PluginSet wanted = load(scope);
     needing_restart = config::keys_needing_restart(running_, wanted.config);
-    const std::vector<std::string> stuck = host.apply(std::move(wanted));
+    const std::vector<std::string> stuck = hooks.apply(std::move(wanted));
     if (!stuck.empty())
       failure =
           concat("the rest is applied, but these plugins wait for a callback to return: ", join(stuck, ", "));
   } catch (const Error& error) {
     if (scope.ended()) return;
     failure = error.what();
-    // It is not the files that are at fault, so no change of theirs may come.
+    // The error is not in the files, so no change to them will trigger another attempt. Retry on a timer.
     if (error.code() != Code::Invalid && error.code() != Code::Failed)
       retry_at_ = os::Clock::now() + retry_delay;
   }
@@ -109,7 +111,7 @@ void Reloader::reload(const Host& host, const os::CancelScope& scope) {
 
 PluginSet Reloader::load(const os::CancelScope& scope) {
   files_.mark();
-  files_.watch(PluginSet::files_behind(file_));
+  files_.watch(PluginSet::files_to_watch(file_));
   try_in_another_process(file_, scope);
   PluginSet wanted = PluginSet::read(file_);
   wanted.set_up();

@@ -25,30 +25,32 @@ namespace davit::manager {
 
 class Signals;
 
-/// What the hidden command `try` does in a process of its own: loads a config, and returns what to print.
+/// Implements the hidden command `try`, which test-loads a config in a child process. Returns what that
+/// command prints.
 std::string try_config(const std::string& file);
 
-/// Decides when the config is to be loaded again, loads it, and keeps the outcome.
+/// Reloads the config when a file changes or SIGHUP arrives, and reports the outcome.
 class Reloader {
  public:
-  struct Host {
-    /// Takes over the plugins, or throws having changed nothing. Returns those that would not stop.
+  struct Hooks {
+    /// Switches to these plugins, or throws having changed nothing. Returns the names of the old plugins that
+    /// would not stop.
     std::function<std::vector<std::string>(PluginSet)> apply;
-    /// Called about once a second. Returns whether it needs a reload.
+    /// Is called about once a second. Returns whether a reload is needed.
     std::function<bool()> supervise;
   };
 
-  /// `files` has been watching since before `running` was read from `file`.
+  /// `files` must have been watching since before `running` was read from `file`.
   Reloader(std::string file, FileWatch files, const config::Config& running, telemetry::Metrics& metrics);
 
-  /// Returns when the host is to shut down.
-  void run(Signals& signals, const Host& host);
+  /// Runs the reload loop, and returns when the host is to shut down.
+  void run(Signals& signals, const Hooks& hooks);
 
-  /// Safe from any thread.
+  /// Any thread may call this.
   [[nodiscard]] Json status() const;
 
  private:
-  void reload(const Host& host, const os::CancelScope& scope);
+  void reload(const Hooks& hooks, const os::CancelScope& scope);
   PluginSet load(const os::CancelScope& scope);
   void note(const std::string& error, const std::vector<std::string>& needing_restart);
 

@@ -25,12 +25,12 @@ void exit_at_once(std::string_view reason) noexcept {
   std::_Exit(1);
 }
 
-Signals::Signals(os::Duration budget) : budget_(budget), wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+Signals::Signals(os::Duration timeout) : timeout_(timeout), wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   sigset_t handled{};
   ::sigemptyset(&handled);
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) ::sigaddset(&handled, number);
   ::pthread_sigmask(SIG_BLOCK, &handled, nullptr);
-  // A plugin's own sockets and pipes must not be able to end the process either.
+  // A write to one of a plugin's own sockets or pipes must not be able to kill the process.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   signals_ = Descriptor(::signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!signals_ || !wake_)
@@ -48,9 +48,9 @@ void Signals::request_shutdown() {
   ::eventfd_write(wake_.get(), 1);
 }
 
-bool Signals::wait_for_hangup(os::Duration patience) {
+bool Signals::wait_for_hangup(os::Duration timeout) {
   std::unique_lock lock(mutex_);
-  running().within(patience).wait(hangup_came_, lock, [this] { return hung_up_; });
+  running().within(timeout).wait(hangup_came_, lock, [this] { return hung_up_; });
   return std::exchange(hung_up_, false);
 }
 
@@ -60,8 +60,8 @@ void Signals::watch(const std::stop_token& over) {
   bool signalled = false;
   while (!over.stop_requested()) {
     if (!began && requested_.stop_requested()) began = os::Clock::now();
-    if (began && os::Clock::now() - *began >= budget_) {
-      exit_at_once(concat("shutting down took longer than ", format_duration(budget_)));
+    if (began && os::Clock::now() - *began >= timeout_) {
+      exit_at_once(concat("shutting down took longer than ", format_duration(timeout_)));
     }
 
     constexpr int clock_check_ms = 50;

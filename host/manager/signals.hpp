@@ -12,28 +12,29 @@
 
 namespace davit::manager {
 
-/// Logs the reason and exits with status 1, running no destructor: other threads may be using anything.
+/// Logs the reason and exits with status 1. It runs no destructors, since other threads are still running.
 [[noreturn]] void exit_at_once(std::string_view reason) noexcept;
 
-/// Turns SIGTERM and SIGINT into the end of a scope. From then on it ends the process at a second signal,
-/// or when the budget for shutting down is spent. Make it before any other thread.
+/// Turns SIGTERM and SIGINT into the cancellation of `running()`. After that, a second signal or the end of
+/// the shutdown timeout exits the process. Construct this before any other thread starts.
 class Signals {
  public:
-  explicit Signals(os::Duration budget);
+  explicit Signals(os::Duration timeout);
   ~Signals();
 
-  /// Ends when the host should shut down.
+  /// Returns a scope that ends when the host should shut down.
   [[nodiscard]] os::CancelScope running() const { return os::CancelScope(requested_.get_token()); }
-  /// As a first signal does. Safe from any thread, any number of times.
+  /// Has the effect of a first SIGTERM. Any thread may call this, any number of times.
   void request_shutdown();
 
-  /// Returns whether a SIGHUP has come since the last call, waiting that long for one or for shutdown.
-  bool wait_for_hangup(os::Duration patience);
+  /// Waits up to `timeout` for SIGHUP or for shutdown. Returns whether a SIGHUP has arrived since the last
+  /// call.
+  bool wait_for_hangup(os::Duration timeout);
 
  private:
   void watch(const std::stop_token& over);
 
-  const os::Duration budget_;
+  const os::Duration timeout_;
   std::stop_source requested_;
   std::mutex mutex_;
   std::condition_variable_any hangup_came_;

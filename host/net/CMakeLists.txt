@@ -12,6 +12,7 @@ davit_add_layer(net
     resolver.cpp
     response_reader.cpp
     server.cpp
+    server_connection.cpp
     server_response.cpp
     socket.cpp
     tls.cpp

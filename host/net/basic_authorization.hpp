@@ -8,7 +8,7 @@
 
 namespace davit::net {
 
-/// The value of an Authorization or Proxy-Authorization header for a name and a password.
+/// Returns the value of an Authorization or Proxy-Authorization header for basic authentication.
 inline std::string basic_authorization(std::string_view user, std::string_view password) {
   return "Basic " + encode_base64(concat(user, ":", password));
 }

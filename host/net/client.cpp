@@ -16,7 +16,7 @@ bool is_safe(const Request& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
 
-/// The head and the body together, so that they take one write and one packet.
+/// Returns the headers and the body in one string, so that a small request takes one write and one packet.
 std::string serialize(const Request& request, std::string_view host) {
   const auto visible = [](char c) { return c > ' ' && c < '\x7f' && c != '#'; };
   if (!is_token(request.method))
@@ -28,7 +28,7 @@ std::string serialize(const Request& request, std::string_view host) {
   for (const auto& [name, value] : request.headers) {
     if (same_header(name, "Host") || same_header(name, "Content-Length") ||
         same_header(name, "Transfer-Encoding")) {
-      throw Error(Code::Invalid, concat("the ", name, " header is the client's to set"));
+      throw Error(Code::Invalid, concat("the ", name, " header is set by the client and must not be given"));
     }
     size += name.size() + value.size() + 4;
   }
@@ -46,14 +46,14 @@ std::string serialize(const Request& request, std::string_view host) {
 
 struct Connection {
   std::unique_ptr<Socket> socket;
-  /// What it was made with.
+  /// The TLS settings that the connection was made with.
   std::shared_ptr<const TlsContext> tls;
-  /// Stops when its client certificate is replaced.
+  /// A stop is requested when the client certificate is replaced.
   std::stop_token identity;
   os::Instant idle_since;
 };
 
-/// One request and its response on one connection.
+/// One request and its response, on one connection.
 class Exchange final : public Stream {
  public:
   Exchange(Connection connection, const Request& request)
@@ -63,32 +63,35 @@ class Exchange final : public Stream {
         sent_before_(connection_.socket->bytes_sent()) {}
 
   void start(std::string_view wire, const os::CancelScope& scope) {
-    reporting_doubt([&] {
+    mapping_to_outcome_unknown([&] {
       try {
         connection_.socket->write(wire, scope);
       } catch (const ConnectionLost&) {
-        // A server that refuses a long body answers and closes without reading it.
+        // A server that rejects a long body responds and closes without reading it, so there may still be a
+        // response to read.
         if (!has_sent()) throw;
       }
       head_ = reader_.read_head(scope);
     });
   }
 
-  [[nodiscard]] bool has_answer_begun() const { return reader_.has_begun(); }
+  [[nodiscard]] bool has_response_begun() const { return reader_.has_begun(); }
 
-  void cut_on_new_identity() { cutter_.emplace(connection_.identity, Cut{connection_.socket.get()}); }
+  void close_on_new_identity() {
+    on_identity_change_.emplace(connection_.identity, ShutdownSocket{connection_.socket.get()});
+  }
 
   [[nodiscard]] const Response& head() const override { return head_; }
 
   std::string_view read(const os::CancelScope& scope) override {
     piece_.clear();
-    reporting_doubt([&] { reader_.read_some(piece_, scope); });
+    mapping_to_outcome_unknown([&] { reader_.read_some(piece_, scope); });
     return piece_;
   }
 
   std::string read_all(std::size_t limit, const os::CancelScope& scope) override {
     std::string body;
-    reporting_doubt([&] { body = reader_.read_all(limit, scope); });
+    mapping_to_outcome_unknown([&] { body = reader_.read_all(limit, scope); });
     return body;
   }
 
@@ -100,7 +103,7 @@ class Exchange final : public Stream {
   }
 
  private:
-  struct Cut {
+  struct ShutdownSocket {
     const Socket* socket;
     void operator()() const noexcept { socket->shut(); }
   };
@@ -108,7 +111,7 @@ class Exchange final : public Stream {
   [[nodiscard]] bool has_sent() const { return connection_.socket->bytes_sent() != sent_before_; }
 
   template <class Step>
-  void reporting_doubt(Step step) {
+  void mapping_to_outcome_unknown(Step step) {
     try {
       step();
     } catch (const Error& error) {
@@ -123,7 +126,7 @@ class Exchange final : public Stream {
   const std::uint64_t sent_before_;
   Response head_;
   std::string piece_;
-  std::optional<std::stop_callback<Cut>> cutter_;
+  std::optional<std::stop_callback<ShutdownSocket>> on_identity_change_;
 };
 
 }  // namespace
@@ -161,14 +164,15 @@ class Client::Impl {
         exchange->start(wire, scope);
         return exchange;
       } catch (const ConnectionLost&) {
-        // The server may close an idle connection just as we take it. A write that left is never here.
-        if (!pooled || exchange->has_answer_begun()) throw;
+        // The server may close an idle connection just as it is reused, so retry on a new one. A write that
+        // was sent throws `Code::OutcomeUnknown` instead, and is never retried here.
+        if (!pooled || exchange->has_response_begun()) throw;
       }
     }
   }
 
   void set_tls(const TlsOptions& tls) {
-    // OpenSSL costs megabytes of memory once it is touched.
+    // OpenSSL is left uninitialised for plain HTTP, because it costs megabytes of memory.
     if (server_.scheme != "https" && !(options_.proxy && options_.proxy->scheme == "https")) return;
     auto context = std::make_shared<const TlsContext>(tls);
     const std::scoped_lock lock(mutex_);
@@ -188,7 +192,7 @@ class Client::Impl {
     return connection;
   }
 
-  /// Takes the newest, so that those left from a burst grow old and are closed.
+  /// Takes the most recently used connection, so that the extra ones from a burst expire.
   std::optional<Connection> take_idle() {
     while (true) {
       std::unique_lock lock(mutex_);
@@ -199,7 +203,8 @@ class Client::Impl {
       Connection connection = std::move(idle_.back());
       idle_.pop_back();
       lock.unlock();
-      // A write cannot be repeated once it has left, so a closed connection must be found out before.
+      // A write cannot be retried once it has been sent, so check first that the server has not closed the
+      // connection.
       if (connection.socket->is_quiet()) return connection;
     }
   }
@@ -239,7 +244,7 @@ Response Client::send(const Request& request, const os::CancelScope& scope,
 
 std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelScope& scope) {
   auto exchange = impl_->start(request, scope);
-  exchange->cut_on_new_identity();
+  exchange->close_on_new_identity();
   return exchange;
 }
 

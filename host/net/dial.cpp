@@ -7,7 +7,7 @@
 namespace davit::net {
 namespace {
 
-/// Runs one step under a limit of its own, and says in any error which step it was.
+/// Runs one step of connecting with its own timeout, and puts `failure` before the message of any error.
 template <class Step>
 auto attempt(const std::string& failure, const os::CancelScope& scope, os::Duration limit, Step step) {
   try {
@@ -15,7 +15,8 @@ auto attempt(const std::string& failure, const os::CancelScope& scope, os::Durat
   } catch (const ConnectionLost& error) {
     throw ConnectionLost(error.within(failure).what());
   } catch (const Error& error) {
-    // `TimedOut` is for the caller's own deadline.
+    // `Code::TimedOut` is reserved for the caller's own deadline, so the step's timeout becomes
+    // `Code::Unreachable`.
     const bool gave_up = error.code() == Code::TimedOut && !scope.ended();
     throw Error(gave_up ? Code::Unreachable : error.code(), error.within(failure).what());
   }
@@ -29,7 +30,7 @@ std::unique_ptr<Socket> connect(const Url& peer, const os::CancelScope& scope) {
 
 std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, const os::CancelScope& scope) {
   for (std::size_t next = 0;; ++next) {
-    // Each gets a share of the time, so that one that drops packets leaves some for the rest.
+    // Each address gets a share of the time, so that one that drops packets does not use all of it.
     const auto left = static_cast<os::Duration::rep>(addresses.size() - next);
     try {
       if (left == 1) return std::make_unique<Socket>(addresses[next], scope);

@@ -35,8 +35,8 @@ bool is_redirect(const Response& head) {
 
 std::string resolve_reference(std::string_view base, std::string_view location) {
   const auto reference = boost::urls::parse_uri_reference(location);
-  if (!reference) throw Error(Code::Failed, "a redirect leads to no valid URL");
-  // Resolving would normalise it, and so could spoil a signature.
+  if (!reference) throw Error(Code::Failed, "a redirect has an invalid URL");
+  // An absolute URL is used as it is, because resolving would normalise it and could break its signature.
   if (reference->has_scheme()) return std::string(location);
   boost::urls::url resolved;
   boost::urls::resolve(boost::urls::parse_uri(base).value(), *reference, resolved).value();
@@ -44,7 +44,7 @@ std::string resolve_reference(std::string_view base, std::string_view location) 
 }
 
 std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::CancelScope& scope) {
-  ClientOptions options{.tls = {.authorities = download.authorities}};
+  ClientOptions options{.tls = {.ca_certs = download.ca_certs}};
   if (const std::string proxy = proxy_from_environment(url, variable); !proxy.empty())
     options.proxy = parse_proxy_url(proxy);
   Request request{
@@ -57,8 +57,7 @@ std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::
 }  // namespace
 
 std::unique_ptr<Stream> open(Download download, const os::CancelScope& scope) {
-  if (download.with_system_roots && !download.authorities.empty())
-    download.authorities += "\n" + system_roots();
+  if (download.with_system_roots && !download.ca_certs.empty()) download.ca_certs += "\n" + system_roots();
   Url url = parse_url(download.url);
   for (std::uint32_t followed = 0;; ++followed) {
     auto stream = get(url, download, scope);

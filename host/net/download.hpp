@@ -8,20 +8,21 @@
 
 namespace davit::net {
 
-/// A GET from any server, through the proxy that the environment names.
+/// A GET request to any server, through the proxy that the environment variables name.
 struct Download {
   std::string url;
   Fields query;
-  /// Authorization and Cookie go to no other scheme, host or port than those of `url`.
+  /// Authorization and Cookie are dropped on a redirect to another scheme, host or port.
   Fields headers;
-  /// In PEM. Empty: the system's roots.
-  std::string authorities;
+  /// The CA certificates to trust, in PEM. If this is empty, the system's roots are trusted.
+  std::string ca_certs;
   bool with_system_roots = false;
-  /// With 0, a redirect is an answer like any other. None is followed from https to http.
+  /// With 0, a redirect is returned like any other response. A redirect from https to http is never followed.
   std::uint32_t max_redirects = 0;
 };
 
-/// Returns when the last answer's headers have arrived. No error quotes a URL, which may be signed.
+/// Follows redirects, and returns when the final response's headers have arrived. No error quotes a URL,
+/// since it may contain a signature.
 std::unique_ptr<Stream> open(Download download, const os::CancelScope& scope);
 
 }  // namespace davit::net

@@ -25,7 +25,7 @@ void set_option(const Descriptor& socket, int level, int option, int value) {
 std::vector<Address> candidates(const std::string& host, std::uint16_t port) {
   const os::CancelScope scope = os::CancelScope().within(std::chrono::seconds(30));
   if (host.empty()) return {resolve("::", port, scope).front(), resolve("0.0.0.0", port, scope).front()};
-  // Of a name's addresses one is served, and more clients can reach an IPv4 one.
+  // Only one of a name's addresses is bound. IPv4 is preferred, because more clients can reach it.
   std::vector<Address> addresses = resolve(host, port, scope);
   std::ranges::partition(addresses, [](const Address& address) { return address.family() == AF_INET; });
   return addresses;
@@ -43,7 +43,7 @@ Descriptor listen_on_any(const std::vector<Address>& addresses) {
       }
     }
     failure = errno;
-    // To go on would leave the port shared with another program, each serving one family.
+    // Trying the next address family would share the port with another program.
     if (failure == EADDRINUSE) break;
   }
   throw Error(Code::Failed, os::error_text(failure));

@@ -7,18 +7,19 @@
 
 namespace davit::net {
 
-/// A listening TCP socket. It and those it accepts are non-blocking and closed on exec, which Asio's are not.
+/// A listening TCP socket. Unlike Asio's sockets, it and the sockets that it accepts are non-blocking and
+/// close-on-exec.
 class Listener {
  public:
   struct Accepted {
-    /// None if `failure` is set.
+    /// The descriptor is invalid if `failure` is set.
     Descriptor socket;
     std::string peer;
-    /// An `errno` value.
+    /// An `errno` value, or 0.
     int failure = 0;
   };
 
-  /// An empty `host` is every address. Throws `Error` if it cannot listen.
+  /// An empty `host` means every address. Throws `Error` if listening fails.
   Listener(const std::string& host, std::uint16_t port);
 
   [[nodiscard]] Accepted accept() const;

@@ -42,9 +42,9 @@ bool is_token(std::string_view text) noexcept {
 }
 
 void check_header(std::string_view name, std::string_view value) {
-  if (!is_token(name)) throw Error(Code::Invalid, concat(quote(name), " cannot be the name of a header"));
+  if (!is_token(name)) throw Error(Code::Invalid, concat(quote(name), " is not a valid header name"));
   if (std::ranges::any_of(value, is_control_character)) {
-    throw Error(Code::Invalid, concat("the ", name, " header would hold a control character"));
+    throw Error(Code::Invalid, concat("the ", name, " header contains a control character"));
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace davit::net {
 
-/// Names and values in their order on the wire. A name may repeat.
+/// Header or query names and values, in the order in which they are sent. A name may repeat.
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
 struct Response {
@@ -16,22 +16,22 @@ struct Response {
   std::string body;
 };
 
-/// The value of the first header of that name, in any case, or nothing.
+/// Returns the value of the first header of that name, ignoring case, or an empty string.
 std::string_view find_header(const Fields& headers, std::string_view name) noexcept;
 
-/// Whether two header names are the same but for case.
+/// Returns whether two header names are equal, ignoring case.
 bool same_header(std::string_view a, std::string_view b) noexcept;
 
-/// Whether `text` can be a method or the name of a header.
+/// Returns whether `text` is valid as a method or a header name.
 bool is_token(std::string_view text) noexcept;
 
-/// Throws `Code::Invalid` unless the header can be sent as it is. The message never quotes the value.
+/// Throws `Code::Invalid` unless the header is valid. The message never quotes the value.
 void check_header(std::string_view name, std::string_view value);
 
-/// Checks each header and appends its line.
+/// Validates each header and appends its line to `out`.
 void append_headers(std::string& out, const Fields& headers);
 
-/// The standard words for an HTTP status code, such as "Bad Gateway", or nothing.
+/// Returns the standard reason phrase of an HTTP status code, such as "Bad Gateway", or an empty string.
 std::string_view status_text(int status) noexcept;
 
 }  // namespace davit::net

@@ -18,7 +18,7 @@ Owned<BIO> reader(std::string_view text) {
   return source;
 }
 
-// Without this, OpenSSL asks at the terminal for the password of an encrypted block.
+// Without this callback, OpenSSL would prompt on the terminal for the password of an encrypted block.
 int no_password(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) {
   return -1;
 }
@@ -34,7 +34,7 @@ std::string written(Write write) {
 
 }  // namespace
 
-void refuse(const std::string& message) {
+void throw_invalid(const std::string& message) {
   ERR_clear_error();
   throw Error(Code::Invalid, message);
 }
@@ -50,17 +50,18 @@ std::vector<Owned<X509>> read_certificates(std::string_view pem) {
     certificates.push_back(std::move(next));
   }
   if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
-    refuse(concat("certificate ", certificates.size() + 1, " is malformed"));
+    throw_invalid(concat("certificate ", certificates.size() + 1, " is malformed"));
   }
-  if (certificates.empty()) refuse("there is no certificate in PEM form");
+  if (certificates.empty()) throw_invalid("there is no certificate in PEM form");
   ERR_clear_error();
   return certificates;
 }
 
-Owned<EVP_PKEY> read_key(std::string_view pem, const X509& leaf) {
+Owned<EVP_PKEY> read_key(std::string_view pem, const X509& certificate) {
   Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(reader(pem).get(), nullptr, no_password, nullptr));
-  if (!key) refuse("there is no well-formed, unencrypted private key in PEM form");
-  if (X509_check_private_key(&leaf, key.get()) != 1) refuse("the key does not belong to the certificate");
+  if (!key) throw_invalid("there is no well-formed, unencrypted private key in PEM form");
+  if (X509_check_private_key(&certificate, key.get()) != 1)
+    throw_invalid("the key does not belong to the certificate");
   return key;
 }
 

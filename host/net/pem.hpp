@@ -1,4 +1,4 @@
-// OpenSSL's objects, to and from PEM. For this layer's sources only.
+// Converts OpenSSL's objects to and from PEM. Only this layer's sources may include this header.
 #pragma once
 
 #include <openssl/x509v3.h>
@@ -20,16 +20,16 @@ struct Free {
 template <class Object>
 using Owned = std::unique_ptr<Object, Free>;
 
-// All of these throw `Code::Invalid`, and never quote the text.
+// All of the functions below throw `Code::Invalid`, and never quote their input.
 
-[[noreturn]] void refuse(const std::string& message);
+[[noreturn]] void throw_invalid(const std::string& message);
 /// Throws with OpenSSL's reason unless the step succeeded.
 void require(bool succeeded, std::string_view step);
 
-/// At least one.
+/// Returns the certificates in `pem`. Throws if there are none.
 std::vector<Owned<X509>> read_certificates(std::string_view pem);
-/// The key must be that of `leaf`.
-Owned<EVP_PKEY> read_key(std::string_view pem, const X509& leaf);
+/// Throws unless the key belongs to `certificate`.
+Owned<EVP_PKEY> read_key(std::string_view pem, const X509& certificate);
 
 std::string to_pem(const X509& certificate);
 std::string to_pem(const EVP_PKEY& key);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-/// The bytes of an address, with one of the form ::ffff:10.0.0.1 read as the IPv4 address it is.
+/// Returns the bytes of an IP address. An IPv4-mapped address such as ::ffff:10.0.0.1 is returned as IPv4.
 std::optional<std::string> address_of(std::string_view text) {
   constexpr std::string_view mapped("\0\0\0\0\0\0\0\0\0\0\xff\xff", 12);
   auto bytes = parse_ip(text);
@@ -47,7 +47,7 @@ bool covers_host(std::string_view entry, std::string_view host) {
 bool covers(std::string_view entry, const Url& server) {
   if (entry == "*") return true;
   if (entry.find('/') != npos) return in_network(server.host, entry);
-  // The colons of a bare IPv6 address introduce no port.
+  // An IPv6 address without brackets has colons but no port.
   const std::size_t colon = entry.rfind(':');
   if (colon == npos || entry.ends_with(']') || parse_ip(entry)) return covers_host(entry, server.host);
   return parse_port(entry.substr(colon + 1)) == server.port &&
@@ -58,7 +58,7 @@ bool covers(std::string_view entry, const Url& server) {
 
 Url parse_proxy_url(std::string_view text) {
   Url url = parse_url(text.find("://") == npos ? concat("http://", text) : std::string(text));
-  // The "h" asks that the proxy resolve names, as it always does here.
+  // The scheme socks5h asks the proxy to resolve names, which this client always does.
   if (url.scheme == "socks5h") url.scheme = "socks5";
   if (url.scheme != "http" && url.scheme != "https" && url.scheme != "socks5") {
     throw Error(Code::Invalid,

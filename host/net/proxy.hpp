@@ -8,15 +8,15 @@
 
 namespace davit::net {
 
-/// Reads an http, https or socks5 URL; with no scheme it is http. Throws `Code::Invalid` for any other, since
-/// to connect directly would go around a proxy that someone asked for.
+/// Parses an http, https or socks5 URL. The default scheme is http. Any other scheme throws `Code::Invalid`,
+/// because connecting directly would bypass a proxy that the user asked for.
 Url parse_proxy_url(std::string_view text);
 
-/// Whether a NO_PROXY list covers the server. Names are never looked up.
+/// Returns whether a NO_PROXY list matches the server. Names are never resolved.
 bool bypasses_proxy(const Url& server, std::string_view no_proxy);
 
-/// The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose for the server, or nothing. Throws
-/// `Code::Invalid`, naming the variable, if that proxy cannot be used.
+/// Returns the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose for the server, or an empty string.
+/// Throws `Code::Invalid`, naming the variable, if that proxy cannot be used.
 std::string proxy_from_environment(const Url& server,
                                    const std::function<std::string(const std::string& name)>& environment);
 

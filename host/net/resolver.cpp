@@ -40,31 +40,31 @@ Answer look_up(const std::string& host, std::uint16_t port) {
   return answer;
 }
 
-// getaddrinfo() cannot be interrupted, so it runs on a thread that the caller can walk away from.
-Answer look_up_aside(const std::string& host, std::uint16_t port, const os::CancelScope& scope) {
-  struct Meeting {
+// getaddrinfo() cannot be interrupted, so it runs on a detached thread that the caller can stop waiting for.
+Answer look_up_on_own_thread(const std::string& host, std::uint16_t port, const os::CancelScope& scope) {
+  struct PendingLookup {
     std::mutex mutex;
     std::condition_variable_any answered;
     std::optional<Answer> answer;
   };
-  const auto meeting = std::make_shared<Meeting>();
-  std::thread([meeting, host, port] {
+  const auto lookup = std::make_shared<PendingLookup>();
+  std::thread([lookup, host, port] {
     Answer answer = look_up(host, port);
-    const std::scoped_lock lock(meeting->mutex);
-    meeting->answer = std::move(answer);
-    meeting->answered.notify_one();
+    const std::scoped_lock lock(lookup->mutex);
+    lookup->answer = std::move(answer);
+    lookup->answered.notify_one();
   }).detach();
 
-  std::unique_lock lock(meeting->mutex);
-  while (!scope.wait(meeting->answered, lock, [&] { return meeting->answer.has_value(); })) scope.check();
-  return std::move(*meeting->answer);
+  std::unique_lock lock(lookup->mutex);
+  while (!scope.wait(lookup->answered, lock, [&] { return lookup->answer.has_value(); })) scope.check();
+  return std::move(*lookup->answer);
 }
 
 }  // namespace
 
 std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::CancelScope& scope) {
   scope.check();
-  Answer answer = parse_ip(host) ? look_up(host, port) : look_up_aside(host, port, scope);
+  Answer answer = parse_ip(host) ? look_up(host, port) : look_up_on_own_thread(host, port, scope);
   if (answer.addresses.empty()) throw Error(Code::Unreachable, answer.failure);
   return std::move(answer.addresses);
 }

@@ -19,8 +19,8 @@ struct Address {
   sockaddr* get() noexcept { return reinterpret_cast<sockaddr*>(&storage); }
 };
 
-/// The addresses of a name or an IP literal, best first and at least one. Throws `Code::Unreachable` if
-/// there are none, and the scope's error if it ends first.
+/// Returns at least one address for a name or an IP literal, best first. Throws `Code::Unreachable` if there
+/// is none, and the scope's error if the scope ends first.
 std::vector<Address> resolve(const std::string& host, std::uint16_t port, const os::CancelScope& scope);
 
 }  // namespace davit::net

@@ -20,21 +20,23 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
  public:
   explicit Parser(bool expect_body) {
     header_limit(max_head_bytes);
-    // Beast's limit is on the sum of all chunks, which a stream must be free to pass.
+    // Beast's body limit counts all chunks together, and a watch has no total length, so the limit is turned
+    // off.
     body_limit(std::numeric_limits<std::uint64_t>::max());
     skip(!expect_body);
   }
 
-  /// Parses the head, or after it as much of the body as there is. Returns the bytes that are left over.
+  /// Parses the headers or, after them, as much of the body as `bytes` holds. Returns the bytes that are left
+  /// over.
   std::string_view feed(std::string_view bytes) {
     eager(is_header_done());
     error_code failure;
     bytes.remove_prefix(put(boost::asio::buffer(bytes.data(), bytes.size()), failure));
     if (failure == http::error::header_limit || bytes.size() > 2 * max_head_bytes) {
-      throw Error(Code::Failed, concat("the answer's headers are longer than ", max_head_bytes, " bytes"));
+      throw Error(Code::Failed, concat("the response's headers are longer than ", max_head_bytes, " bytes"));
     }
     if (failure && failure != http::error::need_more) {
-      throw Error(Code::Failed, concat("the answer is not valid HTTP: ", failure.message()));
+      throw Error(Code::Failed, concat("the response is not valid HTTP: ", failure.message()));
     }
     return bytes;
   }
@@ -45,7 +47,7 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
  private:
   void on_response_impl(int status, Text, int, error_code&) override { head.status = status; }
   void on_field_impl(http::field, Text name, Text value, error_code&) override {
-    if (body == nullptr) head.headers.emplace_back(name, value);  // Trailers are of no use to us.
+    if (body == nullptr) head.headers.emplace_back(name, value);  // Trailers are ignored.
   }
   std::size_t on_body_impl(Text bytes, error_code&) override {
     body->append(bytes.data(), bytes.size());
@@ -88,14 +90,14 @@ std::string ResponseReader::read_all(std::size_t limit, const os::CancelScope& s
     if (parser_->is_done()) return body;
     read_some(body, scope);
   }
-  throw Error(Code::Failed, concat("the answer is longer than ", limit, " bytes"));
+  throw Error(Code::Failed, concat("the response is longer than ", limit, " bytes"));
 }
 
 bool ResponseReader::leaves_connection_usable() const {
   return parser_->is_done() && parser_->keep_alive() && unparsed_.empty();
 }
 
-/// Parses what was left over or, if that leads nowhere, what the socket gives next.
+/// Parses the leftover bytes. If they are not enough to make progress, reads more from the socket.
 void ResponseReader::advance(const os::CancelScope& scope) {
   if (!unparsed_.empty()) {
     const std::size_t used = unparsed_.size() - parser_->feed(unparsed_).size();
@@ -103,13 +105,13 @@ void ResponseReader::advance(const os::CancelScope& scope) {
     if (used > 0) return;
   }
 
-  // One TLS record. It is on the stack so that an idle connection holds no buffer.
+  // The buffer has the size of one TLS record. It is on the stack so that an idle connection holds no buffer.
   std::array<char, 16384> block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by the read.
   const std::string_view arrived(block.data(), socket_.read(block, scope));
   if (arrived.empty()) {
     if (!parser_->is_header_done() || !parser_->need_eof()) {
-      throw ConnectionLost(begun_ ? "the connection was closed in the middle of the answer"
-                                  : "the connection was closed with no answer");
+      throw ConnectionLost(begun_ ? "the connection was closed in the middle of the response"
+                                  : "the connection was closed with no response");
     }
     error_code ignored;
     parser_->put_eof(ignored);

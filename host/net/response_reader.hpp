@@ -15,25 +15,25 @@ class Socket;
 /// malformed or too long.
 class ResponseReader {
  public:
-  /// The most that the status line and the headers may take.
+  /// The size limit of the status line and the headers together.
   static constexpr std::size_t max_head_bytes = std::size_t{256} << 10U;
-  /// The most that is set aside on the word of a Content-Length, before the bytes have come.
+  /// The most memory that is reserved because of a Content-Length, before the bytes have arrived.
   static constexpr std::size_t max_reserved_bytes = std::size_t{16} << 20U;
 
-  /// The answers to HEAD and CONNECT have no body, whatever their headers say.
+  /// Pass false for HEAD and CONNECT, whose responses have no body whatever their headers say.
   ResponseReader(Socket& socket, bool expect_body);
   ~ResponseReader();
 
-  /// The status and headers, past any interim 1xx response. Call it first.
+  /// Returns the status and the headers, skipping any interim 1xx response. Call this first.
   Response read_head(const os::CancelScope& scope);
-  /// Appends at least one byte of the body to `out`, or none at its end.
+  /// Appends at least one byte of the body to `out`, or nothing at the end of the body.
   void read_some(std::string& out, const os::CancelScope& scope);
-  /// The rest of the body.
+  /// Returns the rest of the body.
   std::string read_all(std::size_t limit, const os::CancelScope& scope);
 
-  /// Whether any byte has arrived.
+  /// Returns whether any byte of the response has arrived.
   [[nodiscard]] bool has_begun() const noexcept { return begun_; }
-  /// Whether the whole response has been read, and the connection can carry another.
+  /// Returns whether the whole response has been read, and the connection can be reused.
   [[nodiscard]] bool leaves_connection_usable() const;
 
  private:
@@ -45,7 +45,7 @@ class ResponseReader {
   const bool expect_body_;
   bool begun_ = false;
   std::unique_ptr<Parser> parser_;
-  /// Bytes that have arrived and are yet to be parsed.
+  /// The bytes that have arrived but have not been parsed yet.
   std::string unparsed_;
 };
 

@@ -16,16 +16,16 @@ namespace davit::net {
 
 struct ServerRequest {
   std::string method;
-  /// Decoded, and without the query.
+  /// The percent-decoded path, without the query.
   std::string path;
-  /// Decoded.
+  /// This is percent-decoded.
   Fields query;
   Fields headers;
   std::string body;
-  /// The client's IP address, without a port. An IPv4 client of a dual-stack server reads as IPv4.
+  /// The client's IP address, without a port. An IPv4 client of a dual-stack server is shown as IPv4.
   std::string peer;
 
-  /// The first query parameter of that name, or null.
+  /// Returns the first query parameter of that name, or null.
   [[nodiscard]] const std::string* parameter(std::string_view name) const noexcept;
 };
 
@@ -36,29 +36,30 @@ struct ServerResponse {
   Fields headers;
 };
 
-/// How a server answers some of its requests. All but `answer` run on its I/O thread, and must be quick.
+/// Handles some of a server's requests. Every method except `answer` runs on the server's I/O thread, and
+/// must not block.
 class Route {
  public:
   struct Limits {
     std::size_t body_bytes = 0;
-    /// From the end of the request to its answer.
+    /// The time allowed between receiving the whole request and responding.
     os::Duration time = os::Duration::max();
   };
-  enum class Trouble : std::uint8_t {
-    TooLarge,  ///< The request has no body.
-    Overdue,   ///< `answer` has not returned in time, or too many requests wait for it.
+  enum class RequestError : std::uint8_t {
+    TooLarge,  ///< The body was over the limit, and was not read.
+    TimedOut,  ///< `answer` has not returned in time, or too many requests are waiting for it.
   };
 
   virtual ~Route() = default;
 
-  /// `head` has no body yet.
+  /// Returns the limits for a request whose body has not been read yet.
   [[nodiscard]] virtual Limits limits(const ServerRequest& head) const = 0;
   [[nodiscard]] virtual os::ThreadPool& pool() const = 0;
-  /// Runs on the pool. An exception is logged and becomes a 500.
+  /// Runs on `pool()`. An exception is logged and becomes a 500.
   virtual ServerResponse answer(const ServerRequest& request, os::Instant deadline) = 0;
-  /// What is sent in place of an answer.
-  virtual ServerResponse excuse(const ServerRequest& request, Trouble trouble) = 0;
-  /// Told of each response that is sent.
+  /// Returns the response to send when `answer` could not be used.
+  virtual ServerResponse error_response(const ServerRequest& request, RequestError error) = 0;
+  /// Is called with the status of each response that is sent.
   virtual void answered(int /*status*/) {}
 };
 

@@ -31,7 +31,7 @@ const std::string* ServerRequest::parameter(std::string_view name) const noexcep
   return found == query.end() ? nullptr : &found->second;
 }
 
-ServerResponse plain_refusal(int status) {
+ServerResponse plain_error(int status) {
   return {.status = status, .body = concat(status_text(status), "\n")};
 }
 
@@ -43,7 +43,7 @@ std::string serialize(const ServerResponse& response, bool with_body, bool keep_
     return wire;
   } catch (const Error& error) {
     log::error("cannot send a response", {{"error", error.what()}});
-    return serialize(plain_refusal(500), with_body, keep_alive);
+    return serialize(plain_error(500), with_body, keep_alive);
   }
 }
 
@@ -55,7 +55,7 @@ ServerResponse answer_or_fail(Route& route, const ServerRequest& request, os::In
   } catch (...) {
     log::error("a request's handler failed", {{"path", request.path}});
   }
-  return plain_refusal(500);
+  return plain_error(500);
 }
 
 }  // namespace davit::net

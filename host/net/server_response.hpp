@@ -6,13 +6,13 @@
 
 namespace davit::net {
 
-/// A response whose body is only the words for its status.
-ServerResponse plain_refusal(int status);
+/// Returns a response whose body is only the reason phrase of its status.
+ServerResponse plain_error(int status);
 
-/// The bytes to send. A response that cannot be sent as it is becomes a 500.
+/// Returns the bytes to send. A response with an invalid status or header becomes a 500.
 std::string serialize(const ServerResponse& response, bool with_body, bool keep_alive);
 
-/// The route's answer, or a 500 that reveals nothing if it throws.
+/// Returns the route's response. If the route throws, returns a 500 that reveals nothing about the error.
 ServerResponse answer_or_fail(Route& route, const ServerRequest& request, os::Instant deadline);
 
 }  // namespace davit::net

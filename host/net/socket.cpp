@@ -23,7 +23,8 @@ void tune(int fd) {
     ::setsockopt(fd, level, option, &value, sizeof value);
   };
   set(IPPROTO_TCP, TCP_NODELAY, 1);
-  // A peer that vanishes is noticed in 45 s: by probes on a quiet connection, by the timeout on a busy one.
+  // A dead peer is noticed within 45 s: by keep-alive probes on an idle connection, and by TCP_USER_TIMEOUT
+  // on a busy one.
   set(SOL_SOCKET, SO_KEEPALIVE, 1);
   set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
   set(IPPROTO_TCP, TCP_KEEPINTVL, 5);
@@ -38,7 +39,7 @@ int milliseconds_until(os::Instant deadline) {
 
 }  // namespace
 
-/// Gives OpenSSL the socket through `receive` and `send`, because its own socket BIO raises SIGPIPE.
+/// Makes OpenSSL use the socket through `receive` and `send`, because its own socket BIO raises SIGPIPE.
 struct Socket::Bio {
   static BIO* on(Socket& socket) {
     static const BIO_METHOD* const method = [] {
@@ -111,7 +112,7 @@ void Socket::start_tls(TlsSession session, const os::CancelScope& scope) {
     if (verdict != X509_V_OK && SSL_get_verify_mode(tls) != SSL_VERIFY_NONE) {
       ERR_clear_error();
       throw Error(Code::Unreachable,
-                  concat("its certificate is refused: ", X509_verify_cert_error_string(verdict)));
+                  concat("its certificate failed verification: ", X509_verify_cert_error_string(verdict)));
     }
     await(tls_progress(result), scope);
   }
@@ -119,8 +120,8 @@ void Socket::start_tls(TlsSession session, const os::CancelScope& scope) {
 
 std::size_t Socket::read(std::span<char> buffer, const os::CancelScope& scope) {
   scope.check();
-  // Mostly nothing has come yet, and finding that out through OpenSSL costs more than the wait.
-  if (!holds_input()) wait(POLLIN, scope);
+  // Usually no data has arrived yet, and poll() is cheaper than finding that out through OpenSSL.
+  if (!has_buffered_input()) wait(POLLIN, scope);
   while (true) {
     const Progress progress = try_read(buffer);
     if (progress.state == Progress::State::Moved || progress.state == Progress::State::Closed) {
@@ -141,8 +142,8 @@ void Socket::write(std::string_view bytes, const os::CancelScope& scope) {
 
 bool Socket::is_quiet() {
   pollfd watched{.fd = descriptor_.get(), .events = POLLIN};
-  if (!holds_input() && ::poll(&watched, 1, 0) == 0) return true;
-  // What has come may be for TLS alone, such as a session ticket.
+  if (!has_buffered_input() && ::poll(&watched, 1, 0) == 0) return true;
+  // The bytes that have arrived may be only a TLS message, such as a session ticket.
   char stray = 0;
   return try_read({&stray, 1}).state == Progress::State::WantsRead;
 }
@@ -151,7 +152,7 @@ void Socket::shut() const noexcept {
   ::shutdown(descriptor_.get(), SHUT_RDWR);
 }
 
-bool Socket::holds_input() const noexcept {
+bool Socket::has_buffered_input() const noexcept {
   return std::ranges::any_of(tls_, [](const TlsSession& layer) { return SSL_has_pending(layer.get()) == 1; });
 }
 
@@ -197,7 +198,7 @@ Socket::Progress Socket::tls_progress(int result) const noexcept {
       return {Progress::State::WantsRead};
     case SSL_ERROR_WANT_WRITE:
       return {Progress::State::WantsWrite};
-    // Many servers close without ending TLS first. HTTP's own framing shows whether something was cut off.
+    // Many servers close without a TLS shutdown. HTTP's own framing shows whether the response was cut short.
     case SSL_ERROR_ZERO_RETURN:
     case SSL_ERROR_SYSCALL:
       return {failure_ == 0 ? Progress::State::Closed : Progress::State::Reset};
@@ -214,7 +215,7 @@ void Socket::await(Progress progress, const os::CancelScope& scope) const {
       wait(POLLIN, scope);
       return;
     case Progress::State::WantsWrite:
-      // A peer that has stopped reading and closed its side will never make room.
+      // If the peer has stopped reading and closed its side, the socket will never become writable.
       if (wait(POLLOUT | POLLRDHUP, scope) != POLLRDHUP) return;
       [[fallthrough]];
     case Progress::State::Closed:
@@ -235,7 +236,8 @@ short Socket::wait(short events, const os::CancelScope& scope) const {
         throw Error(Code::Failed, concat("cannot wait for the connection: ", os::error_text(errno)));
       }
     }
-    // After the callback is gone, so that a socket it has shut is never taken for a sound one.
+    // The scope is checked after the callback is destroyed, so that a socket which it has shut down is never
+    // reused.
     scope.check();
   }
   return watched.revents;

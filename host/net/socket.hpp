@@ -16,39 +16,40 @@
 
 namespace davit::net {
 
-/// The peer closed or reset a connection: the one failure that trying again at once may well mend.
+/// The peer closed or reset the connection. This is the one failure that an immediate retry is likely to fix.
 class ConnectionLost : public Error {
  public:
   explicit ConnectionLost(const std::string& message) : Error(Code::Unreachable, message) {}
 };
 
-/// A client's TCP connection, whose calls block the calling thread until their scope ends. One that has
-/// thrown is fit only to be destroyed.
+/// A client's TCP connection. Its calls block the calling thread, at most until their scope ends. After a
+/// call has thrown, the socket can only be destroyed.
 class Socket {
  public:
-  /// Connects. Throws `Code::Unreachable` with the system's reason.
+  /// Connects to `address`. Throws `Code::Unreachable` with the system's reason.
   Socket(const Address& address, const os::CancelScope& scope);
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
   ~Socket();
 
-  /// Shakes hands, and from then on speaks through `session`. Behind an https proxy it is called twice.
+  /// Does the TLS handshake, after which all I/O goes through `session`. Behind an https proxy, this is
+  /// called twice.
   void start_tls(TlsSession session, const os::CancelScope& scope);
 
   /// Waits for at least one byte. Returns 0 once the peer has closed.
   std::size_t read(std::span<char> buffer, const os::CancelScope& scope);
   void write(std::string_view bytes, const os::CancelScope& scope);
 
-  /// Whether the peer has neither closed nor sent anything. Does not block.
+  /// Returns whether the peer has neither closed the connection nor sent anything. It does not block.
   bool is_quiet();
-  /// Ends the connection and wakes a call that waits on it. Safe from any thread.
+  /// Shuts the connection down, and interrupts a call that is blocked on it. Any thread may call this.
   void shut() const noexcept;
 
-  /// How many bytes the kernel has been given, those of TLS itself included.
+  /// Returns how many bytes have been passed to the kernel, including those of TLS itself.
   [[nodiscard]] std::uint64_t bytes_sent() const noexcept { return sent_; }
 
  private:
-  /// What one try at I/O came to.
+  /// The result of one attempt to read or write.
   struct Progress {
     enum class State : std::uint8_t { Moved, WantsRead, WantsWrite, Closed, Reset, Failed };
     State state = State::Moved;
@@ -56,23 +57,23 @@ class Socket {
   };
   struct Bio;
 
-  /// Whether TLS has taken bytes from the socket that have yet to be read.
-  [[nodiscard]] bool holds_input() const noexcept;
+  /// Returns whether TLS has buffered input that has not been read yet.
+  [[nodiscard]] bool has_buffered_input() const noexcept;
   Progress receive(std::span<char> buffer) noexcept;
   Progress send(std::string_view bytes) noexcept;
   Progress try_read(std::span<char> buffer) noexcept;
   Progress try_write(std::string_view bytes) noexcept;
   [[nodiscard]] Progress tls_progress(int result) const noexcept;
-  /// Waits for what `progress` wants, or throws what it reports.
+  /// Waits until the socket is ready for what `progress` needs, or throws the failure that it reports.
   void await(Progress progress, const os::CancelScope& scope) const;
-  /// Returns the events that came.
+  /// Polls the socket for `events`, and returns those that occurred.
   short wait(short events, const os::CancelScope& scope) const;
 
   Descriptor descriptor_;
-  /// Innermost last.
+  /// The TLS sessions on this socket. Behind an https proxy, the session with the server is the last.
   std::vector<TlsSession> tls_;
   std::uint64_t sent_ = 0;
-  /// The `errno` of the last failure, which OpenSSL's own calls could overwrite.
+  /// The `errno` of the last failure is saved here, because OpenSSL's own calls could overwrite it.
   int failure_ = 0;
 };
 

@@ -18,14 +18,15 @@ namespace {
 void trust(SSL_CTX* context, const TlsOptions& options) {
   if (options.insecure) return;
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-  if (options.authorities.empty()) {
+  if (options.ca_certs.empty()) {
     require(SSL_CTX_set_default_verify_paths(context) == 1, "load the system's roots");
     return;
   }
   X509_STORE* store = SSL_CTX_get_cert_store(context);
-  // Kubernetes' own clients end a chain at any certificate of the bundle; OpenSSL only at a self-signed one.
+  // client-go accepts a chain that ends at any certificate of the CA bundle. Without this flag, OpenSSL
+  // requires a self-signed one.
   X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
-  for (const auto& authority : read_certificates(options.authorities)) {
+  for (const auto& authority : read_certificates(options.ca_certs)) {
     require(X509_STORE_add_cert(store, authority.get()) == 1, "trust a certificate");
   }
 }
@@ -44,11 +45,11 @@ void configure(SSL_CTX* context) {
   require(context != nullptr, "set up TLS");
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-  // A quiet connection gives back its 34 KiB of buffers.
+  // SSL_MODE_RELEASE_BUFFERS makes an idle connection free its 34 KiB of buffers.
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
 }
 
-// The API server offers HTTP/2 first.
+// Selects HTTP/1.1 in ALPN. The API server offers HTTP/2 first.
 int choose_protocol(SSL* /*session*/, const unsigned char** chosen, unsigned char* chosen_length,
                     const unsigned char* offered, unsigned offered_length, void* /*context*/) {
   constexpr std::string_view ours = "http/1.1";
@@ -83,7 +84,7 @@ void FreeTls::operator()(ssl_ctx_st* context) const noexcept {
 TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_client_method())) {
   SSL_CTX* context = context_.get();
   configure(context);
-  // A record takes one read instead of two.
+  // With read-ahead, a TLS record takes one read instead of two.
   SSL_CTX_set_read_ahead(context, 1);
   trust(context, options);
   if (!options.certificates.empty() || !options.key.empty())
@@ -101,10 +102,11 @@ TlsSession TlsContext::session(const std::string& name, bool with_client_certifi
     require(X509_VERIFY_PARAM_set1_ip_asc(check, name.c_str()) == 1, "use the server's address");
     return session;
   }
-  // An absolute name is certified without its last dot. An empty one would turn the check off, and one that
-  // begins with a dot would match every name under it.
+  // Certificates list a fully qualified name without its trailing dot. OpenSSL would skip verification for an
+  // empty name, and would match every subdomain for a name that starts with a dot.
   const std::string host = name.substr(0, name.find_last_not_of('.') + 1);
-  if (host.empty() || host.starts_with('.')) refuse(concat(quote(name), " cannot be a server's name"));
+  if (host.empty() || host.starts_with('.'))
+    throw_invalid(concat(quote(name), " is not a valid server name"));
   X509_VERIFY_PARAM_set_hostflags(check,
                                   X509_CHECK_FLAG_NEVER_CHECK_SUBJECT | X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
   require(X509_VERIFY_PARAM_set1_host(check, host.data(), host.size()) == 1 &&
@@ -116,7 +118,7 @@ TlsSession TlsContext::session(const std::string& name, bool with_client_certifi
 TlsServerContext::TlsServerContext(std::string_view certificates, std::string_view key)
     : context_(SSL_CTX_new(TLS_server_method())) {
   configure(context_.get());
-  // Clients keep their connections, so sessions to resume would only take up memory.
+  // Clients keep their connections open, so session resumption would only use memory.
   SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(context_.get(), 0);
   SSL_CTX_set_alpn_select_cb(context_.get(), choose_protocol, nullptr);

@@ -9,24 +9,25 @@ struct ssl_ctx_st;
 
 namespace davit::net {
 
-/// Whom a client trusts and who it is, in PEM.
+/// The CAs that a client trusts and its own certificate, in PEM.
 struct TlsOptions {
-  /// Each certificate here is trusted, self-signed or not. With none, the system's roots are.
-  std::string authorities;
-  /// Accepts any server.
+  /// Each certificate here is trusted, whether or not it is self-signed. If there is none, the system's roots
+  /// are trusted.
+  std::string ca_certs;
+  /// Turns off the verification of the server's certificate.
   bool insecure = false;
-  /// The leaf first. Empty for no client certificate.
+  /// The client certificate followed by its chain, or empty to send none.
   std::string certificates;
   std::string key;
 
   bool operator==(const TlsOptions&) const = default;
 };
 
-// These throw `Code::Invalid`, and never quote the text.
+// The functions below throw `Code::Invalid`, and never quote their input.
 
 /// Checks that there is at least one certificate, and that none is malformed.
 void check_certificates(std::string_view pem);
-/// Checks the certificates, the key, and that the key is that of the first certificate.
+/// Checks that the certificates and the key parse, and that the key belongs to the first certificate.
 void check_key_pair(std::string_view certificates, std::string_view key);
 
 struct FreeTls {
@@ -35,23 +36,24 @@ struct FreeTls {
 };
 using TlsSession = std::unique_ptr<ssl_st, FreeTls>;
 
-/// What the TLS connections of one client have in common. Safe from any thread.
+/// The settings that the TLS connections of one client share. This class is thread-safe.
 class TlsContext {
  public:
   /// Throws `Code::Invalid` if a certificate or the key cannot be used.
   explicit TlsContext(const TlsOptions& options);
 
-  /// A session that accepts only a certificate for `name`, which is a DNS name or an IP address.
+  /// Returns a session that accepts only a certificate for `name`, which is a DNS name or an IP address.
   [[nodiscard]] TlsSession session(const std::string& name, bool with_client_certificate) const;
 
  private:
   std::unique_ptr<ssl_ctx_st, FreeTls> context_;
 };
 
-/// What the TLS connections of one server have in common. Safe from any thread.
+/// The settings that the TLS connections of one server share. This class is thread-safe.
 class TlsServerContext {
  public:
-  /// In PEM, with the leaf first. Throws `Code::Invalid` unless they parse and match.
+  /// Takes PEM, with the serving certificate first. Throws `Code::Invalid` unless the certificates and the
+  /// key parse and match.
   TlsServerContext(std::string_view certificates, std::string_view key);
 
   [[nodiscard]] TlsSession session() const;
@@ -60,7 +62,7 @@ class TlsServerContext {
   std::unique_ptr<ssl_ctx_st, FreeTls> context_;
 };
 
-/// Why the last call to OpenSSL on this thread failed. Empties the thread's queue of errors.
+/// Returns why the last OpenSSL call on this thread failed, and clears the thread's error queue.
 std::string take_tls_error();
 
 }  // namespace davit::net

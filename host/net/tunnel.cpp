@@ -10,7 +10,7 @@
 namespace davit::net {
 namespace {
 
-[[noreturn]] void refused(std::string_view cause) {
+[[noreturn]] void throw_unreachable(std::string_view cause) {
   throw Error(Code::Unreachable, std::string(cause));
 }
 
@@ -23,10 +23,10 @@ void tunnel_by_connect(Socket& socket, const Url& proxy, const Url& server, cons
   socket.write(request + "\r\n", scope);
 
   const int status = ResponseReader(socket, false).read_head(scope).status;
-  if (status / 100 != 2) refused(trim(concat("it answered ", status, " ", status_text(status))));
+  if (status / 100 != 2) throw_unreachable(trim(concat("it answered ", status, " ", status_text(status))));
 }
 
-/// The client's side of RFC 1928, with the passwords of RFC 1929.
+/// The client side of SOCKS5 (RFC 1928), with password authentication (RFC 1929).
 class Socks {
  public:
   Socks(Socket& socket, const os::CancelScope& scope) : socket_(socket), scope_(scope) {}
@@ -36,10 +36,10 @@ class Socks {
         proxy.user.empty() ? std::string{anonymous} : std::string{anonymous, by_password};
     socket_.write(version + counted(methods), scope_);
     const char method = read_reply();
-    if (methods.find(method) == std::string::npos) refused("it accepts none of our ways to log in");
+    if (methods.find(method) == std::string::npos) throw_unreachable("it accepts none of our ways to log in");
     if (method == anonymous) return;
     socket_.write(password_version + counted(proxy.user) + counted(proxy.password), scope_);
-    if (read(2)[1] != succeeded) refused("it refused the name and password");
+    if (read(2)[1] != succeeded) throw_unreachable("it refused the name and password");
   }
 
   void connect(const Url& server) {
@@ -49,8 +49,8 @@ class Socks {
     request += {static_cast<char>(server.port >> 8U), static_cast<char>(server.port & 0xffU)};
     socket_.write(request, scope_);
 
-    if (const char outcome = read_reply(); outcome != succeeded) refused(explain(outcome));
-    // The rest is the proxy's own address and port.
+    if (const char outcome = read_reply(); outcome != succeeded) throw_unreachable(explain(outcome));
+    // The rest of the reply is the proxy's own address and port, which are skipped.
     const char type = read(2)[1];
     if (type == domain_name) {
       read(static_cast<unsigned char>(read(1)[0]) + 2U);
@@ -81,10 +81,10 @@ class Socks {
     return code <= causes.size() ? std::string(causes[code - 1]) : concat("it answered with error ", code);
   }
 
-  /// The byte that follows the version.
+  /// Reads the first two bytes of a reply, checks the version, and returns the second byte.
   char read_reply() {
     const std::string reply = read(2);
-    if (reply[0] != version) refused("it does not speak SOCKS5");
+    if (reply[0] != version) throw_unreachable("it does not speak SOCKS5");
     return reply[1];
   }
 

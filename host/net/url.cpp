@@ -17,7 +17,7 @@ namespace {
 
 namespace urls = boost::urls;
 
-std::uint16_t usual_port(std::string_view scheme) {
+std::uint16_t default_port(std::string_view scheme) {
   if (scheme == "https") return 443;
   if (scheme == "http") return 80;
   return scheme.starts_with("socks5") ? 1080 : 0;
@@ -29,7 +29,7 @@ std::string bracketed(std::string_view host) {
 
 bool has_usable_host(const urls::url_view& url) {
   if (url.host_type() == urls::host_type::ipv6) return true;
-  // Percent-encoding could otherwise carry a line break into a Host header.
+  // Percent-encoded hosts are rejected, because they could put a line break into the Host header.
   return !url.encoded_host().empty() && std::ranges::all_of(url.encoded_host(), urls::unreserved_chars);
 }
 
@@ -51,7 +51,7 @@ std::string Url::authority() const {
 }
 
 std::string Url::host_header() const {
-  return port == usual_port(scheme) ? bracketed(host) : authority();
+  return port == default_port(scheme) ? bracketed(host) : authority();
 }
 
 Url parse_url(std::string_view text) {
@@ -67,7 +67,7 @@ Url parse_url(std::string_view text) {
           .host = lower_case(parsed->host_address()),
           .path = std::string(parsed->encoded_path()),
           .query = std::string(parsed->encoded_query())};
-  url.port = usual_port(url.scheme);
+  url.port = default_port(url.scheme);
   if (const std::string_view digits = parsed->port(); !digits.empty()) {
     const auto port = parse_port(digits);
     if (!port) throw Error(Code::Invalid, "the URL's port is not between 1 and 65535");

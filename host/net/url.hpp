@@ -10,42 +10,42 @@
 namespace davit::net {
 
 struct Url {
-  /// In lower case.
+  /// The scheme is in lower case.
   std::string scheme;
-  /// Decoded.
+  /// This is percent-decoded.
   std::string user;
   std::string password;
-  /// In lower case. An IPv6 address has no brackets.
+  /// The host is in lower case. An IPv6 address has no brackets.
   std::string host;
-  /// The scheme's usual port unless one was given; 0 if it has none.
+  /// If the URL gives no port, this is the scheme's default port, or 0 for an unknown scheme.
   std::uint16_t port = 0;
-  /// Still encoded. The query has no "?".
+  /// The path and the query are still percent-encoded. The query has no leading "?".
   std::string path;
   std::string query;
 
-  /// The host and port, such as "[fd00::1]:443".
+  /// Returns the host and port, such as "[fd00::1]:443".
   [[nodiscard]] std::string authority() const;
-  /// The same without the scheme's usual port.
+  /// Like `authority`, but leaves out the scheme's default port.
   [[nodiscard]] std::string host_header() const;
 };
 
-/// Reads an absolute URL. Throws `Code::Invalid`, without quoting the text, which may hold a password.
+/// Parses an absolute URL. Throws `Code::Invalid` without quoting the URL, which may contain a password.
 Url parse_url(std::string_view text);
 
-/// "host:port", with an IPv6 address in brackets.
+/// Returns "host:port", with an IPv6 address in brackets.
 std::string join_host_port(std::string_view host, std::string_view port);
 
-/// The 4 or 16 bytes of an IP address, or none for any other text.
+/// Returns the 4 or 16 bytes of an IP address, or nothing for any other string.
 std::optional<std::string> parse_ip(std::string_view text);
 
-/// Percent-encodes all but letters, digits and "-._~".
+/// Percent-encodes everything except letters, digits and "-._~".
 std::string encode_component(std::string_view text);
-/// Percent-encodes what cannot stand in one segment of a path.
+/// Percent-encodes the characters that are not allowed in one segment of a path.
 std::string encode_segment(std::string_view text);
-/// Encodes the parameters and adds them to the target's query, which it starts if there is none.
+/// Percent-encodes the parameters and appends them to the query of `target`, which need not have one yet.
 void append_query(std::string& target, const Fields& parameters);
 
-/// The target of a request line, decoded.
+/// The percent-decoded target of a request line.
 struct Target {
   std::string path;
   Fields query;

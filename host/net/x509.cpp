@@ -16,7 +16,7 @@
 namespace davit::net {
 namespace {
 
-// The limit of RFC 5280 on an organisation or a common name.
+// RFC 5280 limits an organisation or a common name to this length.
 constexpr std::size_t longest_name = 64;
 
 Time to_time(const ASN1_TIME* time) {
@@ -51,7 +51,8 @@ std::set<std::string> names_of(const X509& certificate) {
   return names;
 }
 
-// Entry by entry, since OpenSSL's own syntax for them would give a comma in a name a meaning.
+// Adds the SANs one by one, because in OpenSSL's configuration syntax a comma inside a name would start
+// another entry.
 void add_names(X509& certificate, const std::set<std::string>& names) {
   const Owned<GENERAL_NAMES> entries(GENERAL_NAMES_new());
   for (const std::string& name : names) {
@@ -64,10 +65,10 @@ void add_names(X509& certificate, const std::set<std::string>& names) {
           "name a certificate");
 }
 
-// A certificate for a new key, until it is signed.
-class Draft {
+// Generates a key, and builds and signs a certificate for it.
+class CertBuilder {
  public:
-  Draft(std::string_view organisation, const Validity& validity) {
+  CertBuilder(std::string_view organisation, const Validity& validity) {
     require(key_ && certificate_, "make a key");
     std::uint64_t serial = 0;
     require(RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof serial) == 1 &&
@@ -78,7 +79,7 @@ class Draft {
     set_time(X509_getm_notBefore(certificate_.get()), validity.from);
     set_time(X509_getm_notAfter(certificate_.get()), validity.until);
     add_to_subject("O", organisation);
-    // Verifiers look an issuer up by its subject, so two in one bundle must not share one.
+    // Verifiers look up an issuer by its subject, so each CA in a bundle needs a unique subject.
     add_to_subject("CN", concat(serial));
   }
 
@@ -115,51 +116,51 @@ class Draft {
 
 }  // namespace
 
-bool CertificateFacts::lists(std::string_view name) const {
+bool CertificateInfo::lists(std::string_view name) const {
   const auto address = parse_ip(name);
   return std::ranges::any_of(names, [&](const std::string& listed) {
     return address ? parse_ip(listed) == address : listed == name;
   });
 }
 
-std::vector<CertificateFacts> inspect_certificates(std::string_view pem) {
-  std::vector<CertificateFacts> facts;
+std::vector<CertificateInfo> inspect_certificates(std::string_view pem) {
+  std::vector<CertificateInfo> infos;
   for (const Owned<X509>& each : read_certificates(pem)) {
-    facts.push_back(
+    infos.push_back(
         {.pem = to_pem(*each),
          .validity = {to_time(X509_get0_notBefore(each.get())), to_time(X509_get0_notAfter(each.get()))},
          .names = names_of(*each),
-         .authority = X509_check_ca(each.get()) == 1});
+         .is_ca = X509_check_ca(each.get()) == 1});
   }
-  return facts;
+  return infos;
 }
 
-bool is_signed_by(std::string_view certificate, std::string_view authority) {
-  const auto issuers = read_certificates(authority);
+bool is_signed_by(std::string_view certificate, std::string_view ca) {
+  const auto issuers = read_certificates(ca);
   const int result =
       X509_verify(read_certificates(certificate).front().get(), X509_get0_pubkey(issuers.front().get()));
   ERR_clear_error();
   return result == 1;
 }
 
-KeyPair issue_authority(std::string_view organisation, const Validity& validity) {
-  Draft draft(organisation, validity);
-  return draft.sign(draft.certificate(), draft.key(),
-                    {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
-                     {NID_key_usage, "critical,keyCertSign"},
-                     {NID_subject_key_identifier, "hash"}});
+KeyPair issue_ca(std::string_view organisation, const Validity& validity) {
+  CertBuilder builder(organisation, validity);
+  return builder.sign(builder.certificate(), builder.key(),
+                      {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
+                       {NID_key_usage, "critical,keyCertSign"},
+                       {NID_subject_key_identifier, "hash"}});
 }
 
-KeyPair issue_leaf(const KeyPair& authority, const std::set<std::string>& names, const Validity& validity) {
-  if (names.empty() || names.contains("")) refuse("a server's certificate needs a name");
-  const auto issuers = read_certificates(authority.certificate);
-  Draft draft(*names.begin(), validity);
-  add_names(draft.certificate(), names);
-  return draft.sign(*issuers.front(), *read_key(authority.key, *issuers.front()),
-                    {{NID_basic_constraints, "critical,CA:FALSE"},
-                     {NID_key_usage, "critical,digitalSignature"},
-                     {NID_ext_key_usage, "serverAuth"},
-                     {NID_authority_key_identifier, "keyid,issuer"}});
+KeyPair issue_serving_cert(const KeyPair& ca, const std::set<std::string>& names, const Validity& validity) {
+  if (names.empty() || names.contains("")) throw_invalid("a serving certificate needs at least one name");
+  const auto issuers = read_certificates(ca.certificate);
+  CertBuilder builder(*names.begin(), validity);
+  add_names(builder.certificate(), names);
+  return builder.sign(*issuers.front(), *read_key(ca.key, *issuers.front()),
+                      {{NID_basic_constraints, "critical,CA:FALSE"},
+                       {NID_key_usage, "critical,digitalSignature"},
+                       {NID_ext_key_usage, "serverAuth"},
+                       {NID_authority_key_identifier, "keyid,issuer"}});
 }
 
 }  // namespace davit::net

@@ -1,4 +1,4 @@
-// Issuing and inspecting certificates. Failures are `Code::Invalid`, and never quote a key.
+// Issues and inspects certificates. Failures throw `Code::Invalid`, and never quote a key.
 #pragma once
 
 #include <davit/time.hpp>
@@ -10,7 +10,7 @@
 
 namespace davit::net {
 
-/// In PEM.
+/// A certificate and its private key, in PEM.
 struct KeyPair {
   std::string certificate;
   std::string key;
@@ -19,35 +19,36 @@ struct KeyPair {
   bool operator==(const KeyPair&) const = default;
 };
 
-/// Kept in whole seconds.
+/// Certificates store these times in whole seconds.
 struct Validity {
   Time from;
   Time until;
 };
 
-struct CertificateFacts {
-  /// This certificate alone, spelt the same way whatever the text it was read from.
+struct CertificateInfo {
+  /// This certificate alone, encoded again so that equal certificates have equal PEM.
   std::string pem;
   Validity validity;
-  /// The DNS names and IP addresses that it is for.
+  /// The DNS names and IP addresses in the certificate's SANs.
   std::set<std::string> names;
-  bool authority = false;
+  bool is_ca = false;
 
-  /// Whether `names` has it, in any spelling of an address. Wildcards are not expanded.
+  /// Returns whether `names` contains `name`. IP addresses are compared by value, and wildcards are not
+  /// expanded.
   [[nodiscard]] bool lists(std::string_view name) const;
 };
 
-/// Each certificate in the text. Throws if there is none, or one is malformed.
-std::vector<CertificateFacts> inspect_certificates(std::string_view pem);
+/// Returns each certificate in `pem`. Throws if there is none, or if one is malformed.
+std::vector<CertificateInfo> inspect_certificates(std::string_view pem);
 
-/// Whether the first certificate of one text was signed with the key of the first in the other.
-bool is_signed_by(std::string_view certificate, std::string_view authority);
+/// Returns whether the first certificate in `certificate` was signed by the first certificate in `ca`.
+bool is_signed_by(std::string_view certificate, std::string_view ca);
 
 // New keys are ECDSA P-256.
 
-/// A self-signed authority, which can sign leaves only.
-KeyPair issue_authority(std::string_view organisation, const Validity& validity);
-/// A server's certificate for DNS names and IP addresses.
-KeyPair issue_leaf(const KeyPair& authority, const std::set<std::string>& names, const Validity& validity);
+/// Issues a self-signed CA that cannot sign other CAs.
+KeyPair issue_ca(std::string_view organisation, const Validity& validity);
+/// Issues a serving certificate for the given DNS names and IP addresses.
+KeyPair issue_serving_cert(const KeyPair& ca, const std::set<std::string>& names, const Validity& validity);
 
 }  // namespace davit::net

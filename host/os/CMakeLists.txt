@@ -1,8 +1,8 @@
 davit_add_layer(os
   SOURCES
+    cancel_scope.cpp
     file.cpp
     process.cpp
-    cancel_scope.cpp
     threads.cpp
 )
 target_link_libraries(davit_os PUBLIC Threads::Threads)

@@ -7,19 +7,20 @@
 
 namespace davit::os {
 
-/// The waits between attempts to reach a server.
+/// Computes the delays between attempts to reach a server: exponential backoff with jitter.
 class Backoff {
  public:
   struct Policy {
     Duration first = std::chrono::milliseconds(800);
     Duration longest = std::chrono::seconds(30);
-    /// After this long without a failure, the next one starts again from `first`.
+    /// After this long without a failure, the next delay is `first` again.
     Duration reset_after = std::chrono::minutes(2);
   };
 
   explicit Backoff(const Policy& policy) : policy_(policy) {}
 
-  /// How long to wait after a failure at `now`. It doubles each time, plus up to as much again at random.
+  /// Returns how long to wait after a failure at `now`. The base delay doubles with each failure in a row,
+  /// and a random jitter of up to 100% is added to it.
   Duration after_failure(Instant now) {
     const bool in_a_row = step_ > Duration::zero() && now - last_failure_ < policy_.reset_after;
     step_ = in_a_row ? std::min(2 * step_, policy_.longest) : policy_.first;

@@ -6,20 +6,20 @@
 
 namespace davit::os {
 
-/// Every interval in the host runs on the monotonic clock.
+/// The host measures every interval on the monotonic clock.
 using Clock = std::chrono::steady_clock;
 using Duration = Clock::duration;
 using Instant = Clock::time_point;
 
-/// How long a piece of work may go on: until a deadline, or until it is cancelled.
-/// Every function that blocks takes one. The default never ends.
+/// A deadline and a cancellation token, like Go's context.Context. Every function that blocks takes one. A
+/// default-constructed scope never ends.
 class CancelScope {
  public:
   CancelScope() = default;
   explicit CancelScope(std::stop_token stop, Instant deadline = Instant::max())
       : stop_(std::move(stop)), deadline_(deadline) {}
 
-  /// This scope, ending `limit` from now at the latest.
+  /// Returns a copy of this scope that ends no later than `limit` from now.
   [[nodiscard]] CancelScope within(Duration limit) const;
 
   [[nodiscard]] const std::stop_token& stop_token() const noexcept { return stop_; }
@@ -30,7 +30,7 @@ class CancelScope {
   /// Throws a `Code::Cancelled` or `Code::TimedOut` error if the scope has ended.
   void check() const;
 
-  /// Waits for `duration`. Returns false, sooner, if the scope ends first.
+  /// Sleeps for `duration`. Returns false early if the scope ends first.
   bool sleep(Duration duration) const;  // NOLINT(modernize-use-nodiscard): a loop may check the scope itself.
 
   /// Waits on a `std::condition_variable_any` until `ready()`. Returns false if the scope ends first.
@@ -44,7 +44,7 @@ class CancelScope {
   Instant deadline_ = Instant::max();
 };
 
-/// `base` plus a random part of up to `factor` times `base`.
+/// Returns `base` plus a random duration of up to `factor` times `base`.
 Duration jittered(Duration base, double factor);
 
 }  // namespace davit::os

@@ -5,7 +5,7 @@
 
 namespace davit::os {
 
-/// Undoes something, such as a subscription, when it is destroyed.
+/// Runs a function when it is destroyed, for example to cancel a subscription.
 class [[nodiscard]] Cleanup {
  public:
   Cleanup() = default;

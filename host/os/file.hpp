@@ -5,10 +5,11 @@
 
 namespace davit::os {
 
-/// The whole file. Throws `Error` naming the path if it cannot be read or is longer than `limit`.
+/// Returns the whole file. Throws an `Error` that names the path if the file cannot be read or is longer than
+/// `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit = std::size_t{16} << 20U);
 
-/// The system's words for an `errno` value.
+/// Returns the system's message for an `errno` value.
 std::string error_text(int number);
 
 }  // namespace davit::os

@@ -9,7 +9,7 @@
 
 namespace davit::os {
 
-/// A table that forgets its least recently used entry when it is full.
+/// A map that evicts its least recently used entry when it is full.
 template <class Value>
 class Lru {
  public:
@@ -17,7 +17,7 @@ class Lru {
 
   explicit Lru(std::size_t capacity) : capacity_(capacity) {}
 
-  /// The entry for `key`, made if absent. It lasts until the next call.
+  /// Returns the entry for `key`, and creates it if it is absent. The reference is valid until the next call.
   Value& operator[](const std::string& key) {
     if (const auto found = index_.find(key); found != index_.end()) {
       entries_.splice(entries_.begin(), entries_, found->second);
@@ -32,7 +32,7 @@ class Lru {
     return entries_.front().second;
   }
 
-  /// The most recently used first.
+  /// Returns the entries, the most recently used first.
   [[nodiscard]] const Entries& entries() const noexcept { return entries_; }
 
  private:

@@ -26,7 +26,7 @@ std::vector<std::string> environment_of(const Command& command) {
   }
   for (const auto& [name, value] : command.environment) {
     if (name.empty() || name.find('=') != std::string::npos) {
-      throw Error(Code::Invalid, "the name of an environment variable is empty or holds \"=\"");
+      throw Error(Code::Invalid, "the name of an environment variable is empty or contains \"=\"");
     }
     entries.push_back(concat(name, "=", value));
   }
@@ -37,14 +37,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   for (std::string& text : strings) {
     if (text.find('\0') != std::string::npos)
-      throw Error(Code::Invalid, "an argument or variable holds a NUL");
+      throw Error(Code::Invalid, "an argument or environment variable contains a NUL");
     pointers.push_back(text.data());
   }
   pointers.push_back(nullptr);
   return pointers;
 }
 
-/// A child that leads its own process group, and is killed with it unless it has been seen to end.
+/// A child process that leads its own process group. The destructor kills that group unless the child has
+/// already exited.
 class Child {
  public:
   Child(const Command& command, int output) {
@@ -84,18 +85,19 @@ class Child {
   ~Child() {
     if (ended_) return;
     ::kill(-pid_, SIGKILL);
-    ::kill(pid_, SIGKILL);  // It may have left its group.
+    ::kill(pid_, SIGKILL);  // The child may have left its process group.
     while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
     }
   }
 
-  /// Whether it has exited with status 0. Throws if it has ended in any other way.
+  /// Returns true if the child has exited with status 0, and false if it still runs. Throws if it has ended
+  /// in any other way.
   bool has_succeeded() {
     int status = 0;
     const pid_t found = ::waitpid(pid_, &status, WNOHANG);
     if (found == 0) return false;
     ended_ = true;
-    if (found < 0) throw Error(Code::Failed, concat("its exit status is lost: ", error_text(errno)));
+    if (found < 0) throw Error(Code::Failed, concat("cannot get the exit status: ", error_text(errno)));
     if (WIFSIGNALED(status)) throw Error(Code::Failed, concat("it was ended by signal ", WTERMSIG(status)));
     if (status != 0) throw Error(Code::Failed, concat("it exited with status ", WEXITSTATUS(status)));
     return true;
@@ -106,7 +108,7 @@ class Child {
   bool ended_ = false;
 };
 
-/// Appends what can be read without waiting, and closes the pipe at its end.
+/// Appends to `output` what can be read without blocking, and closes the pipe at end of file.
 void drain(Descriptor& pipe, std::string& output, std::size_t limit) {
   std::array<char, 4096> block{};
   while (pipe) {
@@ -126,8 +128,9 @@ std::string collect(const Command& command, const CancelScope& scope) {
   Child child(command, Descriptor(ends[1]).get());
   ::fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
 
-  // The end of the output does not mark the end of the child: it may close the pipe early, or leave it open
-  // in a daemon. Short waits notice both, and cancellation, on kernels that have no pidfd.
+  // The end of the output does not mean that the child has exited: it may close the pipe early, or pass it on
+  // to a daemon. Polling at short intervals notices both cases, and cancellation, even on kernels that have
+  // no pidfd.
   std::string output;
   while (true) {
     const bool done = child.has_succeeded();

@@ -12,10 +12,10 @@
 namespace davit::os {
 
 struct Command {
-  /// Looked up in PATH unless it holds a "/". No shell reads it or the arguments.
+  /// The program is looked up in PATH unless it contains a "/". No shell interprets it or its arguments.
   std::string program;
   std::vector<std::string> arguments;
-  /// Set on top of this process's environment.
+  /// These variables are added to this process's environment.
   std::map<std::string, std::string> environment;
   std::size_t max_output_bytes = std::size_t{1} << 20U;
 };
@@ -25,11 +25,12 @@ class ProgramNotFound : public Error {
   explicit ProgramNotFound(const std::string& message) : Error(Code::Failed, message) {}
 };
 
-/// Runs a program to its end and returns its standard output. It has no input, shares our standard error, and
-/// inherits no other descriptor and no blocked or ignored signal.
+/// Runs a program until it exits, and returns its standard output. The program has no input, shares the
+/// host's standard error, and inherits no other descriptor and no blocked or ignored signal.
 ///
-/// Throws `Error` unless it exits with status 0. If the scope ends or it writes too much, it is killed along
-/// with its process group. Messages name the program, and never its arguments or output.
+/// Throws `Error` unless the program exits with status 0. If the scope ends or the output is too long, the
+/// program's whole process group is killed. Error messages name the program, and never its arguments or
+/// output.
 std::string run(const Command& command, const CancelScope& scope);
 
 }  // namespace davit::os

@@ -44,7 +44,7 @@ ThreadPool::~ThreadPool() {
 bool ThreadPool::post(std::function<void()> job) {
   const std::scoped_lock lock(mutex_);
   if (jobs_.size() >= limits_.waiting_jobs) return false;
-  // The thread comes first: if there is none to be had, the job must not be left behind.
+  // The thread is started first, so that the job is not left in the queue if starting a thread throws.
   if (busy_ + jobs_.size() >= workers_ && workers_ < limits_.threads) {
     threads_.spawn(name_, [this] { work(); });
     ++workers_;

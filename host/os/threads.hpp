@@ -18,7 +18,7 @@ namespace davit::os {
 /// Names the calling thread for `top` and debuggers. The kernel keeps 15 bytes.
 void name_thread(std::string_view name);
 
-/// Threads that come and go, and can all be waited for. The destructor waits.
+/// A set of threads that can all be joined at once. The destructor joins them.
 class ThreadGroup {
  public:
   ~ThreadGroup() { join({}); }
@@ -26,18 +26,19 @@ class ThreadGroup {
   /// `body` must not throw.
   void spawn(std::string name, std::function<void()> body);
 
-  /// Returns false if some are still running when the scope ends.
+  /// Waits for all threads to finish. Returns false if some are still running when the scope ends.
   bool join(const CancelScope& scope);
 
  private:
   std::mutex mutex_;
   std::condition_variable_any idle_;
   std::list<std::thread> running_;
-  std::thread finished_;  // Joined by the next one to finish, so that at most one stack lingers.
+  // The last thread that finished. The next one to finish joins it, so at most one unused stack stays mapped.
+  std::thread finished_;
 };
 
-/// Runs jobs in order, on threads that start when none is free and end when idle. The destructor waits for
-/// all of the jobs.
+/// Runs jobs in the order in which they were posted. A thread is started when none is free, and ends when it
+/// has been idle for a while. The destructor waits for all jobs.
 class ThreadPool {
  public:
   struct Limits {
@@ -49,7 +50,7 @@ class ThreadPool {
   ThreadPool(std::string name, const Limits& limits) : name_(std::move(name)), limits_(limits) {}
   ~ThreadPool();
 
-  /// `job` must not throw. Returns false, having dropped it, if too many are waiting.
+  /// Queues `job`, which must not throw. Returns false, and drops the job, if too many are already waiting.
   bool post(std::function<void()> job);
 
   [[nodiscard]] std::size_t thread_count();

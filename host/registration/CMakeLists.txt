@@ -1,8 +1,8 @@
 davit_add_layer(registration
   USES client webhook
   SOURCES
-    bundle.cpp
-    claim.cpp
-    signpost.cpp
-    signpost_kinds.cpp
+    ca_bundle.cpp
+    ca_bundle_target.cpp
+    ca_bundle_target_kinds.cpp
+    writer_mark.cpp
 )

@@ -10,14 +10,15 @@
 namespace davit::registration {
 
 struct Options {
-  /// Holds tls.crt and tls.key. Empty: certificates are self-issued, and shared through a Secret.
+  /// The directory with tls.crt and tls.key. If it is empty, certificates are self-issued and shared through
+  /// a Secret.
   std::string cert_dir;
-  /// Maintain the webhook configurations, and `spec.conversion` of the converted CRDs.
+  /// Whether to maintain the webhook configurations, and `spec.conversion` of the converted CRDs.
   bool registers = true;
 
   Lifetimes lifetimes;
-  StewardTiming timing;
-  /// What certificates are dated by.
+  RotatorTiming timing;
+  /// The clock by which certificates are issued and checked.
   std::function<Time()> clock = now;
 };
 

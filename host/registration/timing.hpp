@@ -7,28 +7,29 @@
 
 namespace davit::registration {
 
-/// For self-issued certificates.
+/// The lifetimes and delays of self-issued certificates.
 struct Lifetimes {
-  /// An authority is replaced when it has less than a leaf's lifetime left.
-  std::chrono::microseconds authority = std::chrono::days(3650);
-  std::chrono::microseconds leaf = std::chrono::days(365);
+  /// A CA is replaced when it has less than the lifetime of a serving certificate left.
+  std::chrono::microseconds ca = std::chrono::days(3650);
+  std::chrono::microseconds serving = std::chrono::days(365);
   std::chrono::microseconds renew_ahead = std::chrono::days(90);
-  /// For verifiers whose clocks are behind.
+  /// Certificates are valid from this long ago, for verifiers whose clocks are behind.
   std::chrono::microseconds backdate = std::chrono::hours(1);
-  /// For every API server to learn of a changed `caBundle`.
+  /// How long every API server is given to see a changed `caBundle`.
   std::chrono::microseconds settle = std::chrono::minutes(1);
-  /// For what cannot be seen: replicas leaving the leaf of a lost Secret, or others publishing for us.
+  /// How long to wait for changes that the host cannot observe: replicas giving up the certificate of a lost
+  /// Secret, or someone else updating the `caBundle`.
   std::chrono::microseconds overlap = std::chrono::days(1);
 };
 
-struct StewardTiming {
+struct RotatorTiming {
   os::Duration read_files = std::chrono::seconds(10);
   os::Duration check_secret = std::chrono::hours(12);
-  /// How long a `caBundle` keeps an authority that this replica does not know, since another may.
-  os::Duration linger = std::chrono::minutes(5);
-  /// Between challenges to a later process's claim, and for it to answer one.
+  /// How long a `caBundle` keeps a CA that this replica does not know, since another replica may be using it.
+  os::Duration unknown_ca_grace = std::chrono::minutes(5);
+  /// The time between liveness challenges to a newer process, and the time that it gets to answer one.
   os::Duration challenge = std::chrono::seconds(30);
-  /// How long a configuration that a later process has removed is not made again.
+  /// How long this process waits before it recreates a configuration that a newer process has deleted.
   os::Duration respect_removal = std::chrono::minutes(10);
   os::Backoff::Policy retry;
 };

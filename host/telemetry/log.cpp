@@ -38,7 +38,7 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return levels.at(static_cast<std::size_t>(level));
 }
 
-// Text that could pass for another field or another record is quoted.
+// Quotes any string that could be mistaken for another field or another record.
 void append_text(std::string& out, std::string_view text, std::string_view reserved) {
   const bool plain = !text.empty() && std::ranges::none_of(text, [&](char byte) {
     return byte < ' ' || byte > '~' || reserved.find(byte) != std::string_view::npos;

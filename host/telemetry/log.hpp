@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-/// Structured logs on standard error, one line for each record. Safe from any thread.
+/// Writes structured logs to standard error, one line for each record. All functions are thread-safe.
 namespace davit::log {
 
 enum class Level : std::uint8_t { Debug, Info, Warning, Error };
@@ -17,7 +17,7 @@ struct Field {
   std::string_view value;
 };
 
-/// Call it before other threads log. Until then the level is `Info` and the format `Text`.
+/// Call this before other threads log. Until then the level is `Info` and the format is `Text`.
 void configure(Level level, Format format);
 
 void set_level(Level level);
@@ -26,7 +26,7 @@ bool enabled(Level level) noexcept;
 
 void write(Level level, std::string_view message, std::span<const Field> fields) noexcept;
 
-/// The part of a line that follows its time and level. It never holds a line break.
+/// Returns the part of a log line that follows its time and level. The result never contains a line break.
 std::string render(Format format, std::string_view message, std::span<const Field> fields);
 
 inline void debug(std::string_view message, std::initializer_list<Field> fields = {}) noexcept {

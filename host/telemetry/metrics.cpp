@@ -53,7 +53,8 @@ std::string Metrics::render() {
   const std::scoped_lock lock(mutex_);
   for (const Source& source : sources_) {
     if (source.refresh) source.refresh();
-    // The format allows a name only once, and every controller has the same ones.
+    // The text format allows each metric name only once, and all controllers use the same names, so their
+    // series are merged.
     for (MetricFamily& family : source.registry->Collect()) {
       const auto same = std::ranges::find(families, family.name, &MetricFamily::name);
       if (same == families.end()) {

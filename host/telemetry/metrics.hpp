@@ -13,14 +13,15 @@
 
 namespace davit::telemetry {
 
-/// What /metrics shows. Each part of the host keeps its series in a registry of its own, so they go
-/// when it does. Safe from any thread.
+/// The series that /metrics serves. Each part of the host keeps its series in its own registry, so that they
+/// disappear when that part is destroyed. This class is thread-safe.
 class Metrics {
  public:
-  /// `refresh` runs before each scrape. Neither is in use once the registration has ended.
+  /// Adds `registry` to /metrics until the result is destroyed. `refresh` runs before each scrape. Neither is
+  /// used after that destructor has returned.
   os::Cleanup expose(const prometheus::Registry& registry, std::function<void()> refresh = {});
 
-  /// The Prometheus text format, with the process's own CPU and memory.
+  /// Returns all series in the Prometheus text format, with the CPU time and memory of the process.
   [[nodiscard]] std::string render();
 
  private:

@@ -8,7 +8,7 @@
 
 namespace davit::telemetry {
 
-/// A health endpoint that answers as the API server's own do.
+/// A health endpoint whose responses have the same format as those of the API server.
 class Probe {
  public:
   struct Check {
@@ -24,9 +24,9 @@ class Probe {
   /// `name` is "healthz" or "readyz".
   Probe(std::string name, std::vector<Check> checks) : name_(std::move(name)), checks_(std::move(checks)) {}
 
-  /// Whether `path` is "/NAME" or below it.
+  /// Returns whether `path` is "/NAME" or starts with "/NAME/".
   [[nodiscard]] bool serves(std::string_view path) const;
-  /// Understands "/NAME", "/NAME/CHECK", `verbose` and `exclude=CHECK`.
+  /// Answers "/NAME" and "/NAME/CHECK", with the query parameters `verbose` and `exclude=CHECK`.
   [[nodiscard]] Answer answer(std::string_view path, const Query& query) const;
 
  private:

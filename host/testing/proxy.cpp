@@ -1,4 +1,4 @@
-// The connections of the fault sweep's proxy. The testing library decides what becomes of each request.
+// The connections of the fault sweep's proxy. The testing library decides what happens to each request.
 
 #include "client.h"
 
@@ -40,7 +40,7 @@ struct davit_test_exchange {
 
   api::Client& client;
   const int socket;
-  /// Stopping it cuts the connection.
+  /// Requesting a stop closes the connection.
   std::stop_source connection;
   const net::ServerRequest request;
   std::unique_ptr<api::Stream> watch;
@@ -126,7 +126,7 @@ davit_test_reply davit_test_open_watch(davit_test_exchange* exchange) {
 }
 
 void davit_test_relay_watch(davit_test_exchange* exchange, void (*before_bytes)(void*), void* context) {
-  // The body has no length, so it ends when the connection does.
+  // The response has no Content-Length, so its body ends when the connection closes.
   bool open =
       exchange->send("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n");
   try {

@@ -19,7 +19,7 @@ inline std::string_view view(davit_str text) {
   return {text.ptr, text.len};
 }
 
-/// The text that `body` returns, or the exception that it throws.
+/// Runs `body`, and converts its result or its exception into a reply of the C interface.
 template <class Body>
 davit_test_reply reply_of(const Body& body) {
   try {

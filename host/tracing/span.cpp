@@ -17,7 +17,7 @@ bool is_id(std::string_view text, std::size_t digits) {
   return is_hex(text, digits) && text.find_first_not_of('0') != std::string_view::npos;
 }
 
-// The end of a UUID, where samplers look for randomness.
+// The ID is the end of a UUID, because samplers expect the last bytes to be random.
 std::string new_id(std::size_t digits) {
   std::string text = api::new_uuid();
   std::erase(text, '-');
@@ -53,7 +53,7 @@ Json describe(const Span& span) {
 Span Span::begin(std::string scope, std::string name, std::string_view traceparent) {
   Span span{.scope = std::move(scope), .name = std::move(name), .id = new_id(16), .began = now()};
   const auto parts = split(traceparent, '-');
-  // A later version of the header may have more parts, and means the same by the first four.
+  // A later version of the header may have more parts, but the first four keep their meaning.
   const bool well_formed = parts.size() >= 4 && is_hex(parts[0], 2) && parts[0] != "ff" &&
                            (parts[0] != "00" || parts.size() == 4) && is_id(parts[1], 32) &&
                            is_id(parts[2], 16) && is_hex(parts[3], 2);

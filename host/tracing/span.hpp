@@ -1,4 +1,4 @@
-// Spans and their two formats. Nothing here does I/O.
+// Spans, and their W3C traceparent and OTLP formats. Nothing here does I/O.
 #pragma once
 
 #include <davit/json.hpp>
@@ -14,15 +14,15 @@
 namespace davit::tracing {
 
 struct Span {
-  /// Begins now, under a W3C traceparent header, or in a new trace if that is malformed.
+  /// Begins a span as a child of a W3C traceparent header, or in a new trace if that header is malformed.
   static Span begin(std::string scope, std::string name, std::string_view traceparent);
 
   [[nodiscard]] std::string traceparent() const;
 
-  /// The plugin that made it.
+  /// The instrumentation scope, which is the name of the plugin.
   std::string scope;
   std::string name;
-  // In hex.
+  // The IDs are in hex.
   std::string trace_id;
   std::string id;
   std::string parent_id;
@@ -33,7 +33,7 @@ struct Span {
   std::optional<std::string> error;
 };
 
-/// An OTLP ExportTraceServiceRequest.
+/// Returns an OTLP ExportTraceServiceRequest as JSON.
 Json export_request(std::string_view service, std::span<const Span> spans);
 
 }  // namespace davit::tracing

@@ -12,17 +12,17 @@
 
 namespace davit::tracing {
 
-/// Sends spans to a collector as OTLP/HTTP with JSON, in the background and as best it can.
-/// Safe from any thread.
+/// Sends spans to a collector as OTLP/HTTP with JSON, in the background and with no retries. This class is
+/// thread-safe.
 class SpanExporter {
  public:
-  /// `endpoint` is the collector's base URL. Throws `Code::Invalid` if it is none.
+  /// `endpoint` is the collector's base URL. Throws `Code::Invalid` if it is not a valid URL.
   SpanExporter(const std::string& endpoint, std::string service);
 
-  /// Never blocks. When too many are waiting, the span is dropped.
+  /// Queues a span without blocking. If the queue is full, the span is dropped.
   void submit(Span span);
 
-  /// Sends what is waiting now. Returns false if the scope ends first.
+  /// Sends the queued spans now. Returns false if the scope ends first.
   bool flush(const os::CancelScope& scope);
 
  private:

@@ -13,27 +13,28 @@
 namespace davit::webhook {
 namespace {
 
-Json client_config(const Registration& registration, std::string_view path, std::string_view authorities) {
+Json client_config(const WebhookSet& webhook_set, std::string_view path, std::string_view ca_certs) {
   Json config;
-  if (registration.url.empty()) {
-    config.set("service", {{"namespace", registration.service_namespace},
-                           {"name", registration.service_name},
+  if (webhook_set.url.empty()) {
+    config.set("service", {{"namespace", webhook_set.service_namespace},
+                           {"name", webhook_set.service_name},
                            {"path", path},
                            {"port", 443}});
   } else {
-    config.set("url", concat(registration.url, path));
+    config.set("url", concat(webhook_set.url, path));
   }
-  if (!authorities.empty()) config.set("caBundle", encode_base64(authorities));
+  if (!ca_certs.empty()) config.set("caBundle", encode_base64(ca_certs));
   return config;
 }
 
-// Whether a rule covers writes to that resource which a host needs in order to start.
+// Returns whether a rule matches the writes to that resource which the host needs in order to start.
 bool covers(const Json& rule, std::string_view group, std::string_view plural) {
   const auto has_group = [&](const Json& entry) { return entry == "*" || entry == group; };
   const auto has_resource = [&](const Json& entry) {
     const auto parts = split(entry.as_string(), '/');
     if (parts.empty() || (parts[0] != "*" && parts[0] != plural)) return false;
-    // A hook on such as pods/exec stops no Pod from starting, and is likely a guard.
+    // A webhook on a subresource such as pods/exec cannot stop a Pod from starting, and is probably a
+    // security check that must apply everywhere.
     return parts.size() == 1 || parts[1] == "*" || parts[1] == "status" || parts[1] == "binding";
   };
   return rule["scope"] != "Cluster" && std::ranges::any_of(rule["apiGroups"].items(), has_group) &&
@@ -53,7 +54,7 @@ void require_namespace(Json& webhook, std::string_view relation, const std::set<
              {"values", Json::array({names.begin(), names.end()})}});
 }
 
-// The API server stores no empty list or map in these places.
+// The API server drops an empty list or map in these fields.
 void drop_if_empty(Json& object, std::string_view key) {
   if (object[key].empty()) object.erase(key);
 }
@@ -64,7 +65,7 @@ void normalise_selector(Json& selector) {
   drop_if_empty(selector, "matchLabels");
 }
 
-Json describe(const Registration& registration, const Webhook& webhook, std::string_view authorities) {
+Json describe(const WebhookSet& webhook_set, const Webhook& webhook, std::string_view ca_certs) {
   Json entry{{"failurePolicy", "Fail"},
              {"matchPolicy", "Equivalent"},
              {"reinvocationPolicy", "Never"},
@@ -76,16 +77,16 @@ Json describe(const Registration& registration, const Webhook& webhook, std::str
   if (!webhook.mutating) entry.erase("reinvocationPolicy");
   entry.set("name", webhook.name)
       .set("admissionReviewVersions", Json::array({"v1"}))
-      .set("clientConfig", client_config(registration, webhook.path, authorities));
+      .set("clientConfig", client_config(webhook_set, webhook.path, ca_certs));
 
   for (Json& rule : entry.edit("rules").edit_items()) rule = apply_merge_patch({{"scope", "*"}}, rule);
   if (std::ranges::any_of(entry["rules"].items(), can_block_recovery)) {
-    std::set<std::string> spared{"kube-system"};
-    if (registration.url.empty()) spared.insert(registration.own_namespace);
-    require_namespace(entry, "NotIn", spared);
+    std::set<std::string> exempt{"kube-system"};
+    if (webhook_set.url.empty()) exempt.insert(webhook_set.own_namespace);
+    require_namespace(entry, "NotIn", exempt);
   }
-  if (const auto& confined = registration.namespaces; !confined.empty()) {
-    require_namespace(entry, "In", {confined.begin(), confined.end()});
+  if (const auto& scoped = webhook_set.namespaces; !scoped.empty()) {
+    require_namespace(entry, "In", {scoped.begin(), scoped.end()});
   }
 
   normalise_selector(entry.edit("namespaceSelector"));
@@ -97,36 +98,36 @@ Json describe(const Registration& registration, const Webhook& webhook, std::str
 
 }  // namespace
 
-std::string server_name(const Registration& registration) {
-  if (registration.url.empty()) {
-    return concat(registration.service_name, ".", registration.service_namespace, ".svc");
+std::string server_name(const WebhookSet& webhook_set) {
+  if (webhook_set.url.empty()) {
+    return concat(webhook_set.service_name, ".", webhook_set.service_namespace, ".svc");
   }
-  // An absolute name is certified without its last dot.
-  const std::string host = net::parse_url(registration.url).host;
+  // A certificate lists a fully qualified name without its trailing dot.
+  const std::string host = net::parse_url(webhook_set.url).host;
   return host.substr(0, host.find_last_not_of('.') + 1);
 }
 
-std::string secret_name(const Registration& registration) {
-  return concat(registration.host, "-webhook-tls");
+std::string secret_name(const WebhookSet& webhook_set) {
+  return concat(webhook_set.host, "-webhook-tls");
 }
 
-Json webhook_configuration(const Registration& registration, bool mutating, std::string_view authorities) {
+Json webhook_configuration(const WebhookSet& webhook_set, bool mutating, std::string_view ca_certs) {
   Json webhooks;
-  for (const Webhook& webhook : registration.webhooks) {
-    if (webhook.mutating == mutating) webhooks.push(describe(registration, webhook, authorities));
+  for (const Webhook& webhook : webhook_set.webhooks) {
+    if (webhook.mutating == mutating) webhooks.push(describe(webhook_set, webhook, ca_certs));
   }
   if (webhooks.empty()) return {};
   return {{"apiVersion", "admissionregistration.k8s.io/v1"},
           {"kind", mutating ? "MutatingWebhookConfiguration" : "ValidatingWebhookConfiguration"},
-          {"metadata", {{"name", registration.host}, {"labels", api::host_labels(registration.host)}}},
+          {"metadata", {{"name", webhook_set.host}, {"labels", api::host_labels(webhook_set.host)}}},
           {"webhooks", webhooks}};
 }
 
-Json conversion_settings(const Registration& registration, std::string_view authorities) {
+Json conversion_settings(const WebhookSet& webhook_set, std::string_view ca_certs) {
   return {{"strategy", "Webhook"},
           {"webhook",
            {{"conversionReviewVersions", Json::array({"v1"})},
-            {"clientConfig", client_config(registration, conversion_path, authorities)}}}};
+            {"clientConfig", client_config(webhook_set, conversion_path, ca_certs)}}}};
 }
 
 }  // namespace davit::webhook

@@ -1,4 +1,4 @@
-// What the API server is told about a host's webhooks. Nothing here does I/O.
+// Builds the webhook configurations and the CRD conversion settings of a host. Nothing here does I/O.
 #pragma once
 
 #include <davit/json.hpp>
@@ -13,11 +13,11 @@ namespace davit::webhook {
 inline constexpr std::string_view conversion_path = "/convert";
 
 struct Webhook {
-  /// Fully qualified, as in "labels.example.com".
+  /// The name is fully qualified, as in "labels.example.com".
   std::string name;
   std::string path;
   bool mutating = false;
-  /// The members of a Mutating- or ValidatingWebhook that the plugin chose: `rules`, and any of
+  /// The fields of a MutatingWebhook or ValidatingWebhook that the plugin chose: `rules`, and any of
   /// `failurePolicy`, `matchConditions`, `matchPolicy`, `namespaceSelector`, `objectSelector`,
   /// `reinvocationPolicy`, `sideEffects` and `timeoutSeconds`.
   Json settings;
@@ -26,37 +26,37 @@ struct Webhook {
 };
 
 /// A host's webhooks, and how the API server reaches them.
-struct Registration {
+struct WebhookSet {
   /// The host's name, which is also that of its two webhook configurations.
   std::string host;
   std::string own_namespace;
-  /// Without a slash at its end. Empty: the Service, on port 443.
+  /// The URL has no trailing slash. If it is empty, the API server uses the Service, on port 443.
   std::string url;
   std::string service_namespace;
   std::string service_name;
-  /// The namespaces that the host is confined to. None: all.
+  /// The namespaces of a namespace-scoped host. If there are none, the webhooks apply to all.
   std::vector<std::string> namespaces;
-  /// In the order in which they are called.
+  /// The webhooks are in the order in which the API server calls them.
   std::vector<Webhook> webhooks;
   /// The names of the CRDs that the host converts.
   std::vector<std::string> converted_crds;
 
   [[nodiscard]] bool empty() const noexcept { return webhooks.empty() && converted_crds.empty(); }
-  bool operator==(const Registration&) const = default;
+  bool operator==(const WebhookSet&) const = default;
 };
 
-/// The DNS name or IP address that the API server expects in the certificate.
-std::string server_name(const Registration& registration);
+/// Returns the DNS name or IP address that the API server expects in the serving certificate.
+std::string server_name(const WebhookSet& webhook_set);
 
-/// The Secret in which replicas share self-issued certificates.
-std::string secret_name(const Registration& registration);
+/// Returns the name of the Secret in which replicas share self-issued certificates.
+std::string secret_name(const WebhookSet& webhook_set);
 
-/// The Mutating- or ValidatingWebhookConfiguration, or null if there is no webhook of that type.
-/// `authorities` is PEM; without any, there is no `caBundle`. The webhooks are spelt as the API server
-/// stores them, defaults included, so any difference from a live object is real.
-Json webhook_configuration(const Registration& registration, bool mutating, std::string_view authorities);
+/// Returns the MutatingWebhookConfiguration or ValidatingWebhookConfiguration, or null if there is no webhook
+/// of that type. `ca_certs` is PEM, and if it is empty there is no `caBundle`. The webhooks have the form in
+/// which the API server stores them, with all defaults, so any difference from a live object is a real one.
+Json webhook_configuration(const WebhookSet& webhook_set, bool mutating, std::string_view ca_certs);
 
-/// `spec.conversion` for a CRD that the host converts.
-Json conversion_settings(const Registration& registration, std::string_view authorities);
+/// Returns `spec.conversion` for a CRD that the host converts.
+Json conversion_settings(const WebhookSet& webhook_set, std::string_view ca_certs);
 
 }  // namespace davit::webhook

@@ -1,6 +1,6 @@
 #include "webhook/conversion.hpp"
 
-#include "json/outline.hpp"
+#include "json/shallow_json.hpp"
 #include "telemetry/log.hpp"
 #include "webhook/review.hpp"
 
@@ -11,7 +11,7 @@
 namespace davit::webhook {
 namespace {
 
-using json::Outline;
+using json::ShallowJson;
 
 constexpr std::string_view current_version = "apiextensions.k8s.io/v1";
 constexpr std::string_view older_version = "apiextensions.k8s.io/v1beta1";
@@ -24,7 +24,7 @@ std::string failure(std::string_view api_version, std::string_view uid, std::str
 
 void append_converted(std::string& out, std::string_view object, const std::string& desired,
                       const Convert& convert) {
-  const Outline before(object, 2);
+  const ShallowJson before(object, 2);
   const std::string api_version = before.root()["apiVersion"].as_string();
   const std::string kind = before.root()["kind"].as_string();
   if (api_version == desired) {
@@ -32,9 +32,9 @@ void append_converted(std::string& out, std::string_view object, const std::stri
     return;
   }
   try {
-    // Checked, since it is pasted into the answer as text.
+    // The plugin's result is validated, because it is pasted into the response as text.
     const std::string converted = convert({object, api_version, kind, desired});
-    if (Outline(converted, 1).root()["apiVersion"].as_string() != desired) {
+    if (ShallowJson(converted, 1).root()["apiVersion"].as_string() != desired) {
       throw Error(Code::Failed, concat("the plugin's result is not of ", desired));
     }
     out += converted;
@@ -49,24 +49,24 @@ std::string answer_conversion(std::string_view body, const Convert& convert) {
   std::string_view api_version = current_version;
   std::string uid = guess_uid(body);
   try {
-    const Outline outline(body, 3);
-    const std::string version = outline.root()["apiVersion"].as_string();
+    const ShallowJson document(body, 3);
+    const std::string version = document.root()["apiVersion"].as_string();
     if (version == older_version) api_version = older_version;
-    if (version != api_version || outline.root()["kind"].as_string() != "ConversionReview") {
+    if (version != api_version || document.root()["kind"].as_string() != "ConversionReview") {
       throw Error(Code::Invalid, concat("expected a ConversionReview of ", current_version));
     }
-    const Outline::Node& request = outline.root()["request"];
+    const ShallowJson::Node& request = document.root()["request"];
     uid = request["uid"].as_string();
     const std::string desired = request["desiredAPIVersion"].as_string();
     if (uid.empty() || desired.empty() || !(request["objects"].is_array() || request["objects"].is_null())) {
       throw Error(Code::Invalid, "the request needs a uid, a desiredAPIVersion and a list of objects");
     }
 
-    // Built as text, so that a whole list is never held as trees.
+    // The response is built as text, so that a whole list is never held as parsed JSON.
     std::string out =
         concat(R"({"apiVersion":)", quote(api_version), R"(,"kind":"ConversionReview","response":{"uid":)",
                quote(uid), R"(,"result":{"status":"Success"},"convertedObjects":[)");
-    for (const Outline::Node* object = request["objects"].first; object; object = object->next) {
+    for (const ShallowJson::Node* object = request["objects"].first; object; object = object->next) {
       append_converted(out, object->text, desired, convert);
       if (object->next) out += ',';
     }
@@ -77,7 +77,7 @@ std::string answer_conversion(std::string_view body, const Convert& convert) {
   }
 }
 
-std::string refuse_conversion(std::string_view body, std::string_view message) {
+std::string fail_conversion(std::string_view body, std::string_view message) {
   const bool older = body.substr(0, 256).find(older_version) != std::string_view::npos;
   return failure(older ? older_version : current_version, guess_uid(body), message);
 }

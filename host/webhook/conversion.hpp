@@ -1,4 +1,4 @@
-// The ConversionReview protocol. Nothing here does I/O.
+// Reads and writes the ConversionReview protocol. Nothing here does I/O.
 #pragma once
 
 #include <functional>
@@ -7,9 +7,9 @@
 
 namespace davit::webhook {
 
-/// One object of a batch that is not yet at the version asked for.
+/// One object of a ConversionReview that is not yet in the desired API version.
 struct Conversion {
-  std::string_view object;  ///< As JSON.
+  std::string_view object;  ///< The object as JSON.
   std::string_view api_version;
   std::string_view kind;
   std::string_view desired_api_version;
@@ -18,10 +18,11 @@ struct Conversion {
 /// Returns the converted object as JSON, or throws.
 using Convert = std::function<std::string(const Conversion&)>;
 
-/// Answers a ConversionReview of v1 or v1beta1. Any failure fails the whole batch, in a well-formed answer.
+/// Returns the response to a ConversionReview of v1 or v1beta1. If any object fails, the result is a
+/// well-formed response that fails them all.
 std::string answer_conversion(std::string_view body, const Convert& convert);
 
-/// The answer that fails the ConversionReview in `body`, which need not be readable.
-std::string refuse_conversion(std::string_view body, std::string_view message);
+/// Returns the response that fails the ConversionReview in `body`, which may be malformed or cut short.
+std::string fail_conversion(std::string_view body, std::string_view message);
 
 }  // namespace davit::webhook

@@ -19,7 +19,7 @@ std::size_t count_values(std::string_view json, std::size_t levels) {
     if (in_string) {
       if (byte == '\\') ++at;
     } else if (byte == '{' || byte == '[' || byte == ',') {
-      // Each value follows one of these three.
+      // Each value follows one of these three characters.
       if (byte != ',') ++depth;
       largest = std::max(largest, depth > levels ? ++current : current = 0);
       if (depth <= levels) ++upper;

@@ -1,6 +1,6 @@
 #include "webhook/review.hpp"
 
-#include "json/outline.hpp"
+#include "json/shallow_json.hpp"
 
 #include <davit/base64.hpp>
 #include <davit/error.hpp>
@@ -12,7 +12,7 @@
 namespace davit::webhook {
 namespace {
 
-using Node = json::Outline::Node;
+using Node = json::ShallowJson::Node;
 
 constexpr std::string_view api_version = "admission.k8s.io/v1";
 constexpr std::size_t max_warning_bytes = 256;
@@ -24,7 +24,7 @@ std::string_view object_text(const Node& node) {
   return node.text;
 }
 
-// They travel on as HTTP headers, and the API server drops one that has a control character.
+// The API server forwards warnings as HTTP headers, and drops one that has a control character.
 Json header_safe(const std::vector<std::string>& warnings) {
   Json safe;
   std::size_t total = 0;
@@ -41,8 +41,8 @@ Json header_safe(const std::vector<std::string>& warnings) {
 }  // namespace
 
 Review Review::read(std::string_view body) {
-  const json::Outline outline(body, 2);
-  const Node& root = outline.root();
+  const json::ShallowJson document(body, 2);
+  const Node& root = document.root();
   if (root["apiVersion"].as_string() != api_version || root["kind"].as_string() != "AdmissionReview") {
     throw Error(Code::Invalid, concat("expected an AdmissionReview of ", api_version));
   }
@@ -56,7 +56,7 @@ Review Review::read(std::string_view body) {
                 .request = request.text,
                 .object = object_text(request["object"]),
                 .old_object = object_text(request["oldObject"])};
-  if (review.uid.empty()) throw Error(Code::Invalid, "the review has no request.uid");
+  if (review.uid.empty()) throw Error(Code::Invalid, "the AdmissionReview has no request.uid");
   return review;
 }
 

@@ -1,4 +1,4 @@
-// The AdmissionReview protocol. Nothing here does I/O.
+// Reads and writes the AdmissionReview protocol. Nothing here does I/O.
 #pragma once
 
 #include <string>
@@ -7,9 +7,9 @@
 
 namespace davit::webhook {
 
-/// An AdmissionRequest. The views point into the body that it was read from.
+/// An AdmissionRequest. The string views point into the body that it was read from.
 struct Review {
-  /// Throws `Code::Invalid`.
+  /// Throws `Code::Invalid` if `body` is not a valid AdmissionReview.
   static Review read(std::string_view body);
 
   std::string uid;
@@ -18,7 +18,7 @@ struct Review {
   std::string name;
   std::string subresource;
   bool dry_run = false;
-  // As JSON. The objects are empty where the request has null.
+  // These are JSON. `object` and `old_object` are empty where the request has null.
   std::string_view request;
   std::string_view object;
   std::string_view old_object;
@@ -26,19 +26,19 @@ struct Review {
 
 struct Verdict {
   bool allowed = true;
-  /// Of a denial.
+  /// The HTTP code and the message of a denial.
   int code = 0;
   std::string message;
-  /// A JSON Patch, or nothing.
+  /// A JSON Patch, which is empty if nothing is changed.
   std::string patch;
   std::vector<std::string> warnings;
 };
 
-/// The AdmissionReview that answers the request with that UID.
+/// Returns the AdmissionReview that responds to the request with that UID.
 std::string write_review(std::string_view uid, const Verdict& verdict);
 
-/// The UID of a review or a conversion that cannot be read whole, if it stands where an API server puts
-/// it. Without it the server would discard the answer, and with that the reason.
+/// Extracts the UID from an AdmissionReview or ConversionReview that cannot be parsed, if it is where an API
+/// server puts it. Without the UID, the API server would discard the response and its error message.
 std::string guess_uid(std::string_view body);
 
 }  // namespace davit::webhook

@@ -4,8 +4,8 @@
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 #include "telemetry/metrics.hpp"
+#include "webhook/handler_slot.hpp"
 #include "webhook/parse_budget.hpp"
-#include "webhook/slot.hpp"
 #include "webhook/webhook_metrics.hpp"
 
 #include <davit/error.hpp>
@@ -22,12 +22,12 @@ namespace davit::webhook {
 namespace {
 
 using namespace std::chrono_literals;
-using ReviewSlot = Slot<Router::Reviewer>;
-using ConversionSlot = Slot<Router::Converter>;
+using ReviewSlot = HandlerSlot<Router::Reviewer>;
+using ConversionSlot = HandlerSlot<Router::Converter>;
 
-// Two objects of 3 MiB, and the rest of a review.
+// An AdmissionReview can hold two objects of 3 MiB, plus its own fields.
 constexpr std::size_t max_review_bytes = std::size_t{7} << 20U;
-// A batch can be a whole list.
+// A ConversionReview can hold a whole list.
 constexpr std::size_t max_conversion_bytes = std::size_t{64} << 20U;
 constexpr os::ThreadPool::Limits pool_limits{.threads = 16, .idle_lifetime = 60s, .waiting_jobs = 1024};
 
@@ -35,7 +35,8 @@ net::ServerResponse json_response(std::string body) {
   return {.body = std::move(body), .content_type = "application/json"};
 }
 
-// The API server passes on how long it will wait, and the answer has to reach it before then.
+// The API server sends its timeout as a query parameter. The response must arrive before that, so 90% of it
+// is allowed.
 os::Duration time_to_answer(const net::ServerRequest& head, os::Duration declared) {
   os::Duration limit = declared;
   if (const std::string* timeout = head.parameter("timeout")) {
@@ -48,10 +49,10 @@ os::Duration time_to_answer(const net::ServerRequest& head, os::Duration declare
   return limit * 9 / 10;
 }
 
-/// What the routes for reviews and for conversions have in common.
+/// The base class of the routes for admission requests and for conversions.
 class Endpoint : public net::Route {
  public:
-  /// The top `levels` of a body are parsed together, and each value below them by itself: see `count_values`.
+  /// `levels` says how the body will be parsed, for the parse budget. See `count_values`.
   Endpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, ParseBudget& budget,
            std::size_t levels, Limits limits)
       : metrics_(std::move(metrics)), pool_(pool), budget_(budget), levels_(levels), limits_(limits) {}
@@ -69,30 +70,30 @@ class Endpoint : public net::Route {
     if (request.method != "POST")
       return {.status = 405, .body = "only POST is served\n", .headers = {{"Allow", "POST"}}};
     if (!lower_case(net::find_header(request.headers, "Content-Type")).starts_with("application/json")) {
-      return json_response(refuse(request.body, 400, "expected the Content-Type application/json"));
+      return json_response(reject(request.body, 400, "expected the Content-Type application/json"));
     }
     os::Cleanup room;
     try {
       room = budget_.reserve(request.body, levels_, os::CancelScope({}, deadline));
     } catch (const Error& error) {
-      return json_response(refuse(request.body, error.code() == Code::Invalid ? 413 : 500, error.what()));
+      return json_response(reject(request.body, error.code() == Code::Invalid ? 413 : 500, error.what()));
     }
     return json_response(respond(request.body, deadline));
   }
 
-  net::ServerResponse excuse(const net::ServerRequest& request, Trouble trouble) override {
-    if (trouble == Trouble::TooLarge) {
+  net::ServerResponse error_response(const net::ServerRequest& request, RequestError error) override {
+    if (error == RequestError::TooLarge) {
       return json_response(
-          refuse(request.body, 413, concat("the request is longer than ", limits_.body_bytes, " bytes")));
+          reject(request.body, 413, concat("the request is longer than ", limits_.body_bytes, " bytes")));
     }
-    return json_response(refuse(request.body, 500, "the plugin did not answer in time"));
+    return json_response(reject(request.body, 500, "the plugin did not answer in time"));
   }
 
   void answered(int status) override { metrics_->answered(status); }
 
  private:
   virtual std::string respond(std::string_view body, os::Instant deadline) = 0;
-  virtual std::string refuse(std::string_view body, int code, std::string_view why) = 0;
+  virtual std::string reject(std::string_view body, int code, std::string_view why) = 0;
 
   const std::shared_ptr<WebhookMetrics> metrics_;
   os::ThreadPool& pool_;
@@ -121,7 +122,7 @@ class ReviewEndpoint final : public Endpoint {
     try {
       review = Review::read(body);
     } catch (const Error& error) {
-      return refuse(body, 400, error.what());
+      return reject(body, 400, error.what());
     }
     try {
       Verdict verdict = (*reviewer_)(review, deadline);
@@ -133,11 +134,12 @@ class ReviewEndpoint final : public Endpoint {
     }
   }
 
-  std::string refuse(std::string_view body, int code, std::string_view why) override {
+  std::string reject(std::string_view body, int code, std::string_view why) override {
     return write_review(guess_uid(body), failure(code, why));
   }
 
-  // `Ignore` covers only calls that fail. A denial would reject the write whatever the policy says.
+  // `failurePolicy: Ignore` covers only calls that fail, and a denial would reject the write whatever the
+  // policy. So for such a webhook, a failure of the plugin allows the request with a warning.
   [[nodiscard]] Verdict failure(int code, std::string_view why) const {
     log::error("a webhook failed", {{"webhook", name_}, {"error", why}});
     if (code == 500 && ignores_failure_)
@@ -157,7 +159,7 @@ class ConversionEndpoint final : public Endpoint {
   ConversionEndpoint(std::shared_ptr<WebhookMetrics> metrics, os::ThreadPool& pool, ParseBudget& budget)
       : Endpoint(std::move(metrics), pool, budget, 3, {max_conversion_bytes, 30s}) {}
 
-  /// Made if absent.
+  /// Returns the slot for a kind, and creates it if it is absent.
   std::shared_ptr<ConversionSlot> slot_for(std::string_view group, std::string_view kind) {
     const std::scoped_lock lock(mutex_);
     return converters_.try_emplace(key(group, kind), std::make_shared<ConversionSlot>()).first->second;
@@ -178,7 +180,7 @@ class ConversionEndpoint final : public Endpoint {
     return answer_conversion(body, [&](const Conversion& conversion) {
       std::unique_lock lock(mutex_);
       const auto found = converters_.find(key(group_of(conversion.api_version), conversion.kind));
-      if (found == converters_.end() || found->second->is_abandoned())
+      if (found == converters_.end() || found->second->is_unused())
         throw Error(Code::Failed, "no enabled plugin converts that kind");
       const std::shared_ptr<ConversionSlot> converter = found->second;
       lock.unlock();
@@ -186,8 +188,8 @@ class ConversionEndpoint final : public Endpoint {
     });
   }
 
-  std::string refuse(std::string_view body, int /*code*/, std::string_view why) override {
-    return refuse_conversion(body, why);
+  std::string reject(std::string_view body, int /*code*/, std::string_view why) override {
+    return fail_conversion(body, why);
   }
 
   std::mutex mutex_;
@@ -200,21 +202,21 @@ class Router::Impl {
  public:
   explicit Impl(telemetry::Metrics& exposition) : metrics(exposition), exposed(metrics.expose(registry)) {}
 
-  // Call it with the lock held.
+  // The caller must hold `mutex`.
   os::ThreadPool& pool_of(const std::string& name) {
     return pools.try_emplace(name, name, pool_limits).first->second;
   }
 
-  void drop_abandoned_routes() {
+  void drop_unused_routes() {
     const std::scoped_lock lock(mutex);
-    std::erase_if(reviews, [](const auto& entry) { return entry.second->reviewer()->is_abandoned(); });
+    std::erase_if(reviews, [](const auto& entry) { return entry.second->reviewer()->is_unused(); });
   }
 
   telemetry::Metrics& metrics;
   prometheus::Registry registry;
   prometheus::Counter& panics = prometheus::BuildCounter()
                                     .Name("controller_runtime_webhook_panics_total")
-                                    .Help("Reviews that ended in a plugin's failure.")
+                                    .Help("Admission requests for which the plugin failed.")
                                     .Register(registry)
                                     .Add({});
   os::Cleanup exposed;
@@ -234,14 +236,14 @@ os::Cleanup Router::add(const std::string& plugin, const Webhook& webhook, Revie
   Impl& self = *impl_;
   const std::scoped_lock lock(self.mutex);
   std::shared_ptr<ReviewEndpoint>& endpoint = self.reviews[webhook.path];
-  // Requests that have already been routed must reach the newcomer too.
+  // The slot is reused, so that requests which have already been routed reach the new handler too.
   const auto slot = endpoint ? endpoint->reviewer() : std::make_shared<ReviewSlot>();
   auto series = endpoint ? endpoint->metrics() : std::make_shared<WebhookMetrics>(self.metrics, webhook.path);
   endpoint = std::make_shared<ReviewEndpoint>(std::move(series), self.pool_of(concat("hooks ", plugin)),
                                               self.budget, webhook, slot, self.panics);
-  return os::Cleanup([&self, slot, occupant = slot->fill(plugin, std::move(reviewer))] {
-    slot->evict(occupant);
-    self.drop_abandoned_routes();
+  return os::Cleanup([&self, slot, handler = slot->set(plugin, std::move(reviewer))] {
+    slot->clear(handler);
+    self.drop_unused_routes();
   });
 }
 
@@ -255,10 +257,10 @@ os::Cleanup Router::add(const std::string& plugin, const std::string& group, con
         self.pool_of("conversions"), self.budget);
   }
   const auto slot = self.conversions->slot_for(group, kind);
-  return os::Cleanup([slot, occupant = slot->fill(plugin, std::move(converter))] { slot->evict(occupant); });
+  return os::Cleanup([slot, handler = slot->set(plugin, std::move(converter))] { slot->clear(handler); });
 }
 
-std::optional<os::Cleanup> Router::hold(const std::string& plugin, const os::CancelScope& scope) {
+std::optional<os::Cleanup> Router::pause(const std::string& plugin, const os::CancelScope& scope) {
   Impl& self = *impl_;
   std::vector<std::shared_ptr<ReviewSlot>> reviews;
   std::vector<std::shared_ptr<ConversionSlot>> conversions;
@@ -267,20 +269,20 @@ std::optional<os::Cleanup> Router::hold(const std::string& plugin, const os::Can
     for (const auto& [path, endpoint] : self.reviews) reviews.push_back(endpoint->reviewer());
     if (self.conversions) conversions = self.conversions->slots();
   }
-  const auto hold_and_drain = [&](auto& slots) {
-    std::erase_if(slots, [&](const auto& slot) { return !slot->hold(plugin); });
+  const auto pause_and_drain = [&](auto& slots) {
+    std::erase_if(slots, [&](const auto& slot) { return !slot->pause(plugin); });
     return std::ranges::all_of(slots, [&](const auto& slot) { return slot->wait_until_idle(scope); });
   };
-  // Reviews first, since one in progress may need a conversion.
-  const bool reviews_ended = hold_and_drain(reviews);
-  const bool conversions_ended = hold_and_drain(conversions);
-  os::Cleanup held([&self, reviews, conversions] {
-    for (const auto& slot : conversions) slot->release();
-    for (const auto& slot : reviews) slot->release();
-    self.drop_abandoned_routes();
+  // Admission requests are drained first, since one in progress may need a conversion.
+  const bool reviews_ended = pause_and_drain(reviews);
+  const bool conversions_ended = pause_and_drain(conversions);
+  os::Cleanup paused([&self, reviews, conversions] {
+    for (const auto& slot : conversions) slot->resume();
+    for (const auto& slot : reviews) slot->resume();
+    self.drop_unused_routes();
   });
   if (!reviews_ended || !conversions_ended) return std::nullopt;
-  return held;
+  return paused;
 }
 
 std::shared_ptr<net::Route> Router::find(const std::string& path) const {

@@ -20,29 +20,30 @@ class Metrics;
 
 namespace davit::webhook {
 
-/// Which plugin answers which request of the API server. Each plugin's reviews have threads of their own,
-/// and so do conversions, so one that is stuck delays no other. Safe from any thread.
+/// Routes each admission or conversion request to the plugin that handles it. Each plugin has its own threads
+/// for admission requests, and conversions have theirs, so a plugin that hangs delays no other. This class is
+/// thread-safe.
 class Router {
  public:
-  // What these throw fails that one request. They should return when the scope ends, but the request is
-  // answered on time even if they do not.
+  // An exception from a handler fails that one request. A handler should return when the scope ends, but the
+  // API server gets a response in time even if it does not.
   using Reviewer = std::function<Verdict(const Review&, const os::CancelScope&)>;
   using Converter = std::function<std::string(const Conversion&, const os::CancelScope&)>;
 
   explicit Router(telemetry::Metrics& metrics);
   ~Router();
 
-  // Ending a registration cancels the calls in progress, and waits for them. A later one for the same
-  // path or kind takes the place of the earlier.
+  // `add` serves a handler until its result is destroyed, which cancels the calls in progress and waits for
+  // them. A later `add` for the same path or kind replaces the earlier handler.
   os::Cleanup add(const std::string& plugin, const Webhook& webhook, Reviewer reviewer);
   os::Cleanup add(const std::string& plugin, const std::string& group, const std::string& kind,
                   Converter converter);
 
-  /// Until the registration ends, new calls to the plugin wait, and then go to whoever has taken its place.
-  /// Waits for the calls in progress, and returns nothing if the scope ends first.
-  std::optional<os::Cleanup> hold(const std::string& plugin, const os::CancelScope& scope);
+  /// Makes new requests for the plugin wait until the result is destroyed. They then go to whichever handler
+  /// has replaced it. This waits for the calls in progress, and returns nothing if the scope ends first.
+  std::optional<os::Cleanup> pause(const std::string& plugin, const os::CancelScope& scope);
 
-  /// Null if nothing is served there. It must not outlive the router.
+  /// Returns the route for `path`, or null if there is none. The route must not outlive the router.
   [[nodiscard]] std::shared_ptr<net::Route> find(const std::string& path) const;
 
  private:

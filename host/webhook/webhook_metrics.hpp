@@ -11,7 +11,7 @@ class Metrics;
 
 namespace davit::webhook {
 
-/// The series of one path, under the names that dashboards for controller-runtime expect.
+/// The metrics of one webhook path. They have controller-runtime's names, so that its dashboards work.
 class WebhookMetrics {
  public:
   WebhookMetrics(telemetry::Metrics& metrics, const std::string& path);

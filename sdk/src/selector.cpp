@@ -109,7 +109,7 @@ Selector Selector::parse(std::string_view text) {
 Selector Selector::from_json(const Json& selector) {
   // The text form has no word for nothing, but it can state a contradiction.
   if (selector.is_null()) return parse("nothing,!nothing");
-  if (!selector.is_object()) refuse_selector("it is no object");
+  if (!selector.is_object()) refuse_selector("the schema is not an object");
   // Overlooking a misspelt field would select everything.
   for (const auto& [field, value] : selector.members()) {
     if (field == "matchLabels") {

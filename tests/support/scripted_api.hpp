@@ -2,7 +2,7 @@
 
 #include "api/client.hpp"
 #include "api/discovery.hpp"
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 #include "support/scripted_server.hpp"
 
 #include <davit/json.hpp>
@@ -60,7 +60,7 @@ class ScriptedApi {
   [[nodiscard]] ScriptedServer& server() { return server_; }
   [[nodiscard]] api::Client& client() { return client_; }
   [[nodiscard]] api::Discovery& discovery() { return discovery_; }
-  [[nodiscard]] cache::Registry& registry() { return registry_; }
+  [[nodiscard]] cache::InformerFactory& registry() { return registry_; }
 
  private:
   void answer(Exchange& exchange);
@@ -74,7 +74,7 @@ class ScriptedApi {
   ScriptedServer server_;
   api::Client client_;
   api::Discovery discovery_;
-  cache::Registry registry_;
+  cache::InformerFactory registry_;
   std::shared_ptr<cache::Informer> informer_;
   os::Cleanup subscription_;
 };

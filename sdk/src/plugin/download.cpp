@@ -56,7 +56,7 @@ std::string Download::read_all(std::size_t limit) {
   std::string body;
   for (std::string_view piece = read(); !piece.empty(); piece = read()) {
     if (piece.size() > limit - body.size())
-      throw Error(Code::Failed, concat("the answer is longer than ", limit, " bytes"));
+      throw Error(Code::Failed, concat("the response is longer than ", limit, " bytes"));
     body += piece;
   }
   return body;

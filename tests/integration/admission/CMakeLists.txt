@@ -1,5 +1,5 @@
-davit_add_test(steward_test
-  SOURCES registering_test.cpp replica.cpp steward_test.cpp
+davit_add_test(certificates_test
+  SOURCES cert_rotator_test.cpp registration_test.cpp replica.cpp
   LINK test_cluster davit_certs
   LABELS integration
 )

@@ -24,7 +24,7 @@ net::ServerResponse allow(const net::ServerRequest& request) {
 
 }  // namespace
 
-Replica::Replica(const api::Cluster& cluster, const webhook::Registration& registration,
+Replica::Replica(const api::Cluster& cluster, const webhook::WebhookSet& webhook_set,
                  const registration::Options& options, std::uint16_t port, bool owned_by_roles)
     : client_(cluster, {.on_attempt =
                             [this](std::string_view method, int code) {
@@ -32,20 +32,20 @@ Replica::Replica(const api::Cluster& cluster, const webhook::Registration& regis
                               if (method != "GET") ++writes_;
                               if (code == 403) ++forbidden_;
                             }}),
-      ownership_(client_, registration.host, owned_by_roles),
+      owner_setter_(client_, webhook_set.host, owned_by_roles),
       server_({.host = "127.0.0.1", .port = port, .tls = true}, net::Server::Handler(allow)),
-      steward_(client_, caches_, ownership_, metrics_, registration, options,
+      rotator_(client_, caches_, owner_setter_, metrics_, webhook_set, options,
                [this](std::string_view certificates, std::string_view key) {
                  server_.set_certificate(certificates, key);
                  const std::scoped_lock lock(mutex_);
                  certificate_ = certificates;
                }) {}
 
-bool Replica::is_trusted_by(const std::string& authorities, const std::string& name) const {
-  if (authorities.empty()) return false;
+bool Replica::is_trusted_by(const std::string& ca_certs, const std::string& name) const {
+  if (ca_certs.empty()) return false;
   try {
     net::Client client(net::parse_url(concat("https://127.0.0.1:", port())),
-                       {.tls = {.authorities = authorities}, .server_name = name});
+                       {.tls = {.ca_certs = ca_certs}, .server_name = name});
     return client.send({}, {}).status == 200;
   } catch (const Error&) {
     return false;
@@ -59,11 +59,11 @@ std::string Replica::certificate() {
 
 StewardTest::StewardTest()
     : cluster(api::load_cluster({.kubeconfig = plane.admin_kubeconfig()})),
-      registration{.host = host,
-                   .own_namespace = host,
-                   .service_namespace = host,
-                   .service_name = "hooks",
-                   .webhooks = {hook("edit", true), hook("check", false)}} {
+      webhook_set{.host = host,
+                  .own_namespace = host,
+                  .service_namespace = host,
+                  .service_name = "hooks",
+                  .webhooks = {hook("edit", true), hook("check", false)}} {
   options.timing.read_files = 20ms;
   options.timing.retry = {.first = 20ms, .longest = 200ms};
   options.clock = [this] { return now() + skew.load(); };

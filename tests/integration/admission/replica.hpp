@@ -2,9 +2,9 @@
 
 #include "api/client.hpp"
 #include "api/discovery.hpp"
-#include "cache/registry.hpp"
-#include "certs/steward.hpp"
-#include "client/ownership.hpp"
+#include "cache/informer_factory.hpp"
+#include "certs/cert_rotator.hpp"
+#include "client/owner_ref_setter.hpp"
 #include "net/server.hpp"
 #include "telemetry/metrics.hpp"
 
@@ -22,13 +22,13 @@ namespace davit::admission {
 /// A steward with a connection of its own, and the TLS server that it feeds. The server allows every review.
 class Replica {
  public:
-  Replica(const api::Cluster& cluster, const webhook::Registration& registration,
+  Replica(const api::Cluster& cluster, const webhook::WebhookSet& webhook_set,
           const registration::Options& options, std::uint16_t port = 0, bool owned_by_roles = false);
 
-  [[nodiscard]] bool ready() const { return steward_.ready(); }
+  [[nodiscard]] bool ready() const { return rotator_.ready(); }
   [[nodiscard]] std::uint16_t port() const { return server_.port(); }
-  /// Whether a new connection that trusts only `authorities` is accepted for that name.
-  [[nodiscard]] bool is_trusted_by(const std::string& authorities, const std::string& name) const;
+  /// Whether a new connection that trusts only `ca_certs` is accepted for that name.
+  [[nodiscard]] bool is_trusted_by(const std::string& ca_certs, const std::string& name) const;
   [[nodiscard]] std::string certificate();
   [[nodiscard]] std::string metrics() { return metrics_.render(); }
   [[nodiscard]] int writes() const { return writes_; }
@@ -43,11 +43,11 @@ class Replica {
   std::string certificate_;
   api::Client client_;
   api::Discovery discovery_{client_};
-  cache::Registry caches_{client_, discovery_};
-  client::Ownership ownership_;
+  cache::InformerFactory caches_{client_, discovery_};
+  client::OwnerRefSetter owner_setter_;
   telemetry::Metrics metrics_;
   net::Server server_;
-  certs::Steward steward_;
+  certs::CertRotator rotator_;
 };
 
 /// A host of its own for each test, whose hooks match nothing that exists.
@@ -56,7 +56,7 @@ class StewardTest : public testing::Test {
   StewardTest();
   void TearDown() override;
 
-  std::unique_ptr<Replica> start() { return std::make_unique<Replica>(cluster, registration, options); }
+  std::unique_ptr<Replica> start() { return std::make_unique<Replica>(cluster, webhook_set, options); }
   std::unique_ptr<Replica> start_ready();
 
   [[nodiscard]] std::string configuration(bool mutating) const;
@@ -78,7 +78,7 @@ class StewardTest : public testing::Test {
   const std::string crd_name = "things." + host + ".test";
   const std::string name = "hooks." + host + ".svc";
   api::Cluster cluster;
-  webhook::Registration registration;
+  webhook::WebhookSet webhook_set;
   registration::Options options;
   /// Added to the replicas' clock. Within an hour, what they issue is still valid by the real one.
   std::atomic<std::chrono::minutes> skew{};

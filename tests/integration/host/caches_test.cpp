@@ -1,7 +1,7 @@
 // The host's caches, writes and events against a real API server.
 
 #include "api/discovery.hpp"
-#include "cache/registry.hpp"
+#include "cache/informer_factory.hpp"
 #include "client/object_client.hpp"
 #include "events/event_recorder.hpp"
 #include "fixture.hpp"
@@ -49,7 +49,8 @@ class Caches : public HostTest {
   FaultyHttpProxy proxy{cluster};
   api::Client client{{.server = proxy.url()}};
   api::Discovery discovery{client};
-  cache::Registry registry{client, discovery, {.backoff = {.first = 10ms, .longest = 100ms}, .poll = 50ms}};
+  cache::InformerFactory registry{
+      client, discovery, {.backoff = {.first = 10ms, .longest = 100ms}, .poll = 50ms}};
   client::ObjectClient objects{client, discovery, registry};
   std::vector<std::shared_ptr<cache::Informer>> informers;
 };

@@ -1,5 +1,5 @@
 #include "fixture.hpp"
-#include "leaderelection/elector.hpp"
+#include "leaderelection/leader_elector.hpp"
 #include "support/admin_client.hpp"
 #include "support/faulty_http_proxy.hpp"
 
@@ -49,7 +49,7 @@ std::ptrdiff_t patches(const FaultyHttpProxy& proxy) {
 }
 
 TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
-  const leaderelection::Elector::Options defaults;
+  const leaderelection::LeaderElector::Options defaults;
   EXPECT_EQ(std::tuple(defaults.lease_duration, defaults.renew_deadline, defaults.retry_period),
             std::tuple(15s, 10s, 2s));
 
@@ -64,8 +64,8 @@ TEST_F(Leadership, NeverTrustsTheHoldersClockAndWaitsOutItsOwnDuration) {
   };
   renew_as_rival();
   api::Client client = admin_client(cluster);
-  leaderelection::Elector elector(client, {ns, ns, "us", 1s, 1h, 50ms},
-                                  [](std::string_view why) { FAIL() << why; });
+  leaderelection::LeaderElector elector(client, {ns, ns, "us", 1s, 1h, 50ms},
+                                        [](std::string_view why) { FAIL() << why; });
   elector.start();
   EXPECT_TRUE(consistently([&] { return renew_as_rival(), elector.leading(); }, false, 4s));
 
@@ -100,8 +100,8 @@ TEST_F(Leadership, ExitsWhenCutOffFromItsLease) {
 TEST_F(Leadership, RefusesWritesOnceTheDeadlineHasPassed) {
   FaultyHttpProxy proxy(cluster);
   api::Client lease_client({.server = proxy.url()});
-  leaderelection::Elector elector(lease_client, {ns, ns, "us", 3s, 2s, 100ms}, [](std::string_view) {});
-  api::Client client({.server = proxy.url()}, {.before_write = [&] { elector.check_not_deposed(); }});
+  leaderelection::LeaderElector elector(lease_client, {ns, ns, "us", 3s, 2s, 100ms}, [](std::string_view) {});
+  api::Client client({.server = proxy.url()}, {.before_write = [&] { elector.check_still_leader(); }});
   const auto write = [&] {
     client.send({.method = api::Method::Post, .path = maps(), .body = R"({"metadata":{"generateName":"a"}})"},
                 {});
@@ -150,7 +150,7 @@ TEST_F(Leadership, ReleasesOnlyAfterTheLastReconcileAndAStandbyNeedNotWaitForExp
   const Host leader(cluster, options);
   ASSERT_TRUE(logs(leader, "became the leader"));
   const Host standby(cluster, options);
-  ASSERT_TRUE(logs(standby, "another host leads"));
+  ASSERT_TRUE(logs(standby, "another replica is the leader"));
   create_map("slow", {{"data", {{"do", "linger"}, {"until", folder.path("go")}}}});
   ASSERT_TRUE(logs(leader, "lingering"));
   const Json holder = spec()["holderIdentity"];

@@ -61,7 +61,7 @@ TEST_F(LifeCycle, RetriesAnUnreachableServerWhileStayingAlive) {
   options.cluster = {{"server", "https://" + address}};
   Host host(cluster, options);
   EXPECT_TRUE(logs(host, concat("cannot connect to ", address, ": Connection refused")));
-  EXPECT_TRUE(logs(host, "cannot take the lease; still trying"));
+  EXPECT_TRUE(logs(host, "cannot acquire the lease; still trying"));
   EXPECT_TRUE(logs(host, "cannot install a CRD; still trying"));
   EXPECT_TRUE(eventually([&] { return host.metric("rest_client_requests_total", {{"code", "<error>"}}); },
                          Optional(Ge(15))));

@@ -80,7 +80,7 @@ TEST_F(Safety, AWebhooksRequestsDoNotQueueBehindThoseOfReconciles) {
 
 TEST_F(Safety, TheLimitOnAnAnswerHoldsForAPathOfTheApiServerToo) {
   tell("read-too-much");
-  EXPECT_TRUE(logs(Host(cluster, scripted_host()), "the answer is longer than 8 bytes"));
+  EXPECT_TRUE(logs(Host(cluster, scripted_host()), "the response is longer than 8 bytes"));
 }
 
 TEST_F(Safety, AListOfLargeObjectsIsNeverHeldWhole) {

@@ -59,7 +59,7 @@ class Webhooks : public HostTest {
     const Json bundle =
         cluster.get(configuration("mutating"))["webhooks"].item(0)["clientConfig"]["caBundle"];
     net::Client client(net::parse_url(concat("https://127.0.0.1:", port)),
-                       {.tls = {.authorities = decode_base64(bundle.as_string())}});
+                       {.tls = {.ca_certs = decode_base64(bundle.as_string())}});
     return client.send(
         {.method = "POST", .target = target, .headers = {{"Content-Type", "application/json"}}, .body = body},
         os::CancelScope().within(default_patience));

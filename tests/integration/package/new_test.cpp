@@ -24,7 +24,7 @@ TEST(New, RefusesANameThatIsUnfitOrTakenAndWritesNothing) {
        {"", "Upper", "a/b", "../a", "-a", "a-", "1a", "a b", "a\"b", "under_score"}) {
     const Finished refused = davit_new(folder, name);
     EXPECT_EQ(refused.status, 2) << name;
-    EXPECT_THAT(refused.err, HasSubstr("cannot name a plugin"));
+    EXPECT_THAT(refused.err, HasSubstr("is not a valid plugin name"));
   }
   EXPECT_THAT(davit_new(folder, std::string(41, 'a')).err, HasSubstr("up to 40"));
   EXPECT_THAT(davit_new(folder, "sandbox").err, HasSubstr("already has a plugin named sandbox"));

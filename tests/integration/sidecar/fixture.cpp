@@ -52,7 +52,7 @@ Json SidecarTest::admitted(const Json& manifest, std::string_view space) {
   return cluster.create(path("pods", {}, space) + "?dryRun=All", manifest);
 }
 
-std::string SidecarTest::authorities() {
+std::string SidecarTest::ca_certs() {
   const Json configuration =
       cluster.get("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + host->name());
   return decode_base64(configuration["webhooks"].item(0)["clientConfig"]["caBundle"].as_string());
@@ -67,8 +67,7 @@ Json SidecarTest::review(std::string_view target, const Json& object, std::strin
                        {"namespace", space.empty() ? ns : space},
                        {"object", object}}}};
   const std::string body = request.dump();
-  net::Client client(net::parse_url(concat("https://127.0.0.1:", port)),
-                     {.tls = {.authorities = authorities()}});
+  net::Client client(net::parse_url(concat("https://127.0.0.1:", port)), {.tls = {.ca_certs = ca_certs()}});
   const net::Response reply = client.send({.method = "POST",
                                            .target = std::string(target),
                                            .headers = {{"Content-Type", "application/json"}},

@@ -29,7 +29,7 @@ class SidecarTest : public testing::Test {
   /// Asks one webhook directly, and returns the response with its patch decoded.
   Json review(std::string_view target, const Json& object, std::string_view space = {});
   /// The certificate authorities for the admission port.
-  std::string authorities();
+  std::string ca_certs();
 
   void add_plugin(std::string_view name, std::string_view spec = "drivers: [{version: v1, image: driver}]");
 

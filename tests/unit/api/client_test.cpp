@@ -103,7 +103,7 @@ TEST(ApiClient, GoesThroughTheClustersProxy) {
   EXPECT_EQ(proxy.requests().size(), 1);
 }
 
-TEST(Retries, AWriteWaitsAsLongAsTheServerAsks) {
+TEST(BackoffPolicy, AWriteWaitsAsLongAsTheServerAsks) {
   ScriptedServer server([](Exchange& exchange) {
     exchange.request().number < 2 ? exchange.reply(429, "", {{"Retry-After", "1"}})
                                   : exchange.reply(201, "made");
@@ -120,7 +120,7 @@ TEST(Retries, AWriteWaitsAsLongAsTheServerAsks) {
   EXPECT_EQ(server.requests().back().body, "{}");
 }
 
-TEST(Retries, EndAfterElevenSends) {
+TEST(BackoffPolicy, EndAfterElevenSends) {
   for (const test::Script& script :
        {always(429, "", {{"Retry-After", "0"}}), always(429), always(429, "", {{"Retry-After", "soon"}}),
         always(503, "", {{"Retry-After", "0"}})}) {
@@ -130,7 +130,7 @@ TEST(Retries, EndAfterElevenSends) {
   }
 }
 
-TEST(Retries, OtherRefusalsGoToTheCaller) {
+TEST(BackoffPolicy, OtherRefusalsGoToTheCaller) {
   const test::Headers now{{"Retry-After", "0"}};
   for (const test::Script& script :
        {always(500), always(503, "", {{"Retry-After", "-1"}}), always(409, "", now), always(401),
@@ -143,13 +143,13 @@ TEST(Retries, OtherRefusalsGoToTheCaller) {
   }
 }
 
-TEST(Retries, AWaitPastTheDeadlineIsNotBegun) {
+TEST(BackoffPolicy, AWaitPastTheDeadlineIsNotBegun) {
   const Failure failure = failure_of(get, always(429, "", {{"Retry-After", "4294967295"}}));
   EXPECT_EQ(failure.error.http_code(), 429);
   EXPECT_EQ(failure.sends, 1);
 }
 
-TEST(Retries, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
+TEST(BackoffPolicy, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
   for (const auto& [status, code] : {std::pair{429, Code::Cancelled}, std::pair{504, Code::OutcomeUnknown}}) {
     ScriptedServer server(always(status, "", {{"Retry-After", "50"}}));
     std::stop_source stop;
@@ -159,7 +159,7 @@ TEST(Retries, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
   }
 }
 
-TEST(Retries, AGetSurvivesLostConnectionsUpToTenTimes) {
+TEST(BackoffPolicy, AGetSurvivesLostConnectionsUpToTenTimes) {
   ScriptedServer server([](Exchange& exchange) {
     if (exchange.request().number == 10) return say_ok(exchange);
     exchange.start_chunked();
@@ -173,7 +173,7 @@ TEST(Retries, AGetSurvivesLostConnectionsUpToTenTimes) {
   EXPECT_EQ(failure.sends, 11);
 }
 
-TEST(Retries, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost) {
+TEST(BackoffPolicy, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost) {
   ScriptedServer server(say_ok);
   Client client({.server = server.url()}, {.retry_pause = 1h});
   client.send(get, {});
@@ -185,7 +185,7 @@ TEST(Retries, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost) {
   EXPECT_EQ(server.requests().size(), 3);
 }
 
-TEST(Retries, AWriteCutAfterItWasSentIsNeverResent) {
+TEST(BackoffPolicy, AWriteCutAfterItWasSentIsNeverResent) {
   ScriptedServer server(
       [](Exchange& exchange) { exchange.request().method == "GET" ? say_ok(exchange) : exchange.cut(); });
   std::vector<int> codes;
@@ -230,14 +230,17 @@ TEST(Refusals, ABodyThatIsNoStatusYieldsOneFromTheCode) {
   EXPECT_EQ(html.status()["kind"], "Status");
   EXPECT_STREQ(html.what(), "GET /api/v1/pods: the server answered 502 Bad Gateway");
 
-  const Error text = refusal(Method::Get, {404, {{"content-type", "text/plain"}}, "404 page not found\n"});
+  const Error text =
+      error_from_response(Method::Get, {404, {{"content-type", "text/plain"}}, "404 page not found\n"});
   EXPECT_FALSE(text.is_not_found());
   EXPECT_TRUE(text.has_cause(not_a_status));
   EXPECT_STREQ(text.what(), R"(the server answered 404 Not Found: "404 page not found")");
-  EXPECT_FALSE(refusal(Method::Post, {.status = 409}).is_already_exists());
-  EXPECT_FALSE(refusal(Method::Put, {.status = 409, .body = "[1]"}).is_conflict());
-  EXPECT_TRUE(refusal(Method::Put, {.status = 409, .body = R"({"kind":"Status"})"}).is_conflict());
-  EXPECT_EQ(refusal(Method::Get, {.status = 410, .body = R"({"kind":"Status","code":"x"})"}).http_code(),
+  EXPECT_FALSE(error_from_response(Method::Post, {.status = 409}).is_already_exists());
+  EXPECT_FALSE(error_from_response(Method::Put, {.status = 409, .body = "[1]"}).is_conflict());
+  EXPECT_TRUE(
+      error_from_response(Method::Put, {.status = 409, .body = R"({"kind":"Status"})"}).is_conflict());
+  EXPECT_EQ(error_from_response(Method::Get, {.status = 410, .body = R"({"kind":"Status","code":"x"})"})
+                .http_code(),
             410);
 }
 

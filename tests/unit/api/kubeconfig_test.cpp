@@ -35,7 +35,7 @@ class KubeconfigTest : public testing::Test {
     return load_cluster({.kubeconfig = std::move(path),
                          .context = std::move(context),
                          .environment = [&](const std::string& name) { return variables[name]; },
-                         .service_account_folder = scratch.path("account")});
+                         .service_account_directory = scratch.path("account")});
   }
 
   Cluster parse(std::string_view text) { return load(scratch.write("config", text)); }
@@ -95,7 +95,7 @@ TEST_F(Sources, InAPodAnIpv6HostIsBracketedAndTheFilesStayFiles) {
   EXPECT_EQ(cluster.server, "https://[fd00::1]:443");
   EXPECT_EQ(cluster.token_file, scratch.path("account/token"));
   EXPECT_EQ(cluster.certificate_authority.file, scratch.path("account/ca.crt"));
-  EXPECT_EQ(ClusterSource().service_account_folder, "/var/run/secrets/kubernetes.io/serviceaccount");
+  EXPECT_EQ(ClusterSource().service_account_directory, "/var/run/secrets/kubernetes.io/serviceaccount");
 }
 
 TEST_F(Sources, TheNamespaceIsThePodsAndThenTheContexts) {
@@ -217,9 +217,9 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
   const std::string secret = encode_base64("secret");
 
   for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, std::string>>{
-           {"secret", "expected a mapping"},
+           {"secret", "must be a mapping"},
            {"", "current-context: is not set"},
-           {"users: {name: u}", "users: expected a list"},
+           {"users: {name: u}", "users: must be a list"},
            {"users: [{name: u}, {name: u}]", R"(users: "u" is defined twice)"},
            {"{current-context: x, contexts: [{name: x}]}", R"(context "x": cluster: is required)"},
            {"{current-context: x, contexts: [{name: x, context: {cluster: c, user: v}}], clusters: [{name: "
@@ -230,7 +230,7 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
            {kubeconfig("server: 'https://u:secret@h:x'"), R"(cluster "c": server: it is not a URL)"},
            {of_cluster("proxy-url: 'ftp://u:secret@p'"), R"(cluster "c": proxy-url: the proxy's scheme)"},
            {of_cluster("insecure-skip-tls-verify: maybe"),
-            R"(cluster "c": insecure-skip-tls-verify: expected true)"},
+            R"(cluster "c": insecure-skip-tls-verify: must be true)"},
            {of_cluster("certificate-authority: absent"),
             R"(cluster "c": certificate-authority: cannot read)"},
            {of_cluster("certificate-authority-data: secret!"),
@@ -247,19 +247,19 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
            {of_user(concat(certificate, ", client-key-data: ", secret)),
             R"(user "u": client-key-data: there is no)"},
            {of_user("client-key-data: " + secret), R"(user "u": client-key-data: needs client-certificate)"},
-           {of_user("token: [secret]"), R"(user "u": token: expected text)"},
+           {of_user("token: [secret]"), R"(user "u": token: must be a string)"},
            {of_user(R"(token: "secret\nsecret")"), R"(user "u": token: the Authorization header)"},
            {of_user("token: secret, username: me"), R"(user "u": token: cannot be set with username)"},
            {of_user("tokenFile: absent"), R"(user "u": tokenFile: cannot read)"},
            {of_user("as-groups: [g]"), R"(user "u": as: is required)"},
            {of_user("auth-provider: {name: oidc}"), R"(user "u": auth-provider: is not supported)"},
-           {of_user("exec: {apiVersion: v1alpha1}"), R"(user "u": exec: apiVersion: expected)"},
-           {of_exec("interactiveMode: Never"), R"(user "u": exec: command: is required)"},
-           {of_exec("command: c"), R"(user "u": exec: interactiveMode: expected)"},
+           {of_user("exec: {apiVersion: v1alpha1}"), R"(user "u": exec.apiVersion: expected)"},
+           {of_exec("interactiveMode: Never"), R"(user "u": exec.command: is required)"},
+           {of_exec("command: c"), R"(user "u": exec.interactiveMode: expected)"},
            {of_exec("command: c, interactiveMode: Always"),
-            R"(user "u": exec: interactiveMode: cannot be Always)"},
+            R"(user "u": exec.interactiveMode: cannot be Always)"},
            {of_exec("command: c, interactiveMode: Never, env: [{value: secret}]"),
-            R"(user "u": exec: env[0]: name: is)"},
+            R"(user "u": exec.env[0].name: is)"},
        }) {
     const std::string& written = text;
     EXPECT_THAT(test::error_from([&] { parse(written); }).what(),

@@ -1,5 +1,5 @@
 davit_add_test(bridge_test
-  SOURCES rights_test.cpp
+  SOURCES rbac_rules_test.cpp
   LINK davit_bridge test_basics
   LABELS unit
 )

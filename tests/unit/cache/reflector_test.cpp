@@ -1,6 +1,6 @@
 #include "cache/reflector.hpp"
 
-#include "cache/view.hpp"
+#include "cache/multi_namespace_cache.hpp"
 #include "support/scripted_api.hpp"
 
 #include <davit/testing/checks.hpp>
@@ -293,7 +293,7 @@ TEST(Resync, AnnouncesEveryObjectAgainWithNoList) {
   EXPECT_THAT(api.changes(), ElementsAre("add a@6", "update a@6"));
 }
 
-TEST(Registry, OneGroupFailingOrMissingHoldsUpNoOther) {
+TEST(InformerFactory, OneGroupFailingOrMissingHoldsUpNoOther) {
   ScriptedApi api;
   const auto broken = api.registry().acquire({"broken.test/v1", "Widget"});
   const auto missing = api.registry().acquire({"missing.test/v1", "Widget"});
@@ -304,7 +304,7 @@ TEST(Registry, OneGroupFailingOrMissingHoldsUpNoOther) {
   EXPECT_FALSE(missing->synced());
 }
 
-TEST(Registry, SharesOneWatchAndStopsItWithItsLastUser) {
+TEST(InformerFactory, SharesOneWatchAndStopsItWithItsLastUser) {
   std::atomic<bool> watch_closed = false;
   ScriptedApi api;
   api.script({page("5", {pod("a", "4")}), [&](Exchange& exchange) {
@@ -339,9 +339,10 @@ TEST(View, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   };
   ScriptedApi api;
   api.script(std::vector(4, by_namespace));
-  const cache::View view(api.registry(), {"v1", "Pod"}, {"b", "a"});
+  const cache::MultiNamespaceCache view(api.registry(), {"v1", "Pod"}, {"b", "a"});
   ASSERT_TRUE(view.wait_until_synced(no_limit));
-  const cache::View::Index index(view, [](const json::Object&) { return std::vector<std::string>{"x"}; });
+  const cache::MultiNamespaceCache::Index index(
+      view, [](const json::Object&) { return std::vector<std::string>{"x"}; });
   EXPECT_THAT(names(view.list("")), ElementsAre("a@1", "b@1"));
   EXPECT_THAT(names(index.lookup("x")), ElementsAre("a@1", "b@1"));
   EXPECT_EQ(view.get({"b", "a"}), nullptr);

@@ -19,11 +19,11 @@ class StoreTest : public testing::Test {
   std::vector<std::string> relist(std::string_view version, const Json::Array& items) {
     return relist(store.begin_list(), version, items);
   }
-  std::vector<std::string> relist(cache::Store::Ticket ticket, std::string_view version,
+  std::vector<std::string> relist(cache::Store::ListSequence sequence, std::string_view version,
                                   const Json::Array& items) {
     std::vector<json::ObjectPtr> objects;
     for (const Json& item : items) objects.push_back(object_of(item));
-    return describe(store.replace(ticket, objects, version));
+    return describe(store.replace(sequence, objects, version));
   }
   void write(const Json& reply) {
     const auto object = object_of(reply);
@@ -95,11 +95,11 @@ TEST_F(StoreTest, AWriteCanMoveAnObjectOutOfTheSelector) {
 
 TEST_F(StoreTest, AListThatBeganBeforeAWriteCannotUndoIt) {
   relist("1", {pod("a", "1"), pod("b", "1")});
-  const auto ticket = store.begin_list();
+  const auto sequence = store.begin_list();
   write(pod("a", "5"));
   write(pod("c", "6"));
   store.record_delete({"n", "b"}, "b");
-  relist(ticket, "4", {pod("a", "1"), pod("b", "1")});
+  relist(sequence, "4", {pod("a", "1"), pod("b", "1")});
   EXPECT_THAT(visible(), ElementsAre("a@5", "c@6"));
 }
 

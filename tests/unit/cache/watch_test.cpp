@@ -1,4 +1,4 @@
-#include "cache/version.hpp"
+#include "cache/resource_version.hpp"
 #include "cache/watch_decoder.hpp"
 #include "cache/watch_spec.hpp"
 #include "support/scripted_api.hpp"
@@ -50,7 +50,8 @@ TEST(WatchSpec, DecidesMembershipAsTheServerDoes) {
   const auto object =
       object_of(yaml("{metadata: {name: 'a,b', labels: {x: '1'}}, spec: {nodeName: k, replicas: 2}}"));
   const auto within = [&](std::string labels, std::string fields) {
-    return cache::Membership({.labels = std::move(labels), .fields = std::move(fields)}).includes(*object);
+    return cache::SelectorMatcher({.labels = std::move(labels), .fields = std::move(fields)})
+        .includes(*object);
   };
   EXPECT_TRUE(within("x", "spec.nodeName=k,spec.replicas==2,status.phase!=Failed"));
   EXPECT_TRUE(within("", "metadata.name=a\\,b,spec.unschedulable=false,spec.other="));

@@ -1,5 +1,5 @@
 davit_add_test(certs_test
-  SOURCES keyring_test.cpp rbac_test.cpp
+  SOURCES cert_set_test.cpp rbac_test.cpp
   LINK davit_certs test_basics
   LABELS unit
 )

@@ -1,4 +1,4 @@
-#include "certs/steward.hpp"
+#include "certs/cert_rotator.hpp"
 
 #include <davit/testing/checks.hpp>
 
@@ -8,20 +8,20 @@ namespace {
 using test::includes;
 using test::yaml;
 
-TEST(StewardRights, AreOnlyThoseThatTheOptionsNeed) {
-  const webhook::Registration registration{.host = "h",
-                                           .webhooks = {{"a.example.com", "/a", true, Json::object()}}};
-  EXPECT_EQ(steward_rights(registration, {}).in_own_namespace, yaml(R"(
+TEST(RotatorRbacRules, AreOnlyThoseThatTheOptionsNeed) {
+  const webhook::WebhookSet webhook_set{.host = "h",
+                                        .webhooks = {{"a.example.com", "/a", true, Json::object()}}};
+  EXPECT_EQ(rotator_rbac_rules(webhook_set, {}).in_own_namespace, yaml(R"(
     - {apiGroups: [""], resources: [secrets], verbs: [create]}
     - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, update], resourceNames: [h-webhook-tls]})"));
-  EXPECT_THAT(steward_rights(registration, {}).in_cluster, includes(yaml(R"(
+  EXPECT_THAT(rotator_rbac_rules(webhook_set, {}).in_cluster, includes(yaml(R"(
     - {resources: [mutatingwebhookconfigurations], verbs: [create]}
     - {resources: [mutatingwebhookconfigurations], verbs: [list, watch, update], resourceNames: [h]}
     - {resources: [validatingwebhookconfigurations], verbs: [list, watch, update, delete], resourceNames: [h]})")));
-  EXPECT_EQ(steward_rights(registration, {.cert_dir = "/tls"}).in_own_namespace, Json::array());
-  EXPECT_EQ(steward_rights(registration, {.registers = false}).in_cluster, Json::array());
-  EXPECT_EQ(steward_rights({.host = "h"}, {}).in_own_namespace, Json::array());
-  EXPECT_EQ(steward_rights({.host = "h"}, {}).in_cluster, Json::array());
+  EXPECT_EQ(rotator_rbac_rules(webhook_set, {.cert_dir = "/tls"}).in_own_namespace, Json::array());
+  EXPECT_EQ(rotator_rbac_rules(webhook_set, {.registers = false}).in_cluster, Json::array());
+  EXPECT_EQ(rotator_rbac_rules({.host = "h"}, {}).in_own_namespace, Json::array());
+  EXPECT_EQ(rotator_rbac_rules({.host = "h"}, {}).in_cluster, Json::array());
 }
 
 }  // namespace

@@ -269,7 +269,7 @@ TEST_F(ConfigFile, NamesWhatIsWrongWithAPluginsSchema) {
              {"{minimum: 1}", R"(at a: "minimum" needs the type integer or number)"},
              {"{type: object, required: [b]}", R"(at a: "b" is required but is not among the properties)"},
              {"{type: integer, minimum: 1, default: 0}",
-              "at a: its default is wrong: expected at least 1, found 0"},
+              "at a: its default is invalid: expected at least 1, found 0"},
              {"true", "at a: it is no object"}}) {
     schemas.set("demo", {{"type", "object"}, {"properties", {{"a", yaml(property)}}}});
     EXPECT_THAT(errors("version: 1\nplugins: {demo: }"),

@@ -19,7 +19,7 @@ using test::eventually;
 using testing::HasSubstr;
 using Item = WorkQueue::Item;
 
-bool at_once(const os::CancelScope& /*scope*/) {
+bool unlimited_priority(const os::CancelScope& /*scope*/) {
   return true;
 }
 
@@ -55,7 +55,7 @@ TEST(Controller, NeverOverlapsAKeyAndLosesNoneWhileAllWorkersAreBusy) {
         return Result();
       },
       metrics);
-  controller.start(at_once);
+  controller.start(unlimited_priority);
 
   const auto produce = [&] {
     for (std::size_t n = 0; n < 100 * keys; ++n) {
@@ -81,7 +81,7 @@ TEST(Controller, StartsWorkersOnDemandUpToItsLimitAndLetsAllButOneGo) {
         return Result();
       },
       metrics);
-  controller.start(at_once);
+  controller.start(unlimited_priority);
   for (int i = 0; i < 5; ++i) controller.enqueue({"", concat(i)});
   EXPECT_TRUE(eventually(value_of(census.alive), 3));
   EXPECT_THAT(metrics.render(), HasSubstr("controller_runtime_active_workers{controller=\"c\"} 3\n"));
@@ -110,7 +110,7 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
         return Result();
       },
       metrics);
-  controller.start(at_once);
+  controller.start(unlimited_priority);
   for (int i = 1; i <= 2; ++i) {
     controller.enqueue({"", concat(i)});
     EXPECT_TRUE(eventually(value_of(began), i));
@@ -136,7 +136,7 @@ TEST(Controller, RunsADelayedKeyWhileAnotherReconcileIsStuck) {
       metrics);
   controller.enqueue({"", "delayed"}, 0, 50ms);
   controller.enqueue({"", "stuck"});
-  controller.start(at_once);
+  controller.start(unlimited_priority);
   EXPECT_TRUE(eventually(value_of(ran)));
 }
 
@@ -183,14 +183,14 @@ TEST(Controller, CountsEachResultFromZeroAndTakesItsSeriesWithIt) {
         {.name = "c", .timeout = 500ms},
         [&](const Item&, const os::CancelScope& scope) -> Result {
           if (++step == 1) throw std::logic_error("a bug");
-          if (step == 2) return {Result::Kind::Raced};
+          if (step == 2) return {Result::Kind::Conflict};
           if (step == 3) return {Result::Kind::RequeueAfter, 1ms};
           scope.sleep(1h);
           return {Result::Kind::TerminalError};
         },
         metrics);
     EXPECT_TRUE(shows("reconcile_total", ",result=\"error\"", 0));
-    controller.start(at_once);
+    controller.start(unlimited_priority);
     controller.enqueue({"", "a"});
     EXPECT_TRUE(shows("terminal_reconcile_errors_total", "", 1));
     EXPECT_TRUE(shows("reconcile_errors_total", "", 2));

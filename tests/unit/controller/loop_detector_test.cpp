@@ -20,9 +20,9 @@ class Loops : public testing::Test {
     return {Write::Kind::Change, std::move(object), json::Object::read(content.dump()), std::move(fields)};
   }
 
-  os::Duration reconcile(const std::vector<std::string>& wakes, const std::vector<Write>& writes,
+  os::Duration reconcile(const std::vector<std::string>& triggers, const std::vector<Write>& writes,
                          std::int64_t generation = 1) {
-    for (const std::string& object : wakes) detector.note_wake(key, object);
+    for (const std::string& object : triggers) detector.note_trigger(key, object);
     detector.begin(key);
     const os::Duration pause = detector.finish(key, generation, writes, now).pause;
     now += pause + 20ms;

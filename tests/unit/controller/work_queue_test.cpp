@@ -81,8 +81,8 @@ TEST_F(WorkQueueTest, ErrorsWaitTwiceAsLongUpToALimitUntilOneSuccess) {
   EXPECT_EQ(run_next({Done}), 5ms);
 }
 
-TEST(Retries, FollowTheDelaysThatAControllerChooses) {
-  const Retries retries{.first = 10ms, .longest = 5s};
+TEST(BackoffPolicy, FollowTheDelaysThatAControllerChooses) {
+  const BackoffPolicy retries{.first = 10ms, .longest = 5s};
   EXPECT_EQ(retries.delay(1), 10ms);
   EXPECT_EQ(retries.delay(4), 80ms);
   EXPECT_EQ(retries.delay(4'000'000'000), 5s);
@@ -96,7 +96,7 @@ TEST_F(WorkQueueTest, ATerminalErrorWaitsForAnEventAndKeepsTheCountWhichARequeue
   add("a");
   run_next({Error});
   EXPECT_EQ(run_next({RequeueAfter, 3s}), 10ms);
-  EXPECT_EQ(run_next({Raced}), 3s);
+  EXPECT_EQ(run_next({Conflict}), 3s);
   EXPECT_EQ(run_next({Done}), 5ms);
 }
 

@@ -18,7 +18,7 @@ using testing::ElementsAre;
 using testing::SizeIs;
 using testing::StartsWith;
 
-Occurrence about(std::string_view name, std::string message = "m") {
+EventInput about(std::string_view name, std::string message = "m") {
   return {{{"kind", "Pod"}, {"namespace", "n"}, {"name", name}, {"uid", name}},
           "c",
           false,
@@ -28,8 +28,8 @@ Occurrence about(std::string_view name, std::string message = "m") {
 
 class Correlation : public testing::Test {
  protected:
-  Json next(const Occurrence& occurrence) {
-    const auto write = correlator.correlate(occurrence, instant, parse_time("2030-01-01T00:00:00Z"));
+  Json next(const EventInput& input) {
+    const auto write = correlator.correlate(input, instant, parse_time("2030-01-01T00:00:00Z"));
     return write ? Json(write->event).set("repeats", write->repeats) : Json();
   }
 
@@ -69,12 +69,11 @@ TEST_F(Correlation, MakesAValidNameAndCutsAMessageBetweenCharacters) {
   EXPECT_EQ(next(about("b", std::string(1023, 'x') + "é"))["message"], std::string(1023, 'x'));
 }
 
-std::vector<std::string> methods_after(const std::vector<Occurrence>& occurrences,
-                                       const test::Script& script) {
+std::vector<std::string> methods_after(const std::vector<EventInput>& inputs, const test::Script& script) {
   const test::ScriptedServer server(script);
   api::Client client({.server = server.url()});
   EventRecorder recorder(client, {.retry_delay = 1ms});
-  for (const Occurrence& occurrence : occurrences) recorder.record(occurrence);
+  for (const EventInput& input : inputs) recorder.record(input);
   EXPECT_TRUE(recorder.flush({}));
   std::vector<std::string> methods;
   for (const test::Received& request : server.requests()) methods.push_back(request.method);

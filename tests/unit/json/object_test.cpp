@@ -11,17 +11,17 @@ namespace davit::test {
 namespace {
 
 using json::Object;
-using json::Outline;
+using json::ShallowJson;
 using testing::HasSubstr;
 
 std::string nested(std::size_t depth) {
   return concat(R"({"metadata":{"name":"a"},"spec":)", std::string(depth, '['), std::string(depth, ']'), "}");
 }
 
-void expect_same(const Outline::Node& node, const Json& value, std::size_t levels) {
+void expect_same(const ShallowJson::Node& node, const Json& value, std::size_t levels) {
   EXPECT_EQ(Json::parse(node.text), value);
   std::size_t count = 0;
-  for (const Outline::Node* child = node.first; child; child = child->next, ++count) {
+  for (const ShallowJson::Node* child = node.first; child; child = child->next, ++count) {
     expect_same(*child, value.is_array() ? value.item(count) : value[child->key], levels - 1);
   }
   EXPECT_EQ(count, levels == 0 ? 0 : value.size());
@@ -37,30 +37,31 @@ bool is_accepted(const std::function<void()>& read) {
   }
 }
 
-TEST(Outline, AgreesWithTheParserOnAnyValue) {
+TEST(ShallowJson, AgreesWithTheParserOnAnyValue) {
   Random random;
   for (std::size_t i = 0; i < 500; ++i) {
     const Json value = random.json(4);
     const std::string text = value.dump();
-    expect_same(Outline(text, i % 4).root(), value, i % 4);
+    expect_same(ShallowJson(text, i % 4).root(), value, i % 4);
   }
 }
 
-TEST(Outline, RefusesWhatTheParserRefuses) {
+TEST(ShallowJson, RefusesWhatTheParserRefuses) {
   Random random;
   std::vector<std::string> texts{"",           "{},{}", "1,2",     "[]]",
                                  "{\"a\":1,}", "[1,]",  "{\"a\"}", std::string("{}\0x", 4)};
   for (int i = 0; i < 2000; ++i) texts.push_back(random.damage(random.json(3).dump()));
   for (const std::string& text : texts) {
-    EXPECT_EQ(is_accepted([&] { Outline(text, 2); }), is_accepted([&] { Json::parse(text); })) << quote(text);
+    EXPECT_EQ(is_accepted([&] { ShallowJson(text, 2); }), is_accepted([&] { Json::parse(text); }))
+        << quote(text);
   }
 }
 
-TEST(Outline, StepsOverWhiteSpace) {
-  const Outline outline(" {\n \"a\" :\t[ 1 , { } ] ,\r\n\"b\" : \"x\\ty\" } \n", 2);
-  EXPECT_EQ(outline.root()["a"].text, "[ 1 , { } ]");
-  EXPECT_EQ(outline.root()["a"].first->next->text, "{ }");
-  EXPECT_EQ(outline.root()["b"].as_string(), "x\ty");
+TEST(ShallowJson, StepsOverWhiteSpace) {
+  const ShallowJson document(" {\n \"a\" :\t[ 1 , { } ] ,\r\n\"b\" : \"x\\ty\" } \n", 2);
+  EXPECT_EQ(document.root()["a"].text, "[ 1 , { } ]");
+  EXPECT_EQ(document.root()["a"].first->next->text, "{ }");
+  EXPECT_EQ(document.root()["b"].as_string(), "x\ty");
 }
 
 TEST(Object, GivesItsIdentityAndDropsManagedFields) {
@@ -94,7 +95,7 @@ TEST(Object, KeepsOnlyTheNamedFields) {
   const Json whole = yaml(
       "{metadata: {name: a}, spec: {nodeName: x, containers: [1]}, status: {phase: Up}, a: {b: {c: {d: {e: "
       "1, f: 2}}}}, g: 3}");
-  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.shape())->text()),
+  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.transform())->text()),
             yaml("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {nodeName: x}, status: {phase: Up},"
                  " a: {b: {c: {d: {e: 1}}}}}"));
 }
@@ -102,7 +103,7 @@ TEST(Object, KeepsOnlyTheNamedFields) {
 TEST(Object, KeepsTheNamedFieldsOfEachItemOfAList) {
   const cache::WatchSpec spec{.api_version = "v1", .kind = "Pod", .keep = {"a.b.c"}};
   const Json whole = yaml("a: [{b: [{c: [1], x: 2}, 3, {}], x: 4}, {b: []}]");
-  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.shape())->text())["a"],
+  EXPECT_EQ(Json::parse(Object::read(whole.dump(), spec.transform())->text())["a"],
             yaml("[{b: [{c: [1]}, 3, {}]}, {b: []}]"));
 }
 

@@ -220,7 +220,7 @@ TEST(HttpServer, AtItsLimitASlowBodyMakesWay) {
 TEST(HttpServer, ServesTlsOnceItHasACertificateAndOpenConnectionsOutliveAChange) {
   Server server({.host = "127.0.0.1", .tls = true}, echo);
   const auto trusting = [&](const test::Certificate& root) {
-    return Client(parse_url(concat("https://127.0.0.1:", server.port())), {.tls = {.authorities = root.pem}});
+    return Client(parse_url(concat("https://127.0.0.1:", server.port())), {.tls = {.ca_certs = root.pem}});
   };
   const auto serve = [&](const test::ServerIdentity& identity) {
     server.set_certificate(identity.certificates, identity.key);

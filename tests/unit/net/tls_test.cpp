@@ -30,7 +30,7 @@ std::string get(const std::string& url, ClientOptions options) {
 class Tls : public testing::Test {
  protected:
   const Certificate ca = Certificate::root("ca");
-  const TlsOptions trusting{.authorities = ca.pem};
+  const TlsOptions trusting{.ca_certs = ca.pem};
 };
 
 TEST_F(Tls, ChecksTheAddressAndSendsNoSniForIt) {
@@ -63,7 +63,7 @@ TEST_F(Tls, TheServerNameReplacesTheHostInSniAndTheCheckButNotInTheHeader) {
   }
   for (const char* name : {".", ".test"}) {
     EXPECT_THAT([&] { get(server.url(), {.tls = trusting, .server_name = name}); },
-                fails(Code::Invalid, "cannot be a server's name"));
+                fails(Code::Invalid, "is not a valid server name"));
   }
 }
 
@@ -77,7 +77,7 @@ TEST_F(Tls, TheCommonNameIsNotAName) {
 TEST_F(Tls, RefusesAStrangerOrAnExpiredCertificateUnlessInsecure) {
   ScriptedServer server(reply_ok, {.tls = Certificate::root("stranger").server()});
   const std::string refusal =
-      concat("cannot start TLS with 127.0.0.1:", server.port(), ": its certificate is refused");
+      concat("cannot start TLS with 127.0.0.1:", server.port(), ": its certificate failed verification");
   EXPECT_THAT([&] { get(server.url(), {.tls = trusting}); }, fails(Code::Unreachable, refusal));
   EXPECT_THAT([&] { get(server.url(), {}); }, fails(Code::Unreachable, refusal));
 
@@ -92,7 +92,7 @@ TEST_F(Tls, EveryCertificateOfTheBundleIsAnAnchor) {
   const Certificate middle = ca.issue("middle", {.authority = true});
   ScriptedServer server(reply_ok, {.tls = middle.server()});
   EXPECT_EQ(
-      get(server.url(), {.tls = {.authorities = Certificate::root("other").pem + "# note\n" + middle.pem}}),
+      get(server.url(), {.tls = {.ca_certs = Certificate::root("other").pem + "# note\n" + middle.pem}}),
       "ok");
 }
 
@@ -101,8 +101,7 @@ TEST_F(Tls, SendsTheWholeClientChainWithAKeyInAnyForm) {
   ScriptedServer server(reply_ok, {.tls = ca.server()});
   for (const auto form : {test::KeyForm::Pkcs8, test::KeyForm::Sec1, test::KeyForm::Pkcs1}) {
     const Certificate leaf = middle.issue("leaf", {.key_form = form});
-    get(server.url(),
-        {.tls = {.authorities = ca.pem, .certificates = leaf.pem + middle.pem, .key = leaf.key}});
+    get(server.url(), {.tls = {.ca_certs = ca.pem, .certificates = leaf.pem + middle.pem, .key = leaf.key}});
     EXPECT_THAT(server.requests().back().peer_certificates, ElementsAre("leaf", "middle"));
   }
 }
@@ -161,7 +160,7 @@ TEST_F(Proxy, TunnelsWithConnectAndKeepsItsPasswordFromTheServer) {
 TEST_F(Proxy, AnHttpsProxyIsVerifiedAndNotShownTheClientCertificate) {
   const Certificate me = ca.issue("me");
   ScriptedServer proxy([&](Exchange& exchange) { tunnel(exchange); }, {.tls = ca.server()});
-  const ClientOptions options{.tls = {.authorities = ca.pem, .certificates = me.pem, .key = me.key},
+  const ClientOptions options{.tls = {.ca_certs = ca.pem, .certificates = me.pem, .key = me.key},
                               .proxy = parse_proxy_url(proxy.url())};
   Client client(parse_url(server.url()), options);
   const std::string body(1 << 20, 'x');

@@ -1,5 +1,5 @@
-#include "registration/claim.hpp"
 #include "registration/timing.hpp"
+#include "registration/writer_mark.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
@@ -10,55 +10,55 @@ namespace {
 using namespace std::chrono_literals;
 using test::yaml;
 
-webhook::Registration with_one_webhook() {
+webhook::WebhookSet with_one_webhook() {
   return {.host = "h", .webhooks = {{"a.example.com", "/a", true, Json::object()}}};
 }
 
-TEST(Claim, IsBeatenOnlyByOtherContentFromALaterProcessOfTheSameHost) {
+TEST(WriterMark, IsBeatenOnlyByOtherContentFromALaterProcessOfTheSameHost) {
   const Time start = parse_time("2030-01-01T00:00:00Z");
-  const webhook::Registration ours = with_one_webhook();
-  webhook::Registration other = with_hook(on_pods, false);
-  const auto beats = [&](const webhook::Registration& theirs, Time at) {
+  const webhook::WebhookSet ours = with_one_webhook();
+  webhook::WebhookSet other = with_hook(on_pods, false);
+  const auto beats = [&](const webhook::WebhookSet& theirs, Time at) {
     Json object;
-    Claim(theirs, at).stamp(object);
-    return Claim(ours, start).is_beaten_on(object);
+    WriterMark(theirs, at).stamp(object);
+    return WriterMark(ours, start).has_newer_writer(object);
   };
   EXPECT_TRUE(beats(other, start + 1us));
   EXPECT_FALSE(beats(other, start - 1us));
   EXPECT_FALSE(beats(ours, start + 1h));
   other.host = "another";
   EXPECT_FALSE(beats(other, start + 1h));
-  EXPECT_FALSE(Claim(ours, start).is_beaten_on(yaml("metadata: {annotations: {davit/claim: h}}")));
+  EXPECT_FALSE(WriterMark(ours, start).has_newer_writer(yaml("metadata: {annotations: {davit/claim: h}}")));
 }
 
-TEST(Challenge, SucceedsOnlyWhenItGoesUnanswered) {
-  const Claim winner(with_one_webhook(), now());
+TEST(WriterLivenessCheck, SucceedsOnlyWhenItGoesUnanswered) {
+  const WriterMark winner(with_one_webhook(), now());
   Json object;
   winner.stamp(object);
   const Json unchallenged = object;
   const os::Instant start = os::Clock::now();
-  Challenge challenge(30s);
+  WriterLivenessCheck challenge(30s);
 
-  EXPECT_FALSE(challenge.press(object, start));
-  EXPECT_FALSE(challenge.press(object, start + 29s));
+  EXPECT_FALSE(challenge.probe(object, start));
+  EXPECT_FALSE(challenge.probe(object, start + 29s));
   EXPECT_EQ(object, unchallenged);
-  EXPECT_FALSE(challenge.press(object, start + 30s));
+  EXPECT_FALSE(challenge.probe(object, start + 30s));
   EXPECT_NE(object, unchallenged);
   winner.stamp(object);
-  EXPECT_FALSE(challenge.press(object, start + 70s));
+  EXPECT_FALSE(challenge.probe(object, start + 70s));
   EXPECT_EQ(object, unchallenged);
 
-  EXPECT_FALSE(challenge.press(object, start + 100s));
-  EXPECT_FALSE(challenge.press(object, start + 101s));
-  EXPECT_FALSE(challenge.press(object, start + 130s));
-  EXPECT_TRUE(challenge.press(object, start + 131s));
+  EXPECT_FALSE(challenge.probe(object, start + 100s));
+  EXPECT_FALSE(challenge.probe(object, start + 101s));
+  EXPECT_FALSE(challenge.probe(object, start + 130s));
+  EXPECT_TRUE(challenge.probe(object, start + 131s));
 }
 
-TEST(StewardTiming, HasTheDocumentedDefaults) {
-  const StewardTiming timing;
+TEST(RotatorTiming, HasTheDocumentedDefaults) {
+  const RotatorTiming timing;
   EXPECT_EQ(timing.read_files, 10s);
   EXPECT_EQ(timing.check_secret, 12h);
-  EXPECT_EQ(timing.linger, 5min);
+  EXPECT_EQ(timing.unknown_ca_grace, 5min);
   EXPECT_EQ(timing.challenge, 30s);
   EXPECT_EQ(timing.respect_removal, 10min);
 }

@@ -9,7 +9,7 @@ namespace {
 using test::includes;
 using test::yaml;
 
-Registration with_hook(std::string_view settings, bool mutating = true) {
+WebhookSet with_hook(std::string_view settings, bool mutating = true) {
   return {.host = "h",
           .own_namespace = "own",
           .service_namespace = "ns",
@@ -17,22 +17,22 @@ Registration with_hook(std::string_view settings, bool mutating = true) {
           .webhooks = {{"a.example.com", "/a", mutating, yaml(settings)}}};
 }
 
-Json selector_of(const Registration& registration) {
-  return webhook_configuration(registration, true, "")["webhooks"].item(0)["namespaceSelector"];
+Json selector_of(const WebhookSet& webhook_set) {
+  return webhook_configuration(webhook_set, true, "")["webhooks"].item(0)["namespaceSelector"];
 }
 
 constexpr std::string_view on_pods = R"(rules: [{apiGroups: [""], resources: [pods]}])";
 
 TEST(Configuration, SpellsOutTheDefaultsAndLeavesOutWhatIsEmpty) {
-  const Registration registration = with_hook(R"(
+  const WebhookSet webhook_set = with_hook(R"(
     rules: [{apiGroups: [apps], resources: [deployments]}]
     timeoutSeconds: 3
     matchPolicy: null
     matchConditions: []
     reinvocationPolicy: IfNeeded
     objectSelector: {matchLabels: {}, matchExpressions: [{key: k, operator: Exists, values: []}]})",
-                                              false);
-  EXPECT_EQ(webhook_configuration(registration, false, "pem"), yaml(R"(
+                                           false);
+  EXPECT_EQ(webhook_configuration(webhook_set, false, "pem"), yaml(R"(
     apiVersion: admissionregistration.k8s.io/v1
     kind: ValidatingWebhookConfiguration
     metadata: {name: h, labels: {davit/host: h}}
@@ -47,13 +47,13 @@ TEST(Configuration, SpellsOutTheDefaultsAndLeavesOutWhatIsEmpty) {
         timeoutSeconds: 3
         namespaceSelector: {}
         objectSelector: {matchExpressions: [{key: k, operator: Exists}]})"));
-  EXPECT_TRUE(webhook_configuration(registration, true, "pem").is_null());
+  EXPECT_TRUE(webhook_configuration(webhook_set, true, "pem").is_null());
 }
 
 TEST(Configuration, KeepsTheDeclaredOrder) {
-  Registration registration = with_hook(on_pods);
-  registration.webhooks.insert(registration.webhooks.begin(), {"z.example.com", "/z", true, {}});
-  EXPECT_THAT(webhook_configuration(registration, true, ""),
+  WebhookSet webhook_set = with_hook(on_pods);
+  webhook_set.webhooks.insert(webhook_set.webhooks.begin(), {"z.example.com", "/z", true, {}});
+  EXPECT_THAT(webhook_configuration(webhook_set, true, ""),
               includes(yaml("webhooks: [{name: z.example.com}, {name: a.example.com}]")));
 }
 
@@ -77,10 +77,10 @@ TEST(Configuration, SparesNamespacesOnlyFromHooksThatCouldStopTheHostFromStartin
 }
 
 TEST(Configuration, AddsToThePluginsOwnNamespaceSelector) {
-  Registration registration = with_hook(concat(on_pods, R"(
+  WebhookSet webhook_set = with_hook(concat(on_pods, R"(
 namespaceSelector: {matchLabels: {a: b}, matchExpressions: [{key: k, operator: Exists}]})"));
-  registration.namespaces = {"two", "one"};
-  EXPECT_EQ(selector_of(registration), yaml(R"(
+  webhook_set.namespaces = {"two", "one"};
+  EXPECT_EQ(selector_of(webhook_set), yaml(R"(
     matchLabels: {a: b}
     matchExpressions:
       - {key: k, operator: Exists}
@@ -89,12 +89,12 @@ namespaceSelector: {matchLabels: {a: b}, matchExpressions: [{key: k, operator: E
 }
 
 TEST(Configuration, WithAUrlTheHostsOwnNamespaceIsNotSpared) {
-  Registration registration = with_hook(on_pods);
-  EXPECT_EQ(server_name(registration), "svc.ns.svc");
-  registration.url = "https://[::1]:9443/hooks";
-  EXPECT_EQ(server_name(registration), "::1");
-  EXPECT_THAT(selector_of(registration), includes(yaml("matchExpressions: [{values: [kube-system]}]")));
-  EXPECT_EQ(conversion_settings(registration, ""), yaml(R"(
+  WebhookSet webhook_set = with_hook(on_pods);
+  EXPECT_EQ(server_name(webhook_set), "svc.ns.svc");
+  webhook_set.url = "https://[::1]:9443/hooks";
+  EXPECT_EQ(server_name(webhook_set), "::1");
+  EXPECT_THAT(selector_of(webhook_set), includes(yaml("matchExpressions: [{values: [kube-system]}]")));
+  EXPECT_EQ(conversion_settings(webhook_set, ""), yaml(R"(
     strategy: Webhook
     webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://[::1]:9443/hooks/convert"}})"));
 }

@@ -42,7 +42,7 @@ typedef struct davit_controller_spec {
   uint32_t without_leadership;
   /* Unique in the host. It labels logs and metrics, and is the field manager of writes. */
   davit_str name;
-  /* The most reconciles at once. Default 1. */
+  /* The limit on concurrent reconciles. Default 1. */
   uint32_t workers;
   /* The deadline of one reconcile. Default 5 minutes. */
   int64_t timeout_ms;

@@ -63,7 +63,7 @@ enum {
   DAVIT_TIMED_OUT = 6,
   DAVIT_CANCELLED = 7,
   DAVIT_NO_SUCH_KIND = 8, /* the API server does not serve the kind */
-  DAVIT_NOT_SYNCED = 9,   /* the cache has not been filled yet */
+  DAVIT_NOT_SYNCED = 9,   /* the cache has not synced yet */
   DAVIT_UNDECLARED = 10   /* the plugin did not declare the right that the call needs */
 };
 

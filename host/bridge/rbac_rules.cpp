@@ -1,0 +1,110 @@
+#include "bridge/rbac_rules.hpp"
+
+#include <davit/error.hpp>
+#include <davit/names.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace davit::bridge {
+namespace {
+
+bool matches(std::string_view pattern, std::string_view value) {
+  return pattern == "*" || pattern == value;
+}
+
+bool matches_resource(std::string_view pattern, std::string_view resource) {
+  return matches(pattern, resource) || (pattern.starts_with("*/") && resource.ends_with(pattern.substr(1)));
+}
+
+bool matches_path(std::string_view pattern, std::string_view path) {
+  return pattern.ends_with('*') ? path.starts_with(pattern.substr(0, pattern.size() - 1)) : pattern == path;
+}
+
+bool any_matches(const Json& patterns, std::string_view value,
+                 bool (*match)(std::string_view, std::string_view)) {
+  return std::ranges::any_of(patterns.items(),
+                             [&](const Json& pattern) { return match(pattern.as_string(), value); });
+}
+
+bool allows(const Json& rule, const RequestAttributes& attributes) {
+  if (!any_matches(rule["verbs"], attributes.verb, matches)) return false;
+  if (attributes.resource.empty()) return any_matches(rule["nonResourceURLs"], attributes.path, matches_path);
+  const auto names = rule["resourceNames"].items();
+  return any_matches(rule["apiGroups"], attributes.group, matches) &&
+         any_matches(rule["resources"], attributes.resource, matches_resource) &&
+         (names.empty() || std::ranges::find(names, Json(attributes.name)) != names.end());
+}
+
+bool is_plain_segment(std::string_view segment) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~:";
+  return !segment.empty() && segment != "." && segment != ".." &&
+         segment.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+}  // namespace
+
+RequestAttributes RequestAttributes::of_path(std::string_view path) {
+  const auto all = split(path.substr(path.empty() ? 0 : 1), '/');
+  if (!path.starts_with('/') || !std::ranges::all_of(all, is_plain_segment)) {
+    throw Error(Code::Invalid, concat(quote(path), " is not a plain path of the form /a/b"));
+  }
+
+  RequestAttributes attributes{.verb = "get"};
+  std::span<const std::string_view> rest;
+  if (all.size() > 2 && all[0] == "api") {
+    rest = std::span(all).subspan(2);
+  } else if (all.size() > 3 && all[0] == "apis") {
+    attributes.group = all[1];
+    rest = std::span(all).subspan(3);
+  } else {
+    attributes.path = path;
+    return attributes;
+  }
+
+  if (rest.size() > 2 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize") {
+    attributes.ns = rest[1];
+    rest = rest.subspan(2);
+  }
+  attributes.resource = rest.size() > 2 ? concat(rest[0], "/", rest[2]) : std::string(rest[0]);
+  if (rest.size() > 1) {
+    attributes.name = rest[1];
+  } else {
+    attributes.verb = "list";
+  }
+  return attributes;
+}
+
+void RbacRules::declare(const Target& target, std::string_view verb) {
+  if (target.resource.empty() || target.resource.starts_with('/') || verb.empty()) {
+    throw Error(Code::Invalid, "an RBAC rule needs the plural of its kind, and a verb");
+  }
+  if (!target.optional_role.empty() && !is_dns_label(target.optional_role)) {
+    throw Error(Code::Invalid, concat(quote(target.optional_role), " is not a valid role name"));
+  }
+  declared_[target].emplace(verb);
+}
+
+void RbacRules::check(const RequestAttributes& attributes) const {
+  // Every cluster allows everyone to read /version.
+  if (attributes.path == "/version") return;
+  for (const auto& [target, verbs] : declared_) {
+    if (matches_resource(target.resource, attributes.resource) && matches(target.group, attributes.group) &&
+        (target.ns.empty() || target.ns == attributes.ns) &&
+        (verbs.contains(attributes.verb) || verbs.contains("*")) && !attributes.resource.empty()) {
+      return;
+    }
+  }
+  if (std::ranges::any_of(configured_.items(), [&](const Json& rule) { return allows(rule, attributes); }))
+    return;
+
+  const std::string what = attributes.resource.empty() ? concat("nonResourceURLs: [", attributes.path, "]")
+                                                       : concat("apiGroups: [", quote(attributes.group),
+                                                                "], resources: [", attributes.resource, "]");
+  throw Error(Code::Undeclared,
+              concat("the plugin lacks the RBAC rule {", what, ", verbs: [", attributes.verb,
+                     "]}: declare it in its setup, or add it to its `rights` in the config"));
+}
+
+}  // namespace davit::bridge

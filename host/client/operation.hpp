@@ -1,0 +1,51 @@
+#pragma once
+
+#include "api/request.hpp"
+
+#include <davit/json.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace davit::client {
+
+/// A request about one object.
+struct Operation {
+  enum class Verb : std::uint8_t {
+    Get,
+    Create,
+    Update,
+    MergePatch,
+    JsonPatch,
+    StrategicPatch,
+    Apply,
+    Delete
+  };
+
+  Verb verb = Verb::Get;
+  std::string ns;
+  std::string name;
+  std::string subresource;
+  std::string body;
+  std::string field_manager = "davit";
+  bool dry_run = false;
+
+  // A delete has these preconditions, where they are not empty, and this propagation policy.
+  std::string uid;
+  std::string version;
+  /// The policy is always sent, because deleting a Job orphans its Pods by default.
+  std::string propagation = "Background";
+
+  // These two are passed on to `api::Request`.
+  std::string flow;
+  std::int32_t priority = 0;
+};
+
+/// Returns an update of `object` if it has a resourceVersion, and otherwise its creation.
+Operation create_or_update(const Json& object);
+
+/// Returns the HTTP request for an operation. Throws `Code::Invalid` for a name that is not a valid path
+/// segment.
+api::Request to_request(const api::Resource& resource, const Operation& operation);
+
+}  // namespace davit::client

@@ -1,0 +1,215 @@
+#include "leaderelection/leader_elector.hpp"
+
+#include "client/owner_ref_setter.hpp"
+#include "os/threads.hpp"
+#include "telemetry/log.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+#include <davit/time.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace davit::leaderelection {
+namespace {
+
+bool is_write_conflict(const Error& error) {
+  return error.is_conflict() || error.is_already_exists();
+}
+
+}  // namespace
+
+LeaderElector::LeaderElector(api::Client& client, Options options, OnLoss on_loss)
+    : client_(client),
+      options_(std::move(options)),
+      on_loss_(std::move(on_loss)),
+      lease_(client, {"coordination.k8s.io", "v1", "Lease", "leases"}, options_.ns, options_.name) {}
+
+void LeaderElector::read_before_start(const os::CancelScope& scope) {
+  try {
+    const Json lease = read(scope);
+    if (!is_held_by_another(lease["spec"])) note_vacancy(lease);
+  } catch (const Error& error) {
+    log::debug("cannot read the lease yet", {{"error", error.what()}});
+  }
+}
+
+void LeaderElector::start() {
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(os::CancelScope(stop)); });
+}
+
+bool LeaderElector::wait_until_leading(const os::CancelScope& scope) {
+  std::unique_lock lock(mutex_);
+  return scope.wait(changed_, lock, [this] { return state_ == State::Leader; });
+}
+
+bool LeaderElector::leading() {
+  const std::scoped_lock lock(mutex_);
+  return state_ == State::Leader && os::Clock::now() < lead_ends_;
+}
+
+os::Instant LeaderElector::vacant_since() {
+  const std::scoped_lock lock(mutex_);
+  return vacant_since_;
+}
+
+void LeaderElector::check_still_leader() {
+  const std::scoped_lock lock(mutex_);
+  if (state_ == State::Lost || (state_ == State::Leader && os::Clock::now() >= lead_ends_)) {
+    throw Error(Code::Cancelled, "this host is no longer the leader");
+  }
+}
+
+void LeaderElector::run(const os::CancelScope& scope) {
+  os::name_thread("elector");
+  log::info("competing for the lease",
+            {{"lease", concat(options_.ns, "/", options_.name)}, {"identity", options_.identity}});
+  if (acquire(scope)) keep_renewing(scope);
+}
+
+bool LeaderElector::acquire(const os::CancelScope& scope) {
+  std::string last_error;
+  do {
+    try {
+      if (try_acquire_or_renew(scope)) {
+        log::info("became the leader");
+        return true;
+      }
+      last_error.clear();
+    } catch (const Error& error) {
+      if (!scope.ended() && !is_write_conflict(error) &&
+          std::exchange(last_error, error.what()) != error.what()) {
+        log::warning("cannot acquire the lease; still trying", {{"error", error.what()}});
+      }
+    }
+  } while (scope.sleep(os::jittered(options_.retry_period, 1.2)));
+  return false;
+}
+
+void LeaderElector::keep_renewing(const os::CancelScope& scope) {
+  std::string why = "the lease was not renewed in time";
+  while (true) {
+    // Only this thread changes `lead_ends_`, so it may read it without the lock.
+    const os::CancelScope term(scope.stop_token(), lead_ends_);
+    if (!term.sleep(options_.retry_period)) break;
+    try {
+      if (try_acquire_or_renew(term)) continue;
+      why = concat("the lease is now held by ", observed_["holderIdentity"].as_string());
+      break;
+    } catch (const Error& error) {
+      if (!scope.ended()) log::warning("cannot renew the lease", {{"error", error.what()}});
+    }
+  }
+  if (scope.ended()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    state_ = State::Lost;
+  }
+  on_loss_(why);
+}
+
+// Acquires or renews the Lease. Returns false if another candidate holds it.
+bool LeaderElector::try_acquire_or_renew(const os::CancelScope& scope) {
+  Json lease = read(scope);
+  if (is_held_by_another(lease["spec"])) return false;
+  note_vacancy(lease);
+
+  lease = with_this_holder(std::move(lease));
+  client::OwnerRefSetter(client_, options_.name, options_.owned_by_role)
+      .mark(lease, scope.within(request_timeout()));
+
+  // Other candidates time the Lease from when they see this write, so the time before sending it is a safe
+  // start.
+  const os::Instant sent = os::Clock::now();
+  has_written_ = true;
+  write(lease, scope);
+
+  const std::scoped_lock lock(mutex_);
+  state_ = State::Leader;
+  lead_ends_ = sent + options_.renew_deadline;
+  changed_.notify_all();
+  return true;
+}
+
+void LeaderElector::note_vacancy(const Json& lease) {
+  const std::string_view version = lease["metadata"]["resourceVersion"].as_string();
+  const std::scoped_lock lock(mutex_);
+  if (state_ != State::Candidate || vacant_version_ == version) return;
+  vacant_version_ = version;
+  vacant_since_ = os::Clock::now();
+}
+
+// The holder's clock may be wrong, so its timestamps only show that the Lease has changed. Expiry is measured
+// on the local clock.
+bool LeaderElector::is_held_by_another(const Json& spec) {
+  const os::Instant now = os::Clock::now();
+  const std::string_view holder = spec["holderIdentity"].as_string();
+  if (spec != observed_) {
+    if (!holder.empty() && holder != options_.identity && observed_["holderIdentity"] != holder) {
+      log::info("another replica is the leader", {{"holder", holder}});
+    }
+    // A deleted Lease is not free until its holder can have noticed, so keep the last spec that was seen.
+    if (!spec.is_null()) {
+      observed_ = spec;
+      observed_at_ = now;
+    }
+  }
+  const std::string_view known = observed_["holderIdentity"].as_string();
+  if (known.empty() || known == options_.identity) return false;
+  return now - observed_at_ < std::chrono::seconds(observed_["leaseDurationSeconds"].as_int());
+}
+
+Json LeaderElector::with_this_holder(Json lease) const {
+  const bool is_new = lease.is_null();
+  if (is_new) lease = lease_.blank();
+  const std::string time = format_micro_time(now());
+  Json& spec = lease.edit("spec");
+  if (spec["holderIdentity"] != options_.identity) {
+    spec.set("holderIdentity", options_.identity)
+        .set("acquireTime", time)
+        .set("leaseTransitions", is_new ? 0 : spec["leaseTransitions"].as_int() + 1);
+  }
+  spec.set("renewTime", time)
+      .set("leaseDurationSeconds", std::chrono::ceil<std::chrono::seconds>(options_.lease_duration).count());
+  return lease;
+}
+
+void LeaderElector::release(const os::CancelScope& scope) {
+  thread_ = {};
+  {
+    const std::scoped_lock lock(mutex_);
+    if (state_ == State::Lost) return;
+    state_ = State::Released;
+  }
+  // A write that was cancelled in flight may still have acquired the Lease.
+  while (has_written_) {
+    try {
+      Json lease = read(scope);
+      if (lease["spec"]["holderIdentity"] != options_.identity) return;
+      lease.edit("spec").set("holderIdentity", "").set("leaseDurationSeconds", 1);
+      write(lease, scope);
+      log::info("released the lease");
+      return;
+    } catch (const Error& error) {
+      if (error.is_conflict()) continue;
+      log::warning("cannot release the lease, so it will expire", {{"error", error.what()}});
+      return;
+    }
+  }
+}
+
+os::Duration LeaderElector::request_timeout() const {
+  return std::max<os::Duration>(std::chrono::seconds(1), options_.renew_deadline / 2);
+}
+
+// Returns the Lease, or null if it does not exist.
+Json LeaderElector::read(const os::CancelScope& scope) {
+  return lease_.read(scope.within(request_timeout()));
+}
+
+void LeaderElector::write(const Json& lease, const os::CancelScope& scope) {
+  lease_.save(lease, scope.within(request_timeout()));
+}
+
+}  // namespace davit::leaderelection

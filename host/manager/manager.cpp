@@ -1,0 +1,269 @@
+#include "manager/manager.hpp"
+
+#include "admin/admin_server.hpp"
+#include "api/client.hpp"
+#include "api/discovery.hpp"
+#include "api/kubeconfig.hpp"
+#include "bridge/convert.hpp"
+#include "bridge/services.hpp"
+#include "bridge/tables.hpp"
+#include "cache/informer_factory.hpp"
+#include "client/object_client.hpp"
+#include "controller/reconcile_history.hpp"
+#include "crash/callback_info.hpp"
+#include "crash/crash_history.hpp"
+#include "crash/crash_report.hpp"
+#include "crds/crd_installer.hpp"
+#include "events/event_recorder.hpp"
+#include "manager/leadership.hpp"
+#include "manager/plugin_manager.hpp"
+#include "manager/reloader.hpp"
+#include "manager/signals.hpp"
+#include "manager/status_report.hpp"
+#include "manager/webhook_server.hpp"
+#include "telemetry/metrics.hpp"
+#include "tracing/span_exporter.hpp"
+#include "webhook/router.hpp"
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <optional>
+
+namespace davit::manager {
+namespace {
+
+// Each step of a shutdown that waits for the API server may take `shutdownTimeout` divided by this.
+constexpr int shutdown_share = 5;
+constexpr auto request_timeout = std::chrono::seconds(10);
+constexpr auto lease_read_timeout = std::chrono::milliseconds(500);
+
+std::string crash_history_file(const config::Config& config) {
+  const auto variable = [](const char* name) {
+    return std::string(std::getenv(name) ? std::getenv(name) : "");
+  };
+  std::string directory = config.state_dir;
+  if (directory.empty())
+    directory = variable("STATE_DIRECTORY").substr(0, variable("STATE_DIRECTORY").find(':'));
+  if (directory.empty()) {
+    const std::string base = variable("XDG_STATE_HOME");
+    directory = (base.empty() ? variable("HOME") + "/.local/state" : base) + "/davit";
+  }
+  return concat(directory, "/", config.name, ".crashes");
+}
+
+// Raises the limit on open files, because each version of a plugin that has been loaded keeps one open.
+void allow_all_descriptors() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// Owns the parts of a running host, and starts, reloads and stops them. Each member is declared after those
+/// that it depends on.
+class Manager {
+ public:
+  /// The constructor does no network I/O.
+  Manager(const std::string& config_file, FileWatch files, PluginSet& plugins, const api::Cluster& cluster,
+          Signals& signals)
+      : plugins_(plugins),
+        config_(plugins.config),
+        signals_(signals),
+        own_namespace_(cluster.default_namespace),
+        reloader_(config_file, std::move(files), config_, metrics_),
+        lease_client_(cluster, {.max_writes_in_flight = 0, .on_attempt = count_attempts()}),
+        client_(cluster, {.max_writes_in_flight = config_.cluster.max_writes_in_flight,
+                          .before_write = [this] { leadership_.check_still_leader(); },
+                          .on_attempt = count_attempts()}) {
+    if (!config_.tracing_endpoint.empty()) {
+      services_.spans = &spans_.emplace(config_.tracing_endpoint, config_.name);
+    }
+  }
+
+  void run() {
+    admin_.emplace(config_.admin, config_.details_for_anyone, metrics_, admin_sources());
+    try {
+      start();
+    } catch (const Error&) {
+      if (!signals_.running().ended()) throw;
+    }
+    reloader_.run(signals_, {.apply = std::bind_front(&Manager::apply, this),
+                             .supervise = [this] { return plugin_manager_.supervise(); }});
+    stop();
+    if (!crd_error_.empty()) throw Error(Code::Invalid, crd_error_);
+  }
+
+ private:
+  std::function<void(std::string_view, int)> count_attempts() {
+    return [this](std::string_view method, int code) {
+      requests_
+          .Add({{"code", code == 0 ? "<error>" : concat(code)},
+                {"host", client_.authority()},
+                {"method", std::string(method)}})
+          .Increment();
+    };
+  }
+
+  admin::AdminServer::Sources admin_sources() {
+    return {.readiness = {{"plugins", [this] { return started_.load(); }},
+                          {"webhooks", [this] { return started_ && webhooks_.ready(); }},
+                          {"shutdown", [this] { return !signals_.running().ended(); }}},
+            .status = std::bind_front(&Manager::status, this),
+            .why = [this](const admin::ObjectQuery& query) {
+              return explain(plugin_manager_, services_, query, os::CancelScope().within(request_timeout));
+            }};
+  }
+
+  Json status(bool details) {
+    Json config = reloader_.status();
+    if (!details && config.contains("error")) config.set("error", "(hidden)");
+    return describe_running(plugin_manager_, services_, details)
+        .set("name", config_.name)
+        .set("version", bridge::view(bridge::host_table.version))
+        .set("leadership", leadership_.state())
+        .set("config", std::move(config));
+  }
+
+  void start() {
+    log::info("starting",
+              {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
+    if (plugins_.needs_lease()) leadership_.read_before_start(signals_.running().within(lease_read_timeout));
+    plugin_manager_.start(signals_.running());
+    sync_cluster_objects();
+    started_ = true;
+    // Reading the config and assembling CRDs frees megabytes that would never be reused, so return them to
+    // the kernel.
+    ::malloc_trim(0);
+  }
+
+  std::vector<std::string> apply(PluginSet wanted) {
+    const log::Level level = wanted.config.log_level;
+    wanted.config = config_;
+    const webhook::WebhookSet webhooks = wanted.webhook_set(own_namespace_);
+    crd_installer_.check(wanted.crds(webhooks), signals_.running().within(request_timeout));
+    webhooks_.prepare_for(webhooks);
+    std::vector<std::string> stuck = plugin_manager_.replace(std::move(wanted.instances), signals_.running());
+    log::set_level(level);
+    sync_cluster_objects();
+    return stuck;
+  }
+
+  // Brings the webhook configurations, the CRDs and the Lease in line with the plugins that now run.
+  void sync_cluster_objects() {
+    const webhook::WebhookSet webhooks = plugins_.webhook_set(own_namespace_);
+    webhooks_.publish(webhooks);
+    install(plugins_.crds(webhooks));
+    leadership_.set_needed(plugins_.needs_lease(), step());
+  }
+
+  void install(std::vector<crds::WantedCrd> crds) {
+    const auto on_unserved_version = [this, running_already = started_.load()](const std::string& why) {
+      if (running_already) return log::error("cannot install a CRD", {{"error", why}});
+      crd_error_ = why;
+      signals_.request_shutdown();
+    };
+    crd_installer_.install(std::move(crds), on_unserved_version);
+  }
+
+  [[nodiscard]] os::Duration step_timeout() const { return config_.shutdown_timeout / shutdown_share; }
+  [[nodiscard]] os::CancelScope step() const { return os::CancelScope().within(step_timeout()); }
+
+  void stop() {
+    log::info("shutting down");
+    webhooks_.begin_shutdown();
+    crd_installer_.stop();
+    plugin_manager_.drain();
+    leadership_.set_needed(false, step());
+    // The webhooks are drained before the plugins stop, since they may read the plugins' caches.
+    webhooks_.drain(step_timeout());
+    plugin_manager_.stop();
+    if (!events_.flush(step())) log::warning("some events were not recorded");
+    if (spans_ && !spans_->flush(step())) log::warning("some spans were not exported");
+    log::info("stopped");
+  }
+
+  PluginSet& plugins_;
+  /// The config as it was at start-up. The settings that a reload can change are read from the new file.
+  const config::Config& config_;
+  Signals& signals_;
+  const std::string own_namespace_;
+  std::atomic<bool> started_ = false;
+  // The CRD installer's thread sets this, and it is read only after that thread has ended.
+  std::string crd_error_;
+
+  telemetry::Metrics metrics_;
+  prometheus::Registry own_series_;
+  prometheus::Family<prometheus::Counter>& requests_ = prometheus::BuildCounter()
+                                                           .Name("rest_client_requests_total")
+                                                           .Help("Requests to the API server.")
+                                                           .Register(own_series_);
+  os::Cleanup exposed_ = metrics_.expose(own_series_);
+  Reloader reloader_;
+  crash::Watchdog watchdog_;
+  crash::CrashHistory crashes_{crash_history_file(config_)};
+  controller::ReconcileHistory history_{config_.history};
+
+  api::Client lease_client_;
+  api::Client client_;
+  Leadership leadership_{config_, own_namespace_, lease_client_, metrics_};
+  api::Discovery discovery_{client_};
+  cache::InformerFactory caches_{client_, discovery_};
+  client::ObjectClient objects_{client_, discovery_, caches_};
+  events::EventRecorder events_{client_, {}};
+  crds::CrdInstaller crd_installer_{client_, caches_, {config_.name, config_.cluster.install_crds}};
+  std::optional<tracing::SpanExporter> spans_;
+  webhook::Router router_{metrics_};
+  bridge::Services services_{
+      .client = client_,
+      .discovery = discovery_,
+      .caches = caches_,
+      .objects = objects_,
+      .crds = crd_installer_,
+      .events = events_,
+      .crashes = crashes_,
+      .history = history_,
+      .webhooks = router_,
+      .metrics = metrics_,
+      .namespaces = config_.cluster.namespaces,
+      .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
+      .request_shutdown = [this] { signals_.request_shutdown(); }};
+  WebhookServer webhooks_{config_, services_};
+  // The plugins use all members above, and so must be destroyed before them, even when start-up fails
+  // halfway.
+  PluginManager plugin_manager_{plugins_, services_, step_timeout()};
+  std::optional<admin::AdminServer> admin_;
+};
+
+}  // namespace
+
+void run_manager(const std::string& config_file, const RunOptions& options) {
+  allow_all_descriptors();
+  crash::report_crashes({});
+  FileWatch files;
+  files.watch({config_file});
+  files.watch(PluginSet::files_to_watch(config_file));
+  PluginSet plugins = PluginSet::read(config_file);
+  config::Config& config = plugins.config;
+  log::configure(config.log_level, config.log_format);
+  crash::report_crashes({config.log_format, config.termination_log, crash_history_file(config)});
+  plugins.set_up();
+
+  Signals signals(config.shutdown_timeout);
+  std::optional<Manager> manager;
+  try {
+    if (!options.admin_listen.empty()) config.admin = config::parse_listen(options.admin_listen);
+    const std::string& kubeconfig =
+        options.kubeconfig.empty() ? config.cluster.kubeconfig : options.kubeconfig;
+    manager.emplace(config_file, std::move(files), plugins,
+                    api::load_cluster({.kubeconfig = kubeconfig, .context = options.context}), signals);
+  } catch (const Error& error) {
+    // No request has been sent yet, so any error here is in the config, the kubeconfig or a flag.
+    throw Error(Code::Invalid, error.what());
+  }
+  manager->run();
+}
+
+}  // namespace davit::manager

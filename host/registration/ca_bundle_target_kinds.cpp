@@ -1,0 +1,104 @@
+#include "api/identity.hpp"
+#include "client/owner_ref_setter.hpp"
+#include "registration/ca_bundle_target.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::registration {
+namespace {
+
+class Configuration final : public CABundleTarget {
+ public:
+  Configuration(const RotatorDeps& deps, bool mutating)
+      : CABundleTarget(deps, client::NamedObject::configuration(deps.client, deps.webhook_set.host, mutating),
+                       {}),
+        webhooks_(webhook::webhook_configuration(deps.webhook_set, mutating, "")["webhooks"]) {}
+
+ private:
+  [[nodiscard]] bool is_ours(const Json& live) const override {
+    return api::belongs_to_host(live, deps().webhook_set.host);
+  }
+
+  [[nodiscard]] std::string reason_to_skip(const Json& live) const override {
+    if (live.is_null() || is_ours(live) || webhooks_.empty()) return "";
+    return concat("it lacks the label davit/host=", deps().webhook_set.host,
+                  ", so it is left alone; delete it, or give this host another name");
+  }
+
+  std::vector<Json*> client_configs(Json& object) const override {
+    std::vector<Json*> configs;
+    if (object["webhooks"].empty()) return configs;
+    for (Json& webhook : object.edit("webhooks").edit_items())
+      configs.push_back(&webhook.edit("clientConfig"));
+    return configs;
+  }
+
+  bool set_content(Json& object) const override {
+    object.set("webhooks", webhooks_);
+    return !webhooks_.empty();
+  }
+
+  void write(const Json& /*live*/, Json wanted, const os::CancelScope& scope) const override {
+    deps().owner_setter.mark(wanted, scope);
+    object().save(wanted, scope);
+  }
+
+  const Json webhooks_;
+};
+
+// A CRD may belong to another installer. So only its conversion settings are written, and an annotation says
+// which host converts it.
+class ConvertedCrd final : public CABundleTarget {
+ public:
+  ConvertedCrd(const RotatorDeps& deps, const std::string& name)
+      : CABundleTarget(deps, client::NamedObject::crd(deps.client, name), {"spec.conversion"}) {}
+
+ private:
+  static constexpr std::string_view converter_annotation = "davit/converter";
+
+  static std::string_view converter(const Json& live) {
+    return live["metadata"]["annotations"][converter_annotation].as_string();
+  }
+
+  [[nodiscard]] bool is_ours(const Json& live) const override {
+    return converter(live) == deps().webhook_set.host;
+  }
+
+  [[nodiscard]] std::string reason_to_skip(const Json& live) const override {
+    if (live.is_null()) return "the CRD does not exist yet";
+    if (converter(live).empty() || is_ours(live)) return "";
+    return concat("the host ", quote(converter(live)),
+                  " converts it; to hand it over, run: kubectl annotate --overwrite crd ", object().name(),
+                  " ", converter_annotation, "=", deps().webhook_set.host);
+  }
+
+  std::vector<Json*> client_configs(Json& object) const override {
+    if (object["spec"]["conversion"]["webhook"].is_null()) return {};
+    return {&object.edit("spec").edit("conversion").edit("webhook").edit("clientConfig")};
+  }
+
+  bool set_content(Json& object) const override {
+    object.edit("metadata").edit("annotations").set(converter_annotation, deps().webhook_set.host);
+    object.edit("spec").set("conversion", webhook::conversion_settings(deps().webhook_set, ""));
+    return true;
+  }
+
+  void write(const Json& live, Json wanted, const os::CancelScope& scope) const override {
+    object().patch(live, wanted, scope);
+  }
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<CABundleTarget>> CABundleTarget::all_of(const RotatorDeps& deps) {
+  std::vector<std::unique_ptr<CABundleTarget>> targets;
+  targets.reserve(deps.webhook_set.converted_crds.size() + 2);
+  for (const std::string& name : deps.webhook_set.converted_crds) {
+    targets.push_back(std::make_unique<ConvertedCrd>(deps, name));
+  }
+  for (const bool mutating : {true, false})
+    targets.push_back(std::make_unique<Configuration>(deps, mutating));
+  return targets;
+}
+
+}  // namespace davit::registration
