@@ -1,9 +1,11 @@
 davit_add_layer(bridge
-  USES tracing crash controller events crds webhook
+  USES tracing crash controller crds webhook
   SOURCES
     call.cpp
     callbacks.cpp
     catalog.cpp
+    client_wrappers.cpp
+    declarations.cpp
     deferred_changes.cpp
     dynamic_informers.cpp
     effects.cpp

@@ -28,7 +28,7 @@ static_assert(static_cast<davit_code>(Code::Failed) == DAVIT_FAILED &&
 
 davit::bridge::Declarations& davit_call::declaring() const {
   if (phase != Phase::Setup) throw Error(Code::Invalid, "this can be declared only during setup");
-  return instance.declarations();
+  return instance.declarations_in_setup();
 }
 
 davit::bridge::Services& davit_call::running() const {

@@ -178,8 +178,8 @@ void collect(Instance& instance, davit_metric& metric) {
   attempt(call, metric.name(), [&] { return metric.collect(&call); });
 }
 
-webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
-                        const webhook::Review& request, const os::CancelScope& scope) {
+webhook::Verdict review(Instance& instance, const Handles::Webhook& webhook, const webhook::Review& request,
+                        const os::CancelScope& scope) {
   webhook::Verdict verdict;
   davit_call call(instance, "an admission request", Phase::Working, scope);
   call.dry_run = request.dry_run;
@@ -201,7 +201,7 @@ webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook
   return verdict;
 }
 
-std::string convert(Instance& instance, const Declarations::Conversion& conversion,
+std::string convert(Instance& instance, const Handles::Conversion& conversion,
                     const webhook::Conversion& request, const os::CancelScope& scope) {
   std::string result;
   davit_call call(instance, "a conversion", Phase::Watching, scope);

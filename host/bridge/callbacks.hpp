@@ -1,7 +1,7 @@
 // The calls from a running host into a plugin. Only `review` and `convert` throw if the plugin fails.
 #pragma once
 
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
 #include "cache/store.hpp"
 #include "controller/work_queue.hpp"
 #include "os/cancel_scope.hpp"
@@ -34,10 +34,10 @@ std::vector<std::string> index_values(Instance& instance, const davit_index& ind
 
 void collect(Instance& instance, davit_metric& metric);
 
-webhook::Verdict review(Instance& instance, const Declarations::Webhook& webhook,
-                        const webhook::Review& request, const os::CancelScope& scope);
+webhook::Verdict review(Instance& instance, const Handles::Webhook& webhook, const webhook::Review& request,
+                        const os::CancelScope& scope);
 
-std::string convert(Instance& instance, const Declarations::Conversion& conversion,
+std::string convert(Instance& instance, const Handles::Conversion& conversion,
                     const webhook::Conversion& request, const os::CancelScope& scope);
 
 }  // namespace davit::bridge

@@ -1,8 +1,7 @@
 #include "bridge/dynamic_informers.hpp"
 
 #include "api/discovery.hpp"
-#include "bridge/declarations.hpp"
-#include "bridge/services.hpp"
+#include "bridge/handles.hpp"
 
 #include <davit/names.hpp>
 #include <davit/text.hpp>
@@ -19,9 +18,9 @@ constexpr auto missing_kind_retry = std::chrono::seconds(5);
 
 }  // namespace
 
-DynamicInformers::DynamicInformers(Services& services, const RbacRules& rbac, cache::WatchSpec pattern,
+DynamicInformers::DynamicInformers(const Deps& deps, cache::WatchSpec pattern,
                                    std::vector<cache::Informer::Handler> handlers)
-    : services_(services), rbac_(rbac), pattern_(std::move(pattern)), handlers_(std::move(handlers)) {}
+    : deps_(deps), pattern_(std::move(pattern)), handlers_(std::move(handlers)) {}
 
 void DynamicInformers::clear() {
   std::map<Source, Member> leaving;
@@ -45,9 +44,9 @@ DynamicInformers::SourceCheck DynamicInformers::check_source(const Source& sourc
     if (!source.ns.empty() && !is_dns_label(source.ns)) {
       throw Error(Code::Invalid, concat(quote(source.ns), " is not a valid namespace"));
     }
-    const auto resource = services_.discovery.resolve(source.api_version, source.kind, scope);
+    const auto resource = deps_.discovery.resolve(source.api_version, source.kind, scope);
     for (const char* verb : {"list", "watch"})
-      rbac_.check({verb, resource->group, resource->plural, source.ns});
+      deps_.rbac.check({verb, resource->group, resource->plural, source.ns});
     return {.cluster_scoped = !resource->namespaced};
   } catch (const Error& error) {
     scope.check();
@@ -63,8 +62,8 @@ std::unique_ptr<DynamicInformers::Watch> DynamicInformers::open(const Source& so
   spec.ns = cluster_scoped ? std::string() : source.ns;
 
   auto watch = std::make_unique<Watch>();
-  watch->cache = std::make_shared<davit_cache>(davit_cache{std::move(spec), cluster_scoped});
-  watch->cache->open(services_);
+  watch->cache = std::make_shared<davit_cache>(davit_cache{{std::move(spec), cluster_scoped}});
+  watch->cache->open(deps_.factory, deps_.namespaces);
   watch->subscriptions = watch->cache->view->subscribe_to_health([this, source] { enqueue_users(source); });
   return watch;
 }

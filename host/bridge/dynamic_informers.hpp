@@ -20,6 +20,12 @@
 
 struct davit_cache;
 
+namespace davit::api {
+class Discovery;
+}
+namespace davit::cache {
+class InformerFactory;
+}
 namespace davit::controller {
 class Controller;
 }
@@ -27,7 +33,6 @@ class Controller;
 namespace davit::bridge {
 
 class RbacRules;
-struct Services;
 
 /// The informers of one `davit_cache_group`, whose kinds a plugin names at run time. Each informer runs while
 /// at least one key of a controller uses it. This class is thread-safe.
@@ -42,9 +47,17 @@ class DynamicInformers {
   };
   using WatchUser = std::pair<controller::Controller*, Key>;
 
+  /// All of these must outlive the informers.
+  struct Deps {
+    api::Discovery& discovery;
+    cache::InformerFactory& factory;
+    const std::vector<std::string>& namespaces;
+    const RbacRules& rbac;
+  };
+
   /// `pattern` has the selectors and fields that all informers share. Each handler is given the changes of
   /// all of them.
-  DynamicInformers(Services& services, const RbacRules& rbac, cache::WatchSpec pattern,
+  DynamicInformers(const Deps& deps, cache::WatchSpec pattern,
                    std::vector<cache::Informer::Handler> handlers);
   ~DynamicInformers() { clear(); }
 
@@ -83,8 +96,7 @@ class DynamicInformers {
   void remove_user(const WatchUser& user, const std::set<Source>& kept);
   void enqueue_users(const Source& source, const WatchUser* but = nullptr) const;
 
-  Services& services_;
-  const RbacRules& rbac_;
+  const Deps deps_;
   const cache::WatchSpec pattern_;
   const std::vector<cache::Informer::Handler> handlers_;
 

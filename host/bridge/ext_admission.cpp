@@ -1,6 +1,7 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
+#include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 #include "json/shallow_json.hpp"
 
@@ -71,7 +72,8 @@ davit_code declare_webhook(davit_call* call, const davit_webhook_spec* raw) noex
       webhook::Webhook hook{name, spec.path.len == 0 ? "/" + name : copy(spec.path), spec.mutating != 0,
                             Json::parse(view(spec.settings))};
       check(hook);
-      declarations.webhooks.push_back({std::move(hook), spec.context, spec.review});
+      declarations.webhooks.push_back(hook);
+      call->instance.handles().webhooks.push_back({std::move(hook), spec.context, spec.review});
     } catch (const Error& error) {
       throw error.within(concat("webhook ", quote(name)));
     }
@@ -86,8 +88,10 @@ davit_code declare_conversion(davit_call* call, const davit_conversion_spec* raw
     required(spec.convert, "the convert function");
     expect(!group.empty() && spec.kind.kind.len > 0 && spec.kind.plural.len > 0,
            "a conversion needs the group, kind and plural of a CRD");
-    declarations.conversions.push_back({concat(view(spec.kind.plural), ".", group), group,
-                                        copy(spec.kind.kind), spec.context, spec.convert});
+    declarations.conversions.push_back(
+        {concat(view(spec.kind.plural), ".", group), group, copy(spec.kind.kind)});
+    call->instance.handles().conversions.push_back(
+        {declarations.conversions.back(), spec.context, spec.convert});
   });
 }
 

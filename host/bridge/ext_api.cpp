@@ -1,14 +1,13 @@
-#include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "api/write_limiter.hpp"
 #include "bridge/call.hpp"
+#include "bridge/client_wrappers.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/effects.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/pending.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "client/object_client.hpp"
 
 #include <davit/kind.hpp>
 
@@ -21,20 +20,9 @@ namespace {
 
 using Verb = client::Operation::Verb;
 
-struct VerbMeaning {
-  Verb verb;
-  std::string_view right;
-};
-
-// Indexed by the ABI's values.
-constexpr std::array<VerbMeaning, 8> verbs{{{Verb::Get, "get"},
-                                            {Verb::Create, "create"},
-                                            {Verb::Update, "update"},
-                                            {Verb::MergePatch, "patch"},
-                                            {Verb::JsonPatch, "patch"},
-                                            {Verb::StrategicPatch, "patch"},
-                                            {Verb::Apply, "patch"},
-                                            {Verb::Delete, "delete"}}};
+// These two tables are indexed by the ABI's values.
+constexpr std::array verbs{Verb::Get,       Verb::Create,         Verb::Update, Verb::MergePatch,
+                           Verb::JsonPatch, Verb::StrategicPatch, Verb::Apply,  Verb::Delete};
 constexpr std::array<std::string_view, 2> propagations{"Background", "Foreground"};
 
 auto look_up(const auto& table, std::int32_t value, std::string_view what) {
@@ -42,10 +30,6 @@ auto look_up(const auto& table, std::int32_t value, std::string_view what) {
     throw Error(Code::Invalid, concat("the request's ", what, " is unknown"));
   }
   return table[static_cast<std::size_t>(value)];
-}
-
-std::string resource_name(std::string_view plural, std::string_view subresource) {
-  return subresource.empty() ? std::string(plural) : concat(plural, "/", subresource);
 }
 
 std::int32_t priority_of(const davit_call& call, const davit_request& request) {
@@ -57,8 +41,8 @@ std::int32_t priority_of(const davit_call& call, const davit_request& request) {
                                                             api::WriteLimiter::unlimited_priority - 1));
 }
 
-void note(davit_call& call, const davit_request& request, std::string_view verb) {
-  call.instance.usage().count_call(verb);
+// Lists a write for `davit why`.
+void note_write(davit_call& call, const davit_request& request, std::string_view verb) {
   if (!call.key || request.verb == DAVIT_VERB_GET || request.dry_run != 0) return;
   if (++call.write_count > controller::ReconcileHistory::writes_per_reconcile) return;
   call.writes.push_back({verb,
@@ -88,9 +72,8 @@ json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const auto& 
 davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
-  const VerbMeaning meaning = look_up(verbs, request.verb, "verb");
   client::Operation operation{
-      .verb = meaning.verb,
+      .verb = look_up(verbs, request.verb, "verb"),
       .ns = copy(request.ns),
       .name = copy(request.name),
       .subresource = copy(request.subresource),
@@ -100,22 +83,19 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .uid = copy(request.uid),
       .version = copy(request.resource_version),
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
-      .flow = call.instance.name(),
       .priority = priority_of(call, request)};
 
-  note(call, request, meaning.right);
+  note_write(call, request, rbac_verb_of(operation.verb));
   auto partial = call.sources.check_needed_for(view(request.api_version), view(request.kind), operation);
 
-  return [&services, &rbac = call.instance.declarations().rbac, right = meaning.right,
-          api_version = copy(request.api_version), kind = copy(request.kind),
-          operation = std::move(operation), partial = std::move(partial)](const os::CancelScope& scope) {
+  return [&services, &instance = call.instance, api_version = copy(request.api_version),
+          kind = copy(request.kind), operation = std::move(operation),
+          partial = std::move(partial)](const os::CancelScope& scope) {
     if (api_version.empty() || kind.empty())
       throw Error(Code::Invalid, "a request needs an apiVersion and a kind");
     const auto resource = services.discovery.resolve(api_version, kind, scope);
-    rbac.check({std::string(right), resource->group, resource_name(resource->plural, operation.subresource),
-                operation.ns, operation.name});
-    if (partial) partial->check(services.objects, *resource, operation, scope);
-    return services.objects.perform(*resource, operation, scope);
+    if (partial) partial->check(instance.unchecked_client(), *resource, operation, scope);
+    return instance.client().perform(*resource, operation, scope);
   };
 }
 
@@ -128,7 +108,7 @@ davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
     RbacRules& rbac = call->declaring().rbac;
     const davit_right right = read_sized(raw);
     const RbacRules::Target target{std::string(group_of(view(right.kind.api_version))),
-                                   resource_name(view(right.kind.plural), view(right.subresource)),
+                                   rbac_resource_name(view(right.kind.plural), view(right.subresource)),
                                    right.kind.cluster_scoped != 0,
                                    {},
                                    copy(right.optional_role)};
@@ -192,16 +172,14 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
                          copy(request.label_selector), copy(request.field_selector)}
             .normalised();
     const auto resource = services.discovery.resolve(spec.api_version, spec.kind, call->scope);
-    call->instance.declarations().rbac.check({"list", resource->group, resource->plural, spec.ns});
-    call->instance.usage().count_call("list");
-    std::vector<json::ObjectPtr> listed = services.objects.list(*resource, spec, call->scope);
+    std::vector<json::ObjectPtr> listed = call->instance.client().list(*resource, spec, call->scope);
     for (const json::ObjectPtr& object : listed) call->sources.note_reply(*object);
     required(objects, "the result") = call->return_borrowed(std::move(listed));
   });
 }
 
 std::uint32_t has_write_backlog(const davit_call* call) noexcept {
-  return call->phase != Phase::Setup && call->instance.services().client.has_write_backlog();
+  return call->phase != Phase::Setup && call->instance.client().has_write_backlog();
 }
 
 davit_code discover(davit_call* call, davit_str api_version, davit_str kind,

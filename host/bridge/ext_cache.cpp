@@ -1,14 +1,14 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
-#include "bridge/declarations.hpp"
-#include "bridge/services.hpp"
+#include "bridge/handles.hpp"
+#include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/names.hpp>
 
-void davit_cache::open(davit::bridge::Services& services) {
-  view.emplace(services.caches, spec, cluster_scoped ? std::vector<std::string>() : services.namespaces);
+void davit_cache::open(davit::cache::InformerFactory& informers, const std::vector<std::string>& namespaces) {
+  view.emplace(informers, spec, cluster_scoped ? std::vector<std::string>() : namespaces);
 }
 
 namespace davit::bridge {
@@ -50,19 +50,21 @@ davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** 
     const RbacRules::Target target{std::string(group_of(watch.api_version)), copy(spec.kind.plural),
                                    cluster_scoped, watch.ns};
     for (const std::string_view verb : {"get", "list", "watch"}) declarations.rbac.declare(target, verb);
-    required(cache, "the cache") = &declarations.caches.emplace_back(
-        davit_cache{std::move(watch), cluster_scoped, concat(target.resource, ".", target.group)});
+    davit_cache*& handle = required(cache, "the cache");
+    declarations.caches.push_back(
+        {std::move(watch), cluster_scoped, concat(target.resource, ".", target.group)});
+    handle = &call->instance.handles().caches.emplace_back(davit_cache{declarations.caches.back()});
   });
 }
 
 davit_code declare_index(davit_call* call, davit_cache* cache, davit_index_fn function, void* context,
                          davit_index** index) noexcept {
   return guarded(call, [&] {
-    Declarations& declarations = call->declaring();
+    static_cast<void>(call->declaring());
     required(cache, "the cache");
     required(function, "the index function");
     required(index, "the index");
-    davit_index& declared = declarations.indexes.emplace_back();
+    davit_index& declared = call->instance.handles().indexes.emplace_back();
     declared.cache = cache;
     declared.function = function;
     declared.context = context;

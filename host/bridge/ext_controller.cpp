@@ -1,7 +1,8 @@
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
 #include "bridge/convert.hpp"
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
+#include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 
 #include <davit/kind.hpp>
@@ -50,16 +51,17 @@ davit_code declare(davit_call* call, const davit_controller_spec* raw,
     required(spec.reconcile, "the reconcile function");
     required(controller, "the controller");
 
-    davit_controller& declared = declarations.controllers.emplace_back();
+    Declarations::Controller& declared = declarations.controllers.emplace_back();
     declared.options.name = name;
     declared.options.workers = std::max(spec.workers, 1U);
     if (spec.timeout_ms > 0) declared.options.timeout = to_delay(spec.timeout_ms);
     if (spec.first_retry_ms > 0) declared.options.retries.first = to_delay(spec.first_retry_ms);
     if (spec.longest_retry_ms > 0) declared.options.retries.longest = to_delay(spec.longest_retry_ms);
     declared.needs_leadership = spec.without_leadership == 0;
-    declared.context = spec.context;
-    declared.reconcile = spec.reconcile;
-    *controller = &declared;
+    davit_controller& handle = call->instance.handles().controllers.emplace_back(declared);
+    handle.context = spec.context;
+    handle.reconcile = spec.reconcile;
+    *controller = &handle;
   });
 }
 

@@ -1,9 +1,7 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
-#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-#include "events/event_recorder.hpp"
 
 namespace davit::bridge {
 namespace {
@@ -29,15 +27,16 @@ davit_code declare(davit_call* call) noexcept {
 
 davit_code record(davit_call* call, const davit_event* raw) noexcept {
   return guarded(call, [&] {
-    const Services& services = call->running();
+    static_cast<void>(call->running());
     const davit_event event = read_sized(raw);
-    call->instance.declarations().rbac.check({"create", "", "events"});
-    if (call->dry_run) return;
-    services.events.record({.object = reference_to(required(from_abi(event.object), "the event's object")),
-                            .source = event.source.len == 0 ? call->actor() : copy(event.source),
-                            .warning = event.warning != 0,
-                            .reason = copy(event.reason),
-                            .message = copy(event.message)});
+    // A dry run records nothing, but fails as the real request would if the plugin has not declared Events.
+    if (call->dry_run) return call->instance.declarations().rbac.check({"create", "", "events"});
+    call->instance.client().record_event(
+        {.object = reference_to(required(from_abi(event.object), "the event's object")),
+         .source = event.source.len == 0 ? call->actor() : copy(event.source),
+         .warning = event.warning != 0,
+         .reason = copy(event.reason),
+         .message = copy(event.message)});
   });
 }
 

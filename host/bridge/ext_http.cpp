@@ -1,10 +1,8 @@
-#include "api/client.hpp"
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/pending.hpp"
-#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 #include "net/client.hpp"
 
@@ -37,20 +35,7 @@ Get read_request(const davit_http_request* raw) {
 }
 
 Outcome from_api_server(Instance& instance, const Get& get, const os::CancelScope& scope) {
-  instance.declarations().rbac.check(RequestAttributes::of_path(get.target));
-  const api::Request request{.path = get.target, .accept = "application/json, */*"};
-  Outcome outcome{.status = 200};
-  // The size is limited while reading, because the path can lead to a kubelet or a Pod whose response never
-  // ends.
-  instance.services().client.send(request, scope, [&](api::Stream& body) {
-    outcome.body.clear();
-    for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
-      if (outcome.body.size() + bytes.size() > get.max_body_bytes)
-        throw Error(Code::Failed, concat("the response is longer than ", get.max_body_bytes, " bytes"));
-      outcome.body += bytes;
-    }
-  });
-  return outcome;
+  return {.status = 200, .body = instance.client().get_path(get.target, get.max_body_bytes, scope)};
 }
 
 Outcome from_url(const Get& get, const os::CancelScope& scope) {

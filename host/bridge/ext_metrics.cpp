@@ -1,6 +1,7 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
+#include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 
 namespace davit::bridge {
@@ -8,7 +9,10 @@ namespace {
 
 davit_code declare(davit_call* call, const davit_metric_spec* spec, davit_metric** metric) noexcept {
   return guarded(call, [&] {
-    required(metric, "the metric") = &call->declaring().metrics.emplace_back(read_sized(spec));
+    Declarations& declarations = call->declaring();
+    davit_metric*& handle = required(metric, "the metric");
+    handle = &call->instance.handles().metrics.emplace_back(read_sized(spec));
+    declarations.metrics.push_back({handle->name(), handle->keeps_series_by_namespace()});
   });
 }
 

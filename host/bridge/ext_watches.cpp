@@ -1,6 +1,7 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
+#include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 
 namespace davit::bridge {
@@ -23,7 +24,8 @@ davit_code declare_group(davit_call* call, const davit_cache_spec* raw, davit_ca
     // Each source brings its own kind. This placeholder only lets the rest of the spec be validated.
     spec.kind = {.api_version = DAVIT_STR("v1"), .kind = DAVIT_STR("Any")};
     cache::WatchSpec pattern = to_watch_spec(spec);
-    required(group, "the group") = &declarations.groups.emplace_back();
+    required(group, "the group") = &call->instance.handles().groups.emplace_back();
+    declarations.cache_groups.push_back(pattern);
     (*group)->pattern = std::move(pattern);
   });
 }

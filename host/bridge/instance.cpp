@@ -1,8 +1,8 @@
 #include "bridge/instance.hpp"
 
-#include "api/client.hpp"
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
+#include "bridge/client_wrappers.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
@@ -29,9 +29,13 @@ constexpr os::ThreadPool::Limits request_pool_limits{.threads = Instance::reques
 Instance::Instance(Library library, config::Plugin config)
     : config_(std::move(config)),
       library_(std::move(library)),
-      fingerprint_(short_hash(
-          Json::array({name(), library_.digest(), config_.rbac_rules, config_.settings}).dump(), 16)),
-      declarations_{.rbac = RbacRules(config_.rbac_rules)},
+      declarations_{
+          .name = config_.name,
+          .version = copy(library_.entry().version),
+          .fingerprint = short_hash(
+              Json::array({config_.name, library_.digest(), config_.rbac_rules, config_.settings}).dump(),
+              16),
+          .rbac = RbacRules(config_.rbac_rules)},
       request_pool_(name(), request_pool_limits),
       admission_request_pool_(name(), request_pool_limits) {
   const std::string settings = config_.settings.is_null() ? "{}" : config_.settings.dump();
@@ -52,22 +56,12 @@ Instance::~Instance() {
   });
 }
 
-std::string_view Instance::version() const noexcept {
-  return view(library_.entry().version);
-}
-
-bool Instance::needs_leadership() const {
-  return std::ranges::any_of(declarations_.controllers, &davit_controller::needs_leadership);
-}
-
-bool Instance::keeps_series_by_namespace() const {
-  return std::ranges::any_of(declarations_.metrics, &davit_metric::keeps_series_by_namespace);
-}
-
 void Instance::start(Services& services, const os::CancelScope& scope) {
   services_ = &services;
-  const bool quarantined = services.crashes.is_quarantined(fingerprint_);
-  cleanups_.push_back(usage_.expose(services.metrics, {name(), std::string(version()), quarantined}));
+  unchecked_client_ = services.make_client(name());
+  client_ = with_usage(with_rbac(unchecked_client_, declarations_.rbac), usage_);
+  const bool quarantined = services.crashes.is_quarantined(fingerprint());
+  cleanups_.push_back(usage_.expose(services.metrics, {name(), version(), quarantined}));
   if (quarantined) return enter_quarantine();
 
   open();
@@ -88,9 +82,9 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
 // Creates the caches and work queues that the plugin's start callback may use. Nothing calls into the plugin
 // yet.
 void Instance::open() {
-  for (davit_cache& cache : declarations_.caches) cache.open(*services_);
-  for (davit_controller& controller : declarations_.controllers) {
-    controller.options.enough_writers = services_->client.max_writes_in_flight() * 3 / 2;
+  for (davit_cache& cache : handles_.caches) cache.open(services_->caches, services_->namespaces);
+  for (davit_controller& controller : handles_.controllers) {
+    controller.options.enough_writers = services_->max_writes_in_flight * 3 / 2;
     controller.running.emplace(
         controller.options,
         [this, &controller](const controller::WorkQueue::Item& item, const os::CancelScope& scope) {
@@ -103,7 +97,7 @@ void Instance::open() {
 std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* cache,
                                                             const davit_cache_group* group) {
   std::vector<cache::Informer::Handler> handlers;
-  for (davit_controller& controller : declarations_.controllers) {
+  for (davit_controller& controller : handles_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
       if (trigger.cache != cache || trigger.group != group || trigger.mapping == DAVIT_MAP_NOTHING) continue;
       handlers.emplace_back(
@@ -114,27 +108,29 @@ std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* c
 }
 
 void Instance::connect() {
-  for (davit_index& index : declarations_.indexes) {
+  for (davit_index& index : handles_.indexes) {
     index.index.emplace(*index.cache->view, [this, &index](const json::Object& object) {
       return index_values(*this, index, object);
     });
   }
-  for (davit_metric& metric : declarations_.metrics) {
+  for (davit_metric& metric : handles_.metrics) {
     cleanups_.push_back(
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
   // A namespace-scoped host has a fixed set of namespaces, so its series cannot grow without limit.
-  if (keeps_series_by_namespace() && services_->namespaces.empty())
+  if (declarations_.keeps_series_by_namespace() && services_->namespaces.empty())
     namespace_series_.emplace(services_->caches);
-  for (davit_cache_group& group : declarations_.groups) {
-    group.running.emplace(*services_, declarations_.rbac, group.pattern, handlers_of(nullptr, &group));
+  for (davit_cache_group& group : handles_.groups) {
+    group.running.emplace(DynamicInformers::Deps{services_->discovery, services_->caches,
+                                                 services_->namespaces, declarations_.rbac},
+                          group.pattern, handlers_of(nullptr, &group));
   }
-  for (davit_cache& cache : declarations_.caches) {
+  for (davit_cache& cache : handles_.caches) {
     for (const auto& handler : handlers_of(&cache, nullptr)) {
       std::ranges::move(cache.view->subscribe(handler), std::back_inserter(cleanups_));
     }
   }
-  for (davit_controller& controller : declarations_.controllers) {
+  for (davit_controller& controller : handles_.controllers) {
     controller.running->start(std::bind_front(&Instance::wait_until_runnable, this, std::ref(controller)));
   }
 }
@@ -146,7 +142,7 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   // Wait for the CRDs, because with an older schema the API server would prune the fields that the controller
   // now writes.
   const auto served = [&](const Declarations::Crd& crd) {
-    return services_->crds.wait_for(crd.name, fingerprint_, controller.uses_crd(crd.name), scope);
+    return services_->crds.wait_for(crd.name, fingerprint(), controller.uses_crd(crd.name), scope);
   };
   if (!std::ranges::all_of(declarations_.crds, served)) return false;
   if (!std::ranges::all_of(controller.triggers, synced)) return false;
@@ -159,7 +155,7 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   // last leader wrote. Wait for all synced caches of the plugin, since a controller can read any of them.
   controller.is_catching_up = true;
   services_->caches.relist_if_older_than(*vacant_since);
-  for (const davit_cache& cache : declarations_.caches) {
+  for (const davit_cache& cache : handles_.caches) {
     for (const auto& informer : cache.view->informers()) {
       if (informer->synced() && !informer->wait_until_synced(scope, *vacant_since)) return false;
     }
@@ -169,11 +165,11 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
 
 void Instance::serve_webhooks() {
   webhook::Router& router = services_->webhooks;
-  for (const Declarations::Webhook& webhook : declarations_.webhooks) {
+  for (const Handles::Webhook& webhook : handles_.webhooks) {
     cleanups_.push_back(
         router.add(name(), webhook.hook, std::bind_front(review, std::ref(*this), std::cref(webhook))));
   }
-  for (const Declarations::Conversion& conversion : declarations_.conversions) {
+  for (const Handles::Conversion& conversion : handles_.conversions) {
     cleanups_.push_back(router.add(name(), conversion.group, conversion.kind,
                                    std::bind_front(convert, std::ref(*this), std::cref(conversion))));
   }
@@ -183,18 +179,19 @@ void Instance::enter_quarantine() {
   const auto reject = [this]() -> Error {
     return {Code::Failed, concat("the plugin ", name(), " is quarantined for crashing the host")};
   };
-  for (const Declarations::Webhook& webhook : declarations_.webhooks) {
+  for (const Handles::Webhook& webhook : handles_.webhooks) {
     cleanups_.push_back(services_->webhooks.add(
         name(), webhook.hook, [reject](const auto&, const auto&) -> webhook::Verdict { throw reject(); }));
   }
-  for (const Declarations::Conversion& conversion : declarations_.conversions) {
+  for (const Handles::Conversion& conversion : handles_.conversions) {
     cleanups_.push_back(
         services_->webhooks.add(name(), conversion.group, conversion.kind,
                                 [reject](const auto&, const auto&) -> std::string { throw reject(); }));
   }
-  for (const davit_controller& controller : declarations_.controllers) {
+  for (const davit_controller& controller : handles_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
-      if (trigger.mapping == DAVIT_MAP_SELF && trigger.cache) trigger.cache->open(*services_);
+      if (trigger.mapping == DAVIT_MAP_SELF && trigger.cache)
+        trigger.cache->open(services_->caches, services_->namespaces);
     }
   }
   set_state(State::Quarantined);
@@ -207,8 +204,8 @@ void Instance::enter_quarantine() {
 // Changes are measured from what is first seen in quarantine, since the plugin may have written the object
 // just before it crashed.
 bool Instance::has_a_crashed_object_changed() {
-  for (const auto& crash : services_->crashes.crashes_of(fingerprint_)) {
-    for (const davit_controller& controller : declarations_.controllers) {
+  for (const auto& crash : services_->crashes.crashes_of(fingerprint())) {
+    for (const davit_controller& controller : handles_.controllers) {
       if (controller.options.name != crash.crash_key.controller) continue;
       try {
         const json::ObjectPtr object = controller.object_of(crash.crash_key.key);
@@ -227,16 +224,16 @@ bool Instance::has_a_crashed_object_changed() {
 }
 
 void Instance::supervise() {
-  for (davit_controller& controller : declarations_.controllers) {
+  for (davit_controller& controller : handles_.controllers) {
     if (!controller.running) continue;
     controller.running->report_timeouts();
     controller.running->forget_quiet_keys();
     if (state() == State::Running) retry_mappers(*this, controller);
   }
-  if (namespace_series_) namespace_series_->remove_deleted(declarations_.metrics);
+  if (namespace_series_) namespace_series_->remove_deleted(handles_.metrics);
   if (state() != State::Quarantined || !has_a_crashed_object_changed()) return;
   log::info("an object that a plugin crashed on has changed, so it is tried again", {{"plugin", name()}});
-  services_->crashes.lift_quarantine(fingerprint_);
+  services_->crashes.lift_quarantine(fingerprint());
   cancel();
 }
 
@@ -258,7 +255,7 @@ void Instance::inspect(const std::function<void(State)>& look) const {
 std::vector<std::shared_ptr<cache::Informer>> Instance::informers() const {
   std::vector<std::shared_ptr<cache::Informer>> all = run_time_informers();
   inspect([&](State state) {
-    for (const davit_cache& cache : declarations_.caches) {
+    for (const davit_cache& cache : handles_.caches) {
       if (state != State::Stopped && cache.view)
         std::ranges::copy(cache.view->informers(), std::back_inserter(all));
     }
@@ -269,7 +266,7 @@ std::vector<std::shared_ptr<cache::Informer>> Instance::informers() const {
 std::vector<std::shared_ptr<cache::Informer>> Instance::run_time_informers() const {
   std::vector<std::shared_ptr<cache::Informer>> all;
   inspect([&](State state) {
-    for (const davit_cache_group& group : declarations_.groups) {
+    for (const davit_cache_group& group : handles_.groups) {
       if (state != State::Stopped && group.running)
         std::ranges::move(group.running->informers(), std::back_inserter(all));
     }
@@ -292,7 +289,7 @@ void Instance::cancel() {
     const std::scoped_lock lock(spawning_);
     stop_.request_stop();
   }
-  for (davit_controller& controller : declarations_.controllers) {
+  for (davit_controller& controller : handles_.controllers) {
     if (controller.running) controller.running->request_stop();
   }
 }
@@ -302,7 +299,7 @@ bool Instance::drain(const os::CancelScope& scope) {
   const auto has_ended = [&](davit_controller& controller) {
     return !controller.running || controller.running->join(scope);
   };
-  return std::ranges::all_of(declarations_.controllers, has_ended) && tasks_.join(scope);
+  return std::ranges::all_of(handles_.controllers, has_ended) && tasks_.join(scope);
 }
 
 void Instance::stop(const os::CancelScope& scope) {
@@ -311,19 +308,19 @@ void Instance::stop(const os::CancelScope& scope) {
   cleanups_.clear();
   namespace_series_.reset();
   // Stop all groups before destroying any, since the handlers of one group may read another.
-  for (davit_cache_group& group : declarations_.groups) {
+  for (davit_cache_group& group : handles_.groups) {
     if (group.running) group.running->clear();
   }
-  for (davit_cache_group& group : declarations_.groups) group.running.reset();
-  for (davit_index& index : declarations_.indexes) index.index.reset();
+  for (davit_cache_group& group : handles_.groups) group.running.reset();
+  for (davit_index& index : handles_.indexes) index.index.reset();
   if (std::exchange(started_, false) && library_.entry().stop) {
     davit_call call(*this, "its stop", Phase::Working, scope);
     if (invoke(call, [&] { return library_.entry().stop(self_, &call); }) != DAVIT_OK) {
       log::error("a plugin's stop failed", {{"plugin", name()}, {"error", call.failure()}});
     }
   }
-  for (davit_controller& controller : declarations_.controllers) controller.running.reset();
-  for (davit_cache& cache : declarations_.caches) cache.view.reset();
+  for (davit_controller& controller : handles_.controllers) controller.running.reset();
+  for (davit_cache& cache : handles_.caches) cache.view.reset();
 }
 
 }  // namespace davit::bridge

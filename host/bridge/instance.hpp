@@ -1,9 +1,10 @@
 #pragma once
 
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
 #include "bridge/library.hpp"
 #include "bridge/namespace_series.hpp"
 #include "bridge/plugin_usage.hpp"
+#include "client/cluster_client.hpp"
 #include "config/config.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
@@ -47,15 +48,12 @@ class Instance {
   ~Instance();
 
   [[nodiscard]] const std::string& name() const noexcept { return config_.name; }
-  [[nodiscard]] std::string_view version() const noexcept;
+  [[nodiscard]] const std::string& version() const noexcept { return declarations_.version; }
   [[nodiscard]] const config::Plugin& config() const noexcept { return config_; }
   [[nodiscard]] const Library& library() const noexcept { return library_; }
   /// Returns a hash that is the same for instances with the same name, code and config.
-  [[nodiscard]] const std::string& fingerprint() const noexcept { return fingerprint_; }
+  [[nodiscard]] const std::string& fingerprint() const noexcept { return declarations_.fingerprint; }
   [[nodiscard]] const Declarations& declarations() const noexcept { return declarations_; }
-  [[nodiscard]] bool needs_leadership() const;
-  /// Whether it has a metric whose series must be removed when their namespace is deleted.
-  [[nodiscard]] bool keeps_series_by_namespace() const;
 
   /// Opens the plugin's caches and starts its controllers, or puts it in quarantine. `scope` limits the
   /// plugin's own start callback, whose failure is thrown.
@@ -83,7 +81,14 @@ class Instance {
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> run_time_informers() const;
 
   // The methods below are for the ABI's tables.
-  [[nodiscard]] Declarations& declarations() noexcept { return declarations_; }
+  /// Use `davit_call::declaring` instead, which checks that the plugin is in its setup.
+  [[nodiscard]] Declarations& declarations_in_setup() noexcept { return declarations_; }
+  [[nodiscard]] Handles& handles() noexcept { return handles_; }
+  /// Returns the client for the plugin's requests. It enforces the plugin's RBAC rules, and counts its calls.
+  [[nodiscard]] client::ClusterClient& client() const noexcept { return *client_; }
+  /// Returns the same client without those two wrappers, for requests that the host makes on the plugin's
+  /// behalf.
+  [[nodiscard]] client::ClusterClient& unchecked_client() const noexcept { return *unchecked_client_; }
   [[nodiscard]] Services& services() const noexcept { return *services_; }
   [[nodiscard]] PluginUsage& usage() noexcept { return usage_; }
   [[nodiscard]] os::ThreadPool& request_pool() noexcept { return request_pool_; }
@@ -105,12 +110,14 @@ class Instance {
 
   const config::Plugin config_;
   const Library library_;
-  const std::string fingerprint_;
   PluginUsage usage_;
   Declarations declarations_;
+  Handles handles_;
   void* self_ = nullptr;
 
   Services* services_ = nullptr;
+  std::shared_ptr<client::ClusterClient> unchecked_client_;
+  std::shared_ptr<client::ClusterClient> client_;
   bool started_ = false;
   mutable std::mutex state_mutex_;
   State state_ = State::Stopped;

@@ -1,6 +1,6 @@
 #include "bridge/partial_write.hpp"
 
-#include "bridge/declarations.hpp"
+#include "bridge/handles.hpp"
 
 #include <davit/error.hpp>
 #include <davit/patch.hpp>
@@ -47,9 +47,9 @@ std::string wiped_field(const Json& whole, const Json& seen, const Json& written
 
 }  // namespace
 
-void PartialWrite::check(client::ObjectClient& objects, const api::Resource& resource,
+void PartialWrite::check(client::ClusterClient& cluster, const api::Resource& resource,
                          const client::Operation& operation, const os::CancelScope& scope) const {
-  const json::ObjectPtr live = objects.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
+  const json::ObjectPtr live = cluster.perform(resource, {.ns = operation.ns, .name = operation.name}, scope);
   // If the object has changed, the API server will reject the write with a conflict anyway.
   if (!live || live->version() != seen->version()) return;
   Json whole = Json::parse(live->text());

@@ -4,7 +4,7 @@
 
 #include "api/request.hpp"
 #include "cache/store.hpp"
-#include "client/object_client.hpp"
+#include "client/cluster_client.hpp"
 #include "json/object.hpp"
 #include "os/cancel_scope.hpp"
 
@@ -29,8 +29,8 @@ struct PartialWrite {
 
   /// Reads the whole object from the API server. Throws `Code::Invalid`, naming a field, if the write would
   /// remove fields that the cache does not keep.
-  void check(client::ObjectClient& objects, const api::Resource& resource, const client::Operation& operation,
-             const os::CancelScope& scope) const;
+  void check(client::ClusterClient& cluster, const api::Resource& resource,
+             const client::Operation& operation, const os::CancelScope& scope) const;
 };
 
 /// Remembers which caches one callback has read, and which objects it has read from the API server.

@@ -45,6 +45,10 @@ bool is_plain_segment(std::string_view segment) {
 
 }  // namespace
 
+std::string rbac_resource_name(std::string_view plural, std::string_view subresource) {
+  return subresource.empty() ? std::string(plural) : concat(plural, "/", subresource);
+}
+
 RequestAttributes RequestAttributes::of_path(std::string_view path) {
   const auto all = split(path.substr(path.empty() ? 0 : 1), '/');
   if (!path.starts_with('/') || !std::ranges::all_of(all, is_plain_segment)) {

@@ -11,6 +11,9 @@
 
 namespace davit::bridge {
 
+/// Returns a resource as RBAC names it, such as "pods" or "pods/status".
+std::string rbac_resource_name(std::string_view plural, std::string_view subresource);
+
 /// The attributes of a request that RBAC decides on.
 struct RequestAttributes {
   std::string verb;

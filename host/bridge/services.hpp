@@ -3,6 +3,7 @@
 #include "os/cancel_scope.hpp"
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,11 +12,10 @@ namespace davit::webhook {
 class Router;
 }
 namespace davit::api {
-class Client;
 class Discovery;
-}  // namespace davit::api
+}
 namespace davit::client {
-class ObjectClient;
+class ClusterClient;
 }
 namespace davit::cache {
 class InformerFactory;
@@ -25,9 +25,6 @@ class CrashHistory;
 }
 namespace davit::crds {
 class CrdInstaller;
-}
-namespace davit::events {
-class EventRecorder;
 }
 namespace davit::controller {
 class ReconcileHistory;
@@ -43,12 +40,13 @@ namespace davit::bridge {
 
 /// The parts of the host that running plugins share. They must outlive the plugins.
 struct Services {
-  api::Client& client;
+  /// Returns a new client for the plugin of that name. This is where the manager adds its wrappers.
+  std::function<std::shared_ptr<client::ClusterClient>(const std::string& plugin)> make_client;
+  /// The limit that all plugins share. With 0 there is none.
+  std::size_t max_writes_in_flight = 0;
   api::Discovery& discovery;
   cache::InformerFactory& caches;
-  client::ObjectClient& objects;
   crds::CrdInstaller& crds;
-  events::EventRecorder& events;
   crash::CrashHistory& crashes;
   controller::ReconcileHistory& history;
   webhook::Router& webhooks;

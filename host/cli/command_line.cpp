@@ -57,9 +57,9 @@ std::string version_text() {
 }
 
 std::string check(const std::string& file) {
-  const manager::PluginSet plugins = manager::PluginSet::load(file);
+  const manager::HostDeclarations declared = manager::PluginSet::load(file).declarations();
   std::vector<std::string> names;
-  for (const bridge::Instance& instance : plugins.instances) names.push_back(instance.name());
+  for (const bridge::Declarations& plugin : declared.plugins) names.push_back(plugin.name);
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }
 
@@ -125,7 +125,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
   CLI::App* const manifests =
       command("manifests", "Print the CRDs, RBAC and webhook configurations that the config needs", [&] {
-        print(render_manifests(manager::PluginSet::load(arguments.config_file()), arguments.manifests));
+        print(render_manifests(manager::PluginSet::load(arguments.config_file()).declarations(),
+                               arguments.manifests));
       });
   manifests->add_option("--only", arguments.manifests.only, "Print only these parts, separated by commas")
       ->delimiter(',')

@@ -45,19 +45,18 @@ std::string describe_rules(const Json& rules) {
 
 std::string describe_declarations(const bridge::Declarations& declared) {
   Table controllers;
-  for (const davit_controller& controller : declared.controllers) {
+  for (const auto& controller : declared.controllers) {
     controllers.push_back({controller.options.name, concat("workers: ", controller.options.workers),
                            controller.needs_leadership ? "on the leader" : "on every replica"});
   }
   Table watches;
-  for (const davit_cache& cache : declared.caches) {
+  for (const auto& cache : declared.caches) {
     const std::string kept = cache.spec.keep.empty() ? "" : concat("metadata, ", join(cache.spec.keep, ", "));
     watches.push_back({cache.spec.to_string(), cache.spec.metadata_only ? "metadata" : kept});
   }
-  if (!declared.groups.empty()) watches.push_back({"kinds that are named at run time"});
+  if (!declared.cache_groups.empty()) watches.push_back({"kinds that are named at run time"});
   Table webhooks;
-  for (const auto& webhook : declared.webhooks) {
-    const webhook::Webhook& hook = webhook.hook;
+  for (const webhook::Webhook& hook : declared.webhooks) {
     webhooks.push_back({hook.name, hook.mutating ? "mutates" : "validates",
                         describe_rules(hook.settings["rules"]), hook.path});
   }
@@ -73,7 +72,7 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   Table crds;
   for (const bridge::Declarations::Crd& crd : declared.crds) crds.push_back({crd.name});
   Table metrics;
-  for (const davit_metric& metric : declared.metrics) metrics.push_back({metric.name()});
+  for (const auto& metric : declared.metrics) metrics.push_back({metric.name});
 
   return concat(section("Controllers", controllers), section("Watches", watches),
                 section("Webhooks", webhooks), section("RBAC rules", rbac),

@@ -41,8 +41,8 @@ void add_own_objects(Json& rules, std::string_view group, std::string_view resou
   rules.push(rule(group, resource, {"get", "update"}, names));
 }
 
-void add_plugin_rules(Rules& rules, const manager::PluginSet& plugins) {
-  const std::vector<std::string>& namespaces = plugins.config.cluster.namespaces;
+void add_plugin_rules(Rules& rules, const manager::HostDeclarations& declared) {
+  const std::vector<std::string>& namespaces = declared.config.cluster.namespaces;
   const auto add = [&](const Json& one, bool namespaced) {
     if (!namespaced || namespaces.empty()) {
       rules[""].push(one);
@@ -52,8 +52,8 @@ void add_plugin_rules(Rules& rules, const manager::PluginSet& plugins) {
   };
 
   std::map<bridge::RbacRules::Target, std::set<std::string>> merged;
-  for (const bridge::Instance& instance : plugins.instances) {
-    const bridge::RbacRules& rbac = instance.declarations().rbac;
+  for (const bridge::Declarations& plugin : declared.plugins) {
+    const bridge::RbacRules& rbac = plugin.rbac;
     for (const auto& [target, verbs] : rbac.declared()) merged[target].insert(verbs.begin(), verbs.end());
     for (const Json& configured : rbac.configured().items())
       add(configured, configured["nonResourceURLs"].empty());
@@ -68,11 +68,11 @@ void add_plugin_rules(Rules& rules, const manager::PluginSet& plugins) {
   }
 }
 
-void add_crd_rules(Rules& rules, const manager::PluginSet& plugins) {
-  const config::Config::Cluster& cluster = plugins.config.cluster;
+void add_crd_rules(Rules& rules, const manager::HostDeclarations& declared) {
+  const config::Config::Cluster& cluster = declared.config.cluster;
   std::vector<std::string> crds;
-  for (const bridge::Instance& instance : plugins.instances) {
-    for (const bridge::Declarations::Crd& crd : instance.declarations().crds) crds.push_back(crd.name);
+  for (const bridge::Declarations& plugin : declared.plugins) {
+    for (const bridge::Declarations::Crd& crd : plugin.crds) crds.push_back(crd.name);
   }
   if (crds.empty()) return;
   if (cluster.install_crds) {
@@ -86,32 +86,32 @@ void add_crd_rules(Rules& rules, const manager::PluginSet& plugins) {
   }
 }
 
-Rules all_rules(const manager::PluginSet& plugins, const webhook::WebhookSet& webhooks) {
-  const std::string& name = plugins.config.name;
+Rules all_rules(const manager::HostDeclarations& declared, const webhook::WebhookSet& webhooks) {
+  const std::string& name = declared.config.name;
   const std::string& own_namespace = webhooks.own_namespace;
   Rules rules;
-  add_plugin_rules(rules, plugins);
-  if (plugins.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
-  add_crd_rules(rules, plugins);
-  if (plugins.config.cluster.namespaces.empty() &&
-      std::ranges::any_of(plugins.instances, &bridge::Instance::keeps_series_by_namespace)) {
+  add_plugin_rules(rules, declared);
+  if (declared.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+  add_crd_rules(rules, declared);
+  if (declared.config.cluster.namespaces.empty() &&
+      std::ranges::any_of(declared.plugins, &bridge::Declarations::keeps_series_by_namespace)) {
     rules[""].push(rule("", "namespaces", {"list", "watch"}));
   }
 
-  const auto rotator = certs::rotator_rbac_rules(webhooks, manager::rotator_options(plugins.config));
+  const auto rotator = certs::rotator_rbac_rules(webhooks, manager::rotator_options(declared.config));
   for (const Json& one : rotator.in_own_namespace.items()) rules[own_namespace].push(one);
   for (const Json& one : rotator.in_cluster.items()) rules[""].push(one);
 
-  if (plugins.config.cluster.owned_by_roles) {
+  if (declared.config.cluster.owned_by_roles) {
     if (rules.contains(own_namespace)) rules[own_namespace].push(rule(rbac_group, "roles", {"get"}, {name}));
     if (!rotator.in_cluster.empty()) rules[""].push(rule(rbac_group, "clusterroles", {"get"}, {name}));
   }
   return rules;
 }
 
-void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
+void add_rbac(std::vector<Json>& objects, const manager::HostDeclarations& declared,
               const webhook::WebhookSet& webhooks) {
-  const std::string& name = plugins.config.name;
+  const std::string& name = declared.config.name;
   const std::string& own_namespace = webhooks.own_namespace;
   const auto object = [&](std::string_view api_version, std::string_view kind,
                           const std::string& ns) -> Json& {
@@ -122,7 +122,7 @@ void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
 
   object("v1", "ServiceAccount", own_namespace);
   const Json subject{{"kind", "ServiceAccount"}, {"name", name}, {"namespace", own_namespace}};
-  for (const auto& [ns, rules] : all_rules(plugins, webhooks)) {
+  for (const auto& [ns, rules] : all_rules(declared, webhooks)) {
     const std::string_view kind = ns.empty() ? "ClusterRole" : "Role";
     object(concat(rbac_group, "/v1"), kind, ns).set("rules", rules);
     object(concat(rbac_group, "/v1"), concat(kind, "Binding"), ns)
@@ -131,11 +131,11 @@ void add_rbac(std::vector<Json>& objects, const manager::PluginSet& plugins,
   }
 }
 
-void add_optional_roles(std::vector<Json>& objects, const manager::PluginSet& plugins) {
-  const std::string& host = plugins.config.name;
+void add_optional_roles(std::vector<Json>& objects, const manager::HostDeclarations& declared) {
+  const std::string& host = declared.config.name;
   std::map<std::string, Json> roles;
-  for (const bridge::Instance& instance : plugins.instances) {
-    for (const auto& [target, verbs] : instance.declarations().rbac.declared()) {
+  for (const bridge::Declarations& plugin : declared.plugins) {
+    for (const auto& [target, verbs] : plugin.rbac.declared()) {
       if (!target.optional_role.empty())
         roles[target.optional_role].push(rule(target.group, target.resource, verbs));
     }
@@ -152,21 +152,21 @@ void add_optional_roles(std::vector<Json>& objects, const manager::PluginSet& pl
 
 }  // namespace
 
-std::string render_manifests(const manager::PluginSet& plugins, const ManifestOptions& options) {
-  const std::string ns = options.ns.empty() ? plugins.config.admission.service_namespace : options.ns;
+std::string render_manifests(const manager::HostDeclarations& declared, const ManifestOptions& options) {
+  const std::string ns = options.ns.empty() ? declared.config.admission.service_namespace : options.ns;
   if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is not a valid namespace"));
   const auto wanted = [&](std::string_view part) {
     return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
   };
 
-  const webhook::WebhookSet webhooks = plugins.webhook_set(ns);
+  const webhook::WebhookSet webhooks = declared.webhook_set(ns);
   std::vector<Json> objects;
   if (wanted("crds")) {
-    for (const auto& crd : plugins.crds(webhooks)) objects.push_back(Json::parse(crd.json));
+    for (const auto& crd : declared.crds(webhooks)) objects.push_back(Json::parse(crd.json));
   }
   if (wanted("rbac")) {
-    add_rbac(objects, plugins, webhooks);
-    add_optional_roles(objects, plugins);
+    add_rbac(objects, declared, webhooks);
+    add_optional_roles(objects, declared);
   }
   for (const bool mutating : {true, false}) {
     Json configuration = webhook::webhook_configuration(webhooks, mutating, {});

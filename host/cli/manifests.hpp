@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manager/plugin_set.hpp"
+#include "manager/host_declarations.hpp"
 
 #include <string>
 #include <vector>
@@ -15,6 +15,6 @@ struct ManifestOptions {
 };
 
 /// Returns the objects that the host and its plugins need in a cluster, as YAML documents.
-std::string render_manifests(const manager::PluginSet& plugins, const ManifestOptions& options);
+std::string render_manifests(const manager::HostDeclarations& declared, const ManifestOptions& options);
 
 }  // namespace davit::cli

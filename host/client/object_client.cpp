@@ -47,10 +47,11 @@ bool may_come_from_proxy(const Error& error) {
 }  // namespace
 
 json::ObjectPtr ObjectClient::perform(const api::Resource& resource, const Operation& operation,
-                                      const os::CancelScope& scope) {
+                                      const os::CancelScope& scope, std::string_view flow) {
   const bool changes = operation.verb != Verb::Get && !operation.dry_run;
   const bool deletes = changes && operation.verb == Verb::Delete;
-  const api::Request request = to_request(resource, operation);
+  api::Request request = to_request(resource, operation);
+  request.flow = flow;
   std::string body;
   try {
     body = client_.send(request, scope);

@@ -47,10 +47,8 @@ Operation create_or_update(const Json& object) {
 
 api::Request to_request(const api::Resource& resource, const Operation& operation) {
   const auto [method, content_type] = transport_of(operation.verb);
-  api::Request request{.method = method,
-                       .content_type = std::string(content_type),
-                       .flow = operation.flow,
-                       .priority = operation.priority};
+  api::Request request{
+      .method = method, .content_type = std::string(content_type), .priority = operation.priority};
   if (operation.verb == Verb::Create && operation.subresource.empty()) {
     if (resource.namespaced && operation.ns.empty()) {
       throw Error(Code::Invalid, concat("a ", resource.kind, " needs a namespace"));

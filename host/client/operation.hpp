@@ -36,8 +36,7 @@ struct Operation {
   /// The policy is always sent, because deleting a Job orphans its Pods by default.
   std::string propagation = "Background";
 
-  // These two are passed on to `api::Request`.
-  std::string flow;
+  /// Among one plugin's queued writes, those of higher priority are sent first.
   std::int32_t priority = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/cluster_client.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/lru.hpp"
 
@@ -13,14 +14,7 @@
 
 namespace davit::events {
 
-/// What a controller reports about an object, before it is turned into an Event.
-struct EventInput {
-  Json object;  ///< The ObjectReference of the object.
-  std::string source;
-  bool warning = false;
-  std::string reason;
-  std::string message;
-};
+using client::EventInput;
 
 /// Decides whether an input becomes a new Event, raises the count of an earlier one, or is dropped, by the
 /// same rules as client-go. It takes no lock and reads no clock.

@@ -1,8 +1,10 @@
 davit_add_layer(manager
-  USES leaderelection certs bridge admin
+  USES leaderelection events certs bridge admin
   SOURCES
     file_watch.cpp
+    host_declarations.cpp
     leadership.cpp
+    live_client.cpp
     manager.cpp
     plugin_manager.cpp
     plugin_set.cpp
@@ -10,4 +12,5 @@ davit_add_layer(manager
     signals.cpp
     status_report.cpp
     webhook_server.cpp
+    why_report.cpp
 )

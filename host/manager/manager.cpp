@@ -16,11 +16,13 @@
 #include "crds/crd_installer.hpp"
 #include "events/event_recorder.hpp"
 #include "manager/leadership.hpp"
+#include "manager/live_client.hpp"
 #include "manager/plugin_manager.hpp"
 #include "manager/reloader.hpp"
 #include "manager/signals.hpp"
 #include "manager/status_report.hpp"
 #include "manager/webhook_server.hpp"
+#include "manager/why_report.hpp"
 #include "telemetry/metrics.hpp"
 #include "tracing/span_exporter.hpp"
 #include "webhook/router.hpp"
@@ -130,7 +132,8 @@ class Manager {
   void start() {
     log::info("starting",
               {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
-    if (plugins_.needs_lease()) leadership_.read_before_start(signals_.running().within(lease_read_timeout));
+    if (plugins_.declarations().needs_lease())
+      leadership_.read_before_start(signals_.running().within(lease_read_timeout));
     plugin_manager_.start(signals_.running());
     sync_cluster_objects();
     started_ = true;
@@ -142,8 +145,9 @@ class Manager {
   std::vector<std::string> apply(PluginSet wanted) {
     const log::Level level = wanted.config.log_level;
     wanted.config = config_;
-    const webhook::WebhookSet webhooks = wanted.webhook_set(own_namespace_);
-    crd_installer_.check(wanted.crds(webhooks), signals_.running().within(request_timeout));
+    const HostDeclarations declared = wanted.declarations();
+    const webhook::WebhookSet webhooks = declared.webhook_set(own_namespace_);
+    crd_installer_.check(declared.crds(webhooks), signals_.running().within(request_timeout));
     webhooks_.prepare_for(webhooks);
     std::vector<std::string> stuck = plugin_manager_.replace(std::move(wanted.instances), signals_.running());
     log::set_level(level);
@@ -153,10 +157,11 @@ class Manager {
 
   // Brings the webhook configurations, the CRDs and the Lease in line with the plugins that now run.
   void sync_cluster_objects() {
-    const webhook::WebhookSet webhooks = plugins_.webhook_set(own_namespace_);
+    const HostDeclarations declared = plugins_.declarations();
+    const webhook::WebhookSet webhooks = declared.webhook_set(own_namespace_);
     webhooks_.publish(webhooks);
-    install(plugins_.crds(webhooks));
-    leadership_.set_needed(plugins_.needs_lease(), step());
+    install(declared.crds(webhooks));
+    leadership_.set_needed(declared.needs_lease(), step());
   }
 
   void install(std::vector<crds::WantedCrd> crds) {
@@ -217,12 +222,14 @@ class Manager {
   std::optional<tracing::SpanExporter> spans_;
   webhook::Router router_{metrics_};
   bridge::Services services_{
-      .client = client_,
+      .make_client =
+          [this](const std::string& plugin) {
+            return std::make_shared<LiveClient>(plugin, client_, objects_, events_);
+          },
+      .max_writes_in_flight = client_.max_writes_in_flight(),
       .discovery = discovery_,
       .caches = caches_,
-      .objects = objects_,
       .crds = crd_installer_,
-      .events = events_,
       .crashes = crashes_,
       .history = history_,
       .webhooks = router_,
@@ -230,7 +237,7 @@ class Manager {
       .namespaces = config_.cluster.namespaces,
       .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
       .request_shutdown = [this] { signals_.request_shutdown(); }};
-  WebhookServer webhooks_{config_, services_};
+  WebhookServer webhooks_{config_, client_, services_};
   // The plugins use all members above, and so must be destroyed before them, even when start-up fails
   // halfway.
   PluginManager plugin_manager_{plugins_, services_, step_timeout()};

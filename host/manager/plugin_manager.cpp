@@ -31,10 +31,11 @@ bool is_active(const Instance& instance) {
 }
 
 bool could_collide(const Instance& a, const Instance& b) {
-  const auto is_in_b = [&](const davit_controller& one) {
-    return std::ranges::any_of(b.declarations().controllers, [&](const davit_controller& other) {
-      return other.options.name == one.options.name;
-    });
+  const auto is_in_b = [&](const bridge::Declarations::Controller& one) {
+    return std::ranges::any_of(b.declarations().controllers,
+                               [&](const bridge::Declarations::Controller& other) {
+                                 return other.options.name == one.options.name;
+                               });
   };
   return a.name() == b.name() || std::ranges::any_of(a.declarations().controllers, is_in_b);
 }
@@ -159,14 +160,14 @@ void PluginManager::add_to_running(Instances& started) {
 void PluginManager::allow_removed_webhooks(const Instances& retired, const Instances& wanted) {
   std::set<std::string> served;
   for (const Instance& instance : wanted) {
-    for (const auto& webhook : instance.declarations().webhooks) served.insert(webhook.hook.path);
+    for (const auto& webhook : instance.declarations().webhooks) served.insert(webhook.path);
   }
   const auto allow = [](const webhook::Review&, const os::CancelScope&) { return webhook::Verdict(); };
   for (const Instance& instance : retired) {
     for (const auto& webhook : instance.declarations().webhooks) {
-      if (served.contains(webhook.hook.path)) continue;
+      if (served.contains(webhook.path)) continue;
       keep_for(removed_webhooks_linger,
-               std::make_shared<os::Cleanup>(services_.webhooks.add({}, webhook.hook, allow)));
+               std::make_shared<os::Cleanup>(services_.webhooks.add({}, webhook, allow)));
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "bridge/instance.hpp"
 #include "config/config.hpp"
-#include "crds/crd_installer.hpp"
+#include "manager/host_declarations.hpp"
 
 #include <list>
 #include <map>
@@ -27,14 +27,7 @@ struct PluginSet {
   /// started.
   static PluginSet load(const std::string& file);
 
-  /// Whether the host takes a Lease.
-  [[nodiscard]] bool needs_lease() const;
-
-  [[nodiscard]] webhook::WebhookSet webhook_set(const std::string& own_namespace) const;
-
-  /// The plugins' CRDs. Those that are converted name the webhook, so that they fail rather than
-  /// lose fields until the host has added its CA.
-  [[nodiscard]] std::vector<crds::WantedCrd> crds(const webhook::WebhookSet& webhooks) const;
+  [[nodiscard]] HostDeclarations declarations() const;
 
   config::Config config;
   std::map<std::string, bridge::Library> libraries;

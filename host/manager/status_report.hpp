@@ -1,26 +1,28 @@
+// What /status and `davit status` show.
 #pragma once
 
-#include "admin/admin_server.hpp"
-#include "os/cancel_scope.hpp"
+#include "bridge/instance.hpp"
 
 #include <davit/json.hpp>
 
-#include <string>
-
-namespace davit::bridge {
-struct Services;
-}
+#include <functional>
 
 namespace davit::manager {
 
 class PluginManager;
 
-/// The running plugins, controllers, caches and webhooks, as the members of the status of those names.
-/// Without `details`, it has no error text and no object's name.
+/// Returns the members `plugins`, `controllers`, `caches`, `crds` and `webhooks` of the status. Without
+/// `details`, error messages and the names of objects are hidden.
 Json describe_running(PluginManager& plugins, bridge::Services& services, bool details);
 
-/// An object's last reconciles, and its next. Throws `Code::NoSuchKind` if no plugin watches the kind.
-Json explain(PluginManager& plugins, bridge::Services& services, const admin::ObjectQuery& query,
-             const os::CancelScope& scope);
+/// Calls `visit` for each controller of the instance. Its second argument is null if the controller is not
+/// running.
+void for_each_controller(
+    bridge::Instance& instance,
+    const std::function<void(davit_controller&, controller::Controller*, bridge::Instance::State)>& visit);
+
+/// Returns one entry of the status's `controllers`. Call it from the visitor of `for_each_controller`.
+Json describe_controller(const bridge::Instance& instance, const davit_controller& controller,
+                         controller::Controller* queue, bridge::Instance::State state, bool details);
 
 }  // namespace davit::manager

@@ -31,10 +31,12 @@ registration::Options rotator_options(const config::Config& config) {
   return {.cert_dir = config.admission.cert_dir, .registers = config.admission.register_webhooks};
 }
 
-WebhookServer::WebhookServer(const config::Config& config, const bridge::Services& services)
+WebhookServer::WebhookServer(const config::Config& config, api::Client& client,
+                             const bridge::Services& services)
     : config_(config),
+      client_(client),
       services_(services),
-      owner_setter_(services.client, config.name, config.cluster.owned_by_roles) {}
+      owner_setter_(client, config.name, config.cluster.owned_by_roles) {}
 
 void WebhookServer::prepare_for(const webhook::WebhookSet& webhooks) {
   if (!server_ && !webhooks.empty()) server_ = listen(config_.admission.listen, services_.webhooks);
@@ -48,9 +50,8 @@ void WebhookServer::publish(const webhook::WebhookSet& webhooks) {
     certificate_expiry_ = net::inspect_certificates(certificates).front().validity.until;
   };
   // The new rotator is created before the old one is destroyed, so that their shared watches stay open.
-  rotator_ =
-      std::make_unique<certs::CertRotator>(services_.client, services_.caches, owner_setter_,
-                                           services_.metrics, webhooks, rotator_options(config_), serve);
+  rotator_ = std::make_unique<certs::CertRotator>(client_, services_.caches, owner_setter_, services_.metrics,
+                                                  webhooks, rotator_options(config_), serve);
   published_ = webhooks;
   has_webhooks_ = !webhooks.empty();
 }

@@ -20,7 +20,7 @@ registration::Options rotator_options(const config::Config& config);
 /// Serves and registers the plugins' webhooks. It opens no port until there is a webhook.
 class WebhookServer {
  public:
-  WebhookServer(const config::Config& config, const bridge::Services& services);
+  WebhookServer(const config::Config& config, api::Client& client, const bridge::Services& services);
 
   /// Opens the port if `webhooks` needs it, and throws if that fails.
   void prepare_for(const webhook::WebhookSet& webhooks);
@@ -37,6 +37,7 @@ class WebhookServer {
 
  private:
   const config::Config& config_;
+  api::Client& client_;
   const bridge::Services& services_;
   const client::OwnerRefSetter owner_setter_;
   os::CancelScope shutdown_delay_;

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace davit::admission {
+namespace davit::certs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -18,7 +18,7 @@ using test::yaml;
 using testing::HasSubstr;
 using testing::Not;
 
-class SelfIssued : public StewardTest {
+class SelfIssued : public RotatorTest {
  protected:
   void start_replicas(int count) {
     for (int i = 0; i < count; ++i) replicas.push_back(start());
@@ -55,8 +55,7 @@ class SelfIssued : public StewardTest {
   void hurry() {
     options.timing.check_secret = 100ms;
     options.timing.unknown_ca_grace = 300ms;
-    options.lifetimes = {
-        .authority = 35min, .serving = 20min, .renew_ahead = 1min, .settle = 5min, .overlap = 2min};
+    options.lifetimes = {.ca = 35min, .serving = 20min, .renew_ahead = 1min, .settle = 5min, .overlap = 2min};
   }
 
   std::vector<std::unique_ptr<Replica>> replicas;
@@ -209,7 +208,7 @@ TEST_F(SelfIssued, WithoutRegisteringOnlyTheSecretIsWritten) {
   EXPECT_TRUE(consistently([&] { return replica->writes(); }, 1, a_while));
 }
 
-class FromFiles : public StewardTest {
+class FromFiles : public RotatorTest {
  protected:
   FromFiles() { options.cert_dir = folder.path(); }
 
@@ -295,4 +294,4 @@ TEST_F(FromFiles, ReplicasWhoseFilesDifferAreBothTrusted) {
 }
 
 }  // namespace
-}  // namespace davit::admission
+}  // namespace davit::certs

@@ -4,7 +4,7 @@
 
 #include <davit/text.hpp>
 
-namespace davit::admission {
+namespace davit::certs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -15,7 +15,7 @@ using test::yaml;
 using testing::HasSubstr;
 using testing::Not;
 
-class Registering : public StewardTest {
+class Registering : public RotatorTest {
  protected:
   // The names of the mutating webhooks, a bar, and those of the validating ones. A dash: no configuration.
   std::string registered() {
@@ -241,4 +241,4 @@ TEST_F(Registering, TheRolesOwnTheSecretAndTheConfigurationsButNoCrd) {
 }
 
 }  // namespace
-}  // namespace davit::admission
+}  // namespace davit::certs

@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace davit::admission {
+namespace davit::certs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -57,7 +57,7 @@ std::string Replica::certificate() {
   return certificate_;
 }
 
-StewardTest::StewardTest()
+RotatorTest::RotatorTest()
     : cluster(api::load_cluster({.kubeconfig = plane.admin_kubeconfig()})),
       webhook_set{.host = host,
                   .own_namespace = host,
@@ -69,32 +69,32 @@ StewardTest::StewardTest()
   options.clock = [this] { return now() + skew.load(); };
 }
 
-void StewardTest::TearDown() {
+void RotatorTest::TearDown() {
   for (const std::string& path : {configuration(true), configuration(false)}) {
     if (!plane.get(path).is_null()) plane.remove(path);
   }
 }
 
-std::unique_ptr<Replica> StewardTest::start_ready() {
+std::unique_ptr<Replica> RotatorTest::start_ready() {
   auto replica = start();
   test::must(test::eventually([&] { return replica->ready(); }));
   return replica;
 }
 
-std::string StewardTest::configuration(bool mutating) const {
+std::string RotatorTest::configuration(bool mutating) const {
   return concat("/apis/admissionregistration.k8s.io/v1/", mutating ? "mutating" : "validating",
                 "webhookconfigurations/", host);
 }
 
-std::string StewardTest::secret() const {
+std::string RotatorTest::secret() const {
   return concat("/api/v1/namespaces/", host, "/secrets/", host, "-webhook-tls");
 }
 
-std::string StewardTest::crd() const {
+std::string RotatorTest::crd() const {
   return "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/" + crd_name;
 }
 
-void StewardTest::create_crd(const Json& conversion) {
+void RotatorTest::create_crd(const Json& conversion) {
   Json object = test::yaml(concat("metadata: {name: ", crd_name, R"(, annotations: {installer: other}}
 spec:
   group: )",
@@ -106,22 +106,22 @@ spec:
   plane.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", object);
 }
 
-std::string StewardTest::bundle_at(const std::string& path) {
+std::string RotatorTest::bundle_at(const std::string& path) {
   const Json object = plane.get(path);
   const Json& webhook =
       object.contains("spec") ? object["spec"]["conversion"]["webhook"] : object["webhooks"].item(0);
   return decode_base64(webhook["clientConfig"]["caBundle"].as_string());
 }
 
-std::string StewardTest::stored(std::string_view key) {
+std::string RotatorTest::stored(std::string_view key) {
   return decode_base64(plane.get(secret())["data"][key].as_string());
 }
 
-std::string StewardTest::phase() {
+std::string RotatorTest::phase() {
   return std::string(plane.get(secret())["metadata"]["annotations"]["davit/phase"].as_string());
 }
 
-testing::AssertionResult StewardTest::fall_quiet(const std::vector<const Replica*>& replicas) {
+testing::AssertionResult RotatorTest::fall_quiet(const std::vector<const Replica*>& replicas) {
   const auto writes = [&] {
     int sum = 0;
     for (const Replica* replica : replicas) sum += replica->writes();
@@ -134,7 +134,7 @@ testing::AssertionResult StewardTest::fall_quiet(const std::vector<const Replica
   return quiet ? test::satisfies(writes(), testing::Le(limit)) : quiet;
 }
 
-webhook::Webhook StewardTest::hook(const std::string& name, bool mutating) {
+webhook::Webhook RotatorTest::hook(const std::string& name, bool mutating) {
   return {name + ".example.com", "/" + name, mutating, test::yaml(R"(
     rules: [{apiGroups: [absent.test], apiVersions: [v1], resources: [things], operations: [CREATE]}])")};
 }
@@ -152,4 +152,4 @@ std::string CapturedLog::text() const {
   return os::read_file(folder_.path("log"));
 }
 
-}  // namespace davit::admission
+}  // namespace davit::certs

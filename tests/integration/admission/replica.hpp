@@ -17,7 +17,7 @@
 #include <mutex>
 #include <string>
 
-namespace davit::admission {
+namespace davit::certs {
 
 /// A steward with a connection of its own, and the TLS server that it feeds. The server allows every review.
 class Replica {
@@ -51,9 +51,9 @@ class Replica {
 };
 
 /// A host of its own for each test, whose hooks match nothing that exists.
-class StewardTest : public testing::Test {
+class RotatorTest : public testing::Test {
  protected:
-  StewardTest();
+  RotatorTest();
   void TearDown() override;
 
   std::unique_ptr<Replica> start() { return std::make_unique<Replica>(cluster, webhook_set, options); }
@@ -98,4 +98,4 @@ class CapturedLog {
 
 inline constexpr std::chrono::milliseconds a_while(400);
 
-}  // namespace davit::admission
+}  // namespace davit::certs

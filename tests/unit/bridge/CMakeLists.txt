@@ -1,5 +1,5 @@
 davit_add_test(bridge_test
-  SOURCES rbac_rules_test.cpp
-  LINK davit_bridge test_basics
-  LABELS unit
+  SOURCES client_wrappers_test.cpp dynamic_informers_test.cpp rbac_rules_test.cpp
+  LINK davit_bridge scripted_api
+  LABELS unit threads
 )

@@ -44,9 +44,9 @@ class KeyringLife : public testing::Test {
 TEST_F(KeyringLife, StartsWithATenYearAuthorityAndAOneYearLeaf) {
   EXPECT_EQ(ring.phase, Phase::Steady);
   EXPECT_EQ(ring.ca_certs.pem(), ring.issuer.certificate);
-  EXPECT_TRUE(info_of(ring.issuer).authority);
+  EXPECT_TRUE(info_of(ring.issuer).is_ca);
   EXPECT_EQ(info_of(ring.issuer).validity.until, start + days(3650));
-  EXPECT_FALSE(info_of(ring.serving).authority);
+  EXPECT_FALSE(info_of(ring.serving).is_ca);
   EXPECT_EQ(info_of(ring.serving).validity.from, start - 1h);
   EXPECT_EQ(info_of(ring.serving).validity.until, start + days(365));
   EXPECT_THAT(info_of(ring.serving).names, ElementsAre("svc.ns.svc"));

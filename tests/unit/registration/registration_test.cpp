@@ -10,14 +10,14 @@ namespace {
 using namespace std::chrono_literals;
 using test::yaml;
 
-webhook::WebhookSet with_one_webhook() {
-  return {.host = "h", .webhooks = {{"a.example.com", "/a", true, Json::object()}}};
+webhook::WebhookSet with_one_webhook(bool mutating = true) {
+  return {.host = "h", .webhooks = {{"a.example.com", "/a", mutating, Json::object()}}};
 }
 
 TEST(WriterMark, IsBeatenOnlyByOtherContentFromALaterProcessOfTheSameHost) {
   const Time start = parse_time("2030-01-01T00:00:00Z");
   const webhook::WebhookSet ours = with_one_webhook();
-  webhook::WebhookSet other = with_hook(on_pods, false);
+  webhook::WebhookSet other = with_one_webhook(false);
   const auto beats = [&](const webhook::WebhookSet& theirs, Time at) {
     Json object;
     WriterMark(theirs, at).stamp(object);

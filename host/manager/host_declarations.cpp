@@ -1,0 +1,64 @@
+#include "manager/host_declarations.hpp"
+
+#include <davit/error.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace davit::manager {
+
+void HostDeclarations::check_names_are_unique() const {
+  std::map<std::string, std::string> declared_by;
+  for (const bridge::Declarations& plugin : plugins) {
+    const auto add = [&](std::string_view kind, std::string_view name) {
+      const auto [first, is_new] = declared_by.emplace(concat(kind, " ", name), plugin.name);
+      if (is_new) return;
+      throw Error(Code::Invalid, concat("plugin ", plugin.name, ": the ", first->first,
+                                        " is already declared by ", first->second));
+    };
+    for (const auto& controller : plugin.controllers) add("controller", controller.options.name);
+    for (const auto& metric : plugin.metrics) add("metric", metric.name);
+    for (const auto& crd : plugin.crds) add("CRD", crd.name);
+    for (const auto& conversion : plugin.conversions) add("conversion of", conversion.crd);
+    for (const auto& webhook : plugin.webhooks) {
+      add("webhook", webhook.name);
+      add("path", webhook.path);
+    }
+  }
+}
+
+bool HostDeclarations::needs_lease() const {
+  return config.leader_election.enabled &&
+         std::ranges::any_of(plugins, &bridge::Declarations::needs_leadership);
+}
+
+webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespace) const {
+  webhook::WebhookSet all{.host = config.name,
+                          .own_namespace = own_namespace,
+                          .url = config.admission.url,
+                          .service_namespace = config.admission.service_namespace,
+                          .service_name = config.admission.service_name,
+                          .namespaces = config.cluster.namespaces};
+  for (const bridge::Declarations& plugin : plugins) {
+    for (const auto& webhook : plugin.webhooks) all.webhooks.push_back(webhook);
+    for (const auto& conversion : plugin.conversions) all.converted_crds.push_back(conversion.crd);
+  }
+  return all;
+}
+
+std::vector<crds::WantedCrd> HostDeclarations::crds(const webhook::WebhookSet& webhooks) const {
+  std::vector<crds::WantedCrd> all;
+  for (const bridge::Declarations& plugin : plugins) {
+    for (const auto& [name, text] : plugin.crds) {
+      all.push_back({name, text, plugin.version, plugin.fingerprint});
+      if (std::ranges::count(webhooks.converted_crds, name) == 0) continue;
+      Json crd = Json::parse(text);
+      crd.edit("spec").set("conversion", webhook::conversion_settings(webhooks, {}));
+      all.back().json = crd.dump();
+    }
+  }
+  return all;
+}
+
+}  // namespace davit::manager

@@ -1,0 +1,45 @@
+#include "manager/live_client.hpp"
+
+#include "api/client.hpp"
+#include "client/object_client.hpp"
+#include "events/event_recorder.hpp"
+
+#include <davit/text.hpp>
+
+namespace davit::manager {
+
+json::ObjectPtr LiveClient::perform(const api::Resource& resource, const client::Operation& operation,
+                                    const os::CancelScope& scope) {
+  return objects_.perform(resource, operation, scope, plugin_);
+}
+
+std::vector<json::ObjectPtr> LiveClient::list(const api::Resource& resource, const cache::WatchSpec& spec,
+                                              const os::CancelScope& scope) {
+  return objects_.list(resource, spec, scope);
+}
+
+std::string LiveClient::get_path(const std::string& path, std::size_t max_bytes,
+                                 const os::CancelScope& scope) {
+  std::string result;
+  // The size is limited while reading, because the path can lead to a kubelet or a Pod whose response never
+  // ends.
+  api_.send({.path = path, .accept = "application/json, */*"}, scope, [&](api::Stream& body) {
+    result.clear();
+    for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
+      if (result.size() + bytes.size() > max_bytes)
+        throw Error(Code::Failed, concat("the response is longer than ", max_bytes, " bytes"));
+      result += bytes;
+    }
+  });
+  return result;
+}
+
+void LiveClient::record_event(const client::EventInput& event) {
+  events_.record(event);
+}
+
+bool LiveClient::has_write_backlog() const {
+  return api_.has_write_backlog();
+}
+
+}  // namespace davit::manager
