@@ -7,7 +7,7 @@ target_include_directories(davit_abi INTERFACE include)
 
 # Plugins outside this tree compile these two lists as one file, so no two files may share a private name.
 
-# Values and grammars with no I/O, which the host and the plugins both use.
+# Values, parsers and small helpers, which the host and the plugins both use.
 set(davit_core_sources
   src/address.cpp
   src/base64.cpp
@@ -42,6 +42,10 @@ set(davit_sdk_sources
   src/plugin/access.cpp
   src/plugin/boundary.cpp
   src/plugin/context.cpp
+  src/plugin/context_caches.cpp
+  src/plugin/context_http.cpp
+  src/plugin/context_requests.cpp
+  src/plugin/context_telemetry.cpp
   src/plugin/download.cpp
   src/plugin/kept_objects.cpp
   src/plugin/object.cpp

@@ -77,7 +77,7 @@ static davit_code create(const davit_host* host, davit_call* call, davit_str con
 
 const davit_plugin davit_plugin_entry = {.struct_size = sizeof(davit_plugin),
                                          .abi_major = DAVIT_ABI_MAJOR,
-                                         .abi_minor = 0, /* the oldest that it needs */
+                                         .abi_minor = 0, /* the oldest that the plugin needs */
                                          .name = DAVIT_STR("cstamp"),
                                          .version = DAVIT_STR("1.0.0"),
                                          .description = DAVIT_STR("Labels every ConfigMap, in plain C"),

@@ -1,4 +1,4 @@
-// A webhook that notes on each new ConfigMap who made it.
+// A webhook that records on each new ConfigMap who created it.
 
 #include <davit/plugin.hpp>
 

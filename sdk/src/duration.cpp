@@ -35,7 +35,8 @@ constexpr std::array<Unit, 8> units{{{"ns", 1},
                                      {"m", minute},
                                      {"h", hour}}};
 
-// Nothing if it passes `limit`. What is finer than a nanosecond is dropped.
+// Returns the value in nanoseconds, or nothing if it exceeds `limit`. Anything finer than a nanosecond is
+// dropped.
 std::optional<std::uint64_t> scale(std::string_view whole, std::string_view fraction, std::uint64_t unit,
                                    std::uint64_t limit) {
   std::uint64_t count = 0;

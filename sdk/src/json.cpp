@@ -21,14 +21,15 @@ auto lower_bound(auto&& members, std::string_view key) noexcept {
 }
 
 const Json* find_member(std::span<const Json::Member> members, std::string_view key) noexcept {
-  // Most objects are small, and most keys differ in length, which is quicker to see than their order.
+  // Small objects are searched linearly, since most keys differ in length and that is quicker to check than
+  // their order.
   constexpr std::size_t few = 16;
   const auto found =
       members.size() <= few ? std::ranges::find(members, key, &Json::Member::key) : lower_bound(members, key);
   return found != members.end() && found->key == key ? &found->value : nullptr;
 }
 
-// Converting the integer instead would call 2^53 + 1 equal to 2^53.
+// The double is converted, because converting the integer would make 2^53 + 1 equal to 2^53.
 bool same_number(std::int64_t whole, double real) noexcept {
   return real >= -0x1p63 && real < 0x1p63 && std::trunc(real) == real &&
          static_cast<std::int64_t>(real) == whole;

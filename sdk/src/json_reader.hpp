@@ -33,14 +33,14 @@ class RawStream {
   const char* end_;
 };
 
-/// A string as a handler is given it, with the quotes that stand around it.
+/// Extends a string that a handler was given to include its surrounding quotes.
 inline std::string_view with_quotes(const char* text, std::size_t length) {
   return {text - 1, length + 2};
 }
 
 }  // namespace davit::detail
 
-// The reader then keeps the position in a register.
+// This specialisation lets RapidJSON keep the stream's position in a register.
 template <>
 struct rapidjson::StreamTraits<davit::detail::RawStream> {
   static constexpr int copyOptimization = 1;  // NOLINT(readability-identifier-naming)

@@ -22,7 +22,7 @@
 namespace davit {
 namespace {
 
-// The value of a string that the reader has already checked.
+// Returns the value of a string that RapidJSON has already validated.
 std::string unescape(std::string_view quoted) {
   struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
     // The text was valid UTF-8, but the escape of a lone low surrogate decodes to bytes that are not.
@@ -38,8 +38,8 @@ std::string unescape(std::string_view quoted) {
   return std::move(handler.value);
 }
 
-// Nothing if the number rounds to infinity, or to zero from another value.
-// libc++ has no from_chars for doubles before version 20.
+// Returns nothing if the number overflows to infinity or underflows to zero. from_chars is not used, because
+// libc++ lacks it for doubles before version 20.
 std::optional<double> read_real(const std::string& number) {
   static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
   errno = 0;
@@ -144,7 +144,8 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
 
 void write_double(std::string& out, double value) {
   if (!std::isfinite(value)) throw Error(Code::Invalid, "JSON has no NaN or infinity");
-  // Integer fields refuse both "3.0" and "1e+06".
+  // Whole numbers are written as integers, because the API server rejects "3.0" and "1e+06" in an integer
+  // field.
   const bool whole = std::trunc(value) == value && std::abs(value) < 1e21;
   std::array<char, 32> text{};
   const auto written = whole ? std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed)
@@ -190,13 +191,13 @@ Json Json::parse(std::string_view text) {
   };
   if (const auto good = valid_utf8_length(text); good != text.size()) throw invalid(good, "bad UTF-8");
 
-  // The builder refuses deep nesting long before the reader's recursion could fill the stack.
+  // The builder rejects deep nesting long before RapidJSON's recursion could overflow the stack.
   detail::RawStream stream(text);
   TreeBuilder builder(text);
   const auto result = rapidjson::Reader().Parse<detail::RawStream::flags>(stream, builder);
   if (!builder.refusal().empty()) throw invalid(result.Offset(), builder.refusal());
   if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
-  // The reader takes a NUL for the end of the text.
+  // RapidJSON stops without an error at a NUL.
   if (stream.Tell() != text.size()) throw invalid(stream.Tell(), "text follows the value");
   return builder.take();
 }

@@ -8,7 +8,8 @@
 namespace davit {
 namespace {
 
-// The standard schema of a condition refuses more, and a server's error can be longer.
+// The standard schema of a condition rejects a longer message, and an error from the API server can be
+// longer.
 constexpr std::size_t max_message_length = 32768;
 
 auto has_type(std::string_view type) {

@@ -48,7 +48,8 @@ bool is_label_value(std::string_view text) noexcept {
   return text.empty() || (text.size() <= 63 && is_word(text, is_alphanumeric, "._-"));
 }
 
-// FNV-1a, and then MurmurHash3's last step, without which similar texts would share their leading digits.
+// The hash is FNV-1a followed by MurmurHash3's finalizer, without which similar strings would share their
+// leading digits.
 std::string short_hash(std::string_view text, std::size_t digits) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;

@@ -31,7 +31,7 @@ void diff_objects(const Json& from, const Json& to, const std::string& path, Jso
     if (!to.contains(key)) patch.push({{"op", "remove"}, {"path", child_path(path, key)}});
   }
   for (const auto& [key, value] : to.members()) {
-    // The API server may hold as absent what it showed as null, and only "add" works on both.
+    // The API server may store as absent a field that it showed as null, and only "add" works in both cases.
     if (const Json& old = from[key]; old.is_null() && (!value.is_null() || !from.contains(key))) {
       patch.push({{"op", "add"}, {"path", child_path(path, key)}, {"value", value}});
     } else if (old != value) {
@@ -40,7 +40,7 @@ void diff_objects(const Json& from, const Json& to, const std::string& path, Jso
   }
 }
 
-// Items of Kubernetes' lists are known by their names.
+// Most lists in Kubernetes identify their items by name.
 bool is_same_item(const Json& a, const Json& b) {
   return a["name"].is_string() ? a["name"] == b["name"] : a == b;
 }
@@ -190,7 +190,8 @@ class Patcher {
   }
 
  private:
-  // A short patch that copies a value into itself can double its size and depth with each operation.
+  // Limits the result's size and depth, since a short patch that copies a value into itself can double them
+  // with each operation.
   void admit(const Path& path, const Json& value) {
     constexpr std::size_t most_bytes = std::size_t{64} << 20U;
     const Extent extent = extent_of(value);

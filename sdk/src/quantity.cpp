@@ -20,7 +20,7 @@ constexpr Wide billion = 1'000'000'000;
 constexpr Wide largest_int = std::numeric_limits<std::int64_t>::max();
 constexpr Wide too_many_nanos = billion * billion * billion * billion * 10;
 
-// In steps of 1000 from 10^-9, and of 1024 from 1.
+// The decimal suffixes go up in steps of 1000 from 10^-9, and the binary ones in steps of 1024 from 1.
 constexpr std::array<std::string_view, 10> decimal_suffixes{"n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
 constexpr std::array<std::string_view, 7> binary_suffixes{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
 
@@ -56,7 +56,7 @@ void multiply_by_1024(std::string& digits) {
   digits.insert(0, std::to_string(carry));
 }
 
-// `digits` times 10^`shift`, rounded up, and at most `too_many_nanos`.
+// Returns `digits` times 10^`shift`, rounded up and capped at `too_many_nanos`.
 Wide shifted(std::string_view digits, std::int64_t shift) {
   const auto length = static_cast<std::int64_t>(digits.size());
   const auto kept = static_cast<std::size_t>(std::clamp<std::int64_t>(length + shift, 0, length));

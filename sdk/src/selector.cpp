@@ -107,10 +107,10 @@ Selector Selector::parse(std::string_view text) {
 }
 
 Selector Selector::from_json(const Json& selector) {
-  // The text form has no word for nothing, but it can state a contradiction.
+  // A selector string has no way to say "match nothing", so a contradiction is used.
   if (selector.is_null()) return parse("nothing,!nothing");
   if (!selector.is_object()) refuse_selector("the schema is not an object");
-  // Overlooking a misspelt field would select everything.
+  // Unknown fields are rejected, because ignoring a misspelt one would select everything.
   for (const auto& [field, value] : selector.members()) {
     if (field == "matchLabels") {
       if (!value.is_null() && !value.is_object()) refuse_selector("matchLabels is no object");

@@ -14,8 +14,8 @@ bool is_continuation(char byte) noexcept {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
-// The length of the sequence that starts `text`, or 0 if it is cut short, overlong, a surrogate or
-// past U+10FFFF.
+// Returns the length of the UTF-8 sequence that starts `text`, or 0 if it is cut short, overlong, a surrogate
+// or past U+10FFFF.
 std::size_t sequence_length(std::string_view text) noexcept {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return 1;

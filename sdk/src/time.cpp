@@ -62,7 +62,7 @@ std::string padded(std::int64_t value, std::size_t width) {
   return std::string(width - digits.size(), '0') + digits;
 }
 
-// An offset can carry a time just outside the years that RFC 3339 can write.
+// Clamps a time to the years that RFC 3339 allows, since an offset can move it just outside them.
 Time writable(Time time) {
   constexpr Time first = chrono::sys_days(chrono::year(0) / 1 / 1);
   constexpr Time last = chrono::sys_days(chrono::year(10000) / 1 / 1) - chrono::microseconds(1);

@@ -16,7 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds longest_pause{100};
 
-// Says where `whole` first departs from `part`.
+// Returns where `whole` first differs from `part`, or nothing.
 std::optional<std::string> departure(const Json& whole, const Json& part, const std::string& path) {
   const bool descend = part.is_object() ? whole.is_object()
                                         : part.is_array() && whole.is_array() && part.size() == whole.size();

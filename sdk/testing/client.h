@@ -1,6 +1,6 @@
-/* What the testing library borrows from the host, through a shared library: its API client, its YAML
- * reader and an HTTP proxy. So a test needs neither Boost nor OpenSSL, and may be built by any compiler. The
- * two are installed together, and this is no public interface. */
+/* The parts of the host that the testing library uses, through a shared library: its API client, its YAML
+ * reader and an HTTP proxy. A test therefore needs neither Boost nor OpenSSL, and may be built by any
+ * compiler. This is not a public interface: the two libraries are installed together. */
 #ifndef DAVIT_TESTING_CLIENT_H
 #define DAVIT_TESTING_CLIENT_H
 
@@ -19,37 +19,39 @@ typedef struct davit_test_reply {
   char* status; /* after DAVIT_REFUSED, the server's Status; else null */
 } davit_test_reply;
 
-/* Gives a JSON array of the documents. */
+/* Returns a JSON array of the documents. */
 davit_test_reply davit_test_read_yaml(davit_str yaml);
 
-/* Gives the server's URL. */
+/* Returns the API server's URL. */
 davit_test_reply davit_test_connect(davit_str kubeconfig, davit_test_client** client);
 void davit_test_disconnect(davit_test_client* client);
 
-/* Gives the body of the answer. `target` may end in a query that is not yet encoded. [any thread] */
+/* Returns the body of the response. `target` may end in a query that is not percent-encoded yet. [any
+ * thread] */
 davit_test_reply davit_test_send(davit_test_client* client, davit_str method, davit_str target,
                                  davit_str content_type, davit_str body);
 
 /* A proxy on loopback that takes plain HTTP from a host, and passes it on to the API server. */
 typedef struct davit_test_proxy davit_test_proxy;
-/* One request to the proxy. It lasts until the davit_test_serve_fn that is given it returns. */
+/* One request to the proxy. It is valid until the davit_test_serve_fn that receives it returns. */
 typedef struct davit_test_exchange davit_test_exchange;
 
-/* Decides what becomes of a request. If it sends no answer, the connection is closed.
+/* Decides what happens to a request. If it sends no response, the connection is closed.
  * [the connection's thread] [concurrent] */
 typedef void (*davit_test_serve_fn)(void* context, davit_test_exchange* exchange, davit_str method,
                                     davit_str path, uint32_t is_watch);
 
-/* Gives the proxy's URL. It impersonates `user`. */
+/* Returns the proxy's URL. The proxy impersonates `user`. */
 davit_test_reply davit_test_start_proxy(davit_str kubeconfig, davit_str user, davit_test_serve_fn serve,
                                         void* context, davit_test_proxy** proxy);
-/* Cuts every connection, and waits for the calls of `serve`. */
+/* Closes every connection, and waits for the calls of `serve`. */
 void davit_test_stop_proxy(davit_test_proxy* proxy);
 
-/* Sends the request to the API server and gives the body of its answer. The host is not yet told. */
+/* Sends the request to the API server and returns the body of its response. Nothing is sent to the host
+ * yet. */
 davit_test_reply davit_test_forward(davit_test_exchange* exchange);
 void davit_test_answer(davit_test_exchange* exchange, int32_t status, davit_str content_type, davit_str body);
-/* Opens the watch at the API server. The host is not yet told. */
+/* Opens the watch at the API server. Nothing is sent to the host yet. */
 davit_test_reply davit_test_open_watch(davit_test_exchange* exchange);
 /* Passes an open watch on until it ends. `before_bytes` is called before each piece, and may block. */
 void davit_test_relay_watch(davit_test_exchange* exchange, void (*before_bytes)(void* context),

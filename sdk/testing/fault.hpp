@@ -32,12 +32,12 @@ struct Fault {
     WatchExpired,
   };
 
-  /// Such as "patch:pods/status:2:lost-reply" or "watch:pods:1:cut".
+  /// Returns for example "patch:pods/status:2:lost-reply" or "watch:pods:1:cut".
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool is_failover() const { return kind == Kind::Failover || kind == Kind::BlindFailover; }
 
   Kind kind = Kind::None;
-  /// Such as "patch:pods/status" for a write, or "watch:pods".
+  /// For example "patch:pods/status" for a write, or "watch:pods".
   std::string target;
   /// Which write to that target, or which step, counted from 1.
   std::size_t number = 0;
@@ -45,12 +45,12 @@ struct Fault {
 
 /// What a host asked of the API server in one trial.
 struct Traffic {
-  /// The number of writes to each target. Names are no part of a target, since they may be random.
+  /// The number of writes to each target. A target has no object name, since names may be random.
   std::map<std::string, std::size_t> writes;
   std::set<std::string> watches;
 };
 
-/// Every fault for a scenario that made these requests in that many steps.
+/// Returns every fault for a scenario that made these requests in that many steps.
 std::vector<Fault> faults_for(const Traffic& traffic, std::size_t steps, bool elects_a_leader);
 
 }  // namespace davit::test::detail

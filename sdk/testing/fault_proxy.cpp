@@ -13,7 +13,8 @@ namespace {
 constexpr std::chrono::milliseconds watch_lateness{700};
 // Events that were sent together are let through together.
 constexpr std::chrono::milliseconds late_watch_burst{20};
-// This outlasts the host's backoff after two failures. A watch that is not back by then is no longer wanted.
+// This is longer than the host's backoff after two failures. A watch that is not reopened by then is no
+// longer wanted.
 constexpr std::chrono::seconds time_to_reopen_a_watch{8};
 
 /// The parts of a path such as /apis/apps/v1/namespaces/a/deployments/b/scale.

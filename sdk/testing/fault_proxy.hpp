@@ -19,7 +19,7 @@
 namespace davit::test::detail {
 
 using SweepClock = std::chrono::steady_clock;
-/// Each is an API version and a plural.
+/// Each kind is an API version and a plural.
 using Kinds = std::set<std::pair<std::string, std::string>>;
 
 /// What the proxies of one trial have seen. Requests that a host makes for itself, such as those for its
@@ -41,7 +41,8 @@ struct Recording {
   SweepClock::time_point last_activity = began;
 };
 
-/// Stands between one host and the API server, records its requests and makes the trial's fault.
+/// A proxy between one host and the API server, which records the host's requests and injects the trial's
+/// fault.
 class FaultProxy {
  public:
   struct Options {
@@ -49,7 +50,7 @@ class FaultProxy {
     std::string host_ns;
     std::string user;
     Fault fault;
-    /// Kills the host. It is called on a thread of the proxy's.
+    /// Kills the host. It is called on one of the proxy's threads.
     std::function<void()> kill;
   };
 
@@ -60,12 +61,13 @@ class FaultProxy {
 
   [[nodiscard]] const std::string& url() const { return url_; }
 
-  /// Cuts the watches that the fault names, and refuses the host's next try if the fault says so. Returns
+  /// Closes the watches that the fault names, and fails the host's next attempt if the fault says so. Returns
   /// false if none is open.
   bool break_watches();
   /// While they are held, the watches that the fault names stay open and their events wait.
   void hold_watches(bool held);
-  /// Whether the host has yet to reopen a watch that was broken, or events are being kept from it.
+  /// Returns whether the host has yet to reopen a watch that was closed, or events are being withheld from
+  /// it.
   [[nodiscard]] bool has_lagging_watch() const;
 
  private:
@@ -75,7 +77,7 @@ class FaultProxy {
     davit_test_exchange* exchange;
     std::string target;
     bool cut = false;
-    /// A late watch lets events through until then, and after that makes the next one wait.
+    /// A late watch passes events on until this time, and then delays the next one.
     SweepClock::time_point flowing_until;
   };
 

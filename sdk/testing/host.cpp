@@ -21,7 +21,7 @@
 namespace davit::test {
 namespace {
 
-// The question whether `user` may do the first thing that a Role or ClusterRole allows.
+// Returns a SubjectAccessReview for the first thing that a Role or ClusterRole allows.
 Json access_review(const Json& role, const std::string& user) {
   const Json& rule = role["rules"].item(0);
   Json spec{{"user", user}};
@@ -42,8 +42,9 @@ sockaddr_in loopback(std::uint16_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
-// A port that was just handed out is not bound yet, nor is that of a host which is restarting. So the latest
-// ports are locked against every test program, by names that the kernel frees when this one ends.
+// A port that was just handed out is not bound yet, and neither is that of a restarting host. So the latest
+// ports are locked against every test program, with abstract socket names that the kernel frees when this
+// program ends.
 bool reserve_port(std::uint16_t port) {
   constexpr std::size_t most_reserved = 256;
   static std::mutex mutex;
@@ -59,7 +60,7 @@ bool reserve_port(std::uint16_t port) {
   return true;
 }
 
-// All that a loopback server says in answer, until it closes the connection.
+// Sends `request` to a loopback port, and returns all that arrives until the connection closes.
 std::string ask(std::uint16_t port, std::string_view request) {
   const sockaddr_in address = loopback(port);
   const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -99,7 +100,7 @@ std::uint16_t free_port() {
   std::random_device random;
   for (int attempt = 0; attempt < 1000; ++attempt) {
     const auto port = static_cast<std::uint16_t>(11000 + random() % 9000);
-    // The lock comes first, since the trial bind could keep the port's holder from binding it.
+    // The lock is taken first, because the test bind below could keep the port's holder from binding it.
     if (!reserve_port(port)) continue;
     const sockaddr_in address = loopback(port);
     const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -147,7 +148,7 @@ void Host::grant_rights() {
   const Finished printed =
       run_davit({"manifests", "--config", config_file(), "--only", "rbac", "--namespace", ns_});
   if (printed.status != 0) throw Error(Code::Failed, concat("davit manifests failed:\n", printed.err));
-  // The authorizer learns of new roles through a cache.
+  // The authorizer sees new roles only through a cache, so wait until each takes effect.
   for (const Json& object : cluster_.apply_yaml(printed.out, ns_)) {
     if (object["rules"].empty() || object["metadata"]["labels"].contains("davit/optional")) continue;
     const Json review = access_review(object, user());
@@ -159,7 +160,7 @@ void Host::grant_rights() {
 }
 
 void Host::start() {
-  // Only when the wrapper has exited is its child sure to be gone.
+  // The child is sure to be gone only once its wrapper has exited.
   if (process_ && wrapped_) stop(SIGKILL);
   if (process_) earlier_logs_ += log();
   process_.emplace(command_);

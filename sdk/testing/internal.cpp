@@ -13,7 +13,7 @@
 namespace davit::test::detail {
 
 std::string program() {
-  // Another build or installation, such as a sanitized one.
+  // DAVIT_BUILD selects another build or installation, such as a sanitized one.
   const char* const other = std::getenv("DAVIT_BUILD");
   return concat(other ? other : DAVIT_PREFIX, "/bin/davit");
 }

@@ -8,9 +8,9 @@
 
 namespace davit::test::detail {
 
-/// The path of the host.
+/// Returns the path of the davit program.
 std::string program();
-/// The path of one of the scripts that run a control plane.
+/// Returns the path of one of the scripts that run a control plane.
 std::string script(std::string_view name);
 
 std::string read_file(const std::string& path);
@@ -19,7 +19,7 @@ inline davit_str lend(std::string_view text) {
   return {text.data(), text.size()};
 }
 
-/// The text of a reply, which is freed. Throws `Error` if it is a failure.
+/// Returns the result of a reply, and frees the reply. Throws `Error` if it is a failure.
 std::string take(const davit_test_reply& reply);
 
 }  // namespace davit::test::detail

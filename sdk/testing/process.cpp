@@ -27,7 +27,7 @@ Result checked(Result result, const char* call) {
   return result;
 }
 
-// A file, because a pipe that nobody reads would block the child.
+// Output goes to a file, because a pipe that nobody reads would block the child.
 Descriptor capture() {
   Descriptor file(checked(::memfd_create("output", MFD_CLOEXEC), "memfd_create"));
   checked(::fcntl(file.get(), F_SETFL, O_APPEND), "fcntl");
@@ -70,7 +70,7 @@ Process::Process(const Command& command) : out_(capture()), err_(capture()) {
   const std::vector<char*> envp = pointers_to(variables);
   checked(::access(argv[0], X_OK), argv[0]);
 
-  // A socket, because writing to one can be told not to raise SIGPIPE.
+  // The input is a socket, because a write to a socket can be told not to raise SIGPIPE.
   std::array<int, 2> ends{};
   checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   input_ = Descriptor(ends[0]);
@@ -78,7 +78,7 @@ Process::Process(const Command& command) : out_(capture()), err_(capture()) {
 
   const pid_t parent = ::getpid();
   pid_ = checked(::fork(), "fork");
-  // Both sides make the child a group of its own, since either may run first.
+  // Both the parent and the child set the child's process group, since either may run first.
   ::setpgid(pid_, pid_);
   if (pid_ != 0) return;
 
@@ -122,7 +122,7 @@ void Process::signal(int number) const {
 std::optional<int> Process::wait(std::chrono::milliseconds patience) const {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (true) {
-    // Only the destructor reaps the child, so that its id cannot pass to another process before then.
+    // Only the destructor reaps the child, so that its process ID cannot be reused before then.
     siginfo_t info{};
     checked(::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT), "waitid");
     if (info.si_pid != 0) return info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);

@@ -14,7 +14,8 @@
 namespace davit::test {
 namespace {
 
-// A fault that is found once is usually found many times, and each failure waits for its patience to end.
+// The sweep stops after this many failures, because one bug usually fails many trials and each waits for its
+// timeout.
 constexpr std::size_t most_sweep_failures = 3;
 
 std::string sweep_setting(const char* name) {
@@ -38,7 +39,7 @@ void narrow_faults(std::vector<detail::Fault>& faults, const SweepOptions& optio
 struct TrialOutcome {
   detail::CleanRun run;
   bool fault_happened = false;
-  /// Empty if the trial passed.
+  /// This is empty if the trial passed.
   std::string failure;
 };
 

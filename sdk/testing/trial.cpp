@@ -11,9 +11,9 @@ namespace davit::test {
 namespace detail {
 namespace {
 
-// Trials share the machine, and a watch that has failed twice waits for seconds.
+// This is long because trials share the machine, and a watch that has failed twice backs off for seconds.
 constexpr std::chrono::seconds trial_patience{40};
-// A host that has sent and received nothing for this long has done what it could.
+// A host that has sent and received nothing for this long is considered idle.
 constexpr std::chrono::milliseconds quiet_time{300};
 constexpr std::chrono::milliseconds shortest_poll{30};
 constexpr std::chrono::milliseconds longest_poll{150};
@@ -25,7 +25,7 @@ std::vector<std::string> only_in(const std::multiset<std::string>& these,
   return rest;
 }
 
-// Null if the host does not answer.
+// Returns null if the host does not respond.
 Json status_of(const Host& host) {
   const Page page = host.fetch("/status");
   return page.status == 200 ? Json::parse(page.body) : Json();
@@ -200,7 +200,7 @@ void TrialState::settle(std::string_view what, const std::function<bool()>& done
   prepare_step();
 }
 
-// A stand-in may still have work when the host is quiet, so the state must also have stopped changing.
+// A simulation may still have work when the host is idle, so the state must also have stopped changing.
 CleanRun::Step TrialState::wait_until_at_rest() {
   CleanRun::Step step;
   wait_until("the clean run comes to rest", [&] {
@@ -266,7 +266,7 @@ std::multiset<std::string> TrialState::read_state(const Kinds& kinds) {
   for (const auto& [api_version, plural] : kinds) {
     Json list = cluster.get(Trial(*this).path(api_version, plural));
     for (Json& object : list.edit("items").edit_items()) {
-      // The items in a list of a built-in kind do not say what they are.
+      // The items in a list of a built-in kind have no apiVersion or kind.
       const std::string_view list_kind = list["kind"].as_string();
       object.set("kind", list_kind.substr(0, list_kind.rfind("List")));
       normalizer.learn_name(object);

@@ -33,7 +33,7 @@ struct CleanRun {
   bool elects_a_leader = false;
 };
 
-/// The hosts and the checks of one trial. It is for one thread.
+/// The hosts and the checks of one trial. It is not thread-safe.
 class TrialState {
  public:
   /// Without `expected` this is the clean run.
@@ -46,10 +46,10 @@ class TrialState {
   void wait_until(std::string_view what, const std::function<bool()>& done);
   void settle(std::string_view what, const std::function<bool()>& done);
 
-  /// What this run did. Throws if the scenario had no steps, or not as many as the clean run.
+  /// Returns what this run did. Throws if the scenario had no steps, or not as many as the clean run.
   [[nodiscard]] CleanRun finish();
   [[nodiscard]] bool fault_happened();
-  /// The host's requests and its log.
+  /// Returns the host's requests and its log.
   [[nodiscard]] std::string report();
 
   ControlPlane& cluster;

@@ -1,4 +1,5 @@
-/// Asking the API server what someone may do. It needs the right to create `kinds::subject_access_review`.
+/// Asks the API server what a user may do. It needs the RBAC permission to create
+/// `kinds::subject_access_review`.
 #pragma once
 
 #include <davit/context.hpp>
@@ -19,7 +20,7 @@ inline constexpr Kind subject_access_review{"authorization.k8s.io/v1", "SubjectA
                                             "subjectaccessreviews", true};
 }
 
-/// A request as an authoriser sees it.
+/// The attributes of a request that an authorizer decides on.
 struct Action {
   std::string_view verb;
   std::string_view group;
@@ -29,19 +30,20 @@ struct Action {
   std::string_view name;
 };
 
-/// A service account with its three groups, shaped as the `userInfo` of an AdmissionRequest.
+/// Returns a ServiceAccount with its three groups, in the form of an AdmissionRequest's `userInfo`.
 Json service_account_user(std::string_view ns, std::string_view name);
 
-/// `user` is a `userInfo`. Throws if the review fails, which is no denial.
+/// Sends a SubjectAccessReview for `user`, which is a `userInfo`. If that request fails, this throws and does
+/// not return false.
 bool is_allowed(Context& ctx, const Json& user, const Action& action);
 
-/// Remembers the answers of `is_allowed` for a time. Safe from any thread.
+/// Caches the results of `is_allowed` for `lifetime`. This class is thread-safe.
 class AccessCache {
  public:
   explicit AccessCache(std::chrono::milliseconds lifetime) : lifetime_(lifetime) {}
 
   bool allows(Context& ctx, const Json& user, const Action& action);
-  /// Drops every answer, those on their way included.
+  /// Drops every cached result, including those of requests that are in flight.
   void clear();
 
  private:

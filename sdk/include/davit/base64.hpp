@@ -7,7 +7,7 @@ namespace davit {
 
 std::string encode_base64(std::string_view bytes);
 
-/// Reads standard, padded base64, skipping CR and LF. Throws `Code::Invalid`, without quoting the text.
+/// Decodes standard, padded base64, and skips CR and LF. Throws `Code::Invalid` without quoting the input.
 std::string decode_base64(std::string_view text);
 
 }  // namespace davit

@@ -20,7 +20,7 @@
 
 namespace davit {
 
-// Handles from `Setup`. They are cheap to copy, and last as long as the plugin's instance.
+// `Setup` returns these handles. They are cheap to copy, and valid for as long as the plugin's instance.
 
 struct Cache {
   davit_cache* raw = nullptr;
@@ -46,7 +46,7 @@ struct Pending {
 using Pairs = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 struct ListOptions {
-  std::string_view ns;  ///< Empty: every namespace.
+  std::string_view ns;  ///< An empty namespace means every namespace.
   std::string_view labels;
   std::string_view fields;
 };
@@ -55,53 +55,54 @@ struct ListOptions {
 struct Resource {
   std::string plural;
   bool cluster_scoped = false;
-  /// Whether it has the status subresource.
+  /// True if the kind has the status subresource.
   bool has_status = false;
 };
 
-/// What one member of a `CacheGroup` watches.
+/// What one cache of a `CacheGroup` watches.
 struct Source {
   std::string api_version;
   std::string kind;
-  std::string ns;  ///< Empty: the namespaces that the host is configured for.
+  std::string ns;  ///< If this is empty, the namespaces that the host is configured for are watched.
 };
 
-/// How the watch of a source stands. It has one of the two.
+/// The state of a source's watch. Exactly one of the two members is set.
 struct Watched {
-  /// It lasts until the callback returns.
+  /// The cache is valid until the callback returns.
   std::optional<Cache> cache;
-  /// `NoSuchKind`; `Undeclared` or `Refused` if the plugin or the host may not watch it; or `NotSynced` if
-  /// it is not filled yet, or no key needs it.
+  /// The code is `NoSuchKind`; `Undeclared` or `Refused` if the plugin or the host lacks the RBAC permission
+  /// to watch it; or `NotSynced` if it has not synced yet, or no key needs it.
   std::optional<Error> problem;
 };
 
 struct HttpRequest {
   /// An http or https URL, which is reached with no proxy and no credentials; or a path of the API server.
   std::string target;
-  /// From when the request gets its turn.
+  /// The timeout starts when the request leaves the queue.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
-  /// A longer answer is a failure.
+  /// A longer response is a failure.
   std::size_t max_body_bytes = std::size_t{16} << 20U;
 };
 
-/// The views last until the function that is given it returns.
+/// The outcome of one request. Its views are valid until the function that receives it returns.
 struct HttpResponse {
-  /// The request's place in the list.
+  /// The index of the request in the list.
   std::size_t index = 0;
-  /// 0 if there was no answer.
+  /// The status is 0 if there was no response.
   int status = 0;
   std::string_view body;
-  /// Empty for any answer from a URL, and for a 2xx from the API server.
+  /// This is empty for any response from a URL, and for a 2xx from the API server.
   std::string_view error;
 };
 
-/// What a callback can ask of the host. It lasts until that callback returns, and is for its thread.
-/// Failures are thrown as `Error`; a missing object is no failure.
+/// A callback's access to the host. It is valid until that callback returns, and only on its thread. Failures
+/// are thrown as `Error`, but a read of a missing object returns nothing instead.
 class Context {
  public:
   explicit Context(davit_call* call) noexcept : call_(call) {}
 
-  /// A context for the same callback, whose writes have that much more priority when they must wait.
+  /// Returns a context for the same callback, whose writes have that much more priority when writes are
+  /// queued.
   [[nodiscard]] Context with_priority(std::int32_t more) const noexcept {
     Context other = *this;
     other.priority_ += more;
@@ -110,28 +111,29 @@ class Context {
 
   // Cached reads. They see every write of this host that has returned, but a watch can be seconds late with
   // what others wrote, and each cache is late by its own amount. So an object may be stale, and one that
-  // seems absent may exist. Never destroy anything on the word of a cache: see `confirm`.
+  // seems absent may exist. Never destroy anything because of a cache alone: see `confirm`.
 
   /// The result may be stale, and an empty one does not prove that the object is gone.
   [[nodiscard]] std::optional<Object> get(Cache cache, const Key& key) const;
   [[nodiscard]] std::vector<Object> list(Cache cache, std::string_view ns = {}) const;
-  /// The objects that `owner` controls.
+  /// Returns the objects whose controller is `owner`.
   [[nodiscard]] std::vector<Object> owned_by(Cache cache, const Object& owner) const;
   [[nodiscard]] std::vector<Object> lookup(Index index, std::string_view value) const;
 
   // Watches that start and stop at run time.
 
-  /// Says which sources the key being reconciled needs, in place of those that it named before. A source is
-  /// watched while any key needs it, and the key is reconciled again when its `watched` may have changed.
+  /// Replaces the set of sources that the key being reconciled needs. A source is watched while any key needs
+  /// it, and the key is reconciled again when the result of `watched` may have changed.
   void keep_watching(CacheGroup group, const std::vector<Source>& sources);
   [[nodiscard]] Watched watched(CacheGroup group, const Source& source) const;
 
-  // Reads from the server.
+  // Reads from the API server, which bypass the caches.
 
-  /// Nothing if the kind is not served.
+  /// Returns nothing if the kind is not served.
   std::optional<Resource> discover(std::string_view api_version, std::string_view kind);
   std::optional<Object> fetch(const Kind& kind, const Key& key);
-  /// Asks the server only if the cache lacks the object or is not filled, as when it was made a moment ago.
+  /// Reads the cache, and asks the API server only if the cache lacks the object or has not synced. Use it
+  /// for an object that may have been created a moment ago.
   std::optional<Object> get_or_fetch(Cache cache, const Kind& kind, const Key& key);
   std::vector<Object> fetch_all(const Kind& kind, const ListOptions& options = {});
   /// GETs a raw path of the API server, such as "/version".
@@ -146,49 +148,52 @@ class Context {
   //       ctx.remove(child);
   //     }
 
-  /// Returns only if the API server still has this very resourceVersion of the object.
+  /// Returns only if the API server still has the object with this UID and resourceVersion.
   void confirm(const Object& seen);
   /// Returns only if the API server has no object of that name, or does not serve the kind.
   void confirm_absent(const Kind& kind, const Key& key);
 
-  /// GETs them all, up to 32 at a time, and passes on each response as it comes. Redirects are not followed.
+  /// GETs all requests, up to 32 at a time, and calls `on_response` as each ends. Redirects are not followed.
   void get_all(const std::vector<HttpRequest>& requests,
                const std::function<void(const HttpResponse&)>& on_response);
 
   // Writes. Each returns the object as it now is.
 
   Object create(const Json& object);
-  /// Merges `changes` into whatever the object has become, but never into a later one of the same name.
+  /// Sends `changes` as a merge patch. It applies to any resourceVersion of the object, but never to a later
+  /// object of the same name.
   Object patch(const Object& object, Json changes);
-  /// Writes how `edited` differs from `object`: nothing if it does not, and a conflict if the object has
-  /// changed meanwhile. A list is always written whole, so the host refuses to save one that came from a
-  /// cache which keeps only a part of it. `fetch` the object first in that case.
+  /// Patches the differences between `object` and `edited`. It sends nothing if there are none, and throws a
+  /// conflict if the object has changed since it was read. A list is always written whole, so the host
+  /// rejects saving one from a cache that keeps only a part of it. `fetch` the object first in that case.
   Object save(const Object& object, const Json& edited);
-  /// The same for the status subresource.
+  /// Like `save`, for the status subresource.
   Object save_status(const Object& object, const Json& status);
   Object add_finalizer(const Object& object, std::string_view finalizer);
   Object remove_finalizer(const Object& object, std::string_view finalizer);
-  /// Deletes that very object, unless it is gone or already being deleted.
+  /// Deletes the object with this UID, unless it is gone or already being deleted.
   void remove(const Object& object);
-  /// The same for an object that is deleted because of its own state. If it has changed since it was read,
-  /// it stays and a conflict is thrown. This costs no more than `remove`.
+  /// Like `remove`, for an object that is deleted because of its own state. If it has changed since it was
+  /// read, it is kept and a conflict is thrown. This needs no extra request.
   void remove_if_unchanged(const Object& object);
 
-  /// Any request. The result is empty only after a delete that answered with no object.
+  /// Sends any request. The result is empty only after a delete that returned no object.
   std::optional<Object> send(const Request& request);
-  /// `send` in two halves, so that many requests can be in flight.
+  /// These are `send` in two halves, so that many requests can be in flight.
   [[nodiscard]] Pending start(const Request& request);
   std::optional<Object> wait(Pending pending);
-  /// Whether writes have to wait their turn, in which case those that can be put off should be.
+  /// Returns whether writes are being queued. Writes that can be deferred then should be. See
+  /// `WriteDebouncer`.
   [[nodiscard]] bool has_write_backlog() const noexcept;
 
-  /// Higher priorities go first: changes have 0, and start-up work -100.
+  /// Enqueues a key. Higher priorities go first: watch events have 0, and the first list has -100.
   void enqueue(Controller controller, const Key& key, std::chrono::milliseconds delay = {},
                std::int32_t priority = 0);
-  /// Runs `task` on a thread of its own. It must return soon after its context is cancelled.
+  /// Runs `task` on its own thread. The task must return soon after its context is cancelled.
   void spawn(std::string_view name, std::function<void(Context&)> task);
 
-  /// Events need `Setup::records_events`. Their source is by default the controller, or else the plugin.
+  /// These record an Event, which needs `Setup::records_events`. The default source is the controller's name,
+  /// or else the plugin's.
   void event(const Object& about, std::string_view reason, std::string_view message,
              std::string_view source = {});
   void warning_event(const Object& about, std::string_view reason, std::string_view message,
@@ -203,25 +208,26 @@ class Context {
     log(DAVIT_LEVEL_WARNING, message, fields);
   }
 
-  /// Whether the host exports spans.
+  /// Returns whether the host exports spans.
   [[nodiscard]] bool is_tracing() const noexcept;
   /// Begins this callback's span under a W3C traceparent, or in a new trace if that is empty or malformed.
   /// Returns the traceparent for its children, or nothing if tracing is off.
   std::string begin_span(std::string_view name, std::string_view parent, Pairs attributes = {});
 
-  /// The documents of a YAML text, typed as by kubectl. An error names `source` and the line.
+  /// Returns the documents of a YAML string as an array, typed as kubectl would. An error names `source` and
+  /// the line.
   [[nodiscard]] Json parse_yaml(std::string_view yaml, std::string_view source) const;
 
-  /// The time left, which is 0 once the work is cancelled.
+  /// Returns the time left until the deadline, or 0 once the work is cancelled.
   [[nodiscard]] std::chrono::milliseconds remaining() const noexcept;
   [[nodiscard]] bool cancelled() const noexcept { return remaining().count() == 0; }
-  /// A descriptor, owned by the host, that turns readable on cancellation.
+  /// Returns a descriptor that becomes readable on cancellation. The host owns it.
   [[nodiscard]] int cancellation_fd() const;
-  /// Returns false, sooner, if the work is cancelled or its deadline passes.
+  /// Sleeps for `duration`. Returns false early if the work is cancelled or its deadline passes.
   bool sleep(std::chrono::milliseconds duration);
   void request_shutdown(std::string_view reason);
 
-  /// For the C ABI.
+  /// Returns the call, for direct use of the C ABI.
   [[nodiscard]] davit_call* raw() const noexcept { return call_; }
 
  private:

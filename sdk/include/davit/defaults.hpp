@@ -9,8 +9,8 @@
 
 namespace davit {
 
-/// Sets the field at `path` if it is absent, and never overrides one. If it holds another value, returns a
-/// message that names the field.
+/// Sets the field at `path` if it is absent, and never overwrites it. If the field has another value, returns
+/// a message that names it.
 ///
 ///     if (auto conflict = fill_in(pod, {"spec", "runtimeClassName"}, "gvisor")) return deny(*conflict);
 [[nodiscard]] std::optional<std::string> fill_in(Json& object, std::initializer_list<std::string_view> path,

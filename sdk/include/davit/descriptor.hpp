@@ -25,7 +25,7 @@ class Descriptor {
   [[nodiscard]] int get() const noexcept { return fd_; }
   explicit operator bool() const noexcept { return fd_ >= 0; }
 
-  /// Gives the descriptor up without closing it.
+  /// Returns the descriptor and gives up ownership, without closing it.
   int release() noexcept { return std::exchange(fd_, -1); }
 
  private:

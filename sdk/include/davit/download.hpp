@@ -17,17 +17,17 @@ namespace davit {
 struct DownloadRequest {
   using Fields = std::vector<std::pair<std::string, std::string>>;
 
-  /// http or https, already encoded. HTTPS_PROXY, HTTP_PROXY and NO_PROXY apply.
+  /// An http or https URL, already percent-encoded. HTTPS_PROXY, HTTP_PROXY and NO_PROXY apply.
   std::string url;
-  /// Not yet encoded.
+  /// The query is not percent-encoded yet.
   Fields query;
-  /// Authorization and Cookie go to no other scheme, host or port than those of `url`.
+  /// Authorization and Cookie are dropped on a redirect to another scheme, host or port.
   Fields headers;
-  /// The certificates to trust, in PEM. Empty: the system's roots.
+  /// The CA certificates to trust, in PEM. If this is empty, the system's roots are trusted.
   std::string authorities;
   /// Trusts the system's roots as well as `authorities`.
   bool with_system_roots = false;
-  /// With 0, a redirect is an answer like any other. None is followed from https to http.
+  /// With 0, a redirect is returned like any other response. A redirect from https to http is never followed.
   std::uint32_t max_redirects = 0;
   /// The longest wait for the headers, and then for each piece of the body.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
@@ -39,16 +39,17 @@ struct DownloadRequest {
 ///     for (auto piece = download.read(); !piece.empty(); piece = download.read()) ...
 class Download {
  public:
-  /// Returns when the headers have come, whatever the status. Throws `Error` if they do not.
+  /// Returns when the response's headers have arrived, whatever its status. Throws `Error` if they do not
+  /// arrive.
   Download(Context& ctx, const DownloadRequest& request);
 
   [[nodiscard]] int status() const noexcept { return head_.http_status; }
-  /// The values of the headers with that name, which is in lower case.
+  /// Returns the values of the headers called `name`, which must be in lower case.
   [[nodiscard]] std::vector<std::string_view> headers(std::string_view name) const;
 
-  /// The next bytes, which last until the next read. None at the end.
+  /// Returns the next bytes, which are valid until the next read. The result is empty at the end of the body.
   std::string_view read();
-  /// The rest of the body. Throws `Error` if that is longer than `limit`.
+  /// Returns the rest of the body. Throws `Error` if that is longer than `limit`.
   std::string read_all(std::size_t limit);
 
  private:

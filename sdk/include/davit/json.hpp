@@ -12,19 +12,20 @@
 
 namespace davit {
 
-/// A JSON value that is safe to use on outside data.
+/// A JSON value that is safe to use on untrusted data.
 ///
 /// Reading never fails: a missing member reads as null, and a value of another type as the fallback.
 ///
 ///     if (pod["status"]["phase"] == "Running") ...
 ///     for (const Json& container : pod["spec"]["containers"].items()) ...
 ///
-/// Writing is spelt out, so that a read cannot change a value by accident.
+/// Writing uses other methods, so that a read cannot change a value by accident.
 ///
 ///     Json pod{{"kind", "Pod"}, {"metadata", {{"name", name}}}};
 ///     pod.edit("metadata").edit("labels").set("app", "web");
 ///
-/// Members are kept sorted by key. References and views last until the value they point into changes.
+/// Members are kept sorted by key. References and views are valid until the value that they point into
+/// changes.
 class Json {
  public:
   struct Member;
@@ -45,7 +46,7 @@ class Json {
   Json(const char* value);
   Json(std::string_view value);
   Json(std::string value) noexcept;
-  /// An object.
+  /// Constructs a JSON object.
   Json(std::initializer_list<Member> members);
   // NOLINTEND(google-explicit-constructor)
 
@@ -56,14 +57,14 @@ class Json {
   ~Json();
 
   static Json array(Array items = {});
-  /// Of members with the same key, the last one is kept.
+  /// If several members have the same key, the last one is kept.
   static Json object(std::vector<Member> members);
   static Json object();
 
-  /// Throws `Error` for bad syntax, bad UTF-8, or nesting past `max_depth`. The message gives the
-  /// offset and never quotes the text.
+  /// Throws `Error` for bad syntax, bad UTF-8, or nesting past `max_depth`. The message gives the offset and
+  /// never quotes the input.
   static Json parse(std::string_view text);
-  /// Compact text. Bad UTF-8 becomes U+FFFD. Throws `Error` for a NaN or an infinity.
+  /// Returns compact JSON. Bad UTF-8 becomes U+FFFD. Throws `Error` for a NaN or an infinity.
   [[nodiscard]] std::string dump() const;
 
   [[nodiscard]] bool is_null() const noexcept { return std::holds_alternative<std::monostate>(value_); }
@@ -79,27 +80,28 @@ class Json {
   [[nodiscard]] double as_double(double fallback = 0) const noexcept;
   [[nodiscard]] std::string_view as_string(std::string_view fallback = {}) const noexcept;
 
-  /// The member `key`, or null.
+  /// Returns the member `key`, or null.
   const Json& operator[](std::string_view key) const noexcept;
-  /// Use `item`. Without this, a literal 0 would be taken for a null string.
+  /// Use `item` to index an array. Without this overload, a literal 0 would be taken for a null string.
   void operator[](std::integral auto index) const = delete;
-  /// The item at `index`, or null.
+  /// Returns the item at `index`, or null.
   [[nodiscard]] const Json& item(std::size_t index) const noexcept;
   [[nodiscard]] bool contains(std::string_view key) const noexcept;
-  /// An array's items; none for any other type.
+  /// Returns an array's items. The result is empty for any other type.
   [[nodiscard]] std::span<const Json> items() const noexcept;
-  /// An object's members; none for any other type.
+  /// Returns an object's members. The result is empty for any other type.
   [[nodiscard]] std::span<const Member> members() const noexcept;
-  /// The number of items or members.
+  /// Returns the number of items or members.
   [[nodiscard]] std::size_t size() const noexcept;
-  /// Whether there are no items or members, which is true of null.
+  /// Returns whether there are no items or members. That is also true of null, and of any string or number.
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
-  // These turn null into the object or array that they need, and throw `Error` on any other type.
+  // The methods below turn null into the object or array that they need, and throw `Error` for any other
+  // type.
 
-  /// The member `key` for writing, added as null if absent.
+  /// Returns the member `key` for writing, and adds it as null if it is absent.
   Json& edit(std::string_view key);
-  /// The items for writing.
+  /// Returns the items for writing.
   Array& edit_items();
   /// Adds or replaces a member, and returns this object.
   Json& set(std::string_view key, Json value);
@@ -111,7 +113,7 @@ class Json {
 
   /// Compares by value, so that 3 equals 3.0.
   friend bool operator==(const Json& a, const Json& b) noexcept;
-  /// Whether this is that string. It saves making a `Json` of the text.
+  /// Compares with a string, without constructing a `Json` from it.
   template <std::convertible_to<std::string_view> Text>
   bool operator==(const Text& text) const noexcept {
     return is_string() && as_string() == std::string_view(text);
@@ -129,7 +131,7 @@ struct Json::Member {
   Json value;
 };
 
-// Defined here because Clang needs `Member` to be complete.
+// These constructors are defined here because Clang needs `Member` to be a complete type.
 template <std::same_as<bool> Bool>
 Json::Json(Bool value) noexcept : value_(value) {}
 

@@ -5,13 +5,15 @@
 
 namespace davit {
 
-/// What a controller reconciles.
+/// Names what a controller reconciles, like controller-runtime's Request.
 struct Key {
   std::string ns;
   std::string name;
-  std::string part;  ///< Opaque to the host, and usually empty.
+  /// Lets a controller have several keys for one object. The host does not interpret it, and it is usually
+  /// empty.
+  std::string part;
 
-  /// "ns/name", without what is empty.
+  /// Returns "ns/name#part", leaving out the empty pieces.
   [[nodiscard]] std::string to_string() const {
     return (ns.empty() ? name : ns + '/' + name) + (part.empty() ? part : '#' + part);
   }

@@ -4,7 +4,7 @@
 
 namespace davit {
 
-/// A kind of object. `plural` and `cluster_scoped` let the host print RBAC rules with no cluster.
+/// A kind of object. `plural` and `cluster_scoped` let the host print RBAC rules without asking a cluster.
 struct Kind {
   std::string_view api_version;
   std::string_view name;
@@ -12,7 +12,7 @@ struct Kind {
   bool cluster_scoped = false;
 };
 
-/// The API group of "GROUP/VERSION", which is empty for the core group's "v1".
+/// Returns the API group of "GROUP/VERSION". It is empty for the core group's "v1".
 constexpr std::string_view group_of(std::string_view api_version) {
   const auto slash = api_version.find('/');
   return slash == std::string_view::npos ? std::string_view() : api_version.substr(0, slash);

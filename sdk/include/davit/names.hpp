@@ -7,23 +7,26 @@
 /// The API server's rules for names.
 namespace davit {
 
-/// RFC 1123: 1 to 63 of `[a-z0-9-]`, alphanumeric at both ends. Namespaces are named so.
+/// Returns whether `text` is an RFC 1123 label, as a namespace must be: 1 to 63 of `[a-z0-9-]`, alphanumeric
+/// at both ends.
 bool is_dns_label(std::string_view text) noexcept;
 
-/// Parts shaped like DNS labels, joined by dots, and at most 253 in all. Most objects are named so.
+/// Returns whether `text` is a DNS subdomain, as most object names must be: parts shaped like DNS labels,
+/// joined by dots, and at most 253 characters in all.
 bool is_dns_subdomain(std::string_view text) noexcept;
 
-/// A label value that is not empty, optionally after a DNS subdomain and "/".
+/// Returns whether `text` is a non-empty label value, optionally after a DNS subdomain and "/".
 bool is_label_key(std::string_view text) noexcept;
 
-/// Empty, or at most 63 of `[A-Za-z0-9._-]`, alphanumeric at both ends.
+/// Returns whether `text` is empty, or at most 63 of `[A-Za-z0-9._-]` and alphanumeric at both ends.
 bool is_label_value(std::string_view text) noexcept;
 
-/// Up to 16 hex digits that stand for `text` in a name. They never change between releases, and are no
-/// defence against someone who looks for a collision.
+/// Returns a hash of `text` with up to 16 hex digits, for use in a name. The hash never changes between
+/// releases. It is not cryptographic, so someone who tries can find a collision.
 std::string short_hash(std::string_view text, std::size_t digits);
 
-/// `name` if it fits in `limit`, which is at least 12. Else its beginning, a dash and a hash of all of it.
+/// Returns `name` if it fits in `limit`, which must be at least 12. Otherwise returns its beginning, a dash
+/// and a hash of the whole name.
 std::string shortened(std::string_view name, std::size_t limit);
 
 }  // namespace davit

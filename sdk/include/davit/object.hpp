@@ -21,22 +21,23 @@ struct Owner {
   std::string_view name;
   std::string_view uid;
 
-  /// Compares group and kind. The version of a reference says nothing about the owner.
+  /// Compares the group and the kind. The API version is ignored.
   [[nodiscard]] bool is(const Kind& other) const {
     return kind == other.name && group_of(api_version) == group_of(other.api_version);
   }
 };
 
-/// An immutable Kubernetes object, cheap to copy. Views and references last as long as this handle.
-/// Give each thread its own copy.
+/// An immutable Kubernetes object, which is cheap to copy. Views and references are valid for as long as this
+/// handle. Give each thread its own copy.
 ///
 /// A reference into a temporary, as in `const Json& spec = (*ctx.get(cache, key))["spec"]`, works too: the
-/// SDK keeps the first and the last MiB of the objects that a callback has read until that callback returns.
+/// SDK keeps the first and the last 2 MiB of the objects that a callback has read until that callback
+/// returns.
 class Object {
  public:
-  /// Takes over a reference that the ABI handed out.
+  /// Takes ownership of a reference that the ABI returned.
   static Object adopt(const davit_object* raw) noexcept { return Object(raw); }
-  /// Adds a reference to an object that the ABI lent.
+  /// Adds a reference to an object that is borrowed from the ABI.
   static Object retain(const davit_object* raw) noexcept;
 
   Object(const Object& other) noexcept;
@@ -44,7 +45,7 @@ class Object {
   Object& operator=(Object other) noexcept;
   ~Object();
 
-  // These need no parse.
+  // These accessors do not parse the JSON.
   [[nodiscard]] std::string_view text() const noexcept;
   [[nodiscard]] std::string_view api_version() const noexcept;
   [[nodiscard]] std::string_view kind() const noexcept;
@@ -53,14 +54,15 @@ class Object {
   [[nodiscard]] std::string_view uid() const noexcept;
   [[nodiscard]] std::string_view resource_version() const noexcept;
   [[nodiscard]] std::int64_t generation() const noexcept;
-  /// Whether it has a deletionTimestamp.
+  /// Returns whether the object has a deletionTimestamp.
   [[nodiscard]] bool deleting() const noexcept;
   [[nodiscard]] std::optional<std::string_view> label(std::string_view key) const noexcept;
   [[nodiscard]] std::optional<Owner> owner() const noexcept;
   [[nodiscard]] bool is_owned_by(const Object& other) const noexcept;
   [[nodiscard]] Key key() const;
 
-  /// The whole object, parsed on first use. Throws `Error` if it is nested past `Json::max_depth`.
+  /// Returns the whole object, which is parsed on first use. Throws `Error` if it is nested past
+  /// `Json::max_depth`.
   [[nodiscard]] const Json& json() const;
   const Json& operator[](std::string_view member) const { return json()[member]; }
   void operator[](std::integral auto index) const = delete;
@@ -74,7 +76,7 @@ class Object {
   mutable std::shared_ptr<const Json> parsed_;
 };
 
-/// The object's content, or null if there is none.
+/// Returns the object's JSON, or null if there is no object.
 const Json& json_of(const std::optional<Object>& object);
 
 std::vector<Key> keys_of(const std::vector<Object>& objects);

@@ -9,12 +9,13 @@
 
 namespace davit {
 
-/// What one reconcile of an object leaves for the next. A key is never reconciled twice at once, so its value
-/// needs no lock of its own. A restart loses it.
+/// State that one reconcile of an object leaves for the next. A key is never reconciled concurrently, so its
+/// value needs no lock. The state is lost on a restart.
 template <class Value>
 class PerObject {
  public:
-  /// Made if absent, and made anew for a later object of the same name. It lasts until the key is erased.
+  /// Returns the object's value. It is created if it is absent, or if it was for an earlier object of the
+  /// same name. It stays until `erase` is called, so call that when the object is gone.
   Value& operator[](const Object& object) {
     const std::scoped_lock lock(mutex_);
     Entry& entry = entries_[object.key()];

@@ -1,4 +1,4 @@
-/// All that a plugin in C++ includes. See `DAVIT_PLUGIN`.
+/// The one header that a C++ plugin needs to include. See `DAVIT_PLUGIN`.
 #pragma once
 
 #include <davit/abi.h>
@@ -16,7 +16,7 @@ struct About {
   std::string_view name;
   std::string_view version;
   std::string_view description;
-  /// A JSON Schema, as YAML or JSON, for the plugin's `config`. Empty: it takes no settings.
+  /// A JSON Schema, as YAML or JSON, for the plugin's `config`. If it is empty, the plugin takes no settings.
   std::string_view config_schema;
 };
 

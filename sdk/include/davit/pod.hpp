@@ -1,4 +1,4 @@
-/// Reading and extending Pods, for those who inject containers.
+/// Helpers for webhooks that inject containers into Pods.
 #pragma once
 
 #include <davit/json.hpp>
@@ -9,23 +9,23 @@
 
 namespace davit {
 
-/// Whether it is shaped like a Pod, as far as its annotations, containers and volumes go.
+/// Returns whether the object's annotations, containers and volumes have the types that a Pod's do.
 bool is_pod(const Json& object);
 
-/// Whether its phase is Succeeded or Failed.
+/// Returns whether the Pod's phase is Succeeded or Failed.
 bool has_finished(const Json& pod);
 
-/// Its init containers, and then the others.
+/// Returns the Pod's init containers, followed by its other containers.
 std::vector<const Json*> all_containers(const Json& pod);
 
-/// The container or init container of that name, or null.
+/// Returns the container or init container of that name, or null.
 const Json& find_container(const Json& pod, std::string_view name);
 
-/// Whether a container declares that TCP port.
+/// Returns whether a container of the Pod declares that TCP port.
 bool declares_port(const Json& pod, std::int64_t port);
 
-/// A container's security context that passes the Pod Security level `restricted`. It runs as `user`, unless
-/// the Pod names one other than root.
+/// Returns a container's securityContext that passes the Pod Security level `restricted`. The container runs
+/// as `user`, unless the Pod names a user other than root.
 Json restricted_security_context(const Json& pod, std::int64_t user);
 
 }  // namespace davit

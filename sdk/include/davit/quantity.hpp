@@ -9,11 +9,11 @@
 
 namespace davit {
 
-/// An exact amount such as "500m" or "1.5Gi", in steps of 1n and below 10^28 in size.
-/// The API server rewrites the text of a quantity, so compare these and never the text.
+/// An exact resource quantity such as "500m" or "1.5Gi", in steps of 1n and below 10^28 in magnitude. The API
+/// server rewrites quantities in canonical form, so compare these and never the strings.
 class Quantity {
  public:
-  /// The family of suffixes that `to_string` uses. It plays no part in comparisons.
+  /// The family of suffixes that `to_string` uses. Comparisons ignore it.
   enum class Format : std::uint8_t {
     Decimal,   ///< n, u, m, k, M, G, T, P, E
     Binary,    ///< Ki, Mi, Gi, Ti, Pi, Ei
@@ -23,22 +23,22 @@ class Quantity {
   Quantity() = default;
   explicit Quantity(std::int64_t units, Format format = Format::Decimal) noexcept;
 
-  /// As the API server does, rounds what is finer than 1n away from zero, and caps a binary value at
-  /// 2^63 - 1. Throws `Code::Invalid`.
+  /// Like the API server, this rounds anything finer than 1n away from zero, and caps a binary value at 2^63
+  /// - 1. Throws `Code::Invalid`.
   static Quantity parse(std::string_view text);
   /// Reads a string or a number. Throws `Code::Invalid`.
   static Quantity from_json(const Json& value);
 
-  /// The API server's canonical form: a whole number and the largest suffix of the family.
+  /// Returns the API server's canonical form, which is a whole number with the largest possible suffix.
   [[nodiscard]] std::string to_string() const;
 
-  /// In whole units, rounded away from zero and held within the range of the result.
+  /// Returns the value in whole units, rounded away from zero and clamped to the range of the result.
   [[nodiscard]] std::int64_t as_int() const noexcept;
-  /// The same in thousandths.
+  /// Like `as_int`, in thousandths.
   [[nodiscard]] std::int64_t as_milli() const noexcept;
   [[nodiscard]] Format format() const noexcept { return format_; }
 
-  /// The result has the format of `a`, unless that is zero. Throws `Code::Invalid` past the size limit.
+  /// The result has the format of `a`, unless `a` is zero. Throws `Code::Invalid` if the result is too large.
   friend Quantity operator+(const Quantity& a, const Quantity& b);
   friend Quantity operator-(const Quantity& a, const Quantity& b);
 

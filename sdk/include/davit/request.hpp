@@ -19,24 +19,24 @@ class Request {
  public:
   static Request get(const Kind& kind, const Key& key);
   static Request create(const Json& object);
-  /// Replaces the object, provided that its resourceVersion is still current.
+  /// Replaces the object. It fails with a conflict unless the object's resourceVersion is still current.
   static Request update(const Json& object);
-  /// Server-side apply, taking over fields that others own.
+  /// Server-side apply with force, which takes over fields that other managers own.
   static Request apply(const Json& object);
   static Request merge_patch(const Object& target, const Json& patch);
   static Request strategic_patch(const Object& target, const Json& patch);
   static Request json_patch(const Object& target, const Json& patch);
-  /// Deletes that very object, never a later one of the same name.
+  /// Deletes the object with this UID, and never a later one of the same name.
   static Request remove(const Object& target);
 
   Request& subresource(std::string_view name);
   Request& dry_run();
   /// Makes a delete fail with a conflict if the object has changed since `seen`.
   Request& if_unchanged(const Object& seen);
-  /// Makes a delete keep the object until its dependents are gone.
+  /// Makes a delete use foreground propagation, which keeps the object until its dependents are gone.
   Request& in_foreground();
 
-  /// Points into this request.
+  /// Returns the request for the C ABI. The result points into this object.
   [[nodiscard]] davit_request raw() const;
 
  private:

@@ -15,27 +15,27 @@ struct Result {
   bool terminal = false;
 };
 
-/// Nothing more to do until something changes.
+/// The key needs no further reconcile until something changes.
 inline Result done() {
   return {};
 }
 
-/// Run again after `delay`, or sooner if something changes.
+/// Reconciles the key again after `delay`, or sooner if something changes.
 template <class Rep, class Period>
 Result requeue_after(std::chrono::duration<Rep, Period> delay) {
-  // Compared as a double, since the longest durations overflow when converted to milliseconds.
+  // The delay is clamped as a double, since the longest durations overflow when converted to milliseconds.
   constexpr std::chrono::duration<double, std::milli> shortest = std::chrono::milliseconds(1);
   constexpr std::chrono::duration<double, std::milli> longest = std::chrono::years(1);
   return {
       std::chrono::ceil<std::chrono::milliseconds>(std::clamp(decltype(longest)(delay), shortest, longest))};
 }
 
-/// Log the message, and run again after a delay that grows with each failure in a row.
+/// Logs the message, and retries the key with exponential backoff.
 inline Result failed(std::string message) {
   return {.error = std::move(message)};
 }
 
-/// Log the message, and do not run again until something changes.
+/// Logs the message, and does not retry the key until something changes.
 inline Result failed_terminally(std::string message) {
   return {.error = std::move(message), .terminal = true};
 }

@@ -12,24 +12,25 @@
 
 namespace davit {
 
-/// A label selector. The default matches everything.
+/// A label selector. A default-constructed one matches everything.
 class Selector {
  public:
-  /// Gives a label's value, or nothing if it is absent.
+  /// Returns a label's value, or nothing if the label is absent.
   using Lookup = std::function<std::optional<std::string_view>(std::string_view key)>;
 
-  /// Reads the form "a=1,b in (2,3),!c". Throws `Code::Invalid` naming the fault.
+  /// Parses the form "a=1,b in (2,3),!c". Throws `Code::Invalid` naming the cause.
   static Selector parse(std::string_view text);
-  /// Reads a LabelSelector object; null matches nothing. Throws `Code::Invalid` naming the fault.
+  /// Reads a LabelSelector object. Null matches nothing. Throws `Code::Invalid` naming the cause.
   static Selector from_json(const Json& selector);
 
   [[nodiscard]] bool matches(const Lookup& label) const;
   /// `labels` is a map such as `metadata.labels`.
   [[nodiscard]] bool matches(const Json& labels) const;
 
-  /// Text that `parse` and the API server read, the same for selectors that differ only in order.
+  /// Returns the form that `parse` and the API server read. Selectors that differ only in order give the same
+  /// string.
   [[nodiscard]] std::string to_string() const;
-  /// As a LabelSelector object. Throws `Code::Invalid` for "<" and ">", which that cannot express.
+  /// Returns a LabelSelector object. Throws `Code::Invalid` for "<" and ">", which that cannot express.
   [[nodiscard]] Json to_json() const;
 
  private:
@@ -49,7 +50,7 @@ class Selector {
   void require(std::string_view key, Operator op, std::vector<std::string> values = {});
   void require_expression(const Json& expression);
 
-  std::vector<Requirement> requirements_;  // Sorted, as are the values of each.
+  std::vector<Requirement> requirements_;  // The requirements are sorted, and so are the values of each.
 };
 
 }  // namespace davit

@@ -22,11 +22,11 @@ struct Instance;
 }
 
 struct WatchOptions {
-  std::string_view ns;      ///< Empty: the namespaces that the host is configured for.
+  std::string_view ns;      ///< If this is empty, the namespaces that the host is configured for are watched.
   std::string_view labels;  ///< A label selector.
   std::string_view fields;  ///< A field selector.
-  /// Dotted paths, such as "spec.nodeName", to keep beside the metadata. A path goes on into each item of
-  /// a list. None: keep everything.
+  /// The dotted paths, such as "spec.nodeName", to keep besides the metadata. A path continues into each item
+  /// of a list. If there are none, everything is kept.
   std::vector<std::string_view> keep;
   bool metadata_only = false;
 };
@@ -34,10 +34,10 @@ struct WatchOptions {
 struct ControllerOptions {
   std::uint32_t workers = 1;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
-  /// The wait after a failure, which doubles with each further one.
+  /// The delay after a failure, which doubles with each further one up to `longest_retry`.
   std::chrono::milliseconds first_retry{5};
   std::chrono::milliseconds longest_retry = std::chrono::seconds(1000);
-  /// Run on every replica, not only on the leader.
+  /// If this is true, the controller runs on every replica, and not only on the leader.
   bool without_leadership = false;
 
   /// Returns the default options, with the number of workers that the key `workers` of `settings` gives.
@@ -52,24 +52,27 @@ struct MetricOptions {
   std::vector<std::string_view> labels;
 };
 
-/// Brings what a key names to its desired state. Concurrent, but never for the same key.
+/// Brings what a key names to its desired state. It is called concurrently, but never for the same key.
 using Reconciler = std::function<Result(Context&, const Key&)>;
-/// The keys to reconcile when an object changes. It may read caches, and may not block. If it reads one that
-/// has not synced, the host runs it again later.
+/// Returns the keys to reconcile when an object changes. It may read caches, and may not block. If it reads a
+/// cache that has not synced, the host runs it again later.
 using Mapper = std::function<std::vector<Key>(const Context&, const Object&)>;
-/// Whether an update matters. Creations and deletions always do.
+/// Returns whether an update should enqueue its keys, like a controller-runtime predicate. Creations and
+/// deletions always do.
 using Filter = std::function<bool(const Object& before, const Object& after)>;
-/// The values under which an object is found. They must depend on the object alone.
+/// Returns the values under which an index finds an object. They must depend only on the object.
 using Indexer = std::function<std::vector<std::string>(const Object&)>;
 /// Records every series of a metric. It may read caches, and may not block.
 using Collector = std::function<void(const Context&, Metric)>;
 
-/// A filter that hides changes of labels, annotations and status. Some kinds have no generation.
+/// A filter that ignores changes of labels, annotations and status. Do not use it for a kind that has no
+/// generation, such as ConfigMap, since it would ignore every update.
 inline bool generation_changed(const Object& before, const Object& after) {
   return before.generation() != after.generation();
 }
 
-/// Says which changes wake a controller. It starts once every cache named here is filled.
+/// Says which changes enqueue a controller's keys. The controller starts once every cache named here has
+/// synced.
 class ControllerSetup {
  public:
   /// A change to an object reconciles that object.
@@ -77,10 +80,10 @@ class ControllerSetup {
   /// A change to an object reconciles its controller, if that is of the kind `owner`.
   ControllerSetup& owns(Cache cache, const Kind& owner, Filter filter = {});
   ControllerSetup& watches(Cache cache, Mapper mapper, Filter filter = {});
-  /// The same for every member of a group, for which the controller does not wait.
+  /// These two do the same for every cache of a group. The controller does not wait for those to sync.
   ControllerSetup& owns(CacheGroup group, const Kind& owner, Filter filter = {});
   ControllerSetup& watches(CacheGroup group, Mapper mapper, Filter filter = {});
-  /// The controller reads the cache, but its changes wake nothing.
+  /// The controller waits for the cache to sync, but the cache's changes enqueue nothing.
   ControllerSetup& reads(Cache cache);
 
   [[nodiscard]] Controller handle() const noexcept { return controller_; }
@@ -96,37 +99,39 @@ class ControllerSetup {
   Controller controller_;
 };
 
-/// Where a plugin declares all that it does. It must do no I/O: `davit check` runs it with no cluster.
-/// The functions given here, and whatever they capture, live until the instance is destroyed.
+/// A plugin declares everything that it does through this class. Its setup must do no I/O, because `davit
+/// check` runs it with no cluster. The functions given here, and whatever they capture, live until the
+/// instance is destroyed.
 class Setup {
  public:
   Setup(detail::Instance& instance, davit_call* call, Json config);
 
-  /// The plugin's `config`, checked against its schema and with defaults filled in.
+  /// Returns the plugin's `config`, validated against its schema and with defaults filled in.
   [[nodiscard]] const Json& config() const noexcept { return config_; }
 
-  /// Declares a cache, and the rights to get, list and watch its kind.
+  /// Declares a cache, and the RBAC rules to get, list and watch its kind.
   Cache watch(const Kind& kind, const WatchOptions& options = {});
-  /// Declares caches whose kinds and namespaces `Context::keep_watching` names at run time. The rights to
-  /// list and watch them come from `allow`, or from `rights` in the config.
+  /// Declares caches whose kinds and namespaces `Context::keep_watching` names at run time. The RBAC rules to
+  /// list and watch them must come from `allow`, or from `rights` in the config.
   CacheGroup watch_at_run_time(const WatchOptions& options = {});
   Index index(Cache cache, Indexer indexer);
 
-  /// `name` is unique in the host. It labels logs and metrics, and is the field manager of writes.
+  /// Declares a controller. `name` must be unique in the host. It labels logs and metrics, and is the field
+  /// manager of writes.
   ControllerSetup controller(std::string_view name, Reconciler reconciler,
                              const ControllerOptions& options = {});
-  /// The same for an object with the member `Result reconcile(Context&, const Key&)`.
+  /// Declares a controller that calls the method `Result reconcile(Context&, const Key&)` of an object.
   template <class Class>
   ControllerSetup controller(std::string_view name, std::shared_ptr<Class> reconciler,
                              const ControllerOptions& options = {}) {
     return controller(name, std::bind_front(&Class::reconcile, std::move(reconciler)), options);
   }
 
-  /// Declares rights, as RBAC verbs. The host refuses a request that was not declared.
+  /// Declares an RBAC rule. The host rejects any request that no rule of the plugin allows.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
-  /// The same for a right that most users should not grant. `davit manifests` prints it in a ClusterRole of
-  /// its own, named after the host and `role`, and leaves binding that to the user.
+  /// Declares an RBAC rule that most users should not grant. `davit manifests` prints it in a separate
+  /// ClusterRole, named after the host and `role`, which the user may choose to bind.
   void allow_optionally(std::string_view role, const Kind& kind, std::string_view subresource,
                         std::initializer_list<std::string_view> verbs);
   void records_events();
@@ -137,8 +142,8 @@ class Setup {
   /// Declares a CustomResourceDefinition, for the host to install and `davit manifests` to print.
   void crd(const Json& definition);
 
-  /// Declares a webhook, which runs on every replica, and perhaps before caches are filled. `name` is
-  /// unique in the host and has at least three parts. Mutators are called in the order of declaration.
+  /// Declares a webhook. It runs on every replica, and perhaps before the caches have synced. `name` must be
+  /// unique in the host and have at least three parts. Mutators are called in the order of declaration.
   void mutates(std::string_view name, std::initializer_list<Kind> kinds, Mutator mutator,
                const WebhookOptions& options = {});
   void validates(std::string_view name, std::initializer_list<Kind> kinds, Validator validator,
@@ -148,14 +153,16 @@ class Setup {
 
   Metric counter(const MetricOptions& options);
   Metric gauge(const MetricOptions& options);
-  /// With these, all series are recorded afresh at each scrape, so they go when their subject does.
+  /// With a collector, all series are recorded again at each scrape, so a series disappears with the object
+  /// that it describes.
   void counter(const MetricOptions& options, Collector collect);
   void gauge(const MetricOptions& options, Collector collect);
   Metric histogram(const MetricOptions& options, const std::vector<double>& buckets);
 
-  /// For locks, connections and tasks. These run on every replica, before the first reconcile.
+  /// Adds an action that runs on every replica before the first reconcile, for example to take a lock, open a
+  /// connection or spawn a task.
   void on_start(std::function<void(Context&)> action);
-  /// These run after the last reconcile and task, latest first.
+  /// Adds an action that runs after the last reconcile and task. These actions run in reverse order.
   void on_stop(std::function<void(Context&)> action);
 
  private:

@@ -22,7 +22,7 @@ void append(std::string& out, Integer part) {
 
 }  // namespace detail
 
-/// Strings and integers, one after another.
+/// Concatenates strings and integers.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string out;
@@ -30,7 +30,7 @@ std::string concat(const Parts&... parts) {
   return out;
 }
 
-/// The strings of a range with `separator` between them.
+/// Joins the strings of a range, with `separator` between them.
 template <class Range>
 std::string join(const Range& parts, std::string_view separator) {
   std::string out;
@@ -42,16 +42,16 @@ std::string join(const Range& parts, std::string_view separator) {
   return out;
 }
 
-/// The pieces between separators, empty ones included. Empty text has none.
+/// Returns the pieces between separators, including empty ones. An empty string has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// `text` without ASCII white space at its ends.
+/// Returns `text` without ASCII white space at its ends.
 std::string_view trim(std::string_view text);
 
-/// `text` with ASCII letters in lower case.
+/// Returns `text` with its ASCII letters in lower case.
 std::string lower_case(std::string_view text);
 
-/// `text` as a JSON string, which also makes it safe to show inside a message.
+/// Returns `text` as a JSON string, which also makes it safe to show inside a message.
 std::string quote(std::string_view text);
 void append_quoted(std::string& out, std::string_view text);
 
@@ -59,13 +59,13 @@ void append_quoted(std::string& out, std::string_view text);
 /// as line breaks, and this replaces each of them with its Unicode escape.
 std::string escape_for_yaml(std::string_view json);
 
-/// The length of the longest prefix that is valid UTF-8.
+/// Returns the length of the longest prefix that is valid UTF-8.
 std::size_t valid_utf8_length(std::string_view text) noexcept;
 
-/// `text` with U+FFFD for each byte that is not part of a valid UTF-8 sequence.
+/// Returns `text` with U+FFFD in place of each byte that is not part of a valid UTF-8 sequence.
 std::string valid_utf8(std::string_view text);
 
-/// At most `limit` bytes of `text`, cut between code points.
+/// Returns at most `limit` bytes of `text`, cut between code points.
 std::string_view truncate(std::string_view text, std::size_t limit) noexcept;
 
 }  // namespace davit

@@ -31,7 +31,8 @@ bool is_allowed(Context& ctx, const Json& user, const Action& action) {
   const Object review = ctx.create({{"apiVersion", kinds::subject_access_review.api_version},
                                     {"kind", kinds::subject_access_review.name},
                                     {"spec", review_spec(user, action)}});
-  // An `evaluationError` beside a denial is routine: one binding to a missing role is enough for it.
+  // `evaluationError` is ignored, because it is routine beside a denial: one binding to a missing role causes
+  // it.
   return review["status"]["allowed"].as_bool();
 }
 

@@ -46,6 +46,21 @@ std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts) {
   return converted;
 }
 
+std::optional<Object> adopt_object(const davit_object* object) {
+  if (!object) return std::nullopt;
+  Object adopted = Object::adopt(object);
+  KeptObjects::keep(adopted);
+  return adopted;
+}
+
+std::vector<Object> retain_objects(const davit_objects& borrowed) {
+  std::vector<Object> objects;
+  objects.reserve(borrowed.count);
+  for (const davit_object* object : std::span(borrowed.items, borrowed.count))
+    objects.push_back(Object::retain(object));
+  return objects;
+}
+
 Error error_of(davit_call* call, davit_code code) {
   const std::string message(from_abi(bound.host->error_message(call)));
   const std::string_view status = from_abi(bound.host->error_status(call));
@@ -90,7 +105,7 @@ davit_code start(void* self, davit_call* call) noexcept {
 davit_code stop(void* self, davit_call* call) noexcept {
   davit_code outcome = DAVIT_OK;
   Context context(call);
-  // One action that fails must not leave the others' locks held.
+  // Every action runs even if an earlier one fails, so that no lock is left held.
   for (auto& actions = static_cast<Instance*>(self)->on_stop; !actions.empty(); actions.pop_back()) {
     const davit_code code = guarded(call, [&] { actions.back()(context); });
     if (code != DAVIT_OK) outcome = code;

@@ -1,4 +1,4 @@
-// Crossing the C ABI: the host's tables, and turning exceptions into codes and back.
+// The plugin's side of the C ABI: the host's tables, and conversions between exceptions and error codes.
 #pragma once
 
 #include "kept_objects.hpp"
@@ -19,8 +19,8 @@ namespace davit::detail {
 
 Error missing_from_host(std::string_view extension);
 
-/// One of the host's extensions. A plugin needs only the functions that it calls, so a host that lacks a
-/// table, or has a shorter one, is an error only then.
+/// One of the host's extension tables. If the host lacks the table or has a shorter one, that is an error
+/// only when a missing function is called, so a plugin needs only the functions that it uses.
 template <class Table>
 class Extension {
  public:
@@ -30,7 +30,7 @@ class Extension {
     table_ = static_cast<const Table*>(host.extension({id_.data(), id_.size()}));
   }
 
-  /// The function, or null if this host lacks it.
+  /// Returns the function, or null if this host lacks it.
   template <class Function>
   [[nodiscard]] Function find(Function Table::* member) const noexcept {
     if (!table_) return nullptr;
@@ -40,7 +40,7 @@ class Extension {
                                                                                       : nullptr;
   }
 
-  /// The function. Throws `Error` if this host lacks it.
+  /// Returns the function. Throws `Error` if this host lacks it.
   template <class Function>
   Function operator[](Function Table::* member) const {
     const Function function = find(member);
@@ -48,7 +48,7 @@ class Extension {
     return function;
   }
 
-  /// For the functions of a handle. Only a host that has them can have made the handle.
+  /// Gives unchecked access, for the functions of a handle. A host that created the handle must have them.
   const Table* operator->() const noexcept { return table_; }
 
  private:
@@ -77,9 +77,9 @@ struct Tables {
 void bind(const davit_host& host);
 const Tables& tables() noexcept;
 
-/// What the host knows as the plugin's `self`.
+/// The state of one plugin instance, which the host holds as `self`.
 struct Instance {
-  /// Moves `value` to an address that lasts, for use as a callback's context.
+  /// Moves `value` to an address that is valid for the life of the instance, for use as a callback's context.
   template <class Value>
   Value* keep(Value value) {
     auto owned = std::make_shared<Value>(std::move(value));
@@ -102,16 +102,21 @@ davit_kind to_abi(const Kind& kind) noexcept;
 davit_key key_to_abi(const Key& key) noexcept;
 std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts);
 
-/// The error that a failed host function left on the call.
+/// Takes ownership of an object that the host has returned, which may be null.
+std::optional<Object> adopt_object(const davit_object* object);
+/// Adds a reference to each of the objects that the host has let the plugin borrow.
+std::vector<Object> retain_objects(const davit_objects& borrowed);
+
+/// Returns the error that a failed host function left on the call.
 Error error_of(davit_call* call, davit_code code);
 
 /// Throws the call's error unless `code` is DAVIT_OK.
 void check(davit_call* call, davit_code code);
 
-/// Puts the exception being handled on the call, and returns its code.
+/// Stores the exception that is being handled as the call's error, and returns its code.
 davit_code report_exception(davit_call* call) noexcept;
 
-/// Runs the body of a callback, which no exception may leave.
+/// Runs the body of a callback, and turns any exception into an error code, since none may cross the ABI.
 template <class Body>
 davit_code guarded(davit_call* call, const Body& body) noexcept {
   try {

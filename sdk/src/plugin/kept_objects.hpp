@@ -11,17 +11,17 @@ namespace davit::detail {
 /// temporary, as in `const Json& spec = (*ctx.get(cache, key))["spec"]`, and this makes that safe.
 class KeptObjects {
  public:
-  /// A callback can read without end, so only its first and its latest objects are kept: this much text of
-  /// each.
+  /// A callback can read any number of objects, so only this many bytes of its first objects, and as many of
+  /// its latest, are kept.
   static constexpr std::size_t kept_bytes = std::size_t{2} << 20U;
 
-  /// Becomes the calling thread's until it is destroyed. Callbacks may nest.
+  /// This becomes the calling thread's current set until it is destroyed. Callbacks may nest.
   KeptObjects() noexcept;
   KeptObjects(const KeptObjects&) = delete;
   KeptObjects& operator=(const KeptObjects&) = delete;
   ~KeptObjects();
 
-  /// Does nothing outside a callback.
+  /// Adds `object` to the calling thread's current set. It does nothing outside a callback.
   static void keep(const Object& object);
 
  private:

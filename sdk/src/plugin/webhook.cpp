@@ -21,7 +21,7 @@ const Json& parsed(std::optional<Json>& value, davit_str text) {
   return *value;
 }
 
-// Returns whether it allows the request.
+// Passes a denial on to the host. Returns whether the request is allowed.
 bool pass_on(davit_call* call, const Verdict& verdict) {
   if (verdict.denial)
     check(call,

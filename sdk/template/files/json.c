@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The place after the key or value that begins at `at`. */
+/* Returns the index after the key or value that begins at `at`. */
 static size_t skip(davit_str json, size_t at) {
   int depth = 0;
   for (int quoted = 0; at < json.len; ++at) {

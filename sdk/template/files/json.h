@@ -4,11 +4,11 @@
 
 #include <davit/abi.h>
 
-/* The text of a member's value in an object from the host, whose JSON is valid. It is
- * empty if there is no such member. */
+/* Returns the JSON of a member's value, or an empty string if there is no such member. `object` must be
+ * valid JSON, as all from the host is. */
 davit_str json_member(davit_str object, const char* key);
 
-/* A string's text without its quotes. It is still escaped, so it can go into another string as it is. */
+/* Returns a JSON string without its quotes. It is still escaped, so it can be pasted into another string. */
 davit_str json_inside(davit_str string);
 
 #endif

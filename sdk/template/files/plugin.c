@@ -34,7 +34,7 @@ static int equals(davit_str a, davit_str b) {
   return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
-/* The JSON text of object[section][key]. */
+/* Returns the JSON of object[section][key]. */
 static davit_str value_at(const Plugin* self, const davit_object* object, const char* section,
                           const char* key) {
   return json_member(json_member(self->objects->field(object, DAVIT_FIELD_JSON), section), key);
@@ -117,7 +117,7 @@ static davit_code converge(const Plugin* self, davit_call* call, const davit_key
   return code == DAVIT_OK ? write_status(self, call, key, greeting, message) : code;
 }
 
-/* It gets a key and no event, and works from the current state. A failure is retried. */
+/* A reconcile gets a key and no event, and works from the current state. A failure is retried. */
 static davit_code reconcile(void* context, davit_call* call, const davit_key* key, davit_outcome* outcome) {
   (void)outcome;
   const Plugin* self = context;
@@ -139,7 +139,7 @@ static davit_code declare_crd(const Plugin* self, davit_call* call) {
                           : code;
 }
 
-/* A cache brings the right to read. Any other request must be allowed here. */
+/* A cache includes the RBAC rules to read its kind. Any other request must be declared here. */
 static davit_code declare_rights(const Plugin* self, davit_call* call) {
   const davit_str verbs[] = {DAVIT_STR("create"), DAVIT_STR("patch"), DAVIT_STR("update")};
   const davit_right rights[] = {
@@ -171,7 +171,7 @@ static davit_code declare_controller(Plugin* self, davit_call* call) {
   return code;
 }
 
-/* Declares what the plugin does, and does no I/O: `davit check` runs it with no cluster. */
+/* Declares what the plugin does. It must do no I/O, because `davit check` runs it with no cluster. */
 static davit_code create(const davit_host* host, davit_call* call, davit_str config, void** instance) {
   Plugin* self = calloc(1, sizeof *self);
   if (!self) return host->fail(call, DAVIT_FAILED, STR("out of memory"));
@@ -195,7 +195,7 @@ static davit_code create(const davit_host* host, davit_call* call, davit_str con
 
 const davit_plugin davit_plugin_entry = {.struct_size = sizeof(davit_plugin),
                                          .abi_major = DAVIT_ABI_MAJOR,
-                                         .abi_minor = 0, /* the oldest that it needs */
+                                         .abi_minor = 0, /* the oldest that the plugin needs */
                                          .name = DAVIT_STR("@name@"),
                                          .version = DAVIT_STR("0.1.0"),
                                          .description = DAVIT_STR("Keeps a ConfigMap for each Greeting"),

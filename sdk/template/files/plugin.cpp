@@ -25,7 +25,8 @@ struct Reconciler {
   davit::Cache maps;
   std::string salutation;
 
-  // It gets a key and no event, and works from the current state. A failure or an exception is retried.
+  // A reconcile gets a key and no event, and works from the current state. A failure or an exception is
+  // retried.
   davit::Result operator()(davit::Context& ctx, const davit::Key& key) const {
     const auto greeting = ctx.get(greetings, key);
     // Kubernetes deletes the ConfigMap with its owner.
@@ -37,7 +38,7 @@ struct Reconciler {
     } else if (map->is_owned_by(*greeting)) {
       Json edited = map->json();
       edited.edit("data").set("message", message);
-      ctx.save(*map, edited);  // Sends nothing if nothing differs.
+      ctx.save(*map, edited);  // This sends no request if nothing differs.
     } else {
       return davit::failed("a ConfigMap of this name exists, and is not this Greeting's");
     }
@@ -46,11 +47,11 @@ struct Reconciler {
   }
 };
 
-// Declares what the plugin does, and does no I/O: `davit check` runs it with no cluster.
+// Declares what the plugin does. It must do no I/O, because `davit check` runs it with no cluster.
 void setup(davit::Setup& setup) {
   setup.crd(setup.read_yaml(embedded::crd_yaml));
 
-  // A watch brings the right to read. Any other request must be allowed here.
+  // A watch includes the RBAC rules to read its kind. Any other request must be allowed here.
   const Reconciler reconciler{.greetings = setup.watch(greeting_kind),
                               .maps = setup.watch(davit::kinds::config_map),
                               .salutation = std::string(setup.config()["salutation"].as_string())};

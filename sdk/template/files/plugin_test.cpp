@@ -1,4 +1,4 @@
-// Runs the plugin in a real host on a real API server, with only the rights that it declares.
+// Runs the plugin in a real host on a real API server, with only the RBAC permissions that it declares.
 
 #include <davit/testing.hpp>
 
@@ -20,7 +20,7 @@ class Greetings : public testing::Test {
   ControlPlane& cluster = ControlPlane::shared();
   const std::string ns = cluster.fresh_namespace();
   const Json plugin = yaml("config: {salutation: Hi}");
-  // Confined to its own namespace, it does not see what other tests leave behind.
+  // The host is scoped to this namespace, so it does not see what other tests leave behind.
   const Host host{
       cluster,
       {.config = {{"cluster", {{"namespaces", Json::array({ns})}}}, {"plugins", {{"@name@", plugin}}}}}};

@@ -1,4 +1,4 @@
-/* Requests to the API server, and the rights and CRDs that they need. */
+/* Requests to the API server, and the RBAC rules and CRDs that they need. */
 #ifndef DAVIT_ABI_API_H
 #define DAVIT_ABI_API_H
 
@@ -31,15 +31,16 @@ typedef struct davit_request {
   davit_str api_version;
   davit_str kind;
   davit_str ns;
-  davit_str name; /* to create an object, its body names it */
+  davit_str name; /* for a create, the body has the name */
   davit_str subresource;
   davit_str body; /* JSON; not for a get or a delete */
-  /* Preconditions of a delete. Other writes carry theirs in the body. */
+  /* The preconditions of a delete. Other writes have theirs in the body. */
   davit_str uid;
   davit_str resource_version;
   davit_propagation propagation;
   uint32_t dry_run;
-  /* Added to the priority of the key being reconciled. Of a plugin's waiting writes, higher go first. */
+  /* This is added to the priority of the key being reconciled. Among a plugin's queued writes, those of
+   * higher priority are sent first. */
   int32_t priority;
 } davit_request;
 
@@ -58,8 +59,8 @@ typedef struct davit_right {
   davit_str subresource;
   const davit_str* verbs; /* as RBAC spells them */
   size_t verb_count;
-  /* Makes the right optional: `davit manifests` prints it in a ClusterRole of its own, named after the
-   * host and this, and leaves binding that to the user. */
+  /* If set, the rule is optional: `davit manifests` prints it in a separate ClusterRole, named after the
+   * host and this string, which the user may choose to bind. */
   davit_str optional_role;
 } davit_right;
 
@@ -68,44 +69,47 @@ typedef struct davit_resource {
   uint32_t struct_size; /* set by the caller */
   uint32_t cluster_scoped;
   davit_str plural;
-  uint32_t has_status; /* nonzero: it has the subresource */
+  uint32_t has_status; /* nonzero if the kind has the status subresource */
 } davit_resource;
 
 /* A request in flight. One that is not waited for is cancelled when the callback returns. */
 typedef struct davit_pending davit_pending;
 
-/* A request fails with DAVIT_UNDECLARED, unsent, if the plugin has no right for it; with DAVIT_NO_SUCH_KIND;
- * with DAVIT_REFUSED for any error that the server answers, NotFound included; with DAVIT_UNREACHABLE; or, if
- * it is a write that may have happened, with DAVIT_OUTCOME_UNKNOWN. */
+/* A request fails with DAVIT_UNDECLARED, without being sent, if the plugin has no RBAC rule for it; with
+ * DAVIT_NO_SUCH_KIND; with DAVIT_REFUSED for any error response of the API server, including NotFound;
+ * with DAVIT_UNREACHABLE; or, if it is a write that may have happened, with DAVIT_OUTCOME_UNKNOWN. */
 typedef struct davit_api_ext {
   uint32_t struct_size;
 
-  /* Permits requests, and has `davit manifests` print the RBAC rule. Fails without a plural. [setup] */
+  /* Declares an RBAC rule, which the host enforces and `davit manifests` prints. Fails without a plural.
+   * [setup] */
   davit_code (*declare_right)(davit_call* call, const davit_right* right);
 
-  /* A CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print. Fails
-   * for any other text. [setup] */
+  /* Declares a CustomResourceDefinition, as JSON, for the host to install and `davit manifests` to print.
+   * Fails for any other JSON. [setup] */
   davit_code (*declare_crd)(davit_call* call, davit_str json);
 
-  /* Sets `reply`, which may be null, to the server's object; or to null if a delete answered with none.
+  /* Sends a request. Unless `reply` is null, sets it to the API server's object, or to null if a delete
+   * returned none.
    * [blocking] [the caller releases `reply`] */
   davit_code (*send)(davit_call* call, const davit_request* request, const davit_object** reply);
 
-  /* `send` in two halves, so that many requests can be in flight. Each pending is waited for once, on
-   * the call that started it. The request's failure is that of `wait`.
+  /* These are `send` in two halves, so that many requests can be in flight. Wait once for each pending
+   * request, on the call that started it. `wait` returns the request's failure.
    * [blocking] [the host owns `pending`, until it is waited for] [the caller releases `reply`] */
   davit_code (*start)(davit_call* call, const davit_request* request, davit_pending** pending);
   davit_code (*wait)(davit_call* call, davit_pending* pending, const davit_object** reply);
 
-  /* Lists from the server, through all pages.
-   * [blocking] [`objects` is borrowed until the next function that gives some on `call`] */
+  /* Lists objects from the API server, through all pages.
+   * [blocking] [`objects` is borrowed until the next function that returns objects on `call`] */
   davit_code (*list)(davit_call* call, const davit_list_request* request, davit_objects* objects);
 
-  /* Nonzero while writes have to wait their turn, when those that can be put off should be. [any] */
+  /* Returns nonzero while writes are being queued. Writes that can be deferred then should be. [any] */
   uint32_t (*has_write_backlog)(const davit_call* call);
 
-  /* Asks the server about a kind, which needs no right. Fails with DAVIT_NO_SUCH_KIND if it is not served.
-   * [blocking] [`plural` is borrowed until the next function that gives text on `call`] */
+  /* Looks up a kind in the API server's discovery, which needs no RBAC rule. Fails with DAVIT_NO_SUCH_KIND
+   * if the kind is not served.
+   * [blocking] [`plural` is borrowed until the next function that returns a string on `call`] */
   davit_code (*discover)(davit_call* call, davit_str api_version, davit_str kind, davit_resource* resource);
 } davit_api_ext;
 

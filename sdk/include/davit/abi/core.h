@@ -4,7 +4,7 @@
  *
  * Rules for every header of the ABI:
  *  - A struct that begins with `struct_size` only ever grows at its end, and never into its padding. Its
- *    maker sets that field to sizeof as compiled, and its reader takes any field beyond as zero. Zero means
+ *    creator sets that field to sizeof as compiled, and its reader takes any field beyond as zero. Zero means
  *    "default". Any other struct never changes.
  *  - A function that takes a `call` is for the thread that holds that call.
  *  - Pointer and string arguments are borrowed until the function returns, unless it says otherwise.
@@ -19,9 +19,9 @@
  *
  * Tags say where a host function may be used:
  *   [setup]    only inside davit_plugin.create
- *   [running]  in any callback from davit_plugin.start to davit_plugin.stop, but for a davit_index_fn; does
+ *   [running]  in any callback from davit_plugin.start to davit_plugin.stop, except a davit_index_fn; does
  *              not block
- *   [blocking] only inside start, stop, a reconcile, a review or a task; ends when the call does
+ *   [blocking] only inside start, stop, a reconcile, an admission request or a task; ends when the call does
  *   [any]      anywhere */
 #ifndef DAVIT_ABI_CORE_H
 #define DAVIT_ABI_CORE_H
@@ -37,7 +37,7 @@ extern "C" {
 #define DAVIT_ABI_MAJOR 1
 #define DAVIT_ABI_MINOR 0
 
-/* UTF-8 with no terminator. `ptr` may be null when `len` is 0. */
+/* A UTF-8 string with no terminator. `ptr` may be null when `len` is 0. */
 typedef struct davit_str {
   const char* ptr;
   size_t len;
@@ -51,47 +51,47 @@ typedef struct davit_pair {
   davit_str value;
 } davit_pair;
 
-/* Take a code that is not listed here as DAVIT_FAILED. */
+/* Treat a code that is not listed here as DAVIT_FAILED. */
 typedef int32_t davit_code;
 enum {
   DAVIT_OK = 0,
   DAVIT_FAILED = 1,          /* anything that has no code of its own */
-  DAVIT_INVALID = 2,         /* bad input, refused before anything was done */
-  DAVIT_REFUSED = 3,         /* the API server answered with an error: see davit_host.error_status */
-  DAVIT_UNREACHABLE = 4,     /* no answer came, and nothing can have changed */
-  DAVIT_OUTCOME_UNKNOWN = 5, /* a write was sent but not answered */
+  DAVIT_INVALID = 2,         /* bad input, rejected before anything was done */
+  DAVIT_REFUSED = 3,         /* the API server returned an error: see davit_host.error_status */
+  DAVIT_UNREACHABLE = 4,     /* there was no response, and nothing can have changed */
+  DAVIT_OUTCOME_UNKNOWN = 5, /* a write was sent but got no response */
   DAVIT_TIMED_OUT = 6,
   DAVIT_CANCELLED = 7,
   DAVIT_NO_SUCH_KIND = 8, /* the API server does not serve the kind */
   DAVIT_NOT_SYNCED = 9,   /* the cache has not synced yet */
-  DAVIT_UNDECLARED = 10   /* the plugin did not declare the right that the call needs */
+  DAVIT_UNDECLARED = 10   /* the plugin did not declare the RBAC rule that the call needs */
 };
 
 typedef int32_t davit_level;
 enum { DAVIT_LEVEL_DEBUG = -1, DAVIT_LEVEL_INFO = 0, DAVIT_LEVEL_WARNING = 1, DAVIT_LEVEL_ERROR = 2 };
 
-/* One callback from the host into a plugin: whose it is, when it must end, and its latest error.
- * It is valid until that callback returns, for one thread at a time. */
+/* One callback from the host into a plugin. It holds the plugin's identity, the deadline and the latest
+ * error. It is valid until that callback returns, for one thread at a time. */
 typedef struct davit_call davit_call;
 
-/* It lasts as long as the process, as do the extension tables. */
+/* The host's table. It is valid for the life of the process, as are the extension tables. */
 typedef struct davit_host {
   uint32_t struct_size;
   uint16_t abi_major;
   uint16_t abi_minor;
   davit_str version;
 
-  /* The table of an extension, such as DAVIT_EXT_CACHE, or null if this host lacks it.
+  /* Returns the table of an extension, such as DAVIT_EXT_CACHE, or null if this host lacks it.
    * [any] [the host owns the table] */
   const void* (*extension)(davit_str id);
 
   /* Sets the call's error and returns `code`, for the callback to return. [any] */
   davit_code (*fail)(davit_call* call, davit_code code, davit_str message);
 
-  /* The message of the call's latest error. [any] [borrowed until the next failure on `call`] */
+  /* Returns the message of the call's latest error. [any] [borrowed until the next failure on `call`] */
   davit_str (*error_message)(const davit_call* call);
 
-  /* After DAVIT_REFUSED, the server's Status as JSON; else empty.
+  /* Returns the API server's Status as JSON after DAVIT_REFUSED, and otherwise an empty string.
    * [any] [borrowed until the next failure on `call`] */
   davit_str (*error_status)(const davit_call* call);
 
@@ -99,15 +99,15 @@ typedef struct davit_host {
   void (*log)(davit_call* call, davit_level level, davit_str message, const davit_pair* fields,
               size_t field_count);
 
-  /* The time left, rounded up: 0 once the call is cancelled or past its deadline. [any] */
+  /* Returns the time left, rounded up. It is 0 once the call is cancelled or past its deadline. [any] */
   int64_t (*remaining_ms)(const davit_call* call);
 
-  /* A descriptor that turns readable when the call is cancelled, for libraries that poll. It does not
-   * show the deadline. Fails with DAVIT_FAILED for lack of descriptors. [any] [the host closes it when the
-   * callback returns] */
+  /* Gets a descriptor that becomes readable when the call is cancelled, for libraries that poll. It does
+   * not signal the deadline. Fails with DAVIT_FAILED if there are no descriptors left. [any] [the host
+   * closes it when the callback returns] */
   davit_code (*cancellation_fd)(davit_call* call, int32_t* fd);
 
-  /* Asks the host to shut down in order, as SIGTERM does. [running] */
+  /* Asks the host to shut down gracefully, as SIGTERM does. [running] */
   davit_code (*request_shutdown)(davit_call* call, davit_str reason);
 } davit_host;
 
@@ -115,20 +115,21 @@ typedef struct davit_host {
 typedef struct davit_plugin {
   uint32_t struct_size;
   uint16_t abi_major; /* DAVIT_ABI_MAJOR */
-  uint16_t abi_minor; /* the oldest minor version that has all which the plugin cannot do without */
+  uint16_t abi_minor; /* the oldest minor version that has everything the plugin requires */
   davit_str name;
   davit_str version;
   davit_str description;
-  /* A JSON Schema, as YAML or JSON, for the plugin's `config`. Empty: it takes no settings. */
+  /* A JSON Schema, as YAML or JSON, for the plugin's `config`. If it is empty, the plugin takes no
+   * settings. */
   davit_str config_schema;
 
-  /* Makes an instance and declares what it does. It must do no I/O: `davit check` calls it with no
-   * cluster. `config` is a JSON object that fits the schema, with defaults filled in. On failure the
-   * host calls nothing else. [required] [any thread] [the plugin owns `self`, and may keep `host`] */
+  /* Creates an instance and declares what it does. It must do no I/O, because `davit check` calls it with
+   * no cluster. `config` is a JSON object that matches the schema, with defaults filled in. If this fails,
+   * the host calls nothing else. [required] [any thread] [the plugin owns `self`, and may keep `host`] */
   davit_code (*create)(const davit_host* host, davit_call* call, davit_str config, void** self);
 
-  /* Takes locks and opens connections, on every replica, before any reconcile or task. The API server
-   * may be unreachable. A failure stops the host, or undoes a reload.
+  /* Runs on every replica before any reconcile or task, for example to take locks and open connections.
+   * The API server may be unreachable. A failure stops the host, or rolls back a reload.
    * [optional] [any thread] [never with another callback running] */
   davit_code (*start)(void* self, davit_call* call);
 

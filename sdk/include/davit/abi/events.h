@@ -1,4 +1,4 @@
-/* Kubernetes Events. They are sent in the background, merged when they repeat, and dropped in a flood. */
+/* Kubernetes Events. They are sent in the background, aggregated when they repeat, and rate-limited. */
 #ifndef DAVIT_ABI_EVENTS_H
 #define DAVIT_ABI_EVENTS_H
 
@@ -12,7 +12,7 @@ extern "C" {
 
 typedef struct davit_event {
   uint32_t struct_size;
-  uint32_t warning; /* nonzero: type Warning, else Normal */
+  uint32_t warning; /* nonzero for the type Warning, and 0 for Normal */
   const davit_object* object;
   davit_str reason;  /* cut to 128 bytes */
   davit_str message; /* cut to 1024 bytes */
@@ -22,10 +22,10 @@ typedef struct davit_event {
 typedef struct davit_events_ext {
   uint32_t struct_size;
 
-  /* Declares the right to record events. [setup] */
+  /* Declares the RBAC rules to record Events. [setup] */
   davit_code (*declare)(davit_call* call);
 
-  /* Queues the event. Fails with DAVIT_UNDECLARED without `declare`. [running] */
+  /* Queues the Event. Fails with DAVIT_UNDECLARED unless `declare` was called. [running] */
   davit_code (*record)(davit_call* call, const davit_event* event);
 } davit_events_ext;
 

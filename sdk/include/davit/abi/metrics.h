@@ -22,22 +22,22 @@ typedef struct davit_metric_spec {
   davit_str help;
   const davit_str* labels;
   size_t label_count;
-  const double* buckets; /* a histogram's upper bounds, rising */
+  const double* buckets; /* a histogram's upper bounds, in increasing order */
   size_t bucket_count;
   void* context;
-  /* For a gauge or counter that is worked out at each scrape: records all its series, the earlier ones
-   * having been dropped. It may read caches, and may not block. [optional] [scraping thread] */
+  /* For a gauge or counter that is computed at each scrape, this records all of its series. The earlier
+   * ones have been dropped. It may read caches, and may not block. [optional] [scraping thread] */
   davit_code (*collect)(void* context, davit_call* call, davit_metric* metric);
 } davit_metric_spec;
 
 typedef struct davit_metrics_ext {
   uint32_t struct_size;
 
-  /* Fails for a name, label or buckets that Prometheus would refuse. [setup] [the host owns `metric`] */
+  /* Fails for a name, label or buckets that Prometheus would reject. [setup] [the host owns `metric`] */
   davit_code (*declare)(davit_call* call, const davit_metric_spec* spec, davit_metric** metric);
 
-  /* Adds to a counter, sets a gauge, or adds a sample to a histogram. `label_values` follow the order
-   * of the declared labels, and it fails for another number of them. [any] */
+  /* Adds to a counter, sets a gauge, or adds a sample to a histogram. `label_values` must have one value
+   * for each declared label, in their order. [any] */
   davit_code (*record)(davit_call* call, davit_metric* metric, const davit_str* label_values, size_t count,
                        double value);
 } davit_metrics_ext;

@@ -22,13 +22,14 @@ typedef struct davit_span_spec {
 typedef struct davit_trace_ext {
   uint32_t struct_size;
 
-  /* Nonzero if spans are exported. Ask first, to spare the work of describing one. [any] */
+  /* Returns nonzero if spans are exported. Check this first, to avoid building a span that is dropped.
+   * [any] */
   uint32_t (*enabled)(const davit_call* call);
 
-  /* Begins the call's one span, which ends when the callback returns, as an error if that fails. Sets
-   * `traceparent` to the header for its children, or to nothing if tracing is off. Fails if the call has
-   * a span.
-   * [running] [`traceparent` is borrowed until the next function that gives text on `call`] */
+  /* Begins the call's one span. It ends when the callback returns, with an error status if that fails.
+   * Sets `traceparent` to the header for its children, or to an empty string if tracing is off. Fails if
+   * the call already has a span.
+   * [running] [`traceparent` is borrowed until the next function that returns a string on `call`] */
   davit_code (*begin)(davit_call* call, const davit_span_spec* spec, davit_str* traceparent);
 } davit_trace_ext;
 

@@ -13,9 +13,9 @@ extern "C" {
 typedef struct davit_yaml_ext {
   uint32_t struct_size;
 
-  /* Gives a JSON array of the documents that are not empty. Bad YAML is DAVIT_INVALID, with `source` and
-   * the line.
-   * [any] [`json` is borrowed until the next function that gives text on `call`] */
+  /* Converts YAML to a JSON array of its non-empty documents. Invalid YAML fails with DAVIT_INVALID,
+   * naming `source` and the line.
+   * [any] [`json` is borrowed until the next function that returns a string on `call`] */
   davit_code (*to_json)(davit_call* call, davit_str yaml, davit_str source, davit_str* json);
 } davit_yaml_ext;
 

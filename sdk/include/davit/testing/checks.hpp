@@ -22,24 +22,25 @@ inline void PrintTo(const Json& value, std::ostream* stream) {
 
 namespace davit::test {
 
-/// The first document of some YAML or JSON, or null.
+/// Returns the first document of some YAML or JSON, or null.
 Json yaml(std::string_view text);
 std::vector<Json> yaml_documents(std::string_view text);
 
-/// Matches a value that has all of `part`: each of its members, at any depth, and arrays item for item.
-/// A null member of `part` must be absent.
+/// Matches a value that contains all of `part`: each of its members at any depth, and arrays item by item. A
+/// null member of `part` must be absent.
 testing::Matcher<const Json&> includes(Json part);
 
-/// The message of the `Error` that `action` throws. It is a test failure if there is none with that code.
+/// Returns the message of the `Error` that `action` throws. The test fails unless it throws one with that
+/// code.
 std::string refusal(const std::function<void()>& action, Code code = Code::Invalid);
 
-/// The `Error` that `action` throws. It is a test failure if there is none.
+/// Returns the `Error` that `action` throws. The test fails if it throws none.
 Error error_from(const std::function<void()>& action);
 
 /// Matches an action that throws an `Error` with that code, and with `part` in its message.
 testing::Matcher<const std::function<void()>&> fails(Code code, const std::string& part);
 
-/// Long, because only a failing test waits for all of it.
+/// The default timeout of waits. It can be long, because only a failing test waits for all of it.
 inline constexpr std::chrono::seconds default_patience{30};
 
 /// Repeats `check` until it succeeds. An exception counts as a failure, and the last failure is the result.
@@ -79,7 +80,7 @@ testing::AssertionResult consistently(const Read& read, const Matcher& matcher,
 /// Throws if `result` is a failure, which ends the test from within a helper.
 void must(const testing::AssertionResult& result);
 
-/// Whether CI=true, where a test that cannot run must fail.
+/// Returns whether CI=true is set, in which case a test that cannot run must fail.
 bool in_ci();
 
 }  // namespace davit::test

@@ -19,11 +19,11 @@ namespace davit::test {
 
 /// A request as the API server's audit log has it.
 struct Audited {
-  std::string verb;      ///< Such as "list", "watch", "create" or "patch".
-  std::string resource;  ///< Such as "pods" or "pods/status". Empty for discovery.
+  std::string verb;      ///< For example "list", "watch", "create" or "patch".
+  std::string resource;  ///< For example "pods" or "pods/status". It is empty for discovery.
   std::string ns;
   std::string name;
-  std::string uri;  ///< With its query, percent-encoded.
+  std::string uri;  ///< The URI has its query, and is percent-encoded.
   int code = 0;
   Time received;
 
@@ -32,20 +32,20 @@ struct Audited {
 
 std::ostream& operator<<(std::ostream& stream, const Audited& request);
 
-/// A real etcd and kube-apiserver, and an administrator's view of them. Requests are safe from any thread,
-/// and throw `Error` when they are refused. A path may end in a query, whose values are not yet encoded.
+/// A real etcd and kube-apiserver, with an administrator's client. Requests are thread-safe, and throw
+/// `Error` for an error response. A path may end in a query, whose values are not percent-encoded yet.
 class ControlPlane {
  public:
-  /// The one that all tests of a program share, started on first use. If the Kubernetes programs are
-  /// missing the test program exits, as skipped or, with CI=true, as failed.
+  /// Returns the control plane that all tests of a program share, and starts it on first use. If the
+  /// Kubernetes programs are missing, the test program exits as skipped or, with CI=true, as failed.
   static ControlPlane& shared();
 
   ControlPlane();
   ~ControlPlane();
 
-  /// Null if there is no such object.
+  /// Returns null if there is no such object.
   Json get(std::string_view path);
-  /// The items of a collection.
+  /// Returns the items of a collection.
   Json::Array list(std::string_view path);
   Json create(std::string_view path, const Json& object);
   Json replace(std::string_view path, const Json& object);
@@ -54,7 +54,8 @@ class ControlPlane {
   /// `options` is a DeleteOptions.
   void remove(std::string_view path, const Json& options = Json::object());
 
-  /// Server-side apply. A namespaced object that names no namespace goes to `ns`. A CRD is waited for.
+  /// Applies an object with server-side apply. A namespaced object without a namespace goes to `ns`. For a
+  /// CRD, this waits until it is served.
   Json apply(const Json& object, std::string_view ns = "default");
   std::vector<Json> apply_yaml(std::string_view text, std::string_view ns = "default");
 
@@ -66,33 +67,37 @@ class ControlPlane {
   Json wait_for_condition(std::string_view path, std::string_view type, std::string_view status = "True",
                           std::chrono::milliseconds patience = default_patience);
 
-  /// The requests of a user other than the administrator, oldest first. A watch counts from its start.
+  /// Returns the requests of a user other than the administrator, oldest first. A watch is listed as soon as
+  /// it starts.
   [[nodiscard]] std::vector<Audited> requests_of(std::string_view user) const;
 
-  /// These return false if the program is not installed; pass that to DAVIT_REQUIRE. Each starts once, and
-  /// then serves every later test too. The garbage collector is slow to notice a CRD made after its start.
+  /// These return false if the program is not installed, so pass the result to DAVIT_REQUIRE. Each program
+  /// starts once, and then runs for every later test too. The garbage collector is slow to notice a CRD that
+  /// is created after it has started.
   [[nodiscard]] bool start_controller_manager(std::string_view controllers = "garbagecollector");
   [[nodiscard]] bool start_scheduler();
 
-  /// Kills the API server, and waits for a new one. Call these four from one thread.
+  /// Kills the API server, and waits for a new one. Call this and the next three methods from only one
+  /// thread.
   void restart_api_server();
   void compact_etcd();
   /// A restore takes etcd back to the snapshot, resourceVersions included, and restarts the API server.
   void snapshot_etcd();
   void restore_etcd();
 
-  /// A kubeconfig for a ServiceAccount that exists, whose context is in the account's namespace.
+  /// Returns a kubeconfig for an existing ServiceAccount, whose context is in that ServiceAccount's
+  /// namespace.
   Json kubeconfig_for(std::string_view ns, std::string_view service_account);
 
-  /// Holds admin.kubeconfig, and ca.crt with ca.key, which the server trusts for client certificates.
-  /// It is removed even if the test is killed.
+  /// Returns the directory with admin.kubeconfig, and with ca.crt and ca.key, which the API server trusts for
+  /// client certificates. It is removed even if the test is killed.
   [[nodiscard]] const std::string& folder() const { return folder_.path(); }
   [[nodiscard]] std::string admin_kubeconfig() const { return folder_.path("admin.kubeconfig"); }
-  /// Such as "https://127.0.0.1:1234".
+  /// Returns the API server's URL, such as "https://127.0.0.1:1234".
   [[nodiscard]] const std::string& server() const { return server_; }
 
  protected:
-  /// Runs `script` with the folder as its last argument, and `on_ready` with the folder before connecting.
+  /// Runs `script` with the directory as its last argument, and calls `on_ready` with it before connecting.
   ControlPlane(std::vector<std::string> script, void (*on_ready)(const Scratch& folder));
 
  private:
@@ -114,7 +119,7 @@ class ControlPlane {
 /// reason, as skipped or, with CI=true, as failed.
 void exit_unless_possible(const Command& check);
 
-/// The condition of that type in an object's status, or null.
+/// Returns the condition of that type in an object's status, or null.
 Json condition(const Json& object, std::string_view type);
 
 }  // namespace davit::test

@@ -18,58 +18,61 @@ namespace davit::test {
 Finished run_davit(std::vector<std::string> arguments);
 
 struct HostOptions {
-  /// Laid over `{version: 1, name: NAMESPACE}`. `admin.listen` is always a free loopback port, as by default
-  /// is that for webhooks. A plugin is looked for beside the test program too.
+  /// This is merged over `{version: 1, name: NAMESPACE}`. `admin.listen` is always a free loopback port, and
+  /// by default so is `admission.listen`. Plugins are also looked for beside the test program.
   Json config = Json::object();
-  /// The namespace of its ServiceAccount and Lease. Empty: a fresh one. Replicas share it.
+  /// The namespace of the host's ServiceAccount and Lease, which replicas must share. If it is empty, a new
+  /// one is created.
   std::string ns;
   /// A merge patch for the kubeconfig's cluster, such as another `server`.
   Json cluster = Json::object();
   std::map<std::string, std::string> environment;
-  /// A command, such as nsenter, that runs davit as its one child and exits as that does.
+  /// A command, such as nsenter, that runs davit as its only child and exits with the same status.
   std::vector<std::string> wrapper;
   /// Whether the host's log is printed when a test fails.
   bool shows_log = true;
 };
 
 struct Page {
-  int status = 0;  ///< 0 if nothing answered.
+  int status = 0;  ///< The status is 0 if there was no response.
   std::string body;
 };
 
-/// The real `davit run`, as a ServiceAccount with no rights but those that `davit manifests` prints.
-/// If the test has failed by the time it is destroyed, it shows its log.
+/// Runs the real `davit run`, as a ServiceAccount that has only the RBAC permissions that `davit manifests`
+/// prints. If the test has failed by the time this is destroyed, it prints the host's log.
 class Host {
  public:
-  /// Starts it, and waits until /healthz answers.
+  /// Starts the host, and waits until /healthz responds.
   Host(ControlPlane& cluster, const HostOptions& options);
   ~Host();
 
-  /// Sends a signal and returns the exit status, or nothing if it does not exit.
+  /// Sends a signal and returns the exit status, or nothing if the host does not exit.
   std::optional<int> stop(int signal = SIGTERM);
-  /// Starts it again, after killing it if it still runs.
+  /// Starts the host again, and first kills it if it still runs.
   void start();
 
   [[nodiscard]] const Process& process() const { return *process_; }
-  /// That of davit itself, and not of a wrapper. 0 if it has ended under one.
+  /// Returns the process ID of davit itself, and not of its wrapper. With a wrapper, it is 0 once davit has
+  /// exited.
   [[nodiscard]] pid_t pid() const;
-  /// What it has logged since it last started.
+  /// Returns what the host has logged since it last started.
   [[nodiscard]] std::string log() const { return process_->err(); }
 
-  /// A GET from the admin port, such as "/readyz?verbose".
+  /// GETs a path from the admin port, such as "/readyz?verbose".
   [[nodiscard]] Page fetch(std::string_view target) const;
-  /// The sum of a metric's series that have these labels, or nothing if there is none.
+  /// Returns the sum of a metric's series that have these labels, or nothing if there is no such series.
   [[nodiscard]] std::optional<double> metric(std::string_view name,
                                              const std::map<std::string, std::string>& labels = {}) const;
 
-  /// Its requests so far, with those of earlier runs and of its replicas.
+  /// Returns the host's requests so far, including those of earlier runs and of its replicas.
   [[nodiscard]] std::vector<Audited> requests() const { return cluster_.requests_of(user()); }
-  /// How many of those were writes to a resource such as "pods" or "pods/status", refused ones included.
+  /// Returns how many of `requests()` were writes to a resource such as "pods" or "pods/status", including
+  /// failed ones.
   [[nodiscard]] std::ptrdiff_t writes_to(std::string_view resource) const;
 
   [[nodiscard]] const std::string& ns() const { return ns_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// "system:serviceaccount:NAMESPACE:NAME".
+  /// Returns "system:serviceaccount:NAMESPACE:NAME".
   [[nodiscard]] std::string user() const;
   [[nodiscard]] std::string config_file() const { return folder_.path("config.yaml"); }
   [[nodiscard]] std::uint16_t admin_port() const { return admin_port_; }
@@ -89,10 +92,10 @@ class Host {
   std::string earlier_logs_;
 };
 
-/// The `admission` settings of a host that the API server reaches on that loopback port.
+/// Returns the `admission` settings of a host that the API server reaches on that loopback port.
 Json admission_on(std::uint16_t port);
 
-/// A loopback port that is free now, and that the kernel will not give to an outgoing connection.
+/// Returns a loopback port that is free now, and that the kernel will not give to an outgoing connection.
 std::uint16_t free_port();
 
 }  // namespace davit::test

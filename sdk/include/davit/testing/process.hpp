@@ -18,15 +18,16 @@ namespace davit::test {
 struct Command {
   /// The program's path, then its arguments.
   std::vector<std::string> words;
-  /// Laid over the test's own environment, from which every way to find a real cluster has been removed.
+  /// These variables are added to the test's own environment, from which all that could lead to a real
+  /// cluster have been removed.
   std::map<std::string, std::string> environment;
-  /// The working directory, if not the test's.
+  /// The working directory. If it is empty, the test's is used.
   std::string directory;
-  /// Sent if the thread that started the process ends first, as when the test is killed.
+  /// The signal that the process gets if the thread that started it ends first, as when the test is killed.
   int orphan_signal = SIGKILL;
 };
 
-/// A child process with its output captured. Destroying it kills it, and whatever it started.
+/// A child process whose output is captured. The destructor kills it and its process group.
 class Process {
  public:
   explicit Process(const Command& command);
@@ -35,7 +36,7 @@ class Process {
   ~Process();
 
   [[nodiscard]] pid_t pid() const { return pid_; }
-  /// All that it has written so far.
+  /// These return all that the process has written so far.
   [[nodiscard]] std::string out() const;
   [[nodiscard]] std::string err() const;
 
@@ -43,7 +44,8 @@ class Process {
   void close_input();
   void signal(int number) const;
 
-  /// The exit status, or 128 plus the signal that ended it. Nothing if it still runs after `patience`.
+  /// Returns the exit status, or 128 plus the signal that ended the process. Returns nothing if it still runs
+  /// after `patience`.
   [[nodiscard]] std::optional<int> wait(std::chrono::milliseconds patience = std::chrono::seconds(60)) const;
   [[nodiscard]] bool running() const { return !wait({}); }
 

@@ -5,11 +5,11 @@
 
 namespace davit::test {
 
-/// A temporary folder, removed with all that it holds.
+/// A temporary directory, which the destructor removes with its contents.
 class Scratch {
  public:
   Scratch();
-  /// Inside `parent` rather than the system's temporary folder.
+  /// Creates the directory inside `parent`, instead of in the system's temporary directory.
   explicit Scratch(const std::string& parent);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -18,7 +18,7 @@ class Scratch {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string path(std::string_view name) const;
 
-  /// Replaces a file in one step, making any folders in `name`, and returns its path.
+  /// Replaces a file atomically, creating any directories in `name`, and returns its path.
   std::string write(std::string_view name, std::string_view content) const;
 
  private:

@@ -33,45 +33,46 @@ class Trial {
  public:
   explicit Trial(detail::TrialState& state) : state_(state) {}
 
-  /// The administrator's view of the cluster. Its requests meet no faults.
+  /// Returns the administrator's client, whose requests get no faults.
   [[nodiscard]] ControlPlane& cluster() const;
   [[nodiscard]] const std::string& ns() const;
 
-  /// Starts davit, confined to the trial's namespace, and waits until it watches. Call it once. The sweep
-  /// sets `leaderElection`, restarts a host that it kills, and adds a standby for a failover.
+  /// Starts davit, scoped to the trial's namespace, and waits until its watches are open. Call this once. The
+  /// sweep sets `leaderElection`, restarts a host that it kills, and adds a standby for a failover.
   void start_host(const HostOptions& options);
 
-  // These work in the trial's namespace. `rest` is such as "pods", "pods/a" or "pods/a/status".
+  // These methods work in the trial's namespace. `rest` is for example "pods", "pods/a" or "pods/a/status".
 
   [[nodiscard]] std::string path(std::string_view api_version, std::string_view rest) const;
-  /// Null if there is no such object.
+  /// Returns null if there is no such object.
   [[nodiscard]] Json get(std::string_view api_version, std::string_view rest) const;
   [[nodiscard]] Json::Array list(std::string_view api_version, std::string_view rest) const;
-  /// It tries again while the host's webhooks cannot be reached.
+  /// Applies the objects, and retries while the host's webhooks cannot be reached.
   std::vector<Json> apply_yaml(std::string_view text);
 
-  /// Adds a stand-in for another part of the cluster, such as the kubelet. The trial calls it again and again
-  /// while it waits, and passes over a conflict or a NotFound that it throws.
+  /// Adds a function that simulates another part of the cluster, such as the kubelet. The trial calls it
+  /// repeatedly while it waits, and ignores a conflict or a NotFound that it throws.
   void simulate(std::function<void()> act);
-  /// Adds something that must always be true. The trial checks it again and again while it waits.
+  /// Adds a condition that must always hold. The trial checks it repeatedly while it waits.
   void invariant(std::string what, std::function<bool()> holds);
 
-  // A trial's state is every object in its namespace of a kind that the host watches or writes, but for
-  // Events. UIDs, resourceVersions, generations, times, cluster IPs and the random ends of generated names
-  // are left out of it.
+  // A trial's state is every object in its namespace of a kind that the host watches or writes, except
+  // Events. UIDs, resourceVersions, generations, times, cluster IPs and the random suffixes of generated
+  // names are left out of it.
 
   /// Adds to the state something that is not in the namespace, such as a Node or a file's content.
   void observe(std::string name, std::function<Json()> read);
-  /// Adds an edit that takes out of each object whatever else differs from run to run, such as a hash.
+  /// Adds a function that removes from each object whatever else differs from run to run, such as a hash.
   void normalize(std::function<void(Json& object)> edit);
-  /// Allows the host to delete these objects although the clean run did not, such as a spare that it made.
+  /// Allows the host to delete these objects although the clean run did not, such as a surplus object that it
+  /// created.
   void allow_deleting(std::function<bool(const Json& object)> is_expendable);
 
-  /// Waits until `done` returns true. Throws if it never does, or if an invariant is broken. Use it in place
-  /// of `eventually`: stand-ins run, and a host that was killed is restarted, only while the trial waits.
+  /// Waits until `done` returns true. Throws if it never does, or if an invariant is broken. Use this instead
+  /// of `eventually`, because simulations run, and a killed host is restarted, only while the trial waits.
   void wait_until(std::string_view what, const std::function<bool()>& done);
-  /// Ends a step of the scenario. It waits until `done`, and until the state is what the clean run had at
-  /// this step. Watch faults and failovers happen here. A scenario ends with it.
+  /// Ends a step of the scenario. It waits until `done`, and until the state equals that of the clean run at
+  /// this step. Watch faults and failovers happen here. A scenario must end with a call of this.
   void settle(std::string_view what, const std::function<bool()>& done);
 
  private:
@@ -83,7 +84,7 @@ using Scenario = std::function<void(Trial&)>;
 struct SweepOptions {
   /// How many trials run at once.
   int parallel = 8;
-  /// Only the faults whose names contain this text are tried.
+  /// Only the faults whose names contain this string are tried.
   std::string only;
 };
 
