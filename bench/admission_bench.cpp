@@ -1,4 +1,4 @@
-// Reviews of a 5 KB Pod that gets a template, over keep-alive TLS on loopback.
+// Measures admission requests for a 5 KB Pod that gets a sidecar template, over keep-alive TLS on loopback.
 
 #include "integration/sidecar/fixture.hpp"
 #include "net/client.hpp"
@@ -23,7 +23,7 @@ using Latencies = std::vector<os::Duration>;
 constexpr std::size_t pod_bytes = 5 << 10U;
 constexpr int listed_pods = 10'000;
 
-// For the calling thread, and what it starts.
+// Pins the calling thread, and the threads and processes that it starts, to these cores.
 void run_on(std::initializer_list<std::size_t> cores) {
   cpu_set_t set{};
   for (const std::size_t core : cores) CPU_SET(core, &set);
@@ -41,7 +41,7 @@ void print(std::string_view what, Latencies latencies) {
 
 class Benchmark : public SidecarTest {
  protected:
-  // Most of its size is structure, which costs more to parse than text.
+  // Returns a Pod whose size is mostly structure, which costs more to parse than long strings.
   Json large_pod() {
     Json made = admitted(pod("null"));
     made.edit("metadata").erase("managedFields");
@@ -77,7 +77,8 @@ class Benchmark : public SidecarTest {
     return reply.body.find("\"patch\"") != std::string::npos;
   }
 
-  // At 1,000 a second. A review that starts late because of the one before counts from when it was due.
+  // Sends 1,000 requests a second. A request that starts late because of the one before is timed from when it
+  // was due.
   void ask_steadily(Latencies& latencies, const std::function<bool()>& goes_on) {
     for (os::Instant due = os::Clock::now(); goes_on(); due += 1ms) {
       const bool late = os::Clock::now() > due;
@@ -124,7 +125,8 @@ TEST_F(Benchmark, AThousandASecond) {
   print("idle", latencies);
 }
 
-// The list is made ahead, since an API server that makes it would take the cores that are measured.
+// The list is prepared in advance, since an API server that built it would use the cores that are being
+// measured.
 TEST_F(Benchmark, AThousandASecondWhileTheHostLists) {
   start();
   Json item = large_pod();

@@ -12,10 +12,10 @@ struct Pair {
   double theirs = 0;
 };
 
-/// With three significant digits, or more before the point.
+/// Formats a number with three significant digits, or with all digits before the decimal point.
 std::string short_number(double value);
 
-/// An SVG with two bars for each pair, on a scale of its own.
+/// Returns an SVG with two bars for each pair. Each pair has its own scale.
 std::string draw_chart(const std::string& title, const std::string& peer, const std::vector<Pair>& pairs);
 
 }  // namespace davit::test

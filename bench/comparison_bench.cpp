@@ -1,4 +1,4 @@
-// davit against a peer, and against itself at other sizes. docs/performance.md explains the figures.
+// Measures davit against a peer, and against itself at other sizes. docs/performance.md explains the figures.
 
 #include "chart.hpp"
 #include "load.hpp"
@@ -55,10 +55,10 @@ Workload::Kind stateful_sets() {
           [](const Json& set) { return set["status"]["readyReplicas"].as_int() == 1; }};
 }
 
-/// A control plane on which any controller runs as the same user, with every right.
-class Stage {
+/// A control plane on which every controller runs as the same user, with all RBAC permissions.
+class Bench {
  public:
-  Stage() {
+  Bench() {
     cluster.apply_yaml(R"(
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: controller}}
 ---
@@ -75,7 +75,8 @@ subjects: [{kind: ServiceAccount, name: controller, namespace: default}])");
     }
   }
 
-  /// `changes` is YAML for a config with default settings, but no leader election.
+  /// Returns the command for davit with default settings and no leader election. `changes` is YAML to add to
+  /// its config.
   [[nodiscard]] Command davit(std::string_view changes = "plugins: {sandbox: {}}") const {
     Json config = yaml("{version: 1, leaderElection: {enabled: false}, admin: {listen: '127.0.0.1:0'}}");
     config.set("admission", admission_on(free_port())).set("stateDir", folder_.path());
@@ -83,7 +84,7 @@ subjects: [{kind: ServiceAccount, name: controller, namespace: default}])");
                           folder_.write("config.yaml", apply_merge_patch(config, yaml(changes)).dump())});
   }
 
-  // With no limit on its rate, and as many workers as davit has.
+  // Returns the command for the peer, with no client rate limit and as many workers as davit has.
   [[nodiscard]] Command peer() const {
     if (!setting("PEER").empty()) return as_controller({"/bin/sh", "-c", "exec " + setting("PEER")});
     const std::string programs(trim(run({{source_path("scripts/kubernetes-programs"), "--installed"}}).out));
@@ -97,7 +98,7 @@ subjects: [{kind: ServiceAccount, name: controller, namespace: default}])");
     return static_cast<double>(std::ranges::count_if(cluster.requests_of(user), &Audited::is_write));
   }
 
-  /// Leaves nothing behind that the next controller would cache.
+  /// Deletes its objects afterwards, so that the next controller does not cache them.
   Figures measure(const Command& command, const Workload::Kind& kind, std::size_t count) {
     Figures figures = run_burst(command, kind, count);
     for (const std::string& collection :
@@ -173,7 +174,7 @@ TEST(Comparison, WithAPeerOnOneControlPlane) {
   std::vector<Figures> ours;
   std::vector<Figures> theirs;
   for (int round = 0; round < std::stoi(setting("ROUNDS", "3")); ++round) {
-    Stage stage;
+    Bench stage;
     print("davit", ours.emplace_back(stage.measure(stage.davit(), sandboxes(), count)));
     print("peer", theirs.emplace_back(
                       stage.run_burst(stage.peer(), has_own_peer ? sandboxes() : stateful_sets(), count)));
@@ -206,13 +207,13 @@ TEST(Comparison, WithAPeerOnOneControlPlane) {
 }
 
 TEST(Scale, OfSandboxes) {
-  Stage stage;
+  Bench stage;
   print("davit", stage.run_burst(stage.davit(), sandboxes(), std::stoul(setting("COUNT", "20000"))));
 }
 
 TEST(Scale, OfAPool) {
   const auto size = static_cast<std::int64_t>(std::stoul(setting("COUNT", "200")));
-  Stage stage;
+  Bench stage;
   const Process host(stage.davit("plugins: {sandbox: {config: {extensions: true}}}"));
   for (const auto* const kind : {"sandboxtemplates", "sandboxwarmpools", "sandboxclaims"})
     stage.cluster.wait_for_crd(concat(kind, ".extensions.agents.x-k8s.io"));
@@ -251,7 +252,7 @@ TEST(Scale, OfAPool) {
 }
 
 TEST(Idle, WithAllFivePlugins) {
-  Stage stage;
+  Bench stage;
   const Scratch root;
   const Process host(stage.davit(concat(
       R"({leaderElection: {enabled: true}, plugins: {sandbox: {config: {extensions: true}}, pvcscaling: {},

@@ -1,4 +1,4 @@
-// Measuring a controller from outside, on a real API server with simulated readiness.
+// Measures a controller from outside, on a real API server with simulated Pod readiness.
 #pragma once
 
 #include "api/discovery.hpp"
@@ -23,20 +23,20 @@ namespace davit::test {
 using Figures = std::map<std::string, double>;
 
 double seconds_since(os::Instant start);
-/// The value that this share of the others is below.
+/// Returns the value below which that share of the values lies.
 double quantile(std::vector<double> values, double share = 0.5);
 
-// Of a process.
+// Returns the CPU time that a process has used.
 double cpu_seconds(const Process& process);
-/// `field` is of /proc/PID/status, such as "VmHWM".
+/// Returns a field of /proc/PID/status, such as "VmHWM".
 double mebibytes(const Process& process, std::string_view field);
-/// Waits until it has used less than 1% of a core for a second.
+/// Waits until the process has used less than 1% of a core for a second.
 void settle(const Process& process);
 
-/// The spec of a Pod with one ordinary container.
+/// Returns the spec of a Pod with one ordinary container.
 Json pod_spec();
 
-/// The objects of one kind in the namespace "default", and when each becomes ready.
+/// Creates objects of one kind in the namespace "default", and records when each becomes ready.
 class Workload {
  public:
   struct Kind {
@@ -47,11 +47,11 @@ class Workload {
     std::function<bool(const Json& object)> is_ready;
   };
 
-  /// It also stands in for the kubelet, and reports each Pod ready as it appears.
+  /// The workload also simulates the kubelet, and reports each Pod ready as soon as it appears.
   Workload(ControlPlane& cluster, Kind kind);
 
-  /// Creates an object of each name, from that many clients. Returns once all are ready, with the seconds
-  /// that each took if `one_by_one`, when a client waits for one before it makes the next.
+  /// Creates `count` objects from several clients, and returns once all are ready. With `one_by_one`, each
+  /// client waits for an object before it creates the next, and the result has the seconds that each took.
   std::vector<double> make(const std::string& prefix, std::size_t count, std::size_t clients,
                            bool one_by_one);
 

@@ -1,4 +1,4 @@
-// One pass of pvcscaling over 1,000 real sidecars on loopback, of which every twentieth hangs.
+// Measures one poll of pvcscaling over 1,000 real sidecars on loopback, of which every twentieth hangs.
 
 #include "integration/pvcscaling/fixture.hpp"
 #include "load.hpp"

@@ -1,4 +1,4 @@
-// The C ABI is the only bond between the host and a plugin.
+// Tests that the host and a plugin depend on each other only through the C ABI.
 
 #include "support/paths.hpp"
 #include "support/shell.hpp"
@@ -82,7 +82,7 @@ TEST_F(OnACluster, OneHostRunsPluginsOfGccOfClangWithLibcxxAndOfPlainC) {
   const Host host(cluster, with(yaml("{scripted: {}, stamp: {}, cstamp: {}}"),
                                 Json::array({project.path(), build_path("sdk/examples")})));
   expect_both_stamps();
-  // Exceptions, the host's errors among them, are thrown and caught within the other runtime.
+  // Exceptions, including the host's errors, are thrown and caught inside the plugin's own C++ runtime.
   for (const auto& [action, logged] : {std::pair{"throw", "a bug"},
                                        {"throw-int", "exception of unknown type"},
                                        {"read", "3 AlreadyExists"},

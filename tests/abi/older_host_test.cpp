@@ -40,7 +40,7 @@ const davit_host older_host{.struct_size = sizeof(davit_host),
                                   return code;
                                 }};
 
-// Returns why the setup of an example failed on the older host, or nothing.
+// Returns why the setup of an example failed on the older host, or an empty string.
 std::string failure_of_setup(std::string_view example) {
   void* const library = ::dlopen(build_path(concat("sdk/examples/", example, ".so")).c_str(), RTLD_NOW);
   if (!library) return ::dlerror();

@@ -1,4 +1,5 @@
-// All five plugins under random changes and faults. FAULTS and SEED in the environment choose the run.
+// Runs all five plugins under random changes and faults. The environment variables FAULTS and SEED choose the
+// run.
 
 #include "faulty_tcp_proxy.hpp"
 #include "support/faulty_http_proxy.hpp"
@@ -13,7 +14,7 @@
 namespace davit::test {
 namespace {
 
-// A watch that has failed again and again waits up to a minute, and a request for as long.
+// After repeated failures a watch backs off for up to a minute, and a request can take as long to time out.
 constexpr auto time_to_settle = 4min;
 
 std::uint64_t setting(const char* name, std::uint64_t fallback) {
@@ -21,7 +22,7 @@ std::uint64_t setting(const char* name, std::uint64_t fallback) {
   return text && *text != '\0' ? std::stoull(text) : fallback;
 }
 
-// Failures are to be expected of whoever works while the cluster is being broken.
+// Runs an action repeatedly and ignores its errors, which are normal while faults are being injected.
 std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> action) {
   return std::jthread([pause, action = std::move(action)](const std::stop_token& stop) {
     while (os::CancelScope(stop).sleep(pause)) {
@@ -34,7 +35,8 @@ std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> a
   });
 }
 
-// A host's requests pass through a cable, which spoils connections, and then a relay, which spoils answers.
+// One host. Its requests pass through a TCP proxy that breaks connections, and then an HTTP proxy that
+// replaces responses.
 struct Member {
   Member(ControlPlane& cluster, const HostOptions& options)
       : proxy(cluster, options.ns, std::string(options.config["name"].as_string())),
@@ -84,7 +86,8 @@ class Chaos : public testing::Test {
                   "kube-controller-manager is not installed");
   }
 
-  // As the kubelet would. A host may end only because it was killed, or had lost its Lease.
+  // Restarts a host that has exited, as the kubelet would. A host may exit only because it was killed or lost
+  // its Lease.
   void revive() {
     for (Member& member : members) {
       const auto status = member.host.process().wait({});
@@ -139,7 +142,7 @@ class Chaos : public testing::Test {
     standby.proxy.hold_watches(false);
   }
 
-  // The connections are cut so that watches get the pages too.
+  // The connections are closed so that watches get the error pages too.
   void answer_with_error_pages(Member& member) {
     const int code = std::array{404, 404, 502, 503}.at(random.below(4));
     member.proxy.intercept([](const Received& request) { return request.number % 3 == 0; },
@@ -167,7 +170,8 @@ class Chaos : public testing::Test {
         IsEmpty(), time_to_settle);
   }
 
-  // Leases are renewed and rights asked about for ever, and events may trail behind.
+  // Waits until the hosts stop writing. Lease renewals and SubjectAccessReviews never stop, and Events may
+  // come late, so those are ignored.
   testing::AssertionResult goes_quiet() {
     const auto writes = [&] {
       std::vector<std::string> all;
@@ -197,7 +201,7 @@ class Chaos : public testing::Test {
   Workload workload{cluster, machine, seed};
   const std::vector<std::uint16_t> ports{free_port(), free_port()};
   FaultyTcpProxy service{ports};
-  /// Two replicas, and the node agent.
+  /// The members are two replicas and the node agent.
   std::list<Member> members;
 
   const std::vector<std::pair<std::string_view, std::function<void()>>> faults{
@@ -218,7 +222,7 @@ class Chaos : public testing::Test {
 };
 
 TEST_F(Chaos, EveryObjectConvergesAndNothingHappensTwice) {
-  const std::jthread kubelet = keep_doing(300ms, [&] { workload.play_cluster(); });
+  const std::jthread kubelet = keep_doing(300ms, [&] { workload.simulate_cluster(); });
   const std::uint64_t total = setting("FAULTS", faults.size());
   std::atomic<int> changes = 0;
 

@@ -12,17 +12,17 @@
 
 namespace davit::test {
 
-/// Carries TCP connections from a loopback port to others, taking turns among those that accept, and can be
-/// made to fail.
+/// Forwards TCP connections from a loopback port to other ports, round-robin among those that accept, and
+/// injects network faults on demand.
 class FaultyTcpProxy {
  public:
   enum class State : std::uint8_t {
     Sound,
-    /// Each piece of data waits 300 ms.
+    /// Each piece of data is delayed by 300 ms.
     Slow,
-    /// Connections are accepted and stay open, and nothing comes back. What they send still arrives.
+    /// Connections stay open and requests arrive, but responses are dropped.
     Deaf,
-    /// The same, and nothing arrives either.
+    /// Connections stay open, and data is dropped in both directions.
     Blackhole,
   };
 
@@ -30,9 +30,9 @@ class FaultyTcpProxy {
   ~FaultyTcpProxy();
 
   [[nodiscard]] std::string url() const;
-  /// A connection that has lost data is cut when the cable is sound again.
+  /// A connection that has lost data is closed when the proxy stops dropping data.
   void set(State state) { state_ = state; }
-  /// Ends the connections that are open now.
+  /// Closes the connections that are open now.
   void cut() { ++cuts_; }
 
  private:

@@ -36,7 +36,7 @@ constexpr auto kinds = std::to_array<Served>({
     {"toyprotocols", "storage.example.com/v1", "ToyProtocol"},
 });
 
-// Every disk stays 90% full and the cooldown outlasts the run, so each claim must grow by 20% exactly once.
+// Every disk stays 90% full and the cooldown outlasts the run, so each PVC must grow by 20% exactly once.
 constexpr std::int64_t grown = 120 * gi;
 constexpr std::string_view container = "containers: [{name: app, image: app}]";
 constexpr std::string_view node_secret = "/api/v1/namespaces/kube-system/secrets/chaos";
@@ -82,7 +82,8 @@ bool has_outlived_its_owner(ControlPlane& cluster, const Json& object) {
          cluster.get(path(kind->plural, owner["name"].as_string()))["metadata"]["uid"] != owner["uid"];
 }
 
-// The real garbage collector can miss an owner that is replaced by a namesake while the API server restarts.
+// Simulates garbage collection, because the real collector can miss an owner that is recreated under the same
+// name while the API server restarts.
 void collect(ControlPlane& cluster, const Served& kind, const Json& object) {
   cluster.remove(path(kind.plural, name_of(object)),
                  {{"preconditions", {{"uid", object["metadata"]["uid"]}}}});
@@ -151,7 +152,7 @@ bool Workload::remove(std::string_view resource, std::string_view name) {
   return true;
 }
 
-// Names are few, so objects are often made again just after they were deleted.
+// There are few names, so objects are often recreated just after they were deleted.
 void Workload::change_something() {
   constexpr std::array changes{&Workload::change_sandbox, &Workload::change_claim,
                                &Workload::change_claim,   &Workload::change_volume,
@@ -232,7 +233,7 @@ void Workload::change_node() {
                  "kube-system");
 }
 
-void Workload::play_cluster() {
+void Workload::simulate_cluster() {
   const Json::Array pods = list("pods");
   expect_distinct(pods, "two Pods have the Sandbox",
                   [](const Json& pod) { return std::string(owner_of(pod)["uid"].as_string()); });
@@ -316,7 +317,7 @@ void Workload::expect_distinct(const Json::Array& objects, std::string_view what
 
 Workload::Violations Workload::violations(const std::vector<Audited>& requests) {
   const std::scoped_lock lock(mutex_);
-  // The names of both stand for one run of one object.
+  // The name of each of these identifies one run for one object, so none may be created twice.
   std::set<std::string> made;
   for (const Audited& request : requests) {
     if (request.verb != "create" || request.code != 201 ||
@@ -334,7 +335,7 @@ Workload::Violations Workload::unsettled() {
     for (const Json& object : list(kind.plural)) {
       const Json& metadata = object["metadata"];
       if (has_outlived_its_owner(cluster_, object)) collect(cluster_, kind, object);
-      // A claim that a Pod uses is Kubernetes' own to keep.
+      // Kubernetes itself keeps a PVC that a Pod uses from being deleted.
       if (!metadata.contains("deletionTimestamp") || kind.plural == "persistentvolumeclaims") continue;
       violations.insert(
           concat(kind.kind, " ", name_of(object), " is held by ", metadata["finalizers"].dump()));
@@ -376,7 +377,7 @@ void Workload::check_atomix(Violations& violations) const {
   const Json::Array proxies = list("proxies");
   std::size_t wanted = 0;
   for (const Json& pod : list("pods")) {
-    // A Pod that was admitted while the hosts were down lacks either.
+    // A Pod that was admitted while the hosts were down has neither injected container.
     if (!has_container(pod, "atomix-broker")) continue;
     if (has_container(pod, "driver-toy-v1")) wanted += maps.size();
     if (!holds(pod, "AtomixReady")) violations.insert(title_of("Pod", pod));

@@ -13,31 +13,32 @@
 
 namespace davit::test {
 
-/// All that surrounds the plugins: their users, the parts of a cluster that a bare control plane lacks, and
-/// what must hold. It knows the hosts only through the API server, and the files of the node.
+/// Simulates the plugins' users and the parts of a cluster that a bare control plane lacks, and checks the
+/// invariants. It observes the hosts only through the API server and the node's files.
 class Workload {
  public:
   using Violations = std::set<std::string>;
 
   Workload(ControlPlane& cluster, const Machine& machine, std::uint64_t seed);
 
-  /// Makes what the changes build on. It can be repeated until it no longer throws.
+  /// Creates the objects that the random changes need. If it throws, it can be called again.
   void prepare();
-  /// One random thing that a user does. Like `play_cluster`, it throws if a request fails.
+  /// Makes one random change that a user might make. Like `simulate_cluster`, it throws if a request fails.
   void change_something();
-  /// One turn of the kubelet, the Job controller and a storage driver. It also looks for violations.
-  void play_cluster();
+  /// Simulates one round of the kubelet, the Job controller and a storage driver. It also looks for
+  /// violations.
+  void simulate_cluster();
 
-  /// What has not settled yet.
+  /// Returns what has not converged yet.
   [[nodiscard]] Violations unsettled();
-  /// What should never have happened, going by the turns so far and by the hosts' requests.
+  /// Returns what should never have happened, judging by the rounds so far and by the hosts' requests.
   [[nodiscard]] Violations violations(const std::vector<Audited>& requests);
 
  private:
   [[nodiscard]] Json::Array list(std::string_view resource) const;
   [[nodiscard]] std::string pick(std::string_view prefix, std::size_t among);
   void create(std::string_view resource, std::string_view name, std::string_view rest);
-  /// Returns whether it was there.
+  /// Deletes an object. Returns whether it existed.
   bool remove(std::string_view resource, std::string_view name);
 
   void change_sandbox();
@@ -64,10 +65,10 @@ class Workload {
   Disks disks_;
   FakeAtomix sidecars_{disks_.ip(), {5678, 5680}};
 
-  std::mutex mutex_;  // For the three below.
+  std::mutex mutex_;  // This guards the three members below.
   /// The first Sandbox that each SandboxClaim has named, by UID.
   std::map<std::string, std::string> first_sandbox_;
-  /// The largest request that each claim has shown, by UID.
+  /// The largest storage request that each PVC has had, by UID.
   std::map<std::string, std::int64_t> largest_;
   Violations violations_;
 };

@@ -1,4 +1,5 @@
-// The image and the chart on a real node. Installing is slow, so one test follows a release through its life.
+// Tests the image and the chart on a real node. Installing is slow, so one test follows a Helm release
+// through its life cycle.
 
 #include "os/file.hpp"
 #include "support/node.hpp"
@@ -24,7 +25,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-// Starting a Pod on a busy machine can outlast the usual patience.
+// Starting a Pod on a busy machine can take longer than the default timeout.
 constexpr auto slow = 2min;
 constexpr std::string_view crd =
     "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sandboxes.agents.x-k8s.io";
@@ -33,7 +34,7 @@ std::string sandboxes(std::string_view ns, std::string_view version = "v1beta1")
   return concat("/apis/agents.x-k8s.io/", version, "/namespaces/", ns, "/sandboxes");
 }
 
-// A release is in the namespace of its name.
+// A Helm release, which is installed in the namespace of the same name.
 struct Release {
   std::string name;
   Json values;
@@ -77,7 +78,7 @@ class Deploy : public testing::Test {
                          "--namespace", release.name, "--values", values, "--wait", "--timeout", "3m"});
   }
 
-  // Returns once the Pods from before are gone.
+  // Upgrades the release, and returns once its old Pods are gone.
   void upgrade(Release& release, std::string_view changes) {
     must(satisfies(attempt_upgrade(release, changes), testing::Field(&Finished::status, 0)));
     release.values = apply_merge_patch(release.values, yaml(changes));
@@ -92,7 +93,7 @@ class Deploy : public testing::Test {
     return names;
   }
 
-  // The Pod that holds the Lease, once one that exists does.
+  // Waits until an existing Pod holds the Lease, and returns its name.
   std::string leader() {
     std::string pod;
     const auto holder_exists = [&] {
@@ -107,7 +108,7 @@ class Deploy : public testing::Test {
 
   void run_sandbox(std::string_view ns, std::string_view example) {
     const std::string text = os::read_file(source_path(concat("examples/sandbox/", example, ".yaml")));
-    // A Service is reached a moment after its Pods are ready.
+    // A Service becomes reachable a moment after its Pods are ready.
     must(eventually([&] { return node.apply_yaml(text, ns).size(); }, 1U));
     wait_for_ready(ns, example, "True");
   }
@@ -116,7 +117,7 @@ class Deploy : public testing::Test {
     node.wait_for_condition(concat(sandboxes(ns), "/", name), "Ready", status, slow);
   }
 
-  // One conversion and one admission call. Throws unless both had their effect.
+  // Makes one conversion request and one admission request. Throws unless both had their effect.
   void call_webhooks() {
     must(satisfies(
         node.get(sandboxes("agents", "v1alpha1") + "/notes"),
@@ -135,7 +136,8 @@ class Deploy : public testing::Test {
         true, slow));
   }
 
-  // Only the API server knows of those that it made for itself, or that a client tried again.
+  // Reads the API server's metric, because only it counts the conversions that it made for itself or that a
+  // client retried.
   double failed_conversions() {
     const std::string metrics = node.run({"kubectl", "get", "--raw", "/metrics"});
     const std::string_view name = "apiserver_conversion_webhook_request_total{";
@@ -149,7 +151,8 @@ class Deploy : public testing::Test {
     return sum;
   }
 
-  // All that belongs to the releases, of every kind that can be listed. Events are history, and expire.
+  // Lists all objects of the releases, of every kind that can be listed. Events are left out, since they
+  // expire.
   std::string remains() {
     return node.run({"bash", "-o", "pipefail", "-ec", R"sh(
         kinds() { kubectl api-resources --verbs list --namespaced="$1" -o name | grep -v ^events | paste -sd ,; }
@@ -210,14 +213,15 @@ class Deploy : public testing::Test {
     for (const std::string& pod : pods("first")) EXPECT_THAT(before, Not(Contains(pod)));
   }
 
-  // It gets no chance to release the Lease, which therefore has to expire.
+  // The killed leader cannot release the Lease, which therefore has to expire.
   void killing_the_leader_hands_over() {
     const std::string killed = leader();
     const std::string path = "/api/v1/namespaces/first/pods/" + killed;
     const std::string id(node.get(path)["status"]["containerStatuses"].item(0)["containerID"].as_string());
     node.run_on_node(
         {"ctr", "--namespace", "k8s.io", "tasks", "kill", "--signal", "KILL", id.substr(id.rfind('/') + 1)});
-    // Otherwise the kubelet would restart it, and it might win the Lease again.
+    // The Pod is deleted, because otherwise the kubelet would restart it and it might acquire the Lease
+    // again.
     node.remove(path);
     must(eventually([&] { return leader(); }, Not(killed), slow));
     node.run({"kubectl", "rollout", "status", "--namespace", "first", "deployment/first"});
@@ -227,7 +231,7 @@ class Deploy : public testing::Test {
   }
 
   void v1alpha1_is_turned_off_only_once_nothing_is_stored_in_it() {
-    // The release is confined too, to make room for the second.
+    // The release is also made namespace-scoped, so that it does not overlap with the second.
     const std::string_view off =
         "{plugins: {sandbox: {config: {v1alpha1: false}}}, cluster: {namespaces: [agents]}}";
     node.patch(concat(crd, "/status"), yaml("status: {storedVersions: [v1alpha1, v1beta1]}"));
@@ -262,7 +266,7 @@ class Deploy : public testing::Test {
     upgrade(
         second,
         "plugins: {sidecar: {enabled: true, config: {atomix: false, templates: {t: {env: [{name: A}]}}}}}");
-    // The kubelet would look at the ConfigMap within a minute, and does so at once when the Pod changes.
+    // The kubelet would refresh the ConfigMap within a minute, but does so at once when the Pod changes.
     int nudges = 0;
     must(eventually(
         [&] {
@@ -296,7 +300,7 @@ class Deploy : public testing::Test {
     upgrade(second,
             R"({leaderElection: {enabled: false}, plugins: {crashing: {image: "owner:1", webhooks: true,
                         rights: [{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, patch]}]}}})");
-    // One alone would be held back after two crashes.
+    // Two objects are needed, because a single key would be quarantined after two crashes.
     for (const char* name : {"one", "two"}) {
       node.create("/api/v1/namespaces/others/configmaps",
                   {{"metadata", {{"name", name}}}, {"data", {{"do", "segfault"}}}});
@@ -315,7 +319,7 @@ class Deploy : public testing::Test {
         "working"));
   }
 
-  // As the README of the project says.
+  // This follows the steps in the README of a generated project.
   void a_new_plugin_is_added_from_an_image_of_its_own() {
     const Scratch folder(node.folder());
     shell(R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)",
@@ -349,7 +353,7 @@ class Deploy : public testing::Test {
   }
 
   // The Sandboxes now have no controller, as after agent-sandbox's is stopped. Their CRD is made to look like
-  // its.
+  // that project's.
   void a_release_takes_over_another_installers_sandboxes() {
     Json theirs = yaml(os::read_file(source_path("deploy/chart/manifests/sandbox-v1alpha1.yaml")));
     theirs.edit("spec")

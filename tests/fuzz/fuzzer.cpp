@@ -1,5 +1,5 @@
-// libFuzzer's way in. HARNESS in the environment names the harness. Without it, the seed of each is written
-// into a folder of its name.
+// The entry point for libFuzzer. The environment variable HARNESS names the harness. Without it, each
+// harness's seed is written into a directory of its name.
 
 #include "harnesses.hpp"
 

@@ -30,7 +30,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Reading back what we wrote must not even be refused.
+// Throws unless a property holds. An `Error` counts as a violation too, since what davit wrote must be
+// accepted when it is read back.
 void require(std::string_view property, const std::function<bool()>& holds) {
   try {
     if (holds()) return;
@@ -81,7 +82,7 @@ void review(std::string_view input) {
   });
 }
 
-// A document, and a patch for it.
+// The input is a document and a patch for it.
 void json_patch(std::string_view input) {
   const Json pair = Json::parse(input);
   const Json& from = pair.item(0);
@@ -200,7 +201,7 @@ std::span<const Harness> harnesses() {
       {"image-reference", image_reference,
        "registry.example:5000/a/"
        "b_c:v1@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"},
-      // Settings, and then trailers.
+      // The seed is a SETTINGS frame followed by trailers.
       {"grpc-reply", grpc_reply,
        "\0\0\0\4\0\0\0\0\0"
        "\0\0\x23\1\5\0\0\0\1"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #ifndef NO_CREATE
-/* The host must refuse this plugin before it runs any of it. */
+/* The host must reject this plugin before it calls any of its functions. */
 static davit_code create(const davit_host* host, davit_call* call, davit_str config, void** self) {
   (void)host, (void)call, (void)config, (void)self;
   abort();

@@ -1,5 +1,5 @@
-// A plugin that makes the mistake which its setting `mistake` names, to show what the host and the sweep
-// do about each one.
+// A plugin that makes the mistake which its setting `mistake` names, to test what the host and the sweep do
+// about it.
 
 #include <davit/plugin.hpp>
 
@@ -42,7 +42,8 @@ void delete_orphans(Setup& setup) {
   setup.controller("careless", reconcile).reconciles(maps).reconciles(secrets);
 }
 
-// Adds a port to a Service that was read from a cache of a part of it, in the way that a label names.
+// Adds a port to a Service that was read from a cache with only some of its fields, in the way that a label
+// names.
 void save_partial_object(Setup& setup) {
   const Cache services = setup.watch(kinds::service, {.keep = {"spec.ports.name", "spec.ports.port"}});
   setup.allow(kinds::service, {"patch", "update"});
@@ -87,7 +88,7 @@ void keep_references_to_temporaries(Setup& setup) {
     const Json& cached = (*ctx.get(maps, map.key()))["data"];
     const Json& listed = ctx.list(maps).front().json()["data"];
     const std::string_view name = ctx.fetch(kinds::config_map, map.key())->name();
-    // This reuses whatever memory those three have freed.
+    // This reuses any memory that the three temporaries above have freed.
     const std::vector others(100, Json::parse(R"({"data": {"a": "other"}, "x": 1, "y": 2, "z": 3})"));
     ctx.info(concat("saw ", cached["a"].as_string(), " ", listed["a"].as_string(), " ", name));
   });

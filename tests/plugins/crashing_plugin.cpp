@@ -1,5 +1,6 @@
-// A plugin to reload and to crash. It copies a ConfigMap's `data.value` into the annotation `seen`, labels
-// those that ask with its version and greeting, and breaks in the way that `data.do` or its config names.
+// A plugin for tests of reloads and crashes. It copies a ConfigMap's `data.value` into the annotation `seen`.
+// Its webhooks label a ConfigMap with its version and greeting. It fails in the way that `data.do` or its
+// config names.
 
 #include <davit/plugin.hpp>
 
@@ -20,10 +21,10 @@ using davit::Json;
 using davit::Object;
 using namespace std::chrono_literals;
 
-// Tests make upgrades by changing this text in the file.
+// Tests make a new version by changing this string in the built file.
 constexpr std::string_view version = "edition-000";
 
-// The volatiles keep the compiler from seeing through these.
+// These functions use volatile so that the compiler cannot remove their faults.
 void segfault() {
   int* volatile nowhere = nullptr;
   *nowhere = 1;
@@ -34,7 +35,7 @@ int overflow(const volatile char* outer) {
   return *outer == 0 ? overflow(frame.data()) + frame[1] : 0;
 }
 
-// It takes no notice of cancellation.
+// This ignores cancellation.
 void hang(std::string_view until_file) {
   while (::access(std::string(until_file).c_str(), F_OK) != 0) std::this_thread::sleep_for(10ms);
 }
@@ -50,7 +51,7 @@ void misbehave(Context& ctx, const Json& data) {
   if (action == "fail") throw davit::Error(davit::Code::Failed, "told to fail");
 }
 
-// Held from start to stop, so the start of an instance fails while another runs.
+// The lock is held from start to stop, so an instance fails to start while another runs.
 void keep_lock(davit::Setup& setup, const std::string& file) {
   const auto fd = std::make_shared<int>(-1);
   setup.on_start([fd, file](Context&) {

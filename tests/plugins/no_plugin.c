@@ -1,3 +1,3 @@
-/* A sound shared object that is no plugin. */
+/* A valid shared object that is not a plugin. */
 
 int something_else = 1;

@@ -111,7 +111,7 @@ davit::Result act(Context& ctx, const Object& map, const Handles& handles) {
   return davit::done();
 }
 
-// Two controllers that both read the same version before either writes.
+// Adds two controllers that both read the same resourceVersion before either writes.
 void add_rivals(davit::Setup& setup, davit::Cache maps) {
   const auto both_have_read = std::make_shared<std::latch>(2);
   for (const std::string name : {"left", "right"}) {
@@ -127,7 +127,7 @@ void add_rivals(davit::Setup& setup, davit::Cache maps) {
   }
 }
 
-// Controllers that log each key they are woken for, as "CONTROLLER woke".
+// Adds controllers that log each key that they reconcile, as "CONTROLLER woke".
 void add_listeners(davit::Setup& setup, davit::Cache maps) {
   const auto announce = [](std::string message) {
     return [message = std::move(message)](Context& ctx, const davit::Key&) {

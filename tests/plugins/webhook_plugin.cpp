@@ -36,7 +36,7 @@ davit::Verdict mutate(Context& ctx, const Review& review, Json& map) {
   if (action == "trace") leave_traces(ctx, review);
   if (action == "throw") throw std::logic_error("a bug");
   if (action == "wait") ctx.sleep(1h);
-  // Deaf to its deadline.
+  // This ignores its deadline.
   while (action == "hang" && ::access(until_file.c_str(), F_OK) != 0) std::this_thread::sleep_for(10ms);
   return davit::allow();
 }

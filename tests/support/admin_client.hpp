@@ -7,7 +7,7 @@
 
 namespace davit::test {
 
-/// The host's own client as the cluster's administrator, for tests that watch or run parts of the host.
+/// Returns the host's API client as the cluster's administrator, for tests that run parts of the host.
 inline api::Client admin_client(const ControlPlane& cluster) {
   return api::Client(api::load_cluster({.kubeconfig = cluster.admin_kubeconfig()}),
                      {.max_writes_in_flight = 0});

@@ -83,7 +83,7 @@ void FaultyHttpProxy::pass_on(Exchange& exchange) {
   }
 }
 
-// One thread reads from the server while this one writes to the client and notices when it leaves.
+// One thread reads from the API server, while this one writes to the client and notices when it disconnects.
 void FaultyHttpProxy::stream(Exchange& exchange, const api::Request& request) {
   std::stop_source stop;
   const auto upstream = client_.open(request, os::CancelScope(stop.get_token()));

@@ -15,14 +15,15 @@
 
 namespace davit::test {
 
-/// Passes requests on to a real API server, and makes faults on demand.
+/// Forwards requests to a real API server, and injects faults on demand.
 class FaultyHttpProxy {
  public:
   using Match = std::function<bool(const Received&)>;
 
-  /// It takes plain HTTP, and acts as the administrator.
+  /// This proxy serves plain HTTP, and forwards requests as the administrator.
   explicit FaultyHttpProxy(ControlPlane& cluster);
-  /// It has the API server's certificate, and acts as that ServiceAccount, which it creates if need be.
+  /// This proxy serves the API server's certificate, and forwards requests as that ServiceAccount, which it
+  /// creates if needed.
   FaultyHttpProxy(ControlPlane& cluster, const std::string& ns, const std::string& service_account);
 
   [[nodiscard]] std::string url() const { return server_.url(); }
@@ -31,12 +32,12 @@ class FaultyHttpProxy {
 
   /// From now on, requests that match go to `script` and are not passed on.
   void intercept(Match match, Script script);
-  /// The same, with no answer at all.
+  /// Like `intercept`, but matching requests never get a response.
   void swallow(Match match) {
     intercept(std::move(match), [](Exchange& exchange) { exchange.hang(); });
   }
-  /// While held, watches stay open and their events wait.
-  /// `plural` limits that to the watches of one resource.
+  /// While watches are held, they stay open and their events are delayed. `plural` limits that to one
+  /// resource.
   void hold_watches(bool held, std::string plural = {});
 
  private:
@@ -48,7 +49,7 @@ class FaultyHttpProxy {
   std::mutex mutex_;
   Match intercepted_;
   Script script_;
-  /// The end of the path of each watch that is held.
+  /// The suffix of the path of each watch that is held.
   std::optional<std::string> held_;
   ScriptedServer server_;
 };

@@ -1,4 +1,4 @@
-// Addresses of their own for servers whose port is fixed.
+// Gives each server whose port is fixed its own loopback address.
 #pragma once
 
 #include <davit/text.hpp>
@@ -9,7 +9,7 @@
 
 namespace davit::test {
 
-/// A random address of 127.0.0.0/8, as `ScriptedServerOptions::host` takes it.
+/// Returns a random address in 127.0.0.0/8, in the form of `ScriptedServerOptions::host`.
 inline std::uint32_t random_host() {
   return 0x010000U + std::random_device()() % 0xF00000U;
 }

@@ -15,8 +15,8 @@ namespace davit::test {
 /// and child process. So a `Host` works on it as on any control plane, and Pods and Services can be dialled.
 class Node : public ControlPlane {
  public:
-  /// The one that all tests of a program share, started on first use. Where it cannot run, as without root,
-  /// the test program exits, as skipped or, with CI=true, as failed.
+  /// Returns the node that all tests of a program share, and starts it on first use. Where it cannot run, as
+  /// without root, the test program exits as skipped or, with CI=true, as failed.
   static Node& shared();
 
   /// Runs a command, such as kubectl or helm, as the cluster's administrator.
@@ -25,7 +25,7 @@ class Node : public ControlPlane {
   // These throw if the command fails, and return its standard output.
 
   std::string run(const std::vector<std::string>& words) const;
-  /// Among the node's own mounts and processes.
+  /// Runs a command in the node's mount and PID namespaces.
   std::string run_on_node(const std::vector<std::string>& words) const;
   /// Runs a shell script in a Pod.
   std::string exec(const std::string& ns, const std::string& pod, const std::string& script) const;
@@ -33,7 +33,7 @@ class Node : public ControlPlane {
   /// Gives the node the image `name`, such as "davit:test", that `buildah build` makes with these arguments.
   /// It may be FROM an earlier one by its full name, such as docker.io/library/busybox:1.36.
   void build_image(const std::string& name, std::vector<std::string> arguments) const;
-  /// Makes an empty local PersistentVolume, for a claim of up to 1Gi that names no storage class.
+  /// Creates an empty local PersistentVolume, for a PVC of up to 1Gi that names no StorageClass.
   void add_volume(std::string_view name);
 
  private:

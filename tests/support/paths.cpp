@@ -11,7 +11,7 @@ std::string source_path(std::string_view name) {
 }
 
 std::string build_path(std::string_view name) {
-  // Another build, such as a sanitized one, for the programs and plugins under test.
+  // DAVIT_BUILD selects another build, such as a sanitized one, for the programs and plugins under test.
   const char* const other = std::getenv("DAVIT_BUILD");
   return concat(other ? other : DAVIT_BUILD_DIR, "/", name);
 }

@@ -5,10 +5,10 @@
 
 namespace davit::test {
 
-/// A path in the source tree, such as "examples/sandbox/hello.yaml".
+/// Returns a path in the source tree, such as "examples/sandbox/hello.yaml".
 std::string source_path(std::string_view name);
 
-/// A path in the build tree, such as "bin/davit".
+/// Returns a path in the build tree, such as "bin/davit".
 std::string build_path(std::string_view name);
 
 }  // namespace davit::test

@@ -17,13 +17,14 @@ class Random {
   explicit Random(std::uint64_t seed = 1) : engine_(seed) {}
 
   std::size_t below(std::size_t end) { return engine_() % end; }
-  /// Of any sign and length.
+  /// Returns an integer of any sign and length.
   std::int64_t integer();
-  /// Up to `most` of the pieces, one after another.
+  /// Concatenates up to `most` random pieces.
   std::string text(const std::vector<std::string_view>& pieces, std::size_t most);
-  /// With few distinct keys, so that two values overlap, and with strings that parsers get wrong.
+  /// Returns JSON with few distinct keys, so that two values overlap, and with strings that parsers often get
+  /// wrong.
   Json json(int depth);
-  /// `text` with a few bytes changed, added or removed.
+  /// Returns `text` with a few bytes changed, added or removed.
   std::string damage(std::string text);
 
  private:

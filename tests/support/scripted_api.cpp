@@ -95,7 +95,7 @@ ScriptedApi::ScriptedApi(const cache::WatchTiming& timing)
     : server_([this](Exchange& exchange) { answer(exchange); }),
       client_({.server = server_.url()}),
       discovery_(client_),
-      registry_(client_, discovery_, timing) {}
+      factory_(client_, discovery_, timing) {}
 
 cache::WatchTiming ScriptedApi::quick_timing() {
   return {.backoff = {.first = 1ms, .longest = 4ms}, .poll = 5ms};
@@ -112,9 +112,9 @@ std::size_t ScriptedApi::unserved_steps() {
 }
 
 cache::Informer& ScriptedApi::watch(const cache::WatchSpec& spec) {
-  // Held so that no step is served before there is someone to hear of it.
+  // The lock is held so that no step is served before the handler is subscribed.
   const std::scoped_lock lock(mutex_);
-  informer_ = registry_.acquire(spec);
+  informer_ = factory_.acquire(spec);
   subscription_ = informer_->subscribe([this](const cache::Change& change) {
     const std::scoped_lock recording(changes_mutex_);
     changes_.push_back(describe(change));

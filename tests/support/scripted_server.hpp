@@ -21,11 +21,11 @@ struct Received {
   std::string method;
   /// The path and query as they were sent.
   std::string target;
-  /// Not decoded.
+  /// The path is not percent-decoded.
   std::string path;
-  /// Decoded.
+  /// The query is percent-decoded.
   std::map<std::string, std::string> query;
-  /// With names in lower case.
+  /// The header names are in lower case.
   Headers headers;
   std::string body;
   /// Requests count from 0 in order of arrival, and so do connections.
@@ -33,13 +33,13 @@ struct Received {
   std::size_t connection = 0;
   /// The name sent by SNI.
   std::string server_name;
-  /// The common names of the client's certificates, leaf first.
+  /// The common names of the client's certificate and of its chain.
   std::vector<std::string> peer_certificates;
 
-  /// The first value of a header named in lower case, or nothing.
+  /// Returns the first value of a header, or an empty string. `name` must be in lower case.
   [[nodiscard]] std::string header(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> header_values(std::string_view name) const;
-  /// The value of a query parameter, or nothing.
+  /// Returns the value of a query parameter, or an empty string.
   [[nodiscard]] std::string parameter(const std::string& name) const;
 };
 
@@ -55,24 +55,24 @@ class Exchange {
 
   [[nodiscard]] const Received& request() const { return request_; }
 
-  /// A whole response. Its type is JSON unless `headers` has a "Content-Type".
+  /// Sends a whole response. Its type is JSON unless `headers` has a "Content-Type".
   bool reply(int status, std::string_view body = {}, const Headers& headers = {});
   bool start_chunked(int status = 200, const Headers& headers = {});
   bool send_chunk(std::string_view bytes);
   bool send_raw(std::string_view bytes);
-  /// Exactly `count` bytes, or fewer if the peer closes.
+  /// Reads exactly `count` bytes, or fewer if the peer closes.
   std::string read_raw(std::size_t count);
 
   /// Closes the connection, without ending a chunked response or TLS.
   void cut();
   /// Sends nothing until the peer closes or the server stops.
   void hang();
-  /// Whether the peer has closed or the server is stopping, waiting up to `patience` for that.
+  /// Waits up to `patience` for the peer to close or the server to stop, and returns whether either has.
   bool closed(std::chrono::milliseconds patience = {});
   /// Passes bytes both ways between the peer and another loopback port, as a proxy does, until one closes.
   void relay(std::uint16_t port);
 
-  /// Called by the server. Returns whether the connection can take another request.
+  /// The server calls this after the script. Returns whether the connection can take another request.
   bool finish();
 
  private:
@@ -82,7 +82,8 @@ class Exchange {
   bool chunked_ = false;
 };
 
-/// In PEM. A client's certificates are asked for and recorded, but not verified.
+/// A serving certificate and its key, in PEM. Client certificates are requested and recorded, but not
+/// verified.
 struct ServerIdentity {
   std::string certificates;
   std::string key;
@@ -94,7 +95,7 @@ struct ScriptedServerOptions {
   std::optional<ServerIdentity> tls;
   /// Listens on ::1 rather than 127.0.0.1.
   bool ipv6 = false;
-  /// For a protocol whose port is fixed: see `bind_loopback`.
+  /// Set these for a protocol whose port is fixed. See `bind_loopback`.
   std::uint16_t port = 0;
   std::uint32_t host = 1;
   /// Runs first on each connection, with an empty request, for protocols other than HTTP.
@@ -110,19 +111,19 @@ class ScriptedServer {
   ~ScriptedServer();
 
   [[nodiscard]] std::uint16_t port() const;
-  /// Such as "https://127.0.0.1:1234".
+  /// Returns the server's URL, such as "https://127.0.0.1:1234".
   [[nodiscard]] std::string url() const;
 
   /// Each request is recorded before its script runs.
   [[nodiscard]] std::vector<Received> requests() const;
   /// Waits until `count` requests have arrived in all. Returns false after 20 s.
   [[nodiscard]] bool wait_for_requests(std::size_t count) const;
-  /// Waits until just `count` connections are open. Returns false after 20 s.
+  /// Waits until exactly `count` connections are open. Returns false after 20 s.
   [[nodiscard]] bool wait_for_open_connections(std::size_t count) const;
 
   /// Closes the connections that are open now.
   void close_connections();
-  /// For connections yet to come.
+  /// Changes the certificate for future connections.
   void set_identity(const ServerIdentity& identity);
 
  private:

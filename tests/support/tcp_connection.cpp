@@ -78,7 +78,7 @@ bool TcpConnection::write(std::string_view bytes) {
 }
 
 bool TcpConnection::fill() {
-  // As large as a TLS record, so that OpenSSL holds back nothing that poll() would miss.
+  // The buffer is as large as a TLS record, so that OpenSSL keeps no input that poll() would miss.
   std::array<char, 16384> block{};
   const ssize_t count = tls_ != nullptr ? SSL_read(tls_, block.data(), block.size())
                                         : ::recv(fd_, block.data(), block.size(), 0);

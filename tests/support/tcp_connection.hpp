@@ -22,19 +22,20 @@ class TcpConnection {
   ~TcpConnection();
 
   bool accept_tls(SSL_CTX* context);
-  /// Null without TLS.
+  /// Returns null without TLS.
   [[nodiscard]] SSL* tls() const { return tls_; }
 
   bool write(std::string_view bytes);
-  /// Exactly `count` bytes, or fewer if the peer closes.
+  /// Reads exactly `count` bytes, or fewer if the peer closes.
   std::string read(std::size_t count);
-  /// The bytes before `delimiter`, which is consumed too, or none if the peer closes first.
+  /// Returns the bytes before `delimiter`, which is consumed too, or nothing if the peer closes first.
   std::optional<std::string> read_until(std::string_view delimiter);
-  /// Whether either side has closed, waiting up to `patience` for that. Negative: for ever.
+  /// Waits up to `patience` for either side to close, and returns whether one has. A negative value waits
+  /// forever.
   [[nodiscard]] bool closed(std::chrono::milliseconds patience) const;
   /// Passes bytes both ways until one side closes.
   void relay(TcpConnection& other);
-  /// Ends the connection and wakes whoever waits on it. Safe from any thread.
+  /// Shuts the connection down, and interrupts a call that is blocked on it. Any thread may call this.
   void shut() const;
 
  private:
@@ -50,7 +51,7 @@ struct BoundSocket {
   int fd;
   std::uint16_t port;
 };
-/// `host` picks an IPv4 address after 127.0.0.0, and a `port` of 0 any free one.
+/// `host` is the offset of an IPv4 address from 127.0.0.0. The port 0 means any free port.
 BoundSocket bind_loopback(bool ipv6 = false, std::uint16_t port = 0, std::uint32_t host = 1);
 
 }  // namespace davit::test

@@ -1,4 +1,4 @@
-// The sweep itself: it passes a sound plugin, and finds the fault in one that trusts its cache.
+// Tests the sweep itself: it passes a correct plugin, and finds the bug in one that trusts its cache.
 
 #include "support/paths.hpp"
 

@@ -25,7 +25,8 @@ class SelfIssued : public RotatorTest {
     test::must(eventually([&] { return all_trusted(); }));
   }
 
-  // By the bundles as they were just before each connection, which is the most that an API server can know.
+  // Checks each replica against the bundles as they were just before the connection, which is the most that
+  // an API server can know.
   bool all_trusted() {
     std::vector<std::string> paths{configuration(true), configuration(false)};
     if (!webhook_set.converted_crds.empty()) paths.push_back(crd());

@@ -17,7 +17,8 @@ using testing::Not;
 
 class Registering : public RotatorTest {
  protected:
-  // The names of the mutating webhooks, a bar, and those of the validating ones. A dash: no configuration.
+  // Returns the names of the mutating webhooks, a bar, and those of the validating ones. A dash means that
+  // there is no configuration.
   std::string registered() {
     std::vector<std::string> parts;
     for (const bool mutating : {true, false}) {
@@ -214,7 +215,7 @@ TEST_F(Registering, TheStatedRightsAreEnough) {
   const auto replica = start();
   ASSERT_TRUE(becomes("new|-"));
   ASSERT_TRUE(eventually([&] { return phase(); }, "Retiring"));
-  // The authorizer may have been late to learn of the roles.
+  // The authorizer may have seen the roles late, and so have forbidden the first requests.
   const int early_refusals = replica->refusals();
   plane.patch(configuration(true), yaml("webhooks: null"));
   plane.patch(crd(), yaml("spec: {conversion: null}"));

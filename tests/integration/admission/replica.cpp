@@ -127,7 +127,7 @@ testing::AssertionResult RotatorTest::fall_quiet(const std::vector<const Replica
     for (const Replica* replica : replicas) sum += replica->writes();
     return sum;
   };
-  // Replicas that fight slow down, so a lull alone would prove nothing.
+  // Replicas that undo each other's writes back off, so a pause alone would prove nothing.
   const int limit = writes() + 4 * static_cast<int>(replicas.size());
   const auto quiet =
       test::retry([&] { return test::consistently(writes, writes(), a_while); }, test::default_patience);

@@ -19,7 +19,8 @@
 
 namespace davit::certs {
 
-/// A steward with a connection of its own, and the TLS server that it feeds. The server allows every review.
+/// A `CertRotator` with its own client, and the TLS server that serves its certificate. The server allows
+/// every admission request.
 class Replica {
  public:
   Replica(const api::Cluster& cluster, const webhook::WebhookSet& webhook_set,
@@ -27,7 +28,7 @@ class Replica {
 
   [[nodiscard]] bool ready() const { return rotator_.ready(); }
   [[nodiscard]] std::uint16_t port() const { return server_.port(); }
-  /// Whether a new connection that trusts only `ca_certs` is accepted for that name.
+  /// Returns whether a client that trusts only `ca_certs` accepts the replica's certificate for that name.
   [[nodiscard]] bool is_trusted_by(const std::string& ca_certs, const std::string& name) const;
   [[nodiscard]] std::string certificate();
   [[nodiscard]] std::string metrics() { return metrics_.render(); }
@@ -50,7 +51,7 @@ class Replica {
   certs::CertRotator rotator_;
 };
 
-/// A host of its own for each test, whose hooks match nothing that exists.
+/// Gives each test its own host name, and webhooks that match no existing object.
 class RotatorTest : public testing::Test {
  protected:
   RotatorTest();
@@ -64,7 +65,7 @@ class RotatorTest : public testing::Test {
   [[nodiscard]] std::string crd() const;
   void create_crd(const Json& conversion = {});
 
-  /// Decoded, from a configuration's first webhook or from a CRD.
+  /// Returns the decoded `caBundle` of a configuration's first webhook, or of a CRD.
   std::string bundle_at(const std::string& path);
   std::string stored(std::string_view key);
   std::string phase();
@@ -80,11 +81,12 @@ class RotatorTest : public testing::Test {
   api::Cluster cluster;
   webhook::WebhookSet webhook_set;
   registration::Options options;
-  /// Added to the replicas' clock. Within an hour, what they issue is still valid by the real one.
+  /// This is added to the replicas' clock. With under an hour, their certificates are still valid by the real
+  /// clock.
   std::atomic<std::chrono::minutes> skew{};
 };
 
-/// Standard error, from construction on.
+/// Captures standard error while it exists.
 class CapturedLog {
  public:
   CapturedLog();

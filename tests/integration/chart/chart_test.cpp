@@ -1,4 +1,5 @@
-// What real helm makes of the chart, held against what the real host says that it needs. No cluster.
+// Compares what helm renders from the chart with what `davit manifests` says that the host needs. These tests
+// use no cluster.
 
 #include "config/yaml.hpp"
 #include "support/paths.hpp"
@@ -24,7 +25,7 @@ Json first_of(const Objects& objects, std::string_view kind) {
   return found == objects.end() ? Json() : *found;
 }
 
-// What a rule is about, each as "GROUP/RESOURCE NAME" or a URL, with * for any name.
+// Returns what a rule applies to, each as "GROUP/RESOURCE NAME" or a URL, with * for any name.
 std::vector<std::string> targets(const Json& rule) {
   const Json names = rule["resourceNames"].empty() ? Json::array({"*"}) : rule["resourceNames"];
   std::vector<std::string> all;
@@ -39,7 +40,7 @@ std::vector<std::string> targets(const Json& rule) {
   return all;
 }
 
-// Each thing that the roles allow, as "NAMESPACE VERB TARGET", with * for any namespace.
+// Returns each permission of the roles as "NAMESPACE VERB TARGET", with * for any namespace.
 std::set<std::string> grants(const Objects& objects) {
   std::set<std::string> all;
   for (const Json& role : objects) {
@@ -78,7 +79,7 @@ class Chart : public testing::Test {
     return config::read_yaml(done.out, "helm template");
   }
 
-  // The config as a file. Plugins that an init container would bring are taken from the build.
+  // Writes the rendered config to a file. Plugins that an init container would copy are taken from the build.
   [[nodiscard]] std::string config_of(const Objects& rendered) const {
     Json config = yaml(first_of(rendered, "ConfigMap")["data"]["config.yaml"].as_string());
     for (const Json plugins = config["plugins"]; const auto& [name, plugin] : plugins.members()) {
@@ -196,7 +197,8 @@ TEST_P(Installs, HaveAValidConfigAndTheRightsAndCrdsThatItNeeds) {
       config::read_yaml(run_davit({"manifests", "--config", config}).out, "davit manifests");
   ASSERT_THAT(grants(needed), Not(IsEmpty()));
   EXPECT_THAT(beyond(grants(needed), grants(rendered)), IsEmpty());
-  // The chart adds only what outlasts a change of plugins, or what it cannot know of another image's.
+  // The chart may add only rules that are needed after a plugin is disabled, or that it cannot know for a
+  // plugin from another image.
   EXPECT_THAT(beyond(grants(rendered), grants(needed)),
               testing::Each(testing::ContainsRegex(
                   "webhookconfigurations |get .*/customresourcedefinitions |/leases ")));

@@ -30,7 +30,7 @@ davit_add_test(conversion_test
 )
 
 davit_add_test(live_test
-  SOURCES asking_test.cpp containment_test.cpp live_fixture.cpp reload_test.cpp
+  SOURCES containment_test.cpp live_fixture.cpp reload_test.cpp status_test.cpp
   LINK host_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox plugin_owner test_plugins

@@ -1,4 +1,4 @@
-// The host's caches, writes and events against a real API server.
+// Tests the host's caches, writes and Events against a real API server.
 
 #include "api/discovery.hpp"
 #include "cache/informer_factory.hpp"

@@ -26,7 +26,7 @@ class Commands : public testing::Test {
     return run_davit(std::move(words));
   }
 
-  // Both commands must refuse it alike, in one line.
+  // Both commands must reject the config with the same one-line error.
   void expect_refused(std::string_view config, const std::string& cause) {
     for (const std::string command : {"check", "run"}) {
       const Finished finished = davit({command}, config);

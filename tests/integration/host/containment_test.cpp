@@ -1,4 +1,4 @@
-// Plugins that crash or hang. Those that throw or overstep their rights are in plugins_test.cpp.
+// Tests plugins that crash or hang. Those that throw or exceed their RBAC rules are in plugins_test.cpp.
 
 #include "live_fixture.hpp"
 #include "os/file.hpp"
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 class Containment : public LiveTest {
  protected:
-  // A host that has crashed leaves its Lease to expire.
+  // Starts the host without leader election, since a host that has crashed leaves its Lease to expire.
   void start_alone(std::string_view more = "") {
     start(concat("{leaderElection: {enabled: false}, ", more, "}"));
   }

@@ -1,4 +1,5 @@
-// The Sandbox's v1alpha1. These tests change the one CRD of that name, so they have a program of their own.
+// Tests the conversion of the Sandbox's v1alpha1. These tests change the Sandbox CRD, so they need their own
+// control plane.
 
 #include "fixture.hpp"
 
@@ -44,7 +45,8 @@ class Conversion : public HostTest {
                   name.empty() ? "" : "/", name);
   }
 
-  // Retried, since the API server learns of the CRD and of its CA a moment after they are written.
+  // The creation is retried, since the API server sees the CRD and its `caBundle` a moment after they are
+  // written.
   void create_alpha(std::string_view name, std::string_view annotations = "{}") {
     const Json sandbox =
         yaml(concat("{apiVersion: agents.x-k8s.io/v1alpha1, kind: Sandbox, metadata: {name: ", name,

@@ -1,4 +1,4 @@
-// Hosts of different ages share a CRD. A host's age here is the number of status fields that it knows.
+// Tests older and newer hosts that share a CRD. Here a newer host is one that knows more status fields.
 
 #include "fixture.hpp"
 

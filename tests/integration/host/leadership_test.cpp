@@ -111,7 +111,7 @@ TEST_F(Leadership, RefusesWritesOnceTheDeadlineHasPassed) {
   write();
 
   proxy.swallow(is_about_a_lease);
-  os::CancelScope().sleep(2s);  // The last renewal was sent before this began.
+  os::CancelScope().sleep(2s);  // The last renewal was sent before this sleep began.
   EXPECT_THAT(refusal(write, Code::Cancelled), HasSubstr("no longer the leader"));
   EXPECT_EQ(cluster.list(maps()).size(), 1U);
 }

@@ -1,4 +1,4 @@
-// Starting, serving and stopping the real host.
+// Tests starting, probing and stopping the real host.
 
 #include "fixture.hpp"
 #include "support/faulty_http_proxy.hpp"

@@ -34,7 +34,7 @@ void LiveTest::edit_config(std::string_view changes) const {
                           host->config_file());
 }
 
-// Written in place, as by cp, which would crash a host that had the file itself mapped.
+// The file is overwritten in place, as cp does, which would crash a host that had mapped the file itself.
 void LiveTest::upgrade(int edition) const {
   static const std::string original =
       os::read_file(build_path("tests/plugins/crashing.so"), std::size_t{1} << 28U);

@@ -1,4 +1,4 @@
-// Keys that keep writing are slowed down and named.
+// Tests that keys which keep writing are slowed down and reported.
 
 #include "fixture.hpp"
 

@@ -1,4 +1,4 @@
-// What the host and the SDK do for every plugin, so that a mistake or a hard cluster costs the user nothing.
+// Tests the guards that the host and the SDK apply to every plugin, so that a plugin's mistake loses no data.
 
 #include "fixture.hpp"
 #include "support/scripted_server.hpp"

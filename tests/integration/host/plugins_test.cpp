@@ -1,4 +1,4 @@
-// What plugins can do through the ABI, on the real host.
+// Tests what plugins can do through the ABI, on the real host.
 
 #include "fixture.hpp"
 

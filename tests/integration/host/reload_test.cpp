@@ -1,4 +1,4 @@
-// Changing what a running host does.
+// Tests reloading the config and the plugins of a running host.
 
 #include "live_fixture.hpp"
 #include "os/cancel_scope.hpp"
@@ -25,7 +25,7 @@ constexpr std::string_view greeting_hi = "plugins: {crashing: {config: {greeting
 
 TEST_F(Reload, ASwappedSymlinkOrAnOverwrittenPluginIsNoticedWithNoSignal) {
   start();
-  // As the kubelet lays out a ConfigMap.
+  // The files are laid out as the kubelet mounts a ConfigMap.
   folder.write("v1/config.yaml", config().dump());
   folder.write("v2/config.yaml", apply_merge_patch(config(), yaml(greeting_hi)).dump());
   fs::create_symlink("v1", folder.path("data"));
@@ -47,7 +47,8 @@ TEST_F(Reload, APluginComesWithThePortAndLeaseThatItNeedsAndTakesThemAwayAgain) 
   start();
   const std::string configuration =
       "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + ns;
-  // What `davit manifests` prints does not let a host remove webhooks that it has.
+  // The RBAC rules that `davit manifests` prints do not let a host delete a webhook configuration that it
+  // still uses.
   cluster.patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/" + ns,
                 yaml("[{op: add, path: /rules/-, value: {apiGroups: ['*'], resources: "
                      "[mutatingwebhookconfigurations], verbs: [get, delete]}}]"));
@@ -135,11 +136,11 @@ TEST_F(Reload, AVersionThatIsStillStoredCannotBeTurnedOff) {
 
 struct Memory {
   std::int64_t resident = 0;
-  /// Of that, in mappings of plugins' files.
+  /// The part of that which is in mappings of plugins' files.
   std::int64_t in_plugins = 0;
 };
 
-// In KiB.
+// Returns the host's memory in KiB.
 Memory memory_of(const Host& host) {
   Memory memory;
   bool is_plugin = false;
@@ -153,13 +154,13 @@ Memory memory_of(const Host& host) {
   return memory;
 }
 
-// Waits until the controller has been through a ConfigMap.
+// Waits until the controller has reconciled a ConfigMap.
 void await_seen(ControlPlane& cluster, const std::string& map) {
   EXPECT_TRUE(eventually([&] { return cluster.get(map)["metadata"]["annotations"]["seen"]; }, "made")) << map;
 }
 
 TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
-  // Under a sanitizer each takes a second or more, so there `make test` asks for fewer.
+  // Under a sanitizer each upgrade takes a second or more, so `make sanitize` asks for fewer.
   const int upgrades = std::getenv("UPGRADES") ? std::stoi(std::getenv("UPGRADES")) : 200;
   start("{name: sandboxes, plugins: {sandbox: {enabled: true}}}");
   cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
@@ -196,7 +197,7 @@ TEST_F(Reload, TwoHundredUpgradesUnderLoadLoseNothing) {
     for (int edition = 1; edition <= upgrades && !HasFailure(); ++edition) {
       upgrade(edition);
       reload();
-      // The first reload may be one that the file's change set off, before it was whole.
+      // The first reload may have been triggered by the change of the file, before the file was complete.
       EXPECT_TRUE(eventually([&] { return status_of("plugins")["version"]; },
                              "edition-" + concat(1000 + edition).substr(1)));
       if (edition == upgrades / 2) before = memory_of(*host);

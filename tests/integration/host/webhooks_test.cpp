@@ -1,4 +1,4 @@
-// Webhooks of the real host, called by a real API server and directly.
+// Tests the webhooks of the real host, called by a real API server and directly.
 
 #include "fixture.hpp"
 #include "net/client.hpp"
@@ -65,7 +65,7 @@ class Webhooks : public HostTest {
         os::CancelScope().within(default_patience));
   }
 
-  // The response of a well-formed answer, with its patch decoded.
+  // Sends an AdmissionReview, and returns its `response` with the patch decoded.
   Json ask(std::string_view body, const std::string& target = "/mutate?timeout=10s") {
     const net::Response reply = post(target, body);
     EXPECT_EQ(reply.status, 200);
@@ -158,7 +158,7 @@ TEST_F(Webhooks, ADryRunGetsTheSamePatchAndWritesNothing) {
 
   EXPECT_EQ(create_map("real", doing("trace"))["metadata"]["annotations"], yaml("a/b: set"));
   EXPECT_THAT(cluster.list(maps()), SizeIs(2));
-  // Events are written in order, so one of the dry run would be there by now.
+  // Events are written in order, so an Event from the dry run would exist by now.
   const std::string traced(cluster.list(maps()).back()["metadata"]["name"].as_string());
   EXPECT_TRUE(eventually([&] { return cluster.list(concat("/api/v1/namespaces/", ns, "/events")); },
                          ElementsAre(includes({{"involvedObject", {{"name", traced}}}}))));

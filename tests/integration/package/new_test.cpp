@@ -1,4 +1,4 @@
-// `davit new`, as far as it needs no compiler, and shell completion.
+// Tests shell completion, and the parts of `davit new` that need no compiler.
 
 #include "os/file.hpp"
 #include "support/paths.hpp"
@@ -51,7 +51,7 @@ TEST(New, FillsInEveryPlaceholderAndKeepsTheNameAString) {
   }
 }
 
-// What bash would offer for the last word.
+// Returns what bash would offer for the last word.
 std::string offers(const std::vector<std::string>& words) {
   std::vector<std::string> line{build_path("bin/davit")};
   line.insert(line.end(), words.begin(), words.end());

@@ -1,4 +1,4 @@
-// What a plugin's author does with the packages, outside the checkout.
+// Tests what a plugin's author does with the packages, outside the checkout.
 
 #include "os/file.hpp"
 #include "support/paths.hpp"
@@ -20,13 +20,13 @@ class Package : public testing::Test {
     exit_unless_possible({{source_path("scripts/kubernetes-programs"), "--installed"}});
   }
 
-  // Neither is unpacked where it was built to be.
+  // Both packages are unpacked under a prefix other than the one that they were built for.
   void unpack(const std::string& generator, const std::string& how) {
     shell(concat(R"(cd "$1" && cpack --config "$2" -G "$3" -B packages && mkdir prefix && )", how),
           {folder.path(), build_path("CPackConfig.cmake"), generator});
   }
 
-  // With the prefix on the path, and nothing else to say where davit is.
+  // Runs a script with the prefix on PATH, and with nothing else that says where davit is.
   std::string as_author(const std::string& script) {
     return shell(R"(unset DAVIT_BUILD; cd "$1"; prefix=$1/prefix; PATH=$prefix/bin:$PATH; )" + script,
                  {folder.path()});
@@ -66,7 +66,7 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
   const std::string test = "cd greeter; CI=true ctest --test-dir build --verbose";
   EXPECT_THAT(as_author(test), HasSubstr("[  PASSED  ] 3 tests"));
 
-  // Every header that the compiler read is listed in these.
+  // The dependency files list every header that the compiler read.
   const std::string headers = as_author("find greeter/build -name '*.d' -exec cat {} +");
   EXPECT_THAT(headers, HasSubstr("prefix/include/davit/plugin.hpp"));
   for (const std::string& unwanted : {source_path("sdk"), std::string("/boost/"), std::string("/openssl/")})

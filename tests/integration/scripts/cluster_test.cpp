@@ -1,4 +1,4 @@
-// That the cluster with a node keeps to itself, and leaves nothing behind.
+// Tests that the cluster with a node is isolated from the machine, and leaves nothing behind.
 
 #include "support/paths.hpp"
 
@@ -24,7 +24,7 @@ class Cluster : public testing::Test {
     DAVIT_REQUIRE(possible.status == 0, possible.err);
   }
 
-  // It gets the cluster's script as $1, and its folder as $2.
+  // Runs a script that gets the cluster's script as $1, and the cluster's directory as $2.
   [[nodiscard]] Finished shell(const std::string& text) const {
     return run({{"/bin/bash", "-ec", text, "bash", script, dir}}, std::chrono::minutes(3));
   }

@@ -1,4 +1,4 @@
-// The demo and the control plane, above all that they leave nothing behind.
+// Tests the demo and the control plane, above all that they leave nothing behind.
 
 #include "support/paths.hpp"
 
@@ -29,7 +29,7 @@ class Demo : public testing::Test {
             .environment = {{"TMPDIR", folder.path()}, {"DAVIT", build_path("bin/davit")}}};
   }
 
-  // Without the programs of a node, as with the assets of controller-runtime's tests.
+  // Returns the demo without the programs of a node, as with controller-runtime's envtest assets.
   [[nodiscard]] Command demo_with_no_node() const {
     const fs::path installed = trim(run({{source_path("scripts/kubernetes-programs"), "--installed"}}).out);
     for (const char* name : {"etcd", "kube-apiserver", "kubectl"})
@@ -47,7 +47,8 @@ class Demo : public testing::Test {
     return satisfies(process.out(), HasSubstr("Ctrl-C")) << process.err();
   }
 
-  // Files in the demo's temporary folder, and processes that hold one open, as each does its log.
+  // Returns the files in the demo's temporary directory, and the processes that hold one of them open, as
+  // each does its log.
   [[nodiscard]] std::vector<std::string> leftovers() const {
     std::vector<std::string> found;
     for (const auto& file : fs::directory_iterator(folder.path())) found.push_back(file.path());

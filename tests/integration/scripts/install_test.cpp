@@ -1,5 +1,5 @@
-// How the scripts get what a machine lacks. A loopback server plays the release sites, and a script plays
-// apt.
+// Tests how the scripts install what a machine lacks. A loopback server simulates the release sites, and a
+// script simulates apt.
 
 #include "os/file.hpp"
 #include "support/paths.hpp"

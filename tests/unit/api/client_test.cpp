@@ -36,7 +36,7 @@ test::Script always(int status, std::string body = "", test::Headers headers = {
   };
 }
 
-/// What one request to a server that follows `script` came to.
+/// The outcome of one request to a server that follows `script`.
 struct Failure {
   Error error;
   std::size_t sends = 0;
@@ -193,7 +193,7 @@ TEST(BackoffPolicy, AWriteCutAfterItWasSentIsNeverResent) {
       {.server = server.url()},
       {.on_attempt = [&](std::string_view, int code) { codes.push_back(code); }, .retry_pause = 0s});
   client.send(get, {});
-  for (int i = 0; i < 2; ++i) {  // On a pooled connection, and then on a new one.
+  for (int i = 0; i < 2; ++i) {  // The first request uses a pooled connection, and the second a new one.
     EXPECT_THAT([&] { client.send(post, {}); },
                 fails(Code::OutcomeUnknown, "POST /api/v1/namespaces/a/pods: it was sent"));
   }

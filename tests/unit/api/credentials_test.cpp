@@ -29,7 +29,7 @@ const ClientOptions always_reloading{.reload_interval = 0s};
 
 class CredentialsTest : public testing::Test {
  protected:
-  /// Refuses any token with "stale" in it, and otherwise answers with the one it was given.
+  /// Rejects any token that contains "stale", and otherwise responds with the token.
   static void serve(Exchange& exchange) {
     const std::string authorization = exchange.request().header("authorization");
     if (exchange.request().path != watch.path) {
@@ -168,7 +168,7 @@ TEST_F(Certificates, AReplacedPairIsUsedOnceItMatchesAndCutsWatches) {
 
 class Exec : public CredentialsTest {
  protected:
-  /// A plugin that notes each run, waits while the file "hold" exists, and prints the file "output".
+  /// The exec plugin records each run, waits while the file "hold" exists, and prints the file "output".
   Exec() {
     scratch.write("runs", "");
     use(R"(cd "$0"; echo >> runs; while [ -e hold ]; do sleep 0.01; done; cat output)");

@@ -22,7 +22,8 @@ using testing::HasSubstr;
 
 constexpr std::string_view exec_v1 = "apiVersion: client.authentication.k8s.io/v1";
 
-/// A kubeconfig whose one context joins the cluster "c" and the user "u", given the fields of each.
+/// Returns a kubeconfig whose one context joins the cluster "c" and the user "u", which have the given
+/// fields.
 std::string kubeconfig(std::string_view cluster, std::string_view user = "", std::string_view context = "") {
   return concat("current-context: x\n", "contexts: [{name: x, context: {cluster: c, user: u, ", context,
                 "}}]\n", "clusters: [{name: c, cluster: {", cluster, "}}]\n", "users: [{name: u, user: {",

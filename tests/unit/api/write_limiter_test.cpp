@@ -23,7 +23,7 @@ using test::ScriptedServer;
 
 const Request any_write{.method = Method::Post, .path = "/write"};
 
-/// The indexes of `writes`, which queue in that order behind one slot, in the order that they get it.
+/// Queues `writes` in order behind one slot, and returns their indexes in the order in which they get it.
 std::string order_of(const std::vector<std::pair<std::string, int>>& writes) {
   WriteLimiter limiter(1, 1h);
   std::string order;

@@ -271,13 +271,13 @@ TEST(Relist, EndsASilentWatchOnRequestButOnlyIfItsListIsOlder) {
   cache::Informer& informer = api.watch();
   ASSERT_TRUE(takes(api, {"list", "watch 5"}));
   ASSERT_TRUE(eventually([&] { return api.unserved_steps(); }, 0U));
-  api.registry().relist_if_older_than(before);
+  api.factory().relist_if_older_than(before);
   EXPECT_TRUE(informer.wait_until_synced(no_limit, before));
 
   const os::Instant after = os::Clock::now();
   EXPECT_FALSE(informer.wait_until_synced(no_limit.within(0s), after));
   api.script({page("9", {pod("a", "8")})});
-  api.registry().relist_if_older_than(after);
+  api.factory().relist_if_older_than(after);
   EXPECT_TRUE(informer.wait_until_synced(no_limit, after));
   EXPECT_THAT(names(informer.store().list("")), ElementsAre("a@8"));
   EXPECT_TRUE(takes(api, {"list", "watch 5", "list", "watch 9"}));
@@ -295,8 +295,8 @@ TEST(Resync, AnnouncesEveryObjectAgainWithNoList) {
 
 TEST(InformerFactory, OneGroupFailingOrMissingHoldsUpNoOther) {
   ScriptedApi api;
-  const auto broken = api.registry().acquire({"broken.test/v1", "Widget"});
-  const auto missing = api.registry().acquire({"missing.test/v1", "Widget"});
+  const auto broken = api.factory().acquire({"broken.test/v1", "Widget"});
+  const auto missing = api.factory().acquire({"missing.test/v1", "Widget"});
   ASSERT_TRUE(api.server().wait_for_requests(6));
   api.script({page("5", {pod("a", "4")})});
   EXPECT_TRUE(api.watch().wait_until_synced(no_limit));
@@ -311,9 +311,9 @@ TEST(InformerFactory, SharesOneWatchAndStopsItWithItsLastUser) {
                 quiet_watch()(exchange);
                 watch_closed = true;
               }});
-  auto first = api.registry().acquire({.api_version = "v1", .kind = "Pod", .labels = "a,b=c"});
+  auto first = api.factory().acquire({.api_version = "v1", .kind = "Pod", .labels = "a,b=c"});
   ASSERT_TRUE(takes(api, {"list", "watch 5"}));
-  auto second = api.registry().acquire({.api_version = "v1", .kind = "Pod", .labels = "b == c, a"});
+  auto second = api.factory().acquire({.api_version = "v1", .kind = "Pod", .labels = "b == c, a"});
   EXPECT_EQ(first, second);
 
   std::vector<cache::Change> replayed;
@@ -339,7 +339,7 @@ TEST(View, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   };
   ScriptedApi api;
   api.script(std::vector(4, by_namespace));
-  const cache::MultiNamespaceCache view(api.registry(), {"v1", "Pod"}, {"b", "a"});
+  const cache::MultiNamespaceCache view(api.factory(), {"v1", "Pod"}, {"b", "a"});
   ASSERT_TRUE(view.wait_until_synced(no_limit));
   const cache::MultiNamespaceCache::Index index(
       view, [](const json::Object&) { return std::vector<std::string>{"x"}; });

@@ -57,7 +57,7 @@ TEST_F(StoreTest, ShowsAWriteAtOnceAndAnOlderEventCannotUndoIt) {
   EXPECT_THAT(hear(pod("a", "3")), ElementsAre("update a@3"));
   EXPECT_THAT(visible(), ElementsAre("a@5"));
 
-  // The write's own event still wakes controllers, and filters see what changed.
+  // The write's own event still enqueues keys, and filters see what changed.
   const auto changes = store.upsert(object_of(pod("a", "5")));
   EXPECT_EQ(changes.at(0).before->version(), "3");
   hear(pod("a", "6"));

@@ -25,7 +25,8 @@ Json as_secret(const CertSet& cert_set) {
 
 class KeyringLife : public testing::Test {
  protected:
-  // By way of the Secret, as any other replica would take it up. Returns whether anything changed.
+  // Rotates once, through the Secret's format as another replica would read it. Returns whether anything
+  // changed.
   bool step() {
     const CertSet before = ring;
     ring = advance(read_cert_set(as_secret(ring)), known, {});

@@ -43,7 +43,7 @@ TEST(Operation, DeletesWithPreconditionsAndAnExplicitPolicy) {
 
 TEST(ObjectClient, SendsNothingForAnEmptyNameOrNamespace) {
   ScriptedApi api;
-  client::ObjectClient client(api.client(), api.discovery(), api.registry());
+  client::ObjectClient client(api.client(), api.discovery(), api.factory());
   refusal([&] { client.perform(pods, {.verb = Verb::Get, .ns = "n"}, {}); });
   refusal([&] { client.perform(pods, {.verb = Verb::Delete, .ns = "n"}, {}); });
   refusal([&] { client.perform(pods, {.verb = Verb::Create, .body = "{}"}, {}); });
@@ -53,7 +53,7 @@ TEST(ObjectClient, SendsNothingForAnEmptyNameOrNamespace) {
 TEST(ObjectClient, ReportsAnUnreadableReplyToAWriteAsAnUnknownOutcome) {
   ScriptedApi api;
   api.script({[](Exchange& exchange) { exchange.reply(201, R"({"metadata":"x"})"); }});
-  client::ObjectClient client(api.client(), api.discovery(), api.registry());
+  client::ObjectClient client(api.client(), api.discovery(), api.factory());
   EXPECT_THAT(
       refusal([&] { client.perform(pods, {.verb = Verb::Create, .ns = "n"}, {}); }, Code::OutcomeUnknown),
       HasSubstr("cannot read the reply"));
@@ -64,7 +64,7 @@ TEST(ObjectClient, NeverPassesOnAProxysPageAsAVerdictOnTheObject) {
   api.script({page("5", {pod("a", "4")}), [](Exchange& exchange) { exchange.hang(); }});
   cache::Informer& informer = api.watch();
   ASSERT_TRUE(eventually([&] { return api.unserved_steps(); }, 0U));
-  client::ObjectClient client(api.client(), api.discovery(), api.registry());
+  client::ObjectClient client(api.client(), api.discovery(), api.factory());
   for (const int code : {400, 404, 409, 422}) {
     api.script({[code](Exchange& exchange) { exchange.reply(code, "<html>"); }});
     EXPECT_THAT([&] { client.perform(pods, {.verb = Verb::Delete, .ns = "n", .name = "a", .uid = "a"}, {}); },
@@ -75,7 +75,7 @@ TEST(ObjectClient, NeverPassesOnAProxysPageAsAVerdictOnTheObject) {
 
 TEST(ObjectClient, ReportsAConflictOfADeleteAsSuchOnlyIfTheObjectWasReplaced) {
   ScriptedApi api;
-  client::ObjectClient client(api.client(), api.discovery(), api.registry());
+  client::ObjectClient client(api.client(), api.discovery(), api.factory());
   const auto delete_when_the_uid_is = [&](std::string_view uid) {
     api.script({refuse(status(409, "Conflict")),
                 [body = pod("a", "4", uid).dump()](Exchange& exchange) { exchange.reply(200, body); }});
@@ -102,7 +102,7 @@ TEST(ObjectClient, WaitsForTheEventWhenVersionsHaveNoOrder) {
   api.script({[](Exchange& exchange) { exchange.reply(201, pod("a", "abd").dump()); }});
   std::atomic<bool> returned = false;
   std::jthread writer([&] {
-    client::ObjectClient(api.client(), api.discovery(), api.registry())
+    client::ObjectClient(api.client(), api.discovery(), api.factory())
         .perform(pods, {.verb = Verb::Create, .ns = "n"}, {});
     EXPECT_NE(informer.store().get({"n", "a"}), nullptr);
     returned = true;

@@ -60,7 +60,7 @@ class ConfigFile : public testing::Test {
     return load(concat("version: 1\nplugins: {demo: {config: ", written, "}}")).plugins.at(0).settings;
   }
 
-  // Each without the file's path.
+  // Returns the errors of a config, each without the file's path.
   std::vector<std::string> errors(std::string_view text) {
     const std::string message = refusal([&] { load(text); });
     const std::string prefix = folder.path("config.yaml:");

@@ -28,7 +28,7 @@ auto value_of(const auto& atomic) {
 }
 
 /// Counts the threads that have called `visit` and not yet ended.
-struct ThreadCensus {
+struct ThreadCounter {
   void visit() {
     thread_local const os::Cleanup until_exit = [this] {
       ++alive;
@@ -68,7 +68,7 @@ TEST(Controller, NeverOverlapsAKeyAndLosesNoneWhileAllWorkersAreBusy) {
 }
 
 TEST(Controller, StartsWorkersOnDemandUpToItsLimitAndLetsAllButOneGo) {
-  ThreadCensus census;
+  ThreadCounter census;
   std::latch release(1);
   std::atomic<int> finished = 0;
   telemetry::Metrics metrics;

@@ -14,7 +14,7 @@ using Write = LoopDetector::Write;
 
 class Loops : public testing::Test {
  protected:
-  // A write of `fields`, after which the object has that content.
+  // Returns a write of `fields`, after which the object has that content.
   Write change(std::string object, std::set<std::string> fields, Json content) {
     content.edit("metadata").set("resourceVersion", concat(++version_));
     return {Write::Kind::Change, std::move(object), json::Object::read(content.dump()), std::move(fields)};

@@ -9,7 +9,7 @@
 namespace davit::crash {
 namespace {
 
-// As the handler of a crash writes it.
+// Returns a line as the crash handler writes it.
 std::string line(int minute, std::string_view name = "a", std::string_view version = "1") {
   return concat(R"({"time":"2030-01-01T00:)", 10 + minute,
                 R"(:00.000Z","format":"1","fingerprint":"f","controller":"c","name":")", name,

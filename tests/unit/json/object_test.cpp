@@ -32,7 +32,7 @@ bool is_accepted(const std::function<void()>& read) {
     read();
     return true;
   } catch (const Error& error) {
-    // The outline leaves numbers as text.
+    // `ShallowJson` does not parse numbers, so it accepts those that are out of range.
     return std::string_view(error.what()).ends_with("out of range");
   }
 }

@@ -42,7 +42,7 @@ Response ask(const ScriptedServer& server, const Request& request = {}, ClientOp
   return Client(parse_url(server.url()), std::move(options)).send(request, {});
 }
 
-/// A port that is ours, and on which nothing listens.
+/// A port that is bound by this test, and on which nothing listens.
 struct ClosedPort {
   test::BoundSocket bound = test::bind_loopback();
   Descriptor owner{bound.fd};
@@ -113,7 +113,8 @@ TEST(HttpClient, ReadsAResponseSplitAnywhere) {
   ScriptedServer server([&](Exchange& exchange) {
     const std::size_t at = exchange.request().number + 1;
     exchange.send_raw(wire.substr(0, at));
-    exchange.closed(2ms);  // Lets the client read the first part alone, though the test holds if it does not.
+    // This lets the client read the first part alone. The test is valid even if it does not.
+    exchange.closed(2ms);
     exchange.send_raw(wire.substr(at));
   });
   Client client(parse_url(server.url()));

@@ -37,7 +37,7 @@ std::string read_to_end(TcpConnection& connection) {
   return connection.read(std::string::npos);
 }
 
-/// All that the server says before it closes.
+/// Sends `bytes`, and returns all that the server sends before it closes.
 std::string talk(const Server& server, std::string_view bytes, bool ipv6 = false) {
   TcpConnection connection = TcpConnection::connect(server.port(), ipv6);
   connection.write(bytes);
@@ -261,7 +261,7 @@ TEST(HttpServer, DrainingAnswersWhatIsInProgressAndThenEndsEveryConnection) {
 TEST(HttpServer, WithNoHostItServesBothFamilies) {
   const Server server({}, [](const ServerRequest& request) { return ServerResponse{.body = request.peer}; });
   EXPECT_THAT(talk(server, last_get), EndsWith("\n127.0.0.1"));
-  // A machine without IPv6 is served by the fallback, which the line above has then tested.
+  // On a machine without IPv6 the server falls back to IPv4, which the line above has then tested.
   try {
     const Descriptor probe(test::bind_loopback(true).fd);
   } catch (const std::system_error&) {

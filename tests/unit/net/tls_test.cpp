@@ -43,7 +43,7 @@ TEST_F(Tls, ChecksTheAddressAndSendsNoSniForIt) {
 }
 
 TEST_F(Tls, ChecksAnIpv6Address) {
-  // Through the server name, so that it holds on a machine with no IPv6.
+  // The address is given as the server name, so that the test also works on a machine with no IPv6.
   ScriptedServer server(reply_ok, {.tls = ca.server("IP:fd00::1")});
   EXPECT_EQ(get(server.url(), {.tls = trusting, .server_name = "fd00::1"}), "ok");
   EXPECT_THAT([&] { get(server.url(), {.tls = trusting, .server_name = "fd00::2"}); },

@@ -1,4 +1,4 @@
-// `davit status` and `davit why`.
+// Tests `davit status` and `davit why`.
 
 #include "live_fixture.hpp"
 #include "os/file.hpp"

@@ -18,7 +18,7 @@ using Pairs = std::initializer_list<std::pair<const char*, const char*>>;
 
 constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
 
-// Whatever `parse` accepts of random text must print as text that reads back the same.
+// Any random string that `parse` accepts must print as a string that parses to the same value.
 template <class Parse, class Print>
 void expect_stable(const std::vector<std::string_view>& pieces, const Parse& parse, const Print& print) {
   Random random;
