@@ -1,8 +1,8 @@
 #include "embedded.hpp"
-#include "history.hpp"
-#include "movie_reconciler.hpp"
-#include "object_reconciler.hpp"
-#include "play_reconciler.hpp"
+#include "operator/movie/movie_reconciler.hpp"
+#include "operator/object/history.hpp"
+#include "operator/object/object_reconciler.hpp"
+#include "operator/play/play_reconciler.hpp"
 #include "validator.hpp"
 
 #include <davit/names.hpp>

@@ -1,7 +1,7 @@
 #include "validator.hpp"
 
-#include "movie.hpp"
-#include "script.hpp"
+#include "operator/api/movie.hpp"
+#include "operator/api/script.hpp"
 
 #include <davit/access.hpp>
 

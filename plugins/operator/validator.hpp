@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy.hpp"
+#include "operator/state/policy.hpp"
 
 #include <davit/webhook.hpp>
 

@@ -1,7 +1,5 @@
-set(CMAKE_UNITY_BUILD OFF)
 davit_add_test(operator_decisions_test
   SOURCES decisions_test.cpp
-  LINK operator_decisions test_basics
+  LINK operator_play test_basics
   LABELS unit
 )
-target_include_directories(operator_decisions_test PRIVATE "${PROJECT_SOURCE_DIR}/plugins")

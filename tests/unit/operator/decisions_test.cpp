@@ -1,7 +1,7 @@
-#include "operator/children.hpp"
-#include "operator/production.hpp"
-#include "operator/progress.hpp"
-#include "operator/runs.hpp"
+#include "operator/object/runs.hpp"
+#include "operator/play/children.hpp"
+#include "operator/play/progress.hpp"
+#include "operator/state/production.hpp"
 #include "support/random.hpp"
 
 #include <davit/names.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "studio.hpp"
+#include "operator/state/studio.hpp"
 
 #include <davit/result.hpp>
 

@@ -4,7 +4,7 @@
 /// finalizer orphaned. Any Movie that operates the kind then deals with it.
 #pragma once
 
-#include "studio.hpp"
+#include "operator/state/studio.hpp"
 
 #include <string>
 #include <vector>

@@ -1,8 +1,8 @@
-#include "play_reconciler.hpp"
+#include "operator/play/play_reconciler.hpp"
 
-#include "children.hpp"
-#include "progress.hpp"
-#include "runs.hpp"
+#include "operator/object/runs.hpp"
+#include "operator/play/children.hpp"
+#include "operator/play/progress.hpp"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 /// What the four controllers share.
 #pragma once
 
-#include "large_objects.hpp"
-#include "policy.hpp"
-#include "production.hpp"
+#include "operator/state/large_objects.hpp"
+#include "operator/state/policy.hpp"
+#include "operator/state/production.hpp"
 
 #include <davit/context.hpp>
 #include <davit/text.hpp>

@@ -1,8 +1,8 @@
 /// The objects that a Play makes.
 #pragma once
 
-#include "progress.hpp"
-#include "script.hpp"
+#include "operator/api/script.hpp"
+#include "operator/play/progress.hpp"
 
 #include <string>
 #include <vector>

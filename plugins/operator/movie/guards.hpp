@@ -1,7 +1,7 @@
 #pragma once
 
-#include "problem.hpp"
-#include "studio.hpp"
+#include "operator/api/problem.hpp"
+#include "operator/state/studio.hpp"
 
 #include <davit/access.hpp>
 

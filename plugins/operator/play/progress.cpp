@@ -1,4 +1,4 @@
-#include "progress.hpp"
+#include "operator/play/progress.hpp"
 
 #include <davit/metadata.hpp>
 

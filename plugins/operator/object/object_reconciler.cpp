@@ -1,7 +1,7 @@
-#include "object_reconciler.hpp"
+#include "operator/object/object_reconciler.hpp"
 
-#include "finalizers.hpp"
-#include "runs.hpp"
+#include "operator/object/finalizers.hpp"
+#include "operator/object/runs.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,8 +1,8 @@
 /// The engine. What a Play does next depends on nothing but the Play and its Jobs.
 #pragma once
 
-#include "problem.hpp"
-#include "script.hpp"
+#include "operator/api/problem.hpp"
+#include "operator/api/script.hpp"
 
 #include <davit/time.hpp>
 

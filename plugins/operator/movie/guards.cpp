@@ -1,4 +1,4 @@
-#include "guards.hpp"
+#include "operator/movie/guards.hpp"
 
 #include <davit/metadata.hpp>
 

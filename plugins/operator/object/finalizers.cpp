@@ -1,7 +1,7 @@
-#include "finalizers.hpp"
+#include "operator/object/finalizers.hpp"
 
-#include "problem.hpp"
-#include "runs.hpp"
+#include "operator/api/problem.hpp"
+#include "operator/object/runs.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "runs.hpp"
+#include "operator/object/runs.hpp"
 
-#include "input.hpp"
-#include "problem.hpp"
+#include "operator/api/input.hpp"
+#include "operator/api/problem.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/names.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "guards.hpp"
-#include "studio.hpp"
+#include "operator/movie/guards.hpp"
+#include "operator/state/studio.hpp"
 
 #include <davit/result.hpp>
 

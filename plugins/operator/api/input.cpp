@@ -1,4 +1,4 @@
-#include "input.hpp"
+#include "operator/api/input.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>

@@ -1,4 +1,4 @@
-#include "production.hpp"
+#include "operator/state/production.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "names.hpp"
+#include "operator/api/names.hpp"
 
 #include <davit/names.hpp>
 #include <davit/text.hpp>

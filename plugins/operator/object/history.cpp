@@ -1,4 +1,4 @@
-#include "history.hpp"
+#include "operator/object/history.hpp"
 
 #include <algorithm>
 #include <tuple>

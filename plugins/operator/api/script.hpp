@@ -1,9 +1,9 @@
 /// The spec of a Play, read and checked. Admission and the engine both go through here.
 #pragma once
 
-#include "input.hpp"
-#include "names.hpp"
-#include "problem.hpp"
+#include "operator/api/input.hpp"
+#include "operator/api/names.hpp"
+#include "operator/api/problem.hpp"
 
 #include <davit/field.hpp>
 

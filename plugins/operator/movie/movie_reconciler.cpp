@@ -1,6 +1,6 @@
-#include "movie_reconciler.hpp"
+#include "operator/movie/movie_reconciler.hpp"
 
-#include "finalizers.hpp"
+#include "operator/object/finalizers.hpp"
 
 #include <davit/metadata.hpp>
 

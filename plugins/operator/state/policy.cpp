@@ -1,6 +1,6 @@
-#include "policy.hpp"
+#include "operator/state/policy.hpp"
 
-#include "names.hpp"
+#include "operator/api/names.hpp"
 
 #include <davit/names.hpp>
 

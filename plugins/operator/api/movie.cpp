@@ -1,6 +1,6 @@
-#include "movie.hpp"
+#include "operator/api/movie.hpp"
 
-#include "script.hpp"
+#include "operator/api/script.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>

@@ -1,4 +1,4 @@
-#include "children.hpp"
+#include "operator/play/children.hpp"
 
 #include <davit/metadata.hpp>
 

@@ -1,7 +1,7 @@
 /// The spec of a Movie, read and checked.
 #pragma once
 
-#include "names.hpp"
+#include "operator/api/names.hpp"
 
 #include <davit/selector.hpp>
 

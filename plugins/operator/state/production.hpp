@@ -2,7 +2,7 @@
 /// after a restart.
 #pragma once
 
-#include "movie.hpp"
+#include "operator/api/movie.hpp"
 
 #include <davit/key.hpp>
 

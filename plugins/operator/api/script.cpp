@@ -1,4 +1,4 @@
-#include "script.hpp"
+#include "operator/api/script.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>

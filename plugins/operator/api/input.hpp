@@ -1,6 +1,6 @@
 #pragma once
 
-#include "names.hpp"
+#include "operator/api/names.hpp"
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 /// What a Movie does about one object. The object's newest Play is the only record of what has run.
 #pragma once
 
-#include "movie.hpp"
+#include "operator/api/movie.hpp"
 
 #include <davit/time.hpp>
 
