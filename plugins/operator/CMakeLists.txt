@@ -1,12 +1,12 @@
 # Each directory may include only the directories that are listed before it.
-davit_add_plugin_layer(api input.cpp movie.cpp names.cpp script.cpp)
-davit_add_plugin_layer(state policy.cpp production.cpp)
-davit_add_plugin_layer(object finalizers.cpp history.cpp object_reconciler.cpp runs.cpp)
+davit_add_plugin_layer(api input_path.cpp movie.cpp names.cpp play_spec.cpp)
+davit_add_plugin_layer(state admission_policy.cpp movie_state.cpp)
+davit_add_plugin_layer(object finalizers.cpp history.cpp next_step.cpp object_reconciler.cpp)
 davit_add_plugin_layer(play children.cpp play_reconciler.cpp progress.cpp)
-davit_add_plugin_layer(movie guards.cpp movie_reconciler.cpp)
+davit_add_plugin_layer(movie entry_checker.cpp movie_reconciler.cpp)
 
 davit_add_plugin(operator
-  SOURCES plugin.cpp validator.cpp
+  SOURCES plugin.cpp webhooks.cpp
   EMBED crds/movie.yaml crds/play.yaml settings.yaml
         "${davit_SCHEMA_DIR}/condition.json"
         "${davit_SCHEMA_DIR}/persistent-volume-claim-spec.json"

@@ -3,7 +3,7 @@
 #include "operator/object/history.hpp"
 #include "operator/object/object_reconciler.hpp"
 #include "operator/play/play_reconciler.hpp"
-#include "validator.hpp"
+#include "webhooks.hpp"
 
 #include <davit/names.hpp>
 #include <davit/plugin.hpp>
@@ -40,27 +40,27 @@ std::vector<std::string> kinds_of_movie(const Object& movie) {
   return values;
 }
 
-std::vector<std::string> shelves_of_play(const Object& play) {
+std::vector<std::string> index_keys_of_play(const Object& play) {
   const auto owner = play.owner();
   const auto object = play.label(labels::object_uid);
   if (!owner || !owner->is(movie_kind) || !object) return {};
   const std::string_view phase = phase_of(play.json());
-  const std::string_view finished = phase == phases::complete ? shelves::successes : shelves::failures;
-  return {shelf(play.ns(), owner->uid, *object),
-          shelf(play.ns(), owner->uid, is_final(phase) ? finished : shelves::unfinished)};
+  const std::string_view finished =
+      phase == phases::complete ? play_states::successes : play_states::failures;
+  return {index_key(play.ns(), owner->uid, *object),
+          index_key(play.ns(), owner->uid, is_final(phase) ? finished : play_states::unfinished)};
 }
 
-void declare_caches(davit::Setup& setup, Studio& studio) {
-  studio.movies = setup.watch(movie_kind);
-  studio.plays = setup.watch(play_kind);
-  studio.jobs = setup.watch(kinds::job, {.labels = labels::play, .keep = {"status.conditions"}});
-  studio.config_maps = setup.watch(kinds::config_map, {.labels = labels::play, .metadata_only = true});
-  studio.claims =
-      setup.watch(kinds::persistent_volume_claim, {.labels = labels::play, .metadata_only = true});
-  studio.policy = Policy(setup);
-  studio.objects = setup.watch_at_run_time();
-  studio.movies_by_kind = setup.index(studio.movies, kinds_of_movie);
-  studio.plays_by_shelf = setup.index(studio.plays, shelves_of_play);
+void declare_caches(davit::Setup& setup, SharedState& shared) {
+  shared.movies = setup.watch(movie_kind);
+  shared.plays = setup.watch(play_kind);
+  shared.jobs = setup.watch(kinds::job, {.labels = labels::play, .keep = {"status.conditions"}});
+  shared.config_maps = setup.watch(kinds::config_map, {.labels = labels::play, .metadata_only = true});
+  shared.pvcs = setup.watch(kinds::persistent_volume_claim, {.labels = labels::play, .metadata_only = true});
+  shared.policy = AdmissionPolicy(setup);
+  shared.objects = setup.watch_at_run_time();
+  shared.movies_by_kind = setup.index(shared.movies, kinds_of_movie);
+  shared.play_index = setup.index(shared.plays, index_keys_of_play);
 }
 
 davit::ControllerOptions workers_of(const davit::Setup& setup) {
@@ -68,7 +68,7 @@ davit::ControllerOptions workers_of(const davit::Setup& setup) {
           .longest_retry = std::chrono::minutes(1)};
 }
 
-void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+void declare_plays(davit::Setup& setup, const std::shared_ptr<SharedState>& shared) {
   setup.allow(play_kind, "status", {"patch"});
   setup.allow(play_kind, "finalizers", {"update"});
   setup.allow(kinds::job, {"create"});
@@ -82,22 +82,22 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
   const auto conditions_changed = [](const Object& before, const Object& after) {
     return before["status"] != after["status"];
   };
-  const auto reconcile = [studio](Context& ctx, const Key& key) { return reconcile_play(*studio, ctx, key); };
+  const auto reconcile = [shared](Context& ctx, const Key& key) { return reconcile_play(*shared, ctx, key); };
   auto controller = setup.controller("play", reconcile, workers_of(setup));
-  studio->policy.add_caches_to(controller);
-  controller.reads(studio->movies)
-      .reconciles(studio->plays, davit::generation_changed)
-      .watches(studio->jobs, play_of, conditions_changed)
-      .watches(studio->config_maps, play_of)
-      .watches(studio->claims, play_of);
+  shared->policy.add_caches_to(controller);
+  controller.reads(shared->movies)
+      .reconciles(shared->plays, davit::generation_changed)
+      .watches(shared->jobs, play_of, conditions_changed)
+      .watches(shared->config_maps, play_of)
+      .watches(shared->pvcs, play_of);
 }
 
-void declare_objects(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+void declare_objects(davit::Setup& setup, const std::shared_ptr<SharedState>& shared) {
   setup.allow(play_kind, {"create", "delete"});
   setup.allow(movie_kind, "finalizers", {"update"});
-  studio->max_plays_mib = static_cast<std::size_t>(setup.config()["maxPlaysMiB"].as_int());
+  shared->max_plays_mib = static_cast<std::size_t>(setup.config()["maxPlaysMiB"].as_int());
 
-  const auto for_each_movie = [index = studio->movies_by_kind](const Context& ctx, const Object& object) {
+  const auto for_each_movie = [index = shared->movies_by_kind](const Context& ctx, const Object& object) {
     Keys keys;
     if (object.label(labels::play)) return keys;
     const std::string kind = group_kind(object.api_version(), object.kind());
@@ -107,30 +107,31 @@ void declare_objects(davit::Setup& setup, const std::shared_ptr<Studio>& studio)
   };
   const auto object_of_play = [](const Context&, const Object& play) {
     const auto owner = play.owner();
-    const auto subject = subject_of(play.json());
-    if (!owner || !owner->is(movie_kind) || !subject) return Keys();
+    const auto target = target_of(play.json());
+    if (!owner || !owner->is(movie_kind) || !target) return Keys();
     return Keys{object_key({std::string(play.ns()), std::string(owner->name)},
-                           group_kind(subject->api_version, subject->kind), subject->name)};
+                           group_kind(target->api_version, target->kind), target->name)};
   };
-  const auto reconcile = [studio](Context& ctx, const Key& key) {
-    return reconcile_object(*studio, ctx, key);
+  const auto reconcile = [shared](Context& ctx, const Key& key) {
+    return reconcile_object(*shared, ctx, key);
   };
-  studio->object_controller = setup.controller("movie-object", reconcile, workers_of(setup))
-                                  .watches(studio->objects, for_each_movie)
-                                  .watches(studio->plays, object_of_play)
-                                  .reads(studio->movies)
+  shared->object_controller = setup.controller("movie-object", reconcile, workers_of(setup))
+                                  .watches(shared->objects, for_each_movie)
+                                  .watches(shared->plays, object_of_play)
+                                  .reads(shared->movies)
                                   .handle();
 
   const auto has_ended = [](const Object&, const Object& after) { return is_final(phase_of(after.json())); };
-  const auto trim = [studio](Context& ctx, const Key& key) { return trim_history(*studio, ctx, key); };
-  studio->history_controller = setup.controller("movie-history", trim, {.workers = 2})
-                                   .owns(studio->plays, movie_kind, has_ended)
-                                   .reads(studio->movies)
+  const auto trim = [shared](Context& ctx, const Key& key) { return trim_history(*shared, ctx, key); };
+  shared->history_controller = setup.controller("movie-history", trim, {.workers = 2})
+                                   .owns(shared->plays, movie_kind, has_ended)
+                                   .reads(shared->movies)
                                    .handle();
 }
 
 DefinitionPolicy declare_definitions(davit::Setup& setup) {
-  DefinitionPolicy policy{.most = static_cast<std::size_t>(setup.config()["maxDefinitions"].as_int())};
+  DefinitionPolicy policy{.max_definitions =
+                              static_cast<std::size_t>(setup.config()["maxDefinitions"].as_int())};
   for (const Json& ns : setup.config()["crdNamespaces"].items()) {
     if (ns != "*" && !davit::is_dns_label(ns.as_string())) {
       throw std::invalid_argument(concat("crdNamespaces: ", ns.dump(), " is neither a namespace nor \"*\""));
@@ -144,7 +145,7 @@ DefinitionPolicy declare_definitions(davit::Setup& setup) {
   return policy;
 }
 
-void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) {
+void declare_movies(davit::Setup& setup, const std::shared_ptr<SharedState>& shared) {
   const auto recheck = std::chrono::ceil<std::chrono::milliseconds>(
       davit::parse_duration(setup.config()["recheckInterval"].as_string()));
   if (recheck < std::chrono::seconds(1) || recheck > max_recheck_interval) {
@@ -155,24 +156,25 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<Studio>& studio) 
   setup.allow(movie_kind, "status", {"patch"});
 
   // They may be waiting for the status of a kind, or have to give it up.
-  const auto rivals = [index = studio->movies_by_kind](const Context& ctx, const Object& movie) {
+  const auto movies_with_same_kind = [index = shared->movies_by_kind](const Context& ctx,
+                                                                      const Object& movie) {
     Keys keys;
     for (const std::string& kind : kinds_of_movie(movie)) {
       for (const Object& other : ctx.lookup(index, kind)) keys.push_back(other.key());
     }
     return keys;
   };
-  const auto reconciler = std::make_shared<MovieReconciler>(*studio, declare_definitions(setup), recheck);
+  const auto reconciler = std::make_shared<MovieReconciler>(*shared, declare_definitions(setup), recheck);
   auto controller = setup.controller("movie", reconciler, {.workers = 4, .longest_retry = recheck});
-  studio->policy.add_caches_to(controller);
-  studio->movie_controller = controller.reconciles(studio->movies, davit::generation_changed)
-                                 .watches(studio->movies, rivals, davit::generation_changed)
+  shared->policy.add_caches_to(controller);
+  shared->movie_controller = controller.reconciles(shared->movies, davit::generation_changed)
+                                 .watches(shared->movies, movies_with_same_kind, davit::generation_changed)
                                  .handle();
 }
 
-void declare_webhooks(davit::Setup& setup, const Policy& policy) {
+void declare_webhooks(davit::Setup& setup, const AdmissionPolicy& policy) {
   // With this condition, finalizers and labels can be changed while the host is down.
-  const std::string new_spec = cel::asks_for_admission();
+  const std::string new_spec = cel::needs_admission();
   // If this webhook fails, the other refuses the object for its missing mark.
   setup.mutates("mark.operator.kuberik.io", {movie_kind, play_kind}, std::bind_front(mark, policy),
                 {.conditions = {{"new-spec", new_spec},
@@ -190,12 +192,12 @@ void setup(davit::Setup& setup) {
   setup.allow(kinds::subject_access_review, {"create"});
   setup.records_events();
 
-  const auto studio = std::make_shared<Studio>();
-  declare_caches(setup, *studio);
-  declare_plays(setup, studio);
-  declare_objects(setup, studio);
-  declare_movies(setup, studio);
-  declare_webhooks(setup, studio->policy);
+  const auto shared = std::make_shared<SharedState>();
+  declare_caches(setup, *shared);
+  declare_plays(setup, shared);
+  declare_objects(setup, shared);
+  declare_movies(setup, shared);
+  declare_webhooks(setup, shared->policy);
 }
 
 }  // namespace

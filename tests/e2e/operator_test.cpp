@@ -52,7 +52,7 @@ class Frames : public OperatorTest {
   Node& node = Node::shared();
 };
 
-TEST_F(Frames, TheOperatorThatOpensTheManualWorks) {
+TEST_F(Frames, TheFirstExampleOfTheDocsWorks) {
   constexpr std::string_view opening = "```yaml\n";
   const std::string page = os::read_file(source_path("docs/operator.md"));
   const std::size_t begin = page.find(opening) + opening.size();
@@ -61,7 +61,7 @@ TEST_F(Frames, TheOperatorThatOpensTheManualWorks) {
 
   grant("[]");
   node.apply_yaml(manifests, ns);
-  ASSERT_TRUE(shows("Watching", "hello"));
+  ASSERT_TRUE(has_reason("Watching", "hello"));
   apply_example("greeting.yaml");
   EXPECT_EQ(output_of(play_of("first", "1", "hello")), "Hello, Ada\n");
 }
@@ -69,7 +69,7 @@ TEST_F(Frames, TheOperatorThatOpensTheManualWorks) {
 TEST_F(Frames, TheGreeterRunsOnceForEachChangeThoughTheHostIsKilledMidway) {
   grant("[]");
   apply_example("greeter.yaml");
-  ASSERT_TRUE(shows("Watching", "greeter"));
+  ASSERT_TRUE(has_reason("Watching", "greeter"));
   apply_example("greeting.yaml");
   EXPECT_EQ(output_of(play_of("first", "1", "greeter")), "Welcome aboard, Ada\n");
   EXPECT_THAT(kubectl({"get", "movies"}), ContainsRegex("greeter +True +Watching +Greeting "));
@@ -81,19 +81,19 @@ TEST_F(Frames, TheGreeterRunsOnceForEachChangeThoughTheHostIsKilledMidway) {
 
   const auto remove = [&] { node.remove(path("greetings", "first")); };
   EXPECT_EQ(output_across_a_crash(remove, "delete", "part/say"), "Goodbye from first, Grace\n");
-  EXPECT_TRUE(goes("greetings", "first"));
+  EXPECT_TRUE(is_deleted("greetings", "first"));
   EXPECT_EQ(requests("create", "plays"), 3U);
   EXPECT_EQ(requests("create", "jobs"), 3U);
 }
 
-TEST_F(Frames, EveryKindOfVarArrivesAsItIsAndASecretStaysOutOfSight) {
+TEST_F(Frames, EveryKindOfVarArrivesUnchangedAndNoSecretValueLeaks) {
   const std::string text = "$(LITERAL) $$ `id` $(id) \"; exit 1 #\nü";
   node.apply_yaml(R"(
 {apiVersion: v1, kind: Secret, metadata: {name: vault}, stringData: {word: swordfish}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: shelf}, data: {word: shelved}})",
                   ns);
-  movie("{}", R"yaml(
+  create_movie("{}", R"yaml(
       template:
         spec:
           vars:
@@ -135,10 +135,10 @@ TEST_F(Frames, EveryKindOfVarArrivesAsItIsAndASecretStaysOutOfSight) {
   EXPECT_THAT(host->log(), Not(HasSubstr("swordfish")));
 }
 
-TEST_F(Frames, ScenesShareAClaimAndAFrameMaySucceedOnItsThirdTry) {
+TEST_F(Frames, ScenesShareAPvcAndAFrameMaySucceedOnItsThirdTry) {
   node.add_volume("one");
   node.add_volume("two");
-  play("stubborn", R"yaml(
+  create_play("retried", R"yaml(
       volumeClaimTemplates: [{metadata: {name: tries}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]
       screenplays:
         - name: main
@@ -162,11 +162,11 @@ TEST_F(Frames, ScenesShareAClaimAndAFrameMaySucceedOnItsThirdTry) {
       "tally", "{phase: Complete, frames: {produce/part/0: 0, produce/part/1: 0, collect/count: 0}}"));
   // Kubernetes keeps the PVC while the finished Pods exist.
   EXPECT_TRUE(eventually([&] {
-    const Json claim = get("persistentvolumeclaims", "tally-scratch");
-    return claim.is_null() || claim["metadata"].contains("deletionTimestamp");
+    const Json pvc = get("persistentvolumeclaims", "tally-scratch");
+    return pvc.is_null() || pvc["metadata"].contains("deletionTimestamp");
   }));
-  ASSERT_TRUE(has_status("stubborn", "{phase: Complete, frames: {s/f: 0}}"));
-  EXPECT_THAT(job("stubborn")["status"], includes(yaml("{failed: 2, succeeded: 1}")));
+  ASSERT_TRUE(has_status("retried", "{phase: Complete, frames: {s/f: 0}}"));
+  EXPECT_THAT(job("retried")["status"], includes(yaml("{failed: 2, succeeded: 1}")));
 }
 
 }  // namespace

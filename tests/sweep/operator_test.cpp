@@ -30,7 +30,7 @@ void start_operator(Trial& trial) {
       plugins: {operator: {rights: [{apiGroups: [''], resources: [configmaps], verbs: [patch]}]}})")});
   // Until both webhooks answer, a Movie or a Play would be refused or stored unchecked.
   const Json probe = yaml(concat("{apiVersion: ", kuberik, ", kind: Play, metadata: {name: probe}}"));
-  const auto answer = [&](std::string_view spec) -> std::string {
+  const auto dry_run = [&](std::string_view spec) -> std::string {
     try {
       const Json play = Json(probe).set("spec", yaml(spec));
       return trial.cluster().create(trial.path(kuberik, "plays?dryRun=All"), play).dump();
@@ -39,8 +39,8 @@ void start_operator(Trial& trial) {
     }
   };
   trial.wait_until("the webhooks answer", [&] {
-    return answer("screenplays: []").find("no screenplay is named") != std::string::npos &&
-           answer("screenplays: [{name: main}]").find("davit/admitted") != std::string::npos;
+    return dry_run("screenplays: []").find("no screenplay is named") != std::string::npos &&
+           dry_run("screenplays: [{name: main}]").find("davit/admitted") != std::string::npos;
   });
 }
 
@@ -120,7 +120,7 @@ spec:
   }));
 }
 
-TEST(Operator, APlayKeepsItsVolumeToItsEndAndLeavesItsProtectionAlone) {
+TEST(Operator, APlayKeepsItsPvcUntilItEndsAndNeverRemovesPvcProtection) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     start_operator(trial);
     const auto volume = [&] { return trial.get("v1", "persistentvolumeclaims/p-data"); };
@@ -146,8 +146,8 @@ spec:
 
     run_jobs(trial);
     trial.settle("the PVC is left to Kubernetes", [&] {
-      const Json claim = volume();
-      return is_deleting(claim) && has_finalizer(claim, "kubernetes.io/pvc-protection");
+      const Json pvc = volume();
+      return is_deleting(pvc) && has_finalizer(pvc, "kubernetes.io/pvc-protection");
     });
   }));
 }

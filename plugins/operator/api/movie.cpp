@@ -1,6 +1,6 @@
 #include "operator/api/movie.hpp"
 
-#include "operator/api/script.hpp"
+#include "operator/api/play_spec.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
@@ -24,14 +24,14 @@ bool is_api_version(std::string_view text) {
          davit::is_dns_label(parts.back());
 }
 
-Entry read_entry(const Field& item, const Script& script) {
+Entry read_entry(const Field& item, const PlaySpec& play_spec) {
   const std::string singular = davit::lower_case(item["kind"].text());
   Entry entry{.api_version = item["apiVersion"].text(),
               .kind = item["kind"].text(),
               .plural = item["plural"].text(singular + "s"),
               .define = item["define"].flag(),
               .write_status = writes_status(item.json()),
-              .screenplay = read_screenplay_name(script, item["screenplay"], default_screenplay)};
+              .screenplay = read_screenplay_name(play_spec, item["screenplay"], default_screenplay)};
   item["apiVersion"].require(is_api_version(entry.api_version), "must be VERSION or GROUP/VERSION");
   item["kind"].require(davit::is_dns_label(singular), "must be the name of a kind, such as ConfigMap");
   if (entry.define) {
@@ -39,25 +39,25 @@ Entry read_entry(const Field& item, const Script& script) {
                            concat("only kinds of ", defined_group, " can be defined"));
     item["plural"].require(davit::is_dns_label(entry.plural), "must be a DNS label");
   }
-  if (!item["onDelete"].text().empty()) entry.on_delete = read_screenplay_name(script, item["onDelete"]);
+  if (!item["onDelete"].text().empty()) entry.on_delete = read_screenplay_name(play_spec, item["onDelete"]);
   if (const Field selector = item["selector"]; selector.present())
     entry.selector = selector.blaming([&] { return davit::Selector::from_json(selector.json()); });
   return entry;
 }
 
-void give_account_to_frames(Json& screenplay, const std::string& account) {
+void default_service_account(Json& screenplay, const std::string& service_account) {
   for (Json& scene : screenplay.edit("scenes").edit_items()) {
     for (Json& frame : scene.edit("frames").edit_items()) {
       if (frame["action"].is_null()) continue;
       Json& pod = frame.edit("action").edit("template").edit("spec");
       if (pod["serviceAccountName"].as_string().empty() && pod["serviceAccount"].as_string().empty()) {
-        pod.set("serviceAccountName", account);
+        pod.set("serviceAccountName", service_account);
       }
     }
   }
 }
 
-Json blank_play(const Json& object, const Movie& movie) {
+Json base_play(const Json& object, const Movie& movie) {
   Json play = object["spec"]["template"];
   play.set("apiVersion", play_kind.api_version).set("kind", play_kind.name);
   Json& metadata = play.edit("metadata");
@@ -66,36 +66,37 @@ Json blank_play(const Json& object, const Movie& movie) {
   metadata.edit("labels").set(labels::movie_uid, movie.uid);
   play.edit("spec").erase("input");
   for (Json& screenplay : play.edit("spec").edit("screenplays").edit_items())
-    give_account_to_frames(screenplay, movie.account);
+    default_service_account(screenplay, movie.service_account);
   return play;
 }
 
-void check_bytes(const Field& field, std::size_t most) {
-  field.require(field.json().dump().size() <= most, concat("must come to at most ", most, " bytes"));
+void check_bytes(const Field& field, std::size_t max_bytes) {
+  field.require(field.json().dump().size() <= max_bytes,
+                concat("must come to at most ", max_bytes, " bytes"));
 }
 
 Movie read_spec(const Json& object) {
   const Field spec(object["spec"], "spec");
-  Movie movie = idle_movie(object);
-  movie.account = spec["serviceAccountName"].text("default");
-  spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.account),
+  Movie movie = movie_without_entries(object);
+  movie.service_account = spec["serviceAccountName"].text("default");
+  spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.service_account),
                                      "must be the name of an account");
 
   check_bytes(spec["operates"], max_entries_bytes);
   check_bytes(spec["template"]["metadata"], max_template_metadata_bytes);
   check_copied_metadata(spec["template"]["metadata"]);
   const Field play = spec["template"]["spec"];
-  const Script script = read_template(play);
+  const PlaySpec play_spec = read_template(play);
   for (const Field& item : spec["operates"].items(max_entries)) {
-    Entry entry = read_entry(item, script);
+    Entry entry = read_entry(item, play_spec);
     item.require(!movie.entry_for(entry.group_kind()), concat(entry.group_kind(), " is operated twice"));
     movie.entries.push_back(std::move(entry));
   }
-  if (movie.entries.empty()) read_screenplay_name(script, play["entry"], default_screenplay);
-  const Json blank = blank_play(object, movie);
+  if (movie.entries.empty()) read_screenplay_name(play_spec, play["entry"], default_screenplay);
+  const Json base = base_play(object, movie);
   // It has grown by the account's name in each frame.
-  read_template(Field(blank["spec"], "spec.template.spec"));
-  movie.play = blank.dump();
+  read_template(Field(base["spec"], "spec.template.spec"));
+  movie.play = base.dump();
   return movie;
 }
 
@@ -106,7 +107,7 @@ const Entry* Movie::entry_for(std::string_view group_kind) const {
   return found == entries.end() ? nullptr : &*found;
 }
 
-Movie idle_movie(const Json& object) {
+Movie movie_without_entries(const Json& object) {
   const Json& metadata = object["metadata"];
   const auto count = [&](std::string_view field) {
     return static_cast<std::size_t>(std::max<std::int64_t>(object["spec"][field].as_int(), 0));
@@ -116,12 +117,12 @@ Movie idle_movie(const Json& object) {
           .uid = std::string(metadata["uid"].as_string()),
           .generation = metadata["generation"].as_int(),
           .max_concurrent_plays = count("maxConcurrentPlays"),
-          .successes_kept = count("successfulJobsHistoryLimit"),
-          .failures_kept = count("failedJobsHistoryLimit")};
+          .successful_history_limit = count("successfulJobsHistoryLimit"),
+          .failed_history_limit = count("failedJobsHistoryLimit")};
 }
 
 Movie read_movie(const Json& object) {
-  return as_spec([&] { return read_spec(object); });
+  return as_invalid_spec([&] { return read_spec(object); });
 }
 
 bool was_accepted(const Json& movie) {
@@ -132,20 +133,20 @@ bool was_accepted(const Json& movie) {
 
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind) {
   // Times have whole seconds. Within one, a Movie that is already at work keeps its place.
-  const auto seniority = [](const Json& one) {
+  const auto precedence = [](const Json& one) {
     return std::tuple(one["metadata"]["creationTimestamp"].as_string(),
                       !davit::is_condition_true(one["status"], "Ready"), name_of(one));
   };
-  const auto claims_it = [&](const Json& entry) {
+  const auto writes_same_status = [&](const Json& entry) {
     return writes_status(entry) &&
            kuberik::group_kind(entry["apiVersion"].as_string(), entry["kind"].as_string()) == group_kind;
   };
   return name_of(other) != name_of(movie) && !other["metadata"].contains("deletionTimestamp") &&
-         seniority(other) < seniority(movie) &&
-         std::ranges::any_of(other["spec"]["operates"].items(), claims_it);
+         precedence(other) < precedence(movie) &&
+         std::ranges::any_of(other["spec"]["operates"].items(), writes_same_status);
 }
 
-Json desired_definition(const Entry& entry) {
+Json desired_crd(const Entry& entry) {
   const auto column = [](std::string_view name, std::string_view type, std::string_view path) {
     return Json{{"name", name}, {"type", type}, {"jsonPath", path}};
   };

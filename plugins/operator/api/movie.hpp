@@ -33,10 +33,10 @@ struct Movie {
   std::string name;
   std::string uid;
   std::int64_t generation = 0;
-  std::string account;
+  std::string service_account;
   std::size_t max_concurrent_plays = 0;
-  std::size_t successes_kept = 0;
-  std::size_t failures_kept = 0;
+  std::size_t successful_history_limit = 0;
+  std::size_t failed_history_limit = 0;
   std::vector<Entry> entries;
   /// What every Play starts from. It is kept as JSON text, which takes a fraction of the memory.
   std::string play;
@@ -51,7 +51,7 @@ struct Movie {
 Movie read_movie(const Json& object);
 
 /// The Movie as if it operated nothing, which any object can be read as.
-Movie idle_movie(const Json& object);
+Movie movie_without_entries(const Json& object);
 
 /// Whether the Movie's status shows that the plugin has accepted this generation of its spec.
 bool was_accepted(const Json& movie);
@@ -60,6 +60,6 @@ bool was_accepted(const Json& movie);
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind);
 
 /// The CRD of an entry that has `define`.
-Json desired_definition(const Entry& entry);
+Json desired_crd(const Entry& entry);
 
 }  // namespace kuberik

@@ -29,7 +29,7 @@ std::string group_kind(std::string_view api_version, std::string_view kind) {
   return concat(kind, group.empty() ? "" : ".", group);
 }
 
-bool is_off_limits(std::string_view api_version, std::string_view kind) {
+bool is_disallowed_kind(std::string_view api_version, std::string_view kind) {
   const std::string name = group_kind(api_version, kind);
   return name == "Secret" || name == "Event" || name == "Event.events.k8s.io" ||
          davit::group_of(api_version) == davit::group_of(play_kind.api_version);
@@ -50,15 +50,15 @@ std::vector<std::string> movie_finalizers_on(const Json& object) {
   return found;
 }
 
-std::optional<Subject> subject_of(const Json& play) {
-  const Json& noted = play["metadata"]["annotations"];
-  const auto parts = davit::split(noted[annotations::object].as_string(), '/');
+std::optional<TargetRef> target_of(const Json& play) {
+  const Json& play_annotations = play["metadata"]["annotations"];
+  const auto parts = davit::split(play_annotations[annotations::object].as_string(), '/');
   if (parts.size() != 2) return std::nullopt;
-  return Subject{noted[annotations::api_version].as_string(), parts[0], parts[1]};
+  return TargetRef{play_annotations[annotations::api_version].as_string(), parts[0], parts[1]};
 }
 
 std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
-                      Run run) {
+                      RunNumber run) {
   std::string_view beginning = movie.substr(0, 30);
   // No part of a name may begin with a dash.
   if (beginning.ends_with('.')) beginning.remove_suffix(1);
@@ -66,10 +66,10 @@ std::string play_name(std::string_view movie, std::string_view movie_uid, std::s
                 run == delete_run ? concat(delete_suffix) : concat(run));
 }
 
-Run run_of(std::string_view play) {
+RunNumber run_of(std::string_view play) {
   const std::string_view suffix = play.substr(play.rfind('-') + 1);
   if (suffix == delete_suffix) return delete_run;
-  Run run = 0;
+  RunNumber run = 0;
   const char* const stop = std::from_chars(suffix.data(), suffix.data() + suffix.size(), run).ptr;
   return stop == suffix.data() + suffix.size() ? run : 0;
 }

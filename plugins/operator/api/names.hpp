@@ -28,7 +28,7 @@ inline constexpr std::string_view default_screenplay = "main";
 inline constexpr std::string_view finalizer_prefix = "operator.kuberik.io/";
 inline constexpr std::string_view release_finalizer = "operator.kuberik.io/release";
 /// Of the labels and annotations that only the plugin sets.
-inline constexpr std::string_view own_prefix = "core.kuberik.io/";
+inline constexpr std::string_view reserved_prefix = "core.kuberik.io/";
 
 namespace labels {
 inline constexpr std::string_view play = "core.kuberik.io/play";
@@ -84,28 +84,28 @@ inline std::string_view phase_of(const Json& play) {
 std::string group_kind(std::string_view api_version, std::string_view kind);
 
 /// Whether no Movie may see the kind, whatever its account may do.
-bool is_off_limits(std::string_view api_version, std::string_view kind);
+bool is_disallowed_kind(std::string_view api_version, std::string_view kind);
 
 std::string finalizer_of(std::string_view movie_uid);
 /// The object's finalizers that have that form, whether or not their Movies exist.
 std::vector<std::string> movie_finalizers_on(const Json& object);
 
 /// The object that a Movie ran a Play for. It points into the Play.
-struct Subject {
+struct TargetRef {
   std::string_view api_version;
   std::string_view kind;
   std::string_view name;
 };
-std::optional<Subject> subject_of(const Json& play);
+std::optional<TargetRef> target_of(const Json& play);
 
 /// Numbers an object's Plays in the order in which they ran.
-using Run = std::int64_t;
-inline constexpr Run delete_run = std::numeric_limits<Run>::max();
+using RunNumber = std::int64_t;
+inline constexpr RunNumber delete_run = std::numeric_limits<RunNumber>::max();
 
 std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
-                      Run run);
+                      RunNumber run);
 /// 0 if the name ends in no run.
-Run run_of(std::string_view play);
+RunNumber run_of(std::string_view play);
 
 std::string job_name(const Json& play, std::string_view frame, std::string_view key);
 

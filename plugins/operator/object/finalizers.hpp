@@ -4,7 +4,7 @@
 /// finalizer orphaned. Any Movie that operates the kind then deals with it.
 #pragma once
 
-#include "operator/state/studio.hpp"
+#include "operator/state/shared_state.hpp"
 
 #include <string>
 #include <vector>
@@ -15,7 +15,7 @@ using Finalizers = std::vector<std::string>;
 
 /// The orphaned finalizers of `object` that fall to `movie`. If the cache suggests that there are any, the
 /// Movies are listed from the API server.
-Finalizers find_orphans(const Studio& studio, davit::Context& ctx, const Movie& movie,
+Finalizers find_orphans(const SharedState& shared, davit::Context& ctx, const Movie& movie,
                         const davit::Object& object);
 
 /// Removes `unwanted`, and adds `wanted` unless that is empty. It is a conflict if the object has changed.
@@ -25,6 +25,6 @@ davit::Object replace_finalizers(davit::Context& ctx, const davit::Object& objec
 /// Removes the Movie's finalizer, and the orphaned ones, from every object of a kind. It lists them from the
 /// API server, since a cache could miss a finalizer, and throws the first failure after trying every object.
 /// Returns false if the API server does not serve the kind in that version.
-bool release_all(const Studio& studio, davit::Context& ctx, const Movie& movie, const davit::Kind& kind);
+bool release_all(const SharedState& shared, davit::Context& ctx, const Movie& movie, const davit::Kind& kind);
 
 }  // namespace kuberik

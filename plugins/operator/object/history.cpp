@@ -19,40 +19,40 @@ struct MissingObject {
 };
 
 // A finished Play that counts against a history limit. It keeps no parse of the Play, as there may be many.
-struct Past {
+struct FinishedPlay {
   Object play;
   std::string created;
   // Set if this is an object's newest Play, which counts only because the cache lacks that object.
   std::optional<MissingObject> missing;
 };
 
-class History {
+class HistoryTrimmer {
  public:
-  History(const Studio& studio, Context& ctx, const Movie& movie, const Uids& known_gone)
-      : studio_(studio), ctx_(ctx), movie_(movie), known_gone_(known_gone) {
+  HistoryTrimmer(const SharedState& shared, Context& ctx, const Movie& movie, const Uids& known_gone)
+      : shared_(shared), ctx_(ctx), movie_(movie), known_gone_(known_gone) {
     for (const Entry& entry : movie.entries) {
-      const auto cache = ctx.watched(studio.objects, source_of(movie, entry)).cache;
+      const auto cache = ctx.watched(shared.objects, source_of(movie, entry)).cache;
       if (!cache) continue;
-      visible_kinds_.insert(entry.group_kind());
+      cached_kinds_.insert(entry.group_kind());
       for (const Object& object : ctx.list(*cache, movie.ns)) existing_.emplace(object.uid());
     }
   }
 
   void trim(const std::vector<Object>& plays, std::size_t limit) {
     if (plays.size() <= limit) return;
-    std::vector<Past> past;
+    std::vector<FinishedPlay> finished;
     for (const Object& play : plays) {
-      if (auto one = as_past(play)) past.push_back(std::move(*one));
+      if (auto one = as_finished_play(play)) finished.push_back(std::move(*one));
     }
-    if (past.size() <= limit) return;
+    if (finished.size() <= limit) return;
     // Deleting the newest Play of an object that does exist would run it again.
-    std::erase_if(past, [&](const Past& one) {
+    std::erase_if(finished, [&](const FinishedPlay& one) {
       return one.missing && !is_gone(*one.missing, object_uid_of(one.play));
     });
-    std::ranges::sort(past, {}, [](const Past& one) {
+    std::ranges::sort(finished, {}, [](const FinishedPlay& one) {
       return std::tuple(std::string_view(one.created), run_of(one.play.name()), one.play.name());
     });
-    for (std::size_t i = 0; i + limit < past.size(); ++i) ctx_.remove_if_unchanged(past[i].play);
+    for (std::size_t i = 0; i + limit < finished.size(); ++i) ctx_.remove_if_unchanged(finished[i].play);
   }
 
   // The objects that the API server was found not to have, in this trim or an earlier one.
@@ -61,25 +61,25 @@ class History {
  private:
   [[nodiscard]] bool is_newest(const Object& play) const {
     return std::ranges::none_of(
-        ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, object_uid_of(play))),
+        ctx_.lookup(shared_.play_index, index_key(movie_.ns, movie_.uid, object_uid_of(play))),
         [&](const Object& other) { return run_of(other.name()) > run_of(play.name()); });
   }
 
-  [[nodiscard]] std::optional<Past> as_past(const Object& play) {
+  [[nodiscard]] std::optional<FinishedPlay> as_finished_play(const Object& play) {
     const std::string_view uid = object_uid_of(play);
     const bool newest = is_newest(play);
     if (play.deleting() || (newest && existing_.contains(uid))) return std::nullopt;
     if (known_gone_.contains(uid)) gone_.emplace(uid);
 
-    const auto slot = studio_.large_plays.reserve(play.text().size());
+    const auto slot = shared_.play_parse_limiter.reserve(play.text().size());
     const Json parsed = Json::parse(play.text());
-    Past past{play, std::string(parsed["metadata"]["creationTimestamp"].as_string())};
-    if (const auto subject = newest ? subject_of(parsed) : std::nullopt) {
-      const std::string kind = group_kind(subject->api_version, subject->kind);
-      if (!visible_kinds_.contains(kind)) return std::nullopt;
-      past.missing = {movie_.entry_for(kind), std::string(subject->name)};
+    FinishedPlay finished{play, std::string(parsed["metadata"]["creationTimestamp"].as_string())};
+    if (const auto target = newest ? target_of(parsed) : std::nullopt) {
+      const std::string kind = group_kind(target->api_version, target->kind);
+      if (!cached_kinds_.contains(kind)) return std::nullopt;
+      finished.missing = {movie_.entry_for(kind), std::string(target->name)};
     }
-    return past;
+    return finished;
   }
 
   bool is_gone(const MissingObject& object, std::string_view uid) {
@@ -90,30 +90,31 @@ class History {
     return true;
   }
 
-  const Studio& studio_;
+  const SharedState& shared_;
   Context& ctx_;
   const Movie& movie_;
   const Uids& known_gone_;
   Uids gone_;
-  std::set<std::string> visible_kinds_;
+  std::set<std::string> cached_kinds_;
   Uids existing_;
 };
 
 }  // namespace
 
-davit::Result trim_history(const Studio& studio, Context& ctx, const davit::Key& key) {
-  const auto production = studio.productions.find(key);
-  const auto remit = production ? production->remit() : nullptr;
-  if (!remit || !is_current(studio, ctx, remit->movie)) return davit::done();
-  const Movie& movie = remit->movie;
+davit::Result trim_history(const SharedState& shared, Context& ctx, const davit::Key& key) {
+  const auto state = shared.movie_states.find(key);
+  const auto authorization = state ? state->authorization() : nullptr;
+  if (!authorization || !is_current(shared, ctx, authorization->movie)) return davit::done();
+  const Movie& movie = authorization->movie;
 
   // Plays are read before objects, so that a new object with a new Play is seldom taken for gone.
-  const auto successes = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::successes));
-  const auto failures = ctx.lookup(studio.plays_by_shelf, shelf(movie.ns, movie.uid, shelves::failures));
-  History history(studio, ctx, movie, production->gone_objects);
-  history.trim(successes, movie.successes_kept);
-  history.trim(failures, movie.failures_kept);
-  production->gone_objects = std::move(history).gone();
+  const auto successes =
+      ctx.lookup(shared.play_index, index_key(movie.ns, movie.uid, play_states::successes));
+  const auto failures = ctx.lookup(shared.play_index, index_key(movie.ns, movie.uid, play_states::failures));
+  HistoryTrimmer history(shared, ctx, movie, state->deleted_objects);
+  history.trim(successes, movie.successful_history_limit);
+  history.trim(failures, movie.failed_history_limit);
+  state->deleted_objects = std::move(history).gone();
   return davit::done();
 }
 

@@ -1,7 +1,7 @@
 #include "operator/object/object_reconciler.hpp"
 
 #include "operator/object/finalizers.hpp"
-#include "operator/object/runs.hpp"
+#include "operator/object/next_step.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -16,10 +16,10 @@ using davit::Object;
 using enum Step::Action;
 using namespace std::chrono_literals;
 
-constexpr auto refusal_recheck = 5s;
+constexpr auto forbidden_recheck = 5s;
 constexpr auto limit_recheck = 10s;
 // A Play is as a rule running well within this, which saves reporting the two phases before.
-constexpr std::chrono::seconds time_to_get_going = 3s;
+constexpr std::chrono::seconds early_phase_grace = 3s;
 
 std::optional<Object> newest_of(const std::vector<Object>& plays) {
   if (plays.empty()) return std::nullopt;
@@ -27,103 +27,109 @@ std::optional<Object> newest_of(const std::vector<Object>& plays) {
 }
 
 // One reconcile of one object for one Movie.
-class Visit {
+class ObjectReconcile {
  public:
-  Visit(const Studio& studio, Context& ctx, const Key& key, Production& production, const Remit& remit)
-      : studio_(studio), ctx_(ctx), key_(key), production_(production), remit_(remit), movie_(remit.movie) {}
+  ObjectReconcile(const SharedState& shared, Context& ctx, const Key& key, MovieState& state,
+                  const Authorization& authorization)
+      : shared_(shared),
+        ctx_(ctx),
+        key_(key),
+        state_(state),
+        authorization_(authorization),
+        movie_(authorization.movie) {}
 
   davit::Result run() {
     // Once the Movie's newest spec has been checked, all its objects are queued again.
-    if (!is_current(studio_, ctx_, movie_)) return davit::done();
+    if (!is_current(shared_, ctx_, movie_)) return davit::done();
     const auto slash = key_.part.find('/');
     entry_ = movie_.entry_for(key_.part.substr(0, slash));
     const auto cache =
-        entry_ ? ctx_.watched(studio_.objects, source_of(movie_, *entry_)).cache : std::nullopt;
+        entry_ ? ctx_.watched(shared_.objects, source_of(movie_, *entry_)).cache : std::nullopt;
     if (!cache) return davit::done();
     object_ = ctx_.get(*cache, {key_.ns, key_.part.substr(slash + 1)});
     if (!object_) {
-      production_.dropped_reports.set(key_, {});
-      production_.loops.forget(key_);
-      ctx_.enqueue(studio_.history_controller, {key_.ns, key_.name});
+      state_.pruned_statuses.set(key_, {});
+      state_.loop_limiter.forget(key_);
+      ctx_.enqueue(shared_.history_controller, {key_.ns, key_.name});
       return davit::done();
     }
-    newest_ = newest_of(ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, object_->uid())));
-    slot_ = studio_.large_objects.reserve(
+    newest_ = newest_of(ctx_.lookup(shared_.play_index, index_key(movie_.ns, movie_.uid, object_->uid())));
+    slot_ = shared_.object_parse_limiter.reserve(
         std::max({object_->text().size(), newest_ ? newest_->text().size() : 0, movie_.play.size()}));
-    orphans_ = find_orphans(studio_, ctx_, movie_, *object_);
+    orphans_ = find_orphans(shared_, ctx_, movie_, *object_);
     return act();
   }
 
   // Why the object's Play waits for the setting maxPlaysMiB, or nothing.
-  [[nodiscard]] const std::string& excess() const { return excess_; }
+  [[nodiscard]] const std::string& over_limit_message() const { return over_limit_message_; }
 
   // It must follow `run`, however that ends, or the line would stand still.
-  void give_way() {
-    if (!waiting_) production_.line.leave(key_);
-    for (const Key& next : production_.line.call_next(vacancies()))
-      ctx_.enqueue(studio_.object_controller, next);
+  void release_slot() {
+    if (!waiting_) state_.queue.remove(key_);
+    for (const Key& next : state_.queue.notify_next(free_slots()))
+      ctx_.enqueue(shared_.object_controller, next);
   }
 
  private:
   davit::Result act() {
-    if (step().action == Release) return release_if_confirmed();
-    if (!remit_.allows(entry_->group_kind(), Clock::now())) return davit::done();
-    if (step().action == Discard) {
+    if (step().action == RemoveFinalizer) return release_if_confirmed();
+    if (!authorization_.allows(entry_->group_kind(), Clock::now())) return davit::done();
+    if (step().action == DeletePlay) {
       ctx_.remove_if_unchanged(*newest_);
       return davit::done();
     }
-    if (step().action == Hold)
+    if (step().action == AddFinalizer)
       object_ = replace_finalizers(ctx_, *object_, std::exchange(orphans_, {}), movie_.finalizer());
     if (newest_ && !is_final(phase_of(newest_->json())) &&
-        has_changed_since(object_->json(), newest_->json(), circumstances())) {
-      production_.loops.note_change(key_, run_of(newest_->name()));
+        has_changed_since(object_->json(), newest_->json(), step_input())) {
+      state_.loop_limiter.record_change(key_, run_of(newest_->name()));
     }
-    if (const Step due = step(); due.action == Start) {
+    if (const Step due = step(); due.action == StartPlay) {
       // A delete Play is never put off, because it lets the object and its Plays go.
       if (const auto wait = due.run == delete_run ? Clock::duration() : time_to_wait(); wait > 0s) {
-        report();
+        update_status();
         return davit::requeue_after(wait);
       }
-      waiting_ = !production_.line.ask(key_, vacancies());
+      waiting_ = !state_.queue.try_acquire(key_, free_slots());
       if (!waiting_ && !start()) return davit::done();
     }
-    return report();
+    return update_status();
   }
 
-  [[nodiscard]] Circumstances circumstances() const {
-    return {.generation_counts_status = remit_.without_status.contains(entry_->group_kind()),
+  [[nodiscard]] StepInput step_input() const {
+    return {.generation_counts_status = authorization_.kinds_without_status.contains(entry_->group_kind()),
             .has_orphans = !orphans_.empty()};
   }
 
   [[nodiscard]] Step step() const {
-    return next_step(movie_, *entry_, object_->json(), davit::json_of(newest_), circumstances());
+    return next_step(movie_, *entry_, object_->json(), davit::json_of(newest_), step_input());
   }
 
   // How long the Play for a change must be put off, if it is part of a loop or would take too much memory.
   Clock::duration time_to_wait() {
-    const Loops::Wait wait =
-        production_.loops.wait_after(key_, newest_ ? run_of(newest_->name()) : 0, Clock::now());
+    const LoopLimiter::Wait wait =
+        state_.loop_limiter.wait_after(key_, newest_ ? run_of(newest_->name()) : 0, Clock::now());
     if (wait.is_new) {
-      const std::string message =
-          concat("the object changed during each of its last ", Loops::tolerated, " Plays of the Movie ",
-                 movie_.name, ", so the next ones are delayed. Check whether a frame edits it");
+      const std::string message = concat("the object changed during each of its last ",
+                                         LoopLimiter::max_without_delay, " Plays of the Movie ", movie_.name,
+                                         ", so the next ones are delayed. Check whether a frame edits it");
       ctx_.warning_event(*object_, "PlayLoop", message);
       ctx_.warning(message);
     }
     if (wait.left > 0s) return wait.left;
 
     std::size_t bytes = 0;
-    for (const Object& play : ctx_.list(studio_.plays, movie_.ns)) bytes += play.text().size();
-    if (bytes < studio_.max_plays_mib << 20U) return {};
-    excess_ = concat(key_.part, " waits, because the Plays of the namespace have reached the ",
-                     studio_.max_plays_mib, " MiB that the setting maxPlaysMiB allows");
+    for (const Object& play : ctx_.list(shared_.plays, movie_.ns)) bytes += play.text().size();
+    if (bytes < shared_.max_plays_mib << 20U) return {};
+    over_limit_message_ = concat(key_.part, " waits, because the Plays of the namespace have reached the ",
+                                 shared_.max_plays_mib, " MiB that the setting maxPlaysMiB allows");
     return limit_recheck;
   }
 
-  [[nodiscard]] Line::Vacancies vacancies() const {
+  [[nodiscard]] ConcurrencyQueue::FreeSlots free_slots() const {
     return [this] {
       const auto unfinished =
-          ctx_.lookup(studio_.plays_by_shelf, shelf(movie_.ns, movie_.uid, shelves::unfinished));
+          ctx_.lookup(shared_.play_index, index_key(movie_.ns, movie_.uid, play_states::unfinished));
       return movie_.max_concurrent_plays - std::min(movie_.max_concurrent_plays, unfinished.size());
     };
   }
@@ -136,7 +142,7 @@ class Visit {
   // The write is conditional on the object, and a delete Play that is complete stays so. But the cache may be
   // late with an edit of the Movie that selects the object again.
   davit::Result release_if_confirmed() {
-    if (!is_to_hold(*entry_, object_->json())) {
+    if (!needs_finalizer(*entry_, object_->json())) {
       const auto live = ctx_.fetch(movie_kind, {movie_.ns, movie_.name});
       if (live && (live->uid() != movie_.uid || live->generation() != movie_.generation))
         return davit::done();
@@ -147,8 +153,8 @@ class Visit {
 
   // Whether the API server has a newer Play of the object than the cache, as after a create whose answer was
   // lost. Starting another would run the two at once.
-  bool has_unseen_play(Run due) {
-    if (!may_have_unseen_play(object_->json(), davit::json_of(newest_), due)) return false;
+  bool has_uncached_play(RunNumber due) {
+    if (!may_have_uncached_play(object_->json(), davit::json_of(newest_), due)) return false;
     const std::string selector =
         concat(labels::movie_uid, "=", movie_.uid, ",", labels::object_uid, "=", object_->uid());
     std::vector<Object> plays = ctx_.fetch_all(play_kind, {.ns = movie_.ns, .labels = selector});
@@ -166,11 +172,11 @@ class Visit {
     if (!live || live->uid() != object_->uid()) return false;
     object_ = live;
     const Step due = step();
-    if (due.action != Start || has_unseen_play(due.run)) return false;
+    if (due.action != StartPlay || has_uncached_play(due.run)) return false;
 
-    Json play = desired_play(movie_, *entry_, live->json(), live->text(), due.run, circumstances());
+    Json play = desired_play(movie_, *entry_, live->json(), live->text(), due.run, step_input());
     // The Movie's author was checked, so its Plays do not depend on the webhook for their mark.
-    davit::annotate(play, annotations::admitted, studio_.policy.mark(ctx_));
+    davit::annotate(play, annotations::admitted, shared_.policy.mark(ctx_));
     try {
       newest_ = ctx_.create(play);
     } catch (const davit::Error& error) {
@@ -186,67 +192,69 @@ class Visit {
     return true;
   }
 
-  davit::Result report() {
+  davit::Result update_status() {
     if (!entry_->write_status || !newest_ || !is_selected(*entry_, object_->json())) return davit::done();
     const Json& play = newest_->json();
     const davit::Time now = davit::now();
     if (phase_of(play).empty() || phase_of(play) == phases::created) {
       const auto age = now - davit::parse_time(play["metadata"]["creationTimestamp"].as_string());
-      if (std::chrono::abs(age) < time_to_get_going) return davit::requeue_after(time_to_get_going - age);
+      if (std::chrono::abs(age) < early_phase_grace) return davit::requeue_after(early_phase_grace - age);
     }
 
-    const std::string news = concat(newest_->uid(), describe(play));
-    if (production_.dropped_reports.get(key_) == news) return davit::done();
-    const Object saved = ctx_.save_status(*object_, reported_status(object_->json(), play, now));
-    const bool kept = reported_status(saved.json(), play, now) == saved["status"];
-    production_.dropped_reports.set(key_, kept ? std::string() : news);
+    const std::string fingerprint = concat(newest_->uid(), describe(play));
+    if (state_.pruned_statuses.get(key_) == fingerprint) return davit::done();
+    const Object saved = ctx_.save_status(*object_, desired_status(object_->json(), play, now));
+    const bool kept = desired_status(saved.json(), play, now) == saved["status"];
+    state_.pruned_statuses.set(key_, kept ? std::string() : fingerprint);
     return davit::done();
   }
 
-  const Studio& studio_;
+  const SharedState& shared_;
   Context& ctx_;
   const Key& key_;
-  Production& production_;
-  const Remit& remit_;
+  MovieState& state_;
+  const Authorization& authorization_;
   const Movie& movie_;
   const Entry* entry_ = nullptr;
   // It comes before the objects, so that it outlasts their parses.
-  LargeObjects::Slot slot_;
+  ParseLimiter::Slot slot_;
   std::optional<Object> object_;
   std::optional<Object> newest_;
   Finalizers orphans_;
-  std::string excess_;
+  std::string over_limit_message_;
   bool waiting_ = false;
 };
 
 }  // namespace
 
-davit::Result reconcile_object(const Studio& studio, Context& ctx, const Key& key) {
+davit::Result reconcile_object(const SharedState& shared, Context& ctx, const Key& key) {
   const Key movie_key{key.ns, key.name};
-  const auto production = studio.productions.find(movie_key);
-  const auto remit = production ? production->remit() : nullptr;
-  if (!remit) return davit::done();
+  const auto state = shared.movie_states.find(movie_key);
+  const auto authorization = state ? state->authorization() : nullptr;
+  if (!authorization) return davit::done();
 
-  Visit visit(studio, ctx, key, *production, *remit);
+  ObjectReconcile reconcile(shared, ctx, key, *state, *authorization);
   davit::Result result;
-  std::string refusal;
+  std::string forbidden;
   try {
-    result = visit.run();
+    result = reconcile.run();
   } catch (const davit::Error& error) {
     if (is_forbidden(error)) {
-      refusal = concat(key.part, ": ", error.what());
-      result = davit::requeue_after(refusal_recheck);
+      forbidden = concat(key.part, ": ", error.what());
+      result = davit::requeue_after(forbidden_recheck);
     } else if (error.is_not_found() || error.code() == davit::Code::NoSuchKind) {
       // The watch is about to say so.
       result = davit::requeue_after(1s);
     } else {
-      visit.give_way();
+      reconcile.release_slot();
       throw;
     }
   }
-  visit.give_way();
-  if (production->refusals.set(key, std::move(refusal))) ctx.enqueue(studio.movie_controller, movie_key);
-  if (production->over_limit.set(key, visit.excess())) ctx.enqueue(studio.movie_controller, movie_key);
+  reconcile.release_slot();
+  if (state->forbidden_requests.set(key, std::move(forbidden)))
+    ctx.enqueue(shared.movie_controller, movie_key);
+  if (state->over_limit.set(key, reconcile.over_limit_message()))
+    ctx.enqueue(shared.movie_controller, movie_key);
   return result;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "operator/state/studio.hpp"
+#include "operator/state/shared_state.hpp"
 
 #include <davit/result.hpp>
 
 namespace kuberik {
 
 /// For an `object_key`: keeps the Movie's finalizer, starts the Play that is due, and reports on the newest.
-davit::Result reconcile_object(const Studio& studio, davit::Context& ctx, const davit::Key& key);
+davit::Result reconcile_object(const SharedState& shared, davit::Context& ctx, const davit::Key& key);
 
 }  // namespace kuberik

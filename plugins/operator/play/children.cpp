@@ -17,7 +17,7 @@ bool has_input(const Json& play) {
   return !play["spec"]["input"].as_string().empty();
 }
 
-std::string input_map_name(const Json& play) {
+std::string input_config_map_name(const Json& play) {
   return concat(name_of(play), "-input");
 }
 
@@ -39,24 +39,24 @@ Json literal(std::string_view name, std::string_view value) {
 }
 
 // Vars come by reference, which keeps their text out of the Job and from being expanded.
-Json environment(const Json& play, const Script& script, const Cue& cue) {
+Json environment(const Json& play, const PlaySpec& play_spec, const JobToStart& to_start) {
   Json env;
-  for (const Var& var : script.vars) {
-    const Json own{{"configMapKeyRef", {{"name", vars_map_name(play)}, {"key", var.name}}}};
+  for (const Var& var : play_spec.vars) {
+    const Json own{{"configMapKeyRef", {{"name", vars_config_map_name(play)}, {"key", var.name}}}};
     env.push({{"name", var.name}, {"valueFrom", var.reference.is_null() ? own : var.reference}});
   }
-  if (cue.copy) env.push(literal(variables::copy_index, concat(*cue.copy)));
-  if (const auto subject = subject_of(play)) {
+  if (to_start.copy) env.push(literal(variables::copy_index, concat(*to_start.copy)));
+  if (const auto target = target_of(play)) {
     env.push(literal(variables::event, run_of(name_of(play)) == delete_run ? "delete" : "reconcile"))
-        .push(literal(variables::object_name, subject->name))
+        .push(literal(variables::object_name, target->name))
         .push(literal(variables::object_namespace, play["metadata"]["namespace"].as_string()));
   }
   return env;
 }
 
-Json vars_volume(const Json& play, const Script& script) {
-  Json sources = Json::array({{{"configMap", {{"name", vars_map_name(play)}}}}});
-  for (const Var& var : script.vars) {
+Json vars_volume(const Json& play, const PlaySpec& play_spec) {
+  Json sources = Json::array({{{"configMap", {{"name", vars_config_map_name(play)}}}}});
+  for (const Var& var : play_spec.vars) {
     for (const auto& [type, reference] : var.reference.members()) {
       Json source = reference;
       Json key = source.erase("key");
@@ -105,48 +105,48 @@ void add_volume(Json& pod, const Json& volume, std::string_view path) {
   }
 }
 
-void add_claims(Json& pod, const Json& play, const Script& script) {
-  for (const Json& claim : script.claim_templates.items()) {
-    const Json& name = claim["metadata"]["name"];
+void add_pvcs(Json& pod, const Json& play, const PlaySpec& play_spec) {
+  for (const Json& pvc : play_spec.pvc_templates.items()) {
+    const Json& name = pvc["metadata"]["name"];
     const auto uses = [&](const Json* container) {
       return has_named((*container)["volumeMounts"], name) || has_named((*container)["volumeDevices"], name);
     };
     if (has_named(pod["volumes"], name) || std::ranges::none_of(containers_of(pod), uses)) continue;
     pod.edit("volumes").push(
-        {{"name", name}, {"persistentVolumeClaim", {{"claimName", claim_name(play, claim)}}}});
+        {{"name", name}, {"persistentVolumeClaim", {{"claimName", pvc_name(play, pvc)}}}});
   }
 }
 
 }  // namespace
 
-std::string vars_map_name(const Json& play) {
+std::string vars_config_map_name(const Json& play) {
   return concat(name_of(play), "-vars");
 }
 
-std::string claim_name(const Json& play, const Json& claim_template) {
-  return concat(name_of(play), "-", name_of(claim_template));
+std::string pvc_name(const Json& play, const Json& pvc_template) {
+  return concat(name_of(play), "-", name_of(pvc_template));
 }
 
 std::vector<Json> desired_config_maps(const Json& play, const Json& values) {
   std::vector<Json> maps;
-  maps.push_back(child(play, davit::kinds::config_map, vars_map_name(play)).set("data", values));
+  maps.push_back(child(play, davit::kinds::config_map, vars_config_map_name(play)).set("data", values));
   if (has_input(play)) {
-    maps.push_back(child(play, davit::kinds::config_map, input_map_name(play))
+    maps.push_back(child(play, davit::kinds::config_map, input_config_map_name(play))
                        .set("data", {{"object.json", play["spec"]["input"]}}));
   }
   return maps;
 }
 
-Json desired_claim(const Json& play, const Json& claim_template) {
-  Json claim = child(play, davit::kinds::persistent_volume_claim, claim_name(play, claim_template),
-                     claim_template["metadata"]);
-  claim.edit("metadata").edit("labels").set("provisionedBy", "kuberik");
-  claim.set("spec", claim_template["spec"]);
-  return claim;
+Json desired_pvc(const Json& play, const Json& pvc_template) {
+  Json pvc = child(play, davit::kinds::persistent_volume_claim, pvc_name(play, pvc_template),
+                   pvc_template["metadata"]);
+  pvc.edit("metadata").edit("labels").set("provisionedBy", "kuberik");
+  pvc.set("spec", pvc_template["spec"]);
+  return pvc;
 }
 
-Json desired_job(const Json& play, const Script& script, const Cue& cue) {
-  Json spec = cue.frame->action;
+Json desired_job(const Json& play, const PlaySpec& play_spec, const JobToStart& to_start) {
+  Json spec = to_start.frame->action;
   // A Job that removed itself could take its result along.
   spec.erase("ttlSecondsAfterFinished");
   if (spec["backoffLimit"].is_null()) spec.set("backoffLimit", 0);
@@ -155,17 +155,18 @@ Json desired_job(const Json& play, const Script& script, const Cue& cue) {
   Json& pod = spec.edit("template").edit("spec");
   if (pod["restartPolicy"].as_string().empty()) pod.set("restartPolicy", "Never");
   name_containers(containers_of(pod));
-  const Json env = environment(play, script, cue);
+  const Json env = environment(play, play_spec, to_start);
   for (Json* container : containers_of(pod)) add_environment(*container, env);
-  add_claims(pod, play, script);
-  add_volume(pod, vars_volume(play, script), "/kuberik/vars");
+  add_pvcs(pod, play, play_spec);
+  add_volume(pod, vars_volume(play, play_spec), "/kuberik/vars");
   if (has_input(play)) {
-    add_volume(pod, {{"name", volumes::input}, {"configMap", {{"name", input_map_name(play)}}}},
+    add_volume(pod, {{"name", volumes::input}, {"configMap", {{"name", input_config_map_name(play)}}}},
                "/kuberik/input");
   }
 
-  Json job = child(play, davit::kinds::job, cue.job,
-                   {{"labels", {{"runner", "kuberik"}}}, {"annotations", {{annotations::frame, cue.key}}}});
+  Json job =
+      child(play, davit::kinds::job, to_start.job,
+            {{"labels", {{"runner", "kuberik"}}}, {"annotations", {{annotations::frame, to_start.key}}}});
   job.set("spec", std::move(spec));
   return job;
 }

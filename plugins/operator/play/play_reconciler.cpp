@@ -1,6 +1,6 @@
 #include "operator/play/play_reconciler.hpp"
 
-#include "operator/object/runs.hpp"
+#include "operator/object/next_step.hpp"
 #include "operator/play/children.hpp"
 #include "operator/play/progress.hpp"
 
@@ -19,10 +19,10 @@ using davit::Object;
 using namespace std::chrono_literals;
 
 // No event tells of a quota that is raised.
-constexpr auto obstacle_recheck = 5s;
+constexpr auto blocked_recheck = 5s;
 
 // Something that keeps a Play from going on, and may pass.
-class Obstacle : public std::runtime_error {
+class Blocked : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -34,48 +34,48 @@ std::string host_name() {
 }
 
 // One reconcile of one Play.
-class Performance {
+class PlayReconcile {
  public:
-  Performance(const Studio& studio, Context& ctx, Object play)
-      : studio_(studio), ctx_(ctx), play_(std::move(play)), status_(play_["status"]) {}
+  PlayReconcile(const SharedState& shared, Context& ctx, Object play)
+      : shared_(shared), ctx_(ctx), play_(std::move(play)), status_(play_["status"]) {}
 
   davit::Result run() {
     davit::Result result;
     try {
-      if (!is_over()) result = perform();
+      if (!is_finished()) result = advance();
     } catch (const Problem& problem) {
       finish(phases::error, problem);
-    } catch (const Obstacle& obstacle) {
-      status_.set("message", concat("waiting: ", obstacle.what()));
+    } catch (const Blocked& blocked) {
+      status_.set("message", concat("waiting: ", blocked.what()));
       save();
-      return davit::requeue_after(obstacle_recheck);
+      return davit::requeue_after(blocked_recheck);
     }
-    if (is_over()) remove_claims();
+    if (is_finished()) remove_pvcs();
     return result;
   }
 
  private:
-  [[nodiscard]] bool is_over() const { return is_final(phase_of(play_.json())); }
+  [[nodiscard]] bool is_finished() const { return is_final(phase_of(play_.json())); }
 
   void save() { play_ = ctx_.save_status(play_, status_); }
 
-  davit::Result perform() {
-    const Script script = read_play(play_.json());
+  davit::Result advance() {
+    const PlaySpec play_spec = read_play(play_.json());
     check_origin();
-    const Json values = resolve_vars(script, play_.json());
-    if (phase_of(play_.json()).empty()) prepare(script, values);
+    const Json values = resolve_vars(play_spec, play_.json());
+    if (phase_of(play_.json()).empty()) prepare(play_spec, values);
 
-    const Progress progress = advance(script, values, play_.json(), observe_jobs());
+    const Progress progress = evaluate_play(play_spec, values, play_.json(), observe_jobs());
     status_ = progress.status;
     status_.set("phase", phases::running).erase("message");
-    for (const Cue& cue : progress.due) {
-      ensure(kinds::job, studio_.jobs, desired_job(play_.json(), script, cue));
-      status_.edit("jobs").set(cue.key, cue.job);
+    for (const JobToStart& to_start : progress.to_start) {
+      ensure(kinds::job, shared_.jobs, desired_job(play_.json(), play_spec, to_start));
+      status_.edit("jobs").set(to_start.key, to_start.job);
     }
 
-    if (progress.outcome != Outcome::Open) {
+    if (progress.outcome != Outcome::Unfinished) {
       finish(progress.outcome == Outcome::Success ? phases::complete : phases::failed, progress.cause);
-    } else if (is_mere_progress() && ctx_.has_write_backlog()) {
+    } else if (can_defer_status() && ctx_.has_write_backlog()) {
       return davit::requeue_after(1s);
     } else {
       save();
@@ -94,7 +94,7 @@ class Performance {
                            "an owner, the labels of a Movie, or the annotations ",
                            annotations::admitted, " and ", annotations::restored));
     }
-    if (!studio_.policy.has_marked(ctx_, play_) && !is_under_way()) {
+    if (!shared_.policy.has_valid_mark(ctx_, play_) && !has_started()) {
       throw Problem(
           reasons::not_admitted,
           "it was created while the plugin's webhooks were not registered, so its author was not checked");
@@ -109,29 +109,29 @@ class Performance {
     const auto is_owner = [&](const std::optional<Object>& movie) {
       return movie && movie->uid() == *movie_uid;
     };
-    return !is_owner(ctx_.get(studio_.movies, sibling(owner->name))) &&
-           !is_owner(ctx_.fetch(movie_kind, sibling(owner->name)));
+    return !is_owner(ctx_.get(shared_.movies, key_in_namespace(owner->name))) &&
+           !is_owner(ctx_.fetch(movie_kind, key_in_namespace(owner->name)));
   }
 
   // Whether the plugin began the Play before it gave marks, or under an earlier policy. The status alone
   // would not show that, since some roles that allow Plays allow their status too.
-  bool is_under_way() {
+  bool has_started() {
     if (play_["status"].empty()) return false;
-    const auto vars =
-        ctx_.get_or_fetch(studio_.config_maps, kinds::config_map, sibling(vars_map_name(play_.json())));
+    const auto vars = ctx_.get_or_fetch(shared_.config_maps, kinds::config_map,
+                                        key_in_namespace(vars_config_map_name(play_.json())));
     return vars && vars->is_owned_by(play_);
   }
 
-  void prepare(const Script& script, const Json& values) {
+  void prepare(const PlaySpec& play_spec, const Json& values) {
     for (const Json& map : desired_config_maps(play_.json(), values))
-      ensure(kinds::config_map, studio_.config_maps, map);
-    for (const Json& claim : script.claim_templates.items()) {
-      ensure(kinds::persistent_volume_claim, studio_.claims, desired_claim(play_.json(), claim));
-      status_.edit("provisionedVolumes").set(name_of(claim), claim_name(play_.json(), claim));
+      ensure(kinds::config_map, shared_.config_maps, map);
+    for (const Json& pvc : play_spec.pvc_templates.items()) {
+      ensure(kinds::persistent_volume_claim, shared_.pvcs, desired_pvc(play_.json(), pvc));
+      status_.edit("provisionedVolumes").set(name_of(pvc), pvc_name(play_.json(), pvc));
     }
     status_.set("phase", phases::created)
         .set("startTime", davit::format_time(davit::now()))
-        .set("varsConfigMap", vars_map_name(play_.json()))
+        .set("varsConfigMap", vars_config_map_name(play_.json()))
         .set("runner", host_name())
         .erase("message");
     save();
@@ -139,13 +139,13 @@ class Performance {
 
   Jobs observe_jobs() {
     Jobs jobs;
-    for (const Object& job : ctx_.owned_by(studio_.jobs, play_))
+    for (const Object& job : ctx_.owned_by(shared_.jobs, play_))
       jobs.emplace(job.name(), outcome_of_job(job.json()));
     bool has_lost_job = false;
     // A new leader's cache may lag, and only the server can say that a Job is gone.
     for (const auto& [key, name] : status_["jobs"].members()) {
       if (status_["frames"].contains(key) || jobs.contains(name.as_string())) continue;
-      const auto job = ctx_.fetch(kinds::job, sibling(name.as_string()));
+      const auto job = ctx_.fetch(kinds::job, key_in_namespace(name.as_string()));
       if (job && job->is_owned_by(play_)) {
         jobs.emplace(job->name(), outcome_of_job(job->json()));
       } else {
@@ -158,26 +158,26 @@ class Performance {
   }
 
   // Whether the only news is that some frames of a scene have ended, which their Jobs will go on telling.
-  [[nodiscard]] bool is_mere_progress() const {
+  [[nodiscard]] bool can_defer_status() const {
     const Json& stored = play_["status"];
     return status_["frames"] != stored["frames"] && status_["jobs"] == stored["jobs"] &&
            status_["phase"] == stored["phase"];
   }
 
-  [[nodiscard]] Key sibling(std::string_view name) const {
+  [[nodiscard]] Key key_in_namespace(std::string_view name) const {
     return {std::string(play_.ns()), std::string(name)};
   }
 
   void ensure(const davit::Kind& kind, davit::Cache cache, const Json& child) {
-    const Key key = sibling(name_of(child));
+    const Key key = key_in_namespace(name_of(child));
     const std::string what = concat(kind.name, " ", key.name);
     const auto cached = ctx_.get(cache, key);
     if ((cached && cached->is_owned_by(play_)) || create(child, what)) return;
     // A name conflict ends the Play for good, so it is judged on what the API server has.
     const auto existing = ctx_.fetch(kind, key);
     if (existing && existing->is_owned_by(play_)) return;
-    if (!existing || is_left_over(*existing))
-      throw Obstacle(concat(what, " of a deleted Play has yet to go"));
+    if (!existing || belongs_to_deleted_play(*existing))
+      throw Blocked(concat(what, " of a deleted Play has yet to go"));
     throw Problem(reasons::name_conflict, concat(what, " exists, and is not this Play's"));
   }
 
@@ -188,18 +188,19 @@ class Performance {
       return true;
     } catch (const davit::Error& error) {
       if (error.is_already_exists()) return false;
-      const std::string refusal =
+      const std::string message =
           concat(what, " was refused: ", error.status()["message"].as_string(error.what()));
-      if (error.is_rejection()) throw Problem(reasons::rejected, refusal);
-      if (is_forbidden(error)) throw Obstacle(refusal);
+      if (error.is_rejection()) throw Problem(reasons::rejected, message);
+      if (is_forbidden(error)) throw Blocked(message);
       throw;
     }
   }
 
-  bool is_left_over(const Object& child) {
+  bool belongs_to_deleted_play(const Object& child) {
     const auto owner = child.owner();
     if (!owner || !owner->is(play_kind)) return false;
-    const auto current = owner->name == play_.name() ? play_ : ctx_.fetch(play_kind, sibling(owner->name));
+    const auto current =
+        owner->name == play_.name() ? play_ : ctx_.fetch(play_kind, key_in_namespace(owner->name));
     return !current || current->uid() != owner->uid || current->deleting();
   }
 
@@ -210,35 +211,36 @@ class Performance {
       save();
     }
     // Looked up first, since the end of a delete Play lets the object go.
-    const auto subject = find_subject();
-    status_ = ended(status_, phase, cause, davit::now());
+    const auto target = find_target();
+    status_ = final_status(status_, phase, cause, davit::now());
     save();
-    if (!subject) return;
+    if (!target) return;
     if (phase == phases::complete) {
-      ctx_.event(*subject, "PlayComplete", describe(play_.json()));
+      ctx_.event(*target, "PlayComplete", describe(play_.json()));
     } else {
-      ctx_.warning_event(*subject, "PlayFailed", describe(play_.json()));
+      ctx_.warning_event(*target, "PlayFailed", describe(play_.json()));
     }
   }
 
   // Kubernetes keeps each PVC until no Pod uses it. One that a user has just taken from the Play stays.
-  void remove_claims() {
-    for (const Object& claim : ctx_.owned_by(studio_.claims, play_)) ctx_.remove_if_unchanged(claim);
+  void remove_pvcs() {
+    for (const Object& pvc : ctx_.owned_by(shared_.pvcs, play_)) ctx_.remove_if_unchanged(pvc);
   }
 
-  std::optional<Object> find_subject() {
+  std::optional<Object> find_target() {
     const auto owner = play_.owner();
-    const auto subject = subject_of(play_.json());
+    const auto target = target_of(play_.json());
     // Anyone who can make a Play can write these annotations.
-    if (!owner || !owner->is(movie_kind) || !subject || is_off_limits(subject->api_version, subject->kind)) {
+    if (!owner || !owner->is(movie_kind) || !target ||
+        is_disallowed_kind(target->api_version, target->kind)) {
       return std::nullopt;
     }
-    const Key key = sibling(subject->name);
+    const Key key = key_in_namespace(target->name);
     const auto cache =
-        ctx_.watched(studio_.objects, {std::string(subject->api_version), std::string(subject->kind), key.ns})
+        ctx_.watched(shared_.objects, {std::string(target->api_version), std::string(target->kind), key.ns})
             .cache;
     try {
-      auto object = cache ? ctx_.get(*cache, key) : ctx_.fetch({subject->api_version, subject->kind}, key);
+      auto object = cache ? ctx_.get(*cache, key) : ctx_.fetch({target->api_version, target->kind}, key);
       if (object && play_.label(labels::object_uid) == object->uid()) return object;
     } catch (const davit::Error& error) {
       ctx_.debug("the Play's object gets no event", {{"error", error.what()}});
@@ -246,7 +248,7 @@ class Performance {
     return std::nullopt;
   }
 
-  const Studio& studio_;
+  const SharedState& shared_;
   Context& ctx_;
   Object play_;
   Json status_;
@@ -254,12 +256,12 @@ class Performance {
 
 }  // namespace
 
-davit::Result reconcile_play(const Studio& studio, Context& ctx, const Key& key) {
-  auto play = ctx.get(studio.plays, key);
+davit::Result reconcile_play(const SharedState& shared, Context& ctx, const Key& key) {
+  auto play = ctx.get(shared.plays, key);
   if (!play || play->deleting()) return davit::done();
-  const auto slot = studio.large_plays.reserve(play->text().size());
+  const auto slot = shared.play_parse_limiter.reserve(play->text().size());
   try {
-    return Performance(studio, ctx, std::move(*play)).run();
+    return PlayReconcile(shared, ctx, std::move(*play)).run();
   } catch (const davit::Error& error) {
     // The Play was deleted meanwhile, and the watch is about to say so.
     if (error.is_not_found()) return davit::requeue_after(1s);

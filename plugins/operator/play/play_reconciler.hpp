@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operator/state/studio.hpp"
+#include "operator/state/shared_state.hpp"
 
 #include <davit/result.hpp>
 
@@ -8,6 +8,6 @@ namespace kuberik {
 
 /// Takes a Play one step further: makes its ConfigMaps and claims, starts the Jobs that are due, and records
 /// what has ended.
-davit::Result reconcile_play(const Studio& studio, davit::Context& ctx, const davit::Key& key);
+davit::Result reconcile_play(const SharedState& shared, davit::Context& ctx, const davit::Key& key);
 
 }  // namespace kuberik

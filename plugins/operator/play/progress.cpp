@@ -11,33 +11,33 @@ using davit::concat;
 
 constexpr std::size_t max_message_bytes = 4096;
 
-struct Standing {
+struct Rollup {
   Outcome outcome = Outcome::Success;
   std::optional<Problem> cause;
 
   // Work that runs side by side is open while any of it is, and then as bad as its worst.
-  void include(const Standing& other) {
-    if (outcome != Outcome::Open && other.outcome != Outcome::Success) outcome = other.outcome;
+  void include(const Rollup& other) {
+    if (outcome != Outcome::Unfinished && other.outcome != Outcome::Success) outcome = other.outcome;
     if (!cause) cause = other.cause;
   }
 };
 
-Standing failure(std::string_view reason, const std::string& message) {
+Rollup failure(std::string_view reason, const std::string& message) {
   return {Outcome::Failure, Problem(reason, message)};
 }
 
-class Walk {
+class PlayEvaluator {
  public:
-  Walk(const Script& script, const Json& values, const Json& play, const Jobs& jobs)
-      : script_(script), values_(values), play_(play), jobs_(jobs), status_(play["status"]) {}
+  PlayEvaluator(const PlaySpec& play_spec, const Json& values, const Json& play, const Jobs& jobs)
+      : play_spec_(play_spec), values_(values), play_(play), jobs_(jobs), status_(play["status"]) {}
 
   Progress run() && {
-    const Standing standing = screenplay(script_.entry, "");
-    return {std::move(status_), std::move(due_), standing.outcome, standing.cause};
+    const Rollup rollup = screenplay(play_spec_.entry, "");
+    return {std::move(status_), std::move(to_start_), rollup.outcome, rollup.cause};
   }
 
  private:
-  [[nodiscard]] bool holds(const Json& condition) const {
+  [[nodiscard]] bool is_true(const Json& condition) const {
     return std::ranges::any_of(condition.items(), [&](const Json& alternative) {
       return std::ranges::all_of(alternative.members(), [&](const Json::Member& wanted) {
         return values_[wanted.key] == wanted.value;
@@ -45,29 +45,29 @@ class Walk {
     });
   }
 
-  Standing screenplay(const std::string& name, const std::string& prefix) {
-    for (const Scene& one : script_.screenplays.at(name)) {
-      Standing standing = scene(one, prefix + one.name);
-      if (standing.outcome == Outcome::Open) return {Outcome::Open};
-      if (standing.outcome == Outcome::Failure && !one.ignore_errors) return standing;
+  Rollup screenplay(const std::string& name, const std::string& prefix) {
+    for (const Scene& one : play_spec_.screenplays.at(name)) {
+      Rollup rollup = scene(one, prefix + one.name);
+      if (rollup.outcome == Outcome::Unfinished) return {Outcome::Unfinished};
+      if (rollup.outcome == Outcome::Failure && !one.ignore_errors) return rollup;
     }
     return {};
   }
 
-  Standing scene(const Scene& one, const std::string& key) {
-    if (!one.pass.empty() && !holds(one.pass)) {
+  Rollup scene(const Scene& one, const std::string& key) {
+    if (!one.pass.empty() && !is_true(one.pass)) {
       return failure(reasons::scene_not_passed, concat("the condition of scene ", key, " is false"));
     }
-    Standing all;
+    Rollup all;
     for (const Frame& each : one.frames) all.include(frame(each, concat(key, "/", each.name)));
     return all;
   }
 
-  Standing frame(const Frame& one, const std::string& key) {
-    if (holds(one.skip_condition)) return record(one, key, {});
+  Rollup frame(const Frame& one, const std::string& key) {
+    if (is_true(one.skip_condition)) return record(one, key, {});
     if (!one.story.empty()) return record(one, key, screenplay(one.story, key + "/"));
     if (one.copies == 1) return record(one, key, job(one, key, std::nullopt));
-    Standing all;
+    Rollup all;
     for (std::size_t copy = 0; copy < one.copies; ++copy) {
       const std::string copy_key = concat(key, "/", copy);
       all.include(record(one, copy_key, job(one, copy_key, copy)));
@@ -75,7 +75,7 @@ class Walk {
     return all;
   }
 
-  Standing job(const Frame& one, const std::string& key, std::optional<std::size_t> copy) {
+  Rollup job(const Frame& one, const std::string& key, std::optional<std::size_t> copy) {
     std::string name = job_name(play_, one.name, key);
     const auto failed = [&](std::string_view how) {
       return failure(reasons::frame_failed, concat("frame ", key, " failed: its Job ", name, how));
@@ -83,44 +83,44 @@ class Walk {
     const auto found = jobs_.find(name);
     const bool exists = found != jobs_.end();
     if (const Json& result = status_["frames"][key]; !result.is_null()) {
-      return result.as_int() == 0 ? Standing() : failed(exists ? " failed" : " is gone");
+      return result.as_int() == 0 ? Rollup() : failed(exists ? " failed" : " is gone");
     }
     if (exists) {
       status_.edit("jobs").set(key, name);
-      return found->second == Outcome::Failure ? failed(" failed") : Standing{found->second};
+      return found->second == Outcome::Failure ? failed(" failed") : Rollup{found->second};
     }
     if (status_["jobs"].contains(key)) return failed(" is gone");
-    due_.push_back({key, std::move(name), &one, copy});
-    return {Outcome::Open};
+    to_start_.push_back({key, std::move(name), &one, copy});
+    return {Outcome::Unfinished};
   }
 
-  Standing record(const Frame& one, const std::string& key, Standing standing) {
-    if (standing.outcome == Outcome::Open) return standing;
-    if (one.ignore_errors) standing = {};
-    status_.edit("frames").set(key, standing.outcome == Outcome::Success ? 0 : 1);
-    return standing;
+  Rollup record(const Frame& one, const std::string& key, Rollup rollup) {
+    if (rollup.outcome == Outcome::Unfinished) return rollup;
+    if (one.ignore_errors) rollup = {};
+    status_.edit("frames").set(key, rollup.outcome == Outcome::Success ? 0 : 1);
+    return rollup;
   }
 
-  const Script& script_;
+  const PlaySpec& play_spec_;
   const Json& values_;
   const Json& play_;
   const Jobs& jobs_;
   Json status_;
-  std::vector<Cue> due_;
+  std::vector<JobToStart> to_start_;
 };
 
 }  // namespace
 
 Outcome outcome_of_job(const Json& job) {
   if (davit::is_condition_true(job["status"], "Complete")) return Outcome::Success;
-  return davit::is_condition_true(job["status"], "Failed") ? Outcome::Failure : Outcome::Open;
+  return davit::is_condition_true(job["status"], "Failed") ? Outcome::Failure : Outcome::Unfinished;
 }
 
-Progress advance(const Script& script, const Json& values, const Json& play, const Jobs& jobs) {
-  return Walk(script, values, play, jobs).run();
+Progress evaluate_play(const PlaySpec& play_spec, const Json& values, const Json& play, const Jobs& jobs) {
+  return PlayEvaluator(play_spec, values, play, jobs).run();
 }
 
-Json ended(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at) {
+Json final_status(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at) {
   using std::chrono::seconds;
   if (!status.contains("startTime")) status.set("startTime", davit::format_time(at));
   const auto took = std::chrono::floor<seconds>(at - davit::parse_time(status["startTime"].as_string()));

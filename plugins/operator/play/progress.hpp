@@ -1,8 +1,8 @@
 /// The engine. What a Play does next depends on nothing but the Play and its Jobs.
 #pragma once
 
-#include "operator/api/problem.hpp"
-#include "operator/api/script.hpp"
+#include "operator/api/play_spec.hpp"
+#include "operator/api/reasons.hpp"
 
 #include <davit/time.hpp>
 
@@ -13,7 +13,7 @@
 
 namespace kuberik {
 
-enum class Outcome { Open, Success, Failure };
+enum class Outcome { Unfinished, Success, Failure };
 
 Outcome outcome_of_job(const Json& job);
 
@@ -21,7 +21,7 @@ Outcome outcome_of_job(const Json& job);
 using Jobs = std::map<std::string, Outcome, std::less<>>;
 
 /// A Job to start. It points into the script.
-struct Cue {
+struct JobToStart {
   std::string key;
   std::string job;
   const Frame* frame = nullptr;
@@ -31,16 +31,16 @@ struct Cue {
 struct Progress {
   /// The Play's status, with `frames` and `jobs` brought up to date.
   Json status;
-  std::vector<Cue> due;
-  Outcome outcome = Outcome::Open;
+  std::vector<JobToStart> to_start;
+  Outcome outcome = Outcome::Unfinished;
   /// Set if the outcome is a failure.
   std::optional<Problem> cause;
 };
 
 /// `values` come from `resolve_vars`. A Job that the status records and `jobs` lacks has failed.
-Progress advance(const Script& script, const Json& values, const Json& play, const Jobs& jobs);
+Progress evaluate_play(const PlaySpec& play_spec, const Json& values, const Json& play, const Jobs& jobs);
 
 /// `status` in a final phase.
-Json ended(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at);
+Json final_status(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at);
 
 }  // namespace kuberik

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr std::string_view registry = "/apis/admissionregistration.k8s.io/v1/";
+constexpr std::string_view admission_api = "/apis/admissionregistration.k8s.io/v1/";
 constexpr std::string_view two_scenes = R"(
     screenplays: [{name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]},
                                         {name: t, frames: [{name: f, action: ACTION}]}]}])";
@@ -38,8 +38,8 @@ metadata: {name: tenant}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
 subjects: [{kind: ServiceAccount, name: tenant}])",
                        ns);
-    const Scratch folder;
-    const std::string kubeconfig = folder.write("kubeconfig", cluster.kubeconfig_for(ns, "tenant").dump());
+    const Scratch directory;
+    const std::string kubeconfig = directory.write("kubeconfig", cluster.kubeconfig_for(ns, "tenant").dump());
     tenant_.emplace(api::load_cluster({.kubeconfig = kubeconfig}), api::ClientOptions{});
   }
 
@@ -60,11 +60,11 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
   }
 
   // Leaves the cluster as release 1.0 does when the plugin is off.
-  void turn_off_and_remove_policy() {
-    turn_off();
+  void disable_plugin_and_remove_policy() {
+    disable_plugin();
     for (const std::string_view resource :
          {"validatingadmissionpolicybindings", "validatingadmissionpolicies"})
-      cluster.remove(concat(registry, resource, "/authors.operator.kuberik.io"));
+      cluster.remove(concat(admission_api, resource, "/authors.operator.kuberik.io"));
   }
 
   void remove_mark(std::string_view resource, std::string_view name) {
@@ -75,36 +75,36 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
   std::optional<api::Client> tenant_;
 };
 
-TEST_F(Admission, WhileThePluginIsOffTheApiServerStillRefusesWhoeverMayNotCreateJobs) {
+TEST_F(Admission, WhileThePluginIsOffTheApiServerStillDeniesUsersWhoMayNotCreateJobs) {
   using enum api::Method;
-  movie();
-  const Json admitted = play("p", two_scenes);
-  turn_off();
+  create_movie();
+  const Json admitted = create_play("p", two_scenes);
+  disable_plugin();
 
   Json copy = manifest("Play", "copy", two_scenes);
   annotate(copy, "davit/admitted", annotation(admitted, "davit/admitted"));
-  const auto refused = HasSubstr("creates jobs, which \"system:serviceaccount:");
-  ASSERT_TRUE(eventually([&] { return as_tenant(Post, path("plays"), copy); }, refused));
-  EXPECT_THAT(as_tenant(Post, path("movies"), movie_manifest("m", config_maps)), refused);
+  const auto denied = HasSubstr("creates jobs, which \"system:serviceaccount:");
+  ASSERT_TRUE(eventually([&] { return as_tenant(Post, path("plays"), copy); }, denied));
+  EXPECT_THAT(as_tenant(Post, path("movies"), movie_manifest("m", config_maps)), denied);
   for (const std::string& object : {path("plays", "p"), path("movies", "movie")}) {
-    EXPECT_THAT(as_tenant(Patch, object, yaml("metadata: {annotations: {davit/admitted: x}}")), refused);
-    EXPECT_THAT(as_tenant(Patch, object + "/status", yaml("status: {}")), refused);
+    EXPECT_THAT(as_tenant(Patch, object, yaml("metadata: {annotations: {davit/admitted: x}}")), denied);
+    EXPECT_THAT(as_tenant(Patch, object + "/status", yaml("status: {}")), denied);
     EXPECT_EQ(as_tenant(Patch, object, yaml("metadata: {labels: {a: b}}")), "admitted");
   }
-  EXPECT_THAT(as_tenant(Patch, path("plays", "p"), yaml("spec: {input: '1'}")), refused);
-  EXPECT_THAT(as_tenant(Patch, path("movies", "movie"), yaml("spec: {serviceAccountName: x}")), refused);
+  EXPECT_THAT(as_tenant(Patch, path("plays", "p"), yaml("spec: {input: '1'}")), denied);
+  EXPECT_THAT(as_tenant(Patch, path("movies", "movie"), yaml("spec: {serviceAccountName: x}")), denied);
   restart();
 }
 
 TEST_F(Admission, APlayThatNoWebhookSawGetsNothingWhateverMarkOrStatusItHas) {
-  const Json admitted = play("admitted", two_scenes);
+  const Json admitted = create_play("admitted", two_scenes);
   ASSERT_FALSE(job("admitted").is_null());
-  turn_off_and_remove_policy();
-  play("bare", two_scenes);
+  disable_plugin_and_remove_policy();
+  create_play("bare", two_scenes);
   Json copy = manifest("Play", "copied-mark", two_scenes);
   annotate(copy, "davit/admitted", annotation(admitted, "davit/admitted"));
   cluster.create(path("plays"), copy);
-  play("forged-status", two_scenes);
+  create_play("forged-status", two_scenes);
   cluster.patch(path("plays", "forged-status") + "/status", yaml("status: {phase: Running}"));
   restart();
 
@@ -115,29 +115,29 @@ TEST_F(Admission, APlayThatNoWebhookSawGetsNothingWhateverMarkOrStatusItHas) {
 }
 
 TEST_F(Admission, APlayWhoseSpecWasChangedStartsNoFurtherJob) {
-  play("p", two_scenes);
+  create_play("p", two_scenes);
   ASSERT_FALSE(job("p").is_null());
-  turn_off();
+  disable_plugin();
   cluster.patch(path("plays", "p"), yaml("spec: {input: '1'}"));
-  end("p");
+  end_job("p");
   restart();
   EXPECT_TRUE(has_status("p", "{phase: Error, reason: InvalidSpec}"));
   EXPECT_THAT(names("jobs"), SizeIs(1));
 }
 
-TEST_F(Admission, AMovieThatWasMadeOrEditedUncheckedWaitsUntilSomeoneAdmitsIt) {
-  movie("onDelete: bye");
-  widget("w");
-  finish(play_of("w", "1"));
-  turn_off_and_remove_policy();
+TEST_F(Admission, AMovieThatWasCreatedOrEditedUncheckedWaitsUntilSomeoneAdmitsIt) {
+  create_movie("onDelete: bye");
+  apply_widget("w");
+  finish_play(play_of("w", "1"));
+  disable_plugin_and_remove_policy();
   cluster.patch(path("movies", "movie"), yaml("spec: {maxConcurrentPlays: 3}"));
   cluster.create(path("movies"),
                  movie_manifest("new", "[{apiVersion: extensions.kuberik.io/v1, kind: Widget}]"));
-  widget("w", 2);
+  apply_widget("w", 2);
   restart();
 
-  ASSERT_TRUE(shows("NotAdmitted"));
-  ASSERT_TRUE(shows("NotAdmitted", "new"));
+  ASSERT_TRUE(has_reason("NotAdmitted"));
+  ASSERT_TRUE(has_reason("NotAdmitted", "new"));
   // An edit that does not ask for admission gives none.
   cluster.patch(path("movies", "new"), yaml("metadata: {labels: {a: b}}"));
   EXPECT_TRUE(consistently([&] { return runs("w"); }, ElementsAre("1"), 1500ms));
@@ -146,18 +146,18 @@ TEST_F(Admission, AMovieThatWasMadeOrEditedUncheckedWaitsUntilSomeoneAdmitsIt) {
   const Json again = yaml("metadata: {annotations: {davit/admitted: again}}");
   EXPECT_THAT(as_tenant(api::Method::Patch, path("movies", "movie"), again), HasSubstr("creates jobs"));
   cluster.patch(path("movies", "movie"), again);
-  finish(play_of("w", "2"));
-  EXPECT_TRUE(shows("NotAdmitted", "new"));
+  finish_play(play_of("w", "2"));
+  EXPECT_TRUE(has_reason("NotAdmitted", "new"));
 }
 
-TEST_F(Admission, MoviesAndPlaysThatWereAtWorkBeforeThereWereMarksGoOn) {
-  movie();
-  play("p", two_scenes);
+TEST_F(Admission, MoviesAndPlaysThatWereRunningWithoutAMarkContinue) {
+  create_movie();
+  create_play("p", two_scenes);
   ASSERT_FALSE(job("p").is_null());
-  widget("w");
+  apply_widget("w");
   const std::string name = play_of("w", "1");
   ASSERT_FALSE(job(name).is_null());
-  turn_off_and_remove_policy();
+  disable_plugin_and_remove_policy();
   remove_mark("movies", "movie");
   remove_mark("plays", "p");
   // The Movie's Play is as if the old host had stopped just after creating it.
@@ -168,17 +168,17 @@ TEST_F(Admission, MoviesAndPlaysThatWereAtWorkBeforeThereWereMarksGoOn) {
   remove_mark("plays", name);
   restart();
 
-  end("p");
-  end("p", "t/f");
+  end_job("p");
+  end_job("p", "t/f");
   EXPECT_TRUE(has_status("p", "phase: Complete"));
   ASSERT_TRUE(eventually([&] {
     const Json now = get("plays", name);
     return !now.is_null() && now["metadata"]["uid"] != unstarted["metadata"]["uid"];
   }));
-  finish(name);
+  finish_play(name);
 }
 
-TEST_F(Admission, APlayWhoseJobsWouldBeHugeIsRefusedAndEndsInErrorIfItGetsIn) {
+TEST_F(Admission, APlayWhoseJobsWouldBeHugeIsDeniedAndEndsInErrorIfItIsStored) {
   Json wide = manifest("Play", "wide", "screenplays: []");
   const Json pod{{"containers", Json::array(Json::Array(4000, {{"image", "b"}}))}};
   const Json scene{{"name", "s"}, {"frames", Json::array({{{"action", {{"template", {{"spec", pod}}}}}}})}};
@@ -187,7 +187,7 @@ TEST_F(Admission, APlayWhoseJobsWouldBeHugeIsRefusedAndEndsInErrorIfItGetsIn) {
 
   EXPECT_THAT([&] { cluster.create(path("plays"), wide); },
               fails(Code::Refused, "frames[0].action: its Job would have more than 1048576 bytes"));
-  turn_off();
+  disable_plugin();
   cluster.create(path("plays"), wide);
   restart();
   EXPECT_TRUE(has_status("wide", "{phase: Error, reason: InvalidSpec}"));

@@ -9,7 +9,7 @@ namespace davit::test {
 namespace {
 
 // Every host has the same name and namespace, so that each takes over the CRDs and the webhook of the last.
-constexpr std::string_view home = "default";
+constexpr std::string_view host_namespace = "default";
 
 Json expand(std::string_view text) {
   constexpr std::string_view word = "ACTION";
@@ -49,7 +49,9 @@ HostOptions OperatorTest::options(std::string_view changes) const {
       leaderElection: {enabled: false}
       plugins: {operator: {config: {crdNamespaces: ['*'], recheckInterval: 1s}}})");
   config.set("admission", admission_on(port));
-  return {.config = apply_merge_patch(config, yaml(changes)), .ns = std::string(home), .cluster = connection};
+  return {.config = apply_merge_patch(config, yaml(changes)),
+          .ns = std::string(host_namespace),
+          .cluster = connection};
 }
 
 void OperatorTest::start(std::string_view changes) {
@@ -65,7 +67,7 @@ void OperatorTest::restart() {
   await_webhook();
 }
 
-void OperatorTest::turn_off() {
+void OperatorTest::disable_plugin() {
   host->stop();
   for (const std::string_view type : {"mutating", "validating"})
     cluster.remove(concat("/apis/admissionregistration.k8s.io/v1/", type, "webhookconfigurations/davit"));
@@ -114,7 +116,7 @@ std::vector<std::string> OperatorTest::names(std::string_view resource) const {
   return found;
 }
 
-testing::AssertionResult OperatorTest::goes(std::string_view resource, std::string_view name) const {
+testing::AssertionResult OperatorTest::is_deleted(std::string_view resource, std::string_view name) const {
   return eventually([&] { return get(resource, name); }, Json());
 }
 
@@ -126,35 +128,35 @@ Json OperatorTest::manifest(std::string_view kind, std::string_view name, std::s
           {"spec", expand(spec)}};
 }
 
-Json OperatorTest::play(std::string_view name, std::string_view spec) {
+Json OperatorTest::create_play(std::string_view name, std::string_view spec) {
   return cluster.create(path("plays"), manifest("Play", name, spec));
 }
 
 Json OperatorTest::movie_manifest(std::string_view name, std::string_view operates,
                                   std::string_view changes) {
-  Json made = manifest("Movie", name, R"(
+  Json object = manifest("Movie", name, R"(
       template:
         spec:
           screenplays:
             - {name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]}]}
             - {name: bye, scenes: [{name: s, frames: [{name: f, action: ACTION}]}]})");
-  made.edit("spec").set("operates", yaml(operates));
-  return apply_merge_patch(made, {{"spec", expand(changes)}});
+  object.edit("spec").set("operates", yaml(operates));
+  return apply_merge_patch(object, {{"spec", expand(changes)}});
 }
 
-void OperatorTest::movie(std::string_view entry, std::string_view changes, std::string_view name) {
+void OperatorTest::create_movie(std::string_view entry, std::string_view changes, std::string_view name) {
   const Json widgets = yaml("{apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}");
   cluster.create(
       path("movies"),
       movie_manifest(name, Json::array({apply_merge_patch(widgets, yaml(entry))}).dump(), changes));
-  must(shows("Watching", name));
+  must(has_reason("Watching", name));
 }
 
-Json OperatorTest::widget(std::string_view name, int size) {
+Json OperatorTest::apply_widget(std::string_view name, int size) {
   return cluster.apply(manifest("Widget", name, concat("size: ", size)), ns);
 }
 
-testing::AssertionResult OperatorTest::shows(std::string_view reason, std::string_view movie) const {
+testing::AssertionResult OperatorTest::has_reason(std::string_view reason, std::string_view movie) const {
   return eventually([&] { return condition(get("movies", movie), "Ready"); },
                     includes({{"reason", reason}, {"status", reason == "Watching" ? "True" : "False"}}));
 }
@@ -170,7 +172,7 @@ Json OperatorTest::job(std::string_view play, std::string_view key) const {
   return get("jobs", get("plays", play)["status"]["jobs"][key].as_string());
 }
 
-void OperatorTest::end(std::string_view play, std::string_view key, bool success) {
+void OperatorTest::end_job(std::string_view play, std::string_view key, bool success) {
   Json status{{"startTime", format_time(now())}};
   if (success) status.set("completionTime", format_time(now()));
   for (const std::string_view type :
@@ -180,8 +182,8 @@ void OperatorTest::end(std::string_view play, std::string_view key, bool success
                 {{"status", status}});
 }
 
-void OperatorTest::finish(std::string_view play, bool success) {
-  end(play, "s/f", success);
+void OperatorTest::finish_play(std::string_view play, bool success) {
+  end_job(play, "s/f", success);
   must(has_status(play, success ? "phase: Complete" : "phase: Failed"));
 }
 
@@ -220,10 +222,10 @@ std::size_t OperatorTest::requests(std::string_view verb, std::string_view resou
   }));
 }
 
-void OperatorTest::settle() {
+void OperatorTest::await_earlier_work() {
   const std::string name = concat("sentinel-", ++sentinels_);
-  widget(name);
-  finish(play_of(name, "1"));
+  apply_widget(name);
+  finish_play(play_of(name, "1"));
 }
 
 }  // namespace davit::test

@@ -28,34 +28,35 @@ class OperatorTest : public testing::Test {
   /// Starts the same host again, and waits likewise.
   void restart();
   /// Stops the host and removes its webhooks, as disabling the plugin does.
-  void turn_off();
+  void disable_plugin();
   /// Replaces what the default account may do.
   void grant(std::string_view rules);
 
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
   [[nodiscard]] Json get(std::string_view resource, std::string_view name) const;
   [[nodiscard]] std::vector<std::string> names(std::string_view resource) const;
-  [[nodiscard]] testing::AssertionResult goes(std::string_view resource, std::string_view name) const;
+  [[nodiscard]] testing::AssertionResult is_deleted(std::string_view resource, std::string_view name) const;
   static Json manifest(std::string_view kind, std::string_view name, std::string_view spec);
 
-  Json play(std::string_view name, std::string_view spec);
+  Json create_play(std::string_view name, std::string_view spec);
   /// With the screenplays "main" and "bye", each of which has the one frame "s/f".
   static Json movie_manifest(std::string_view name, std::string_view operates,
                              std::string_view changes = "{}");
   /// Creates a Movie for Widgets whose entry has this merge patch, and waits until it is Ready.
-  void movie(std::string_view entry = "{}", std::string_view changes = "{}", std::string_view name = "movie");
+  void create_movie(std::string_view entry = "{}", std::string_view changes = "{}",
+                    std::string_view name = "movie");
   /// Creates or edits one.
-  Json widget(std::string_view name, int size = 1);
+  Json apply_widget(std::string_view name, int size = 1);
 
-  [[nodiscard]] testing::AssertionResult shows(std::string_view reason,
-                                               std::string_view movie = "movie") const;
+  [[nodiscard]] testing::AssertionResult has_reason(std::string_view reason,
+                                                    std::string_view movie = "movie") const;
   [[nodiscard]] testing::AssertionResult has_status(std::string_view play, std::string_view status) const;
   /// The Job of a frame, once the Play records it.
   [[nodiscard]] Json job(std::string_view play, std::string_view key = "s/f") const;
   /// Does what the Job controller would once the frame's Pod has ended.
-  void end(std::string_view play, std::string_view key = "s/f", bool success = true);
+  void end_job(std::string_view play, std::string_view key = "s/f", bool success = true);
   /// Ends the one frame of a Movie's Play, and waits for the final phase.
-  void finish(std::string_view play, bool success = true);
+  void finish_play(std::string_view play, bool success = true);
 
   /// The last parts of the names of an object's Plays, sorted.
   [[nodiscard]] std::vector<std::string> runs(std::string_view object) const;
@@ -66,7 +67,7 @@ class OperatorTest : public testing::Test {
   [[nodiscard]] std::size_t requests(std::string_view verb, std::string_view resource) const;
   /// Waits until the host has run a new Widget's Play to its end, by when it has dealt with all that came
   /// before.
-  void settle();
+  void await_earlier_work();
 
   ControlPlane& cluster;
   const std::string ns = cluster.fresh_namespace();

@@ -33,7 +33,8 @@ class Movies : public OperatorTest {
     return Json::parse(get("configmaps", play + "-input")["data"]["object.json"].as_string());
   }
 
-  [[nodiscard]] testing::AssertionResult reports(std::string_view name, std::string_view status) const {
+  [[nodiscard]] testing::AssertionResult widget_has_status(std::string_view name,
+                                                           std::string_view status) const {
     return eventually([&] { return get("widgets", name)["status"]; }, includes(yaml(status)));
   }
 
@@ -70,8 +71,8 @@ class Movies : public OperatorTest {
   }
 };
 
-TEST_F(Movies, ADefinedKindIsServedAndANewObjectGetsOnePlayThatHoldsIt) {
-  movie("{kind: Cactus, plural: cacti}", "template: {metadata: {labels: {team: a}}}");
+TEST_F(Movies, ADefinedKindIsServedAndANewObjectGetsOnePlayWithItAsInput) {
+  create_movie("{kind: Cactus, plural: cacti}", "template: {metadata: {labels: {team: a}}}");
   EXPECT_THAT(
       cluster.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/cacti.extensions.kuberik.io"),
       includes(yaml(R"(
@@ -92,22 +93,24 @@ TEST_F(Movies, ADefinedKindIsServedAndANewObjectGetsOnePlayThatHoldsIt) {
 }
 
 TEST_F(Movies, TheObjectShowsItsPlayAndOnlyANewGenerationStartsAnother) {
-  movie();
-  widget("w");
+  create_movie();
+  apply_widget("w");
   const std::string first = play_of("w", "1");
-  ASSERT_TRUE(reports("w", "{phase: Running, conditions: [{type: Ready, status: Unknown}]}"));
+  ASSERT_TRUE(widget_has_status("w", "{phase: Running, conditions: [{type: Ready, status: Unknown}]}"));
   cluster.patch(path("widgets", "w") + "/status", yaml("status: {address: from-a-frame}"));
-  finish(first);
-  EXPECT_TRUE(reports("w", concat("{phase: Complete, observedGeneration: 1, address: from-a-frame, play: ",
-                                  first, ", conditions: [{status: 'True'}]}")));
+  finish_play(first);
+  EXPECT_TRUE(widget_has_status(
+      "w", concat("{phase: Complete, observedGeneration: 1, address: from-a-frame, play: ", first,
+                  ", conditions: [{status: 'True'}]}")));
 
   cluster.patch(path("widgets", "w"), yaml("metadata: {labels: {a: b}, finalizers: [test.example/hold]}"));
-  settle();
+  await_earlier_work();
   EXPECT_THAT(runs("w"), ElementsAre("1"));
 
-  widget("w", 2);
-  finish(play_of("w", "2"), false);
-  EXPECT_TRUE(reports("w", "{phase: Failed, observedGeneration: 2, conditions: [{status: 'False'}]}"));
+  apply_widget("w", 2);
+  finish_play(play_of("w", "2"), false);
+  EXPECT_TRUE(
+      widget_has_status("w", "{phase: Failed, observedGeneration: 2, conditions: [{status: 'False'}]}"));
   EXPECT_TRUE(eventually([&] { return events("w"); },
                          UnorderedElementsAre("Normal PlayStarted", "Normal PlayComplete",
                                               "Normal PlayStarted", "Warning PlayFailed")));
@@ -115,47 +118,47 @@ TEST_F(Movies, TheObjectShowsItsPlayAndOnlyANewGenerationStartsAnother) {
   EXPECT_EQ(requests("patch", "widgets"), 0U);
 
   cluster.remove(path("plays", play_of("w", "2")));
-  finish(play_of("w", "2"));
-  EXPECT_TRUE(reports("w", "{phase: Complete, observedGeneration: 2}"));
+  finish_play(play_of("w", "2"));
+  EXPECT_TRUE(widget_has_status("w", "{phase: Complete, observedGeneration: 2}"));
 }
 
 TEST_F(Movies, EditsDuringAPlayBecomeOneMorePlayForTheLast) {
-  movie();
-  widget("w");
+  create_movie();
+  apply_widget("w");
   const std::string first = play_of("w", "1");
-  for (const int size : {2, 3, 4}) widget("w", size);
-  settle();
+  for (const int size : {2, 3, 4}) apply_widget("w", size);
+  await_earlier_work();
   EXPECT_THAT(runs("w"), ElementsAre("1"));
-  finish(first);
+  finish_play(first);
   EXPECT_EQ(input_of(play_of("w", "4"))["spec"]["size"], 4);
-  finish(play_of("w", "4"));
-  settle();
+  finish_play(play_of("w", "4"));
+  await_earlier_work();
   EXPECT_THAT(runs("w"), ElementsAre("1", "4"));
 }
 
 TEST_F(Movies, WithNoHistoryARestartOrANewLeaderRunsAndWritesNothingAgain) {
-  constexpr std::string_view elected = "leaderElection: {enabled: true}";
-  start(elected);
-  movie("{}", "{successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 0}");
-  widget("good");
-  widget("bad");
-  finish(play_of("good", "1"));
-  widget("good", 2);
-  finish(play_of("good", "2"));
-  finish(play_of("bad", "1"), false);
+  constexpr std::string_view leader_election = "leaderElection: {enabled: true}";
+  start(leader_election);
+  create_movie("{}", "{successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 0}");
+  apply_widget("good");
+  apply_widget("bad");
+  finish_play(play_of("good", "1"));
+  apply_widget("good", 2);
+  finish_play(play_of("good", "2"));
+  finish_play(play_of("bad", "1"), false);
   ASSERT_TRUE(eventually([&] { return runs("good"); }, ElementsAre("2")));
-  ASSERT_TRUE(reports("good", "{phase: Complete, observedGeneration: 2}"));
-  ASSERT_TRUE(reports("bad", "phase: Failed"));
+  ASSERT_TRUE(widget_has_status("good", "{phase: Complete, observedGeneration: 2}"));
+  ASSERT_TRUE(widget_has_status("bad", "phase: Failed"));
 
   const Time before = now();
   host->stop();
   restart();
-  settle();
-  HostOptions second = options(elected);
+  await_earlier_work();
+  HostOptions second = options(leader_election);
   second.config.set("admission", admission_on(free_port()));
   Host successor(cluster, second);
   host->stop();
-  settle();
+  await_earlier_work();
   successor.stop();
   restart();
 
@@ -169,116 +172,116 @@ TEST_F(Movies, WithNoHistoryARestartOrANewLeaderRunsAndWritesNothingAgain) {
 }
 
 TEST_F(Movies, WhatHappenedWhileTheHostWasDownGetsOnePlayEach) {
-  movie("onDelete: bye");
+  create_movie("onDelete: bye");
   for (const std::string_view name : {"edited", "deleted"}) {
-    widget(name);
-    finish(play_of(name, "1"));
+    apply_widget(name);
+    finish_play(play_of(name, "1"));
   }
   host->stop(SIGKILL);
-  widget("created");
-  widget("edited", 2);
-  widget("edited", 3);
+  apply_widget("created");
+  apply_widget("edited", 2);
+  apply_widget("edited", 3);
   cluster.remove(path("widgets", "deleted"));
   restart();
 
-  finish(play_of("created", "1"));
-  finish(play_of("edited", "3"));
-  finish(play_of("deleted", "delete"));
-  EXPECT_TRUE(goes("widgets", "deleted"));
+  finish_play(play_of("created", "1"));
+  finish_play(play_of("edited", "3"));
+  finish_play(play_of("deleted", "delete"));
+  EXPECT_TRUE(is_deleted("widgets", "deleted"));
   EXPECT_THAT(runs("created"), ElementsAre("1"));
   EXPECT_THAT(runs("edited"), ElementsAre("1", "3"));
 }
 
 TEST_F(Movies, AKindWithNoGenerationRunsOnEachChangeOfContentAndNotOnThePlaysOwnChildren) {
-  movie("{apiVersion: v1, kind: ConfigMap, define: null}");
+  create_movie("{apiVersion: v1, kind: ConfigMap, define: null}");
   int run = 0;
   for (const std::string_view value : {"A", "B", "A"}) {
     cluster.apply_yaml(
         concat("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {v: ", value, "}}"), ns);
     const std::string name = play_of("c", concat(++run));
     EXPECT_EQ(input_of(name)["data"]["v"], value);
-    finish(name);
+    finish_play(name);
   }
   cluster.patch(path("configmaps", "c"), yaml("metadata: {annotations: {a: b}}"));
 
   cluster.create(path("configmaps"),
                  {{"metadata", {{"name", "huge"}}}, {"data", {{"v", std::string(600'000, 'x')}}}});
-  const std::string refused = play_of("huge", "1");
-  EXPECT_TRUE(has_status(refused, "{phase: Error, reason: InputTooLarge}"));
-  EXPECT_FALSE(get("plays", refused)["spec"].contains("input"));
+  const std::string too_large = play_of("huge", "1");
+  EXPECT_TRUE(has_status(too_large, "{phase: Error, reason: InputTooLarge}"));
+  EXPECT_FALSE(get("plays", too_large)["spec"].contains("input"));
   EXPECT_THAT(names("plays"), SizeIs(4));
 }
 
 TEST_F(Movies, AKindWithNoObjectsRunsNothing) {
-  movie();
+  create_movie();
   restart();
   ASSERT_TRUE(eventually([&] { return requests("watch", "widgets"); }, 2U));
   EXPECT_TRUE(consistently([&] { return names("plays"); }, IsEmpty(), 1500ms));
 }
 
-TEST_F(Movies, OneObjectThatFailsHangsOrCannotBeReadHoldsUpNoOther) {
-  movie();
-  widget("hangs");
-  widget("fails");
+TEST_F(Movies, OneObjectThatFailsHangsOrCannotBeReadBlocksNoOther) {
+  create_movie();
+  apply_widget("hangs");
+  apply_widget("fails");
   Json deep = 1;
   for (int level = 0; level < Json::max_depth; ++level) deep = Json::array({deep});
   admin_client(cluster).send({.method = api::Method::Post,
                               .path = path("widgets"),
                               .body = manifest("Widget", "deep", "{}").set("spec", deep).dump()},
                              os::CancelScope().within(default_patience));
-  finish(play_of("fails", "1"), false);
-  settle();
+  finish_play(play_of("fails", "1"), false);
+  await_earlier_work();
   EXPECT_TRUE(has_status(play_of("hangs", "1"), "phase: Running"));
   EXPECT_THAT(runs("fails"), ElementsAre("1"));
 }
 
-TEST_F(Movies, ObjectsWaitTheirTurnAndTheHostsOwnWritesDoNotStarveItsWebhook) {
+TEST_F(Movies, ObjectsQueueForASlotAndTheHostsOwnWritesDoNotStarveItsWebhook) {
   start("cluster: {maxWritesInFlight: 1}");
-  movie("{}", "maxConcurrentPlays: 2");
-  for (int i = 0; i < 8; ++i) widget(concat("w", i));
+  create_movie("{}", "maxConcurrentPlays: 2");
+  for (int i = 0; i < 8; ++i) apply_widget(concat("w", i));
   for (std::size_t ended = 0; ended < 8; ++ended) {
     ASSERT_TRUE(eventually([&] { return names("plays"); }, SizeIs(std::min<std::size_t>(ended + 2, 8))));
     const Json::Array plays = cluster.list(path("plays"));
     ASSERT_LE(plays.size(), ended + 2);
     const auto open =
         std::ranges::find_if(plays, [](const Json& one) { return one["status"]["phase"] != "Complete"; });
-    finish((*open)["metadata"]["name"].as_string());
+    finish_play((*open)["metadata"]["name"].as_string());
   }
 }
 
-TEST_F(Movies, ADeletedObjectGoesOnlyWhenItsDeletePlayIsComplete) {
-  movie("onDelete: bye");
-  widget("w");
+TEST_F(Movies, ADeletedObjectIsRemovedOnlyWhenItsDeletePlayIsComplete) {
+  create_movie("onDelete: bye");
+  apply_widget("w");
   const std::string running = play_of("w", "1");
   EXPECT_EQ(input_of(running)["metadata"]["finalizers"].item(0),
             concat("operator.kuberik.io/", get("movies", "movie")["metadata"]["uid"].as_string()));
   cluster.remove(path("widgets", "w"));
-  settle();
+  await_earlier_work();
   EXPECT_THAT(runs("w"), ElementsAre("1"));
 
-  finish(running);
-  const std::string farewell = play_of("w", "delete");
-  EXPECT_EQ(get("plays", farewell)["spec"]["entry"], "bye");
-  EXPECT_THAT(job(farewell).dump(), HasSubstr(R"({"name":"KUBERIK_EVENT","value":"delete"})"));
-  finish(farewell, false);
-  ASSERT_TRUE(reports("w", "phase: Failed"));
+  finish_play(running);
+  const std::string delete_play = play_of("w", "delete");
+  EXPECT_EQ(get("plays", delete_play)["spec"]["entry"], "bye");
+  EXPECT_THAT(job(delete_play).dump(), HasSubstr(R"({"name":"KUBERIK_EVENT","value":"delete"})"));
+  finish_play(delete_play, false);
+  ASSERT_TRUE(widget_has_status("w", "phase: Failed"));
 
-  cluster.remove(path("plays", farewell));
-  finish(play_of("w", "delete"));
-  EXPECT_TRUE(goes("widgets", "w"));
+  cluster.remove(path("plays", delete_play));
+  finish_play(play_of("w", "delete"));
+  EXPECT_TRUE(is_deleted("widgets", "w"));
   EXPECT_THAT(runs("w"), ElementsAre("1", "delete"));
 }
 
 TEST_F(Movies, FinalizersOutlastAnEditButNotTheSelectorTheEntryOrTheMovie) {
-  movie("{onDelete: bye, selector: {matchExpressions: [{key: spared, operator: DoesNotExist}]}}");
+  create_movie("{onDelete: bye, selector: {matchExpressions: [{key: excluded, operator: DoesNotExist}]}}");
   for (const std::string_view name : {"w", "leaves"}) {
-    widget(name);
-    finish(play_of(name, "1"));
+    apply_widget(name);
+    finish_play(play_of(name, "1"));
   }
-  cluster.patch(path("widgets", "leaves"), yaml("metadata: {labels: {spared: 'yes'}}"));
+  cluster.patch(path("widgets", "leaves"), yaml("metadata: {labels: {excluded: 'yes'}}"));
   EXPECT_TRUE(has_finalizers("leaves", 0));
   edit_movie("spec: {maxConcurrentPlays: 3}");
-  settle();
+  await_earlier_work();
   EXPECT_TRUE(has_finalizers("w", 1));
   EXPECT_THAT(runs("w"), ElementsAre("1"));
 
@@ -291,15 +294,15 @@ TEST_F(Movies, FinalizersOutlastAnEditButNotTheSelectorTheEntryOrTheMovie) {
 
   EXPECT_EQ(threads("watch Widget"), 1);
   cluster.remove(path("movies", "movie"));
-  ASSERT_TRUE(goes("movies", "movie"));
+  ASSERT_TRUE(is_deleted("movies", "movie"));
   EXPECT_THAT(get("widgets", "w"), includes(yaml("{kind: Widget, metadata: {finalizers: null}}")));
   EXPECT_TRUE(eventually([&] { return threads("watch Widget"); }, 0));
   EXPECT_EQ(requests("create", "plays"), 3U);
 }
 
 TEST_F(Movies, AnEntryRemovedWhileTheHostWasDownStillHasItsFinalizersReleased) {
-  movie("onDelete: bye");
-  widget("w");
+  create_movie("onDelete: bye");
+  apply_widget("w");
   ASSERT_TRUE(has_finalizers("w", 1));
   host->stop(SIGKILL);
   // As when a replica that does not lead admits the edit.
@@ -308,55 +311,55 @@ TEST_F(Movies, AnEntryRemovedWhileTheHostWasDownStillHasItsFinalizersReleased) {
       [&] { return !cluster.patch(path("movies", "movie"), yaml("spec: {operates: null}")).is_null(); }));
   cluster.remove(path("movies", "movie"));
   restart();
-  ASSERT_TRUE(goes("movies", "movie"));
+  ASSERT_TRUE(is_deleted("movies", "movie"));
   EXPECT_EQ(get("widgets", "w")["metadata"]["finalizers"], Json());
 }
 
 TEST_F(Movies, TwoMoviesShareAKindAndOnlyTheOlderMayWriteItsStatus) {
-  movie();
-  movie("writeStatus: false", "{}", "quiet");
+  create_movie();
+  create_movie("writeStatus: false", "{}", "quiet");
   cluster.create(
       path("movies"),
       movie_manifest("late", "[{apiVersion: extensions.kuberik.io/v1, kind: Widget, writeStatus: true}]"));
-  EXPECT_TRUE(shows("KindConflict", "late"));
-  widget("w");
-  finish(play_of("w", "1"));
-  finish(play_of("w", "1", "quiet"));
+  EXPECT_TRUE(has_reason("KindConflict", "late"));
+  apply_widget("w");
+  finish_play(play_of("w", "1"));
+  finish_play(play_of("w", "1", "quiet"));
   EXPECT_THAT(runs("w"), SizeIs(2));
   EXPECT_EQ(threads("watch Widget"), 1);
 
   cluster.remove(path("movies", "movie"));
-  EXPECT_TRUE(shows("Watching", "late"));
-  widget("w", 2);
-  finish(play_of("w", "2", "quiet"));
+  EXPECT_TRUE(has_reason("Watching", "late"));
+  apply_widget("w", 2);
+  finish_play(play_of("w", "2", "quiet"));
 }
 
-TEST_F(Movies, AnObjectMadeAgainUnderItsNameGetsItsOwnPlay) {
-  movie("{}", "successfulJobsHistoryLimit: 0");
-  widget("w");
+TEST_F(Movies, AnObjectThatIsRecreatedWithTheSameNameGetsItsOwnPlay) {
+  create_movie("{}", "successfulJobsHistoryLimit: 0");
+  apply_widget("w");
   const std::string first = play_of("w", "1");
-  finish(first);
+  finish_play(first);
   cluster.remove(path("widgets", "w"));
-  const Json second = widget("w");
-  ASSERT_TRUE(goes("plays", first));
+  const Json second = apply_widget("w");
+  ASSERT_TRUE(is_deleted("plays", first));
   EXPECT_EQ(input_of(play_of("w", "1"))["metadata"]["uid"], second["metadata"]["uid"]);
 }
 
-TEST_F(Movies, ANamespaceWithHeldObjectsCanBeDeleted) {
-  movie("onDelete: bye");
-  widget("finished");
-  widget("running");
-  finish(play_of("finished", "1"));
+TEST_F(Movies, ANamespaceWhoseObjectsHaveFinalizersCanBeDeleted) {
+  create_movie("onDelete: bye");
+  apply_widget("finished");
+  apply_widget("running");
+  finish_play(play_of("finished", "1"));
   ASSERT_TRUE(has_status(play_of("running", "1"), "phase: Running"));
   cluster.remove("/api/v1/namespaces/" + ns);
   EXPECT_TRUE(eventually([&] { return cluster.get("/api/v1/namespaces/" + ns); }, Json(), 2min));
 }
 
-TEST_F(Movies, HistoryKeepsTheNewestPlayAndTheLimitsWorthBeforeIt) {
-  movie("{}", "{successfulJobsHistoryLimit: 2, failedJobsHistoryLimit: 1}");
+TEST_F(Movies, HistoryKeepsTheNewestPlayAndOlderOnesUpToTheLimits) {
+  create_movie("{}", "{successfulJobsHistoryLimit: 2, failedJobsHistoryLimit: 1}");
   const auto run = [&](int generation, bool success) {
-    widget("w", generation);
-    finish(play_of("w", concat(generation)), success);
+    apply_widget("w", generation);
+    finish_play(play_of("w", concat(generation)), success);
   };
   for (int generation = 1; generation <= 6; ++generation) run(generation, true);
   EXPECT_TRUE(eventually([&] { return runs("w"); }, ElementsAre("4", "5", "6")));
@@ -367,7 +370,7 @@ TEST_F(Movies, HistoryKeepsTheNewestPlayAndTheLimitsWorthBeforeIt) {
   EXPECT_TRUE(eventually([&] { return runs("w"); }, ElementsAre("5", "6", "8", "9")));
 }
 
-TEST_F(Movies, TwoHundredMoviesComeAndGoAndLeaveNothingInTheHost) {
+TEST_F(Movies, CreatingAndDeletingTwoHundredMoviesLeaksNothingInTheHost) {
   const auto descriptors = [&] {
     return std::ranges::distance(std::filesystem::directory_iterator(proc("fd")));
   };
@@ -377,21 +380,21 @@ TEST_F(Movies, TwoHundredMoviesComeAndGoAndLeaveNothingInTheHost) {
     std::ifstream(proc("statm")) >> size >> pages;
     return pages * ::sysconf(_SC_PAGESIZE) / 1024;
   };
-  const auto come_and_go = [&](int times) {
+  const auto create_and_delete = [&](int times) {
     for (int i = 0; i < times; ++i) {
       const std::string name = concat("movie-", times, "-", i);
-      movie("{onDelete: bye, selector: {matchLabels: {none: such}}}", "{}", name);
+      create_movie("{onDelete: bye, selector: {matchLabels: {none: such}}}", "{}", name);
       cluster.remove(path("movies", name));
-      must(goes("movies", name));
+      must(is_deleted("movies", name));
     }
     must(eventually([&] { return threads("watch Widget"); }, 0));
     std::cout << "after " << times << ": " << threads() << " threads, " << descriptors() << " descriptors, "
               << resident_kib() << " KiB\n";
   };
-  come_and_go(10);
+  create_and_delete(10);
   const auto [threads_before, descriptors_before, kib_before] =
       std::tuple(threads(), descriptors(), resident_kib());
-  come_and_go(200);
+  create_and_delete(200);
   // Workers and connections come on demand, up to a few. A leak would be one for each Movie.
   EXPECT_LE(threads(), threads_before + 6);
   EXPECT_LE(descriptors(), descriptors_before + 6);

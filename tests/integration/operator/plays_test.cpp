@@ -12,29 +12,28 @@ using testing::SizeIs;
 
 constexpr std::string_view one_frame =
     "screenplays: [{name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]}]}]";
-constexpr std::string_view claim_spec =
-    "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}";
+constexpr std::string_view pvc_spec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}";
 
 class Plays : public OperatorTest {
  protected:
-  static std::string with_claim(std::string_view spec) {
-    return concat("volumeClaimTemplates: [{metadata: {name: data}, spec: ", claim_spec, "}]\n", spec);
+  static std::string with_pvc(std::string_view spec) {
+    return concat("volumeClaimTemplates: [{metadata: {name: data}, spec: ", pvc_spec, "}]\n", spec);
   }
 
   // Scene "a" has the frames "bad" and "good", and scene "b" follows.
   void two_scenes(std::string_view name, std::string_view scene = "", std::string_view frame = "") {
-    play(name, with_claim(concat(R"(
+    create_play(name, with_pvc(concat(R"(
 screenplays:
   - name: main
     scenes:
       - {name: a, frames: [{name: bad, action: ACTION, )",
-                                 frame, "}, {name: good, action: ACTION}], ", scene, R"(}
+                                      frame, "}, {name: good, action: ACTION}], ", scene, R"(}
       - {name: b, frames: [{action: ACTION}]})")));
   }
 
-  [[nodiscard]] bool has_claim(std::string_view name) const {
-    const Json claim = get("persistentvolumeclaims", name);
-    return !claim.is_null() && !claim["metadata"].contains("deletionTimestamp");
+  [[nodiscard]] bool has_pvc(std::string_view name) const {
+    const Json pvc = get("persistentvolumeclaims", name);
+    return !pvc.is_null() && !pvc["metadata"].contains("deletionTimestamp");
   }
 };
 
@@ -46,40 +45,40 @@ TEST_F(Plays, ASceneStartsOnlyWhenAllFramesOfTheLastHaveEnded) {
         labels: {runner: kuberik, core.kuberik.io/play: p}
         ownerReferences: [{kind: Play, name: p, controller: true}]
       spec: {backoffLimit: 0, template: {spec: {restartPolicy: Never}}})")));
-  end("p", "a/bad");
+  end_job("p", "a/bad");
   ASSERT_TRUE(has_status("p", "frames: {a/bad: 0}"));
   EXPECT_THAT(names("jobs"), SizeIs(2));
 
-  end("p", "a/good");
-  end("p", "b/0");
+  end_job("p", "a/good");
+  end_job("p", "b/0");
   ASSERT_TRUE(
       has_status("p", "{phase: Complete, frames: {a/bad: 0, a/good: 0, b/0: 0}, provisionedVolumes: null}"));
-  EXPECT_TRUE(eventually([&] { return has_claim("p-data"); }, false));
+  EXPECT_TRUE(eventually([&] { return has_pvc("p-data"); }, false));
   // Created, Running, and one for each Job's end.
   EXPECT_TRUE(eventually([&] { return requests("patch", "plays/status"); }, 5U));
 }
 
 TEST_F(Plays, AFailedFrameLetsItsSiblingFinishAndStopsLaterScenes) {
   two_scenes("p");
-  end("p", "a/bad", false);
+  end_job("p", "a/bad", false);
   ASSERT_TRUE(has_status("p", "{phase: Running, frames: {a/bad: 1}}"));
-  end("p", "a/good");
+  end_job("p", "a/good");
   ASSERT_TRUE(has_status("p", "{phase: Failed, reason: FrameFailed, frames: {a/bad: 1, a/good: 0}}"));
   EXPECT_THAT(get("plays", "p")["status"]["message"].as_string(),
               HasSubstr("frame a/bad failed: its Job p-bad-"));
   EXPECT_THAT(names("jobs"), SizeIs(2));
 }
 
-TEST_F(Plays, IgnoredErrorsNeverFailThePlayOrTakeItsClaims) {
+TEST_F(Plays, IgnoredErrorsNeverFailThePlayOrDeleteItsPvcs) {
   two_scenes("frame", "", "ignoreErrors: true");
   two_scenes("scene", "ignore_errors: true");
   two_scenes("camel", "ignoreErrors: true");
   for (const std::string name : {"frame", "scene", "camel"}) {
-    end(name, "a/bad", false);
-    end(name, "a/good");
+    end_job(name, "a/bad", false);
+    end_job(name, "a/good");
     ASSERT_FALSE(job(name, "b/0").is_null());
-    EXPECT_TRUE(has_claim(name + "-data"));
-    end(name, "b/0");
+    EXPECT_TRUE(has_pvc(name + "-data"));
+    end_job(name, "b/0");
     EXPECT_TRUE(
         has_status(name, concat("{phase: Complete, frames: {a/bad: ", name == "frame" ? 0 : 1, "}}")));
   }
@@ -88,9 +87,10 @@ TEST_F(Plays, IgnoredErrorsNeverFailThePlayOrTakeItsClaims) {
 TEST_F(Plays, CopiesOfAFrameWithALongNameAreDistinctJobs) {
   const std::string name(63, 'p');
   const std::string frame = "Ünruly Name." + std::string(27, 'f');
-  play(name,
-       concat("screenplays: [{name: main, scenes: [{name: s, frames: [{copies: 3, action: ACTION, name: ",
-              frame, "}]}]}]"));
+  create_play(
+      name,
+      concat("screenplays: [{name: main, scenes: [{name: s, frames: [{copies: 3, action: ACTION, name: ",
+             frame, "}]}]}]"));
   for (int copy = 0; copy < 3; ++copy) {
     EXPECT_THAT(
         job(name, concat("s/", frame, "/", copy))["spec"]["template"]["spec"]["containers"].item(0)["env"],
@@ -100,59 +100,60 @@ TEST_F(Plays, CopiesOfAFrameWithALongNameAreDistinctJobs) {
 }
 
 TEST_F(Plays, ConditionsSkipFramesAndFailScenesAndStoriesRunInOrder) {
-  play("p", R"(
+  create_play("p", R"(
       input: '{"tier": "gold"}'
       vars: [{name: TIER, valueFrom: {inputRef: {gjsonPath: tier}}}]
       screenplays:
         - name: main
           scenes:
-            - {name: a, frames: [{name: skipped, action: ACTION, skipCondition: [{TIER: gold}]}, {name: told, story: tale}]}
+            - {name: a, frames: [{name: skipped, action: ACTION, skipCondition: [{TIER: gold}]}, {name: nested, story: inner}]}
             - {name: b, pass: [{TIER: silver}], frames: [{action: ACTION}]}
-        - {name: tale, scenes: [{name: one, frames: [{action: ACTION}]}, {name: two, frames: [{action: ACTION}]}]})");
-  ASSERT_FALSE(job("p", "a/told/one/0").is_null());
+        - {name: inner, scenes: [{name: one, frames: [{action: ACTION}]}, {name: two, frames: [{action: ACTION}]}]})");
+  ASSERT_FALSE(job("p", "a/nested/one/0").is_null());
   EXPECT_THAT(names("jobs"), SizeIs(1));
-  end("p", "a/told/one/0");
-  end("p", "a/told/two/0");
-  EXPECT_TRUE(has_status("p", "{phase: Failed, reason: SceneNotPassed, frames: {a/skipped: 0, a/told: 0}}"));
+  end_job("p", "a/nested/one/0");
+  end_job("p", "a/nested/two/0");
+  EXPECT_TRUE(
+      has_status("p", "{phase: Failed, reason: SceneNotPassed, frames: {a/skipped: 0, a/nested: 0}}"));
   EXPECT_THAT(names("jobs"), SizeIs(2));
 }
 
-TEST_F(Plays, AKilledHostCarriesOnAndADeletedJobCountsAsFailed) {
+TEST_F(Plays, APlayResumesAfterTheHostIsKilledAndADeletedJobCountsAsFailed) {
   two_scenes("p");
-  two_scenes("robbed");
-  const std::string taken(job("robbed", "a/bad")["metadata"]["name"].as_string());
-  end("p", "a/bad");
+  two_scenes("job-deleted");
+  const std::string deleted_job(job("job-deleted", "a/bad")["metadata"]["name"].as_string());
+  end_job("p", "a/bad");
   host->stop(SIGKILL);
-  end("p", "a/good");
-  cluster.remove(path("jobs", taken), {{"propagationPolicy", "Background"}});
+  end_job("p", "a/good");
+  cluster.remove(path("jobs", deleted_job), {{"propagationPolicy", "Background"}});
   // As if the host had died between making a Job and recording it.
   cluster.patch(path("plays", "p") + "/status", yaml("status: {jobs: null, frames: null}"));
   restart();
 
-  end("p", "b/0");
+  end_job("p", "b/0");
   EXPECT_TRUE(has_status("p", "phase: Complete"));
-  EXPECT_TRUE(has_status("robbed", "{phase: Running, frames: {a/bad: 1}}"));
-  cluster.remove(path("jobs", job("robbed", "a/good")["metadata"]["name"].as_string()),
+  EXPECT_TRUE(has_status("job-deleted", "{phase: Running, frames: {a/bad: 1}}"));
+  cluster.remove(path("jobs", job("job-deleted", "a/good")["metadata"]["name"].as_string()),
                  {{"propagationPolicy", "Background"}});
-  EXPECT_TRUE(has_status("robbed", "{phase: Failed, frames: {a/good: 1}}"));
+  EXPECT_TRUE(has_status("job-deleted", "{phase: Failed, frames: {a/good: 1}}"));
   EXPECT_EQ(requests("create", "jobs"), 5U);
 }
 
-TEST_F(Plays, AStrangersObjectIsNeitherAdoptedNorDeleted) {
-  const Json claim = cluster.create(path("persistentvolumeclaims"),
-                                    yaml(concat("{metadata: {name: p-data}, spec: ", claim_spec, "}")));
-  play("p", with_claim(one_frame));
+TEST_F(Plays, AnObjectThatThePlayDoesNotOwnIsNeitherAdoptedNorDeleted) {
+  const Json pvc = cluster.create(path("persistentvolumeclaims"),
+                                  yaml(concat("{metadata: {name: p-data}, spec: ", pvc_spec, "}")));
+  create_play("p", with_pvc(one_frame));
   EXPECT_TRUE(has_status("p", "{phase: Error, reason: NameConflict}"));
-  EXPECT_EQ(get("persistentvolumeclaims", "p-data"), claim);
+  EXPECT_EQ(get("persistentvolumeclaims", "p-data"), pvc);
   EXPECT_THAT(names("jobs"), IsEmpty());
 }
 
-TEST_F(Plays, APlayWaitsForTheChildrenOfItsDeletedNamesake) {
-  play("p", one_frame);
+TEST_F(Plays, APlayWaitsForTheChildrenOfADeletedPlayOfTheSameName) {
+  create_play("p", one_frame);
   ASSERT_TRUE(has_status("p", "phase: Running"));
   cluster.patch(path("configmaps", "p-vars"), yaml("metadata: {finalizers: [test.example/hold]}"));
   cluster.remove(path("plays", "p"));
-  play("p", one_frame);
+  create_play("p", one_frame);
   ASSERT_TRUE(
       has_status("p", "{phase: null, message: 'waiting: ConfigMap p-vars of a deleted Play has yet to go'}"));
   cluster.remove(path("configmaps", "p-vars"));
@@ -160,8 +161,8 @@ TEST_F(Plays, APlayWaitsForTheChildrenOfItsDeletedNamesake) {
   EXPECT_TRUE(has_status("p", "{phase: Running, message: null}"));
 }
 
-TEST_F(Plays, AJobThatTheServerCallsInvalidEndsThePlayAndAQuotaOnlyHoldsItUp) {
-  play("invalid", R"(screenplays: [{name: main, scenes: [{name: s, frames: [
+TEST_F(Plays, AnInvalidJobEndsThePlayAndAQuotaOnlyBlocksIt) {
+  create_play("invalid", R"(screenplays: [{name: main, scenes: [{name: s, frames: [
                        {action: {template: {spec: {containers: [{command: [no-image]}]}}}}]}]}])");
   ASSERT_TRUE(has_status("invalid", "{phase: Error, reason: Rejected}"));
   EXPECT_THAT(get("plays", "invalid")["status"]["message"].as_string(), HasSubstr("containers[0].image"));
@@ -172,17 +173,18 @@ TEST_F(Plays, AJobThatTheServerCallsInvalidEndsThePlayAndAQuotaOnlyHoldsItUp) {
       ns);
   cluster.patch(quota + "/status",
                 yaml("status: {hard: {count/jobs.batch: 0}, used: {count/jobs.batch: 0}}"));
-  play("held", one_frame);
-  ASSERT_TRUE(eventually([&] { return get("plays", "held")["status"].dump(); }, HasSubstr("exceeded quota")));
+  create_play("blocked", one_frame);
+  ASSERT_TRUE(
+      eventually([&] { return get("plays", "blocked")["status"].dump(); }, HasSubstr("exceeded quota")));
   cluster.remove(quota);
-  finish("held");
+  finish_play("blocked");
 }
 
 TEST_F(Plays, APvcKeepsItsProtectionWhateverBecomesOfTheJobs) {
-  play("p", with_claim(R"(screenplays: [{name: main, scenes: [{name: s, frames: [
+  create_play("p", with_pvc(R"(screenplays: [{name: main, scenes: [{name: s, frames: [
                             {name: f, action: ACTION}, {action: {template: {spec: {containers: [{}]}}}}]}]}])"));
   ASSERT_TRUE(has_status("p", "{phase: Error, reason: Rejected}"));
-  ASSERT_TRUE(eventually([&] { return has_claim("p-data"); }, false));
+  ASSERT_TRUE(eventually([&] { return has_pvc("p-data"); }, false));
   // The Job's Pod may still be running.
   cluster.remove(path("jobs", job("p")["metadata"]["name"].as_string()),
                  {{"propagationPolicy", "Background"}});
@@ -190,32 +192,32 @@ TEST_F(Plays, APvcKeepsItsProtectionWhateverBecomesOfTheJobs) {
                            Json::array({"kubernetes.io/pvc-protection"}), std::chrono::milliseconds(500)));
 }
 
-TEST_F(Plays, AnInvalidSpecIsRefusedWithItsPathAndEndsInErrorIfItGetsIn) {
+TEST_F(Plays, AnInvalidSpecIsDeniedWithItsPathAndEndsInErrorIfItIsStored) {
   const std::string cycle = "screenplays: [{name: main, scenes: [{name: s, frames: [{story: main}]}]}]";
   EXPECT_THAT(
-      [&] { play("p", cycle); },
+      [&] { create_play("p", cycle); },
       fails(Code::Refused, "spec.screenplays[0].scenes[0].frames[0].story: the stories form a cycle"));
-  EXPECT_THAT([&] { play("p", "screenplays: [{name: other}]"); },
+  EXPECT_THAT([&] { create_play("p", "screenplays: [{name: other}]"); },
               fails(Code::Refused, "spec.entry: no screenplay"));
-  EXPECT_THAT([&] { play(std::string(64, 'p'), one_frame); },
+  EXPECT_THAT([&] { create_play(std::string(64, 'p'), one_frame); },
               fails(Code::Refused, "metadata.name: must have at most 63"));
-  EXPECT_THAT([&] { movie("onDelete: nowhere"); },
+  EXPECT_THAT([&] { create_movie("onDelete: nowhere"); },
               fails(Code::Refused, "spec.operates[0].onDelete: no screenplay"));
 
-  play("fixed", one_frame);
+  create_play("fixed", one_frame);
   EXPECT_THAT([&] { cluster.patch(path("plays", "fixed"), yaml("spec: {input: '1'}")); },
               fails(Code::Refused, "cannot be changed"));
   host->stop(SIGKILL);
   EXPECT_NO_THROW(cluster.patch(path("plays", "fixed"), yaml("metadata: {labels: {while: down}}")));
-  EXPECT_THAT([&] { play("p", one_frame); }, fails(Code::Refused, "failed calling webhook"));
+  EXPECT_THAT([&] { create_play("p", one_frame); }, fails(Code::Refused, "failed calling webhook"));
 
   cluster.remove("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/davit");
-  ASSERT_TRUE(eventually([&] { return !play("p", cycle).is_null(); }));
+  ASSERT_TRUE(eventually([&] { return !create_play("p", cycle).is_null(); }));
   cluster.create(path("movies"),
                  movie_manifest("movie", "[{apiVersion: v1, kind: ConfigMap, screenplay: nowhere}]"));
   restart();
   EXPECT_TRUE(has_status("p", "{phase: Error, reason: InvalidSpec}"));
-  EXPECT_TRUE(shows("InvalidSpec"));
+  EXPECT_TRUE(has_reason("InvalidSpec"));
   EXPECT_THAT(names("jobs"), ElementsAre(testing::StartsWith("fixed-")));
 }
 

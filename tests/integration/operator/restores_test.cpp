@@ -42,10 +42,10 @@ class Restores : public OperatorTest {
 };
 
 TEST_F(Restores, AMovieTakesOverItsOldFinalizerAndRunsEachObjectOnceButNoOldPlay) {
-  movie("onDelete: bye");
-  widget("w");
+  create_movie("onDelete: bye");
+  apply_widget("w");
   const std::string old_play = play_of("w", "1");
-  finish(old_play);
+  finish_play(old_play);
   host->stop();
   const std::vector<std::pair<std::string_view, Json>> backup{{"plays", get("plays", old_play)},
                                                               {"widgets", get("widgets", "w")},
@@ -56,16 +56,16 @@ TEST_F(Restores, AMovieTakesOverItsOldFinalizerAndRunsEachObjectOnceButNoOldPlay
 
   ASSERT_TRUE(has_status(old_play, "{phase: Error, reason: Restored, jobs: null}"));
   cluster.remove(path("plays", old_play));
-  finish(play_of("w", "1"));
+  finish_play(play_of("w", "1"));
   EXPECT_EQ(finalizers("w"), Json::array({finalizer_of("movie")}));
   cluster.remove(path("widgets", "w"));
-  finish(play_of("w", "delete"));
-  EXPECT_TRUE(goes("widgets", "w"));
+  finish_play(play_of("w", "delete"));
+  EXPECT_TRUE(is_deleted("widgets", "w"));
 }
 
 TEST_F(Restores, AnObjectThatIsDeletedBeforeItsMovieIsBackStillGetsItsDeletePlay) {
-  movie("{}", "{}", "bystander");
-  turn_off();
+  create_movie("{}", "{}", "bystander");
+  disable_plugin();
   restore_widget("w");
   cluster.remove(path("widgets", "w"));
   // It has the mark of the Movie that it is a copy of.
@@ -78,12 +78,12 @@ TEST_F(Restores, AnObjectThatIsDeletedBeforeItsMovieIsBackStillGetsItsDeletePlay
   const std::string name = play_of("w", "delete");
   ASSERT_FALSE(job(name).is_null());
   EXPECT_EQ(finalizers("w"), Json::array({orphan}));
-  finish(name);
-  EXPECT_TRUE(goes("widgets", "w"));
+  finish_play(name);
+  EXPECT_TRUE(is_deleted("widgets", "w"));
 }
 
-TEST_F(Restores, OnlyTheFinalizersOfMoviesThatAreGoneAreTakenOff) {
-  movie("{onDelete: bye, selector: {matchLabels: {none: such}}}");
+TEST_F(Restores, OnlyTheFinalizersOfMoviesThatNoLongerExistAreRemoved) {
+  create_movie("{onDelete: bye, selector: {matchLabels: {none: such}}}");
   cluster.create(path("movies"), movie_manifest("idle", "[]"));
   const Json kept = Json::array({finalizer_of("idle"), "operator.kuberik.io/other", "test.example/hold"});
   Json object = manifest("Widget", "w", "size: 1");
@@ -94,11 +94,11 @@ TEST_F(Restores, OnlyTheFinalizersOfMoviesThatAreGoneAreTakenOff) {
 }
 
 TEST_F(Restores, AMovieThatIsDeletedBeforeItHasAStatusReleasesItsObjects) {
-  movie();
+  create_movie();
   const Json backup = get("movies", "movie");
   cluster.remove(path("movies", "movie"));
-  ASSERT_TRUE(goes("movies", "movie"));
-  turn_off();
+  ASSERT_TRUE(is_deleted("movies", "movie"));
+  disable_plugin();
   restore_widget("w");
   restore("movies", backup);
   cluster.patch(
@@ -106,13 +106,13 @@ TEST_F(Restores, AMovieThatIsDeletedBeforeItHasAStatusReleasesItsObjects) {
       yaml("spec: {operates: [{apiVersion: extensions.kuberik.io/v1, kind: Widget, onDelete: bye}]}"));
   cluster.remove(path("movies", "movie"));
   restart();
-  ASSERT_TRUE(goes("movies", "movie"));
+  ASSERT_TRUE(is_deleted("movies", "movie"));
   EXPECT_EQ(finalizers("w"), Json());
 }
 
-TEST_F(Restores, APlayThatWasMadeByHandDoesNotRunAgain) {
-  play("p", "screenplays: [{name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]}]}]");
-  finish("p");
+TEST_F(Restores, APlayWithNoMovieDoesNotRunAgain) {
+  create_play("p", "screenplays: [{name: main, scenes: [{name: s, frames: [{name: f, action: ACTION}]}]}]");
+  finish_play("p");
   const Json backup = get("plays", "p");
   cluster.remove(path("plays", "p"));
   restore("plays", backup);

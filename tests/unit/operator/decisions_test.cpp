@@ -1,7 +1,7 @@
-#include "operator/object/runs.hpp"
+#include "operator/object/next_step.hpp"
 #include "operator/play/children.hpp"
 #include "operator/play/progress.hpp"
-#include "operator/state/production.hpp"
+#include "operator/state/movie_state.hpp"
 #include "support/random.hpp"
 
 #include <davit/names.hpp>
@@ -83,14 +83,14 @@ TEST(InputPath, ReadsKeysIndexesAndLengths) {
   for (const auto& [path, value] : cases) EXPECT_EQ(InputPath(path).read(input), value) << path;
 }
 
-TEST(InputPath, RefusesTheRestOfGjson) {
+TEST(InputPath, RejectsOtherGjsonSyntax) {
   for (const char* path : {"", "a.", "..a", "a*", "a?", "a|b", "a.#.b", "a.#(b=1)", "@this", "[a,b]", "{a}",
                            "!true", "a\\b", "a\\"}) {
     EXPECT_THROW(InputPath{path}, davit::Error) << path;
   }
 }
 
-TEST(InputPath, ReachesAnyPlainKeyAndSurvivesAnyText) {
+TEST(InputPath, ReadsAnyPlainKeyAndHandlesMalformedPaths) {
   Random random;
   for (int i = 0; i < 3000; ++i) {
     const std::string key = "k" + random.text({".", "0", "/", "é", " ", "@", "$"}, 6);
@@ -106,7 +106,7 @@ TEST(InputPath, ReachesAnyPlainKeyAndSurvivesAnyText) {
   }
 }
 
-TEST(Script, ARefusalNamesTheField) {
+TEST(PlaySpec, AValidationErrorNamesTheField) {
   const std::string frame = "InvalidSpec spec.screenplays[0].scenes[0].frames";
   const std::string secret = "vars: [{name: S, valueFrom: {secretKeyRef: {name: s, key: k}}}]";
   const auto with = [](std::string_view more) { return play_of_frames("", more); };
@@ -150,7 +150,7 @@ TEST(Script, ARefusalNamesTheField) {
   for (const auto& [play, expected] : cases) EXPECT_THAT(problem_with(play), StartsWith(expected));
 }
 
-TEST(Script, StoriesAndCopiesAreBoundedWithoutBeingSpeltOut) {
+TEST(PlaySpec, StoriesAndCopiesAreLimitedWithoutBeingExpanded) {
   EXPECT_EQ(problem_with(chain(8, 1)), "none");
   EXPECT_THAT(problem_with(chain(9, 1)), HasSubstr("nested more than 8"));
   EXPECT_THAT(problem_with(chain(2000, 1)), HasSubstr("nested more than 8"));
@@ -162,7 +162,7 @@ TEST(Script, StoriesAndCopiesAreBoundedWithoutBeingSpeltOut) {
   EXPECT_THAT(problem_with(play_of_frames(full + full + full + full + concat("{", action, "}"))),
               HasSubstr("1024 frames"));
   EXPECT_THAT(problem_with(play_of_frames(
-                  "", concat("vars: [{name: A, value: ", std::string(max_script_bytes, 'x'), "}]"))),
+                  "", concat("vars: [{name: A, value: ", std::string(max_spec_bytes, 'x'), "}]"))),
               HasSubstr("spec: must come to at most"));
 }
 
@@ -184,34 +184,34 @@ Json wide_play(std::size_t vars, std::size_t containers, int copies = 1) {
   return play;
 }
 
-TEST(Script, JobsAreBoundedOneByOneAndTogetherWithoutBeingMade) {
+TEST(PlaySpec, JobSizesAreLimitedSinglyAndInTotalWithoutBuildingTheJobs) {
   EXPECT_EQ(problem_with(wide_play(256, 10)), "none");
   EXPECT_THAT(problem_with(wide_play(256, 4000)), HasSubstr("action: its Job would have more than"));
   EXPECT_THAT(problem_with(wide_play(0, 40'000)), HasSubstr("action: its Job would have more than"));
   EXPECT_EQ(problem_with(wide_play(256, 1, 256)), "none");
   EXPECT_THAT(problem_with(wide_play(256, 10, 256)), HasSubstr("its Jobs would come to more than"));
 
-  Json told = wide_play(256, 10);
+  Json with_stories = wide_play(256, 10);
   const Json frames = Json::array(Json::Array(200, {{"story", "main"}}));
-  told.edit("spec")
+  with_stories.edit("spec")
       .edit("screenplays")
       .push({{"name", "outer"}, {"scenes", Json::array({{{"name", "s"}, {"frames", frames}}})}});
-  EXPECT_THAT(problem_with(told), HasSubstr("screenplays[1]: its Jobs would come to more than"));
+  EXPECT_THAT(problem_with(with_stories), HasSubstr("screenplays[1]: its Jobs would come to more than"));
 }
 
-TEST(Script, NoJobIsLargerThanItsBound) {
+TEST(PlaySpec, NoJobIsLargerThanItsBound) {
   for (const std::size_t vars : {0U, 1U, 256U}) {
     for (const std::size_t containers : {1U, vars == 256 ? 10U : 500U}) {
       const Json play = wide_play(vars, containers, 2);
-      const Script script = read_play(play);
-      const Cue cue = advance(script, {}, play, {}).due.at(0);
-      EXPECT_LE(desired_job(play, script, cue).dump().size(), cue.frame->job_bytes)
+      const PlaySpec play_spec = read_play(play);
+      const JobToStart to_start = evaluate_play(play_spec, {}, play, {}).to_start.at(0);
+      EXPECT_LE(desired_job(play, play_spec, to_start).dump().size(), to_start.frame->job_bytes)
           << vars << " " << containers;
     }
   }
 }
 
-TEST(Script, AVarThatNoContainerCouldTakeEndsThePlay) {
+TEST(PlaySpec, AVarThatCannotBeAnEnvironmentVariableEndsThePlay) {
   const auto reading = [](const std::string& text, int vars = 1) {
     Json play = play_of_frames("");
     play.edit("spec").set("input", Json{{"text", text}}.dump());
@@ -227,7 +227,7 @@ TEST(Script, AVarThatNoContainerCouldTakeEndsThePlay) {
   EXPECT_THAT(reading(std::string(1, '\0')), StartsWith("InvalidSpec the var V0 holds a NUL"));
 }
 
-TEST(Script, AnyActionIsEitherRefusedOrMakesAJob) {
+TEST(PlaySpec, AnyActionIsEitherRejectedOrYieldsAJob) {
   Random random;
   const std::vector<std::vector<std::string_view>> places{{"template"},
                                                           {"template", "metadata"},
@@ -244,20 +244,21 @@ TEST(Script, AnyActionIsEitherRefusedOrMakesAJob) {
     *place = random.json(2);
     const Json play = play_of_frames(Json(frame).dump());
     if (problem_with(play) != "none") continue;
-    const Script script = read_play(play);
-    ASSERT_NO_THROW(desired_job(play, script, advance(script, {}, play, {}).due.at(0))) << frame.dump();
+    const PlaySpec play_spec = read_play(play);
+    ASSERT_NO_THROW(desired_job(play, play_spec, evaluate_play(play_spec, {}, play, {}).to_start.at(0)))
+        << frame.dump();
     ++jobs;
   }
   EXPECT_GT(jobs, 100);
 }
 
-TEST(Engine, AConditionHoldsWhenEveryVarOfOneMapMatches) {
+TEST(PlayEvaluator, AConditionIsTrueWhenEveryVarOfOneMapMatches) {
   const auto skips = [](std::string_view condition) {
     const Json play = play_of_frames(
         concat("{skipCondition: ", condition, ", ", action, "}"),
         "vars: [{name: A, value: a}, {name: B, value: b, valueFrom: {inputRef: {gjsonPath: x}}}]");
-    const Script script = read_play(play);
-    return advance(script, resolve_vars(script, play), play, {}).due.empty();
+    const PlaySpec play_spec = read_play(play);
+    return evaluate_play(play_spec, resolve_vars(play_spec, play), play, {}).to_start.empty();
   };
   EXPECT_TRUE(skips("[{A: a, B: b}]"));
   EXPECT_TRUE(skips("[{A: x}, {B: b}]"));
@@ -268,13 +269,13 @@ TEST(Engine, AConditionHoldsWhenEveryVarOfOneMapMatches) {
 
 Json random_play(Random& random) {
   Json screenplays;
-  for (const std::string_view name : {"main", "tale"}) {
+  for (const std::string_view name : {"main", "story"}) {
     Json scenes;
     for (std::size_t scene = random.below(3) + 1; scene > 0; --scene) {
       Json frames;
       for (std::size_t frame = random.below(3) + 1; frame > 0; --frame) {
         const bool story = name == "main" && random.below(3) == 0;
-        frames.push((story ? Json{{"story", "tale"}} : yaml(action).set("copies", random.below(3)))
+        frames.push((story ? Json{{"story", "story"}} : yaml(action).set("copies", random.below(3)))
                         .set("ignoreErrors", random.below(4) == 0));
       }
       scenes.push({{"name", concat(scene)}, {"frames", frames}, {"ignoreErrors", random.below(4) == 0}});
@@ -285,39 +286,40 @@ Json random_play(Random& random) {
 }
 
 // Jobs end in a random order, each as its name decides, and one status in `saved_one_in` is not lost.
-Progress perform(Json play, Random& random, std::size_t saved_one_in) {
-  const Script script = read_play(play);
+Progress simulate(Json play, Random& random, std::size_t saved_one_in) {
+  const PlaySpec play_spec = read_play(play);
   Jobs jobs;
   while (true) {
-    Progress progress = advance(script, {}, play, jobs);
-    for (const Cue& cue : progress.due) EXPECT_TRUE(jobs.emplace(cue.job, Outcome::Open).second) << cue.key;
+    Progress progress = evaluate_play(play_spec, {}, play, jobs);
+    for (const JobToStart& to_start : progress.to_start)
+      EXPECT_TRUE(jobs.emplace(to_start.job, Outcome::Unfinished).second) << to_start.key;
     if (random.below(saved_one_in) == 0) play.set("status", progress.status);
-    std::vector<std::string> open;
+    std::vector<std::string> unfinished;
     for (const auto& [name, outcome] : jobs) {
-      if (outcome == Outcome::Open) open.push_back(name);
+      if (outcome == Outcome::Unfinished) unfinished.push_back(name);
     }
-    EXPECT_EQ(open.empty(), progress.outcome != Outcome::Open);
-    if (open.empty()) return progress;
-    const std::string& ending = open[random.below(open.size())];
+    EXPECT_EQ(unfinished.empty(), progress.outcome != Outcome::Unfinished);
+    if (unfinished.empty()) return progress;
+    const std::string& ending = unfinished[random.below(unfinished.size())];
     jobs[ending] = ending.back() < '2' ? Outcome::Failure : Outcome::Success;
   }
 }
 
-TEST(Engine, LostWritesAndTheOrderOfEndingsChangeNothingAndRunNoFrameTwice) {
+TEST(PlayEvaluator, LostWritesAndJobOrderChangeNothingAndRunNoFrameTwice) {
   Random random;
   std::set<Outcome> seen;
   for (int i = 0; i < 200; ++i) {
     const Json play = random_play(random);
-    const Progress steady = perform(play, random, 1);
-    const Progress shaken = perform(play, random, 4);
-    ASSERT_EQ(shaken.status, steady.status) << play.dump();
-    ASSERT_EQ(shaken.outcome, steady.outcome);
-    seen.insert(steady.outcome);
+    const Progress lossless = simulate(play, random, 1);
+    const Progress lossy = simulate(play, random, 4);
+    ASSERT_EQ(lossy.status, lossless.status) << play.dump();
+    ASSERT_EQ(lossy.outcome, lossless.outcome);
+    seen.insert(lossless.outcome);
   }
   EXPECT_THAT(seen, ElementsAre(Outcome::Success, Outcome::Failure));
 }
 
-TEST(Children, AJobKeepsWhatItsAuthorWroteAndGainsTheRest) {
+TEST(Children, AJobKeepsTheActionsFieldsAndGetsDefaultsVarsAndVolumes) {
   Json play = play_of_frames(
       R"({action: {ttlSecondsAfterFinished: 0, backoffLimit: 2, future: kept, template: {spec: {
       initContainers: [{volumeMounts: [{name: used}, {name: own}]}], volumes: [{name: own, emptyDir: {}}],
@@ -325,8 +327,8 @@ TEST(Children, AJobKeepsWhatItsAuthorWroteAndGainsTheRest) {
       R"(vars: [{name: A, value: a}], input: '{}',
          volumeClaimTemplates: [{metadata: {name: used}}, {metadata: {name: own}}, {metadata: {name: idle}}])");
   play.edit("metadata").set("annotations", {{annotations::object, "Role/$(A)$"}});
-  const Script script = read_play(play);
-  EXPECT_THAT(desired_job(play, script, advance(script, {}, play, {}).due.at(0))["spec"],
+  const PlaySpec play_spec = read_play(play);
+  EXPECT_THAT(desired_job(play, play_spec, evaluate_play(play_spec, {}, play, {}).to_start.at(0))["spec"],
               includes(yaml(R"yaml(
       ttlSecondsAfterFinished: null
       backoffLimit: 2
@@ -346,11 +348,11 @@ TEST(Children, AJobKeepsWhatItsAuthorWroteAndGainsTheRest) {
             - {name: kuberik-input, configMap: {name: p-input}})yaml")));
 }
 
-TEST(Names, AreValidWhateverTheyAreMadeOf) {
+TEST(Names, AreValidForAnyInput) {
   Random random;
   for (int i = 0; i < 2000; ++i) {
     const std::string movie = "m" + random.text({"a", "-a", ".a", "0"}, 60);
-    const kuberik::Run run = i % 2 == 0 ? delete_run : delete_run - i;
+    const kuberik::RunNumber run = i % 2 == 0 ? delete_run : delete_run - i;
     const std::string play = play_name(movie, "m", "o", run);
     ASSERT_TRUE(davit::is_dns_subdomain(play) && davit::is_label_value(play)) << play;
     ASSERT_EQ(run_of(play), run);
@@ -360,7 +362,7 @@ TEST(Names, AreValidWhateverTheyAreMadeOf) {
   }
 }
 
-TEST(Movie, ARefusalNamesTheField) {
+TEST(Movie, AValidationErrorNamesTheField) {
   const auto problem = [](std::string_view changes) {
     const Json spec =
         davit::apply_merge_patch(yaml("template: {spec: {screenplays: [{name: main}]}}"), yaml(changes));
@@ -388,18 +390,19 @@ TEST(Movie, ARefusalNamesTheField) {
   EXPECT_EQ(problem("operates: [{apiVersion: a/v1, kind: A}, {apiVersion: b/v1, kind: A}]"), "none");
 }
 
-TEST(Movie, IsRefusedIfItsPlaysWouldBeTooLarge) {
+TEST(Movie, IsRejectedIfItsPlaysWouldBeTooLarge) {
   const Json play = play_of_frames(davit::join(std::vector(1000, concat("{", action, "}")), ","));
-  const auto problem = [&](const std::string& account) {
+  const auto problem = [&](const std::string& service_account) {
     return problem_of([&] {
-      read_movie({{"spec", {{"serviceAccountName", account}, {"template", {{"spec", play["spec"]}}}}}});
+      read_movie(
+          {{"spec", {{"serviceAccountName", service_account}, {"template", {{"spec", play["spec"]}}}}}});
     });
   };
   EXPECT_EQ(problem("short"), "none");
   EXPECT_THAT(problem(std::string(253, 'a')), HasSubstr("spec.template.spec: must come to at most"));
 }
 
-TEST(Movie, IsRefusedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
+TEST(Movie, IsRejectedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
   const auto problem = [](const Json& changes) {
     const Json spec =
         davit::apply_merge_patch(yaml("template: {spec: {screenplays: [{name: main}]}}"), changes);
@@ -412,41 +415,41 @@ TEST(Movie, IsRefusedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
               HasSubstr("metadata: must come to at most"));
 }
 
-TEST(Runs, TheApiServerIsAskedForPlaysOnlyWhereOneCouldBeMissing) {
+TEST(NextStep, TheApiServerIsAskedForPlaysOnlyWhereOneCouldBeMissing) {
   const Json newest = yaml("metadata: {name: m-0-5}");
   const auto at = [](int generation) { return Json{{"metadata", {{"generation", generation}}}}; };
-  EXPECT_FALSE(may_have_unseen_play(at(1), {}, 1));
-  EXPECT_FALSE(may_have_unseen_play(at(6), newest, 6));
-  EXPECT_FALSE(may_have_unseen_play(at(6), newest, delete_run));
-  EXPECT_TRUE(may_have_unseen_play(at(7), newest, 7));
-  EXPECT_TRUE(may_have_unseen_play(at(7), newest, delete_run));
+  EXPECT_FALSE(may_have_uncached_play(at(1), {}, 1));
+  EXPECT_FALSE(may_have_uncached_play(at(6), newest, 6));
+  EXPECT_FALSE(may_have_uncached_play(at(6), newest, delete_run));
+  EXPECT_TRUE(may_have_uncached_play(at(7), newest, 7));
+  EXPECT_TRUE(may_have_uncached_play(at(7), newest, delete_run));
 
   const Json map = yaml("data: {a: b}");
   const Json its_play{{"metadata", {{"annotations", {{annotations::trigger, trigger_of(map)}}}}}};
-  EXPECT_FALSE(may_have_unseen_play(map, its_play, delete_run));
-  EXPECT_TRUE(may_have_unseen_play(yaml("data: {a: c}"), its_play, delete_run));
+  EXPECT_FALSE(may_have_uncached_play(map, its_play, delete_run));
+  EXPECT_TRUE(may_have_uncached_play(yaml("data: {a: c}"), its_play, delete_run));
 }
 
-TEST(Loops, TheWaitDoublesUpToALimitAndEndsWithAPlayThatChangesNothing) {
+TEST(LoopLimiter, TheWaitDoublesUpToALimitAndEndsWithAPlayThatChangesNothing) {
   const davit::Key key{.name = "o"};
   const Clock::time_point now;
-  Loops loops;
+  LoopLimiter loop_limiter;
   std::vector<Clock::duration> waits;
-  for (kuberik::Run run = 1; run <= 100; ++run) {
-    loops.note_change(key, run);
-    loops.note_change(key, run);
-    waits.push_back(loops.wait_after(key, run, now).left);
+  for (kuberik::RunNumber run = 1; run <= 100; ++run) {
+    loop_limiter.record_change(key, run);
+    loop_limiter.record_change(key, run);
+    waits.push_back(loop_limiter.wait_after(key, run, now).left);
   }
-  EXPECT_THAT(std::span(waits).subspan(Loops::tolerated - 2, 4), ElementsAre(0s, 1s, 2s, 4s));
-  EXPECT_EQ(waits.back(), Loops::longest_wait);
-  EXPECT_EQ(loops.wait_after(key, 100, now + Loops::longest_wait).left, 0s);
+  EXPECT_THAT(std::span(waits).subspan(LoopLimiter::max_without_delay - 2, 4), ElementsAre(0s, 1s, 2s, 4s));
+  EXPECT_EQ(waits.back(), LoopLimiter::longest_wait);
+  EXPECT_EQ(loop_limiter.wait_after(key, 100, now + LoopLimiter::longest_wait).left, 0s);
 
-  EXPECT_EQ(loops.wait_after(key, 101, now).left, 0s);
-  loops.note_change(key, 102);
-  EXPECT_EQ(loops.wait_after(key, 102, now).left, 0s);
+  EXPECT_EQ(loop_limiter.wait_after(key, 101, now).left, 0s);
+  loop_limiter.record_change(key, 102);
+  EXPECT_EQ(loop_limiter.wait_after(key, 102, now).left, 0s);
 }
 
-TEST(Runs, ACacheThatIsBehindTheRecordStartsNothing) {
+TEST(NextStep, ACachedObjectOlderThanItsNewestPlayStartsNothing) {
   const Json newest = yaml("{metadata: {name: m-0-5}, status: {phase: Complete}}");
   const auto step = [&](int generation) {
     return next_step({}, {}, {{"metadata", {{"generation", generation}}}}, newest);
@@ -456,38 +459,38 @@ TEST(Runs, ACacheThatIsBehindTheRecordStartsNothing) {
   EXPECT_EQ(step(7).run, 7);
 }
 
-TEST(Production, ARemitLapsesAndItsRenewalWakesTheObjects) {
+TEST(MovieState, AnAuthorizationExpiresAndItsRenewalEnqueuesTheObjects) {
   const Clock::time_point start;
-  const auto remit = [&](std::int64_t generation, std::chrono::seconds until) {
-    return Remit{
+  const auto authorization = [&](std::int64_t generation, std::chrono::seconds until) {
+    return Authorization{
         {.generation = generation, .entries = {{.api_version = "v1", .kind = "A"}}}, {"A"}, start + until};
   };
-  Production production;
-  EXPECT_THAT(production.publish(remit(1, 10s), start), ElementsAre("A"));
-  EXPECT_THAT(production.publish(remit(1, 20s), start + 5s), IsEmpty());
-  EXPECT_FALSE(production.remit()->allows("A", start + 20s));
-  EXPECT_THAT(production.publish(remit(1, 40s), start + 25s), ElementsAre("A"));
+  MovieState state;
+  EXPECT_THAT(state.set_authorization(authorization(1, 10s), start), ElementsAre("A"));
+  EXPECT_THAT(state.set_authorization(authorization(1, 20s), start + 5s), IsEmpty());
+  EXPECT_FALSE(state.authorization()->allows("A", start + 20s));
+  EXPECT_THAT(state.set_authorization(authorization(1, 40s), start + 25s), ElementsAre("A"));
 
-  auto in_use = production.remit();
-  EXPECT_THAT(production.publish(remit(2, 40s), start + 25s), ElementsAre("A"));
-  EXPECT_FALSE(production.is_settled());
+  auto in_use = state.authorization();
+  EXPECT_THAT(state.set_authorization(authorization(2, 40s), start + 25s), ElementsAre("A"));
+  EXPECT_FALSE(state.only_current_spec_in_use());
   in_use.reset();
-  EXPECT_TRUE(production.is_settled());
+  EXPECT_TRUE(state.only_current_spec_in_use());
 }
 
-TEST(Line, AVacancyGoesToWhoeverHasWaitedLongest) {
+TEST(ConcurrencyQueue, AFreeSlotGoesToTheKeyThatHasWaitedLongest) {
   const davit::Key early{.name = "z"};
   const davit::Key late{.name = "a"};
   const auto one = [] { return 1U; };
-  Line line;
-  EXPECT_FALSE(line.ask(early, [] { return 0U; }));
-  EXPECT_FALSE(line.ask(late, one));
-  EXPECT_TRUE(line.ask(early, one));
-  EXPECT_THAT(line.call_next(one), IsEmpty());
-  line.leave(early);
-  EXPECT_FALSE(line.ask(early, one));
-  EXPECT_THAT(line.call_next(one), ElementsAre(late));
-  EXPECT_THAT(line.call_next(one), IsEmpty());
+  ConcurrencyQueue queue;
+  EXPECT_FALSE(queue.try_acquire(early, [] { return 0U; }));
+  EXPECT_FALSE(queue.try_acquire(late, one));
+  EXPECT_TRUE(queue.try_acquire(early, one));
+  EXPECT_THAT(queue.notify_next(one), IsEmpty());
+  queue.remove(early);
+  EXPECT_FALSE(queue.try_acquire(early, one));
+  EXPECT_THAT(queue.notify_next(one), ElementsAre(late));
+  EXPECT_THAT(queue.notify_next(one), IsEmpty());
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 /// The spec of a Play, read and checked. Admission and the engine both go through here.
 #pragma once
 
-#include "operator/api/input.hpp"
+#include "operator/api/input_path.hpp"
 #include "operator/api/names.hpp"
-#include "operator/api/problem.hpp"
+#include "operator/api/reasons.hpp"
 
 #include <davit/field.hpp>
 
@@ -19,9 +19,9 @@ using davit::Field;
 inline constexpr std::int64_t max_copies = 256;
 inline constexpr std::size_t max_story_depth = 8;
 inline constexpr std::size_t max_vars = 256;
-inline constexpr std::size_t max_claims = 32;
+inline constexpr std::size_t max_pvc_templates = 32;
 // With these three, a Play fits in etcd together with its input and its final status.
-inline constexpr std::size_t max_script_bytes = std::size_t{256} << 10U;
+inline constexpr std::size_t max_spec_bytes = std::size_t{256} << 10U;
 inline constexpr std::size_t max_frames = 1024;
 inline constexpr std::size_t max_key_bytes = std::size_t{64} << 10U;
 // Every container is given every var, and a frame can become many Jobs, so these do not follow from the
@@ -55,29 +55,30 @@ struct Var {
   Json reference;
 };
 
-struct Script {
+struct PlaySpec {
   std::map<std::string, std::vector<Scene>, std::less<>> screenplays;
   std::vector<Var> vars;
-  Json claim_templates;
+  Json pvc_templates;
   /// Unset in a Movie's template.
   std::string entry;
 };
 
 /// Throws a `Problem` that names the field.
-Script read_play(const Json& play);
+PlaySpec read_play(const Json& play);
 
 // These throw as a `Field` does.
 
-Script read_template(const Field& spec);
+PlaySpec read_template(const Field& spec);
 
 /// The screenplay that `field` names, which must exist.
-std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback = {});
+std::string read_screenplay_name(const PlaySpec& play_spec, const Field& field,
+                                 std::string_view fallback = {});
 
 /// Checks the labels and annotations that are to be copied to another object.
 void check_copied_metadata(const Field& metadata);
 
 /// A map of the vars that are no references to their values. Throws a `Problem` if a container could not be
 /// given them, or the input.
-Json resolve_vars(const Script& script, const Json& play);
+Json resolve_vars(const PlaySpec& play_spec, const Json& play);
 
 }  // namespace kuberik

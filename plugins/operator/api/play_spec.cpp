@@ -1,4 +1,4 @@
-#include "operator/api/script.hpp"
+#include "operator/api/play_spec.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
@@ -16,7 +16,7 @@ constexpr std::size_t max_name_bytes = 253;
 // Linux starts no program with a longer "NAME=value".
 constexpr std::size_t max_variable_bytes = (std::size_t{128} << 10U) - 1;
 
-class Siblings {
+class UniqueNames {
  public:
   std::string add(const Field& field, std::string_view fallback = {}) {
     std::string name = field.text(fallback);
@@ -31,13 +31,13 @@ class Siblings {
   std::set<std::string> names_;
 };
 
-bool is_key(std::string_view name) {
-  const auto fits = [](char c) {
+bool is_config_map_key(std::string_view name) {
+  const auto is_allowed_char = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
            c == '_' || c == '.';
   };
-  return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, fits) && name != "." &&
-         !name.starts_with("..");
+  return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, is_allowed_char) &&
+         name != "." && !name.starts_with("..");
 }
 
 void read_source(const Field& from, Var& var) {
@@ -51,17 +51,18 @@ void read_source(const Field& from, Var& var) {
   const Field reference = from[from.json().members().front().key];
   reference["name"].require(davit::is_dns_subdomain(reference["name"].text()),
                             "must be the name of an object");
-  reference["key"].require(is_key(reference["key"].text()), "must consist of letters, digits, -, _ and .");
+  reference["key"].require(is_config_map_key(reference["key"].text()),
+                           "must consist of letters, digits, -, _ and .");
   var.reference = from.json();
 }
 
 std::vector<Var> read_vars(const Field& list) {
   std::vector<Var> vars;
-  Siblings names;
+  UniqueNames names;
   for (const Field& item : list.items(max_vars)) {
     const Field name = item["name"];
     Var& var = vars.emplace_back(Var{names.add(name), item["value"].text()});
-    name.require(is_key(var.name) && (var.name.front() < '0' || var.name.front() > '9'),
+    name.require(is_config_map_key(var.name) && (var.name.front() < '0' || var.name.front() > '9'),
                  "must consist of letters, digits, -, _ and ., and not begin with a digit");
     for (const std::string_view own :
          {variables::copy_index, variables::event, variables::object_name, variables::object_namespace}) {
@@ -145,13 +146,13 @@ Frame read_frame(const Field& item, std::string name, const std::vector<Var>& va
 
 std::vector<Scene> read_scenes(const Field& list, const std::vector<Var>& vars) {
   std::vector<Scene> scenes;
-  Siblings scene_names;
+  UniqueNames scene_names;
   for (const Field& item : list.items(max_frames)) {
     Scene& scene = scenes.emplace_back(
         Scene{.name = scene_names.add(item["name"]),
               .ignore_errors = item["ignoreErrors"].flag() || item["ignore_errors"].flag(),
               .pass = read_condition(item["pass"], vars)});
-    Siblings frame_names;
+    UniqueNames frame_names;
     for (const Field& frame : item["frames"].items(max_frames)) {
       scene.frames.push_back(
           read_frame(frame, frame_names.add(frame["name"], concat(scene.frames.size())), vars));
@@ -160,9 +161,9 @@ std::vector<Scene> read_scenes(const Field& list, const std::vector<Var>& vars) 
   return scenes;
 }
 
-Json read_claim_templates(const Field& list) {
-  Siblings names;
-  for (const Field& item : list.items(max_claims)) {
+Json read_pvc_templates(const Field& list) {
+  UniqueNames names;
+  for (const Field& item : list.items(max_pvc_templates)) {
     const Field name = item["metadata"]["name"];
     name.require(davit::is_dns_label(names.add(name)), "must be a DNS label");
     check_volume_name(name);
@@ -172,9 +173,9 @@ Json read_claim_templates(const Field& list) {
 }
 
 // Follows the stories of each screenplay once, so it is quick however often they would multiply.
-class Survey {
+class SizeChecker {
  public:
-  Survey(const Script& script, const std::vector<Field>& screenplays) : script_(script) {
+  SizeChecker(const PlaySpec& play_spec, const std::vector<Field>& screenplays) : play_spec_(play_spec) {
     for (const Field& screenplay : screenplays) fields_.emplace(screenplay["name"].text(), screenplay);
   }
 
@@ -184,65 +185,66 @@ class Survey {
 
  private:
   // What a screenplay comes to when its stories and copies are spelt out.
-  struct Extent {
+  struct ExpandedSize {
     std::size_t frames = 0;
     std::size_t key_bytes = 0;
     std::size_t job_bytes = 0;
     std::size_t depth = 0;
   };
 
-  Extent measure(const std::string& name) {
-    if (const auto known = extents_.find(name); known != extents_.end()) return known->second;
+  ExpandedSize measure(const std::string& name) {
+    if (const auto known = sizes_.find(name); known != sizes_.end()) return known->second;
     const Field& field = fields_.at(name);
-    const std::vector<Scene>& scenes = script_.screenplays.at(name);
+    const std::vector<Scene>& scenes = play_spec_.screenplays.at(name);
     const std::vector<Field> scene_fields = field["scenes"].items();
 
-    trail_.push_back(name);
-    Extent extent;
-    for (std::size_t i = 0; i < scenes.size(); ++i) add_scene(extent, scenes[i], scene_fields[i]);
-    trail_.pop_back();
+    stack_.push_back(name);
+    ExpandedSize expanded;
+    for (std::size_t i = 0; i < scenes.size(); ++i) add_scene(expanded, scenes[i], scene_fields[i]);
+    stack_.pop_back();
 
-    field.require(extent.frames <= max_frames,
+    field.require(expanded.frames <= max_frames,
                   concat("comes to more than ", max_frames, " frames with its stories and copies"));
-    field.require(extent.key_bytes <= max_key_bytes, concat("the keys of its frames come to more than ",
-                                                            max_key_bytes, " bytes; shorten the names"));
-    field.require(extent.job_bytes <= max_bytes_of_all_jobs,
+    field.require(expanded.key_bytes <= max_key_bytes, concat("the keys of its frames come to more than ",
+                                                              max_key_bytes, " bytes; shorten the names"));
+    field.require(expanded.job_bytes <= max_bytes_of_all_jobs,
                   concat("its Jobs would come to more than ", max_bytes_of_all_jobs,
                          " bytes with its stories and copies"));
-    return extents_[name] = extent;
+    return sizes_[name] = expanded;
   }
 
-  void add_scene(Extent& extent, const Scene& scene, const Field& field) {
+  void add_scene(ExpandedSize& expanded, const Scene& scene, const Field& field) {
     const std::vector<Field> frame_fields = field["frames"].items();
     // It takes time to pass through, even so.
-    if (scene.frames.empty()) ++extent.frames;
+    if (scene.frames.empty()) ++expanded.frames;
     for (std::size_t i = 0; i < scene.frames.size(); ++i) {
       const Frame& frame = scene.frames[i];
-      const Extent inner = frame.story.empty() ? Extent() : follow(frame_fields[i]["story"]);
+      const ExpandedSize inner =
+          frame.story.empty() ? ExpandedSize() : measure_story(frame_fields[i]["story"]);
       const std::size_t keys = frame.copies + inner.frames;
-      extent.frames += keys;
-      extent.key_bytes += keys * (scene.name.size() + frame.name.size() + 2) + inner.key_bytes;
-      extent.job_bytes += (frame.copies * frame.job_bytes) + inner.job_bytes;
-      extent.depth = std::max(extent.depth, inner.depth);
+      expanded.frames += keys;
+      expanded.key_bytes += keys * (scene.name.size() + frame.name.size() + 2) + inner.key_bytes;
+      expanded.job_bytes += (frame.copies * frame.job_bytes) + inner.job_bytes;
+      expanded.depth = std::max(expanded.depth, inner.depth);
     }
   }
 
-  Extent follow(const Field& story) {
-    const std::string name = read_screenplay_name(script_, story);
-    if (std::ranges::find(trail_, name) != trail_.end()) {
-      story.refuse(concat("the stories form a cycle: ", davit::join(trail_, ", "), ", ", name));
+  ExpandedSize measure_story(const Field& story) {
+    const std::string name = read_screenplay_name(play_spec_, story);
+    if (std::ranges::find(stack_, name) != stack_.end()) {
+      story.refuse(concat("the stories form a cycle: ", davit::join(stack_, ", "), ", ", name));
     }
     const std::string too_deep = concat("stories are nested more than ", max_story_depth, " deep");
-    story.require(trail_.size() <= max_story_depth, too_deep);
-    Extent inner = measure(name);
+    story.require(stack_.size() <= max_story_depth, too_deep);
+    ExpandedSize inner = measure(name);
     story.require(++inner.depth <= max_story_depth, too_deep);
     return inner;
   }
 
-  const Script& script_;
+  const PlaySpec& play_spec_;
   std::map<std::string, Field> fields_;
-  std::map<std::string, Extent> extents_;
-  std::vector<std::string> trail_;
+  std::map<std::string, ExpandedSize> sizes_;
+  std::vector<std::string> stack_;
 };
 
 Json parse_input(const Json& play) {
@@ -264,41 +266,41 @@ void check_size(const Field& spec) {
   std::size_t bytes = 0;
   for (const auto& [key, value] : spec.json().members())
     bytes += key == "input" || key == "entry" ? 0 : value.dump().size();
-  spec.require(bytes <= max_script_bytes, concat("must come to at most ", max_script_bytes, " bytes"));
+  spec.require(bytes <= max_spec_bytes, concat("must come to at most ", max_spec_bytes, " bytes"));
 }
 
 }  // namespace
 
-Script read_template(const Field& spec) {
+PlaySpec read_template(const Field& spec) {
   check_size(spec);
-  Script script{.vars = read_vars(spec["vars"]),
-                .claim_templates = read_claim_templates(spec["volumeClaimTemplates"])};
+  PlaySpec play_spec{.vars = read_vars(spec["vars"]),
+                     .pvc_templates = read_pvc_templates(spec["volumeClaimTemplates"])};
   const std::vector<Field> screenplays = spec["screenplays"].items();
-  Siblings names;
+  UniqueNames names;
   for (const Field& item : screenplays) {
     std::string name = names.add(item["name"]);
-    script.screenplays.emplace(std::move(name), read_scenes(item["scenes"], script.vars));
+    play_spec.screenplays.emplace(std::move(name), read_scenes(item["scenes"], play_spec.vars));
   }
-  Survey(script, screenplays).check();
-  return script;
+  SizeChecker(play_spec, screenplays).check();
+  return play_spec;
 }
 
-Script read_play(const Json& play) {
-  return as_spec([&] {
+PlaySpec read_play(const Json& play) {
+  return as_invalid_spec([&] {
     Field(play["metadata"]["name"], "metadata.name")
         .require(name_of(play).size() <= 63, "must have at most 63 characters, since it becomes a label");
     const Field spec(play["spec"], "spec");
-    Script script = read_template(spec);
-    script.entry = read_screenplay_name(script, spec["entry"], default_screenplay);
+    PlaySpec play_spec = read_template(spec);
+    play_spec.entry = read_screenplay_name(play_spec, spec["entry"], default_screenplay);
     // An input that is too large ends the Play in `resolve_vars`, and is never parsed.
     if (play["spec"]["input"].as_string().size() <= max_input_bytes) parse_input(play);
-    return script;
+    return play_spec;
   });
 }
 
-std::string read_screenplay_name(const Script& script, const Field& field, std::string_view fallback) {
+std::string read_screenplay_name(const PlaySpec& play_spec, const Field& field, std::string_view fallback) {
   std::string name = field.text(fallback);
-  if (!script.screenplays.contains(name)) field.refuse(concat("no screenplay is named ", quote(name)));
+  if (!play_spec.screenplays.contains(name)) field.refuse(concat("no screenplay is named ", quote(name)));
   return name;
 }
 
@@ -307,21 +309,21 @@ void check_copied_metadata(const Field& metadata) {
     const Field entries = metadata[map];
     for (const auto& [key, value] : entries.json().members()) {
       entries[key].require(davit::is_label_key(key), "is no valid key");
-      entries[key].require(!key.starts_with(own_prefix), "is reserved");
+      entries[key].require(!key.starts_with(reserved_prefix), "is reserved");
       entries[key].require(map != "labels" || davit::is_label_value(value.as_string()),
                            "is no valid label value");
     }
   }
 }
 
-Json resolve_vars(const Script& script, const Json& play) {
+Json resolve_vars(const PlaySpec& play_spec, const Json& play) {
   check_input_size(play);
   const bool reads_input =
-      std::ranges::any_of(script.vars, [](const Var& var) { return var.path.has_value(); });
-  const Json input = reads_input ? as_spec([&] { return parse_input(play); }) : Json();
+      std::ranges::any_of(play_spec.vars, [](const Var& var) { return var.path.has_value(); });
+  const Json input = reads_input ? as_invalid_spec([&] { return parse_input(play); }) : Json();
   Json values = Json::object();
   std::size_t total = 0;
-  for (const Var& var : script.vars) {
+  for (const Var& var : play_spec.vars) {
     if (!var.reference.is_null()) continue;
     std::string value = var.path ? var.path->read(input).value_or(var.value) : var.value;
     if (value.find('\0') != std::string::npos) {

@@ -1,9 +1,9 @@
 /// What the four controllers share.
 #pragma once
 
-#include "operator/state/large_objects.hpp"
-#include "operator/state/policy.hpp"
-#include "operator/state/production.hpp"
+#include "operator/state/admission_policy.hpp"
+#include "operator/state/movie_state.hpp"
+#include "operator/state/parse_limiter.hpp"
 
 #include <davit/context.hpp>
 #include <davit/text.hpp>
@@ -13,31 +13,31 @@
 
 namespace kuberik {
 
-struct Studio {
+struct SharedState {
   davit::Cache movies;
   davit::Cache plays;
   davit::Cache jobs;
   davit::Cache config_maps;
-  davit::Cache claims;
+  davit::Cache pvcs;
   /// The objects that Movies operate, with a member for each kind and namespace.
   davit::CacheGroup objects;
   /// By `in_namespace(ns, group_kind)`.
   davit::Index movies_by_kind;
-  /// By `shelf`.
-  davit::Index plays_by_shelf;
+  /// By `index_key`.
+  davit::Index play_index;
 
   davit::Controller movie_controller;
   davit::Controller object_controller;
   davit::Controller history_controller;
 
-  Policy policy;
-  Productions productions;
+  AdmissionPolicy policy;
+  MovieStates movie_states;
   /// The setting maxPlaysMiB.
   std::size_t max_plays_mib = 0;
   /// Each kind has its own, so that no Movie or object waits for a Play that is creating many Jobs.
-  LargeObjects large_movies;
-  LargeObjects large_plays;
-  LargeObjects large_objects;
+  ParseLimiter movie_parse_limiter;
+  ParseLimiter play_parse_limiter;
+  ParseLimiter object_parse_limiter;
 };
 
 inline std::string in_namespace(std::string_view ns, std::string_view name) {
@@ -45,13 +45,13 @@ inline std::string in_namespace(std::string_view ns, std::string_view name) {
 }
 
 /// A Movie's Play is on the shelf of its object's UID, and on one of these.
-namespace shelves {
+namespace play_states {
 inline constexpr std::string_view unfinished = "unfinished";
 inline constexpr std::string_view successes = "successes";
 inline constexpr std::string_view failures = "failures";
-}  // namespace shelves
+}  // namespace play_states
 
-inline std::string shelf(std::string_view ns, std::string_view movie_uid, std::string_view name) {
+inline std::string index_key(std::string_view ns, std::string_view movie_uid, std::string_view name) {
   return davit::concat(ns, "/", movie_uid, "/", name);
 }
 
@@ -62,8 +62,8 @@ inline davit::Key object_key(davit::Key movie, std::string_view group_kind, std:
 }
 
 /// Whether the Movie has been neither edited nor deleted since it was read.
-inline bool is_current(const Studio& studio, const davit::Context& ctx, const Movie& movie) {
-  const auto object = ctx.get(studio.movies, {movie.ns, movie.name});
+inline bool is_current(const SharedState& shared, const davit::Context& ctx, const Movie& movie) {
+  const auto object = ctx.get(shared.movies, {movie.ns, movie.name});
   return object && !object->deleting() && object->uid() == movie.uid &&
          object->generation() == movie.generation;
 }

@@ -1,7 +1,7 @@
-#include "validator.hpp"
+#include "webhooks.hpp"
 
 #include "operator/api/movie.hpp"
-#include "operator/api/script.hpp"
+#include "operator/api/play_spec.hpp"
 
 #include <davit/access.hpp>
 
@@ -21,7 +21,8 @@ bool came_with_mark(const Json& object) {
 
 }  // namespace
 
-davit::Verdict mark(const Policy& policy, davit::Context& ctx, const davit::Review& review, Json& object) {
+davit::Verdict mark(const AdmissionPolicy& policy, davit::Context& ctx, const davit::Review& review,
+                    Json& object) {
   const bool is_new_play = object["kind"] == play_kind.name && review.operation() == "CREATE";
   // The host marks the Plays of a Movie itself. A copy of one is known by its lost owner.
   if (is_new_play && !object["metadata"]["labels"].contains(labels::movie_uid) && came_with_mark(object))
@@ -40,9 +41,9 @@ davit::Verdict validate(davit::Context& ctx, const davit::Review& review) {
 
   const Json& user = review.request()["userInfo"];
   const Json& spec = is_play ? object["spec"] : object["spec"]["template"]["spec"];
-  std::vector<davit::Kind> made{davit::kinds::job};
-  if (!spec["volumeClaimTemplates"].empty()) made.push_back(davit::kinds::persistent_volume_claim);
-  for (const davit::Kind& kind : made) {
+  std::vector<davit::Kind> child_kinds{davit::kinds::job};
+  if (!spec["volumeClaimTemplates"].empty()) child_kinds.push_back(davit::kinds::persistent_volume_claim);
+  for (const davit::Kind& kind : child_kinds) {
     const davit::Action action{.verb = "create",
                                .group = davit::group_of(kind.api_version),
                                .resource = kind.plural,

@@ -1,7 +1,7 @@
-#include "operator/object/runs.hpp"
+#include "operator/object/next_step.hpp"
 
-#include "operator/api/input.hpp"
-#include "operator/api/problem.hpp"
+#include "operator/api/input_path.hpp"
+#include "operator/api/reasons.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/names.hpp>
@@ -32,20 +32,21 @@ std::string content_hash(const Json& object) {
 }
 
 // A Play that is being deleted still has its name, and perhaps running Jobs.
-bool is_in_the_way(const Json& play) {
+bool blocks_next_play(const Json& play) {
   return !play.is_null() && (!is_final(phase_of(play)) || is_deleting(play));
 }
 
 Step step_for_deletion(const Json& newest) {
-  if (run_of(name_of(newest)) == delete_run) return {phase_of(newest) == phases::complete ? Release : None};
-  return is_in_the_way(newest) ? Step() : Step{Start, delete_run};
+  if (run_of(name_of(newest)) == delete_run)
+    return {phase_of(newest) == phases::complete ? RemoveFinalizer : None};
+  return blocks_next_play(newest) ? Step() : Step{StartPlay, delete_run};
 }
 
-Step step_for_change(const Json& object, const Json& newest, const Circumstances& circumstances) {
-  const Run last = run_of(name_of(newest));
-  if (is_in_the_way(newest) || last == delete_run || !has_changed_since(object, newest, circumstances))
+Step step_for_change(const Json& object, const Json& newest, const StepInput& step_input) {
+  const RunNumber last = run_of(name_of(newest));
+  if (blocks_next_play(newest) || last == delete_run || !has_changed_since(object, newest, step_input))
     return {};
-  return {Start, generation_of(object) > 0 ? generation_of(object) : last + 1};
+  return {StartPlay, generation_of(object) > 0 ? generation_of(object) : last + 1};
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ bool is_selected(const Entry& entry, const Json& object) {
   return !own.contains(labels::play) && entry.selector.matches(own);
 }
 
-bool is_to_hold(const Entry& entry, const Json& object) {
+bool needs_finalizer(const Entry& entry, const Json& object) {
   return !entry.on_delete.empty() && is_selected(entry, object);
 }
 
@@ -63,14 +64,14 @@ std::string trigger_of(const Json& object) {
   return generation_of(object) > 0 ? concat(generation_of(object)) : content_hash(object);
 }
 
-bool has_changed_since(const Json& object, const Json& play, const Circumstances& circumstances) {
+bool has_changed_since(const Json& object, const Json& play, const StepInput& step_input) {
   if (generation_of(object) == 0) return content_hash(object) != recorded_trigger(play);
   if (generation_of(object) <= run_of(name_of(play))) return false;
-  return !circumstances.generation_counts_status ||
+  return !step_input.generation_counts_status ||
          content_hash(object) != davit::annotation(play, annotations::content_hash);
 }
 
-bool may_have_unseen_play(const Json& object, const Json& newest, Run run) {
+bool may_have_uncached_play(const Json& object, const Json& newest, RunNumber run) {
   // A deletion raises the generation too.
   if (generation_of(object) > 0) return generation_of(object) - 1 > run_of(name_of(newest));
   // The Play for a change takes the next number, so the API server refuses it if there is an unseen one.
@@ -78,18 +79,18 @@ bool may_have_unseen_play(const Json& object, const Json& newest, Run run) {
 }
 
 Step next_step(const Movie& movie, const Entry& entry, const Json& object, const Json& newest,
-               const Circumstances& circumstances) {
-  const bool held = circumstances.has_orphans || davit::has_finalizer(object, movie.finalizer());
-  const bool to_hold = is_to_hold(entry, object);
-  if (held && !to_hold) return {Release};
-  if (newest["status"]["reason"] == reasons::not_admitted) return {Discard};
-  if (is_deleting(object)) return held ? step_for_deletion(newest) : Step();
-  if (to_hold && (!held || circumstances.has_orphans)) return {Hold};
-  return is_selected(entry, object) ? step_for_change(object, newest, circumstances) : Step();
+               const StepInput& step_input) {
+  const bool has_movie_finalizer = step_input.has_orphans || davit::has_finalizer(object, movie.finalizer());
+  const bool wants_finalizer = needs_finalizer(entry, object);
+  if (has_movie_finalizer && !wants_finalizer) return {RemoveFinalizer};
+  if (newest["status"]["reason"] == reasons::not_admitted) return {DeletePlay};
+  if (is_deleting(object)) return has_movie_finalizer ? step_for_deletion(newest) : Step();
+  if (wants_finalizer && (!has_movie_finalizer || step_input.has_orphans)) return {AddFinalizer};
+  return is_selected(entry, object) ? step_for_change(object, newest, step_input) : Step();
 }
 
-Json desired_play(const Movie& movie, const Entry& entry, const Json& object, std::string_view text, Run run,
-                  const Circumstances& circumstances) {
+Json desired_play(const Movie& movie, const Entry& entry, const Json& object, std::string_view text,
+                  RunNumber run, const StepInput& step_input) {
   const std::string_view uid = object["metadata"]["uid"].as_string();
   Json play = Json::parse(movie.play);
   play.edit("spec").set("entry", run == delete_run ? entry.on_delete : entry.screenplay);
@@ -97,17 +98,17 @@ Json desired_play(const Movie& movie, const Entry& entry, const Json& object, st
 
   Json& metadata = play.edit("metadata").set("name", play_name(movie.name, movie.uid, uid, run));
   metadata.edit("labels").set(labels::object_uid, uid);
-  Json& noted = metadata.edit("annotations");
-  noted.set(annotations::object, concat(entry.kind, "/", name_of(object)))
+  Json& play_annotations = metadata.edit("annotations");
+  play_annotations.set(annotations::object, concat(entry.kind, "/", name_of(object)))
       .set(annotations::api_version, entry.api_version)
       .set(annotations::trigger, trigger_of(object));
-  if (circumstances.generation_counts_status && generation_of(object) > 0)
-    noted.set(annotations::content_hash, content_hash(object));
-  if (text.size() > max_input_bytes) noted.set(annotations::oversize, concat(text.size()));
+  if (step_input.generation_counts_status && generation_of(object) > 0)
+    play_annotations.set(annotations::content_hash, content_hash(object));
+  if (text.size() > max_input_bytes) play_annotations.set(annotations::oversize, concat(text.size()));
   return play;
 }
 
-Json reported_status(const Json& object, const Json& play, davit::Time at) {
+Json desired_status(const Json& object, const Json& play, davit::Time at) {
   const std::string_view phase = phase_of(play);
   Json status = object["status"];
   status.set("play", name_of(play)).erase("phase");
@@ -119,10 +120,10 @@ Json reported_status(const Json& object, const Json& play, davit::Time at) {
     std::from_chars(trigger.data(), trigger.data() + trigger.size(), generation);
     status.set("observedGeneration", generation);
   }
-  const std::string_view on_ending = phase == phases::complete ? "True" : "False";
+  const std::string_view final_ready = phase == phases::complete ? "True" : "False";
   davit::set_condition(status,
                        {.type = "Ready",
-                        .status = std::string(is_final(phase) ? on_ending : "Unknown"),
+                        .status = std::string(is_final(phase) ? final_ready : "Unknown"),
                         .reason = concat("Play", phase.empty() ? "Pending" : phase),
                         .message = describe(play)},
                        generation, at);

@@ -52,7 +52,7 @@ class Problem : public std::runtime_error {
 
 /// The result of `read`, whose refusal of a field becomes the problem InvalidSpec.
 template <class Read>
-auto as_spec(const Read& read) {
+auto as_invalid_spec(const Read& read) {
   try {
     return read();
   } catch (const davit::Error& error) {

@@ -1,4 +1,4 @@
-#include "operator/state/policy.hpp"
+#include "operator/state/admission_policy.hpp"
 
 #include "operator/api/names.hpp"
 
@@ -28,11 +28,11 @@ std::string may_create(const davit::Kind& kind) {
                 "').namespace(request.namespace).check('create').allowed()");
 }
 
-Json validation(const davit::Kind& made, const std::string& expression) {
+Json validation(const davit::Kind& child_kind, const std::string& expression) {
   return {
       {"expression", expression},
       {"reason", "Forbidden"},
-      {"messageExpression", concat("'a ' + object.kind + ' creates ", made.plural,
+      {"messageExpression", concat("'a ' + object.kind + ' creates ", child_kind.plural,
                                    R"(, which "' + request.userInfo.username + '" may not do in namespace ')",
                                    " + request.namespace")}};
 }
@@ -45,7 +45,7 @@ Json policy_spec() {
   // The status is guarded too, because it records that an object was admitted.
   const Json condition{
       {"name", "spec-mark-or-status"},
-      {"expression", concat("request.?subResource.orValue('') == 'status' || ", cel::asks_for_admission())}};
+      {"expression", concat("request.?subResource.orValue('') == 'status' || ", cel::needs_admission())}};
   return {{"failurePolicy", "Fail"},
           {"matchConstraints", {{"resourceRules", Json::array({rule})}}},
           {"matchConditions", Json::array({condition})},
@@ -85,7 +85,7 @@ davit::Cache declare(davit::Setup& setup, const davit::Kind& kind) {
 
 }  // namespace
 
-std::string cel::asks_for_admission() {
+std::string cel::needs_admission() {
   const auto mark_on = [](std::string_view object) {
     return concat(object, ".metadata.?annotations[?'", annotations::admitted, "'].orValue('')");
   };
@@ -104,19 +104,19 @@ std::string cel::may_create_pvcs() {
       may_create(davit::kinds::persistent_volume_claim));
 }
 
-Policy::Policy(davit::Setup& setup)
+AdmissionPolicy::AdmissionPolicy(davit::Setup& setup)
     : policies_(declare(setup, policy_kind)), bindings_(declare(setup, binding_kind)) {}
 
-void Policy::add_caches_to(davit::ControllerSetup& controller) const {
+void AdmissionPolicy::add_caches_to(davit::ControllerSetup& controller) const {
   controller.reads(policies_).reads(bindings_);
 }
 
-std::string Policy::mark(Context& ctx) const {
+std::string AdmissionPolicy::mark(Context& ctx) const {
   const Object policy = ensure(ctx, policies_, policy_kind, policy_spec);
   return mark_of(policy, ensure(ctx, bindings_, binding_kind, binding_spec));
 }
 
-bool Policy::has_marked(Context& ctx, const Object& object) const {
+bool AdmissionPolicy::has_valid_mark(Context& ctx, const Object& object) const {
   const std::string_view found = davit::annotation(object.json(), annotations::admitted);
   if (found == mark(ctx)) return true;
   if (found.empty()) return false;

@@ -16,17 +16,17 @@ namespace kuberik {
 /// CEL expressions about a request for a Movie or a Play, which the policy and the webhooks share.
 namespace cel {
 /// Whether it creates the object, changes its spec, or gives it another mark.
-std::string asks_for_admission();
+std::string needs_admission();
 std::string may_create_jobs();
 /// True as well if the object has no PVC templates.
 std::string may_create_pvcs();
 }  // namespace cel
 
-class Policy {
+class AdmissionPolicy {
  public:
-  Policy() = default;
+  AdmissionPolicy() = default;
   /// Declares the caches and the RBAC rules.
-  explicit Policy(davit::Setup& setup);
+  explicit AdmissionPolicy(davit::Setup& setup);
 
   /// Makes a controller wait until the caches are synced.
   void add_caches_to(davit::ControllerSetup& controller) const;
@@ -34,7 +34,7 @@ class Policy {
   /// The value for `annotations::admitted`. This creates the policy and its binding if they are missing.
   [[nodiscard]] std::string mark(davit::Context& ctx) const;
   /// Whether the object has that mark. A mark that differs is checked against the API server.
-  [[nodiscard]] bool has_marked(davit::Context& ctx, const davit::Object& object) const;
+  [[nodiscard]] bool has_valid_mark(davit::Context& ctx, const davit::Object& object) const;
 
  private:
   davit::Cache policies_;

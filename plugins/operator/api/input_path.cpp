@@ -1,4 +1,4 @@
-#include "operator/api/input.hpp"
+#include "operator/api/input_path.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>
@@ -8,7 +8,7 @@
 namespace kuberik {
 namespace {
 
-[[noreturn]] void refuse(const std::string& why) {
+[[noreturn]] void throw_invalid(const std::string& why) {
   throw davit::Error(davit::Code::Invalid, why);
 }
 
@@ -26,7 +26,7 @@ std::vector<std::string> split_at_dots(std::string_view text) {
   return steps;
 }
 
-const Json* descend(const Json& value, const std::string& step) {
+const Json* child_at(const Json& value, const std::string& step) {
   if (!value.is_array()) return value.contains(step) ? &value[step] : nullptr;
   std::size_t index = 0;
   const char* const end = step.data() + step.size();
@@ -39,12 +39,12 @@ const Json* descend(const Json& value, const std::string& step) {
 InputPath::InputPath(std::string_view text) : steps_(split_at_dots(text)), length_(steps_.back() == "#") {
   if (length_) steps_.pop_back();
   for (const std::string& step : steps_) {
-    if (step.empty()) refuse("has an empty key");
+    if (step.empty()) throw_invalid("has an empty key");
     // These mean something in GJSON, so taking them for text would give another answer than it does.
     const std::size_t special = step.find_first_of("@![{") == 0 ? 0 : step.find_first_of("*?|#\\");
     if (special != std::string::npos) {
-      refuse(davit::concat(davit::quote(step.substr(special, 1)),
-                           " is not supported there: use keys, indexes, \\. and a final #"));
+      throw_invalid(davit::concat(davit::quote(step.substr(special, 1)),
+                                  " is not supported there: use keys, indexes, \\. and a final #"));
     }
   }
 }
@@ -52,7 +52,7 @@ InputPath::InputPath(std::string_view text) : steps_(split_at_dots(text)), lengt
 std::optional<std::string> InputPath::read(const Json& input) const {
   const Json* value = &input;
   for (const std::string& step : steps_) {
-    value = descend(*value, step);
+    value = child_at(*value, step);
     if (!value) return std::nullopt;
   }
   if (length_) return value->is_array() ? std::optional(davit::concat(value->size())) : std::nullopt;

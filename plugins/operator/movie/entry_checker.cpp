@@ -1,4 +1,4 @@
-#include "operator/movie/guards.hpp"
+#include "operator/movie/entry_checker.hpp"
 
 #include <davit/metadata.hpp>
 
@@ -17,7 +17,7 @@ Problem not_served(const Entry& entry) {
 }
 
 // Returns if the CRD is about to serve the entry's kind.
-void check_definition(const Object& crd, const Entry& entry) {
+void check_existing_crd(const Object& crd, const Entry& entry) {
   const Json& accepted = davit::find_condition(crd["status"], "NamesAccepted");
   if (accepted["status"] == "False") {
     throw Problem(reasons::kind_conflict,
@@ -32,14 +32,14 @@ void check_definition(const Object& crd, const Entry& entry) {
   if (std::ranges::none_of(crd["spec"]["versions"].items(), serves_it)) throw not_served(entry);
 }
 
-std::size_t count_definitions(Context& ctx) {
+std::size_t count_defined_crds(Context& ctx) {
   const auto ours = ctx.fetch_all(crd_kind, {.labels = concat(labels::managed_by, "=davit")});
   const std::string suffix = concat(".", defined_group);
   return static_cast<std::size_t>(
       std::ranges::count_if(ours, [&](const Object& crd) { return crd.name().ends_with(suffix); }));
 }
 
-Finding finding_of_watch(const davit::Error& error, const Entry& entry) {
+EntryCheck check_of_watch_error(const davit::Error& error, const Entry& entry) {
   if (error.code() == Code::NoSuchKind) return {not_served(entry)};
   if (error.code() == Code::NotSynced) return {Problem(reasons::not_synced, error.what()), true};
   return {Problem(reasons::host_forbidden, error.what())};
@@ -47,40 +47,41 @@ Finding finding_of_watch(const davit::Error& error, const Entry& entry) {
 
 }  // namespace
 
-std::vector<Finding> Guards::check(Context& ctx, const Object& object, const Movie& movie) {
-  std::vector<Finding> findings;
+std::vector<EntryCheck> EntryChecker::check(Context& ctx, const Object& object, const Movie& movie) {
+  std::vector<EntryCheck> checks;
   std::vector<davit::Source> sources;
   for (const Entry& entry : movie.entries) {
-    Finding& finding = findings.emplace_back();
+    EntryCheck& result = checks.emplace_back();
     try {
-      const auto resource = locate(ctx, movie, entry);
+      const auto resource = discover_or_define(ctx, movie, entry);
       if (!resource) {
-        finding = {not_served(entry), true};
+        result = {not_served(entry), true};
         continue;
       }
-      finding.has_status = resource->has_status;
+      result.has_status = resource->has_status;
       // Watched even if it fails what follows, so that its finalizers are still released.
       sources.push_back(source_of(movie, entry));
       if (entry.write_status) check_status(ctx, object, entry, *resource);
-      check_account(ctx, movie, entry, *resource);
+      check_service_account(ctx, movie, entry, *resource);
     } catch (const Problem& problem) {
-      finding.problem = problem;
+      result.problem = problem;
     }
   }
 
-  ctx.keep_watching(studio_.objects, sources);
-  for (std::size_t i = 0; i < findings.size(); ++i) {
+  ctx.keep_watching(shared_.objects, sources);
+  for (std::size_t i = 0; i < checks.size(); ++i) {
     const Entry& entry = movie.entries[i];
-    if (findings[i].problem) continue;
-    if (const auto error = ctx.watched(studio_.objects, source_of(movie, entry)).problem)
-      findings[i] = finding_of_watch(*error, entry);
+    if (checks[i].problem) continue;
+    if (const auto error = ctx.watched(shared_.objects, source_of(movie, entry)).problem)
+      checks[i] = check_of_watch_error(*error, entry);
   }
-  return findings;
+  return checks;
 }
 
 // Nothing if the kind has been defined, and is not served yet.
-std::optional<davit::Resource> Guards::locate(Context& ctx, const Movie& movie, const Entry& entry) {
-  if (is_off_limits(entry.api_version, entry.kind))
+std::optional<davit::Resource> EntryChecker::discover_or_define(Context& ctx, const Movie& movie,
+                                                                const Entry& entry) {
+  if (is_disallowed_kind(entry.api_version, entry.kind))
     throw Problem(reasons::kind_not_allowed, "no Movie may operate it");
   try {
     auto resource = ctx.discover(entry.api_version, entry.kind);
@@ -98,21 +99,21 @@ std::optional<davit::Resource> Guards::locate(Context& ctx, const Movie& movie, 
   }
 }
 
-void Guards::define(Context& ctx, const Movie& movie, const Entry& entry) {
+void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) {
   if (!policy_.namespaces.contains("*") && !policy_.namespaces.contains(movie.ns)) {
     throw Problem(reasons::definition_not_allowed,
                   concat("namespace ", movie.ns, " is not in the setting crdNamespaces"));
   }
-  const Json desired = desired_definition(entry);
+  const Json desired = desired_crd(entry);
   // Else two Movies could both take the last place.
-  const std::scoped_lock lock(defining_);
+  const std::scoped_lock lock(define_mutex_);
   if (const auto existing = ctx.fetch(crd_kind, {.name = std::string(name_of(desired))})) {
-    check_definition(*existing, entry);
+    check_existing_crd(*existing, entry);
     return;
   }
-  if (count_definitions(ctx) >= policy_.most) {
+  if (count_defined_crds(ctx) >= policy_.max_definitions) {
     throw Problem(reasons::definition_not_allowed,
-                  concat("the setting maxDefinitions allows only ", policy_.most, " kinds"));
+                  concat("the setting maxDefinitions allows only ", policy_.max_definitions, " kinds"));
   }
   try {
     ctx.create(desired);
@@ -123,12 +124,12 @@ void Guards::define(Context& ctx, const Movie& movie, const Entry& entry) {
   }
 }
 
-void Guards::check_status(const Context& ctx, const Object& movie, const Entry& entry,
-                          const davit::Resource& resource) const {
+void EntryChecker::check_status(const Context& ctx, const Object& movie, const Entry& entry,
+                                const davit::Resource& resource) const {
   // Without one, each report would be a change that starts another Play.
   if (!resource.has_status)
     throw Problem(reasons::no_status_subresource, "writeStatus needs a status subresource");
-  for (Object& listed : ctx.lookup(studio_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
+  for (Object& listed : ctx.lookup(shared_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
     // Moved out of the list, so that only one Movie is held parsed at a time.
     const Object other = std::move(listed);
     if (writes_status_first(other.json(), movie.json(), entry.group_kind())) {
@@ -137,21 +138,22 @@ void Guards::check_status(const Context& ctx, const Object& movie, const Entry& 
   }
 }
 
-void Guards::check_account(Context& ctx, const Movie& movie, const Entry& entry,
-                           const davit::Resource& resource) {
-  const Json user = davit::service_account_user(movie.ns, movie.account);
+void EntryChecker::check_service_account(Context& ctx, const Movie& movie, const Entry& entry,
+                                         const davit::Resource& resource) {
+  const Json user = davit::service_account_user(movie.ns, movie.service_account);
   const auto require = [&](std::string_view verb, std::string_view subresource = {}) {
-    const std::string account = concat("the service account ", movie.account);
-    const std::string deed = concat(verb, " ", resource.plural, subresource.empty() ? "" : "/", subresource);
+    const std::string service_account = concat("the service account ", movie.service_account);
+    const std::string operation =
+        concat(verb, " ", resource.plural, subresource.empty() ? "" : "/", subresource);
     try {
       if (access_.allows(ctx, user,
                          {verb, davit::group_of(entry.api_version), resource.plural, subresource, movie.ns}))
         return;
     } catch (const davit::Error& error) {
       throw Problem(reasons::forbidden,
-                    concat("cannot tell whether ", account, " may ", deed, ": ", error.what()));
+                    concat("cannot tell whether ", service_account, " may ", operation, ": ", error.what()));
     }
-    throw Problem(reasons::forbidden, concat(account, " may not ", deed));
+    throw Problem(reasons::forbidden, concat(service_account, " may not ", operation));
   };
   for (const std::string_view verb : {"list", "watch", "get"}) require(verb);
   if (!entry.on_delete.empty()) require("patch");

@@ -16,15 +16,15 @@ using testing::IsEmpty;
 
 constexpr std::string_view crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/";
 
-class Guards : public OperatorTest {
+class EntryChecks : public OperatorTest {
  protected:
-  void operate(std::string_view name, std::string_view entries) {
+  void create_movie_for(std::string_view name, std::string_view entries) {
     cluster.create(path("movies"), movie_manifest(name, entries));
   }
 
-  void define(std::string_view name, std::string_view kind, std::string_view more = "") {
-    operate(name,
-            concat("[{apiVersion: extensions.kuberik.io/v1, define: true, kind: ", kind, ", ", more, "}]"));
+  void create_defining_movie(std::string_view name, std::string_view kind, std::string_view more = "") {
+    create_movie_for(
+        name, concat("[{apiVersion: extensions.kuberik.io/v1, define: true, kind: ", kind, ", ", more, "}]"));
   }
 
   [[nodiscard]] std::string message(std::string_view movie = "movie") const {
@@ -36,7 +36,7 @@ class Guards : public OperatorTest {
   }
 
   // `rest` is laid into its version.
-  void install(std::string_view kind, std::string_view rest) {
+  void install_crd(std::string_view kind, std::string_view rest) {
     const std::string plural = lower_case(kind) + "s";
     cluster.apply_yaml(concat(R"(
 apiVersion: apiextensions.k8s.io/v1
@@ -56,33 +56,33 @@ spec:
       "schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}";
 };
 
-TEST_F(Guards, AKindThatComesAndGoesIsFollowedWhileOtherEntriesRun) {
-  operate("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Comet},
+TEST_F(EntryChecks, AKindIsWatchedWheneverItsCrdExistsWhileOtherEntriesRun) {
+  create_movie_for("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Comet},
                        {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
   for (const std::string_view name : {"first", "second"}) {
-    ASSERT_TRUE(shows("KindNotFound"));
+    ASSERT_TRUE(has_reason("KindNotFound"));
     EXPECT_EQ(message(), "Comet.extensions.kuberik.io: it is not served in extensions.kuberik.io/v1");
-    settle();
-    install("Comet", open_schema);
-    ASSERT_TRUE(shows("Watching"));
+    await_earlier_work();
+    install_crd("Comet", open_schema);
+    ASSERT_TRUE(has_reason("Watching"));
     cluster.create(path("comets"), manifest("Comet", name, "{}"));
-    finish(play_of(name, "1"));
+    finish_play(play_of(name, "1"));
     cluster.remove(crd_path("comets"));
   }
 }
 
-TEST_F(Guards, StatusIsNotWrittenWhereItWouldLoopOrBeDropped) {
-  install("Plain", open_schema);
+TEST_F(EntryChecks, StatusIsNotWrittenWhereItWouldLoopOrBePruned) {
+  install_crd("Plain", open_schema);
   cluster.create(path("plains"), manifest("Plain", "p", "{}"));
-  operate("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Plain, writeStatus: true}]");
-  ASSERT_TRUE(shows("NoStatusSubresource"));
+  create_movie_for("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Plain, writeStatus: true}]");
+  ASSERT_TRUE(has_reason("NoStatusSubresource"));
   EXPECT_TRUE(consistently([&] { return names("plays"); }, IsEmpty(), 1s));
 
   // This schema keeps one field of the report.
-  install("Plain", R"(subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, properties: {
+  install_crd("Plain", R"(subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, properties: {
                         spec: {type: object}, status: {type: object, properties: {phase: {type: string}}}}}})");
-  ASSERT_TRUE(shows("Watching"));
-  finish(play_of("p", "1"));
+  ASSERT_TRUE(has_reason("Watching"));
+  finish_play(play_of("p", "1"));
   ASSERT_TRUE(eventually([&] { return get("plains", "p")["status"]["phase"]; }, "Complete"));
   for (int i = 0; i < 10; ++i)
     cluster.patch(path("plains", "p"), yaml(concat("metadata: {labels: {touch: t", i, "}}")));
@@ -90,112 +90,113 @@ TEST_F(Guards, StatusIsNotWrittenWhereItWouldLoopOrBeDropped) {
   EXPECT_THAT(runs("p"), ElementsAre("1"));
 }
 
-TEST_F(Guards, AFrameThatWritesStatusOnAKindWithNoSubresourceStartsNoPlay) {
-  install("Flat", open_schema);
-  operate("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Flat},
+TEST_F(EntryChecks, AFrameThatWritesStatusOnAKindWithNoSubresourceStartsNoPlay) {
+  install_crd("Flat", open_schema);
+  create_movie_for("movie", R"([{apiVersion: extensions.kuberik.io/v1, kind: Flat},
                        {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
-  ASSERT_TRUE(shows("Watching"));
+  ASSERT_TRUE(has_reason("Watching"));
   cluster.create(path("flats"), manifest("Flat", "f", "size: 1"));
   const std::string first = play_of("f", "1");
   ASSERT_EQ(cluster.patch(path("flats", "f"), yaml("status: {lastRun: 1}"))["metadata"]["generation"], 2);
-  finish(first);
-  settle();
+  finish_play(first);
+  await_earlier_work();
   EXPECT_THAT(runs("f"), ElementsAre("1"));
 
   cluster.patch(path("flats", "f"), yaml("spec: {size: 2}"));
-  finish(play_of("f", "3"));
+  finish_play(play_of("f", "3"));
 }
 
-TEST_F(Guards, AnObjectThatEachOfItsPlaysEditsIsSlowedAndTold) {
-  movie();
-  widget("w");
+TEST_F(EntryChecks, AnObjectThatEachOfItsPlaysEditsIsDelayedAndGetsAnEvent) {
+  create_movie();
+  apply_widget("w");
   for (int generation = 1; generation <= 10; ++generation) {
     const std::string name = play_of("w", concat(generation));
-    widget("w", generation + 1);
+    apply_widget("w", generation + 1);
     ASSERT_TRUE(eventually([&] { return get("widgets", "w")["status"]["play"]; }, name));
-    finish(name);
+    finish_play(name);
   }
   EXPECT_TRUE(eventually([&] { return get("events", "").dump(); }, HasSubstr("PlayLoop")));
   EXPECT_THAT(host->log(), HasSubstr("Check whether a frame edits it"));
-  finish(play_of("w", "11"));
+  finish_play(play_of("w", "11"));
 }
 
-TEST_F(Guards, PlaysStopAtTheLimitOfTheirNamespaceButDeletionsGoOn) {
+TEST_F(EntryChecks, PlaysStopAtTheLimitOfTheirNamespaceButDeletePlaysRun) {
   start("plugins: {operator: {config: {maxPlaysMiB: 1}}}");
-  movie("onDelete: bye", concat("{successfulJobsHistoryLimit: 0, template: {metadata: {annotations: {a: ",
-                                std::string(220'000, 'x'), "}}}}"));
+  create_movie("onDelete: bye",
+               concat("{successfulJobsHistoryLimit: 0, template: {metadata: {annotations: {a: ",
+                      std::string(220'000, 'x'), "}}}}"));
   for (int i = 0; i < 5; ++i) {
-    widget(concat("w", i));
-    finish(play_of(concat("w", i), "1"));
+    apply_widget(concat("w", i));
+    finish_play(play_of(concat("w", i), "1"));
   }
-  widget("waits");
-  ASSERT_TRUE(shows("TooManyPlays"));
+  apply_widget("waits");
+  ASSERT_TRUE(has_reason("TooManyPlays"));
   EXPECT_THAT(message(),
               HasSubstr("/waits waits, because the Plays of the namespace have reached the 1 MiB"));
   EXPECT_THAT(runs("waits"), IsEmpty());
 
   cluster.remove(path("widgets", "w0"));
-  end(play_of("w0", "delete"));
-  finish(play_of("waits", "1"));
-  EXPECT_TRUE(shows("Watching"));
+  end_job(play_of("w0", "delete"));
+  finish_play(play_of("waits", "1"));
+  EXPECT_TRUE(has_reason("Watching"));
 }
 
-TEST_F(Guards, FinalizersAreReleasedOnceAVersionThatWasNotServedIsBack) {
-  install("Shy", open_schema);
-  operate("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Shy, onDelete: bye}]");
+TEST_F(EntryChecks, FinalizersAreReleasedOnceAVersionThatWasNotServedIsBack) {
+  install_crd("Shy", open_schema);
+  create_movie_for("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Shy, onDelete: bye}]");
   cluster.create(path("shys"), manifest("Shy", "s", "{}"));
-  finish(play_of("s", "1"));
+  finish_play(play_of("s", "1"));
   const auto serve = [&](bool served) {
     cluster.patch(crd_path("shys"),
                   Json::array({{{"op", "replace"}, {"path", "/spec/versions/0/served"}, {"value", served}}}));
   };
   serve(false);
-  ASSERT_TRUE(shows("KindNotFound"));
+  ASSERT_TRUE(has_reason("KindNotFound"));
   cluster.patch(path("movies", "movie"), yaml("spec: {operates: null}"));
-  ASSERT_TRUE(shows("Watching"));
+  ASSERT_TRUE(has_reason("Watching"));
   serve(true);
   EXPECT_TRUE(eventually([&] { return get("shys", "s"); },
                          includes(yaml("{kind: Shy, metadata: {finalizers: null}}"))));
   EXPECT_TRUE(eventually([&] { return get("movies", "movie")["metadata"]["finalizers"]; }, Json()));
 }
 
-TEST_F(Guards, AMovieSeesOnlyItsNamespaceAndNeverSecretsEventsPlaysOrClusterKinds) {
+TEST_F(EntryChecks, AMovieSeesOnlyItsNamespaceAndNeverSecretsEventsPlaysOrClusterKinds) {
   start("plugins: {operator: {rights: [{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}]}}");
-  movie();
+  create_movie();
   const std::string other = cluster.fresh_namespace();
-  cluster.apply(manifest("Widget", "abroad", "{}"), other);
+  cluster.apply(manifest("Widget", "foreign", "{}"), other);
   int count = 0;
   for (const std::string_view kind :
        {"v1, kind: Secret", "v1, kind: Node", "v1, kind: Event", "events.k8s.io/v1, kind: Event",
         "core.kuberik.io/v1alpha1, kind: Play"}) {
-    const std::string name = concat("refused-", ++count);
-    operate(name, concat("[{onDelete: bye, apiVersion: ", kind, "}]"));
-    EXPECT_TRUE(shows("KindNotAllowed", name));
+    const std::string name = concat("disallowed-", ++count);
+    create_movie_for(name, concat("[{onDelete: bye, apiVersion: ", kind, "}]"));
+    EXPECT_TRUE(has_reason("KindNotAllowed", name));
     cluster.remove(path("movies", name));
-    EXPECT_TRUE(goes("movies", name));
+    EXPECT_TRUE(is_deleted("movies", name));
   }
-  settle();
-  EXPECT_THAT(runs("abroad"), IsEmpty());
+  await_earlier_work();
+  EXPECT_THAT(runs("foreign"), IsEmpty());
   EXPECT_THAT(cluster.list(concat("/apis/core.kuberik.io/v1alpha1/namespaces/", other, "/plays")), IsEmpty());
   for (const Audited& one : host->requests()) {
     EXPECT_FALSE(one.resource == "nodes" || (one.resource == "secrets" && one.ns != host->ns())) << one;
   }
 }
 
-TEST_F(Guards, PlaysFollowTheRightsOfTheMoviesAccount) {
+TEST_F(EntryChecks, PlaysNeedThePermissionsOfTheMoviesServiceAccount) {
   const auto allow = [&](std::string_view verbs, std::string_view resources = "widgets") {
     grant(
         concat("[{apiGroups: [extensions.kuberik.io], resources: [", resources, "], verbs: [", verbs, "]}]"));
   };
-  const auto lacks = [&](const std::string& right) {
+  const auto lacks = [&](const std::string& permission) {
     return eventually([&] { return message(); },
-                      testing::EndsWith("the service account default may not " + right));
+                      testing::EndsWith("the service account default may not " + permission));
   };
   allow("get, watch");
-  define("movie", "Widget", "onDelete: bye");
-  ASSERT_TRUE(shows("Forbidden"));
+  create_defining_movie("movie", "Widget", "onDelete: bye");
+  ASSERT_TRUE(has_reason("Forbidden"));
   EXPECT_TRUE(lacks("list widgets"));
-  widget("w");
+  apply_widget("w");
   allow("get, list, watch");
   EXPECT_TRUE(lacks("patch widgets"));
   allow("get, list, watch, patch");
@@ -203,24 +204,24 @@ TEST_F(Guards, PlaysFollowTheRightsOfTheMoviesAccount) {
   EXPECT_THAT(names("plays"), IsEmpty());
 
   allow("get, list, watch, patch", "widgets, widgets/status");
-  finish(play_of("w", "1"));
+  finish_play(play_of("w", "1"));
 
   allow("get");
-  ASSERT_TRUE(shows("Forbidden"));
-  widget("w", 2);
+  ASSERT_TRUE(has_reason("Forbidden"));
+  apply_widget("w", 2);
   EXPECT_TRUE(consistently([&] { return runs("w"); }, ElementsAre("1"), 1s));
   cluster.remove(path("movies", "movie"));
-  ASSERT_TRUE(goes("movies", "movie"));
+  ASSERT_TRUE(is_deleted("movies", "movie"));
   EXPECT_EQ(get("widgets", "w")["metadata"]["finalizers"], Json());
 }
 
-TEST_F(Guards, RightsThatTheHostLacksShowInTheMovie) {
+TEST_F(EntryChecks, PermissionsThatTheHostLacksShowInTheMoviesStatus) {
   const auto host_may = [&](std::string_view verbs) {
     start(concat("plugins: {operator: {rights: [{apiGroups: [''], resources: [services], verbs: [", verbs,
                  "]}]}}"));
   };
-  operate("movie", "[{apiVersion: v1, kind: Service, onDelete: bye}]");
-  ASSERT_TRUE(shows("HostForbidden"));
+  create_movie_for("movie", "[{apiVersion: v1, kind: Service, onDelete: bye}]");
+  ASSERT_TRUE(has_reason("HostForbidden"));
   EXPECT_THAT(message(), HasSubstr("resources: [services], verbs: [list]"));
 
   cluster.create(path("services"), yaml("{metadata: {name: s}, spec: {clusterIP: None}}"));
@@ -229,14 +230,14 @@ TEST_F(Guards, RightsThatTheHostLacksShowInTheMovie) {
   EXPECT_THAT(names("plays"), IsEmpty());
 
   host_may("get, list, watch, patch");
-  finish(play_of("s", "1"));
-  EXPECT_TRUE(shows("Watching"));
+  finish_play(play_of("s", "1"));
+  EXPECT_TRUE(has_reason("Watching"));
 }
 
-TEST_F(Guards, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
+TEST_F(EntryChecks, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
   start("plugins: {operator: {config: {crdNamespaces: [elsewhere]}}}");
-  define("movie", "Stray");
-  ASSERT_TRUE(shows("DefinitionNotAllowed"));
+  create_defining_movie("movie", "Stray");
+  ASSERT_TRUE(has_reason("DefinitionNotAllowed"));
   EXPECT_EQ(cluster.get(crd_path("strays")), Json());
 
   const auto defined =
@@ -244,40 +245,40 @@ TEST_F(Guards, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
                             [](const Json& crd) { return crd["spec"]["group"] == "extensions.kuberik.io"; });
   start(concat("plugins: {operator: {config: {crdNamespaces: [", ns, "], maxDefinitions: ", defined + 1,
                "}}}"));
-  ASSERT_TRUE(shows("Watching"));
-  define("surplus", "Surplus");
-  ASSERT_TRUE(shows("DefinitionNotAllowed", "surplus"));
+  ASSERT_TRUE(has_reason("Watching"));
+  create_defining_movie("surplus", "Surplus");
+  ASSERT_TRUE(has_reason("DefinitionNotAllowed", "surplus"));
   EXPECT_THAT(message("surplus"), HasSubstr("maxDefinitions"));
   EXPECT_EQ(cluster.get(crd_path("surpluss")), Json());
 }
 
-TEST_F(Guards, SettingsThatWouldWeakenAGuardOrDoNothingAreRefused) {
+TEST_F(EntryChecks, SettingsThatWouldWeakenACheckOrDoNothingAreRejected) {
   const auto check = [](std::string_view settings) {
-    const Scratch folder;
+    const Scratch directory;
     const std::string config = concat("{version: 1, plugins: {operator: {config: {", settings, "}}}}");
-    return run_davit({"check", "--config", folder.write("config.yaml", config)}).err;
+    return run_davit({"check", "--config", directory.write("config.yaml", config)}).err;
   };
   EXPECT_THAT(check("recheckInterval: 1m"), HasSubstr("recheckInterval must be from 1s to 45s"));
   EXPECT_THAT(check("crdNamespaces: ['team-*']"), HasSubstr("\"team-*\" is neither a namespace"));
 }
 
-TEST_F(Guards, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
-  install("Taken", open_schema);
+TEST_F(EntryChecks, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
+  install_crd("Taken", open_schema);
   const Json before = cluster.get(crd_path("takens"));
-  define("plural", "Other", "plural: takens");
-  define("singular", "TAKEN", "plural: shouts");
-  EXPECT_TRUE(shows("KindConflict", "plural"));
-  EXPECT_TRUE(shows("KindConflict", "singular"));
+  create_defining_movie("plural", "Other", "plural: takens");
+  create_defining_movie("singular", "TAKEN", "plural: shouts");
+  EXPECT_TRUE(has_reason("KindConflict", "plural"));
+  EXPECT_TRUE(has_reason("KindConflict", "singular"));
   EXPECT_EQ(cluster.get(crd_path("takens")), before);
 }
 
-TEST_F(Guards, OnlyWhoMayCreateTheJobsAndClaimsMayCreateAMovieOrAPlay) {
+TEST_F(EntryChecks, OnlyAUserWhoMayCreateTheJobsAndPvcsMayCreateAMovieOrAPlay) {
   cluster.apply_yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}", ns);
-  const Scratch folder;
-  api::Client user(api::load_cluster({.kubeconfig = folder.write(
+  const Scratch directory;
+  api::Client user(api::load_cluster({.kubeconfig = directory.write(
                                           "kubeconfig", cluster.kubeconfig_for(ns, "default").dump())}),
                    {});
-  const auto verdict = [&](std::string_view resource, const Json& object, const std::string& expected) {
+  const auto responds_with = [&](std::string_view resource, const Json& object, const std::string& expected) {
     const auto attempt = [&]() -> std::string {
       try {
         user.send({.method = api::Method::Post,
@@ -295,19 +296,20 @@ TEST_F(Guards, OnlyWhoMayCreateTheJobsAndClaimsMayCreateAMovieOrAPlay) {
   const auto may_create = [&](std::string_view more) {
     grant(concat("[{apiGroups: ['*'], verbs: [create], resources: [movies, plays", more, "]}]"));
   };
-  const std::string claims = "volumeClaimTemplates: [{metadata: {name: data}}]";
-  const Json hoarder = manifest("Play", "p", "screenplays: [{name: main}]\n" + claims);
+  const std::string pvcs = "volumeClaimTemplates: [{metadata: {name: data}}]";
+  const Json play_with_pvc = manifest("Play", "p", "screenplays: [{name: main}]\n" + pvcs);
 
   may_create("");
-  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]"), "a Movie creates jobs"));
-  EXPECT_TRUE(verdict("plays", manifest("Play", "p", "screenplays: [{name: main}]"), "a Play creates jobs"));
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "a Movie creates jobs"));
+  EXPECT_TRUE(
+      responds_with("plays", manifest("Play", "p", "screenplays: [{name: main}]"), "a Play creates jobs"));
   may_create(", jobs");
-  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]"), "admitted"));
-  EXPECT_TRUE(verdict("movies", movie_manifest("m", "[]", "template: {spec: {" + claims + "}}"),
-                      "creates persistentvolumeclaims"));
-  EXPECT_TRUE(verdict("plays", hoarder, "creates persistentvolumeclaims"));
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "admitted"));
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]", "template: {spec: {" + pvcs + "}}"),
+                            "creates persistentvolumeclaims"));
+  EXPECT_TRUE(responds_with("plays", play_with_pvc, "creates persistentvolumeclaims"));
   may_create(", jobs, persistentvolumeclaims");
-  EXPECT_TRUE(verdict("plays", hoarder, "admitted"));
+  EXPECT_TRUE(responds_with("plays", play_with_pvc, "admitted"));
 }
 
 }  // namespace

@@ -8,27 +8,27 @@ namespace kuberik {
 
 /// Lets only a few workers at a time parse a large object. Dense JSON takes twenty times its size once it is
 /// parsed, so with every worker at it the host would run out of memory. Safe from any thread.
-class LargeObjects {
-  using Slots = std::counting_semaphore<>;
-  struct Release {
-    void operator()(Slots* slots) const { slots->release(); }
+class ParseLimiter {
+  using Semaphore = std::counting_semaphore<>;
+  struct ReleaseSlot {
+    void operator()(Semaphore* semaphore) const { semaphore->release(); }
   };
 
  public:
   /// It is given back when it is destroyed.
-  using Slot = std::unique_ptr<Slots, Release>;
+  using Slot = std::unique_ptr<Semaphore, ReleaseSlot>;
 
   /// Waits for a slot if `bytes` of JSON text is large, and otherwise returns an empty one at once.
   [[nodiscard]] Slot reserve(std::size_t bytes) const {
-    if (bytes <= most_small_bytes) return {};
-    slots_.acquire();
-    return Slot(&slots_);
+    if (bytes <= max_small_bytes) return {};
+    semaphore_.acquire();
+    return Slot(&semaphore_);
   }
 
  private:
-  static constexpr std::size_t most_small_bytes = std::size_t{64} << 10U;
+  static constexpr std::size_t max_small_bytes = std::size_t{64} << 10U;
 
-  mutable Slots slots_{1};
+  mutable Semaphore semaphore_{1};
 };
 
 }  // namespace kuberik
