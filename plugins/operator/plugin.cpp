@@ -63,9 +63,11 @@ void declare_caches(davit::Setup& setup, SharedState& shared) {
   shared.play_index = setup.index(shared.plays, index_keys_of_play);
 }
 
-davit::ControllerOptions workers_of(const davit::Setup& setup) {
-  return {.workers = static_cast<std::uint32_t>(setup.config()["workers"].as_int()),
-          .longest_retry = std::chrono::minutes(1)};
+// Returns the options of the two controllers to which the setting `workers` applies.
+davit::ControllerOptions controller_options(const davit::Setup& setup) {
+  auto options = davit::ControllerOptions::from_settings(setup.config());
+  options.longest_retry = std::chrono::minutes(1);
+  return options;
 }
 
 void declare_plays(davit::Setup& setup, const std::shared_ptr<SharedState>& shared) {
@@ -82,8 +84,8 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<SharedState>& shar
   const auto conditions_changed = [](const Object& before, const Object& after) {
     return before["status"] != after["status"];
   };
-  const auto reconcile = [shared](Context& ctx, const Key& key) { return reconcile_play(*shared, ctx, key); };
-  auto controller = setup.controller("play", reconcile, workers_of(setup));
+  auto controller =
+      setup.controller("play", std::make_shared<PlayReconciler>(shared), controller_options(setup));
   shared->policy.add_caches_to(controller);
   controller.reads(shared->movies)
       .reconciles(shared->plays, davit::generation_changed)
@@ -115,7 +117,7 @@ void declare_objects(davit::Setup& setup, const std::shared_ptr<SharedState>& sh
   const auto reconcile = [shared](Context& ctx, const Key& key) {
     return reconcile_object(*shared, ctx, key);
   };
-  shared->object_controller = setup.controller("movie-object", reconcile, workers_of(setup))
+  shared->object_controller = setup.controller("movie-object", reconcile, controller_options(setup))
                                   .watches(shared->objects, for_each_movie)
                                   .watches(shared->plays, object_of_play)
                                   .reads(shared->movies)

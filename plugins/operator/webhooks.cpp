@@ -60,7 +60,7 @@ davit::Verdict validate(davit::Context& ctx, const davit::Review& review) {
     } else {
       read_movie(object);
     }
-  } catch (const Problem& problem) {
+  } catch (const ConditionError& problem) {
     return davit::deny(problem.what(), unprocessable);
   }
   if (davit::annotation(object, annotations::admitted).empty()) {

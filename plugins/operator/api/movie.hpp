@@ -47,7 +47,7 @@ struct Movie {
   [[nodiscard]] std::string finalizer() const { return finalizer_of(uid); }
 };
 
-/// Throws a `Problem` that names the field.
+/// Throws a `ConditionError` that names the field.
 Movie read_movie(const Json& object);
 
 /// The Movie as if it operated nothing, which any object can be read as.

@@ -257,8 +257,8 @@ void check_input_size(const Json& play) {
   const Json& oversize = play["metadata"]["annotations"][annotations::oversize];
   const std::size_t size = play["spec"]["input"].as_string().size();
   if (oversize.is_null() && size <= max_input_bytes) return;
-  throw Problem(reasons::input_too_large, concat("the input has ", oversize.as_string(concat(size)),
-                                                 " bytes, and the limit is ", max_input_bytes));
+  throw ConditionError(reasons::input_too_large, concat("the input has ", oversize.as_string(concat(size)),
+                                                        " bytes, and the limit is ", max_input_bytes));
 }
 
 // Leaves out what differs among the Plays of one Movie.
@@ -327,17 +327,17 @@ Json resolve_vars(const PlaySpec& play_spec, const Json& play) {
     if (!var.reference.is_null()) continue;
     std::string value = var.path ? var.path->read(input).value_or(var.value) : var.value;
     if (value.find('\0') != std::string::npos) {
-      throw Problem(reasons::invalid_spec,
-                    concat("the var ", var.name, " holds a NUL, which no environment can"));
+      throw ConditionError(reasons::invalid_spec,
+                           concat("the var ", var.name, " holds a NUL, which no environment can"));
     }
     if (var.name.size() + 1 + value.size() > max_variable_bytes) {
-      throw Problem(reasons::input_too_large, concat("the var ", var.name, " has ", value.size(),
-                                                     " bytes, too many for an environment"));
+      throw ConditionError(reasons::input_too_large, concat("the var ", var.name, " has ", value.size(),
+                                                            " bytes, too many for an environment"));
     }
     total += value.size();
     if (total > max_input_bytes) {
-      throw Problem(reasons::input_too_large,
-                    concat("the vars come to more than ", max_input_bytes, " bytes"));
+      throw ConditionError(reasons::input_too_large,
+                           concat("the vars come to more than ", max_input_bytes, " bytes"));
     }
     values.set(var.name, std::move(value));
   }

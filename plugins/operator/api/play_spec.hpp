@@ -63,7 +63,7 @@ struct PlaySpec {
   std::string entry;
 };
 
-/// Throws a `Problem` that names the field.
+/// Throws a `ConditionError` that names the field.
 PlaySpec read_play(const Json& play);
 
 // These throw as a `Field` does.
@@ -77,8 +77,8 @@ std::string read_screenplay_name(const PlaySpec& play_spec, const Field& field,
 /// Checks the labels and annotations that are to be copied to another object.
 void check_copied_metadata(const Field& metadata);
 
-/// A map of the vars that are no references to their values. Throws a `Problem` if a container could not be
-/// given them, or the input.
+/// A map of the vars that are no references to their values. Throws a `ConditionError` if a container could
+/// not be given them, or the input.
 Json resolve_vars(const PlaySpec& play_spec, const Json& play);
 
 }  // namespace kuberik

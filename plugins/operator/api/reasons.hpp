@@ -1,9 +1,8 @@
 #pragma once
 
+#include <davit/condition_error.hpp>
 #include <davit/error.hpp>
 
-#include <stdexcept>
-#include <string>
 #include <string_view>
 
 namespace kuberik {
@@ -37,18 +36,7 @@ inline constexpr std::string_view too_many_plays = "TooManyPlays";
 
 }  // namespace reasons
 
-/// Why a Play or a Movie cannot work, as its status will say.
-class Problem : public std::runtime_error {
- public:
-  /// `reason` is one of the constants above.
-  Problem(std::string_view reason, const std::string& message)
-      : std::runtime_error(message), reason_(reason) {}
-
-  [[nodiscard]] std::string_view reason() const noexcept { return reason_; }
-
- private:
-  std::string_view reason_;
-};
+using davit::ConditionError;
 
 /// The result of `read`, whose refusal of a field becomes the problem InvalidSpec.
 template <class Read>
@@ -56,7 +44,7 @@ auto as_invalid_spec(const Read& read) {
   try {
     return read();
   } catch (const davit::Error& error) {
-    throw Problem(reasons::invalid_spec, error.what());
+    throw ConditionError(reasons::invalid_spec, error.what());
   }
 }
 

@@ -12,7 +12,7 @@ using davit::concat;
 using davit::Context;
 using davit::Object;
 
-Problem not_served(const Entry& entry) {
+ConditionError not_served(const Entry& entry) {
   return {reasons::kind_not_found, concat("it is not served in ", entry.api_version)};
 }
 
@@ -20,11 +20,12 @@ Problem not_served(const Entry& entry) {
 void check_existing_crd(const Object& crd, const Entry& entry) {
   const Json& accepted = davit::find_condition(crd["status"], "NamesAccepted");
   if (accepted["status"] == "False") {
-    throw Problem(reasons::kind_conflict,
-                  concat("the CRD ", crd.name(), " is refused: ", accepted["message"].as_string()));
+    throw ConditionError(reasons::kind_conflict,
+                         concat("the CRD ", crd.name(), " is refused: ", accepted["message"].as_string()));
   }
   if (const Json& kind = crd["spec"]["names"]["kind"]; kind != entry.kind) {
-    throw Problem(reasons::kind_conflict, concat("the CRD ", crd.name(), " defines ", kind.as_string()));
+    throw ConditionError(reasons::kind_conflict,
+                         concat("the CRD ", crd.name(), " defines ", kind.as_string()));
   }
   const auto serves_it = [&](const Json& version) {
     return version["name"] == davit::version_of(entry.api_version) && version["served"].as_bool();
@@ -41,8 +42,8 @@ std::size_t count_defined_crds(Context& ctx) {
 
 EntryCheck check_of_watch_error(const davit::Error& error, const Entry& entry) {
   if (error.code() == Code::NoSuchKind) return {not_served(entry)};
-  if (error.code() == Code::NotSynced) return {Problem(reasons::not_synced, error.what()), true};
-  return {Problem(reasons::host_forbidden, error.what())};
+  if (error.code() == Code::NotSynced) return {ConditionError(reasons::not_synced, error.what()), true};
+  return {ConditionError(reasons::host_forbidden, error.what())};
 }
 
 }  // namespace
@@ -63,7 +64,7 @@ std::vector<EntryCheck> EntryChecker::check(Context& ctx, const Object& object, 
       sources.push_back(source_of(movie, entry));
       if (entry.write_status) check_status(ctx, object, entry, *resource);
       check_service_account(ctx, movie, entry, *resource);
-    } catch (const Problem& problem) {
+    } catch (const ConditionError& problem) {
       result.problem = problem;
     }
   }
@@ -82,12 +83,12 @@ std::vector<EntryCheck> EntryChecker::check(Context& ctx, const Object& object, 
 std::optional<davit::Resource> EntryChecker::discover_or_define(Context& ctx, const Movie& movie,
                                                                 const Entry& entry) {
   if (is_disallowed_kind(entry.api_version, entry.kind))
-    throw Problem(reasons::kind_not_allowed, "no Movie may operate it");
+    throw ConditionError(reasons::kind_not_allowed, "no Movie may operate it");
   try {
     auto resource = ctx.discover(entry.api_version, entry.kind);
     if (resource && resource->cluster_scoped) {
-      throw Problem(reasons::kind_not_allowed,
-                    "it is cluster-scoped, and a Movie sees only its own namespace");
+      throw ConditionError(reasons::kind_not_allowed,
+                           "it is cluster-scoped, and a Movie sees only its own namespace");
     }
     if (!resource && !entry.define) throw not_served(entry);
     if (!resource) define(ctx, movie, entry);
@@ -95,14 +96,15 @@ std::optional<davit::Resource> EntryChecker::discover_or_define(Context& ctx, co
   } catch (const davit::Error& error) {
     // With no answer nothing is known, but one API that is down must not hold up the other entries.
     if (error.code() != Code::Refused) throw;
-    throw Problem(is_forbidden(error) ? reasons::host_forbidden : reasons::kind_not_found, error.what());
+    throw ConditionError(is_forbidden(error) ? reasons::host_forbidden : reasons::kind_not_found,
+                         error.what());
   }
 }
 
 void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) {
   if (!policy_.namespaces.contains("*") && !policy_.namespaces.contains(movie.ns)) {
-    throw Problem(reasons::definition_not_allowed,
-                  concat("namespace ", movie.ns, " is not in the setting crdNamespaces"));
+    throw ConditionError(reasons::definition_not_allowed,
+                         concat("namespace ", movie.ns, " is not in the setting crdNamespaces"));
   }
   const Json desired = desired_crd(entry);
   // Else two Movies could both take the last place.
@@ -112,14 +114,14 @@ void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) 
     return;
   }
   if (count_defined_crds(ctx) >= policy_.max_definitions) {
-    throw Problem(reasons::definition_not_allowed,
-                  concat("the setting maxDefinitions allows only ", policy_.max_definitions, " kinds"));
+    throw ConditionError(reasons::definition_not_allowed, concat("the setting maxDefinitions allows only ",
+                                                                 policy_.max_definitions, " kinds"));
   }
   try {
     ctx.create(desired);
     ctx.info("defined a kind", {{"crd", name_of(desired)}});
   } catch (const davit::Error& error) {
-    if (error.is_rejection()) throw Problem(reasons::kind_conflict, error.what());
+    if (error.is_rejection()) throw ConditionError(reasons::kind_conflict, error.what());
     if (!error.is_already_exists()) throw;
   }
 }
@@ -128,12 +130,13 @@ void EntryChecker::check_status(const Context& ctx, const Object& movie, const E
                                 const davit::Resource& resource) const {
   // Without one, each report would be a change that starts another Play.
   if (!resource.has_status)
-    throw Problem(reasons::no_status_subresource, "writeStatus needs a status subresource");
+    throw ConditionError(reasons::no_status_subresource, "writeStatus needs a status subresource");
   for (Object& listed : ctx.lookup(shared_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
     // Moved out of the list, so that only one Movie is held parsed at a time.
     const Object other = std::move(listed);
     if (writes_status_first(other.json(), movie.json(), entry.group_kind())) {
-      throw Problem(reasons::kind_conflict, concat("the older Movie ", other.name(), " writes its status"));
+      throw ConditionError(reasons::kind_conflict,
+                           concat("the older Movie ", other.name(), " writes its status"));
     }
   }
 }
@@ -150,10 +153,10 @@ void EntryChecker::check_service_account(Context& ctx, const Movie& movie, const
                          {verb, davit::group_of(entry.api_version), resource.plural, subresource, movie.ns}))
         return;
     } catch (const davit::Error& error) {
-      throw Problem(reasons::forbidden,
-                    concat("cannot tell whether ", service_account, " may ", operation, ": ", error.what()));
+      throw ConditionError(reasons::forbidden, concat("cannot tell whether ", service_account, " may ",
+                                                      operation, ": ", error.what()));
     }
-    throw Problem(reasons::forbidden, concat(service_account, " may not ", operation));
+    throw ConditionError(reasons::forbidden, concat(service_account, " may not ", operation));
   };
   for (const std::string_view verb : {"list", "watch", "get"}) require(verb);
   if (!entry.on_delete.empty()) require("patch");

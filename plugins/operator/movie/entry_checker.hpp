@@ -24,7 +24,7 @@ struct DefinitionPolicy {
 
 /// How one entry of a Movie stands.
 struct EntryCheck {
-  std::optional<Problem> problem;
+  std::optional<ConditionError> problem;
   /// The problem is only that a new CRD or watch takes a moment.
   bool pending = false;
   bool has_status = false;
@@ -40,7 +40,7 @@ class EntryChecker {
   std::vector<EntryCheck> check(davit::Context& ctx, const davit::Object& object, const Movie& movie);
 
  private:
-  // These throw a `Problem`.
+  // These throw a `ConditionError`.
   std::optional<davit::Resource> discover_or_define(davit::Context& ctx, const Movie& movie,
                                                     const Entry& entry);
   void define(davit::Context& ctx, const Movie& movie, const Entry& entry);

@@ -3,6 +3,7 @@
 #include "operator/object/finalizers.hpp"
 
 #include <davit/metadata.hpp>
+#include <davit/requeue.hpp>
 
 #include <algorithm>
 
@@ -49,7 +50,7 @@ class StatusBuilder {
   explicit StatusBuilder(const Object& object)
       : generation_(object.generation()), status_(object["status"]) {}
 
-  void add(std::string_view about, const Problem& problem) {
+  void add(std::string_view about, const ConditionError& problem) {
     if (messages_.empty()) reason_ = problem.reason();
     messages_.push_back(concat(about, about.empty() ? "" : ": ", problem.what()));
   }
@@ -60,16 +61,15 @@ class StatusBuilder {
 
   void set_ready_condition() {
     status_.set("observedGeneration", generation_);
-    davit::set_condition(
-        status_,
-        {"Ready", has_problems() ? "False" : "True", std::string(reason_), davit::join(messages_, "; ")},
-        generation_, davit::now());
+    davit::set_condition(status_,
+                         {"Ready", has_problems() ? "False" : "True", reason_, davit::join(messages_, "; ")},
+                         generation_, davit::now());
   }
 
  private:
   const std::int64_t generation_;
   Json status_;
-  std::string_view reason_ = reasons::watching;
+  std::string reason_{reasons::watching};
   std::vector<std::string> messages_;
 };
 
@@ -155,10 +155,10 @@ class FinalizedKinds {
   bool released_ = true;
 };
 
-// Throws a `Problem` unless the author of this generation of the spec was checked.
+// Throws a `ConditionError` unless the author of this generation of the spec was checked.
 void check_admitted(const AdmissionPolicy& policy, Context& ctx, const Object& movie) {
   if (policy.has_valid_mark(ctx, movie) || was_accepted(movie.json())) return;
-  throw Problem(
+  throw ConditionError(
       reasons::not_admitted,
       concat("its spec was stored while the plugin's webhooks were not registered. Review it, and then run: "
              "kubectl annotate --overwrite --namespace ",
@@ -208,7 +208,7 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
       check_admitted(shared_.policy, ctx, *object);
       movie = std::move(read);
     }
-  } catch (const Problem& problem) {
+  } catch (const ConditionError& problem) {
     // It got past admission while the webhook was not registered. Its finalizers stay until it is mended.
     authorize(ctx, *state, {movie});
     ctx.keep_watching(shared_.objects, {});
@@ -219,13 +219,7 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
     // A new mark leaves the generation as it is, and so wakes nothing.
     return davit::requeue_after(std::min(problem_recheck, recheck_interval_));
   }
-  try {
-    return run(ctx, *object, movie, *state);
-  } catch (const davit::Error& error) {
-    // The Movie has gone meanwhile, and the watch is about to say so.
-    if (error.is_not_found()) return davit::requeue_after(1s);
-    throw;
-  }
+  return davit::requeue_if_not_found([&] { return run(ctx, *object, movie, *state); });
 }
 
 davit::Result MovieReconciler::run(Context& ctx, Object object, const Movie& movie, MovieState& state) {

@@ -21,7 +21,7 @@ bool finalizes(const Movie& movie, const Object& object) {
 bool would_finalize(const Object& movie, const Object& object) {
   try {
     return !movie.deleting() && finalizes(read_movie(Json::parse(movie.text())), object);
-  } catch (const Problem&) {
+  } catch (const ConditionError&) {
     return false;
   }
 }

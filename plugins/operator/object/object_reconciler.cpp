@@ -3,6 +3,8 @@
 #include "operator/object/finalizers.hpp"
 #include "operator/object/next_step.hpp"
 
+#include <davit/requeue.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -237,12 +239,12 @@ davit::Result reconcile_object(const SharedState& shared, Context& ctx, const Ke
   davit::Result result;
   std::string forbidden;
   try {
-    result = reconcile.run();
+    result = davit::requeue_if_not_found([&] { return reconcile.run(); });
   } catch (const davit::Error& error) {
     if (is_forbidden(error)) {
       forbidden = concat(key.part, ": ", error.what());
       result = davit::requeue_after(forbidden_recheck);
-    } else if (error.is_not_found() || error.code() == davit::Code::NoSuchKind) {
+    } else if (error.code() == davit::Code::NoSuchKind) {
       // The watch is about to say so.
       result = davit::requeue_after(1s);
     } else {

@@ -4,9 +4,8 @@
 #include "operator/play/children.hpp"
 #include "operator/play/progress.hpp"
 
-#include <unistd.h>
-
-#include <array>
+#include <davit/address.hpp>
+#include <davit/requeue.hpp>
 
 namespace kuberik {
 namespace {
@@ -27,23 +26,18 @@ class Blocked : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 // One reconcile of one Play.
 class PlayReconcile {
  public:
-  PlayReconcile(const SharedState& shared, Context& ctx, Object play)
-      : shared_(shared), ctx_(ctx), play_(std::move(play)), status_(play_["status"]) {}
+  PlayReconcile(const SharedState& shared, davit::PerObject<DeferredStatus>& deferred, Context& ctx,
+                Object play)
+      : shared_(shared), deferred_(deferred), ctx_(ctx), play_(std::move(play)), status_(play_["status"]) {}
 
   davit::Result run() {
     davit::Result result;
     try {
       if (!is_finished()) result = advance();
-    } catch (const Problem& problem) {
+    } catch (const ConditionError& problem) {
       finish(phases::error, problem);
     } catch (const Blocked& blocked) {
       status_.set("message", concat("waiting: ", blocked.what()));
@@ -57,7 +51,16 @@ class PlayReconcile {
  private:
   [[nodiscard]] bool is_finished() const { return is_final(phase_of(play_.json())); }
 
-  void save() { play_ = ctx_.save_status(play_, status_); }
+  void save() {
+    play_ = ctx_.save_status(play_, status_);
+    deferred_.erase(play_.key());
+  }
+
+  // Returns how long to wait before the status is written, or nothing if it must be written now.
+  std::optional<Clock::duration> status_delay() {
+    if (!can_defer_status()) return std::nullopt;
+    return deferred_[play_].debouncer.remaining(ctx_.has_write_backlog());
+  }
 
   davit::Result advance() {
     const PlaySpec play_spec = read_play(play_.json());
@@ -75,27 +78,28 @@ class PlayReconcile {
 
     if (progress.outcome != Outcome::Unfinished) {
       finish(progress.outcome == Outcome::Success ? phases::complete : phases::failed, progress.cause);
-    } else if (can_defer_status() && ctx_.has_write_backlog()) {
-      return davit::requeue_after(1s);
+    } else if (const auto delay = status_delay()) {
+      return davit::requeue_after(*delay);
     } else {
       save();
     }
     return davit::done();
   }
 
-  // Throws a `Problem` unless the Play may have Jobs on the host's authority.
+  // Throws a `ConditionError` unless the Play may have Jobs on the host's authority.
   void check_origin() {
     if (play_.generation() > 1)
-      throw Problem(reasons::invalid_spec,
-                    "spec: it was changed while the plugin's webhooks were not registered");
+      throw ConditionError(reasons::invalid_spec,
+                           "spec: it was changed while the plugin's webhooks were not registered");
     if (phase_of(play_.json()).empty() && is_restored()) {
-      throw Problem(reasons::restored,
-                    concat("it is a copy of a Play that may have run already. To run it, create it without "
-                           "an owner, the labels of a Movie, or the annotations ",
-                           annotations::admitted, " and ", annotations::restored));
+      throw ConditionError(
+          reasons::restored,
+          concat("it is a copy of a Play that may have run already. To run it, create it without "
+                 "an owner, the labels of a Movie, or the annotations ",
+                 annotations::admitted, " and ", annotations::restored));
     }
     if (!shared_.policy.has_valid_mark(ctx_, play_) && !has_started()) {
-      throw Problem(
+      throw ConditionError(
           reasons::not_admitted,
           "it was created while the plugin's webhooks were not registered, so its author was not checked");
     }
@@ -132,7 +136,7 @@ class PlayReconcile {
     status_.set("phase", phases::created)
         .set("startTime", davit::format_time(davit::now()))
         .set("varsConfigMap", vars_config_map_name(play_.json()))
-        .set("runner", host_name())
+        .set("runner", davit::host_name())
         .erase("message");
     save();
   }
@@ -178,7 +182,7 @@ class PlayReconcile {
     if (existing && existing->is_owned_by(play_)) return;
     if (!existing || belongs_to_deleted_play(*existing))
       throw Blocked(concat(what, " of a deleted Play has yet to go"));
-    throw Problem(reasons::name_conflict, concat(what, " exists, and is not this Play's"));
+    throw ConditionError(reasons::name_conflict, concat(what, " exists, and is not this Play's"));
   }
 
   // Returns false if the name is taken.
@@ -190,7 +194,7 @@ class PlayReconcile {
       if (error.is_already_exists()) return false;
       const std::string message =
           concat(what, " was refused: ", error.status()["message"].as_string(error.what()));
-      if (error.is_rejection()) throw Problem(reasons::rejected, message);
+      if (error.is_rejection()) throw ConditionError(reasons::rejected, message);
       if (is_forbidden(error)) throw Blocked(message);
       throw;
     }
@@ -204,7 +208,7 @@ class PlayReconcile {
     return !current || current->uid() != owner->uid || current->deleting();
   }
 
-  void finish(std::string_view phase, const std::optional<Problem>& cause) {
+  void finish(std::string_view phase, const std::optional<ConditionError>& cause) {
     // Whoever follows the phases sees none skipped.
     if (phase_of(play_.json()) == phases::created) {
       status_.set("phase", phases::running);
@@ -249,6 +253,7 @@ class PlayReconcile {
   }
 
   const SharedState& shared_;
+  davit::PerObject<DeferredStatus>& deferred_;
   Context& ctx_;
   Object play_;
   Json status_;
@@ -256,17 +261,15 @@ class PlayReconcile {
 
 }  // namespace
 
-davit::Result reconcile_play(const SharedState& shared, Context& ctx, const Key& key) {
-  auto play = ctx.get(shared.plays, key);
-  if (!play || play->deleting()) return davit::done();
-  const auto slot = shared.play_parse_limiter.reserve(play->text().size());
-  try {
-    return PlayReconcile(shared, ctx, std::move(*play)).run();
-  } catch (const davit::Error& error) {
-    // The Play was deleted meanwhile, and the watch is about to say so.
-    if (error.is_not_found()) return davit::requeue_after(1s);
-    throw;
+davit::Result PlayReconciler::reconcile(Context& ctx, const Key& key) {
+  auto play = ctx.get(shared_->plays, key);
+  if (!play || play->deleting()) {
+    deferred_.erase(key);
+    return davit::done();
   }
+  const auto slot = shared_->play_parse_limiter.reserve(play->text().size());
+  return davit::requeue_if_not_found(
+      [&] { return PlayReconcile(*shared_, deferred_, ctx, std::move(*play)).run(); });
 }
 
 }  // namespace kuberik

@@ -13,7 +13,7 @@ constexpr std::size_t max_message_bytes = 4096;
 
 struct Rollup {
   Outcome outcome = Outcome::Success;
-  std::optional<Problem> cause;
+  std::optional<ConditionError> cause;
 
   // Work that runs side by side is open while any of it is, and then as bad as its worst.
   void include(const Rollup& other) {
@@ -23,7 +23,7 @@ struct Rollup {
 };
 
 Rollup failure(std::string_view reason, const std::string& message) {
-  return {Outcome::Failure, Problem(reason, message)};
+  return {Outcome::Failure, ConditionError(reason, message)};
 }
 
 class PlayEvaluator {
@@ -120,7 +120,8 @@ Progress evaluate_play(const PlaySpec& play_spec, const Json& values, const Json
   return PlayEvaluator(play_spec, values, play, jobs).run();
 }
 
-Json final_status(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at) {
+Json final_status(Json status, std::string_view phase, const std::optional<ConditionError>& cause,
+                  davit::Time at) {
   using std::chrono::seconds;
   if (!status.contains("startTime")) status.set("startTime", davit::format_time(at));
   const auto took = std::chrono::floor<seconds>(at - davit::parse_time(status["startTime"].as_string()));

@@ -34,13 +34,14 @@ struct Progress {
   std::vector<JobToStart> to_start;
   Outcome outcome = Outcome::Unfinished;
   /// Set if the outcome is a failure.
-  std::optional<Problem> cause;
+  std::optional<ConditionError> cause;
 };
 
 /// `values` come from `resolve_vars`. A Job that the status records and `jobs` lacks has failed.
 Progress evaluate_play(const PlaySpec& play_spec, const Json& values, const Json& play, const Jobs& jobs);
 
 /// `status` in a final phase.
-Json final_status(Json status, std::string_view phase, const std::optional<Problem>& cause, davit::Time at);
+Json final_status(Json status, std::string_view phase, const std::optional<ConditionError>& cause,
+                  davit::Time at);
 
 }  // namespace kuberik

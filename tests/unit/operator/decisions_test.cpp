@@ -41,7 +41,7 @@ std::string problem_of(const std::function<void()>& attempt) {
   try {
     attempt();
     return "none";
-  } catch (const Problem& problem) {
+  } catch (const ConditionError& problem) {
     return concat(problem.reason(), " ", problem.what());
   }
 }
