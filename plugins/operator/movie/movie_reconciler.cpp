@@ -1,6 +1,7 @@
 #include "operator/movie/movie_reconciler.hpp"
 
-#include "operator/object/finalizers.hpp"
+#include "operator/movie/finalized_kinds.hpp"
+#include "operator/movie/status_builder.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/requeue.hpp>
@@ -21,15 +22,6 @@ constexpr auto pending_recheck = 250ms;
 constexpr auto pending_grace = 5s;
 constexpr std::int32_t background_priority = -100;
 
-std::string group_kind_of(const Json& record) {
-  return group_kind(record["apiVersion"].as_string(), record["kind"].as_string());
-}
-
-bool is_in_finalizes(const Json& status, const Entry& entry) {
-  return std::ranges::any_of(status["finalizes"].items(),
-                             [&](const Json& record) { return group_kind_of(record) == entry.group_kind(); });
-}
-
 // No finalizer is added before the status names its kind, or it could not be found once the entry is gone.
 Authorization authorization_of(const Movie& movie, const std::vector<EntryCheck>& checks, const Json& status,
                                Clock::time_point checked) {
@@ -43,117 +35,6 @@ Authorization authorization_of(const Movie& movie, const std::vector<EntryCheck>
   }
   return authorization;
 }
-
-// The next status of a Movie.
-class StatusBuilder {
- public:
-  explicit StatusBuilder(const Object& object)
-      : generation_(object.generation()), status_(object["status"]) {}
-
-  void add(std::string_view about, const ConditionError& problem) {
-    if (messages_.empty()) reason_ = problem.reason();
-    messages_.push_back(concat(about, about.empty() ? "" : ": ", problem.what()));
-  }
-
-  [[nodiscard]] bool has_problems() const { return !messages_.empty(); }
-
-  Json& status() { return status_; }
-
-  void set_ready_condition() {
-    status_.set("observedGeneration", generation_);
-    davit::set_condition(status_,
-                         {"Ready", has_problems() ? "False" : "True", reason_, davit::join(messages_, "; ")},
-                         generation_, davit::now());
-  }
-
- private:
-  const std::int64_t generation_;
-  Json status_;
-  std::string reason_{reasons::watching};
-  std::vector<std::string> messages_;
-};
-
-// Keeps `status.finalizes` up to date, and releases the kinds that the Movie no longer finalizes.
-class FinalizedKinds {
- public:
-  FinalizedKinds(const SharedState& shared, Context& ctx, const Object& object, const Movie& movie,
-                 StatusBuilder& builder)
-      : shared_(shared), ctx_(ctx), object_(object), movie_(movie), builder_(builder) {}
-
-  // Returns false if a kind has yet to be released.
-  bool update(const std::vector<EntryCheck>& checks, bool only_current_spec) {
-    const Json earlier = builder_.status().erase("finalizes");
-    for (const Json& record : earlier.items()) {
-      const Entry* const entry = movie_.entry_for(group_kind_of(record));
-      if (entry && !entry->on_delete.empty()) {
-        keep(record);
-      } else if (!only_current_spec) {
-        postpone(record);
-      } else {
-        // The entry may name a newer version than the record.
-        release(entry ? record_of(*entry) : record, false);
-      }
-    }
-    if (object_.deleting() && only_current_spec) release_unrecorded(earlier);
-    for (std::size_t i = 0; i < checks.size(); ++i) {
-      const Entry& entry = movie_.entries[i];
-      if (!checks[i].problem && !entry.on_delete.empty()) keep(record_of(entry));
-    }
-    for (const auto& [kind, record] : records_) builder_.status().edit("finalizes").push(record);
-    return released_ && (only_current_spec || !object_.deleting());
-  }
-
- private:
-  static Json record_of(const Entry& entry) {
-    return {{"apiVersion", entry.api_version}, {"kind", entry.kind}};
-  }
-
-  void keep(const Json& record) { records_[group_kind_of(record)] = record; }
-
-  void postpone(const Json& record) {
-    keep(record);
-    released_ = false;
-  }
-
-  // A restored Movie has lost its status, but its objects have kept their finalizers.
-  void release_unrecorded(const Json& recorded) {
-    const auto entries = object_["spec"]["operates"].items();
-    for (const Json& entry : entries.first(std::min(entries.size(), max_entries))) {
-      const auto is_same_kind = [&](const Json& record) {
-        return group_kind_of(record) == group_kind_of(entry);
-      };
-      if (!entry["onDelete"].as_string().empty() && std::ranges::none_of(recorded.items(), is_same_kind))
-        release(entry, true);
-    }
-  }
-
-  // A kind that is only a guess may never have worked, and must not keep the Movie from being deleted.
-  void release(const Json& record, bool is_unrecorded) {
-    try {
-      // A deletion is never undone, but the cache may be late with an edit that put `onDelete` back.
-      if (!object_.deleting()) ctx_.confirm(object_);
-      const bool served =
-          release_all(shared_, ctx_, movie_, {record["apiVersion"].as_string(), record["kind"].as_string()});
-      // The version may be served again, with the objects and their finalizers still there.
-      if (!served && !object_.deleting()) keep(record);
-    } catch (const davit::Error& error) {
-      if (is_unrecorded && (is_forbidden(error) || error.code() == davit::Code::Invalid)) return;
-      const std::string_view reason = is_forbidden(error) ? reasons::host_forbidden : reasons::release_failed;
-      if (!error.is_conflict())
-        builder_.add(group_kind_of(record), {reason, concat("cannot release finalizers: ", error.what())});
-      if (!is_unrecorded) keep(record);
-      released_ = false;
-    }
-  }
-
-  const SharedState& shared_;
-  Context& ctx_;
-  const Object& object_;
-  const Movie& movie_;
-  StatusBuilder& builder_;
-  std::map<std::string, Json> records_;
-  bool released_ = true;
-};
 
 // Throws a `ConditionError` unless the author of this generation of the spec was checked.
 void check_admitted(const AdmissionPolicy& policy, Context& ctx, const Object& movie) {
@@ -232,7 +113,7 @@ davit::Result MovieReconciler::run(Context& ctx, Object object, const Movie& mov
   StatusBuilder builder(object);
   const bool known = add_checks(movie, checks, state, builder);
   const bool released =
-      FinalizedKinds(shared_, ctx, object, movie, builder).update(checks, state.only_current_spec_in_use());
+      update_finalized_kinds(shared_, ctx, object, movie, checks, state.only_current_spec_in_use(), builder);
   if (known && (!object.deleting() || builder.has_problems())) builder.set_ready_condition();
   if (!object.deleting() || !released) {
     object = ctx.save_status(object, builder.status());

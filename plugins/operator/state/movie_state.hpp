@@ -3,6 +3,9 @@
 #pragma once
 
 #include "operator/api/movie.hpp"
+#include "operator/state/concurrency_queue.hpp"
+#include "operator/state/loop_limiter.hpp"
+#include "operator/state/message_by_key.hpp"
 
 #include <davit/key.hpp>
 
@@ -18,7 +21,6 @@
 
 namespace kuberik {
 
-using Clock = std::chrono::steady_clock;
 using Uids = std::set<std::string, std::less<>>;
 
 /// A Movie as it was last checked, and what it may do.
@@ -34,76 +36,6 @@ struct Authorization {
   [[nodiscard]] bool allows(std::string_view group_kind, Clock::time_point now) const {
     return now < expiry && allowed_kinds.contains(group_kind);
   }
-};
-
-/// The objects that wait to start a Play, first come, first served. Safe from any thread.
-///
-/// An object keeps its place until its Play counts against the limit, so two cannot take one vacancy.
-class ConcurrencyQueue {
- public:
-  /// How many more Plays may start. It is called under the lock.
-  using FreeSlots = std::function<std::size_t()>;
-
-  /// Joins the line, unless the key is in it, and says whether its turn has come.
-  bool try_acquire(const davit::Key& key, const FreeSlots& free_slots);
-  void remove(const davit::Key& key);
-  /// Those whose turn has come and who do not know it yet. Each must then ask again, or leave.
-  [[nodiscard]] std::vector<davit::Key> notify_next(const FreeSlots& free_slots);
-
- private:
-  [[nodiscard]] std::vector<davit::Key> keys_within_limit(const FreeSlots& free_slots) const;
-
-  std::mutex mutex_;
-  std::uint64_t next_position_ = 0;
-  std::map<davit::Key, std::uint64_t> positions_;
-  std::map<std::uint64_t, davit::Key> keys_in_order_;
-  std::set<davit::Key> notified_;
-};
-
-/// A text for each of the few objects that have one. Safe from any thread.
-class MessageByKey {
- public:
-  /// An empty text removes the note. Returns whether the object gained or lost one.
-  bool set(const davit::Key& key, std::string message);
-  [[nodiscard]] std::string get(const davit::Key& key) const;
-  /// That of the first object, or nothing.
-  [[nodiscard]] std::string first() const;
-  void clear();
-
- private:
-  mutable std::mutex mutex_;
-  std::map<davit::Key, std::string> messages_;
-};
-
-/// Slows the objects that change during each of their Plays, as they do when a frame edits them. Safe from
-/// any thread.
-class LoopLimiter {
- public:
-  /// How many Plays in a row an object may change during before the next one waits.
-  static constexpr int max_without_delay = 10;
-  static constexpr std::chrono::seconds longest_wait{600};
-
-  struct Wait {
-    Clock::duration left{};
-    /// Whether the wait began with this call.
-    bool is_new = false;
-  };
-
-  /// Notes that the object has changed while its Play `run` was unfinished.
-  void record_change(const davit::Key& key, RunNumber run);
-  /// How long the Play that follows `last` must still wait. The wait doubles with each further Play.
-  Wait wait_after(const davit::Key& key, RunNumber last, Clock::time_point now);
-  void forget(const davit::Key& key);
-
- private:
-  struct Loop {
-    RunNumber run = 0;
-    int length = 0;
-    std::optional<Clock::time_point> next_start;
-  };
-
-  std::mutex mutex_;
-  std::map<davit::Key, Loop> loops_;
 };
 
 /// One Movie at work. Safe from any thread.

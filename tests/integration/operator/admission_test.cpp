@@ -75,6 +75,46 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
   std::optional<api::Client> tenant_;
 };
 
+TEST_F(Admission, OnlyAUserWhoMayCreateTheJobsAndPvcsMayCreateAMovieOrAPlay) {
+  cluster.apply_yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}", ns);
+  const Scratch directory;
+  api::Client user(api::load_cluster({.kubeconfig = directory.write(
+                                          "kubeconfig", cluster.kubeconfig_for(ns, "default").dump())}),
+                   {});
+  const auto responds_with = [&](std::string_view resource, const Json& object, const std::string& expected) {
+    const auto attempt = [&]() -> std::string {
+      try {
+        user.send({.method = api::Method::Post,
+                   .path = path(resource),
+                   .query = {{"dryRun", "All"}},
+                   .body = object.dump()},
+                  os::CancelScope().within(default_patience));
+        return "admitted";
+      } catch (const Error& error) {
+        return error.what();
+      }
+    };
+    return eventually(attempt, HasSubstr(expected));
+  };
+  const auto may_create = [&](std::string_view more) {
+    grant(concat("[{apiGroups: ['*'], verbs: [create], resources: [movies, plays", more, "]}]"));
+  };
+  const std::string pvcs = "volumeClaimTemplates: [{metadata: {name: data}}]";
+  const Json play_with_pvc = manifest("Play", "p", "screenplays: [{name: main}]\n" + pvcs);
+
+  may_create("");
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "a Movie creates jobs"));
+  EXPECT_TRUE(
+      responds_with("plays", manifest("Play", "p", "screenplays: [{name: main}]"), "a Play creates jobs"));
+  may_create(", jobs");
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "admitted"));
+  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]", "template: {spec: {" + pvcs + "}}"),
+                            "creates persistentvolumeclaims"));
+  EXPECT_TRUE(responds_with("plays", play_with_pvc, "creates persistentvolumeclaims"));
+  may_create(", jobs, persistentvolumeclaims");
+  EXPECT_TRUE(responds_with("plays", play_with_pvc, "admitted"));
+}
+
 TEST_F(Admission, WhileThePluginIsOffTheApiServerStillDeniesUsersWhoMayNotCreateJobs) {
   using enum api::Method;
   create_movie();

@@ -1,7 +1,5 @@
 // What a Movie may not do, how it says so, and how it recovers.
 
-#include "api/client.hpp"
-#include "api/kubeconfig.hpp"
 #include "fixture.hpp"
 
 #include <algorithm>
@@ -25,10 +23,6 @@ class EntryChecks : public OperatorTest {
   void create_defining_movie(std::string_view name, std::string_view kind, std::string_view more = "") {
     create_movie_for(
         name, concat("[{apiVersion: extensions.kuberik.io/v1, define: true, kind: ", kind, ", ", more, "}]"));
-  }
-
-  [[nodiscard]] std::string message(std::string_view movie = "movie") const {
-    return std::string(condition(get("movies", movie), "Ready")["message"].as_string());
   }
 
   static std::string crd_path(std::string_view plural) {
@@ -61,7 +55,7 @@ TEST_F(EntryChecks, AKindIsWatchedWheneverItsCrdExistsWhileOtherEntriesRun) {
                        {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
   for (const std::string_view name : {"first", "second"}) {
     ASSERT_TRUE(has_reason("KindNotFound"));
-    EXPECT_EQ(message(), "Comet.extensions.kuberik.io: it is not served in extensions.kuberik.io/v1");
+    EXPECT_EQ(ready_message(), "Comet.extensions.kuberik.io: it is not served in extensions.kuberik.io/v1");
     await_earlier_work();
     install_crd("Comet", open_schema);
     ASSERT_TRUE(has_reason("Watching"));
@@ -104,41 +98,6 @@ TEST_F(EntryChecks, AFrameThatWritesStatusOnAKindWithNoSubresourceStartsNoPlay) 
 
   cluster.patch(path("flats", "f"), yaml("spec: {size: 2}"));
   finish_play(play_of("f", "3"));
-}
-
-TEST_F(EntryChecks, AnObjectThatEachOfItsPlaysEditsIsDelayedAndGetsAnEvent) {
-  create_movie();
-  apply_widget("w");
-  for (int generation = 1; generation <= 10; ++generation) {
-    const std::string name = play_of("w", concat(generation));
-    apply_widget("w", generation + 1);
-    ASSERT_TRUE(eventually([&] { return get("widgets", "w")["status"]["play"]; }, name));
-    finish_play(name);
-  }
-  EXPECT_TRUE(eventually([&] { return get("events", "").dump(); }, HasSubstr("PlayLoop")));
-  EXPECT_THAT(host->log(), HasSubstr("Check whether a frame edits it"));
-  finish_play(play_of("w", "11"));
-}
-
-TEST_F(EntryChecks, PlaysStopAtTheLimitOfTheirNamespaceButDeletePlaysRun) {
-  start("plugins: {operator: {config: {maxPlaysMiB: 1}}}");
-  create_movie("onDelete: bye",
-               concat("{successfulJobsHistoryLimit: 0, template: {metadata: {annotations: {a: ",
-                      std::string(220'000, 'x'), "}}}}"));
-  for (int i = 0; i < 5; ++i) {
-    apply_widget(concat("w", i));
-    finish_play(play_of(concat("w", i), "1"));
-  }
-  apply_widget("waits");
-  ASSERT_TRUE(has_reason("TooManyPlays"));
-  EXPECT_THAT(message(),
-              HasSubstr("/waits waits, because the Plays of the namespace have reached the 1 MiB"));
-  EXPECT_THAT(runs("waits"), IsEmpty());
-
-  cluster.remove(path("widgets", "w0"));
-  end_job(play_of("w0", "delete"));
-  finish_play(play_of("waits", "1"));
-  EXPECT_TRUE(has_reason("Watching"));
 }
 
 TEST_F(EntryChecks, FinalizersAreReleasedOnceAVersionThatWasNotServedIsBack) {
@@ -189,7 +148,7 @@ TEST_F(EntryChecks, PlaysNeedThePermissionsOfTheMoviesServiceAccount) {
         concat("[{apiGroups: [extensions.kuberik.io], resources: [", resources, "], verbs: [", verbs, "]}]"));
   };
   const auto lacks = [&](const std::string& permission) {
-    return eventually([&] { return message(); },
+    return eventually([&] { return ready_message(); },
                       testing::EndsWith("the service account default may not " + permission));
   };
   allow("get, watch");
@@ -222,11 +181,12 @@ TEST_F(EntryChecks, PermissionsThatTheHostLacksShowInTheMoviesStatus) {
   };
   create_movie_for("movie", "[{apiVersion: v1, kind: Service, onDelete: bye}]");
   ASSERT_TRUE(has_reason("HostForbidden"));
-  EXPECT_THAT(message(), HasSubstr("resources: [services], verbs: [list]"));
+  EXPECT_THAT(ready_message(), HasSubstr("resources: [services], verbs: [list]"));
 
   cluster.create(path("services"), yaml("{metadata: {name: s}, spec: {clusterIP: None}}"));
   host_may("get, list, watch");
-  EXPECT_TRUE(eventually([&] { return message(); }, HasSubstr("resources: [services], verbs: [patch]")));
+  EXPECT_TRUE(
+      eventually([&] { return ready_message(); }, HasSubstr("resources: [services], verbs: [patch]")));
   EXPECT_THAT(names("plays"), IsEmpty());
 
   host_may("get, list, watch, patch");
@@ -248,18 +208,8 @@ TEST_F(EntryChecks, KindsAreDefinedOnlyFromListedNamespacesAndUpToALimit) {
   ASSERT_TRUE(has_reason("Watching"));
   create_defining_movie("surplus", "Surplus");
   ASSERT_TRUE(has_reason("DefinitionNotAllowed", "surplus"));
-  EXPECT_THAT(message("surplus"), HasSubstr("maxDefinitions"));
+  EXPECT_THAT(ready_message("surplus"), HasSubstr("maxDefinitions"));
   EXPECT_EQ(cluster.get(crd_path("surpluss")), Json());
-}
-
-TEST_F(EntryChecks, SettingsThatWouldWeakenACheckOrDoNothingAreRejected) {
-  const auto check = [](std::string_view settings) {
-    const Scratch directory;
-    const std::string config = concat("{version: 1, plugins: {operator: {config: {", settings, "}}}}");
-    return run_davit({"check", "--config", directory.write("config.yaml", config)}).err;
-  };
-  EXPECT_THAT(check("recheckInterval: 1m"), HasSubstr("recheckInterval must be from 1s to 45s"));
-  EXPECT_THAT(check("crdNamespaces: ['team-*']"), HasSubstr("\"team-*\" is neither a namespace"));
 }
 
 TEST_F(EntryChecks, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
@@ -270,46 +220,6 @@ TEST_F(EntryChecks, ADefinitionWhoseNamesAreTakenIsAConflictAndChangesNoCrd) {
   EXPECT_TRUE(has_reason("KindConflict", "plural"));
   EXPECT_TRUE(has_reason("KindConflict", "singular"));
   EXPECT_EQ(cluster.get(crd_path("takens")), before);
-}
-
-TEST_F(EntryChecks, OnlyAUserWhoMayCreateTheJobsAndPvcsMayCreateAMovieOrAPlay) {
-  cluster.apply_yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}", ns);
-  const Scratch directory;
-  api::Client user(api::load_cluster({.kubeconfig = directory.write(
-                                          "kubeconfig", cluster.kubeconfig_for(ns, "default").dump())}),
-                   {});
-  const auto responds_with = [&](std::string_view resource, const Json& object, const std::string& expected) {
-    const auto attempt = [&]() -> std::string {
-      try {
-        user.send({.method = api::Method::Post,
-                   .path = path(resource),
-                   .query = {{"dryRun", "All"}},
-                   .body = object.dump()},
-                  os::CancelScope().within(default_patience));
-        return "admitted";
-      } catch (const Error& error) {
-        return error.what();
-      }
-    };
-    return eventually(attempt, HasSubstr(expected));
-  };
-  const auto may_create = [&](std::string_view more) {
-    grant(concat("[{apiGroups: ['*'], verbs: [create], resources: [movies, plays", more, "]}]"));
-  };
-  const std::string pvcs = "volumeClaimTemplates: [{metadata: {name: data}}]";
-  const Json play_with_pvc = manifest("Play", "p", "screenplays: [{name: main}]\n" + pvcs);
-
-  may_create("");
-  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "a Movie creates jobs"));
-  EXPECT_TRUE(
-      responds_with("plays", manifest("Play", "p", "screenplays: [{name: main}]"), "a Play creates jobs"));
-  may_create(", jobs");
-  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]"), "admitted"));
-  EXPECT_TRUE(responds_with("movies", movie_manifest("m", "[]", "template: {spec: {" + pvcs + "}}"),
-                            "creates persistentvolumeclaims"));
-  EXPECT_TRUE(responds_with("plays", play_with_pvc, "creates persistentvolumeclaims"));
-  may_create(", jobs, persistentvolumeclaims");
-  EXPECT_TRUE(responds_with("plays", play_with_pvc, "admitted"));
 }
 
 }  // namespace

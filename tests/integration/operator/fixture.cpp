@@ -161,6 +161,10 @@ testing::AssertionResult OperatorTest::has_reason(std::string_view reason, std::
                     includes({{"reason", reason}, {"status", reason == "Watching" ? "True" : "False"}}));
 }
 
+std::string OperatorTest::ready_message(std::string_view movie) const {
+  return std::string(condition(get("movies", movie), "Ready")["message"].as_string());
+}
+
 testing::AssertionResult OperatorTest::has_status(std::string_view play, std::string_view status) const {
   return eventually([&] { return get("plays", play)["status"]; }, includes(yaml(status)),
                     std::chrono::minutes(2));

@@ -48,8 +48,12 @@ class OperatorTest : public testing::Test {
   /// Creates or edits one.
   Json apply_widget(std::string_view name, int size = 1);
 
+  /// Waits until the Movie's Ready condition has that reason. It must be true only for "Watching".
   [[nodiscard]] testing::AssertionResult has_reason(std::string_view reason,
                                                     std::string_view movie = "movie") const;
+  /// Returns the message of the Movie's Ready condition.
+  [[nodiscard]] std::string ready_message(std::string_view movie = "movie") const;
+  /// Waits until the Play's status includes the fields of `status`.
   [[nodiscard]] testing::AssertionResult has_status(std::string_view play, std::string_view status) const;
   /// The Job of a frame, once the Play records it.
   [[nodiscard]] Json job(std::string_view play, std::string_view key = "s/f") const;
