@@ -1,4 +1,4 @@
-# Apply once the Movie of greeter.yaml is Ready. Each edit of spec starts one Play.
+# Apply this once the Movie in greeter.yaml is Ready. Each edit of the spec starts one Play.
 apiVersion: extensions.kuberik.io/v1
 kind: Greeting
 metadata:

@@ -77,7 +77,8 @@ void declare_plays(davit::Setup& setup, const std::shared_ptr<SharedState>& shar
   setup.allow(kinds::config_map, {"create"});
   setup.allow(kinds::persistent_volume_claim, {"create", "delete"});
 
-  // By label and not by owner, so that a Play hears when the child of its deleted namesake has gone.
+  // Map a child to its Play by label and not by ownerReference. A Play is then also enqueued when the child
+  // of a deleted Play of the same name is removed.
   const auto play_of = [](const Context&, const Object& child) {
     return Keys{{std::string(child.ns()), std::string(child.label(labels::play).value_or(""))}};
   };
@@ -157,7 +158,8 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<SharedState>& sha
   setup.allow(movie_kind, {"patch"});
   setup.allow(movie_kind, "status", {"patch"});
 
-  // They may be waiting for the status of a kind, or have to give it up.
+  // When a Movie changes, enqueue the Movies that operate the same kinds. Only one Movie may write a kind's
+  // status, so another may now gain or lose that role.
   const auto movies_with_same_kind = [index = shared->movies_by_kind](const Context& ctx,
                                                                       const Object& movie) {
     Keys keys;
@@ -175,9 +177,11 @@ void declare_movies(davit::Setup& setup, const std::shared_ptr<SharedState>& sha
 }
 
 void declare_webhooks(davit::Setup& setup, const AdmissionPolicy& policy) {
-  // With this condition, finalizers and labels can be changed while the host is down.
+  // This match condition skips the webhooks for other updates, so finalizers and labels can be changed while
+  // the host is down.
   const std::string new_spec = cel::needs_admission();
-  // If this webhook fails, the other refuses the object for its missing mark.
+  // Failures of the mutating webhook are ignored, because the validating webhook then denies the object for
+  // its missing mark.
   setup.mutates("mark.operator.kuberik.io", {movie_kind, play_kind}, std::bind_front(mark, policy),
                 {.conditions = {{"new-spec", new_spec},
                                 {"may-create-jobs", cel::may_create_jobs()},

@@ -4,23 +4,23 @@ properties:
     type: array
     items: {type: string}
     default: []
-    description: The namespaces whose Movies may define kinds, or "*" for all. Naming any adds the right to create CRDs.
+    description: The namespaces whose Movies may create CRDs with `define`, or "*" for all. A non-empty list adds the RBAC permission to create CRDs.
   maxDefinitions:
     type: integer
     minimum: 0
     default: 64
-    description: No kind is defined once this many have been.
+    description: The most CRDs that Movies may create with `define`, across the cluster.
   maxPlaysMiB:
     type: integer
     minimum: 1
     maximum: 1000000
     default: 64
-    description: Movies start no Play for a change while the Plays of their namespace come to this much JSON.
+    description: While the Plays of a namespace total this many MiB of JSON, its Movies start only delete Plays.
   recheckInterval:
     type: string
     format: duration
     default: 30s
-    description: How often a Movie's kinds and rights are checked again, from 1s to 45s.
+    description: How often each Movie's kinds and its ServiceAccount's RBAC permissions are rechecked, from 1s to 45s.
   workers:
     type: integer
     minimum: 1

@@ -10,8 +10,8 @@
 namespace kuberik {
 namespace {
 
-// Whether the client sent the mark. The API server lists what a client sent in managedFields before it calls
-// any webhook, so a mark from a webhook does not count.
+// Whether the client itself sent the admission mark. The API server records the client's fields in
+// managedFields before it calls any webhook, so a mark that a webhook added is not listed there.
 bool came_with_mark(const Json& object) {
   const std::string field = davit::concat("f:", annotations::admitted);
   return std::ranges::any_of(object["metadata"]["managedFields"].items(), [&](const Json& entry) {
@@ -24,7 +24,8 @@ bool came_with_mark(const Json& object) {
 davit::Verdict mark(const AdmissionPolicy& policy, davit::Context& ctx, const davit::Review& review,
                     Json& object) {
   const bool is_new_play = object["kind"] == play_kind.name && review.operation() == "CREATE";
-  // The host marks the Plays of a Movie itself. A copy of one is known by its lost owner.
+  // A new Play that already has a mark is a copy of a stored Play. A Movie's Plays are exempt, because the
+  // plugin creates them with the mark. A copy of one of those is recognized by its missing ownerReference.
   if (is_new_play && !object["metadata"]["labels"].contains(labels::movie_uid) && came_with_mark(object))
     davit::annotate(object, annotations::restored, "true");
   davit::annotate(object, annotations::admitted, policy.mark(ctx));
@@ -65,7 +66,8 @@ davit::Verdict validate(davit::Context& ctx, const davit::Review& review) {
   }
   if (davit::annotation(object, annotations::admitted).empty()) {
     return davit::deny(
-        "the webhook mark.operator.kuberik.io failed or is not registered yet, so this would never run. Try "
+        "the webhook mark.operator.kuberik.io failed or is not registered yet, so this object would never "
+        "run. Try "
         "again, and see the host's log if it persists",
         unavailable);
   }

@@ -6,12 +6,13 @@
 
 namespace kuberik {
 
-/// Puts the policy's mark on a Movie or a Play. The API server must call it only for an author who may create
-/// the Jobs and PVCs.
+/// Handles the mutating webhook, which sets the admission mark on a Movie or a Play. Its match conditions
+/// must ensure that the API server calls it only for an author who may create the Jobs and PVCs.
 davit::Verdict mark(const AdmissionPolicy& policy, davit::Context& ctx, const davit::Review& review,
                     davit::Json& object);
 
-/// Admits a valid Movie or Play from someone who could have made its Jobs and claims without it.
+/// Handles the validating webhook. It admits a Movie or a Play only if the spec is valid and the author may
+/// create its Jobs and PVCs directly.
 davit::Verdict validate(davit::Context& ctx, const davit::Review& review);
 
 }  // namespace kuberik

@@ -1,4 +1,4 @@
-// The operator plugin on a real node: what frames find in their containers, and the examples.
+// Tests the operator plugin on a real node: what a frame's containers receive, and that the examples work.
 
 #include "integration/operator/fixture.hpp"
 #include "os/file.hpp"
@@ -27,13 +27,14 @@ class Frames : public OperatorTest {
     return node.run(words);
   }
 
-  // What its frames printed, once it is complete.
+  // Waits until the Play is Complete, and returns the logs of its Pods.
   std::string output_of(const std::string& play) const {
     must(has_status(play, "phase: Complete"));
     return kubectl({"logs", "--tail=-1", "--selector", "core.kuberik.io/play=" + play});
   }
 
-  // Kills the host after it has made the Job and before that can run, and starts it again once it has.
+  // Makes a change, and kills the host after it has created the Job but before the Job can run. Restarts the
+  // host once the Job is complete, and returns the Play's output.
   std::string output_across_a_crash(const std::function<void()>& change, std::string_view run,
                                     std::string_view frame) {
     kubectl({"cordon", "--selector", "kubernetes.io/hostname"});
@@ -160,7 +161,7 @@ TEST_F(Frames, ScenesShareAPvcAndAFrameMaySucceedOnItsThirdTry) {
   EXPECT_THAT(output_of(play_of("prices", "1", "auditor")), HasSubstr(R"("rope":"12")"));
   ASSERT_TRUE(has_status(
       "tally", "{phase: Complete, frames: {produce/part/0: 0, produce/part/1: 0, collect/count: 0}}"));
-  // Kubernetes keeps the PVC while the finished Pods exist.
+  // Kubernetes keeps the deleted PVC as Terminating while the finished Pods exist.
   EXPECT_TRUE(eventually([&] {
     const Json pvc = get("persistentvolumeclaims", "tally-scratch");
     return pvc.is_null() || pvc["metadata"].contains("deletionTimestamp");

@@ -1,4 +1,4 @@
-// The operator plugin's main scenarios, with every fault at every request.
+// Runs the operator plugin's main scenarios in the fault sweep, which injects each fault at each request.
 
 #include <davit/metadata.hpp>
 #include <davit/testing.hpp>
@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view kuberik = "core.kuberik.io/v1alpha1";
 
-// The names of Plays and Jobs hold hashes of UIDs, an input holds a whole object, and durations vary.
+// Removes what differs between runs: the hashes of UIDs in the names of Plays and Jobs, the input, which
+// holds a whole object, and durations.
 void drop_what_varies(Json& object) {
   static const std::regex hash(R"(-([0-9a-f]{16}|[0-9a-f]{10})\b)");
   if (object["kind"] == "Play") {
@@ -28,7 +29,7 @@ void start_operator(Trial& trial) {
   trial.normalize(drop_what_varies);
   trial.start_host({.config = yaml(R"(
       plugins: {operator: {rights: [{apiGroups: [''], resources: [configmaps], verbs: [patch]}]}})")});
-  // Until both webhooks answer, a Movie or a Play would be refused or stored unchecked.
+  // Wait for both webhooks. Until they answer, a Movie or a Play would be denied or stored unchecked.
   const Json probe = yaml(concat("{apiVersion: ", kuberik, ", kind: Play, metadata: {name: probe}}"));
   const auto dry_run = [&](std::string_view spec) -> std::string {
     try {
@@ -44,7 +45,7 @@ void start_operator(Trial& trial) {
   });
 }
 
-// Does what the Job controller would if every Pod succeeded, and checks that no frame runs twice.
+// Completes each Job as the Job controller would if every Pod succeeded, and checks that no frame runs twice.
 void run_jobs(Trial& trial) {
   trial.simulate([&trial, uids = std::map<std::string, Json>()]() mutable {
     for (const Json& job : trial.list("batch/v1", "jobs")) {

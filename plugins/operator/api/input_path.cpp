@@ -40,7 +40,8 @@ InputPath::InputPath(std::string_view text) : steps_(split_at_dots(text)), lengt
   if (length_) steps_.pop_back();
   for (const std::string& step : steps_) {
     if (step.empty()) throw_invalid("has an empty key");
-    // These mean something in GJSON, so taking them for text would give another answer than it does.
+    // These characters are operators in GJSON. Treating them as part of a key would give a different result
+    // from GJSON's, so they are rejected.
     const std::size_t special = step.find_first_of("@![{") == 0 ? 0 : step.find_first_of("*?|#\\");
     if (special != std::string::npos) {
       throw_invalid(davit::concat(davit::quote(step.substr(special, 1)),

@@ -71,8 +71,7 @@ Json base_play(const Json& object, const Movie& movie) {
 }
 
 void check_bytes(const Field& field, std::size_t max_bytes) {
-  field.require(field.json().dump().size() <= max_bytes,
-                concat("must come to at most ", max_bytes, " bytes"));
+  field.require(field.json().dump().size() <= max_bytes, concat("must have at most ", max_bytes, " bytes"));
 }
 
 Movie read_spec(const Json& object) {
@@ -80,7 +79,7 @@ Movie read_spec(const Json& object) {
   Movie movie = movie_without_entries(object);
   movie.service_account = spec["serviceAccountName"].text("default");
   spec["serviceAccountName"].require(davit::is_dns_subdomain(movie.service_account),
-                                     "must be the name of an account");
+                                     "must be the name of a ServiceAccount");
 
   check_bytes(spec["operates"], max_entries_bytes);
   check_bytes(spec["template"]["metadata"], max_template_metadata_bytes);
@@ -94,7 +93,7 @@ Movie read_spec(const Json& object) {
   }
   if (movie.entries.empty()) read_screenplay_name(play_spec, play["entry"], default_screenplay);
   const Json base = base_play(object, movie);
-  // It has grown by the account's name in each frame.
+  // Validate the spec again, because adding the ServiceAccount's name to each frame has made it larger.
   read_template(Field(base["spec"], "spec.template.spec"));
   movie.play = base.dump();
   return movie;
@@ -132,7 +131,7 @@ bool was_accepted(const Json& movie) {
 }
 
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind) {
-  // Times have whole seconds. Within one, a Movie that is already at work keeps its place.
+  // Creation timestamps have a resolution of one second. In a tie, a Movie that is already Ready wins.
   const auto precedence = [](const Json& one) {
     return std::tuple(one["metadata"]["creationTimestamp"].as_string(),
                       !davit::is_condition_true(one["status"], "Ready"), name_of(one));

@@ -1,4 +1,4 @@
-/// The spec of a Movie, read and checked.
+/// Parses and validates the spec of a Movie.
 #pragma once
 
 #include "operator/api/names.hpp"
@@ -14,11 +14,11 @@ inline constexpr std::size_t max_entries = 32;
 inline constexpr std::size_t max_entries_bytes = std::size_t{64} << 10U;
 inline constexpr std::size_t max_template_metadata_bytes = std::size_t{256} << 10U;
 
-/// An item of `spec.operates`.
+/// One item of `spec.operates`: a kind to watch, and the screenplays to run for its objects.
 struct Entry {
   std::string api_version;
   std::string kind;
-  std::string plural;  ///< For `define`.
+  std::string plural;  ///< The plural name for the CRD, used only with `define`.
   bool define = false;
   bool write_status = false;
   davit::Selector selector;
@@ -38,28 +38,31 @@ struct Movie {
   std::size_t successful_history_limit = 0;
   std::size_t failed_history_limit = 0;
   std::vector<Entry> entries;
-  /// What every Play starts from. It is kept as JSON text, which takes a fraction of the memory.
+  /// The manifest on which each of the Movie's Plays is based. It is kept as a JSON string, which takes a
+  /// fraction of the memory of parsed JSON.
   std::string play;
 
-  /// Null if it does not operate the kind.
+  /// Returns null if the Movie does not operate the kind.
   [[nodiscard]] const Entry* entry_for(std::string_view group_kind) const;
-  /// The one that it puts on objects.
+  /// Returns the finalizer that this Movie puts on objects.
   [[nodiscard]] std::string finalizer() const { return finalizer_of(uid); }
 };
 
-/// Throws a `ConditionError` that names the field.
+/// Throws a `ConditionError` with the reason InvalidSpec and the path of the invalid field.
 Movie read_movie(const Json& object);
 
-/// The Movie as if it operated nothing, which any object can be read as.
+/// Reads only the Movie's identity and limits, so the result operates no kinds. This works for an invalid
+/// spec too.
 Movie movie_without_entries(const Json& object);
 
-/// Whether the Movie's status shows that the plugin has accepted this generation of its spec.
+/// Whether the Movie's status shows that the plugin has already accepted the current generation of its spec.
 bool was_accepted(const Json& movie);
 
-/// Whether the Movie `other` has first claim to the status of a kind that `movie` would write.
+/// Whether the Movie `other` also writes the status of the kind, and takes precedence over `movie`. The older
+/// Movie takes precedence.
 bool writes_status_first(const Json& other, const Json& movie, std::string_view group_kind);
 
-/// The CRD of an entry that has `define`.
+/// Returns the CRD to create for an entry that has `define`.
 Json desired_crd(const Entry& entry);
 
 }  // namespace kuberik

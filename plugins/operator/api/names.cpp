@@ -13,7 +13,7 @@ using davit::concat;
 
 constexpr std::string_view delete_suffix = "delete";
 
-// The beginning of any text, as a part of a DNS label.
+// Converts the first `limit` bytes of any string into a valid part of a DNS label.
 std::string dns_safe(std::string_view text, std::size_t limit) {
   std::string safe = davit::lower_case(text.substr(0, limit));
   std::ranges::replace_if(safe, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
@@ -60,7 +60,7 @@ std::optional<TargetRef> target_of(const Json& play) {
 std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
                       RunNumber run) {
   std::string_view beginning = movie.substr(0, 30);
-  // No part of a name may begin with a dash.
+  // A dash follows, and no dot-separated part of a DNS subdomain may begin with a dash.
   if (beginning.ends_with('.')) beginning.remove_suffix(1);
   return concat(beginning, "-", davit::short_hash(concat(movie_uid, "/", object_uid), 10), "-",
                 run == delete_run ? concat(delete_suffix) : concat(run));

@@ -1,4 +1,5 @@
-/// The names that this API fixes, and those that are derived from objects.
+/// The kinds, labels, annotations and other names that the Kuberik API fixes, and the functions that derive
+/// the names of Plays, Jobs and finalizers.
 #pragma once
 
 #include <davit/json.hpp>
@@ -24,10 +25,10 @@ inline constexpr davit::Kind crd_kind{"apiextensions.k8s.io/v1", "CustomResource
 
 inline constexpr std::string_view defined_group = "extensions.kuberik.io";
 inline constexpr std::string_view default_screenplay = "main";
-/// A Movie's UID follows it in the finalizer that the Movie puts on objects.
+/// The finalizer that a Movie puts on objects is this prefix followed by the Movie's UID.
 inline constexpr std::string_view finalizer_prefix = "operator.kuberik.io/";
 inline constexpr std::string_view release_finalizer = "operator.kuberik.io/release";
-/// Of the labels and annotations that only the plugin sets.
+/// Labels and annotations with this prefix are set only by the plugin, so templates may not use it.
 inline constexpr std::string_view reserved_prefix = "core.kuberik.io/";
 
 namespace labels {
@@ -41,14 +42,17 @@ namespace annotations {
 inline constexpr std::string_view object = "core.kuberik.io/object";
 inline constexpr std::string_view api_version = "core.kuberik.io/api-version";
 inline constexpr std::string_view trigger = "core.kuberik.io/trigger";
-/// The size in bytes of an object that was too large to be the input.
+/// Holds the size in bytes of an object that was too large to be the Play's input.
 inline constexpr std::string_view oversize = "core.kuberik.io/oversize";
 inline constexpr std::string_view frame = "core.kuberik.io/frame";
-/// The mark of a Movie or a Play whose author was checked. See policy.hpp.
+/// Holds the admission mark, which shows that the permissions of a Movie's or a Play's author were checked.
+/// See state/admission_policy.hpp.
 inline constexpr std::string_view admitted = "davit/admitted";
-/// It is on a Play that was created as a copy of a stored one, as a restore does.
+/// The mutating webhook sets this on a Play that was created as a copy of a stored Play, as happens when a
+/// backup is restored.
 inline constexpr std::string_view restored = "davit/restored";
-/// A hash of the object without its metadata and status, for a kind whose generation counts status writes.
+/// Holds a hash of the object without its metadata and status. It is set for kinds with no status
+/// subresource, whose generation also rises when the status is written.
 inline constexpr std::string_view content_hash = "davit/content-hash";
 }  // namespace annotations
 
@@ -80,17 +84,17 @@ inline std::string_view phase_of(const Json& play) {
   return play["status"]["phase"].as_string();
 }
 
-/// "Kind.group", or "Kind" in the core group: what stays the same across versions.
+/// Returns "Kind.group", or "Kind" for the core group. This identifies a kind across its API versions.
 std::string group_kind(std::string_view api_version, std::string_view kind);
 
-/// Whether no Movie may see the kind, whatever its account may do.
+/// Whether no Movie may operate the kind, whatever permissions its ServiceAccount has.
 bool is_disallowed_kind(std::string_view api_version, std::string_view kind);
 
 std::string finalizer_of(std::string_view movie_uid);
-/// The object's finalizers that have that form, whether or not their Movies exist.
+/// Returns the object's finalizers that have the form of `finalizer_of`, whether or not their Movies exist.
 std::vector<std::string> movie_finalizers_on(const Json& object);
 
-/// The object that a Movie ran a Play for. It points into the Play.
+/// Identifies the object for which a Movie created a Play. The views point into the Play's annotations.
 struct TargetRef {
   std::string_view api_version;
   std::string_view kind;
@@ -98,13 +102,14 @@ struct TargetRef {
 };
 std::optional<TargetRef> target_of(const Json& play);
 
-/// Numbers an object's Plays in the order in which they ran.
+/// The last part of a Play's name. It orders the Plays of one object: it is the object's generation, a
+/// counter for kinds with no generation, or `delete_run` for the Play that runs on deletion.
 using RunNumber = std::int64_t;
 inline constexpr RunNumber delete_run = std::numeric_limits<RunNumber>::max();
 
 std::string play_name(std::string_view movie, std::string_view movie_uid, std::string_view object_uid,
                       RunNumber run);
-/// 0 if the name ends in no run.
+/// Returns the run number at the end of a Play's name, or 0 if there is none.
 RunNumber run_of(std::string_view play);
 
 std::string job_name(const Json& play, std::string_view frame, std::string_view key);

@@ -13,14 +13,14 @@ using davit::concat;
 using davit::quote;
 
 constexpr std::size_t max_name_bytes = 253;
-// Linux starts no program with a longer "NAME=value".
+// Linux does not start a program if one "NAME=value" in its environment is longer than this.
 constexpr std::size_t max_variable_bytes = (std::size_t{128} << 10U) - 1;
 
 class UniqueNames {
  public:
   std::string add(const Field& field, std::string_view fallback = {}) {
     std::string name = field.text(fallback);
-    // A slash separates the names in a frame's key.
+    // Slashes are not allowed, because they separate the names in a frame's key, such as "scene/frame".
     field.require(!name.empty() && name.size() <= max_name_bytes && name.find('/') == std::string::npos,
                   "must have 1 to 253 bytes, and no slash");
     if (!names_.insert(name).second) field.refuse(concat(quote(name), " is used twice"));
@@ -88,7 +88,8 @@ void check_volume_name(const Field& name) {
   name.require(name.json() != volumes::vars && name.json() != volumes::input, "is reserved");
 }
 
-// Only what the plugin edits. The API server judges the rest when it gets the Job.
+// Validates only the parts of the Job spec that the plugin modifies. The API server validates the rest when
+// the Job is created.
 void check_action(const Field& action) {
   const Field labels = action["template"]["metadata"]["labels"];
   labels.require(!labels[labels::play].present(), concat(labels::play, " is reserved"));
@@ -103,13 +104,15 @@ void check_action(const Field& action) {
   }
 }
 
-// An upper bound on the size of what `desired_job` makes of an action, found without making it.
+// Returns an upper bound on the size of the Job that `desired_job` would build from an action, without
+// building it.
 std::size_t job_bytes(const Json& action, const std::vector<Var>& vars) {
-  // The Job's metadata and its volumes, with the longest names and the most PVCs.
+  // This covers the Job's metadata and volumes, assuming the longest names and the most PVCs.
   constexpr std::size_t added_to_job = 12'000;
-  // A container's name, its two mounts and the reserved variables.
+  // This covers a container's name, its two volume mounts and the reserved environment variables.
   constexpr std::size_t added_to_container = 1000;
-  // The text around a var's name in `env`, with the name of the Play's ConfigMap.
+  // This covers a var's entry in `env` apart from the var's name, and includes the name of the Play's
+  // ConfigMap.
   constexpr std::size_t added_to_var = 136;
 
   std::size_t env = 0;
@@ -117,7 +120,7 @@ std::size_t job_bytes(const Json& action, const std::vector<Var>& vars) {
     env += added_to_var + (2 * var.name.size()) + (var.reference.is_null() ? 0 : var.reference.dump().size());
   const Json& pod = action["template"]["spec"];
   const std::size_t containers = pod["containers"].size() + pod["initContainers"].size();
-  // The volume of the vars names them once more.
+  // `env` is counted one extra time, because the projected volume of the vars lists them too.
   return added_to_job + action.dump().size() + env + (containers * (added_to_container + env));
 }
 
@@ -135,9 +138,10 @@ Frame read_frame(const Field& item, std::string name, const std::vector<Var>& va
   if (frame.story.empty()) {
     check_action(item["action"]);
     frame.job_bytes = job_bytes(frame.action, vars);
-    item["action"].require(frame.job_bytes <= max_job_bytes,
-                           concat("its Job would have more than ", max_job_bytes,
-                                  " bytes, since each container is given every var; use fewer of either"));
+    item["action"].require(
+        frame.job_bytes <= max_job_bytes,
+        concat("its Job would have more than ", max_job_bytes,
+               " bytes, because each container gets every var; use fewer containers or vars"));
   } else {
     copies.require(frame.copies == 1, "a story cannot have copies");
   }
@@ -172,7 +176,9 @@ Json read_pvc_templates(const Field& list) {
   return list.json();
 }
 
-// Follows the stories of each screenplay once, so it is quick however often they would multiply.
+// Checks the limits that apply to a screenplay once its stories and copies are expanded, and rejects cycles
+// of stories. Each screenplay is measured only once, so the check is fast however large the expansion would
+// be.
 class SizeChecker {
  public:
   SizeChecker(const PlaySpec& play_spec, const std::vector<Field>& screenplays) : play_spec_(play_spec) {
@@ -184,7 +190,7 @@ class SizeChecker {
   }
 
  private:
-  // What a screenplay comes to when its stories and copies are spelt out.
+  // The size of a screenplay with its stories and copies expanded.
   struct ExpandedSize {
     std::size_t frames = 0;
     std::size_t key_bytes = 0;
@@ -204,18 +210,18 @@ class SizeChecker {
     stack_.pop_back();
 
     field.require(expanded.frames <= max_frames,
-                  concat("comes to more than ", max_frames, " frames with its stories and copies"));
-    field.require(expanded.key_bytes <= max_key_bytes, concat("the keys of its frames come to more than ",
+                  concat("expands to more than ", max_frames, " frames with its stories and copies"));
+    field.require(expanded.key_bytes <= max_key_bytes, concat("the keys of its frames total more than ",
                                                               max_key_bytes, " bytes; shorten the names"));
     field.require(expanded.job_bytes <= max_bytes_of_all_jobs,
-                  concat("its Jobs would come to more than ", max_bytes_of_all_jobs,
+                  concat("its Jobs would total more than ", max_bytes_of_all_jobs,
                          " bytes with its stories and copies"));
     return sizes_[name] = expanded;
   }
 
   void add_scene(ExpandedSize& expanded, const Scene& scene, const Field& field) {
     const std::vector<Field> frame_fields = field["frames"].items();
-    // It takes time to pass through, even so.
+    // An empty scene counts as one frame, because evaluating it still takes time.
     if (scene.frames.empty()) ++expanded.frames;
     for (std::size_t i = 0; i < scene.frames.size(); ++i) {
       const Frame& frame = scene.frames[i];
@@ -261,12 +267,12 @@ void check_input_size(const Json& play) {
                                                         " bytes, and the limit is ", max_input_bytes));
 }
 
-// Leaves out what differs among the Plays of one Movie.
+// Checks the size of a spec without `input` and `entry`, which differ among the Plays of one Movie.
 void check_size(const Field& spec) {
   std::size_t bytes = 0;
   for (const auto& [key, value] : spec.json().members())
     bytes += key == "input" || key == "entry" ? 0 : value.dump().size();
-  spec.require(bytes <= max_spec_bytes, concat("must come to at most ", max_spec_bytes, " bytes"));
+  spec.require(bytes <= max_spec_bytes, concat("must have at most ", max_spec_bytes, " bytes"));
 }
 
 }  // namespace
@@ -292,7 +298,7 @@ PlaySpec read_play(const Json& play) {
     const Field spec(play["spec"], "spec");
     PlaySpec play_spec = read_template(spec);
     play_spec.entry = read_screenplay_name(play_spec, spec["entry"], default_screenplay);
-    // An input that is too large ends the Play in `resolve_vars`, and is never parsed.
+    // An input that is too large is never parsed. `resolve_vars` ends the Play with InputTooLarge instead.
     if (play["spec"]["input"].as_string().size() <= max_input_bytes) parse_input(play);
     return play_spec;
   });
@@ -308,10 +314,10 @@ void check_copied_metadata(const Field& metadata) {
   for (const std::string_view map : {"labels", "annotations"}) {
     const Field entries = metadata[map];
     for (const auto& [key, value] : entries.json().members()) {
-      entries[key].require(davit::is_label_key(key), "is no valid key");
+      entries[key].require(davit::is_label_key(key), "is not a valid key");
       entries[key].require(!key.starts_with(reserved_prefix), "is reserved");
       entries[key].require(map != "labels" || davit::is_label_value(value.as_string()),
-                           "is no valid label value");
+                           "is not a valid label value");
     }
   }
 }
@@ -327,17 +333,18 @@ Json resolve_vars(const PlaySpec& play_spec, const Json& play) {
     if (!var.reference.is_null()) continue;
     std::string value = var.path ? var.path->read(input).value_or(var.value) : var.value;
     if (value.find('\0') != std::string::npos) {
-      throw ConditionError(reasons::invalid_spec,
-                           concat("the var ", var.name, " holds a NUL, which no environment can"));
+      throw ConditionError(
+          reasons::invalid_spec,
+          concat("the var ", var.name, " contains a NUL byte, which an environment variable cannot hold"));
     }
     if (var.name.size() + 1 + value.size() > max_variable_bytes) {
       throw ConditionError(reasons::input_too_large, concat("the var ", var.name, " has ", value.size(),
-                                                            " bytes, too many for an environment"));
+                                                            " bytes, too many for an environment variable"));
     }
     total += value.size();
     if (total > max_input_bytes) {
       throw ConditionError(reasons::input_too_large,
-                           concat("the vars come to more than ", max_input_bytes, " bytes"));
+                           concat("the vars total more than ", max_input_bytes, " bytes"));
     }
     values.set(var.name, std::move(value));
   }

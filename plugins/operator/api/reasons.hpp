@@ -9,10 +9,10 @@ namespace kuberik {
 
 namespace reasons {
 
-// Of both.
+// This reason applies to both Movies and Plays.
 inline constexpr std::string_view not_admitted = "NotAdmitted";
 
-// Of Plays.
+// These reasons appear in a Play's `status.reason`. A Movie can have InvalidSpec too.
 inline constexpr std::string_view invalid_spec = "InvalidSpec";
 inline constexpr std::string_view name_conflict = "NameConflict";
 inline constexpr std::string_view input_too_large = "InputTooLarge";
@@ -21,7 +21,7 @@ inline constexpr std::string_view restored = "Restored";
 inline constexpr std::string_view frame_failed = "FrameFailed";
 inline constexpr std::string_view scene_not_passed = "SceneNotPassed";
 
-// Of Movies.
+// These reasons appear in a Movie's Ready condition.
 inline constexpr std::string_view watching = "Watching";
 inline constexpr std::string_view not_synced = "NotSynced";
 inline constexpr std::string_view kind_not_found = "KindNotFound";
@@ -38,7 +38,8 @@ inline constexpr std::string_view too_many_plays = "TooManyPlays";
 
 using davit::ConditionError;
 
-/// The result of `read`, whose refusal of a field becomes the problem InvalidSpec.
+/// Returns the result of `read`. A `davit::Error` that it throws, such as a `Field`'s validation error,
+/// becomes a `ConditionError` with the reason InvalidSpec.
 template <class Read>
 auto as_invalid_spec(const Read& read) {
   try {

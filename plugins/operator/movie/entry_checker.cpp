@@ -13,15 +13,16 @@ using davit::Context;
 using davit::Object;
 
 ConditionError not_served(const Entry& entry) {
-  return {reasons::kind_not_found, concat("it is not served in ", entry.api_version)};
+  return {reasons::kind_not_found, concat("the API server does not serve this kind in ", entry.api_version)};
 }
 
-// Returns if the CRD is about to serve the entry's kind.
+// Throws a `ConditionError` unless the existing CRD is about to serve the entry's kind.
 void check_existing_crd(const Object& crd, const Entry& entry) {
   const Json& accepted = davit::find_condition(crd["status"], "NamesAccepted");
   if (accepted["status"] == "False") {
-    throw ConditionError(reasons::kind_conflict,
-                         concat("the CRD ", crd.name(), " is refused: ", accepted["message"].as_string()));
+    throw ConditionError(
+        reasons::kind_conflict,
+        concat("the CRD ", crd.name(), " was not accepted: ", accepted["message"].as_string()));
   }
   if (const Json& kind = crd["spec"]["names"]["kind"]; kind != entry.kind) {
     throw ConditionError(reasons::kind_conflict,
@@ -60,7 +61,7 @@ std::vector<EntryCheck> EntryChecker::check(Context& ctx, const Object& object, 
         continue;
       }
       result.has_status = resource->has_status;
-      // Watched even if it fails what follows, so that its finalizers are still released.
+      // Watch the kind even if the checks below fail, so that finalizers are still removed from its objects.
       sources.push_back(source_of(movie, entry));
       if (entry.write_status) check_status(ctx, object, entry, *resource);
       check_service_account(ctx, movie, entry, *resource);
@@ -79,22 +80,24 @@ std::vector<EntryCheck> EntryChecker::check(Context& ctx, const Object& object, 
   return checks;
 }
 
-// Nothing if the kind has been defined, and is not served yet.
+// Returns the kind's resource from discovery. Returns nothing if its CRD exists, or was just created, but is
+// not served yet.
 std::optional<davit::Resource> EntryChecker::discover_or_define(Context& ctx, const Movie& movie,
                                                                 const Entry& entry) {
   if (is_disallowed_kind(entry.api_version, entry.kind))
-    throw ConditionError(reasons::kind_not_allowed, "no Movie may operate it");
+    throw ConditionError(reasons::kind_not_allowed, "no Movie may operate this kind");
   try {
     auto resource = ctx.discover(entry.api_version, entry.kind);
     if (resource && resource->cluster_scoped) {
       throw ConditionError(reasons::kind_not_allowed,
-                           "it is cluster-scoped, and a Movie sees only its own namespace");
+                           "this kind is cluster-scoped, and a Movie sees only its own namespace");
     }
     if (!resource && !entry.define) throw not_served(entry);
     if (!resource) define(ctx, movie, entry);
     return resource;
   } catch (const davit::Error& error) {
-    // With no answer nothing is known, but one API that is down must not hold up the other entries.
+    // If the API server did not answer, nothing is known and the reconcile fails. An error response affects
+    // only this entry, so that one API that is down does not block the others.
     if (error.code() != Code::Refused) throw;
     throw ConditionError(is_forbidden(error) ? reasons::host_forbidden : reasons::kind_not_found,
                          error.what());
@@ -107,7 +110,7 @@ void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) 
                          concat("namespace ", movie.ns, " is not in the setting crdNamespaces"));
   }
   const Json desired = desired_crd(entry);
-  // Else two Movies could both take the last place.
+  // Without the lock, two Movies could both create the last CRD that maxDefinitions allows.
   const std::scoped_lock lock(define_mutex_);
   if (const auto existing = ctx.fetch(crd_kind, {.name = std::string(name_of(desired))})) {
     check_existing_crd(*existing, entry);
@@ -119,7 +122,7 @@ void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) 
   }
   try {
     ctx.create(desired);
-    ctx.info("defined a kind", {{"crd", name_of(desired)}});
+    ctx.info("created the CRD for a Movie's kind", {{"crd", name_of(desired)}});
   } catch (const davit::Error& error) {
     if (error.is_rejection()) throw ConditionError(reasons::kind_conflict, error.what());
     if (!error.is_already_exists()) throw;
@@ -128,15 +131,15 @@ void EntryChecker::define(Context& ctx, const Movie& movie, const Entry& entry) 
 
 void EntryChecker::check_status(const Context& ctx, const Object& movie, const Entry& entry,
                                 const davit::Resource& resource) const {
-  // Without one, each report would be a change that starts another Play.
+  // Without a status subresource, each status write would be a change that starts another Play.
   if (!resource.has_status)
     throw ConditionError(reasons::no_status_subresource, "writeStatus needs a status subresource");
   for (Object& listed : ctx.lookup(shared_.movies_by_kind, in_namespace(movie.ns(), entry.group_kind()))) {
-    // Moved out of the list, so that only one Movie is held parsed at a time.
+    // Move the Movie out of the list, so that only one parsed Movie is in memory at a time.
     const Object other = std::move(listed);
     if (writes_status_first(other.json(), movie.json(), entry.group_kind())) {
-      throw ConditionError(reasons::kind_conflict,
-                           concat("the older Movie ", other.name(), " writes its status"));
+      throw ConditionError(reasons::kind_conflict, concat("the older Movie ", other.name(),
+                                                          " already writes the status of this kind"));
     }
   }
 }
@@ -145,7 +148,7 @@ void EntryChecker::check_service_account(Context& ctx, const Movie& movie, const
                                          const davit::Resource& resource) {
   const Json user = davit::service_account_user(movie.ns, movie.service_account);
   const auto require = [&](std::string_view verb, std::string_view subresource = {}) {
-    const std::string service_account = concat("the service account ", movie.service_account);
+    const std::string service_account = concat("the ServiceAccount ", movie.service_account);
     const std::string operation =
         concat(verb, " ", resource.plural, subresource.empty() ? "" : "/", subresource);
     try {

@@ -13,34 +13,36 @@
 
 namespace kuberik {
 
-/// How long an answer about an account's rights is reused.
+/// How long the result of a SubjectAccessReview for a Movie's ServiceAccount is cached.
 inline constexpr std::chrono::seconds access_review_ttl{2};
 
 struct DefinitionPolicy {
-  /// "*" stands for all.
+  /// The namespaces whose Movies may create CRDs. "*" allows all namespaces.
   std::set<std::string, std::less<>> namespaces;
   std::size_t max_definitions = 0;
 };
 
-/// How one entry of a Movie stands.
+/// The result of checking one entry of a Movie's `spec.operates`.
 struct EntryCheck {
   std::optional<ConditionError> problem;
-  /// The problem is only that a new CRD or watch takes a moment.
+  /// Whether the problem is only that a new CRD is not served yet, or that a new cache has not synced yet.
   bool pending = false;
   bool has_status = false;
 };
 
-/// Decides which entries of a Movie may work, defines their kinds, and keeps them watched.
+/// Decides which entries of a Movie may start Plays. It also creates the CRDs of entries with `define`, and
+/// keeps the entries' kinds watched.
 class EntryChecker {
  public:
   EntryChecker(const SharedState& shared, DefinitionPolicy policy)
       : shared_(shared), policy_(std::move(policy)) {}
 
-  /// A finding for each entry. Call it from the Movie's reconcile, whose key then holds the watches.
+  /// Returns one result for each entry, in order. Call it only from the Movie's reconcile, because the
+  /// watches belong to the key that is being reconciled.
   std::vector<EntryCheck> check(davit::Context& ctx, const davit::Object& object, const Movie& movie);
 
  private:
-  // These throw a `ConditionError`.
+  // Each of these throws a `ConditionError` if the entry cannot work.
   std::optional<davit::Resource> discover_or_define(davit::Context& ctx, const Movie& movie,
                                                     const Entry& entry);
   void define(davit::Context& ctx, const Movie& movie, const Entry& entry);

@@ -32,7 +32,7 @@ class FinalizedKinds {
       } else if (!only_current_spec) {
         postpone(record);
       } else {
-        // The entry may name a newer version than the record.
+        // Prefer the entry's API version, which may be newer than the one in `status.finalizes`.
         release(entry ? record_of(*entry) : record, false);
       }
     }
@@ -57,7 +57,8 @@ class FinalizedKinds {
     released_ = false;
   }
 
-  // A restored Movie has lost its status, but its objects have kept their finalizers.
+  // Removes finalizers for the entries with `onDelete` that `status.finalizes` does not list. A restored
+  // Movie has lost its status, but its objects still have their finalizers.
   void release_unrecorded(const Json& recorded) {
     const auto entries = object_["spec"]["operates"].items();
     for (const Json& entry : entries.first(std::min(entries.size(), max_entries))) {
@@ -69,20 +70,24 @@ class FinalizedKinds {
     }
   }
 
-  // A kind that is only a guess may never have worked, and must not keep the Movie from being deleted.
+  // Removes the finalizer from all objects of one kind. `is_unrecorded` means that only the spec names the
+  // kind. Such an entry may never have worked, so a forbidden or invalid request for it must not block the
+  // Movie's deletion.
   void release(const Json& record, bool is_unrecorded) {
     try {
-      // A deletion is never undone, but the cache may be late with an edit that put `onDelete` back.
+      // A deletion cannot be undone. Any other Movie is confirmed with the API server, because the cache may
+      // have missed an edit that put `onDelete` back.
       if (!object_.deleting()) ctx_.confirm(object_);
       const bool served =
           release_all(shared_, ctx_, movie_, {record["apiVersion"].as_string(), record["kind"].as_string()});
-      // The version may be served again, with the objects and their finalizers still there.
+      // Keep the kind listed. Its version may be served again, and its objects would still have the
+      // finalizer.
       if (!served && !object_.deleting()) keep(record);
     } catch (const davit::Error& error) {
       if (is_unrecorded && (is_forbidden(error) || error.code() == davit::Code::Invalid)) return;
       const std::string_view reason = is_forbidden(error) ? reasons::host_forbidden : reasons::release_failed;
       if (!error.is_conflict())
-        builder_.add(group_kind_of(record), {reason, concat("cannot release finalizers: ", error.what())});
+        builder_.add(group_kind_of(record), {reason, concat("cannot remove finalizers: ", error.what())});
       if (!is_unrecorded) keep(record);
       released_ = false;
     }

@@ -18,11 +18,13 @@ using namespace std::chrono_literals;
 
 constexpr std::chrono::milliseconds problem_recheck = 5s;
 constexpr auto pending_recheck = 250ms;
-// For so long, a kind that is on its way is not worth a write to say so.
+// How long to wait for a kind's CRD to be served, or for its cache to sync, before the Movie's status reports
+// the kind as not ready.
 constexpr auto pending_grace = 5s;
 constexpr std::int32_t background_priority = -100;
 
-// No finalizer is added before the status names its kind, or it could not be found once the entry is gone.
+// A kind with `onDelete` is allowed only once the stored `status.finalizes` lists it. Otherwise the
+// finalizers on its objects could not be found after the entry is removed from the spec.
 Authorization authorization_of(const Movie& movie, const std::vector<EntryCheck>& checks, const Json& status,
                                Clock::time_point checked) {
   Authorization authorization{.movie = movie, .expiry = checked + authorization_lifetime};
@@ -36,17 +38,18 @@ Authorization authorization_of(const Movie& movie, const std::vector<EntryCheck>
   return authorization;
 }
 
-// Throws a `ConditionError` unless the author of this generation of the spec was checked.
+// Throws a `ConditionError` unless the author of the current generation of the spec was checked at admission.
 void check_admitted(const AdmissionPolicy& policy, Context& ctx, const Object& movie) {
   if (policy.has_valid_mark(ctx, movie) || was_accepted(movie.json())) return;
   throw ConditionError(
       reasons::not_admitted,
-      concat("its spec was stored while the plugin's webhooks were not registered. Review it, and then run: "
+      concat("the spec was stored while the plugin's webhooks were not registered. Review it, and then run: "
              "kubectl annotate --overwrite --namespace ",
              movie.ns(), " movie ", movie.name(), " ", annotations::admitted, "=again"));
 }
 
-// Returns false if it is too early to say how the Movie stands.
+// Adds the Movie's problems to its status. Returns false, and adds nothing, while a pending kind is within
+// `pending_grace`.
 bool add_checks(const Movie& movie, const std::vector<EntryCheck>& checks, MovieState& state,
                 StatusBuilder& builder) {
   const Clock::time_point now = Clock::now();
@@ -90,14 +93,15 @@ davit::Result MovieReconciler::reconcile(Context& ctx, const davit::Key& key) {
       movie = std::move(read);
     }
   } catch (const ConditionError& problem) {
-    // It got past admission while the webhook was not registered. Its finalizers stay until it is mended.
+    // The Movie was stored while the webhooks were not registered, and is invalid or not admitted. Its
+    // finalizers stay on the objects until it is fixed.
     authorize(ctx, *state, {movie});
     ctx.keep_watching(shared_.objects, {});
     StatusBuilder builder(*object);
     builder.add({}, problem);
     builder.set_ready_condition();
     ctx.save_status(*object, builder.status());
-    // A new mark leaves the generation as it is, and so wakes nothing.
+    // Poll, because a new admission mark does not change the generation and so does not enqueue the Movie.
     return davit::requeue_after(std::min(problem_recheck, recheck_interval_));
   }
   return davit::requeue_if_not_found([&] { return run(ctx, *object, movie, *state); });
@@ -107,7 +111,8 @@ davit::Result MovieReconciler::run(Context& ctx, Object object, const Movie& mov
   if (!movie.entries.empty()) object = ctx.add_finalizer(object, release_finalizer);
   const Clock::time_point checked = Clock::now();
   const std::vector<EntryCheck> checks = entry_checker_.check(ctx, object, movie);
-  // What is withdrawn must not wait for a write, which may fail.
+  // Apply the result before writing the status. A revoked permission must take effect even if that write
+  // fails.
   authorize(ctx, state, authorization_of(movie, checks, object["status"], checked));
 
   StatusBuilder builder(object);

@@ -7,12 +7,14 @@
 
 namespace kuberik {
 
-/// How long a check of the guards is good for. With the age of a reused answer, it stays under a minute.
+/// How long a check of a Movie's entries stays valid. Together with the age of a cached SubjectAccessReview,
+/// this is under a minute.
 inline constexpr std::chrono::seconds authorization_lifetime = std::chrono::seconds(57) - access_review_ttl;
 inline constexpr std::chrono::seconds max_recheck_interval{45};
 
-/// Checks a Movie over and over, tells the other controllers what it may do, and takes its finalizer off the
-/// kinds that it no longer needs it on.
+/// Periodically checks each Movie's entries, and gives the other controllers the result as an
+/// `Authorization`. It also writes the Movie's status, and removes the Movie's finalizer from the objects of
+/// kinds that no longer need it.
 class MovieReconciler {
  public:
   MovieReconciler(SharedState& shared, DefinitionPolicy policy, std::chrono::milliseconds recheck_interval)

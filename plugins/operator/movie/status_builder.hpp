@@ -13,7 +13,8 @@
 
 namespace kuberik {
 
-/// The next status of a Movie.
+/// Builds the next status of a Movie. The Ready condition gets the reason of the first problem that is added,
+/// and the messages of all.
 class StatusBuilder {
  public:
   explicit StatusBuilder(const davit::Object& object)

@@ -17,7 +17,8 @@ bool finalizes(const Movie& movie, const Object& object) {
   return entry && needs_finalizer(*entry, object.json());
 }
 
-// The same for a Movie that has not been read yet. Its parse is not kept, as there may be many Movies.
+// Does the same as `finalizes` for a Movie that has not been parsed yet. The parsed JSON is not kept, because
+// there may be many Movies.
 bool would_finalize(const Object& movie, const Object& object) {
   try {
     return !movie.deleting() && finalizes(read_movie(Json::parse(movie.text())), object);
@@ -40,7 +41,8 @@ Finalizers find_orphans(const SharedState& shared, Context& ctx, const Movie& mo
 
   const std::vector<Object> movies = ctx.fetch_all(movie_kind, {.ns = movie.ns});
   erase_finalizers_of(movies, orphans);
-  // A Movie with a delete Play for the object comes first, because it may be the one that was restored.
+  // Leave the finalizers to another Movie that has `onDelete` for the object, because that may be the Movie
+  // that was restored.
   const auto has_precedence = [&](const Object& other) {
     return other.uid() != movie.uid && would_finalize(other, object);
   };
@@ -70,7 +72,7 @@ bool release_all(const SharedState& shared, Context& ctx, const Movie& movie, co
 
   std::optional<davit::Error> failure;
   for (Object& listed : ctx.fetch_all(kind, {.ns = movie.ns})) {
-    // Moved out of the list, so that only one object is held parsed at a time.
+    // Move the object out of the list, so that only one parsed object is in memory at a time.
     const Object object = std::move(listed);
     if (object.text().find(finalizer_prefix) == std::string_view::npos) continue;
     try {

@@ -1,7 +1,7 @@
-/// Takes Movies' finalizers off objects.
+/// Adds and removes the finalizers that Movies put on objects.
 ///
-/// A finalizer is named after its Movie's UID. A restore gives the Movie another UID, which leaves the old
-/// finalizer orphaned. Any Movie that operates the kind then deals with it.
+/// Each finalizer is named after its Movie's UID. A Movie that is restored from a backup gets a new UID,
+/// which leaves its old finalizer orphaned. Any Movie that operates the kind then replaces or removes it.
 #pragma once
 
 #include "operator/state/shared_state.hpp"
@@ -13,18 +13,20 @@ namespace kuberik {
 
 using Finalizers = std::vector<std::string>;
 
-/// The orphaned finalizers of `object` that fall to `movie`. If the cache suggests that there are any, the
-/// Movies are listed from the API server.
+/// Returns the orphaned finalizers of `object` that `movie` must handle. If the cache suggests that there are
+/// any, the Movies are listed from the API server to confirm it.
 Finalizers find_orphans(const SharedState& shared, davit::Context& ctx, const Movie& movie,
                         const davit::Object& object);
 
-/// Removes `unwanted`, and adds `wanted` unless that is empty. It is a conflict if the object has changed.
+/// Removes `unwanted`, and adds `wanted` unless that is empty. The patch fails with a conflict (409) if the
+/// object has changed since it was read.
 davit::Object replace_finalizers(davit::Context& ctx, const davit::Object& object, const Finalizers& unwanted,
                                  std::string_view wanted = {});
 
-/// Removes the Movie's finalizer, and the orphaned ones, from every object of a kind. It lists them from the
-/// API server, since a cache could miss a finalizer, and throws the first failure after trying every object.
-/// Returns false if the API server does not serve the kind in that version.
+/// Removes the Movie's finalizer, and orphaned finalizers, from every object of a kind in the Movie's
+/// namespace. It lists the objects from the API server, because a stale cache could miss a finalizer. It
+/// tries every object, and then throws the first error. Returns false if the API server does not serve the
+/// kind in that version.
 bool release_all(const SharedState& shared, davit::Context& ctx, const Movie& movie, const davit::Kind& kind);
 
 }  // namespace kuberik

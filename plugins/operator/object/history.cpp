@@ -18,11 +18,13 @@ struct MissingObject {
   std::string name;
 };
 
-// A finished Play that counts against a history limit. It keeps no parse of the Play, as there may be many.
+// A finished Play that counts against a history limit. The Play's parsed JSON is not kept, because there may
+// be many Plays.
 struct FinishedPlay {
   Object play;
   std::string created;
-  // Set if this is an object's newest Play, which counts only because the cache lacks that object.
+  // This is set if the Play is its object's newest, and counts against the limit only because the object is
+  // not in the cache.
   std::optional<MissingObject> missing;
 };
 
@@ -45,7 +47,8 @@ class HistoryTrimmer {
       if (auto one = as_finished_play(play)) finished.push_back(std::move(*one));
     }
     if (finished.size() <= limit) return;
-    // Deleting the newest Play of an object that does exist would run it again.
+    // Confirm with the API server that each missing object is deleted. Deleting the newest Play of an object
+    // that still exists would run it again.
     std::erase_if(finished, [&](const FinishedPlay& one) {
       return one.missing && !is_gone(*one.missing, object_uid_of(one.play));
     });
@@ -55,7 +58,8 @@ class HistoryTrimmer {
     for (std::size_t i = 0; i + limit < finished.size(); ++i) ctx_.remove_if_unchanged(finished[i].play);
   }
 
-  // The objects that the API server was found not to have, in this trim or an earlier one.
+  // Returns the UIDs of the objects that the API server confirmed to be deleted, in this reconcile or an
+  // earlier one.
   [[nodiscard]] Uids gone() && { return std::move(gone_); }
 
  private:
@@ -107,7 +111,7 @@ davit::Result trim_history(const SharedState& shared, Context& ctx, const davit:
   if (!authorization || !is_current(shared, ctx, authorization->movie)) return davit::done();
   const Movie& movie = authorization->movie;
 
-  // Plays are read before objects, so that a new object with a new Play is seldom taken for gone.
+  // Read the Plays before the objects, so that a new object with a new Play seldom appears to be deleted.
   const auto successes =
       ctx.lookup(shared.play_index, index_key(movie.ns, movie.uid, play_states::successes));
   const auto failures = ctx.lookup(shared.play_index, index_key(movie.ns, movie.uid, play_states::failures));

@@ -6,8 +6,8 @@
 
 namespace kuberik {
 
-/// Deletes the oldest finished Plays of a Movie, down to its limits. The newest Play of an object that may
-/// still exist is left out of it, because without that record the object would run again.
+/// Deletes a Movie's oldest finished Plays until its history limits are met. The newest Play of an object
+/// that may still exist is neither counted nor deleted, because without it the object would run again.
 davit::Result trim_history(const SharedState& shared, davit::Context& ctx, const davit::Key& key);
 
 }  // namespace kuberik

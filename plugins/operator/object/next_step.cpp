@@ -31,7 +31,8 @@ std::string content_hash(const Json& object) {
   return davit::short_hash(content.dump(), 16);
 }
 
-// A Play that is being deleted still has its name, and perhaps running Jobs.
+// A Play that is being deleted blocks the next one too, because its name is still taken and its Jobs may
+// still be running.
 bool blocks_next_play(const Json& play) {
   return !play.is_null() && (!is_final(phase_of(play)) || is_deleting(play));
 }
@@ -72,9 +73,10 @@ bool has_changed_since(const Json& object, const Json& play, const StepInput& st
 }
 
 bool may_have_uncached_play(const Json& object, const Json& newest, RunNumber run) {
-  // A deletion raises the generation too.
+  // Deleting an object also raises its generation, so the same test works for a delete Play.
   if (generation_of(object) > 0) return generation_of(object) - 1 > run_of(name_of(newest));
-  // The Play for a change takes the next number, so the API server refuses it if there is an unseen one.
+  // For a kind with no generation, the Play for a change takes the next number. If the cache has missed a
+  // Play, that name is taken and the create fails, so only a delete Play needs the check.
   return run == delete_run && content_hash(object) != recorded_trigger(newest);
 }
 

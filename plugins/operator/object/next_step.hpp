@@ -1,4 +1,5 @@
-/// What a Movie does about one object. The object's newest Play is the only record of what has run.
+/// Decides what a Movie does next for one object, and builds the Play and the status to write. The object's
+/// newest Play is the only record of what has already run.
 #pragma once
 
 #include "operator/api/movie.hpp"
@@ -12,49 +13,53 @@ namespace kuberik {
 struct Step {
   enum class Action {
     None,
-    AddFinalizer,     ///< Add the finalizer.
-    RemoveFinalizer,  ///< Remove it.
+    AddFinalizer,     ///< Add the Movie's finalizer to the object.
+    RemoveFinalizer,  ///< Remove the Movie's finalizer from the object.
     StartPlay,
-    DeletePlay,  ///< Delete the newest Play, which was never admitted and so is no record of a run.
+    DeletePlay,  ///< Delete the newest Play. It ended as NotAdmitted, so it does not count as a run.
   };
 
   Action action = Action::None;
-  RunNumber run = 0;  ///< For `StartPlay`.
+  RunNumber run = 0;  ///< The number of the Play to start, set only for `StartPlay`.
 };
 
-/// What `next_step` cannot read from the object itself.
+/// The facts that `next_step` needs and cannot read from the object itself.
 struct StepInput {
-  /// The kind has no status subresource, so a write to its status raises its generation.
+  /// Whether the kind has no status subresource, so that a write to an object's status raises its generation.
   bool generation_counts_status = false;
-  /// The object has an orphaned finalizer that falls to this Movie. See finalizers.hpp.
+  /// Whether the object has an orphaned finalizer that this Movie must handle. See finalizers.hpp.
   bool has_orphans = false;
 };
 
 bool is_selected(const Entry& entry, const Json& object);
-/// Whether the object is to carry the Movie's finalizer.
+/// Whether the object should have the Movie's finalizer.
 bool needs_finalizer(const Entry& entry, const Json& object);
 
-/// What differs when the object has changed in a way that calls for a Play.
+/// Returns a value that changes whenever the object needs a new Play: its generation, or a hash of its
+/// content if the kind has no generation.
 std::string trigger_of(const Json& object);
 
-/// `newest` is the object's newest Play, or null.
+/// `newest` is the object's newest Play, or null if it has none.
 Step next_step(const Movie& movie, const Entry& entry, const Json& object, const Json& newest,
                const StepInput& step_input = {});
 
-/// Whether the object has changed since `play` was made for it, in a way that calls for another.
+/// Whether the object has changed since `play` was created for it, in a way that needs a new Play.
 bool has_changed_since(const Json& object, const Json& play, const StepInput& step_input);
 
-/// Whether the object could have a Play between `newest` and `run`, which a late cache would not show.
+/// Whether the object could have a Play that is newer than `newest`, older than `run`, and missing from a
+/// stale cache. If so, the caller must list the Plays from the API server.
 bool may_have_uncached_play(const Json& object, const Json& newest, RunNumber run);
 
-/// `text` is `object` as the API server wrote it.
+/// Returns the Play to create for an object. `text` is the API server's JSON for `object`, and becomes the
+/// Play's input.
 Json desired_play(const Movie& movie, const Entry& entry, const Json& object, std::string_view text,
                   RunNumber run, const StepInput& step_input);
 
-/// The object's status with a report of `play` in it.
+/// Returns the object's status with `play`, `phase`, `observedGeneration` and the Ready condition set from
+/// the Play. Other fields are kept.
 Json desired_status(const Json& object, const Json& play, davit::Time at);
 
-/// A sentence about how a Play stands.
+/// Returns a sentence about the state of a Play, for Events and conditions.
 std::string describe(const Json& play);
 
 }  // namespace kuberik

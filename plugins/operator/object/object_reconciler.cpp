@@ -20,7 +20,8 @@ using namespace std::chrono_literals;
 
 constexpr auto forbidden_recheck = 5s;
 constexpr auto limit_recheck = 10s;
-// A Play is as a rule running well within this, which saves reporting the two phases before.
+// For this long after a Play is created, the object's status is not updated until the Play is Running. A Play
+// usually gets there much sooner, which saves the writes for the two earlier phases.
 constexpr std::chrono::seconds early_phase_grace = 3s;
 
 std::optional<Object> newest_of(const std::vector<Object>& plays) {
@@ -28,7 +29,7 @@ std::optional<Object> newest_of(const std::vector<Object>& plays) {
   return std::ranges::max(plays, {}, [](const Object& play) { return run_of(play.name()); });
 }
 
-// One reconcile of one object for one Movie.
+// Holds the state of one reconcile of one object for one Movie.
 class ObjectReconcile {
  public:
   ObjectReconcile(const SharedState& shared, Context& ctx, const Key& key, MovieState& state,
@@ -41,7 +42,7 @@ class ObjectReconcile {
         movie_(authorization.movie) {}
 
   davit::Result run() {
-    // Once the Movie's newest spec has been checked, all its objects are queued again.
+    // The Movie has changed. Its controller enqueues all its objects again once it has checked the new spec.
     if (!is_current(shared_, ctx_, movie_)) return davit::done();
     const auto slash = key_.part.find('/');
     entry_ = movie_.entry_for(key_.part.substr(0, slash));
@@ -62,10 +63,12 @@ class ObjectReconcile {
     return act();
   }
 
-  // Why the object's Play waits for the setting maxPlaysMiB, or nothing.
+  // Returns a message if the object's Play is waiting because of the setting maxPlaysMiB, and otherwise an
+  // empty string.
   [[nodiscard]] const std::string& over_limit_message() const { return over_limit_message_; }
 
-  // It must follow `run`, however that ends, or the line would stand still.
+  // Removes the object from the concurrency queue unless it is waiting for a slot, and enqueues the objects
+  // that may start next. Call it after `run`, even if that throws, or the queue would stall.
   void release_slot() {
     if (!waiting_) state_.queue.remove(key_);
     for (const Key& next : state_.queue.notify_next(free_slots()))
@@ -87,7 +90,7 @@ class ObjectReconcile {
       state_.loop_limiter.record_change(key_, run_of(newest_->name()));
     }
     if (const Step due = step(); due.action == StartPlay) {
-      // A delete Play is never put off, because it lets the object and its Plays go.
+      // A delete Play is never delayed, because it allows the object and its Plays to be deleted.
       if (const auto wait = due.run == delete_run ? Clock::duration() : time_to_wait(); wait > 0s) {
         update_status();
         return davit::requeue_after(wait);
@@ -107,7 +110,8 @@ class ObjectReconcile {
     return next_step(movie_, *entry_, object_->json(), davit::json_of(newest_), step_input());
   }
 
-  // How long the Play for a change must be put off, if it is part of a loop or would take too much memory.
+  // Returns how long the Play for a change must be delayed, either because the object is in a loop or because
+  // the namespace has reached maxPlaysMiB.
   Clock::duration time_to_wait() {
     const LoopLimiter::Wait wait =
         state_.loop_limiter.wait_after(key_, newest_ ? run_of(newest_->name()) : 0, Clock::now());
@@ -123,8 +127,9 @@ class ObjectReconcile {
     std::size_t bytes = 0;
     for (const Object& play : ctx_.list(shared_.plays, movie_.ns)) bytes += play.text().size();
     if (bytes < shared_.max_plays_mib << 20U) return {};
-    over_limit_message_ = concat(key_.part, " waits, because the Plays of the namespace have reached the ",
-                                 shared_.max_plays_mib, " MiB that the setting maxPlaysMiB allows");
+    over_limit_message_ =
+        concat(key_.part, " is waiting, because the Plays of the namespace have reached the ",
+               shared_.max_plays_mib, " MiB that the setting maxPlaysMiB allows");
     return limit_recheck;
   }
 
@@ -141,8 +146,10 @@ class ObjectReconcile {
     replace_finalizers(ctx_, *object_, orphans_);
   }
 
-  // The write is conditional on the object, and a delete Play that is complete stays so. But the cache may be
-  // late with an edit of the Movie that selects the object again.
+  // Removes the finalizer, unless the reason for that comes from a stale cache. A stale object is safe,
+  // because the patch is conditional on its resourceVersion. So is a stale delete Play, because Complete is
+  // final. But the cache may have missed an edit of the Movie that selects the object again, so the Movie is
+  // read from the API server.
   davit::Result release_if_confirmed() {
     if (!needs_finalizer(*entry_, object_->json())) {
       const auto live = ctx_.fetch(movie_kind, {movie_.ns, movie_.name});
@@ -153,8 +160,8 @@ class ObjectReconcile {
     return davit::done();
   }
 
-  // Whether the API server has a newer Play of the object than the cache, as after a create whose answer was
-  // lost. Starting another would run the two at once.
+  // Whether the API server has a newer Play for the object than the cache has, as after a create whose
+  // response was lost. Starting another Play would then run two at once.
   bool has_uncached_play(RunNumber due) {
     if (!may_have_uncached_play(object_->json(), davit::json_of(newest_), due)) return false;
     const std::string selector =
@@ -168,7 +175,8 @@ class ObjectReconcile {
     return live && (!newest_ || run_of(live->name()) > run_of(newest_->name()));
   }
 
-  // Returns false if a cache turns out to be behind, in which case its event brings us back.
+  // Creates the Play that is due. Returns false if a cache turns out to be stale, in which case the pending
+  // watch event enqueues the object again.
   bool start() {
     const auto live = ctx_.fetch({entry_->api_version, entry_->kind}, object_->key());
     if (!live || live->uid() != object_->uid()) return false;
@@ -177,7 +185,8 @@ class ObjectReconcile {
     if (due.action != StartPlay || has_uncached_play(due.run)) return false;
 
     Json play = desired_play(movie_, *entry_, live->json(), live->text(), due.run, step_input());
-    // The Movie's author was checked, so its Plays do not depend on the webhook for their mark.
+    // The Movie's author was already checked, so the Play gets its admission mark here and does not depend on
+    // the mutating webhook.
     davit::annotate(play, annotations::admitted, shared_.policy.mark(ctx_));
     try {
       newest_ = ctx_.create(play);
@@ -218,7 +227,7 @@ class ObjectReconcile {
   const Authorization& authorization_;
   const Movie& movie_;
   const Entry* entry_ = nullptr;
-  // It comes before the objects, so that it outlasts their parses.
+  // This is declared before the objects, so that the slot is released only after their parsed JSON is freed.
   ParseLimiter::Slot slot_;
   std::optional<Object> object_;
   std::optional<Object> newest_;
@@ -245,7 +254,7 @@ davit::Result reconcile_object(const SharedState& shared, Context& ctx, const Ke
       forbidden = concat(key.part, ": ", error.what());
       result = davit::requeue_after(forbidden_recheck);
     } else if (error.code() == davit::Code::NoSuchKind) {
-      // The watch is about to say so.
+      // The kind is no longer served, and its watch is about to report that.
       result = davit::requeue_after(1s);
     } else {
       reconcile.release_slot();

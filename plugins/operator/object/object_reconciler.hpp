@@ -6,7 +6,8 @@
 
 namespace kuberik {
 
-/// For an `object_key`: keeps the Movie's finalizer, starts the Play that is due, and reports on the newest.
+/// Reconciles one object for one Movie: adds or removes the Movie's finalizer, starts a Play if one is due,
+/// and writes the state of the newest Play to the object's status. `key` comes from `object_key`.
 davit::Result reconcile_object(const SharedState& shared, davit::Context& ctx, const davit::Key& key);
 
 }  // namespace kuberik

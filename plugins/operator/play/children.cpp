@@ -33,12 +33,14 @@ Json child(const Json& play, const davit::Kind& kind, std::string_view name, Jso
   return {{"apiVersion", kind.api_version}, {"kind", kind.name}, {"metadata", std::move(metadata)}};
 }
 
-// The kubelet expands $(NAME) in a value, and reads $$ as a plain $.
+// Returns an `env` entry with each $ doubled. The kubelet expands $(NAME) in a value, and reads $$ as a
+// literal $.
 Json literal(std::string_view name, std::string_view value) {
   return {{"name", name}, {"value", davit::join(davit::split(value, '$'), "$$")}};
 }
 
-// Vars come by reference, which keeps their text out of the Job and from being expanded.
+// Returns the `env` entries for a Job's containers. Vars are passed with `valueFrom`, which keeps their
+// values out of the Job and stops the kubelet from expanding them.
 Json environment(const Json& play, const PlaySpec& play_spec, const JobToStart& to_start) {
   Json env;
   for (const Var& var : play_spec.vars) {
@@ -88,7 +90,7 @@ void name_containers(const std::vector<Json*>& containers) {
   }
 }
 
-// Ours go first, so that the container's own entries can refer to them.
+// The plugin's entries go first, so that the container's own entries can refer to them with $(NAME).
 void add_environment(Json& container, const Json& env) {
   Json merged;
   for (const Json& entry : env.items()) {
@@ -147,7 +149,7 @@ Json desired_pvc(const Json& play, const Json& pvc_template) {
 
 Json desired_job(const Json& play, const PlaySpec& play_spec, const JobToStart& to_start) {
   Json spec = to_start.frame->action;
-  // A Job that removed itself could take its result along.
+  // A TTL could delete the Job before the Play has recorded its result.
   spec.erase("ttlSecondsAfterFinished");
   if (spec["backoffLimit"].is_null()) spec.set("backoffLimit", 0);
   spec.edit("template").edit("metadata").edit("labels").set(labels::play, name_of(play));

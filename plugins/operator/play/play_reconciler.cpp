@@ -17,16 +17,16 @@ using davit::Key;
 using davit::Object;
 using namespace std::chrono_literals;
 
-// No event tells of a quota that is raised.
+// A blocked Play is polled at this interval, because no watch event reports that a quota was raised.
 constexpr auto blocked_recheck = 5s;
 
-// Something that keeps a Play from going on, and may pass.
+// Thrown when a Play cannot continue for a reason that may go away, such as an exceeded quota.
 class Blocked : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// One reconcile of one Play.
+// Holds the state of one reconcile of one Play.
 class PlayReconcile {
  public:
   PlayReconcile(const SharedState& shared, davit::PerObject<DeferredStatus>& deferred, Context& ctx,
@@ -86,22 +86,22 @@ class PlayReconcile {
     return davit::done();
   }
 
-  // Throws a `ConditionError` unless the Play may have Jobs on the host's authority.
+  // Throws a `ConditionError` unless the plugin may create Jobs for this Play under the host's identity.
   void check_origin() {
     if (play_.generation() > 1)
       throw ConditionError(reasons::invalid_spec,
-                           "spec: it was changed while the plugin's webhooks were not registered");
+                           "spec: the spec was changed while the plugin's webhooks were not registered");
     if (phase_of(play_.json()).empty() && is_restored()) {
       throw ConditionError(
           reasons::restored,
-          concat("it is a copy of a Play that may have run already. To run it, create it without "
+          concat("this is a copy of a Play that may have run already. To run it, create it without "
                  "an owner, the labels of a Movie, or the annotations ",
                  annotations::admitted, " and ", annotations::restored));
     }
     if (!shared_.policy.has_valid_mark(ctx_, play_) && !has_started()) {
-      throw ConditionError(
-          reasons::not_admitted,
-          "it was created while the plugin's webhooks were not registered, so its author was not checked");
+      throw ConditionError(reasons::not_admitted,
+                           "the Play was created while the plugin's webhooks were not registered, so its "
+                           "author was not checked");
     }
   }
 
@@ -117,8 +117,9 @@ class PlayReconcile {
            !is_owner(ctx_.fetch(movie_kind, key_in_namespace(owner->name)));
   }
 
-  // Whether the plugin began the Play before it gave marks, or under an earlier policy. The status alone
-  // would not show that, since some roles that allow Plays allow their status too.
+  // Whether the plugin already started this Play, in a release without admission marks or under an earlier
+  // admission policy. The proof is the Play's vars ConfigMap. The status alone proves nothing, because some
+  // roles that allow writing Plays also allow writing their status.
   bool has_started() {
     if (play_["status"].empty()) return false;
     const auto vars = ctx_.get_or_fetch(shared_.config_maps, kinds::config_map,
@@ -146,7 +147,7 @@ class PlayReconcile {
     for (const Object& job : ctx_.owned_by(shared_.jobs, play_))
       jobs.emplace(job.name(), outcome_of_job(job.json()));
     bool has_lost_job = false;
-    // A new leader's cache may lag, and only the server can say that a Job is gone.
+    // A new leader's cache may be stale, so a Job counts as deleted only once the API server confirms it.
     for (const auto& [key, name] : status_["jobs"].members()) {
       if (status_["frames"].contains(key) || jobs.contains(name.as_string())) continue;
       const auto job = ctx_.fetch(kinds::job, key_in_namespace(name.as_string()));
@@ -156,12 +157,14 @@ class PlayReconcile {
         has_lost_job = true;
       }
     }
-    // The Jobs of a deleted Play go too, and such a Play must not move on to its next scene.
+    // Deleting a Play deletes its Jobs too. Confirm that the Play still exists, so that a deleted Play does
+    // not start its next scene.
     if (has_lost_job) ctx_.confirm(play_);
     return jobs;
   }
 
-  // Whether the only news is that some frames of a scene have ended, which their Jobs will go on telling.
+  // Whether the only change to the status is that some frames of a scene have finished. Such a write can be
+  // deferred, because the Jobs' own status still has those results.
   [[nodiscard]] bool can_defer_status() const {
     const Json& stored = play_["status"];
     return status_["frames"] != stored["frames"] && status_["jobs"] == stored["jobs"] &&
@@ -177,15 +180,17 @@ class PlayReconcile {
     const std::string what = concat(kind.name, " ", key.name);
     const auto cached = ctx_.get(cache, key);
     if ((cached && cached->is_owned_by(play_)) || create(child, what)) return;
-    // A name conflict ends the Play for good, so it is judged on what the API server has.
+    // A name conflict ends the Play permanently, so read the object from the API server and not from the
+    // cache.
     const auto existing = ctx_.fetch(kind, key);
     if (existing && existing->is_owned_by(play_)) return;
     if (!existing || belongs_to_deleted_play(*existing))
-      throw Blocked(concat(what, " of a deleted Play has yet to go"));
-    throw ConditionError(reasons::name_conflict, concat(what, " exists, and is not this Play's"));
+      throw Blocked(concat(what, " belongs to a deleted Play and still exists"));
+    throw ConditionError(reasons::name_conflict,
+                         concat(what, " already exists and is not owned by this Play"));
   }
 
-  // Returns false if the name is taken.
+  // Returns false if an object with that name already exists.
   bool create(const Json& child, const std::string& what) {
     try {
       ctx_.create(child);
@@ -193,7 +198,7 @@ class PlayReconcile {
     } catch (const davit::Error& error) {
       if (error.is_already_exists()) return false;
       const std::string message =
-          concat(what, " was refused: ", error.status()["message"].as_string(error.what()));
+          concat(what, " could not be created: ", error.status()["message"].as_string(error.what()));
       if (error.is_rejection()) throw ConditionError(reasons::rejected, message);
       if (is_forbidden(error)) throw Blocked(message);
       throw;
@@ -209,12 +214,13 @@ class PlayReconcile {
   }
 
   void finish(std::string_view phase, const std::optional<ConditionError>& cause) {
-    // Whoever follows the phases sees none skipped.
+    // Write Running first, so that a client that watches the Play sees no phase skipped.
     if (phase_of(play_.json()) == phases::created) {
       status_.set("phase", phases::running);
       save();
     }
-    // Looked up first, since the end of a delete Play lets the object go.
+    // Look up the object before writing the final phase, because the object can be deleted as soon as its
+    // delete Play is Complete.
     const auto target = find_target();
     status_ = final_status(status_, phase, cause, davit::now());
     save();
@@ -226,7 +232,8 @@ class PlayReconcile {
     }
   }
 
-  // Kubernetes keeps each PVC until no Pod uses it. One that a user has just taken from the Play stays.
+  // Deletes the Play's PVCs. Kubernetes keeps each one until no Pod uses it. The delete is conditional, so a
+  // PVC whose ownerReference a user has just removed is kept.
   void remove_pvcs() {
     for (const Object& pvc : ctx_.owned_by(shared_.pvcs, play_)) ctx_.remove_if_unchanged(pvc);
   }
@@ -234,7 +241,7 @@ class PlayReconcile {
   std::optional<Object> find_target() {
     const auto owner = play_.owner();
     const auto target = target_of(play_.json());
-    // Anyone who can make a Play can write these annotations.
+    // Anyone who can create a Play can set the annotations that name its object, so they are not trusted.
     if (!owner || !owner->is(movie_kind) || !target ||
         is_disallowed_kind(target->api_version, target->kind)) {
       return std::nullopt;
@@ -247,7 +254,7 @@ class PlayReconcile {
       auto object = cache ? ctx_.get(*cache, key) : ctx_.fetch({target->api_version, target->kind}, key);
       if (object && play_.label(labels::object_uid) == object->uid()) return object;
     } catch (const davit::Error& error) {
-      ctx_.debug("the Play's object gets no event", {{"error", error.what()}});
+      ctx_.debug("cannot read the Play's object, so no Event is recorded for it", {{"error", error.what()}});
     }
     return std::nullopt;
   }

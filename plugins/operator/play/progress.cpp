@@ -15,7 +15,8 @@ struct Rollup {
   Outcome outcome = Outcome::Success;
   std::optional<ConditionError> cause;
 
-  // Work that runs side by side is open while any of it is, and then as bad as its worst.
+  // Merges in the outcome of a frame or a copy that runs in parallel. The result is unfinished while any part
+  // is unfinished, and after that is a failure if any part failed.
   void include(const Rollup& other) {
     if (outcome != Outcome::Unfinished && other.outcome != Outcome::Success) outcome = other.outcome;
     if (!cause) cause = other.cause;

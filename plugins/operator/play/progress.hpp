@@ -1,4 +1,4 @@
-/// The engine. What a Play does next depends on nothing but the Play and its Jobs.
+/// Computes a Play's progress and the Jobs to start next. The result depends only on the Play and its Jobs.
 #pragma once
 
 #include "operator/api/play_spec.hpp"
@@ -17,10 +17,10 @@ enum class Outcome { Unfinished, Success, Failure };
 
 Outcome outcome_of_job(const Json& job);
 
-/// The Jobs that a Play owns, by name.
+/// Maps the name of each Job that a Play owns to its outcome.
 using Jobs = std::map<std::string, Outcome, std::less<>>;
 
-/// A Job to start. It points into the script.
+/// A Job that must be created now. `frame` points into the `PlaySpec`.
 struct JobToStart {
   std::string key;
   std::string job;
@@ -29,18 +29,19 @@ struct JobToStart {
 };
 
 struct Progress {
-  /// The Play's status, with `frames` and `jobs` brought up to date.
+  /// The Play's status, with `frames` and `jobs` updated.
   Json status;
   std::vector<JobToStart> to_start;
   Outcome outcome = Outcome::Unfinished;
-  /// Set if the outcome is a failure.
+  /// This is set if the outcome is a failure.
   std::optional<ConditionError> cause;
 };
 
-/// `values` come from `resolve_vars`. A Job that the status records and `jobs` lacks has failed.
+/// `values` comes from `resolve_vars`. A Job that is in `status.jobs` but not in `jobs` counts as failed,
+/// unless its result is already recorded.
 Progress evaluate_play(const PlaySpec& play_spec, const Json& values, const Json& play, const Jobs& jobs);
 
-/// `status` in a final phase.
+/// Returns `status` with a final phase, the completion time, and the reason and message of `cause`.
 Json final_status(Json status, std::string_view phase, const std::optional<ConditionError>& cause,
                   davit::Time at);
 

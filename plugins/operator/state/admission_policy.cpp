@@ -16,7 +16,7 @@ constexpr davit::Kind policy_kind{"admissionregistration.k8s.io/v1", "Validating
 constexpr davit::Kind binding_kind{"admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding",
                                    "validatingadmissionpolicybindings", true};
 
-// All hosts of a cluster share the policy and never update it, so other rules would need another name.
+// All hosts in a cluster share this policy and never update it. To change its rules, give it a new name.
 constexpr std::string_view policy_name = "authors.operator.kuberik.io";
 
 davit::Key policy_key() {
@@ -42,7 +42,7 @@ Json policy_spec() {
                   {"apiVersions", Json::array({"*"})},
                   {"operations", Json::array({"CREATE", "UPDATE"})},
                   {"resources", Json::array({"movies", "movies/status", "plays", "plays/status"})}};
-  // The status is guarded too, because it records that an object was admitted.
+  // The policy covers the status subresource too, because the status records that an object was admitted.
   const Json condition{
       {"name", "spec-mark-or-status"},
       {"expression", concat("request.?subResource.orValue('') == 'status' || ", cel::needs_admission())}};
@@ -72,7 +72,7 @@ Object ensure(Context& ctx, davit::Cache cache, const davit::Kind& kind, Json (*
   }
 }
 
-// The generations count, since an edit may have suspended the policy for a time.
+// The mark includes the generations, because an edit may have disabled the policy or its binding for a while.
 std::string mark_of(const Object& policy, const Object& binding) {
   return davit::short_hash(
       concat(policy.uid(), "/", policy.generation(), "/", binding.uid(), "/", binding.generation()), 16);

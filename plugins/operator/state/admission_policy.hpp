@@ -1,9 +1,13 @@
-/// Tells the Movies and Plays whose author was checked from those that were stored with no check.
+/// Distinguishes the Movies and Plays whose author's permissions were checked from those that were stored
+/// without a check.
 ///
-/// The webhooks go when the plugin is turned off, but the CRDs stay. So the plugin creates a
-/// ValidatingAdmissionPolicy, which stays too, and by which the API server itself refuses whoever may not
-/// create the Jobs. The mutating webhook then puts a mark on what it sees. The mark is derived from the
-/// policy's UID, so it could not be guessed before the policy existed, and from then on the policy guards it.
+/// Disabling the plugin removes its webhooks but not its CRDs, so users can still create Movies and Plays.
+/// The plugin therefore creates a ValidatingAdmissionPolicy, which also remains. With it, the API server
+/// itself denies any author who may not create the Jobs.
+///
+/// The mutating webhook sets the annotation `davit/admitted`, called the mark, on each object that it admits.
+/// The mark is derived from the policy's UID. Nobody could guess it before the policy existed, and from then
+/// on the policy controls who may set it.
 #pragma once
 
 #include <davit/context.hpp>
@@ -13,27 +17,29 @@
 
 namespace kuberik {
 
-/// CEL expressions about a request for a Movie or a Play, which the policy and the webhooks share.
+/// CEL expressions over an admission request for a Movie or a Play. The policy and the webhooks share them.
 namespace cel {
-/// Whether it creates the object, changes its spec, or gives it another mark.
+/// The expression is true if the request creates the object, changes its spec, or sets a different mark.
 std::string needs_admission();
 std::string may_create_jobs();
-/// True as well if the object has no PVC templates.
+/// The expression is also true if the object has no PVC templates.
 std::string may_create_pvcs();
 }  // namespace cel
 
 class AdmissionPolicy {
  public:
   AdmissionPolicy() = default;
-  /// Declares the caches and the RBAC rules.
+  /// Declares the caches of the policy and its binding, and the RBAC rules to create them.
   explicit AdmissionPolicy(davit::Setup& setup);
 
-  /// Makes a controller wait until the caches are synced.
+  /// Makes a controller wait until the caches of the policy and its binding have synced.
   void add_caches_to(davit::ControllerSetup& controller) const;
 
-  /// The value for `annotations::admitted`. This creates the policy and its binding if they are missing.
+  /// Returns the current value for `annotations::admitted`. Creates the policy and its binding if they are
+  /// missing.
   [[nodiscard]] std::string mark(davit::Context& ctx) const;
-  /// Whether the object has that mark. A mark that differs is checked against the API server.
+  /// Whether the object has the current mark. The caches may be stale, so if the object has a different mark,
+  /// the policy and its binding are read from the API server before the answer is no.
   [[nodiscard]] bool has_valid_mark(davit::Context& ctx, const davit::Object& object) const;
 
  private:

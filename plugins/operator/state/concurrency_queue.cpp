@@ -24,7 +24,8 @@ void ConcurrencyQueue::remove(const Key& key) {
 std::vector<Key> ConcurrencyQueue::notify_next(const FreeSlots& free_slots) {
   const std::scoped_lock lock(mutex_);
   std::vector<Key> next = keys_within_limit(free_slots);
-  // Calling one that is at work would cut short its wait after a failure.
+  // Skip the keys that were already notified. Enqueuing one again would cut short its backoff after a failed
+  // reconcile.
   std::erase_if(next, [&](const Key& key) { return notified_.contains(key); });
   notified_.insert(next.begin(), next.end());
   return next;

@@ -11,18 +11,22 @@
 
 namespace kuberik {
 
-/// The objects that wait to start a Play, first come, first served. Safe from any thread.
+/// A FIFO queue of the objects that are waiting to start a Play, which enforces a Movie's
+/// `maxConcurrentPlays`. It is thread-safe.
 ///
-/// An object keeps its place until its Play counts against the limit, so two cannot take one vacancy.
+/// An object stays in the queue until its new Play counts against the limit, so that two objects cannot take
+/// the same free slot.
 class ConcurrencyQueue {
  public:
-  /// How many more Plays may start. It is called under the lock.
+  /// Returns how many more Plays may start. It is called with the queue's mutex held.
   using FreeSlots = std::function<std::size_t()>;
 
-  /// Joins the line, unless the key is in it, and says whether its turn has come.
+  /// Appends the key unless it is already queued, and returns whether it may start a Play now. The key stays
+  /// queued until `remove` is called.
   bool try_acquire(const davit::Key& key, const FreeSlots& free_slots);
   void remove(const davit::Key& key);
-  /// Those whose turn has come and who do not know it yet. Each must then ask again, or leave.
+  /// Returns the keys that may start a Play now and have not been notified yet. The caller must enqueue them,
+  /// and the reconcile of each must call `try_acquire` or `remove`.
   [[nodiscard]] std::vector<davit::Key> notify_next(const FreeSlots& free_slots);
 
  private:

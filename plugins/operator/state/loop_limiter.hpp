@@ -13,23 +13,24 @@ namespace kuberik {
 
 using Clock = std::chrono::steady_clock;
 
-/// Slows the objects that change during each of their Plays, as they do when a frame edits them. Safe from
-/// any thread.
+/// Delays the Plays of an object that changes during each of its Plays, as happens when a frame edits the
+/// object. It is thread-safe.
 class LoopLimiter {
  public:
-  /// How many Plays in a row an object may change during before the next one waits.
+  /// Once an object has changed during this many consecutive Plays, its next Play is delayed.
   static constexpr int max_without_delay = 10;
   static constexpr std::chrono::seconds longest_wait{600};
 
   struct Wait {
     Clock::duration left{};
-    /// Whether the wait began with this call.
+    /// Whether the wait began with this call to `wait_after`.
     bool is_new = false;
   };
 
-  /// Notes that the object has changed while its Play `run` was unfinished.
+  /// Records that the object changed while its Play with the number `run` was unfinished.
   void record_change(const davit::Key& key, RunNumber run);
-  /// How long the Play that follows `last` must still wait. The wait doubles with each further Play.
+  /// Returns how much longer the Play after the one with the number `last` must wait. The wait doubles with
+  /// each further Play, and is reset by a Play during which the object did not change.
   Wait wait_after(const davit::Key& key, RunNumber last, Clock::time_point now);
   void forget(const davit::Key& key);
 

@@ -8,13 +8,14 @@
 
 namespace kuberik {
 
-/// A text for each of the few objects that have one. Safe from any thread.
+/// A thread-safe map from an object's key to a message. Few objects have one.
 class MessageByKey {
  public:
-  /// An empty text removes the note. Returns whether the object gained or lost one.
+  /// An empty message removes the key. Returns true if the key was added or removed, and false otherwise,
+  /// even if its message changed.
   bool set(const davit::Key& key, std::string message);
   [[nodiscard]] std::string get(const davit::Key& key) const;
-  /// That of the first object, or nothing.
+  /// Returns the message of the lowest key, or an empty string if there is none.
   [[nodiscard]] std::string first() const;
   void clear();
 

@@ -1,5 +1,4 @@
-/// What the controllers of a Movie and of its objects tell each other. All of it can be worked out again
-/// after a restart.
+/// The in-memory state that the controllers share for each Movie. All of it can be rebuilt after a restart.
 #pragma once
 
 #include "operator/api/movie.hpp"
@@ -23,14 +22,15 @@ namespace kuberik {
 
 using Uids = std::set<std::string, std::less<>>;
 
-/// A Movie as it was last checked, and what it may do.
+/// The result of the last check of a Movie: its parsed spec, and the kinds for which it may start Plays.
 struct Authorization {
   Movie movie;
-  /// The kinds that passed every guard.
+  /// The kinds that passed every check, as `group_kind` names them.
   std::set<std::string, std::less<>> allowed_kinds;
-  /// No Play starts after this, so a check that hangs cannot prolong a right that was taken away.
+  /// No Play starts after this time, so a recheck that hangs cannot extend an RBAC permission that has been
+  /// revoked.
   Clock::time_point expiry;
-  /// The kinds that have no status subresource.
+  /// The allowed kinds that have no status subresource.
   std::set<std::string, std::less<>> kinds_without_status;
 
   [[nodiscard]] bool allows(std::string_view group_kind, Clock::time_point now) const {
@@ -38,26 +38,32 @@ struct Authorization {
   }
 };
 
-/// One Movie at work. Safe from any thread.
+/// The state of one Movie that the Movie, object and history controllers share. It is thread-safe, apart from
+/// the members that only one controller uses.
 class MovieState {
  public:
   [[nodiscard]] std::shared_ptr<const Authorization> authorization() const;
-  /// Replaces the remit, and returns the kinds whose objects must be looked at again.
+  /// Replaces the authorization, and returns the kinds whose objects must be reconciled again: all kinds if
+  /// the spec has changed, and otherwise those that have just become allowed.
   std::vector<std::string> set_authorization(Authorization authorization, Clock::time_point now);
-  /// Whether nobody still acts on an earlier spec, and so might add a finalizer that this one has no use for.
+  /// Whether no reconcile is still using an earlier spec of the Movie. Such a reconcile could add a finalizer
+  /// that the current spec does not need.
   [[nodiscard]] bool only_current_spec_in_use() const;
 
   ConcurrencyQueue queue;
   LoopLimiter loop_limiter;
-  /// The objects whose Play waits because of the setting maxPlaysMiB.
+  /// Has a message for each object whose Play is waiting because of the setting maxPlaysMiB.
   MessageByKey over_limit;
-  /// The requests about an object that the host was forbidden.
+  /// Has the error of each object whose last reconcile failed because the host lacks an RBAC permission.
   MessageByKey forbidden_requests;
-  /// The reports that the kind's schema did not keep, and that it would be idle to send again.
+  /// Identifies, for each object, the last status update if the kind's schema pruned part of it. Sending the
+  /// same update again would achieve nothing.
   MessageByKey pruned_statuses;
-  /// Since when a kind has been on its way. Only the Movie's own reconcile uses it.
+  /// The time since which one of the Movie's kinds has been pending (see `EntryCheck::pending`). Only the
+  /// Movie controller uses it.
   std::optional<Clock::time_point> pending_since;
-  /// The objects that still have a Play and were confirmed to be gone. Only the trimming of history uses it.
+  /// The UIDs of objects that still have a Play, and that the API server has confirmed to be deleted. Only
+  /// the history controller uses it.
   Uids deleted_objects;
 
  private:
@@ -66,10 +72,10 @@ class MovieState {
   std::vector<std::weak_ptr<const Authorization>> superseded_;
 };
 
-/// By the key of their Movie. Safe from any thread.
+/// A thread-safe map from a Movie's key to its `MovieState`.
 class MovieStates {
  public:
-  /// Null if there is none.
+  /// Returns null if the Movie has no state.
   [[nodiscard]] std::shared_ptr<MovieState> find(const davit::Key& movie) const;
   std::shared_ptr<MovieState> get_or_create(const davit::Key& movie);
   void erase(const davit::Key& movie);

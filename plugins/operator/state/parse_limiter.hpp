@@ -6,8 +6,8 @@
 
 namespace kuberik {
 
-/// Lets only a few workers at a time parse a large object. Dense JSON takes twenty times its size once it is
-/// parsed, so with every worker at it the host would run out of memory. Safe from any thread.
+/// Lets only one worker at a time hold a large object in parsed form. Dense JSON takes twenty times its size
+/// once it is parsed, so the host would run out of memory if all workers did so at once. It is thread-safe.
 class ParseLimiter {
   using Semaphore = std::counting_semaphore<>;
   struct ReleaseSlot {
@@ -15,10 +15,11 @@ class ParseLimiter {
   };
 
  public:
-  /// It is given back when it is destroyed.
+  /// Destroying a slot releases it.
   using Slot = std::unique_ptr<Semaphore, ReleaseSlot>;
 
-  /// Waits for a slot if `bytes` of JSON text is large, and otherwise returns an empty one at once.
+  /// Blocks until the slot is free if `bytes` of JSON is a large object. For a small object it returns an
+  /// empty slot at once.
   [[nodiscard]] Slot reserve(std::size_t bytes) const {
     if (bytes <= max_small_bytes) return {};
     semaphore_.acquire();

@@ -1,4 +1,4 @@
-/// What the four controllers share.
+/// The caches, indexes and state that the Movie, object, history and Play controllers share.
 #pragma once
 
 #include "operator/state/admission_policy.hpp"
@@ -19,11 +19,11 @@ struct SharedState {
   davit::Cache jobs;
   davit::Cache config_maps;
   davit::Cache pvcs;
-  /// The objects that Movies operate, with a member for each kind and namespace.
+  /// The caches of the objects that Movies operate, one for each kind and namespace.
   davit::CacheGroup objects;
-  /// By `in_namespace(ns, group_kind)`.
+  /// Finds the Movies that operate a kind. The index key is `in_namespace(ns, group_kind)`.
   davit::Index movies_by_kind;
-  /// By `index_key`.
+  /// Finds the Plays of a Movie by object or by state. See `index_key`.
   davit::Index play_index;
 
   davit::Controller movie_controller;
@@ -32,9 +32,10 @@ struct SharedState {
 
   AdmissionPolicy policy;
   MovieStates movie_states;
-  /// The setting maxPlaysMiB.
+  /// The value of the setting maxPlaysMiB.
   std::size_t max_plays_mib = 0;
-  /// Each kind has its own, so that no Movie or object waits for a Play that is creating many Jobs.
+  /// Movies, Plays and operated objects have separate limiters, so that no Movie or object waits for a Play
+  /// that is creating many Jobs.
   ParseLimiter movie_parse_limiter;
   ParseLimiter play_parse_limiter;
   ParseLimiter object_parse_limiter;
@@ -44,7 +45,8 @@ inline std::string in_namespace(std::string_view ns, std::string_view name) {
   return davit::concat(ns, "/", name);
 }
 
-/// A Movie's Play is on the shelf of its object's UID, and on one of these.
+/// `play_index` lists each Play of a Movie under two index keys: one that ends in the UID of the Play's
+/// object, and one that ends in one of these states.
 namespace play_states {
 inline constexpr std::string_view unfinished = "unfinished";
 inline constexpr std::string_view successes = "successes";
@@ -55,13 +57,14 @@ inline std::string index_key(std::string_view ns, std::string_view movie_uid, st
   return davit::concat(ns, "/", movie_uid, "/", name);
 }
 
-/// Stands for one object as one Movie sees it.
+/// Returns the object controller's key for one object and one Movie. It is the Movie's key, with the object's
+/// kind and name in `part`.
 inline davit::Key object_key(davit::Key movie, std::string_view group_kind, std::string_view name) {
   movie.part = davit::concat(group_kind, "/", name);
   return movie;
 }
 
-/// Whether the Movie has been neither edited nor deleted since it was read.
+/// Whether the cache shows that the Movie has been neither edited nor deleted since `movie` was parsed.
 inline bool is_current(const SharedState& shared, const davit::Context& ctx, const Movie& movie) {
   const auto object = ctx.get(shared.movies, {movie.ns, movie.name});
   return object && !object->deleting() && object->uid() == movie.uid &&
@@ -72,7 +75,8 @@ inline davit::Source source_of(const Movie& movie, const Entry& entry) {
   return {entry.api_version, entry.kind, movie.ns};
 }
 
-/// Whether the plugin or the host lacks a right.
+/// Whether a request failed for lack of an RBAC permission: either the plugin did not declare it, or the API
+/// server answered 403.
 inline bool is_forbidden(const davit::Error& error) {
   return error.code() == davit::Code::Undeclared || error.http_code() == 403;
 }

@@ -1,4 +1,5 @@
-// Movies and Plays that are stored while the plugin is off, when no webhook sees them.
+// Tests who may create Movies and Plays, and what happens to those that are stored while the plugin is
+// disabled, when no webhook checks them.
 
 #include "api/client.hpp"
 #include "api/kubeconfig.hpp"
@@ -43,7 +44,8 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
     tenant_.emplace(api::load_cluster({.kubeconfig = kubeconfig}), api::ClientOptions{});
   }
 
-  // How the API server answers a dry run by someone who may do anything to Movies and Plays, and no more.
+  // Sends a dry run as a user who has all permissions on Movies and Plays, and no others. Returns "admitted"
+  // or the API server's error.
   std::string as_tenant(api::Method method, const std::string& path, const Json& body) {
     try {
       tenant_->send({.method = method,
@@ -59,7 +61,8 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
     }
   }
 
-  // Leaves the cluster as release 1.0 does when the plugin is off.
+  // Leaves the cluster with neither webhooks nor the admission policy, as release 1.0 does when the plugin is
+  // disabled.
   void disable_plugin_and_remove_policy() {
     disable_plugin();
     for (const std::string_view resource :
@@ -178,7 +181,7 @@ TEST_F(Admission, AMovieThatWasCreatedOrEditedUncheckedWaitsUntilSomeoneAdmitsIt
 
   ASSERT_TRUE(has_reason("NotAdmitted"));
   ASSERT_TRUE(has_reason("NotAdmitted", "new"));
-  // An edit that does not ask for admission gives none.
+  // An edit that changes neither the spec nor the mark does not admit the Movie.
   cluster.patch(path("movies", "new"), yaml("metadata: {labels: {a: b}}"));
   EXPECT_TRUE(consistently([&] { return runs("w"); }, ElementsAre("1"), 1500ms));
   EXPECT_THAT(get("widgets", "w")["metadata"]["finalizers"].items(), SizeIs(1));
@@ -200,7 +203,7 @@ TEST_F(Admission, MoviesAndPlaysThatWereRunningWithoutAMarkContinue) {
   disable_plugin_and_remove_policy();
   remove_mark("movies", "movie");
   remove_mark("plays", "p");
-  // The Movie's Play is as if the old host had stopped just after creating it.
+  // Reset the Movie's Play to how it would be if the old host had stopped just after creating it.
   const Json unstarted = get("plays", name);
   cluster.remove(path("configmaps", name + "-vars"));
   cluster.remove(path("configmaps", name + "-input"));

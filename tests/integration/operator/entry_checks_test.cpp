@@ -1,4 +1,5 @@
-// What a Movie may not do, how it says so, and how it recovers.
+// Tests the checks on a Movie's entries: which kinds it may operate or define, how its status reports a
+// failed check, and how it recovers.
 
 #include "fixture.hpp"
 
@@ -29,7 +30,7 @@ class EntryChecks : public OperatorTest {
     return concat(crds, plural, ".extensions.kuberik.io");
   }
 
-  // `rest` is laid into its version.
+  // Creates or updates a CRD. `rest` holds further YAML fields for the CRD's only version.
   void install_crd(std::string_view kind, std::string_view rest) {
     const std::string plural = lower_case(kind) + "s";
     cluster.apply_yaml(concat(R"(
@@ -55,7 +56,9 @@ TEST_F(EntryChecks, AKindIsWatchedWheneverItsCrdExistsWhileOtherEntriesRun) {
                        {apiVersion: extensions.kuberik.io/v1, kind: Widget, define: true}])");
   for (const std::string_view name : {"first", "second"}) {
     ASSERT_TRUE(has_reason("KindNotFound"));
-    EXPECT_EQ(ready_message(), "Comet.extensions.kuberik.io: it is not served in extensions.kuberik.io/v1");
+    EXPECT_EQ(
+        ready_message(),
+        "Comet.extensions.kuberik.io: the API server does not serve this kind in extensions.kuberik.io/v1");
     await_earlier_work();
     install_crd("Comet", open_schema);
     ASSERT_TRUE(has_reason("Watching"));
@@ -72,7 +75,7 @@ TEST_F(EntryChecks, StatusIsNotWrittenWhereItWouldLoopOrBePruned) {
   ASSERT_TRUE(has_reason("NoStatusSubresource"));
   EXPECT_TRUE(consistently([&] { return names("plays"); }, IsEmpty(), 1s));
 
-  // This schema keeps one field of the report.
+  // This schema prunes all the status fields that the plugin writes, except `phase`.
   install_crd("Plain", R"(subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, properties: {
                         spec: {type: object}, status: {type: object, properties: {phase: {type: string}}}}}})");
   ASSERT_TRUE(has_reason("Watching"));
@@ -149,7 +152,7 @@ TEST_F(EntryChecks, PlaysNeedThePermissionsOfTheMoviesServiceAccount) {
   };
   const auto lacks = [&](const std::string& permission) {
     return eventually([&] { return ready_message(); },
-                      testing::EndsWith("the service account default may not " + permission));
+                      testing::EndsWith("the ServiceAccount default may not " + permission));
   };
   allow("get, watch");
   create_defining_movie("movie", "Widget", "onDelete: bye");

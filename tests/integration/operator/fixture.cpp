@@ -8,7 +8,8 @@
 namespace davit::test {
 namespace {
 
-// Every host has the same name and namespace, so that each takes over the CRDs and the webhook of the last.
+// Every host has the same name and namespace, so that each takes over the CRDs and webhooks of the one
+// before.
 constexpr std::string_view host_namespace = "default";
 
 Json expand(std::string_view text) {
@@ -35,7 +36,7 @@ void OperatorTest::SetUp() {
   start();
 }
 
-// Else the next test's host would go on checking them.
+// Deletes the test's Movies, because the next test's host would otherwise keep checking them.
 void OperatorTest::TearDown() {
   if (!host || !host->process().running()) return;
   cluster.remove(path("movies"));

@@ -12,8 +12,9 @@
 
 namespace davit::test {
 
-/// The real host with the plugin, and a fresh namespace whose default account may use Widgets, any other
-/// defined kind, and ConfigMaps. Text arguments are YAML, in which ACTION stands for the spec of a Job.
+/// Runs the real host with the plugin. Each test gets a new namespace, whose default ServiceAccount may use
+/// Widgets, any other kind in extensions.kuberik.io, and ConfigMaps. Specs and patches are passed as YAML
+/// strings, and in a spec the word ACTION is replaced by the spec of a Job.
 class OperatorTest : public testing::Test {
  protected:
   explicit OperatorTest(ControlPlane& plane = ControlPlane::shared()) : cluster(plane) {}
@@ -21,15 +22,15 @@ class OperatorTest : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
-  /// For a host whose config has this merge patch.
+  /// Returns the options for a host, with the merge patch `changes` applied to its config.
   [[nodiscard]] HostOptions options(std::string_view changes = "{}") const;
-  /// Starts a new host, and waits until the API server calls its webhook.
+  /// Starts a new host, and waits until the API server calls its webhooks.
   void start(std::string_view changes = "{}");
-  /// Starts the same host again, and waits likewise.
+  /// Starts the same host again, and waits until the API server calls its webhooks.
   void restart();
-  /// Stops the host and removes its webhooks, as disabling the plugin does.
+  /// Stops the host and deletes its webhook configurations, as disabling the plugin does.
   void disable_plugin();
-  /// Replaces what the default account may do.
+  /// Replaces the RBAC rules of the namespace's default ServiceAccount.
   void grant(std::string_view rules);
 
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
@@ -39,13 +40,14 @@ class OperatorTest : public testing::Test {
   static Json manifest(std::string_view kind, std::string_view name, std::string_view spec);
 
   Json create_play(std::string_view name, std::string_view spec);
-  /// With the screenplays "main" and "bye", each of which has the one frame "s/f".
+  /// Returns a Movie with the screenplays "main" and "bye", each of which has the one frame "s/f".
   static Json movie_manifest(std::string_view name, std::string_view operates,
                              std::string_view changes = "{}");
-  /// Creates a Movie for Widgets whose entry has this merge patch, and waits until it is Ready.
+  /// Creates a Movie that operates Widgets, and waits until it is Ready. `entry` is a merge patch for its
+  /// entry in `operates`, and `changes` is one for its spec.
   void create_movie(std::string_view entry = "{}", std::string_view changes = "{}",
                     std::string_view name = "movie");
-  /// Creates or edits one.
+  /// Creates the Widget, or updates its size.
   Json apply_widget(std::string_view name, int size = 1);
 
   /// Waits until the Movie's Ready condition has that reason. It must be true only for "Watching".
@@ -55,35 +57,34 @@ class OperatorTest : public testing::Test {
   [[nodiscard]] std::string ready_message(std::string_view movie = "movie") const;
   /// Waits until the Play's status includes the fields of `status`.
   [[nodiscard]] testing::AssertionResult has_status(std::string_view play, std::string_view status) const;
-  /// The Job of a frame, once the Play records it.
+  /// Waits until the Play's status lists the Job of a frame, and returns that Job.
   [[nodiscard]] Json job(std::string_view play, std::string_view key = "s/f") const;
-  /// Does what the Job controller would once the frame's Pod has ended.
+  /// Marks the frame's Job as complete or failed, as the Job controller would once its Pod has ended.
   void end_job(std::string_view play, std::string_view key = "s/f", bool success = true);
-  /// Ends the one frame of a Movie's Play, and waits for the final phase.
+  /// Ends the Job of the frame "s/f", and waits until the Play is in its final phase.
   void finish_play(std::string_view play, bool success = true);
 
-  /// The last parts of the names of an object's Plays, sorted.
+  /// Returns the last part of the name of each of an object's Plays, such as "1" or "delete", sorted.
   [[nodiscard]] std::vector<std::string> runs(std::string_view object) const;
-  /// Waits for that Play of the object, and returns its name.
+  /// Waits until the object has a Play whose name ends in `run`, and returns the Play's name.
   [[nodiscard]] std::string play_of(std::string_view object, std::string_view run,
                                     std::string_view movie = "movie") const;
-  /// The host's requests in the namespace with that verb and resource, whatever their outcome.
+  /// Counts the host's requests in the test's namespace with that verb and resource, including failed ones.
   [[nodiscard]] std::size_t requests(std::string_view verb, std::string_view resource) const;
-  /// Waits until the host has run a new Widget's Play to its end, by when it has dealt with all that came
-  /// before.
+  /// Creates a Widget and runs its Play to the end. By then the host has processed all earlier changes.
   void await_earlier_work();
 
   ControlPlane& cluster;
   const std::string ns = cluster.fresh_namespace();
-  /// A merge patch for the cluster in the host's kubeconfig.
+  /// A merge patch for the cluster entry in the host's kubeconfig.
   Json connection = Json::object();
   std::optional<Host> host;
 
  private:
-  /// The Play that a dry run with this spec returns, or the refusal.
+  /// Creates a Play with this spec as a dry run. Returns the resulting Play as JSON, or the error message.
   std::string probe(std::string_view spec);
   void await_webhook();
-  /// Play names by their last part.
+  /// Returns the names of an object's Plays, keyed by the last part of each name.
   [[nodiscard]] std::multimap<std::string, std::string> plays_of(std::string_view object) const;
 
   int sentinels_ = 0;

@@ -36,7 +36,7 @@ TEST_F(Limits, PlaysStopAtTheLimitOfTheirNamespaceButDeletePlaysRun) {
   apply_widget("waits");
   ASSERT_TRUE(has_reason("TooManyPlays"));
   EXPECT_THAT(ready_message(),
-              HasSubstr("/waits waits, because the Plays of the namespace have reached the 1 MiB"));
+              HasSubstr("/waits is waiting, because the Plays of the namespace have reached the 1 MiB"));
   EXPECT_THAT(runs("waits"), IsEmpty());
 
   cluster.remove(path("widgets", "w0"));

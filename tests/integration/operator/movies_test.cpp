@@ -1,4 +1,5 @@
-// From object to Play: what runs, what is reported, and what is kept.
+// Tests how Movies turn changes of objects into Plays: which Plays run, what status and Events the objects
+// get, and which Plays are kept.
 
 #include "fixture.hpp"
 #include "support/admin_client.hpp"
@@ -57,7 +58,7 @@ class Movies : public OperatorTest {
                     edited["metadata"]["generation"]));
   }
 
-  // How many of the host's threads have a name that begins so.
+  // Counts the host's threads whose name begins with `name`.
   [[nodiscard]] std::ptrdiff_t threads(std::string_view name = {}) const {
     return std::ranges::count_if(std::filesystem::directory_iterator(proc("task")), [&](const auto& task) {
       std::string own;
@@ -305,7 +306,7 @@ TEST_F(Movies, AnEntryRemovedWhileTheHostWasDownStillHasItsFinalizersReleased) {
   apply_widget("w");
   ASSERT_TRUE(has_finalizers("w", 1));
   host->stop(SIGKILL);
-  // As when a replica that does not lead admits the edit.
+  // Without the webhook the edit is accepted, as it would be by a replica that is not the leader.
   cluster.remove("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/davit");
   ASSERT_TRUE(eventually(
       [&] { return !cluster.patch(path("movies", "movie"), yaml("spec: {operates: null}")).is_null(); }));
@@ -395,7 +396,7 @@ TEST_F(Movies, CreatingAndDeletingTwoHundredMoviesLeaksNothingInTheHost) {
   const auto [threads_before, descriptors_before, kib_before] =
       std::tuple(threads(), descriptors(), resident_kib());
   create_and_delete(200);
-  // Workers and connections come on demand, up to a few. A leak would be one for each Movie.
+  // The host starts a few workers and connections on demand. A leak would add one for each Movie.
   EXPECT_LE(threads(), threads_before + 6);
   EXPECT_LE(descriptors(), descriptors_before + 6);
   EXPECT_LE(resident_kib(), kib_before + 1024);

@@ -1,4 +1,5 @@
-// The engine, on Plays that are made by hand. The tests end each Job themselves.
+// Tests Plays that are created directly, with no Movie. No Job controller runs, so the tests end each Job
+// themselves.
 
 #include "fixture.hpp"
 
@@ -20,7 +21,7 @@ class Plays : public OperatorTest {
     return concat("volumeClaimTemplates: [{metadata: {name: data}, spec: ", pvc_spec, "}]\n", spec);
   }
 
-  // Scene "a" has the frames "bad" and "good", and scene "b" follows.
+  // Creates a Play whose scene "a" has the frames "bad" and "good", followed by the scene "b".
   void two_scenes(std::string_view name, std::string_view scene = "", std::string_view frame = "") {
     create_play(name, with_pvc(concat(R"(
 screenplays:
@@ -54,7 +55,7 @@ TEST_F(Plays, ASceneStartsOnlyWhenAllFramesOfTheLastHaveEnded) {
   ASSERT_TRUE(
       has_status("p", "{phase: Complete, frames: {a/bad: 0, a/good: 0, b/0: 0}, provisionedVolumes: null}"));
   EXPECT_TRUE(eventually([&] { return has_pvc("p-data"); }, false));
-  // Created, Running, and one for each Job's end.
+  // The status is written for Created, for Running, and once for each Job that ends.
   EXPECT_TRUE(eventually([&] { return requests("patch", "plays/status"); }, 5U));
 }
 
@@ -126,7 +127,7 @@ TEST_F(Plays, APlayResumesAfterTheHostIsKilledAndADeletedJobCountsAsFailed) {
   host->stop(SIGKILL);
   end_job("p", "a/good");
   cluster.remove(path("jobs", deleted_job), {{"propagationPolicy", "Background"}});
-  // As if the host had died between making a Job and recording it.
+  // Make it look as if the host had died after creating the Jobs and before recording them in the status.
   cluster.patch(path("plays", "p") + "/status", yaml("status: {jobs: null, frames: null}"));
   restart();
 
@@ -154,8 +155,8 @@ TEST_F(Plays, APlayWaitsForTheChildrenOfADeletedPlayOfTheSameName) {
   cluster.patch(path("configmaps", "p-vars"), yaml("metadata: {finalizers: [test.example/hold]}"));
   cluster.remove(path("plays", "p"));
   create_play("p", one_frame);
-  ASSERT_TRUE(
-      has_status("p", "{phase: null, message: 'waiting: ConfigMap p-vars of a deleted Play has yet to go'}"));
+  ASSERT_TRUE(has_status(
+      "p", "{phase: null, message: 'waiting: ConfigMap p-vars belongs to a deleted Play and still exists'}"));
   cluster.remove(path("configmaps", "p-vars"));
   cluster.patch(path("configmaps", "p-vars"), yaml("metadata: {finalizers: null}"));
   EXPECT_TRUE(has_status("p", "{phase: Running, message: null}"));
@@ -185,7 +186,7 @@ TEST_F(Plays, APvcKeepsItsProtectionWhateverBecomesOfTheJobs) {
                             {name: f, action: ACTION}, {action: {template: {spec: {containers: [{}]}}}}]}]}])"));
   ASSERT_TRUE(has_status("p", "{phase: Error, reason: Rejected}"));
   ASSERT_TRUE(eventually([&] { return has_pvc("p-data"); }, false));
-  // The Job's Pod may still be running.
+  // The PVC must stay protected after the Job is deleted, because the Job's Pod may still be running.
   cluster.remove(path("jobs", job("p")["metadata"]["name"].as_string()),
                  {{"propagationPolicy", "Background"}});
   EXPECT_TRUE(consistently([&] { return get("persistentvolumeclaims", "p-data")["metadata"]["finalizers"]; },

@@ -1,4 +1,4 @@
-// Objects that come back from a backup, with new UIDs, no owners and no status.
+// Tests objects that are restored from a backup, and so have new UIDs, no ownerReferences and no status.
 
 #include "fixture.hpp"
 
@@ -68,7 +68,7 @@ TEST_F(Restores, AnObjectThatIsDeletedBeforeItsMovieIsBackStillGetsItsDeletePlay
   disable_plugin();
   restore_widget("w");
   cluster.remove(path("widgets", "w"));
-  // It has the mark of the Movie that it is a copy of.
+  // A restored Movie still has the admission mark that it had when it was backed up.
   Json restored =
       movie_manifest("movie", "[{apiVersion: extensions.kuberik.io/v1, kind: Widget, onDelete: bye}]");
   annotate(restored, "davit/admitted", annotation(get("movies", "bystander"), "davit/admitted"));

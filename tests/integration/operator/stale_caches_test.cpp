@@ -1,4 +1,4 @@
-// What the plugin does while one of its caches misses what others have written.
+// Tests what the plugin does while one of its caches is stale and misses other clients' writes.
 
 #include "fixture.hpp"
 #include "support/faulty_http_proxy.hpp"
@@ -22,14 +22,14 @@ class StaleCaches : protected WithProxy, public OperatorTest {
  protected:
   StaleCaches() { connection.set("server", proxy.url()); }
 
-  // The host's caches must be current for the Movies to go.
+  // Unblocks the watches first, because the host needs current caches to remove the Movies' finalizers.
   void TearDown() override {
     proxy.intercept({}, {});
     restart();
     OperatorTest::TearDown();
   }
 
-  // Restarts the host so that it lists the resource, and then hears of no change to it.
+  // Restarts the host so that it lists the resource once, and then receives no watch events for it.
   void freeze_cache(const std::string& resource) {
     const auto is_its_watch = [resource](const Received& request) {
       return request.parameter("watch") == "true" && request.path.ends_with("/" + resource);
@@ -48,7 +48,7 @@ class StaleCaches : protected WithProxy, public OperatorTest {
     });
   }
 
-  // Creates the first Play of a Widget, as an earlier leader would have.
+  // Creates the first Play of a Widget, as a previous leader would have.
   void create_play_for(const Json& widget) {
     const Json owner = get("movies", "movie");
     Json object = manifest("Play", "movie-earlier-1", owner["spec"]["template"]["spec"].dump());

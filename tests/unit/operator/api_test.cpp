@@ -12,7 +12,8 @@ using davit::test::Random;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-// Screenplays in a chain, each of which tells the next `width` times. The entry is listed last.
+// Returns a Play with a chain of screenplays, each of which runs the next as a story `width` times. The entry
+// screenplay is listed last.
 Json chain(int depth, int width, std::string_view scene = "s") {
   Json screenplays = yaml(concat("[{name: '", depth, "', scenes: [{name: s, frames: [{", action, "}]}]}]"));
   for (int level = depth - 1; level >= 0; --level) {
@@ -125,7 +126,7 @@ TEST(PlaySpec, StoriesAndCopiesAreLimitedWithoutBeingExpanded) {
               HasSubstr("1024 frames"));
   EXPECT_THAT(problem_with(play_of_frames(
                   "", concat("vars: [{name: A, value: ", std::string(max_spec_bytes, 'x'), "}]"))),
-              HasSubstr("spec: must come to at most"));
+              HasSubstr("spec: must have at most"));
 }
 
 TEST(PlaySpec, JobSizesAreLimitedSinglyAndInTotalWithoutBuildingTheJobs) {
@@ -133,14 +134,14 @@ TEST(PlaySpec, JobSizesAreLimitedSinglyAndInTotalWithoutBuildingTheJobs) {
   EXPECT_THAT(problem_with(wide_play(256, 4000)), HasSubstr("action: its Job would have more than"));
   EXPECT_THAT(problem_with(wide_play(0, 40'000)), HasSubstr("action: its Job would have more than"));
   EXPECT_EQ(problem_with(wide_play(256, 1, 256)), "none");
-  EXPECT_THAT(problem_with(wide_play(256, 10, 256)), HasSubstr("its Jobs would come to more than"));
+  EXPECT_THAT(problem_with(wide_play(256, 10, 256)), HasSubstr("its Jobs would total more than"));
 
   Json with_stories = wide_play(256, 10);
   const Json frames = Json::array(Json::Array(200, {{"story", "main"}}));
   with_stories.edit("spec")
       .edit("screenplays")
       .push({{"name", "outer"}, {"scenes", Json::array({{{"name", "s"}, {"frames", frames}}})}});
-  EXPECT_THAT(problem_with(with_stories), HasSubstr("screenplays[1]: its Jobs would come to more than"));
+  EXPECT_THAT(problem_with(with_stories), HasSubstr("screenplays[1]: its Jobs would total more than"));
 }
 
 TEST(PlaySpec, AVarThatCannotBeAnEnvironmentVariableEndsThePlay) {
@@ -153,10 +154,10 @@ TEST(PlaySpec, AVarThatCannotBeAnEnvironmentVariableEndsThePlay) {
     return problem_with(play);
   };
   EXPECT_EQ(reading(std::string(100'000, 'x'), 5), "none");
-  EXPECT_THAT(reading(std::string(100'000, 'x'), 6), StartsWith("InputTooLarge the vars come to"));
+  EXPECT_THAT(reading(std::string(100'000, 'x'), 6), StartsWith("InputTooLarge the vars total"));
   EXPECT_THAT(reading(std::string(140'000, 'x')), StartsWith("InputTooLarge the var V0"));
   EXPECT_THAT(reading(std::string(max_input_bytes, 'x'), 0), StartsWith("InputTooLarge the input has"));
-  EXPECT_THAT(reading(std::string(1, '\0')), StartsWith("InvalidSpec the var V0 holds a NUL"));
+  EXPECT_THAT(reading(std::string(1, '\0')), StartsWith("InvalidSpec the var V0 contains a NUL"));
 }
 
 TEST(Names, AreValidForAnyInput) {
@@ -210,7 +211,7 @@ TEST(Movie, IsRejectedIfItsPlaysWouldBeTooLarge) {
     });
   };
   EXPECT_EQ(problem("short"), "none");
-  EXPECT_THAT(problem(std::string(253, 'a')), HasSubstr("spec.template.spec: must come to at most"));
+  EXPECT_THAT(problem(std::string(253, 'a')), HasSubstr("spec.template.spec: must have at most"));
 }
 
 TEST(Movie, IsRejectedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
@@ -221,9 +222,9 @@ TEST(Movie, IsRejectedIfItsEntriesOrItsPlaysMetadataAreTooLarge) {
   };
   const Json text = std::string(max_template_metadata_bytes, 'x');
   EXPECT_THAT(problem({{"operates", Json::array({{{"kind", text}}})}}),
-              HasSubstr("operates: must come to at most"));
+              HasSubstr("operates: must have at most"));
   EXPECT_THAT(problem({{"template", {{"metadata", {{"annotations", {{"a", text}}}}}}}}),
-              HasSubstr("metadata: must come to at most"));
+              HasSubstr("metadata: must have at most"));
 }
 
 }  // namespace

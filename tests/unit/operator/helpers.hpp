@@ -21,7 +21,7 @@ inline Json play_with(Json spec) {
       .set("spec", std::move(spec));
 }
 
-// A Play whose only scene has these frames.
+// Returns a Play whose only scene has these frames.
 inline Json play_of_frames(std::string_view frames, std::string_view more = "") {
   return play_with(
       yaml(concat("{screenplays: [{name: main, scenes: [{name: s, frames: [", frames, "]}]}], ", more, "}")));
@@ -40,7 +40,7 @@ inline std::string problem_with(const Json& play) {
   return problem_of([&] { resolve_vars(read_play(play), play); });
 }
 
-// A Play with one frame, in which every name is as long as it can be.
+// Returns a Play with one frame, in which every name is as long as it can be.
 inline Json wide_play(std::size_t vars, std::size_t containers, int copies = 1) {
   const Json pod{{"initContainers", Json::array(Json::Array(containers / 2, Json::object()))},
                  {"containers", Json::array(Json::Array(containers - (containers / 2), Json::object()))}};

@@ -82,7 +82,8 @@ Json random_play(Random& random) {
   return play_with({{"screenplays", screenplays}});
 }
 
-// Jobs end in a random order, each as its name decides, and one status in `saved_one_in` is not lost.
+// Runs a Play to its end. Its Jobs finish in random order, and each Job's name determines its outcome. On
+// average only one in `saved_one_in` status writes is stored, and the others are lost.
 Progress simulate(Json play, Random& random, std::size_t saved_one_in) {
   const PlaySpec play_spec = read_play(play);
   Jobs jobs;
