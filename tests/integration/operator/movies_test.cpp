@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <set>
 
 namespace davit::test {
 namespace {
@@ -138,7 +139,7 @@ TEST_F(Movies, EditsDuringAPlayBecomeOneMorePlayForTheLast) {
 }
 
 TEST_F(Movies, WithNoHistoryARestartOrANewLeaderRunsAndWritesNothingAgain) {
-  constexpr std::string_view leader_election = "leaderElection: {enabled: true}";
+  constexpr std::string_view leader_election = "leaderElection: {enabled: true, retryPeriod: 250ms}";
   start(leader_election);
   create_movie("{}", "{successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 0}");
   apply_widget("good");
@@ -165,10 +166,10 @@ TEST_F(Movies, WithNoHistoryARestartOrANewLeaderRunsAndWritesNothingAgain) {
 
   EXPECT_THAT(runs("good"), ElementsAre("2"));
   EXPECT_THAT(runs("bad"), ElementsAre("1"));
+  const std::set<std::string> existing{"movie", "good", "bad", play_of("good", "2"), play_of("bad", "1")};
   for (const Audited& one : host->requests()) {
-    const bool old = one.name == "movie" || one.name == "good" || one.name == "bad" ||
-                     one.name == play_of("good", "2") || one.name == play_of("bad", "1");
-    EXPECT_FALSE(one.ns == ns && one.received > before && one.is_write() && old) << one;
+    EXPECT_FALSE(one.ns == ns && one.received > before && one.is_write() && existing.contains(one.name))
+        << one;
   }
 }
 
