@@ -1,5 +1,5 @@
-# `cmake --install`, and the packages. Every path in them is relative, so a prefix can be moved. The folders
-# are fixed, since the host finds its plugins from its own place.
+# `cmake --install`, and the packages. Every path in them is relative, so a prefix can be moved. The
+# directories are fixed, since the host finds its plugins relative to its own path.
 
 install(TARGETS davit RUNTIME DESTINATION bin)
 install(TARGETS plugin_sandbox plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator
@@ -22,13 +22,13 @@ install(FILES scripts/ports.bash DESTINATION libexec/davit)
 
 include(CMakePackageConfigHelpers)
 
-# Writes under `root` the files by which others find the SDK. The three folders may begin with ${prefix}.
+# Writes under `root` the files by which others find the SDK. The three directories may begin with ${prefix}.
 function(davit_describe_sdk root include_dir sdk_dir script_dir)
   configure_file(sdk/cmake/davit-config.cmake.in "${root}/lib/cmake/davit/davit-config.cmake" @ONLY)
   write_basic_package_version_file("${root}/lib/cmake/davit/davit-config-version.cmake" COMPATIBILITY SameMajorVersion)
   configure_file(sdk/cmake/davit.pc.in "${root}/share/pkgconfig/davit.pc" @ONLY)
 
-  # As one file each, they compile several times faster. The paths are relative to the SDK's folder.
+  # The SDK and the testing library are each one file, which compiles several times faster than their parts.
   set(whole_sdk ${davit_core_sources} ${davit_sdk_sources})
   list(TRANSFORM davit_testing_sources PREPEND testing/ OUTPUT_VARIABLE whole_testing)
   foreach(part IN ITEMS sdk testing)
@@ -38,7 +38,7 @@ function(davit_describe_sdk root include_dir sdk_dir script_dir)
   endforeach()
 endfunction()
 
-# The build folder serves as a prefix too.
+# The build directory serves as a prefix too.
 davit_describe_sdk("${PROJECT_BINARY_DIR}"
   "${PROJECT_SOURCE_DIR}/sdk/include" "${PROJECT_SOURCE_DIR}/sdk" "${PROJECT_SOURCE_DIR}/scripts")
 davit_describe_sdk("${PROJECT_BINARY_DIR}/to-install"

@@ -1,4 +1,4 @@
-# The host looks for plugins here, relative to its own folder.
+# The host looks for plugins here, relative to its own directory.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/davit/plugins")
 
 add_subdirectory(sandbox)

@@ -7,7 +7,7 @@ report_capacity() {
   kubectl patch pvc journal --subresource status --type merge --patch "status: {phase: Bound, capacity: {storage: $1}}" >/dev/null
 }
 
-# A size-limited tmpfs stands for a disk.
+# A size-limited tmpfs simulates a disk.
 provide_volume() {
   scripts/assemble-image "$(dirname "$davit")/.." "$dir/built/image"
   scripts/cluster build "$dir" davit:1.0.0 --build-context "build=$dir/built" . >/dev/null

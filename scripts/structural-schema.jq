@@ -32,7 +32,7 @@ def with_usable_keys:
     else .items.properties[$key] |= . + {default: (if .type == "string" then "" else 0 end)}
     end);
 
-# Enums are left out: they would refuse the empty string, and values that a later Kubernetes adds.
+# Enums are left out: they would reject the empty string, and values that a later Kubernetes adds.
 def structural:
   dereferenced
   | with_entries(select(.key | IN(

@@ -8,7 +8,7 @@ imagePullSecrets: []
 #   image:     an image that holds it, built FROM davit's
 #   command:   for any other image, a command that copies NAME.so into /plugins
 #   webhooks:  true if it has any
-# Such a plugin gets no rights but its `rights`, and brings no CRDs. `davit manifests` prints both.
+# Such a plugin gets only the RBAC rules in its `rights`, and brings no CRDs. `davit manifests` prints both.
 plugins:
   sandbox:
     enabled: true
@@ -20,11 +20,11 @@ plugins:
   operator:
     enabled: false
 
-# Rights that plugins can do without, and that are granted only if listed here.
+# RBAC roles that plugins can do without. Each is bound only if listed here.
 #   kubelet-stats   `get nodes/proxy`, for pvcscaling's source Kubelet. It also allows running commands in any Pod.
 optionalRoles: []
 
-# The nodeagent plugin, as a privileged DaemonSet with a service account of its own. Whoever can write its Secret
+# The nodeagent plugin, as a privileged DaemonSet with its own ServiceAccount. Whoever can write its Secret
 # is root on its nodes.
 nodeAgent:
   enabled: false
@@ -39,7 +39,7 @@ nodeAgent:
 
 # These three are passed on to davit's config.
 cluster:
-  namespaces: [] # Confines watches and rights. Empty: every namespace.
+  namespaces: [] # Limits watches and RBAC rules to these namespaces. Empty means all.
 log: {}
 leaderElection: {}
 
@@ -48,7 +48,7 @@ crds:
   install: true
 
 admission:
-  # A Secret with tls.crt and tls.key for NAME.NAMESPACE.svc. Empty: davit issues its own.
+  # A Secret with tls.crt and tls.key for NAME.NAMESPACE.svc. If it is empty, davit issues its own.
   certSecret: ""
 
 replicas: 2

@@ -1,5 +1,5 @@
 # Prometheus rules for the pvcscaling plugin. Scrape with `honor_labels`, as the chart's ServiceMonitor does,
-# so that `namespace` is the claim's.
+# so that `namespace` is that of the PVC.
 groups:
   - name: davit-pvcscaling
     rules:

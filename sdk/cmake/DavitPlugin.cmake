@@ -72,7 +72,7 @@ function(davit_embed target)
   endforeach()
   string(APPEND cpp "\n}  // namespace embedded\n")
 
-  # Written beside and then copied, so that an unchanged header rebuilds nothing.
+  # The header is written to another file and copied only if it differs, so that an unchanged header rebuilds nothing.
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded")
   if(davit::abi IN_LIST libraries)
     file(WRITE "${folder}/embedded.new" "${c}")

@@ -1,7 +1,7 @@
 # davit_add_plugin_test(NAME SOURCES file... PLUGINS name...)
 #
 # Makes a GoogleTest program with <davit/testing.hpp>, and adds it to CTest, which also builds it: the default
-# build stays just the plugin. A `Host` finds the plugins if they are built into the same folder.
+# build stays just the plugin. A `Host` finds the plugins if they are built into the same directory.
 #
 # Without GoogleTest, RapidJSON or a C++ compiler the test is skipped, or with CI=true it fails.
 function(davit_add_plugin_test name)

@@ -1,4 +1,4 @@
-# The SDK's targets in a plugin's own project. davit-config.cmake sets the folders.
+# The SDK's targets in a plugin's own project. davit-config.cmake sets the directories.
 
 add_library(davit::abi INTERFACE IMPORTED GLOBAL)
 target_include_directories(davit::abi INTERFACE "${include_dir}")

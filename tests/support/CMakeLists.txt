@@ -11,7 +11,7 @@ target_link_libraries(test_server PUBLIC davit::core PRIVATE OpenSSL::SSL)
 add_library(test_basics STATIC EXCLUDE_FROM_ALL paths.cpp random.cpp shell.cpp)
 target_include_directories(test_basics PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(test_basics PUBLIC davit_config davit::testing)
-# On this one file alone, so that checkouts share the compiler's cache for the rest.
+# Only this file gets the paths, so that checkouts share ccache's results for the other files.
 set_source_files_properties(paths.cpp PROPERTIES
   COMPILE_DEFINITIONS "DAVIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DAVIT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 

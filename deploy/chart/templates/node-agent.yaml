@@ -31,9 +31,9 @@ spec:
         davit/config-checksum: {{ sha256sum $config | quote }}
     spec:
       serviceAccountName: {{ $name | quote }}
-      # For the node's host name, and to reach mirrors as containerd does.
+      # The host network gives the agent the node's host name, and lets it reach mirrors as containerd does.
       hostNetwork: true
-      # systemd hangs up on a client that is not among its processes.
+      # systemd disconnects a client that is not in its PID namespace.
       hostPID: true
       {{- range $field := list "nodeSelector" "priorityClassName" "tolerations" }}
       {{- with get $agent $field }}
@@ -51,7 +51,7 @@ spec:
           env:
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
-            # systemd's default. containerd is found by it, and is given it.
+            # This is systemd's default PATH. The agent finds containerd on it, and passes it on to containerd.
             - {name: PATH, value: "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
           livenessProbe:
             httpGet: {host: 127.0.0.1, path: /healthz, port: {{ int $agent.adminPort }}}

@@ -9,8 +9,10 @@ namespace davit {
 /// Defers a write that no client is waiting for, such as a status that only reports progress, so that it can
 /// be merged with the next write. Keep one for each object, in a `PerObject`.
 ///
-///     if (const auto wait = debouncer.remaining(ctx.has_write_backlog())) return
-///     davit::requeue_after(*wait); ctx.save_status(object, status); debouncer.reset();
+///     const auto wait = debouncer.remaining(ctx.has_write_backlog());
+///     if (wait) return davit::requeue_after(*wait);
+///     ctx.save_status(object, status);
+///     debouncer.reset();
 class WriteDebouncer {
  public:
   using Clock = std::chrono::steady_clock;
