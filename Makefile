@@ -1,23 +1,25 @@
 # make          an optimised build/
 # make demo     davit on a private cluster, until Ctrl-C; with ONCE=1 it exits by itself
-# make test     every test, then the unit tests under ASan and UBSan, the threaded ones under TSan,
-#               and UPGRADES (20) reloads under each
+# make test     every test, once
+# make sanitize the unit tests under ASan and UBSan, the threaded tests under TSan, and UPGRADES (20)
+#               reloads of a host under each
 # make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1)
 # make sweep    every fault at every request of each plugin's main scenarios
 # make package  a .deb and a .tar.gz in build/packages
 # make lint     clang-format, shellcheck and clang-tidy
 # make format   rewrites C and C++ in the project's format
-# make clean    removes the build folders
+# make clean    removes the build directories
 #
 # Each target first installs what it needs and the machine lacks.
 
-.PHONY: all configure demo test bench chaos sweep package lint format clean
+.PHONY: all configure demo test sanitize bench chaos sweep package lint format clean
 .NOTPARALLEL:
 
-CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+# The tests spend about half of their time waiting for a server, so two programs run for each core.
+CTEST = ctest --output-on-failure --no-tests=error --parallel $(shell echo $$((2 * $$(nproc))))
 RELOADED = davit plugin_crashing plugin_sandbox
-# 77 is a skip, which it gives only outside CI.
+# The exit status 77 means that the test was skipped, which it never is in CI.
 RELOAD_TEST = UPGRADES=$(or $(UPGRADES),20) build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
 
 all: packages-build configure
@@ -33,6 +35,10 @@ test: packages-build-package-test-cluster-node all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build
+
+sanitize: packages-build-test-cluster configure
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target live_test
 	cmake --preset asan --log-level=WARNING
 	cmake --build build-asan --target tests_unit $(RELOADED)
 	$(CTEST) --test-dir build-asan --label-regex '^unit$$'

@@ -27,6 +27,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections -fstack-protector-strong -fno-semantic-interposition)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,relro LINKER:-z,now)
+# __FILE__ is made relative, so that the output and ccache's key do not depend on where the checkout is.
+add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 if(DAVIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -3,7 +3,7 @@ What the enabled plugins need, as JSON:
   crds      CustomResourceDefinitions
   own       RBAC rules in the release's namespace
   watched   rules wherever the host watches
-  cluster   rules that cannot be confined
+  cluster   rules that must be cluster-wide
   optional  rules that are bound only on request, by the name of their role
   webhooks  whether there are any
 
@@ -33,7 +33,7 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
     {{- end -}}
     {{- $files = append $files $file -}}
-    {{- /* Claims have metric series by namespace. Only a host that is not confined removes those of deleted ones. */ -}}
+    {{- /* SandboxClaims have metric series by namespace. A cluster-wide host watches Namespaces to remove those of deleted ones. */ -}}
     {{- if and (hasPrefix "sandbox-extensions" $file) (not $.Values.cluster.namespaces) -}}
       {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
       {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces) -}}
