@@ -1,37 +1,30 @@
-set(CMAKE_UNITY_BUILD OFF)
-# The decisions, which do no I/O and so can be tested alone.
-add_library(sandbox_decisions OBJECT
-  backoff.cpp
-  conversion.cpp
-  extensions/blueprint.cpp
-  extensions/claim_rules.cpp
-  extensions/claim_status.cpp
-  extensions/claimed_sandbox.cpp
-  extensions/conversion.cpp
-  extensions/network_policy.cpp
-  extensions/pool_plan.cpp
-  names.cpp
-  pod.cpp
-  profiles.cpp
-  restore.cpp
-  service.cpp
-  status.cpp
+# Each directory may include only those that come before it here. The files at the top may include them all.
+davit_add_plugin_layer(core
+  backoff.cpp children.cpp conversion.cpp metrics.cpp names.cpp pod.cpp profiles.cpp restore.cpp
+  reconciler.cpp service.cpp status.cpp tracing.cpp
 )
+davit_add_plugin_layer(extensions/api blueprint.cpp conversion.cpp)
+davit_add_plugin_layer(extensions/template isolation.cpp network_policy.cpp template_reconciler.cpp)
+davit_add_plugin_layer(extensions/warmpool
+  stock.cpp pool_plan.cpp pool_reconciler.cpp
+)
+davit_add_plugin_layer(extensions/claim
+  binder.cpp claim_metrics.cpp claim_reconciler.cpp claim_rules.cpp claim_status.cpp claimed_sandbox.cpp
+)
+
 find_package(OpenSSL 3 REQUIRED)
-target_link_libraries(sandbox_decisions PUBLIC davit::core OpenSSL::Crypto)
-set_target_properties(sandbox_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(sandbox_core PRIVATE OpenSSL::Crypto)
 
 davit_add_plugin(sandbox
-  SOURCES children.cpp crds.cpp metrics.cpp plugin.cpp reconciler.cpp tracing.cpp
-          extensions/binder.cpp extensions/claim_metrics.cpp extensions/claim_reconciler.cpp extensions/extensions.cpp
-          extensions/isolation.cpp extensions/pool_reconciler.cpp extensions/stock.cpp extensions/template_reconciler.cpp
+  SOURCES crds.cpp extensions.cpp plugin.cpp
   EMBED crds/claim.yaml crds/extensions-v1alpha1.yaml crds/pool.yaml crds/sandbox.yaml crds/sandbox-v1alpha1.yaml
         crds/template.yaml profiles.yaml settings.yaml
         "${davit_SCHEMA_DIR}/network-policy-spec.json"
         "${davit_SCHEMA_DIR}/persistent-volume-claim-spec.json"
         "${davit_SCHEMA_DIR}/pod-spec.json"
 )
-target_link_libraries(plugin_sandbox PRIVATE sandbox_decisions)
+target_link_libraries(plugin_sandbox PRIVATE ${plugin_layers})
+target_compile_definitions(plugin_sandbox PRIVATE SANDBOX_VERSION="${PROJECT_VERSION}")
 
 # The commit's date stands for the build's, so that a build can be repeated.
 execute_process(COMMAND git log -1 "--format=%H;%cI" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
@@ -43,7 +36,7 @@ list(POP_FRONT commit commit_id commit_date)
 if(EXISTS "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
 endif()
-configure_file(build.cpp.in build.cpp @ONLY)
-target_sources(plugin_sandbox PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
-target_include_directories(plugin_sandbox PRIVATE .)
-target_compile_definitions(plugin_sandbox PRIVATE SANDBOX_VERSION="${PROJECT_VERSION}")
+configure_file(core/build.cpp.in build.cpp @ONLY)
+target_sources(sandbox_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
+# This file changes with every commit. It is compiled on its own, so that ccache still serves the others.
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/build.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

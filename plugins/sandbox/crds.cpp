@@ -1,9 +1,9 @@
 #include "crds.hpp"
 
-#include "conversion.hpp"
 #include "embedded.hpp"
-#include "extensions/conversion.hpp"
-#include "names.hpp"
+#include "sandbox/core/conversion.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/extensions/api/conversion.hpp"
 
 #include <davit/patch.hpp>
 #include <davit/text.hpp>

@@ -1,10 +1,10 @@
 #include "crds.hpp"
 #include "embedded.hpp"
-#include "extensions/extensions.hpp"
-#include "metrics.hpp"
-#include "names.hpp"
-#include "reconciler.hpp"
-#include "restore.hpp"
+#include "extensions.hpp"
+#include "sandbox/core/metrics.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/core/reconciler.hpp"
+#include "sandbox/core/restore.hpp"
 
 #include <davit/plugin.hpp>
 

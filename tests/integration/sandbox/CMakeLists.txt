@@ -1,4 +1,3 @@
-set(CMAKE_UNITY_BUILD OFF)
 add_library(sandbox_fixture STATIC EXCLUDE_FROM_ALL extensions_fixture.cpp fixture.cpp)
 target_link_libraries(sandbox_fixture PUBLIC test_cluster)
 

@@ -11,8 +11,6 @@ namespace {
 
 using testing::SizeIs;
 
-constexpr std::string_view ready = "Ready=True/DependenciesReady";
-
 class Claims : public ExtensionsTest {};
 
 TEST_F(Claims, TakesAReadyMemberInOneStatusWriteAndThePoolRefills) {

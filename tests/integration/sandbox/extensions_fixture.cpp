@@ -1,5 +1,6 @@
 #include "extensions_fixture.hpp"
 
+#include <davit/metadata.hpp>
 #include <davit/patch.hpp>
 #include <davit/text.hpp>
 
@@ -13,10 +14,6 @@ Json extension(std::string_view kind, std::string_view name, const Json& base, s
           {"kind", kind},
           {"metadata", {{"name", name}}},
           {"spec", apply_merge_patch(base, yaml(spec))}};
-}
-
-std::string name_of(const Json& object) {
-  return std::string(object["metadata"]["name"].as_string());
 }
 
 }  // namespace
@@ -68,7 +65,7 @@ void ExtensionsTest::edit_spec(std::string_view resource, std::string_view name,
 std::vector<std::string> ExtensionsTest::members() const {
   std::vector<std::string> names;
   for (const Json& member : cluster.list(concat(path("sandboxes"), "?labelSelector=", member_label))) {
-    names.push_back(name_of(member));
+    names.emplace_back(name_of(member));
   }
   return names;
 }

@@ -9,6 +9,8 @@
 namespace davit::test {
 
 inline constexpr std::string_view member_label = "agents.x-k8s.io/warm-pool-sandbox";
+inline constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
+inline constexpr std::string_view ready = "Ready=True/DependenciesReady";
 
 /// Starts a host with `extensions: true`, and waits for its CRDs. `options.config` is laid over that.
 std::unique_ptr<Host> start_extended_host(HostOptions options = {});

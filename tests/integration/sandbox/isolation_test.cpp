@@ -12,11 +12,9 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr std::string_view ready = "Ready=True/DependenciesReady";
 constexpr std::string_view no_policy = "Ready=False/NetworkPolicyNotReady";
-constexpr std::string_view policy = "shell-network-policy";
-constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
-constexpr std::string_view runtime = "sandbox.cocoonstack.io/runtime";
+constexpr std::string_view policy_name = "shell-network-policy";
+constexpr std::string_view runtime_annotation = "sandbox.cocoonstack.io/runtime";
 // The CRD accepts an address without a prefix length, and a NetworkPolicy does not.
 constexpr std::string_view refused_rules = "networkPolicy: {egress: [{to: [{ipBlock: {cidr: 192.0.2.7}}]}]}";
 
@@ -51,14 +49,16 @@ class Isolation : public ExtensionsTest {
 TEST_F(Isolation, AClaimWithAReservedKeyGetsNoSandbox) {
   create_template("volumeClaimTemplatesPolicy: Allowed");
   create_pool("warm", 0);
-  create_claim("runtime", concat("additionalPodMetadata: {annotations: {", runtime, ": standard}}"));
+  create_claim("runtime",
+               concat("additionalPodMetadata: {annotations: {", runtime_annotation, ": standard}}"));
   create_claim("profile", "additionalPodMetadata: {annotations: {example.com/kernel: stock}}");
   create_claim("volume", R"(
     volumeClaimTemplates:
       - metadata: {name: data, annotations: {pvc-autoscaler-operator.kubernetes.io/max-size: 60Ti}}
         spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}})");
   EXPECT_TRUE(says("runtime", "Ready=False/InvalidMetadata"));
-  EXPECT_THAT(message_of("runtime"), testing::AllOf(HasSubstr(runtime), HasSubstr("claims.allowedKeys")));
+  EXPECT_THAT(message_of("runtime"),
+              testing::AllOf(HasSubstr(runtime_annotation), HasSubstr("claims.allowedKeys")));
   EXPECT_TRUE(says("profile", "Ready=False/InvalidMetadata"));
   EXPECT_TRUE(says("volume", "Ready=False/VolumeClaimTemplatesError"));
   EXPECT_THAT(cluster.list(path("sandboxes")), IsEmpty());
@@ -72,12 +72,12 @@ TEST_F(Isolation, AReservedKeyReachesNoBoundSandboxUnlessTheSettingAllowsIt) {
 
   // This is how a release that let the key through has left things.
   host.stop();
-  const std::string metadata = concat("{annotations: {", runtime, ": standard}}");
+  const std::string metadata = concat("{annotations: {", runtime_annotation, ": standard}}");
   edit_spec("sandboxclaims", "a", concat("additionalPodMetadata: ", metadata));
   edit(member, concat("podTemplate: {metadata: ", metadata, "}"));
   host.start();
   ASSERT_TRUE(says("a", "Ready=False/InvalidMetadata"));
-  EXPECT_EQ(annotation(sandbox(member)["spec"]["podTemplate"], runtime), "");
+  EXPECT_EQ(annotation(sandbox(member)["spec"]["podTemplate"], runtime_annotation), "");
 }
 
 TEST_F(Isolation, NothingStartsWhileThePolicyIsRefusedAndEveryObjectSaysWhy) {
@@ -115,13 +115,13 @@ TEST_F(Isolation, AnEditThatIsRefusedStopsNewPodsAndClaims) {
 }
 
 TEST_F(Isolation, SomeoneElsesPolicyOfTheNameIsNoIsolation) {
-  const Json foreign = cluster.create(path("networkpolicies"), {{"metadata", {{"name", policy}}}});
+  const Json foreign = cluster.create(path("networkpolicies"), {{"metadata", {{"name", policy_name}}}});
   create_template();
   create_pool("warm", 0);
   create_claim("a");
   ASSERT_TRUE(eventually([&] { return message_of("a"); }, HasSubstr("is not this template's")));
-  EXPECT_EQ(version(cluster.get(path("networkpolicies", policy))), version(foreign));
-  cluster.remove(path("networkpolicies", policy));
+  EXPECT_EQ(version(cluster.get(path("networkpolicies", policy_name))), version(foreign));
+  cluster.remove(path("networkpolicies", policy_name));
   EXPECT_EQ(bound("a"), "a");
 }
 
@@ -168,11 +168,11 @@ TEST_F(Isolation, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
   create_claim("a", "additionalPodMetadata: {labels: {sandbox.users.io/team: red}}");
   run_pod("a");
   ASSERT_TRUE(says("a", ready));
-  const auto is_in_force = [&] { return !cluster.get(path("networkpolicies", policy)).is_null(); };
+  const auto is_in_force = [&] { return !cluster.get(path("networkpolicies", policy_name)).is_null(); };
 
   // No garbage collector runs here, so the test does its part.
   cluster.remove(path("sandboxtemplates", "shell"));
-  cluster.remove(path("networkpolicies", policy));
+  cluster.remove(path("networkpolicies", policy_name));
   finish_pod("a");
   run_pod("a");
   EXPECT_TRUE(says("a", ready));
@@ -182,14 +182,14 @@ TEST_F(Isolation, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
   cluster.remove(path("sandboxes", "a"));
   EXPECT_TRUE(consistently(is_in_force, true, settling_time));
   finish_pod("a");
-  EXPECT_TRUE(goes("networkpolicies", policy));
+  EXPECT_TRUE(goes("networkpolicies", policy_name));
 }
 
 TEST_F(Isolation, APolicyThatIsDeletedUnderItsTemplateIsMadeAgain) {
   create_template();
-  const std::string first = uid(await("networkpolicies", policy));
-  cluster.remove(path("networkpolicies", policy));
-  EXPECT_TRUE(eventually([&] { return uid(await("networkpolicies", policy)); }, testing::Ne(first)));
+  const std::string first = uid(await("networkpolicies", policy_name));
+  cluster.remove(path("networkpolicies", policy_name));
+  EXPECT_TRUE(eventually([&] { return uid(await("networkpolicies", policy_name)); }, testing::Ne(first)));
 }
 
 }  // namespace

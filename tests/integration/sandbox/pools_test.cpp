@@ -10,7 +10,6 @@ namespace {
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
 constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
 
 class Pools : public ExtensionsTest {

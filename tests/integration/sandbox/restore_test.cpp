@@ -14,9 +14,7 @@ namespace {
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr std::string_view ready = "Ready=True/DependenciesReady";
-constexpr std::string_view binding = "davit/binding";
-constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
+constexpr std::string_view binding_annotation = "davit/binding";
 
 // Owners come before what they own.
 constexpr auto resources = std::to_array<std::string_view>({"sandboxtemplates", "networkpolicies",
@@ -105,7 +103,7 @@ class Restore : public ExtensionsTest {
   }
 
   /// Restores a backup that release 1.0 made, and pairs each claim with its Sandbox as the docs say. With
-  /// the `davit/binding` annotation on only one of the two, the claim must still wait.
+  /// the `davit/binding_annotation` annotation on only one of the two, the claim must still wait.
   void restore_old_backup_and_pair(bool claim_first) {
     for (auto& [resource, objects] : backup) {
       for (Json& object : objects) {
@@ -119,8 +117,8 @@ class Restore : public ExtensionsTest {
       const std::string claim_path = path("sandboxclaims", name);
       const std::string sandbox_path = path("sandboxes", own);
       must(says(name, "Ready=False/SandboxMissing"));
-      EXPECT_THAT(condition(cluster.get(claim_path), "Ready").dump(), HasSubstr(binding));
-      const Json paired{{"metadata", {{"annotations", {{binding, concat(name, "/chosen")}}}}}};
+      EXPECT_THAT(condition(cluster.get(claim_path), "Ready").dump(), HasSubstr(binding_annotation));
+      const Json paired{{"metadata", {{"annotations", {{binding_annotation, concat(name, "/chosen")}}}}}};
       cluster.patch(claim_first ? claim_path : sandbox_path, paired);
       EXPECT_TRUE(consistently([&] { return summary(cluster.get(claim_path), "Ready"); },
                                "Ready=False/SandboxMissing", settling_time));
@@ -184,7 +182,8 @@ TEST_F(Restore, NamesakesAndForgedAnnotationsGetNobodysSandbox) {
   const Json genuine = backup["sandboxclaims"].back()["metadata"]["annotations"];
   ASSERT_EQ(genuine["agents.x-k8s.io/sandbox-name"], held["warm"]);
   create_claim("copy", "{}", concat("annotations: ", genuine.dump()));
-  create_claim("warm", "{}", concat("annotations: ", Json(genuine).set(binding, "warm/guessed").dump()));
+  create_claim("warm", "{}",
+               concat("annotations: ", Json(genuine).set(binding_annotation, "warm/guessed").dump()));
   create_claim("cold");
   host.start();
   EXPECT_NE(bound("copy"), held["warm"]);
@@ -231,11 +230,11 @@ TEST_F(Upgrade, AClaimThatTheFirstReleaseBoundGetsItsBinding) {
   create_claim("a");
   ASSERT_TRUE(says("a", ready));
   host.stop();
-  const Json unmarked{{"metadata", {{"annotations", {{binding, nullptr}}}}}};
+  const Json unmarked{{"metadata", {{"annotations", {{binding_annotation, nullptr}}}}}};
   cluster.patch(path("sandboxes", member), unmarked);
   const Json claim = cluster.patch(path("sandboxclaims", "a"), unmarked);
   host.start();
-  const Json marked{{"metadata", {{"annotations", {{binding, concat("a/", uid(claim))}}}}}};
+  const Json marked{{"metadata", {{"annotations", {{binding_annotation, concat("a/", uid(claim))}}}}}};
   EXPECT_TRUE(becomes("sandboxes", member, marked));
   EXPECT_TRUE(becomes("sandboxclaims", "a", marked));
 }

@@ -1,8 +1,8 @@
-#include "sandbox/conversion.hpp"
-#include "sandbox/names.hpp"
-#include "sandbox/pod.hpp"
-#include "sandbox/service.hpp"
-#include "sandbox/status.hpp"
+#include "sandbox/core/conversion.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/core/pod.hpp"
+#include "sandbox/core/service.hpp"
+#include "sandbox/core/status.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/patch.hpp>

@@ -1,7 +1,7 @@
-#include "sandbox/extensions/blueprint.hpp"
-#include "sandbox/extensions/claimed_sandbox.hpp"
-#include "sandbox/extensions/conversion.hpp"
-#include "sandbox/extensions/pool_plan.hpp"
+#include "sandbox/extensions/api/blueprint.hpp"
+#include "sandbox/extensions/api/conversion.hpp"
+#include "sandbox/extensions/claim/claimed_sandbox.hpp"
+#include "sandbox/extensions/warmpool/pool_plan.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>

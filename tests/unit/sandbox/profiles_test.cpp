@@ -1,4 +1,4 @@
-#include "sandbox/profiles.hpp"
+#include "sandbox/core/profiles.hpp"
 
 #include <gtest/gtest.h>
 

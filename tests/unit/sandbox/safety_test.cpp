@@ -1,11 +1,11 @@
 // The decisions that keep tenants apart, bound memory and pace retries.
 
-#include "sandbox/backoff.hpp"
-#include "sandbox/extensions/claimed_sandbox.hpp"
-#include "sandbox/extensions/pool_plan.hpp"
-#include "sandbox/names.hpp"
-#include "sandbox/pod.hpp"
-#include "sandbox/restore.hpp"
+#include "sandbox/core/backoff.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/core/pod.hpp"
+#include "sandbox/core/restore.hpp"
+#include "sandbox/extensions/claim/claimed_sandbox.hpp"
+#include "sandbox/extensions/warmpool/pool_plan.hpp"
 
 #include <davit/testing/checks.hpp>
 

@@ -1,0 +1,47 @@
+// How long to wait before a write that failed is tried again.
+#pragma once
+
+#include "sandbox/core/pacing.hpp"
+
+#include <davit/error.hpp>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace sandbox {
+
+/// Whether the error only means that a cache was behind, which is nothing to report.
+bool is_race(const davit::Error& error);
+
+/// Whether validation, admission or a quota turned the write down, so that an early retry would fail too.
+bool is_refusal(const davit::Error& error);
+
+/// `failures` counts the earlier failures in a row. `refused` counts the refused writes that are waiting in
+/// the namespace, this one included.
+Clock::duration pause_after(const davit::Error& error, int failures, std::size_t refused);
+
+/// The state of one write that keeps failing.
+struct Retry {
+  Clock::time_point at;
+  int failures = 0;
+  /// The write counts as refused in its namespace for as long as this is held.
+  std::shared_ptr<const void> refusal;
+};
+
+/// Schedules retries. A quota refuses all objects of a namespace alike, so the more of them are refused, the
+/// longer each one waits. It is safe from any thread, and must outlive each `Retry` that it has scheduled.
+class Backoff {
+ public:
+  void schedule(Retry& retry, std::string_view ns, const davit::Error& error);
+
+ private:
+  std::mutex mutex_;
+  /// The number of refused writes, by namespace.
+  std::map<std::string, std::size_t> refused_;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,68 @@
+#include "sandbox/core/metrics.hpp"
+
+#include "sandbox/core/build.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/core/status.hpp"
+
+#include <davit/error.hpp>
+#include <davit/metadata.hpp>
+
+#include <array>
+#include <map>
+#include <utility>
+
+namespace sandbox {
+namespace {
+
+using Series = std::array<std::string, 7>;
+
+#if defined(__aarch64__)
+constexpr std::string_view platform = "linux/arm64";
+#elif defined(__x86_64__)
+constexpr std::string_view platform = "linux/amd64";
+#else
+constexpr std::string_view platform = "linux/unknown";
+#endif
+
+std::string_view owner_kind(const davit::Object& sandbox) {
+  const auto owner = sandbox.owner();
+  return owner && (owner->is(claim_kind) || owner->is(pool_kind)) ? owner->kind : "None";
+}
+
+Series series_of(const davit::Object& sandbox) {
+  const auto text = [](bool value) { return value ? "true" : "false"; };
+  return {std::string(sandbox.ns()),
+          text(davit::is_condition_true(sandbox["status"], "Ready")),
+          text(ready_reason(sandbox["status"]) == reasons::expired),
+          sandbox.label(labels::launch_type) == "warm" ? "warm" : "cold",
+          std::string(sandbox["metadata"]["annotations"][annotations::template_name].as_string("unknown")),
+          std::string(owner_kind(sandbox)),
+          std::string(known_creator(sandbox.label(labels::created_by).value_or("")))};
+}
+
+}  // namespace
+
+void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
+  setup.gauge({.name = "agent_sandboxes",
+               .help = "The Sandboxes that exist now.",
+               .labels = {"namespace", "ready_condition", "expired", "launch_type", "sandbox_template",
+                          "owned_by", "created_by"}},
+              [sandboxes](const davit::Context& ctx, davit::Metric metric) {
+                std::map<Series, double> counts;
+                // Taken out of the list, so that only one is held parsed at a time.
+                for (davit::Object& listed : ctx.list(sandboxes))
+                  ++counts[series_of(davit::Object(std::move(listed)))];
+                for (const auto& [s, count] : counts)
+                  ctx.record(metric, {s[0], s[1], s[2], s[3], s[4], s[5], s[6]}, count);
+              });
+
+  setup.gauge({.name = "agent_sandbox_build_info",
+               .help = "Always 1. The labels say what the plugin was built from.",
+               .labels = {"git_version", "git_commit", "build_date", "go_version", "compiler", "platform"}},
+              [](const davit::Context& ctx, davit::Metric metric) {
+                ctx.record(metric,
+                           {build::version, build::commit, build::date, "", build::compiler, platform});
+              });
+}
+
+}  // namespace sandbox

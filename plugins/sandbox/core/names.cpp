@@ -1,0 +1,32 @@
+#include "sandbox/core/names.hpp"
+
+#include <algorithm>
+
+namespace sandbox {
+
+const davit::Json& controller_of(const davit::Json& object) {
+  const davit::Json& owners = object["metadata"]["ownerReferences"];
+  const auto found = std::ranges::find_if(
+      owners.items(), [](const davit::Json& owner) { return owner["controller"].as_bool(); });
+  return owners.item(static_cast<std::size_t>(found - owners.items().begin()));
+}
+
+std::string to_hex(std::uint32_t value) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text(8, '0');
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, value /= 16) *digit = digits[value % 16];
+  return text;
+}
+
+std::string name_hash(std::string_view name) {
+  std::uint32_t hash = 2166136261U;
+  for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+  return to_hex(hash);
+}
+
+std::string_view known_creator(std::string_view created_by) {
+  const bool known = created_by == "go-client" || created_by == "python-client" || created_by == "controller";
+  return known ? created_by : "unknown";
+}
+
+}  // namespace sandbox

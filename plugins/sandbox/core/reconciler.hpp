@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sandbox/core/children.hpp"
+#include "sandbox/core/notes.hpp"
+
+#include <davit/context.hpp>
+#include <davit/per_object.hpp>
+#include <davit/result.hpp>
+
+#include <string>
+#include <utility>
+
+namespace sandbox {
+
+/// Gives each Sandbox its children, and reports on them in its status.
+class Reconciler {
+ public:
+  Reconciler(Caches caches, Profiles profiles, std::string cluster_domain)
+      : shared_{caches, std::move(profiles)}, cluster_domain_(std::move(cluster_domain)) {}
+
+  /// Call it during setup.
+  void set_gate(PodGate gate) { shared_.gate = std::move(gate); }
+
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  davit::Result run(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
+  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
+
+  Shared shared_;
+  const std::string cluster_domain_;
+  davit::PerObject<Notes> notes_;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,262 @@
+#include "extensions.hpp"
+
+#include "sandbox/core/names.hpp"
+#include "sandbox/extensions/claim/claim_reconciler.hpp"
+#include "sandbox/extensions/template/template_reconciler.hpp"
+#include "sandbox/extensions/warmpool/pool_reconciler.hpp"
+
+#include <davit/metadata.hpp>
+#include <davit/text.hpp>
+
+#include <functional>
+#include <iterator>
+#include <stdexcept>
+
+namespace sandbox {
+namespace {
+
+using davit::Context;
+using davit::Key;
+using davit::Object;
+using Keys = std::vector<Key>;
+
+davit::ControllerOptions workers_of(const Json& settings) {
+  return {.workers = static_cast<std::uint32_t>(settings["workers"].as_int())};
+}
+
+davit::Indexer by_reference(std::string_view field) {
+  return [field](const Object& object) { return std::vector{referenced(object, field).to_string()}; };
+}
+
+Keys keys_in(const Context& ctx, davit::Index index, const Key& value) {
+  return keys_of(ctx.lookup(index, value.to_string()));
+}
+
+std::vector<std::string> orphan_values(const Object& sandbox) {
+  const auto hash = sandbox.label(labels::warm_pool);
+  if (!hash || sandbox.owner()) return {};
+  return {hash_key(sandbox.ns(), *hash)};
+}
+
+std::vector<std::string> hash_in_label(const Object& object) {
+  const auto hash = object.label(labels::template_hash);
+  if (!hash) return {};
+  return {hash_key(object.ns(), *hash)};
+}
+
+// A policy of the name matters to the template whoever controls it, since its going frees the name.
+Keys namesake_of_policy(const Object& policy) {
+  const std::string_view name = policy.name();
+  if (!name.ends_with(policy_suffix)) return {};
+  return {{std::string(policy.ns()), std::string(name.substr(0, name.size() - policy_suffix.size()))}};
+}
+
+std::string hash_of_template(const Key& key) {
+  return hash_key(key.ns, name_hash(key.name));
+}
+
+std::vector<std::string> hash_of_policy(const Object& policy) {
+  const Keys owner = namesake_of_policy(policy);
+  if (owner.empty()) return {};
+  return {hash_of_template(owner.front())};
+}
+
+bool policy_error_changed(const Object& before, const Object& after) {
+  return davit::annotation(before.json(), annotations::policy_error) !=
+         davit::annotation(after.json(), annotations::policy_error);
+}
+
+// Wakes the keys that depend on a template when it or its NetworkPolicy changes.
+void watch_templates(davit::ControllerSetup& controller, const ExtensionCaches& caches,
+                     const std::function<Keys(const Context&, const Key&)>& dependents) {
+  const auto of_template = [dependents](const Context& ctx, const Object& source) {
+    return dependents(ctx, source.key());
+  };
+  const auto of_policy = [dependents](const Context& ctx, const Object& policy) {
+    const Keys owner = namesake_of_policy(policy);
+    return owner.empty() ? Keys() : dependents(ctx, owner.front());
+  };
+  const auto matters = [](const Object& before, const Object& after) {
+    return davit::generation_changed(before, after) || policy_error_changed(before, after);
+  };
+  controller.watches(caches.templates, of_template, matters).watches(caches.policies, of_policy);
+}
+
+void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const Router& router) {
+  setup.allow(template_kind, {"patch"});
+  setup.allow(template_kind, "finalizers", {"update"});
+  setup.allow(network_policy_kind, {"create", "patch", "delete"});
+
+  // Reporting a failure must not cut short the wait before the next try.
+  const auto is_not_our_report = [](const Object& before, const Object& after) {
+    return davit::generation_changed(before, after) || !policy_error_changed(before, after);
+  };
+  const auto template_of_policy = [](const Context&, const Object& policy) {
+    return namesake_of_policy(policy);
+  };
+  // A policy that is being deleted waits for the last Sandbox and Pod that it selects.
+  const auto waiting_for = [caches](const Context& ctx, const Object& selected) {
+    for (const std::string& hash : hash_in_label(selected)) {
+      for (const Object& policy : ctx.lookup(caches.policies_by_hash, hash)) {
+        if (policy.deleting()) return namesake_of_policy(policy);
+      }
+    }
+    return Keys();
+  };
+  const auto relabelled = [](const Object& before, const Object& after) {
+    return before.label(labels::template_hash) != after.label(labels::template_hash);
+  };
+  davit::ControllerOptions options = workers_of(setup.config()["templates"]);
+  // Pods wait for the policy.
+  options.longest_retry = std::chrono::minutes(1);
+  setup.controller("sandboxtemplate", TemplateReconciler(caches, router), options)
+      .reconciles(caches.templates, is_not_our_report)
+      .watches(caches.policies, template_of_policy)
+      .watches(caches.sandboxes, waiting_for, relabelled)
+      .watches(caches.pods, waiting_for, relabelled);
+}
+
+void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std::shared_ptr<Stock>& stock,
+                   const Isolation& isolation, davit::Index pools_by_template) {
+  const Json& settings = setup.config()["pools"];
+  const auto duration = [&](std::string_view name) {
+    return davit::parse_duration(settings[name].as_string());
+  };
+  const PoolSettings parsed{.max_batch = settings["maxBatch"].as_int(),
+                            .readiness_grace = duration("readinessGrace"),
+                            .unschedulable_recheck = duration("unschedulableRecheck"),
+                            .evictable = settings["evictable"].as_bool(),
+                            .refill_delay = duration("refillDelay"),
+                            .refill_rate = settings["refillRate"].as_double(),
+                            .limits = {settings["maxReplicas"].as_int(), settings["maxSpecMiB"].as_int()}};
+  if (parsed.readiness_grace.count() <= 0 || parsed.unschedulable_recheck.count() <= 0) {
+    throw std::invalid_argument("pools.readinessGrace and pools.unschedulableRecheck must be above 0s");
+  }
+  setup.allow(sandbox_kind, {"create"});
+  setup.allow(pool_kind, "status", {"patch"});
+  setup.allow(pool_kind, "finalizers", {"update"});
+
+  const auto pool_of_member = [stock](const Context&, const Object& sandbox) {
+    const auto owner = sandbox.owner();
+    if (!owner || !owner->is(pool_kind)) return Keys();
+    const Key pool{std::string(sandbox.ns()), std::string(owner->name)};
+    stock->note(pool, sandbox.name());
+    return Keys{pool};
+  };
+  const auto pools_of_orphan = [caches](const Context& ctx, const Object& sandbox) {
+    Keys keys;
+    if (orphan_values(sandbox).empty()) return keys;
+    for (const Object& pool : ctx.list(caches.pools, sandbox.ns())) {
+      if (sandbox.label(labels::warm_pool) == name_hash(pool.name())) keys.push_back(pool.key());
+    }
+    return keys;
+  };
+  davit::ControllerSetup controller =
+      setup.controller("sandboxwarmpool", std::make_shared<PoolReconciler>(caches, stock, isolation, parsed),
+                       workers_of(settings));
+  controller.reconciles(caches.pools)
+      .watches(caches.sandboxes, pool_of_member)
+      .watches(caches.sandboxes, pools_of_orphan)
+      .reads(caches.pods);
+  watch_templates(controller, caches, [pools_by_template](const Context& ctx, const Key& source) {
+    return keys_in(ctx, pools_by_template, source);
+  });
+}
+
+MetadataRules read_rules(const Json& settings, const Profiles& profiles) {
+  MetadataRules rules{.profile_keys = profiles.annotation_keys()};
+  for (const Json& domain : settings["labelDomains"].items())
+    rules.label_domains.emplace_back(domain.as_string());
+  for (const Json& key : settings["allowedKeys"].items()) rules.allowed_keys.emplace(key.as_string());
+  return rules;
+}
+
+void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder binder,
+                    davit::Index pools_by_template) {
+  const Json& settings = setup.config()["claims"];
+  const auto reconciler = std::make_shared<ClaimReconciler>(
+      caches, std::move(binder), ClaimMetrics(setup),
+      ClaimSettings{settings["events"].as_bool(), settings["annotateFirstObserved"].as_bool()});
+  setup.allow(claim_kind, {"patch", "delete"});
+  setup.allow(claim_kind, "status", {"patch"});
+  setup.allow(claim_kind, "finalizers", {"update"});
+
+  const davit::Index by_pool = setup.index(caches.claims, by_reference("warmPoolRef"));
+  const auto claims_of_pool = [by_pool](const Context& ctx, const Object& pool) {
+    return keys_in(ctx, by_pool, pool.key());
+  };
+  const auto claims_of_template = [=](const Context& ctx, const Key& source) {
+    Keys keys;
+    for (const Key& pool : keys_in(ctx, pools_by_template, source))
+      std::ranges::move(keys_in(ctx, by_pool, pool), std::back_inserter(keys));
+    // A bound claim stays with the template of its Sandbox, whatever becomes of its pool.
+    for (const Object& sandbox : ctx.lookup(caches.sandboxes_by_hash, hash_of_template(source))) {
+      if (const auto owner = sandbox.owner(); owner && owner->is(claim_kind))
+        keys.push_back({source.ns, std::string(owner->name)});
+    }
+    return keys;
+  };
+  const auto names_another_template = [](const Object& before, const Object& after) {
+    return referenced(before, "sandboxTemplateRef") != referenced(after, "sandboxTemplateRef");
+  };
+  // A Sandbox that has a claim's name is in its way until it goes.
+  const auto namesake = [caches](const Context& ctx, const Object& sandbox) {
+    const auto claim = ctx.get(caches.claims, sandbox.key());
+    return claim && !sandbox.is_owned_by(*claim) ? Keys{sandbox.key()} : Keys();
+  };
+  const davit::Index by_sandbox = setup.index(caches.claims, [](const Object& claim) {
+    const std::string_view name = named_sandbox(claim);
+    return name.empty() ? std::vector<std::string>() : std::vector{davit::concat(claim.ns(), "/", name)};
+  });
+  // A Sandbox that a restore brings back has no owner reference to wake its claim by.
+  const auto claims_of_orphan = [by_sandbox](const Context& ctx, const Object& sandbox) {
+    return sandbox.owner() ? Keys() : keys_in(ctx, by_sandbox, sandbox.key());
+  };
+  davit::ControllerSetup controller = setup.controller("sandboxclaim", reconciler, workers_of(settings));
+  controller.reconciles(caches.claims)
+      .owns(caches.sandboxes, claim_kind)
+      .owns(caches.policies, claim_kind)
+      .watches(caches.sandboxes, namesake)
+      .watches(caches.sandboxes, claims_of_orphan)
+      .watches(caches.pools, claims_of_pool, names_another_template);
+  watch_templates(controller, caches, claims_of_template);
+}
+
+}  // namespace
+
+PodGate declare_extensions(davit::Setup& setup, const Caches& core, const Profiles& profiles,
+                           davit::ControllerSetup& sandbox_controller) {
+  const davit::Cache templates = setup.watch(template_kind);
+  const davit::Cache policies = setup.watch(network_policy_kind);
+  const auto hash_of_name = [](const Object& source) { return std::vector{hash_of_template(source.key())}; };
+  const ExtensionCaches caches{.sandboxes = core.sandboxes,
+                               .pods = core.pods,
+                               .templates = templates,
+                               .pools = setup.watch(pool_kind),
+                               .claims = setup.watch(claim_kind),
+                               .policies = policies,
+                               .orphans = setup.index(core.sandboxes, orphan_values),
+                               .templates_by_hash = setup.index(templates, hash_of_name),
+                               .policies_by_hash = setup.index(policies, hash_of_policy),
+                               .sandboxes_by_hash = setup.index(core.sandboxes, hash_in_label)};
+  const davit::Index pools_by_template = setup.index(caches.pools, by_reference("sandboxTemplateRef"));
+  const Json& settings = setup.config()["templates"];
+  const Router router{std::string(settings["routerNamespace"].as_string()), settings["routerLabels"]};
+  const Isolation isolation(caches, router);
+  const auto stock = std::make_shared<Stock>(core.sandboxes);
+  declare_templates(setup, caches, router);
+  declare_pools(setup, caches, stock, isolation, pools_by_template);
+  declare_claims(setup, caches,
+                 Binder(caches, stock, isolation, read_rules(setup.config()["claims"], profiles)),
+                 pools_by_template);
+
+  watch_templates(sandbox_controller, caches, [caches](const Context& ctx, const Key& source) {
+    return keys_of(ctx.lookup(caches.sandboxes_by_hash, hash_of_template(source)));
+  });
+  return [isolation](const Context& ctx, const Object& sandbox) {
+    const auto gap = isolation.gap_of_sandbox(ctx, sandbox);
+    return gap ? std::optional(gap->message) : std::nullopt;
+  };
+}
+
+}  // namespace sandbox

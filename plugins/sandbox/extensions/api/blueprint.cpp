@@ -1,0 +1,124 @@
+#include "sandbox/extensions/api/blueprint.hpp"
+
+#include "sandbox/core/names.hpp"
+
+#include <davit/error.hpp>
+#include <davit/metadata.hpp>
+#include <davit/quantity.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace sandbox {
+namespace {
+
+// Go drops these when they are false or 0, so a Sandbox that agent-sandbox made lacks what its template has.
+// For other fields, such as allowPrivilegeEscalation, false is not the same as absent.
+constexpr std::array<std::string_view, 13> zero_is_absent{
+    "failureThreshold",    "hostIPC",        "hostNetwork", "hostPID", "hostPort",
+    "initialDelaySeconds", "periodSeconds",  "readOnly",    "stdin",   "stdinOnce",
+    "successThreshold",    "timeoutSeconds", "tty"};
+
+bool is_nothing(std::string_view key, const Json& value) {
+  if (value.is_string()) return value.as_string().empty() || (key == "divisor" && value == "0");
+  if (value.is_bool() || value.is_number()) {
+    return !value.as_bool() && value.as_double() == 0 && std::ranges::count(zero_is_absent, key) > 0;
+  }
+  return value.empty();
+}
+
+Json canonical_quantity(const Json& value) {
+  try {
+    // Adding to a zero of one family of suffixes would take on the other's, so this adds to a one.
+    const davit::Quantity one(1);
+    return (one + davit::Quantity::from_json(value) - one).to_string();
+  } catch (const davit::Error&) {
+    return value;
+  }
+}
+
+Json canonical(const Json& value, bool holds_quantities = false) {
+  if (!value.is_array() && !value.is_object()) return value;
+  Json result;
+  for (const Json& item : value.items()) result.push(canonical(item));
+  for (const auto& [key, member] : value.members()) {
+    const bool is_quantity = holds_quantities || key == "sizeLimit" || key == "divisor";
+    Json reduced = is_quantity ? canonical_quantity(member)
+                               : canonical(member, key == "limits" || key == "requests" || key == "overhead");
+    if (!is_nothing(key, reduced)) result.set(key, std::move(reduced));
+  }
+  return result;
+}
+
+void add_security_defaults(Json& pod_spec, const Json& template_spec) {
+  if (pod_spec["automountServiceAccountToken"].is_null()) pod_spec.set("automountServiceAccountToken", false);
+  // The default NetworkPolicy shuts out the cluster's DNS.
+  const bool default_policy =
+      template_spec["networkPolicyManagement"] != "Unmanaged" && template_spec["networkPolicy"].is_null();
+  if (default_policy && pod_spec["dnsPolicy"].as_string().empty()) {
+    pod_spec.set("dnsPolicy", "None")
+        .set("dnsConfig", {{"nameservers", Json::array({"8.8.8.8", "1.1.1.1"})}});
+  }
+}
+
+}  // namespace
+
+bool is_managed(const Json& sandbox_template) {
+  return sandbox_template["spec"]["networkPolicyManagement"] != "Unmanaged";
+}
+
+Json sandbox_spec(const Json& sandbox_template) {
+  const Json& given = sandbox_template["spec"];
+  Json spec;
+  for (const std::string_view field : {"podTemplate", "volumeClaimTemplates", "service"}) {
+    if (!given[field].is_null()) spec.set(field, given[field]);
+  }
+  add_security_defaults(spec.edit("podTemplate").edit("spec"), given);
+  return spec;
+}
+
+Json sandbox_from(const Json& sandbox_template, const Json& owner) {
+  const std::string_view name = sandbox_template["metadata"]["name"].as_string();
+  Json sandbox{{"apiVersion", sandbox_kind.api_version},
+               {"kind", sandbox_kind.name},
+               {"metadata",
+                {{"namespace", owner["metadata"]["namespace"]},
+                 {"labels", {{labels::template_hash, name_hash(name)}}},
+                 {"annotations", {{annotations::template_name, name}}},
+                 {"ownerReferences", Json::array({davit::controller_reference(owner)})}}}};
+  if (!is_managed(sandbox_template)) davit::annotate(sandbox, annotations::policy_management, "Unmanaged");
+  sandbox.set("spec", sandbox_spec(sandbox_template));
+  return sandbox;
+}
+
+Json pool_member(const Json& pool, const Json& sandbox_template, bool evictable) {
+  const std::string_view pool_name = pool["metadata"]["name"].as_string();
+  Json member = sandbox_from(sandbox_template, pool);
+  const Json hashes{{labels::warm_pool, name_hash(pool_name)},
+                    {labels::template_hash, member["metadata"]["labels"][labels::template_hash]},
+                    {labels::blueprint_hash, name_hash(member["spec"].dump())},
+                    {labels::pod_template_hash, name_hash(member["spec"]["podTemplate"].dump())}};
+  member.edit("metadata")
+      .set("generateName", davit::concat(pool_name, "-"))
+      .set("labels", Json(hashes).set(labels::launch_type, "warm").set(labels::created_by, "controller"));
+
+  Json& pod = member.edit("spec").edit("podTemplate").edit("metadata");
+  for (const auto& [key, value] : hashes.members()) pod.edit("labels").set(key, value);
+  if (evictable && !pod["annotations"].contains(annotations::safe_to_evict)) {
+    pod.edit("annotations").set(annotations::safe_to_evict, "true");
+  }
+  return member;
+}
+
+std::size_t fingerprint(const Json& spec) {
+  Json volumes;
+  for (const Json& entry : spec["volumeClaimTemplates"].items()) {
+    volumes.push(Json::array({entry["metadata"]["name"], canonical(entry["spec"])}));
+  }
+  return std::hash<std::string>()(
+      Json::array({canonical(spec["podTemplate"]["spec"]), volumes, spec["service"]}).dump());
+}
+
+}  // namespace sandbox

@@ -1,0 +1,27 @@
+// What is made from a SandboxTemplate.
+#pragma once
+
+#include <davit/json.hpp>
+
+#include <cstddef>
+
+namespace sandbox {
+
+using davit::Json;
+
+/// Returns whether the template asks davit to manage its NetworkPolicy.
+bool is_managed(const Json& sandbox_template);
+
+/// The spec of a Sandbox made from the template, with the security defaults.
+Json sandbox_spec(const Json& sandbox_template);
+
+/// A Sandbox that `owner` controls, with that spec and the template's label and annotation, but no name yet.
+Json sandbox_from(const Json& sandbox_template, const Json& owner);
+
+Json pool_member(const Json& pool, const Json& sandbox_template, bool evictable);
+
+/// Equal for Sandbox specs that mean the same. Metadata does not count, absent equals empty, and 1000m
+/// equals 1. It is never stored.
+std::size_t fingerprint(const Json& spec);
+
+}  // namespace sandbox

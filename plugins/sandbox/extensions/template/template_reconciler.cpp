@@ -1,0 +1,99 @@
+#include "sandbox/extensions/template/template_reconciler.hpp"
+
+#include "sandbox/core/backoff.hpp"
+#include "sandbox/core/names.hpp"
+#include "sandbox/core/tracing.hpp"
+#include "sandbox/extensions/api/blueprint.hpp"
+
+#include <davit/metadata.hpp>
+#include <davit/text.hpp>
+
+#include <algorithm>
+
+namespace sandbox {
+namespace {
+
+using davit::Context;
+using davit::Object;
+
+constexpr std::size_t max_failure_bytes = 1024;
+
+// A template has no status, so the cause goes in an annotation, where pools and claims read it too.
+void report(Context& ctx, const Object& sandbox_template, std::string_view failure) {
+  failure = davit::truncate(failure, max_failure_bytes);
+  if (davit::annotation(sandbox_template.json(), annotations::policy_error) == failure) return;
+  const Json value = failure.empty() ? Json() : Json(failure);
+  ctx.patch(sandbox_template, {{"metadata", {{"annotations", {{annotations::policy_error, value}}}}}});
+  if (!failure.empty()) ctx.warning_event(sandbox_template, policy_not_ready, failure);
+}
+
+void drop_policy(Context& ctx, const Object& sandbox_template, const Object& policy) {
+  if (!policy.is_owned_by(sandbox_template) && !is_held(policy.json())) return;
+  ctx.confirm(sandbox_template);
+  ctx.remove_if_unchanged(ctx.remove_finalizer(policy, policy_finalizer));
+}
+
+}  // namespace
+
+davit::Result TemplateReconciler::operator()(Context& ctx, const davit::Key& key) const {
+  auto found = ctx.get(caches_.templates, key);
+  if (!found || found->deleting()) {
+    release_if_unused(ctx, key);
+    return davit::done();
+  }
+  trace(ctx, "ReconcileSandboxTemplate", *found);
+
+  if (const std::string hash = name_hash(key.name); found->label(labels::template_hash) != hash) {
+    found = ctx.patch(*found, {{"metadata", {{"labels", {{labels::template_hash, hash}}}}}});
+  }
+  try {
+    keep_policy(ctx, *found);
+  } catch (const davit::Error& error) {
+    if (!is_race(error) && !ctx.cancelled()) report(ctx, *found, error.what());
+    throw;
+  }
+  report(ctx, *found, {});
+  return davit::done();
+}
+
+void TemplateReconciler::keep_policy(Context& ctx, const Object& sandbox_template) const {
+  const auto policy = ctx.get(caches_.policies, policy_key(sandbox_template.key()));
+  if (!is_managed(sandbox_template.json())) {
+    if (policy) drop_policy(ctx, sandbox_template, *policy);
+    return;
+  }
+  const Json desired = desired_policy(sandbox_template.json(), router_);
+  if (!policy) {
+    ctx.create(desired);
+    return;
+  }
+
+  const Json repaired = repaired_policy(policy->json(), desired);
+  if (repaired == policy->json() && !is_held(policy->json())) return;
+  // An older version of the template may allow more, and one that is deleted must not release its policy.
+  ctx.confirm(sandbox_template);
+  // The rules of a policy that is being deleted are updated too, so that it stays if they are refused.
+  const Object saved = ctx.save(*policy, repaired);
+  if (is_held(saved.json())) ctx.remove_finalizer(saved, policy_finalizer);
+}
+
+// The garbage collector deletes the policy with its template, but its finalizer keeps it in force.
+void TemplateReconciler::release_if_unused(Context& ctx, const davit::Key& key) const {
+  const auto policy = ctx.get(caches_.policies, policy_key(key));
+  if (!policy || !is_held(policy->json())) return;
+  const std::string hash = name_hash(key.name);
+  const auto is_selected = [&](const Object& pod) { return pod.label(labels::template_hash) == hash; };
+  if (!ctx.lookup(caches_.sandboxes_by_hash, hash_key(key.ns, hash)).empty() ||
+      std::ranges::any_of(ctx.list(caches_.pods, key.ns), is_selected)) {
+    return;
+  }
+
+  const std::string sandboxes = davit::concat(labels::template_hash, "=", hash);
+  const std::string pods = davit::concat(sandboxes, ",", labels::tracking);
+  if (ctx.fetch_all(sandbox_kind, {.ns = key.ns, .labels = sandboxes}).empty() &&
+      ctx.fetch_all(davit::kinds::pod, {.ns = key.ns, .labels = pods}).empty()) {
+    ctx.remove_finalizer(*policy, policy_finalizer);
+  }
+}
+
+}  // namespace sandbox

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sandbox/extensions/api/caches.hpp"
+#include "sandbox/extensions/template/network_policy.hpp"
+
+#include <davit/result.hpp>
+
+#include <utility>
+
+namespace sandbox {
+
+/// Labels each SandboxTemplate, and keeps its NetworkPolicy for as long as a Pod may need it.
+class TemplateReconciler {
+ public:
+  TemplateReconciler(const ExtensionCaches& caches, Router router)
+      : caches_(caches), router_(std::move(router)) {}
+
+  davit::Result operator()(davit::Context& ctx, const davit::Key& key) const;
+
+ private:
+  void keep_policy(davit::Context& ctx, const davit::Object& sandbox_template) const;
+  void release_if_unused(davit::Context& ctx, const davit::Key& key) const;
+
+  ExtensionCaches caches_;
+  Router router_;
+};
+
+}  // namespace sandbox
