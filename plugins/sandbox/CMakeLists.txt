@@ -1,12 +1,12 @@
 # Each directory may include only those that come before it here. The files at the top may include them all.
 davit_add_plugin_layer(core
-  backoff.cpp children.cpp conversion.cpp metrics.cpp names.cpp pod.cpp profiles.cpp restore.cpp
-  reconciler.cpp service.cpp status.cpp tracing.cpp
+  backoff.cpp child_reconciler.cpp conversion.cpp metrics.cpp names.cpp pod.cpp profiles.cpp restore.cpp
+  sandbox_reconciler.cpp service.cpp status.cpp tracing.cpp
 )
-davit_add_plugin_layer(extensions/api blueprint.cpp conversion.cpp)
-davit_add_plugin_layer(extensions/template isolation.cpp network_policy.cpp template_reconciler.cpp)
+davit_add_plugin_layer(extensions/api conversion.cpp sandbox_template.cpp)
+davit_add_plugin_layer(extensions/template network_policy.cpp policy_checker.cpp template_reconciler.cpp)
 davit_add_plugin_layer(extensions/warmpool
-  stock.cpp pool_plan.cpp pool_reconciler.cpp
+  pool_cache.cpp pool_plan.cpp pool_reconciler.cpp
 )
 davit_add_plugin_layer(extensions/claim
   binder.cpp claim_metrics.cpp claim_reconciler.cpp claim_rules.cpp claim_status.cpp claimed_sandbox.cpp

@@ -45,7 +45,7 @@ std::vector<std::string> hash_in_label(const Object& object) {
 }
 
 // A policy of the name matters to the template whoever controls it, since its going frees the name.
-Keys namesake_of_policy(const Object& policy) {
+Keys template_key_of_policy(const Object& policy) {
   const std::string_view name = policy.name();
   if (!name.ends_with(policy_suffix)) return {};
   return {{std::string(policy.ns()), std::string(name.substr(0, name.size() - policy_suffix.size()))}};
@@ -56,7 +56,7 @@ std::string hash_of_template(const Key& key) {
 }
 
 std::vector<std::string> hash_of_policy(const Object& policy) {
-  const Keys owner = namesake_of_policy(policy);
+  const Keys owner = template_key_of_policy(policy);
   if (owner.empty()) return {};
   return {hash_of_template(owner.front())};
 }
@@ -69,36 +69,36 @@ bool policy_error_changed(const Object& before, const Object& after) {
 // Wakes the keys that depend on a template when it or its NetworkPolicy changes.
 void watch_templates(davit::ControllerSetup& controller, const ExtensionCaches& caches,
                      const std::function<Keys(const Context&, const Key&)>& dependents) {
-  const auto of_template = [dependents](const Context& ctx, const Object& source) {
-    return dependents(ctx, source.key());
+  const auto of_template = [dependents](const Context& ctx, const Object& sandbox_template) {
+    return dependents(ctx, sandbox_template.key());
   };
   const auto of_policy = [dependents](const Context& ctx, const Object& policy) {
-    const Keys owner = namesake_of_policy(policy);
+    const Keys owner = template_key_of_policy(policy);
     return owner.empty() ? Keys() : dependents(ctx, owner.front());
   };
-  const auto matters = [](const Object& before, const Object& after) {
+  const auto is_relevant_change = [](const Object& before, const Object& after) {
     return davit::generation_changed(before, after) || policy_error_changed(before, after);
   };
-  controller.watches(caches.templates, of_template, matters).watches(caches.policies, of_policy);
+  controller.watches(caches.templates, of_template, is_relevant_change).watches(caches.policies, of_policy);
 }
 
-void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const Router& router) {
+void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const RouterPods& router) {
   setup.allow(template_kind, {"patch"});
   setup.allow(template_kind, "finalizers", {"update"});
   setup.allow(network_policy_kind, {"create", "patch", "delete"});
 
   // Reporting a failure must not cut short the wait before the next try.
-  const auto is_not_our_report = [](const Object& before, const Object& after) {
+  const auto is_not_error_report = [](const Object& before, const Object& after) {
     return davit::generation_changed(before, after) || !policy_error_changed(before, after);
   };
   const auto template_of_policy = [](const Context&, const Object& policy) {
-    return namesake_of_policy(policy);
+    return template_key_of_policy(policy);
   };
   // A policy that is being deleted waits for the last Sandbox and Pod that it selects.
-  const auto waiting_for = [caches](const Context& ctx, const Object& selected) {
+  const auto template_of_deleted_policy = [caches](const Context& ctx, const Object& selected) {
     for (const std::string& hash : hash_in_label(selected)) {
       for (const Object& policy : ctx.lookup(caches.policies_by_hash, hash)) {
-        if (policy.deleting()) return namesake_of_policy(policy);
+        if (policy.deleting()) return template_key_of_policy(policy);
       }
     }
     return Keys();
@@ -110,14 +110,15 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
   // Pods wait for the policy.
   options.longest_retry = std::chrono::minutes(1);
   setup.controller("sandboxtemplate", TemplateReconciler(caches, router), options)
-      .reconciles(caches.templates, is_not_our_report)
+      .reconciles(caches.templates, is_not_error_report)
       .watches(caches.policies, template_of_policy)
-      .watches(caches.sandboxes, waiting_for, relabelled)
-      .watches(caches.pods, waiting_for, relabelled);
+      .watches(caches.sandboxes, template_of_deleted_policy, relabelled)
+      .watches(caches.pods, template_of_deleted_policy, relabelled);
 }
 
-void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std::shared_ptr<Stock>& stock,
-                   const Isolation& isolation, davit::Index pools_by_template) {
+void declare_pools(davit::Setup& setup, const ExtensionCaches& caches,
+                   const std::shared_ptr<PoolCache>& pool_cache, const PolicyChecker& policy_checker,
+                   davit::Index pools_by_template) {
   const Json& settings = setup.config()["pools"];
   const auto duration = [&](std::string_view name) {
     return davit::parse_duration(settings[name].as_string());
@@ -136,11 +137,11 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std
   setup.allow(pool_kind, "status", {"patch"});
   setup.allow(pool_kind, "finalizers", {"update"});
 
-  const auto pool_of_member = [stock](const Context&, const Object& sandbox) {
+  const auto pool_of_sandbox = [pool_cache](const Context&, const Object& sandbox) {
     const auto owner = sandbox.owner();
     if (!owner || !owner->is(pool_kind)) return Keys();
     const Key pool{std::string(sandbox.ns()), std::string(owner->name)};
-    stock->note(pool, sandbox.name());
+    pool_cache->mark_changed(pool, sandbox.name());
     return Keys{pool};
   };
   const auto pools_of_orphan = [caches](const Context& ctx, const Object& sandbox) {
@@ -151,15 +152,15 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const std
     }
     return keys;
   };
-  davit::ControllerSetup controller =
-      setup.controller("sandboxwarmpool", std::make_shared<PoolReconciler>(caches, stock, isolation, parsed),
-                       workers_of(settings));
+  davit::ControllerSetup controller = setup.controller(
+      "sandboxwarmpool", std::make_shared<PoolReconciler>(caches, pool_cache, policy_checker, parsed),
+      workers_of(settings));
   controller.reconciles(caches.pools)
-      .watches(caches.sandboxes, pool_of_member)
+      .watches(caches.sandboxes, pool_of_sandbox)
       .watches(caches.sandboxes, pools_of_orphan)
       .reads(caches.pods);
-  watch_templates(controller, caches, [pools_by_template](const Context& ctx, const Key& source) {
-    return keys_in(ctx, pools_by_template, source);
+  watch_templates(controller, caches, [pools_by_template](const Context& ctx, const Key& sandbox_template) {
+    return keys_in(ctx, pools_by_template, sandbox_template);
   });
 }
 
@@ -185,14 +186,14 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
   const auto claims_of_pool = [by_pool](const Context& ctx, const Object& pool) {
     return keys_in(ctx, by_pool, pool.key());
   };
-  const auto claims_of_template = [=](const Context& ctx, const Key& source) {
+  const auto claims_of_template = [=](const Context& ctx, const Key& sandbox_template) {
     Keys keys;
-    for (const Key& pool : keys_in(ctx, pools_by_template, source))
+    for (const Key& pool : keys_in(ctx, pools_by_template, sandbox_template))
       std::ranges::move(keys_in(ctx, by_pool, pool), std::back_inserter(keys));
     // A bound claim stays with the template of its Sandbox, whatever becomes of its pool.
-    for (const Object& sandbox : ctx.lookup(caches.sandboxes_by_hash, hash_of_template(source))) {
+    for (const Object& sandbox : ctx.lookup(caches.sandboxes_by_hash, hash_of_template(sandbox_template))) {
       if (const auto owner = sandbox.owner(); owner && owner->is(claim_kind))
-        keys.push_back({source.ns, std::string(owner->name)});
+        keys.push_back({sandbox_template.ns, std::string(owner->name)});
     }
     return keys;
   };
@@ -200,12 +201,12 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
     return referenced(before, "sandboxTemplateRef") != referenced(after, "sandboxTemplateRef");
   };
   // A Sandbox that has a claim's name is in its way until it goes.
-  const auto namesake = [caches](const Context& ctx, const Object& sandbox) {
+  const auto same_name = [caches](const Context& ctx, const Object& sandbox) {
     const auto claim = ctx.get(caches.claims, sandbox.key());
     return claim && !sandbox.is_owned_by(*claim) ? Keys{sandbox.key()} : Keys();
   };
   const davit::Index by_sandbox = setup.index(caches.claims, [](const Object& claim) {
-    const std::string_view name = named_sandbox(claim);
+    const std::string_view name = annotated_sandbox(claim);
     return name.empty() ? std::vector<std::string>() : std::vector{davit::concat(claim.ns(), "/", name)};
   });
   // A Sandbox that a restore brings back has no owner reference to wake its claim by.
@@ -216,7 +217,7 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
   controller.reconciles(caches.claims)
       .owns(caches.sandboxes, claim_kind)
       .owns(caches.policies, claim_kind)
-      .watches(caches.sandboxes, namesake)
+      .watches(caches.sandboxes, same_name)
       .watches(caches.sandboxes, claims_of_orphan)
       .watches(caches.pools, claims_of_pool, names_another_template);
   watch_templates(controller, caches, claims_of_template);
@@ -224,11 +225,13 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
 
 }  // namespace
 
-PodGate declare_extensions(davit::Setup& setup, const Caches& core, const Profiles& profiles,
+PodGate declare_extensions(davit::Setup& setup, const SandboxCaches& core, const Profiles& profiles,
                            davit::ControllerSetup& sandbox_controller) {
   const davit::Cache templates = setup.watch(template_kind);
   const davit::Cache policies = setup.watch(network_policy_kind);
-  const auto hash_of_name = [](const Object& source) { return std::vector{hash_of_template(source.key())}; };
+  const auto hash_of_name = [](const Object& sandbox_template) {
+    return std::vector{hash_of_template(sandbox_template.key())};
+  };
   const ExtensionCaches caches{.sandboxes = core.sandboxes,
                                .pods = core.pods,
                                .templates = templates,
@@ -241,21 +244,21 @@ PodGate declare_extensions(davit::Setup& setup, const Caches& core, const Profil
                                .sandboxes_by_hash = setup.index(core.sandboxes, hash_in_label)};
   const davit::Index pools_by_template = setup.index(caches.pools, by_reference("sandboxTemplateRef"));
   const Json& settings = setup.config()["templates"];
-  const Router router{std::string(settings["routerNamespace"].as_string()), settings["routerLabels"]};
-  const Isolation isolation(caches, router);
-  const auto stock = std::make_shared<Stock>(core.sandboxes);
+  const RouterPods router{std::string(settings["routerNamespace"].as_string()), settings["routerLabels"]};
+  const PolicyChecker policy_checker(caches, router);
+  const auto pool_cache = std::make_shared<PoolCache>(core.sandboxes);
   declare_templates(setup, caches, router);
-  declare_pools(setup, caches, stock, isolation, pools_by_template);
+  declare_pools(setup, caches, pool_cache, policy_checker, pools_by_template);
   declare_claims(setup, caches,
-                 Binder(caches, stock, isolation, read_rules(setup.config()["claims"], profiles)),
+                 Binder(caches, pool_cache, policy_checker, read_rules(setup.config()["claims"], profiles)),
                  pools_by_template);
 
-  watch_templates(sandbox_controller, caches, [caches](const Context& ctx, const Key& source) {
-    return keys_of(ctx.lookup(caches.sandboxes_by_hash, hash_of_template(source)));
+  watch_templates(sandbox_controller, caches, [caches](const Context& ctx, const Key& sandbox_template) {
+    return keys_of(ctx.lookup(caches.sandboxes_by_hash, hash_of_template(sandbox_template)));
   });
-  return [isolation](const Context& ctx, const Object& sandbox) {
-    const auto gap = isolation.gap_of_sandbox(ctx, sandbox);
-    return gap ? std::optional(gap->message) : std::nullopt;
+  return [policy_checker](const Context& ctx, const Object& sandbox) {
+    const auto policy_problem = policy_checker.check_sandbox(ctx, sandbox);
+    return policy_problem ? std::optional(policy_problem->message) : std::nullopt;
   };
 }
 

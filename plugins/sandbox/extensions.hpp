@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandbox/core/children.hpp"
+#include "sandbox/core/child_reconciler.hpp"
 
 #include <davit/setup.hpp>
 
@@ -8,7 +8,7 @@ namespace sandbox {
 
 /// Declares the controllers of templates, warm pools and claims. Returns the gate that holds back the Pods of
 /// a template until its NetworkPolicy is in force, and has `sandbox_controller` woken when that changes.
-PodGate declare_extensions(davit::Setup& setup, const Caches& core, const Profiles& profiles,
+PodGate declare_extensions(davit::Setup& setup, const SandboxCaches& core, const Profiles& profiles,
                            davit::ControllerSetup& sandbox_controller);
 
 }  // namespace sandbox

@@ -3,8 +3,8 @@
 #include "extensions.hpp"
 #include "sandbox/core/metrics.hpp"
 #include "sandbox/core/names.hpp"
-#include "sandbox/core/reconciler.hpp"
 #include "sandbox/core/restore.hpp"
+#include "sandbox/core/sandbox_reconciler.hpp"
 
 #include <davit/plugin.hpp>
 
@@ -23,7 +23,7 @@ Profiles read_profiles(const davit::Setup& setup) {
 }
 
 // A child that a restore brings back has no owner reference to wake its Sandbox by.
-std::vector<davit::Key> former_owner(const davit::Context& /*ctx*/, const davit::Object& child) {
+std::vector<davit::Key> enqueue_former_owner(const davit::Context& /*ctx*/, const davit::Object& child) {
   if (child.owner()) return {};
   const std::string_view name = sandbox_of_orphan(child.name(), child.label(labels::tracking).value_or(""));
   if (name.empty()) return {};
@@ -34,13 +34,13 @@ void setup(davit::Setup& setup) {
   declare_crds(setup);
 
   // With the selector, memory follows the number of Sandboxes and not the size of the cluster.
-  const Caches caches{
+  const SandboxCaches caches{
       .sandboxes = setup.watch(sandbox_kind),
       .pods = setup.watch(kinds::pod,
                           {.labels = labels::tracking,
                            .keep = {"spec.nodeName", "status.conditions", "status.phase", "status.podIPs"}}),
       .services = setup.watch(kinds::service, {.labels = labels::tracking}),
-      .claims =
+      .pvcs =
           setup.watch(kinds::persistent_volume_claim, {.labels = labels::tracking, .metadata_only = true})};
 
   setup.allow(sandbox_kind, {"patch", "delete"});
@@ -54,12 +54,12 @@ void setup(davit::Setup& setup) {
   const Json& config = setup.config();
   const Profiles profiles = read_profiles(setup);
   const auto reconciler =
-      std::make_shared<Reconciler>(caches, profiles, std::string(config["clusterDomain"].as_string()));
+      std::make_shared<SandboxReconciler>(caches, profiles, std::string(config["clusterDomain"].as_string()));
   davit::ControllerSetup controller = setup.controller(
       "sandbox", reconciler, {.workers = static_cast<std::uint32_t>(config["workers"].as_int())});
   controller.reconciles(caches.sandboxes);
-  for (const davit::Cache children : {caches.pods, caches.services, caches.claims})
-    controller.owns(children, sandbox_kind).watches(children, former_owner);
+  for (const davit::Cache children : {caches.pods, caches.services, caches.pvcs})
+    controller.owns(children, sandbox_kind).watches(children, enqueue_former_owner);
 
   declare_metrics(setup, caches.sandboxes);
   if (config["extensions"].as_bool())

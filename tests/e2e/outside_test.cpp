@@ -18,12 +18,12 @@ TEST(Outside, AHostIsCalledAtItsUrlRunsASandboxAndHandsOutARunningPod) {
   const std::string hello = os::read_file(source_path("examples/sandbox/hello.yaml"));
   ASSERT_TRUE(eventually([&] { return node.apply_yaml(hello).size(); }, 1U));
 
-  const auto old_view = [&] {
+  const auto as_v1alpha1 = [&] {
     return node.get("/apis/agents.x-k8s.io/v1alpha1/namespaces/default/sandboxes/hello");
   };
-  ASSERT_TRUE(
-      eventually([&] { return condition(old_view(), "Ready")["status"]; }, "True", std::chrono::minutes(2)));
-  EXPECT_EQ(old_view()["spec"]["replicas"], 1);
+  ASSERT_TRUE(eventually([&] { return condition(as_v1alpha1(), "Ready")["status"]; }, "True",
+                         std::chrono::minutes(2)));
+  EXPECT_EQ(as_v1alpha1()["spec"]["replicas"], 1);
   EXPECT_EQ(node.exec("default", "hello", "hostname"), "hello\n");
 
   node.wait_for_crd("sandboxclaims.extensions.agents.x-k8s.io");

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view core = "agents.x-k8s.io/v1beta1";
 constexpr std::string_view extensions = "extensions.agents.x-k8s.io/v1beta1";
 constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name-hash";
-constexpr std::string_view members = "sandboxes?labelSelector=agents.x-k8s.io/warm-pool-sandbox";
+constexpr std::string_view pooled_sandboxes = "sandboxes?labelSelector=agents.x-k8s.io/warm-pool-sandbox";
 constexpr std::string_view volumes =
     "[{metadata: {name: work}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]";
 
@@ -61,12 +61,12 @@ void start(Trial& trial, bool with_extensions) {
 
 // Whether the pool "pool" reports that many Ready members, and all of them have that image.
 bool is_filled(const Trial& trial, int replicas, std::string_view image) {
-  const Json::Array sandboxes = trial.list(core, members);
-  const auto is_fresh = [&](const Json& member) {
-    return is_ready(member) && member["spec"]["podTemplate"]["spec"]["containers"].item(0)["image"] == image;
+  const Json::Array sandboxes = trial.list(core, pooled_sandboxes);
+  const auto is_up_to_date = [&](const Json& pooled) {
+    return is_ready(pooled) && pooled["spec"]["podTemplate"]["spec"]["containers"].item(0)["image"] == image;
   };
   const Json status = trial.get(extensions, "sandboxwarmpools/pool")["status"];
-  return std::ssize(sandboxes) == replicas && std::ranges::all_of(sandboxes, is_fresh) &&
+  return std::ssize(sandboxes) == replicas && std::ranges::all_of(sandboxes, is_up_to_date) &&
          status["replicas"] == Json(replicas) && status["readyReplicas"] == Json(replicas);
 }
 
@@ -95,7 +95,7 @@ void create_claim(Trial& trial) {
 }
 
 // The last write for a claim is that of its annotations.
-bool is_served(const Json& claim) {
+bool is_ready_and_annotated(const Json& claim) {
   return is_ready(claim) && !annotation(claim, "agents.x-k8s.io/claim-first-ready-at").empty();
 }
 
@@ -126,13 +126,13 @@ TEST(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
   }));
 }
 
-TEST(SandboxSweep, AWarmClaimTakesAMemberAndThePoolRefills) {
+TEST(SandboxSweep, AWarmClaimAdoptsASandboxAndThePoolRefills) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     ignore_first_ready_time(trial);
     start_with_pool(trial, Json::object(), {{"replicas", 1}});
     create_claim(trial);
     trial.settle("the claim is Ready",
-                 [&] { return is_served(claim_of(trial)) && is_filled(trial, 1, "old"); });
+                 [&] { return is_ready_and_annotated(claim_of(trial)) && is_filled(trial, 1, "old"); });
   }));
 }
 
@@ -141,7 +141,7 @@ TEST(SandboxSweep, AColdClaimStartsAndExpires) {
     ignore_first_ready_time(trial);
     start_with_pool(trial, {{"volumeClaimTemplates", yaml(volumes)}}, {{"replicas", 0}});
     create_claim(trial);
-    trial.settle("the claim is Ready", [&] { return is_served(claim_of(trial)); });
+    trial.settle("the claim is Ready", [&] { return is_ready_and_annotated(claim_of(trial)); });
     edit(trial, extensions, "sandboxclaims/mine", yaml("lifecycle: {shutdownTime: '2020-01-01T00:00:00Z'}"));
     trial.settle("its Sandbox is gone", [&] { return claim_of(trial)["status"]["sandbox"].is_null(); });
   }));

@@ -1,7 +1,7 @@
 // How long to wait before a write that failed is tried again.
 #pragma once
 
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 
 #include <davit/error.hpp>
 
@@ -15,21 +15,21 @@
 namespace sandbox {
 
 /// Whether the error only means that a cache was behind, which is nothing to report.
-bool is_race(const davit::Error& error);
+bool is_stale_cache_error(const davit::Error& error);
 
 /// Whether validation, admission or a quota turned the write down, so that an early retry would fail too.
-bool is_refusal(const davit::Error& error);
+bool is_rejected(const davit::Error& error);
 
-/// `failures` counts the earlier failures in a row. `refused` counts the refused writes that are waiting in
+/// `failures` counts the earlier failures in a row. `rejected` counts the refused writes that are waiting in
 /// the namespace, this one included.
-Clock::duration pause_after(const davit::Error& error, int failures, std::size_t refused);
+Clock::duration retry_delay(const davit::Error& error, int failures, std::size_t rejected);
 
 /// The state of one write that keeps failing.
 struct Retry {
   Clock::time_point at;
   int failures = 0;
   /// The write counts as refused in its namespace for as long as this is held.
-  std::shared_ptr<const void> refusal;
+  std::shared_ptr<const void> rejection_token;
 };
 
 /// Schedules retries. A quota refuses all objects of a namespace alike, so the more of them are refused, the
@@ -41,7 +41,7 @@ class Backoff {
  private:
   std::mutex mutex_;
   /// The number of refused writes, by namespace.
-  std::map<std::string, std::size_t> refused_;
+  std::map<std::string, std::size_t> rejected_;
 };
 
 }  // namespace sandbox

@@ -20,7 +20,7 @@ Json erase_and_prune(Json& parent, std::string_view map, std::string_view key) {
 }  // namespace
 
 void convert_sandbox(Json& sandbox, std::string_view api_version) {
-  if (is_upwards(sandbox, api_version)) {
+  if (is_to_v1beta1(sandbox, api_version)) {
     const bool suspended = sandbox.edit("spec").erase("replicas") == Json(0);
     sandbox.edit("spec").set("operatingMode", suspended ? "Suspended" : "Running");
     erase_and_prune(sandbox, "status", "replicas");
@@ -33,7 +33,7 @@ void convert_sandbox(Json& sandbox, std::string_view api_version) {
   take_annotation(sandbox, saved_state_key(sandbox));
 }
 
-bool is_upwards(const Json& object, std::string_view api_version) {
+bool is_to_v1beta1(const Json& object, std::string_view api_version) {
   const std::string_view from = davit::version_of(object["apiVersion"].as_string());
   const std::string_view to = davit::version_of(api_version);
   if (from == "v1alpha1" && to == "v1beta1") return true;

@@ -14,7 +14,7 @@ void convert_sandbox(davit::Json& sandbox, std::string_view api_version);
 
 /// Whether the conversion is from v1alpha1 to v1beta1. Throws `davit::Error` unless it is that or the
 /// reverse.
-bool is_upwards(const davit::Json& object, std::string_view api_version);
+bool is_to_v1beta1(const davit::Json& object, std::string_view api_version);
 
 /// Removes an annotation, and returns its value or null.
 davit::Json take_annotation(davit::Json& object, std::string_view key);

@@ -37,7 +37,7 @@ Series series_of(const davit::Object& sandbox) {
           sandbox.label(labels::launch_type) == "warm" ? "warm" : "cold",
           std::string(sandbox["metadata"]["annotations"][annotations::template_name].as_string("unknown")),
           std::string(owner_kind(sandbox)),
-          std::string(known_creator(sandbox.label(labels::created_by).value_or("")))};
+          std::string(normalized_creator(sandbox.label(labels::created_by).value_or("")))};
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ namespace labels {
 /// On every child, with the hash of its Sandbox's name.
 inline constexpr std::string_view tracking = "agents.x-k8s.io/sandbox-name-hash";
 inline constexpr std::string_view adoptable = "agents.x-k8s.io/adoptable";
-inline constexpr std::string_view blueprint_hash = "agents.x-k8s.io/sandbox-template-hash";
+inline constexpr std::string_view spec_hash = "agents.x-k8s.io/sandbox-template-hash";
 inline constexpr std::string_view claim_uid = "agents.x-k8s.io/claim-uid";
 inline constexpr std::string_view created_by = "agents.x-k8s.io/created-by";
 inline constexpr std::string_view launch_type = "agents.x-k8s.io/launch-type";
@@ -66,6 +66,6 @@ std::string to_hex(std::uint32_t value);
 std::string name_hash(std::string_view name);
 
 /// A `created-by` value reduced to the few that Pods and metrics may show.
-std::string_view known_creator(std::string_view created_by);
+std::string_view normalized_creator(std::string_view created_by);
 
 }  // namespace sandbox

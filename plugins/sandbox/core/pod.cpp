@@ -12,7 +12,7 @@
 namespace sandbox {
 namespace {
 
-std::string claim_name(const Json& sandbox, const Json& entry) {
+std::string pvc_name(const Json& sandbox, const Json& entry) {
   return davit::concat(entry["metadata"]["name"].as_string(), "-", sandbox["metadata"]["name"].as_string());
 }
 
@@ -58,7 +58,7 @@ void set_inherited_labels(Json& labels, const Json& sandbox) {
   const bool pooled = davit::is_controlled_by(sandbox, pool_kind) || has_lost_its_owner(sandbox);
   const std::string_view creator = own[labels::created_by].as_string();
   labels.set(labels::tracking, tracking_value(sandbox));
-  set_or_remove(labels, labels::created_by, creator.empty() ? creator : known_creator(creator));
+  set_or_remove(labels, labels::created_by, creator.empty() ? creator : normalized_creator(creator));
   set_or_remove(labels, labels::template_hash, template_hash_of(sandbox));
   set_or_remove(labels, labels::warm_pool, pooled ? own[labels::warm_pool].as_string() : "");
 }
@@ -85,21 +85,21 @@ Json new_child(const Json& sandbox, std::string_view kind, std::string_view name
             {"ownerReferences", Json::array({davit::controller_reference(sandbox)})}}}};
 }
 
-std::vector<Json> desired_claims(const Json& sandbox) {
+std::vector<Json> desired_pvcs(const Json& sandbox) {
   if (sandbox["spec"]["volumeClaimTemplates"].size() > max_volumes)
     throw davit::Error(davit::Code::Invalid, davit::concat("a Sandbox can have at most ", max_volumes));
-  std::vector<Json> claims;
+  std::vector<Json> pvcs;
   for (const Json& entry : sandbox["spec"]["volumeClaimTemplates"].items()) {
-    Json claim = new_child(sandbox, davit::kinds::persistent_volume_claim.name, claim_name(sandbox, entry));
-    Json& metadata = claim.edit("metadata");
+    Json pvc = new_child(sandbox, davit::kinds::persistent_volume_claim.name, pvc_name(sandbox, entry));
+    Json& metadata = pvc.edit("metadata");
     metadata.set("labels", entry["metadata"]["labels"])
         .edit("labels")
         .set(labels::tracking, tracking_value(sandbox));
     if (!entry["metadata"]["annotations"].empty())
       metadata.set("annotations", entry["metadata"]["annotations"]);
-    claims.push_back(std::move(claim.set("spec", entry["spec"])));
+    pvcs.push_back(std::move(pvc.set("spec", entry["spec"])));
   }
-  return claims;
+  return pvcs;
 }
 
 Json desired_pod(const Json& sandbox) {
@@ -108,8 +108,7 @@ Json desired_pod(const Json& sandbox) {
     const Json& name = entry["metadata"]["name"];
     Json::Array& volumes = spec.edit("volumes").edit_items();
     std::erase_if(volumes, [&](const Json& volume) { return volume["name"] == name; });
-    volumes.push_back(
-        {{"name", name}, {"persistentVolumeClaim", {{"claimName", claim_name(sandbox, entry)}}}});
+    volumes.push_back({{"name", name}, {"persistentVolumeClaim", {{"claimName", pvc_name(sandbox, entry)}}}});
   }
 
   Json pod = new_child(sandbox, davit::kinds::pod.name, sandbox["metadata"]["name"].as_string());
@@ -121,20 +120,20 @@ Json desired_pod(const Json& sandbox) {
 Json with_sandbox_metadata(Json metadata, const Json& sandbox) {
   const Json& wanted = sandbox["spec"]["podTemplate"]["metadata"];
   Json labels = metadata.erase("labels");
-  Json notes = metadata.erase("annotations");
-  const std::string earlier_labels(notes[annotations::propagated_labels].as_string());
-  const std::string earlier_notes(notes[annotations::propagated_annotations].as_string());
+  Json pod_annotations = metadata.erase("annotations");
+  const std::string earlier_labels(pod_annotations[annotations::propagated_labels].as_string());
+  const std::string earlier_annotations(pod_annotations[annotations::propagated_annotations].as_string());
 
   const std::string label_keys = propagate(labels, earlier_labels, wanted["labels"], is_protected_label);
-  const std::string note_keys =
-      propagate(notes, earlier_notes, wanted["annotations"], is_protected_annotation);
+  const std::string annotation_keys =
+      propagate(pod_annotations, earlier_annotations, wanted["annotations"], is_protected_annotation);
   set_inherited_labels(labels, sandbox);
-  set_or_remove(notes, annotations::propagated_labels, label_keys);
-  set_or_remove(notes, annotations::propagated_annotations, note_keys);
+  set_or_remove(pod_annotations, annotations::propagated_labels, label_keys);
+  set_or_remove(pod_annotations, annotations::propagated_annotations, annotation_keys);
 
   metadata.set("labels", std::move(labels));
   // Kept even if it has become empty: a patch that removed the whole map would take others' new keys too.
-  if (!notes.is_null()) metadata.set("annotations", std::move(notes));
+  if (!pod_annotations.is_null()) metadata.set("annotations", std::move(pod_annotations));
   return metadata;
 }
 

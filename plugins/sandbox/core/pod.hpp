@@ -26,7 +26,7 @@ std::string_view template_hash_of(const Json& sandbox);
 Json new_child(const Json& sandbox, std::string_view kind, std::string_view name);
 
 /// Throws `davit::Error` if there are more than `max_volumes`.
-std::vector<Json> desired_claims(const Json& sandbox);
+std::vector<Json> desired_pvcs(const Json& sandbox);
 
 Json desired_pod(const Json& sandbox);
 

@@ -20,7 +20,7 @@ using davit::Json;
 
 constexpr std::string_view profile_annotation = "sandbox.cocoonstack.io/runtime";
 
-void refuse_if(const std::optional<std::string>& conflict) {
+void fail_if(const std::optional<std::string>& conflict) {
   if (conflict) throw davit::Error(davit::Code::Invalid, *conflict);
 }
 
@@ -43,13 +43,13 @@ Json expanded(const Json& value, const Json& pod) {
 void apply_profile(const Json& profile, Json& pod) {
   for (const Json& field : profile["forbids"].items()) {
     if (!pod["spec"][field.as_string()].as_string().empty())
-      refuse_if(concat("spec.", field.as_string(), " must not be set"));
+      fail_if(concat("spec.", field.as_string(), " must not be set"));
   }
   if (!profile["runtimeClassName"].as_string().empty()) {
-    refuse_if(davit::fill_in(pod, {"spec", "runtimeClassName"}, profile["runtimeClassName"]));
+    fail_if(davit::fill_in(pod, {"spec", "runtimeClassName"}, profile["runtimeClassName"]));
   }
   for (const auto& [key, value] : profile["nodeSelector"].members())
-    refuse_if(davit::fill_in(pod, {"spec", "nodeSelector", key}, value));
+    fail_if(davit::fill_in(pod, {"spec", "nodeSelector", key}, value));
   for (const Json& wanted : profile["tolerations"].items()) {
     if (std::ranges::none_of(pod["spec"]["tolerations"].items(),
                              [&](const Json& present) { return covers(present, wanted); })) {
@@ -68,14 +68,14 @@ void apply_profile(const Json& profile, Json& pod) {
 Profiles::Profiles(Json profiles, std::string default_name)
     : profiles_(std::move(profiles)), default_name_(std::move(default_name)) {
   if (!profiles_.contains(default_name_))
-    refuse_if(concat("defaultProfile: there is no profile ", davit::quote(default_name_)));
+    fail_if(concat("defaultProfile: there is no profile ", davit::quote(default_name_)));
 }
 
 void Profiles::apply(Json& pod) const {
   std::string name(davit::trim(pod["metadata"]["annotations"][profile_annotation].as_string()));
   if (name.empty()) name = pod["spec"]["runtimeClassName"].as_string().empty() ? default_name_ : "standard";
   if (!profiles_.contains(name))
-    refuse_if(concat("the annotation ", profile_annotation, " names no known profile: ", davit::quote(name)));
+    fail_if(concat("the annotation ", profile_annotation, " names no known profile: ", davit::quote(name)));
   try {
     apply_profile(profiles_[name], pod);
   } catch (const davit::Error& error) {

@@ -24,13 +24,13 @@ std::string identity(const Json& object) {
   return concat(davit::name_of(object), "/", object["metadata"]["uid"].as_string());
 }
 
-bool is_about(std::string_view recorded, const Json& object) {
+bool has_name_of(std::string_view recorded, const Json& object) {
   return recorded.starts_with(concat(davit::name_of(object), "/"));
 }
 
-bool belongs_to(const Json& sandbox, const Json& claim) {
+bool is_orphan_of_claim(const Json& sandbox, const Json& claim) {
   const std::string_view binding = annotation(sandbox, annotations::binding);
-  return controller_of(sandbox).is_null() && !davit::is_deleting(sandbox) && is_about(binding, claim) &&
+  return controller_of(sandbox).is_null() && !davit::is_deleting(sandbox) && has_name_of(binding, claim) &&
          (binding == annotation(claim, annotations::binding) || binding == identity(claim));
 }
 
@@ -38,7 +38,7 @@ bool was_restored_after_binding(const Json& claim) {
   if (!has_lost_its_status(claim)) return false;
   const std::string_view binding = annotation(claim, annotations::binding);
   // Release 1.0 and agent-sandbox write no binding.
-  return binding.empty() ? !annotation(claim, annotations::first_ready).empty() : is_about(binding, claim);
+  return binding.empty() ? !annotation(claim, annotations::first_ready).empty() : has_name_of(binding, claim);
 }
 
 std::optional<std::string> reason_to_wait_for_sandbox(const Json& claim, std::string_view name,
@@ -50,7 +50,7 @@ std::optional<std::string> reason_to_wait_for_sandbox(const Json& claim, std::st
   // The administrator pairs the two with two writes, which may come in either order.
   const std::string_view binding = annotation(named, annotations::binding);
   const bool unpaired =
-      binding.empty() || (is_about(binding, claim) && annotation(claim, annotations::binding).empty());
+      binding.empty() || (has_name_of(binding, claim) && annotation(claim, annotations::binding).empty());
   if (controller_of(named).is_null() && named["metadata"]["labels"].contains(labels::claim_uid) && unpaired) {
     return concat("nothing proves that the restored Sandbox ", name,
                   " was this claim's; if it was, give both the same annotation ", annotations::binding, "=",
@@ -61,7 +61,7 @@ std::optional<std::string> reason_to_wait_for_sandbox(const Json& claim, std::st
 
 bool awaits_volumes(const Json& sandbox) {
   const std::string_view recorded = annotation(sandbox, annotations::volumes_created);
-  return is_about(recorded, sandbox) && recorded != identity(sandbox);
+  return has_name_of(recorded, sandbox) && recorded != identity(sandbox);
 }
 
 std::string_view binding_for_children(const Json& sandbox) {
@@ -69,7 +69,7 @@ std::string_view binding_for_children(const Json& sandbox) {
   return cold ? annotation(sandbox, annotations::binding) : "";
 }
 
-bool was_left_by(const Json& child, const Json& sandbox) {
+bool is_orphan_of_sandbox(const Json& child, const Json& sandbox) {
   if (child["metadata"]["labels"][labels::tracking] != name_hash(davit::name_of(sandbox))) return false;
   const std::string_view binding = binding_for_children(sandbox);
   const Json& claim = controller_of(sandbox);

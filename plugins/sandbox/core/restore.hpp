@@ -19,11 +19,11 @@ std::string identity(const Json& object);
 
 /// Whether a recorded identity has the object's name. A copy under another name has the annotations of the
 /// original, but they are not about the copy.
-bool is_about(std::string_view recorded, const Json& object);
+bool has_name_of(std::string_view recorded, const Json& object);
 
 /// Whether the Sandbox has no controller, and was bound to this claim or to the one that it was restored
 /// from.
-bool belongs_to(const Json& sandbox, const Json& claim);
+bool is_orphan_of_claim(const Json& sandbox, const Json& claim);
 
 /// Whether the claim's annotations show that it was bound, while its status does not. A restore leaves a
 /// claim so, until it has a Sandbox again.
@@ -44,7 +44,7 @@ std::string_view binding_for_children(const Json& sandbox);
 /// Whether a child that has the tracking label and no controller was left by this Sandbox. A claim chooses
 /// the name of its cold Sandbox, so for a new one the label, which only follows from the name, proves
 /// nothing.
-bool was_left_by(const Json& child, const Json& sandbox);
+bool is_orphan_of_sandbox(const Json& child, const Json& sandbox);
 
 /// The name of the Sandbox that a child's name and tracking label point to, or nothing.
 std::string_view sandbox_of_orphan(std::string_view child_name, std::string_view tracking);

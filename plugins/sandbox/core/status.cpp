@@ -17,8 +17,8 @@ Condition not_ready(std::string_view reason, std::string message) {
   return {"Ready", "False", std::string(reason), std::move(message)};
 }
 
-bool is_pod_state_known(const Observation& seen) {
-  return !seen.pod_unknown && seen.owned_pods <= 1;
+bool is_pod_state_known(const ObservedState& observed) {
+  return !observed.pod_unknown && observed.owned_pods <= 1;
 }
 
 std::optional<Condition> finished_condition(const Json& pod) {
@@ -29,53 +29,53 @@ std::optional<Condition> finished_condition(const Json& pod) {
 }
 
 // Empty when nothing is. All stages of a Pod's start read the same, so that passing them costs no write.
-std::string_view awaited(const Json& sandbox, const Observation& seen) {
-  const Json& status = seen.pod["status"];
-  if (seen.pod.is_null()) return "Waiting for a Pod to be created";
-  if (!seen.pod["metadata"]["deletionTimestamp"].is_null())
+std::string_view waiting_message(const Json& sandbox, const ObservedState& observed) {
+  const Json& status = observed.pod["status"];
+  if (observed.pod.is_null()) return "Waiting for a Pod to be created";
+  if (!observed.pod["metadata"]["deletionTimestamp"].is_null())
     return "Waiting for the terminating Pod to be replaced";
   if (status["phase"] != "Running" || !davit::is_condition_true(status, "Ready") ||
       status["podIPs"].empty()) {
     return "Waiting for the Pod to be running and ready, with an IP address";
   }
-  if (sandbox["spec"]["service"].as_bool() && !seen.has_service) return "Waiting for the Service";
+  if (sandbox["spec"]["service"].as_bool() && !observed.has_service) return "Waiting for the Service";
   return {};
 }
 
-Condition ready_condition(const Json& sandbox, const Observation& seen) {
-  if (seen.owned_pods > 1) {
+Condition ready_condition(const Json& sandbox, const ObservedState& observed) {
+  if (observed.owned_pods > 1) {
     return not_ready(reasons::multiple_pods,
-                     concat("The Sandbox owns ", seen.owned_pods, " Pods; delete all but one"));
+                     concat("The Sandbox owns ", observed.owned_pods, " Pods; delete all but one"));
   }
-  if (!seen.error.empty()) return not_ready(reasons::error, seen.error);
+  if (!observed.error.empty()) return not_ready(reasons::error, observed.error);
   if (is_suspended(sandbox)) {
-    return not_ready("SandboxSuspended", seen.pod.is_null()
+    return not_ready("SandboxSuspended", observed.pod.is_null()
                                              ? "The Sandbox is suspended and has no Pod"
                                              : "The Sandbox is suspended and its Pod is terminating");
   }
-  if (const auto finished = finished_condition(seen.pod))
+  if (const auto finished = finished_condition(observed.pod))
     return not_ready(finished->reason, finished->message);
-  if (const std::string_view what = awaited(sandbox, seen); !what.empty()) {
+  if (const std::string_view what = waiting_message(sandbox, observed); !what.empty()) {
     return not_ready(reasons::not_ready, std::string(what));
   }
   return {"Ready", "True", "DependenciesReady", "The Pod is ready"};
 }
 
-Condition suspended_condition(const Json& sandbox, const Observation& seen) {
+Condition suspended_condition(const Json& sandbox, const ObservedState& observed) {
   if (!is_suspended(sandbox)) return {"Suspended", "False", "NotSuspended", "The operating mode is Running"};
-  if (!is_pod_state_known(seen))
+  if (!is_pod_state_known(observed))
     return {"Suspended", "Unknown", "PodStateUnknown", "The Pod's state is not known"};
-  if (!seen.pod.is_null()) return {"Suspended", "False", "PodTerminating", "The Pod is terminating"};
-  if (seen.foreign_pod) {
+  if (!observed.pod.is_null()) return {"Suspended", "False", "PodTerminating", "The Pod is terminating"};
+  if (observed.foreign_pod) {
     return {"Suspended", "False", "PodNotOwned",
             "A Pod of this name is not the Sandbox's, and is left alone"};
   }
   return {"Suspended", "True", std::string(reasons::pod_terminated), "No Pod is left"};
 }
 
-std::optional<Condition> scheduled_condition(const Observation& seen) {
-  if (seen.pod.is_null() && is_pod_state_known(seen)) return std::nullopt;
-  const Json& reported = davit::find_condition(seen.pod["status"], "PodScheduled");
+std::optional<Condition> scheduled_condition(const ObservedState& observed) {
+  if (observed.pod.is_null() && is_pod_state_known(observed)) return std::nullopt;
+  const Json& reported = davit::find_condition(observed.pod["status"], "PodScheduled");
   const Json& status = reported["status"];
   if (status != "True" && status != "False" && status != "Unknown") {
     return Condition{"PodScheduled", "Unknown", "PodSchedulingUnknown",
@@ -98,7 +98,8 @@ void describe_pod(Json& status, const Json& sandbox, const Json& pod) {
 
 // A condition that differs only in its wording is left as it is, so that taking over from another
 // controller of this API rewrites nothing that has settled.
-void set_unless_settled(Json& status, const Condition& condition, std::int64_t generation, davit::Time now) {
+void set_unless_equivalent(Json& status, const Condition& condition, std::int64_t generation,
+                           davit::Time now) {
   const Json& current = davit::find_condition(status, condition.type);
   const bool message_matters =
       condition.type == "PodScheduled" ||
@@ -129,23 +130,23 @@ std::string_view ready_reason(const Json& status) {
   return davit::find_condition(status, "Ready")["reason"].as_string();
 }
 
-Json live_status(const Json& sandbox, const Observation& seen, std::string_view cluster_domain,
-                 davit::Time now) {
+Json sandbox_status(const Json& sandbox, const ObservedState& observed, std::string_view cluster_domain,
+                    davit::Time now) {
   Json status = sandbox["status"];
   const auto report = [&](std::string_view type, const std::optional<Condition>& condition) {
     if (condition) {
-      set_unless_settled(status, *condition, sandbox["metadata"]["generation"].as_int(), now);
+      set_unless_equivalent(status, *condition, sandbox["metadata"]["generation"].as_int(), now);
     } else {
       davit::remove_condition(status, type);
     }
   };
-  report("Ready", ready_condition(sandbox, seen));
-  report("Suspended", suspended_condition(sandbox, seen));
-  report("Finished", finished_condition(seen.pod));
-  report("PodScheduled", scheduled_condition(seen));
+  report("Ready", ready_condition(sandbox, observed));
+  report("Suspended", suspended_condition(sandbox, observed));
+  report("Finished", finished_condition(observed.pod));
+  report("PodScheduled", scheduled_condition(observed));
 
-  describe_pod(status, sandbox, seen.pod);
-  if (seen.has_service) {
+  describe_pod(status, sandbox, observed.pod);
+  if (observed.has_service) {
     const std::string_view name = sandbox["metadata"]["name"].as_string();
     status.set("service", name);
     status.set("serviceFQDN",
@@ -160,12 +161,12 @@ Json live_status(const Json& sandbox, const Observation& seen, std::string_view 
 Json expired_status(const Json& sandbox, davit::Time now) {
   Json status{{"conditions", sandbox["status"]["conditions"]}};
   davit::remove_condition(status, "PodScheduled");
-  set_unless_settled(status, not_ready(reasons::expired, "The shutdown time has passed"),
-                     sandbox["metadata"]["generation"].as_int(), now);
+  set_unless_equivalent(status, not_ready(reasons::expired, "The shutdown time has passed"),
+                        sandbox["metadata"]["generation"].as_int(), now);
   return status;
 }
 
-bool is_mere_progress(const Json& before, const Json& after) {
+bool can_defer_status(const Json& before, const Json& after) {
   const std::string_view earlier = ready_reason(before);
   return ready_reason(after) == reasons::not_ready && (earlier.empty() || earlier == reasons::not_ready);
 }

@@ -23,7 +23,7 @@ inline constexpr std::string_view sandbox_missing = "SandboxMissing";
 }  // namespace reasons
 
 /// What one reconcile has found.
-struct Observation {
+struct ObservedState {
   /// The owned Pod, or null unless there is exactly one.
   Json pod;
   std::size_t owned_pods = 0;
@@ -45,12 +45,12 @@ std::optional<davit::Time> shutdown_time(const Json& sandbox);
 
 std::string_view ready_reason(const Json& status);
 
-Json live_status(const Json& sandbox, const Observation& seen, std::string_view cluster_domain,
-                 davit::Time now);
+Json sandbox_status(const Json& sandbox, const ObservedState& observed, std::string_view cluster_domain,
+                    davit::Time now);
 Json expired_status(const Json& sandbox, davit::Time now);
 
 /// Whether the step from `before` to `after` only reports progress towards being Ready, which nobody
 /// waits for.
-bool is_mere_progress(const Json& before, const Json& after);
+bool can_defer_status(const Json& before, const Json& after);
 
 }  // namespace sandbox

@@ -24,7 +24,7 @@ davit_add_test(sandbox_extensions_test
 )
 
 davit_add_test(sandbox_safety_test
-  SOURCES isolation_test.cpp refusals_test.cpp restore_test.cpp stale_caches_test.cpp
+  SOURCES isolation_test.cpp rejections_test.cpp restore_test.cpp stale_caches_test.cpp
   LINK sandbox_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox

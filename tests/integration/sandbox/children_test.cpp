@@ -12,7 +12,7 @@ using testing::IsEmpty;
 
 using Pods = SandboxTest;
 using Services = SandboxTest;
-using Claims = SandboxTest;
+using Pvcs = SandboxTest;
 using Examples = SandboxTest;
 
 Json with_metadata(std::string_view metadata) {
@@ -51,7 +51,7 @@ TEST_F(Pods, GetTheTemplatesSpecAndAZeroPaddedHash) {
   EXPECT_EQ(made["metadata"]["labels"][tracking_label], "00ac6c41");
 }
 
-TEST_F(Pods, AreNotReadyWithoutAnAddress) {
+TEST_F(Pods, AreNotReadyWithoutAnIp) {
   create("a");
   await("pods", "a");
   set_pod_status("a", "{phase: Running, conditions: [{type: Ready, status: 'True'}]}");
@@ -178,12 +178,12 @@ TEST_F(Services, AreRepairedKeptWhenUnsetAndDeletedWhenFalse) {
   EXPECT_TRUE(becomes("sandboxes", "hello", yaml("status: {service: hello}")));
 
   edit("hello", "service: false");
-  EXPECT_TRUE(goes("services", "hello"));
+  EXPECT_TRUE(disappears("services", "hello"));
   EXPECT_TRUE(becomes("sandboxes", "hello", yaml("status: {service: null, serviceFQDN: null}")));
   EXPECT_TRUE(reports("hello", "Ready=True/DependenciesReady"));
 }
 
-TEST_F(Services, AreMadeAgainWhenDeleted) {
+TEST_F(Services, AreRecreatedWhenDeleted) {
   create_ready("a", "service: true");
   const std::string first = uid(service("a"));
   cluster.remove(path("services", "a"));
@@ -203,31 +203,31 @@ TEST_F(Services, LimitTheLengthOfANameOnlyWhenWanted) {
   EXPECT_TRUE(reports(too_long, "Ready=True/DependenciesReady"));
 }
 
-TEST_F(Claims, ReplaceTheTemplatesVolumesOfTheSameName) {
-  const Json hello = create_ready("hello", concat("{", claim_template("data"), R"(, podTemplate: {spec: {
+TEST_F(Pvcs, ReplaceTheTemplatesVolumesOfTheSameName) {
+  const Json hello = create_ready("hello", concat("{", pvc_template("data"), R"(, podTemplate: {spec: {
       volumes: [{name: data, emptyDir: {}}, {name: scratch, emptyDir: {}}]}}})"));
   EXPECT_EQ(
       pod("hello")["spec"]["volumes"],
       yaml("[{name: scratch, emptyDir: {}}, {name: data, persistentVolumeClaim: {claimName: data-hello}}]"));
-  EXPECT_EQ(claim("data-hello")["metadata"]["ownerReferences"], controlled_by(hello));
-  EXPECT_THAT(claim("data-hello"), includes(yaml(R"(
+  EXPECT_EQ(pvc("data-hello")["metadata"]["ownerReferences"], controlled_by(hello));
+  EXPECT_THAT(pvc("data-hello"), includes(yaml(R"(
       metadata: {labels: {kind: disk, agents.x-k8s.io/sandbox-name-hash: 4f9f2cab}, annotations: {note: kept}}
       spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 64Mi}}})")));
 }
 
-TEST_F(Claims, CannotBeChangedAddedOrRemoved) {
-  create("with", claim_template("data"));
+TEST_F(Pvcs, CannotBeChangedAddedOrRemoved) {
+  create("with", pvc_template("data"));
   create("without");
-  const auto refused = [&](std::string_view name, std::string_view spec) {
+  const auto rejection = [&](std::string_view name, std::string_view spec) {
     return refusal([&] { edit(name, spec); }, Code::Refused);
   };
-  EXPECT_THAT(refused("with", claim_template("other")), HasSubstr("immutable"));
-  EXPECT_THAT(refused("with", "volumeClaimTemplates: null"), HasSubstr("immutable"));
-  EXPECT_THAT(refused("without", claim_template("data")), HasSubstr("immutable"));
+  EXPECT_THAT(rejection("with", pvc_template("other")), HasSubstr("immutable"));
+  EXPECT_THAT(rejection("with", "volumeClaimTemplates: null"), HasSubstr("immutable"));
+  EXPECT_THAT(rejection("without", pvc_template("data")), HasSubstr("immutable"));
 }
 
-TEST_F(Claims, AreMadeEvenWhileSuspended) {
-  create("a", concat("{operatingMode: Suspended, ", claim_template("data"), "}"));
+TEST_F(Pvcs, AreCreatedEvenWhileSuspended) {
+  create("a", concat("{operatingMode: Suspended, ", pvc_template("data"), "}"));
   ASSERT_TRUE(reports("a", "Suspended=True/PodTerminated"));
   await("persistentvolumeclaims", "data-a");
   EXPECT_THAT(writes("create pods"), IsEmpty());

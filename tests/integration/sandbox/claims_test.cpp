@@ -13,40 +13,41 @@ using testing::SizeIs;
 
 class Claims : public ExtensionsTest {};
 
-TEST_F(Claims, TakesAReadyMemberInOneStatusWriteAndThePoolRefills) {
+TEST_F(Claims, AdoptsAReadySandboxInOneStatusWriteAndThePoolRefills) {
   create_template();
-  const std::string member = fill_pool(1).front();
-  const Json before = pod(member);
+  const std::string pooled = fill_pool(1).front();
+  const Json before = pod(pooled);
   ASSERT_EQ(before["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/safe-to-evict"], "true");
 
   create_claim("a");
-  ASSERT_TRUE(says("a", ready));
+  ASSERT_TRUE(claim_reports("a", ready));
   EXPECT_THAT(cluster.get(path("sandboxclaims", "a"))["status"]["sandbox"],
-              includes(yaml("podIPs: [192.0.2.1]").set("name", member)));
-  const Json claimed{{"uid", uid(before)}, {"labels", {{member_label, nullptr}}}, {"annotations", nullptr}};
-  EXPECT_TRUE(becomes("pods", member, {{"metadata", claimed}}));
-  EXPECT_TRUE(eventually([&] { return members(); }, testing::ElementsAre(testing::Ne(member))));
+              includes(yaml("podIPs: [192.0.2.1]").set("name", pooled)));
+  const Json claimed{
+      {"uid", uid(before)}, {"labels", {{warm_pool_label, nullptr}}}, {"annotations", nullptr}};
+  EXPECT_TRUE(becomes("pods", pooled, {{"metadata", claimed}}));
+  EXPECT_TRUE(eventually([&] { return pooled_sandboxes(); }, testing::ElementsAre(testing::Ne(pooled))));
   EXPECT_TRUE(eventually([&] { return writes("patch sandboxclaims/status"); }, SizeIs(1)));
 }
 
 TEST_F(Claims, FollowsItsSandboxAndIsMeasuredOnce) {
   create_template();
-  const std::string member = fill_pool(1).front();
+  const std::string pooled = fill_pool(1).front();
   create_claim("a");
-  ASSERT_TRUE(says("a", ready));
+  ASSERT_TRUE(claim_reports("a", ready));
 
-  finish_pod(member);
-  ASSERT_TRUE(says("a", "Ready=False/DependenciesNotReady"));
-  run_pod(member);
-  ASSERT_TRUE(says("a", ready));
+  finish_pod(pooled);
+  ASSERT_TRUE(claim_reports("a", "Ready=False/DependenciesNotReady"));
+  run_pod(pooled);
+  ASSERT_TRUE(claim_reports("a", ready));
 
-  edit(member, "operatingMode: Suspended");
-  ASSERT_TRUE(says("a", "Ready=False/SandboxSuspended"));
-  ASSERT_TRUE(reports(member, "Suspended=False/PodTerminating"));
-  finish_pod(member);
-  edit(member, "operatingMode: Running");
-  run_pod(member);
-  ASSERT_TRUE(says("a", ready));
+  edit(pooled, "operatingMode: Suspended");
+  ASSERT_TRUE(claim_reports("a", "Ready=False/SandboxSuspended"));
+  ASSERT_TRUE(reports(pooled, "Suspended=False/PodTerminating"));
+  finish_pod(pooled);
+  edit(pooled, "operatingMode: Running");
+  run_pod(pooled);
+  ASSERT_TRUE(claim_reports("a", ready));
   EXPECT_EQ(host.metric("agent_sandbox_claim_controller_startup_latency_ms_count"), 1);
   EXPECT_EQ(host.metric("agent_sandbox_creation_latency_ms_count"), 1);
   EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total", {{"launch_type", "warm"}}), 1);
@@ -68,22 +69,22 @@ TEST_F(Claims, IsMeasuredFromTheTimesInItsAnnotations) {
   EXPECT_TRUE(eventually([&] { return hours("agent_sandbox_client_claim_startup_latency_ms_sum"); }, 2));
 }
 
-TEST_F(Claims, StartsColdWhenNoMemberGetsAnAddress) {
+TEST_F(Claims, StartsColdWhenNoPooledSandboxGetsAnIp) {
   create_template();
   create_pool("warm", 2);
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(2)));
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(2)));
   create_claim("a");
-  EXPECT_EQ(bound("a"), "a");
-  EXPECT_THAT(members(), SizeIs(2));
+  EXPECT_EQ(bound_sandbox("a"), "a");
+  EXPECT_THAT(pooled_sandboxes(), SizeIs(2));
 }
 
 TEST_F(Claims, NamesWhatIsMissingUntilItAppears) {
   create_claim("a");
-  ASSERT_TRUE(says("a", "Ready=False/WarmPoolNotFound"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/WarmPoolNotFound"));
   create_pool("warm", 0);
-  ASSERT_TRUE(says("a", "Ready=False/TemplateNotFound"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/TemplateNotFound"));
   create_template();
-  EXPECT_EQ(bound("a"), "a");
+  EXPECT_EQ(bound_sandbox("a"), "a");
 }
 
 TEST_F(Claims, AdoptsOnlyFromThePoolItNames) {
@@ -91,8 +92,8 @@ TEST_F(Claims, AdoptsOnlyFromThePoolItNames) {
   const std::vector<std::string> others = fill_pool(1);
   create_pool("none", 0);
   create_claim("a", "warmPoolRef: {name: none}");
-  EXPECT_EQ(bound("a"), "a");
-  EXPECT_EQ(members(), others);
+  EXPECT_EQ(bound_sandbox("a"), "a");
+  EXPECT_EQ(pooled_sandboxes(), others);
 }
 
 TEST_F(Claims, LeavesASandboxOfItsNameThatIsNotItsOwn) {
@@ -100,16 +101,16 @@ TEST_F(Claims, LeavesASandboxOfItsNameThatIsNotItsOwn) {
   const std::vector<std::string> warm = fill_pool(1);
   create_ready("a");
   create_claim("a");
-  ASSERT_TRUE(says("a", "Ready=False/ReconcilerError"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/ReconcilerError"));
   EXPECT_FALSE(sandbox("a")["metadata"].contains("ownerReferences"));
-  EXPECT_EQ(members(), warm);
+  EXPECT_EQ(pooled_sandboxes(), warm);
 }
 
-TEST_F(Claims, EnvNeedsTheTemplatesLeaveAndNeverUsesAMember) {
+TEST_F(Claims, EnvMustBeAllowedByTheTemplateAndAlwaysStartsCold) {
   create_template();
   const std::vector<std::string> warm = fill_pool(1);
   create_claim("a", "env: [{name: MODE, value: test}]");
-  ASSERT_TRUE(says("a", "Ready=False/EnvVarsInjectionRejected"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/EnvVarsInjectionRejected"));
 
   edit_spec("sandboxtemplates", "shell", "envVarsInjectionPolicy: Allowed");
   EXPECT_EQ(await("pods", "a")["spec"]["containers"].item(0)["env"], yaml("[{name: MODE, value: test}]"));
@@ -117,10 +118,10 @@ TEST_F(Claims, EnvNeedsTheTemplatesLeaveAndNeverUsesAMember) {
   edit_spec(
       "sandboxtemplates", "shell",
       "podTemplate: {spec: {containers: [{name: main, image: old, envFrom: [{secretRef: {name: s}}]}]}}");
-  ASSERT_TRUE(retry([&] { return stays_quiet(); }, default_patience));
+  ASSERT_TRUE(retry([&] { return makes_no_writes(); }, default_patience));
   create_claim("b", "env: [{name: MODE, value: test}]");
-  EXPECT_TRUE(says("b", "Ready=False/EnvVarsInjectionRejected"));
-  EXPECT_EQ(members(), warm);
+  EXPECT_TRUE(claim_reports("b", "Ready=False/EnvVarsInjectionRejected"));
+  EXPECT_EQ(pooled_sandboxes(), warm);
 }
 
 TEST_F(Claims, OnlyLabelsOfAnAllowedDomainReachThePod) {
@@ -128,9 +129,9 @@ TEST_F(Claims, OnlyLabelsOfAnAllowedDomainReachThePod) {
   const std::vector<std::string> warm = fill_pool(1);
   create_claim("a", "additionalPodMetadata: {labels: {app: x}}");
   create_claim("b", "additionalPodMetadata: {labels: {example.com/x: z}}");
-  ASSERT_TRUE(says("a", "Ready=False/InvalidMetadata"));
-  ASSERT_TRUE(says("b", "Ready=False/InvalidMetadata"));
-  EXPECT_EQ(members(), warm);
+  ASSERT_TRUE(claim_reports("a", "Ready=False/InvalidMetadata"));
+  ASSERT_TRUE(claim_reports("b", "Ready=False/InvalidMetadata"));
+  EXPECT_EQ(pooled_sandboxes(), warm);
 
   edit_spec("sandboxclaims", "a", "additionalPodMetadata: {labels: {app: null, sandbox.users.io/team: red}}");
   EXPECT_TRUE(becomes("pods", warm.front(), yaml("metadata: {labels: {sandbox.users.io/team: red}}")));
@@ -143,10 +144,10 @@ TEST_F(Claims, OnlyLabelsOfAnAllowedDomainReachThePod) {
 TEST_F(Claims, ExpiresAsItsPolicySays) {
   create_template();
   fill_pool(3);
-  std::map<std::string, std::string> held;
+  std::map<std::string, std::string> sandbox_of_claim;
   for (const char* name : {"retained", "deleted", "foreground"}) {
     create_claim(name);
-    held[name] = bound(name);
+    sandbox_of_claim[name] = bound_sandbox(name);
   }
   const auto expire = [&](std::string_view name, std::string_view policy) {
     edit_spec("sandboxclaims", name,
@@ -154,10 +155,10 @@ TEST_F(Claims, ExpiresAsItsPolicySays) {
   };
 
   expire("retained", "Retain");
-  EXPECT_TRUE(goes("sandboxes", held["retained"]));
-  EXPECT_TRUE(says("retained", "Ready=False/ClaimExpired"));
+  EXPECT_TRUE(disappears("sandboxes", sandbox_of_claim["retained"]));
+  EXPECT_TRUE(claim_reports("retained", "Ready=False/ClaimExpired"));
   expire("deleted", "Delete");
-  EXPECT_TRUE(goes("sandboxclaims", "deleted"));
+  EXPECT_TRUE(disappears("sandboxclaims", "deleted"));
   expire("foreground", "DeleteForeground");
   EXPECT_TRUE(becomes("sandboxclaims", "foreground", yaml("metadata: {finalizers: [foregroundDeletion]}")));
 }
@@ -170,13 +171,13 @@ TEST_F(Claims, AFinishedClaimExpiresAfterItsTtlAndNeverRunsAgain) {
   // The time of a condition has whole seconds.
   const Time finished = std::chrono::floor<std::chrono::seconds>(now());
   set_pod_status("a", "{phase: Succeeded, conditions: [{type: Ready, status: 'False'}]}");
-  ASSERT_TRUE(says("a", "Ready=False/ClaimExpired"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/ClaimExpired"));
   EXPECT_GE(now() - finished, std::chrono::seconds(2));
-  ASSERT_TRUE(goes("sandboxes", "a"));
+  ASSERT_TRUE(disappears("sandboxes", "a"));
 
   host.start();
   EXPECT_TRUE(consistently([&] { return sandbox("a"); }, Json(), 2 * settling_time));
-  EXPECT_TRUE(says("a", "Finished=True/PodSucceeded"));
+  EXPECT_TRUE(claim_reports("a", "Finished=True/PodSucceeded"));
 }
 
 }  // namespace

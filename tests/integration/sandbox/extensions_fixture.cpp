@@ -18,7 +18,7 @@ Json extension(std::string_view kind, std::string_view name, const Json& base, s
 
 }  // namespace
 
-std::unique_ptr<Host> start_extended_host(HostOptions options) {
+std::unique_ptr<Host> start_extensions_host(HostOptions options) {
   ControlPlane& cluster = ControlPlane::shared();
   install_upstream_crds(cluster);
   // Confined, so that what earlier tests left behind is none of its business.
@@ -35,7 +35,7 @@ std::unique_ptr<Host> start_extended_host(HostOptions options) {
   return host;
 }
 
-ExtensionsTest::ExtensionsTest(const HostOptions& options) : ExtensionsTest(start_extended_host(options)) {}
+ExtensionsTest::ExtensionsTest(const HostOptions& options) : ExtensionsTest(start_extensions_host(options)) {}
 
 ExtensionsTest::ExtensionsTest(std::unique_ptr<Host> started)
     : SandboxTest(*started, started->ns()), own_host_(std::move(started)) {}
@@ -62,23 +62,23 @@ void ExtensionsTest::edit_spec(std::string_view resource, std::string_view name,
   cluster.patch(path(resource, name), {{"spec", yaml(spec)}});
 }
 
-std::vector<std::string> ExtensionsTest::members() const {
+std::vector<std::string> ExtensionsTest::pooled_sandboxes() const {
   std::vector<std::string> names;
-  for (const Json& member : cluster.list(concat(path("sandboxes"), "?labelSelector=", member_label))) {
-    names.emplace_back(name_of(member));
+  for (const Json& pooled : cluster.list(concat(path("sandboxes"), "?labelSelector=", warm_pool_label))) {
+    names.emplace_back(name_of(pooled));
   }
   return names;
 }
 
 std::vector<std::string> ExtensionsTest::fill_pool(int replicas, std::string_view spec) const {
   create_pool("warm", replicas, spec);
-  must(eventually([&] { return std::ssize(members()); }, replicas));
-  for (const std::string& member : members()) run_pod(member);
+  must(eventually([&] { return std::ssize(pooled_sandboxes()); }, replicas));
+  for (const std::string& pooled : pooled_sandboxes()) run_pod(pooled);
   must(becomes("sandboxwarmpools", "warm", {{"status", {{"readyReplicas", replicas}}}}));
-  return members();
+  return pooled_sandboxes();
 }
 
-std::string ExtensionsTest::bound(std::string_view claim) const {
+std::string ExtensionsTest::bound_sandbox(std::string_view claim) const {
   std::string name;
   must(eventually([&] {
          name = cluster.get(path("sandboxclaims", claim))["status"]["sandbox"]["name"].as_string();
@@ -89,12 +89,13 @@ std::string ExtensionsTest::bound(std::string_view claim) const {
   return name;
 }
 
-testing::AssertionResult ExtensionsTest::says(std::string_view claim, std::string_view expected) const {
+testing::AssertionResult ExtensionsTest::claim_reports(std::string_view claim,
+                                                       std::string_view expected) const {
   const std::string_view type = expected.substr(0, expected.find('='));
   return eventually([&] { return summary(cluster.get(path("sandboxclaims", claim)), type); }, expected);
 }
 
-testing::AssertionResult ExtensionsTest::each_holds_its_own(std::size_t claims) const {
+testing::AssertionResult ExtensionsTest::each_claim_has_own_sandbox(std::size_t claims) const {
   const auto check = [&] {
     std::multimap<std::string, std::string> controlled;
     for (const Json& sandbox : cluster.list(path("sandboxes"))) {

@@ -50,11 +50,11 @@ Host& sandbox_host() {
   return host;
 }
 
-std::string SandboxSpace::path(std::string_view resource, std::string_view name) const {
+std::string SandboxNamespace::path(std::string_view resource, std::string_view name) const {
   return concat(api_of(resource), "/namespaces/", ns, "/", resource, name.empty() ? "" : "/", name);
 }
 
-Json SandboxSpace::create(std::string_view name, std::string_view spec, std::string_view metadata) const {
+Json SandboxNamespace::create(std::string_view name, std::string_view spec, std::string_view metadata) const {
   return cluster.create(path("sandboxes"),
                         {{"apiVersion", "agents.x-k8s.io/v1beta1"},
                          {"kind", "Sandbox"},
@@ -62,8 +62,8 @@ Json SandboxSpace::create(std::string_view name, std::string_view spec, std::str
                          {"spec", apply_merge_patch({{"podTemplate", {{"spec", pod_spec()}}}}, yaml(spec))}});
 }
 
-Json SandboxSpace::create_ready(std::string_view name, std::string_view spec,
-                                std::string_view metadata) const {
+Json SandboxNamespace::create_ready(std::string_view name, std::string_view spec,
+                                    std::string_view metadata) const {
   create(name, spec, metadata);
   run_pod(name);
   must(reports(name, "Ready=True/DependenciesReady"));
@@ -71,27 +71,27 @@ Json SandboxSpace::create_ready(std::string_view name, std::string_view spec,
   return sandbox(name);
 }
 
-void SandboxSpace::edit(std::string_view name, std::string_view spec) const {
+void SandboxNamespace::edit(std::string_view name, std::string_view spec) const {
   cluster.patch(path("sandboxes", name), {{"spec", yaml(spec)}});
 }
 
-Json SandboxSpace::create_pod(std::string_view name, Json metadata) const {
+Json SandboxNamespace::create_pod(std::string_view name, Json metadata) const {
   return cluster.create(path("pods"), {{"metadata", metadata.set("name", name)}, {"spec", pod_spec()}});
 }
 
-Json SandboxSpace::other_controller() const {
+Json SandboxNamespace::other_controller() const {
   return controlled_by(cluster.create(path("configmaps"), yaml("metadata: {generateName: other-}")));
 }
 
-Json SandboxSpace::await(std::string_view resource, std::string_view name) const {
+Json SandboxNamespace::await(std::string_view resource, std::string_view name) const {
   Json object;
   must(eventually([&] { return !(object = cluster.get(path(resource, name))).is_null(); })
        << "\nthere is no " << path(resource, name));
   return object;
 }
 
-testing::AssertionResult SandboxSpace::becomes(std::string_view resource, std::string_view name,
-                                               const Json& part) const {
+testing::AssertionResult SandboxNamespace::becomes(std::string_view resource, std::string_view name,
+                                                   const Json& part) const {
   const auto read = [&] {
     Json object = cluster.get(path(resource, name));
     if (object.is_object()) object.edit("metadata").erase("managedFields");
@@ -100,12 +100,13 @@ testing::AssertionResult SandboxSpace::becomes(std::string_view resource, std::s
   return eventually(read, includes(part));
 }
 
-testing::AssertionResult SandboxSpace::goes(std::string_view resource, std::string_view name) const {
+testing::AssertionResult SandboxNamespace::disappears(std::string_view resource,
+                                                      std::string_view name) const {
   return becomes(resource, name, nullptr);
 }
 
-testing::AssertionResult SandboxSpace::reports(std::string_view name, std::string_view expected,
-                                               std::chrono::milliseconds patience) const {
+testing::AssertionResult SandboxNamespace::reports(std::string_view name, std::string_view expected,
+                                                   std::chrono::milliseconds timeout) const {
   const std::string_view type = expected.substr(0, expected.find('='));
   const auto check = [&] {
     const Json object = sandbox(name);
@@ -116,10 +117,10 @@ testing::AssertionResult SandboxSpace::reports(std::string_view name, std::strin
     return testing::AssertionFailure() << "expected " << expected << " for generation " << generation.dump()
                                        << ", found " << object["status"].dump();
   };
-  return retry(check, patience);
+  return retry(check, timeout);
 }
 
-void SandboxSpace::run_pod(std::string_view name, std::string_view ip) const {
+void SandboxNamespace::run_pod(std::string_view name, std::string_view ip) const {
   await("pods", name);
   cluster.create(path("pods", concat(name, "/binding")),
                  {{"metadata", {{"name", name}}}, {"target", {{"name", "node-1"}}}});
@@ -127,15 +128,15 @@ void SandboxSpace::run_pod(std::string_view name, std::string_view ip) const {
                               "[{type: PodScheduled, status: 'True'}, {type: Ready, status: 'True'}]}"));
 }
 
-void SandboxSpace::set_pod_status(std::string_view name, std::string_view status) const {
+void SandboxNamespace::set_pod_status(std::string_view name, std::string_view status) const {
   cluster.patch(path("pods", concat(name, "/status")), {{"status", yaml(status)}});
 }
 
-void SandboxSpace::finish_pod(std::string_view name) const {
+void SandboxNamespace::finish_pod(std::string_view name) const {
   cluster.remove(path("pods", name), {{"gracePeriodSeconds", 0}});
 }
 
-std::vector<Audited> SandboxSpace::writes(std::string_view kind) const {
+std::vector<Audited> SandboxNamespace::writes(std::string_view kind) const {
   std::vector<Audited> requests = host.requests();
   std::erase_if(requests, [&](const Audited& request) {
     const bool wanted = kind.empty() || kind == concat(request.verb, " ", request.resource);
@@ -144,7 +145,7 @@ std::vector<Audited> SandboxSpace::writes(std::string_view kind) const {
   return requests;
 }
 
-testing::AssertionResult SandboxSpace::stays_quiet() const {
+testing::AssertionResult SandboxNamespace::makes_no_writes() const {
   // A write is audited only after its effect can be seen, so those under way are told apart by their start.
   const Time since = now();
   const auto later_writes = [&] {
@@ -193,7 +194,7 @@ Json controlled_by(const Json& owner) {
                            {"blockOwnerDeletion", true}}});
 }
 
-std::string claim_template(std::string_view name) {
+std::string pvc_template(std::string_view name) {
   return concat("volumeClaimTemplates: [{metadata: {name: ", name,
                 ", labels: {kind: disk}, annotations: {note: kept}},",
                 " spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 64Mi}}}}]");

@@ -26,10 +26,10 @@ void install_upstream_crds(ControlPlane& cluster);
 Host& sandbox_host();
 
 /// A fresh namespace, and what a user and a kubelet would do in it. Text arguments are YAML.
-class SandboxSpace {
+class SandboxNamespace {
  public:
-  SandboxSpace() = default;
-  SandboxSpace(Host& own_host, std::string own_ns) : host(own_host), ns(std::move(own_ns)) {}
+  SandboxNamespace() = default;
+  SandboxNamespace(Host& own_host, std::string own_ns) : host(own_host), ns(std::move(own_ns)) {}
 
   /// Such as `path("pods", "a/status")`. Without a name, the collection.
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
@@ -37,7 +37,7 @@ class SandboxSpace {
   [[nodiscard]] Json sandbox(std::string_view name) const { return cluster.get(path("sandboxes", name)); }
   [[nodiscard]] Json pod(std::string_view name) const { return cluster.get(path("pods", name)); }
   [[nodiscard]] Json service(std::string_view name) const { return cluster.get(path("services", name)); }
-  [[nodiscard]] Json claim(std::string_view name) const {
+  [[nodiscard]] Json pvc(std::string_view name) const {
     return cluster.get(path("persistentvolumeclaims", name));
   }
 
@@ -58,10 +58,10 @@ class SandboxSpace {
   /// Waits until the object includes `part`.
   [[nodiscard]] testing::AssertionResult becomes(std::string_view resource, std::string_view name,
                                                  const Json& part) const;
-  [[nodiscard]] testing::AssertionResult goes(std::string_view resource, std::string_view name) const;
+  [[nodiscard]] testing::AssertionResult disappears(std::string_view resource, std::string_view name) const;
   /// Waits until a condition is up to date and reads as `expected`, such as "Ready=False/PodFailed".
   [[nodiscard]] testing::AssertionResult reports(std::string_view name, std::string_view expected,
-                                                 std::chrono::milliseconds patience = default_patience) const;
+                                                 std::chrono::milliseconds timeout = default_patience) const;
 
   /// Waits for the Pod, binds it to "node-1", and reports it running and ready.
   void run_pod(std::string_view name, std::string_view ip = "192.0.2.1") const;
@@ -72,16 +72,16 @@ class SandboxSpace {
   /// The host's writes in this namespace, all or those of one kind, such as "create pods".
   [[nodiscard]] std::vector<Audited> writes(std::string_view kind = {}) const;
   /// Checks that the host writes nothing more here.
-  [[nodiscard]] testing::AssertionResult stays_quiet() const;
+  [[nodiscard]] testing::AssertionResult makes_no_writes() const;
 
   Host& host = sandbox_host();
   ControlPlane& cluster = ControlPlane::shared();
   std::string ns = cluster.fresh_namespace();
 };
 
-class SandboxTest : public testing::Test, public SandboxSpace {
+class SandboxTest : public testing::Test, public SandboxNamespace {
  protected:
-  using SandboxSpace::SandboxSpace;
+  using SandboxNamespace::SandboxNamespace;
 
   void TearDown() override;
 };
@@ -96,6 +96,6 @@ std::string version(const Json& object);
 Json controlled_by(const Json& owner);
 
 /// The `volumeClaimTemplates` key of a spec, with one entry.
-std::string claim_template(std::string_view name);
+std::string pvc_template(std::string_view name);
 
 }  // namespace davit::test

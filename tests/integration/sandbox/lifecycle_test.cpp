@@ -53,7 +53,7 @@ TEST_F(Lifecycle, AFinishedPodIsReportedAndKept) {
     EXPECT_TRUE(reports(name, concat("Finished=True/Pod", phase)));
     EXPECT_TRUE(reports(name, concat("Ready=False/Pod", phase)));
   }
-  EXPECT_TRUE(stays_quiet());
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes("create pods"), SizeIs(2));
   EXPECT_THAT(writes("delete pods"), IsEmpty());
 
@@ -62,16 +62,16 @@ TEST_F(Lifecycle, AFinishedPodIsReportedAndKept) {
   EXPECT_EQ(summary(sandbox("failed"), "Finished"), "no Finished");
 }
 
-TEST_F(Lifecycle, TheSchedulersVerdictIsPassedOn) {
+TEST_F(Lifecycle, ThePodScheduledConditionIsCopied) {
   DAVIT_REQUIRE(cluster.start_scheduler(), "kube-scheduler is not installed");
   create("a", "podTemplate: {spec: {schedulerName: default-scheduler}}");
   ASSERT_TRUE(reports("a", "PodScheduled=False/Unschedulable"));
-  const Json verdict = condition(pod("a"), "PodScheduled")["message"];
-  EXPECT_THAT(verdict.as_string(), testing::HasSubstr("nodes"));
-  EXPECT_EQ(condition(sandbox("a"), "PodScheduled")["message"], verdict);
+  const Json message = condition(pod("a"), "PodScheduled")["message"];
+  EXPECT_THAT(message.as_string(), testing::HasSubstr("nodes"));
+  EXPECT_EQ(condition(sandbox("a"), "PodScheduled")["message"], message);
 }
 
-TEST_F(Lifecycle, ARefusedPodIsReportedAndTriedAgainWhenTheSpecChanges) {
+TEST_F(Lifecycle, ARejectedPodIsReportedAndRetriedWhenTheSpecChanges) {
   create("a", "podTemplate: {spec: {containers: [{name: Not_Valid, image: i}]}}");
   ASSERT_TRUE(reports("a", "Ready=False/ReconcilerError"));
   EXPECT_THAT(condition(sandbox("a"), "Ready")["message"].as_string(), testing::HasSubstr("Not_Valid"));
@@ -79,10 +79,10 @@ TEST_F(Lifecycle, ARefusedPodIsReportedAndTriedAgainWhenTheSpecChanges) {
   EXPECT_TRUE(reports("a", "Ready=False/DependenciesNotReady", 20s));
 }
 
-TEST_F(Suspension, DeletesOnlyThePodAndResumesOnTheSameClaim) {
-  create_ready("hello", concat("{service: true, ", claim_template("data"), "}"));
+TEST_F(Suspension, DeletesOnlyThePodAndResumesOnTheSamePvc) {
+  create_ready("hello", concat("{service: true, ", pvc_template("data"), "}"));
   const std::string service_before = version(service("hello"));
-  const std::string claim_before = version(claim("data-hello"));
+  const std::string pvc_before = version(pvc("data-hello"));
 
   edit("hello", "operatingMode: Suspended");
   ASSERT_TRUE(reports("hello", "Suspended=False/PodTerminating"));
@@ -104,7 +104,7 @@ TEST_F(Suspension, DeletesOnlyThePodAndResumesOnTheSameClaim) {
   EXPECT_EQ(pod("hello")["spec"]["volumes"],
             yaml("[{name: data, persistentVolumeClaim: {claimName: data-hello}}]"));
   EXPECT_EQ(version(service("hello")), service_before);
-  EXPECT_EQ(version(claim("data-hello")), claim_before);
+  EXPECT_EQ(version(pvc("data-hello")), pvc_before);
   EXPECT_THAT(writes("delete pods"), SizeIs(1));
 }
 
@@ -127,10 +127,10 @@ TEST_F(Suspension, AQuickResumeWaitsForANewPod) {
   EXPECT_TRUE(reports("a", "Ready=True/DependenciesReady"));
 }
 
-TEST_F(Expiry, ComesOnTimeRetainsTheClaimAndCanBeUndone) {
-  create_ready("a", concat("{service: true, shutdownPolicy: Retain, ", claim_template("data"), "}"));
+TEST_F(Expiry, ComesOnTimeRetainsThePvcAndCanBeUndone) {
+  create_ready("a", concat("{service: true, shutdownPolicy: Retain, ", pvc_template("data"), "}"));
   create("suspended", "operatingMode: Suspended");
-  const std::string claim_before = version(claim("data-a"));
+  const std::string pvc_before = version(pvc("data-a"));
   const Time due = std::chrono::floor<std::chrono::seconds>(now() + 5s);
   for (const char* name : {"a", "suspended"}) edit(name, concat("shutdownTime: '", format_time(due), "'"));
 
@@ -139,15 +139,15 @@ TEST_F(Expiry, ComesOnTimeRetainsTheClaimAndCanBeUndone) {
   EXPECT_GE(expired, due);
   EXPECT_LE(expired, due + 2s);
   EXPECT_TRUE(reports("suspended", "Ready=False/SandboxExpired"));
-  ASSERT_TRUE(goes("services", "a"));
+  ASSERT_TRUE(disappears("services", "a"));
   ASSERT_TRUE(eventually([&] { return is_terminating(pod("a")); }));
   finish_pod("a");
 
   ASSERT_TRUE(eventually([&] { return sandbox("a")["status"].members().size(); }, 1U));
   EXPECT_EQ(summary(sandbox("a"), "PodScheduled"), "no PodScheduled");
   EXPECT_EQ(summary(sandbox("a"), "Suspended"), "Suspended=False/NotSuspended");
-  EXPECT_TRUE(stays_quiet());
-  EXPECT_EQ(version(claim("data-a")), claim_before);
+  EXPECT_TRUE(makes_no_writes());
+  EXPECT_EQ(version(pvc("data-a")), pvc_before);
 
   std::vector<Audited> on_expiry = writes();
   std::erase_if(on_expiry, [&](const Audited& write) { return write.received < due || write.name != "a"; });
@@ -167,15 +167,15 @@ TEST_F(Expiry, KeepsTheOutcomeOfAFinishedPod) {
   ASSERT_TRUE(reports("a", "Finished=True/PodSucceeded"));
   edit("a", long_past);
   ASSERT_TRUE(reports("a", "Ready=False/SandboxExpired"));
-  ASSERT_TRUE(goes("pods", "a"));
+  ASSERT_TRUE(disappears("pods", "a"));
   EXPECT_TRUE(consistently([&] { return summary(sandbox("a"), "Finished"); }, "Finished=True/PodSucceeded",
                            settling_time));
 }
 
 TEST_F(Expiry, InThePastDeletesTheSandboxBeforeAnyPodIsMade) {
   create("a", concat("{shutdownPolicy: Delete, service: true, ", long_past, "}"));
-  ASSERT_TRUE(goes("sandboxes", "a"));
-  EXPECT_TRUE(stays_quiet());
+  ASSERT_TRUE(disappears("sandboxes", "a"));
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes("create pods"), IsEmpty());
   EXPECT_THAT(writes("create services"), IsEmpty());
 }
@@ -185,7 +185,7 @@ TEST_F(Writes, ThreeMakeASandboxReady) {
   create_ready("a");
   // A Pod that takes over a second may be reported as awaited first.
   const std::size_t budget = now() - start < 1s ? 3 : 4;
-  EXPECT_TRUE(stays_quiet());
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes(), SizeIs(testing::Le(budget)));
   EXPECT_THAT(writes(), Each(Field(&Audited::code, Lt(300))));
 }
@@ -193,14 +193,14 @@ TEST_F(Writes, ThreeMakeASandboxReady) {
 TEST_F(Writes, NoneFollowsARestart) {
   create_ready("ready",
                concat("{service: true, podTemplate: {metadata: {labels: {a: b}}, spec: {containers: [",
-                      "{name: a, image: i, ports: [{containerPort: 80}]}]}}, ", claim_template("data"), "}"));
+                      "{name: a, image: i, ports: [{containerPort: 80}]}]}}, ", pvc_template("data"), "}"));
   create("pending");
   create("suspended", "operatingMode: Suspended");
   create("expired", long_past);
   ASSERT_TRUE(reports("pending", "Ready=False/DependenciesNotReady"));
   ASSERT_TRUE(reports("suspended", "Suspended=True/PodTerminated"));
   ASSERT_TRUE(reports("expired", "Ready=False/SandboxExpired"));
-  ASSERT_TRUE(stays_quiet());
+  ASSERT_TRUE(makes_no_writes());
   const std::size_t before = writes().size();
 
   ASSERT_EQ(host.stop(), 0);
@@ -210,7 +210,7 @@ TEST_F(Writes, NoneFollowsARestart) {
     return host.metric("controller_runtime_reconcile_total", {{"controller", "sandbox"}});
   };
   ASSERT_TRUE(eventually(reconciles, testing::Optional(testing::Ge(sandboxes))));
-  EXPECT_TRUE(stays_quiet());
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes(), SizeIs(before));
 }
 

@@ -14,49 +14,49 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t doomed_count = 100;
+constexpr std::size_t sandbox_count = 100;
 constexpr auto retry_interval = 30s;
 
 // The refusals are all provoked at the start, so that the tests share one wait.
 class Limits : public testing::Test {
  protected:
-  struct Refusals {
-    SandboxSpace long_name;
-    SandboxSpace blocked;
-    SandboxSpace doomed;
-    Time doomed_since;
+  struct Scenarios {
+    SandboxNamespace long_name;
+    SandboxNamespace blocked;
+    SandboxNamespace terminating;
+    Time terminating_since;
     Time watch_until;
   };
 
-  static const Refusals& refusals() {
-    static const Refusals provoked = provoke();
-    return provoked;
+  static const Scenarios& scenarios() {
+    static const Scenarios prepared = set_up_scenarios();
+    return prepared;
   }
 
  private:
-  static Refusals provoke() {
-    Refusals refusals;
-    refusals.long_name.create(std::string(64, 'a'), "service: true");
+  static Scenarios set_up_scenarios() {
+    Scenarios scenarios;
+    scenarios.long_name.create(std::string(64, 'a'), "service: true");
 
-    refusals.blocked.create_pod("a");
-    refusals.blocked.create("a");
-    must(refusals.blocked.reports("a", "Ready=False/ReconcilerError"));
-    refusals.blocked.finish_pod("a");
+    scenarios.blocked.create_pod("a");
+    scenarios.blocked.create("a");
+    must(scenarios.blocked.reports("a", "Ready=False/ReconcilerError"));
+    scenarios.blocked.finish_pod("a");
 
     // With no namespace controller, the namespace stays terminating and keeps its Sandboxes.
-    const SandboxSpace& doomed = refusals.doomed;
-    ControlPlane& cluster = doomed.cluster;
-    for (std::size_t i = 0; i < doomed_count; ++i) doomed.create(concat("box-", i));
-    must(eventually([&] { return cluster.list(doomed.path("pods")).size(); }, doomed_count));
-    cluster.remove(concat("/api/v1/namespaces/", doomed.ns));
-    must(eventually([&] { return refuses_new_objects(doomed); }));
-    refusals.doomed_since = now();
-    cluster.remove(doomed.path("pods"));
-    refusals.watch_until = now() + retry_interval + 5s;
-    return refusals;
+    const SandboxNamespace& terminating = scenarios.terminating;
+    ControlPlane& cluster = terminating.cluster;
+    for (std::size_t i = 0; i < sandbox_count; ++i) terminating.create(concat("box-", i));
+    must(eventually([&] { return cluster.list(terminating.path("pods")).size(); }, sandbox_count));
+    cluster.remove(concat("/api/v1/namespaces/", terminating.ns));
+    must(eventually([&] { return rejects_new_objects(terminating); }));
+    scenarios.terminating_since = now();
+    cluster.remove(terminating.path("pods"));
+    scenarios.watch_until = now() + retry_interval + 5s;
+    return scenarios;
   }
 
-  static bool refuses_new_objects(const SandboxSpace& space) {
+  static bool rejects_new_objects(const SandboxNamespace& space) {
     try {
       space.cluster.create(space.path("configmaps") + "?dryRun=All", yaml("metadata: {name: probe}"));
       return false;
@@ -67,7 +67,7 @@ class Limits : public testing::Test {
 };
 
 // Checks until `end` that attempts on each object are an interval apart.
-testing::AssertionResult attempts_are_spaced(const SandboxSpace& space, std::string_view kind,
+testing::AssertionResult attempts_are_spaced(const SandboxNamespace& space, std::string_view kind,
                                              std::size_t objects, Time start, Time end) {
   // An event that changes no spec must not hasten the next attempt.
   for (const Json& sandbox : space.cluster.list(space.path("sandboxes"))) {
@@ -94,14 +94,14 @@ testing::AssertionResult attempts_are_spaced(const SandboxSpace& space, std::str
 TEST_F(Limits, UnrelatedPodsAreNeitherListedNorWatchedNorHeld) {
   constexpr int writers = 4;
   constexpr int unrelated = 5000;
-  constexpr std::size_t ballast = 2048;
-  const SandboxSpace& sandboxes = refusals().doomed;
-  must(sandboxes.reports(concat("box-", doomed_count - 1), "Ready=False/ReconcilerError"));
-  const SandboxSpace space;
+  constexpr std::size_t padding = 2048;
+  const SandboxNamespace& sandboxes = scenarios().terminating;
+  must(sandboxes.reports(concat("box-", sandbox_count - 1), "Ready=False/ReconcilerError"));
+  const SandboxNamespace space;
   const auto resident = [&] { return space.host.metric("process_resident_memory_bytes").value(); };
   const double before = resident();
 
-  const Json metadata{{"annotations", {{"ballast", std::string(ballast, 'x')}}}};
+  const Json metadata{{"annotations", {{"ballast", std::string(padding, 'x')}}}};
   std::vector<std::future<void>> work;
   work.reserve(writers);
   for (int writer = 0; writer < writers; ++writer) {
@@ -112,7 +112,7 @@ TEST_F(Limits, UnrelatedPodsAreNeitherListedNorWatchedNorHeld) {
   for (std::future<void>& writer : work) writer.get();
   // Its Pod comes after all of those in the watch.
   space.create_ready("a");
-  EXPECT_LT(resident() - before, unrelated * ballast / 2);
+  EXPECT_LT(resident() - before, unrelated * padding / 2);
 
   std::map<std::string, int> collections;
   for (const Audited& request : space.host.requests()) {
@@ -128,18 +128,18 @@ TEST_F(Limits, UnrelatedPodsAreNeitherListedNorWatchedNorHeld) {
 }
 
 TEST_F(Limits, ATerminatingNamespaceCostsEachSandboxOnePodCreateAnInterval) {
-  const Refusals& provoked = refusals();
-  EXPECT_TRUE(attempts_are_spaced(provoked.doomed, "create pods", doomed_count, provoked.doomed_since,
-                                  provoked.watch_until));
+  const Scenarios& prepared = scenarios();
+  EXPECT_TRUE(attempts_are_spaced(prepared.terminating, "create pods", sandbox_count,
+                                  prepared.terminating_since, prepared.watch_until));
 }
 
 TEST_F(Limits, AnInvalidServiceCostsOneCreateAnInterval) {
   EXPECT_TRUE(
-      attempts_are_spaced(refusals().long_name, "create services", 1, Time(), refusals().watch_until));
+      attempts_are_spaced(scenarios().long_name, "create services", 1, Time(), scenarios().watch_until));
 }
 
 TEST_F(Limits, ASandboxRecoversWhenAPodThatItCannotSeeFreesItsName) {
-  EXPECT_TRUE(refusals().blocked.reports("a", "Ready=False/DependenciesNotReady", 2 * retry_interval));
+  EXPECT_TRUE(scenarios().blocked.reports("a", "Ready=False/DependenciesNotReady", 2 * retry_interval));
 }
 
 }  // namespace

@@ -57,11 +57,11 @@ TEST_F(Profiles, FillInWhatIsAbsentAndFailOnAConflict) {
   }
 }
 
-struct Collected {
+struct CollectorHolder {
   ScriptedServer collector{[](Exchange& exchange) { exchange.reply(200, "{}"); }};
 };
 
-class Tracing : protected Collected, public ExtensionsTest {
+class Tracing : protected CollectorHolder, public ExtensionsTest {
  protected:
   Tracing() : ExtensionsTest({.config = {{"tracing", {{"endpoint", collector.url()}}}}}) {}
 
@@ -94,61 +94,61 @@ TEST_F(Tracing, AClaimAndItsSandboxJoinTheClientsTrace) {
   }
 }
 
-class Everywhere : public ExtensionsTest {
+class AllNamespaces : public ExtensionsTest {
  protected:
-  Everywhere() : ExtensionsTest({.config = yaml("cluster: {namespaces: null}")}) {}
+  AllNamespaces() : ExtensionsTest({.config = yaml("cluster: {namespaces: null}")}) {}
 };
 
-TEST_F(Everywhere, AClaimNeverAdoptsFromAnotherNamespace) {
+TEST_F(AllNamespaces, AClaimNeverAdoptsFromAnotherNamespace) {
   create_template();
   const std::vector<std::string> warm = fill_pool(1);
   const std::string first = std::exchange(ns, cluster.fresh_namespace());
   create_template();
   create_pool("warm", 0);
   create_claim("a");
-  EXPECT_EQ(bound("a"), "a");
+  EXPECT_EQ(bound_sandbox("a"), "a");
   ns = first;
-  EXPECT_EQ(members(), warm);
+  EXPECT_EQ(pooled_sandboxes(), warm);
 }
 
-class OldVersion : public ExtensionsTest {
+class V1alpha1 : public ExtensionsTest {
  protected:
-  OldVersion()
+  V1alpha1()
       : ExtensionsTest({.config = yaml("plugins: {sandbox: {config: {v1alpha1: true}}}")
                                       .set("admission", admission_on(free_port()))}) {}
 
-  [[nodiscard]] std::string old_path(std::string_view rest) const {
+  [[nodiscard]] std::string v1alpha1_path(std::string_view rest) const {
     return concat("/apis/extensions.agents.x-k8s.io/v1alpha1/namespaces/", ns, "/", rest);
   }
 };
 
 // Last, since the CRDs that it leaves behind need its webhook.
-TEST_F(OldVersion, LosesNothingInEitherDirection) {
+TEST_F(V1alpha1, LosesNothingInEitherDirection) {
   for (const char* resource : {"sandboxtemplates", "sandboxwarmpools", "sandboxclaims"}) {
-    ASSERT_TRUE(eventually([&] { return cluster.get(old_path(resource))["items"]; }, Json::array()));
+    ASSERT_TRUE(eventually([&] { return cluster.get(v1alpha1_path(resource))["items"]; }, Json::array()));
   }
   create_template("volumeClaimTemplatesPolicy: Overrides");
-  create_claim("a", claim_template("data"));
+  create_claim("a", pvc_template("data"));
   // CRDs that someone else installed convert only once the host has registered with them.
+  ASSERT_TRUE(eventually(
+      [&] { return cluster.get(v1alpha1_path("sandboxtemplates/shell"))["metadata"]["annotations"]; },
+      includes(yaml("api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy: Overrides"))));
   ASSERT_TRUE(
-      eventually([&] { return cluster.get(old_path("sandboxtemplates/shell"))["metadata"]["annotations"]; },
-                 includes(yaml("api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy: Overrides"))));
-  ASSERT_TRUE(
-      eventually([&] { return cluster.get(old_path("sandboxclaims/a"))["spec"]["warmpool"]; }, "warm"));
+      eventually([&] { return cluster.get(v1alpha1_path("sandboxclaims/a"))["spec"]["warmpool"]; }, "warm"));
   for (const auto& [resource, name] : {std::pair{"sandboxtemplates", "shell"}, {"sandboxclaims", "a"}}) {
     const Json before = cluster.get(path(resource, name))["spec"];
-    const std::string old = old_path(concat(resource, "/", name));
+    const std::string old = v1alpha1_path(concat(resource, "/", name));
     ASSERT_TRUE(eventually([&] { return cluster.replace(old, cluster.get(old)).is_object(); }));
     EXPECT_EQ(cluster.get(path(resource, name))["spec"], before);
   }
 
   const Json spec = yaml("{sandboxTemplateRef: {name: shell}, warmpool: none}");
   cluster.create(
-      old_path("sandboxclaims"),
+      v1alpha1_path("sandboxclaims"),
       yaml("{apiVersion: extensions.agents.x-k8s.io/v1alpha1, kind: SandboxClaim, metadata: {name: b}}")
           .set("spec", spec));
   EXPECT_EQ(cluster.get(path("sandboxclaims", "b"))["spec"]["warmPoolRef"]["name"], "shadow-pool-shell");
-  EXPECT_THAT(cluster.get(old_path("sandboxclaims/b"))["spec"], includes(spec));
+  EXPECT_THAT(cluster.get(v1alpha1_path("sandboxclaims/b"))["spec"], includes(spec));
 }
 
 }  // namespace

@@ -29,14 +29,14 @@ class Ownership : public SandboxTest {
   }
 };
 
-TEST_F(Ownership, AClaimOfAnotherSandboxStopsThePod) {
-  create_ready("b-c", claim_template("a"));
-  const Json before = claim("a-b-c");
-  create("c", claim_template("a-b"));
+TEST_F(Ownership, APvcOfAnotherSandboxBlocksThePod) {
+  create_ready("b-c", pvc_template("a"));
+  const Json before = pvc("a-b-c");
+  create("c", pvc_template("a-b"));
   ASSERT_TRUE(reports("c", "Ready=False/ReconcilerError"));
   EXPECT_THAT(ready_message("c"), HasSubstr("a-b-c"));
   EXPECT_TRUE(consistently([&] { return pod("c"); }, Json(), settling_time));
-  EXPECT_EQ(version(claim("a-b-c")), version(before));
+  EXPECT_EQ(version(pvc("a-b-c")), version(before));
 }
 
 TEST_F(Ownership, AForeignPodSurvivesSuspensionExpiryAndDeletion) {
@@ -62,7 +62,7 @@ TEST_F(Ownership, AForeignPodSurvivesSuspensionExpiryAndDeletion) {
     cluster.create(path("configmaps"),
                    {{"metadata", {{"name", name}, {"ownerReferences", controlled_by(made)}}}});
     cluster.remove(path("sandboxes", name));
-    ASSERT_TRUE(goes("configmaps", name));
+    ASSERT_TRUE(disappears("configmaps", name));
     EXPECT_EQ(version(pod(name)), untouched);
   }
   EXPECT_THAT(writes("delete pods"), IsEmpty());
@@ -80,9 +80,9 @@ TEST_F(Ownership, LabelsDoNotMakeAnotherControllersPodOurs) {
   EXPECT_EQ(version(pod("hello")), version(foreign));
 }
 
-TEST_F(Ownership, ChildrenGoWithTheirSandbox) {
+TEST_F(Ownership, ChildrenAreDeletedWithTheirSandbox) {
   DAVIT_REQUIRE(cluster.start_controller_manager(), "kube-controller-manager is not installed");
-  create("a", concat("{service: true, ", claim_template("data"), "}"));
+  create("a", concat("{service: true, ", pvc_template("data"), "}"));
   ASSERT_TRUE(reports("a", "Ready=False/DependenciesNotReady"));
   // No controller runs here to lift the claim's protection.
   cluster.patch(path("persistentvolumeclaims", "data-a"), yaml("metadata: {finalizers: null}"));
@@ -91,46 +91,46 @@ TEST_F(Ownership, ChildrenGoWithTheirSandbox) {
 
   // The Sandbox outlasts its children, and must not make them again meanwhile.
   cluster.remove(path("sandboxes", "a"), {{"propagationPolicy", "Foreground"}});
-  EXPECT_TRUE(goes("sandboxes", "a"));
-  EXPECT_TRUE(goes("pods", "a"));
-  EXPECT_TRUE(goes("services", "a"));
-  EXPECT_TRUE(goes("persistentvolumeclaims", "data-a"));
+  EXPECT_TRUE(disappears("sandboxes", "a"));
+  EXPECT_TRUE(disappears("pods", "a"));
+  EXPECT_TRUE(disappears("services", "a"));
+  EXPECT_TRUE(disappears("persistentvolumeclaims", "data-a"));
 }
 
 TEST_F(Ownership, ASandboxBeingDeletedIsLeftAlone) {
   create_ready("a", "{}", "finalizers: [example.com/hold]");
   cluster.remove(path("sandboxes", "a"));
   // Watches of two kinds have no order between them, so the plugin must see the deletion first.
-  ASSERT_TRUE(stays_quiet());
+  ASSERT_TRUE(makes_no_writes());
   finish_pod("a");
-  EXPECT_TRUE(stays_quiet());
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_EQ(pod("a"), Json());
 }
 
-TEST_F(Ownership, AdoptableChildrenAreTakenThoughTheCacheCannotSeeThem) {
+TEST_F(Ownership, AdoptableChildrenAreAdoptedThoughTheCacheLacksThem) {
   const Json old_pod = create_pod("hello", {{"labels", adoptable}});
   const Json old_service = create_service("hello", {{"labels", adoptable}},
                                           "{clusterIP: None, selector: {a: b}, ports: [{port: 1}]}");
-  const Json old_claim =
+  const Json old_pvc =
       cluster.create(path("persistentvolumeclaims"),
                      yaml("spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
                          .set("metadata", {{"name", "data-hello"}, {"labels", adoptable}}));
 
-  create_ready("hello", concat("{service: true, ", claim_template("data"), "}"));
+  create_ready("hello", concat("{service: true, ", pvc_template("data"), "}"));
   EXPECT_THAT(pod("hello"), includes(adopted(old_pod)));
   EXPECT_THAT(service("hello"), includes(adopted(old_service)));
   EXPECT_EQ(service("hello")["spec"]["selector"], (Json{{tracking_label, "4f9f2cab"}}));
   EXPECT_EQ(service("hello")["spec"]["ports"], Json());
-  EXPECT_THAT(claim("data-hello"), includes(adopted(old_claim).set("spec", old_claim["spec"])));
+  EXPECT_THAT(pvc("data-hello"), includes(adopted(old_pvc).set("spec", old_pvc["spec"])));
 }
 
-TEST_F(Ownership, AnOrphanWithTheTrackingLabelIsTaken) {
+TEST_F(Ownership, AnOrphanWithTheTrackingLabelIsAdopted) {
   const Json orphan = create_pod("hello", {{"labels", {{tracking_label, "4f9f2cab"}}}});
   create("hello");
   EXPECT_TRUE(becomes("pods", "hello", adopted(orphan)));
 }
 
-TEST_F(Ownership, AServiceThatCannotBeTakenIsAnErrorOnlyWhenOneIsWanted) {
+TEST_F(Ownership, AServiceThatCannotBeAdoptedIsAnErrorOnlyWhenOneIsWanted) {
   for (const Json& foreign :
        {create_service("unlabelled", Json::object()),
         create_service("controlled", {{"ownerReferences", other_controller()}, {"labels", adoptable}}),
@@ -155,7 +155,7 @@ TEST_F(Ownership, APodStrippedOfItsLabelGetsItBack) {
   EXPECT_THAT(writes("delete pods"), IsEmpty());
 }
 
-TEST_F(Ownership, TwoOwnedPodsStopEverythingUntilOneGoes) {
+TEST_F(Ownership, TwoOwnedPodsBlockAllChangesUntilOneIsDeleted) {
   const Json hello = create_ready("hello");
   create_pod("second",
              {{"ownerReferences", controlled_by(hello)}, {"labels", {{tracking_label, "4f9f2cab"}}}});
@@ -168,7 +168,7 @@ TEST_F(Ownership, TwoOwnedPodsStopEverythingUntilOneGoes) {
 
   edit("hello", "{service: true, operatingMode: Suspended}");
   ASSERT_TRUE(reports("hello", "Ready=False/MultiplePods"));
-  EXPECT_TRUE(stays_quiet());
+  EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(events(), includes(one_warning));
   EXPECT_LE(events().item(0)["count"].as_int(), 1);
   EXPECT_THAT(writes("delete pods"), IsEmpty());
@@ -215,12 +215,12 @@ TEST_F(Ownership, AWrongPodNameIsCorrected) {
   create_ready("absent", "{}", "annotations: {agents.x-k8s.io/pod-name: no-such-pod}");
   create_ready("malformed", "{}", "annotations: {agents.x-k8s.io/pod-name: ../a/%b}");
 
-  const Json bystander = create_pod("bystander", {{"labels", adoptable}});
+  const Json other_pod = create_pod("bystander", {{"labels", adoptable}});
   cluster.patch(path("sandboxes", "absent"),
                 {{"metadata", {{"annotations", {{pod_name_annotation, "bystander"}}}}}});
   EXPECT_TRUE(
       becomes("sandboxes", "absent", {{"metadata", {{"annotations", {{pod_name_annotation, "absent"}}}}}}));
-  EXPECT_EQ(version(pod("bystander")), version(bystander));
+  EXPECT_EQ(version(pod("bystander")), version(other_pod));
 
   create_pod("unrelated");
   create_ready("foreign", "{}", "annotations: {agents.x-k8s.io/pod-name: unrelated}");

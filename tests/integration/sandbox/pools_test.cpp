@@ -20,7 +20,7 @@ class Pools : public ExtensionsTest {
   }
 };
 
-TEST_F(Pools, ATemplateFencesItsWarmAndColdPodsUnlessUnmanaged) {
+TEST_F(Pools, ATemplateIsolatesItsWarmAndColdPodsUnlessUnmanaged) {
   create_template();
   const std::string warm = fill_pool(1).front();
   create_pool("none", 0);
@@ -48,7 +48,7 @@ TEST_F(Pools, ATemplateFencesItsWarmAndColdPodsUnlessUnmanaged) {
   edit_spec("networkpolicies", "shell-network-policy", "egress: [{}]");
   EXPECT_TRUE(becomes("networkpolicies", "shell-network-policy", {{"spec", policy["spec"]}}));
   edit_spec("sandboxtemplates", "shell", "networkPolicyManagement: Unmanaged");
-  ASSERT_TRUE(goes("networkpolicies", "shell-network-policy"));
+  ASSERT_TRUE(disappears("networkpolicies", "shell-network-policy"));
   cluster.create(path("networkpolicies"), yaml("{metadata: {name: shell-network-policy}, spec: {}}"));
   edit_spec("sandboxtemplates", "shell", "service: false");
   EXPECT_TRUE(
@@ -59,7 +59,7 @@ TEST_F(Pools, ScalesToZeroThroughTheScaleSubresource) {
   create_template();
   fill_pool(3);
   edit_spec("sandboxwarmpools", "warm/scale", "replicas: 0");
-  ASSERT_TRUE(eventually([&] { return members(); }, IsEmpty()));
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, IsEmpty()));
   const auto counts = [&] {
     const Json status = cluster.get(path("sandboxwarmpools", "warm"))["status"];
     return concat(status["replicas"].as_int(), " ", status["readyReplicas"].as_int(), " of generation ",
@@ -68,7 +68,7 @@ TEST_F(Pools, ScalesToZeroThroughTheScaleSubresource) {
   EXPECT_TRUE(eventually(counts, "0 0 of generation 2"));
 }
 
-TEST_F(Pools, ReplacesADeletedMemberOnlyOnceItIsGone) {
+TEST_F(Pools, ReplacesADeletedSandboxOnlyOnceItIsGone) {
   create_template();
   const std::vector<std::string> first = fill_pool(2);
   cluster.patch(path("sandboxes", first[0]), yaml("metadata: {finalizers: [test.example/hold]}"));
@@ -80,34 +80,34 @@ TEST_F(Pools, ReplacesADeletedMemberOnlyOnceItIsGone) {
   EXPECT_TRUE(eventually([&] { return writes("create sandboxes"); }, SizeIs(3)));
 }
 
-TEST_F(Pools, RecreateReplacesMembersForANewImageButNotForALabel) {
+TEST_F(Pools, RecreateReplacesSandboxesForANewImageButNotForALabel) {
   create_template();
   fill_pool(1, "updateStrategy: {type: Recreate}");
   create_claim("early");
-  const std::string early = bound("early");
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
-  const std::string stale = members().front();
+  const std::string early = bound_sandbox("early");
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(1)));
+  const std::string stale = pooled_sandboxes().front();
   run_pod(stale);
 
   edit_spec("sandboxtemplates", "shell", "podTemplate: {metadata: {labels: {tier: gold}}}");
-  EXPECT_TRUE(consistently([&] { return members(); }, testing::ElementsAre(stale), settling_time));
+  EXPECT_TRUE(consistently([&] { return pooled_sandboxes(); }, testing::ElementsAre(stale), settling_time));
 
   edit_spec("sandboxtemplates", "shell", new_image);
-  ASSERT_TRUE(goes("sandboxes", stale));
+  ASSERT_TRUE(disappears("sandboxes", stale));
   create_claim("late");
-  EXPECT_EQ(image_of(bound("late")), "new");
+  EXPECT_EQ(image_of(bound_sandbox("late")), "new");
   EXPECT_EQ(image_of(early), "old");
 }
 
-TEST_F(Pools, OnReplenishHandsOutOldMembersAndRefillsWithNewOnes) {
+TEST_F(Pools, OnReplenishHandsOutOldSandboxesAndRefillsWithNewOnes) {
   create_template();
   const std::vector<std::string> old = fill_pool(1);
   edit_spec("sandboxtemplates", "shell", new_image);
-  EXPECT_TRUE(consistently([&] { return members(); }, old, settling_time));
+  EXPECT_TRUE(consistently([&] { return pooled_sandboxes(); }, old, settling_time));
   create_claim("a");
-  EXPECT_EQ(bound("a"), old.front());
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
-  EXPECT_EQ(image_of(members().front()), "new");
+  EXPECT_EQ(bound_sandbox("a"), old.front());
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(1)));
+  EXPECT_EQ(image_of(pooled_sandboxes().front()), "new");
 }
 
 TEST_F(Pools, ARestartOverSettledObjectsWritesNothing) {
@@ -115,13 +115,13 @@ TEST_F(Pools, ARestartOverSettledObjectsWritesNothing) {
   fill_pool(2, "updateStrategy: {type: Recreate}");
   const std::jthread kubelet = run_pods();
   create_claim("a");
-  ASSERT_TRUE(says("a", "Ready=True/DependenciesReady"));
-  ASSERT_TRUE(retry([&] { return stays_quiet(); }, default_patience));
+  ASSERT_TRUE(claim_reports("a", "Ready=True/DependenciesReady"));
+  ASSERT_TRUE(retry([&] { return makes_no_writes(); }, default_patience));
 
   // agent-sandbox hashes a template in another way, which must not make its members stale.
   host.stop();
-  for (const std::string& member : members()) {
-    cluster.patch(path("sandboxes", member),
+  for (const std::string& pooled : pooled_sandboxes()) {
+    cluster.patch(path("sandboxes", pooled),
                   yaml("metadata: {labels: {agents.x-k8s.io/sandbox-template-hash: other}}"));
   }
   const std::size_t before = writes().size();
@@ -132,7 +132,7 @@ TEST_F(Pools, ARestartOverSettledObjectsWritesNothing) {
   EXPECT_TRUE(consistently([&] { return writes(); }, SizeIs(before), settling_time));
 }
 
-TEST_F(Pools, TakesInAFreshOrphanAndDeletesAStaleOne) {
+TEST_F(Pools, AdoptsAnUpToDateOrphanAndDeletesAStaleOne) {
   create_template();
   const std::vector<std::string> first = fill_pool(2);
   host.stop();
@@ -142,17 +142,17 @@ TEST_F(Pools, TakesInAFreshOrphanAndDeletesAStaleOne) {
   edit(first[1], new_image);
   host.start();
   EXPECT_TRUE(becomes("sandboxes", first[0], yaml("metadata: {ownerReferences: [{name: warm}]}")));
-  EXPECT_TRUE(goes("sandboxes", first[1]));
+  EXPECT_TRUE(disappears("sandboxes", first[1]));
 }
 
-class SlowPools : public ExtensionsTest {
+class RateLimitedPools : public ExtensionsTest {
  protected:
-  SlowPools()
+  RateLimitedPools()
       : ExtensionsTest(
             {.config = yaml("plugins: {sandbox: {config: {pools: {refillDelay: 3s, refillRate: 1}}}}")}) {}
 };
 
-TEST_F(SlowPools, FillAtTheirRateAndRefillAfterTheirDelay) {
+TEST_F(RateLimitedPools, FillAtTheirRateAndRefillAfterTheirDelay) {
   using namespace std::chrono_literals;
   create_template();
   const Time began = now();
@@ -160,27 +160,28 @@ TEST_F(SlowPools, FillAtTheirRateAndRefillAfterTheirDelay) {
   EXPECT_GE(now() - began, 2s);
   const Time claimed = now();
   create_claim("a");
-  ASSERT_TRUE(says("a", "Ready=True/DependenciesReady"));
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(3)));
+  ASSERT_TRUE(claim_reports("a", "Ready=True/DependenciesReady"));
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(3)));
   EXPECT_GE(now() - claimed, 3s);
 }
 
-class ImpatientPools : public ExtensionsTest {
+class PoolsWithShortGrace : public ExtensionsTest {
  protected:
-  ImpatientPools()
+  PoolsWithShortGrace()
       : ExtensionsTest({.config = yaml("plugins: {sandbox: {config: {pools: {readinessGrace: 5s}}}}")}) {}
 };
 
-TEST_F(ImpatientPools, ReplacesAMemberThatIsNeverReadyUnlessNoNodeCanHoldIt) {
+TEST_F(PoolsWithShortGrace, ReplacesASandboxThatIsNeverReadyUnlessItIsUnschedulable) {
   create_template();
   create_pool("warm", 2);
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(2)));
-  const std::vector<std::string> first = members();
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(2)));
+  const std::vector<std::string> first = pooled_sandboxes();
   await("pods", first[0]);
   set_pod_status(first[0], "conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]");
 
-  ASSERT_TRUE(goes("sandboxes", first[1]));
-  EXPECT_TRUE(eventually([&] { return members(); }, testing::AllOf(SizeIs(2), testing::Contains(first[0]))));
+  ASSERT_TRUE(disappears("sandboxes", first[1]));
+  EXPECT_TRUE(
+      eventually([&] { return pooled_sandboxes(); }, testing::AllOf(SizeIs(2), testing::Contains(first[0]))));
   const auto events = [&](std::string_view reason) {
     return cluster.list(concat(path("events"), "?fieldSelector=reason=", reason));
   };

@@ -1,6 +1,6 @@
 // Pools and claims under contention, late watches, failed writes and crashes.
 
-#include "relayed_fixture.hpp"
+#include "proxied_fixture.hpp"
 
 #include <davit/text.hpp>
 
@@ -38,16 +38,16 @@ TEST_F(Races, EachClaimEndsWithItsOwnSandboxThroughResizesAndCrashes) {
       host.start();
     }
   }
-  ASSERT_TRUE(each_holds_its_own(claims));
+  ASSERT_TRUE(each_claim_has_own_sandbox(claims));
 
-  std::vector<std::string> held;
+  std::vector<std::string> claimed;
   for (const Json& claim : cluster.list(path("sandboxclaims"))) {
-    held.emplace_back(claim["status"]["sandbox"]["name"].as_string());
+    claimed.emplace_back(claim["status"]["sandbox"]["name"].as_string());
   }
-  EXPECT_THAT(held, testing::Contains(testing::StartsWith("warm-")));
+  EXPECT_THAT(claimed, testing::Contains(testing::StartsWith("warm-")));
   for (const Audited& write : writes("delete sandboxes")) {
     if (write.code == 200) {
-      EXPECT_THAT(held, testing::Not(testing::Contains(write.name)));
+      EXPECT_THAT(claimed, testing::Not(testing::Contains(write.name)));
     }
   }
 }
@@ -65,16 +65,16 @@ TEST_F(Races, RecreatingAndShrinkingAPoolTakeNoSandboxFromAClaim) {
                 concat("podTemplate: {spec: {containers: [{name: main, image: v", i, "}]}}"));
     }
   }
-  ASSERT_TRUE(each_holds_its_own(claims));
+  ASSERT_TRUE(each_claim_has_own_sandbox(claims));
   // A claim that lost its Sandbox would have been bound again.
   EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total"), claims);
 }
 
-class Faults : public RelayedTest {
+class Faults : public ProxiedTest {
  protected:
   /// Restarts the host so that it lists what exists, and hears of no change.
   void restart_with_watches_held() {
-    relay.hold_watches(true);
+    proxy.hold_watches(true);
     host.start();
   }
 };
@@ -87,25 +87,25 @@ TEST_F(Faults, LateWatchesMakeNoPoolOvershoot) {
   ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(5)));
   EXPECT_TRUE(
       consistently([&] { return count("POST", "/sandboxes"); }, testing::Le(500), std::chrono::seconds(2)));
-  relay.hold_watches(false);
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(500), std::chrono::minutes(2)));
+  proxy.hold_watches(false);
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(500), std::chrono::minutes(2)));
   EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 500, settling_time));
 }
 
-TEST_F(Faults, LateWatchesMakeAPoolDeleteEachSurplusMemberOnce) {
+TEST_F(Faults, LateWatchesMakeAPoolDeleteEachSurplusSandboxOnce) {
   create_template();
   fill_pool(6);
   host.stop();
   edit_spec("sandboxwarmpools", "warm", "replicas: 2");
   restart_with_watches_held();
   ASSERT_TRUE(becomes("sandboxwarmpools", "warm", yaml("status: {replicas: 2, observedGeneration: 2}")));
-  relay.hold_watches(false);
+  proxy.hold_watches(false);
   EXPECT_TRUE(consistently([&] { return count("DELETE", ""); }, 4, settling_time));
 }
 
 TEST_F(Faults, APoolWaitsAfterACreateThatMayHaveHappened) {
   create_template();
-  relay.intercept(
+  proxy.intercept(
       [](const Received& request) {
         return request.method == "POST" && request.path.ends_with("/sandboxes");
       },
@@ -113,8 +113,8 @@ TEST_F(Faults, APoolWaitsAfterACreateThatMayHaveHappened) {
   create_pool("warm", 1);
   ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(1)));
   EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 1, settling_time));
-  relay.intercept([](const Received&) { return false; }, {});
-  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
+  proxy.intercept([](const Received&) { return false; }, {});
+  EXPECT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(1)));
 }
 
 TEST_F(Faults, LateWatchesMakeOneColdSandboxWhoseNameStays) {
@@ -124,8 +124,8 @@ TEST_F(Faults, LateWatchesMakeOneColdSandboxWhoseNameStays) {
   create_claim("a");
   restart_with_watches_held();
   await("sandboxes", "a");
-  relay.hold_watches(false);
-  ASSERT_EQ(bound("a"), "a");
+  proxy.hold_watches(false);
+  ASSERT_EQ(bound_sandbox("a"), "a");
   const auto reported = [&] { return cluster.get(path("sandboxclaims", "a"))["status"]["sandbox"]["name"]; };
   EXPECT_TRUE(consistently(reported, "a", settling_time));
   EXPECT_EQ(count("POST", "/sandboxes"), 1);
@@ -139,24 +139,24 @@ TEST_F(Faults, ACacheThatIsBehindNeverMakesAClientGiveUp) {
         request.path.ends_with("/sandboxtemplates") || request.path.ends_with("/sandboxwarmpools");
     return source && !request.parameter("watch").empty();
   };
-  const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_late); };
+  const auto watches = [&] { return std::ranges::count_if(proxy.requests(), is_late); };
   const auto before = watches();
-  relay.swallow(is_late);
+  proxy.swallow(is_late);
   host.start();
   ASSERT_TRUE(eventually(watches, testing::Ge(before + 2)));
 
   create_pool("warm", 0);
   edit_spec("sandboxtemplates", "shell", "envVarsInjectionPolicy: Allowed");
   create_claim("a", "env: [{name: MODE, value: test}]");
-  EXPECT_EQ(bound("a"), "a");
-  for (const Received& request : relay.requests()) {
+  EXPECT_EQ(bound_sandbox("a"), "a");
+  for (const Received& request : proxy.requests()) {
     if (request.path.ends_with("/a/status")) {
       EXPECT_THAT(request.body, testing::Not(testing::ContainsRegex("NotFound|Rejected")));
     }
   }
 }
 
-TEST_F(Faults, AClaimGetsPastANamesakeThatTheWatchNeverSaw) {
+TEST_F(Faults, AClaimRecoversFromANameConflictThatTheWatchNeverSaw) {
   create_template();
   create_pool("warm", 0);
   restart_with_late_watch_of("sandboxes");
@@ -171,13 +171,13 @@ TEST_F(Faults, AClaimGetsPastANamesakeThatTheWatchNeverSaw) {
   // The write of that status has woken it once more.
   ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(2)));
   cluster.remove(path("sandboxes", "a"));
-  EXPECT_EQ(bound("a"), "a");
+  EXPECT_EQ(bound_sandbox("a"), "a");
 }
 
 TEST_F(Faults, AnAdoptionThatWasNeverReportedIsFoundAgain) {
   create_template();
   fill_pool(3);
-  relay.intercept(
+  proxy.intercept(
       [](const Received& request) {
         return request.method == "PATCH" && request.path.find("/sandboxclaims/") != std::string::npos;
       },
@@ -185,9 +185,9 @@ TEST_F(Faults, AnAdoptionThatWasNeverReportedIsFoundAgain) {
   create_claim("a");
   ASSERT_TRUE(eventually([&] { return count("PATCH", "/a/status"); }, testing::Ge(3)));
   host.stop(SIGKILL);
-  relay.intercept([](const Received&) { return false; }, {});
+  proxy.intercept([](const Received&) { return false; }, {});
   host.start();
-  EXPECT_TRUE(each_holds_its_own(1));
+  EXPECT_TRUE(each_claim_has_own_sandbox(1));
 }
 
 }  // namespace

@@ -25,14 +25,14 @@ constexpr auto resources = std::to_array<std::string_view>({"sandboxtemplates", 
 class Restore : public ExtensionsTest {
  protected:
   void SetUp() override {
-    create_template(concat("{service: true, envVarsInjectionPolicy: Allowed, ", claim_template("work"), "}"));
-    held["warm"] = fill_pool(1).front();
-    held["cold"] = "cold";
+    create_template(concat("{service: true, envVarsInjectionPolicy: Allowed, ", pvc_template("work"), "}"));
+    sandbox_of_claim["warm"] = fill_pool(1).front();
+    sandbox_of_claim["cold"] = "cold";
     kubelet = run_pods();
     create_claim("warm");
     create_claim("cold", "env: [{name: A, value: b}]");
-    for (const auto& [name, sandbox] : held) {
-      must(says(name, ready));
+    for (const auto& [name, sandbox] : sandbox_of_claim) {
+      must(claim_reports(name, ready));
       must(eventually(
           [&] {
             return annotation(cluster.get(path("sandboxclaims", name)),
@@ -83,14 +83,14 @@ class Restore : public ExtensionsTest {
     }
   }
 
-  void expect_each_claim_to_have_its_own() {
-    for (const auto& [name, own] : held) {
+  void expect_each_claim_to_have_own_sandbox() {
+    for (const auto& [name, own] : sandbox_of_claim) {
       SCOPED_TRACE(name);
-      ASSERT_TRUE(says(name, ready));
-      EXPECT_EQ(bound(name), own);
+      ASSERT_TRUE(claim_reports(name, ready));
+      EXPECT_EQ(bound_sandbox(name), own);
       const Json owned{{"metadata", {{"ownerReferences", controlled_by(sandbox(own))}}}};
       const std::string volume = concat("work-", own);
-      EXPECT_EQ(uid(claim(volume)), volumes[volume]);
+      EXPECT_EQ(uid(pvc(volume)), volumes[volume]);
       EXPECT_TRUE(becomes("persistentvolumeclaims", volume, owned));
       EXPECT_TRUE(becomes("services", own, owned));
       EXPECT_TRUE(becomes("pods", own, owned));
@@ -113,10 +113,10 @@ class Restore : public ExtensionsTest {
     }
     restore_all_but({});
     host.start();
-    for (const auto& [name, own] : held) {
+    for (const auto& [name, own] : sandbox_of_claim) {
       const std::string claim_path = path("sandboxclaims", name);
       const std::string sandbox_path = path("sandboxes", own);
-      must(says(name, "Ready=False/SandboxMissing"));
+      must(claim_reports(name, "Ready=False/SandboxMissing"));
       EXPECT_THAT(condition(cluster.get(claim_path), "Ready").dump(), HasSubstr(binding_annotation));
       const Json paired{{"metadata", {{"annotations", {{binding_annotation, concat(name, "/chosen")}}}}}};
       cluster.patch(claim_first ? claim_path : sandbox_path, paired);
@@ -128,7 +128,7 @@ class Restore : public ExtensionsTest {
 
   std::map<std::string_view, std::vector<Json>> backup;
   /// The names of Sandboxes by claim, and the UIDs of restored PVCs by name.
-  std::map<std::string, std::string> held;
+  std::map<std::string, std::string> sandbox_of_claim;
   std::map<std::string, std::string> volumes;
   std::jthread kubelet;
 };
@@ -137,7 +137,7 @@ TEST_F(Restore, EachClaimHasItsSandboxAndVolumeAgain) {
   restore_all_but({});
   const std::size_t before = writes("create sandboxes").size();
   host.start();
-  expect_each_claim_to_have_its_own();
+  expect_each_claim_to_have_own_sandbox();
   EXPECT_EQ(writes("create sandboxes").size(), before);
   EXPECT_THAT(writes("delete sandboxes"), IsEmpty());
 }
@@ -146,12 +146,12 @@ TEST_F(Restore, OwnersWaitForWhatComesBackAfterThem) {
   host.start();
   for (const std::string_view resource : resources) {
     restore(resource);
-    for (const auto& [name, own] : held) {
-      if (resource == "sandboxclaims") must(says(name, "Ready=False/SandboxMissing"));
+    for (const auto& [name, own] : sandbox_of_claim) {
+      if (resource == "sandboxclaims") must(claim_reports(name, "Ready=False/SandboxMissing"));
       if (resource == "sandboxes") must(reports(own, "Ready=False/ReconcilerError"));
     }
   }
-  expect_each_claim_to_have_its_own();
+  expect_each_claim_to_have_own_sandbox();
 }
 
 TEST_F(Restore, ChildrenWaitForTheirOwnersAndStayIsolated) {
@@ -159,12 +159,12 @@ TEST_F(Restore, ChildrenWaitForTheirOwnersAndStayIsolated) {
   for (const std::string_view resource : std::views::reverse(resources)) {
     restore(resource);
     if (resource != "sandboxes") continue;
-    for (const auto& [name, own] : held) {
+    for (const auto& [name, own] : sandbox_of_claim) {
       ASSERT_TRUE(reports(own, ready));
       EXPECT_TRUE(pod(own)["metadata"]["labels"].contains(template_label));
     }
   }
-  expect_each_claim_to_have_its_own();
+  expect_each_claim_to_have_own_sandbox();
 }
 
 TEST_F(Restore, NoPodStartsBeforeItsNetworkPolicyIsBack) {
@@ -177,65 +177,66 @@ TEST_F(Restore, NoPodStartsBeforeItsNetworkPolicyIsBack) {
   EXPECT_TRUE(reports("cold", ready));
 }
 
-TEST_F(Restore, NamesakesAndForgedAnnotationsGetNobodysSandbox) {
+TEST_F(Restore, ClaimsOfTheSameNameOrWithForgedAnnotationsAdoptNothing) {
   restore_all_but("sandboxclaims");
   const Json genuine = backup["sandboxclaims"].back()["metadata"]["annotations"];
-  ASSERT_EQ(genuine["agents.x-k8s.io/sandbox-name"], held["warm"]);
+  ASSERT_EQ(genuine["agents.x-k8s.io/sandbox-name"], sandbox_of_claim["warm"]);
   create_claim("copy", "{}", concat("annotations: ", genuine.dump()));
   create_claim("warm", "{}",
                concat("annotations: ", Json(genuine).set(binding_annotation, "warm/guessed").dump()));
   create_claim("cold");
   host.start();
-  EXPECT_NE(bound("copy"), held["warm"]);
-  EXPECT_NE(bound("warm"), held["warm"]);
-  EXPECT_TRUE(says("cold", "Ready=False/ReconcilerError"));
-  for (const auto& [name, own] : held) EXPECT_EQ(sandbox(own)["metadata"]["ownerReferences"], Json());
+  EXPECT_NE(bound_sandbox("copy"), sandbox_of_claim["warm"]);
+  EXPECT_NE(bound_sandbox("warm"), sandbox_of_claim["warm"]);
+  EXPECT_TRUE(claim_reports("cold", "Ready=False/ReconcilerError"));
+  for (const auto& [name, own] : sandbox_of_claim)
+    EXPECT_EQ(sandbox(own)["metadata"]["ownerReferences"], Json());
 }
 
 TEST_F(Restore, AClaimNamedAfterASandboxDoesNotGetItsVolume) {
   for (const char* resource : {"sandboxtemplates", "sandboxwarmpools", "persistentvolumeclaims"})
     restore(resource);
   host.start();
-  for (const auto& [name, own] : held) {
+  for (const auto& [name, own] : sandbox_of_claim) {
     create_claim(own, "env: [{name: A, value: b}]");
     ASSERT_TRUE(reports(own, "Ready=False/ReconcilerError"));
-    EXPECT_EQ(claim(concat("work-", own))["metadata"]["ownerReferences"], Json());
+    EXPECT_EQ(pvc(concat("work-", own))["metadata"]["ownerReferences"], Json());
     EXPECT_EQ(pod(own), Json());
   }
 }
 
 TEST_F(Restore, ABackupOfTheFirstReleaseWaitsUntilTheClaimAndThenTheSandboxAreAnnotated) {
   restore_old_backup_and_pair(/*claim_first=*/true);
-  expect_each_claim_to_have_its_own();
+  expect_each_claim_to_have_own_sandbox();
 }
 
 TEST_F(Restore, ABackupOfTheFirstReleaseWaitsUntilTheSandboxAndThenTheClaimAreAnnotated) {
   restore_old_backup_and_pair(/*claim_first=*/false);
-  expect_each_claim_to_have_its_own();
+  expect_each_claim_to_have_own_sandbox();
 }
 
 TEST_F(Restore, ARestoredClaimBindsAgainWhenItsSandboxIsDeleted) {
   restore_all_but({});
   host.start();
-  ASSERT_TRUE(says("warm", ready));
-  cluster.remove(path("sandboxes", held["warm"]));
-  EXPECT_TRUE(eventually([&] { return bound("warm"); }, testing::Ne(held["warm"])));
+  ASSERT_TRUE(claim_reports("warm", ready));
+  cluster.remove(path("sandboxes", sandbox_of_claim["warm"]));
+  EXPECT_TRUE(eventually([&] { return bound_sandbox("warm"); }, testing::Ne(sandbox_of_claim["warm"])));
 }
 
 class Upgrade : public ExtensionsTest {};
 
 TEST_F(Upgrade, AClaimThatTheFirstReleaseBoundGetsItsBinding) {
   create_template();
-  const std::string member = fill_pool(1).front();
+  const std::string pooled = fill_pool(1).front();
   create_claim("a");
-  ASSERT_TRUE(says("a", ready));
+  ASSERT_TRUE(claim_reports("a", ready));
   host.stop();
   const Json unmarked{{"metadata", {{"annotations", {{binding_annotation, nullptr}}}}}};
-  cluster.patch(path("sandboxes", member), unmarked);
+  cluster.patch(path("sandboxes", pooled), unmarked);
   const Json claim = cluster.patch(path("sandboxclaims", "a"), unmarked);
   host.start();
   const Json marked{{"metadata", {{"annotations", {{binding_annotation, concat("a/", uid(claim))}}}}}};
-  EXPECT_TRUE(becomes("sandboxes", member, marked));
+  EXPECT_TRUE(becomes("sandboxes", pooled, marked));
   EXPECT_TRUE(becomes("sandboxclaims", "a", marked));
 }
 

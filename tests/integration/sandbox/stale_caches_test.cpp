@@ -1,7 +1,7 @@
 // Nothing is deleted, replaced or run again on the word of a cache. Each test makes one cache late, and then
 // writes what the user and the last leader would have written.
 
-#include "relayed_fixture.hpp"
+#include "proxied_fixture.hpp"
 
 namespace davit::test {
 namespace {
@@ -11,9 +11,9 @@ using testing::SizeIs;
 
 constexpr std::string_view past_deadline = "lifecycle: {shutdownTime: '2020-01-01T00:00:00Z'}";
 
-class StaleCaches : public RelayedTest {
+class StaleCaches : public ProxiedTest {
  protected:
-  using RelayedTest::RelayedTest;
+  using ProxiedTest::ProxiedTest;
 
   /// Creates the claim "a", and waits until it has its cold Sandbox and all its annotations.
   void bind_cold(std::string_view spec = "{}") {
@@ -21,7 +21,7 @@ class StaleCaches : public RelayedTest {
     create_pool("warm", 0);
     create_claim("a", spec);
     run_pod("a");
-    must(says("a", "Ready=True/DependenciesReady"));
+    must(claim_reports("a", "Ready=True/DependenciesReady"));
     must(eventually([&] {
       return claim_a()["metadata"]["annotations"].contains("agents.x-k8s.io/claim-first-ready-at");
     }));
@@ -31,12 +31,12 @@ class StaleCaches : public RelayedTest {
   void give_to_claim(std::string_view name) {
     create(name, "{}", Json{{"ownerReferences", controlled_by(claim_a())}}.dump());
   }
-  void publish(std::string_view name) {
+  void set_claim_status(std::string_view name) {
     cluster.patch(path("sandboxclaims", "a/status"), {{"status", {{"sandbox", {{"name", name}}}}}});
   }
 
   /// Waits until the host has asked the API server about an object, and checks that it then deletes nothing.
-  [[nodiscard]] testing::AssertionResult asks_and_deletes_nothing(std::string_view object) const {
+  [[nodiscard]] testing::AssertionResult reads_and_deletes_nothing(std::string_view object) const {
     must(eventually([&] { return count("GET", object) + count("DELETE", ""); }, testing::Gt(0)));
     return consistently([&] { return count("DELETE", ""); }, 0, settling_time);
   }
@@ -45,15 +45,15 @@ class StaleCaches : public RelayedTest {
 TEST_F(StaleCaches, AClaimKeepsTheSandboxThatItNamesThoughTheCacheLacksIt) {
   create_template();
   create_claim("a");
-  ASSERT_TRUE(says("a", "Ready=False/WarmPoolNotFound"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/WarmPoolNotFound"));
   restart_with_late_watch_of("sandboxes");
   give_to_claim("held");
-  publish("held");
+  set_claim_status("held");
   // A reconcile that began before the claim named its Sandbox would rightly start one if it found the pool.
   ASSERT_TRUE(eventually([&] { return count("GET", "/sandboxes/held"); }, testing::Gt(0)));
   create_pool("warm", 0);
-  ASSERT_TRUE(says("a", "Ready=False/SandboxNotReady"));
-  EXPECT_TRUE(consistently([&] { return bound("a"); }, "held", settling_time));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/SandboxNotReady"));
+  EXPECT_TRUE(consistently([&] { return bound_sandbox("a"); }, "held", settling_time));
   EXPECT_EQ(count("POST", "/sandboxes"), 0);
 }
 
@@ -68,7 +68,7 @@ TEST_F(StaleCaches, ARestoredClaimWaitsForItsSandboxWhateverTheCacheShowsOfIt) {
     cluster.remove(path("sandboxes", own));
     const Json annotations{{"davit/binding", concat(name, "/old")}, {"agents.x-k8s.io/sandbox-name", own}};
     create_claim(name, "{}", concat("annotations: ", annotations.dump()));
-    EXPECT_TRUE(says(name, "Ready=False/SandboxMissing"));
+    EXPECT_TRUE(claim_reports(name, "Ready=False/SandboxMissing"));
   }
   EXPECT_EQ(count("POST", "/sandboxes"), 0);
 }
@@ -82,24 +82,24 @@ TEST_F(StaleCaches, ARestoredClaimTakesBackASandboxThatTheCacheHasNotSeen) {
   create_claim("warm", "{}", "annotations: {davit/binding: warm/old, agents.x-k8s.io/sandbox-name: pooled}");
   create("cold", "{}", "annotations: {davit/binding: cold/old}");
   create_claim("cold", "{}", "annotations: {davit/binding: cold/old}");
-  EXPECT_EQ(bound("warm"), "pooled");
-  EXPECT_EQ(bound("cold"), "cold");
+  EXPECT_EQ(bound_sandbox("warm"), "pooled");
+  EXPECT_EQ(bound_sandbox("cold"), "cold");
   EXPECT_EQ(count("POST", "/sandboxes"), 0);
 }
 
-TEST_F(StaleCaches, ASandboxThatANewerStatusNamesIsNoExtra) {
+TEST_F(StaleCaches, ASandboxThatANewerStatusNamesIsNotDeleted) {
   bind_cold();
   restart_with_late_watch_of("sandboxclaims");
-  publish("held");
+  set_claim_status("held");
   give_to_claim("held");
-  EXPECT_TRUE(asks_and_deletes_nothing("/sandboxclaims/a"));
+  EXPECT_TRUE(reads_and_deletes_nothing("/sandboxclaims/a"));
 }
 
-TEST_F(StaleCaches, AnExtraThatNoStatusNamesIsDeleted) {
+TEST_F(StaleCaches, AnExtraSandboxThatNoStatusNamesIsDeleted) {
   bind_cold();
   give_to_claim("extra");
-  EXPECT_TRUE(goes("sandboxes", "extra"));
-  EXPECT_EQ(bound("a"), "a");
+  EXPECT_TRUE(disappears("sandboxes", "extra"));
+  EXPECT_EQ(bound_sandbox("a"), "a");
   EXPECT_EQ(count("DELETE", "/sandboxes/a"), 0);
 }
 
@@ -113,7 +113,7 @@ TEST_F(StaleCaches, AClaimThatHasExpiredDoesNotRunAgain) {
 
 TEST_F(StaleCaches, AClaimWhoseDeadlineWasLiftedKeepsItsNewSandbox) {
   create_claim("a", past_deadline);
-  ASSERT_TRUE(says("a", "Ready=False/ClaimExpired"));
+  ASSERT_TRUE(claim_reports("a", "Ready=False/ClaimExpired"));
   restart_with_late_watch_of("sandboxclaims");
   edit_spec("sandboxclaims", "a", "lifecycle: null");
   const auto before = count("PATCH", "/a/status");
@@ -125,44 +125,44 @@ TEST_F(StaleCaches, AClaimWhoseDeadlineWasLiftedKeepsItsNewSandbox) {
 TEST_F(StaleCaches, AClaimDoesNotExpireForAPodThatRunsAgain) {
   bind_cold();
   set_pod_status("a", "{phase: Succeeded}");
-  ASSERT_TRUE(says("a", "Finished=True/PodSucceeded"));
+  ASSERT_TRUE(claim_reports("a", "Finished=True/PodSucceeded"));
   restart_with_late_watch_of("sandboxes");
   cluster.patch(path("sandboxes", "a/status"), yaml("status: {conditions: null}"));
   edit_spec("sandboxclaims", "a", "lifecycle: {ttlSecondsAfterFinished: 0}");
-  EXPECT_TRUE(asks_and_deletes_nothing("/sandboxes/a"));
+  EXPECT_TRUE(reads_and_deletes_nothing("/sandboxes/a"));
   EXPECT_NE(summary(claim_a(), "Ready"), "Ready=False/ClaimExpired");
 }
 
-TEST_F(StaleCaches, APoolThatWasScaledUpDeletesNoMember) {
+TEST_F(StaleCaches, APoolThatWasScaledUpDeletesNoSandbox) {
   create_template();
-  Json member = sandbox(fill_pool(1).front());
+  Json pooled = sandbox(fill_pool(1).front());
   restart_with_late_watch_of("sandboxwarmpools");
   edit_spec("sandboxwarmpools", "warm", "replicas: 2");
-  member.edit("metadata").set("name", "second").erase("resourceVersion");
-  cluster.create(path("sandboxes"), member);
-  EXPECT_TRUE(asks_and_deletes_nothing("/sandboxwarmpools/warm"));
+  pooled.edit("metadata").set("name", "second").erase("resourceVersion");
+  cluster.create(path("sandboxes"), pooled);
+  EXPECT_TRUE(reads_and_deletes_nothing("/sandboxwarmpools/warm"));
 }
 
-TEST_F(StaleCaches, APoolDeletesNoMemberOfANewerTemplate) {
+TEST_F(StaleCaches, APoolDeletesNoSandboxOfANewerTemplate) {
   constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
   create_template();
-  const std::string member = fill_pool(1, "updateStrategy: {type: Recreate}").front();
+  const std::string pooled = fill_pool(1, "updateStrategy: {type: Recreate}").front();
   restart_with_late_watch_of("sandboxtemplates");
   edit_spec("sandboxtemplates", "shell", new_image);
-  cluster.patch(path("sandboxes", member),
+  cluster.patch(path("sandboxes", pooled),
                 yaml("metadata: {labels: {agents.x-k8s.io/sandbox-template-hash: newer}}")
                     .set("spec", yaml(new_image)));
-  EXPECT_TRUE(asks_and_deletes_nothing("/sandboxtemplates/shell"));
+  EXPECT_TRUE(reads_and_deletes_nothing("/sandboxtemplates/shell"));
 }
 
-TEST_F(StaleCaches, APoolScalingDownSparesAMemberThatWasJustClaimed) {
+TEST_F(StaleCaches, APoolScalingDownKeepsASandboxThatWasJustClaimed) {
   create_template();
-  const std::string member = fill_pool(1).front();
+  const std::string pooled = fill_pool(1).front();
   restart_with_late_watch_of("sandboxes");
-  cluster.patch(path("sandboxes", member), {{"metadata", {{"ownerReferences", other_controller()}}}});
+  cluster.patch(path("sandboxes", pooled), {{"metadata", {{"ownerReferences", other_controller()}}}});
   edit_spec("sandboxwarmpools", "warm", "replicas: 0");
-  ASSERT_TRUE(eventually([&] { return count("DELETE", member); }, testing::Ge(2)));
-  EXPECT_NE(sandbox(member), Json());
+  ASSERT_TRUE(eventually([&] { return count("DELETE", pooled); }, testing::Ge(2)));
+  EXPECT_NE(sandbox(pooled), Json());
 }
 
 TEST_F(StaleCaches, ATemplateThatIsManagedAgainKeepsItsPolicy) {
@@ -173,7 +173,7 @@ TEST_F(StaleCaches, ATemplateThatIsManagedAgainKeepsItsPolicy) {
   const Json owners = controlled_by(cluster.get(path("sandboxtemplates", "shell")));
   cluster.create(path("networkpolicies"),
                  {{"metadata", {{"name", "shell-network-policy"}, {"ownerReferences", owners}}}});
-  EXPECT_TRUE(asks_and_deletes_nothing("/sandboxtemplates/shell"));
+  EXPECT_TRUE(reads_and_deletes_nothing("/sandboxtemplates/shell"));
 }
 
 TEST_F(StaleCaches, ASandboxThatWasResumedOrRevivedKeepsItsPod) {
@@ -186,7 +186,7 @@ TEST_F(StaleCaches, ASandboxThatWasResumedOrRevivedKeepsItsPod) {
     edit(name, "{operatingMode: Running, shutdownTime: null}");
     create_pod(name,
                {{"ownerReferences", controlled_by(sandbox(name))}, {"labels", {{tracking_label, "any"}}}});
-    EXPECT_TRUE(asks_and_deletes_nothing(concat("/sandboxes/", name)));
+    EXPECT_TRUE(reads_and_deletes_nothing(concat("/sandboxes/", name)));
   }
 }
 
@@ -198,21 +198,20 @@ TEST_F(StaleCaches, ASandboxThatWasSuspendedGetsNoNewPod) {
   EXPECT_TRUE(consistently([&] { return count("POST", "/pods"); }, 1, settling_time));
 }
 
-class StaleCachesOfImpatientPools : public StaleCaches {
+class StaleCachesWithShortGrace : public StaleCaches {
  protected:
-  StaleCachesOfImpatientPools()
-      : StaleCaches("plugins: {sandbox: {config: {pools: {readinessGrace: 4s}}}}") {}
+  StaleCachesWithShortGrace() : StaleCaches("plugins: {sandbox: {config: {pools: {readinessGrace: 4s}}}}") {}
 };
 
-TEST_F(StaleCachesOfImpatientPools, AMemberThatNoNodeCanHoldIsKept) {
+TEST_F(StaleCachesWithShortGrace, AnUnschedulableSandboxIsKept) {
   create_template();
   restart_with_late_watch_of("pods");
   create_pool("warm", 1);
-  ASSERT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
-  const std::string member = members().front();
-  await("pods", member);
-  set_pod_status(member, "conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]");
-  EXPECT_TRUE(asks_and_deletes_nothing(concat("/pods/", member)));
+  ASSERT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(1)));
+  const std::string pooled = pooled_sandboxes().front();
+  await("pods", pooled);
+  set_pod_status(pooled, "conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]");
+  EXPECT_TRUE(reads_and_deletes_nothing(concat("/pods/", pooled)));
   EXPECT_THAT(warnings("warm", "WarmPoolNotProgressing"), testing::Not(IsEmpty()));
 }
 

@@ -33,8 +33,8 @@ Json ready_pod(std::string_view changes = "{}") {
       yaml(changes));
 }
 
-std::string conditions(const Json& sandbox, const Observation& seen) {
-  const Json status = live_status(sandbox, seen, "cluster.local", noon);
+std::string conditions(const Json& sandbox, const ObservedState& observed) {
+  const Json status = sandbox_status(sandbox, observed, "cluster.local", noon);
   std::vector<std::string> texts;
   for (const Json& one : status["conditions"].items()) {
     texts.push_back(davit::concat(one["status"].as_string(), ":", one["reason"].as_string()));
@@ -50,7 +50,7 @@ TEST(NameHash, IsFnv1aInEightDigits) {
   EXPECT_EQ(name_hash("liquid"), "5e4daa9d");
 }
 
-TEST(Pod, HasTheTemplatesVolumesAndThenOneForEachClaim) {
+TEST(Pod, HasTheTemplatesVolumesAndThenOneForEachPvc) {
   const Json sandbox = hello(R"(
     spec:
       podTemplate: {spec: {futureField: 1, volumes: [{name: b, emptyDir: {}}, {name: tmp, emptyDir: {}}]}}
@@ -64,7 +64,7 @@ TEST(Pod, HasTheTemplatesVolumesAndThenOneForEachClaim) {
         - {name: b, emptyDir: null, persistentVolumeClaim: {claimName: b-hello}}
         - {name: a, persistentVolumeClaim: {claimName: a-hello}})")));
   EXPECT_THAT(
-      desired_claims(sandbox).at(0),
+      desired_pvcs(sandbox).at(0),
       includes(
           yaml("{metadata: {labels: {x: z, agents.x-k8s.io/sandbox-name-hash: 4f9f2cab}}, spec: {a: 1}}")));
 }
@@ -135,14 +135,14 @@ TEST(Status, TakesTheFirstReasonThatApplies) {
             "False:MultiplePods False:NotSuspended" + unscheduled);
 }
 
-TEST(Status, MovesATransitionTimeOnlyWithItsStatusAndKeepsAnothersWording) {
+TEST(Status, ChangesATransitionTimeOnlyWithItsStatusAndKeepsAnotherControllersMessage) {
   Json sandbox = hello();
-  sandbox.set("status", live_status(sandbox, {ready_pod()}, "cluster.local", noon));
+  sandbox.set("status", sandbox_status(sandbox, {ready_pod()}, "cluster.local", noon));
   sandbox.edit("status").edit("conditions").edit_items().at(0).set("message", "in other words");
-  EXPECT_EQ(live_status(sandbox, {ready_pod()}, "cluster.local", noon + 1h), sandbox["status"]);
+  EXPECT_EQ(sandbox_status(sandbox, {ready_pod()}, "cluster.local", noon + 1h), sandbox["status"]);
 
   sandbox.edit("metadata").set("generation", 4);
-  EXPECT_THAT(live_status(sandbox, {}, "cluster.local", noon + 1h), includes(yaml(R"(
+  EXPECT_THAT(sandbox_status(sandbox, {}, "cluster.local", noon + 1h), includes(yaml(R"(
     podIPs: null
     selector: agents.x-k8s.io/sandbox-name-hash=4f9f2cab
     conditions:
@@ -152,9 +152,9 @@ TEST(Status, MovesATransitionTimeOnlyWithItsStatusAndKeepsAnothersWording) {
 
 TEST(Status, AfterExpiryKeepsOnlyConditionsAndThenNeverChanges) {
   Json sandbox = hello();
-  sandbox.set(
-      "status",
-      live_status(sandbox, {.pod = ready_pod("status: {phase: Succeeded}"), .has_service = true}, "d", noon));
+  sandbox.set("status",
+              sandbox_status(sandbox, {.pod = ready_pod("status: {phase: Succeeded}"), .has_service = true},
+                             "d", noon));
   sandbox.set("status", expired_status(sandbox, noon));
   EXPECT_EQ(sandbox["status"].size(), 1U);
   EXPECT_THAT(
@@ -163,13 +163,15 @@ TEST(Status, AfterExpiryKeepsOnlyConditionsAndThenNeverChanges) {
   EXPECT_EQ(expired_status(sandbox, noon + 1h), sandbox["status"]);
 }
 
-TEST(Status, OnlyProgressTowardsReadyMayBeHeldBack) {
-  const auto status = [](const Observation& seen) { return live_status(hello(), seen, "d", noon); };
-  EXPECT_TRUE(is_mere_progress({}, status({})));
-  EXPECT_TRUE(is_mere_progress(status({}), status({ready_pod("status: {podIPs: null}")})));
-  EXPECT_FALSE(is_mere_progress(status({}), status({ready_pod()})));
-  EXPECT_FALSE(is_mere_progress(status({ready_pod()}), status({})));
-  EXPECT_FALSE(is_mere_progress({}, status({.error = "x"})));
+TEST(Status, OnlyProgressTowardsReadyCanBeDeferred) {
+  const auto status = [](const ObservedState& observed) {
+    return sandbox_status(hello(), observed, "d", noon);
+  };
+  EXPECT_TRUE(can_defer_status({}, status({})));
+  EXPECT_TRUE(can_defer_status(status({}), status({ready_pod("status: {podIPs: null}")})));
+  EXPECT_FALSE(can_defer_status(status({}), status({ready_pod()})));
+  EXPECT_FALSE(can_defer_status(status({ready_pod()}), status({})));
+  EXPECT_FALSE(can_defer_status({}, status({.error = "x"})));
 }
 
 TEST(Conversion, ARoundTripFromEitherVersionChangesNothingThatAUserWrote) {

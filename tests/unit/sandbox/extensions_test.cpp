@@ -1,5 +1,5 @@
-#include "sandbox/extensions/api/blueprint.hpp"
 #include "sandbox/extensions/api/conversion.hpp"
+#include "sandbox/extensions/api/sandbox_template.hpp"
 #include "sandbox/extensions/claim/claimed_sandbox.hpp"
 #include "sandbox/extensions/warmpool/pool_plan.hpp"
 
@@ -55,9 +55,9 @@ TEST(ColdSandbox, IsRejectedWithTheReasonThatClientsKnow) {
       check_additional_metadata(claim_with(spec), {.label_domains = {"sandbox.users.io"}});
       cold_sandbox(claim_with(spec), template_with(policy));
       return "accepted";
-    } catch (const Rejection& rejection) {
-      EXPECT_THAT(rejection.what(), testing::Not(testing::HasSubstr("hunter2")));
-      return rejection.reason();
+    } catch (const Rejection& error) {
+      EXPECT_THAT(error.what(), testing::Not(testing::HasSubstr("hunter2")));
+      return error.reason();
     }
   };
   EXPECT_EQ(reason("Allowed", "env: [{name: A, value: hunter2}]"), "ReconcilerError");
@@ -79,7 +79,7 @@ TEST(ColdSandbox, IsRejectedWithTheReasonThatClientsKnow) {
   }
 }
 
-TEST(Fingerprint, GoesByMeaning) {
+TEST(Fingerprint, IsEqualForEquivalentSpecs) {
   const auto of = [](std::string_view container) {
     return fingerprint(yaml(concat("podTemplate: {spec: {containers: [", container, "]}}")));
   };
@@ -88,29 +88,26 @@ TEST(Fingerprint, GoesByMeaning) {
   EXPECT_NE(of("{env: [{name: A, value: 1000m}]}"), of("{env: [{name: A, value: '1'}]}"));
 }
 
-TEST(Pool, HandsOutFromTheFullestNodeAndShedsTheUnreadyThenTheNewest) {
-  const auto member = [](std::chrono::seconds created, bool ready, const char* node) {
-    return MemberFacts{.created = davit::Time(created),
-                       .ready = ready,
-                       .has_address = true,
-                       .node = node,
-                       .template_hash = "h"};
+TEST(Pool, HandsOutFromTheFullestNodeAndDeletesTheUnreadyThenTheNewest) {
+  const auto summary = [](std::chrono::seconds created, bool ready, const char* node) {
+    return SandboxSummary{
+        .created = davit::Time(created), .ready = ready, .has_ip = true, .node = node, .template_hash = "h"};
   };
-  const std::array facts{member(1s, false, "b"), member(2s, true, "a"), member(3s, true, "b"),
-                         member(4s, true, "b")};
-  std::vector<const MemberFacts*> members;
-  members.reserve(facts.size());
-  for (const MemberFacts& one : facts) members.push_back(&one);
-  EXPECT_EQ(best_member(members, nullptr), 2U);
-  const Blueprint same{.hash = "h"};
-  const Blueprint edited{.hash = "h", .fingerprint = 1};
-  EXPECT_EQ(best_member(members, &same), 2U);
-  EXPECT_EQ(best_member(members, &edited), std::nullopt);
-  EXPECT_THAT(plan_pool(members, std::vector<bool>(4), 2).doomed, testing::UnorderedElementsAre(0U, 3U));
-  EXPECT_EQ(plan_pool(members, {true, false, false, false}, 5).missing, 1);
+  const std::array summaries{summary(1s, false, "b"), summary(2s, true, "a"), summary(3s, true, "b"),
+                             summary(4s, true, "b")};
+  std::vector<const SandboxSummary*> sandboxes;
+  sandboxes.reserve(summaries.size());
+  for (const SandboxSummary& one : summaries) sandboxes.push_back(&one);
+  EXPECT_EQ(best_for_claim(sandboxes, nullptr), 2U);
+  const TemplateRevision same{.hash = "h"};
+  const TemplateRevision edited{.hash = "h", .fingerprint = 1};
+  EXPECT_EQ(best_for_claim(sandboxes, &same), 2U);
+  EXPECT_EQ(best_for_claim(sandboxes, &edited), std::nullopt);
+  EXPECT_THAT(plan_pool(sandboxes, std::vector<bool>(4), 2).to_delete, testing::UnorderedElementsAre(0U, 3U));
+  EXPECT_EQ(plan_pool(sandboxes, {true, false, false, false}, 5).missing, 1);
 }
 
-TEST(ClaimConversion, FindsAPoolOnTheWayUp) {
+TEST(ClaimConversion, FindsThePoolForV1beta1) {
   const auto pool_of = [](std::string_view warmpool, std::string_view bound) {
     Json claim = claim_with(concat("{sandboxTemplateRef: {name: shell}, warmpool: ", warmpool, "}"), alpha);
     claim.edit("status").edit("sandbox").set("name", bound);
@@ -122,14 +119,14 @@ TEST(ClaimConversion, FindsAPoolOnTheWayUp) {
   EXPECT_EQ(pool_of("default", "a"), "shadow-pool-shell");
 }
 
-TEST(ClaimConversion, FindsATemplateOnTheWayDown) {
-  const auto down = [](std::string_view pool) {
+TEST(ClaimConversion, FindsTheTemplateForV1alpha1) {
+  const auto to_v1alpha1 = [](std::string_view pool) {
     Json claim = claim_with(concat("warmPoolRef: {name: ", pool, "}"));
     convert_claim(claim, alpha);
     return claim["spec"];
   };
-  EXPECT_EQ(down("shadow-pool-shell"), yaml("{sandboxTemplateRef: {name: shell}, warmpool: default}"));
-  EXPECT_EQ(down("fast"), yaml("{sandboxTemplateRef: {name: fast}, warmpool: fast}"));
+  EXPECT_EQ(to_v1alpha1("shadow-pool-shell"), yaml("{sandboxTemplateRef: {name: shell}, warmpool: default}"));
+  EXPECT_EQ(to_v1alpha1("fast"), yaml("{sandboxTemplateRef: {name: fast}, warmpool: fast}"));
 }
 
 }  // namespace

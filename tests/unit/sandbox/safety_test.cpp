@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::Optional;
 using namespace std::chrono_literals;
 
-TEST(MetadataRules, RefuseEveryKeyThatAPluginObeysUnlessItIsListed) {
+TEST(MetadataRules, RejectEveryKeyThatAPluginActsOnUnlessItIsListed) {
   for (const char* key :
        {"sandbox.cocoonstack.io/runtime", "vm.cocoonstack.io/name", "agents.x-k8s.io/adoptable",
         "davit/binding", "sidecar.davit.dev/templates", "broker.atomix.io/inject",
@@ -25,19 +25,19 @@ TEST(MetadataRules, RefuseEveryKeyThatAPluginObeysUnlessItIsListed) {
         "node-agent.gardener.cloud/reconciliation-delay"}) {
     MetadataRules rules{.label_domains = {"io", "dev", "cloud", "davit"}};
     for (const char* map : {"labels", "annotations"})
-      EXPECT_THAT(rules.objection(map, key, "x"), Optional(HasSubstr(key)));
+      EXPECT_THAT(rules.violation(map, key, "x"), Optional(HasSubstr(key)));
     rules.allowed_keys.insert(key);
-    for (const char* map : {"labels", "annotations"}) EXPECT_EQ(rules.objection(map, key, "x"), std::nullopt);
+    for (const char* map : {"labels", "annotations"}) EXPECT_EQ(rules.violation(map, key, "x"), std::nullopt);
   }
   for (const char* key : {"raft.example/inject", "v1.raft.example/port", "v1.raft.example/status"})
-    EXPECT_THAT(MetadataRules().objection("annotations", key, "x"), Optional(HasSubstr("reserved")));
+    EXPECT_THAT(MetadataRules().violation("annotations", key, "x"), Optional(HasSubstr("reserved")));
 }
 
-TEST(MetadataRules, LetOtherKeysThrough) {
+TEST(MetadataRules, AllowOtherKeys) {
   const MetadataRules rules{.label_domains = {"app.kubernetes.io"}};
   for (const char* key : {"note", "prometheus.io/port", "podsnapshot.gke.io/ps-name", "notdavit/x"})
-    EXPECT_EQ(rules.objection("annotations", key, "x"), std::nullopt);
-  EXPECT_EQ(rules.objection("labels", "app.kubernetes.io/name", "x"), std::nullopt);
+    EXPECT_EQ(rules.violation("annotations", key, "x"), std::nullopt);
+  EXPECT_EQ(rules.violation("labels", "app.kubernetes.io/name", "x"), std::nullopt);
 }
 
 TEST(ClaimAdditions, AreBoundedAndTheirLabelsNeedAnAllowedDomain) {
@@ -54,34 +54,34 @@ TEST(ClaimAdditions, AreBoundedAndTheirLabelsNeedAnAllowedDomain) {
 
 TEST(SandboxVolumes, AreBounded) {
   const Json sandbox{{"spec", {{"volumeClaimTemplates", Json::array(Json::Array(max_volumes + 1))}}}};
-  EXPECT_THAT(davit::test::refusal([&] { desired_claims(sandbox); }), HasSubstr("at most 256"));
+  EXPECT_THAT(davit::test::refusal([&] { desired_pvcs(sandbox); }), HasSubstr("at most 256"));
 }
 
-TEST(PoolLimits, BoundTheNumberAndTheBytesOfMembers) {
+TEST(PoolLimits, BoundTheNumberAndTheBytesOfPooledSandboxes) {
   const PoolLimits limits{.replicas = 100, .spec_mib = 1};
-  EXPECT_EQ(limits.objection(100, {.spec_bytes = 1000}), std::nullopt);
-  EXPECT_THAT(limits.objection(101, {.spec_bytes = 1000}), Optional(HasSubstr("pools.maxReplicas")));
-  EXPECT_THAT(limits.objection(2, {.spec_bytes = 600'000}), Optional(HasSubstr("pools.maxSpecMiB")));
+  EXPECT_EQ(limits.violation(100, {.spec_bytes = 1000}), std::nullopt);
+  EXPECT_THAT(limits.violation(101, {.spec_bytes = 1000}), Optional(HasSubstr("pools.maxReplicas")));
+  EXPECT_THAT(limits.violation(2, {.spec_bytes = 600'000}), Optional(HasSubstr("pools.maxSpecMiB")));
 }
 
-TEST(Backoff, GrowsWithTheRefusalsOfANamespaceAndForgetsThoseThatEnded) {
+TEST(Backoff, GrowsWithTheRejectedWritesOfANamespaceAndShrinksWhenTheyEnd) {
   const davit::Error quota("exceeded quota", {{"code", 403}});
-  EXPECT_EQ(pause_after(quota, 0, 1), 250ms);
-  EXPECT_EQ(pause_after(quota, 0, 300), 1min);
-  EXPECT_EQ(pause_after(davit::Error("down", {{"code", 500}}), 0, 300), 100ms);
+  EXPECT_EQ(retry_delay(quota, 0, 1), 250ms);
+  EXPECT_EQ(retry_delay(quota, 0, 300), 1min);
+  EXPECT_EQ(retry_delay(davit::Error("down", {{"code", 500}}), 0, 300), 100ms);
 
   Backoff backoff;
-  const auto next_pause = [&](std::string_view ns) {
+  const auto next_delay = [&](std::string_view ns) {
     Retry retry;
     backoff.schedule(retry, ns, quota);
     return retry.at - Clock::now();
   };
   std::vector<Retry> waiting(200);
   for (Retry& retry : waiting) backoff.schedule(retry, "full", quota);
-  EXPECT_GT(next_pause("full"), 40s);
-  EXPECT_LT(next_pause("other"), 1s);
+  EXPECT_GT(next_delay("full"), 40s);
+  EXPECT_LT(next_delay("other"), 1s);
   waiting.clear();
-  EXPECT_LT(next_pause("full"), 1s);
+  EXPECT_LT(next_delay("full"), 1s);
 }
 
 TEST(Restore, AnOrphanPointsToItsSandbox) {

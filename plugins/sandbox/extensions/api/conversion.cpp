@@ -15,18 +15,18 @@ using davit::concat;
 using davit::Json;
 
 // What v1alpha1 cannot express rides in these, and is moved back on the way up.
-constexpr std::string_view carried_policy = "api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy";
-constexpr std::string_view carried_volumes = "api.agents.x-k8s.io/v1beta1-volume-claim-templates";
-constexpr std::string_view carried_pool = "api.agents.x-k8s.io/v1beta1-warm-pool-ref";
+constexpr std::string_view policy_annotation = "api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy";
+constexpr std::string_view volumes_annotation = "api.agents.x-k8s.io/v1beta1-volume-claim-templates";
+constexpr std::string_view pool_annotation = "api.agents.x-k8s.io/v1beta1-warm-pool-ref";
 
 constexpr std::string_view shadow_prefix = "shadow-pool-";
 
 /// How a v1alpha1 claim names its source.
-struct Source {
+struct AlphaReference {
   std::string template_name;
   std::string pool;
 
-  static Source of(const Json& spec) {
+  static AlphaReference of(const Json& spec) {
     return {std::string(spec["sandboxTemplateRef"]["name"].as_string()),
             std::string(spec["warmpool"].as_string())};
   }
@@ -55,33 +55,34 @@ std::string_view without_last_segment(std::string_view name) {
   return name.substr(0, name.rfind('-'));
 }
 
-std::string reference_for(const Source& source, const Json& claim) {
-  if (source.names_a_pool()) return source.pool;
+std::string pool_name_for(const AlphaReference& alpha, const Json& claim) {
+  if (alpha.names_a_pool()) return alpha.pool;
   const std::string_view bound = bound_name(claim);
   if (!bound.empty() && claim["metadata"]["name"] != bound) return std::string(without_last_segment(bound));
-  return concat(shadow_prefix, source.template_name);
+  return concat(shadow_prefix, alpha.template_name);
 }
 
-Source source_for(const std::string& reference, const Json& claim, const Source& saved) {
+AlphaReference alpha_reference_for(const std::string& reference, const Json& claim,
+                                   const AlphaReference& saved) {
   if (!saved.template_name.empty()) {
     const std::string& name = saved.names_a_pool() ? saved.pool : saved.template_name;
     const std::string_view bound = bound_name(claim);
     const bool fits = reference == name || reference == concat(shadow_prefix, name) ||
                       (!bound.empty() && (reference == bound || reference == without_last_segment(bound)));
-    return fits ? saved : Source{saved.template_name, reference};
+    return fits ? saved : AlphaReference{saved.template_name, reference};
   }
   if (reference.starts_with(shadow_prefix)) return {reference.substr(shadow_prefix.size()), "default"};
   return {reference, reference};
 }
 
-void claim_up(Json& claim) {
-  const Source source = Source::of(claim["spec"]);
-  const Json pool = take_json(claim, carried_pool);
-  const Json volumes = take_json(claim, carried_volumes);
-  const bool untouched = pool["name"].is_string() && pool["shownAs"] == source.to_spec();
-  const Json reference = untouched ? pool["name"] : Json(reference_for(source, claim));
+void claim_to_v1beta1(Json& claim) {
+  const AlphaReference alpha = AlphaReference::of(claim["spec"]);
+  const Json pool = take_json(claim, pool_annotation);
+  const Json volumes = take_json(claim, volumes_annotation);
+  const bool unchanged = pool["name"].is_string() && pool["shownAs"] == alpha.to_spec();
+  const Json reference = unchanged ? pool["name"] : Json(pool_name_for(alpha, claim));
 
-  annotate(claim, saved_state_key(claim), Json{{"spec", source.to_spec()}}.dump());
+  annotate(claim, saved_state_key(claim), Json{{"spec", alpha.to_spec()}}.dump());
   Json& spec = claim.edit("spec");
   spec.erase("sandboxTemplateRef");
   spec.erase("warmpool");
@@ -89,18 +90,18 @@ void claim_up(Json& claim) {
   if (volumes.is_array()) spec.set("volumeClaimTemplates", volumes);
 }
 
-void claim_down(Json& claim) {
-  const Source saved = Source::of(take_json(claim, saved_state_key(claim))["spec"]);
+void claim_to_v1alpha1(Json& claim) {
+  const AlphaReference saved = AlphaReference::of(take_json(claim, saved_state_key(claim))["spec"]);
   const std::string reference(claim.edit("spec").erase("warmPoolRef")["name"].as_string());
   const Json volumes = claim.edit("spec").erase("volumeClaimTemplates");
-  const Source source = source_for(reference, claim, saved);
-  const Json shown = source.to_spec();
+  const AlphaReference alpha = alpha_reference_for(reference, claim, saved);
+  const Json shown = alpha.to_spec();
 
   for (const auto& [key, value] : shown.members()) claim.edit("spec").set(key, value);
-  if (!volumes.is_null()) annotate(claim, carried_volumes, volumes.dump());
+  if (!volumes.is_null()) annotate(claim, volumes_annotation, volumes.dump());
   // As with a pool that is named "default".
-  if (reference_for(source, claim) != reference)
-    annotate(claim, carried_pool, Json{{"name", reference}, {"shownAs", shown}}.dump());
+  if (pool_name_for(alpha, claim) != reference)
+    annotate(claim, pool_annotation, Json{{"name", reference}, {"shownAs", shown}}.dump());
 }
 
 }  // namespace
@@ -108,15 +109,15 @@ void claim_down(Json& claim) {
 void convert_template(Json& object, std::string_view api_version) {
   constexpr std::string_view field = "volumeClaimTemplatesPolicy";
   take_annotation(object, saved_state_key(object));
-  if (!is_upwards(object, api_version)) {
+  if (!is_to_v1beta1(object, api_version)) {
     const Json policy = object.edit("spec").erase(field);
-    if (policy.is_string()) annotate(object, carried_policy, policy.as_string());
+    if (policy.is_string()) annotate(object, policy_annotation, policy.as_string());
     return;
   }
-  const Json policy = take_annotation(object, carried_policy);
+  const Json policy = take_annotation(object, policy_annotation);
   if (policy.is_null()) return;
   if (policy != "Disallowed" && policy != "Allowed" && policy != "Overrides") {
-    throw davit::Error(davit::Code::Invalid, concat("the annotation ", carried_policy,
+    throw davit::Error(davit::Code::Invalid, concat("the annotation ", policy_annotation,
                                                     " must be Disallowed, Allowed or Overrides"));
   }
   object.edit("spec").set(field, policy);
@@ -124,13 +125,13 @@ void convert_template(Json& object, std::string_view api_version) {
 
 void convert_pool(Json& pool, std::string_view api_version) {
   take_annotation(pool, saved_state_key(pool));
-  if (is_upwards(pool, api_version)) return;
+  if (is_to_v1beta1(pool, api_version)) return;
   pool.edit("spec").set("replicas", pool["spec"]["replicas"].as_int(1));
   if (pool["status"].is_object()) pool.edit("status").erase("observedGeneration");
 }
 
 void convert_claim(Json& claim, std::string_view api_version) {
-  is_upwards(claim, api_version) ? claim_up(claim) : claim_down(claim);
+  is_to_v1beta1(claim, api_version) ? claim_to_v1beta1(claim) : claim_to_v1alpha1(claim);
 }
 
 }  // namespace sandbox

@@ -1,7 +1,7 @@
 #include "sandbox/extensions/claim/binder.hpp"
 
 #include "sandbox/core/names.hpp"
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/status.hpp"
 #include "sandbox/extensions/claim/claim_status.hpp"
@@ -22,7 +22,7 @@ using davit::Context;
 using davit::Object;
 
 // From the claim's creation. A member that is nearly there beats a cold start.
-constexpr std::chrono::seconds wait_for_address(2);
+constexpr std::chrono::seconds max_wait_for_ip(2);
 constexpr std::string_view template_not_found = "TemplateNotFound";
 
 // Clients give up on these reasons, so a cache that is merely behind must never cause one.
@@ -53,30 +53,30 @@ Object require_own_template(Context& ctx, davit::Cache templates, const Object& 
   return get_required(ctx, templates, template_kind, {std::string(sandbox.ns()), name}, template_not_found);
 }
 
-std::string_view published_sandbox(const Object& claim) {
+std::string_view sandbox_in_status(const Object& claim) {
   return claim["status"]["sandbox"]["name"].as_string();
 }
 
 // An expired claim keeps its annotation only as a record.
 bool names_a_sandbox(const Object& claim) {
-  return !published_sandbox(claim).empty() ||
-         (!named_sandbox(claim).empty() && ready_reason(claim["status"]) != claim_expired);
+  return !sandbox_in_status(claim).empty() ||
+         (!annotated_sandbox(claim).empty() && ready_reason(claim["status"]) != claim_expired);
 }
 
 // The Sandbox that the claim had last, if it had one. A cold one has the claim's name, and no annotation.
 davit::Key last_sandbox(const Object& claim) {
-  std::string_view name = published_sandbox(claim);
-  if (name.empty()) name = named_sandbox(claim);
+  std::string_view name = sandbox_in_status(claim);
+  if (name.empty()) name = annotated_sandbox(claim);
   return {std::string(claim.ns()), std::string(name.empty() ? claim.name() : name)};
 }
 
-Rejection name_is_taken(const Object& claim) {
+Rejection name_conflict_error(const Object& claim) {
   return {reasons::error, concat("the Sandbox ", claim.name(), " exists, and is not this claim's")};
 }
 
 }  // namespace
 
-std::string_view named_sandbox(const Object& claim) {
+std::string_view annotated_sandbox(const Object& claim) {
   return claim["metadata"]["annotations"][annotations::sandbox_name].as_string(
       claim.label(annotations::sandbox_name).value_or(""));
 }
@@ -94,7 +94,7 @@ Binder::Lookup Binder::look_up(Context& ctx, const Object& claim) const {
     if (named && named->is_owned_by(claim)) return {.sandbox = std::move(named)};
   }
 
-  if (named && belongs_to(named->json(), claim.json()))
+  if (named && is_orphan_of_claim(named->json(), claim.json()))
     return {.sandbox = ctx.save(*named, with_claim_as_owner(named->json(), claim.json()))};
   if (std::vector<Object> owned = ctx.owned_by(caches_.sandboxes, claim); !owned.empty())
     return {.sandbox = std::move(owned.front())};
@@ -103,8 +103,8 @@ Binder::Lookup Binder::look_up(Context& ctx, const Object& claim) const {
 }
 
 // A host that was killed can leave an adoption in flight, which lands after its successor has made another.
-void Binder::remove_extras(Context& ctx, const Object& claim, const Object& kept) const {
-  if (kept.deleting() || published_sandbox(claim) != kept.name()) return;
+void Binder::delete_extra_sandboxes(Context& ctx, const Object& claim, const Object& kept) const {
+  if (kept.deleting() || sandbox_in_status(claim) != kept.name()) return;
   for (const Object& extra : ctx.owned_by(caches_.sandboxes, claim)) {
     if (extra.name() == kept.name() || extra.deleting()) continue;
     // Clients may know the other one from a newer status, and it may be the only one left.
@@ -114,48 +114,49 @@ void Binder::remove_extras(Context& ctx, const Object& claim, const Object& kept
   }
 }
 
-std::optional<Object> Binder::bind(Context& ctx, const Object& claim, std::optional<Doubt>& doubt) const {
+std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
+                                   std::optional<PendingBind>& pending) const {
   // The Sandbox may be gone because the claim has expired or been deleted, and then nothing must run again.
   if (names_a_sandbox(claim)) ctx.confirm(claim);
 
   check_additional_metadata(claim.json(), rules_);
   check_additions(claim.json(), rules_);
-  const Source source = source_of(ctx, claim);
-  if (const auto gap = isolation_.gap_of_template(ctx, source.sandbox_template))
-    throw Rejection(policy_not_ready, gap->message);
+  const PoolAndTemplate source = pool_and_template_of(ctx, claim);
+  if (const auto policy_problem = policy_checker_.check_template(ctx, source.sandbox_template))
+    throw Rejection(policy_not_ready, policy_problem->message);
   // Sending the same write again settles it: of the two, only one can succeed.
-  if (doubt && !doubt->member) return start_cold(ctx, claim, source, doubt);
-  if (doubt) {
-    if (auto sandbox = adopt(ctx, claim, source, Object(*doubt->member), doubt)) return sandbox;
+  if (pending && !pending->pooled) return start_cold(ctx, claim, source, pending);
+  if (pending) {
+    if (auto sandbox = adopt(ctx, claim, source, Object(*pending->pooled), pending)) return sandbox;
   }
 
-  if (ctx.get(caches_.sandboxes, claim.key())) throw name_is_taken(claim);
-  if (must_start_cold(claim.json())) return start_cold(ctx, claim, source, doubt);
+  if (ctx.get(caches_.sandboxes, claim.key())) throw name_conflict_error(claim);
+  if (must_start_cold(claim.json())) return start_cold(ctx, claim, source, pending);
 
   // Those that are lost stay reserved, since the cache may go on offering them for a moment.
-  for (std::vector<Stock::Reservation> tried;;) {
-    Stock::Offer offer = reserve(ctx, claim, source);
-    if (!offer.member) {
+  for (std::vector<PoolCache::Reservation> tried;;) {
+    PoolCache::ReserveResult result = reserve(ctx, claim, source);
+    if (!result.pooled) {
       const davit::Time created = davit::parse_time(claim["metadata"]["creationTimestamp"].as_string());
-      if ((offer.more_coming || !tried.empty()) && davit::now() < created + wait_for_address)
+      if ((result.ip_pending || !tried.empty()) && davit::now() < created + max_wait_for_ip)
         return std::nullopt;
-      return start_cold(ctx, claim, source, doubt);
+      return start_cold(ctx, claim, source, pending);
     }
-    if (auto sandbox = adopt(ctx, claim, source, *tried.emplace_back(std::move(offer.member)), doubt))
+    if (auto sandbox = adopt(ctx, claim, source, *tried.emplace_back(std::move(result.pooled)), pending))
       return sandbox;
   }
 }
 
-void Binder::follow(Context& ctx, const Object& claim, const Object& sandbox) const {
+void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sandbox) const {
   if (sandbox.deleting()) return;
-  auto sandbox_template = isolation_.template_of(ctx, sandbox);
+  auto sandbox_template = policy_checker_.template_of(ctx, sandbox);
   if (!sandbox_template && !has_additional_metadata(sandbox.json(), claim.json()))
     sandbox_template = require_own_template(ctx, caches_.templates, sandbox);
 
   Json edited = with_claim_as_owner(sandbox.json(), claim.json());
   // What the rules refuse is taken off, since an older release or setting may have let it through.
   if (sandbox_template) {
-    const Json permitted = without_refused_metadata(claim.json(), sandbox_template->json(), rules_);
+    const Json permitted = without_rejected_metadata(claim.json(), sandbox_template->json(), rules_);
     edited = with_claim_metadata(std::move(edited), permitted, sandbox_template->json());
   }
   ctx.save(sandbox, edited);
@@ -164,20 +165,23 @@ void Binder::follow(Context& ctx, const Object& claim, const Object& sandbox) co
   if (!sandbox_template) return;
   check_against_template(claim.json(), sandbox_template->json());
   // A policy that is only being updated does not take every running claim out of Ready.
-  if (const auto gap = isolation_.gap_of_template(ctx, *sandbox_template); gap && gap->failed)
-    throw Rejection(policy_not_ready, gap->message);
+  if (const auto policy_problem = policy_checker_.check_template(ctx, *sandbox_template);
+      policy_problem && policy_problem->failed)
+    throw Rejection(policy_not_ready, policy_problem->message);
 }
 
-Stock::Offer Binder::reserve(const Context& ctx, const Object& claim, const Source& source) const {
-  const Blueprint demanded =
-      stock_->blueprint(source.pool, source.sandbox_template).demanded_by(source.pool.json());
-  Stock::Offer offer = stock_->reserve(ctx, source.pool, &demanded, named_sandbox(claim));
+PoolCache::ReserveResult Binder::reserve(const Context& ctx, const Object& claim,
+                                         const PoolAndTemplate& source) const {
+  const TemplateRevision required =
+      pool_cache_->revision(source.pool, source.sandbox_template).required_by(source.pool.json());
+  PoolCache::ReserveResult result =
+      pool_cache_->reserve(ctx, source.pool, &required, annotated_sandbox(claim));
   // If the pool has just been deleted, its controller will not come back to free what the stock now holds.
-  if (!ctx.get(caches_.pools, source.pool.key())) stock_->forget(source.pool.key());
-  return offer;
+  if (!ctx.get(caches_.pools, source.pool.key())) pool_cache_->remove_pool(source.pool.key());
+  return result;
 }
 
-Binder::Source Binder::source_of(Context& ctx, const Object& claim) const {
+Binder::PoolAndTemplate Binder::pool_and_template_of(Context& ctx, const Object& claim) const {
   Object pool =
       get_required(ctx, caches_.pools, pool_kind, referenced(claim, "warmPoolRef"), "WarmPoolNotFound");
   Object sandbox_template = get_required(ctx, caches_.templates, template_kind,
@@ -186,47 +190,47 @@ Binder::Source Binder::source_of(Context& ctx, const Object& claim) const {
 }
 
 // One write, conditional on the member's version. Returns none if someone else has changed it first.
-std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const Source& source,
-                                    const Object& member, std::optional<Doubt>& doubt) {
-  const Json adopted = adopted_sandbox(member.json(), claim.json(), source.sandbox_template.json());
+std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const PoolAndTemplate& source,
+                                    const Object& pooled, std::optional<PendingBind>& pending) {
+  const Json adopted = adopted_sandbox(pooled.json(), claim.json(), source.sandbox_template.json());
   std::exception_ptr failure;
   try {
-    Object sandbox = ctx.save(member, adopted);
-    doubt.reset();
+    Object sandbox = ctx.save(pooled, adopted);
+    pending.reset();
     return sandbox;
   } catch (const davit::Error& error) {
-    if (may_have_happened(error)) doubt = Doubt{member};
+    if (may_have_happened(error)) pending = PendingBind{pooled};
     if (!error.is_conflict() && !error.is_not_found()) throw;
     failure = std::current_exception();
   }
   // The change may be our own: an earlier try, or one that the host repeated for us.
-  auto current = ctx.fetch(sandbox_kind, member.key());
+  auto current = ctx.fetch(sandbox_kind, pooled.key());
   if (current && current->is_owned_by(claim)) {
-    doubt = Doubt{member};  // The cache has yet to show it.
+    pending = PendingBind{pooled};  // The cache has yet to show it.
     return current;
   }
-  doubt.reset();
+  pending.reset();
   // The conflict was over something else, such as a ResourceQuota, so the member is still worth another try.
-  if (current && current->resource_version() == member.resource_version()) std::rethrow_exception(failure);
+  if (current && current->resource_version() == pooled.resource_version()) std::rethrow_exception(failure);
   return std::nullopt;
 }
 
-Object Binder::start_cold(Context& ctx, const Object& claim, const Source& source,
-                          std::optional<Doubt>& doubt) {
+Object Binder::start_cold(Context& ctx, const Object& claim, const PoolAndTemplate& source,
+                          std::optional<PendingBind>& pending) {
   try {
     Object sandbox = ctx.create(confirmed_cold_sandbox(ctx, claim, source.sandbox_template));
-    doubt.reset();
+    pending.reset();
     return sandbox;
   } catch (const davit::Error& error) {
-    if (may_have_happened(error)) doubt = Doubt{};
+    if (may_have_happened(error)) pending = PendingBind{};
     if (!error.is_already_exists()) throw;
   }
   auto existing = ctx.fetch(sandbox_kind, claim.key());
   if (!existing || !existing->is_owned_by(claim)) {
-    doubt.reset();
-    throw name_is_taken(claim);
+    pending.reset();
+    throw name_conflict_error(claim);
   }
-  doubt = Doubt{};  // The cache has yet to show it.
+  pending = PendingBind{};  // The cache has yet to show it.
   return std::move(*existing);
 }
 

@@ -58,7 +58,7 @@ void ClaimMetrics::bound(const davit::Context& ctx, const Object& claim, const O
   ctx.record(creations_, {claim.ns(), template_name(sandbox), launch_type(sandbox),
                           claim["spec"]["warmPoolRef"]["name"].as_string(),
                           davit::is_condition_true(sandbox["status"], "Ready") ? "ready" : "not_ready",
-                          known_creator(claim.label(labels::created_by).value_or(""))});
+                          normalized_creator(claim.label(labels::created_by).value_or(""))});
 }
 
 void ClaimMetrics::first_ready(const davit::Context& ctx, const Object& claim, const Object& sandbox,
@@ -69,16 +69,20 @@ void ClaimMetrics::first_ready(const davit::Context& ctx, const Object& claim, c
       ctx.record(metric, values, std::chrono::duration<double, std::milli>(*to - *from).count());
   };
   const davit::Time now = davit::now();
-  const Json& notes = claim["metadata"]["annotations"];
+  const Json& claim_annotations = claim["metadata"]["annotations"];
   const std::string_view type = launch_type(sandbox);
-  const std::string_view source = template_name(sandbox);
-  sample(since_webhook_, {type, source}, time_in(notes[annotations::webhook_first_observed]), now);
-  sample(since_request_, {type, source}, time_in(notes[annotations::client_first_requested]), now);
-  sample(
-      since_seen_, {type, source},
-      notes.contains(annotations::first_observed) ? time_in(notes[annotations::first_observed]) : first_seen,
-      now);
-  sample(sandbox_start_, {claim.ns(), type, source}, time_in(sandbox["metadata"]["creationTimestamp"]),
+  const std::string_view template_label = template_name(sandbox);
+  sample(since_webhook_, {type, template_label},
+         time_in(claim_annotations[annotations::webhook_first_observed]), now);
+  sample(since_request_, {type, template_label},
+         time_in(claim_annotations[annotations::client_first_requested]), now);
+  sample(since_seen_, {type, template_label},
+         claim_annotations.contains(annotations::first_observed)
+             ? time_in(claim_annotations[annotations::first_observed])
+             : first_seen,
+         now);
+  sample(sandbox_start_, {claim.ns(), type, template_label},
+         time_in(sandbox["metadata"]["creationTimestamp"]),
          time_in(davit::find_condition(sandbox["status"], "Ready")["lastTransitionTime"]));
 }
 

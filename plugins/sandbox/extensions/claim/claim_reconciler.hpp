@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sandbox/core/backoff.hpp"
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 #include "sandbox/extensions/claim/binder.hpp"
 #include "sandbox/extensions/claim/claim_metrics.hpp"
 #include "sandbox/extensions/claim/claim_status.hpp"
@@ -31,40 +31,40 @@ class ClaimReconciler {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
-  struct Notes {
+  struct ClaimState {
     davit::Time first_seen = davit::now();
     std::optional<davit::Time> first_ready;
-    std::optional<Binder::Doubt> doubt;
+    std::optional<Binder::PendingBind> pending;
     /// The UID of the Sandbox that this process bound it to, and whether its Event is still owed.
     std::string bound_uid;
-    bool owes_event = false;
-    Hold bookkeeping;
+    bool event_pending = false;
+    Hold metadata_debouncer;
     /// The last write that would have bound it, if the API server refused it: why, and for which generation.
-    Retry refused;
-    std::string refusal;
+    Retry rejected_retry;
+    std::string rejection_message;
     std::int64_t generation = 0;
   };
-  struct Pass {
+  struct ClaimReconcile {
     davit::Context& ctx;
     davit::Object claim;
-    Notes& notes;
+    ClaimState& state;
     std::optional<davit::Object> sandbox;
-    NextRun next;
+    Requeue requeue;
   };
 
-  davit::Result serve(Pass& pass, const std::optional<std::string>& reason_to_wait);
-  bool bind(Pass& pass);
-  void publish(Pass& pass, const std::optional<Trouble>& trouble) const;
-  void expire(Pass& pass) const;
-  void keep_books(Pass& pass) const;
-  [[nodiscard]] Json wanted_annotations(const Pass& pass) const;
+  davit::Result sync(ClaimReconcile& run, const std::optional<std::string>& reason_to_wait);
+  bool bind(ClaimReconcile& run);
+  void update_status(ClaimReconcile& run, const std::optional<NotReadyReason>& not_ready) const;
+  void expire(ClaimReconcile& run) const;
+  void write_deferred_metadata(ClaimReconcile& run) const;
+  [[nodiscard]] Json wanted_annotations(const ClaimReconcile& run) const;
 
   const ExtensionCaches caches_;
   const Binder binder_;
   const ClaimMetrics metrics_;
   const ClaimSettings settings_;
   Backoff backoff_;
-  davit::PerObject<Notes> notes_;
+  davit::PerObject<ClaimState> states_;
 };
 
 }  // namespace sandbox

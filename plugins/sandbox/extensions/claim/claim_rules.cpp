@@ -44,30 +44,30 @@ bool is_for_a_storage_driver(std::string_view key) {
 
 }  // namespace
 
-std::optional<std::string> MetadataRules::objection(std::string_view map, std::string_view key,
+std::optional<std::string> MetadataRules::violation(std::string_view map, std::string_view key,
                                                     std::string_view value) const {
   const bool is_label = map == "labels";
-  const auto refusal = [&](const auto&... why) {
+  const auto describe = [&](const auto&... why) {
     return concat(is_label ? "the label " : "the annotation ", davit::quote(key), why...);
   };
-  if (!davit::is_label_key(key)) return refusal(" has an invalid key");
-  if (is_label && !davit::is_label_value(value)) return refusal(" has an invalid value");
+  if (!davit::is_label_key(key)) return describe(" has an invalid key");
+  if (is_label && !davit::is_label_value(value)) return describe(" has an invalid value");
   if (allowed_keys.contains(key)) return std::nullopt;
 
   // Services, NetworkPolicies and PodDiskInspectors can select by any label.
   if (is_label && !is_under(key, label_domains))
-    return refusal(" is not under an allowed domain: ", davit::join(label_domains, ", "));
+    return describe(" is not under an allowed domain: ", davit::join(label_domains, ", "));
   const bool reserved_annotation = (is_under(key, cluster_domains) && key != annotations::safe_to_evict) ||
                                    is_for_a_storage_driver(key) || profile_keys.contains(key);
   if (is_under(key, plugin_domains) || (!is_label && reserved_annotation))
-    return refusal(" is reserved, and the setting claims.allowedKeys does not list it");
+    return describe(" is reserved, and the setting claims.allowedKeys does not list it");
   return std::nullopt;
 }
 
-std::optional<std::string> MetadataRules::objection(const davit::Json& metadata) const {
+std::optional<std::string> MetadataRules::violation(const davit::Json& metadata) const {
   for (const std::string_view map : {"labels", "annotations"}) {
     for (const auto& [key, value] : metadata[map].members()) {
-      if (auto why = objection(map, key, value.as_string())) return why;
+      if (auto why = violation(map, key, value.as_string())) return why;
     }
   }
   return std::nullopt;

@@ -19,10 +19,10 @@ struct MetadataRules {
   std::set<std::string, std::less<>> profile_keys;
 
   /// Why a claim may not set this entry, or nothing. `map` is "labels" or "annotations".
-  [[nodiscard]] std::optional<std::string> objection(std::string_view map, std::string_view key,
+  [[nodiscard]] std::optional<std::string> violation(std::string_view map, std::string_view key,
                                                      std::string_view value) const;
   /// The first objection to an entry of `metadata`, or nothing.
-  [[nodiscard]] std::optional<std::string> objection(const davit::Json& metadata) const;
+  [[nodiscard]] std::optional<std::string> violation(const davit::Json& metadata) const;
 };
 
 }  // namespace sandbox

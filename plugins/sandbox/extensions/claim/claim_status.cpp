@@ -12,8 +12,8 @@ namespace {
 using davit::Condition;
 using davit::find_condition;
 
-Condition ready_condition(const Json& sandbox, const std::optional<Trouble>& trouble) {
-  if (trouble) return {"Ready", "False", std::string(trouble->reason), trouble->message};
+Condition ready_condition(const Json& sandbox, const std::optional<NotReadyReason>& not_ready) {
+  if (not_ready) return {"Ready", "False", std::string(not_ready->reason), not_ready->message};
   if (sandbox.is_null())
     return {"Ready", "False", std::string(reasons::sandbox_missing), "The claim has no Sandbox"};
   if (!sandbox["metadata"]["deletionTimestamp"].is_null())
@@ -32,15 +32,15 @@ const Json& finished_condition(const Json& claim, const Json& sandbox) {
 
 }  // namespace
 
-Json claim_status(const Json& claim, const Json& sandbox, const std::optional<Trouble>& trouble,
+Json claim_status(const Json& claim, const Json& sandbox, const std::optional<NotReadyReason>& not_ready,
                   davit::Time now) {
-  const bool expired = trouble && trouble->reason == claim_expired;
+  const bool expired = not_ready && not_ready->reason == claim_expired;
   const std::int64_t generation = claim["metadata"]["generation"].as_int();
   Json status = claim["status"];
   // An expired claim that differs only in its wording is left as another controller of this API wrote it.
   const Json& before = find_condition(claim["status"], "Ready");
   if (!expired || before["reason"] != claim_expired || before["observedGeneration"].as_int() != generation) {
-    davit::set_condition(status, ready_condition(sandbox, trouble), generation, now);
+    davit::set_condition(status, ready_condition(sandbox, not_ready), generation, now);
   }
 
   const Json& finished =

@@ -15,13 +15,13 @@ using davit::Json;
 inline constexpr std::string_view claim_expired = "ClaimExpired";
 
 /// Why a claim is not Ready, whatever its Sandbox says.
-struct Trouble {
+struct NotReadyReason {
   std::string_view reason;
   std::string message;
 };
 
 /// `sandbox` is the one that the claim controls, or null.
-Json claim_status(const Json& claim, const Json& sandbox, const std::optional<Trouble>& trouble,
+Json claim_status(const Json& claim, const Json& sandbox, const std::optional<NotReadyReason>& not_ready,
                   davit::Time now);
 
 /// Throws `davit::Error` for a time that cannot be read.

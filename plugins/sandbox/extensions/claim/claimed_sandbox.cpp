@@ -4,7 +4,7 @@
 #include "sandbox/core/pod.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/status.hpp"
-#include "sandbox/extensions/api/blueprint.hpp"
+#include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
@@ -47,7 +47,7 @@ void set_all(Json& map, const Json& values) {
   }
 }
 
-Json* named(Json& list, const Json& name, const Json& (*name_of)(const Json&)) {
+Json* find_by_name(Json& list, const Json& name, const Json& (*name_of)(const Json&)) {
   if (list.is_null()) return nullptr;
   Json::Array& items = list.edit_items();
   const auto found = std::ranges::find_if(items, [&](const Json& item) { return name_of(item) == name; });
@@ -65,9 +65,9 @@ const Json& metadata_name(const Json& item) {
 Json& target_container(Json& pod_spec, const Json& entry) {
   const bool any = entry["containerName"].as_string().empty();
   const Json name = any ? pod_spec["containers"].item(0)["name"] : entry["containerName"];
-  Json* container = named(pod_spec.edit("containers"), name, own_name);
+  Json* container = find_by_name(pod_spec.edit("containers"), name, own_name);
   if (!container && pod_spec.contains("initContainers"))
-    container = named(pod_spec.edit("initContainers"), name, own_name);
+    container = find_by_name(pod_spec.edit("initContainers"), name, own_name);
   require(container != nullptr, reasons::error, "the template has no container ", quote(name.as_string()));
   return *container;
 }
@@ -83,7 +83,7 @@ void inject_env(Json& pod_spec, const Json& entries, std::string_view policy) {
     require(policy == "Overrides" || container["envFrom"].empty(), env_rejected, where,
             " uses envFrom, so the template must allow overrides");
     Json variable{{"name", entry["name"]}, {"value", entry["value"]}};
-    if (Json* existing = named(container.edit("env"), entry["name"], own_name)) {
+    if (Json* existing = find_by_name(container.edit("env"), entry["name"], own_name)) {
       require(policy == "Overrides", reasons::error, where, " already has the variable ",
               quote(entry["name"].as_string()));
       *existing = std::move(variable);
@@ -108,7 +108,8 @@ void inject_volumes(Json& spec, const Json& entries, std::string_view policy) {
   check_volume_names(entries, "claim");
   check_volume_names(spec["volumeClaimTemplates"], "template");
   for (const Json& entry : entries.items()) {
-    if (Json* existing = named(spec.edit("volumeClaimTemplates"), metadata_name(entry), metadata_name)) {
+    if (Json* existing =
+            find_by_name(spec.edit("volumeClaimTemplates"), metadata_name(entry), metadata_name)) {
       require(policy == "Overrides", volumes_rejected, "the template already has the volume ",
               quote(metadata_name(entry).as_string()));
       *existing = entry;
@@ -133,12 +134,12 @@ bool must_start_cold(const Json& claim) {
   return !claim["spec"]["env"].empty() || !claim["spec"]["volumeClaimTemplates"].empty();
 }
 
-Json without_refused_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules) {
-  const Json& fixed = sandbox_template["spec"]["podTemplate"]["metadata"];
+Json without_rejected_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules) {
+  const Json& from_template = sandbox_template["spec"]["podTemplate"]["metadata"];
   Json kept;
   for (const std::string_view map : metadata_maps) {
     for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
-      if (!fixed[map].contains(key) && !rules.objection(map, key, value.as_string()))
+      if (!from_template[map].contains(key) && !rules.violation(map, key, value.as_string()))
         kept.edit(map).set(key, value);
     }
   }
@@ -151,13 +152,13 @@ Json with_claim_as_owner(Json sandbox, const Json& claim) {
     sandbox.edit("metadata").set("ownerReferences", Json::array({davit::controller_reference(claim)}));
     sandbox.edit("metadata").edit("labels").set(labels::claim_uid, claim["metadata"]["uid"]);
   }
-  if (!is_about(davit::annotation(sandbox, annotations::binding), claim))
+  if (!has_name_of(davit::annotation(sandbox, annotations::binding), claim))
     davit::annotate(sandbox, annotations::binding, identity(claim));
   return sandbox;
 }
 
 void check_additional_metadata(const Json& claim, const MetadataRules& rules) {
-  if (const auto why = rules.objection(claim["spec"]["additionalPodMetadata"]))
+  if (const auto why = rules.violation(claim["spec"]["additionalPodMetadata"]))
     throw Rejection(invalid_metadata, *why);
 }
 
@@ -168,18 +169,18 @@ void check_additions(const Json& claim, const MetadataRules& rules) {
   require(volumes.size() <= max_volumes, volumes_rejected, "a claim can add at most ", max_volumes,
           " volumes");
   for (const Json& entry : volumes.items()) {
-    if (const auto why = rules.objection(entry["metadata"]))
+    if (const auto why = rules.violation(entry["metadata"]))
       throw Rejection(volumes_rejected,
                       concat("volume ", quote(metadata_name(entry).as_string()), ": ", *why));
   }
 }
 
 void check_against_template(const Json& claim, const Json& sandbox_template) {
-  const Json& fixed = sandbox_template["spec"]["podTemplate"]["metadata"];
+  const Json& from_template = sandbox_template["spec"]["podTemplate"]["metadata"];
   for (const std::string_view map : metadata_maps) {
     for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
-      require(!fixed[map].contains(key) || fixed[map][key] == value, reasons::error, "the template sets ",
-              quote(key), " to another value");
+      require(!from_template[map].contains(key) || from_template[map][key] == value, reasons::error,
+              "the template sets ", quote(key), " to another value");
     }
   }
 }
@@ -230,13 +231,13 @@ Json cold_sandbox(const Json& claim, const Json& sandbox_template) {
   return sandbox;
 }
 
-Json adopted_sandbox(Json member, const Json& claim, const Json& sandbox_template) {
-  Json sandbox = with_claim_metadata(std::move(member), claim, sandbox_template);
+Json adopted_sandbox(Json pooled, const Json& claim, const Json& sandbox_template) {
+  Json sandbox = with_claim_metadata(std::move(pooled), claim, sandbox_template);
   davit::annotate(sandbox, annotations::binding, identity(claim));
   Json& metadata = sandbox.edit("metadata");
   metadata.set("ownerReferences", Json::array({davit::controller_reference(claim)}));
   set_all(metadata.edit("labels"), {{labels::warm_pool, nullptr},
-                                    {labels::blueprint_hash, nullptr},
+                                    {labels::spec_hash, nullptr},
                                     {labels::pod_template_hash, nullptr},
                                     {labels::launch_type, "warm"}});
   if (!metadata["annotations"].contains(annotations::pod_name)) {

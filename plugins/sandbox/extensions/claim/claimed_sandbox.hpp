@@ -31,7 +31,7 @@ bool has_additional_metadata(const Json& sandbox, const Json& claim);
 bool must_start_cold(const Json& claim);
 
 /// The claim without those entries of `additionalPodMetadata` that the rules or the template refuse.
-Json without_refused_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules);
+Json without_rejected_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules);
 
 /// The Sandbox with the claim as its controller, and with a binding to it if it had none.
 Json with_claim_as_owner(Json sandbox, const Json& claim);
@@ -54,6 +54,6 @@ Json cold_sandbox(const Json& claim, const Json& sandbox_template);
 Json with_claim_metadata(Json sandbox, const Json& claim, const Json& sandbox_template);
 
 /// A pool's member, made the claim's.
-Json adopted_sandbox(Json member, const Json& claim, const Json& sandbox_template);
+Json adopted_sandbox(Json pooled, const Json& claim, const Json& sandbox_template);
 
 }  // namespace sandbox

@@ -1,7 +1,7 @@
 #include "sandbox/extensions/template/network_policy.hpp"
 
 #include "sandbox/core/names.hpp"
-#include "sandbox/extensions/api/blueprint.hpp"
+#include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
@@ -10,7 +10,7 @@
 namespace sandbox {
 namespace {
 
-Json default_rules(const Router& router) {
+Json default_rules(const RouterPods& router) {
   const Json from{{"namespaceSelector", {{"matchLabels", {{"kubernetes.io/metadata.name", router.ns}}}}},
                   {"podSelector", {{"matchLabels", router.labels}}}};
   const auto all_but = [](std::string_view range, Json::Array excepted) {
@@ -41,7 +41,7 @@ Json as_stored(const Json& value, bool is_port = false) {
 }
 
 // With no controller, a policy is the template's if davit wrote it. Release 1.0 left no mark but the spec.
-bool is_the_templates(const Json& policy, const Json& desired) {
+bool belongs_to_template(const Json& policy, const Json& desired) {
   if (const Json& owner = controller_of(policy); !owner.is_null())
     return davit::is_controlled_by(policy, template_kind) && owner["name"] == controller_of(desired)["name"];
   const bool marked = !davit::annotation(policy, annotations::policy_hash).empty() &&
@@ -60,11 +60,11 @@ Json selector_of(std::string_view template_hash) {
   return {{"matchLabels", {{labels::template_hash, template_hash}}}};
 }
 
-bool is_held(const Json& policy) {
+bool awaits_finalizer(const Json& policy) {
   return davit::is_deleting(policy) && davit::has_finalizer(policy, policy_finalizer);
 }
 
-Json desired_policy(const Json& sandbox_template, const Router& router) {
+Json desired_policy(const Json& sandbox_template, const RouterPods& router) {
   const std::string_view name = sandbox_template["metadata"]["name"].as_string();
   const Json& given = sandbox_template["spec"]["networkPolicy"];
   Json spec = as_stored(given.is_null() ? default_rules(router) : given);
@@ -82,7 +82,7 @@ Json desired_policy(const Json& sandbox_template, const Router& router) {
 }
 
 Json repaired_policy(Json policy, const Json& desired) {
-  if (!is_the_templates(policy, desired)) {
+  if (!belongs_to_template(policy, desired)) {
     throw davit::Error(
         davit::Code::Invalid,
         davit::concat("the NetworkPolicy ", davit::name_of(policy),
@@ -101,7 +101,8 @@ Json repaired_policy(Json policy, const Json& desired) {
   return policy;
 }
 
-std::optional<PolicyGap> policy_gap(const Json& sandbox_template, const Json& policy, const Router& router) {
+std::optional<PolicyProblem> check_policy(const Json& sandbox_template, const Json& policy,
+                                          const RouterPods& router) {
   if (!is_managed(sandbox_template)) return std::nullopt;
   const Json desired = desired_policy(sandbox_template, router);
   const std::string_view failure = davit::annotation(sandbox_template, annotations::policy_error);
@@ -110,7 +111,7 @@ std::optional<PolicyGap> policy_gap(const Json& sandbox_template, const Json& po
                        davit::annotation(policy, annotations::policy_hash) ==
                            davit::annotation(desired, annotations::policy_hash);
   if (!davit::is_deleting(policy) && (written || policy["spec"] == desired["spec"])) return std::nullopt;
-  return PolicyGap{
+  return PolicyProblem{
       davit::concat("the NetworkPolicy of the SandboxTemplate ", davit::name_of(sandbox_template),
                     " is not in force", failure.empty() ? " yet" : ": ", failure),
       !failure.empty()};

@@ -3,7 +3,7 @@
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/tracing.hpp"
-#include "sandbox/extensions/api/blueprint.hpp"
+#include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
@@ -19,7 +19,7 @@ using davit::Object;
 constexpr std::size_t max_failure_bytes = 1024;
 
 // A template has no status, so the cause goes in an annotation, where pools and claims read it too.
-void report(Context& ctx, const Object& sandbox_template, std::string_view failure) {
+void report_policy_error(Context& ctx, const Object& sandbox_template, std::string_view failure) {
   failure = davit::truncate(failure, max_failure_bytes);
   if (davit::annotation(sandbox_template.json(), annotations::policy_error) == failure) return;
   const Json value = failure.empty() ? Json() : Json(failure);
@@ -27,8 +27,8 @@ void report(Context& ctx, const Object& sandbox_template, std::string_view failu
   if (!failure.empty()) ctx.warning_event(sandbox_template, policy_not_ready, failure);
 }
 
-void drop_policy(Context& ctx, const Object& sandbox_template, const Object& policy) {
-  if (!policy.is_owned_by(sandbox_template) && !is_held(policy.json())) return;
+void delete_policy(Context& ctx, const Object& sandbox_template, const Object& policy) {
+  if (!policy.is_owned_by(sandbox_template) && !awaits_finalizer(policy.json())) return;
   ctx.confirm(sandbox_template);
   ctx.remove_if_unchanged(ctx.remove_finalizer(policy, policy_finalizer));
 }
@@ -38,7 +38,7 @@ void drop_policy(Context& ctx, const Object& sandbox_template, const Object& pol
 davit::Result TemplateReconciler::operator()(Context& ctx, const davit::Key& key) const {
   auto found = ctx.get(caches_.templates, key);
   if (!found || found->deleting()) {
-    release_if_unused(ctx, key);
+    remove_finalizer_if_unused(ctx, key);
     return davit::done();
   }
   trace(ctx, "ReconcileSandboxTemplate", *found);
@@ -47,19 +47,19 @@ davit::Result TemplateReconciler::operator()(Context& ctx, const davit::Key& key
     found = ctx.patch(*found, {{"metadata", {{"labels", {{labels::template_hash, hash}}}}}});
   }
   try {
-    keep_policy(ctx, *found);
+    reconcile_policy(ctx, *found);
   } catch (const davit::Error& error) {
-    if (!is_race(error) && !ctx.cancelled()) report(ctx, *found, error.what());
+    if (!is_stale_cache_error(error) && !ctx.cancelled()) report_policy_error(ctx, *found, error.what());
     throw;
   }
-  report(ctx, *found, {});
+  report_policy_error(ctx, *found, {});
   return davit::done();
 }
 
-void TemplateReconciler::keep_policy(Context& ctx, const Object& sandbox_template) const {
+void TemplateReconciler::reconcile_policy(Context& ctx, const Object& sandbox_template) const {
   const auto policy = ctx.get(caches_.policies, policy_key(sandbox_template.key()));
   if (!is_managed(sandbox_template.json())) {
-    if (policy) drop_policy(ctx, sandbox_template, *policy);
+    if (policy) delete_policy(ctx, sandbox_template, *policy);
     return;
   }
   const Json desired = desired_policy(sandbox_template.json(), router_);
@@ -69,18 +69,18 @@ void TemplateReconciler::keep_policy(Context& ctx, const Object& sandbox_templat
   }
 
   const Json repaired = repaired_policy(policy->json(), desired);
-  if (repaired == policy->json() && !is_held(policy->json())) return;
+  if (repaired == policy->json() && !awaits_finalizer(policy->json())) return;
   // An older version of the template may allow more, and one that is deleted must not release its policy.
   ctx.confirm(sandbox_template);
   // The rules of a policy that is being deleted are updated too, so that it stays if they are refused.
   const Object saved = ctx.save(*policy, repaired);
-  if (is_held(saved.json())) ctx.remove_finalizer(saved, policy_finalizer);
+  if (awaits_finalizer(saved.json())) ctx.remove_finalizer(saved, policy_finalizer);
 }
 
 // The garbage collector deletes the policy with its template, but its finalizer keeps it in force.
-void TemplateReconciler::release_if_unused(Context& ctx, const davit::Key& key) const {
+void TemplateReconciler::remove_finalizer_if_unused(Context& ctx, const davit::Key& key) const {
   const auto policy = ctx.get(caches_.policies, policy_key(key));
-  if (!policy || !is_held(policy->json())) return;
+  if (!policy || !awaits_finalizer(policy->json())) return;
   const std::string hash = name_hash(key.name);
   const auto is_selected = [&](const Object& pod) { return pod.label(labels::template_hash) == hash; };
   if (!ctx.lookup(caches_.sandboxes_by_hash, hash_key(key.ns, hash)).empty() ||

@@ -12,17 +12,17 @@ namespace sandbox {
 /// Labels each SandboxTemplate, and keeps its NetworkPolicy for as long as a Pod may need it.
 class TemplateReconciler {
  public:
-  TemplateReconciler(const ExtensionCaches& caches, Router router)
+  TemplateReconciler(const ExtensionCaches& caches, RouterPods router)
       : caches_(caches), router_(std::move(router)) {}
 
   davit::Result operator()(davit::Context& ctx, const davit::Key& key) const;
 
  private:
-  void keep_policy(davit::Context& ctx, const davit::Object& sandbox_template) const;
-  void release_if_unused(davit::Context& ctx, const davit::Key& key) const;
+  void reconcile_policy(davit::Context& ctx, const davit::Object& sandbox_template) const;
+  void remove_finalizer_if_unused(davit::Context& ctx, const davit::Key& key) const;
 
   ExtensionCaches caches_;
-  Router router_;
+  RouterPods router_;
 };
 
 }  // namespace sandbox

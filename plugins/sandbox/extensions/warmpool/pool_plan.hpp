@@ -14,13 +14,13 @@
 namespace sandbox {
 
 /// What pools and claims need to know of a member, so that each version of it is parsed once.
-struct MemberFacts {
-  static MemberFacts of(const davit::Json& sandbox);
+struct SandboxSummary {
+  static SandboxSummary of(const davit::Json& sandbox);
 
   davit::Time created;
   bool terminating = false;
   bool ready = false;
-  bool has_address = false;
+  bool has_ip = false;
   std::string node;
   std::string template_hash;
   std::string template_name;
@@ -32,12 +32,12 @@ struct MemberFacts {
 };
 
 /// What a fresh member is made from.
-struct Blueprint {
-  static Blueprint of(const davit::Json& sandbox_template);
-  [[nodiscard]] bool is_stale(const MemberFacts& member) const;
+struct TemplateRevision {
+  static TemplateRevision of(const davit::Json& sandbox_template);
+  [[nodiscard]] bool is_stale(const SandboxSummary& pooled) const;
   /// What the pool's update strategy demands of the members that it keeps and hands out. A member of another
   /// template never qualifies, because another NetworkPolicy selects its Pod.
-  [[nodiscard]] Blueprint demanded_by(const davit::Json& pool) const;
+  [[nodiscard]] TemplateRevision required_by(const davit::Json& pool) const;
 
   std::string name;
   std::string hash;
@@ -53,26 +53,27 @@ struct PoolLimits {
   std::int64_t spec_mib = 0;
 
   /// Why a pool of that size makes no members, or nothing.
-  [[nodiscard]] std::optional<std::string> objection(std::int64_t wanted, const Blueprint& blueprint) const;
+  [[nodiscard]] std::optional<std::string> violation(std::int64_t wanted,
+                                                     const TemplateRevision& revision) const;
 };
 
-/// The place, among `members`, of the one for a claim to take: Ready ones first, then by the node that holds
-/// the most members, then the oldest. With `only_fresh`, the stale are left out.
-std::optional<std::size_t> best_member(std::span<const MemberFacts* const> members,
-                                       const Blueprint* only_fresh);
+/// The place, among `sandboxes`, of the one for a claim to take: Ready ones first, then by the node that
+/// holds the most members, then the oldest. With `required`, the stale are left out.
+std::optional<std::size_t> best_for_claim(std::span<const SandboxSummary* const> sandboxes,
+                                          const TemplateRevision* required);
 
-bool is_eligible(const MemberFacts& member, const Blueprint* only_fresh);
-bool any_lacks_only_an_address(std::span<const MemberFacts* const> members, const Blueprint* only_fresh);
+bool is_eligible(const SandboxSummary& pooled, const TemplateRevision* required);
+bool any_waiting_for_ip(std::span<const SandboxSummary* const> sandboxes, const TemplateRevision* required);
 
 struct PoolPlan {
   /// Places among the members.
-  std::vector<std::size_t> doomed;
+  std::vector<std::size_t> to_delete;
   std::int64_t missing = 0;
 };
 
-/// `condemned` says of each member whether it must go whatever the size: it is stale under Recreate, or
+/// `must_delete` says of each member whether it must go whatever the size: it is stale under Recreate, or
 /// stuck. Those that are terminating or doomed still count, so the pool never overshoots.
-PoolPlan plan_pool(std::span<const MemberFacts* const> members, const std::vector<bool>& condemned,
+PoolPlan plan_pool(std::span<const SandboxSummary* const> sandboxes, const std::vector<bool>& must_delete,
                    std::int64_t replicas);
 
 }  // namespace sandbox

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "sandbox/core/backoff.hpp"
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 #include "sandbox/extensions/api/caches.hpp"
-#include "sandbox/extensions/template/isolation.hpp"
-#include "sandbox/extensions/warmpool/stock.hpp"
+#include "sandbox/extensions/template/policy_checker.hpp"
+#include "sandbox/extensions/warmpool/pool_cache.hpp"
 
 #include <davit/per_object.hpp>
 
@@ -29,9 +29,12 @@ struct PoolSettings {
 /// Keeps each SandboxWarmPool at its size, and its members sound and fresh.
 class PoolReconciler {
  public:
-  PoolReconciler(const ExtensionCaches& caches, std::shared_ptr<Stock> stock, Isolation isolation,
-                 const PoolSettings& settings)
-      : caches_(caches), stock_(std::move(stock)), isolation_(std::move(isolation)), settings_(settings) {}
+  PoolReconciler(const ExtensionCaches& caches, std::shared_ptr<PoolCache> pool_cache,
+                 PolicyChecker policy_checker, const PoolSettings& settings)
+      : caches_(caches),
+        pool_cache_(std::move(pool_cache)),
+        policy_checker_(std::move(policy_checker)),
+        settings_(settings) {}
 
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
@@ -41,51 +44,51 @@ class PoolReconciler {
     std::string_view reason;
     std::string message;
   };
-  struct Notes {
+  struct PoolState {
     /// How many members the last pass left.
     std::int64_t size = 0;
     Clock::time_point refill_at;
     /// Of the refill rate: the time up to which it has been spent.
-    Clock::time_point spent_until;
+    Clock::time_point rate_spent_until;
     bool blocked = false;
-    Hold status;
+    Hold status_debouncer;
     /// The last create, if the API server refused it: why, and for which generations of the pool and
     /// template.
-    Retry refused;
-    std::string refusal;
-    std::string refused_for;
+    Retry rejected_retry;
+    std::string rejection_message;
+    std::string rejected_generations;
     /// The reason of the last Warning, and when to send it again.
-    std::string_view warned_of;
+    std::string_view last_warning;
     Clock::time_point warn_again_at;
   };
-  struct Pass {
+  struct PoolReconcile {
     davit::Context& ctx;
     const davit::Object& pool;
-    Notes& notes;
-    NextRun next;
+    PoolState& state;
+    Requeue requeue;
     std::optional<davit::Object> sandbox_template;
     std::optional<Problem> problem;
     bool confirmed = false;
   };
 
-  void resize(Pass& pass);
-  bool can_make_members(Pass& pass, const std::optional<Blueprint>& blueprint) const;
-  void refill(Pass& pass, const Blueprint& demanded, std::int64_t missing);
-  static void confirm_sources(Pass& pass);
-  void take_in_orphans(Pass& pass, const Blueprint& blueprint) const;
-  std::vector<bool> condemn(Pass& pass, const std::vector<Member>& members,
-                            const Blueprint* only_fresh) const;
-  [[nodiscard]] bool is_unschedulable(davit::Context& ctx, const Member& member) const;
-  std::int64_t allowance(Pass& pass, std::int64_t wanted) const;
-  static void warn(Pass& pass);
-  void report(Pass& pass) const;
+  void resize(PoolReconcile& run);
+  bool can_create_sandboxes(PoolReconcile& run, const std::optional<TemplateRevision>& revision) const;
+  void refill(PoolReconcile& run, const TemplateRevision& required_revision, std::int64_t missing);
+  static void confirm_pool_and_template(PoolReconcile& run);
+  void adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const;
+  std::vector<bool> select_for_deletion(PoolReconcile& run, const std::vector<PooledSandbox>& sandboxes,
+                                        const TemplateRevision* required) const;
+  [[nodiscard]] bool is_unschedulable(davit::Context& ctx, const PooledSandbox& pooled) const;
+  std::int64_t rate_limit(PoolReconcile& run, std::int64_t wanted) const;
+  static void record_problem_event(PoolReconcile& run);
+  void update_status(PoolReconcile& run) const;
 
   const ExtensionCaches caches_;
-  const std::shared_ptr<Stock> stock_;
-  const Isolation isolation_;
+  const std::shared_ptr<PoolCache> pool_cache_;
+  const PolicyChecker policy_checker_;
   const PoolSettings settings_;
   Backoff backoff_;
-  davit::PerObject<Notes> notes_;
+  davit::PerObject<PoolState> states_;
 };
 
 }  // namespace sandbox

@@ -7,19 +7,19 @@
 
 namespace davit::test {
 
-struct Relayed {
-  FaultyHttpProxy relay{ControlPlane::shared()};
+struct ProxyHolder {
+  FaultyHttpProxy proxy{ControlPlane::shared()};
 };
 
 /// An `ExtensionsTest` whose host reaches the API server through a relay.
-class RelayedTest : protected Relayed, public ExtensionsTest {
+class ProxiedTest : protected ProxyHolder, public ExtensionsTest {
  protected:
   /// `config` is laid over that of the host.
-  explicit RelayedTest(std::string_view config = "{}")
-      : ExtensionsTest({.config = yaml(config), .cluster = {{"server", relay.url()}}}) {}
+  explicit ProxiedTest(std::string_view config = "{}")
+      : ExtensionsTest({.config = yaml(config), .cluster = {{"server", proxy.url()}}}) {}
 
   [[nodiscard]] auto count(std::string_view method, std::string_view suffix) const {
-    return std::ranges::count_if(relay.requests(), [&](const Received& request) {
+    return std::ranges::count_if(proxy.requests(), [&](const Received& request) {
       return request.method == method && request.path.ends_with(suffix);
     });
   }
@@ -30,9 +30,9 @@ class RelayedTest : protected Relayed, public ExtensionsTest {
     const auto is_late = [suffix = concat("/", resource)](const Received& request) {
       return request.path.ends_with(suffix) && !request.parameter("watch").empty();
     };
-    const auto watches = [&] { return std::ranges::count_if(relay.requests(), is_late); };
+    const auto watches = [&] { return std::ranges::count_if(proxy.requests(), is_late); };
     const auto before = watches();
-    relay.swallow(is_late);
+    proxy.swallow(is_late);
     host.start();
     must(eventually(watches, testing::Gt(before)));
   }

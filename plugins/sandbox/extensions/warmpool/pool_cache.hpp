@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 #include "sandbox/extensions/api/caches.hpp"
 #include "sandbox/extensions/warmpool/pool_plan.hpp"
 
@@ -15,15 +15,15 @@
 
 namespace sandbox {
 
-struct Member {
+struct PooledSandbox {
   davit::Object sandbox;
-  MemberFacts facts;
+  SandboxSummary summary;
 };
 
 /// A pool's members are the Sandboxes that it controls and that have its label.
-bool is_member(const davit::Object& sandbox, const davit::Object& pool);
+bool is_in_pool(const davit::Object& sandbox, const davit::Object& pool);
 
-std::vector<const MemberFacts*> facts_of(const std::vector<Member>& members);
+std::vector<const SandboxSummary*> summaries_of(const std::vector<PooledSandbox>& sandboxes);
 
 /// The members of each pool, shared by the pools and the claims. Safe from any thread.
 ///
@@ -31,68 +31,69 @@ std::vector<const MemberFacts*> facts_of(const std::vector<Member>& members);
 ///
 /// Its reservations only keep concurrent claims from all going for the same member. That no Sandbox serves
 /// two claims rests on the version in the adoption's write.
-class Stock {
+class PoolCache {
  public:
   /// Ends when it is destroyed.
   using Reservation = std::shared_ptr<const davit::Object>;
-  struct Offer {
-    Reservation member;
+  struct ReserveResult {
+    Reservation pooled;
     /// With no member: whether there are some that only lack an address as yet.
-    bool more_coming = false;
+    bool ip_pending = false;
   };
 
   /// It leaves out members that are being deleted.
-  struct Census {
+  struct ReplicaCounts {
     std::int64_t live = 0;
     std::int64_t ready = 0;
   };
   /// What a pool has to decide about.
-  struct Agenda {
-    std::vector<Member> members;
+  struct Candidates {
+    std::vector<PooledSandbox> sandboxes;
     /// How many more there are, of which none can be due to go.
-    std::int64_t sound = 0;
+    std::int64_t healthy = 0;
   };
 
-  explicit Stock(davit::Cache sandboxes) : sandboxes_(sandboxes) {}
+  explicit PoolCache(davit::Cache sandboxes) : sandboxes_(sandboxes) {}
 
   /// Says that a Sandbox which is or was the pool's has changed.
-  void note(const davit::Key& pool, std::string_view sandbox);
+  void mark_changed(const davit::Key& pool, std::string_view sandbox);
 
-  Census census(const davit::Context& ctx, const davit::Object& pool);
+  ReplicaCounts count_replicas(const davit::Context& ctx, const davit::Object& pool);
   /// All members if there are more than `replicas`. Else those that are not Ready, or are stale.
-  Agenda agenda(const davit::Context& ctx, const davit::Object& pool, std::int64_t replicas,
-                const Blueprint* only_fresh);
+  Candidates candidates(const davit::Context& ctx, const davit::Object& pool, std::int64_t replicas,
+                        const TemplateRevision* required);
 
   /// Reserves the member named `preferred` if a claim may take it, or else the best one.
-  Offer reserve(const davit::Context& ctx, const davit::Object& pool, const Blueprint* only_fresh,
-                std::string_view preferred);
+  ReserveResult reserve(const davit::Context& ctx, const davit::Object& pool,
+                        const TemplateRevision* required, std::string_view preferred);
 
   /// The template's blueprint, worked out once for each version of it.
-  Blueprint blueprint(const davit::Object& pool, const davit::Object& sandbox_template);
+  TemplateRevision revision(const davit::Object& pool, const davit::Object& sandbox_template);
 
-  void forget(const davit::Key& pool);
+  void remove_pool(const davit::Key& pool);
 
  private:
-  struct Shelf {
+  struct PoolEntry {
     std::string pool_uid;
-    Clock::time_point next_stocktaking;
+    Clock::time_point next_resync;
     /// In order of name.
-    std::vector<Member> members;
+    std::vector<PooledSandbox> sandboxes;
     std::set<std::string, std::less<>> changed;
     std::string template_version;
-    Blueprint blueprint;
+    TemplateRevision revision;
   };
 
-  Shelf& refresh(const davit::Context& ctx, const davit::Object& pool);
-  void take_stock(const davit::Context& ctx, const davit::Object& pool, Shelf& shelf) const;
+  PoolEntry& refresh(const davit::Context& ctx, const davit::Object& pool);
+  void resync(const davit::Context& ctx, const davit::Object& pool, PoolEntry& entry) const;
   /// Returns whether the shelf was right about that Sandbox.
-  bool check(const davit::Context& ctx, const davit::Object& pool, Shelf& shelf,
-             const std::string& name) const;
-  [[nodiscard]] std::vector<const Member*> unreserved(const davit::Key& pool, const Shelf& shelf) const;
+  bool sync_one(const davit::Context& ctx, const davit::Object& pool, PoolEntry& entry,
+                const std::string& name) const;
+  [[nodiscard]] std::vector<const PooledSandbox*> unreserved(const davit::Key& pool,
+                                                             const PoolEntry& entry) const;
 
   const davit::Cache sandboxes_;
   std::mutex mutex_;
-  std::map<davit::Key, Shelf> shelves_;
+  std::map<davit::Key, PoolEntry> entries_;
   /// The names of members, by pool.
   std::multimap<davit::Key, std::string> reserved_;
 };

@@ -1,4 +1,4 @@
-#include "sandbox/extensions/api/blueprint.hpp"
+#include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include "sandbox/core/names.hpp"
 
@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 13> zero_is_absent{
     "initialDelaySeconds", "periodSeconds",  "readOnly",    "stdin",   "stdinOnce",
     "successThreshold",    "timeoutSeconds", "tty"};
 
-bool is_nothing(std::string_view key, const Json& value) {
+bool counts_as_absent(std::string_view key, const Json& value) {
   if (value.is_string()) return value.as_string().empty() || (key == "divisor" && value == "0");
   if (value.is_bool() || value.is_number()) {
     return !value.as_bool() && value.as_double() == 0 && std::ranges::count(zero_is_absent, key) > 0;
@@ -47,7 +47,7 @@ Json canonical(const Json& value, bool holds_quantities = false) {
     const bool is_quantity = holds_quantities || key == "sizeLimit" || key == "divisor";
     Json reduced = is_quantity ? canonical_quantity(member)
                                : canonical(member, key == "limits" || key == "requests" || key == "overhead");
-    if (!is_nothing(key, reduced)) result.set(key, std::move(reduced));
+    if (!counts_as_absent(key, reduced)) result.set(key, std::move(reduced));
   }
   return result;
 }
@@ -93,23 +93,23 @@ Json sandbox_from(const Json& sandbox_template, const Json& owner) {
   return sandbox;
 }
 
-Json pool_member(const Json& pool, const Json& sandbox_template, bool evictable) {
+Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evictable) {
   const std::string_view pool_name = pool["metadata"]["name"].as_string();
-  Json member = sandbox_from(sandbox_template, pool);
+  Json pooled = sandbox_from(sandbox_template, pool);
   const Json hashes{{labels::warm_pool, name_hash(pool_name)},
-                    {labels::template_hash, member["metadata"]["labels"][labels::template_hash]},
-                    {labels::blueprint_hash, name_hash(member["spec"].dump())},
-                    {labels::pod_template_hash, name_hash(member["spec"]["podTemplate"].dump())}};
-  member.edit("metadata")
+                    {labels::template_hash, pooled["metadata"]["labels"][labels::template_hash]},
+                    {labels::spec_hash, name_hash(pooled["spec"].dump())},
+                    {labels::pod_template_hash, name_hash(pooled["spec"]["podTemplate"].dump())}};
+  pooled.edit("metadata")
       .set("generateName", davit::concat(pool_name, "-"))
       .set("labels", Json(hashes).set(labels::launch_type, "warm").set(labels::created_by, "controller"));
 
-  Json& pod = member.edit("spec").edit("podTemplate").edit("metadata");
+  Json& pod = pooled.edit("spec").edit("podTemplate").edit("metadata");
   for (const auto& [key, value] : hashes.members()) pod.edit("labels").set(key, value);
   if (evictable && !pod["annotations"].contains(annotations::safe_to_evict)) {
     pod.edit("annotations").set(annotations::safe_to_evict, "true");
   }
-  return member;
+  return pooled;
 }
 
 std::size_t fingerprint(const Json& spec) {

@@ -1,6 +1,6 @@
 // What the API server refuses or rewrites is reported, and costs few requests.
 
-#include "relayed_fixture.hpp"
+#include "proxied_fixture.hpp"
 
 namespace davit::test {
 namespace {
@@ -12,9 +12,9 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr int crowd = 40;
+constexpr int object_count = 40;
 
-class Refusals : public RelayedTest {
+class Rejections : public ProxiedTest {
  protected:
   /// Makes a quota that allows none of a resource, and waits until the API server enforces it on `probe`.
   void forbid(std::string_view counted, std::string_view resource, const Json& probe) {
@@ -41,7 +41,7 @@ class Refusals : public RelayedTest {
 
   /// Acts as a mutating webhook on new Sandboxes.
   void rewrite_sandboxes(const std::function<void(Json&)>& edit) {
-    relay.intercept(
+    proxy.intercept(
         [](const Received& request) {
           return request.method == "POST" && request.path.ends_with("/sandboxes");
         },
@@ -53,65 +53,66 @@ class Refusals : public RelayedTest {
   }
 };
 
-TEST_F(Refusals, SandboxesThatAQuotaRefusesSayWhyAndRetrySeldom) {
+TEST_F(Rejections, SandboxesOverQuotaReportWhyAndBackOff) {
   forbid_pods();
-  for (int i = 0; i < crowd; ++i) create(concat("box-", i));
-  for (int i = 0; i < crowd; ++i) {
+  for (int i = 0; i < object_count; ++i) create(concat("box-", i));
+  for (int i = 0; i < object_count; ++i) {
     ASSERT_TRUE(eventually([&] { return warnings(concat("box-", i), "ReconcilerError"); },
                            ElementsAre(HasSubstr("quota"))));
   }
   // With a backoff of their own they would try six times each in this period.
   const auto before = count("POST", "/pods");
-  EXPECT_TRUE(consistently([&] { return count("POST", "/pods") - before; }, testing::Le(crowd), 4s));
-  EXPECT_LE(before, 2 * crowd);
+  EXPECT_TRUE(consistently([&] { return count("POST", "/pods") - before; }, testing::Le(object_count), 4s));
+  EXPECT_LE(before, 2 * object_count);
   EXPECT_EQ(count("GET", "/pods/box-0"), 0);
 
   cluster.remove(path("resourcequotas", "none"));
-  EXPECT_TRUE(eventually([&] { return cluster.list(path("pods")); }, SizeIs(crowd)));
+  EXPECT_TRUE(eventually([&] { return cluster.list(path("pods")); }, SizeIs(object_count)));
 }
 
-TEST_F(Refusals, ClaimsThatAQuotaRefusesSayWhyAndRetrySeldom) {
+TEST_F(Rejections, ClaimsOverQuotaReportWhyAndBackOff) {
   forbid_sandboxes();
   create_template();
   create_pool("warm", 0);
-  for (int i = 0; i < crowd; ++i) create_claim(concat("c", i));
-  for (int i = 0; i < crowd; ++i) {
+  for (int i = 0; i < object_count; ++i) create_claim(concat("c", i));
+  for (int i = 0; i < object_count; ++i) {
     ASSERT_TRUE(
         eventually([&] { return cluster.get(path("sandboxclaims", concat("c", i)))["status"].dump(); },
                    HasSubstr("quota")));
   }
   const auto before = count("POST", "/sandboxes");
-  EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes") - before; }, testing::Le(crowd), 4s));
-  EXPECT_LE(before, 2 * crowd);
+  EXPECT_TRUE(
+      consistently([&] { return count("POST", "/sandboxes") - before; }, testing::Le(object_count), 4s));
+  EXPECT_LE(before, 2 * object_count);
 }
 
-TEST_F(Refusals, APoolSaysThatAQuotaRefusesItsMembersAndFillsOnceThatIsLifted) {
+TEST_F(Rejections, APoolReportsThatItsSandboxesAreOverQuotaAndFillsOnceThatIsLifted) {
   forbid_sandboxes();
   create_template();
   create_pool("warm", 5);
   EXPECT_TRUE(eventually([&] { return warnings("warm", "FailedCreate"); }, ElementsAre(HasSubstr("quota"))));
   cluster.remove(path("resourcequotas", "none"));
-  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(5)));
+  EXPECT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(5)));
 }
 
-TEST_F(Refusals, APoolSaysThatAQuotaRefusesItsMembersPods) {
+TEST_F(Rejections, APoolReportsThatItsPodsAreOverQuota) {
   forbid_pods();
   create_template();
   create_pool("warm", 3);
   EXPECT_TRUE(eventually([&] { return warnings("warm", "MemberFailed"); }, ElementsAre(HasSubstr("quota"))));
 }
 
-TEST_F(Refusals, APoolPastTheLimitMakesNothingAndSaysWhy) {
+TEST_F(Rejections, APoolOverTheLimitCreatesNothingAndReportsWhy) {
   create_template();
   create_pool("warm", 2'000'000'000);
   EXPECT_TRUE(
       eventually([&] { return warnings("warm", "TooLarge"); }, Contains(HasSubstr("pools.maxReplicas"))));
-  EXPECT_THAT(members(), IsEmpty());
+  EXPECT_THAT(pooled_sandboxes(), IsEmpty());
   edit_spec("sandboxwarmpools", "warm", "replicas: 1");
-  EXPECT_TRUE(eventually([&] { return members(); }, SizeIs(1)));
+  EXPECT_TRUE(eventually([&] { return pooled_sandboxes(); }, SizeIs(1)));
 }
 
-TEST_F(Refusals, ARecreatePoolSettlesThoughAWebhookRewritesItsMembers) {
+TEST_F(Rejections, ARecreatePoolSettlesThoughAWebhookMutatesItsSandboxes) {
   rewrite_sandboxes([](Json& sandbox) {
     sandbox.edit("spec")
         .edit("podTemplate")
@@ -122,7 +123,7 @@ TEST_F(Refusals, ARecreatePoolSettlesThoughAWebhookRewritesItsMembers) {
   const std::vector<std::string> first = fill_pool(2, "updateStrategy: {type: Recreate}");
   host.start();
   create_claim("a");
-  EXPECT_THAT(first, Contains(bound("a")));
+  EXPECT_THAT(first, Contains(bound_sandbox("a")));
   ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, 3));
 
   edit_spec("sandboxtemplates", "shell", "podTemplate: {spec: {containers: [{name: main, image: new}]}}");
@@ -130,7 +131,7 @@ TEST_F(Refusals, ARecreatePoolSettlesThoughAWebhookRewritesItsMembers) {
   EXPECT_TRUE(consistently([&] { return count("POST", "/sandboxes"); }, 5, settling_time));
 }
 
-TEST_F(Refusals, APoolStopsWhenAWebhookTakesTheLabelOffItsMembers) {
+TEST_F(Rejections, APoolStopsWhenAWebhookRemovesItsSandboxesLabel) {
   rewrite_sandboxes([](Json& sandbox) { sandbox.edit("metadata").erase("labels"); });
   create_template();
   create_pool("warm", 3);

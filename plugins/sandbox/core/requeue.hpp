@@ -18,7 +18,7 @@ using Clock = std::chrono::steady_clock;
 /// When writes must wait their turn, what someone waits for goes first.
 namespace priority {
 inline constexpr std::int32_t waiting_claim = 50;
-inline constexpr std::int32_t bookkeeping = -10;
+inline constexpr std::int32_t deferred_metadata = -10;
 inline constexpr std::int32_t refill = -20;
 }  // namespace priority
 
@@ -49,7 +49,7 @@ class Hold {
 };
 
 /// The earliest of the times at which an object needs another look.
-class NextRun {
+class Requeue {
  public:
   void within(Clock::duration delay) { delay_ = std::min(delay, delay_); }
 

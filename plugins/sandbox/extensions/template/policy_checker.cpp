@@ -1,4 +1,4 @@
-#include "sandbox/extensions/template/isolation.hpp"
+#include "sandbox/extensions/template/policy_checker.hpp"
 
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/pod.hpp"
@@ -13,17 +13,17 @@ namespace sandbox {
 using davit::Context;
 using davit::Object;
 
-std::optional<PolicyGap> Isolation::gap_of_template(const Context& ctx,
-                                                    const Object& sandbox_template) const {
+std::optional<PolicyProblem> PolicyChecker::check_template(const Context& ctx,
+                                                           const Object& sandbox_template) const {
   const auto policy = ctx.get(caches_.policies, policy_key(sandbox_template.key()));
-  return policy_gap(sandbox_template.json(), json_of(policy), router_);
+  return check_policy(sandbox_template.json(), json_of(policy), router_);
 }
 
-std::optional<PolicyGap> Isolation::gap_of_sandbox(const Context& ctx, const Object& sandbox) const {
+std::optional<PolicyProblem> PolicyChecker::check_sandbox(const Context& ctx, const Object& sandbox) const {
   const std::string_view hash = template_hash_of(sandbox.json());
   if (hash.empty()) return std::nullopt;
   if (const auto source = template_of(ctx, sandbox); source && !source->deleting())
-    return gap_of_template(ctx, *source);
+    return check_template(ctx, *source);
 
   // The template is gone, or has not been restored yet. Its NetworkPolicy outlives it.
   if (davit::annotation(sandbox.json(), annotations::policy_management) == "Unmanaged") return std::nullopt;
@@ -32,12 +32,13 @@ std::optional<PolicyGap> Isolation::gap_of_sandbox(const Context& ctx, const Obj
   };
   if (std::ranges::any_of(ctx.lookup(caches_.policies_by_hash, hash_key(sandbox.ns(), hash)), selects_it))
     return std::nullopt;
-  return PolicyGap{davit::concat("neither the SandboxTemplate ",
-                                 davit::quote(davit::annotation(sandbox.json(), annotations::template_name)),
-                                 " nor its NetworkPolicy exists")};
+  return PolicyProblem{
+      davit::concat("neither the SandboxTemplate ",
+                    davit::quote(davit::annotation(sandbox.json(), annotations::template_name)),
+                    " nor its NetworkPolicy exists")};
 }
 
-std::optional<Object> Isolation::template_of(const Context& ctx, const Object& sandbox) const {
+std::optional<Object> PolicyChecker::template_of(const Context& ctx, const Object& sandbox) const {
   std::vector<Object> found =
       ctx.lookup(caches_.templates_by_hash, hash_key(sandbox.ns(), template_hash_of(sandbox.json())));
   if (found.empty()) return std::nullopt;

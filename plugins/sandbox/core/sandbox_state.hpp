@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sandbox/core/backoff.hpp"
-#include "sandbox/core/pacing.hpp"
+#include "sandbox/core/requeue.hpp"
 
 #include <cstdint>
 #include <map>
@@ -10,19 +10,19 @@
 namespace sandbox {
 
 /// A step that failed.
-struct Setback {
+struct StepFailure {
   std::string message;
   Retry retry;
   /// Nothing was written, so the step may also run before the retry is due.
-  bool only_looked = false;
+  bool is_blocked = false;
 };
 
 /// What one reconcile of a Sandbox leaves for the next. It only paces writes, so a restart may lose it.
-struct Notes {
+struct SandboxState {
   std::int64_t generation = 0;
   /// By step.
-  std::map<std::string, Setback> setbacks;
-  Hold progress;
+  std::map<std::string, StepFailure> failures;
+  Hold status_debouncer;
 };
 
 }  // namespace sandbox

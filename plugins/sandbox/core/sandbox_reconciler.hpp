@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sandbox/core/children.hpp"
-#include "sandbox/core/notes.hpp"
+#include "sandbox/core/child_reconciler.hpp"
+#include "sandbox/core/sandbox_state.hpp"
 
 #include <davit/context.hpp>
 #include <davit/per_object.hpp>
@@ -13,9 +13,9 @@
 namespace sandbox {
 
 /// Gives each Sandbox its children, and reports on them in its status.
-class Reconciler {
+class SandboxReconciler {
  public:
-  Reconciler(Caches caches, Profiles profiles, std::string cluster_domain)
+  SandboxReconciler(SandboxCaches caches, Profiles profiles, std::string cluster_domain)
       : shared_{caches, std::move(profiles)}, cluster_domain_(std::move(cluster_domain)) {}
 
   /// Call it during setup.
@@ -24,12 +24,12 @@ class Reconciler {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
-  davit::Result run(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
-  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, Notes& notes);
+  davit::Result sync(davit::Context& ctx, const davit::Object& sandbox, SandboxState& state);
+  davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, SandboxState& state);
 
-  Shared shared_;
+  SharedState shared_;
   const std::string cluster_domain_;
-  davit::PerObject<Notes> notes_;
+  davit::PerObject<SandboxState> states_;
 };
 
 }  // namespace sandbox

@@ -1,4 +1,4 @@
-#include "sandbox/core/children.hpp"
+#include "sandbox/core/child_reconciler.hpp"
 
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/pod.hpp"
@@ -26,9 +26,9 @@ using namespace std::chrono_literals;
 constexpr Clock::duration watched_recheck = 1min;
 
 /// A step cannot go on because of another object, such as one that has a name which the Sandbox needs.
-class Obstacle : public std::runtime_error {
+class StepBlocked : public std::runtime_error {
  public:
-  explicit Obstacle(const std::string& message, Clock::duration recheck = obstacle_recheck)
+  explicit StepBlocked(const std::string& message, Clock::duration recheck = name_conflict_recheck)
       : std::runtime_error(message), recheck_(recheck) {}
   [[nodiscard]] Clock::duration recheck() const noexcept { return recheck_; }
 
@@ -37,9 +37,9 @@ class Obstacle : public std::runtime_error {
 };
 
 // After a restart the notes are gone, and the status does not tell an obstacle from a refusal.
-bool may_be_obstructed(const Object& sandbox, const Notes& notes) {
-  if (notes.setbacks.empty()) return ready_reason(sandbox["status"]) == reasons::error;
-  return std::ranges::any_of(notes.setbacks, [](const auto& setback) { return setback.second.only_looked; });
+bool may_be_blocked(const Object& sandbox, const SandboxState& state) {
+  if (state.failures.empty()) return ready_reason(sandbox["status"]) == reasons::error;
+  return std::ranges::any_of(state.failures, [](const auto& failure) { return failure.second.is_blocked; });
 }
 
 std::string step_name(const davit::Kind& kind, std::string_view name) {
@@ -48,212 +48,215 @@ std::string step_name(const davit::Kind& kind, std::string_view name) {
 
 }  // namespace
 
-Children::Children(davit::Context& ctx, Shared& shared, const Object& sandbox, Notes& notes)
+ChildReconciler::ChildReconciler(davit::Context& ctx, SharedState& shared, const Object& sandbox,
+                                 SandboxState& state)
     : ctx_(ctx),
       pods_{davit::kinds::pod, shared.caches.pods},
       services_{davit::kinds::service, shared.caches.services},
-      claims_{davit::kinds::persistent_volume_claim, shared.caches.claims},
+      pvcs_{davit::kinds::persistent_volume_claim, shared.caches.pvcs},
       shared_(shared),
       sandbox_(sandbox),
-      notes_(notes),
-      was_failing_(!notes.setbacks.empty() || ready_reason(sandbox["status"]) == reasons::error),
-      was_obstructed_(may_be_obstructed(sandbox, notes)) {}
+      state_(state),
+      was_failing_(!state.failures.empty() || ready_reason(sandbox["status"]) == reasons::error),
+      was_blocked_(may_be_blocked(sandbox, state)) {}
 
-Observation Children::converge() {
+ObservedState ChildReconciler::reconcile() {
   const std::vector<Object> owned = ctx_.owned_by(pods_.cache, sandbox_);
-  seen_.owned_pods = owned.size();
+  observed_.owned_pods = owned.size();
   const auto service = ctx_.get(services_.cache, sandbox_.key());
-  seen_.has_service = service && service->is_owned_by(sandbox_);
+  observed_.has_service = service && service->is_owned_by(sandbox_);
 
-  const bool claims_exist = converge_claims();
+  const bool pvcs_exist = reconcile_pvcs();
   if (owned.size() <= 1) {
     const auto pod = owned.empty() ? std::nullopt : std::optional(owned.front());
-    if (pod) seen_.pod = pod->json();
+    if (pod) observed_.pod = pod->json();
     if (is_suspended(sandbox_.json())) {
-      converge_suspended_pod(pod);
+      reconcile_suspended_pod(pod);
     } else {
-      converge_running_pod(pod, claims_exist);
+      reconcile_running_pod(pod, pvcs_exist);
     }
-    converge_service();
+    reconcile_service();
   }
-  forget_unused_setbacks();
-  return std::move(seen_);
+  drop_obsolete_failures();
+  return std::move(observed_);
 }
 
-void Children::shut_down(bool seen_before) {
-  sandbox_is_current_ = !seen_before;
-  const bool ask_server = !seen_before || was_failing_;
-  step("deleting the Pod", [&] {
+void ChildReconciler::shut_down(bool already_expired) {
+  sandbox_is_current_ = !already_expired;
+  const bool ask_api_server = !already_expired || was_failing_;
+  run_step("deleting the Pod", [&] {
     std::vector<Object> pods = ctx_.owned_by(pods_.cache, sandbox_);
-    if (pods.empty() && ask_server) {
+    if (pods.empty() && ask_api_server) {
       if (auto pod = pod_by_name(true); pod && pod->is_owned_by(sandbox_)) pods.push_back(std::move(*pod));
     }
     for (const Object& pod : pods) remove(pod);
   });
-  step("deleting the Service", [&] {
-    const auto service = find(services_, sandbox_.name(), ask_server);
+  run_step("deleting the Service", [&] {
+    const auto service = find(services_, sandbox_.name(), ask_api_server);
     if (service && service->is_owned_by(sandbox_)) remove(*service);
   });
-  forget_unused_setbacks();
+  drop_obsolete_failures();
 }
 
-bool Children::converge_claims() {
+bool ChildReconciler::reconcile_pvcs() {
   std::vector<Json> wanted;
-  bool all_exist = step("spec.volumeClaimTemplates", [&] { wanted = desired_claims(sandbox_.json()); });
+  bool all_exist = run_step("spec.volumeClaimTemplates", [&] { wanted = desired_pvcs(sandbox_.json()); });
   const bool restored = awaits_volumes(sandbox_.json());
   for (const Json& desired : wanted) {
     const std::string_view name = desired["metadata"]["name"].as_string();
-    all_exist &= step(step_name(claims_.kind, name), [&] {
-      const auto claim = find(claims_, name, was_obstructed_);
-      if (!claim && restored) {
-        throw Obstacle(
+    all_exist &= run_step(step_name(pvcs_.kind, name), [&] {
+      const auto pvc = find(pvcs_, name, was_blocked_);
+      if (!pvc && restored) {
+        throw StepBlocked(
             concat("waiting for it to be restored; for an empty one, remove the Sandbox's annotation ",
                    annotations::volumes_created),
             watched_recheck);
       }
-      take_and_repair(claim ? *claim : create_or_find(claims_, desired));
+      adopt_and_update(pvc ? *pvc : create_or_find(pvcs_, desired));
     });
   }
-  seen_.has_volumes = all_exist && !wanted.empty();
+  observed_.has_volumes = all_exist && !wanted.empty();
   return all_exist;
 }
 
-void Children::converge_running_pod(std::optional<Object> pod, bool claims_exist) {
-  step(step_name(pods_.kind, sandbox_.name()), [&] {
+void ChildReconciler::reconcile_running_pod(std::optional<Object> pod, bool pvcs_exist) {
+  run_step(step_name(pods_.kind, sandbox_.name()), [&] {
     if (!pod) {
-      seen_.pod_unknown = true;
-      pod = pod_by_name(was_obstructed_);
-      seen_.pod_unknown = false;
+      observed_.pod_unknown = true;
+      pod = pod_by_name(was_blocked_);
+      observed_.pod_unknown = false;
     }
     // A Pod must never start on a volume that is someone else's.
-    if (!pod && !claims_exist) return;
+    if (!pod && !pvcs_exist) return;
     if (!pod) {
       if (const auto why = shared_.gate ? shared_.gate(ctx_, sandbox_) : std::nullopt)
-        throw Obstacle(*why, watched_recheck);
+        throw StepBlocked(*why, watched_recheck);
       Json desired = desired_pod(sandbox_.json());
       shared_.profiles.apply(desired);
       pod = create_or_find(pods_, std::move(desired));
     }
-    if (pod->is_owned_by(sandbox_)) seen_.pod = pod->json();
-    seen_.pod = take_and_repair(*pod, [&](Json& child) {
-                  child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));
-                }).json();
+    if (pod->is_owned_by(sandbox_)) observed_.pod = pod->json();
+    observed_.pod = adopt_and_update(*pod, [&](Json& child) {
+                      child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));
+                    }).json();
   });
 }
 
-void Children::converge_suspended_pod(std::optional<Object> pod) {
-  const bool settled =
+void ChildReconciler::reconcile_suspended_pod(std::optional<Object> pod) {
+  const bool was_terminated =
       davit::find_condition(sandbox_["status"], "Suspended")["reason"] == reasons::pod_terminated;
-  seen_.pod_unknown = !pod;
-  step(step_name(pods_.kind, sandbox_.name()), [&] {
-    if (!pod) pod = pod_by_name(!settled);
-    seen_.pod_unknown = false;
+  observed_.pod_unknown = !pod;
+  run_step(step_name(pods_.kind, sandbox_.name()), [&] {
+    if (!pod) pod = pod_by_name(!was_terminated);
+    observed_.pod_unknown = false;
     if (!pod) return;
-    seen_.foreign_pod = !pod->is_owned_by(sandbox_);
-    if (seen_.foreign_pod) return;
-    seen_.pod = pod->json();
+    observed_.foreign_pod = !pod->is_owned_by(sandbox_);
+    if (observed_.foreign_pod) return;
+    observed_.pod = pod->json();
     // Without its label, the cache would not see it go.
-    remove(take_and_repair(*pod));
+    remove(adopt_and_update(*pod));
   });
 }
 
-void Children::converge_service() {
+void ChildReconciler::reconcile_service() {
   const Json& wanted = sandbox_["spec"]["service"];
   const bool was_owned = !sandbox_["status"]["service"].is_null();
   // With `service` unset the Sandbox keeps its Service, and so takes it back after a restore.
   const auto cached = ctx_.get(services_.cache, sandbox_.key());
   const bool restored = wanted.is_null() && cached && !cached->owner() &&
                         (*cached)["spec"]["clusterIP"] == "None" &&
-                        was_left_by(cached->json(), sandbox_.json());
-  if (!wanted.as_bool() && !was_owned && !seen_.has_service && !restored) return;
+                        is_orphan_of_sandbox(cached->json(), sandbox_.json());
+  if (!wanted.as_bool() && !was_owned && !observed_.has_service && !restored) return;
 
-  seen_.has_service = seen_.has_service || was_owned;
-  step(step_name(services_.kind, sandbox_.name()), [&] {
-    auto service = find(services_, sandbox_.name(), was_owned || was_obstructed_);
-    seen_.has_service = service && service->is_owned_by(sandbox_);
-    if (!wanted.as_bool() && !seen_.has_service && !restored) return;
+  observed_.has_service = observed_.has_service || was_owned;
+  run_step(step_name(services_.kind, sandbox_.name()), [&] {
+    auto service = find(services_, sandbox_.name(), was_owned || was_blocked_);
+    observed_.has_service = service && service->is_owned_by(sandbox_);
+    if (!wanted.as_bool() && !observed_.has_service && !restored) return;
     if (wanted == Json(false)) {
       remove(*service);
-      seen_.has_service = false;
+      observed_.has_service = false;
       return;
     }
 
     if (!service) service = create_or_find(services_, desired_service(sandbox_.json()));
     if (!service->owner() && (*service)["spec"]["clusterIP"] != "None") {
-      throw Obstacle("it already exists, and cannot be adopted because it is not headless");
+      throw StepBlocked("it already exists, and cannot be adopted because it is not headless");
     }
-    take_and_repair(*service, [&](Json& child) {
+    adopt_and_update(*service, [&](Json& child) {
       child.set("spec", repaired_service_spec(child.erase("spec"), sandbox_.json()));
     });
-    seen_.has_service = true;
+    observed_.has_service = true;
   });
 }
 
 // The candidate when the cache holds no owned Pod. One that has lost its label may still exist.
-std::optional<Object> Children::pod_by_name(bool ask_server) {
+std::optional<Object> ChildReconciler::pod_by_name(bool ask_api_server) {
   const std::string_view annotated = sandbox_["metadata"]["annotations"][annotations::pod_name].as_string();
   if (annotated != sandbox_.name() && davit::is_dns_subdomain(annotated)) {
     // An annotation that names someone else's Pod is merely wrong.
-    if (auto pod = find(pods_, annotated, true); pod && obstacle(*pod).empty()) return pod;
+    if (auto pod = find(pods_, annotated, true); pod && name_conflict(*pod).empty()) return pod;
   }
-  return find(pods_, sandbox_.name(), ask_server || annotated == sandbox_.name());
+  return find(pods_, sandbox_.name(), ask_api_server || annotated == sandbox_.name());
 }
 
-std::optional<Object> Children::find(const Type& type, std::string_view name, bool ask_server) {
+std::optional<Object> ChildReconciler::find(const ChildKind& child_kind, std::string_view name,
+                                            bool ask_api_server) {
   const davit::Key key{std::string(sandbox_.ns()), std::string(name)};
-  auto child = ctx_.get(type.cache, key);
-  return child || !ask_server ? child : ctx_.fetch(type.kind, key);
+  auto child = ctx_.get(child_kind.cache, key);
+  return child || !ask_api_server ? child : ctx_.fetch(child_kind.kind, key);
 }
 
-Object Children::create_or_find(const Type& type, Json desired) {
+Object ChildReconciler::create_or_find(const ChildKind& child_kind, Json desired) {
   // A child of a Sandbox that has run may be gone because the Sandbox was deleted or suspended.
   if (sandbox_["metadata"]["annotations"].contains(annotations::pod_name)) confirm_sandbox();
-  mark(desired);
+  add_tracking_metadata(desired);
   try {
     return ctx_.create(desired);
   } catch (const davit::Error& error) {
     if (!error.is_already_exists()) throw;
-    auto existing = find(type, desired["metadata"]["name"].as_string(), true);
+    auto existing = find(child_kind, desired["metadata"]["name"].as_string(), true);
     if (!existing) throw;
     return std::move(*existing);
   }
 }
 
 // The reason to delete a child is in the Sandbox's spec, and the right to do so is in the child's owner.
-void Children::remove(const Object& child) {
+void ChildReconciler::remove(const Object& child) {
   if (child.deleting()) return;
   confirm_sandbox();
   ctx_.remove_if_unchanged(child);
 }
 
-void Children::confirm_sandbox() {
+void ChildReconciler::confirm_sandbox() {
   if (!sandbox_is_current_) ctx_.confirm(sandbox_);
   sandbox_is_current_ = true;
 }
 
 // Adds what lets the Sandbox recognise the child without an owner reference.
-void Children::mark(Json& child) const {
+void ChildReconciler::add_tracking_metadata(Json& child) const {
   child.edit("metadata").edit("labels").set(labels::tracking, name_hash(sandbox_.name()));
   if (const std::string_view binding = binding_for_children(sandbox_.json()); !binding.empty())
     davit::annotate(child, annotations::binding, binding);
 }
 
 // Why the Sandbox may not have this child, or nothing.
-std::string Children::obstacle(const Object& child) const {
+std::string ChildReconciler::name_conflict(const Object& child) const {
   if (child.is_owned_by(sandbox_)) return {};
   if (const auto owner = child.owner()) {
     return concat("it already exists, and is controlled by ", owner->kind, " ", davit::quote(owner->name),
                   " (", owner->uid, ")");
   }
-  if (child.label(labels::adoptable) == "true" || was_left_by(child.json(), sandbox_.json())) return {};
+  if (child.label(labels::adoptable) == "true" || is_orphan_of_sandbox(child.json(), sandbox_.json()))
+    return {};
   return concat("it already exists; to have it adopted, label it ", labels::adoptable, "=true");
 }
 
-Object Children::take_and_repair(const Object& child, const Edit& edit) {
-  if (const std::string why = obstacle(child); !why.empty()) throw Obstacle(why);
+Object ChildReconciler::adopt_and_update(const Object& child, const Edit& edit) {
+  if (const std::string why = name_conflict(child); !why.empty()) throw StepBlocked(why);
   Json edited = child.json();
   if (edit) edit(edited);
-  mark(edited);
+  add_tracking_metadata(edited);
 
   if (!child.is_owned_by(sandbox_)) {
     Json::Array& owners = edited.edit("metadata").edit("ownerReferences").edit_items();
@@ -268,39 +271,39 @@ Object Children::take_and_repair(const Object& child, const Edit& edit) {
 }
 
 // Returns whether the action ran to its end.
-bool Children::step(const std::string& name, const std::function<void()>& action) {
+bool ChildReconciler::run_step(const std::string& name, const std::function<void()>& action) {
   steps_.insert(name);
-  const auto earlier = notes_.setbacks.find(name);
-  if (earlier == notes_.setbacks.end() || earlier->second.only_looked ||
-      earlier->second.retry.at <= Clock::now()) {
+  const auto last_failure = state_.failures.find(name);
+  if (last_failure == state_.failures.end() || last_failure->second.is_blocked ||
+      last_failure->second.retry.at <= Clock::now()) {
     try {
       action();
-      notes_.setbacks.erase(name);
+      state_.failures.erase(name);
       return true;
-    } catch (const Obstacle& obstacle) {
-      set_back(name, obstacle.what(), true) = {.at = Clock::now() + obstacle.recheck()};
+    } catch (const StepBlocked& blocked) {
+      record_failure(name, blocked.what(), true) = {.at = Clock::now() + blocked.recheck()};
     } catch (const davit::Error& error) {
-      if (is_race(error) || ctx_.cancelled()) throw;
-      shared_.backoff.schedule(set_back(name, error.what(), false), sandbox_.ns(), error);
+      if (is_stale_cache_error(error) || ctx_.cancelled()) throw;
+      shared_.backoff.schedule(record_failure(name, error.what(), false), sandbox_.ns(), error);
     }
   }
-  if (seen_.error.empty()) seen_.error = notes_.setbacks[name].message;
+  if (observed_.error.empty()) observed_.error = state_.failures[name].message;
   return false;
 }
 
 // Returns the step's retry, for the caller to schedule.
-Retry& Children::set_back(const std::string& name, std::string_view cause, bool only_looked) {
-  Setback& setback = notes_.setbacks[name];
+Retry& ChildReconciler::record_failure(const std::string& name, std::string_view cause, bool is_blocked) {
+  StepFailure& failure = state_.failures[name];
   std::string message = concat(name, ": ", cause);
   // Seeing the same obstacle again is no new failure.
-  if (!only_looked || message != setback.message) fresh_failure_ = message;
-  setback.message = std::move(message);
-  setback.only_looked = only_looked;
-  return setback.retry;
+  if (!is_blocked || message != failure.message) new_failure_ = message;
+  failure.message = std::move(message);
+  failure.is_blocked = is_blocked;
+  return failure.retry;
 }
 
-void Children::forget_unused_setbacks() {
-  std::erase_if(notes_.setbacks, [&](const auto& setback) { return !steps_.contains(setback.first); });
+void ChildReconciler::drop_obsolete_failures() {
+  std::erase_if(state_.failures, [&](const auto& failure) { return !steps_.contains(failure.first); });
 }
 
 }  // namespace sandbox

@@ -18,7 +18,7 @@ Json sandbox_spec(const Json& sandbox_template);
 /// A Sandbox that `owner` controls, with that spec and the template's label and annotation, but no name yet.
 Json sandbox_from(const Json& sandbox_template, const Json& owner);
 
-Json pool_member(const Json& pool, const Json& sandbox_template, bool evictable);
+Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evictable);
 
 /// Equal for Sandbox specs that mean the same. Metadata does not count, absent equals empty, and 1000m
 /// equals 1. It is never stored.
