@@ -20,10 +20,6 @@ using davit::Key;
 using davit::Object;
 using Keys = std::vector<Key>;
 
-davit::ControllerOptions workers_of(const Json& settings) {
-  return {.workers = static_cast<std::uint32_t>(settings["workers"].as_int())};
-}
-
 davit::Indexer by_reference(std::string_view field) {
   return [field](const Object& object) { return std::vector{referenced(object, field).to_string()}; };
 }
@@ -106,7 +102,7 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
   const auto relabelled = [](const Object& before, const Object& after) {
     return before.label(labels::template_hash) != after.label(labels::template_hash);
   };
-  davit::ControllerOptions options = workers_of(setup.config()["templates"]);
+  davit::ControllerOptions options = davit::ControllerOptions::from_settings(setup.config()["templates"]);
   // Pods wait for the policy.
   options.longest_retry = std::chrono::minutes(1);
   setup.controller("sandboxtemplate", TemplateReconciler(caches, router), options)
@@ -154,7 +150,7 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches,
   };
   davit::ControllerSetup controller = setup.controller(
       "sandboxwarmpool", std::make_shared<PoolReconciler>(caches, pool_cache, policy_checker, parsed),
-      workers_of(settings));
+      davit::ControllerOptions::from_settings(settings));
   controller.reconciles(caches.pools)
       .watches(caches.sandboxes, pool_of_sandbox)
       .watches(caches.sandboxes, pools_of_orphan)
@@ -213,7 +209,8 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
   const auto claims_of_orphan = [by_sandbox](const Context& ctx, const Object& sandbox) {
     return sandbox.owner() ? Keys() : keys_in(ctx, by_sandbox, sandbox.key());
   };
-  davit::ControllerSetup controller = setup.controller("sandboxclaim", reconciler, workers_of(settings));
+  davit::ControllerSetup controller =
+      setup.controller("sandboxclaim", reconciler, davit::ControllerOptions::from_settings(settings));
   controller.reconciles(caches.claims)
       .owns(caches.sandboxes, claim_kind)
       .owns(caches.policies, claim_kind)

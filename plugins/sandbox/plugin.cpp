@@ -55,8 +55,8 @@ void setup(davit::Setup& setup) {
   const Profiles profiles = read_profiles(setup);
   const auto reconciler =
       std::make_shared<SandboxReconciler>(caches, profiles, std::string(config["clusterDomain"].as_string()));
-  davit::ControllerSetup controller = setup.controller(
-      "sandbox", reconciler, {.workers = static_cast<std::uint32_t>(config["workers"].as_int())});
+  davit::ControllerSetup controller =
+      setup.controller("sandbox", reconciler, davit::ControllerOptions::from_settings(config));
   controller.reconciles(caches.sandboxes);
   for (const davit::Cache children : {caches.pods, caches.services, caches.pvcs})
     controller.owns(children, sandbox_kind).watches(children, enqueue_former_owner);

@@ -34,7 +34,7 @@ Series series_of(const davit::Object& sandbox) {
   return {std::string(sandbox.ns()),
           text(davit::is_condition_true(sandbox["status"], "Ready")),
           text(ready_reason(sandbox["status"]) == reasons::expired),
-          sandbox.label(labels::launch_type) == "warm" ? "warm" : "cold",
+          std::string(launch_type_of(sandbox)),
           std::string(sandbox["metadata"]["annotations"][annotations::template_name].as_string("unknown")),
           std::string(owner_kind(sandbox)),
           std::string(normalized_creator(sandbox.label(labels::created_by).value_or("")))};

@@ -24,6 +24,10 @@ std::string name_hash(std::string_view name) {
   return to_hex(hash);
 }
 
+std::string_view launch_type_of(const davit::Object& sandbox) {
+  return sandbox.label(labels::launch_type) == "warm" ? "warm" : "cold";
+}
+
 std::string_view normalized_creator(std::string_view created_by) {
   const bool known = created_by == "go-client" || created_by == "python-client" || created_by == "controller";
   return known ? created_by : "unknown";

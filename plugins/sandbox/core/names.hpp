@@ -3,6 +3,7 @@
 
 #include <davit/json.hpp>
 #include <davit/kind.hpp>
+#include <davit/object.hpp>
 
 #include <cstdint>
 #include <string>
@@ -64,6 +65,9 @@ std::string to_hex(std::uint32_t value);
 
 /// 32-bit FNV-1a as 8 hex digits. Different names can share one, so it never proves ownership.
 std::string name_hash(std::string_view name);
+
+/// Returns "warm" if the Sandbox has that `launch-type` label, and otherwise "cold".
+std::string_view launch_type_of(const davit::Object& sandbox);
 
 /// A `created-by` value reduced to the few that Pods and metrics may show.
 std::string_view normalized_creator(std::string_view created_by);

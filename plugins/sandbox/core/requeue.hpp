@@ -28,26 +28,6 @@ inline bool may_have_happened(const davit::Error& error) {
   return error.code() == davit::Code::OutcomeUnknown || error.http_code() >= 500;
 }
 
-/// Holds back a write that nobody waits for, so that it can be merged with the next: for 1 s, or for 15 s
-/// while the host has a backlog.
-class Hold {
- public:
-  /// How much longer to wait before asking again, or nothing if the write is due.
-  std::optional<Clock::duration> remaining(const davit::Context& ctx) {
-    using namespace std::chrono_literals;
-    const Clock::time_point now = Clock::now();
-    if (!since_) since_ = now;
-    const Clock::duration left = *since_ + (ctx.has_write_backlog() ? 15s : 1s) - now;
-    return left > 0s ? std::optional(std::min<Clock::duration>(left, 1s)) : std::nullopt;
-  }
-
-  void end() { since_.reset(); }
-  [[nodiscard]] bool is_holding() const { return since_.has_value(); }
-
- private:
-  std::optional<Clock::time_point> since_;
-};
-
 /// The earliest of the times at which an object needs another look.
 class Requeue {
  public:

@@ -7,6 +7,7 @@
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
+#include <davit/requeue.hpp>
 
 #include <optional>
 
@@ -15,7 +16,6 @@ namespace {
 
 using davit::Context;
 using davit::Object;
-using namespace std::chrono_literals;
 
 // The run that follows a failure finds its step set back, and asks for the right time.
 Requeue requeue_for_failures(const SandboxState& state) {
@@ -74,16 +74,12 @@ davit::Result SandboxReconciler::reconcile(Context& ctx, const davit::Key& key) 
   // A new spec may cure what was refused.
   if (std::exchange(state.generation, sandbox->generation()) != sandbox->generation()) state.failures.clear();
 
-  try {
+  return davit::requeue_if_not_found([&] {
     Context prioritized = ctx.with_priority(priority_of(*sandbox));
     davit::Result result = sync(prioritized, *sandbox, state);
-    if (state.failures.empty() && !state.status_debouncer.is_holding()) states_.erase(key);
+    if (state.failures.empty() && !state.status_debouncer.is_deferring()) states_.erase(key);
     return result;
-  } catch (const davit::Error& error) {
-    // The Sandbox or a child was deleted meanwhile, and the watch is about to say so.
-    if (error.is_not_found()) return davit::requeue_after(1s);
-    throw;
-  }
+  });
 }
 
 davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, SandboxState& state) {
@@ -110,18 +106,19 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
 
   const Json status = sandbox_status(sandbox.json(), observed, cluster_domain_, davit::now());
   const bool can_defer = status != annotated["status"] && can_defer_status(annotated["status"], status);
-  if (const auto wait = can_defer ? state.status_debouncer.remaining(ctx) : std::nullopt) {
+  if (const auto wait =
+          can_defer ? state.status_debouncer.remaining(ctx.has_write_backlog()) : std::nullopt) {
     requeue.within(*wait);
   } else {
     write_status(ctx, annotated, status);
-    state.status_debouncer.end();
+    state.status_debouncer.reset();
   }
   if (shutdown) requeue.at(*shutdown);
   return requeue.result(children.new_failure());
 }
 
 davit::Result SandboxReconciler::expire(Context& ctx, const Object& sandbox, SandboxState& state) {
-  state.status_debouncer.end();
+  state.status_debouncer.reset();
   // Conditional on the version, so that nothing is deleted if the time has just been postponed.
   const Object expired = ctx.save_status(sandbox, expired_status(sandbox.json(), davit::now()));
 

@@ -3,6 +3,8 @@
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/requeue.hpp"
 
+#include <davit/write_debouncer.hpp>
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -22,7 +24,7 @@ struct SandboxState {
   std::int64_t generation = 0;
   /// By step.
   std::map<std::string, StepFailure> failures;
-  Hold status_debouncer;
+  davit::WriteDebouncer status_debouncer;
 };
 
 }  // namespace sandbox

@@ -50,14 +50,14 @@ TEST(ColdSandbox, AddsAndReplacesWhatTheTemplateAllows) {
 }
 
 TEST(ColdSandbox, IsRejectedWithTheReasonThatClientsKnow) {
-  const auto reason = [](std::string_view policy, std::string_view spec) -> std::string_view {
+  const auto reason = [](std::string_view policy, std::string_view spec) -> std::string {
     try {
       check_additional_metadata(claim_with(spec), {.label_domains = {"sandbox.users.io"}});
       cold_sandbox(claim_with(spec), template_with(policy));
       return "accepted";
-    } catch (const Rejection& error) {
+    } catch (const davit::ConditionError& error) {
       EXPECT_THAT(error.what(), testing::Not(testing::HasSubstr("hunter2")));
-      return error.reason();
+      return std::string(error.reason());
     }
   };
   EXPECT_EQ(reason("Allowed", "env: [{name: A, value: hunter2}]"), "ReconcilerError");

@@ -45,11 +45,11 @@ TEST(ClaimAdditions, AreBoundedAndTheirLabelsNeedAnAllowedDomain) {
     check_additions({{"spec", {{field, Json::array(Json::Array(count, yaml(entry)))}}}}, {});
   };
   EXPECT_NO_THROW(check("env", 1000, "name: A"));
-  EXPECT_THROW(check("env", 1001, "name: A"), Rejection);
+  EXPECT_THROW(check("env", 1001, "name: A"), davit::ConditionError);
   EXPECT_NO_THROW(check("volumeClaimTemplates", max_volumes, "metadata: {name: a}"));
-  EXPECT_THROW(check("volumeClaimTemplates", max_volumes + 1, "metadata: {name: a}"), Rejection);
+  EXPECT_THROW(check("volumeClaimTemplates", max_volumes + 1, "metadata: {name: a}"), davit::ConditionError);
   EXPECT_THROW(check("volumeClaimTemplates", 1, "metadata: {name: a, labels: {autoscale: 'true'}}"),
-               Rejection);
+               davit::ConditionError);
 }
 
 TEST(SandboxVolumes, AreBounded) {

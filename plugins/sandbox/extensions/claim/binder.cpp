@@ -30,7 +30,8 @@ Object get_required(Context& ctx, davit::Cache cache, const davit::Kind& kind, c
                     std::string_view reason) {
   auto found = ctx.get(cache, key);
   if (!found && davit::is_dns_subdomain(key.name)) found = ctx.fetch(kind, key);
-  if (!found) throw Rejection(reason, concat("there is no ", kind.name, " ", davit::quote(key.name)));
+  if (!found)
+    throw davit::ConditionError(reason, concat("there is no ", kind.name, " ", davit::quote(key.name)));
   return std::move(*found);
 }
 
@@ -38,7 +39,7 @@ Object get_required(Context& ctx, davit::Cache cache, const davit::Kind& kind, c
 Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& sandbox_template) {
   try {
     return cold_sandbox(claim.json(), sandbox_template.json());
-  } catch (const Rejection&) {
+  } catch (const davit::ConditionError&) {
     const auto current = ctx.fetch(template_kind, sandbox_template.key());
     if (!current) throw;
     return cold_sandbox(claim.json(), current->json());
@@ -49,7 +50,7 @@ Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& san
 Object require_own_template(Context& ctx, davit::Cache templates, const Object& sandbox) {
   const std::string name(davit::annotation(sandbox.json(), annotations::template_name));
   if (sandbox.label(labels::template_hash) != name_hash(name))
-    throw Rejection(template_not_found, "the SandboxTemplate of the claim's Sandbox is gone");
+    throw davit::ConditionError(template_not_found, "the SandboxTemplate of the claim's Sandbox is gone");
   return get_required(ctx, templates, template_kind, {std::string(sandbox.ns()), name}, template_not_found);
 }
 
@@ -70,7 +71,7 @@ davit::Key last_sandbox(const Object& claim) {
   return {std::string(claim.ns()), std::string(name.empty() ? claim.name() : name)};
 }
 
-Rejection name_conflict_error(const Object& claim) {
+davit::ConditionError name_conflict_error(const Object& claim) {
   return {reasons::error, concat("the Sandbox ", claim.name(), " exists, and is not this claim's")};
 }
 
@@ -123,7 +124,7 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
   check_additions(claim.json(), rules_);
   const PoolAndTemplate source = pool_and_template_of(ctx, claim);
   if (const auto policy_problem = policy_checker_.check_template(ctx, source.sandbox_template))
-    throw Rejection(policy_not_ready, policy_problem->message);
+    throw davit::ConditionError(policy_not_ready, policy_problem->message);
   // Sending the same write again settles it: of the two, only one can succeed.
   if (pending && !pending->pooled) return start_cold(ctx, claim, source, pending);
   if (pending) {
@@ -167,7 +168,7 @@ void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sand
   // A policy that is only being updated does not take every running claim out of Ready.
   if (const auto policy_problem = policy_checker_.check_template(ctx, *sandbox_template);
       policy_problem && policy_problem->failed)
-    throw Rejection(policy_not_ready, policy_problem->message);
+    throw davit::ConditionError(policy_not_ready, policy_problem->message);
 }
 
 PoolCache::ReserveResult Binder::reserve(const Context& ctx, const Object& claim,

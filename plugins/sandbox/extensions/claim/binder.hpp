@@ -43,7 +43,7 @@ class Binder {
   void delete_extra_sandboxes(davit::Context& ctx, const davit::Object& claim,
                               const davit::Object& kept) const;
 
-  // These throw `Rejection`.
+  // These throw `davit::ConditionError`.
 
   /// Adopts a member or starts cold. Returns none if the claim should wait for a member's address.
   std::optional<davit::Object> bind(davit::Context& ctx, const davit::Object& claim,

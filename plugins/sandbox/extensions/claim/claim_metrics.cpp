@@ -19,10 +19,6 @@ davit::Metric claim_histogram(davit::Setup& setup, std::string_view name, std::s
       {100, 250, 500, 750, 1000, 1250, 1500, 2000, 2500, 5000, 10000, 30000, 60000, 120000, 240000});
 }
 
-std::string_view launch_type(const Object& sandbox) {
-  return sandbox.label(labels::launch_type) == "warm" ? "warm" : "cold";
-}
-
 std::string_view template_name(const Object& sandbox) {
   return sandbox["metadata"]["annotations"][annotations::template_name].as_string("__unknown__");
 }
@@ -55,7 +51,7 @@ ClaimMetrics::ClaimMetrics(davit::Setup& setup)
           {50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, 60000, 120000, 240000, 300000, 600000})) {}
 
 void ClaimMetrics::bound(const davit::Context& ctx, const Object& claim, const Object& sandbox) const {
-  ctx.record(creations_, {claim.ns(), template_name(sandbox), launch_type(sandbox),
+  ctx.record(creations_, {claim.ns(), template_name(sandbox), launch_type_of(sandbox),
                           claim["spec"]["warmPoolRef"]["name"].as_string(),
                           davit::is_condition_true(sandbox["status"], "Ready") ? "ready" : "not_ready",
                           normalized_creator(claim.label(labels::created_by).value_or(""))});
@@ -70,7 +66,7 @@ void ClaimMetrics::first_ready(const davit::Context& ctx, const Object& claim, c
   };
   const davit::Time now = davit::now();
   const Json& claim_annotations = claim["metadata"]["annotations"];
-  const std::string_view type = launch_type(sandbox);
+  const std::string_view type = launch_type_of(sandbox);
   const std::string_view template_label = template_name(sandbox);
   sample(since_webhook_, {type, template_label},
          time_in(claim_annotations[annotations::webhook_first_observed]), now);

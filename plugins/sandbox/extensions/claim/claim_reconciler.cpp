@@ -8,6 +8,7 @@
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
+#include <davit/requeue.hpp>
 #include <davit/text.hpp>
 
 namespace sandbox {
@@ -22,10 +23,6 @@ using namespace std::chrono_literals;
 constexpr Clock::duration ip_poll = 20ms;
 // A Sandbox that is in the way may come and go while the watch is down, and then no event tells of its end.
 constexpr Clock::duration name_conflict_poll = 5s;
-
-bool is_warm(const Object& sandbox) {
-  return sandbox.label(labels::launch_type) == "warm";
-}
 
 }  // namespace
 
@@ -44,18 +41,14 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
   Binder::Lookup found = binder_.look_up(ctx, *claim);
   ClaimReconcile run{high_priority, *claim, state, std::move(found.sandbox)};
   if (run.sandbox) state.pending.reset();
-  try {
+  return davit::requeue_if_not_found([&] {
     // At once, so that the spans of the claim and of its Sandbox are in one trace.
     if (!trace_context.empty()) {
       run.claim = high_priority.patch(
           *claim, {{"metadata", {{"annotations", {{annotations::trace_context, trace_context}}}}}});
     }
     return sync(run, found.reason_to_wait);
-  } catch (const davit::Error& error) {
-    // The claim or its Sandbox was deleted meanwhile, and the watch is about to say so.
-    if (error.is_not_found()) return davit::requeue_after(1s);
-    throw;
-  }
+  });
 }
 
 davit::Result ClaimReconciler::sync(ClaimReconcile& run, const std::optional<std::string>& reason_to_wait) {
@@ -81,7 +74,7 @@ davit::Result ClaimReconciler::sync(ClaimReconcile& run, const std::optional<std
     } else if (!bind(run)) {
       return davit::requeue_after(ip_poll);
     }
-  } catch (const Rejection& error) {
+  } catch (const davit::ConditionError& error) {
     not_ready = {error.reason(), error.what()};
     if (error.reason() == reasons::error) run.requeue.within(name_conflict_poll);
   } catch (const davit::Error& error) {
@@ -161,18 +154,19 @@ void ClaimReconciler::write_deferred_metadata(ClaimReconcile& run) const {
   const bool has_old_policy = policy && policy->is_owned_by(run.claim) && !policy->deleting() &&
                               ready_reason(run.claim["status"]) != policy_not_ready;
   if (changes.empty() && !has_old_policy && !run.state.event_pending)
-    return run.state.metadata_debouncer.end();
-  if (const auto wait = run.state.metadata_debouncer.remaining(run.ctx)) return run.requeue.within(*wait);
+    return run.state.metadata_debouncer.reset();
+  if (const auto wait = run.state.metadata_debouncer.remaining(run.ctx.has_write_backlog()))
+    return run.requeue.within(*wait);
 
   Context low_priority = run.ctx.with_priority(priority::deferred_metadata - priority::waiting_claim);
   if (std::exchange(run.state.event_pending, false) && run.sandbox) {
-    const bool warm = is_warm(*run.sandbox);
+    const bool warm = launch_type_of(*run.sandbox) == "warm";
     low_priority.event(run.claim, warm ? "SandboxAdopted" : "SandboxProvisioned",
                        concat(warm ? "Adopted the warm Sandbox " : "Made the Sandbox ", run.sandbox->name()));
   }
   if (has_old_policy) low_priority.remove_if_unchanged(*policy);
   if (!changes.empty()) low_priority.patch(run.claim, std::move(changes));
-  run.state.metadata_debouncer.end();
+  run.state.metadata_debouncer.reset();
 }
 
 // As a merge patch.

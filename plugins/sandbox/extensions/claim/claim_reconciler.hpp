@@ -7,6 +7,7 @@
 #include "sandbox/extensions/claim/claim_status.hpp"
 
 #include <davit/per_object.hpp>
+#include <davit/write_debouncer.hpp>
 
 #include <optional>
 #include <string>
@@ -38,7 +39,7 @@ class ClaimReconciler {
     /// The UID of the Sandbox that this process bound it to, and whether its Event is still owed.
     std::string bound_uid;
     bool event_pending = false;
-    Hold metadata_debouncer;
+    davit::WriteDebouncer metadata_debouncer;
     /// The last write that would have bound it, if the API server refused it: why, and for which generation.
     Retry rejected_retry;
     std::string rejection_message;

@@ -13,7 +13,7 @@ using davit::Condition;
 using davit::find_condition;
 
 Condition ready_condition(const Json& sandbox, const std::optional<NotReadyReason>& not_ready) {
-  if (not_ready) return {"Ready", "False", std::string(not_ready->reason), not_ready->message};
+  if (not_ready) return {"Ready", "False", not_ready->reason, not_ready->message};
   if (sandbox.is_null())
     return {"Ready", "False", std::string(reasons::sandbox_missing), "The claim has no Sandbox"};
   if (!sandbox["metadata"]["deletionTimestamp"].is_null())

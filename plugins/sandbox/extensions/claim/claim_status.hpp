@@ -16,7 +16,10 @@ inline constexpr std::string_view claim_expired = "ClaimExpired";
 
 /// Why a claim is not Ready, whatever its Sandbox says.
 struct NotReadyReason {
-  std::string_view reason;
+  NotReadyReason(std::string_view reason_text, std::string_view message_text)
+      : reason(reason_text), message(message_text) {}
+
+  std::string reason;
   std::string message;
 };
 

@@ -27,7 +27,7 @@ constexpr std::array<std::string_view, 2> metadata_maps{"labels", "annotations"}
 constexpr std::size_t max_variables = 1000;
 
 void require(bool holds, std::string_view reason, const auto&... message) {
-  if (!holds) throw Rejection(reason, concat(message...));
+  if (!holds) throw davit::ConditionError(reason, concat(message...));
 }
 
 // Which labels say whose the Sandbox is. A null one is to be absent.
@@ -159,7 +159,7 @@ Json with_claim_as_owner(Json sandbox, const Json& claim) {
 
 void check_additional_metadata(const Json& claim, const MetadataRules& rules) {
   if (const auto why = rules.violation(claim["spec"]["additionalPodMetadata"]))
-    throw Rejection(invalid_metadata, *why);
+    throw davit::ConditionError(invalid_metadata, *why);
 }
 
 void check_additions(const Json& claim, const MetadataRules& rules) {
@@ -170,8 +170,8 @@ void check_additions(const Json& claim, const MetadataRules& rules) {
           " volumes");
   for (const Json& entry : volumes.items()) {
     if (const auto why = rules.violation(entry["metadata"]))
-      throw Rejection(volumes_rejected,
-                      concat("volume ", quote(metadata_name(entry).as_string()), ": ", *why));
+      throw davit::ConditionError(volumes_rejected,
+                                  concat("volume ", quote(metadata_name(entry).as_string()), ": ", *why));
   }
 }
 

@@ -3,27 +3,12 @@
 
 #include "sandbox/extensions/claim/claim_rules.hpp"
 
+#include <davit/condition_error.hpp>
 #include <davit/json.hpp>
-
-#include <stdexcept>
-#include <string>
-#include <string_view>
 
 namespace sandbox {
 
 using davit::Json;
-
-/// A claim cannot be served as it stands.
-class Rejection : public std::runtime_error {
- public:
-  /// `reason` is that of the claim's Ready condition, and a literal.
-  Rejection(std::string_view reason, const std::string& message)
-      : std::runtime_error(message), reason_(reason) {}
-  [[nodiscard]] std::string_view reason() const noexcept { return reason_; }
-
- private:
-  std::string_view reason_;
-};
 
 /// Whether the Sandbox's Pod template has all of the claim's `additionalPodMetadata`.
 bool has_additional_metadata(const Json& sandbox, const Json& claim);
@@ -36,7 +21,7 @@ Json without_rejected_metadata(Json claim, const Json& sandbox_template, const M
 /// The Sandbox with the claim as its controller, and with a binding to it if it had none.
 Json with_claim_as_owner(Json sandbox, const Json& claim);
 
-// Each of these throws `Rejection`.
+// Each of these throws `davit::ConditionError`.
 
 void check_additional_metadata(const Json& claim, const MetadataRules& rules);
 /// Checks what only a cold start uses: the number of variables and volumes, and the volumes' metadata.

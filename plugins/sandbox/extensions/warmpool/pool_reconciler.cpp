@@ -301,16 +301,17 @@ void PoolReconciler::update_status(PoolReconcile& run) const {
       current["selector"] == selector && current["observedGeneration"].as_int() == pool->generation();
   if (only_counts_differ && current["replicas"].as_int() == replicas &&
       current["readyReplicas"].as_int() == ready) {
-    run.state.status_debouncer.end();
-  } else if (const auto wait =
-                 only_counts_differ ? run.state.status_debouncer.remaining(run.ctx) : std::nullopt) {
+    run.state.status_debouncer.reset();
+  } else if (const auto wait = only_counts_differ
+                                   ? run.state.status_debouncer.remaining(run.ctx.has_write_backlog())
+                                   : std::nullopt) {
     run.requeue.within(*wait);
   } else {
     run.ctx.save_status(*pool, {{"replicas", replicas},
                                 {"readyReplicas", ready},
                                 {"selector", selector},
                                 {"observedGeneration", pool->generation()}});
-    run.state.status_debouncer.end();
+    run.state.status_debouncer.reset();
   }
 }
 

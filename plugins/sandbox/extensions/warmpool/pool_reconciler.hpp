@@ -7,6 +7,7 @@
 #include "sandbox/extensions/warmpool/pool_cache.hpp"
 
 #include <davit/per_object.hpp>
+#include <davit/write_debouncer.hpp>
 
 #include <memory>
 #include <optional>
@@ -51,7 +52,7 @@ class PoolReconciler {
     /// Of the refill rate: the time up to which it has been spent.
     Clock::time_point rate_spent_until;
     bool blocked = false;
-    Hold status_debouncer;
+    davit::WriteDebouncer status_debouncer;
     /// The last create, if the API server refused it: why, and for which generations of the pool and
     /// template.
     Retry rejected_retry;
