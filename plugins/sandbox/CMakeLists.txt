@@ -6,7 +6,7 @@ davit_add_plugin_layer(core
 davit_add_plugin_layer(extensions/api conversion.cpp sandbox_template.cpp)
 davit_add_plugin_layer(extensions/template network_policy.cpp policy_checker.cpp template_reconciler.cpp)
 davit_add_plugin_layer(extensions/warmpool
-  pool_cache.cpp pool_plan.cpp pool_reconciler.cpp
+  fingerprint.cpp pool_cache.cpp pool_plan.cpp pool_reconciler.cpp sandbox_summary.cpp template_revision.cpp
 )
 davit_add_plugin_layer(extensions/claim
   binder.cpp claim_metrics.cpp claim_reconciler.cpp claim_rules.cpp claim_status.cpp claimed_sandbox.cpp

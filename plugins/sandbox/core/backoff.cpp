@@ -28,6 +28,10 @@ bool is_rejected(const davit::Error& error) {
   return error.is_rejection() || error.http_code() == 403;
 }
 
+bool may_have_happened(const davit::Error& error) {
+  return error.code() == davit::Code::OutcomeUnknown || error.http_code() >= 500;
+}
+
 Clock::duration retry_delay(const davit::Error& error, int failures, std::size_t rejected) {
   const Clock::duration exponential = std::min(first_delay * (1 << std::min(failures, 10)), max_delay);
   const Clock::duration own = is_terminal(error) ? max_delay : exponential;

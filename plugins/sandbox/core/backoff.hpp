@@ -20,6 +20,10 @@ bool is_stale_cache_error(const davit::Error& error);
 /// Whether validation, admission or a quota turned the write down, so that an early retry would fail too.
 bool is_rejected(const davit::Error& error);
 
+/// Only a refusal proves that a write did not happen: a 5xx or a timeout of the server's may follow one that
+/// did.
+bool may_have_happened(const davit::Error& error);
+
 /// `failures` counts the earlier failures in a row. `rejected` counts the refused writes that are waiting in
 /// the namespace, this one included.
 Clock::duration retry_delay(const davit::Error& error, int failures, std::size_t rejected);

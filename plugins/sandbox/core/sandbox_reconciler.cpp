@@ -1,6 +1,7 @@
 #include "sandbox/core/sandbox_reconciler.hpp"
 
 #include "sandbox/core/names.hpp"
+#include "sandbox/core/priority.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/status.hpp"
 #include "sandbox/core/tracing.hpp"

@@ -10,6 +10,8 @@ namespace davit::test {
 
 inline constexpr std::string_view warm_pool_label = "agents.x-k8s.io/warm-pool-sandbox";
 inline constexpr std::string_view template_label = "agents.x-k8s.io/sandbox-template-ref-hash";
+inline constexpr std::string_view binding_annotation = "davit/binding";
+inline constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
 inline constexpr std::string_view ready = "Ready=True/DependenciesReady";
 
 /// Starts a host with `extensions: true`, and waits for its CRDs. `options.config` is laid over that.

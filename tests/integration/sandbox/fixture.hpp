@@ -14,6 +14,7 @@ namespace davit::test {
 
 inline constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name-hash";
 inline constexpr std::string_view pod_name_annotation = "agents.x-k8s.io/pod-name";
+inline constexpr std::string_view long_past = "shutdownTime: '2020-01-01T00:00:00Z'";
 
 /// Longer than the plugin may hold a status back, so that silence for this long means it has settled.
 inline constexpr std::chrono::milliseconds settling_time{1300};

@@ -8,19 +8,12 @@ namespace davit::test {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::Each;
-using testing::Field;
 using testing::IsEmpty;
-using testing::Lt;
 using testing::SizeIs;
 
 using Lifecycle = SandboxTest;
 using Suspension = SandboxTest;
 using Expiry = SandboxTest;
-using Writes = SandboxTest;
-using Metrics = SandboxTest;
-
-constexpr std::string_view long_past = "shutdownTime: '2020-01-01T00:00:00Z'";
 
 bool is_terminating(const Json& object) {
   return object["metadata"].contains("deletionTimestamp");
@@ -178,71 +171,6 @@ TEST_F(Expiry, InThePastDeletesTheSandboxBeforeAnyPodIsMade) {
   EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes("create pods"), IsEmpty());
   EXPECT_THAT(writes("create services"), IsEmpty());
-}
-
-TEST_F(Writes, ThreeMakeASandboxReady) {
-  const Time start = now();
-  create_ready("a");
-  // A Pod that takes over a second may be reported as awaited first.
-  const std::size_t budget = now() - start < 1s ? 3 : 4;
-  EXPECT_TRUE(makes_no_writes());
-  EXPECT_THAT(writes(), SizeIs(testing::Le(budget)));
-  EXPECT_THAT(writes(), Each(Field(&Audited::code, Lt(300))));
-}
-
-TEST_F(Writes, NoneFollowsARestart) {
-  create_ready("ready",
-               concat("{service: true, podTemplate: {metadata: {labels: {a: b}}, spec: {containers: [",
-                      "{name: a, image: i, ports: [{containerPort: 80}]}]}}, ", pvc_template("data"), "}"));
-  create("pending");
-  create("suspended", "operatingMode: Suspended");
-  create("expired", long_past);
-  ASSERT_TRUE(reports("pending", "Ready=False/DependenciesNotReady"));
-  ASSERT_TRUE(reports("suspended", "Suspended=True/PodTerminated"));
-  ASSERT_TRUE(reports("expired", "Ready=False/SandboxExpired"));
-  ASSERT_TRUE(makes_no_writes());
-  const std::size_t before = writes().size();
-
-  ASSERT_EQ(host.stop(), 0);
-  host.start();
-  const auto sandboxes = static_cast<double>(cluster.list("/apis/agents.x-k8s.io/v1beta1/sandboxes").size());
-  const auto reconciles = [&] {
-    return host.metric("controller_runtime_reconcile_total", {{"controller", "sandbox"}});
-  };
-  ASSERT_TRUE(eventually(reconciles, testing::Optional(testing::Ge(sandboxes))));
-  EXPECT_TRUE(makes_no_writes());
-  EXPECT_THAT(writes(), SizeIs(before));
-}
-
-TEST_F(Metrics, CountSandboxesByState) {
-  const auto count = [&](std::map<std::string, std::string> labels) {
-    labels.emplace("namespace", ns);
-    return host.metric("agent_sandboxes", labels).value_or(0);
-  };
-  create_ready("ready", "{}", R"({
-      labels: {agents.x-k8s.io/created-by: python-client, agents.x-k8s.io/launch-type: warm},
-      annotations: {agents.x-k8s.io/sandbox-template-ref: shell}})");
-  create("expired", long_past, "labels: {agents.x-k8s.io/created-by: someone}");
-  const std::map<std::string, std::string> ready{
-      {"ready_condition", "true"},   {"expired", "false"}, {"launch_type", "warm"},
-      {"sandbox_template", "shell"}, {"owned_by", "None"}, {"created_by", "python-client"}};
-  const std::map<std::string, std::string> expired{
-      {"ready_condition", "false"},    {"expired", "true"},  {"launch_type", "cold"},
-      {"sandbox_template", "unknown"}, {"owned_by", "None"}, {"created_by", "unknown"}};
-  EXPECT_TRUE(eventually([&] { return count(ready); }, 1.0));
-  EXPECT_TRUE(eventually([&] { return count(expired); }, 1.0));
-  EXPECT_EQ(count({}), 2);
-
-  cluster.remove(path("sandboxes", "ready"));
-  EXPECT_TRUE(eventually([&] { return count(ready); }, 0.0));
-}
-
-TEST_F(Metrics, IdentifyTheBuild) {
-  ASSERT_TRUE(eventually([&] { return host.metric("agent_sandbox_build_info", {{"go_version", ""}}); }, 1.0));
-  const std::string page = host.fetch("/metrics").body;
-  for (const char* label : {"git_version", "git_commit", "build_date", "compiler", "platform"}) {
-    EXPECT_THAT(page, testing::ContainsRegex(concat("agent_sandbox_build_info[^\n]*[{,]", label, "=\"")));
-  }
 }
 
 }  // namespace

@@ -10,8 +10,6 @@ namespace {
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
-
 class Pools : public ExtensionsTest {
  protected:
   [[nodiscard]] std::string image_of(std::string_view name) const {

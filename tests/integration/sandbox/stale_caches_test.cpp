@@ -144,7 +144,6 @@ TEST_F(StaleCaches, APoolThatWasScaledUpDeletesNoSandbox) {
 }
 
 TEST_F(StaleCaches, APoolDeletesNoSandboxOfANewerTemplate) {
-  constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
   create_template();
   const std::string pooled = fill_pool(1, "updateStrategy: {type: Recreate}").front();
   restart_with_late_watch_of("sandboxtemplates");

@@ -2,55 +2,13 @@
 
 #include "sandbox/core/names.hpp"
 
-#include <davit/error.hpp>
 #include <davit/metadata.hpp>
-#include <davit/quantity.hpp>
 #include <davit/text.hpp>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 namespace sandbox {
 namespace {
-
-// Go drops these when they are false or 0, so a Sandbox that agent-sandbox made lacks what its template has.
-// For other fields, such as allowPrivilegeEscalation, false is not the same as absent.
-constexpr std::array<std::string_view, 13> zero_is_absent{
-    "failureThreshold",    "hostIPC",        "hostNetwork", "hostPID", "hostPort",
-    "initialDelaySeconds", "periodSeconds",  "readOnly",    "stdin",   "stdinOnce",
-    "successThreshold",    "timeoutSeconds", "tty"};
-
-bool counts_as_absent(std::string_view key, const Json& value) {
-  if (value.is_string()) return value.as_string().empty() || (key == "divisor" && value == "0");
-  if (value.is_bool() || value.is_number()) {
-    return !value.as_bool() && value.as_double() == 0 && std::ranges::count(zero_is_absent, key) > 0;
-  }
-  return value.empty();
-}
-
-Json canonical_quantity(const Json& value) {
-  try {
-    // Adding to a zero of one family of suffixes would take on the other's, so this adds to a one.
-    const davit::Quantity one(1);
-    return (one + davit::Quantity::from_json(value) - one).to_string();
-  } catch (const davit::Error&) {
-    return value;
-  }
-}
-
-Json canonical(const Json& value, bool holds_quantities = false) {
-  if (!value.is_array() && !value.is_object()) return value;
-  Json result;
-  for (const Json& item : value.items()) result.push(canonical(item));
-  for (const auto& [key, member] : value.members()) {
-    const bool is_quantity = holds_quantities || key == "sizeLimit" || key == "divisor";
-    Json reduced = is_quantity ? canonical_quantity(member)
-                               : canonical(member, key == "limits" || key == "requests" || key == "overhead");
-    if (!counts_as_absent(key, reduced)) result.set(key, std::move(reduced));
-  }
-  return result;
-}
 
 void add_security_defaults(Json& pod_spec, const Json& template_spec) {
   if (pod_spec["automountServiceAccountToken"].is_null()) pod_spec.set("automountServiceAccountToken", false);
@@ -110,15 +68,6 @@ Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evi
     pod.edit("annotations").set(annotations::safe_to_evict, "true");
   }
   return pooled;
-}
-
-std::size_t fingerprint(const Json& spec) {
-  Json volumes;
-  for (const Json& entry : spec["volumeClaimTemplates"].items()) {
-    volumes.push(Json::array({entry["metadata"]["name"], canonical(entry["spec"])}));
-  }
-  return std::hash<std::string>()(
-      Json::array({canonical(spec["podTemplate"]["spec"]), volumes, spec["service"]}).dump());
 }
 
 }  // namespace sandbox

@@ -3,8 +3,6 @@
 
 #include <davit/json.hpp>
 
-#include <cstddef>
-
 namespace sandbox {
 
 using davit::Json;
@@ -19,9 +17,5 @@ Json sandbox_spec(const Json& sandbox_template);
 Json sandbox_from(const Json& sandbox_template, const Json& owner);
 
 Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evictable);
-
-/// Equal for Sandbox specs that mean the same. Metadata does not count, absent equals empty, and 1000m
-/// equals 1. It is never stored.
-std::size_t fingerprint(const Json& spec);
 
 }  // namespace sandbox

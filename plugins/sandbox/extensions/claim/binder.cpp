@@ -1,7 +1,7 @@
 #include "sandbox/extensions/claim/binder.hpp"
 
+#include "sandbox/core/backoff.hpp"
 #include "sandbox/core/names.hpp"
-#include "sandbox/core/requeue.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/status.hpp"
 #include "sandbox/extensions/claim/claim_status.hpp"

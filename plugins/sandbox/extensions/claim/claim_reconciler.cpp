@@ -1,6 +1,7 @@
 #include "sandbox/extensions/claim/claim_reconciler.hpp"
 
 #include "sandbox/core/names.hpp"
+#include "sandbox/core/priority.hpp"
 #include "sandbox/core/status.hpp"
 #include "sandbox/core/tracing.hpp"
 #include "sandbox/extensions/claim/claimed_sandbox.hpp"

@@ -1,10 +1,5 @@
 #include "sandbox/extensions/warmpool/pool_plan.hpp"
 
-#include "sandbox/core/names.hpp"
-#include "sandbox/core/status.hpp"
-#include "sandbox/extensions/api/sandbox_template.hpp"
-
-#include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -12,44 +7,6 @@
 #include <tuple>
 
 namespace sandbox {
-
-SandboxSummary SandboxSummary::of(const Json& sandbox) {
-  constexpr std::size_t max_error_bytes = 512;
-  const Json& metadata = sandbox["metadata"];
-  const Json& ready = davit::find_condition(sandbox["status"], "Ready");
-  const std::string_view error = ready["reason"] == reasons::error ? ready["message"].as_string() : "";
-  return {.created = davit::parse_time(metadata["creationTimestamp"].as_string()),
-          .terminating = !metadata["deletionTimestamp"].is_null(),
-          .ready = davit::is_condition_true(sandbox["status"], "Ready"),
-          .has_ip = !sandbox["status"]["podIPs"].empty(),
-          .node = std::string(sandbox["status"]["nodeName"].as_string()),
-          .template_hash = std::string(metadata["labels"][labels::template_hash].as_string()),
-          .template_name = std::string(metadata["annotations"][annotations::template_name].as_string()),
-          .fingerprint = sandbox::fingerprint(sandbox["spec"]),
-          .spec_hash = std::string(metadata["labels"][labels::spec_hash].as_string()),
-          .error = std::string(davit::truncate(error, max_error_bytes))};
-}
-
-TemplateRevision TemplateRevision::of(const Json& sandbox_template) {
-  const std::string_view name = sandbox_template["metadata"]["name"].as_string();
-  const Json spec = sandbox_spec(sandbox_template);
-  const std::string text = spec.dump();
-  return {std::string(name), name_hash(name), sandbox::fingerprint(spec), name_hash(text), text.size()};
-}
-
-bool TemplateRevision::is_stale(const SandboxSummary& pooled) const {
-  const bool same_template =
-      pooled.template_name.empty() ? pooled.template_hash == hash : pooled.template_name == name;
-  // A replacement for a member that was made from this very spec would be changed in the same way.
-  const bool same_revision = !spec_hash.empty() && pooled.spec_hash == spec_hash;
-  return !same_template || (fingerprint && !same_revision && pooled.fingerprint != fingerprint);
-}
-
-TemplateRevision TemplateRevision::required_by(const Json& pool) const {
-  TemplateRevision required_revision = *this;
-  if (pool["spec"]["updateStrategy"]["type"] != "Recreate") required_revision.fingerprint.reset();
-  return required_revision;
-}
 
 std::optional<std::string> PoolLimits::violation(std::int64_t wanted,
                                                  const TemplateRevision& revision) const {

@@ -1,8 +1,8 @@
 // Which members a pool gives to claims, deletes and makes.
 #pragma once
 
-#include <davit/json.hpp>
-#include <davit/time.hpp>
+#include "sandbox/extensions/warmpool/sandbox_summary.hpp"
+#include "sandbox/extensions/warmpool/template_revision.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -12,40 +12,6 @@
 #include <vector>
 
 namespace sandbox {
-
-/// What pools and claims need to know of a member, so that each version of it is parsed once.
-struct SandboxSummary {
-  static SandboxSummary of(const davit::Json& sandbox);
-
-  davit::Time created;
-  bool terminating = false;
-  bool ready = false;
-  bool has_ip = false;
-  std::string node;
-  std::string template_hash;
-  std::string template_name;
-  std::size_t fingerprint = 0;
-  /// A hash of the spec that the pool sent, which admission webhooks may have changed since.
-  std::string spec_hash;
-  /// Why its Pod, Service or PVCs could not be made, or nothing.
-  std::string error;
-};
-
-/// What a fresh member is made from.
-struct TemplateRevision {
-  static TemplateRevision of(const davit::Json& sandbox_template);
-  [[nodiscard]] bool is_stale(const SandboxSummary& pooled) const;
-  /// What the pool's update strategy demands of the members that it keeps and hands out. A member of another
-  /// template never qualifies, because another NetworkPolicy selects its Pod.
-  [[nodiscard]] TemplateRevision required_by(const davit::Json& pool) const;
-
-  std::string name;
-  std::string hash;
-  /// With none, every spec of this template counts as fresh.
-  std::optional<std::size_t> fingerprint;
-  std::string spec_hash;
-  std::size_t spec_bytes = 0;
-};
 
 /// These bound the memory that one pool's members take in the host.
 struct PoolLimits {

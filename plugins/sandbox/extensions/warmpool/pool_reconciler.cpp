@@ -1,6 +1,7 @@
 #include "sandbox/extensions/warmpool/pool_reconciler.hpp"
 
 #include "sandbox/core/names.hpp"
+#include "sandbox/core/priority.hpp"
 #include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/error.hpp>

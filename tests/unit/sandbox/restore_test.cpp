@@ -1,0 +1,28 @@
+#include "sandbox/core/restore.hpp"
+#include "sandbox/core/names.hpp"
+
+#include <davit/testing/checks.hpp>
+
+namespace sandbox {
+namespace {
+
+TEST(Restore, AnOrphanPointsToItsSandbox) {
+  EXPECT_EQ(sandbox_of_orphan("my-data-b-c", name_hash("b-c")), "b-c");
+  EXPECT_EQ(sandbox_of_orphan("b-c", name_hash("b-c")), "b-c");
+  EXPECT_EQ(sandbox_of_orphan("data-d", name_hash("b-c")), "");
+}
+
+TEST(Restore, OnlyASandboxOfTheSameNameAndAnotherUidAwaitsItsVolumes) {
+  const auto awaits = [](std::string_view recorded) {
+    return awaits_volumes(
+        {{"metadata",
+          {{"name", "a"}, {"uid", "new"}, {"annotations", {{annotations::volumes_created, recorded}}}}}});
+  };
+  EXPECT_TRUE(awaits("a/old"));
+  EXPECT_FALSE(awaits("a/new"));
+  EXPECT_FALSE(awaits("original/old"));
+  EXPECT_FALSE(awaits(""));
+}
+
+}  // namespace
+}  // namespace sandbox
