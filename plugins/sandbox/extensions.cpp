@@ -243,7 +243,7 @@ PodGate declare_extensions(davit::Setup& setup, const SandboxCaches& core, const
   const Json& settings = setup.config()["templates"];
   const RouterPods router{std::string(settings["routerNamespace"].as_string()), settings["routerLabels"]};
   const PolicyChecker policy_checker(caches, router);
-  const auto pool_cache = std::make_shared<PoolCache>(core.sandboxes);
+  const auto pool_cache = std::make_shared<PoolCache>();
   declare_templates(setup, caches, router);
   declare_pools(setup, caches, pool_cache, policy_checker, pools_by_template);
   declare_claims(setup, caches,

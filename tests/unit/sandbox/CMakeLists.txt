@@ -5,3 +5,12 @@ davit_add_test(sandbox_unit_test
   LINK sandbox_extensions_claim test_basics
   LABELS unit
 )
+
+# This is a program of its own, so that ThreadSanitizer's build need not compile the other tests. A
+# davit::Object calls into the host, so the test links the host's side of the ABI and binds the SDK to it.
+davit_add_test(sandbox_pool_cache_test
+  SOURCES pool_cache_test.cpp
+  LINK sandbox_extensions_warmpool davit_bridge
+  LABELS unit threads
+)
+target_include_directories(sandbox_pool_cache_test PRIVATE "${PROJECT_SOURCE_DIR}/sdk/src")

@@ -175,8 +175,8 @@ PoolCache::ReserveResult Binder::reserve(const Context& ctx, const Object& claim
                                          const PoolAndTemplate& source) const {
   const TemplateRevision required =
       pool_cache_->revision(source.pool, source.sandbox_template).required_by(source.pool.json());
-  PoolCache::ReserveResult result =
-      pool_cache_->reserve(ctx, source.pool, &required, annotated_sandbox(claim));
+  PoolCache::ReserveResult result = pool_cache_->reserve(SandboxReader::of(ctx, caches_.sandboxes),
+                                                         source.pool, &required, annotated_sandbox(claim));
   // If the pool has just been deleted, its controller will not come back to free what the stock now holds.
   if (!ctx.get(caches_.pools, source.pool.key())) pool_cache_->remove_pool(source.pool.key());
   return result;

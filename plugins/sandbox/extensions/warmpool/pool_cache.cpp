@@ -10,7 +10,6 @@
 namespace sandbox {
 namespace {
 
-using davit::Context;
 using davit::Object;
 
 // The cache can drop a write of ours with no event, if a new list shows that it was undone at once.
@@ -32,6 +31,11 @@ PooledSandbox summarize(Object sandbox) {
 
 }  // namespace
 
+SandboxReader SandboxReader::of(const davit::Context& ctx, davit::Cache sandboxes) {
+  return {.get = [&ctx, sandboxes](const davit::Key& key) { return ctx.get(sandboxes, key); },
+          .owned_by = [&ctx, sandboxes](const Object& owner) { return ctx.owned_by(sandboxes, owner); }};
+}
+
 bool is_in_pool(const Object& sandbox, const Object& pool) {
   return sandbox.is_owned_by(pool) && sandbox.label(labels::warm_pool) == name_hash(pool.name());
 }
@@ -48,20 +52,20 @@ void PoolCache::mark_changed(const davit::Key& pool, std::string_view sandbox) {
   if (const auto entry = entries_.find(pool); entry != entries_.end()) entry->second.changed.emplace(sandbox);
 }
 
-PoolCache::ReplicaCounts PoolCache::count_replicas(const Context& ctx, const Object& pool) {
+PoolCache::ReplicaCounts PoolCache::count_replicas(const SandboxReader& reader, const Object& pool) {
   const std::scoped_lock lock(mutex_);
   ReplicaCounts counts;
-  for (const auto& [sandbox, summary] : refresh(ctx, pool).sandboxes) {
+  for (const auto& [sandbox, summary] : refresh(reader, pool).sandboxes) {
     counts.live += summary.terminating ? 0 : 1;
     counts.ready += !summary.terminating && summary.ready ? 1 : 0;
   }
   return counts;
 }
 
-PoolCache::Candidates PoolCache::candidates(const Context& ctx, const Object& pool, std::int64_t replicas,
-                                            const TemplateRevision* required) {
+PoolCache::Candidates PoolCache::candidates(const SandboxReader& reader, const Object& pool,
+                                            std::int64_t replicas, const TemplateRevision* required) {
   const std::scoped_lock lock(mutex_);
-  const std::vector<PooledSandbox>& sandboxes = refresh(ctx, pool).sandboxes;
+  const std::vector<PooledSandbox>& sandboxes = refresh(reader, pool).sandboxes;
   if (std::ssize(sandboxes) > replicas) return {sandboxes};
   Candidates candidates;
   for (const PooledSandbox& pooled : sandboxes) {
@@ -74,14 +78,14 @@ PoolCache::Candidates PoolCache::candidates(const Context& ctx, const Object& po
   return candidates;
 }
 
-PoolCache::ReserveResult PoolCache::reserve(const Context& ctx, const Object& pool,
+PoolCache::ReserveResult PoolCache::reserve(const SandboxReader& reader, const Object& pool,
                                             const TemplateRevision* required, std::string_view preferred) {
   const davit::Key key = pool.key();
   std::unique_lock lock(mutex_);
-  PoolEntry& entry = refresh(ctx, pool);
+  PoolEntry& entry = refresh(reader, pool);
   const PooledSandbox* chosen = nullptr;
   // A write of this host shows in the cache before its event says so.
-  while (!chosen || !sync_one(ctx, pool, entry, std::string(chosen->sandbox.name()))) {
+  while (!chosen || !sync_one(reader, pool, entry, std::string(chosen->sandbox.name()))) {
     const std::vector<const PooledSandbox*> free = unreserved(key, entry);
     const auto named = std::ranges::lower_bound(
         free, preferred, {}, [](const PooledSandbox* pooled) { return pooled->sandbox.name(); });
@@ -138,17 +142,17 @@ void PoolCache::remove_pool(const davit::Key& pool) {
   entries_.erase(pool);
 }
 
-PoolCache::PoolEntry& PoolCache::refresh(const Context& ctx, const Object& pool) {
+PoolCache::PoolEntry& PoolCache::refresh(const SandboxReader& reader, const Object& pool) {
   PoolEntry& entry = entries_[pool.key()];
-  if (entry.pool_uid != pool.uid() || Clock::now() >= entry.next_resync) resync(ctx, pool, entry);
+  if (entry.pool_uid != pool.uid() || Clock::now() >= entry.next_resync) resync(reader, pool, entry);
   for (; !entry.changed.empty(); entry.changed.erase(entry.changed.begin()))
-    sync_one(ctx, pool, entry, *entry.changed.begin());
+    sync_one(reader, pool, entry, *entry.changed.begin());
   return entry;
 }
 
-void PoolCache::resync(const Context& ctx, const Object& pool, PoolEntry& entry) const {
+void PoolCache::resync(const SandboxReader& reader, const Object& pool, PoolEntry& entry) {
   std::vector<PooledSandbox> current;
-  for (Object& sandbox : ctx.owned_by(sandboxes_, pool)) {
+  for (Object& sandbox : reader.owned_by(pool)) {
     if (!is_in_pool(sandbox, pool)) continue;
     const auto known = position_of(entry.sandboxes, sandbox.name());
     const bool unchanged = known != entry.sandboxes.end() && known->sandbox.raw() == sandbox.raw();
@@ -160,9 +164,9 @@ void PoolCache::resync(const Context& ctx, const Object& pool, PoolEntry& entry)
   entry.next_resync = Clock::now() + resync_interval;
 }
 
-bool PoolCache::sync_one(const Context& ctx, const Object& pool, PoolEntry& entry,
-                         const std::string& name) const {
-  auto sandbox = ctx.get(sandboxes_, {std::string(pool.ns()), name});
+bool PoolCache::sync_one(const SandboxReader& reader, const Object& pool, PoolEntry& entry,
+                         const std::string& name) {
+  auto sandbox = reader.get({std::string(pool.ns()), name});
   if (sandbox && !is_in_pool(*sandbox, pool)) sandbox.reset();
   const auto position = position_of(entry.sandboxes, name);
   if (position == entry.sandboxes.end() || position->sandbox.name() != name) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "sandbox/core/requeue.hpp"
-#include "sandbox/extensions/api/caches.hpp"
 #include "sandbox/extensions/warmpool/pool_plan.hpp"
+
+#include <davit/context.hpp>
 
 #include <functional>
 #include <map>
@@ -14,6 +15,17 @@
 #include <vector>
 
 namespace sandbox {
+
+/// The functions through which `PoolCache` reads Sandboxes. It calls them with its mutex held, so they must
+/// not call it back.
+struct SandboxReader {
+  /// Returns a reader of the host's cache of Sandboxes. The reader must not outlive `ctx`.
+  static SandboxReader of(const davit::Context& ctx, davit::Cache sandboxes);
+
+  std::function<std::optional<davit::Object>(const davit::Key&)> get;
+  /// Returns the Sandboxes that `owner` controls, sorted by name.
+  std::function<std::vector<davit::Object>(const davit::Object& owner)> owned_by;
+};
 
 struct PooledSandbox {
   davit::Object sandbox;
@@ -53,18 +65,16 @@ class PoolCache {
     std::int64_t healthy = 0;
   };
 
-  explicit PoolCache(davit::Cache sandboxes) : sandboxes_(sandboxes) {}
-
   /// Says that a Sandbox which is or was the pool's has changed.
   void mark_changed(const davit::Key& pool, std::string_view sandbox);
 
-  ReplicaCounts count_replicas(const davit::Context& ctx, const davit::Object& pool);
+  ReplicaCounts count_replicas(const SandboxReader& reader, const davit::Object& pool);
   /// All members if there are more than `replicas`. Else those that are not Ready, or are stale.
-  Candidates candidates(const davit::Context& ctx, const davit::Object& pool, std::int64_t replicas,
+  Candidates candidates(const SandboxReader& reader, const davit::Object& pool, std::int64_t replicas,
                         const TemplateRevision* required);
 
   /// Reserves the member named `preferred` if a claim may take it, or else the best one.
-  ReserveResult reserve(const davit::Context& ctx, const davit::Object& pool,
+  ReserveResult reserve(const SandboxReader& reader, const davit::Object& pool,
                         const TemplateRevision* required, std::string_view preferred);
 
   /// The template's blueprint, worked out once for each version of it.
@@ -83,15 +93,14 @@ class PoolCache {
     TemplateRevision revision;
   };
 
-  PoolEntry& refresh(const davit::Context& ctx, const davit::Object& pool);
-  void resync(const davit::Context& ctx, const davit::Object& pool, PoolEntry& entry) const;
+  PoolEntry& refresh(const SandboxReader& reader, const davit::Object& pool);
+  static void resync(const SandboxReader& reader, const davit::Object& pool, PoolEntry& entry);
   /// Returns whether the shelf was right about that Sandbox.
-  bool sync_one(const davit::Context& ctx, const davit::Object& pool, PoolEntry& entry,
-                const std::string& name) const;
+  static bool sync_one(const SandboxReader& reader, const davit::Object& pool, PoolEntry& entry,
+                       const std::string& name);
   [[nodiscard]] std::vector<const PooledSandbox*> unreserved(const davit::Key& pool,
                                                              const PoolEntry& entry) const;
 
-  const davit::Cache sandboxes_;
   std::mutex mutex_;
   std::map<davit::Key, PoolEntry> entries_;
   /// The names of members, by pool.

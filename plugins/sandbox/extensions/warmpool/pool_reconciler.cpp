@@ -107,7 +107,8 @@ void PoolReconciler::resize(PoolReconcile& run) {
   const bool can_create = can_create_sandboxes(run, required_revision);
   const TemplateRevision* const required = required_revision ? &*required_revision : nullptr;
   const std::int64_t replicas = pool["spec"]["replicas"].as_int(1);
-  const PoolCache::Candidates candidates = pool_cache_->candidates(run.ctx, pool, replicas, required);
+  const PoolCache::Candidates candidates =
+      pool_cache_->candidates(SandboxReader::of(run.ctx, caches_.sandboxes), pool, replicas, required);
   const std::vector<PooledSandbox>& sandboxes = candidates.sandboxes;
   if (const std::int64_t size = candidates.healthy + std::ssize(sandboxes);
       size < std::exchange(run.state.size, size)) {
@@ -295,7 +296,8 @@ void PoolReconciler::update_status(PoolReconcile& run) const {
   const auto pool = run.ctx.get(caches_.pools, run.pool.key());
   if (!pool || pool->uid() != run.pool.uid() || pool->generation() != run.pool.generation()) return;
 
-  const auto [replicas, ready] = pool_cache_->count_replicas(run.ctx, *pool);
+  const auto [replicas, ready] =
+      pool_cache_->count_replicas(SandboxReader::of(run.ctx, caches_.sandboxes), *pool);
   const Json& current = (*pool)["status"];
   const std::string selector = concat(labels::warm_pool, "=", name_hash(pool->name()));
   const bool only_counts_differ =
