@@ -1,4 +1,4 @@
-# The smallest Sandbox: one Pod of the same name.
+# This is the smallest Sandbox. It gets one Pod of the same name.
 apiVersion: agents.x-k8s.io/v1beta1
 kind: Sandbox
 metadata:

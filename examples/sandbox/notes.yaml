@@ -1,4 +1,4 @@
-# A web server with a headless Service and a volume, the claim "data-notes", that outlives its Pod.
+# This Sandbox runs a web server. It has a headless Service, and a PVC, "data-notes", that outlives its Pod.
 # Set operatingMode to Suspended and back to Running: the page gains a line each time a Pod starts.
 apiVersion: agents.x-k8s.io/v1beta1
 kind: Sandbox

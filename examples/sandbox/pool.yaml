@@ -1,4 +1,4 @@
-# Keeps two Sandboxes running, ready to be claimed. Needs `extensions: true`.
+# This pool keeps two Sandboxes running, ready to be claimed. It needs the setting `extensions: true`.
 apiVersion: extensions.agents.x-k8s.io/v1beta1
 kind: SandboxTemplate
 metadata:

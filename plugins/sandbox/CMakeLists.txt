@@ -26,7 +26,7 @@ davit_add_plugin(sandbox
 target_link_libraries(plugin_sandbox PRIVATE ${plugin_layers})
 target_compile_definitions(plugin_sandbox PRIVATE SANDBOX_VERSION="${PROJECT_VERSION}")
 
-# The commit's date stands for the build's, so that a build can be repeated.
+# The commit's date is used as the build date, so that builds are reproducible.
 execute_process(COMMAND git log -1 "--format=%H;%cI" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
                 OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 if(NOT commit)

@@ -4,7 +4,7 @@
 
 namespace sandbox {
 
-/// Declares the CRDs that the settings ask for, and their conversions.
+/// Declares the CRDs that the settings enable, and their conversion webhooks.
 void declare_crds(davit::Setup& setup);
 
 }  // namespace sandbox

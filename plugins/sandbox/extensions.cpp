@@ -40,7 +40,8 @@ std::vector<std::string> hash_in_label(const Object& object) {
   return {hash_key(object.ns(), *hash)};
 }
 
-// A policy of the name matters to the template whoever controls it, since its going frees the name.
+// Maps a NetworkPolicy to a template by name and not by owner. A policy with another owner matters too,
+// because its deletion frees the name.
 Keys template_key_of_policy(const Object& policy) {
   const std::string_view name = policy.name();
   if (!name.ends_with(policy_suffix)) return {};
@@ -62,7 +63,8 @@ bool policy_error_changed(const Object& before, const Object& after) {
          davit::annotation(after.json(), annotations::policy_error);
 }
 
-// Wakes the keys that depend on a template when it or its NetworkPolicy changes.
+// Enqueues the keys that `dependents` returns for a template, whenever the template or its NetworkPolicy
+// changes.
 void watch_templates(davit::ControllerSetup& controller, const ExtensionCaches& caches,
                      const std::function<Keys(const Context&, const Key&)>& dependents) {
   const auto of_template = [dependents](const Context& ctx, const Object& sandbox_template) {
@@ -83,14 +85,16 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
   setup.allow(template_kind, "finalizers", {"update"});
   setup.allow(network_policy_kind, {"create", "patch", "delete"});
 
-  // Reporting a failure must not cut short the wait before the next try.
+  // The reconciler's own write of the error annotation must not enqueue the template, which would bypass the
+  // backoff.
   const auto is_not_error_report = [](const Object& before, const Object& after) {
     return davit::generation_changed(before, after) || !policy_error_changed(before, after);
   };
   const auto template_of_policy = [](const Context&, const Object& policy) {
     return template_key_of_policy(policy);
   };
-  // A policy that is being deleted waits for the last Sandbox and Pod that it selects.
+  // A NetworkPolicy that is being deleted keeps its finalizer until the last Sandbox and Pod that it selects
+  // are gone. So their events enqueue its template's key.
   const auto template_of_deleted_policy = [caches](const Context& ctx, const Object& selected) {
     for (const std::string& hash : hash_in_label(selected)) {
       for (const Object& policy : ctx.lookup(caches.policies_by_hash, hash)) {
@@ -103,7 +107,7 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
     return before.label(labels::template_hash) != after.label(labels::template_hash);
   };
   davit::ControllerOptions options = davit::ControllerOptions::from_settings(setup.config()["templates"]);
-  // Pods wait for the policy.
+  // The backoff is capped at a minute, because Pods cannot start until the NetworkPolicy is written.
   options.longest_retry = std::chrono::minutes(1);
   setup.controller("sandboxtemplate", TemplateReconciler(caches, router), options)
       .reconciles(caches.templates, is_not_error_report)
@@ -186,7 +190,7 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
     Keys keys;
     for (const Key& pool : keys_in(ctx, pools_by_template, sandbox_template))
       std::ranges::move(keys_in(ctx, by_pool, pool), std::back_inserter(keys));
-    // A bound claim stays with the template of its Sandbox, whatever becomes of its pool.
+    // A bound claim depends on the template of its Sandbox, even if its pool is changed or deleted.
     for (const Object& sandbox : ctx.lookup(caches.sandboxes_by_hash, hash_of_template(sandbox_template))) {
       if (const auto owner = sandbox.owner(); owner && owner->is(claim_kind))
         keys.push_back({sandbox_template.ns, std::string(owner->name)});
@@ -196,7 +200,7 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
   const auto names_another_template = [](const Object& before, const Object& after) {
     return referenced(before, "sandboxTemplateRef") != referenced(after, "sandboxTemplateRef");
   };
-  // A Sandbox that has a claim's name is in its way until it goes.
+  // A Sandbox that has a claim's name but is not owned by it blocks the claim until it is deleted.
   const auto same_name = [caches](const Context& ctx, const Object& sandbox) {
     const auto claim = ctx.get(caches.claims, sandbox.key());
     return claim && !sandbox.is_owned_by(*claim) ? Keys{sandbox.key()} : Keys();
@@ -205,7 +209,7 @@ void declare_claims(davit::Setup& setup, const ExtensionCaches& caches, Binder b
     const std::string_view name = annotated_sandbox(claim);
     return name.empty() ? std::vector<std::string>() : std::vector{davit::concat(claim.ns(), "/", name)};
   });
-  // A Sandbox that a restore brings back has no owner reference to wake its claim by.
+  // A restored Sandbox has no owner reference, so its claim is found by the `sandbox-name` annotation.
   const auto claims_of_orphan = [by_sandbox](const Context& ctx, const Object& sandbox) {
     return sandbox.owner() ? Keys() : keys_in(ctx, by_sandbox, sandbox.key());
   };

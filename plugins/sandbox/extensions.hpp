@@ -6,8 +6,9 @@
 
 namespace sandbox {
 
-/// Declares the controllers of templates, warm pools and claims. Returns the gate that holds back the Pods of
-/// a template until its NetworkPolicy is in force, and has `sandbox_controller` woken when that changes.
+/// Declares the controllers of SandboxTemplates, SandboxWarmPools and SandboxClaims. Returns the gate that
+/// blocks a template's Pods until its NetworkPolicy is in place. It also adds the watches that enqueue
+/// Sandboxes in `sandbox_controller` when that changes.
 PodGate declare_extensions(davit::Setup& setup, const SandboxCaches& core, const Profiles& profiles,
                            davit::ControllerSetup& sandbox_controller);
 

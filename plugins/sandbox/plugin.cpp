@@ -22,7 +22,8 @@ Profiles read_profiles(const davit::Setup& setup) {
   return {std::move(profiles), std::string(setup.config()["defaultProfile"].as_string())};
 }
 
-// A child that a restore brings back has no owner reference to wake its Sandbox by.
+// Maps a child that has no owner reference, as after a restore, to the Sandbox that its name and tracking
+// label point to.
 std::vector<davit::Key> enqueue_former_owner(const davit::Context& /*ctx*/, const davit::Object& child) {
   if (child.owner()) return {};
   const std::string_view name = sandbox_of_orphan(child.name(), child.label(labels::tracking).value_or(""));
@@ -33,7 +34,8 @@ std::vector<davit::Key> enqueue_former_owner(const davit::Context& /*ctx*/, cons
 void setup(davit::Setup& setup) {
   declare_crds(setup);
 
-  // With the selector, memory follows the number of Sandboxes and not the size of the cluster.
+  // With the label selector, memory use depends on the number of Sandboxes and not on the size of the
+  // cluster.
   const SandboxCaches caches{
       .sandboxes = setup.watch(sandbox_kind),
       .pods = setup.watch(kinds::pod,

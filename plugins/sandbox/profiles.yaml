@@ -1,4 +1,4 @@
-# The runtime profiles that are built in, in the form of the setting `profiles`.
+# These are the built-in runtime profiles. They have the same format as the setting `profiles`.
 standard: {}
 vk-cocoon:
   nodeSelector: {node.kubernetes.io/instance-type: virtual-node}

@@ -1,4 +1,4 @@
-// A host that runs outside any Pod, on a cluster with a node.
+// Tests a host that runs outside any Pod, against a cluster that has a real node.
 
 #include "os/file.hpp"
 #include "support/node.hpp"

@@ -1,4 +1,5 @@
-// The sandbox plugin under every fault: a Sandbox's life, a warm and a cold claim, and a pool's update.
+// Runs the sandbox plugin's main scenarios under every fault: a Sandbox's lifecycle, a warm claim, a cold
+// claim and a pool update.
 
 #include <davit/metadata.hpp>
 #include <davit/testing.hpp>
@@ -36,7 +37,7 @@ void edit(Trial& trial, std::string_view api_version, std::string_view object, c
   trial.cluster().patch(trial.path(api_version, object), {{"spec", spec}});
 }
 
-// It stands in for the kubelet, and for the garbage collector of Pods.
+// Acts as the kubelet, and as the garbage collector for Pods.
 void run_pods(const Trial& trial) {
   for (const Json& pod : trial.list("v1", "pods")) {
     const std::string path = trial.path("v1", concat("pods/", name_of(pod)));
@@ -52,14 +53,14 @@ void run_pods(const Trial& trial) {
 void start(Trial& trial, bool with_extensions) {
   trial.start_host({.config = {{"plugins", {{"sandbox", {{"config", {{"extensions", with_extensions}}}}}}}}});
   trial.simulate([&trial] { run_pods(trial); });
-  // These hold the hash of a name that may be generated.
+  // The label and the selector hold the hash of a name that may be generated, so they differ between runs.
   trial.normalize([](Json& object) {
     object.edit("metadata").edit("labels").erase(tracking_label);
     if (object["kind"] == "Sandbox") object.edit("status").erase("selector");
   });
 }
 
-// Whether the pool "pool" reports that many Ready members, and all of them have that image.
+// Returns whether the pool "pool" has and reports `replicas` Ready Sandboxes, all with `image`.
 bool is_filled(const Trial& trial, int replicas, std::string_view image) {
   const Json::Array sandboxes = trial.list(core, pooled_sandboxes);
   const auto is_up_to_date = [&](const Json& pooled) {
@@ -94,12 +95,12 @@ void create_claim(Trial& trial) {
   create(trial, "SandboxClaim", "mine", yaml("warmPoolRef: {name: pool}"));
 }
 
-// The last write for a claim is that of its annotations.
+// The plugin writes a claim's annotations last, so it has finished with the claim once they exist.
 bool is_ready_and_annotated(const Json& claim) {
   return is_ready(claim) && !annotation(claim, "agents.x-k8s.io/claim-first-ready-at").empty();
 }
 
-// A host that is killed just after a claim became Ready does not know when that was.
+// If the host is killed just after a claim becomes Ready, the next one does not know when that was.
 void ignore_first_ready_time(Trial& trial) {
   trial.normalize([](Json& object) {
     if (object["kind"] == "SandboxClaim") annotate(object, "agents.x-k8s.io/claim-first-ready-at", "");

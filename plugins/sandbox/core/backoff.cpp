@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 
 constexpr Clock::duration first_delay = 100ms;
 constexpr Clock::duration max_delay = 30s;
-// A namespace retries about four refused writes a second, until each of them waits for a minute.
+// These values limit a namespace to about four retries of rejected writes a second, until the delay of each
+// write reaches its maximum of one minute.
 constexpr Clock::duration delay_per_rejection = 250ms;
 constexpr Clock::duration max_namespace_delay = 1min;
 

@@ -1,4 +1,4 @@
-// How long to wait before a write that failed is tried again.
+// Decides how long to wait before a failed write is retried.
 #pragma once
 
 #include "sandbox/core/requeue.hpp"
@@ -14,37 +14,40 @@
 
 namespace sandbox {
 
-/// Whether the error only means that a cache was behind, which is nothing to report.
+/// Returns whether the error is Conflict, NotFound or AlreadyExists. These only mean that a cache was stale,
+/// so they are not reported to the user.
 bool is_stale_cache_error(const davit::Error& error);
 
-/// Whether validation, admission or a quota turned the write down, so that an early retry would fail too.
+/// Returns whether validation, admission or a ResourceQuota rejected the write. An early retry would fail
+/// too.
 bool is_rejected(const davit::Error& error);
 
-/// Only a refusal proves that a write did not happen: a 5xx or a timeout of the server's may follow one that
-/// did.
+/// Returns whether a failed write may still have taken effect. Only a rejection proves that it did not: the
+/// API server can answer with a 5xx, or time out, after it has stored the object.
 bool may_have_happened(const davit::Error& error);
 
-/// `failures` counts the earlier failures in a row. `rejected` counts the refused writes that are waiting in
-/// the namespace, this one included.
+/// Returns the delay before a write is retried. `failures` counts its earlier consecutive failures.
+/// `rejected` counts the rejected writes in the namespace that wait for a retry, including this one.
 Clock::duration retry_delay(const davit::Error& error, int failures, std::size_t rejected);
 
-/// The state of one write that keeps failing.
+/// The retry state of one write that keeps failing.
 struct Retry {
   Clock::time_point at;
   int failures = 0;
-  /// The write counts as refused in its namespace for as long as this is held.
+  /// While this token exists, `Backoff` counts the write among the rejected writes of its namespace.
   std::shared_ptr<const void> rejection_token;
 };
 
-/// Schedules retries. A quota refuses all objects of a namespace alike, so the more of them are refused, the
-/// longer each one waits. It is safe from any thread, and must outlive each `Retry` that it has scheduled.
+/// Schedules retries. A ResourceQuota rejects every object of a namespace alike, so the delay grows with the
+/// number of rejected writes in the namespace. It is thread-safe, and must outlive every `Retry` that it has
+/// scheduled.
 class Backoff {
  public:
   void schedule(Retry& retry, std::string_view ns, const davit::Error& error);
 
  private:
   std::mutex mutex_;
-  /// The number of refused writes, by namespace.
+  /// The number of rejected writes in each namespace.
   std::map<std::string, std::size_t> rejected_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-/// What the plugin was built from. A generated file defines these, so that a new commit rebuilds only that.
+/// Identifies the build. The generated file build.cpp defines these values, so that a new commit recompiles
+/// only that file.
 namespace sandbox::build {
 
 extern const char* const version;

@@ -22,10 +22,11 @@ using davit::concat;
 using davit::Object;
 using namespace std::chrono_literals;
 
-// For an obstacle whose end a watch will report.
+// How often to recheck a blocked step when a watch event will report that it is unblocked.
 constexpr Clock::duration watched_recheck = 1min;
 
-/// A step cannot go on because of another object, such as one that has a name which the Sandbox needs.
+/// Thrown when another object blocks a step, such as an object that has the name of one of the Sandbox's
+/// children.
 class StepBlocked : public std::runtime_error {
  public:
   explicit StepBlocked(const std::string& message, Clock::duration recheck = name_conflict_recheck)
@@ -36,7 +37,8 @@ class StepBlocked : public std::runtime_error {
   Clock::duration recheck_;
 };
 
-// After a restart the notes are gone, and the status does not tell an obstacle from a refusal.
+// After a restart `state` is empty. The status does not distinguish a blocked step from a rejected write, so
+// any ReconcilerError then counts as blocked.
 bool may_be_blocked(const Object& sandbox, const SandboxState& state) {
   if (state.failures.empty()) return ready_reason(sandbox["status"]) == reasons::error;
   return std::ranges::any_of(state.failures, [](const auto& failure) { return failure.second.is_blocked; });
@@ -107,10 +109,10 @@ bool ChildReconciler::reconcile_pvcs() {
     all_exist &= run_step(step_name(pvcs_.kind, name), [&] {
       const auto pvc = find(pvcs_, name, was_blocked_);
       if (!pvc && restored) {
-        throw StepBlocked(
-            concat("waiting for it to be restored; for an empty one, remove the Sandbox's annotation ",
-                   annotations::volumes_created),
-            watched_recheck);
+        throw StepBlocked(concat("waiting for the PVC to be restored; to create an empty one, remove the "
+                                 "Sandbox's annotation ",
+                                 annotations::volumes_created),
+                          watched_recheck);
       }
       adopt_and_update(pvc ? *pvc : create_or_find(pvcs_, desired));
     });
@@ -126,7 +128,8 @@ void ChildReconciler::reconcile_running_pod(std::optional<Object> pod, bool pvcs
       pod = pod_by_name(was_blocked_);
       observed_.pod_unknown = false;
     }
-    // A Pod must never start on a volume that is someone else's.
+    // The Pod is not created until the Sandbox owns all its PVCs, so that it never mounts another owner's
+    // volume.
     if (!pod && !pvcs_exist) return;
     if (!pod) {
       if (const auto why = shared_.gate ? shared_.gate(ctx_, sandbox_) : std::nullopt)
@@ -153,7 +156,7 @@ void ChildReconciler::reconcile_suspended_pod(std::optional<Object> pod) {
     observed_.foreign_pod = !pod->is_owned_by(sandbox_);
     if (observed_.foreign_pod) return;
     observed_.pod = pod->json();
-    // Without its label, the cache would not see it go.
+    // The tracking label is restored first. Without it, the watch would not report the Pod's deletion.
     remove(adopt_and_update(*pod));
   });
 }
@@ -161,7 +164,8 @@ void ChildReconciler::reconcile_suspended_pod(std::optional<Object> pod) {
 void ChildReconciler::reconcile_service() {
   const Json& wanted = sandbox_["spec"]["service"];
   const bool was_owned = !sandbox_["status"]["service"].is_null();
-  // With `service` unset the Sandbox keeps its Service, and so takes it back after a restore.
+  // With `spec.service` unset, a Sandbox keeps a Service that it already has. So it also adopts that Service
+  // again after a restore.
   const auto cached = ctx_.get(services_.cache, sandbox_.key());
   const bool restored = wanted.is_null() && cached && !cached->owner() &&
                         (*cached)["spec"]["clusterIP"] == "None" &&
@@ -181,7 +185,8 @@ void ChildReconciler::reconcile_service() {
 
     if (!service) service = create_or_find(services_, desired_service(sandbox_.json()));
     if (!service->owner() && (*service)["spec"]["clusterIP"] != "None") {
-      throw StepBlocked("it already exists, and cannot be adopted because it is not headless");
+      throw StepBlocked(
+          "a Service of this name already exists, and cannot be adopted because it is not headless");
     }
     adopt_and_update(*service, [&](Json& child) {
       child.set("spec", repaired_service_spec(child.erase("spec"), sandbox_.json()));
@@ -190,11 +195,12 @@ void ChildReconciler::reconcile_service() {
   });
 }
 
-// The candidate when the cache holds no owned Pod. One that has lost its label may still exist.
+// Finds the Sandbox's Pod by name, for when the cache holds no Pod that it owns. A Pod that has lost the
+// tracking label is not cached, but may still exist.
 std::optional<Object> ChildReconciler::pod_by_name(bool ask_api_server) {
   const std::string_view annotated = sandbox_["metadata"]["annotations"][annotations::pod_name].as_string();
   if (annotated != sandbox_.name() && davit::is_dns_subdomain(annotated)) {
-    // An annotation that names someone else's Pod is merely wrong.
+    // If the `pod-name` annotation names a Pod that the Sandbox may not adopt, the annotation is ignored.
     if (auto pod = find(pods_, annotated, true); pod && name_conflict(*pod).empty()) return pod;
   }
   return find(pods_, sandbox_.name(), ask_api_server || annotated == sandbox_.name());
@@ -208,7 +214,8 @@ std::optional<Object> ChildReconciler::find(const ChildKind& child_kind, std::st
 }
 
 Object ChildReconciler::create_or_find(const ChildKind& child_kind, Json desired) {
-  // A child of a Sandbox that has run may be gone because the Sandbox was deleted or suspended.
+  // This Sandbox has had a Pod. The child may be missing because the Sandbox was deleted or suspended and the
+  // cache is stale, so check with the API server before recreating it.
   if (sandbox_["metadata"]["annotations"].contains(annotations::pod_name)) confirm_sandbox();
   add_tracking_metadata(desired);
   try {
@@ -221,7 +228,8 @@ Object ChildReconciler::create_or_find(const ChildKind& child_kind, Json desired
   }
 }
 
-// The reason to delete a child is in the Sandbox's spec, and the right to do so is in the child's owner.
+// The decision to delete rests on the cached Sandbox's spec and on the cached child's owner reference. So the
+// Sandbox is confirmed with the API server, and the delete is conditional on the child's resourceVersion.
 void ChildReconciler::remove(const Object& child) {
   if (child.deleting()) return;
   confirm_sandbox();
@@ -233,23 +241,26 @@ void ChildReconciler::confirm_sandbox() {
   sandbox_is_current_ = true;
 }
 
-// Adds what lets the Sandbox recognise the child without an owner reference.
+// Adds the label and the annotation by which the Sandbox recognises a child that has lost its owner
+// reference.
 void ChildReconciler::add_tracking_metadata(Json& child) const {
   child.edit("metadata").edit("labels").set(labels::tracking, name_hash(sandbox_.name()));
   if (const std::string_view binding = binding_for_children(sandbox_.json()); !binding.empty())
     davit::annotate(child, annotations::binding, binding);
 }
 
-// Why the Sandbox may not have this child, or nothing.
+// Returns why the Sandbox may not use this object as its child, or an empty string if it owns the object or
+// may adopt it.
 std::string ChildReconciler::name_conflict(const Object& child) const {
   if (child.is_owned_by(sandbox_)) return {};
   if (const auto owner = child.owner()) {
-    return concat("it already exists, and is controlled by ", owner->kind, " ", davit::quote(owner->name),
-                  " (", owner->uid, ")");
+    return concat("an object of this name already exists, and is controlled by ", owner->kind, " ",
+                  davit::quote(owner->name), " (", owner->uid, ")");
   }
   if (child.label(labels::adoptable) == "true" || is_orphan_of_sandbox(child.json(), sandbox_.json()))
     return {};
-  return concat("it already exists; to have it adopted, label it ", labels::adoptable, "=true");
+  return concat("an object of this name already exists; to have the Sandbox adopt it, label it ",
+                labels::adoptable, "=true");
 }
 
 Object ChildReconciler::adopt_and_update(const Object& child, const Edit& edit) {
@@ -262,15 +273,16 @@ Object ChildReconciler::adopt_and_update(const Object& child, const Edit& edit) 
     Json::Array& owners = edited.edit("metadata").edit("ownerReferences").edit_items();
     std::erase_if(owners, [&](const Json& owner) { return owner["uid"] == sandbox_.uid(); });
     owners.push_back(davit::controller_reference(sandbox_.json()));
-    // Conditional on the version, so that of two adopters only one wins.
+    // An adoption is conditional on the resourceVersion, so that only one of two competing adopters succeeds.
     return ctx_.save(child, edited);
   }
-  // Not conditional: a kubelet changes a Pod's version all the time.
+  // This patch has no resourceVersion precondition, because the kubelet updates a Pod often and would cause
+  // conflicts.
   Json changes = davit::merge_diff(child.json(), edited);
   return changes.empty() ? child : ctx_.patch(child, std::move(changes));
 }
 
-// Returns whether the action ran to its end.
+// Runs `action`, unless it failed earlier and its retry is not due. Returns whether it ran and succeeded.
 bool ChildReconciler::run_step(const std::string& name, const std::function<void()>& action) {
   steps_.insert(name);
   const auto last_failure = state_.failures.find(name);
@@ -291,11 +303,11 @@ bool ChildReconciler::run_step(const std::string& name, const std::function<void
   return false;
 }
 
-// Returns the step's retry, for the caller to schedule.
+// Records that a step failed. Returns the step's `Retry`, which the caller must schedule.
 Retry& ChildReconciler::record_failure(const std::string& name, std::string_view cause, bool is_blocked) {
   StepFailure& failure = state_.failures[name];
   std::string message = concat(name, ": ", cause);
-  // Seeing the same obstacle again is no new failure.
+  // A step that is still blocked for the same reason does not count as a new failure.
   if (!is_blocked || message != failure.message) new_failure_ = message;
   failure.message = std::move(message);
   failure.is_blocked = is_blocked;

@@ -14,10 +14,12 @@
 
 namespace sandbox {
 
-/// No watch tells when an object without the tracking label goes away or becomes adoptable.
+/// How often to recheck an object that has the name of a Sandbox's child. If that object lacks the tracking
+/// label it is not watched, so no event reports that it was deleted or became adoptable.
 inline constexpr Clock::duration name_conflict_recheck = std::chrono::seconds(5);
 
-/// The caches of children hold only objects that have the tracking label.
+/// The Sandbox controller's caches. Those of Pods, Services and PVCs hold only objects that have the tracking
+/// label.
 struct SandboxCaches {
   davit::Cache sandboxes;
   davit::Cache pods;
@@ -25,33 +27,36 @@ struct SandboxCaches {
   davit::Cache pvcs;
 };
 
-/// Says why a Sandbox's Pod must not start yet, or nothing if it may.
+/// Returns the reason why a Sandbox's Pod must not be created yet, or nothing if it may be created.
 using PodGate =
     std::function<std::optional<std::string>(const davit::Context&, const davit::Object& sandbox)>;
 
-/// What the passes over all Sandboxes share.
+/// The state that the reconciles of all Sandboxes share.
 struct SharedState {
   SandboxCaches caches;
   Profiles profiles;
-  /// It may be empty.
+  /// The gate is empty unless the extensions are enabled.
   PodGate gate;
   Backoff backoff;
 };
 
-/// One pass over a Sandbox's Pod, Service and volume claims. A child that fails does not stop the others:
-/// it becomes a setback in the notes, and its step is skipped until that is due.
+/// Reconciles the Pod, Service and PVCs of one Sandbox, once. Each child is handled in a step of its own, and
+/// a step that fails does not stop the others. The failure is recorded in `SandboxState`, and later
+/// reconciles skip that step until its retry is due.
 class ChildReconciler {
  public:
   ChildReconciler(davit::Context& ctx, SharedState& shared, const davit::Object& sandbox,
                   SandboxState& state);
 
-  /// Makes, adopts, repairs and deletes children as the spec asks.
+  /// Creates, adopts, updates and deletes children to match the Sandbox's spec.
   ObservedState reconcile();
-  /// Deletes the Pod and the Service. `already_expired` says that an earlier pass got this far. Otherwise
-  /// this pass has just written the Sandbox's status, which proves that its spec is current.
+  /// Deletes the Pod and the Service of an expired Sandbox. `already_expired` means that an earlier reconcile
+  /// wrote the expired status. If it is false, the caller has just written that status, which proves that its
+  /// copy of the Sandbox is current.
   void shut_down(bool already_expired);
 
-  /// The failure of a step that this pass really tried, or nothing.
+  /// Returns the failure of a step that ran in this reconcile, or an empty string. Skipped steps do not
+  /// count.
   [[nodiscard]] const std::string& new_failure() const noexcept { return new_failure_; }
 
  private:
@@ -87,7 +92,8 @@ class ChildReconciler {
   const davit::Object& sandbox_;
   SandboxState& state_;
   const bool was_failing_;
-  // A child that is in the way is not in the cache, and would make every create fail.
+  // Whether a name conflict may have blocked an earlier reconcile. The conflicting object may not be in the
+  // cache, and every create would fail, so children are then looked up on the API server first.
   const bool was_blocked_;
   bool sandbox_is_current_ = false;
   std::set<std::string> steps_;

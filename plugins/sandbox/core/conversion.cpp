@@ -29,7 +29,7 @@ void convert_sandbox(Json& sandbox, std::string_view api_version) {
     sandbox.edit("spec").set("replicas", replicas);
     sandbox.edit("status").set("replicas", replicas).erase("nodeName");
   }
-  // Live fields win over the saved copy, so it is never read.
+  // The object's own fields take precedence over agent-sandbox's saved copy, so the copy is removed unread.
   take_annotation(sandbox, saved_state_key(sandbox));
 }
 

@@ -44,12 +44,13 @@ Series series_of(const davit::Object& sandbox) {
 
 void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
   setup.gauge({.name = "agent_sandboxes",
-               .help = "The Sandboxes that exist now.",
+               .help = "The current number of Sandboxes.",
                .labels = {"namespace", "ready_condition", "expired", "launch_type", "sandbox_template",
                           "owned_by", "created_by"}},
               [sandboxes](const davit::Context& ctx, davit::Metric metric) {
                 std::map<Series, double> counts;
-                // Taken out of the list, so that only one is held parsed at a time.
+                // Each Sandbox is moved out of the list, so that its parsed JSON is freed before the next one
+                // is parsed.
                 for (davit::Object& listed : ctx.list(sandboxes))
                   ++counts[series_of(davit::Object(std::move(listed)))];
                 for (const auto& [s, count] : counts)
@@ -57,7 +58,7 @@ void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
               });
 
   setup.gauge({.name = "agent_sandbox_build_info",
-               .help = "Always 1. The labels say what the plugin was built from.",
+               .help = "Always 1. The labels identify the plugin's build.",
                .labels = {"git_version", "git_commit", "build_date", "go_version", "compiler", "platform"}},
               [](const davit::Context& ctx, davit::Metric metric) {
                 ctx.record(metric,

@@ -4,7 +4,7 @@
 
 namespace sandbox {
 
-/// Declares the metrics that dashboards for agent-sandbox read.
+/// Declares the Sandbox metrics, under the names that dashboards for agent-sandbox expect.
 void declare_metrics(davit::Setup& setup, davit::Cache sandboxes);
 
 }  // namespace sandbox

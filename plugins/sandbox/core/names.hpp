@@ -1,4 +1,4 @@
-// The kinds, labels and annotations of the agent-sandbox API, and those that davit adds.
+// Defines the kinds, labels and annotations of the agent-sandbox API, and the annotations that davit adds.
 #pragma once
 
 #include <davit/json.hpp>
@@ -20,7 +20,7 @@ inline constexpr davit::Kind template_kind{"extensions.agents.x-k8s.io/v1beta1",
                                            "sandboxtemplates"};
 
 namespace labels {
-/// On every child, with the hash of its Sandbox's name.
+/// The tracking label. Every Pod, Service and PVC of a Sandbox has it, with the hash of the Sandbox's name.
 inline constexpr std::string_view tracking = "agents.x-k8s.io/sandbox-name-hash";
 inline constexpr std::string_view adoptable = "agents.x-k8s.io/adoptable";
 inline constexpr std::string_view spec_hash = "agents.x-k8s.io/sandbox-template-hash";
@@ -45,31 +45,33 @@ inline constexpr std::string_view template_name = "agents.x-k8s.io/sandbox-templ
 inline constexpr std::string_view trace_context = "opentelemetry.io/trace-context";
 inline constexpr std::string_view webhook_first_observed = "agents.x-k8s.io/webhook-first-observed-at";
 
-/// On a claim, its Sandbox and the children of a cold one: see restore.hpp.
+/// Links a SandboxClaim, its Sandbox and the children of a cold-started Sandbox. See restore.hpp.
 inline constexpr std::string_view binding = "davit/binding";
-/// On a template: why its NetworkPolicy could not be written.
+/// On a SandboxTemplate, this holds the error with which the write of its NetworkPolicy failed.
 inline constexpr std::string_view policy_error = "davit/network-policy-error";
-/// On a template's NetworkPolicy: a hash of the spec that was last written.
+/// On a template's NetworkPolicy, this holds a hash of the spec that the plugin last wrote.
 inline constexpr std::string_view policy_hash = "davit/network-policy-hash";
-/// On a Sandbox: "Unmanaged" if its template asked for no NetworkPolicy.
+/// On a Sandbox, this is "Unmanaged" if its template asked for no NetworkPolicy.
 inline constexpr std::string_view policy_management = "davit/network-policy-management";
-/// On a Sandbox: its "NAME/UID" when all its PVCs last existed.
+/// On a Sandbox, this holds the "NAME/UID" that the Sandbox had when all its PVCs last existed.
 inline constexpr std::string_view volumes_created = "davit/volumes-created";
 }  // namespace annotations
 
-/// The owner reference that has `controller: true`, or null.
+/// Returns the owner reference that has `controller: true`, or null.
 const davit::Json& controller_of(const davit::Json& object);
 
-/// As 8 digits.
+/// Returns 8 lower-case hex digits.
 std::string to_hex(std::uint32_t value);
 
-/// 32-bit FNV-1a as 8 hex digits. Different names can share one, so it never proves ownership.
+/// Returns the 32-bit FNV-1a hash of a name as 8 hex digits. Different names can have the same hash, so a
+/// match never proves ownership.
 std::string name_hash(std::string_view name);
 
 /// Returns "warm" if the Sandbox has that `launch-type` label, and otherwise "cold".
 std::string_view launch_type_of(const davit::Object& sandbox);
 
-/// A `created-by` value reduced to the few that Pods and metrics may show.
+/// Returns a `created-by` value if it is one of the few that Pods and metrics may show, and otherwise
+/// "unknown".
 std::string_view normalized_creator(std::string_view created_by);
 
 }  // namespace sandbox

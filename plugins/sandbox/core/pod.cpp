@@ -16,7 +16,7 @@ std::string pvc_name(const Json& sandbox, const Json& entry) {
   return davit::concat(entry["metadata"]["name"].as_string(), "-", sandbox["metadata"]["name"].as_string());
 }
 
-// Routers and network policies trust these keys, so a template must not be able to set them.
+// Routers and NetworkPolicies trust these keys, so a Sandbox's `podTemplate` must not be able to set them.
 bool is_protected_label(std::string_view key) {
   return key.starts_with("agents.x-k8s.io/") || key.starts_with("extensions.agents.x-k8s.io/");
 }
@@ -25,7 +25,8 @@ bool is_protected_annotation(std::string_view key) {
   return is_protected_label(key) || key == annotations::trace_context;
 }
 
-// Replaces the keys copied earlier with those of `wanted`, and returns the list of the new ones.
+// Removes from `map` the keys in the comma-separated list `earlier`, and copies in the unprotected entries of
+// `wanted`. Returns the list of the keys that it copied.
 std::string propagate(Json& map, std::string_view earlier, const Json& wanted,
                       bool (*is_protected)(std::string_view)) {
   for (const std::string_view key : davit::split(earlier, ',')) map.erase(key);
@@ -38,7 +39,8 @@ std::string propagate(Json& map, std::string_view earlier, const Json& wanted,
   return davit::join(copied, ",");
 }
 
-// An empty value equals an absent one, and is left as it is.
+// An empty `value` removes the key. A key that already has an empty value counts as absent, and is not
+// changed.
 void set_or_remove(Json& map, std::string_view key, std::string_view value) {
   if (!value.empty()) {
     map.set(key, value);
@@ -47,7 +49,8 @@ void set_or_remove(Json& map, std::string_view key, std::string_view value) {
   }
 }
 
-// A pool or a claim made the Sandbox, and a restore or an orphaning delete has taken its owner away.
+// Returns whether a pool or a SandboxClaim created the Sandbox, and a restore or an orphaning delete has
+// since removed its owner reference.
 bool has_lost_its_owner(const Json& sandbox) {
   return controller_of(sandbox).is_null() && sandbox["metadata"]["labels"].contains(labels::launch_type) &&
          sandbox["metadata"]["annotations"].contains(annotations::template_name);
@@ -87,7 +90,8 @@ Json new_child(const Json& sandbox, std::string_view kind, std::string_view name
 
 std::vector<Json> desired_pvcs(const Json& sandbox) {
   if (sandbox["spec"]["volumeClaimTemplates"].size() > max_volumes)
-    throw davit::Error(davit::Code::Invalid, davit::concat("a Sandbox can have at most ", max_volumes));
+    throw davit::Error(davit::Code::Invalid,
+                       davit::concat("a Sandbox can have at most ", max_volumes, " entries"));
   std::vector<Json> pvcs;
   for (const Json& entry : sandbox["spec"]["volumeClaimTemplates"].items()) {
     Json pvc = new_child(sandbox, davit::kinds::persistent_volume_claim.name, pvc_name(sandbox, entry));
@@ -132,7 +136,8 @@ Json with_sandbox_metadata(Json metadata, const Json& sandbox) {
   set_or_remove(pod_annotations, annotations::propagated_annotations, annotation_keys);
 
   metadata.set("labels", std::move(labels));
-  // Kept even if it has become empty: a patch that removed the whole map would take others' new keys too.
+  // The map is kept even if it is now empty. A merge patch that removed the whole map would also remove
+  // annotations that other clients have just added.
   if (!pod_annotations.is_null()) metadata.set("annotations", std::move(pod_annotations));
   return metadata;
 }

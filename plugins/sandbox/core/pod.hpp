@@ -1,4 +1,4 @@
-// What a Sandbox's Pod and volume claims should be.
+// Builds the desired Pod and PVCs of a Sandbox.
 #pragma once
 
 #include <davit/json.hpp>
@@ -12,26 +12,26 @@ namespace sandbox {
 
 using davit::Json;
 
-/// The most `volumeClaimTemplates` of one Sandbox.
+/// The maximum number of `volumeClaimTemplates` in one Sandbox.
 inline constexpr std::size_t max_volumes = 256;
 
-/// The hash of the Sandbox's name.
+/// Returns the value of the tracking label, which is the hash of the Sandbox's name.
 std::string tracking_value(const Json& sandbox);
 
-/// The value of the label by which a template's NetworkPolicy selects the Sandbox's Pod, or nothing if the
-/// Sandbox was not made from a template.
+/// Returns the value of the label by which a template's NetworkPolicy selects the Sandbox's Pod. It is empty
+/// if the Sandbox was not created from a template.
 std::string_view template_hash_of(const Json& sandbox);
 
-/// A new child that has only its identity, its owner and the tracking label.
+/// Returns a new child object with only its kind, name, namespace, owner reference and tracking label set.
 Json new_child(const Json& sandbox, std::string_view kind, std::string_view name);
 
-/// Throws `davit::Error` if there are more than `max_volumes`.
+/// Throws `davit::Error` if the Sandbox has more than `max_volumes` entries in `volumeClaimTemplates`.
 std::vector<Json> desired_pvcs(const Json& sandbox);
 
 Json desired_pod(const Json& sandbox);
 
-/// `metadata` of a Pod with its labels and annotations brought in step with the Sandbox. Keys that others
-/// put there stay.
+/// Returns a Pod's `metadata` with its labels and annotations updated to match the Sandbox. Keys that other
+/// clients added are kept.
 Json with_sandbox_metadata(Json metadata, const Json& sandbox);
 
 }  // namespace sandbox

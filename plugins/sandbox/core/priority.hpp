@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-/// When writes must wait their turn, what someone waits for goes first.
+/// When the host has a backlog of writes, it sends those with a higher priority first. Writes that a client
+/// is waiting for have the highest.
 namespace sandbox::priority {
 
 inline constexpr std::int32_t waiting_claim = 50;

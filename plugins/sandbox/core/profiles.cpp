@@ -31,7 +31,7 @@ bool covers(const Json& present, const Json& wanted) {
           (wanted["operator"] != "Exists" && present["value"] == wanted["value"]));
 }
 
-// Only a whole value stands for something, so a user's text is never expanded.
+// A placeholder is expanded only if it is the whole value, so text that merely contains one is not changed.
 Json expanded(const Json& value, const Json& pod) {
   if (value == "$(image)") return pod["spec"]["containers"].item(0)["image"].as_string();
   if (value == "$(os)") return davit::lower_case(pod["spec"]["os"]["name"].as_string("linux"));
@@ -75,7 +75,8 @@ void Profiles::apply(Json& pod) const {
   std::string name(davit::trim(pod["metadata"]["annotations"][profile_annotation].as_string()));
   if (name.empty()) name = pod["spec"]["runtimeClassName"].as_string().empty() ? default_name_ : "standard";
   if (!profiles_.contains(name))
-    fail_if(concat("the annotation ", profile_annotation, " names no known profile: ", davit::quote(name)));
+    fail_if(concat("the annotation ", profile_annotation,
+                   " names an unknown runtime profile: ", davit::quote(name)));
   try {
     apply_profile(profiles_[name], pod);
   } catch (const davit::Error& error) {

@@ -8,17 +8,18 @@
 
 namespace sandbox {
 
-/// The runtime profiles: what a new Pod needs in order to run under gVisor, in a VM, and so on.
+/// The runtime profiles. A profile lists the fields that a new Pod needs to run under gVisor, in a VM, and so
+/// on.
 class Profiles {
  public:
-  /// `profiles` is by name. Throws `davit::Error` if it lacks the default.
+  /// `profiles` maps names to profiles. Throws `davit::Error` if it has no profile `default_name`.
   Profiles(davit::Json profiles, std::string default_name);
 
-  /// Fills in what the Pod's profile asks for and the Pod lacks. Throws `davit::Error`, naming the field, if
-  /// that would override something, or if the profile is unknown.
+  /// Sets the fields that the Pod's profile requires and that the Pod lacks. Throws `davit::Error` if the
+  /// profile is unknown, or if it conflicts with a field of the Pod, which the error names.
   void apply(davit::Json& pod) const;
 
-  /// The keys of all annotations that a profile fills in.
+  /// Returns the keys of all annotations that any profile sets.
   [[nodiscard]] std::set<std::string, std::less<>> annotation_keys() const;
 
  private:
@@ -26,7 +27,7 @@ class Profiles {
   std::string default_name_;
 };
 
-/// A name for the Pod's VM, of at most 63 characters.
+/// Returns a name for the Pod's VM, of at most 63 characters.
 std::string vm_name(std::string_view ns, std::string_view name);
 
 }  // namespace sandbox

@@ -11,18 +11,20 @@ namespace sandbox {
 
 using Clock = std::chrono::steady_clock;
 
-/// The earliest of the times at which an object needs another look.
+/// Collects the times at which an object must be reconciled again, and keeps the earliest.
 class Requeue {
  public:
   void within(Clock::duration delay) { delay_ = std::min(delay, delay_); }
 
-  /// Timers run on the monotonic clock, and this on the wall clock, which can be stepped.
+  /// `time` is on the wall clock, which can jump, while the host's timers use the monotonic clock. So the
+  /// delay is capped, and the next reconcile computes it again.
   void at(davit::Time time) {
     using namespace std::chrono_literals;
     within(std::clamp<davit::Time::duration>(time - davit::now(), 0us, 10min));
   }
 
-  /// A failure is returned so that the host counts it, logs it, and runs again soon.
+  /// Returns the reconcile's result. With a `failure` the result is an error, which the host counts, logs and
+  /// retries soon.
   [[nodiscard]] davit::Result result(const std::string& failure = {}) const {
     if (!failure.empty()) return davit::failed(failure);
     return delay_ == Clock::duration::max() ? davit::done() : davit::requeue_after(delay_);

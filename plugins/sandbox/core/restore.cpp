@@ -12,7 +12,7 @@ namespace {
 using davit::annotation;
 using davit::concat;
 
-// A claim that was bound has a Ready condition ever after, unless a restore has dropped its status.
+// A claim that was bound always has a Ready condition, unless a restore has dropped its status.
 bool has_lost_its_status(const Json& claim) {
   const std::string_view reason = ready_reason(claim["status"]);
   return reason.empty() || reason == reasons::sandbox_missing;
@@ -37,7 +37,7 @@ bool is_orphan_of_claim(const Json& sandbox, const Json& claim) {
 bool was_restored_after_binding(const Json& claim) {
   if (!has_lost_its_status(claim)) return false;
   const std::string_view binding = annotation(claim, annotations::binding);
-  // Release 1.0 and agent-sandbox write no binding.
+  // A claim that davit 1.0 or agent-sandbox bound has no binding annotation.
   return binding.empty() ? !annotation(claim, annotations::first_ready).empty() : has_name_of(binding, claim);
 }
 
@@ -45,16 +45,17 @@ std::optional<std::string> reason_to_wait_for_sandbox(const Json& claim, std::st
                                                       const Json& named) {
   if (named.is_null()) {
     return concat("waiting for the Sandbox ", davit::quote(name),
-                  " to be restored; for a new one, create the claim again without its annotations");
+                  " to be restored; to get a new Sandbox, recreate the claim without its annotations");
   }
-  // The administrator pairs the two with two writes, which may come in either order.
+  // The administrator annotates the claim and the Sandbox in two writes, in either order. The claim keeps
+  // waiting in between.
   const std::string_view binding = annotation(named, annotations::binding);
   const bool unpaired =
       binding.empty() || (has_name_of(binding, claim) && annotation(claim, annotations::binding).empty());
   if (controller_of(named).is_null() && named["metadata"]["labels"].contains(labels::claim_uid) && unpaired) {
-    return concat("nothing proves that the restored Sandbox ", name,
-                  " was this claim's; if it was, give both the same annotation ", annotations::binding, "=",
-                  davit::name_of(claim), "/ID");
+    return concat("cannot verify that the restored Sandbox ", name,
+                  " belonged to this claim; if it did, give both the same annotation ", annotations::binding,
+                  "=", davit::name_of(claim), "/ID");
   }
   return std::nullopt;
 }
@@ -78,7 +79,7 @@ bool is_orphan_of_sandbox(const Json& child, const Json& sandbox) {
 }
 
 std::string_view sandbox_of_orphan(std::string_view child_name, std::string_view tracking) {
-  // A Pod and a Service have their Sandbox's name, and a PVC has "ENTRY-" before it.
+  // A Pod and a Service have their Sandbox's name. A PVC is named "ENTRY-SANDBOX", so try each suffix.
   while (name_hash(child_name) != tracking) {
     const auto dash = child_name.find('-');
     if (dash == std::string_view::npos) return {};

@@ -18,7 +18,8 @@ namespace {
 using davit::Context;
 using davit::Object;
 
-// The run that follows a failure finds its step set back, and asks for the right time.
+// Returns a requeue for the earliest retry of a failed step. After a new failure the host retries sooner than
+// that. That reconcile skips the step, and then requeues for this time.
 Requeue requeue_for_failures(const SandboxState& state) {
   Requeue requeue;
   for (const auto& [step, failure] : state.failures) requeue.within(failure.retry.at - Clock::now());
@@ -44,7 +45,8 @@ Object update_annotations(Context& ctx, const Object& sandbox, const ObservedSta
   return changes.empty() ? sandbox : ctx.patch(sandbox, {{"metadata", {{"annotations", changes}}}});
 }
 
-// Nobody waits for a pool's member. A client waits for a claim's Sandbox until it is Ready.
+// No client waits for a pooled Sandbox, so its writes have low priority. A client waits for a claimed Sandbox
+// until it is Ready.
 std::int32_t priority_of(const Object& sandbox) {
   const auto owner = sandbox.owner();
   if (owner && owner->is(pool_kind)) return priority::refill;
@@ -56,7 +58,7 @@ std::int32_t priority_of(const Object& sandbox) {
 void write_status(Context& ctx, const Object& sandbox, const Json& status) {
   ctx.save_status(sandbox, status);
   const std::string_view reason = ready_reason(status);
-  // A pool sends one Event for all its members that fail.
+  // A pooled Sandbox gets no Event for an error, because its pool records one for all its Sandboxes.
   const bool needs_event = reason == reasons::multiple_pods ||
                            (reason == reasons::error && !davit::is_controlled_by(sandbox.json(), pool_kind));
   if (needs_event && reason != ready_reason(sandbox["status"]))
@@ -72,7 +74,7 @@ davit::Result SandboxReconciler::reconcile(Context& ctx, const davit::Key& key) 
     return davit::done();
   }
   SandboxState& state = states_[*sandbox];
-  // A new spec may cure what was refused.
+  // A changed spec may fix a rejected write, so retry at once.
   if (std::exchange(state.generation, sandbox->generation()) != sandbox->generation()) state.failures.clear();
 
   return davit::requeue_if_not_found([&] {
@@ -100,9 +102,10 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
 
   Requeue requeue = requeue_for_failures(state);
   if (observed.foreign_pod) requeue.within(name_conflict_recheck);
-  // Clients read the annotation as soon as they see Ready, so it goes first.
+  // Clients read the `pod-name` annotation as soon as they see Ready, so it is written before the status.
   const Object annotated = update_annotations(ctx, sandbox, observed, trace_context);
-  // That write returns the newest spec, which `observed` does not describe. Its event brings us back.
+  // The patch returned a newer spec than the one that `observed` describes. The watch event for that spec
+  // will trigger another reconcile.
   if (annotated.generation() != sandbox.generation()) return davit::done();
 
   const Json status = sandbox_status(sandbox.json(), observed, cluster_domain_, davit::now());
@@ -120,7 +123,8 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
 
 davit::Result SandboxReconciler::expire(Context& ctx, const Object& sandbox, SandboxState& state) {
   state.status_debouncer.reset();
-  // Conditional on the version, so that nothing is deleted if the time has just been postponed.
+  // This write is conditional on the resourceVersion, so nothing is deleted if `shutdownTime` has just been
+  // postponed.
   const Object expired = ctx.save_status(sandbox, expired_status(sandbox.json(), davit::now()));
 
   ChildReconciler children(ctx, shared_, sandbox, state);

@@ -12,13 +12,13 @@
 
 namespace sandbox {
 
-/// Gives each Sandbox its children, and reports on them in its status.
+/// Reconciles Sandboxes: manages the Pod, Service and PVCs of each, and writes its status.
 class SandboxReconciler {
  public:
   SandboxReconciler(SandboxCaches caches, Profiles profiles, std::string cluster_domain)
       : shared_{caches, std::move(profiles)}, cluster_domain_(std::move(cluster_domain)) {}
 
-  /// Call it during setup.
+  /// This is not thread-safe, so call it only during setup.
   void set_gate(PodGate gate) { shared_.gate = std::move(gate); }
 
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);

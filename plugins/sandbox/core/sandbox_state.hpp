@@ -11,18 +11,20 @@
 
 namespace sandbox {
 
-/// A step that failed.
+/// The last failure of one step of `ChildReconciler`.
 struct StepFailure {
   std::string message;
   Retry retry;
-  /// Nothing was written, so the step may also run before the retry is due.
+  /// Whether another object blocked the step. A blocked step sends no write, so it may run again before its
+  /// retry is due.
   bool is_blocked = false;
 };
 
-/// What one reconcile of a Sandbox leaves for the next. It only paces writes, so a restart may lose it.
+/// The in-memory state that is kept between reconciles of one Sandbox. It only affects the timing of writes,
+/// so it is safe to lose in a restart.
 struct SandboxState {
   std::int64_t generation = 0;
-  /// By step.
+  /// The keys are the names of steps.
   std::map<std::string, StepFailure> failures;
   davit::WriteDebouncer status_debouncer;
 };

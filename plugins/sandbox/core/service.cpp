@@ -30,7 +30,7 @@ Json selector(const Json& sandbox) {
   return {{labels::tracking, tracking_value(sandbox)}};
 }
 
-// What others add to a port, such as `appProtocol`, is no drift.
+// Fields that other clients add to a port, such as `appProtocol`, do not count as a difference.
 bool same_port(const Json& a, const Json& b) {
   return a["name"] == b["name"] && a["port"] == b["port"] && a["protocol"] == b["protocol"] &&
          a["targetPort"] == b["targetPort"];

@@ -1,4 +1,4 @@
-// What a Sandbox's Service should be.
+// Builds the desired Service of a Sandbox.
 #pragma once
 
 #include <davit/json.hpp>
@@ -7,12 +7,14 @@ namespace sandbox {
 
 using davit::Json;
 
-/// One named port for each distinct number and protocol among the containers that keep running.
+/// Returns one named Service port for each distinct port number and protocol of the Pod's containers and
+/// sidecar containers.
 Json service_ports(const Json& pod_spec);
 
 Json desired_service(const Json& sandbox);
 
-/// `spec` of a Service with its selector restored; and its ports too, if the Sandbox asks for a Service.
+/// Returns a Service's `spec` with the selector reset. The ports are reset too if the Sandbox has `service:
+/// true`.
 Json repaired_service_spec(Json spec, const Json& sandbox);
 
 }  // namespace sandbox

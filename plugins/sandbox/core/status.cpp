@@ -28,7 +28,8 @@ std::optional<Condition> finished_condition(const Json& pod) {
   return std::nullopt;
 }
 
-// Empty when nothing is. All stages of a Pod's start read the same, so that passing them costs no write.
+// Returns what the Sandbox is waiting for, or an empty string if it is ready. All stages of a Pod's startup
+// share one message, so that moving between them needs no status write.
 std::string_view waiting_message(const Json& sandbox, const ObservedState& observed) {
   const Json& status = observed.pod["status"];
   if (observed.pod.is_null()) return "Waiting for a Pod to be created";
@@ -96,8 +97,8 @@ void describe_pod(Json& status, const Json& sandbox, const Json& pod) {
   if (!pod["spec"]["nodeName"].as_string().empty()) status.set("nodeName", pod["spec"]["nodeName"]);
 }
 
-// A condition that differs only in its wording is left as it is, so that taking over from another
-// controller of this API rewrites nothing that has settled.
+// A condition that differs only in its message is not updated, unless that message carries details. So taking
+// over from another controller of this API does not rewrite the status of stable Sandboxes.
 void set_unless_equivalent(Json& status, const Condition& condition, std::int64_t generation,
                            davit::Time now) {
   const Json& current = davit::find_condition(status, condition.type);

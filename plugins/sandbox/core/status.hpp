@@ -1,4 +1,4 @@
-// What a Sandbox's status should say.
+// Computes the status of a Sandbox.
 #pragma once
 
 #include <davit/json.hpp>
@@ -22,25 +22,25 @@ inline constexpr std::string_view pod_terminated = "PodTerminated";
 inline constexpr std::string_view sandbox_missing = "SandboxMissing";
 }  // namespace reasons
 
-/// What one reconcile has found.
+/// The state of a Sandbox's children, as one reconcile observed it.
 struct ObservedState {
-  /// The owned Pod, or null unless there is exactly one.
+  /// The Pod that the Sandbox owns. It is null unless there is exactly one.
   Json pod;
   std::size_t owned_pods = 0;
-  /// A Pod that is not the Sandbox's has its name.
+  /// Whether a Pod that the Sandbox does not own has the Sandbox's name.
   bool foreign_pod = false;
-  /// The server could not be asked about the Pod.
+  /// Whether the Pod could not be read from the API server.
   bool pod_unknown = false;
   bool has_service = false;
-  /// The Sandbox asks for PVCs, and controls them all.
+  /// Whether the Sandbox has `volumeClaimTemplates`, and owns a PVC for each.
   bool has_volumes = false;
-  /// Why a child could not be made, adopted or repaired.
+  /// Why a child could not be created, adopted or updated. It is empty if there was no error.
   std::string error;
 };
 
 bool is_suspended(const Json& sandbox);
 
-/// Throws `davit::Error` for a time that cannot be read.
+/// Throws `davit::Error` if a timestamp does not parse.
 std::optional<davit::Time> shutdown_time(const Json& sandbox);
 
 std::string_view ready_reason(const Json& status);
@@ -49,8 +49,8 @@ Json sandbox_status(const Json& sandbox, const ObservedState& observed, std::str
                     davit::Time now);
 Json expired_status(const Json& sandbox, davit::Time now);
 
-/// Whether the step from `before` to `after` only reports progress towards being Ready, which nobody
-/// waits for.
+/// Returns whether the change from `before` to `after` only reports progress towards Ready. No client waits
+/// for such a status, so its write can be deferred.
 bool can_defer_status(const Json& before, const Json& after);
 
 }  // namespace sandbox

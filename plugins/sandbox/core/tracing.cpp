@@ -9,7 +9,7 @@ namespace {
 
 using davit::Json;
 
-// The annotation is a JSON object of W3C headers.
+// The annotation holds a JSON object of W3C trace context headers.
 std::string traceparent_in(std::string_view annotation) {
   try {
     return std::string(Json::parse(annotation)["traceparent"].as_string());

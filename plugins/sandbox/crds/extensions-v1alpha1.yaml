@@ -1,4 +1,4 @@
-# For each kind, a merge patch that turns its CRD's v1beta1 into v1alpha1.
+# For each kind, this holds the merge patch that derives the CRD's version v1alpha1 from its v1beta1.
 SandboxTemplate:
   schema: {openAPIV3Schema: {properties: {spec: {properties: {volumeClaimTemplatesPolicy: null}}}}}
 SandboxWarmPool:

@@ -1,4 +1,4 @@
-# A merge patch that turns the CRD's v1beta1 into v1alpha1.
+# This merge patch derives the CRD's version v1alpha1 from its v1beta1.
 additionalPrinterColumns: null
 subresources:
   scale:

@@ -34,7 +34,7 @@ spec:
             spec:
               type: object
               required: [podTemplate]
-              # A rule on the list itself would not run when the list is added or removed.
+              # The rule is on the spec, because one on the list would not run when the list is added or removed.
               x-kubernetes-validations:
                 - rule: >-
                     has(self.volumeClaimTemplates)
@@ -56,7 +56,7 @@ spec:
                     spec:
                       description: The Pod's spec. An edit applies to the next Pod, not to the one that exists.
                       $ref: PodSpec
-                      # Tracking one owner for the whole spec halves the API server's work on each write.
+                      # An atomic spec has one field manager, which halves the API server's work on each write.
                       x-kubernetes-map-type: atomic
                 volumeClaimTemplates:
                   description: Each entry is a claim named ENTRY-SANDBOX and a Pod volume named ENTRY. Immutable.

@@ -1,4 +1,4 @@
-// What a Sandbox makes: its Pod, Service and claims.
+// Tests the children that a Sandbox gets: its Pod, Service and PVCs.
 
 #include "integration/sandbox/fixture.hpp"
 #include "os/file.hpp"

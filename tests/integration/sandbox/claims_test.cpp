@@ -1,4 +1,4 @@
-// What a claim gets, what it is refused, and how it ends.
+// Tests how SandboxClaims are bound, rejected and expired.
 
 #include "extensions_fixture.hpp"
 
@@ -168,7 +168,7 @@ TEST_F(Claims, AFinishedClaimExpiresAfterItsTtlAndNeverRunsAgain) {
   create_pool("warm", 0);
   create_claim("a", "lifecycle: {ttlSecondsAfterFinished: 2}");
   run_pod("a");
-  // The time of a condition has whole seconds.
+  // A condition's `lastTransitionTime` is in whole seconds.
   const Time finished = std::chrono::floor<std::chrono::seconds>(now());
   set_pod_status("a", "{phase: Succeeded, conditions: [{type: Ready, status: 'False'}]}");
   ASSERT_TRUE(claim_reports("a", "Ready=False/ClaimExpired"));

@@ -21,7 +21,7 @@ Json extension(std::string_view kind, std::string_view name, const Json& base, s
 std::unique_ptr<Host> start_extensions_host(HostOptions options) {
   ControlPlane& cluster = ControlPlane::shared();
   install_upstream_crds(cluster);
-  // Confined, so that what earlier tests left behind is none of its business.
+  // The host is namespace-scoped, so that it ignores the objects of earlier tests.
   if (options.ns.empty()) options.ns = cluster.fresh_namespace();
   Json config = yaml("{name: extended, plugins: {sandbox: {config: {extensions: true}}}}");
   config.edit("cluster").set("namespaces", Json::array({options.ns}));

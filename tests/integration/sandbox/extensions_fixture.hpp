@@ -14,40 +14,43 @@ inline constexpr std::string_view binding_annotation = "davit/binding";
 inline constexpr std::string_view new_image = "podTemplate: {spec: {containers: [{name: main, image: new}]}}";
 inline constexpr std::string_view ready = "Ready=True/DependenciesReady";
 
-/// Starts a host with `extensions: true`, and waits for its CRDs. `options.config` is laid over that.
+/// Starts a host with `extensions: true`, and waits for its CRDs. `options.config` is a merge patch for its
+/// configuration.
 std::unique_ptr<Host> start_extensions_host(HostOptions options = {});
 
-/// A fresh namespace with a host of its own, for templates, pools and claims. Text arguments are YAML.
+/// Gives each test of templates, pools and claims a new namespace and a host of its own. The `spec` and
+/// `metadata` arguments are YAML.
 class ExtensionsTest : public SandboxTest {
  protected:
   explicit ExtensionsTest(const HostOptions& options = {});
 
-  /// `spec` is laid over that of a template with one container, which no scheduler picks up.
+  /// Creates the template "shell". `spec` is a merge patch for a spec with one container, whose Pods no
+  /// scheduler handles.
   void create_template(std::string_view spec = "{}") const;
-  /// A pool of that template.
+  /// Creates a pool of the template "shell".
   void create_pool(std::string_view name, int replicas, std::string_view spec = "{}") const;
-  /// `spec` is laid over a reference to the pool "warm".
+  /// Creates a claim. `spec` is a merge patch for a spec that refers to the pool "warm".
   void create_claim(std::string_view name, std::string_view spec = "{}",
                     std::string_view metadata = "{}") const;
   void edit_spec(std::string_view resource, std::string_view name, std::string_view spec) const;
 
-  /// The names of the Sandboxes that a pool holds.
+  /// Returns the names of the Sandboxes that are in any pool of the namespace.
   [[nodiscard]] std::vector<std::string> pooled_sandboxes() const;
-  /// Creates the pool "warm", and runs its members' Pods until they are Ready. Returns their names.
+  /// Creates the pool "warm", and runs its Pods until its Sandboxes are Ready. Returns their names.
   std::vector<std::string> fill_pool(int replicas, std::string_view spec = "{}") const;
 
-  /// Waits until a claim has a Sandbox, and returns that one's name.
+  /// Waits until the claim has a Sandbox, and returns the Sandbox's name.
   [[nodiscard]] std::string bound_sandbox(std::string_view claim) const;
-  /// Waits until a claim's condition reads as `expected`, such as "Ready=False/ClaimExpired".
+  /// Waits until a claim's condition matches `expected`, such as "Ready=False/ClaimExpired".
   [[nodiscard]] testing::AssertionResult claim_reports(std::string_view claim,
                                                        std::string_view expected) const;
-  /// Waits until there are `claims` claims, each reporting the one Sandbox that it alone controls.
+  /// Waits until there are `claims` claims, and each controls exactly one Sandbox, which its status names.
   [[nodiscard]] testing::AssertionResult each_claim_has_own_sandbox(std::size_t claims) const;
 
-  /// The messages of the Warning Events about the object of that name that have that reason.
+  /// Returns the messages of the Warning Events with `reason` for the object `name`.
   [[nodiscard]] std::vector<std::string> warnings(std::string_view name, std::string_view reason) const;
 
-  /// Runs every Pod that appears, until the thread is stopped.
+  /// Acts as the kubelet: marks every new Pod as running and ready, until the thread is stopped.
   [[nodiscard]] std::jthread run_pods() const;
 
  private:

@@ -11,7 +11,7 @@ using testing::SizeIs;
 
 class Faults : public ProxiedTest {
  protected:
-  /// Restarts the host so that it lists what exists, and hears of no change.
+  /// Restarts the host so that it lists the existing objects but receives no watch events.
   void restart_with_watches_held() {
     proxy.hold_watches(true);
     host.start();
@@ -107,7 +107,8 @@ TEST_F(Faults, AClaimRecoversFromANameConflictThatTheWatchNeverSaw) {
   ASSERT_TRUE(
       eventually([&] { return condition(cluster.get(path("sandboxclaims", "a")), "Ready")["reason"]; },
                  "ReconcilerError"));
-  // The write of that status has woken it once more.
+  // The write of that status enqueues the claim once more. Wait for that reconcile, so that only the timer is
+  // left to retry.
   ASSERT_TRUE(eventually([&] { return count("POST", "/sandboxes"); }, testing::Ge(2)));
   cluster.remove(path("sandboxes", "a"));
   EXPECT_EQ(bound_sandbox("a"), "a");

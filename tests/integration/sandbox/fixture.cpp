@@ -39,7 +39,7 @@ void install_upstream_crds(ControlPlane& cluster) {
     crd.edit("spec").erase("conversion");
     cluster.apply(crd);
   }
-  // Otherwise the host would install its own, and the run would prove nothing.
+  // Without these CRDs the host would install its own, and the tests would not cover agent-sandbox's.
   cluster.wait_for_crd(sandbox_crd);
 }
 
@@ -146,7 +146,8 @@ std::vector<Audited> SandboxNamespace::writes(std::string_view kind) const {
 }
 
 testing::AssertionResult SandboxNamespace::makes_no_writes() const {
-  // A write is audited only after its effect can be seen, so those under way are told apart by their start.
+  // A write appears in the audit log only after its effect is visible. So writes that are already in flight
+  // are excluded by the time at which they were received.
   const Time since = now();
   const auto later_writes = [&] {
     std::vector<Audited> requests = writes();
@@ -160,7 +161,7 @@ void SandboxTest::TearDown() {
   EXPECT_TRUE(host.process().running());
   for (const Audited& request : host.requests()) {
     if (request.ns == ns) {
-      EXPECT_NE(request.code, 403) << "the printed rights do not cover " << request;
+      EXPECT_NE(request.code, 403) << "the RBAC permissions in `davit manifests` do not cover " << request;
     }
   }
   if (!HasFailure()) return;

@@ -16,23 +16,27 @@ inline constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name
 inline constexpr std::string_view pod_name_annotation = "agents.x-k8s.io/pod-name";
 inline constexpr std::string_view long_past = "shutdownTime: '2020-01-01T00:00:00Z'";
 
-/// Longer than the plugin may hold a status back, so that silence for this long means it has settled.
+/// This is longer than the plugin defers a status write. If it writes nothing for this long, no write is
+/// pending.
 inline constexpr std::chrono::milliseconds settling_time{1300};
 
-/// If the environment's UPSTREAM_CRDS names a folder of agent-sandbox's CRDs, installs those, so that a host
-/// does not install its own.
+/// If the environment variable UPSTREAM_CRDS names a directory of agent-sandbox's CRDs, installs them, so
+/// that a host does not install its own.
 void install_upstream_crds(ControlPlane& cluster);
 
-/// The host that a program's tests share, with the cluster domain "corp.test".
+/// Returns the host that a program's tests share. It watches all namespaces, and its cluster domain is
+/// "corp.test".
 Host& sandbox_host();
 
-/// A fresh namespace, and what a user and a kubelet would do in it. Text arguments are YAML.
+/// A new namespace, with helpers that act in it as a user or a kubelet would. The `spec`, `metadata` and
+/// `status` string arguments are YAML.
 class SandboxNamespace {
  public:
   SandboxNamespace() = default;
   SandboxNamespace(Host& own_host, std::string own_ns) : host(own_host), ns(std::move(own_ns)) {}
 
-  /// Such as `path("pods", "a/status")`. Without a name, the collection.
+  /// Returns an API path in the namespace, as for `path("pods", "a/status")`. Without a name it is the path
+  /// of the collection.
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
 
   [[nodiscard]] Json sandbox(std::string_view name) const { return cluster.get(path("sandboxes", name)); }
@@ -42,16 +46,17 @@ class SandboxNamespace {
     return cluster.get(path("persistentvolumeclaims", name));
   }
 
-  /// `spec` is laid over that of a Sandbox with one container, which no scheduler picks up.
+  /// Creates a Sandbox. `spec` is a merge patch for a spec with one container, whose Pod no scheduler
+  /// handles.
   Json create(std::string_view name, std::string_view spec = "{}", std::string_view metadata = "{}") const;
-  /// Creates one, and runs its Pod until it is Ready.
+  /// Creates a Sandbox, runs its Pod, and waits until the Sandbox is Ready.
   Json create_ready(std::string_view name, std::string_view spec = "{}",
                     std::string_view metadata = "{}") const;
-  /// Merges into a Sandbox's spec.
+  /// Applies a merge patch to a Sandbox's spec.
   void edit(std::string_view name, std::string_view spec) const;
-  /// A Pod made by someone else.
+  /// Creates a Pod directly, as another client would.
   Json create_pod(std::string_view name, Json metadata = Json::object()) const;
-  /// A controller reference to a new object that is no Sandbox.
+  /// Creates a ConfigMap, and returns `ownerReferences` that make it the controller.
   [[nodiscard]] Json other_controller() const;
 
   /// Waits until the object exists, and returns it.
@@ -60,7 +65,8 @@ class SandboxNamespace {
   [[nodiscard]] testing::AssertionResult becomes(std::string_view resource, std::string_view name,
                                                  const Json& part) const;
   [[nodiscard]] testing::AssertionResult disappears(std::string_view resource, std::string_view name) const;
-  /// Waits until a condition is up to date and reads as `expected`, such as "Ready=False/PodFailed".
+  /// Waits until a Sandbox's condition is for its current generation and matches `expected`, such as
+  /// "Ready=False/PodFailed".
   [[nodiscard]] testing::AssertionResult reports(std::string_view name, std::string_view expected,
                                                  std::chrono::milliseconds timeout = default_patience) const;
 
@@ -70,9 +76,10 @@ class SandboxNamespace {
   /// Removes a Pod at once, as its kubelet does when the containers have stopped.
   void finish_pod(std::string_view name) const;
 
-  /// The host's writes in this namespace, all or those of one kind, such as "create pods".
+  /// Returns the host's writes in this namespace. `kind`, such as "create pods", limits them to one verb and
+  /// resource.
   [[nodiscard]] std::vector<Audited> writes(std::string_view kind = {}) const;
-  /// Checks that the host writes nothing more here.
+  /// Checks that the host sends no write in this namespace for `settling_time`.
   [[nodiscard]] testing::AssertionResult makes_no_writes() const;
 
   Host& host = sandbox_host();
@@ -87,16 +94,16 @@ class SandboxTest : public testing::Test, public SandboxNamespace {
   void TearDown() override;
 };
 
-/// A condition as "TYPE=STATUS/REASON", or "no TYPE".
+/// Returns a condition as "TYPE=STATUS/REASON", or "no TYPE" if it is absent.
 std::string summary(const Json& sandbox, std::string_view type);
 
 std::string uid(const Json& object);
 std::string version(const Json& object);
 
-/// The `ownerReferences` of an object that `owner` controls.
+/// Returns the `ownerReferences` of an object that `owner` controls.
 Json controlled_by(const Json& owner);
 
-/// The `volumeClaimTemplates` key of a spec, with one entry.
+/// Returns the YAML for a spec's `volumeClaimTemplates`, with one entry.
 std::string pvc_template(std::string_view name);
 
 }  // namespace davit::test

@@ -1,4 +1,5 @@
-// Whoever may only create claims gains nothing by them, and a Pod never runs without its NetworkPolicy.
+// Tests that a user who may only create claims gains no privileges through them, and that a Pod never runs
+// without its NetworkPolicy.
 
 #include "extensions_fixture.hpp"
 
@@ -15,7 +16,8 @@ using testing::SizeIs;
 constexpr std::string_view no_policy = "Ready=False/NetworkPolicyNotReady";
 constexpr std::string_view policy_name = "shell-network-policy";
 constexpr std::string_view runtime_annotation = "sandbox.cocoonstack.io/runtime";
-// The CRD accepts an address without a prefix length, and a NetworkPolicy does not.
+// The template's CRD accepts a CIDR without a prefix length, but the API server rejects it in a
+// NetworkPolicy.
 constexpr std::string_view invalid_rules = "networkPolicy: {egress: [{to: [{ipBlock: {cidr: 192.0.2.7}}]}]}";
 
 class Isolation : public ExtensionsTest {
@@ -28,7 +30,7 @@ class Isolation : public ExtensionsTest {
                 profiles: {own: {annotations: {example.com/kernel: hardened}}}
                 claims: {allowedKeys: [sidecar.istio.io/inject]})")}) {}
 
-  /// Has the claim "a" take a warm Sandbox, and returns that one's name.
+  /// Creates the claim "a", waits until it has adopted a pooled Sandbox, and returns that Sandbox's name.
   std::string claim_warm(std::string_view spec = "{}") {
     std::string pooled = fill_pool(1).front();
     create_claim("a", spec);
@@ -70,7 +72,7 @@ TEST_F(Isolation, AReservedKeyReachesNoBoundSandboxUnlessTheSettingAllowsIt) {
       claim_warm("additionalPodMetadata: {annotations: {sidecar.istio.io/inject: 'true'}}");
   EXPECT_TRUE(becomes("pods", pooled, yaml("metadata: {annotations: {sidecar.istio.io/inject: 'true'}}")));
 
-  // This is how a release that let the key through has left things.
+  // These edits produce the state that a release which allowed the key would have left.
   host.stop();
   const std::string metadata = concat("{annotations: {", runtime_annotation, ": standard}}");
   edit_spec("sandboxclaims", "a", concat("additionalPodMetadata: ", metadata));
@@ -119,7 +121,7 @@ TEST_F(Isolation, APolicyOfTheSameNameThatTheTemplateDoesNotOwnBlocksClaims) {
   create_template();
   create_pool("warm", 0);
   create_claim("a");
-  ASSERT_TRUE(eventually([&] { return message_of("a"); }, HasSubstr("is not this template's")));
+  ASSERT_TRUE(eventually([&] { return message_of("a"); }, HasSubstr("is not controlled by this template")));
   EXPECT_EQ(version(cluster.get(path("networkpolicies", policy_name))), version(foreign));
   cluster.remove(path("networkpolicies", policy_name));
   EXPECT_EQ(bound_sandbox("a"), "a");
@@ -170,7 +172,7 @@ TEST_F(Isolation, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
   ASSERT_TRUE(claim_reports("a", ready));
   const auto is_in_force = [&] { return !cluster.get(path("networkpolicies", policy_name)).is_null(); };
 
-  // No garbage collector runs here, so the test does its part.
+  // No garbage collector runs here, so the test deletes the dependents itself.
   cluster.remove(path("sandboxtemplates", "shell"));
   cluster.remove(path("networkpolicies", policy_name));
   finish_pod("a");

@@ -1,4 +1,4 @@
-// A Sandbox over time: losing its Pod, suspension, finishing and expiry, and what all that costs.
+// Tests a Sandbox's lifecycle: the loss of its Pod, suspension, completion and expiry.
 
 #include "integration/sandbox/fixture.hpp"
 
@@ -24,7 +24,8 @@ TEST_F(Lifecycle, ADeletedPodIsReplacedWithoutLookingSuspended) {
   const std::string first = uid(pod("a"));
   cluster.remove(path("pods", "a"));
   ASSERT_TRUE(reports("a", "Ready=False/DependenciesNotReady"));
-  // Times are in whole seconds, so a later change of Suspended could not hide within this one.
+  // Transition times are in whole seconds. Wait for the next second, so that a change of Suspended would show
+  // in its time.
   const Json since = condition(before, "Suspended")["lastTransitionTime"];
   ASSERT_TRUE(eventually([&] { return format_time(now()) != since.as_string(); }));
 

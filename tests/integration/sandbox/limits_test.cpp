@@ -1,4 +1,5 @@
-// What the plugin must not spend: requests on refusals that retrying cannot cure, and memory on others' Pods.
+// Tests that the plugin spends few requests on errors that a retry cannot fix, and no memory on unrelated
+// Pods.
 
 #include "integration/sandbox/fixture.hpp"
 
@@ -17,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t sandbox_count = 100;
 constexpr auto retry_interval = 30s;
 
-// The refusals are all provoked at the start, so that the tests share one wait.
+// All the errors are set up before the first test, so that the tests share one wait for `retry_interval`.
 class Limits : public testing::Test {
  protected:
   struct Scenarios {
@@ -43,7 +44,7 @@ class Limits : public testing::Test {
     must(scenarios.blocked.reports("a", "Ready=False/ReconcilerError"));
     scenarios.blocked.finish_pod("a");
 
-    // With no namespace controller, the namespace stays terminating and keeps its Sandboxes.
+    // No namespace controller runs, so the namespace stays in Terminating and keeps its Sandboxes.
     const SandboxNamespace& terminating = scenarios.terminating;
     ControlPlane& cluster = terminating.cluster;
     for (std::size_t i = 0; i < sandbox_count; ++i) terminating.create(concat("box-", i));
@@ -66,10 +67,10 @@ class Limits : public testing::Test {
   }
 };
 
-// Checks until `end` that attempts on each object are an interval apart.
+// Checks, until `end`, that the writes of `kind` for each object are at least `retry_interval` apart.
 testing::AssertionResult attempts_are_spaced(const SandboxNamespace& space, std::string_view kind,
                                              std::size_t objects, Time start, Time end) {
-  // An event that changes no spec must not hasten the next attempt.
+  // An update that does not change the spec must not trigger an earlier retry.
   for (const Json& sandbox : space.cluster.list(space.path("sandboxes"))) {
     const std::string_view name = sandbox["metadata"]["name"].as_string();
     must(space.reports(name, "Ready=False/ReconcilerError"));
@@ -110,7 +111,8 @@ TEST_F(Limits, UnrelatedPodsAreNeitherListedNorWatchedNorHeld) {
     }));
   }
   for (std::future<void>& writer : work) writer.get();
-  // Its Pod comes after all of those in the watch.
+  // This Sandbox's Pod comes after all the unrelated Pods in the watch stream, so the host would have
+  // received them by the time that it is Ready.
   space.create_ready("a");
   EXPECT_LT(resident() - before, unrelated * padding / 2);
 

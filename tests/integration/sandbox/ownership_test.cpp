@@ -1,4 +1,4 @@
-// Which objects a Sandbox may take, and which it must leave alone.
+// Tests which objects a Sandbox adopts, and which it must not change.
 
 #include "integration/sandbox/fixture.hpp"
 
@@ -20,7 +20,7 @@ class Ownership : public SandboxTest {
     return std::string(condition(sandbox(name), "Ready")["message"].as_string());
   }
 
-  // The metadata of `object` once the Sandbox "hello" has taken it.
+  // Returns the metadata that `object` has once the Sandbox "hello" has adopted it.
   Json adopted(const Json& object) {
     return {{"metadata",
              {{"uid", uid(object)},
@@ -58,7 +58,7 @@ TEST_F(Ownership, AForeignPodSurvivesSuspensionExpiryAndDeletion) {
     edit(name, "shutdownTime: '2020-01-01T00:00:00Z'");
     ASSERT_TRUE(reports(name, "Ready=False/SandboxExpired"));
 
-    // When this goes, the garbage collector has dealt with the Sandbox.
+    // When this ConfigMap is gone, the garbage collector has processed the Sandbox's deletion.
     cluster.create(path("configmaps"),
                    {{"metadata", {{"name", name}, {"ownerReferences", controlled_by(made)}}}});
     cluster.remove(path("sandboxes", name));
@@ -84,12 +84,12 @@ TEST_F(Ownership, ChildrenAreDeletedWithTheirSandbox) {
   DAVIT_REQUIRE(cluster.start_controller_manager(), "kube-controller-manager is not installed");
   create("a", concat("{service: true, ", pvc_template("data"), "}"));
   ASSERT_TRUE(reports("a", "Ready=False/DependenciesNotReady"));
-  // No controller runs here to lift the claim's protection.
+  // No controller runs here that would remove the PVC's `pvc-protection` finalizer.
   cluster.patch(path("persistentvolumeclaims", "data-a"), yaml("metadata: {finalizers: null}"));
   await("pods", "a");
   await("services", "a");
 
-  // The Sandbox outlasts its children, and must not make them again meanwhile.
+  // In a foreground deletion the Sandbox outlives its children, and it must not recreate them meanwhile.
   cluster.remove(path("sandboxes", "a"), {{"propagationPolicy", "Foreground"}});
   EXPECT_TRUE(disappears("sandboxes", "a"));
   EXPECT_TRUE(disappears("pods", "a"));
@@ -100,7 +100,7 @@ TEST_F(Ownership, ChildrenAreDeletedWithTheirSandbox) {
 TEST_F(Ownership, ASandboxBeingDeletedIsLeftAlone) {
   create_ready("a", "{}", "finalizers: [example.com/hold]");
   cluster.remove(path("sandboxes", "a"));
-  // Watches of two kinds have no order between them, so the plugin must see the deletion first.
+  // Events of different watches are not ordered, so wait until the plugin has seen the Sandbox's deletion.
   ASSERT_TRUE(makes_no_writes());
   finish_pod("a");
   EXPECT_TRUE(makes_no_writes());

@@ -1,4 +1,4 @@
-// Templates and warm pools.
+// Tests SandboxTemplates and SandboxWarmPools.
 
 #include "extensions_fixture.hpp"
 
@@ -116,7 +116,7 @@ TEST_F(Pools, ARestartOverSettledObjectsWritesNothing) {
   ASSERT_TRUE(claim_reports("a", "Ready=True/DependenciesReady"));
   ASSERT_TRUE(retry([&] { return makes_no_writes(); }, default_patience));
 
-  // agent-sandbox hashes a template in another way, which must not make its members stale.
+  // agent-sandbox computes the template hash differently, and that must not make its pooled Sandboxes stale.
   host.stop();
   for (const std::string& pooled : pooled_sandboxes()) {
     cluster.patch(path("sandboxes", pooled),

@@ -11,10 +11,10 @@ struct ProxyHolder {
   FaultyHttpProxy proxy{ControlPlane::shared()};
 };
 
-/// An `ExtensionsTest` whose host reaches the API server through a relay.
+/// An `ExtensionsTest` whose host reaches the API server through a `FaultyHttpProxy`.
 class ProxiedTest : protected ProxyHolder, public ExtensionsTest {
  protected:
-  /// `config` is laid over that of the host.
+  /// `config` is a YAML merge patch for the host's configuration.
   explicit ProxiedTest(std::string_view config = "{}")
       : ExtensionsTest({.config = yaml(config), .cluster = {{"server", proxy.url()}}}) {}
 
@@ -24,7 +24,7 @@ class ProxiedTest : protected ProxyHolder, public ExtensionsTest {
     });
   }
 
-  /// Restarts the host so that it lists a resource, such as "pods", and then hears of no change to it.
+  /// Restarts the host so that it lists a resource, such as "pods", but receives no watch events for it.
   void restart_with_late_watch_of(std::string_view resource) {
     host.stop();
     const auto is_late = [suffix = concat("/", resource)](const Received& request) {

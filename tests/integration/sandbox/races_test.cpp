@@ -1,4 +1,4 @@
-// Pools and claims under contention, late watches, failed writes and crashes.
+// Tests pools and claims under contention, and while the host is killed and restarted.
 
 #include "extensions_fixture.hpp"
 
@@ -32,7 +32,7 @@ TEST_F(Races, EachClaimEndsWithItsOwnSandboxThroughResizesAndCrashes) {
     for (int round = 0; round < 8; ++round) {
       edit_spec("sandboxwarmpools", "warm", concat("replicas: ", random() % 30));
       const std::size_t moment = writes().size() + 1 + random() % 60;
-      // The work may run out first, which is as good a moment as any.
+      // The host may finish its work before it has sent that many writes. It is then killed anyway.
       (void)eventually([&] { return writes().size(); }, testing::Ge(moment), std::chrono::seconds(2));
       host.stop(SIGKILL);
       host.start();
@@ -66,7 +66,7 @@ TEST_F(Races, RecreatingAndShrinkingAPoolTakeNoSandboxFromAClaim) {
     }
   }
   ASSERT_TRUE(each_claim_has_own_sandbox(claims));
-  // A claim that lost its Sandbox would have been bound again.
+  // A claim that lost its Sandbox would have been bound again, and counted twice.
   EXPECT_EQ(host.metric("agent_sandbox_claim_creation_total"), claims);
 }
 

@@ -1,4 +1,4 @@
-// What the API server refuses or rewrites is reported, and costs few requests.
+// Tests that writes which the API server rejects or mutates are reported, and are retried rarely.
 
 #include "proxied_fixture.hpp"
 
@@ -16,7 +16,8 @@ constexpr int object_count = 40;
 
 class Rejections : public ProxiedTest {
  protected:
-  /// Makes a quota that allows none of a resource, and waits until the API server enforces it on `probe`.
+  /// Creates a ResourceQuota of zero for `counted`, and waits until the API server rejects a dry run of
+  /// `probe`.
   void forbid(std::string_view counted, std::string_view resource, const Json& probe) {
     const Json none{{counted, "0"}};
     cluster.create(path("resourcequotas"), {{"metadata", {{"name", "none"}}}, {"spec", {{"hard", none}}}});
@@ -60,7 +61,7 @@ TEST_F(Rejections, SandboxesOverQuotaReportWhyAndBackOff) {
     ASSERT_TRUE(eventually([&] { return warnings(concat("box-", i), "ReconcilerError"); },
                            ElementsAre(HasSubstr("quota"))));
   }
-  // With a backoff of their own they would try six times each in this period.
+  // With only a per-object backoff, each Sandbox would retry six times in this period.
   const auto before = count("POST", "/pods");
   EXPECT_TRUE(consistently([&] { return count("POST", "/pods") - before; }, testing::Le(object_count), 4s));
   EXPECT_LE(before, 2 * object_count);

@@ -1,4 +1,5 @@
-// A restore brings objects back with new UIDs, no owners and no status, in any order.
+// Tests restores from backup, which bring objects back in any order, with new UIDs, no owner references and
+// no status.
 
 #include "extensions_fixture.hpp"
 
@@ -14,12 +15,13 @@ namespace {
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Owners come before what they own.
+// Owners come before their dependents in this list.
 constexpr auto resources = std::to_array<std::string_view>({"sandboxtemplates", "networkpolicies",
                                                             "sandboxwarmpools", "sandboxclaims", "sandboxes",
                                                             "persistentvolumeclaims", "services", "pods"});
 
-/// It runs a pool of one, the claim "warm" and the claim "cold", backs them up, and then loses them all.
+/// Runs a pool of one Sandbox and the claims "warm" and "cold". It then backs up all the objects and deletes
+/// them.
 class Restore : public ExtensionsTest {
  protected:
   void SetUp() override {
@@ -64,7 +66,7 @@ class Restore : public ExtensionsTest {
     return object;
   }
 
-  /// As backup tools do, it passes over an object that exists already.
+  /// Restores the objects of one resource. Like a backup tool, it skips those that already exist.
   void restore(std::string_view resource) {
     for (const Json& object : backup[resource]) {
       try {
@@ -100,8 +102,8 @@ class Restore : public ExtensionsTest {
     EXPECT_TRUE(becomes("sandboxwarmpools", "warm", yaml("status: {replicas: 1, readyReplicas: 1}")));
   }
 
-  /// Restores a backup that release 1.0 made, and pairs each claim with its Sandbox as the docs say. With
-  /// the `davit/binding_annotation` annotation on only one of the two, the claim must still wait.
+  /// Restores a backup that davit 1.0 made, and pairs each claim with its Sandbox as the docs describe. While
+  /// only one of the two has the `davit/binding` annotation, the claim must still wait.
   void restore_old_backup_and_pair(bool claim_first) {
     for (auto& [resource, objects] : backup) {
       for (Json& object : objects) {
@@ -125,7 +127,7 @@ class Restore : public ExtensionsTest {
   }
 
   std::map<std::string_view, std::vector<Json>> backup;
-  /// The names of Sandboxes by claim, and the UIDs of restored PVCs by name.
+  /// These map each claim to its Sandbox's name, and each restored PVC to its UID.
   std::map<std::string, std::string> sandbox_of_claim;
   std::map<std::string, std::string> volumes;
   std::jthread kubelet;

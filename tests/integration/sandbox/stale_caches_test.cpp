@@ -1,5 +1,5 @@
-// Nothing is deleted, replaced or run again on the word of a cache. Each test makes one cache late, and then
-// writes what the user and the last leader would have written.
+// Tests that a stale cache never causes anything to be deleted, replaced or run again. Each test stops the
+// watch events of one resource, and then makes the writes that a user or the previous leader would have made.
 
 #include "proxied_fixture.hpp"
 
@@ -35,7 +35,7 @@ class StaleCaches : public ProxiedTest {
     cluster.patch(path("sandboxclaims", "a/status"), {{"status", {{"sandbox", {{"name", name}}}}}});
   }
 
-  /// Waits until the host has asked the API server about an object, and checks that it then deletes nothing.
+  /// Waits until the host has read an object from the API server, and checks that it then deletes nothing.
   [[nodiscard]] testing::AssertionResult reads_and_deletes_nothing(std::string_view object) const {
     must(eventually([&] { return count("GET", object) + count("DELETE", ""); }, testing::Gt(0)));
     return consistently([&] { return count("DELETE", ""); }, 0, settling_time);
@@ -49,7 +49,8 @@ TEST_F(StaleCaches, AClaimKeepsTheSandboxThatItNamesThoughTheCacheLacksIt) {
   restart_with_late_watch_of("sandboxes");
   give_to_claim("held");
   set_claim_status("held");
-  // A reconcile that began before the claim named its Sandbox would rightly start one if it found the pool.
+  // Wait until the host has seen the new status. A reconcile that began before that would correctly create a
+  // Sandbox if it found the pool.
   ASSERT_TRUE(eventually([&] { return count("GET", "/sandboxes/held"); }, testing::Gt(0)));
   create_pool("warm", 0);
   ASSERT_TRUE(claim_reports("a", "Ready=False/SandboxNotReady"));

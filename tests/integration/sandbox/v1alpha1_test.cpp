@@ -18,14 +18,14 @@ class V1alpha1 : public ExtensionsTest {
   }
 };
 
-// Last, since the CRDs that it leaves behind need its webhook.
+// This test must run last in its program, because the CRDs that it leaves behind need its conversion webhook.
 TEST_F(V1alpha1, LosesNothingInEitherDirection) {
   for (const char* resource : {"sandboxtemplates", "sandboxwarmpools", "sandboxclaims"}) {
     ASSERT_TRUE(eventually([&] { return cluster.get(v1alpha1_path(resource))["items"]; }, Json::array()));
   }
   create_template("volumeClaimTemplatesPolicy: Overrides");
   create_claim("a", pvc_template("data"));
-  // CRDs that someone else installed convert only once the host has registered with them.
+  // CRDs that the host did not install are converted only once the host has registered its webhook in them.
   ASSERT_TRUE(eventually(
       [&] { return cluster.get(v1alpha1_path("sandboxtemplates/shell"))["metadata"]["annotations"]; },
       includes(yaml("api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy: Overrides"))));

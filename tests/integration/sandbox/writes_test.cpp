@@ -16,7 +16,7 @@ using Writes = SandboxTest;
 TEST_F(Writes, ThreeMakeASandboxReady) {
   const Time start = now();
   create_ready("a");
-  // A Pod that takes over a second may be reported as awaited first.
+  // If the Pod takes more than a second, the plugin may also write a DependenciesNotReady status.
   const std::size_t budget = now() - start < 1s ? 3 : 4;
   EXPECT_TRUE(makes_no_writes());
   EXPECT_THAT(writes(), SizeIs(testing::Le(budget)));

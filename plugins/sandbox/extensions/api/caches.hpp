@@ -12,9 +12,10 @@ struct ExtensionCaches {
   davit::Cache pools;
   davit::Cache claims;
   davit::Cache policies;
-  /// Sandboxes with a pool's label and no controller, by "NAMESPACE/HASH".
+  /// Indexes the Sandboxes that have a pool's label and no controller, by "NAMESPACE/HASH" of the pool's
+  /// name.
   davit::Index orphans;
-  // These three are by "NAMESPACE/HASH" too, with the hash of a template's name.
+  // The keys of these three indexes are "NAMESPACE/HASH", with the hash of a template's name.
   davit::Index templates_by_hash;
   davit::Index policies_by_hash;
   davit::Index sandboxes_by_hash;
@@ -24,7 +25,7 @@ inline std::string hash_key(std::string_view ns, std::string_view hash) {
   return davit::concat(ns, "/", hash);
 }
 
-/// The key of the object that a reference such as `spec.warmPoolRef` names.
+/// Returns the key of the object that a reference in the spec, such as `warmPoolRef`, names.
 inline davit::Key referenced(const davit::Object& object, std::string_view field) {
   return {std::string(object.ns()), std::string(object["spec"][field]["name"].as_string())};
 }

@@ -14,14 +14,15 @@ namespace {
 using davit::concat;
 using davit::Json;
 
-// What v1alpha1 cannot express rides in these, and is moved back on the way up.
+// These annotations hold the fields that v1alpha1 lacks. The conversion to v1beta1 moves them back into the
+// spec.
 constexpr std::string_view policy_annotation = "api.agents.x-k8s.io/v1beta1-volume-claim-templates-policy";
 constexpr std::string_view volumes_annotation = "api.agents.x-k8s.io/v1beta1-volume-claim-templates";
 constexpr std::string_view pool_annotation = "api.agents.x-k8s.io/v1beta1-warm-pool-ref";
 
 constexpr std::string_view shadow_prefix = "shadow-pool-";
 
-/// How a v1alpha1 claim names its source.
+/// The fields by which a v1alpha1 claim refers to its template and its pool.
 struct AlphaReference {
   std::string template_name;
   std::string pool;
@@ -37,7 +38,8 @@ struct AlphaReference {
   }
 };
 
-// Anyone can write an annotation, and one that does not parse must not make the object unreadable.
+// Removes an annotation and returns its JSON, or null. Any client can write an annotation, so one that does
+// not parse must not fail the conversion and make the object unreadable.
 Json take_json(Json& object, std::string_view key) {
   const Json text = take_annotation(object, key);
   try {
@@ -99,7 +101,7 @@ void claim_to_v1alpha1(Json& claim) {
 
   for (const auto& [key, value] : shown.members()) claim.edit("spec").set(key, value);
   if (!volumes.is_null()) annotate(claim, volumes_annotation, volumes.dump());
-  // As with a pool that is named "default".
+  // Some pool names, such as "default", would not survive the round trip, so they are saved in an annotation.
   if (pool_name_for(alpha, claim) != reference)
     annotate(claim, pool_annotation, Json{{"name", reference}, {"shownAs", shown}}.dump());
 }

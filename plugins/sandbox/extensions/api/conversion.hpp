@@ -1,4 +1,4 @@
-// Each turns an object of either version into the other.
+// Each function converts an object from v1alpha1 to v1beta1, or the reverse.
 #pragma once
 
 #include <davit/json.hpp>

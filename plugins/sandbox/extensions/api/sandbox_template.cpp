@@ -12,7 +12,7 @@ namespace {
 
 void add_security_defaults(Json& pod_spec, const Json& template_spec) {
   if (pod_spec["automountServiceAccountToken"].is_null()) pod_spec.set("automountServiceAccountToken", false);
-  // The default NetworkPolicy shuts out the cluster's DNS.
+  // The default NetworkPolicy blocks the cluster's DNS, so the Pod gets public name servers.
   const bool default_policy =
       template_spec["networkPolicyManagement"] != "Unmanaged" && template_spec["networkPolicy"].is_null();
   if (default_policy && pod_spec["dnsPolicy"].as_string().empty()) {

@@ -1,4 +1,4 @@
-// What is made from a SandboxTemplate.
+// Builds Sandboxes from a SandboxTemplate.
 #pragma once
 
 #include <davit/json.hpp>
@@ -10,10 +10,11 @@ using davit::Json;
 /// Returns whether the template asks davit to manage its NetworkPolicy.
 bool is_managed(const Json& sandbox_template);
 
-/// The spec of a Sandbox made from the template, with the security defaults.
+/// Returns the spec of a Sandbox that is created from the template, with the security defaults applied.
 Json sandbox_spec(const Json& sandbox_template);
 
-/// A Sandbox that `owner` controls, with that spec and the template's label and annotation, but no name yet.
+/// Returns a Sandbox that `owner` controls, with `sandbox_spec` and with the label and annotation that
+/// identify the template. The caller sets its name.
 Json sandbox_from(const Json& sandbox_template, const Json& owner);
 
 Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evictable);

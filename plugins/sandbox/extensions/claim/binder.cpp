@@ -21,11 +21,13 @@ using davit::concat;
 using davit::Context;
 using davit::Object;
 
-// From the claim's creation. A member that is nearly there beats a cold start.
+// How long after its creation a claim waits for a pooled Sandbox to get an IP. A Sandbox that has almost
+// started is ready sooner than a new one.
 constexpr std::chrono::seconds max_wait_for_ip(2);
 constexpr std::string_view template_not_found = "TemplateNotFound";
 
-// Clients give up on these reasons, so a cache that is merely behind must never cause one.
+// Returns the object, or throws a ConditionError with `reason`. Clients treat these reasons as final, so a
+// cache miss is confirmed with the API server first.
 Object get_required(Context& ctx, davit::Cache cache, const davit::Kind& kind, const davit::Key& key,
                     std::string_view reason) {
   auto found = ctx.get(cache, key);
@@ -35,7 +37,8 @@ Object get_required(Context& ctx, davit::Cache cache, const davit::Kind& kind, c
   return std::move(*found);
 }
 
-// The same goes for what a template forbids, which may have just been allowed.
+// Builds the Sandbox for a cold start. Clients treat a rejection as final, and the cached template may be
+// stale, so a rejection is checked again against the template on the API server.
 Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& sandbox_template) {
   try {
     return cold_sandbox(claim.json(), sandbox_template.json());
@@ -46,11 +49,13 @@ Json confirmed_cold_sandbox(Context& ctx, const Object& claim, const Object& san
   }
 }
 
-// Only the template tells which of the Pod's keys are its own, so without it none can be changed.
+// Returns the template that the Sandbox was created from. Only the template shows which of the Pod's labels
+// and annotations came from it, so without it none can be changed.
 Object require_own_template(Context& ctx, davit::Cache templates, const Object& sandbox) {
   const std::string name(davit::annotation(sandbox.json(), annotations::template_name));
   if (sandbox.label(labels::template_hash) != name_hash(name))
-    throw davit::ConditionError(template_not_found, "the SandboxTemplate of the claim's Sandbox is gone");
+    throw davit::ConditionError(template_not_found,
+                                "the SandboxTemplate of the claim's Sandbox no longer exists");
   return get_required(ctx, templates, template_kind, {std::string(sandbox.ns()), name}, template_not_found);
 }
 
@@ -58,13 +63,14 @@ std::string_view sandbox_in_status(const Object& claim) {
   return claim["status"]["sandbox"]["name"].as_string();
 }
 
-// An expired claim keeps its annotation only as a record.
+// An expired claim keeps its `sandbox-name` annotation only as a record, so that does not count.
 bool names_a_sandbox(const Object& claim) {
   return !sandbox_in_status(claim).empty() ||
          (!annotated_sandbox(claim).empty() && ready_reason(claim["status"]) != claim_expired);
 }
 
-// The Sandbox that the claim had last, if it had one. A cold one has the claim's name, and no annotation.
+// Returns the key of the Sandbox that the claim had last, if it had one. A cold-started Sandbox has the
+// claim's name, and no annotation names it.
 davit::Key last_sandbox(const Object& claim) {
   std::string_view name = sandbox_in_status(claim);
   if (name.empty()) name = annotated_sandbox(claim);
@@ -72,7 +78,8 @@ davit::Key last_sandbox(const Object& claim) {
 }
 
 davit::ConditionError name_conflict_error(const Object& claim) {
-  return {reasons::error, concat("the Sandbox ", claim.name(), " exists, and is not this claim's")};
+  return {reasons::error,
+          concat("the Sandbox ", claim.name(), " already exists, and is not controlled by this claim")};
 }
 
 }  // namespace
@@ -87,8 +94,8 @@ Binder::Lookup Binder::look_up(Context& ctx, const Object& claim) const {
   auto named = ctx.get(caches_.sandboxes, key);
   if (named && named->is_owned_by(claim)) return {.sandbox = std::move(named)};
 
-  // A claim that binds another Sandbox loses its volumes. The cache may be late, so only the API server can
-  // say that the claim has lost the Sandbox that it had.
+  // A claim that binds another Sandbox loses its volumes. The cache may be stale, so only the API server can
+  // confirm that the claim's Sandbox is gone.
   const bool restored = was_restored_after_binding(claim.json());
   if ((restored || names_a_sandbox(claim)) && davit::is_dns_subdomain(key.name)) {
     named = ctx.fetch(sandbox_kind, key);
@@ -103,12 +110,14 @@ Binder::Lookup Binder::look_up(Context& ctx, const Object& claim) const {
   return {.reason_to_wait = reason_to_wait_for_sandbox(claim.json(), key.name, json_of(named))};
 }
 
-// A host that was killed can leave an adoption in flight, which lands after its successor has made another.
+// A claim can control two Sandboxes if a host is killed with an adoption in flight, and that write succeeds
+// after the next host has adopted another Sandbox.
 void Binder::delete_extra_sandboxes(Context& ctx, const Object& claim, const Object& kept) const {
   if (kept.deleting() || sandbox_in_status(claim) != kept.name()) return;
   for (const Object& extra : ctx.owned_by(caches_.sandboxes, claim)) {
     if (extra.name() == kept.name() || extra.deleting()) continue;
-    // Clients may know the other one from a newer status, and it may be the only one left.
+    // A newer status may name `extra`, and `kept` may have been deleted. So both the claim and `kept` are
+    // confirmed with the API server first.
     ctx.confirm(claim);
     ctx.confirm(kept);
     ctx.remove_if_unchanged(extra);
@@ -117,7 +126,8 @@ void Binder::delete_extra_sandboxes(Context& ctx, const Object& claim, const Obj
 
 std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
                                    std::optional<PendingBind>& pending) const {
-  // The Sandbox may be gone because the claim has expired or been deleted, and then nothing must run again.
+  // The claim's Sandbox may be gone because the claim has expired or was deleted, and the cached claim is
+  // stale. It must not get a new Sandbox then.
   if (names_a_sandbox(claim)) ctx.confirm(claim);
 
   check_additional_metadata(claim.json(), rules_);
@@ -125,7 +135,7 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
   const PoolAndTemplate source = pool_and_template_of(ctx, claim);
   if (const auto policy_problem = policy_checker_.check_template(ctx, source.sandbox_template))
     throw davit::ConditionError(policy_not_ready, policy_problem->message);
-  // Sending the same write again settles it: of the two, only one can succeed.
+  // A pending write is resolved by sending it again, since at most one of the two can succeed.
   if (pending && !pending->pooled) return start_cold(ctx, claim, source, pending);
   if (pending) {
     if (auto sandbox = adopt(ctx, claim, source, Object(*pending->pooled), pending)) return sandbox;
@@ -134,7 +144,8 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
   if (ctx.get(caches_.sandboxes, claim.key())) throw name_conflict_error(claim);
   if (must_start_cold(claim.json())) return start_cold(ctx, claim, source, pending);
 
-  // Those that are lost stay reserved, since the cache may go on offering them for a moment.
+  // Sandboxes that could not be adopted stay reserved in `tried`, because a stale cache would offer them
+  // again.
   for (std::vector<PoolCache::Reservation> tried;;) {
     PoolCache::ReserveResult result = reserve(ctx, claim, source);
     if (!result.pooled) {
@@ -155,7 +166,8 @@ void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sand
     sandbox_template = require_own_template(ctx, caches_.templates, sandbox);
 
   Json edited = with_claim_as_owner(sandbox.json(), claim.json());
-  // What the rules refuse is taken off, since an older release or setting may have let it through.
+  // Rejected keys are removed from the Sandbox, because an older release or an earlier setting may have
+  // allowed them.
   if (sandbox_template) {
     const Json permitted = without_rejected_metadata(claim.json(), sandbox_template->json(), rules_);
     edited = with_claim_metadata(std::move(edited), permitted, sandbox_template->json());
@@ -165,7 +177,7 @@ void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sand
   check_additional_metadata(claim.json(), rules_);
   if (!sandbox_template) return;
   check_against_template(claim.json(), sandbox_template->json());
-  // A policy that is only being updated does not take every running claim out of Ready.
+  // Only a failed write of the NetworkPolicy makes a bound claim not Ready. An update in progress does not.
   if (const auto policy_problem = policy_checker_.check_template(ctx, *sandbox_template);
       policy_problem && policy_problem->failed)
     throw davit::ConditionError(policy_not_ready, policy_problem->message);
@@ -177,7 +189,8 @@ PoolCache::ReserveResult Binder::reserve(const Context& ctx, const Object& claim
       pool_cache_->revision(source.pool, source.sandbox_template).required_by(source.pool.json());
   PoolCache::ReserveResult result = pool_cache_->reserve(SandboxReader::of(ctx, caches_.sandboxes),
                                                          source.pool, &required, annotated_sandbox(claim));
-  // If the pool has just been deleted, its controller will not come back to free what the stock now holds.
+  // If the pool has just been deleted, no later reconcile of it would free the entry that these calls
+  // created.
   if (!ctx.get(caches_.pools, source.pool.key())) pool_cache_->remove_pool(source.pool.key());
   return result;
 }
@@ -190,7 +203,8 @@ Binder::PoolAndTemplate Binder::pool_and_template_of(Context& ctx, const Object&
   return {std::move(pool), std::move(sandbox_template)};
 }
 
-// One write, conditional on the member's version. Returns none if someone else has changed it first.
+// Adopts a pooled Sandbox in one write, which is conditional on its resourceVersion. Returns nothing if
+// another client changed the Sandbox first.
 std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const PoolAndTemplate& source,
                                     const Object& pooled, std::optional<PendingBind>& pending) {
   const Json adopted = adopted_sandbox(pooled.json(), claim.json(), source.sandbox_template.json());
@@ -204,14 +218,15 @@ std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const Poo
     if (!error.is_conflict() && !error.is_not_found()) throw;
     failure = std::current_exception();
   }
-  // The change may be our own: an earlier try, or one that the host repeated for us.
+  // The conflict may come from this claim's own write: an earlier attempt, or one that the host retried.
   auto current = ctx.fetch(sandbox_kind, pooled.key());
   if (current && current->is_owned_by(claim)) {
-    pending = PendingBind{pooled};  // The cache has yet to show it.
+    pending = PendingBind{pooled};  // The bind stays pending until the cache shows it.
     return current;
   }
   pending.reset();
-  // The conflict was over something else, such as a ResourceQuota, so the member is still worth another try.
+  // The Sandbox has not changed, so the conflict was on another object, such as a ResourceQuota. Fail, so
+  // that the same Sandbox is tried again.
   if (current && current->resource_version() == pooled.resource_version()) std::rethrow_exception(failure);
   return std::nullopt;
 }
@@ -231,7 +246,7 @@ Object Binder::start_cold(Context& ctx, const Object& claim, const PoolAndTempla
     pending.reset();
     throw name_conflict_error(claim);
   }
-  pending = PendingBind{};  // The cache has yet to show it.
+  pending = PendingBind{};  // The bind stays pending until the cache shows it.
   return std::move(*existing);
 }
 

@@ -12,17 +12,18 @@
 
 namespace sandbox {
 
-/// Finds a claim its Sandbox. A claim controls at most one, and a Sandbox serves at most one claim.
+/// Binds SandboxClaims to Sandboxes. A claim controls at most one Sandbox, and a Sandbox serves at most one
+/// claim.
 class Binder {
  public:
-  /// A write that would bind a claim, and has had no answer. Until it is known to have failed, nothing else
-  /// may be tried.
+  /// A write that would bind a claim, and whose outcome is unknown or not yet in the cache. No other Sandbox
+  /// may be tried until this write is known to have failed.
   struct PendingBind {
-    /// The member as it was when the adoption was sent, or none for a cold start.
+    /// The pooled Sandbox as it was when the adoption was sent. It is empty for a cold start.
     std::optional<davit::Object> pooled;
   };
 
-  /// What a claim has. If both fields are empty, the claim may bind a Sandbox.
+  /// The result of `look_up`. If both fields are empty, the claim may bind a Sandbox.
   struct Lookup {
     /// The Sandbox that the claim controls.
     std::optional<davit::Object> sandbox;
@@ -37,19 +38,20 @@ class Binder {
         policy_checker_(std::move(policy_checker)),
         rules_(std::move(rules)) {}
 
-  /// Finds the claim's Sandbox, and takes back one that a restore has left without its owner.
+  /// Finds the claim's Sandbox. If a restore removed that Sandbox's owner reference, adopts it again.
   Lookup look_up(davit::Context& ctx, const davit::Object& claim) const;
-  /// Deletes the claim's other Sandboxes, once its status names `kept`.
+  /// Deletes any other Sandboxes that the claim controls, once the claim's status names `kept`.
   void delete_extra_sandboxes(davit::Context& ctx, const davit::Object& claim,
                               const davit::Object& kept) const;
 
-  // These throw `davit::ConditionError`.
+  // The two functions below throw `davit::ConditionError` with the reason for the claim's Ready condition.
 
-  /// Adopts a member or starts cold. Returns none if the claim should wait for a member's address.
+  /// Adopts a pooled Sandbox, or creates a new one (a cold start). Returns nothing if the claim should wait
+  /// for a pooled Sandbox to get an IP.
   std::optional<davit::Object> bind(davit::Context& ctx, const davit::Object& claim,
                                     std::optional<PendingBind>& pending) const;
-  /// Brings the metadata of a bound Sandbox in step with its claim and its own template. The pool plays no
-  /// part.
+  /// Updates the metadata of a bound Sandbox to match its claim and the template that it was created from.
+  /// The claim's pool is not consulted.
   void sync_metadata(davit::Context& ctx, const davit::Object& claim, const davit::Object& sandbox) const;
 
  private:
@@ -73,7 +75,8 @@ class Binder {
   const MetadataRules rules_;
 };
 
-/// The member that the claim names, by its annotation or by the label of old releases, or nothing.
+/// Returns the Sandbox name in the claim's `sandbox-name` annotation, or in the label that old releases of
+/// agent-sandbox used. It is empty if the claim has neither.
 std::string_view annotated_sandbox(const davit::Object& claim);
 
 }  // namespace sandbox

@@ -35,18 +35,18 @@ std::optional<davit::Time> time_in(const Json& text) {
 
 ClaimMetrics::ClaimMetrics(davit::Setup& setup)
     : creations_(setup.counter({"agent_sandbox_claim_creation_total",
-                                "Sandboxes adopted or made for claims.",
+                                "Sandboxes adopted or created for SandboxClaims.",
                                 {"namespace", "sandbox_template", "launch_type", "warmpool_name",
                                  "pod_condition", "created_by"}})),
       since_webhook_(claim_histogram(setup, "agent_sandbox_claim_startup_latency_ms",
-                                     "From a claim's admission until it is Ready.")),
+                                     "Time from a claim's admission until it is Ready.")),
       since_seen_(claim_histogram(setup, "agent_sandbox_claim_controller_startup_latency_ms",
-                                  "From first seeing a claim until it is Ready.")),
+                                  "Time from when the controller first saw a claim until it is Ready.")),
       since_request_(claim_histogram(setup, "agent_sandbox_client_claim_startup_latency_ms",
-                                     "From a client's request until its claim is Ready.")),
+                                     "Time from a client's request until its claim is Ready.")),
       sandbox_start_(setup.histogram(
           {"agent_sandbox_creation_latency_ms",
-           "From a claimed Sandbox's creation until it was Ready.",
+           "Time from a claimed Sandbox's creation until it was Ready.",
            {"namespace", "launch_type", "sandbox_template"}},
           {50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, 60000, 120000, 240000, 300000, 600000})) {}
 

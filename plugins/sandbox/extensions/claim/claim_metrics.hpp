@@ -7,13 +7,13 @@
 
 namespace sandbox {
 
-/// The metrics about claims that dashboards for agent-sandbox read.
+/// The SandboxClaim metrics, under the names that dashboards for agent-sandbox expect.
 class ClaimMetrics {
  public:
   explicit ClaimMetrics(davit::Setup& setup);
 
   void bound(const davit::Context& ctx, const davit::Object& claim, const davit::Object& sandbox) const;
-  /// Call it once in a claim's life.
+  /// Records the latency histograms. Call it once for each claim, when the claim first becomes Ready.
   void first_ready(const davit::Context& ctx, const davit::Object& claim, const davit::Object& sandbox,
                    davit::Time first_seen) const;
 

@@ -20,9 +20,10 @@ using davit::Context;
 using davit::Object;
 using namespace std::chrono_literals;
 
-// While a claim waits, for 2 s at most, for a member to get its address.
+// How often a claim is reconciled while it waits, for at most 2 s, for a pooled Sandbox to get an IP.
 constexpr Clock::duration ip_poll = 20ms;
-// A Sandbox that is in the way may come and go while the watch is down, and then no event tells of its end.
+// How often a claim with a name conflict is reconciled. If the conflicting Sandbox is created and deleted
+// while the watch is down, no event reports its deletion.
 constexpr Clock::duration name_conflict_poll = 5s;
 
 }  // namespace
@@ -34,7 +35,7 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
     return davit::done();
   }
   ClaimState& state = states_[*claim];
-  // A new spec may cure what was refused.
+  // A changed spec may fix a rejected write, so retry at once.
   if (std::exchange(state.generation, claim->generation()) != claim->generation()) state.rejected_retry = {};
   const std::string trace_context = trace(ctx, "ReconcileSandboxClaim", *claim);
 
@@ -43,7 +44,7 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
   ClaimReconcile run{high_priority, *claim, state, std::move(found.sandbox)};
   if (run.sandbox) state.pending.reset();
   return davit::requeue_if_not_found([&] {
-    // At once, so that the spans of the claim and of its Sandbox are in one trace.
+    // This annotation is not deferred, so that the spans of the claim and of its Sandbox are in one trace.
     if (!trace_context.empty()) {
       run.claim = high_priority.patch(
           *claim, {{"metadata", {{"annotations", {{annotations::trace_context, trace_context}}}}}});
@@ -83,7 +84,7 @@ davit::Result ClaimReconciler::sync(ClaimReconcile& run, const std::optional<std
     failure = error.what();
     not_ready = {reasons::error, failure};
   }
-  // While a write is in doubt, the status must not say that there is no Sandbox.
+  // While a bind is pending, the status must not report that the claim has no Sandbox.
   if (run.sandbox || !run.state.pending) update_status(run, not_ready);
   if (run.sandbox) binder_.delete_extra_sandboxes(run.ctx, run.claim, *run.sandbox);
   write_deferred_metadata(run);
@@ -122,10 +123,12 @@ void ClaimReconciler::update_status(ClaimReconcile& run,
 
 void ClaimReconciler::expire(ClaimReconcile& run) const {
   const bool just_expired = ready_reason(run.claim["status"]) != claim_expired;
-  // The deadline may follow from the end of the Sandbox's Pod, and a new Pod may be running by now.
+  // The deadline may come from `ttlSecondsAfterFinished` and a stale Sandbox, which may have a new Pod by
+  // now.
   if (just_expired && run.sandbox && davit::is_condition_true((*run.sandbox)["status"], "Finished"))
     run.ctx.confirm(*run.sandbox);
-  // Conditional on the version, so that nothing is deleted if the deadline has just been lifted.
+  // This write is conditional on the resourceVersion, so nothing is deleted if the deadline has just been
+  // removed.
   update_status(run, NotReadyReason{claim_expired, "The claim has expired"});
   if (just_expired && settings_.events) run.ctx.event(run.claim, claim_expired, "The claim has expired");
 
@@ -136,14 +139,15 @@ void ClaimReconciler::expire(ClaimReconcile& run) const {
     return;
   }
   if (run.sandbox && !run.sandbox->deleting()) {
-    // A status that already said so was not written again, and so proved nothing.
+    // The status already said ClaimExpired, so no write above has proved that the cached claim is current.
     if (!just_expired) run.ctx.confirm(run.claim);
     run.ctx.remove_if_unchanged(*run.sandbox);
   }
   write_deferred_metadata(run);
 }
 
-// The annotations, the Event and what old releases left. Nobody waits for them, so they share one late turn.
+// Writes the claim's annotations and Event, and removes the legacy label and NetworkPolicy. No client waits
+// for these, so they are delayed and sent at low priority.
 void ClaimReconciler::write_deferred_metadata(ClaimReconcile& run) const {
   Json changes;
   if (Json wanted = wanted_annotations(run); !wanted.empty())
@@ -151,7 +155,8 @@ void ClaimReconciler::write_deferred_metadata(ClaimReconcile& run) const {
   if (run.claim.label(annotations::sandbox_name))
     changes.edit("metadata").edit("labels").set(annotations::sandbox_name, nullptr);
   const auto policy = run.ctx.get(caches_.policies, policy_key(run.claim.key()));
-  // The policy that an old release made for the claim goes only when its template's has taken over.
+  // Old releases of agent-sandbox created a NetworkPolicy for each claim. It is deleted only once the
+  // template's NetworkPolicy is in place.
   const bool has_old_policy = policy && policy->is_owned_by(run.claim) && !policy->deleting() &&
                               ready_reason(run.claim["status"]) != policy_not_ready;
   if (changes.empty() && !has_old_policy && !run.state.event_pending)
@@ -162,15 +167,16 @@ void ClaimReconciler::write_deferred_metadata(ClaimReconcile& run) const {
   Context low_priority = run.ctx.with_priority(priority::deferred_metadata - priority::waiting_claim);
   if (std::exchange(run.state.event_pending, false) && run.sandbox) {
     const bool warm = launch_type_of(*run.sandbox) == "warm";
-    low_priority.event(run.claim, warm ? "SandboxAdopted" : "SandboxProvisioned",
-                       concat(warm ? "Adopted the warm Sandbox " : "Made the Sandbox ", run.sandbox->name()));
+    low_priority.event(
+        run.claim, warm ? "SandboxAdopted" : "SandboxProvisioned",
+        concat(warm ? "Adopted the warm Sandbox " : "Created the Sandbox ", run.sandbox->name()));
   }
   if (has_old_policy) low_priority.remove_if_unchanged(*policy);
   if (!changes.empty()) low_priority.patch(run.claim, std::move(changes));
   run.state.metadata_debouncer.reset();
 }
 
-// As a merge patch.
+// Returns the changes that the claim's annotations need, as a merge patch.
 Json ClaimReconciler::wanted_annotations(const ClaimReconcile& run) const {
   const Json& present = run.claim["metadata"]["annotations"];
   Json wanted;
@@ -182,7 +188,7 @@ Json ClaimReconciler::wanted_annotations(const ClaimReconcile& run) const {
     wanted.set(annotations::first_ready,
                run.state.first_ready ? davit::format_micro_time(*run.state.first_ready) : "unknown");
   }
-  // An expired claim keeps the name as a record.
+  // The `sandbox-name` annotation names an adopted Sandbox. An expired claim keeps it as a record.
   const bool adopted = run.sandbox && run.sandbox->name() != run.claim.name();
   const Json name = adopted ? Json(run.sandbox->name()) : Json();
   const bool keep_annotations =

@@ -20,9 +20,10 @@ struct ClaimSettings {
   bool annotate_first_observed = true;
 };
 
-/// Binds each SandboxClaim, reports its Sandbox's state, and ends it on time.
+/// Reconciles SandboxClaims: binds each to a Sandbox, copies that Sandbox's state to the claim's status, and
+/// expires the claim.
 ///
-/// A client waits for two writes, the adoption and the status. All else is put off until after them.
+/// A client waits for two writes: the adoption and the status. Other writes are deferred until after those.
 class ClaimReconciler {
  public:
   ClaimReconciler(const ExtensionCaches& caches, Binder binder, const ClaimMetrics& metrics,
@@ -36,11 +37,13 @@ class ClaimReconciler {
     davit::Time first_seen = davit::now();
     std::optional<davit::Time> first_ready;
     std::optional<Binder::PendingBind> pending;
-    /// The UID of the Sandbox that this process bound it to, and whether its Event is still owed.
+    /// The UID of the Sandbox that this process bound the claim to, and whether the Event for that is still
+    /// to be recorded.
     std::string bound_uid;
     bool event_pending = false;
     davit::WriteDebouncer metadata_debouncer;
-    /// The last write that would have bound it, if the API server refused it: why, and for which generation.
+    /// If the API server rejected the last write that would have bound the claim, these hold its retry, the
+    /// error, and the claim's generation at the time.
     Retry rejected_retry;
     std::string rejection_message;
     std::int64_t generation = 0;

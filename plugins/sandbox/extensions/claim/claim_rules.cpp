@@ -13,10 +13,10 @@ namespace {
 
 using davit::concat;
 
-// Kubernetes acts on annotations under these. A label may be under them if `label_domains` says so.
+// Kubernetes acts on annotations under these domains. A label may be under them if `label_domains` allows it.
 constexpr auto cluster_domains = std::to_array<std::string_view>({"kubernetes.io", "k8s.io"});
 
-// davit's plugins act on labels and annotations under these.
+// davit's plugins act on labels and annotations under these domains.
 constexpr auto plugin_domains = std::to_array<std::string_view>({
     "agents.x-k8s.io",
     "atomix.io",
@@ -35,8 +35,8 @@ bool is_under(std::string_view key, const auto& domains) {
                              [&](std::string_view domain) { return prefix.ends_with(concat(".", domain)); });
 }
 
-// The sidecar plugin reads "PLUGIN/inject", "VERSION.PLUGIN/port" and "VERSION.PLUGIN/status", and a
-// StoragePlugin can have any name.
+// The sidecar plugin reads the annotations "PLUGIN/inject", "VERSION.PLUGIN/port" and
+// "VERSION.PLUGIN/status". A StoragePlugin can have any name, so these are matched by suffix.
 bool is_for_a_storage_driver(std::string_view key) {
   return key.ends_with("/inject") || key.ends_with("/status") ||
          (key.ends_with("/port") && key != "prometheus.io/port");
@@ -54,7 +54,8 @@ std::optional<std::string> MetadataRules::violation(std::string_view map, std::s
   if (is_label && !davit::is_label_value(value)) return describe(" has an invalid value");
   if (allowed_keys.contains(key)) return std::nullopt;
 
-  // Services, NetworkPolicies and PodDiskInspectors can select by any label.
+  // Labels need an allowed domain, because Services, NetworkPolicies and PodDiskInspectors can select by any
+  // label.
   if (is_label && !is_under(key, label_domains))
     return describe(" is not under an allowed domain: ", davit::join(label_domains, ", "));
   const bool reserved_annotation = (is_under(key, cluster_domains) && key != annotations::safe_to_evict) ||

@@ -1,4 +1,4 @@
-// Which labels and annotations a claim may put on its Pod and its PVCs.
+// Decides which labels and annotations a SandboxClaim may set on its Pod and its PVCs.
 #pragma once
 
 #include <davit/json.hpp>
@@ -13,15 +13,16 @@ namespace sandbox {
 
 struct MetadataRules {
   std::vector<std::string> label_domains;
-  /// The keys that the administrator lets through, whatever the other rules say.
+  /// The keys that the administrator allows, whatever the other rules say.
   std::set<std::string, std::less<>> allowed_keys;
-  /// The annotations that runtime profiles fill in, which a claim could otherwise set first.
+  /// The annotations that runtime profiles set. A profile keeps an existing value, so a claim could otherwise
+  /// override them.
   std::set<std::string, std::less<>> profile_keys;
 
-  /// Why a claim may not set this entry, or nothing. `map` is "labels" or "annotations".
+  /// Returns why a claim may not set this entry, or nothing if it may. `map` is "labels" or "annotations".
   [[nodiscard]] std::optional<std::string> violation(std::string_view map, std::string_view key,
                                                      std::string_view value) const;
-  /// The first objection to an entry of `metadata`, or nothing.
+  /// Returns the first violation among the labels and annotations of `metadata`, or nothing.
   [[nodiscard]] std::optional<std::string> violation(const davit::Json& metadata) const;
 };
 

@@ -19,12 +19,13 @@ Condition ready_condition(const Json& sandbox, const std::optional<NotReadyReaso
   if (!sandbox["metadata"]["deletionTimestamp"].is_null())
     return {"Ready", "False", "SandboxNotReady", "The Sandbox is being deleted"};
   const Json& ready = find_condition(sandbox["status"], "Ready");
-  if (ready.is_null()) return {"Ready", "False", "SandboxNotReady", "The Sandbox has not reported yet"};
+  if (ready.is_null()) return {"Ready", "False", "SandboxNotReady", "The Sandbox has no Ready condition yet"};
   return {"Ready", std::string(ready["status"].as_string()), std::string(ready["reason"].as_string()),
           std::string(ready["message"].as_string())};
 }
 
-// Once the claim has expired its own copy counts, or deleting the Sandbox would bring it back to life.
+// An expired claim uses its own copy of the Finished condition. Otherwise a change to its Sandbox, which is
+// being deleted, could undo the expiry.
 const Json& finished_condition(const Json& claim, const Json& sandbox) {
   const bool own = sandbox.is_null() || ready_reason(claim["status"]) == claim_expired;
   return find_condition((own ? claim : sandbox)["status"], "Finished");
@@ -37,7 +38,8 @@ Json claim_status(const Json& claim, const Json& sandbox, const std::optional<No
   const bool expired = not_ready && not_ready->reason == claim_expired;
   const std::int64_t generation = claim["metadata"]["generation"].as_int();
   Json status = claim["status"];
-  // An expired claim that differs only in its wording is left as another controller of this API wrote it.
+  // A ClaimExpired condition that differs only in its message is not updated, so that one which another
+  // controller of this API wrote causes no write.
   const Json& before = find_condition(claim["status"], "Ready");
   if (!expired || before["reason"] != claim_expired || before["observedGeneration"].as_int() != generation) {
     davit::set_condition(status, ready_condition(sandbox, not_ready), generation, now);

@@ -1,4 +1,4 @@
-// What a claim's status should say, and when the claim expires.
+// Computes the status of a SandboxClaim, and the time at which it expires.
 #pragma once
 
 #include <davit/json.hpp>
@@ -14,7 +14,7 @@ using davit::Json;
 
 inline constexpr std::string_view claim_expired = "ClaimExpired";
 
-/// Why a claim is not Ready, whatever its Sandbox says.
+/// Why a claim is not Ready. It overrides the Ready condition of the claim's Sandbox.
 struct NotReadyReason {
   NotReadyReason(std::string_view reason_text, std::string_view message_text)
       : reason(reason_text), message(message_text) {}
@@ -23,11 +23,11 @@ struct NotReadyReason {
   std::string message;
 };
 
-/// `sandbox` is the one that the claim controls, or null.
+/// `sandbox` is the Sandbox that the claim controls, or null.
 Json claim_status(const Json& claim, const Json& sandbox, const std::optional<NotReadyReason>& not_ready,
                   davit::Time now);
 
-/// Throws `davit::Error` for a time that cannot be read.
+/// Throws `davit::Error` if a timestamp does not parse.
 std::optional<davit::Time> claim_expiry(const Json& claim, const Json& sandbox);
 
 }  // namespace sandbox

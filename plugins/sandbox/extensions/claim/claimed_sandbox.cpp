@@ -30,7 +30,8 @@ void require(bool holds, std::string_view reason, const auto&... message) {
   if (!holds) throw davit::ConditionError(reason, concat(message...));
 }
 
-// Which labels say whose the Sandbox is. A null one is to be absent.
+// Returns the labels that identify a Sandbox's claim, template and creator. A null value means that the label
+// must be absent.
 Json identity_labels(const Json& claim, const Json& sandbox_template) {
   return {{labels::claim_uid, claim["metadata"]["uid"]},
           {labels::template_hash, name_hash(sandbox_template["metadata"]["name"].as_string())},
@@ -72,14 +73,14 @@ Json& target_container(Json& pod_spec, const Json& entry) {
   return *container;
 }
 
-// Messages name a variable, and never show its value.
+// Error messages name a variable but never show its value, which may be a secret.
 void inject_env(Json& pod_spec, const Json& entries, std::string_view policy) {
   require(entries.empty() || policy != "Disallowed", env_rejected,
           "the template does not allow environment variables to be added");
   for (const Json& entry : entries.items()) {
     Json& container = target_container(pod_spec, entry);
     const std::string where = concat("container ", quote(container["name"].as_string()));
-    // What envFrom brings is not known here, so a new variable might override it.
+    // The variables that `envFrom` provides are not known here, so a new variable might override one of them.
     require(policy == "Overrides" || container["envFrom"].empty(), env_rejected, where,
             " uses envFrom, so the template must allow overrides");
     Json variable{{"name", entry["name"]}, {"value", entry["value"]}};

@@ -1,4 +1,4 @@
-// What a claim's Sandbox should be, and what a claim may not ask for.
+// Builds the desired Sandbox of a SandboxClaim, and validates what the claim asks for.
 #pragma once
 
 #include "sandbox/extensions/claim/claim_rules.hpp"
@@ -10,35 +10,39 @@ namespace sandbox {
 
 using davit::Json;
 
-/// Whether the Sandbox's Pod template has all of the claim's `additionalPodMetadata`.
+/// Returns whether the Sandbox's `podTemplate` has every entry of the claim's `additionalPodMetadata`.
 bool has_additional_metadata(const Json& sandbox, const Json& claim);
-/// A Pod that already runs cannot be given variables or volumes.
+/// Returns whether the claim adds environment variables or volumes, which a running Pod cannot be given.
 bool must_start_cold(const Json& claim);
 
-/// The claim without those entries of `additionalPodMetadata` that the rules or the template refuse.
+/// Returns the claim without those entries of `additionalPodMetadata` that `rules` reject or that the
+/// template sets itself.
 Json without_rejected_metadata(Json claim, const Json& sandbox_template, const MetadataRules& rules);
 
-/// The Sandbox with the claim as its controller, and with a binding to it if it had none.
+/// Returns the Sandbox with the claim as its controller. The binding annotation is set unless it already
+/// names the claim.
 Json with_claim_as_owner(Json sandbox, const Json& claim);
 
-// Each of these throws `davit::ConditionError`.
+// The functions below throw `davit::ConditionError` if the claim is invalid.
 
 void check_additional_metadata(const Json& claim, const MetadataRules& rules);
-/// Checks what only a cold start uses: the number of variables and volumes, and the volumes' metadata.
+/// Checks the fields that only a cold start uses: the number of environment variables and volumes, and the
+/// volumes' metadata.
 void check_additions(const Json& claim, const MetadataRules& rules);
 
-/// Checks that the claim gives no key of the template's Pod metadata another value.
+/// Checks that the claim does not give a label or annotation of the template's Pod a different value.
 void check_against_template(const Json& claim, const Json& sandbox_template);
 
-/// The `podTemplate.metadata` of the claim's Sandbox.
+/// Returns the `podTemplate.metadata` for the claim's Sandbox.
 Json merged_metadata(const Json& claim, const Json& sandbox_template);
 
 Json cold_sandbox(const Json& claim, const Json& sandbox_template);
 
-/// A bound Sandbox with its metadata brought in step with the claim. Nothing else of it is ever rewritten.
+/// Returns a bound Sandbox with its metadata updated to match the claim. No other part of a bound Sandbox is
+/// ever updated.
 Json with_claim_metadata(Json sandbox, const Json& claim, const Json& sandbox_template);
 
-/// A pool's member, made the claim's.
+/// Returns a pooled Sandbox as it must be once the claim has adopted it.
 Json adopted_sandbox(Json pooled, const Json& claim, const Json& sandbox_template);
 
 }  // namespace sandbox

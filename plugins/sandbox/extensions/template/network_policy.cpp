@@ -23,8 +23,8 @@ Json default_rules(const RouterPods& router) {
           {"egress", Json::array({Json{{"to", to}}})}};
 }
 
-// The server drops empty lists and label maps, and defaults a port's protocol. An empty rule or selector
-// means "all", and stays.
+// Applies the API server's defaulting, which drops empty lists and empty `matchLabels`, and sets a port's
+// protocol. An empty rule or selector means "all", and is kept.
 Json as_stored(const Json& value, bool is_port = false) {
   if (value.is_array()) {
     Json items = Json::array();
@@ -40,7 +40,8 @@ Json as_stored(const Json& value, bool is_port = false) {
   return members;
 }
 
-// With no controller, a policy is the template's if davit wrote it. Release 1.0 left no mark but the spec.
+// A NetworkPolicy that has no controller belongs to the template if davit wrote it, or if it is labelled
+// adoptable. davit 1.0 wrote no hash annotation, so an equal spec counts too.
 bool belongs_to_template(const Json& policy, const Json& desired) {
   if (const Json& owner = controller_of(policy); !owner.is_null())
     return davit::is_controlled_by(policy, template_kind) && owner["name"] == controller_of(desired)["name"];
@@ -85,8 +86,9 @@ Json repaired_policy(Json policy, const Json& desired) {
   if (!belongs_to_template(policy, desired)) {
     throw davit::Error(
         davit::Code::Invalid,
-        davit::concat("the NetworkPolicy ", davit::name_of(policy),
-                      " is not this template's; delete it, or set networkPolicyManagement to Unmanaged"));
+        davit::concat(
+            "the NetworkPolicy ", davit::name_of(policy),
+            " is not controlled by this template; delete it, or set networkPolicyManagement to Unmanaged"));
   }
   if (const Json& owner = controller_of(desired); controller_of(policy)["uid"] != owner["uid"]) {
     Json::Array& owners = policy.edit("metadata").edit("ownerReferences").edit_items();
@@ -106,14 +108,15 @@ std::optional<PolicyProblem> check_policy(const Json& sandbox_template, const Js
   if (!is_managed(sandbox_template)) return std::nullopt;
   const Json desired = desired_policy(sandbox_template, router);
   const std::string_view failure = davit::annotation(sandbox_template, annotations::policy_error);
-  // An admission webhook may have changed the rules as they were written, and then only the hash matches.
+  // A mutating webhook may have changed the rules when they were written. Then the hash annotation matches
+  // although the spec does not.
   const bool written = failure.empty() && policy["spec"]["podSelector"] == desired["spec"]["podSelector"] &&
                        davit::annotation(policy, annotations::policy_hash) ==
                            davit::annotation(desired, annotations::policy_hash);
   if (!davit::is_deleting(policy) && (written || policy["spec"] == desired["spec"])) return std::nullopt;
   return PolicyProblem{
       davit::concat("the NetworkPolicy of the SandboxTemplate ", davit::name_of(sandbox_template),
-                    " is not in force", failure.empty() ? " yet" : ": ", failure),
+                    " is not in place", failure.empty() ? " yet" : ": ", failure),
       !failure.empty()};
 }
 

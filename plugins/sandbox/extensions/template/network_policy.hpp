@@ -1,4 +1,4 @@
-// What a template's NetworkPolicy should be.
+// Builds and checks the NetworkPolicy of a SandboxTemplate.
 #pragma once
 
 #include <davit/json.hpp>
@@ -14,39 +14,41 @@ namespace sandbox {
 using davit::Json;
 
 inline constexpr davit::Kind network_policy_kind{"networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"};
-/// A policy is named after its owner and this.
+/// A NetworkPolicy's name is its owner's name followed by this suffix.
 inline constexpr std::string_view policy_suffix = "-network-policy";
-/// It keeps a policy in force after its template is deleted, until the template's last Pod is gone.
+/// This finalizer keeps a NetworkPolicy after its template is deleted, until the template's last Pod is gone.
 inline constexpr std::string_view policy_finalizer = "davit/network-policy-in-use";
-/// The reason of conditions and Events about a `PolicyProblem`.
+/// The reason of conditions and Events that report a `PolicyProblem`.
 inline constexpr std::string_view policy_not_ready = "NetworkPolicyNotReady";
 
-/// The Pods that the default policy lets in.
+/// Selects the router Pods, from which the default NetworkPolicy allows ingress.
 struct RouterPods {
   std::string ns;
   Json labels;
 };
 
-/// Why Pods would not be isolated as their template asks.
+/// Why a template's Pods would not have the NetworkPolicy that the template asks for.
 struct PolicyProblem {
   std::string message;
-  /// Writing the policy has failed. Otherwise it may only be on its way.
+  /// Whether the write of the policy has failed. If not, the write may still be in progress.
   bool failed = false;
 };
 
 davit::Key policy_key(const davit::Key& owner);
 Json selector_of(std::string_view template_hash);
-/// Whether the policy is being deleted and has `policy_finalizer`.
+/// Returns whether the NetworkPolicy is being deleted and still has `policy_finalizer`.
 bool awaits_finalizer(const Json& policy);
 
-/// Its spec is as the server stores it, so that any difference is drift.
+/// Returns the template's NetworkPolicy. Its spec has the form in which the API server stores it, so any
+/// difference from the stored spec needs an update.
 Json desired_policy(const Json& sandbox_template, const RouterPods& router);
 
-/// `policy` with the owner, the spec and the marks of `desired`. Throws `davit::Error` if it is someone
-/// else's.
+/// Returns `policy` with the owner reference, spec, finalizer and hash annotation of `desired`. Throws
+/// `davit::Error` if the policy does not belong to the template.
 Json repaired_policy(Json policy, const Json& desired);
 
-/// `policy` is the one with the template's name, or null.
+/// Returns nothing if the template's Pods may start. `policy` is the NetworkPolicy that is named after the
+/// template, or null.
 std::optional<PolicyProblem> check_policy(const Json& sandbox_template, const Json& policy,
                                           const RouterPods& router);
 

@@ -25,7 +25,7 @@ std::optional<PolicyProblem> PolicyChecker::check_sandbox(const Context& ctx, co
   if (const auto source = template_of(ctx, sandbox); source && !source->deleting())
     return check_template(ctx, *source);
 
-  // The template is gone, or has not been restored yet. Its NetworkPolicy outlives it.
+  // The template was deleted, or has not been restored yet. Its NetworkPolicy can exist without it.
   if (davit::annotation(sandbox.json(), annotations::policy_management) == "Unmanaged") return std::nullopt;
   const auto selects_it = [&](const Object& policy) {
     return policy["spec"]["podSelector"] == selector_of(hash);
@@ -42,7 +42,7 @@ std::optional<Object> PolicyChecker::template_of(const Context& ctx, const Objec
   std::vector<Object> found =
       ctx.lookup(caches_.templates_by_hash, hash_key(sandbox.ns(), template_hash_of(sandbox.json())));
   if (found.empty()) return std::nullopt;
-  // Two names can share a hash.
+  // Two template names can have the same hash, so prefer the one that the Sandbox's annotation names.
   const auto named =
       std::ranges::find(found, davit::annotation(sandbox.json(), annotations::template_name), &Object::name);
   return std::move(named == found.end() ? found.front() : *named);

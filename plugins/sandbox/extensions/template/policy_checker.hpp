@@ -8,8 +8,8 @@
 
 namespace sandbox {
 
-/// Tells from the caches whether the Pods of a template have the NetworkPolicy that it asks for. What a cache
-/// lacks counts as a gap, so a late cache delays a Pod and never exposes one.
+/// Checks whether the NetworkPolicy that a template asks for is in place. It reads only caches, and a cache
+/// miss counts as a problem. So a stale cache delays a Pod, and never lets one start without its policy.
 class PolicyChecker {
  public:
   PolicyChecker(const ExtensionCaches& caches, RouterPods router)
@@ -17,11 +17,12 @@ class PolicyChecker {
 
   [[nodiscard]] std::optional<PolicyProblem> check_template(const davit::Context& ctx,
                                                             const davit::Object& sandbox_template) const;
-  /// A Sandbox that was not made from a template has no gap.
+  /// Returns nothing for a Sandbox that was not created from a template.
   [[nodiscard]] std::optional<PolicyProblem> check_sandbox(const davit::Context& ctx,
                                                            const davit::Object& sandbox) const;
 
-  /// The template whose NetworkPolicy selects the Sandbox's Pod, whatever its pool names by now.
+  /// Returns the template whose NetworkPolicy selects the Sandbox's Pod. The Sandbox's pool may refer to
+  /// another template by now.
   [[nodiscard]] std::optional<davit::Object> template_of(const davit::Context& ctx,
                                                          const davit::Object& sandbox) const;
 

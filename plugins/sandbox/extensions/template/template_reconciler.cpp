@@ -18,7 +18,8 @@ using davit::Object;
 
 constexpr std::size_t max_failure_bytes = 1024;
 
-// A template has no status, so the cause goes in an annotation, where pools and claims read it too.
+// A template has no status, so the error is written to an annotation, which the pool and claim controllers
+// read too. An empty `failure` removes the annotation.
 void report_policy_error(Context& ctx, const Object& sandbox_template, std::string_view failure) {
   failure = davit::truncate(failure, max_failure_bytes);
   if (davit::annotation(sandbox_template.json(), annotations::policy_error) == failure) return;
@@ -70,14 +71,17 @@ void TemplateReconciler::reconcile_policy(Context& ctx, const Object& sandbox_te
 
   const Json repaired = repaired_policy(policy->json(), desired);
   if (repaired == policy->json() && !awaits_finalizer(policy->json())) return;
-  // An older version of the template may allow more, and one that is deleted must not release its policy.
+  // The cached template may be stale. An older version may allow more traffic, and if the template was
+  // deleted, the policy must keep its finalizer.
   ctx.confirm(sandbox_template);
-  // The rules of a policy that is being deleted are updated too, so that it stays if they are refused.
+  // A policy that is being deleted is updated too. If the API server rejects the new rules, the policy then
+  // keeps its finalizer and stays in effect.
   const Object saved = ctx.save(*policy, repaired);
   if (awaits_finalizer(saved.json())) ctx.remove_finalizer(saved, policy_finalizer);
 }
 
-// The garbage collector deletes the policy with its template, but its finalizer keeps it in force.
+// The garbage collector deletes the NetworkPolicy with its template, but the finalizer keeps it in effect.
+// This removes the finalizer once no Sandbox or Pod of the template is left.
 void TemplateReconciler::remove_finalizer_if_unused(Context& ctx, const davit::Key& key) const {
   const auto policy = ctx.get(caches_.policies, policy_key(key));
   if (!policy || !awaits_finalizer(policy->json())) return;

@@ -9,7 +9,8 @@
 
 namespace sandbox {
 
-/// Labels each SandboxTemplate, and keeps its NetworkPolicy for as long as a Pod may need it.
+/// Reconciles SandboxTemplates: labels each, and maintains its NetworkPolicy for as long as a Pod may need
+/// it.
 class TemplateReconciler {
  public:
   TemplateReconciler(const ExtensionCaches& caches, RouterPods router)

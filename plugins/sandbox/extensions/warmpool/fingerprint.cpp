@@ -13,8 +13,9 @@ namespace {
 
 using davit::Json;
 
-// Go drops these when they are false or 0, so a Sandbox that agent-sandbox made lacks what its template has.
-// For other fields, such as allowPrivilegeEscalation, false is not the same as absent.
+// Go's `omitempty` drops these fields when they are false or 0, so a Sandbox that agent-sandbox created can
+// lack them although its template has them. For other fields, such as allowPrivilegeEscalation, false differs
+// from absent.
 constexpr std::array<std::string_view, 13> zero_is_absent{
     "failureThreshold",    "hostIPC",        "hostNetwork", "hostPID", "hostPort",
     "initialDelaySeconds", "periodSeconds",  "readOnly",    "stdin",   "stdinOnce",
@@ -30,7 +31,8 @@ bool counts_as_absent(std::string_view key, const Json& value) {
 
 Json canonical_quantity(const Json& value) {
   try {
-    // Adding to a zero of one family of suffixes would take on the other's, so this adds to a one.
+    // A Quantity of zero takes on the suffix format (binary or decimal) of whatever is added to it. Adding to
+    // 1 and subtracting it again gives every value the same format.
     const davit::Quantity one(1);
     return (one + davit::Quantity::from_json(value) - one).to_string();
   } catch (const davit::Error&) {

@@ -6,8 +6,8 @@
 
 namespace sandbox {
 
-/// Equal for Sandbox specs that mean the same. Metadata does not count, absent equals empty, and 1000m
-/// equals 1. It is never stored.
+/// Returns a hash that is equal for equivalent Sandbox specs. Metadata is ignored, an absent field equals an
+/// empty one, and the quantity 1000m equals 1. The hash is never stored, so it may change between builds.
 std::size_t fingerprint(const davit::Json& spec);
 
 }  // namespace sandbox

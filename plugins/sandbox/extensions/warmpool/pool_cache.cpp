@@ -12,7 +12,8 @@ namespace {
 
 using davit::Object;
 
-// The cache can drop a write of ours with no event, if a new list shows that it was undone at once.
+// How often all of a pool's Sandboxes are read again. The host's cache can drop one of the plugin's own
+// writes without an event, if a relist shows that the write was undone at once.
 constexpr std::chrono::minutes resync_interval(1);
 
 std::string_view name_of_pooled(const PooledSandbox& pooled) {
@@ -23,7 +24,8 @@ auto position_of(auto& sandboxes, std::string_view name) {
   return std::ranges::lower_bound(sandboxes, name, {}, name_of_pooled);
 }
 
-// The tree is not kept, since it is several times the size of the text.
+// The JSON is parsed here and not by `Object::json`, which would keep the parsed tree. The tree is several
+// times the size of the text.
 PooledSandbox summarize(Object sandbox) {
   SandboxSummary summary = SandboxSummary::of(davit::Json::parse(sandbox.text()));
   return {std::move(sandbox), std::move(summary)};
@@ -84,7 +86,8 @@ PoolCache::ReserveResult PoolCache::reserve(const SandboxReader& reader, const O
   std::unique_lock lock(mutex_);
   PoolEntry& entry = refresh(reader, pool);
   const PooledSandbox* chosen = nullptr;
-  // A write of this host shows in the cache before its event says so.
+  // The host's own writes appear in its cache before their watch events arrive. So the chosen Sandbox is read
+  // again, and the choice is repeated if it has changed.
   while (!chosen || !sync_one(reader, pool, entry, std::string(chosen->sandbox.name()))) {
     const std::vector<const PooledSandbox*> free = unreserved(key, entry);
     const auto named = std::ranges::lower_bound(

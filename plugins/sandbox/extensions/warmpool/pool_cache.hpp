@@ -32,52 +32,57 @@ struct PooledSandbox {
   SandboxSummary summary;
 };
 
-/// A pool's members are the Sandboxes that it controls and that have its label.
+/// Returns whether the pool controls the Sandbox, and the Sandbox has the pool's label.
 bool is_in_pool(const davit::Object& sandbox, const davit::Object& pool);
 
 std::vector<const SandboxSummary*> summaries_of(const std::vector<PooledSandbox>& sandboxes);
 
-/// The members of each pool, shared by the pools and the claims. Safe from any thread.
+/// Caches the Sandboxes of each pool, for the pool and claim controllers. It is thread-safe.
 ///
-/// It reads again only the members of which it is told, so that a claim costs little more in a large pool.
+/// Between resyncs it reads again only the Sandboxes that were passed to `mark_changed`, so a claim costs
+/// little more in a large pool than in a small one.
 ///
-/// Its reservations only keep concurrent claims from all going for the same member. That no Sandbox serves
-/// two claims rests on the version in the adoption's write.
+/// A reservation only keeps concurrent claims from all trying to adopt the same Sandbox. The pool can still
+/// select a reserved Sandbox for deletion. The resourceVersion preconditions of the adoption and of the
+/// delete are what guarantee that no Sandbox serves two claims, or is deleted once it is claimed.
 class PoolCache {
  public:
-  /// Ends when it is destroyed.
+  /// Reserves a Sandbox until its last copy is destroyed. It must not outlive the `PoolCache`.
   using Reservation = std::shared_ptr<const davit::Object>;
   struct ReserveResult {
     Reservation pooled;
-    /// With no member: whether there are some that only lack an address as yet.
+    /// If nothing was reserved, this tells whether some Sandbox is only waiting for its IP.
     bool ip_pending = false;
   };
 
-  /// It leaves out members that are being deleted.
+  /// These counts exclude Sandboxes that are being deleted.
   struct ReplicaCounts {
     std::int64_t live = 0;
     std::int64_t ready = 0;
   };
-  /// What a pool has to decide about.
+  /// The Sandboxes that the pool reconciler may have to delete.
   struct Candidates {
     std::vector<PooledSandbox> sandboxes;
-    /// How many more there are, of which none can be due to go.
+    /// The number of the pool's other Sandboxes, which are Ready and up to date.
     std::int64_t healthy = 0;
   };
 
-  /// Says that a Sandbox which is or was the pool's has changed.
+  /// Records that a Sandbox which is or was in the pool has changed, so that it is read again on the next
+  /// use.
   void mark_changed(const davit::Key& pool, std::string_view sandbox);
 
   ReplicaCounts count_replicas(const SandboxReader& reader, const davit::Object& pool);
-  /// All members if there are more than `replicas`. Else those that are not Ready, or are stale.
+  /// Returns all the pool's Sandboxes if there are more than `replicas`. Otherwise returns those that are not
+  /// Ready or are stale.
   Candidates candidates(const SandboxReader& reader, const davit::Object& pool, std::int64_t replicas,
                         const TemplateRevision* required);
 
-  /// Reserves the member named `preferred` if a claim may take it, or else the best one.
+  /// Reserves the Sandbox named `preferred` if a claim may adopt it, and otherwise the one that
+  /// `best_for_claim` picks.
   ReserveResult reserve(const SandboxReader& reader, const davit::Object& pool,
                         const TemplateRevision* required, std::string_view preferred);
 
-  /// The template's blueprint, worked out once for each version of it.
+  /// Returns the template's revision, which is computed once for each generation of the template.
   TemplateRevision revision(const davit::Object& pool, const davit::Object& sandbox_template);
 
   void remove_pool(const davit::Key& pool);
@@ -86,7 +91,7 @@ class PoolCache {
   struct PoolEntry {
     std::string pool_uid;
     Clock::time_point next_resync;
-    /// In order of name.
+    /// These are sorted by name.
     std::vector<PooledSandbox> sandboxes;
     std::set<std::string, std::less<>> changed;
     std::string template_version;
@@ -95,7 +100,7 @@ class PoolCache {
 
   PoolEntry& refresh(const SandboxReader& reader, const davit::Object& pool);
   static void resync(const SandboxReader& reader, const davit::Object& pool, PoolEntry& entry);
-  /// Returns whether the shelf was right about that Sandbox.
+  /// Reads one Sandbox again and updates `entry`. Returns whether `entry` was already up to date.
   static bool sync_one(const SandboxReader& reader, const davit::Object& pool, PoolEntry& entry,
                        const std::string& name);
   [[nodiscard]] std::vector<const PooledSandbox*> unreserved(const davit::Key& pool,
@@ -103,7 +108,7 @@ class PoolCache {
 
   std::mutex mutex_;
   std::map<davit::Key, PoolEntry> entries_;
-  /// The names of members, by pool.
+  /// The names of the reserved Sandboxes of each pool.
   std::multimap<davit::Key, std::string> reserved_;
 };
 

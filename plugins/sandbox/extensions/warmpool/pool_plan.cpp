@@ -15,7 +15,7 @@ std::optional<std::string> PoolLimits::violation(std::int64_t wanted,
     return davit::concat("spec.replicas is ", wanted, ", and the setting pools.maxReplicas allows ",
                          replicas);
   if (wanted * static_cast<std::int64_t>(revision.spec_bytes) <= spec_mib * mib) return std::nullopt;
-  return davit::concat(wanted, " members of ", revision.spec_bytes,
+  return davit::concat(wanted, " Sandboxes of ", revision.spec_bytes,
                        " bytes each are more than the setting pools.maxSpecMiB allows, which is ", spec_mib);
 }
 

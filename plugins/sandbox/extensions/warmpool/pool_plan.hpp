@@ -1,4 +1,4 @@
-// Which members a pool gives to claims, deletes and makes.
+// Decides which Sandboxes of a pool are given to claims or deleted, and how many are created.
 #pragma once
 
 #include "sandbox/extensions/warmpool/sandbox_summary.hpp"
@@ -13,18 +13,19 @@
 
 namespace sandbox {
 
-/// These bound the memory that one pool's members take in the host.
+/// These limits bound the memory that the Sandboxes of one pool use in the host.
 struct PoolLimits {
   std::int64_t replicas = 0;
   std::int64_t spec_mib = 0;
 
-  /// Why a pool of that size makes no members, or nothing.
+  /// Returns which limit a pool of `wanted` replicas exceeds, or nothing.
   [[nodiscard]] std::optional<std::string> violation(std::int64_t wanted,
                                                      const TemplateRevision& revision) const;
 };
 
-/// The place, among `sandboxes`, of the one for a claim to take: Ready ones first, then by the node that
-/// holds the most members, then the oldest. With `required`, the stale are left out.
+/// Returns the index of the Sandbox that a claim should adopt. It prefers Ready Sandboxes, then the node with
+/// the most pooled Sandboxes, then the oldest. If `required` is not null, Sandboxes that do not match it are
+/// skipped.
 std::optional<std::size_t> best_for_claim(std::span<const SandboxSummary* const> sandboxes,
                                           const TemplateRevision* required);
 
@@ -32,13 +33,14 @@ bool is_eligible(const SandboxSummary& pooled, const TemplateRevision* required)
 bool any_waiting_for_ip(std::span<const SandboxSummary* const> sandboxes, const TemplateRevision* required);
 
 struct PoolPlan {
-  /// Places among the members.
+  /// These are indexes into the `sandboxes` that `plan_pool` was given.
   std::vector<std::size_t> to_delete;
   std::int64_t missing = 0;
 };
 
-/// `must_delete` says of each member whether it must go whatever the size: it is stale under Recreate, or
-/// stuck. Those that are terminating or doomed still count, so the pool never overshoots.
+/// `must_delete` marks the Sandboxes to delete whatever the pool's size: those that are stale, or not Ready
+/// in time. Sandboxes that are terminating or about to be deleted still count towards `replicas`, so the pool
+/// never exceeds it.
 PoolPlan plan_pool(std::span<const SandboxSummary* const> sandboxes, const std::vector<bool>& must_delete,
                    std::int64_t replicas);
 

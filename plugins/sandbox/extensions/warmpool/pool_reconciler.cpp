@@ -20,13 +20,15 @@ using davit::Object;
 using davit::Request;
 using namespace std::chrono_literals;
 
-// A create that was not answered may yet show in the cache, and its generated name is not known.
+// A create whose outcome is unknown may still appear in the cache. Its generated name is unknown, so it
+// cannot be looked up, and the pool waits this long before it creates more.
 constexpr Clock::duration delay_after_unknown_outcome = 10s;
-// The API server keeps an Event for an hour, so a problem that lasts is reported again.
+// The API server keeps an Event for an hour, so a lasting problem is reported again at this interval.
 constexpr Clock::duration warning_interval = 10min;
 constexpr std::string_view failed_create = "FailedCreate";
 
-// In waves of 1, 2, 4 and so on, so that a refusal which all would meet is met only once.
+// Sends `count` requests in batches of 1, 2, 4 and so on, and stops after a batch in which one fails. So an
+// error that every request would get, such as an exceeded quota, costs only one request.
 void slow_start_batch(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request,
                       const std::function<void(std::size_t, const std::optional<Object>&)>& on_end) {
   for (std::size_t sent = 0, size = 1; sent < count; size *= 2) {
@@ -47,19 +49,21 @@ void slow_start_batch(Context& ctx, std::size_t count, const std::function<Reque
   }
 }
 
-// Conditional on the version, so that a Sandbox which a claim has just taken is never deleted.
+// The delete is conditional on the resourceVersion, so it never deletes a Sandbox that a claim has just
+// adopted.
 Request delete_request(const Object& pooled) {
   return Request::remove(pooled).if_unchanged(pooled);
 }
 
-// A new Sandbox that the pool would not count, or would replace at once, would be made again without end.
+// Deletes a new Sandbox and throws, if the pool would not count that Sandbox or would replace it at once.
+// Otherwise the pool would create Sandboxes without end.
 void check_created(Context& ctx, const Object& created, const Object& pool,
                    const TemplateRevision& required_revision) {
   if (is_in_pool(created, pool) && !required_revision.is_stale(SandboxSummary::of(created.json()))) return;
   ctx.remove_if_unchanged(created);
-  throw davit::Error(
-      davit::Code::Invalid,
-      "an admission webhook changed the owner, labels or annotations by which the pool knows a new member");
+  throw davit::Error(davit::Code::Invalid,
+                     "an admission webhook changed the owner, labels or annotations by which the pool "
+                     "identifies its Sandboxes");
 }
 
 }  // namespace
@@ -82,7 +86,7 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
     if (may_have_happened(error) || ctx.cancelled())
       state.refill_at = Clock::now() + delay_after_unknown_outcome;
     if (ctx.cancelled()) throw;
-    // These mean that a member was claimed or deleted meanwhile, or that a cache is behind.
+    // These errors mean that a Sandbox was claimed or deleted in the meantime, or that a cache is stale.
     if (error.is_conflict() || error.is_not_found()) {
       run.requeue.within(100ms);
     } else {
@@ -118,7 +122,7 @@ void PoolReconciler::resize(PoolReconcile& run) {
       std::ranges::find_if(sandboxes, [](const PooledSandbox& one) { return !one.summary.error.empty(); });
   if (failing != sandboxes.end() && !run.problem)
     run.problem = {"MemberFailed", concat("Sandbox ", failing->sandbox.name(), ": ", failing->summary.error)};
-  // A member that could not be replaced is kept, even if it is stuck.
+  // While no replacement can be created, Sandboxes that are stale or not Ready are kept.
   const auto must_delete =
       can_create ? select_for_deletion(run, sandboxes, required) : std::vector<bool>(sandboxes.size());
   const PoolPlan plan = plan_pool(summaries_of(sandboxes), must_delete, replicas - candidates.healthy);
@@ -126,7 +130,8 @@ void PoolReconciler::resize(PoolReconcile& run) {
   const std::size_t deletes = std::min(plan.to_delete.size(), static_cast<std::size_t>(settings_.max_batch));
   const auto to_delete = [&](std::size_t i) -> const Object& { return sandboxes[plan.to_delete[i]].sandbox; };
   if (deletes > 0) confirm_pool_and_template(run);
-  // The next pass may come before the events of these writes.
+  // Each Sandbox is marked as changed, because the next reconcile may run before the watch events of these
+  // deletes arrive.
   slow_start_batch(
       run.ctx, deletes, [&](std::size_t i) { return delete_request(to_delete(i)); },
       [&](std::size_t i, const std::optional<Object>&) {
@@ -155,7 +160,7 @@ void PoolReconciler::refill(PoolReconcile& run, const TemplateRevision& required
                             std::int64_t missing) {
   PoolState& state = run.state;
   const Object& sandbox_template = run.sandbox_template.value();
-  // A new spec may cure what was refused.
+  // A changed spec may fix a rejected write, so retry at once.
   const std::string generations =
       concat(run.pool.generation(), "/", sandbox_template.uid(), "/", sandbox_template.generation());
   if (std::exchange(state.rejected_generations, generations) != generations || missing == 0)
@@ -188,7 +193,8 @@ void PoolReconciler::refill(PoolReconcile& run, const TemplateRevision& required
   state.size += count;
 }
 
-// Which members must go follows from the cached pool and template.
+// The choice of Sandboxes to delete rests on the cached pool and template, so both are confirmed with the API
+// server before a delete.
 void PoolReconciler::confirm_pool_and_template(PoolReconcile& run) {
   if (run.confirmed) return;
   run.ctx.confirm(run.pool);
@@ -201,7 +207,8 @@ void PoolReconciler::adopt_orphans(PoolReconcile& run, const TemplateRevision& r
        run.ctx.lookup(caches_.orphans, hash_key(run.pool.ns(), name_hash(run.pool.name())))) {
     if (orphan.deleting()) continue;
     SandboxSummary summary = SandboxSummary::of(orphan.json());
-    // Someone has edited this one, so the spec that it was made from says nothing about it.
+    // This Sandbox's spec has been edited, so the hash of the spec that it was created from no longer
+    // describes it.
     if (orphan.generation() > 1) summary.spec_hash.clear();
     if (revision.is_stale(summary)) {
       confirm_pool_and_template(run);
@@ -228,7 +235,8 @@ std::vector<bool> PoolReconciler::select_for_deletion(PoolReconcile& run,
     const bool starting = !summary.ready && !summary.terminating;
     const bool overdue = starting && summary.created + grace <= now;
     if (starting && !overdue) run.requeue.at(summary.created + grace);
-    // A replacement would find no node either, and would lose this one's place in the queue for one.
+    // An unschedulable Sandbox is kept. A replacement would be unschedulable too, and would lose this Pod's
+    // place in the scheduler's queue.
     const bool has_no_node_yet = overdue && is_unschedulable(run.ctx, pooled);
     unschedulable += has_no_node_yet ? 1 : 0;
     must_delete.push_back((required && required->is_stale(summary)) || (overdue && !has_no_node_yet));
@@ -239,14 +247,15 @@ std::vector<bool> PoolReconciler::select_for_deletion(PoolReconcile& run,
   if (std::exchange(run.state.blocked, blocked) == blocked) return must_delete;
   if (blocked) {
     run.ctx.warning_event(run.pool, "WarmPoolNotProgressing",
-                          "Some members are past their grace period, and no node can hold them");
+                          "Some Sandboxes are past pools.readinessGrace, and their Pods are unschedulable");
   } else {
-    run.ctx.event(run.pool, "WarmPoolProgressing", "No member is left waiting for a node");
+    run.ctx.event(run.pool, "WarmPoolProgressing", "The pool no longer has unschedulable Sandboxes");
   }
   return must_delete;
 }
 
-// A member is deleted if the answer is no, so that answer comes from the API server.
+// The Sandbox is deleted if this returns false, so a negative answer from the cache is checked with the API
+// server.
 bool PoolReconciler::is_unschedulable(Context& ctx, const PooledSandbox& pooled) const {
   const auto has_no_node = [](const Object& pod) {
     const Json& scheduled = davit::find_condition(pod["status"], "PodScheduled");
@@ -257,7 +266,7 @@ bool PoolReconciler::is_unschedulable(Context& ctx, const PooledSandbox& pooled)
   return pod && pod->is_owned_by(pooled.sandbox) && has_no_node(*pod);
 }
 
-// How many of the members that are wanted may be made now.
+// Returns how many of the `wanted` Sandboxes the refill delay and the refill rate allow to be created now.
 std::int64_t PoolReconciler::rate_limit(PoolReconcile& run, std::int64_t wanted) const {
   const Clock::time_point now = Clock::now();
   if (now < run.state.refill_at) {
@@ -269,7 +278,7 @@ std::int64_t PoolReconciler::rate_limit(PoolReconcile& run, std::int64_t wanted)
   const std::chrono::duration<double> interval(1 / std::clamp(settings_.refill_rate, 1e-6, 1e6));
   const auto each = std::chrono::duration_cast<Clock::duration>(interval);
   Clock::time_point& rate_spent_until = run.state.rate_spent_until;
-  // At most a second's worth is saved up, but at least one.
+  // The burst is the number of creates that the rate allows in one second, and at least one.
   const Clock::time_point earliest = now - std::max<Clock::duration>(1s, each);
   if (rate_spent_until == Clock::time_point() || rate_spent_until < earliest) rate_spent_until = earliest;
   const std::int64_t allowed = std::min(wanted, (now - rate_spent_until) / each);
@@ -278,7 +287,7 @@ std::int64_t PoolReconciler::rate_limit(PoolReconcile& run, std::int64_t wanted)
   return allowed;
 }
 
-// A pool's status has no conditions, so an Event says why it is not filling.
+// A pool's status has no conditions, so a Warning Event reports why the pool is not filling.
 void PoolReconciler::record_problem_event(PoolReconcile& run) {
   const std::string_view earlier =
       std::exchange(run.state.last_warning, run.problem ? run.problem->reason : "");
@@ -292,7 +301,8 @@ void PoolReconciler::record_problem_event(PoolReconcile& run) {
 }
 
 void PoolReconciler::update_status(PoolReconcile& run) const {
-  // Making many members takes a while, in which the pool may have been edited. Its event brings us back.
+  // Creating many Sandboxes takes time, and the pool may have been edited meanwhile. In that case the status
+  // is not written, and the edit's watch event triggers another reconcile.
   const auto pool = run.ctx.get(caches_.pools, run.pool.key());
   if (!pool || pool->uid() != run.pool.uid() || pool->generation() != run.pool.generation()) return;
 

@@ -22,12 +22,13 @@ struct PoolSettings {
   Clock::duration unschedulable_recheck{};
   bool evictable = true;
   Clock::duration refill_delay{};
-  /// Members a second. 0: no limit.
+  /// The maximum number of Sandboxes that a pool creates in a second. 0 means no limit.
   double refill_rate = 0;
   PoolLimits limits;
 };
 
-/// Keeps each SandboxWarmPool at its size, and its members sound and fresh.
+/// Reconciles SandboxWarmPools: keeps each at `spec.replicas`, and replaces Sandboxes that are stale or never
+/// become Ready.
 class PoolReconciler {
  public:
   PoolReconciler(const ExtensionCaches& caches, std::shared_ptr<PoolCache> pool_cache,
@@ -40,25 +41,26 @@ class PoolReconciler {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
-  /// Why a pool is not filling.
+  /// Why a pool is not filling. It is reported in a Warning Event.
   struct Problem {
     std::string_view reason;
     std::string message;
   };
   struct PoolState {
-    /// How many members the last pass left.
+    /// The number of Sandboxes that the pool had after the last reconcile.
     std::int64_t size = 0;
     Clock::time_point refill_at;
-    /// Of the refill rate: the time up to which it has been spent.
+    /// The state of the `refill_rate` limiter. Each create moves this time forward, and it never passes the
+    /// present.
     Clock::time_point rate_spent_until;
     bool blocked = false;
     davit::WriteDebouncer status_debouncer;
-    /// The last create, if the API server refused it: why, and for which generations of the pool and
-    /// template.
+    /// If the API server rejected the last create, these hold its retry, the error, and the generations of
+    /// the pool and the template at the time.
     Retry rejected_retry;
     std::string rejection_message;
     std::string rejected_generations;
-    /// The reason of the last Warning, and when to send it again.
+    /// The reason of the last Warning Event, and the time at which to record it again.
     std::string_view last_warning;
     Clock::time_point warn_again_at;
   };

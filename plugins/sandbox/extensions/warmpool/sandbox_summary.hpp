@@ -8,7 +8,8 @@
 
 namespace sandbox {
 
-/// What pools and claims need to know of a member, so that each version of it is parsed once.
+/// The fields of a pooled Sandbox that the pool and claim controllers need. Keeping them means that each
+/// version of the Sandbox is parsed only once.
 struct SandboxSummary {
   static SandboxSummary of(const davit::Json& sandbox);
 
@@ -20,9 +21,9 @@ struct SandboxSummary {
   std::string template_hash;
   std::string template_name;
   std::size_t fingerprint = 0;
-  /// A hash of the spec that the pool sent, which admission webhooks may have changed since.
+  /// A hash of the spec that the pool sent. Mutating webhooks may have changed the spec since.
   std::string spec_hash;
-  /// Why its Pod, Service or PVCs could not be made, or nothing.
+  /// Why the Sandbox's Pod, Service or PVCs could not be created. It is empty if there was no error.
   std::string error;
 };
 

@@ -16,7 +16,8 @@ TemplateRevision TemplateRevision::of(const Json& sandbox_template) {
 bool TemplateRevision::is_stale(const SandboxSummary& pooled) const {
   const bool same_template =
       pooled.template_name.empty() ? pooled.template_hash == hash : pooled.template_name == name;
-  // A replacement for a member that was made from this very spec would be changed in the same way.
+  // A Sandbox that was created from this exact spec is not stale even if a webhook has mutated it, because
+  // its replacement would be mutated in the same way.
   const bool same_revision = !spec_hash.empty() && pooled.spec_hash == spec_hash;
   return !same_template || (fingerprint && !same_revision && pooled.fingerprint != fingerprint);
 }
