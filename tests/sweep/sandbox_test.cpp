@@ -153,7 +153,7 @@ TEST(SandboxSweep, APoolIsUpdatedAndScaledDown) {
     start_with_pool(trial, Json::object(), yaml("{replicas: 1, updateStrategy: {type: Recreate}}"));
     edit(trial, extensions, "sandboxtemplates/shell",
          {{"podTemplate", pod_template("new")}, {"networkPolicy", Json::object()}});
-    trial.settle("the member is replaced", [&] { return is_filled(trial, 1, "new"); });
+    trial.settle("the pooled Sandbox is replaced", [&] { return is_filled(trial, 1, "new"); });
     edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
     trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "new"); });
   }));

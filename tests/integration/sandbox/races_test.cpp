@@ -10,8 +10,6 @@
 namespace davit::test {
 namespace {
 
-using testing::SizeIs;
-
 class Races : public ExtensionsTest {};
 
 TEST_F(Races, EachClaimEndsWithItsOwnSandboxThroughResizesAndCrashes) {

@@ -17,7 +17,6 @@ namespace {
 
 using davit::concat;
 using davit::Context;
-using davit::Object;
 using namespace std::chrono_literals;
 
 // How often a claim is reconciled while it waits, for at most 2 s, for a pooled Sandbox to get an IP.
