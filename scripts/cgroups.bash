@@ -20,7 +20,7 @@ cgroups_named() {
   done </proc/self/cgroup
 }
 
-# join_cgroups FOLDER... makes them, and moves this shell there.
+# join_cgroups DIRECTORY... makes them, and moves this shell there.
 join_cgroups() {
   local group file
   for group; do
@@ -54,7 +54,7 @@ mount_own_cgroups() {
   done <<<"$listed"
 }
 
-# remove_cgroups FOLDER... waits for their processes to finish dying.
+# remove_cgroups DIRECTORY... waits for their processes to finish dying.
 remove_cgroups() {
   local group deadline=$((SECONDS + 60))
   for group; do

@@ -44,7 +44,7 @@ metadata: {name: scratch, labels: {kubernetes.io/hostname: scratch}}
 spec: {unschedulable: true}
 EOF
   if [[ ! -v agent_wrapper ]]; then
-    echo "No private systemd can run here, so the agent only plans: this is a dry run on an empty folder."
+    echo "No private systemd can run here, so the agent only plans: this is a dry run on an empty directory."
     show kubectl apply -f examples/nodeagent/greeter.yaml
     await_line 'dry run' "$dir/davit.log"
     sed -n '/dry run/{s/.* plan=//p;q}' "$dir/davit.log" | jq --raw-output 'fromjson[] | "  \(.action) \(.target)"'

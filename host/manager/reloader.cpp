@@ -74,26 +74,26 @@ Reloader::Reloader(std::string file, FileWatch files, const config::Config& runn
   for (const char* result : {"success", "error"}) reloads_.Add({{"result", result}});
 }
 
-void Reloader::run(Signals& signals, const Hooks& hooks) {
+void Reloader::run(Signals& signals, const Callbacks& callbacks) {
   using enum FileWatch::PollResult;
   for (FileWatch::PollResult files = Unchanged;;) {
     const bool hung_up = signals.wait_for_hangup(files == Changing ? settling_time : poll_period);
     if (signals.running().ended()) return;
     files = files_.poll();
     const os::Instant now = os::Clock::now();
-    const bool needed = hooks.supervise() && now >= quiet_until_;
-    if (hung_up || files == Changed || needed || now >= retry_at_) reload(hooks, signals.running());
+    const bool needed = callbacks.supervise() && now >= quiet_until_;
+    if (hung_up || files == Changed || needed || now >= retry_at_) reload(callbacks, signals.running());
   }
 }
 
-void Reloader::reload(const Hooks& hooks, const os::CancelScope& scope) {
+void Reloader::reload(const Callbacks& callbacks, const os::CancelScope& scope) {
   retry_at_ = os::Instant::max();
   std::string failure;
   std::vector<std::string> needing_restart;
   try {
     PluginSet wanted = load(scope);
     needing_restart = config::keys_needing_restart(running_, wanted.config);
-    const std::vector<std::string> stuck = hooks.apply(std::move(wanted));
+    const std::vector<std::string> stuck = callbacks.apply(std::move(wanted));
     if (!stuck.empty())
       failure =
           concat("the rest is applied, but these plugins wait for a callback to return: ", join(stuck, ", "));

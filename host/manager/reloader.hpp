@@ -32,7 +32,7 @@ std::string try_config(const std::string& file);
 /// Reloads the config when a file changes or SIGHUP arrives, and reports the outcome.
 class Reloader {
  public:
-  struct Hooks {
+  struct Callbacks {
     /// Switches to these plugins, or throws having changed nothing. Returns the names of the old plugins that
     /// would not stop.
     std::function<std::vector<std::string>(PluginSet)> apply;
@@ -44,13 +44,13 @@ class Reloader {
   Reloader(std::string file, FileWatch files, const config::Config& running, telemetry::Metrics& metrics);
 
   /// Runs the reload loop, and returns when the host is to shut down.
-  void run(Signals& signals, const Hooks& hooks);
+  void run(Signals& signals, const Callbacks& callbacks);
 
   /// Any thread may call this.
   [[nodiscard]] Json status() const;
 
  private:
-  void reload(const Hooks& hooks, const os::CancelScope& scope);
+  void reload(const Callbacks& callbacks, const os::CancelScope& scope);
   PluginSet load(const os::CancelScope& scope);
   void note(const std::string& error, const std::vector<std::string>& needing_restart);
 

@@ -26,8 +26,8 @@ void trust(SSL_CTX* context, const TlsOptions& options) {
   // client-go accepts a chain that ends at any certificate of the CA bundle. Without this flag, OpenSSL
   // requires a self-signed one.
   X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
-  for (const auto& authority : read_certificates(options.ca_certs)) {
-    require(X509_STORE_add_cert(store, authority.get()) == 1, "trust a certificate");
+  for (const auto& ca_cert : read_certificates(options.ca_certs)) {
+    require(X509_STORE_add_cert(store, ca_cert.get()) == 1, "trust a certificate");
   }
 }
 

@@ -74,10 +74,10 @@ std::string ask(std::uint16_t port, std::string_view request) {
 }
 
 Json with_plugins_beside_test(Json config) {
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto directory = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const Json plugins = config["plugins"];
   for (const auto& [name, plugin] : plugins.members()) {
-    const auto file = folder / (name + ".so");
+    const auto file = directory / (name + ".so");
     if (!plugin.contains("path") && exists(file))
       config.edit("plugins").edit(name).set("path", file.native());
   }

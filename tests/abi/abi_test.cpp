@@ -18,8 +18,8 @@ std::string exports_of(const std::string& library) {
 
 TEST(Abi, EachPluginExportsOneSymbol) {
   int plugins = 0;
-  for (const char* folder : {"lib/davit/plugins", "sdk/examples"}) {
-    for (const auto& file : std::filesystem::directory_iterator(build_path(folder))) {
+  for (const char* directory : {"lib/davit/plugins", "sdk/examples"}) {
+    for (const auto& file : std::filesystem::directory_iterator(build_path(directory))) {
       if (file.path().extension() != ".so") continue;
       EXPECT_EQ(exports_of(file.path()), "davit_plugin_entry\n") << file.path();
       ++plugins;

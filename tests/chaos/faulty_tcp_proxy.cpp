@@ -48,7 +48,7 @@ void FaultyTcpProxy::accept(const std::stop_token& stop) {
     const auto near =
         std::make_shared<Descriptor>(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     const auto far = std::make_shared<Descriptor>(dial());
-    if (*near && *far) connections_.spawn("cable", [this, near, far] { carry(near->get(), far->get()); });
+    if (*near && *far) connections_.spawn("tcp proxy", [this, near, far] { carry(near->get(), far->get()); });
   }
 }
 

@@ -52,16 +52,16 @@ class Deploy : public testing::Test {
 
   void build_images() {
     const Scratch folder(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), folder.path("built/image")});
+    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("built/image")});
     for (const char* tag : {"1", "2"}) {
       node.build_image(concat("davit:", tag), {"--label", concat("edition=", tag), "--build-context",
-                                               "build=" + folder.path("built"), source_path("")});
+                                               "build=" + directory.path("built"), source_path("")});
     }
-    folder.write("owner/Dockerfile",
-                 "FROM docker.io/library/davit:1\nCOPY owner.so crashing.so /usr/lib/davit/plugins/\n");
-    std::filesystem::copy(build_path("sdk/examples/owner.so"), folder.path("owner"));
-    std::filesystem::copy(build_path("tests/plugins/crashing.so"), folder.path("owner"));
-    node.build_image("owner:1", {folder.path("owner")});
+    directory.write("owner/Dockerfile",
+                    "FROM docker.io/library/davit:1\nCOPY owner.so crashing.so /usr/lib/davit/plugins/\n");
+    std::filesystem::copy(build_path("sdk/examples/owner.so"), directory.path("owner"));
+    std::filesystem::copy(build_path("tests/plugins/crashing.so"), directory.path("owner"));
+    node.build_image("owner:1", {directory.path("owner")});
   }
 
   void make_namespace(std::string_view name, std::string_view pod_security) {
@@ -73,7 +73,7 @@ class Deploy : public testing::Test {
   Finished attempt_upgrade(const Release& release, std::string_view changes) {
     const Scratch folder(node.folder());
     const std::string values =
-        folder.write("values.json", apply_merge_patch(release.values, yaml(changes)).dump());
+        directory.write("values.json", apply_merge_patch(release.values, yaml(changes)).dump());
     return node.attempt({"helm", "upgrade", "--install", release.name, source_path("deploy/chart"),
                          "--namespace", release.name, "--values", values, "--wait", "--timeout", "3m"});
   }
@@ -323,14 +323,14 @@ class Deploy : public testing::Test {
   void a_new_plugin_is_added_from_an_image_of_its_own() {
     const Scratch folder(node.folder());
     shell(R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)",
-          {folder.path(), build_path("bin/davit")});
+          {directory.path(), build_path("bin/davit")});
     node.build_image("greeter:0.1.0",
-                     {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", folder.path("greeter")});
+                     {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", directory.path("greeter")});
     node.apply_yaml(
-        run_davit({"manifests", "--only", "crds", "--config", folder.path("greeter/config.yaml")}).out);
-    upgrade(second, os::read_file(folder.path("greeter/values.yaml")));
+        run_davit({"manifests", "--only", "crds", "--config", directory.path("greeter/config.yaml")}).out);
+    upgrade(second, os::read_file(directory.path("greeter/values.yaml")));
 
-    node.apply_yaml(os::read_file(folder.path("greeter/example.yaml")), "others");
+    node.apply_yaml(os::read_file(directory.path("greeter/example.yaml")), "others");
     must(
         eventually([&] { return node.get("/apis/greeter.example.com/v1/namespaces/others/greetings/hello"); },
                    includes(yaml("status: {message: 'Hello, world!'}")), slow));

@@ -14,7 +14,7 @@ void run_or_refuse(const Harness& harness, const std::string& input) {
   }
 }
 
-TEST(FuzzHarnesses, EachAcceptsItsSeedAndBearsDamageToIt) {
+TEST(FuzzHarnesses, EachAcceptsItsSeedAndSurvivesDamageToIt) {
   Random random;
   for (const Harness& harness : harnesses()) {
     EXPECT_NO_THROW(harness.run(harness.seed)) << harness.name;

@@ -38,9 +38,9 @@ TEST_F(RealServer, UnderstandsOurImpersonation) {
 }
 
 TEST_F(RealServer, RefusesAnUnknownToken) {
-  const Cluster stranger{
+  const Cluster unknown{
       .server = cluster.server, .certificate_authority = cluster.certificate_authority, .token = "unknown"};
-  EXPECT_EQ(error_from([&] { who_am_i(stranger); }).reason(), "Unauthorized");
+  EXPECT_EQ(error_from([&] { who_am_i(unknown); }).reason(), "Unauthorized");
 }
 
 TEST_F(RealServer, DiscoveryGivesPluralsAndScopesThatWork) {
@@ -74,7 +74,7 @@ TEST_F(RealServer, AWatchSeesALargeWriteAndTheWarningAboutItIsLogged) {
   EXPECT_TRUE(Json::parse(event)["object"]["data"] == map["data"]);
 }
 
-TEST_F(RealServer, ABodyPastItsLimitIsRefusedAndNotLeftInDoubt) {
+TEST_F(RealServer, ABodyPastItsLimitIsRejectedWithAKnownOutcome) {
   const Request huge{.method = Method::Post, .path = maps, .body = std::string(32 << 20, ' ')};
   EXPECT_EQ(error_from([&] { client.send(huge, {}); }).http_code(), 413);
   EXPECT_EQ(Json::parse(client.send({.path = maps}, {}))["kind"], "ConfigMapList");

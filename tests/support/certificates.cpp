@@ -66,7 +66,7 @@ Certificate make(const std::string& common_name, const CertificateOptions& optio
                              reinterpret_cast<const unsigned char*>(common_name.c_str()), -1, -1, 0);
   X509_set_issuer_name(made, X509_get_subject_name(issuer != nullptr ? issuer : made));
   X509_set_pubkey(made, key.get());
-  if (options.authority) extend(made, NID_basic_constraints, "critical,CA:TRUE");
+  if (options.ca) extend(made, NID_basic_constraints, "critical,CA:TRUE");
   if (!options.names.empty()) extend(made, NID_subject_alt_name, options.names);
   X509_sign(made, issuer != nullptr ? issuer_key : key.get(), EVP_sha256());
   return {.pem = to_pem([&](BIO* out) { return PEM_write_bio_X509(out, made); }),
@@ -76,7 +76,7 @@ Certificate make(const std::string& common_name, const CertificateOptions& optio
 }  // namespace
 
 Certificate Certificate::root(const std::string& common_name) {
-  return make(common_name, {.authority = true}, nullptr, nullptr);
+  return make(common_name, {.ca = true}, nullptr, nullptr);
 }
 
 Certificate Certificate::issue(const std::string& common_name, const CertificateOptions& options) const {

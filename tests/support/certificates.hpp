@@ -12,7 +12,7 @@ enum class KeyForm : std::uint8_t { Pkcs8, Sec1, Pkcs1, Encrypted };
 struct CertificateOptions {
   /// The SANs in OpenSSL's syntax, such as "IP:127.0.0.1,DNS:api.test".
   std::string names;
-  bool authority = false;
+  bool ca = false;
   bool expired = false;
   KeyForm key_form = KeyForm::Pkcs8;
 };

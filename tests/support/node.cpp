@@ -14,8 +14,8 @@
 namespace davit::test {
 namespace {
 
-void join_network(const Scratch& folder) {
-  const Descriptor network(::open(folder.path("network").c_str(), O_RDONLY | O_CLOEXEC));
+void join_network(const Scratch& directory) {
+  const Descriptor network(::open(directory.path("network").c_str(), O_RDONLY | O_CLOEXEC));
   if (network.get() < 0 || ::setns(network.get(), CLONE_NEWNET) != 0) {
     throw Error(Code::Failed, concat("cannot enter the cluster's network: ", os::error_text(errno)));
   }

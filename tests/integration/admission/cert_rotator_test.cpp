@@ -86,7 +86,7 @@ TEST_F(SelfIssued, EveryReplicaIsTrustedThroughoutARotationThatOutlivesThemAll) 
   create_crd();
   webhook_set.converted_crds = {crd_name};
   start_replicas(3);
-  const std::string old_authority = stored("issuer.crt");
+  const std::string old_ca = stored("issuer.crt");
   const std::string old_leaf = stored("tls.crt");
 
   skew = 16min;
@@ -97,8 +97,8 @@ TEST_F(SelfIssued, EveryReplicaIsTrustedThroughoutARotationThatOutlivesThemAll) 
   }
   skew = 18min;
   ASSERT_TRUE(trusted_until([&] { return phase() == "Retiring" && all_serve_the_stored_leaf(); }));
-  EXPECT_FALSE(replicas[0]->is_trusted_by(old_authority, name));
-  EXPECT_TRUE(consistently([&] { return bundle_at(crd()); }, HasSubstr(old_authority), a_while));
+  EXPECT_FALSE(replicas[0]->is_trusted_by(old_ca, name));
+  EXPECT_TRUE(consistently([&] { return bundle_at(crd()); }, HasSubstr(old_ca), a_while));
 
   skew = 21min;
   const std::string new_ca = stored("issuer.crt");
@@ -128,10 +128,10 @@ TEST_F(SelfIssued, ReplicasStayTrustedWhileADeletedSecretIsReplaced) {
 TEST_F(SelfIssued, AnEmptiedSecretIsReplacedWithoutWaitingForTheNextCheck) {
   options.lifetimes.settle = 1s;
   start_replicas(2);
-  const std::string old_authority = stored("issuer.crt");
+  const std::string old_ca = stored("issuer.crt");
   plane.patch(secret(), yaml(R"(data: {tls.crt: "", tls.key: anVuaw==, ca.crt: null, issuer.key: null})"));
   ASSERT_TRUE(trusted_until([&] { return phase() == "Retiring" && all_serve_the_stored_leaf(); }));
-  EXPECT_NE(stored("issuer.crt"), old_authority);
+  EXPECT_NE(stored("issuer.crt"), old_ca);
 }
 
 TEST_F(SelfIssued, ASecretWithoutTheLabelIsNotTouchedAndNothingIsRegistered) {
@@ -163,7 +163,7 @@ TEST_F(SelfIssued, ALaterFormatIsServedButNeverWritten) {
   EXPECT_EQ(plane.get(secret()), later);
 }
 
-TEST_F(SelfIssued, ReplicasWithDifferentNamesShareALeaf) {
+TEST_F(SelfIssued, ReplicasWithDifferentNamesShareAServingCertificate) {
   start_replicas(1);
   webhook_set.url = "https://127.0.0.1:9443";
   replicas.push_back(start_ready());
@@ -173,7 +173,7 @@ TEST_F(SelfIssued, ReplicasWithDifferentNamesShareALeaf) {
   EXPECT_TRUE(fall_quiet({replicas[0].get(), replicas[1].get()}));
 }
 
-TEST_F(SelfIssued, OurOwnHookOnSecretsDoesNotKeepALostSecretFromBeingMade) {
+TEST_F(SelfIssued, OurOwnWebhookOnSecretsDoesNotBlockRecreatingALostSecret) {
   const auto silence = [](const net::ServerRequest&) { return net::ServerResponse(); };
   const std::uint16_t port = net::Server({.host = "127.0.0.1"}, net::Server::Handler(silence)).port();
   webhook_set.url = concat("https://127.0.0.1:", port);
@@ -211,9 +211,10 @@ TEST_F(SelfIssued, WithoutRegisteringOnlyTheSecretIsWritten) {
 
 class FromFiles : public RotatorTest {
  protected:
-  FromFiles() { options.cert_dir = folder.path(); }
+  FromFiles() { options.cert_dir = directory.path(); }
 
-  [[nodiscard]] test::Certificate leaf_from(const test::Certificate& issuer, bool expired = false) const {
+  [[nodiscard]] test::Certificate serving_cert_from(const test::Certificate& issuer,
+                                                    bool expired = false) const {
     return issuer.issue("leaf", {.names = "DNS:" + name, .expired = expired});
   }
   static void install(const test::Scratch& into, const test::Certificate& serving) {
@@ -221,47 +222,47 @@ class FromFiles : public RotatorTest {
     into.write("tls.key", serving.key);
   }
 
-  test::Scratch folder;
+  test::Scratch directory;
   const test::Certificate first = test::Certificate::root("first");
   const test::Certificate second = test::Certificate::root("second");
 };
 
 TEST_F(FromFiles, TheOldPairIsServedUntilTheNewKeyArrives) {
-  install(folder, leaf_from(first));
+  install(directory, serving_cert_from(first));
   const auto replica = start_ready();
   const auto metrics = [&] { return replica->metrics(); };
   EXPECT_THAT(metrics(), HasSubstr("\ncertwatcher_read_certificate_errors_total 0\n"));
   EXPECT_THAT(metrics(), testing::ContainsRegex("\ncertwatcher_read_certificate_total [1-9]"));
 
-  const test::Certificate next = leaf_from(second);
-  folder.write("tls.crt", next.pem);
+  const test::Certificate next = serving_cert_from(second);
+  directory.write("tls.crt", next.pem);
   ASSERT_TRUE(
       eventually(metrics, testing::ContainsRegex("\ncertwatcher_read_certificate_errors_total [1-9]")));
   EXPECT_TRUE(replica->is_trusted_by(first.pem, name));
   EXPECT_TRUE(replica->ready());
 
-  folder.write("tls.key", next.key);
+  directory.write("tls.key", next.key);
   EXPECT_TRUE(eventually([&] { return replica->is_trusted_by(second.pem, name); }));
   EXPECT_TRUE(plane.get(secret()).is_null());
 }
 
 TEST_F(FromFiles, NothingIsRegisteredUntilThereIsAValidPair) {
-  folder.write("ca.crt", first.pem);
+  directory.write("ca.crt", first.pem);
   const auto replica = start();
   const auto idle = [&] { return !replica->ready() && replica->writes() == 0; };
   EXPECT_TRUE(consistently(idle, true, a_while));
-  install(folder, leaf_from(first, true));
+  install(directory, serving_cert_from(first, true));
   ASSERT_TRUE(eventually([&] { return replica->certificate(); }, Not("")));
   EXPECT_TRUE(consistently(idle, true, a_while));
 
-  install(folder, leaf_from(first));
+  install(directory, serving_cert_from(first));
   EXPECT_TRUE(eventually([&] { return bundle_at(configuration(true)); }, first.pem));
-  folder.write("ca.crt", "junk");
+  directory.write("ca.crt", "junk");
   EXPECT_TRUE(consistently([&] { return bundle_at(configuration(true)); }, first.pem, a_while));
 }
 
-TEST_F(FromFiles, WithoutAnAuthorityTheInjectedBundleIsKept) {
-  install(folder, leaf_from(first));
+TEST_F(FromFiles, WithoutACaTheInjectedBundleIsKept) {
+  install(directory, serving_cert_from(first));
   const auto replica = start_ready();
   ASSERT_TRUE(eventually([&] { return plane.get(configuration(true)).is_null(); }, false));
   EXPECT_EQ(bundle_at(configuration(true)), "");
@@ -276,11 +277,11 @@ TEST_F(FromFiles, WithoutAnAuthorityTheInjectedBundleIsKept) {
 }
 
 TEST_F(FromFiles, ReplicasWhoseFilesDifferAreBothTrusted) {
-  install(folder, leaf_from(first));
-  folder.write("ca.crt", first.pem);
+  install(directory, serving_cert_from(first));
+  directory.write("ca.crt", first.pem);
   const auto behind = start_ready();
   const test::Scratch updated;
-  install(updated, leaf_from(second));
+  install(updated, serving_cert_from(second));
   updated.write("ca.crt", second.pem);
   options.cert_dir = updated.path();
   const auto ahead = start_ready();

@@ -37,21 +37,21 @@ class Registering : public RotatorTest {
   }
 
   void act_as_an_account_with(const certs::RotatorRbacRules& rules) {
-    plane.apply(yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: steward}}"), host);
+    plane.apply(yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {name: rotator}}"), host);
     for (const std::string kind : {"Role", "ClusterRole"}) {
       const std::string head =
           concat("apiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: ", host, "}\nkind: ", kind);
       plane.apply(yaml(head).set("rules", kind == "Role" ? rules.in_own_namespace : rules.in_cluster), host);
       plane.apply(yaml(concat(head, "Binding\nroleRef: {apiGroup: rbac.authorization.k8s.io, kind: ", kind,
                               ", name: ", host,
-                              "}\nsubjects: [{kind: ServiceAccount, name: steward, namespace: ", host, "}]")),
+                              "}\nsubjects: [{kind: ServiceAccount, name: rotator, namespace: ", host, "}]")),
                   host);
     }
     cluster = api::load_cluster(
-        {.kubeconfig = folder.write("kubeconfig", plane.kubeconfig_for(host, "steward").dump())});
+        {.kubeconfig = directory.write("kubeconfig", plane.kubeconfig_for(host, "rotator").dump())});
   }
 
-  test::Scratch folder;
+  test::Scratch directory;
 };
 
 TEST_F(Registering, WhatIsSentIsWhatTheServerStores) {
@@ -106,7 +106,7 @@ TEST_F(Registering, AConfigurationWithoutTheLabelIsNeverTouched) {
   EXPECT_EQ(plane.get(path), foreign);
 }
 
-TEST_F(Registering, TheLaterProcessHasItsWayAndTheEarlierKeepsTheBundleRight) {
+TEST_F(Registering, TheNewerProcessWinsAndTheOlderKeepsTheCaBundleCorrect) {
   const auto earlier = start();
   ASSERT_TRUE(becomes("edit|check"));
   webhook_set.webhooks = {hook("new", false)};
@@ -145,7 +145,7 @@ TEST_F(Registering, AHostWithNoWebhooksRemovesThemForGoodAndWatchesNothing) {
     EXPECT_THAT(request.path, testing::EndsWith("configurations/" + host));
 }
 
-TEST_F(Registering, AHostWithNoWebhooksWaitsForTheServerAndIsSilentWithoutRights) {
+TEST_F(Registering, AHostWithNoWebhooksWaitsForTheApiServerAndIsSilentWithoutPermissions) {
   webhook_set.webhooks.clear();
   act_as_an_account_with(certs::rotator_rbac_rules(webhook_set, options));
   const CapturedLog log;
@@ -199,7 +199,7 @@ TEST_F(Registering, ACrdStaysWithItsHostUntilItIsHandedOver) {
   EXPECT_TRUE(fall_quiet({first.get(), second.get()}));
 }
 
-TEST_F(Registering, TheStatedRightsAreEnough) {
+TEST_F(Registering, TheStatedRbacRulesAreEnough) {
   {
     const auto earlier = start();
     ASSERT_TRUE(becomes("edit|check"));

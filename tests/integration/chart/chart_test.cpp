@@ -70,7 +70,7 @@ class Chart : public testing::Test {
 
   [[nodiscard]] Finished attempt(std::string_view values) const {
     return run({{helm, "template", "blue", chart, "--namespace", "ops", "--values",
-                 folder.write("values.yaml", values)}});
+                 directory.write("values.yaml", values)}});
   }
 
   [[nodiscard]] Objects render(std::string_view values) const {
@@ -86,19 +86,19 @@ class Chart : public testing::Test {
       if (plugin["path"] != concat("/plugins/", name, ".so")) continue;
       config.edit("plugins").edit(name).set("path", build_path(concat("sdk/examples/", name, ".so")));
     }
-    return folder.write("config.yaml", config.dump());
+    return directory.write("config.yaml", config.dump());
   }
 
   const std::string chart = source_path("deploy/chart");
-  Scratch folder;
+  Scratch directory;
   std::string helm;
 };
 
 TEST_F(Chart, GeneratedManifestsAreCurrent) {
-  const Finished generated = run({.words = {source_path("scripts/generate-chart"), folder.path()},
+  const Finished generated = run({.words = {source_path("scripts/generate-chart"), directory.path()},
                                   .environment = {{"DAVIT_BUILD", build_path("")}}});
   ASSERT_EQ(generated.status, 0) << generated;
-  const Finished compared = run({{"/usr/bin/env", "diff", "-ru", chart + "/manifests", folder.path()}});
+  const Finished compared = run({{"/usr/bin/env", "diff", "-ru", chart + "/manifests", directory.path()}});
   EXPECT_EQ(compared.status, 0) << "run scripts/generate-chart\n" << compared;
 }
 
@@ -131,7 +131,7 @@ TEST_F(Chart, RefusesWrongValuesByName) {
   }
 }
 
-TEST_F(Chart, AConfinedReleaseHasNothingClusterWide) {
+TEST_F(Chart, ANamespaceScopedReleaseHasNothingClusterWide) {
   const Objects rendered = render("{cluster: {namespaces: [a, b]}, crds: {install: false}}");
   ASSERT_THAT(rendered, Not(IsEmpty()));
   for (const Json& object : rendered)
@@ -187,7 +187,7 @@ std::ostream& operator<<(std::ostream& stream, const Install& install) {
 
 class Installs : public Chart, public testing::WithParamInterface<Install> {};
 
-TEST_P(Installs, HaveAValidConfigAndTheRightsAndCrdsThatItNeeds) {
+TEST_P(Installs, HaveAValidConfigAndTheRbacRulesAndCrdsThatItNeeds) {
   const Objects rendered = render(GetParam().values);
   const std::string config = config_of(rendered);
   const Finished checked = run_davit({"check", "--config", config});

@@ -86,7 +86,7 @@ TEST_F(Caches, ShowOurWritesWhileTheWatchLagsAndItsEventsStillArrive) {
   EXPECT_FALSE(came_back);
 }
 
-TEST_F(Caches, TellAnObjectThatLivesOnFromOneThatIsGone) {
+TEST_F(Caches, DistinguishATerminatingObjectFromOneThatIsGone) {
   const cache::Store& config_maps = watch({"v1", "ConfigMap"});
   const cache::Store& pods = watch({"v1", "Pod"});
   const cache::Store& namespaces =
@@ -109,7 +109,7 @@ TEST_F(Caches, TellAnObjectThatLivesOnFromOneThatIsGone) {
   EXPECT_THAT(names(namespaces), ElementsAre(ns));
 }
 
-TEST_F(Caches, ADeleteWithAnOldUidSparesTheObjectThatTookItsName) {
+TEST_F(Caches, ADeleteWithAnOldUidKeepsANewObjectOfTheSameName) {
   const cache::Store& store = watch({"v1", "ConfigMap"});
   const std::string old_uid(create("ConfigMap", "metadata: {name: a}")->uid());
   cluster.remove(maps("a"));

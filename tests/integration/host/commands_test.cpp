@@ -22,7 +22,7 @@ class Commands : public testing::Test {
   Finished davit(std::vector<std::string> words, std::string_view config) {
     const std::string path = concat("pluginPath: [", quote(build_path("tests/plugins")), "]\n");
     words.insert(words.end(),
-                 {"--config", folder.write("config.yaml", concat("version: 1\n", path, config))});
+                 {"--config", directory.write("config.yaml", concat("version: 1\n", path, config))});
     return run_davit(std::move(words));
   }
 
@@ -48,7 +48,7 @@ class Commands : public testing::Test {
     return names;
   }
 
-  Scratch folder;
+  Scratch directory;
   std::vector<Json> objects;
 };
 
@@ -85,7 +85,7 @@ TEST_F(Commands, RefusesAPluginCutShortAtAnyLength) {
   const std::string whole = os::read_file(build_path("lib/davit/plugins/sandbox.so"));
   for (const std::size_t length :
        {std::size_t{20}, std::size_t{100}, std::size_t{5000}, whole.size() / 2, whole.size() - 1}) {
-    folder.write("cut.so", whole.substr(0, length));
+    directory.write("cut.so", whole.substr(0, length));
     expect_refused("plugins: {a: {path: cut.so}}", concat("it is truncated, with ", length, " of "));
   }
 }
@@ -134,16 +134,16 @@ TEST_F(Commands, RefusesAMisspeltKeyWithItsLineAndTheNearestOne) {
 
 TEST_F(Commands, RefusesABrokenKubeconfigNamingIt) {
   for (const std::string_view text : {"clusters: [", "current-context: nowhere"}) {
-    const Finished finished = davit({"run", "--kubeconfig", folder.write("kubeconfig", text)}, "");
+    const Finished finished = davit({"run", "--kubeconfig", directory.write("kubeconfig", text)}, "");
     EXPECT_EQ(finished.status, 2) << finished;
-    EXPECT_THAT(finished.err, HasSubstr(folder.path("kubeconfig")));
+    EXPECT_THAT(finished.err, HasSubstr(directory.path("kubeconfig")));
     EXPECT_EQ(std::ranges::count(finished.err, '\n'), 1) << finished;
   }
 }
 
 TEST_F(Commands, ReadsAConfigWithABomCrlfAnchorsAndMergeKeysLikeACleanOne) {
   const auto described = [&](std::string_view text) {
-    return run_davit({"plugins", "sandbox", "--config", folder.write("saved.yaml", text)}).out;
+    return run_davit({"plugins", "sandbox", "--config", directory.write("saved.yaml", text)}).out;
   };
   const std::string clean = described("version: 1\nplugins:\n  sandbox:\n    config:\n      workers: 7\n");
   EXPECT_THAT(clean, HasSubstr("workers: 7"));
@@ -176,7 +176,7 @@ TEST_F(Commands, CopiesAPluginOnlyIfItLoads) {
               HasSubstr("cannot write"));
 }
 
-TEST_F(Commands, PrintsCrdsAndRightsOrOnlyOnePart) {
+TEST_F(Commands, PrintsCrdsAndRbacRulesOrOnlyOnePart) {
   EXPECT_THAT(manifests({}, "plugins: {sandbox: }"),
               ElementsAre("CustomResourceDefinition", "ServiceAccount davit-system", "ClusterRole",
                           "ClusterRoleBinding", "Role davit-system", "RoleBinding davit-system"));
@@ -187,7 +187,7 @@ TEST_F(Commands, PrintsCrdsAndRightsOrOnlyOnePart) {
               ElementsAre("CustomResourceDefinition"));
 }
 
-TEST_F(Commands, AConfinedHostThatInstallsNothingAndDoesNotElectNeedsOnlyRoles) {
+TEST_F(Commands, ANamespaceScopedHostThatInstallsNothingAndDoesNotElectNeedsOnlyRoles) {
   EXPECT_THAT(
       manifests({"--only", "rbac", "--namespace", "own"},
                 "cluster: {namespaces: [a, b], installCRDs: false}\nleaderElection: {enabled: false}\n"

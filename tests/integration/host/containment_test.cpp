@@ -30,7 +30,7 @@ class Containment : public LiveTest {
 
   [[nodiscard]] std::optional<int> end() const { return host->process().wait(); }
   [[nodiscard]] std::string termination_message() const {
-    return os::read_file(folder.path("termination-log"));
+    return os::read_file(directory.path("termination-log"));
   }
 
   void crash_in_a_review() {
@@ -75,20 +75,20 @@ TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
   }
 }
 
-TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsHeldBackUntilItsObjectChanges) {
+TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsQuarantinedUntilItsObjectChanges) {
   start_alone();
   tell("segfault");
   for (int crashes = 0; crashes < 2; ++crashes) {
     ASSERT_EQ(end(), 128 + SIGSEGV);
     restart();
   }
-  ASSERT_TRUE(logs(*host, "held back"));
+  ASSERT_TRUE(logs(*host, "the key is quarantined"));
   EXPECT_TRUE(reconciles());
   EXPECT_THAT(status_of("controllers"), includes({{"heldBack", Json::array({ns + "/segfault"})}}));
 
-  cluster.patch(maps("segfault"), yaml("data: {do: null, value: mended}"));
+  cluster.patch(maps("segfault"), yaml("data: {do: null, value: fixed}"));
   EXPECT_TRUE(
-      eventually([&] { return cluster.get(maps("segfault"))["metadata"]["annotations"]["seen"]; }, "mended"));
+      eventually([&] { return cluster.get(maps("segfault"))["metadata"]["annotations"]["seen"]; }, "fixed"));
   EXPECT_TRUE(eventually([&] { return status_of("controllers"); }, includes(yaml("heldBack: null"))));
 }
 
@@ -133,11 +133,10 @@ TEST_F(Containment, AChangedConfigPluginOrObjectEndsAQuarantine) {
   EXPECT_TRUE(reconciles());
 }
 
-TEST_F(Containment, AnOverrunIsCancelledAndReportedAndAStuckPluginHoldsUpNoOther) {
+TEST_F(Containment, AReconcileThatTimesOutIsCancelledAndReportedAndAStuckPluginBlocksNoOther) {
   start_alone("plugins: {scripted: {enabled: true}, crashing: {config: {timeout: 500ms}}}");
   tell("dawdle");
-  ASSERT_TRUE(
-      logs(*host, concat("overrun its deadline, and is cancelled controller=crashing key=", ns, "/dawdle")));
+  ASSERT_TRUE(logs(*host, concat("timed out, and is cancelled controller=crashing key=", ns, "/dawdle")));
   cluster.remove(maps("dawdle"));
 
   for (const auto* const name : {"one", "two"}) create_map(name, yaml("data: {do: hang}"));
@@ -153,7 +152,8 @@ TEST_F(Containment, AHangThatWouldStopASharedCacheCountsAsACrash) {
   EXPECT_EQ(end(), 128 + SIGXCPU);
   EXPECT_THAT(
       termination_message(),
-      HasSubstr(R"(hung where others wait for it plugin="crashing" version="edition-000" in="a filter")"));
+      HasSubstr(
+          R"(hung in a callback that blocks other plugins plugin="crashing" version="edition-000" in="a filter")"));
   restart();
   EXPECT_TRUE(eventually([&] { return status_of("plugins")["crashes"]; }, Json(1)));
 }

@@ -106,17 +106,17 @@ TEST_F(Conversion, TheControllerRestoresANodeNameThatAV1alpha1WriteDrops) {
   EXPECT_TRUE(shows("v1beta1", "a", "{metadata: {labels: {touched: ''}}, status: {nodeName: node-1}}"));
 }
 
-TEST_F(Conversion, ACacheThatNeedsOurOwnWebhookFillsAndTurningItOffIsRefusedUntilObjectsAreMigrated) {
+TEST_F(Conversion, ACacheThatNeedsOurOwnWebhookSyncsAndTurningItOffIsRejectedUntilObjectsAreMigrated) {
   start(true);
   host.reset();
   store_as("v1alpha1");
   create_alpha("old");
   store_as("v1beta1");
 
-  const Scratch folder;
+  const Scratch directory;
   Json config = options(false).config;
   config.set("version", 1).set("name", ns).set("admin", {{"listen", "127.0.0.1:0"}});
-  const Finished refused = run_davit({"run", "--config", folder.write("config.yaml", config.dump()),
+  const Finished refused = run_davit({"run", "--config", directory.write("config.yaml", config.dump()),
                                       "--kubeconfig", cluster.admin_kubeconfig()});
   EXPECT_EQ(refused.status, 2) << refused;
   EXPECT_THAT(refused.err, AllOf(HasSubstr("stored as v1alpha1"), HasSubstr("kubectl replace"),

@@ -60,7 +60,7 @@ TEST_F(Crds, NewCodeWaitsUntilItsCrdIsServed) {
   EXPECT_LT(host.log().find("updated a CRD"), host.log().find("controller started"));
 }
 
-TEST_F(Crds, AnUpdateThatIsRefusedHoldsUpTheControllerAndShowsInStatus) {
+TEST_F(Crds, AnUpdateThatIsRefusedBlocksTheControllerAndShowsInStatus) {
   ASSERT_TRUE(logs(Host(cluster, older()), "controller started"));
   const Host host(cluster, knowing("{a: {type: string}, b: {type: text}}"));
   EXPECT_TRUE(eventually([&] { return run_davit({"status", "--config", host.config_file()}).out; },

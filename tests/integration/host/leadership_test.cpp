@@ -145,13 +145,13 @@ TEST_F(Leadership, RenewsWhileEveryWorkerAndConnectionIsBusy) {
 }
 
 TEST_F(Leadership, ReleasesOnlyAfterTheLastReconcileAndAStandbyNeedNotWaitForExpiry) {
-  const Scratch folder;
+  const Scratch directory;
   const HostOptions options = scripted_host("leaderElection: {leaseDuration: 1h, retryPeriod: 200ms}");
   const Host leader(cluster, options);
   ASSERT_TRUE(logs(leader, "became the leader"));
   const Host standby(cluster, options);
   ASSERT_TRUE(logs(standby, "another replica is the leader"));
-  create_map("slow", {{"data", {{"do", "linger"}, {"until", folder.path("go")}}}});
+  create_map("slow", {{"data", {{"do", "linger"}, {"until", directory.path("go")}}}});
   ASSERT_TRUE(logs(leader, "lingering"));
   const Json holder = spec()["holderIdentity"];
 
@@ -164,7 +164,7 @@ TEST_F(Leadership, ReleasesOnlyAfterTheLastReconcileAndAStandbyNeedNotWaitForExp
   EXPECT_EQ(standby.fetch("/readyz").status, 200);
   EXPECT_THAT(standby.log(), Not(HasSubstr("lingering")));
 
-  folder.write("go", "");
+  directory.write("go", "");
   EXPECT_EQ(leader.process().wait(), 0);
   EXPECT_TRUE(logs(standby, "lingering"));
   EXPECT_THAT(spec(), includes(yaml("leaseTransitions: 1")));

@@ -87,12 +87,12 @@ TEST_F(LifeCycle, APluginCanAskForShutdown) {
 }
 
 TEST_F(LifeCycle, AFailedStartEndsTheHostAndItsTasksWithoutAStop) {
-  const Scratch folder;
+  const Scratch directory;
   Json config =
       scripted_host(
           "{version: 1, admin: {listen: '127.0.0.1:0'}, plugins: {scripted: {config: {fail: start}}}}")
           .config;
-  const Finished finished = run_davit({"run", "--config", folder.write("config.yaml", config.dump()),
+  const Finished finished = run_davit({"run", "--config", directory.write("config.yaml", config.dump()),
                                        "--kubeconfig", cluster.admin_kubeconfig()});
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err, AllOf(HasSubstr("plugin scripted: start failed: told to fail"),

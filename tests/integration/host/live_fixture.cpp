@@ -14,12 +14,12 @@ namespace davit::test {
 
 void LiveTest::start(std::string_view changes) {
   upgrade(0);
-  folder.write("termination-log", "");
+  directory.write("termination-log", "");
   const Json base{{"cluster", {{"namespaces", Json::array({ns})}}},
                   {"admission", admission_on(free_port())},
-                  {"terminationLog", folder.path("termination-log")},
-                  {"pluginPath", Json::array({folder.path(), build_path("tests/plugins")})},
-                  {"plugins", {{"crashing", {{"config", {{"lock", folder.path("lock")}}}}}}}};
+                  {"terminationLog", directory.path("termination-log")},
+                  {"pluginPath", Json::array({directory.path(), build_path("tests/plugins")})},
+                  {"plugins", {{"crashing", {{"config", {{"lock", directory.path("lock")}}}}}}}};
   host.emplace(cluster, HostOptions{.config = apply_merge_patch(base, yaml(changes)), .ns = ns});
   must(reconciles());
   must(eventually([&] { return stamp().is_string(); }));
@@ -30,7 +30,7 @@ Json LiveTest::config() const {
 }
 
 void LiveTest::edit_config(std::string_view changes) const {
-  std::filesystem::rename(folder.write("next.yaml", apply_merge_patch(config(), yaml(changes)).dump()),
+  std::filesystem::rename(directory.write("next.yaml", apply_merge_patch(config(), yaml(changes)).dump()),
                           host->config_file());
 }
 
@@ -42,7 +42,7 @@ void LiveTest::upgrade(int edition) const {
   for (auto at = bytes.find("edition-000"); at != std::string::npos; at = bytes.find("edition-000", at + 1)) {
     bytes.replace(at + 8, 3, concat(1000 + edition).substr(1));
   }
-  std::ofstream(folder.path("crashing.so")) << bytes;
+  std::ofstream(directory.path("crashing.so")) << bytes;
 }
 
 Json LiveTest::reload(std::string_view changes) {

@@ -32,7 +32,7 @@ class LiveTest : public HostTest {
   testing::AssertionResult reconciles(std::string_view name = "probe");
   [[nodiscard]] std::size_t lists_of(std::string_view resource) const;
 
-  const Scratch folder;
+  const Scratch directory;
   std::optional<Host> host;
 
  private:

@@ -55,7 +55,7 @@ TEST_F(Plugins, AnUndeclaredRequestIsNotSentAndNamesTheMissingRule) {
   EXPECT_THAT(host.requests(), Each(Field(&Audited::resource, Not("secrets"))));
 }
 
-TEST_F(Plugins, RightsInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
+TEST_F(Plugins, RbacRulesInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
   const Host host(cluster, scripted_host(R"(plugins: {scripted: {rights: [
     {apiGroups: [""], resources: [secrets], verbs: [get]}]}})"));
   tell("overstep");
@@ -96,7 +96,7 @@ TEST_F(Plugins, TwoControllersRacingEachAddTheirFinalizerExactlyOnce) {
   EXPECT_TRUE(eventually([&] { return cluster.get(maps("contested")); }, Json()));
 }
 
-TEST_F(Plugins, AChangeOfOwnerWakesBothAndLeavingTheSelectorWakesTheLast) {
+TEST_F(Plugins, AChangeOfOwnerEnqueuesBothAndLeavingTheSelectorEnqueuesTheLast) {
   const auto owned_by = [](std::string_view name, std::string_view api_version = "apps/v1") {
     const Json owner{{"apiVersion", api_version},
                      {"kind", "Deployment"},
@@ -112,7 +112,7 @@ TEST_F(Plugins, AChangeOfOwnerWakesBothAndLeavingTheSelectorWakesTheLast) {
                       testing::ResultOf([](const std::string& log) { return split(log, '\n'); },
                                         Contains(testing::EndsWith(line)).Times(times)));
   };
-  create_map("stranger", owned_by("other", "other.example/v1"));
+  create_map("foreign", owned_by("other", "other.example/v1"));
   create_map("child", owned_by("first"));
   ASSERT_TRUE(wakes("first", 1));
   cluster.patch(maps("child"), owned_by("second", "apps/v1beta2"));

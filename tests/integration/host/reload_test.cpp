@@ -26,16 +26,16 @@ constexpr std::string_view greeting_hi = "plugins: {crashing: {config: {greeting
 TEST_F(Reload, ASwappedSymlinkOrAnOverwrittenPluginIsNoticedWithNoSignal) {
   start();
   // The files are laid out as the kubelet mounts a ConfigMap.
-  folder.write("v1/config.yaml", config().dump());
-  folder.write("v2/config.yaml", apply_merge_patch(config(), yaml(greeting_hi)).dump());
-  fs::create_symlink("v1", folder.path("data"));
-  fs::create_symlink(folder.path("data/config.yaml"), folder.path("link"));
-  fs::rename(folder.path("link"), host->config_file());
+  directory.write("v1/config.yaml", config().dump());
+  directory.write("v2/config.yaml", apply_merge_patch(config(), yaml(greeting_hi)).dump());
+  fs::create_symlink("v1", directory.path("data"));
+  fs::create_symlink(directory.path("data/config.yaml"), directory.path("link"));
+  fs::rename(directory.path("link"), host->config_file());
   ASSERT_TRUE(logs(*host, "reloaded"));
   EXPECT_THAT(host->log(), testing::Not(HasSubstr("plugin stopped")));
 
-  fs::create_symlink("v2", folder.path("next"));
-  fs::rename(folder.path("next"), folder.path("data"));
+  fs::create_symlink("v2", directory.path("next"));
+  fs::rename(directory.path("next"), directory.path("data"));
   EXPECT_TRUE(eventually([&] { return stamp(); }, "hi.edition-000"));
   upgrade(1);
   EXPECT_TRUE(eventually([&] { return stamp(); }, "hi.edition-001"));
@@ -84,7 +84,7 @@ TEST_F(Reload, ABadConfigOrPluginChangesNothingAndSaysWhy) {
   is_refused(reload("plugins: {crashing: {config: {fail: start}}}"), "start failed: told to fail");
   is_refused(reload("plugins: {crashing: {config: {fail: segfault}}}"),
              R"(plugin="crashing" version="edition-000" in="its setup")");
-  fs::resize_file(folder.path("crashing.so"), 5000);
+  fs::resize_file(directory.path("crashing.so"), 5000);
   is_refused(reload("plugins: {crashing: {config: {fail: null}}}"), "truncated");
   EXPECT_TRUE(logs(*host, "cannot reload"));
   EXPECT_EQ(lists_of("configmaps"), 1);
@@ -107,7 +107,7 @@ TEST_F(Reload, ASettingThatNeedsARestartSaysSoAndTheRestApplies) {
 
 TEST_F(Reload, APluginThatWillNotStopIsReplacedOnlyOnceItDoes) {
   start("plugins: {scripted: {enabled: true}}");
-  create_map("stuck", {{"data", {{"do", "hang"}, {"until", folder.path("released")}}}});
+  create_map("stuck", {{"data", {{"do", "hang"}, {"until", directory.path("released")}}}});
   ASSERT_TRUE(logs(*host, "misbehaving"));
 
   const Json outcome = reload("plugins: {crashing: {config: {greeting: hi}}, scripted: {enabled: false}}");
@@ -115,7 +115,7 @@ TEST_F(Reload, APluginThatWillNotStopIsReplacedOnlyOnceItDoes) {
   EXPECT_THAT(status()["plugins"], includes(yaml("[{name: crashing, state: stopping}]")));
   EXPECT_EQ(stamp(), "hello.edition-000");
 
-  folder.write("released", "");
+  directory.write("released", "");
   EXPECT_TRUE(eventually([&] { return stamp(); }, "hi.edition-000"));
   EXPECT_TRUE(reconciles());
 }

@@ -14,7 +14,7 @@ using testing::Contains;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-class Asking : public LiveTest {
+class StatusAndWhy : public LiveTest {
  protected:
   [[nodiscard]] Finished ask(std::vector<std::string> words) const {
     words.insert(words.end(), {"--config", host->config_file()});
@@ -25,7 +25,7 @@ class Asking : public LiveTest {
   }
 };
 
-TEST_F(Asking, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
+TEST_F(StatusAndWhy, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
   start("plugins: {scripted: {config: {with: listeners}}}");
   tell("fail");
   ASSERT_TRUE(eventually([&] { return status_of("controllers")["errors"].as_int(); }, testing::Gt(0)));
@@ -48,7 +48,7 @@ TEST_F(Asking, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
   EXPECT_THAT(unanswered.err, HasSubstr(concat("asking the host at 127.0.0.1:", host->admin_port())));
 }
 
-TEST_F(Asking, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
+TEST_F(StatusAndWhy, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
   start();
   const Json dashboard = Json::parse(os::read_file(source_path("deploy/monitoring/host-dashboard.json")));
   const std::string served = host->fetch("/metrics").body;
@@ -66,13 +66,13 @@ TEST_F(Asking, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
   }
   const Json groups{{"groups", Json::array({{{"name", "dashboard"}, {"rules", rules}}})}};
   const Finished checked =
-      run({{source_path("scripts/promtool"), "check", "rules", folder.write("rules.yaml", groups.dump())}},
+      run({{source_path("scripts/promtool"), "check", "rules", directory.write("rules.yaml", groups.dump())}},
           std::chrono::minutes(5));
   DAVIT_REQUIRE(checked.status != 77, checked.err);
   EXPECT_EQ(checked.status, 0) << checked;
 }
 
-TEST_F(Asking, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
+TEST_F(StatusAndWhy, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
   start();
   create_map("thing", yaml("data: {do: requeue, value: confidential}"));
   const std::string title = concat("ConfigMap ", ns, "/thing");
@@ -96,7 +96,7 @@ TEST_F(Asking, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
   EXPECT_EQ(ask({"why", "cm"}).status, 2);
 }
 
-TEST_F(Asking, WhyNamesTheReconcileThatWroteAnObjectAndForgetsTheOldest) {
+TEST_F(StatusAndWhy, WhyNamesTheReconcileThatWroteAnObjectAndForgetsTheOldest) {
   start("{admin: {history: 100}, plugins: {scripted: {enabled: true}}}");
   tell("wave");
   ASSERT_TRUE(logs(*host, "did wave"));

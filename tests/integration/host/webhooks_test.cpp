@@ -164,7 +164,7 @@ TEST_F(Webhooks, ADryRunGetsTheSamePatchAndWritesNothing) {
                          ElementsAre(includes({{"involvedObject", {{"name", traced}}}}))));
 }
 
-TEST_F(Webhooks, ALargeReviewIsAnsweredAndABadOneIsRefusedInAWellFormedAnswer) {
+TEST_F(Webhooks, ALargeRequestIsAnsweredAndABadOneIsRejectedInAWellFormedResponse) {
   start();
   const auto padded = [](std::size_t mebibytes) {
     return doing("annotate").set("pad", std::string(mebibytes << 20U, 'x')).dump();
@@ -188,7 +188,7 @@ TEST_F(Webhooks, ALargeReviewIsAnsweredAndABadOneIsRefusedInAWellFormedAnswer) {
   EXPECT_EQ(post("/elsewhere", "{}").status, 404);
 }
 
-TEST_F(Webhooks, UnfinishedBodiesShareABudgetAndRealReviewsStillPass) {
+TEST_F(Webhooks, UnfinishedBodiesShareABudgetAndRealRequestsStillPass) {
   start();
   const std::string almost_all((std::size_t{7} << 20U) - 9, ' ');
   const net::TlsContext tls({.insecure = true});
@@ -205,19 +205,19 @@ TEST_F(Webhooks, UnfinishedBodiesShareABudgetAndRealReviewsStillPass) {
   EXPECT_LT(peak_mebibytes(*host), 200);
 }
 
-TEST_F(Webhooks, APluginThatThrowsOrOverrunsFailsThatOneRequest) {
-  const Scratch folder;
+TEST_F(Webhooks, APluginThatThrowsOrTimesOutFailsThatOneRequest) {
+  const Scratch directory;
   start("{timeout: 2}");
   EXPECT_THAT(failure_of("throw"), AllOf(HasSubstr("500"), HasSubstr("denied the request: a bug")));
   EXPECT_THAT(failure_of("wait"), HasSubstr("denied the request"));
-  const Json deaf{{"data", {{"do", "hang"}, {"until", folder.path("go")}}}};
+  const Json deaf{{"data", {{"do", "hang"}, {"until", directory.path("go")}}}};
   EXPECT_THAT(
       ask(review_of(deaf.dump()), "/mutate?timeout=200ms"),
       includes(yaml(
           "{uid: u1, allowed: false, status: {code: 500, message: the plugin did not answer in time}}")));
   EXPECT_EQ(failure_of("nothing"), "no failure");
   EXPECT_THAT(host->metric("controller_runtime_webhook_panics_total"), Optional(Ge(1)));
-  folder.write("go", "");
+  directory.write("go", "");
   EXPECT_EQ(host->stop(), 0);
 }
 

@@ -13,41 +13,41 @@ namespace {
 
 using testing::HasSubstr;
 
-Finished davit_new(const Scratch& folder, const std::string& name, const std::string& language = "cpp") {
+Finished davit_new(const Scratch& directory, const std::string& name, const std::string& language = "cpp") {
   return run({.words = {build_path("bin/davit"), "new", "--lang", language, "--", name},
-              .directory = folder.path()});
+              .directory = directory.path()});
 }
 
 TEST(New, RefusesANameThatIsUnfitOrTakenAndWritesNothing) {
-  const Scratch folder;
+  const Scratch directory;
   for (const std::string name :
        {"", "Upper", "a/b", "../a", "-a", "a-", "1a", "a b", "a\"b", "under_score"}) {
-    const Finished refused = davit_new(folder, name);
+    const Finished refused = davit_new(directory, name);
     EXPECT_EQ(refused.status, 2) << name;
     EXPECT_THAT(refused.err, HasSubstr("is not a valid plugin name"));
   }
-  EXPECT_THAT(davit_new(folder, std::string(41, 'a')).err, HasSubstr("up to 40"));
-  EXPECT_THAT(davit_new(folder, "sandbox").err, HasSubstr("already has a plugin named sandbox"));
-  EXPECT_EQ(davit_new(folder, "a", "go").status, 2);
-  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  EXPECT_THAT(davit_new(directory, std::string(41, 'a')).err, HasSubstr("up to 40"));
+  EXPECT_THAT(davit_new(directory, "sandbox").err, HasSubstr("already has a plugin named sandbox"));
+  EXPECT_EQ(davit_new(directory, "a", "go").status, 2);
+  EXPECT_TRUE(std::filesystem::is_empty(directory.path()));
 }
 
 TEST(New, LeavesWhatExistsAlone) {
-  const Scratch folder;
-  folder.write("file", "mine");
-  folder.write("folder/plugin.cpp", "mine");
-  EXPECT_THAT(davit_new(folder, "file").err, HasSubstr("./file exists"));
-  EXPECT_THAT(davit_new(folder, "folder").err, HasSubstr("./folder exists"));
-  EXPECT_EQ(shell(R"(cd "$1"; cat file folder/*)", {folder.path()}), "minemine");
+  const Scratch directory;
+  directory.write("file", "mine");
+  directory.write("folder/plugin.cpp", "mine");
+  EXPECT_THAT(davit_new(directory, "file").err, HasSubstr("./file exists"));
+  EXPECT_THAT(davit_new(directory, "folder").err, HasSubstr("./folder exists"));
+  EXPECT_EQ(shell(R"(cd "$1"; cat file folder/*)", {directory.path()}), "minemine");
 }
 
 TEST(New, FillsInEveryPlaceholderAndKeepsTheNameAString) {
   for (const std::string language : {"c", "cpp"}) {
-    const Scratch folder;
-    ASSERT_EQ(davit_new(folder, "no", language).status, 0);
-    EXPECT_EQ(shell(R"(grep -rE '@[a-z]+@' "$1" || test $? = 1)", {folder.path()}), "");
-    EXPECT_THAT(yaml(os::read_file(folder.path("no/config.yaml"))), includes({{"name", "no"}}));
-    EXPECT_TRUE(yaml(os::read_file(folder.path("no/values.yaml")))["plugins"].contains("no"));
+    const Scratch directory;
+    ASSERT_EQ(davit_new(directory, "no", language).status, 0);
+    EXPECT_EQ(shell(R"(grep -rE '@[a-z]+@' "$1" || test $? = 1)", {directory.path()}), "");
+    EXPECT_THAT(yaml(os::read_file(directory.path("no/config.yaml"))), includes({{"name", "no"}}));
+    EXPECT_TRUE(yaml(os::read_file(directory.path("no/values.yaml")))["plugins"].contains("no"));
   }
 }
 

@@ -23,13 +23,13 @@ class Package : public testing::Test {
   // Both packages are unpacked under a prefix other than the one that they were built for.
   void unpack(const std::string& generator, const std::string& how) {
     shell(concat(R"(cd "$1" && cpack --config "$2" -G "$3" -B packages && mkdir prefix && )", how),
-          {folder.path(), build_path("CPackConfig.cmake"), generator});
+          {directory.path(), build_path("CPackConfig.cmake"), generator});
   }
 
   // Runs a script with the prefix on PATH, and with nothing else that says where davit is.
   std::string as_author(const std::string& script) {
     return shell(R"(unset DAVIT_BUILD; cd "$1"; prefix=$1/prefix; PATH=$prefix/bin:$PATH; )" + script,
-                 {folder.path()});
+                 {directory.path()});
   }
 
   // Writes each block of the page whose fence names a file, as in "```cpp plugin.cpp", into the project.
@@ -43,7 +43,7 @@ class Package : public testing::Test {
         content += concat(line, "\n");
         continue;
       }
-      if (!file.empty()) folder.write("greeter/" + file, content);
+      if (!file.empty()) directory.write("greeter/" + file, content);
       files += file.empty() ? 0 : 1;
       file = line.substr(std::min(line.find(' '), line.size() - 1) + 1);
       content.clear();
@@ -51,7 +51,7 @@ class Package : public testing::Test {
     return files;
   }
 
-  Scratch folder;
+  Scratch directory;
 };
 
 TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial) {
@@ -84,8 +84,8 @@ TEST_F(Package, FromTheArchiveAPluginInCPassesItsTestsAndPkgConfigBuildsBothKind
   EXPECT_THAT(as_author("ldd my-plugin/build/my-plugin.so"), testing::Not(HasSubstr("libstdc++")));
 
   for (const char* example : {"cstamp.c", "stamp.cpp"})
-    std::filesystem::copy(source_path(concat("sdk/examples/", example)), folder.path());
-  folder.write("config.yaml", "{version: 1, pluginPath: [.], plugins: {stamp: {}, cstamp: {}}}");
+    std::filesystem::copy(source_path(concat("sdk/examples/", example)), directory.path());
+  directory.write("config.yaml", "{version: 1, pluginPath: [.], plugins: {stamp: {}, cstamp: {}}}");
   EXPECT_THAT(as_author(R"sh(export PKG_CONFIG_PATH=$prefix/share/pkgconfig
       cc -shared -o cstamp.so cstamp.c $(pkg-config --cflags --libs davit)
       c++ -std=c++20 -shared -o stamp.so stamp.cpp $(pkg-config --variable=sdk_source davit) $(pkg-config --cflags --libs davit)

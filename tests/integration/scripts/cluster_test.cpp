@@ -40,8 +40,8 @@ class Cluster : public testing::Test {
   }
 
   const std::string script = source_path("scripts/cluster");
-  Scratch folder;
-  const std::string dir = folder.path("my cluster");
+  Scratch directory;
+  const std::string dir = directory.path("my cluster");
 };
 
 TEST_F(Cluster, KeepsToItselfAndLeavesNothingEvenIfItsWholeGroupIsKilled) {
@@ -72,8 +72,8 @@ TEST_F(Cluster, KeepsToItselfAndLeavesNothingEvenIfItsWholeGroupIsKilled) {
   EXPECT_TRUE(eventually(groups, IsEmpty()));
 }
 
-TEST_F(Cluster, RefusesAFolderThatItWouldDestroy) {
-  const std::string precious = folder.write("my cluster/precious", "");
+TEST_F(Cluster, RefusesADirectoryThatItWouldDestroy) {
+  const std::string precious = directory.write("my cluster/precious", "");
   const Finished done = run({{script, "up", dir}});
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.err, HasSubstr("is not empty"));

@@ -26,7 +26,7 @@ class Demo : public testing::Test {
 
   [[nodiscard]] Command demo() const {
     return {.words = {source_path("scripts/demo")},
-            .environment = {{"TMPDIR", folder.path()}, {"DAVIT", build_path("bin/davit")}}};
+            .environment = {{"TMPDIR", directory.path()}, {"DAVIT", build_path("bin/davit")}}};
   }
 
   // Returns the demo without the programs of a node, as with controller-runtime's envtest assets.
@@ -51,17 +51,17 @@ class Demo : public testing::Test {
   // each does its log.
   [[nodiscard]] std::vector<std::string> leftovers() const {
     std::vector<std::string> found;
-    for (const auto& file : fs::directory_iterator(folder.path())) found.push_back(file.path());
+    for (const auto& file : fs::directory_iterator(directory.path())) found.push_back(file.path());
     for (const auto& process : fs::directory_iterator("/proc")) {
       std::error_code ignored;
-      if (fs::read_symlink(process.path() / "fd/2", ignored).string().starts_with(folder.path())) {
+      if (fs::read_symlink(process.path() / "fd/2", ignored).string().starts_with(directory.path())) {
         found.push_back(fs::read_symlink(process.path() / "exe", ignored));
       }
     }
     return found;
   }
 
-  Scratch folder;
+  Scratch directory;
   Scratch assets;
 };
 
@@ -109,7 +109,7 @@ TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
 TEST_F(Demo, StaysUpUntilCtrlC) {
   const Process process(demo_with_no_node());
   ASSERT_TRUE(is_up(process));
-  EXPECT_THAT(process.out(), HasSubstr("export KUBECONFIG=" + folder.path()));
+  EXPECT_THAT(process.out(), HasSubstr("export KUBECONFIG=" + directory.path()));
   EXPECT_THAT(leftovers(), testing::Contains(testing::EndsWith("/kube-apiserver")));
   process.signal(SIGINT);
   EXPECT_EQ(process.wait(), 0) << process.err();
@@ -123,9 +123,9 @@ TEST_F(Demo, LeavesNothingEvenIfKilled) {
   EXPECT_TRUE(eventually([&] { return leftovers(); }, IsEmpty()));
 }
 
-TEST_F(Demo, TheControlPlaneRefusesAFolderThatItWouldDestroy) {
-  const std::string precious = folder.write("precious", "");
-  const Finished done = run({{source_path("scripts/control-plane"), folder.path()}});
+TEST_F(Demo, TheControlPlaneRefusesADirectoryThatItWouldDestroy) {
+  const std::string precious = directory.write("precious", "");
+  const Finished done = run({{source_path("scripts/control-plane"), directory.path()}});
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.err, HasSubstr("is not empty"));
   EXPECT_TRUE(fs::exists(precious));

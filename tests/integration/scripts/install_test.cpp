@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-std::string shell(const std::string& script, const std::string& folder) {
-  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = folder});
+std::string shell(const std::string& script, const std::string& directory) {
+  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = directory});
   if (done.status != 0) throw Error(Code::Failed, done.err);
   return std::string(trim(done.out));
 }
@@ -32,19 +32,19 @@ class Programs : public testing::Test {
         for tool in bash awk chmod curl dirname flock gzip mkdir mv realpath rm sha256sum tar uname; do
           ln -s "$(command -v $tool)" tools/
         done)sh",
-          folder.path());
+          directory.path());
     version = trim(programs({"--version"}).out);
-    const std::string arch = shell("uname -m", folder.path()) == "aarch64" ? "arm64" : "amd64";
+    const std::string arch = shell("uname -m", directory.path()) == "aarch64" ? "arm64" : "amd64";
     kubernetes = concat("site/kubernetes/v", version, "/bin/linux/", arch);
     etcd = "etcd-v3.6.5-linux-" + arch;
     helm = concat("helm-v4.2.0-linux-", arch, ".tar.gz");
-    shell(concat("mkdir -p site/helm; cd site/helm; folder=linux-", arch, " archive=", helm, R"sh(
-        mkdir $folder
-        printf '#!/bin/sh\necho helm' >$folder/helm
-        chmod +x $folder/helm
-        tar czf $archive $folder
+    shell(concat("mkdir -p site/helm; cd site/helm; directory=linux-", arch, " archive=", helm, R"sh(
+        mkdir $directory
+        printf '#!/bin/sh\necho helm' >$directory/helm
+        chmod +x $directory/helm
+        tar czf $archive $directory
         sha256sum $archive >$archive.sha256sum)sh"),
-          folder.path());
+          directory.path());
     shell(concat("mkdir -p site/etcd/v3.6.5/", etcd, " ", kubernetes, "\n(cd ", kubernetes, R"sh(
         for name in kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubectl kubelet; do
           printf '#!/bin/sh\necho %s' $name >$name
@@ -57,13 +57,13 @@ class Programs : public testing::Test {
         tar czf $release.tar.gz $release
         touch another.zip
         sha256sum another.zip $release.tar.gz >SHA256SUMS)sh"),
-          folder.path());
+          directory.path());
   }
 
   Finished programs(const std::vector<std::string>& options = {}, const std::string& assets = "") {
     Command command{.words = {source_path("scripts/kubernetes-programs")},
-                    .environment = {{"PATH", folder.path("tools")},
-                                    {"XDG_CACHE_HOME", folder.path("my cache")},
+                    .environment = {{"PATH", directory.path("tools")},
+                                    {"XDG_CACHE_HOME", directory.path("my cache")},
                                     {"KUBEBUILDER_ASSETS", assets},
                                     {"KUBERNETES_RELEASES", site.url() + "/kubernetes"},
                                     {"HELM_RELEASES", site.url() + "/helm"},
@@ -73,7 +73,7 @@ class Programs : public testing::Test {
   }
 
   [[nodiscard]] std::string prefix() const {
-    return folder.path(concat("my cache/davit/kubernetes-", version));
+    return directory.path(concat("my cache/davit/kubernetes-", version));
   }
 
   void expect_refusal(std::string_view cause) {
@@ -85,13 +85,13 @@ class Programs : public testing::Test {
     EXPECT_FALSE(fs::exists(prefix() + ".partial"));
   }
 
-  Scratch folder;
+  Scratch directory;
   std::string version;
   std::string kubernetes;
   std::string etcd;
   std::string helm;
   ScriptedServer site{[this](Exchange& exchange) {
-    const std::string file = folder.path("site" + exchange.request().path);
+    const std::string file = directory.path("site" + exchange.request().path);
     exchange.reply(fs::exists(file) ? 200 : 404, fs::exists(file) ? os::read_file(file) : "");
   }};
 };
@@ -109,7 +109,7 @@ TEST_F(Programs, AreDownloadedOnce) {
   EXPECT_EQ(site.requests().size(), requests);
 }
 
-TEST_F(Programs, AFolderThatLacksOneIsCompleted) {
+TEST_F(Programs, ADirectoryThatLacksOneIsCompleted) {
   ASSERT_EQ(programs().status, 0);
   fs::remove(prefix() + "/bin/helm");
   EXPECT_EQ(programs({"--installed"}).status, 0);
@@ -122,24 +122,24 @@ TEST_F(Programs, AFolderThatLacksOneIsCompleted) {
 }
 
 TEST_F(Programs, AHelmArchiveWithAWrongChecksumIsRefused) {
-  folder.write("site/helm/" + helm, "something else");
+  directory.write("site/helm/" + helm, "something else");
   expect_refusal(helm + " does not have its published checksum");
 }
 
 TEST_F(Programs, AKubernetesProgramWithAWrongChecksumIsRefused) {
-  folder.write(kubernetes + "/kubectl", "something else");
+  directory.write(kubernetes + "/kubectl", "something else");
   expect_refusal("kubectl does not have its published checksum");
 }
 
 TEST_F(Programs, AnEtcdArchiveWithAWrongChecksumIsRefused) {
-  folder.write(concat("site/etcd/v3.6.5/", etcd, ".tar.gz"), "something else");
+  directory.write(concat("site/etcd/v3.6.5/", etcd, ".tar.gz"), "something else");
   expect_refusal(".tar.gz does not have its published checksum");
 }
 
 TEST_F(Programs, AFileWithNoChecksumIsRefused) {
-  folder.write("site/etcd/v3.6.5/SHA256SUMS", "");
+  directory.write("site/etcd/v3.6.5/SHA256SUMS", "");
   expect_refusal(".tar.gz does not have its published checksum");
-  fs::remove(folder.path(kubernetes + "/kube-scheduler.sha256"));
+  fs::remove(directory.path(kubernetes + "/kube-scheduler.sha256"));
   expect_refusal("cannot download");
 }
 
@@ -150,25 +150,25 @@ TEST_F(Programs, AreNotFetchedByAQuestion) {
 
 TEST_F(Programs, KubebuilderAssetsGoFirstAndNeverGiveWay) {
   shell("mkdir assets; cd assets; touch etcd kube-apiserver kubectl; chmod +x *", folder.path());
-  EXPECT_EQ(programs({}, folder.path("assets")).out, folder.path("assets\n"));
+  EXPECT_EQ(programs({}, directory.path("assets")).out, directory.path("assets\n"));
 
-  fs::remove(folder.path("assets/etcd"));
-  const Finished done = programs({}, folder.path("assets"));
+  fs::remove(directory.path("assets/etcd"));
+  const Finished done = programs({}, directory.path("assets"));
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.err, HasSubstr("KUBEBUILDER_ASSETS"));
   EXPECT_TRUE(site.requests().empty());
 }
 
 TEST(Packages, OnlyMissingOnesAreInstalledAndOnlyThatNeedsRoot) {
-  const Scratch folder;
-  folder.write("dpkg-query", R"(#!/bin/sh
+  const Scratch directory;
+  directory.write("dpkg-query", R"(#!/bin/sh
       case " $MISSING " in *" $4 "*) printf ' not-installed ' ;; *) printf ' installed ' ;; esac)");
-  folder.write("apt-get", "#!/bin/sh\necho apt-get \"$@\"");
+  directory.write("apt-get", "#!/bin/sh\necho apt-get \"$@\"");
   folder.write("sudo", "#!/bin/sh\nprintf 'sudo '; exec \"$@\"");
   shell("chmod +x *; for tool in bash env grep; do ln -s \"$(command -v $tool)\" .; done", folder.path());
   const auto install = [&](const std::string& missing) {
     const Finished done = run({.words = {source_path("scripts/install-packages"), "build", "cluster"},
-                               .environment = {{"PATH", folder.path()}, {"MISSING", missing}}});
+                               .environment = {{"PATH", directory.path()}, {"MISSING", missing}}});
     EXPECT_EQ(done.status, 0) << done;
     return done.out;
   };

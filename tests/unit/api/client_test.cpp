@@ -103,7 +103,7 @@ TEST(ApiClient, GoesThroughTheClustersProxy) {
   EXPECT_EQ(proxy.requests().size(), 1);
 }
 
-TEST(BackoffPolicy, AWriteWaitsAsLongAsTheServerAsks) {
+TEST(Retries, AWriteWaitsAsLongAsTheServerAsks) {
   ScriptedServer server([](Exchange& exchange) {
     exchange.request().number < 2 ? exchange.reply(429, "", {{"Retry-After", "1"}})
                                   : exchange.reply(201, "made");
@@ -120,7 +120,7 @@ TEST(BackoffPolicy, AWriteWaitsAsLongAsTheServerAsks) {
   EXPECT_EQ(server.requests().back().body, "{}");
 }
 
-TEST(BackoffPolicy, EndAfterElevenSends) {
+TEST(Retries, EndAfterElevenSends) {
   for (const test::Script& script :
        {always(429, "", {{"Retry-After", "0"}}), always(429), always(429, "", {{"Retry-After", "soon"}}),
         always(503, "", {{"Retry-After", "0"}})}) {
@@ -130,7 +130,7 @@ TEST(BackoffPolicy, EndAfterElevenSends) {
   }
 }
 
-TEST(BackoffPolicy, OtherRefusalsGoToTheCaller) {
+TEST(Retries, OtherRefusalsGoToTheCaller) {
   const test::Headers now{{"Retry-After", "0"}};
   for (const test::Script& script :
        {always(500), always(503, "", {{"Retry-After", "-1"}}), always(409, "", now), always(401),
@@ -143,13 +143,13 @@ TEST(BackoffPolicy, OtherRefusalsGoToTheCaller) {
   }
 }
 
-TEST(BackoffPolicy, AWaitPastTheDeadlineIsNotBegun) {
+TEST(Retries, AWaitPastTheDeadlineIsNotBegun) {
   const Failure failure = failure_of(get, always(429, "", {{"Retry-After", "4294967295"}}));
   EXPECT_EQ(failure.error.http_code(), 429);
   EXPECT_EQ(failure.sends, 1);
 }
 
-TEST(BackoffPolicy, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
+TEST(Retries, CancellingTheWaitLeavesAWritesOutcomeUnknownOnlyAfterA5xx) {
   for (const auto& [status, code] : {std::pair{429, Code::Cancelled}, std::pair{504, Code::OutcomeUnknown}}) {
     ScriptedServer server(always(status, "", {{"Retry-After", "50"}}));
     std::stop_source stop;
@@ -159,7 +159,7 @@ TEST(BackoffPolicy, CancellingTheWaitLeavesAWriteInDoubtOnlyAfterA5xx) {
   }
 }
 
-TEST(BackoffPolicy, AGetSurvivesLostConnectionsUpToTenTimes) {
+TEST(Retries, AGetSurvivesLostConnectionsUpToTenTimes) {
   ScriptedServer server([](Exchange& exchange) {
     if (exchange.request().number == 10) return say_ok(exchange);
     exchange.start_chunked();
@@ -173,7 +173,7 @@ TEST(BackoffPolicy, AGetSurvivesLostConnectionsUpToTenTimes) {
   EXPECT_EQ(failure.sends, 11);
 }
 
-TEST(BackoffPolicy, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost) {
+TEST(Retries, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost) {
   ScriptedServer server(say_ok);
   Client client({.server = server.url()}, {.retry_pause = 1h});
   client.send(get, {});
@@ -185,7 +185,7 @@ TEST(BackoffPolicy, APooledConnectionThatTheServerClosedHarmsNeitherAGetNorAPost
   EXPECT_EQ(server.requests().size(), 3);
 }
 
-TEST(BackoffPolicy, AWriteCutAfterItWasSentIsNeverResent) {
+TEST(Retries, AWriteCutAfterItWasSentIsNeverResent) {
   ScriptedServer server(
       [](Exchange& exchange) { exchange.request().method == "GET" ? say_ok(exchange) : exchange.cut(); });
   std::vector<int> codes;

@@ -111,7 +111,7 @@ TEST_F(Tokens, NoneIsSentWithoutTls) {
 using Certificates = CredentialsTest;
 
 TEST_F(Certificates, TheServerNameAndTheClientChainComeFromTheCluster) {
-  const Certificate middle = ca.issue("middle", {.authority = true});
+  const Certificate middle = ca.issue("middle", {.ca = true});
   const Certificate leaf = middle.issue("leaf");
   server.set_identity(ca.server("DNS:api.test"));
   cluster.tls_server_name = "api.test";

@@ -83,7 +83,7 @@ TEST_F(Sources, ABrokenOneNeverGivesWayToTheNext) {
   EXPECT_THAT([&] { load(); }, fails(Code::Invalid, "account/token: No such file"));
 
   variables["KUBECONFIG"] = ":" + scratch.path("absent");
-  EXPECT_THAT([&] { load(); }, fails(Code::Invalid, "KUBECONFIG: no file"));
+  EXPECT_THAT([&] { load(); }, fails(Code::Invalid, "KUBECONFIG: none of the files"));
   variables["KUBECONFIG"] = good + ":" + scratch.write("broken", "a: [");
   EXPECT_THAT([&] { load(); }, fails(Code::Invalid, "broken:"));
   variables["KUBECONFIG"] = good;

@@ -45,11 +45,11 @@ TEST(WriteLimiter, WithinAFlowPriorityGoesFirstAndThenArrival) {
   EXPECT_EQ(order_of({{"a", 0}, {"a", -5}, {"a", 9}, {"a", 0}, {"a", 9}}), "24031");
 }
 
-TEST(WriteLimiter, FlowsTakeTurnsWhateverTheirPriorities) {
+TEST(WriteLimiter, FlowsAreQueuedFairlyWhateverTheirPriorities) {
   EXPECT_EQ(order_of({{"a", 9}, {"a", 9}, {"a", 9}, {"b", 0}, {"b", 0}, {"c", -9}}), "035142");
 }
 
-TEST(WriteLimiter, AWriteThatOthersDependOnNeitherWaitsNorFreesAPlace) {
+TEST(WriteLimiter, AWriteThatOthersDependOnNeitherWaitsNorFreesASlot) {
   WriteLimiter limiter(1, 1h);
   const WriteLimiter::Slot held = limiter.enter("a", 0, {});
   EXPECT_EQ(limiter.enter("a", WriteLimiter::unlimited_priority, os::CancelScope().within(1ms)), nullptr);
@@ -58,7 +58,7 @@ TEST(WriteLimiter, AWriteThatOthersDependOnNeitherWaitsNorFreesAPlace) {
       fails(Code::TimedOut, "other writes"));
 }
 
-TEST(WriteLimiter, AStalledWriteHoldsUpOnlyItsOwnFlow) {
+TEST(WriteLimiter, AStalledWriteBlocksOnlyItsOwnFlow) {
   WriteLimiter limiter(1, 5ms);
   const WriteLimiter::Slot stalled = limiter.enter("a", 0, {});
   EXPECT_TRUE(limiter.enter("b", 0, os::CancelScope().within(test::default_patience)));
@@ -130,7 +130,7 @@ TEST(WriteLimiter, AHundredWritersNeitherPassTheLimitNorLoseASlot) {
   for (WriteLimiter::Slot& slot : all) slot = limiter.enter("", 0, os::CancelScope().within(0s));
 }
 
-TEST(GatedWrites, WaitForEachOtherWhileReadsDoNot) {
+TEST(LimitedWrites, WaitForEachOtherWhileReadsDoNot) {
   std::latch released(1);
   ScriptedServer server([&](Exchange& exchange) {
     if (exchange.request().method == "POST") released.wait();
@@ -147,7 +147,7 @@ TEST(GatedWrites, WaitForEachOtherWhileReadsDoNot) {
   EXPECT_TRUE(server.wait_for_requests(4));
 }
 
-TEST(GatedWrites, HoldNoSlotWhileWaitingToRetry) {
+TEST(LimitedWrites, HoldNoSlotWhileWaitingToRetry) {
   ScriptedServer server([](Exchange& exchange) {
     exchange.reply(exchange.request().number == 0 ? 429 : 201, "ok", {{"Retry-After", "50"}});
   });
@@ -159,7 +159,7 @@ TEST(GatedWrites, HoldNoSlotWhileWaitingToRetry) {
   EXPECT_EQ(client.send(any_write, os::CancelScope().within(20s)), "ok");
 }
 
-TEST(GatedWrites, TheHookCanStopAnyAttemptAndSeesNoRead) {
+TEST(LimitedWrites, BeforeWriteCanStopAnyAttemptAndSeesNoRead) {
   ScriptedServer server(
       [](Exchange& exchange) { exchange.reply(exchange.request().method == "POST" ? 429 : 200); });
   int asked = 0;

@@ -26,9 +26,9 @@ void serve_one_pod(test::Exchange& exchange) {
   }
 }
 
-class RunTimeWatches : public testing::Test {
+class DynamicInformersTest : public testing::Test {
  protected:
-  RunTimeWatches() {
+  DynamicInformersTest() {
     for (const char* verb : {"list", "watch"}) rbac.declare({"", "pods"}, verb);
   }
 
@@ -59,7 +59,7 @@ class RunTimeWatches : public testing::Test {
                              }}};
 };
 
-TEST_F(RunTimeWatches, StayOpenWhileAnyKeyUsesThemAndStopWithTheLast) {
+TEST_F(DynamicInformersTest, StayOpenWhileAnyKeyUsesThemAndStopWithTheLast) {
   constexpr int keys = 4;
   constexpr int rounds = 10;
   std::vector<std::jthread> workers;
@@ -82,7 +82,7 @@ TEST_F(RunTimeWatches, StayOpenWhileAnyKeyUsesThemAndStopWithTheLast) {
   EXPECT_THAT(factory.informers(), testing::IsEmpty());
 }
 
-TEST_F(RunTimeWatches, ACacheThatWasFoundStaysReadableAfterItsWatchIsGivenUp) {
+TEST_F(DynamicInformersTest, ACacheThatWasFoundStaysReadableAfterItsWatchIsGivenUp) {
   const DynamicInformers::WatchUser user{&queue, {"", "key"}};
   informers.set_sources(user, {shared}, {});
   ASSERT_TRUE(test::eventually([&] { return pods_in(shared); }, 1));

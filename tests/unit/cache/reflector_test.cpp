@@ -293,7 +293,7 @@ TEST(Resync, AnnouncesEveryObjectAgainWithNoList) {
   EXPECT_THAT(api.changes(), ElementsAre("add a@6", "update a@6"));
 }
 
-TEST(InformerFactory, OneGroupFailingOrMissingHoldsUpNoOther) {
+TEST(InformerFactory, OneGroupFailingOrMissingBlocksNoOther) {
   ScriptedApi api;
   const auto broken = api.factory().acquire({"broken.test/v1", "Widget"});
   const auto missing = api.factory().acquire({"missing.test/v1", "Widget"});
@@ -327,7 +327,7 @@ TEST(InformerFactory, SharesOneWatchAndStopsItWithItsLastUser) {
   EXPECT_TRUE(eventually([&] { return watch_closed.load(); }));
 }
 
-TEST(View, WatchesEachNamespaceAndKnowsNothingOfOthers) {
+TEST(MultiNamespaceCache, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   const Script by_namespace = [](Exchange& exchange) {
     const std::string ns(split(exchange.request().path, '/').at(4));
     Json object = pod(ns, "1");

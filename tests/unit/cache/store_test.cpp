@@ -35,7 +35,7 @@ class StoreTest : public testing::Test {
   cache::Store store;
 };
 
-TEST_F(StoreTest, NeverAnswersNotFoundBeforeItIsFilled) {
+TEST_F(StoreTest, NeverAnswersNotFoundBeforeItHasSynced) {
   refusal([&] { static_cast<void>(store.get({"n", "a"})); }, Code::NotSynced);
   refusal([&] { visible(); }, Code::NotSynced);
   relist("1", {});

@@ -49,7 +49,7 @@ constexpr std::string_view demo_schema = R"(
 class ConfigFile : public testing::Test {
  protected:
   config::Config load(std::string_view text) {
-    return config::load(folder.write("config.yaml", text),
+    return config::load(directory.write("config.yaml", text),
                         [&](const auto&, const std::string& name, const auto&) {
                           if (!schemas.contains(name)) throw Error(Code::Failed, "no such plugin");
                           return schemas[name];
@@ -63,7 +63,7 @@ class ConfigFile : public testing::Test {
   // Returns the errors of a config, each without the file's path.
   std::vector<std::string> errors(std::string_view text) {
     const std::string message = refusal([&] { load(text); });
-    const std::string prefix = folder.path("config.yaml:");
+    const std::string prefix = directory.path("config.yaml:");
     std::vector<std::string> lines;
     for (const std::string_view line : split(message, '\n')) {
       EXPECT_THAT(line, StartsWith(prefix));
@@ -72,7 +72,7 @@ class ConfigFile : public testing::Test {
     return lines;
   }
 
-  Scratch folder;
+  Scratch directory;
   Json schemas{{"demo", yaml(demo_schema)}, {"bare", nullptr}};
 };
 
@@ -108,19 +108,20 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
           path: lib/other.so
           rights: [{apiGroups: [""], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}])");
   EXPECT_EQ(config.name, "no");
-  EXPECT_THAT(config.cluster, FieldsAre(folder.path("kube/config"), ElementsAre("a", "010"), false, true, 2));
+  EXPECT_THAT(config.cluster,
+              FieldsAre(directory.path("kube/config"), ElementsAre("a", "010"), false, true, 2));
   EXPECT_THAT(config.leader_election, FieldsAre(false, 60s, 1201ms, 1s));
   EXPECT_THAT(config.admin, FieldsAre("::1", 0));
   EXPECT_THAT(config.admission, FieldsAre(FieldsAre("localhost", 1), "https://[::1]/hooks", "a", "b", false,
-                                          folder.path("tls"), 0s));
+                                          directory.path("tls"), 0s));
   EXPECT_EQ(config.log_level, log::Level::Debug);
   EXPECT_EQ(config.log_format, log::Format::Json);
   EXPECT_EQ(config.shutdown_timeout, 1500ms);
-  EXPECT_THAT(config.plugin_path, ElementsAre("/opt/plugins", folder.path("../lib")));
+  EXPECT_THAT(config.plugin_path, ElementsAre("/opt/plugins", directory.path("../lib")));
   const Json rights = yaml(
       "[{apiGroups: [''], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}]");
   EXPECT_THAT(config.plugins,
-              ElementsAre(FieldsAre("bare", folder.path("lib/other.so"), rights, Json::object())));
+              ElementsAre(FieldsAre("bare", directory.path("lib/other.so"), rights, Json::object())));
 }
 
 TEST_F(ConfigFile, ReadsABomCrlfAnchorsAndMergeKeysLikeCleanText) {
@@ -144,12 +145,12 @@ TEST_F(ConfigFile, EnablesListedPluginsInOrderAndNeverAsksAboutDisabledOnes) {
 
 TEST_F(ConfigFile, TellsTheSchemaSourceWhereToLook) {
   std::vector<std::string> told;
-  config::load(folder.write("config.yaml", "{version: 1, pluginPath: [lib], plugins: {a: {path: /a.so}}}"),
+  config::load(directory.write("config.yaml", "{version: 1, pluginPath: [lib], plugins: {a: {path: /a.so}}}"),
                [&](const config::Config& so_far, const std::string& name, const std::string& path) {
                  told = {so_far.plugin_path.at(0), name, path};
                  return Json();
                });
-  EXPECT_THAT(told, ElementsAre(folder.path("lib"), "a", "/a.so"));
+  EXPECT_THAT(told, ElementsAre(directory.path("lib"), "a", "/a.so"));
 }
 
 TEST_F(ConfigFile, TypesScalarsByThePluginsSchema) {
@@ -157,7 +158,7 @@ TEST_F(ConfigFile, TypesScalarsByThePluginsSchema) {
                        " labels: {a: yes, b: .inf}, extra: {a: [yes, '1']}}"),
               includes(yaml(concat("{drift: 'off', release: '1.30', size: '1e3', ratio: 2, workers: 4,",
                                    " labels: {a: 'yes', b: '.inf'}, extra: {a: [true, '1']},",
-                                   " rules: ", quote(folder.path("r.yaml")), "}"))));
+                                   " rules: ", quote(directory.path("r.yaml")), "}"))));
 }
 
 TEST_F(ConfigFile, ListsEveryErrorAtOnceByLine) {
@@ -242,7 +243,7 @@ TEST_F(ConfigFile, RefusesAFileThatIsNoConfig) {
   EXPECT_THAT(errors(""), ElementsAre("1: version: this key is required"));
   EXPECT_THAT(errors("- version: 1"), ElementsAre("1: expected a mapping, found a list"));
   EXPECT_THAT(errors("version: 1\n---\nversion: 1"), ElementsAre("3: expected one document, found a second"));
-  EXPECT_THAT(refusal([&] { config::load(folder.path("absent.yaml"), {}); }),
+  EXPECT_THAT(refusal([&] { config::load(directory.path("absent.yaml"), {}); }),
               HasSubstr("absent.yaml: No such file"));
 }
 
@@ -270,7 +271,7 @@ TEST_F(ConfigFile, NamesWhatIsWrongWithAPluginsSchema) {
              {"{type: object, required: [b]}", R"(at a: "b" is required but is not among the properties)"},
              {"{type: integer, minimum: 1, default: 0}",
               "at a: its default is invalid: expected at least 1, found 0"},
-             {"true", "at a: it is no object"}}) {
+             {"true", "at a: the schema is not an object"}}) {
     schemas.set("demo", {{"type", "object"}, {"properties", {{"a", yaml(property)}}}});
     EXPECT_THAT(errors("version: 1\nplugins: {demo: }"),
                 ElementsAre(concat("2: plugins.demo: invalid config schema ", error)));

@@ -38,7 +38,7 @@ class WorkQueueTest : public testing::Test {
   os::Instant now = os::Clock::now();
 };
 
-TEST_F(WorkQueueTest, ListedKeysGoByTheLatestChangeThatWokeThemAndAfterFreshOnes) {
+TEST_F(WorkQueueTest, ListedKeysGoByTheLatestChangeThatEnqueuedThemAndAfterFreshOnes) {
   const auto list = [&](std::string name, std::uint64_t recency) {
     queue.add({"", std::move(name)}, background_priority, {}, now, {Cause::Kind::Listed, "", recency});
   };
@@ -81,7 +81,7 @@ TEST_F(WorkQueueTest, ErrorsWaitTwiceAsLongUpToALimitUntilOneSuccess) {
   EXPECT_EQ(run_next({Done}), 5ms);
 }
 
-TEST(BackoffPolicy, FollowTheDelaysThatAControllerChooses) {
+TEST(BackoffPolicy, FollowsTheDelaysThatAControllerChooses) {
   const BackoffPolicy retries{.first = 10ms, .longest = 5s};
   EXPECT_EQ(retries.delay(1), 10ms);
   EXPECT_EQ(retries.delay(4), 80ms);

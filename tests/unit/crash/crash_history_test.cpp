@@ -16,7 +16,7 @@ std::string line(int minute, std::string_view name = "a", std::string_view versi
                 R"(","objectVersion":")", version, "\"}\n");
 }
 
-class Ledger : public testing::Test {
+class CrashHistoryTest : public testing::Test {
  protected:
   CrashHistory with(const std::string& lines) { return CrashHistory(directory.write("crashes", lines)); }
   CrashHistory reopened() { return CrashHistory(directory.path("crashes")); }
@@ -25,7 +25,7 @@ class Ledger : public testing::Test {
   const CrashHistory::CrashKey a{"f", "c", {"", "a"}};
 };
 
-TEST_F(Ledger, ThreeCrashesMustFallWithinTenMinutes) {
+TEST_F(CrashHistoryTest, ThreeCrashesMustFallWithinTenMinutes) {
   EXPECT_TRUE(with(line(0) + line(5) + line(10)).is_quarantined("f"));
   EXPECT_FALSE(reopened().is_quarantined("other"));
   EXPECT_FALSE(with(line(0) + line(5) + line(11)).is_quarantined("f"));
@@ -36,7 +36,7 @@ TEST_F(Ledger, ThreeCrashesMustFallWithinTenMinutes) {
   EXPECT_TRUE(reopened().empty());
 }
 
-TEST_F(Ledger, AKeyIsHeldBackAtTheVersionOfItsSecondCrashUntilItIsAbsolved) {
+TEST_F(CrashHistoryTest, AKeyIsQuarantinedAtTheVersionOfItsSecondCrashUntilItIsCleared) {
   EXPECT_FALSE(with(line(0) + line(1, "b")).is_key_quarantined(a, "1"));
   EXPECT_TRUE(with(line(0) + line(30, "a", "2")).is_key_quarantined(a, "2"));
   EXPECT_FALSE(reopened().is_key_quarantined(a, "3"));
@@ -45,7 +45,7 @@ TEST_F(Ledger, AKeyIsHeldBackAtTheVersionOfItsSecondCrashUntilItIsAbsolved) {
   EXPECT_EQ(reopened().crashes_of("f").size(), 2);
 }
 
-TEST_F(Ledger, ADamagedLineCostsOnlyItself) {
+TEST_F(CrashHistoryTest, ADamagedLineCostsOnlyItself) {
   test::Random random;
   for (int round = 0; round < 200; ++round) {
     ASSERT_GE(with(line(0) + random.damage(line(1)) + "\n" + line(2)).crashes_of("f").size(), 2);

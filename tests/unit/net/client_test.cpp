@@ -126,7 +126,7 @@ TEST(HttpClient, ATruncatedOrMalformedAnswerIsAnError) {
   for (const char* wire :
        {"HTTP/1.1 200 OK\r\nContent-Le", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n"}) {
-    EXPECT_THAT([&] { ask(ScriptedServer(raw(wire))); }, fails(Code::Unreachable, "middle of the answer"))
+    EXPECT_THAT([&] { ask(ScriptedServer(raw(wire))); }, fails(Code::Unreachable, "middle of the response"))
         << wire;
   }
   EXPECT_THAT([] { ask(ScriptedServer(raw("SSH-2.0-OpenSSH\r\n\r\n"))); },
@@ -237,7 +237,7 @@ TEST(HttpClient, CancellationWakesARequestThatWaits) {
   }
 }
 
-TEST(HttpClient, AWriteThatNeverLeftIsNotInDoubt) {
+TEST(HttpClient, AWriteThatWasNeverSentHasAKnownOutcome) {
   ScriptedServer server(say_ok);
   std::stop_source stop;
   Request request = post;

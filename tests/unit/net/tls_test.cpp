@@ -74,7 +74,7 @@ TEST_F(Tls, TheCommonNameIsNotAName) {
               fails(Code::Unreachable, "hostname mismatch"));
 }
 
-TEST_F(Tls, RefusesAStrangerOrAnExpiredCertificateUnlessInsecure) {
+TEST_F(Tls, RefusesAnUnknownCaOrAnExpiredCertificateUnlessInsecure) {
   ScriptedServer server(reply_ok, {.tls = Certificate::root("stranger").server()});
   const std::string refusal =
       concat("cannot start TLS with 127.0.0.1:", server.port(), ": its certificate failed verification");
@@ -89,7 +89,7 @@ TEST_F(Tls, RefusesAStrangerOrAnExpiredCertificateUnlessInsecure) {
 }
 
 TEST_F(Tls, EveryCertificateOfTheBundleIsAnAnchor) {
-  const Certificate middle = ca.issue("middle", {.authority = true});
+  const Certificate middle = ca.issue("middle", {.ca = true});
   ScriptedServer server(reply_ok, {.tls = middle.server()});
   EXPECT_EQ(
       get(server.url(), {.tls = {.ca_certs = Certificate::root("other").pem + "# note\n" + middle.pem}}),
@@ -97,7 +97,7 @@ TEST_F(Tls, EveryCertificateOfTheBundleIsAnAnchor) {
 }
 
 TEST_F(Tls, SendsTheWholeClientChainWithAKeyInAnyForm) {
-  const Certificate middle = ca.issue("middle", {.authority = true});
+  const Certificate middle = ca.issue("middle", {.ca = true});
   ScriptedServer server(reply_ok, {.tls = ca.server()});
   for (const auto form : {test::KeyForm::Pkcs8, test::KeyForm::Sec1, test::KeyForm::Pkcs1}) {
     const Certificate leaf = middle.issue("leaf", {.key_form = form});

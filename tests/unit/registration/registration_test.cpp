@@ -14,7 +14,7 @@ webhook::WebhookSet with_one_webhook(bool mutating = true) {
   return {.host = "h", .webhooks = {{"a.example.com", "/a", mutating, Json::object()}}};
 }
 
-TEST(WriterMark, IsBeatenOnlyByOtherContentFromALaterProcessOfTheSameHost) {
+TEST(WriterMark, HasANewerWriterOnlyForOtherContentFromALaterProcessOfTheSameHost) {
   const Time start = parse_time("2030-01-01T00:00:00Z");
   const webhook::WebhookSet ours = with_one_webhook();
   webhook::WebhookSet other = with_one_webhook(false);

@@ -57,7 +57,7 @@ TEST(Configuration, KeepsTheDeclaredOrder) {
               includes(yaml("webhooks: [{name: z.example.com}, {name: a.example.com}]")));
 }
 
-TEST(Configuration, SparesNamespacesOnlyFromHooksThatCouldStopTheHostFromStarting) {
+TEST(Configuration, ExcludesNamespacesOnlyFromWebhooksThatCouldStopTheHostFromStarting) {
   const auto spares = [](std::string_view rule) {
     return !selector_of(with_hook(concat("rules: [{", rule, "}]"))).empty();
   };
@@ -88,7 +88,7 @@ namespaceSelector: {matchLabels: {a: b}, matchExpressions: [{key: k, operator: E
       - {key: kubernetes.io/metadata.name, operator: In, values: [one, two]})"));
 }
 
-TEST(Configuration, WithAUrlTheHostsOwnNamespaceIsNotSpared) {
+TEST(Configuration, WithAUrlTheHostsOwnNamespaceIsNotExcluded) {
   WebhookSet webhook_set = with_hook(on_pods);
   EXPECT_EQ(server_name(webhook_set), "svc.ns.svc");
   webhook_set.url = "https://[::1]:9443/hooks";

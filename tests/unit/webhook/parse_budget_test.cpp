@@ -12,7 +12,7 @@ std::string list_of(std::size_t count, std::string_view item) {
   return concat("[", join(std::vector(count, item), ","), "]");
 }
 
-TEST(CountValues, PassesOverStringsAndTakesOnlyTheLargestValueBelowTheLevels) {
+TEST(CountValues, SkipsStringsAndTakesOnlyTheLargestValueBelowTheLevels) {
   EXPECT_EQ(count_values(R"({"a":"[,\",{","b":[1,2,3]})", 0), 5);
   EXPECT_EQ(count_values("[[1,2],[1,2,3,4],[1]]", 1), 3 + 4);
 }
