@@ -1,5 +1,5 @@
 # A made-up kind of store. A real one comes with its storage controller, which fills in the object's status.
-# The host needs the rights to list, watch and create it.
+# The host needs RBAC permissions to list, watch and create it.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -1,9 +1,8 @@
-set(CMAKE_UNITY_BUILD OFF)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(NGHTTP2 REQUIRED IMPORTED_TARGET libnghttp2)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
-# The decisions and the gRPC client, which need no host and so can be tested alone.
+# These are the pure functions and the gRPC client. They need no host, so unit tests link them directly.
 add_library(sidecar_decisions OBJECT
   atomix/children.cpp
   atomix/drivers.cpp
@@ -21,9 +20,9 @@ target_link_libraries(sidecar_decisions PUBLIC davit::core PkgConfig::NGHTTP2)
 set_target_properties(sidecar_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 davit_add_plugin(sidecar
-  SOURCES atomix/agent_reconciler.cpp atomix/atomix.cpp atomix/caches.cpp atomix/caller.cpp atomix/injectors.cpp
+  SOURCES atomix/agent_reconciler.cpp atomix/atomix.cpp atomix/caches.cpp atomix/injectors.cpp
           atomix/pod_reconciler.cpp atomix/primitive_reconciler.cpp atomix/proxy_reconciler.cpp
-          atomix/store_reconciler.cpp plugin.cpp webhook.cpp
+          atomix/rpc_client.cpp atomix/store_reconciler.cpp plugin.cpp webhook.cpp
   EMBED settings.yaml crds/agent.yaml crds/primitive.yaml crds/proxy.yaml crds/reference.yaml
         crds/storage-plugin.yaml crds/storage-profile.yaml crds/store.yaml
 )

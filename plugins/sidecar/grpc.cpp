@@ -40,14 +40,14 @@ class Connection {
     addrinfo* found = nullptr;
     if (target.port < 1 || target.port > 65535 ||
         ::getaddrinfo(target.ip.c_str(), concat(target.port).c_str(), &hints, &found) != 0) {
-      throw Failure(Code::Unavailable, "that is no IP address and port");
+      throw Failure(Code::Unavailable, "the target is not a valid IP address and port");
     }
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> address(found, ::freeaddrinfo);
     socket_ = davit::Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     if (!socket_) lose_connection(errno);
     const int on = 1;
     ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    // If it fails later, the first write says why.
+    // The socket is non-blocking, so a connection that fails later is reported by the first write.
     if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
       lose_connection(errno);
   }
@@ -59,7 +59,7 @@ class Connection {
     }
   }
 
-  /// Valid until the next read, and perhaps empty.
+  /// Returns the bytes that have arrived, which may be none. They are valid until the next read.
   std::string_view read() {
     wait_for(POLLIN);
     const ssize_t count = ::recv(socket_.get(), buffer_.data(), buffer_.size(), 0);
@@ -78,7 +78,7 @@ class Connection {
         {{.fd = socket_.get(), .events = events}, {.fd = cancellation_, .events = POLLIN}}};
     while (fds[0].revents == 0) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
-      if (left.count() <= 0) throw Failure(Code::DeadlineExceeded, "no answer in time");
+      if (left.count() <= 0) throw Failure(Code::DeadlineExceeded, "the server did not respond in time");
       if (::poll(fds.data(), fds.size(), static_cast<int>(left.count())) < 0 && errno != EINTR)
         lose_connection(errno);
       if (fds[1].revents != 0) throw Failure(Code::Cancelled, "the host is stopping");

@@ -1,4 +1,4 @@
-// A client for unary gRPC calls over cleartext HTTP/2, whose responses carry nothing but their status.
+// A client for unary gRPC calls over cleartext HTTP/2. It reads only the status of a response.
 #pragma once
 
 #include <chrono>
@@ -8,7 +8,7 @@
 
 namespace sidecar::grpc {
 
-/// A server may answer with others too.
+/// The gRPC status codes that the plugin acts on. A `Code` can also hold any other standard code.
 enum class Code : std::uint8_t {
   Ok = 0,
   Cancelled = 1,
@@ -22,32 +22,32 @@ enum class Code : std::uint8_t {
 
 struct Status {
   Code code = Code::Ok;
-  /// Valid UTF-8 of at most 512 bytes.
+  /// The message is valid UTF-8 of at most 512 bytes.
   std::string message;
 
   [[nodiscard]] bool ok() const { return code == Code::Ok; }
-  /// Such as "NOT_FOUND: no such agent".
+  /// Returns, for example, "NOT_FOUND: no such agent".
   [[nodiscard]] std::string to_string() const;
 };
 
 struct Target {
-  /// IPv4 or IPv6. A host name is refused.
+  /// An IPv4 or IPv6 address. A call to a host name fails.
   std::string ip;
   std::int64_t port = 0;
 
-  /// "IP:PORT", with IPv6 in brackets.
+  /// Returns "IP:PORT", with an IPv6 address in brackets.
   [[nodiscard]] std::string authority() const;
 };
 
 struct Request {
-  /// "/PACKAGE.SERVICE/METHOD".
+  /// The path has the form "/PACKAGE.SERVICE/METHOD".
   std::string path;
   /// An encoded protobuf message.
   std::string message;
 };
 
-/// Makes the call on a connection of its own. It ends early when `cancellation_fd` turns readable, and
-/// after 64 KiB from the server. Every failure is a status.
+/// Makes the call on a new connection. The call ends early when `cancellation_fd` becomes readable, or when
+/// the server has sent more than 64 KiB. A failure is returned as a status, and is not thrown.
 Status call(const Target& target, const Request& request, std::chrono::milliseconds timeout,
             int cancellation_fd = -1);
 

@@ -44,7 +44,7 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-// A flag for compression, and the length.
+// Adds gRPC's prefix to a message: one byte that says it is not compressed, and four for its length.
 std::string framed(std::string_view message) {
   std::string frame(1, '\0');
   for (const unsigned shift : {24U, 16U, 8U, 0U}) frame += static_cast<char>(message.size() >> shift);
@@ -79,7 +79,7 @@ class Exchange::Session {
                              header("content-type", "application/grpc"),
                              header("te", "trailers"),
                              header("grpc-timeout", deadline)};
-    const nghttp2_data_provider body{.read_callback = on_room};
+    const nghttp2_data_provider body{.read_callback = on_read_body};
     check(nghttp2_submit_request(session, nullptr, headers.data(), headers.size(), &body, nullptr));
   }
   Session(const Session&) = delete;
@@ -96,7 +96,7 @@ class Exchange::Session {
 
   void input(std::string_view bytes) {
     received_ += bytes.size();
-    if (received_ > max_received_bytes) throw Failure(Code::Internal, "the answer is longer than 64 KiB");
+    if (received_ > max_received_bytes) throw Failure(Code::Internal, "the response is longer than 64 KiB");
     check(nghttp2_session_mem_recv(session_.get(), reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                    bytes.size()));
   }
@@ -107,7 +107,7 @@ class Exchange::Session {
       return Status{*code_, std::string(davit::truncate(message, max_message_bytes))};
     }
     if (!ended_ && !closed_ && nghttp2_session_want_read(session_.get()) != 0) return std::nullopt;
-    return Status{Code::Internal, "the server does not speak gRPC, or gave up without a status"};
+    return Status{Code::Internal, "the server does not speak gRPC, or ended the call without a status"};
   }
 
  private:
@@ -117,9 +117,9 @@ class Exchange::Session {
     return static_cast<std::size_t>(result);
   }
 
-  static ssize_t on_room(nghttp2_session* /*session*/, std::int32_t /*stream*/, std::uint8_t* room,
-                         std::size_t size, std::uint32_t* flags, nghttp2_data_source* /*source*/,
-                         void* self) noexcept {
+  static ssize_t on_read_body(nghttp2_session* /*session*/, std::int32_t /*stream*/, std::uint8_t* room,
+                              std::size_t size, std::uint32_t* flags, nghttp2_data_source* /*source*/,
+                              void* self) noexcept {
     std::string_view& unsent = static_cast<Session*>(self)->unsent_;
     const std::size_t count = unsent.copy(reinterpret_cast<char*>(room), size);
     unsent.remove_prefix(count);
@@ -165,7 +165,8 @@ class Exchange::Session {
   std::size_t received_ = 0;
   std::optional<Code> code_;
   std::string message_;
-  bool ended_ = false;  // By the server, which may do so before it has read the whole request.
+  // The server has ended the stream, which it may do before it has read the whole request.
+  bool ended_ = false;
   bool closed_ = false;
   std::unique_ptr<nghttp2_session, decltype(&nghttp2_session_del)> session_{nullptr, nghttp2_session_del};
 };

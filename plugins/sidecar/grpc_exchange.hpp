@@ -11,23 +11,23 @@
 
 namespace sidecar::grpc {
 
-/// Ends a call before the server has given its status.
+/// Is thrown to end a call before the server has sent its status.
 struct Failure : std::runtime_error {
   Failure(Code cause, const std::string& message) : std::runtime_error(message), code(cause) {}
 
   Code code;
 };
 
-/// One request and its response as HTTP/2, with no I/O. Its functions throw `Failure`.
+/// Encodes one request and decodes its response as HTTP/2, and does no I/O. Its functions throw `Failure`.
 class Exchange {
  public:
   Exchange(const Target& target, const Request& request, std::chrono::milliseconds timeout);
   ~Exchange();
 
-  /// What is to be sent now.
+  /// Returns the bytes to send to the server now.
   std::string output();
   void input(std::string_view bytes);
-  /// Nothing until the call is over.
+  /// Returns nothing until the call has ended.
   [[nodiscard]] std::optional<Status> status() const;
 
  private:

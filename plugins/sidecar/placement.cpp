@@ -8,8 +8,8 @@
 namespace sidecar {
 namespace {
 
-// The broker's image names its user, "nobody", and the kubelet can check `runAsNonRoot` only against a
-// number.
+// The broker's image sets its user by name, "nobody", but the kubelet can check `runAsNonRoot` only against a
+// numeric user.
 constexpr std::int64_t nobody = 65534;
 
 void insert(Json& pod, std::string_view list, Json container, std::size_t position) {

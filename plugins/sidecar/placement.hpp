@@ -1,4 +1,4 @@
-// Where injected containers go in a Pod.
+// Adds injected containers to a Pod.
 #pragma once
 
 #include <davit/json.hpp>
@@ -13,15 +13,16 @@ using davit::Json;
 inline constexpr std::string_view broker_name = "atomix-broker";
 inline constexpr std::string_view driver_type_variable = "ATOMIX_DRIVER_TYPE";
 
-/// Whether an item of `list` has that value in `field`.
+/// Returns whether an item of `list` has `value` in `field`.
 bool has_item(const Json& list, std::string_view field, const Json& value);
 
 bool is_driver(const Json& container);
 
-/// Adds a container unless the Pod has one of its name, with a security context unless it has its own.
+/// Appends a container, unless the Pod has one of the same name. A container with no `securityContext` gets
+/// one that passes Pod Security's `restricted`.
 void add_container(Json& pod, Json container);
 
-/// The same for a native sidecar, which goes after the first `position` init containers.
+/// Like `add_container`, but adds a native sidecar after the first `position` init containers.
 void add_native_sidecar(Json& pod, Json container, std::size_t position);
 
 }  // namespace sidecar

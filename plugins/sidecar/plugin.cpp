@@ -9,7 +9,8 @@ namespace sidecar {
 namespace {
 
 void setup(davit::Setup& setup) {
-  // Mutators run in the order of declaration, and templates must see the broker and drivers to spare them.
+  // Mutating webhooks run in the order of declaration. The templates' webhook comes last, so that it sees the
+  // broker and the drivers and does not add its variables and mounts to them.
   if (setup.config()["atomix"].as_bool()) atomix::declare(setup);
 
   const Templates templates(setup.config()["templates"]);

@@ -2,13 +2,13 @@ type: object
 properties:
   templates:
     type: object
-    description: What a Pod can ask for with the annotation sidecar.davit.dev/templates, by name.
+    description: The templates, by name. A Pod asks for them with the annotation sidecar.davit.dev/templates.
     additionalProperties:
       type: object
       properties:
         sidecars:
           type: array
-          description: Containers, which are injected as native sidecars.
+          description: The containers to inject as native sidecars.
           items:
             type: object
             required: [name, image]
@@ -29,7 +29,7 @@ properties:
                     valueFrom: {type: object, additionalProperties: true}
         volumes:
           type: array
-          description: Volumes for the Pod.
+          description: The volumes to add to the Pod.
           items:
             type: object
             required: [name]
@@ -38,11 +38,11 @@ properties:
               name: {type: string, format: dns-label}
         env:
           type: array
-          description: Variables for each of the Pod's own containers.
+          description: The environment variables to add to each of the Pod's own containers.
           items: *variable
         volumeMounts:
           type: array
-          description: Mounts for each of the Pod's own containers.
+          description: The volume mounts to add to each of the Pod's own containers.
           items:
             type: object
             required: [name, mountPath]
@@ -53,17 +53,17 @@ properties:
   excludeNamespaces:
     type: array
     items: {type: string, format: dns-label}
-    description: Namespaces whose Pods are never injected.
+    description: The namespaces whose Pods are never injected.
   atomix:
     type: boolean
     default: true
-    description: Run the Atomix injectors and controllers, and install their CRDs.
+    description: Whether to run the Atomix webhooks and controllers, and install their CRDs.
   brokerImage:
     type: string
     default: ""
-    description: "The Atomix broker's image. Empty: $DEFAULT_BROKER_IMAGE, or else atomix/atomix-broker:latest."
+    description: "The Atomix broker's image. If empty: $DEFAULT_BROKER_IMAGE, or else atomix/atomix-broker:latest."
   rpcTimeout:
     type: string
     format: duration
     default: 10s
-    description: The deadline of each call to a broker or driver, up to 1m.
+    description: The timeout of each gRPC call to a broker or driver, up to 1m.

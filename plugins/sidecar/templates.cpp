@@ -37,7 +37,8 @@ void check(std::string_view name, const Json& content) {
   }
 }
 
-// Inserts the items for which `list` has none with the same `field`.
+// Inserts `items` into `parent[list]` at `position`, and advances `position`. An item is skipped if the list
+// already has one with the same value in `field`.
 void add_missing(Json& parent, std::string_view list, std::string_view field, const Json& items,
                  std::size_t& position) {
   for (const Json& item : items.items()) {
@@ -47,8 +48,8 @@ void add_missing(Json& parent, std::string_view list, std::string_view field, co
   }
 }
 
-void equip(Json& container, const std::vector<const Json*>& templates) {
-  // Variables go first, so that the container's own can refer to them.
+void add_env_and_mounts(Json& container, const std::vector<const Json*>& templates) {
+  // The templates' variables go first, so that the container's own variables can refer to them as $(NAME).
   std::size_t next_variable = 0;
   std::size_t next_mount = container["volumeMounts"].size();
   for (const Json* one : templates) {
@@ -76,7 +77,7 @@ void apply_all(Json& pod, const std::vector<const Json*>& templates) {
   for (const std::string_view list : {"initContainers", "containers"}) {
     if (pod["spec"][list].empty()) continue;
     for (Json& container : pod.edit("spec").edit(list).edit_items()) {
-      if (!is_injected(container)) equip(container, templates);
+      if (!is_injected(container)) add_env_and_mounts(container, templates);
     }
   }
 }

@@ -14,10 +14,12 @@ inline constexpr std::string_view injected_key = "sidecar.davit.dev/injected";
 /// The named templates of the plugin's config.
 class Templates {
  public:
-  /// `by_name` fits the schema of the settings. Throws `Code::Invalid` naming a template that cannot work.
+  /// `by_name` is the setting `templates`, already validated against the schema. Throws `Code::Invalid`, with
+  /// the template's name, if a template cannot work.
   explicit Templates(davit::Json by_name);
 
-  /// Adds what the Pod asks for and lacks. Returns why it must be denied instead, having changed nothing.
+  /// Adds the templates that the Pod's annotation names, except for what the Pod already has. If the Pod must
+  /// be denied, changes nothing and returns the reason.
   [[nodiscard]] std::optional<std::string> inject(davit::Json& pod) const;
 
  private:

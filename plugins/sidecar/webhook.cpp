@@ -11,7 +11,8 @@ namespace sidecar {
 using davit::concat;
 using davit::Json;
 
-// A template is copied into each container, so a small Pod with thousands of them would take much memory.
+// A template's variables and mounts are copied into each container, so a small Pod with thousands of
+// containers would take a lot of memory.
 constexpr std::size_t max_containers = 256;
 
 std::string has_annotation(std::string_view key) {
@@ -27,7 +28,8 @@ void declare(davit::Setup& setup, const Injector& injector) {
   const auto admit = [excluded, inject = injector.inject](davit::Context& ctx, const davit::Review& review,
                                                           Json& pod) {
     if (!davit::is_pod(pod)) return davit::deny("the object is not a Pod", 400);
-    // A mirror Pod only shows what a kubelet already runs.
+    // A mirror Pod only represents a static Pod that a kubelet already runs, so injection would have no
+    // effect.
     const bool mirror = pod["metadata"]["annotations"].contains("kubernetes.io/config.mirror");
     if (review.operation() != "CREATE" || mirror || excluded.contains(review.ns())) return davit::allow();
     if (pod["spec"]["containers"].size() + pod["spec"]["initContainers"].size() > max_containers)

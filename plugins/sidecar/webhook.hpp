@@ -12,17 +12,20 @@ namespace sidecar {
 struct Injector {
   std::string_view name;
   std::string_view path;
-  /// CEL that holds for the Pods that ask for it, so that no other waits for the host.
+  /// A CEL match condition that is true for the Pods that ask for this injection. The API server does not
+  /// call the webhook for other Pods, so they never wait for the host.
   std::string condition;
   bool ignore_failure = false;
-  /// Edits a Pod that may be injected, or returns why it is denied.
+  /// Edits the Pod, or returns the reason to deny it. It is not called for mirror Pods or excluded
+  /// namespaces.
   std::function<std::optional<std::string>(davit::Context&, const davit::Review&, davit::Json& pod)> inject;
 };
 
-/// A condition for the Pods that have an annotation.
+/// Returns a CEL condition that is true for the Pods that have the annotation `key`.
 std::string has_annotation(std::string_view key);
 
-/// Declares the webhook, with what all of the plugin's have in common.
+/// Declares a mutating webhook on the creation of Pods, with the checks that all of the plugin's webhooks
+/// share.
 void declare(davit::Setup& setup, const Injector& injector);
 
 }  // namespace sidecar

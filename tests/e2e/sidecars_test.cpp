@@ -1,4 +1,4 @@
-// The plugin sidecar on a real node, with the project's examples.
+// Tests the sidecar plugin on a real node, with the project's examples.
 
 #include "os/file.hpp"
 #include "support/node.hpp"
@@ -14,20 +14,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 2min;
+constexpr auto timeout = 2min;
 
 class Sidecars : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     Node& node = Node::shared();
-    const Scratch folder(node.folder());
+    const Scratch scratch(node.scratch());
     node.run(
         {"sh", "-ec",
-         R"(mkdir "$1/root"; cp "$0" "$1/root/stand-in"; cp --parents -L $(ldd "$0" | grep -o '/[^ ]*') "$1/root")",
-         build_path("tests/fake-atomix"), folder.path()});
-    folder.write("Dockerfile",
-                 "FROM docker.io/library/busybox:1.36\nCOPY root /\nENTRYPOINT [\"/stand-in\"]\n");
-    node.build_image("toy-driver:1", {folder.path()});
+         R"(mkdir "$1/root"; cp "$0" "$1/root/fake-atomix"; cp --parents -L $(ldd "$0" | grep -o '/[^ ]*') "$1/root")",
+         build_path("tests/fake-atomix"), scratch.path()});
+    scratch.write("Dockerfile",
+                  "FROM docker.io/library/busybox:1.36\nCOPY root /\nENTRYPOINT [\"/fake-atomix\"]\n");
+    node.build_image("toy-driver:1", {scratch.path()});
   }
 
   void SetUp() override {
@@ -72,7 +72,7 @@ TEST_F(Sidecars, AJobCompletesWithATemplatesSidecarAndABroker) {
              ns);
   ASSERT_TRUE(eventually(
       [&] { return condition(node.get(in("/apis/batch/v1", "jobs/report")), "Complete")["status"]; }, "True",
-      patience));
+      timeout));
   EXPECT_THAT(node.list(in("/api/v1", "pods")).at(0)["spec"],
               includes(yaml("initContainers: [{name: atomix-broker, restartPolicy: Always}, {name: log-tail, "
                             "restartPolicy: Always}]")));
@@ -89,7 +89,7 @@ TEST_F(Sidecars, APodBecomesAtomixReadyAndRecoversWhenItsDriverRestarts) {
   const auto state = [&](std::string_view type) {
     return condition(node.get(in("/api/v1", "pods/shop")), type)["status"];
   };
-  ASSERT_TRUE(eventually([&] { return state("ContainersReady"); }, "True", patience));
+  ASSERT_TRUE(eventually([&] { return state("ContainersReady"); }, "True", timeout));
   ASSERT_TRUE(eventually([&] { return state("AtomixReady"); }, "False"));
   EXPECT_EQ(state("Ready"), "False");
 
@@ -97,7 +97,7 @@ TEST_F(Sidecars, APodBecomesAtomixReadyAndRecoversWhenItsDriverRestarts) {
                          testing::SizeIs(1)));
   node.patch(in("/apis/storage.example.com/v1", "toyprotocols/db/status"), yaml(R"(status: {revision: 1,
     replicas: [{id: a, host: db, port: 1, ready: true}], partitions: [{id: 1, replicas: [a], ready: true}]})"));
-  ASSERT_TRUE(eventually([&] { return state("Ready"); }, "True", patience));
+  ASSERT_TRUE(eventually([&] { return state("Ready"); }, "True", timeout));
   EXPECT_EQ(logs("shop", "driver-toy-v1"), "StartAgent\nCreateProxy\n");
 
   const auto proxy = [&] {
@@ -107,8 +107,8 @@ TEST_F(Sidecars, APodBecomesAtomixReadyAndRecoversWhenItsDriverRestarts) {
   static_cast<void>(node.attempt(
       {"kubectl", "--namespace", ns, "exec", "shop", "--container", "driver-toy-v1", "--", "kill", "1"}));
   ASSERT_TRUE(eventually([&] { return proxy()["containerID"] != first && proxy()["ready"].as_bool(); }, true,
-                         patience));
-  EXPECT_TRUE(eventually([&] { return state("Ready"); }, "True", patience));
+                         timeout));
+  EXPECT_TRUE(eventually([&] { return state("Ready"); }, "True", timeout));
   EXPECT_EQ(logs("shop", "driver-toy-v1"), "StartAgent\nCreateProxy\n");
   EXPECT_EQ(logs("shop", "atomix-broker"), "RegisterPrimitive\nRegisterPrimitive\n");
 }

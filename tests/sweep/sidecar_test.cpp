@@ -1,5 +1,5 @@
-// The sidecar plugin under every fault: an Atomix Pod gets its Agent and Proxy, and loses them with its
-// Store.
+// Puts the sidecar plugin through the fault sweep. An Atomix Pod gets its Agent and Proxy, and loses them
+// when its Store is deleted.
 
 #include "integration/sidecar/fake_atomix.hpp"
 #include "support/loopback.hpp"
@@ -46,7 +46,7 @@ constexpr std::string_view application = R"(
 ---
 {apiVersion: primitives.atomix.io/v2beta1, kind: Map, metadata: {name: carts}, spec: {store: {name: db}}})";
 
-// It stands in for a storage controller.
+// Sets the status of the protocol object, as a storage controller would.
 void report_topology(const Trial& trial) {
   const Json protocol = trial.get(storage, "toyprotocols/db");
   if (protocol.is_null() || protocol.contains("status")) return;
@@ -58,7 +58,7 @@ void run_pod(Trial& trial, const std::string& ip) {
   const Json pod = yaml(R"(
     metadata: {name: app, annotations: {broker.atomix.io/inject: 'true', toy.example/inject: 'true'}}
     spec: {containers: [{name: app, image: app}]})");
-  // The webhooks let a Pod through unchanged until the API server has learnt of them.
+  // The API server admits a Pod unchanged until it has loaded the webhook configuration.
   trial.wait_until("the Pod would get a broker and a driver", [&] {
     return trial.cluster().create(trial.path("v1", "pods?dryRun=All"), pod)["spec"]["containers"].size() == 3;
   });

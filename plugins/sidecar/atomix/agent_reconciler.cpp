@@ -1,6 +1,6 @@
-#include "caller.hpp"
 #include "messages.hpp"
 #include "reconcilers.hpp"
+#include "rpc_client.hpp"
 #include "steps.hpp"
 
 #include <davit/text.hpp>
@@ -11,12 +11,10 @@
 namespace sidecar::atomix {
 namespace {
 
-using grpc::Code;
-
 class AgentReconciler {
  public:
   AgentReconciler(const Caches& caches, std::chrono::milliseconds rpc_timeout)
-      : caller(rpc_timeout), caches_(caches) {}
+      : rpc_client(rpc_timeout), caches_(caches) {}
 
   davit::Result reconcile(Context& ctx, const Key& key) {
     const auto found = ctx.get(caches_.agents, key);
@@ -29,17 +27,17 @@ class AgentReconciler {
     return davit::done();
   }
 
-  Caller caller;
+  RpcClient rpc_client;
 
  private:
-  struct Subject {
+  struct Resolved {
     const Object& agent;
     const Object& pod;
     const grpc::Target& driver;
-    const Key store = referent(agent.json(), "store");
+    const Key store = object_ref(agent.json(), "store");
   };
 
-  // One step. Its write wakes the controller for the next.
+  // Takes one step. The step's write enqueues the object again, and the next reconcile takes the next step.
   void advance(Context& ctx, const Object& agent) {
     const auto pod = caches_.resolve(ctx, agent, "pod");
     const auto store = caches_.resolve(ctx, agent, "store");
@@ -57,71 +55,76 @@ class AgentReconciler {
         save_progress(ctx, agent, {{"containerID", container.id}, {"ready", false}, {"revision", 0}});
         break;
       case AgentStep::Start:
-        caller.in_turn(ctx, *pod, agent.key(),
-                       [&] { start(ctx, {agent, *pod, container.target}, topology); });
+        rpc_client.with_pod_lock(ctx, *pod, agent.key(),
+                                 [&] { start(ctx, {agent, *pod, container.target}, topology); });
         break;
       case AgentStep::Configure:
-        caller.in_turn(ctx, *pod, agent.key(),
-                       [&] { configure(ctx, {agent, *pod, container.target}, topology); });
+        rpc_client.with_pod_lock(ctx, *pod, agent.key(),
+                                 [&] { configure(ctx, {agent, *pod, container.target}, topology); });
         break;
     }
   }
 
-  // If a cache is only late, the Agent is reconciled again when that cache catches up.
+  // Repeats the decision to delete with objects from the API server. If a cache was only stale, the Agent is
+  // reconciled again when that cache catches up.
   bool is_confirmed_unneeded(Context& ctx, const Object& agent) const {
-    const auto pod = caches_.fetch_referent(ctx, agent, "pod");
-    const auto store = pod ? caches_.fetch_referent(ctx, agent, "store") : std::nullopt;
+    const auto pod = caches_.fetch_ref(ctx, agent, "pod");
+    const auto store = pod ? caches_.fetch_ref(ctx, agent, "store") : std::nullopt;
     return next_agent_step(agent.json(), json_of(pod), json_of(store), {}) == AgentStep::Delete;
   }
 
-  void start(Context& ctx, const Subject& subject, const Json& topology) {
-    // A new agent has no proxies. Saying so first means that no crash can leave one looking ready.
-    for (const Object& proxy : ctx.lookup(caches_.proxies_by_referent, subject.agent.uid())) {
+  void start(Context& ctx, const Resolved& resolved, const Json& topology) {
+    // An agent that has just started has no proxies. Its Proxies are marked not ready before the call, so
+    // that a crash after the call cannot leave one marked ready.
+    for (const Object& proxy : ctx.lookup(caches_.proxies_by_ref, resolved.agent.uid())) {
       if (is_ready(proxy.json())) save_progress(ctx, proxy, {{"ready", false}});
     }
-    const auto request = start_agent(subject.store, subject.agent["spec"]["port"].as_int(), topology);
-    // An agent that exists keeps the topology that it has.
-    if (call(ctx, subject, {"StartingAgent", "StartedAgent"}, request, {Code::AlreadyExists}) != Code::Ok) {
-      call(ctx, subject, reconfiguring, configure_agent(subject.store, topology), {});
+    const auto request = start_agent(resolved.store, resolved.agent["spec"]["port"].as_int(), topology);
+    // StartAgent does not change the topology of an agent that already exists, so that takes a second call.
+    if (call(ctx, resolved, {"StartingAgent", "StartedAgent"}, request, {grpc::Code::AlreadyExists}) !=
+        grpc::Code::Ok) {
+      call(ctx, resolved, reconfiguring, configure_agent(resolved.store, topology), {});
     }
-    save_progress(ctx, subject.agent, {{"ready", true}, {"revision", topology["revision"]}});
+    save_progress(ctx, resolved.agent, {{"ready", true}, {"revision", topology["revision"]}});
   }
 
-  void configure(Context& ctx, const Subject& subject, const Json& topology) {
-    const bool known = call(ctx, subject, reconfiguring, configure_agent(subject.store, topology),
-                            {Code::NotFound}) == Code::Ok;
-    save_progress(ctx, subject.agent,
+  void configure(Context& ctx, const Resolved& resolved, const Json& topology) {
+    const bool known = call(ctx, resolved, reconfiguring, configure_agent(resolved.store, topology),
+                            {grpc::Code::NotFound}) == grpc::Code::Ok;
+    save_progress(ctx, resolved.agent,
                   {{"ready", known}, {"revision", known ? topology["revision"] : Json(0)}});
   }
 
   void finalize(Context& ctx, const Object& agent) {
     if (!has_finalizer(agent.json(), agent_finalizer)) return;
-    // Its Proxies delete themselves, and need the Agent until they have.
+    // The Agent's Proxies delete themselves, and their clean-up calls need the agent, so they must finish
+    // first.
     const auto any_unfinished = [](const std::vector<Object>& proxies) {
       return std::ranges::any_of(
           proxies, [](const Object& proxy) { return has_finalizer(proxy.json(), proxy_finalizer); });
     };
-    if (any_unfinished(ctx.lookup(caches_.proxies_by_referent, agent.uid())) ||
+    if (any_unfinished(ctx.lookup(caches_.proxies_by_ref, agent.uid())) ||
         any_unfinished(caches_.fetch_dependents(ctx, proxy_kind, "agent", agent))) {
       return;
     }
-    const auto pod = caches_.fetch_referent(ctx, agent, "pod");
+    const auto pod = caches_.fetch_ref(ctx, agent, "pod");
     const auto driver = surviving_driver(json_of(pod), agent["status"]["containerID"].as_string());
     if (!driver) {
       ctx.remove_finalizer(agent, agent_finalizer);
       return;
     }
-    caller.clean_up(ctx, *pod, agent, agent_finalizer, [&] {
-      const Subject subject{agent, *pod, driver->target};
-      call(ctx, subject, {"StoppingAgent", "StoppedAgent"}, stop_agent(subject.store), {Code::NotFound});
+    rpc_client.clean_up(ctx, *pod, agent, agent_finalizer, [&] {
+      const Resolved resolved{agent, *pod, driver->target};
+      call(ctx, resolved, {"StoppingAgent", "StoppedAgent"}, stop_agent(resolved.store),
+           {grpc::Code::NotFound});
     });
   }
 
-  Code call(Context& ctx, const Subject& subject, Reasons reasons, const grpc::Request& request,
-            const std::set<Code>& tolerated) {
-    return caller.call(
-        ctx, subject.pod,
-        {reasons, davit::concat("store ", subject.store.to_string()), subject.driver, request, tolerated});
+  grpc::Code call(Context& ctx, const Resolved& resolved, Reasons reasons, const grpc::Request& request,
+                  const std::set<grpc::Code>& tolerated) {
+    return rpc_client.call(
+        ctx, resolved.pod,
+        {reasons, davit::concat("store ", resolved.store.to_string()), resolved.driver, request, tolerated});
   }
 
   static constexpr Reasons reconfiguring{"ReconfiguringAgent", "ReconfiguredAgent"};
@@ -141,15 +144,17 @@ void declare_agent_reconciler(davit::Setup& setup, const Caches& caches,
   const auto to_all = [caches](const Context& ctx, const Object&) {
     return keys_of(ctx.list(caches.agents));
   };
-  // Only a Proxy's end concerns its Agent, and waking that for less would cut its retry delays short.
-  const auto is_going = [](const Object&, const Object& proxy) { return proxy.deleting(); };
-  reconciler->caller.work_for(setup.controller("atomix-agent", reconciler, Caller::controller_options)
-                                  .reconciles(caches.agents)
-                                  .watches(caches.pods, caches.to_agents())
-                                  .watches(caches.stores, caches.to_agents())
-                                  .watches(caches.proxies, to_referent("agent"), is_going)
-                                  .watches(caches.plugins, to_all)
-                                  .handle());
+  // Only the deletion of a Proxy concerns its Agent. Enqueuing the Agent for other changes would cut its
+  // retry delays short.
+  const auto is_terminating = [](const Object&, const Object& proxy) { return proxy.deleting(); };
+  reconciler->rpc_client.set_controller(
+      setup.controller("atomix-agent", reconciler, RpcClient::controller_options)
+          .reconciles(caches.agents)
+          .watches(caches.pods, caches.to_agents())
+          .watches(caches.stores, caches.to_agents())
+          .watches(caches.proxies, to_object_ref("agent"), is_terminating)
+          .watches(caches.plugins, to_all)
+          .handle());
 }
 
 }  // namespace sidecar::atomix

@@ -13,7 +13,7 @@ namespace {
 using davit::concat;
 using namespace std::chrono_literals;
 
-// That of Primitive, less the type.
+// Derives the CRD of a typed kind, such as Map, from the CRD of Primitive. It has no `spec.type`.
 Json typed_crd(Json crd, const davit::Kind& kind) {
   const std::string_view group = davit::group_of(kind.api_version);
   crd.edit("metadata").set("name", concat(kind.plural, ".", group));

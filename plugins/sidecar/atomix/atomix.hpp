@@ -4,7 +4,7 @@
 
 namespace sidecar::atomix {
 
-/// The CRDs, injectors and controllers of the Atomix API.
+/// Declares the CRDs, webhooks and controllers of the Atomix API.
 void declare(davit::Setup& setup);
 
 }  // namespace sidecar::atomix

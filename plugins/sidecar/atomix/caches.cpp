@@ -14,7 +14,8 @@ namespace {
 
 using Values = std::vector<std::string>;
 
-// Pods opt in by annotation, which no selector can match, so all are watched and little of each is kept.
+// Pods opt in with an annotation, which no selector can match. So all Pods are watched, and the cache keeps
+// only a few fields of each.
 davit::Cache watch_pods(davit::Setup& setup) {
   return setup.watch(
       davit::kinds::pod,
@@ -32,10 +33,10 @@ Values namespaces_if_managed(const Object& pod) {
 }
 
 Values store_of(const Object& primitive) {
-  return {referent(primitive.json(), "store").to_string()};
+  return {object_ref(primitive.json(), "store").to_string()};
 }
 
-Values referent_uids(const Object& object) {
+Values referenced_uids(const Object& object) {
   Values uids;
   for (const std::string_view field : {"pod", "store", "primitive", "agent"}) {
     if (const Json& uid = object["spec"][field]["uid"]; uid.is_string()) uids.emplace_back(uid.as_string());
@@ -49,9 +50,9 @@ davit::Kind kind_of_field(std::string_view field) {
   return field == "agent" ? agent_kind : primitive_kind;
 }
 
-davit::Mapper to_those_in(davit::Index by_referent) {
-  return [by_referent](const Context& ctx, const Object& object) {
-    return keys_of(ctx.lookup(by_referent, object.uid()));
+davit::Mapper to_those_in(davit::Index by_ref) {
+  return [by_ref](const Context& ctx, const Object& object) {
+    return keys_of(ctx.lookup(by_ref, object.uid()));
   };
 }
 
@@ -67,23 +68,24 @@ Caches::Caches(davit::Setup& setup)
       proxies(setup.watch(proxy_kind)),
       pods_by_namespace(setup.index(pods, namespaces_if_managed)),
       primitives_by_store(setup.index(primitives, store_of)),
-      agents_by_referent(setup.index(agents, referent_uids)),
-      proxies_by_referent(setup.index(proxies, referent_uids)) {}
+      agents_by_ref(setup.index(agents, referenced_uids)),
+      proxies_by_ref(setup.index(proxies, referenced_uids)) {}
 
 std::optional<Object> Caches::resolve(const Context& ctx, const Object& from, std::string_view field) const {
-  const Key key = referent(from.json(), field);
+  const Key key = object_ref(from.json(), field);
   std::optional<Object> found;
   if (field == "store") {
     found = find_store(ctx, key);
   } else if (key.ns == from.ns()) {
-    // Else anyone who can create an Agent could have the host call into another tenant's Pod.
+    // A reference to another namespace is not followed. Otherwise anyone who can create an Agent could make
+    // the host call another tenant's Pod.
     found = ctx.get(field == "pod" ? pods : field == "agent" ? agents : primitives, key);
   }
   return found && from["spec"][field]["uid"] == found->uid() ? found : std::nullopt;
 }
 
-std::optional<Object> Caches::fetch_referent(Context& ctx, const Object& from, std::string_view field) const {
-  const Key key = referent(from.json(), field);
+std::optional<Object> Caches::fetch_ref(Context& ctx, const Object& from, std::string_view field) const {
+  const Key key = object_ref(from.json(), field);
   const bool allowed = field == "store" ? covers_store(ctx, key) : key.ns == from.ns();
   if (!allowed || !davit::is_dns_label(key.ns) || !davit::is_dns_subdomain(key.name)) return std::nullopt;
   const auto found = ctx.fetch(kind_of_field(field), key);
@@ -100,7 +102,8 @@ std::vector<Object> Caches::fetch_dependents(Context& ctx, const davit::Kind& ki
   } catch (const davit::Error& error) {
     if (error.http_code() != 403) throw;
   }
-  // A host that is confined to some namespaces has to ask in each one that has a managed Pod.
+  // A namespace-scoped host may not list across the cluster, so it lists in each namespace that has a managed
+  // Pod.
   std::set<std::string> namespaces{std::string(object.ns())};
   for (const Key& pod : managed_pods(ctx, "")) namespaces.insert(pod.ns);
   std::vector<Object> found;
@@ -135,16 +138,16 @@ std::vector<Key> Caches::managed_pods(const Context& ctx, std::string_view ns) c
 }
 
 davit::Mapper Caches::to_agents() const {
-  return to_those_in(agents_by_referent);
+  return to_those_in(agents_by_ref);
 }
 
 davit::Mapper Caches::to_proxies() const {
-  return to_those_in(proxies_by_referent);
+  return to_those_in(proxies_by_ref);
 }
 
-davit::Mapper to_referent(std::string_view field) {
+davit::Mapper to_object_ref(std::string_view field) {
   return
-      [field](const Context&, const Object& object) { return std::vector{referent(object.json(), field)}; };
+      [field](const Context&, const Object& object) { return std::vector{object_ref(object.json(), field)}; };
 }
 
 bool is_managed(const Object& pod) {

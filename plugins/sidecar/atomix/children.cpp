@@ -23,12 +23,12 @@ Json reference_to(const Json& object) {
           {"uid", uid_of(object)}};
 }
 
-Json child_of(const Json& pod, const davit::Kind& kind, const Json& subject, std::string_view finalizer) {
+Json child_of(const Json& pod, const davit::Kind& kind, const Json& target, std::string_view finalizer) {
   return {{"apiVersion", kind.api_version},
           {"kind", kind.name},
           {"metadata",
            {{"namespace", pod["metadata"]["namespace"]},
-            {"name", child_name(pod, subject)},
+            {"name", child_name(pod, target)},
             {"finalizers", Json::array({finalizer})},
             {"ownerReferences", Json::array({davit::controller_reference(pod)})}}}};
 }
@@ -52,8 +52,8 @@ RuleTarget rule_target(const Json& primitive) {
           concat(davit::lower_case(kind), "s")};
 }
 
-std::string child_name(const Json& pod, const Json& subject) {
-  const std::string suffix = concat(".", uid_of(subject).as_string());
+std::string child_name(const Json& pod, const Json& target) {
+  const std::string suffix = concat(".", uid_of(target).as_string());
   return davit::shortened(pod["metadata"]["name"].as_string(), longest_name - suffix.size()) + suffix;
 }
 
@@ -85,8 +85,8 @@ Json desired_proxy(const Json& pod, const Json& primitive, const Json& agent, co
 bool is_outdated(const Json& proxy, const Json& desired) {
   const Json& has = proxy["spec"];
   const Json& wants = desired["spec"];
-  const auto differs = [&](std::string_view right) {
-    return has["permissions"][right].as_bool() != wants["permissions"][right].as_bool();
+  const auto differs = [&](std::string_view verb) {
+    return has["permissions"][verb].as_bool() != wants["permissions"][verb].as_bool();
   };
   const std::string_view type = annotation(proxy, primitive_type_key);
   return differs("read") || differs("write") || has["config"] != wants["config"] ||
@@ -113,7 +113,8 @@ Json condition_patch(const Json& pod, const davit::Condition& condition, davit::
              {"reason", or_null(condition.reason)},
              {"message", or_null(condition.message)}};
   if (!same_status) entry.set("lastTransitionTime", davit::format_time(now));
-  // A UID cannot change, so the server refuses this for a later Pod of the same name.
+  // The UID is a precondition. It cannot change, so the API server rejects the patch for a new Pod of the
+  // same name.
   return {{"metadata", {{"uid", uid_of(pod)}}}, {"status", {{"conditions", Json::array({entry})}}}};
 }
 

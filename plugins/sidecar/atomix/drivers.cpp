@@ -3,7 +3,6 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace sidecar::atomix {
 
@@ -50,13 +49,6 @@ std::optional<Driver> driver_for(const Json& plugin, const Json& store) {
     if (driver.version == davit::version_of(api_version)) return std::move(driver);
   }
   return std::nullopt;
-}
-
-std::optional<std::int64_t> parse_port(std::string_view text) {
-  std::int64_t port = 0;
-  const auto read = std::from_chars(text.begin(), text.end(), port);
-  if (read.ptr != text.end() || port < 1 || port > last_port) return std::nullopt;
-  return port;
 }
 
 }  // namespace sidecar::atomix

@@ -1,4 +1,4 @@
-// What StoragePlugins say, in either of their spellings.
+// Reads the drivers of a StoragePlugin, from `spec.drivers` or from the older `spec.versions`.
 #pragma once
 
 #include "names.hpp"
@@ -15,22 +15,19 @@ struct Driver {
   std::string version;
   std::string image;
 
-  /// "VERSION.PLUGIN".
+  /// Returns "VERSION.PLUGIN".
   [[nodiscard]] std::string type() const;
-  /// The key of a Pod's annotation about it, such as "v1.raft.example/port".
+  /// Returns the key of a Pod's annotation about this driver, such as "v1.raft.example/port".
   [[nodiscard]] std::string key(std::string_view name) const;
-  /// The plugin's name up to its first dot.
+  /// Returns the StoragePlugin's name up to its first dot.
   [[nodiscard]] std::string_view short_name() const;
   [[nodiscard]] std::string container_name() const;
 };
 
-/// Each version once.
+/// Returns one driver for each version. If a version is listed twice, the first entry wins.
 std::vector<Driver> drivers_of(const Json& plugin);
 
-/// The plugin's driver for the protocol that a Store embeds.
+/// Returns the StoragePlugin's driver for the protocol that the Store embeds, if it has one.
 std::optional<Driver> driver_for(const Json& plugin, const Json& store);
-
-/// Nothing unless the text is a number from 1 to 65535.
-std::optional<std::int64_t> parse_port(std::string_view text);
 
 }  // namespace sidecar::atomix

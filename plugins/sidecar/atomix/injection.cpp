@@ -1,5 +1,6 @@
 #include "injection.hpp"
 
+#include <davit/address.hpp>
 #include <davit/names.hpp>
 #include <davit/pod.hpp>
 #include <davit/text.hpp>
@@ -13,7 +14,7 @@ namespace {
 
 using davit::concat;
 using davit::quote;
-/// The key of the annotation that has each port.
+/// Maps each port that is taken to the key of the annotation that took it.
 using Ports = std::map<std::int64_t, std::string>;
 
 constexpr std::string_view request_suffix = "/inject";
@@ -29,8 +30,9 @@ Json container_of(std::string_view name, std::string_view image, std::string_vie
   return container;
 }
 
-// An ordinary container that never ends would keep a Job's Pod from finishing.
-void place(Json& pod, Json container) {
+// Adds an ordinary container if the Pod's `restartPolicy` is Always, and a native sidecar otherwise. An
+// ordinary container that never exits would keep a Job's Pod from finishing.
+void add_broker_or_driver(Json& pod, Json container) {
   if (pod["spec"]["restartPolicy"].as_string("Always") == "Always")
     return add_container(pod, std::move(container));
   const auto first = pod["spec"]["initContainers"].items();
@@ -57,18 +59,19 @@ std::optional<std::string> check_names(const std::vector<Driver>& drivers) {
   return std::nullopt;
 }
 
-// A container that is there already listens where its argument says.
+// If the Pod already has the driver's container but no port annotation, as a copied Pod may, takes the port
+// from the container's argument.
 void recover_port(Json& pod, const Driver& driver) {
   if (pod["metadata"]["annotations"].contains(driver.key("port"))) return;
   const std::string argument(davit::find_container(pod, driver.container_name())["args"].item(0).as_string());
-  if (argument.starts_with(':') && parse_port(argument.substr(1)))
+  if (argument.starts_with(':') && davit::parse_port(argument.substr(1)))
     annotate(pod, driver.key("port"), argument.substr(1));
 }
 
 std::optional<std::string> reserve_preset(const Json& pod, const Driver& driver, Ports& ports) {
   const std::string key = driver.key("port");
   if (!pod["metadata"]["annotations"].contains(key)) return std::nullopt;
-  const auto port = parse_port(annotation(pod, key));
+  const auto port = davit::parse_port(annotation(pod, key));
   if (!port) return concat(key, " must be a number from 1 to 65535");
   if (*port == broker_port) return concat(key, " is the broker's port, ", broker_port);
   if (const auto [first, added] = ports.emplace(*port, key); !added) {
@@ -78,7 +81,7 @@ std::optional<std::string> reserve_preset(const Json& pod, const Driver& driver,
 }
 
 std::int64_t choose_port(const Json& pod, const Driver& driver, Ports& ports) {
-  if (const auto preset = parse_port(annotation(pod, driver.key("port")))) return *preset;
+  if (const auto preset = davit::parse_port(annotation(pod, driver.key("port")))) return *preset;
   std::int64_t port = first_driver_port;
   while (ports.contains(port) || davit::declares_port(pod, port)) ++port;
   ports.emplace(port, driver.key("port"));
@@ -98,7 +101,7 @@ Json driver_container(const Json& pod, const Driver& driver, std::int64_t port) 
 
 }  // namespace
 
-std::optional<bool> parse_switch(std::string_view text) {
+std::optional<bool> parse_bool(std::string_view text) {
   for (const std::string_view yes : {"1", "t", "T", "true", "True", "TRUE"}) {
     if (text == yes) return true;
   }
@@ -109,7 +112,7 @@ std::optional<bool> parse_switch(std::string_view text) {
 }
 
 void inject_broker(Json& pod, std::string_view image) {
-  place(pod, container_of(broker_name, image, "ATOMIX_BROKER_"));
+  add_broker_or_driver(pod, container_of(broker_name, image, "ATOMIX_BROKER_"));
   if (!has_item(pod["spec"]["readinessGates"], "conditionType", ready_condition)) {
     pod.edit("spec").edit("readinessGates").push({{"conditionType", ready_condition}});
   }
@@ -147,7 +150,7 @@ std::optional<std::string> inject_drivers(Json& pod, const std::vector<const Jso
   }
   for (const Driver& driver : drivers) {
     const std::int64_t port = choose_port(pod, driver, ports);
-    place(pod, driver_container(pod, driver, port));
+    add_broker_or_driver(pod, driver_container(pod, driver, port));
     if (annotation(pod, driver.key("port")).empty()) annotate(pod, driver.key("port"), concat(port));
     annotate(pod, driver.key("container"), driver.container_name());
     annotate(pod, driver.key("status"), injected);

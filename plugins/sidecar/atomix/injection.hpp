@@ -1,4 +1,4 @@
-// What the three Atomix injectors add to a Pod. Each adds only what is missing.
+// What the three Atomix webhooks add to a Pod. Each function adds only what the Pod lacks.
 #pragma once
 
 #include "drivers.hpp"
@@ -10,18 +10,20 @@
 
 namespace sidecar::atomix {
 
-/// The spellings of Go's strconv.ParseBool, or nothing.
-std::optional<bool> parse_switch(std::string_view text);
+/// Parses the spellings that Go's strconv.ParseBool accepts. Returns nothing for any other string.
+std::optional<bool> parse_bool(std::string_view text);
 
 void inject_broker(Json& pod, std::string_view image);
 
-/// Asks for the profile's drivers, where the Pod has no word of its own on them.
+/// Adds the annotation "PLUGIN/inject" for each driver of the StorageProfile, unless the Pod sets it already.
 void inject_profile(Json& pod, const Json& profile);
 
-/// The names before "/inject" in annotations that say "true", in order. Other products' are among them.
+/// Returns, sorted, each NAME for which the Pod has the annotation "NAME/inject: true". Other products use
+/// such annotations too, so a name need not be that of a StoragePlugin.
 std::vector<std::string> requested_plugins(const Json& pod);
 
-/// `plugins` are StoragePlugins in order of name. Returns why the Pod must be denied instead.
+/// Adds the drivers of `plugins`, which are StoragePlugins sorted by name. Returns the reason if the Pod must
+/// be denied.
 [[nodiscard]] std::optional<std::string> inject_drivers(Json& pod, const std::vector<const Json*>& plugins);
 
 }  // namespace sidecar::atomix

@@ -24,7 +24,7 @@ std::string broker_image(const Json& config) {
   return inherited && *inherited != '\0' ? inherited : "atomix/atomix-broker:latest";
 }
 
-// A kind whose CRD is not installed has no objects.
+// Runs `read`, and treats a kind whose CRD is not installed as having no objects.
 template <class Read>
 auto unless_not_served(const Read& read) -> decltype(read()) {
   try {
@@ -37,7 +37,7 @@ auto unless_not_served(const Read& read) -> decltype(read()) {
 
 Denial admit_broker(const std::string& image, Context& /*ctx*/, const Review& review, Json& pod) {
   if (!pod["metadata"]["annotations"].contains(broker_request_key)) return std::nullopt;
-  const std::optional<bool> wanted = parse_switch(annotation(pod, broker_request_key));
+  const std::optional<bool> wanted = parse_bool(annotation(pod, broker_request_key));
   if (!wanted)
     review.warn(concat(broker_request_key, " is neither true nor false, so the Pod gets no broker"));
   if (wanted == true) inject_broker(pod, image);
@@ -56,7 +56,8 @@ Denial admit_profile(const Caches& caches, Context& ctx, const Review& review, J
   return std::nullopt;
 }
 
-// Those that exist of the named ones. However many are missing from the cache, the server is asked once.
+// Returns the StoragePlugins among `names` that exist. If the cache lacks any of them, this makes one LIST
+// request.
 std::vector<Object> find_plugins(const Caches& caches, Context& ctx, const std::vector<std::string>& names) {
   const auto named_among = [&](std::vector<Object> plugins) {
     std::erase_if(plugins,

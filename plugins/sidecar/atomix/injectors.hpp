@@ -6,7 +6,7 @@
 
 namespace sidecar::atomix {
 
-/// The webhooks for the broker, profiles and drivers, in that order.
+/// Declares the webhooks that inject the broker, a profile and the drivers, in that order.
 void declare_injectors(davit::Setup& setup, const Caches& caches);
 
 }  // namespace sidecar::atomix

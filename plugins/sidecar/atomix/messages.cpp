@@ -9,7 +9,7 @@
 namespace sidecar::atomix {
 namespace {
 
-/// A proto3 message, in which a scalar with its default value is left out.
+/// Builds a proto3 message. A scalar that has its default value is left out.
 class Message {
  public:
   Message& text(std::uint32_t field, std::string_view value) {
@@ -45,7 +45,7 @@ Message agent_id(const davit::Key& store) {
   return Message().text(1, store.ns).text(2, store.name);
 }
 
-// Both services wrap it in a message of their own.
+// The driver's ProxyId and the broker's PrimitiveId both wrap the same inner message.
 Message primitive_id(const PrimitiveId& id) {
   return Message().message(1, Message().text(1, id.key.ns).text(2, id.key.name).text(3, id.type));
 }

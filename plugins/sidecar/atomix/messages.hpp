@@ -1,4 +1,4 @@
-// The management calls of Atomix brokers and drivers, encoded.
+// Encodes the requests of the management services of Atomix brokers and drivers.
 #pragma once
 
 #include "../grpc.hpp"
@@ -14,18 +14,19 @@ struct PrimitiveId {
   std::string type;
 };
 
-// To a driver. An agent is known by the key of its Store, and `topology` is that Store's `status.protocol`.
+// These go to a driver. An agent's ID is the key of its Store, and `topology` is that Store's
+// `status.protocol`.
 
 grpc::Request start_agent(const davit::Key& store, std::int64_t port, const Json& topology);
 grpc::Request configure_agent(const davit::Key& store, const Json& topology);
 grpc::Request stop_agent(const davit::Key& store);
 
-// To an agent.
+// These go to an agent.
 
 grpc::Request create_proxy(const PrimitiveId& primitive, const Json& proxy_spec);
 grpc::Request destroy_proxy(const PrimitiveId& primitive);
 
-// To a broker.
+// These go to a broker.
 
 grpc::Request register_primitive(const PrimitiveId& primitive, std::int64_t agent_port);
 grpc::Request unregister_primitive(const PrimitiveId& primitive);

@@ -1,4 +1,4 @@
-// The kinds, keys and fixed numbers of the Atomix API.
+// The kinds, annotation keys and ports of the Atomix API.
 #pragma once
 
 #include "../placement.hpp"
@@ -40,10 +40,12 @@ inline constexpr std::string_view broker_status_key = "broker.atomix.io/status";
 inline constexpr std::string_view profile_request_key = "storage.atomix.io/profile";
 inline constexpr std::string_view profile_status_key = "profile.storage.atomix.io/status";
 inline constexpr std::string_view injected = "injected";
-/// On a Proxy: what its driver knows the primitive as, for when the Primitive has changed or gone.
+/// This annotation on a Proxy records the type under which the driver knows the primitive. Clean-up needs it
+/// after the Primitive has been changed or deleted.
 inline constexpr std::string_view primitive_type_key = "sidecar.davit.dev/primitive-type";
-/// On a Primitive or protocol object: the kind of the object of the same name that it was made for. A restore
-/// from backup keeps this, and drops the owner reference.
+/// This annotation on a Primitive or protocol object records the kind of its owner, which has the same name.
+/// A restore from backup drops the owner reference but keeps the annotation, so the owner can adopt the
+/// object.
 inline constexpr std::string_view made_for_key = "davit/made-for";
 
 inline constexpr std::string_view ready_condition = "AtomixReady";
@@ -53,10 +55,9 @@ inline constexpr std::string_view proxy_finalizer = "proxy";
 inline constexpr std::int64_t broker_port = 5678;
 inline constexpr std::int64_t first_driver_port = 5680;
 inline constexpr std::int64_t first_agent_port = 55680;
-inline constexpr std::int64_t last_port = 65535;
 
-/// What the reference in `spec.FIELD` names. Its namespace defaults to that of the object.
-inline davit::Key referent(const Json& object, std::string_view field) {
+/// Returns the key of the object that `spec.FIELD` refers to. The namespace defaults to that of `object`.
+inline davit::Key object_ref(const Json& object, std::string_view field) {
   const Json& reference = object["spec"][field];
   const std::string_view ns = reference["namespace"].as_string();
   return {std::string(ns.empty() ? object["metadata"]["namespace"].as_string() : ns),

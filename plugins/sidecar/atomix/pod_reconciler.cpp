@@ -16,14 +16,16 @@ namespace {
 using davit::concat;
 using namespace std::chrono_literals;
 
-// Together under a minute: the longest that a change goes unnoticed, where RBAC is not what decides.
-constexpr auto answer_lifetime = 25s;
+// The result of a SubjectAccessReview is cached for 25 s, and each Pod is reconciled every 30 s. So a change
+// in an authorizer other than RBAC, which no watch reports, takes effect within a minute.
+constexpr auto review_lifetime = 25s;
 constexpr auto recheck_period = 30s;
-// The API server's authoriser learns of a change by a watch of its own, perhaps after us.
-constexpr auto authoriser_lag = 2s;
+// The API server's RBAC authorizer has its own watch, and may see a change after the host does. So
+// permissions are checked a second time after this delay.
+constexpr auto authorizer_lag = 2s;
 
-/// A Primitive that a Pod is to have a Proxy for.
-struct Wanted {
+/// The inputs of one Proxy that a Pod should have.
+struct DesiredProxy {
   Object primitive;
   Object store;
   Driver driver;
@@ -40,17 +42,17 @@ class PodReconciler {
     const auto selector = selector_of(ctx, *pod);
     if (!selector) return davit::done();
 
-    // Nothing is written until every review has been answered.
-    const std::vector<Wanted> wanted = find_wanted(ctx, *pod, *selector);
+    // All SubjectAccessReviews are made before the first write, so that a failed review changes nothing.
+    const std::vector<DesiredProxy> wanted = desired_proxies(ctx, *pod, *selector);
     for (const Object& proxy : ctx.owned_by(caches_.proxies, *pod)) {
-      const auto is_for_it = [&](const Wanted& one) {
+      const auto is_for_it = [&](const DesiredProxy& one) {
         return proxy["spec"]["primitive"]["uid"] == one.primitive.uid();
       };
       if (std::ranges::none_of(wanted, is_for_it)) remove_proxy(ctx, *pod, proxy);
     }
     std::optional<davit::Condition> first_wait;
-    for (const Wanted& one : wanted) {
-      auto wait = provide(ctx, *pod, one);
+    for (const DesiredProxy& one : wanted) {
+      auto wait = ensure_proxy(ctx, *pod, one);
       if (!first_wait) first_wait = std::move(wait);
     }
     const Json patch = condition_patch(
@@ -60,13 +62,14 @@ class PodReconciler {
     return davit::requeue_after(recheck_period);
   }
 
-  /// The key names the namespace in which roles or bindings have changed, or none for the cluster's.
-  davit::Result review_again(Context& ctx, const Key& key) {
+  /// Enqueues the managed Pods after a change of RBAC. The key's namespace is that of the Role or RoleBinding
+  /// that changed, and is empty for a ClusterRole or ClusterRoleBinding.
+  davit::Result recheck_permissions(Context& ctx, const Key& key) {
     const std::vector<Key> pods = caches_.managed_pods(ctx, key.ns);
     if (pods.empty()) return davit::done();
-    answers_.clear();
+    reviews_.clear();
     for (const Key& pod : pods) ctx.enqueue(pod_controller, pod);
-    if (key.part.empty()) ctx.enqueue(access_controller, {key.ns, key.name, "again"}, authoriser_lag);
+    if (key.part.empty()) ctx.enqueue(access_controller, {key.ns, key.name, "again"}, authorizer_lag);
     return davit::done();
   }
 
@@ -92,13 +95,14 @@ class PodReconciler {
     }
   }
 
-  std::vector<Wanted> find_wanted(Context& ctx, const Object& pod, const davit::Selector& selector) {
-    std::vector<Wanted> wanted;
+  std::vector<DesiredProxy> desired_proxies(Context& ctx, const Object& pod,
+                                            const davit::Selector& selector) {
+    std::vector<DesiredProxy> wanted;
     for (const Object& primitive : ctx.list(caches_.primitives, pod.ns())) {
       if (primitive.deleting() ||
           !selector.matches([&](std::string_view key) { return primitive.label(key); }))
         continue;
-      const auto store = caches_.find_store(ctx, referent(primitive.json(), "store"));
+      const auto store = caches_.find_store(ctx, object_ref(primitive.json(), "store"));
       const auto driver = store && !store->deleting() ? caches_.find_driver(ctx, *store) : std::nullopt;
       if (!driver || annotation(pod.json(), driver->key("status")) != injected) continue;
       const Permissions permissions{may(ctx, pod, "read", primitive), may(ctx, pod, "write", primitive)};
@@ -112,7 +116,7 @@ class PodReconciler {
     const Json user = davit::service_account_user(pod.ns(), account.empty() ? "default" : account);
     const RuleTarget target = rule_target(primitive.json());
     const auto as = [&](std::string_view resource) {
-      return answers_.allows(ctx, user,
+      return reviews_.allows(ctx, user,
                              {.verb = verb,
                               .group = target.group,
                               .resource = resource,
@@ -122,8 +126,10 @@ class PodReconciler {
     return as(target.kind) || as(target.plural);
   }
 
-  // Moves towards a ready Proxy, and returns what it still waits for.
-  std::optional<davit::Condition> provide(Context& ctx, const Object& pod, const Wanted& wanted) const {
+  // Takes the next step towards a ready Proxy. Returns the condition that says what the Pod waits for, or
+  // nothing if the Proxy is ready.
+  std::optional<davit::Condition> ensure_proxy(Context& ctx, const Object& pod,
+                                               const DesiredProxy& wanted) const {
     const Object agent = ensure_agent(ctx, pod, wanted.store);
     const Json desired =
         desired_proxy(pod.json(), wanted.primitive.json(), agent.json(), wanted.driver, wanted.permissions);
@@ -141,7 +147,7 @@ class PodReconciler {
     return waiting_for(pod.json(), proxy_kind, key.name);
   }
 
-  // Deletes a Proxy once the API server confirms each object that the decision rested on.
+  // Deletes a Proxy, after confirming with the API server each cached object that the decision used.
   void remove_proxy(Context& ctx, const Object& pod, const Object& proxy) const {
     if (proxy.deleting()) return;
     const auto confirm = [&](davit::Cache cache, const davit::Kind& kind, const Key& key) {
@@ -156,9 +162,9 @@ class PodReconciler {
     const std::string ns(pod.ns());
     confirm(caches_.profiles, profile_kind, {ns, std::string(annotation(pod.json(), profile_request_key))});
     const auto primitive =
-        confirm(caches_.primitives, primitive_kind, {ns, referent(proxy.json(), "primitive").name});
+        confirm(caches_.primitives, primitive_kind, {ns, object_ref(proxy.json(), "primitive").name});
     if (primitive) {
-      const Key store = referent(primitive->json(), "store");
+      const Key store = object_ref(primitive->json(), "store");
       if (caches_.covers_store(ctx, store)) confirm(caches_.stores, store_kind, store);
     }
     ctx.remove(proxy);
@@ -173,13 +179,13 @@ class PodReconciler {
     return ctx.create(desired_agent(pod.json(), store.json(), taken));
   }
 
-  // One that an earlier Pod of the same name has left is about to go.
+  // A child that belongs to an earlier Pod of the same name is about to be deleted, so it does not count.
   static bool is_usable(const Object& child, const Object& pod) {
     return child.is_owned_by(pod) && !child.deleting() && is_ready(child.json());
   }
 
   const Caches caches_;
-  davit::AccessCache answers_{answer_lifetime};
+  davit::AccessCache reviews_{review_lifetime};
 };
 
 void watch_rbac(davit::Setup& setup, davit::ControllerSetup& controller) {
@@ -207,7 +213,7 @@ void declare_pod_reconciler(davit::Setup& setup, const Caches& caches) {
   const auto to_itself_if_managed = [](const Context&, const Object& pod) {
     return is_managed(pod) ? std::vector{pod.key()} : std::vector<Key>();
   };
-  const auto to_neighbours = [caches](const Context& ctx, const Object& object) {
+  const auto to_pods_in_namespace = [caches](const Context& ctx, const Object& object) {
     return caches.managed_pods(ctx, object.ns());
   };
   const auto to_users = [caches](const Context& ctx, const Object& store) {
@@ -226,13 +232,14 @@ void declare_pod_reconciler(davit::Setup& setup, const Caches& caches) {
           .watches(caches.pods, to_itself_if_managed)
           .owns(caches.agents, davit::kinds::pod)
           .owns(caches.proxies, davit::kinds::pod)
-          .watches(caches.primitives, to_neighbours)
-          .watches(caches.profiles, to_neighbours)
-          .watches(caches.plugins, to_neighbours)
+          .watches(caches.primitives, to_pods_in_namespace)
+          .watches(caches.profiles, to_pods_in_namespace)
+          .watches(caches.plugins, to_pods_in_namespace)
           .watches(caches.stores, to_users, davit::generation_changed)
           .handle();
 
-  auto access = setup.controller("atomix-access", std::bind_front(&PodReconciler::review_again, reconciler));
+  auto access =
+      setup.controller("atomix-access", std::bind_front(&PodReconciler::recheck_permissions, reconciler));
   watch_rbac(setup, access.reads(caches.pods));
   reconciler->access_controller = access.handle();
 }

@@ -9,7 +9,7 @@
 namespace sidecar::atomix {
 namespace {
 
-/// By kind, which is also the part of a key.
+/// The cache of each typed kind, such as Map, by the kind's name. That name is also the `part` of a key.
 using TypedCaches = std::map<std::string, davit::Cache>;
 
 davit::Result reconcile_typed(const Caches& caches, const TypedCaches& typed_caches, Context& ctx,
@@ -22,18 +22,20 @@ davit::Result reconcile_typed(const Caches& caches, const TypedCaches& typed_cac
     ctx.create(primitive_of(typed->json(), nullptr));
   } else if (primitive->is_owned_by(*typed)) {
     if (!primitive->deleting()) ctx.save(*primitive, primitive_of(typed->json(), primitive->json()));
-  } else if (has_lost_its_owner(primitive->json(), typed->json())) {
+  } else if (is_orphan_of(primitive->json(), typed->json())) {
     ctx.confirm(*typed);
     ctx.save(*primitive, primitive_of(typed->json(), adopted(primitive->json(), typed->json())));
   } else if (!primitive->deleting()) {
-    ctx.warning_event(*typed, "NameConflict",
-                      davit::concat("A Primitive of this name exists, and is not this ", key.part, "'s"));
+    ctx.warning_event(
+        *typed, "NameConflict",
+        davit::concat("A Primitive of this name exists, and this ", key.part, " does not own it"));
   }
   return davit::done();
 }
 
-// Not only to its owner: another of the same name may be waiting for it to go.
-std::vector<Key> to_namesakes(const Context& /*ctx*/, const Object& primitive) {
+// Maps a Primitive to every typed object of its name, and not only to its owner. Another typed object may be
+// waiting for the name to become free.
+std::vector<Key> to_same_name(const Context& /*ctx*/, const Object& primitive) {
   std::vector<Key> keys;
   keys.reserve(typed_kinds.size());
   for (const davit::Kind& kind : typed_kinds) {
@@ -55,7 +57,7 @@ davit::Result reconcile_primitive(const Caches& caches, Context& ctx, const Key&
 }
 
 std::vector<Key> to_its_primitive(const Context& /*ctx*/, const Object& proxy) {
-  return {{std::string(proxy.ns()), referent(proxy.json(), "primitive").name}};
+  return {{std::string(proxy.ns()), object_ref(proxy.json(), "primitive").name}};
 }
 
 }  // namespace
@@ -71,7 +73,7 @@ void declare_primitive_reconcilers(davit::Setup& setup, const Caches& caches) {
   }
   auto controller =
       setup.controller("atomix-typed", std::bind_front(reconcile_typed, caches, typed), {.workers = 8});
-  controller.watches(caches.primitives, to_namesakes);
+  controller.watches(caches.primitives, to_same_name);
   for (const auto& [kind, cache] : typed) controller.watches(cache, to_itself);
 
   setup.controller("atomix-primitive", std::bind_front(reconcile_primitive, caches), {.workers = 8})

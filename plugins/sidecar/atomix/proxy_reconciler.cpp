@@ -1,6 +1,6 @@
-#include "caller.hpp"
 #include "messages.hpp"
 #include "reconcilers.hpp"
+#include "rpc_client.hpp"
 #include "steps.hpp"
 
 #include <davit/text.hpp>
@@ -10,28 +10,26 @@
 namespace sidecar::atomix {
 namespace {
 
-using grpc::Code;
-
 class ProxyReconciler {
  public:
   ProxyReconciler(const Caches& caches, std::chrono::milliseconds rpc_timeout)
-      : caller(rpc_timeout), caches_(caches) {}
+      : rpc_client(rpc_timeout), caches_(caches) {}
 
   davit::Result reconcile(Context& ctx, const Key& key) {
     const auto found = ctx.get(caches_.proxies, key);
     if (!found) return davit::done();
     if (!found->deleting()) {
-      advance(ctx, gather(ctx, ctx.add_finalizer(*found, proxy_finalizer)));
+      advance(ctx, resolve(ctx, ctx.add_finalizer(*found, proxy_finalizer)));
     } else if (has_finalizer(found->json(), proxy_finalizer)) {
       finalize(ctx, fetch(ctx, *found));
     }
     return davit::done();
   }
 
-  Caller caller;
+  RpcClient rpc_client;
 
  private:
-  struct Subject {
+  struct Resolved {
     Object proxy;
     std::optional<Object> pod;
     std::optional<Object> primitive;
@@ -39,7 +37,7 @@ class ProxyReconciler {
 
     [[nodiscard]] PrimitiveId id() const {
       const Json& recorded = proxy["metadata"]["annotations"][primitive_type_key];
-      return {referent(proxy.json(), "primitive"),
+      return {object_ref(proxy.json(), "primitive"),
               std::string(recorded.as_string(json_of(primitive)["spec"]["type"].as_string()))};
     }
     [[nodiscard]] grpc::Target listener() const {
@@ -48,97 +46,98 @@ class ProxyReconciler {
     }
   };
 
-  [[nodiscard]] Subject gather(const Context& ctx, const Object& proxy) const {
+  [[nodiscard]] Resolved resolve(const Context& ctx, const Object& proxy) const {
     return {proxy, caches_.resolve(ctx, proxy, "pod"), caches_.resolve(ctx, proxy, "primitive"),
             caches_.resolve(ctx, proxy, "agent")};
   }
 
-  // The same from the API server, for the steps that cannot be undone.
-  [[nodiscard]] Subject fetch(Context& ctx, const Object& proxy) const {
-    const auto pod = caches_.fetch_referent(ctx, proxy, "pod");
-    // Without its Pod a Proxy goes, whatever else exists.
+  // Like `resolve`, but reads from the API server. It is used before the steps that cannot be undone.
+  [[nodiscard]] Resolved fetch(Context& ctx, const Object& proxy) const {
+    const auto pod = caches_.fetch_ref(ctx, proxy, "pod");
+    // A Proxy whose Pod is gone is deleted in any case, so the other objects are not read.
     if (!pod) return {proxy};
-    return {proxy, pod, caches_.fetch_referent(ctx, proxy, "primitive"),
-            caches_.fetch_referent(ctx, proxy, "agent")};
+    return {proxy, pod, caches_.fetch_ref(ctx, proxy, "primitive"), caches_.fetch_ref(ctx, proxy, "agent")};
   }
 
-  static ProxyStep next_step(const Subject& subject) {
-    return next_proxy_step(subject.proxy.json(), json_of(subject.pod), json_of(subject.primitive),
-                           json_of(subject.agent));
+  static ProxyStep next_step(const Resolved& resolved) {
+    return next_proxy_step(resolved.proxy.json(), json_of(resolved.pod), json_of(resolved.primitive),
+                           json_of(resolved.agent));
   }
 
-  // One step. Its write wakes the controller for the next.
-  void advance(Context& ctx, const Subject& subject) {
-    const auto& [proxy, pod, primitive, agent] = subject;
-    switch (next_step(subject)) {
+  // Takes one step. The step's write enqueues the object again, and the next reconcile takes the next step.
+  void advance(Context& ctx, const Resolved& resolved) {
+    const auto& [proxy, pod, primitive, agent] = resolved;
+    switch (next_step(resolved)) {
       case ProxyStep::Wait:
         break;
       case ProxyStep::Delete:
-        // If a cache is only late, the Proxy is reconciled again when that cache catches up.
+        // The decision is repeated with objects from the API server. If a cache was only stale, the Proxy is
+        // reconciled again when that cache catches up.
         if (next_step(fetch(ctx, proxy)) == ProxyStep::Delete) ctx.remove_if_unchanged(proxy);
         break;
       case ProxyStep::RecordContainer:
         save_progress(ctx, proxy, {{"containerID", (*agent)["status"]["containerID"]}, {"ready", false}});
         break;
       case ProxyStep::Create:
-        caller.in_turn(ctx, *pod, proxy.key(), [&] {
-          create(ctx, subject);
-          tell_broker(ctx, subject);
+        rpc_client.with_pod_lock(ctx, *pod, proxy.key(), [&] {
+          create(ctx, resolved);
+          register_with_broker(ctx, resolved);
         });
         break;
       case ProxyStep::Register:
-        caller.in_turn(ctx, *pod, proxy.key(), [&] { tell_broker(ctx, subject); });
+        rpc_client.with_pod_lock(ctx, *pod, proxy.key(), [&] { register_with_broker(ctx, resolved); });
         break;
     }
   }
 
-  void create(Context& ctx, const Subject& subject) {
+  void create(Context& ctx, const Resolved& resolved) {
     const auto attempt = [&] {
-      return call(ctx, subject, {"CreatingProxy", "CreatedProxy"}, subject.listener(),
-                  create_proxy(subject.id(), subject.proxy["spec"]), Code::AlreadyExists);
+      return call(ctx, resolved, {"CreatingProxy", "CreatedProxy"}, resolved.listener(),
+                  create_proxy(resolved.id(), resolved.proxy["spec"]), grpc::Code::AlreadyExists);
     };
-    // A proxy that exists keeps the permissions that it has.
-    if (attempt() == Code::Ok) return;
-    destroy(ctx, subject);
+    // CreateProxy does not change the permissions of an existing proxy, so that is destroyed and created
+    // again.
+    if (attempt() == grpc::Code::Ok) return;
+    destroy(ctx, resolved);
     attempt();
   }
 
-  void destroy(Context& ctx, const Subject& subject) {
-    call(ctx, subject, {"DestroyingProxy", "DestroyedProxy"}, subject.listener(), destroy_proxy(subject.id()),
-         Code::NotFound);
+  void destroy(Context& ctx, const Resolved& resolved) {
+    call(ctx, resolved, {"DestroyingProxy", "DestroyedProxy"}, resolved.listener(),
+         destroy_proxy(resolved.id()), grpc::Code::NotFound);
   }
 
-  void tell_broker(Context& ctx, const Subject& subject) {
-    const Container broker = broker_of(json_of(subject.pod));
-    call(ctx, subject, {"RegisteringPrimitive", "RegisteredPrimitive"}, broker.target,
-         register_primitive(subject.id(), subject.listener().port), Code::AlreadyExists);
-    save_progress(ctx, subject.proxy, {{"ready", true}, {"brokerContainerID", broker.id}});
+  void register_with_broker(Context& ctx, const Resolved& resolved) {
+    const Container broker = broker_of(json_of(resolved.pod));
+    call(ctx, resolved, {"RegisteringPrimitive", "RegisteredPrimitive"}, broker.target,
+         register_primitive(resolved.id(), resolved.listener().port), grpc::Code::AlreadyExists);
+    save_progress(ctx, resolved.proxy, {{"ready", true}, {"brokerContainerID", broker.id}});
   }
 
-  void finalize(Context& ctx, const Subject& subject) {
-    const Json& status = subject.proxy["status"];
-    const auto broker = surviving_broker(json_of(subject.pod), status["brokerContainerID"].as_string());
+  void finalize(Context& ctx, const Resolved& resolved) {
+    const Json& status = resolved.proxy["status"];
+    const auto broker = surviving_broker(json_of(resolved.pod), status["brokerContainerID"].as_string());
     const bool in_driver =
-        subject.agent && surviving_driver(json_of(subject.pod), status["containerID"].as_string());
-    // The driver's ID is recorded before any call.
+        resolved.agent && surviving_driver(json_of(resolved.pod), status["containerID"].as_string());
+    // The driver's container ID is recorded before any call, so a Proxy without one has nothing to clean up.
     if (status["containerID"].as_string().empty() || (!broker && !in_driver)) {
-      ctx.remove_finalizer(subject.proxy, proxy_finalizer);
+      ctx.remove_finalizer(resolved.proxy, proxy_finalizer);
       return;
     }
-    caller.clean_up(ctx, *subject.pod, subject.proxy, proxy_finalizer, [&] {
+    rpc_client.clean_up(ctx, *resolved.pod, resolved.proxy, proxy_finalizer, [&] {
       if (broker) {
-        call(ctx, subject, {"UnregisteringPrimitive", "UnregisteredPrimitive"}, broker->target,
-             unregister_primitive(subject.id()), Code::NotFound);
+        call(ctx, resolved, {"UnregisteringPrimitive", "UnregisteredPrimitive"}, broker->target,
+             unregister_primitive(resolved.id()), grpc::Code::NotFound);
       }
-      if (in_driver) destroy(ctx, subject);
+      if (in_driver) destroy(ctx, resolved);
     });
   }
 
-  Code call(Context& ctx, const Subject& subject, Reasons reasons, const grpc::Target& target,
-            const grpc::Request& request, Code tolerated) {
-    const PrimitiveId id = subject.id();
-    return caller.call(
-        ctx, *subject.pod,
+  grpc::Code call(Context& ctx, const Resolved& resolved, Reasons reasons, const grpc::Target& target,
+                  const grpc::Request& request, grpc::Code tolerated) {
+    const PrimitiveId id = resolved.id();
+    return rpc_client.call(
+        ctx, *resolved.pod,
         {reasons, davit::concat(id.type, " ", id.key.to_string()), target, request, {tolerated}});
   }
 
@@ -153,12 +152,13 @@ void declare_proxy_reconciler(davit::Setup& setup, const Caches& caches,
   setup.allow(proxy_kind, "status", {"patch"});
 
   const auto reconciler = std::make_shared<ProxyReconciler>(caches, rpc_timeout);
-  reconciler->caller.work_for(setup.controller("atomix-proxy", reconciler, Caller::controller_options)
-                                  .reconciles(caches.proxies)
-                                  .watches(caches.pods, caches.to_proxies())
-                                  .watches(caches.primitives, caches.to_proxies())
-                                  .watches(caches.agents, caches.to_proxies())
-                                  .handle());
+  reconciler->rpc_client.set_controller(
+      setup.controller("atomix-proxy", reconciler, RpcClient::controller_options)
+          .reconciles(caches.proxies)
+          .watches(caches.pods, caches.to_proxies())
+          .watches(caches.primitives, caches.to_proxies())
+          .watches(caches.agents, caches.to_proxies())
+          .handle());
 }
 
 }  // namespace sidecar::atomix

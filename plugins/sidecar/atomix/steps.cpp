@@ -1,5 +1,6 @@
 #include "steps.hpp"
 
+#include <davit/address.hpp>
 #include <davit/pod.hpp>
 #include <davit/text.hpp>
 
@@ -8,7 +9,7 @@ namespace {
 
 constexpr auto time_for_cleanup = std::chrono::minutes(2);
 
-Container container_of(const Json& pod, std::string_view name, std::int64_t port) {
+Container container_status(const Json& pod, std::string_view name, std::int64_t port) {
   for (const std::string_view list : {"containerStatuses", "initContainerStatuses"}) {
     for (const Json& status : pod["status"][list].items()) {
       if (status["name"] != name) continue;
@@ -21,8 +22,8 @@ Container container_of(const Json& pod, std::string_view name, std::int64_t port
 }
 
 Container driver_of_type(const Json& pod, std::string_view type) {
-  return container_of(pod, annotation(pod, davit::concat(type, "/container")),
-                      parse_port(annotation(pod, davit::concat(type, "/port"))).value_or(0));
+  return container_status(pod, annotation(pod, davit::concat(type, "/container")),
+                          davit::parse_port(annotation(pod, davit::concat(type, "/port"))).value_or(0));
 }
 
 bool can_be_called(const Container& container) {
@@ -33,21 +34,21 @@ bool survives(const Json& pod, const Container& container) {
   return !is_deleting(pod) && !davit::has_finished(pod) && container.running && can_be_called(container);
 }
 
-bool is_gone_or_going(const Json& object) {
+bool is_gone_or_terminating(const Json& object) {
   return object.is_null() || is_deleting(object);
 }
 
 }  // namespace
 
 Container broker_of(const Json& pod) {
-  return container_of(pod, broker_name, broker_port);
+  return container_status(pod, broker_name, broker_port);
 }
 
 Container driver_of(const Json& pod, const Driver& driver) {
   return driver_of_type(pod, driver.type());
 }
 
-// By the Pod's annotations alone, since the Store and its StoragePlugin may be gone.
+// The driver is found from the Pod's annotations alone, since the Store and its StoragePlugin may be gone.
 std::optional<Container> surviving_driver(const Json& pod, std::string_view id) {
   constexpr std::string_view suffix = "/container";
   for (const auto& [key, name] : pod["metadata"]["annotations"].members()) {
@@ -66,7 +67,7 @@ std::optional<Container> surviving_broker(const Json& pod, std::string_view id) 
 
 AgentStep next_agent_step(const Json& agent, const Json& pod, const Json& store, const Container& driver) {
   using enum AgentStep;
-  if (pod.is_null() || davit::has_finished(pod) || is_gone_or_going(store)) return Delete;
+  if (pod.is_null() || davit::has_finished(pod) || is_gone_or_terminating(store)) return Delete;
   if (!can_be_called(driver)) return Wait;
   if (agent["status"]["containerID"] != driver.id) return RecordContainer;
   if (!is_ready(store)) return Wait;
@@ -77,7 +78,7 @@ AgentStep next_agent_step(const Json& agent, const Json& pod, const Json& store,
 
 ProxyStep next_proxy_step(const Json& proxy, const Json& pod, const Json& primitive, const Json& agent) {
   using enum ProxyStep;
-  if (pod.is_null() || is_gone_or_going(primitive) || is_gone_or_going(agent)) return Delete;
+  if (pod.is_null() || is_gone_or_terminating(primitive) || is_gone_or_terminating(agent)) return Delete;
   const Json& status = proxy["status"];
   if (status["containerID"].as_string() != agent["status"]["containerID"].as_string()) return RecordContainer;
   if (!is_ready(agent)) return is_ready(proxy) ? RecordContainer : Wait;

@@ -1,4 +1,4 @@
-// The state machines of Agents and Proxies. In each, an object that is gone is null.
+// The state machines of Agents and Proxies. An argument is null if that object does not exist.
 #pragma once
 
 #include "../grpc.hpp"
@@ -14,18 +14,20 @@ namespace sidecar::atomix {
 
 /// A broker or driver, as the Pod's status shows it.
 struct Container {
-  /// Empty until it has started once.
+  /// The container ID is empty until the container has started for the first time.
   std::string id;
   bool running = false;
   grpc::Target target;
 };
 
 Container broker_of(const Json& pod);
-/// It has no ID if the Pod does not carry the driver.
+/// The result has no ID if the Pod does not have the driver.
 Container driver_of(const Json& pod, const Driver& driver);
-/// The driver that has this ID, unless it has stopped or the Pod is on its way out.
+/// Returns the driver with this container ID if it is still running, and its Pod is neither finished nor
+/// being deleted.
 std::optional<Container> surviving_driver(const Json& pod, std::string_view id);
-/// The same for the broker. Any ID will do if none was recorded, as when the host died before it could.
+/// Like `surviving_driver`, for the broker. An empty `id` matches any broker, since the host may have exited
+/// between its call and the write that records the ID.
 std::optional<Container> surviving_broker(const Json& pod, std::string_view id);
 
 enum class AgentStep : std::uint8_t { Wait, Delete, RecordContainer, Start, Configure };
@@ -34,7 +36,8 @@ AgentStep next_agent_step(const Json& agent, const Json& pod, const Json& store,
 enum class ProxyStep : std::uint8_t { Wait, Delete, RecordContainer, Create, Register };
 ProxyStep next_proxy_step(const Json& proxy, const Json& pod, const Json& primitive, const Json& agent);
 
-/// Whether clean-up calls have had their time, so that a failure no longer keeps the finalizer.
+/// Returns whether the object has been terminating for two minutes. After that, a failed clean-up call no
+/// longer keeps its finalizer.
 bool is_cleanup_overdue(const Json& object, davit::Time now);
 
 }  // namespace sidecar::atomix

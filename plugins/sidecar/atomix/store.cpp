@@ -8,7 +8,8 @@
 namespace sidecar::atomix {
 namespace {
 
-// The server would prune any other field, and the status would never look written.
+// Keeps only the fields that the Store's CRD has. The API server would prune the others, so the stored status
+// would never equal the desired one, and would be written again and again.
 Json with_only(const Json& entries, std::initializer_list<std::string_view> fields) {
   Json kept = Json::array();
   for (const Json& entry : entries.items()) {
@@ -35,7 +36,7 @@ Json child_metadata(const Json& owner) {
 void copy_labels_and_annotations(const Json& from, Json& to) {
   for (const std::string_view field : {"labels", "annotations"}) {
     Json entries = from[field];
-    // It describes another object.
+    // This annotation describes the source object, and would mislead `kubectl apply` on the copy.
     entries.erase("kubectl.kubernetes.io/last-applied-configuration");
     if (entries.empty()) {
       to.erase(field);
@@ -56,7 +57,7 @@ Json protocol_object(const Json& store) {
   return object;
 }
 
-bool has_lost_its_owner(const Json& child, const Json& owner) {
+bool is_orphan_of(const Json& child, const Json& owner) {
   const auto owners = child["metadata"]["ownerReferences"].items();
   return owner["kind"] == annotation(child, made_for_key) && !is_deleting(child) &&
          std::ranges::none_of(owners,
@@ -64,7 +65,7 @@ bool has_lost_its_owner(const Json& child, const Json& owner) {
 }
 
 Json adopted(Json child, const Json& owner) {
-  // The first owner of a Primitive decides which RBAC rules apply to it.
+  // The reference goes first, since the first owner of a Primitive decides which RBAC rules apply to it.
   Json::Array& owners = child.edit("metadata").edit("ownerReferences").edit_items();
   owners.insert(owners.begin(), davit::controller_reference(owner));
   return child;

@@ -1,22 +1,25 @@
-// What Stores and typed primitives are turned into.
+// Builds the children of Stores and of typed primitives such as Maps, and a Store's status.
 #pragma once
 
 #include "names.hpp"
 
 namespace sidecar::atomix {
 
-/// The object that a Store embeds, as the Store is to own it.
+/// Builds the protocol object that the Store embeds, with the Store as its controller.
 Json protocol_object(const Json& store);
 
-/// Whether `child` was made for an object like `owner`, which has its name, and has no controller now.
-bool has_lost_its_owner(const Json& child, const Json& owner);
-/// `child` with `owner` as its controller.
+/// Returns whether `child` was created for an object of the kind of `owner`, and has no controller now, as
+/// after a restore from backup. The caller ensures that the two have the same name.
+bool is_orphan_of(const Json& child, const Json& owner);
+/// Returns `child` with `owner` as its controller.
 Json adopted(Json child, const Json& owner);
 
-/// The Store's status, given what its protocol object reports. An older revision than it has is ignored.
+/// Builds the Store's status from `reported`, the status of its protocol object. A topology with an older
+/// revision than the Store has is ignored.
 Json store_status(const Json& store, const Json& reported);
 
-/// `primitive`, which may be null, with all that a Map, Counter or the like decides of it.
+/// Returns `primitive` with the spec, labels and annotations that the typed object, such as a Map, gives it.
+/// If `primitive` is null, builds a new one.
 Json primitive_of(const Json& typed, Json primitive);
 
 }  // namespace sidecar::atomix

@@ -29,15 +29,16 @@ class StoreReconciler {
   }
 
  private:
-  // Without these checks, the host's rights would create whatever a Store's author likes.
-  std::optional<std::string_view> objection_to(Context& ctx, const Object& store,
-                                               const davit::Source& source) const {
-    if (!caches_.find_driver(ctx, store)) return "no StoragePlugin has a driver for it";
+  // Returns why the Store may not use this kind as its protocol. Without these checks, the author of a Store
+  // could create any object with the host's RBAC permissions.
+  std::optional<std::string_view> validate_protocol(Context& ctx, const Object& store,
+                                                    const davit::Source& source) const {
+    if (!caches_.find_driver(ctx, store)) return "no StoragePlugin has a driver for that kind";
     const auto cache = ctx.watched(protocols_, source).cache;
     const auto existing = cache ? ctx.get(*cache, store.key()) : std::nullopt;
     if (existing && existing->is_owned_by(store)) return std::nullopt;
     const auto resource = ctx.discover(source.api_version, source.kind);
-    if (resource && resource->cluster_scoped) return "it is not namespaced";
+    if (resource && resource->cluster_scoped) return "that kind is not namespaced";
     return std::nullopt;
   }
 
@@ -52,9 +53,9 @@ class StoreReconciler {
       return std::nullopt;
     };
 
-    if (const auto objection = objection_to(ctx, store, source)) {
+    if (const auto invalid = validate_protocol(ctx, store, source)) {
       ctx.keep_watching(protocols_, {});
-      return warn("UnknownProtocol", *objection);
+      return warn("UnknownProtocol", *invalid);
     }
     ctx.keep_watching(protocols_, {source});
     const auto [cache, problem] = ctx.watched(protocols_, source);
@@ -65,12 +66,13 @@ class StoreReconciler {
 
     auto existing = ctx.get(*cache, store.key());
     if (existing && existing->is_owned_by(store)) return existing;
-    if (existing && has_lost_its_owner(existing->json(), store.json())) return adopt(ctx, *existing, store);
+    if (existing && is_orphan_of(existing->json(), store.json())) return adopt(ctx, *existing, store);
     if (existing) {
-      return warn("NameConflict",
-                  concat("one of the Store's name exists, and is not the Store's. If it was restored "
-                         "from a backup, annotate it with ",
-                         made_for_key, "=Store"));
+      return warn(
+          "NameConflict",
+          concat("an object with the Store's name exists, and the Store does not own it. If it was restored "
+                 "from a backup, annotate it with ",
+                 made_for_key, "=Store"));
     }
     try {
       return ctx.create(protocol_object(store.json()));
@@ -80,7 +82,8 @@ class StoreReconciler {
     }
   }
 
-  // Without permission to patch it, the protocol object is still used, but is not deleted with the Store.
+  // Makes the Store the controller of a restored protocol object. If the host may not patch that object, it
+  // is still used, but is not garbage-collected with the Store.
   static Object adopt(Context& ctx, const Object& protocol, const Object& store) {
     // If the new owner were already gone, the garbage collector would delete the protocol object.
     ctx.confirm(store);
@@ -89,7 +92,7 @@ class StoreReconciler {
     } catch (const davit::Error& error) {
       if (error.code() != Code::Undeclared && error.http_code() != 403) throw;
       ctx.warning_event(store, "ProtocolNotOwned",
-                        concat("Cannot own its protocol object again: ", error.what()));
+                        concat("The Store cannot adopt its restored protocol object: ", error.what()));
       return protocol;
     }
   }
@@ -107,7 +110,7 @@ void declare_store_reconciler(davit::Setup& setup, const Caches& caches) {
   setup.allow(agent_kind, {"delete"});
 
   const davit::CacheGroup protocols = setup.watch_at_run_time({.keep = {"status"}});
-  const auto to_namesake = [](const Context&, const Object& protocol) {
+  const auto to_store_of_same_name = [](const Context&, const Object& protocol) {
     return protocol.ns().empty() ? std::vector<Key>() : std::vector{protocol.key()};
   };
   const auto to_all = [caches](const Context& ctx, const Object&) {
@@ -115,9 +118,9 @@ void declare_store_reconciler(davit::Setup& setup, const Caches& caches) {
   };
   setup.controller("atomix-store", StoreReconciler(caches, protocols), {.workers = 8})
       .reconciles(caches.stores)
-      .watches(protocols, to_namesake)
+      .watches(protocols, to_store_of_same_name)
       .watches(caches.plugins, to_all)
-      .watches(caches.agents, to_referent("store"), davit::generation_changed);
+      .watches(caches.agents, to_object_ref("store"), davit::generation_changed);
 }
 
 }  // namespace sidecar::atomix

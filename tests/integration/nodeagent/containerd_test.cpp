@@ -121,7 +121,7 @@ TEST_F(Containerd, AConfigThatCannotBeUnderstoodIsLeftAlone) {
   EXPECT_THAT(host->log(), Not(HasSubstr("hunter2")));
 }
 
-TEST_F(Containerd, MirrorsKeepTheirOrderAndGoWithTheirDirectory) {
+TEST_F(Containerd, MirrorsKeepTheirOrderAndGoWithTheirFolder) {
   const Json::Array kept{file("/etc/containerd/certs.d/b.test/deep/kept", "kept")};
   apply({.files = kept,
          .cri = containerd(
@@ -136,7 +136,7 @@ TEST_F(Containerd, MirrorsKeepTheirOrderAndGoWithTheirDirectory) {
   EXPECT_EQ(machine.status("containerd"), "enabled active");
 }
 
-TEST_F(Containerd, AMirrorThatIsDownBlocksOnlyItsOwnFileAndTheAnnotation) {
+TEST_F(Containerd, AMirrorThatIsDownHoldsUpOnlyItsOwnFileAndTheAnnotation) {
   const ScriptedServer alive(answer_401);
   start();
   const std::string checksum =

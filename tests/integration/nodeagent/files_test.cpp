@@ -113,7 +113,7 @@ TEST_F(Files, SurviveAMoveToAnotherNameForTheSamePlace) {
   EXPECT_EQ(machine.read("/etc/real/a"), "2");
 }
 
-TEST_F(Files, MakeWayForADirectoryOfTheirName) {
+TEST_F(Files, MakeWayForAFolderOfTheirName) {
   apply({.files = {file("/etc/a", "1")}});
   apply({.files = {file("/etc/a/b", "2")}});
   EXPECT_EQ(machine.read("/etc/a/b"), "2");

@@ -1,4 +1,3 @@
-set(CMAKE_UNITY_BUILD OFF)
 add_library(sidecar_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
 target_link_libraries(sidecar_fixture PUBLIC test_cluster davit_net)
 
@@ -11,7 +10,8 @@ if(NOT GRPC_FOUND)
   return()
 endif()
 
-# A broker and driver on the real gRPC and protobuf libraries, so that our encoding is not checked against itself.
+# The fake broker and driver use the real gRPC and protobuf libraries, so that the plugin's encoding is not
+# checked against itself.
 add_library(fake_atomix STATIC EXCLUDE_FROM_ALL fake_atomix.cpp)
 target_link_libraries(fake_atomix PUBLIC davit::core PRIVATE PkgConfig::GRPC)
 davit_embed(fake_atomix atomix.proto)
@@ -19,7 +19,7 @@ add_executable(fake-atomix EXCLUDE_FROM_ALL fake_atomix_main.cpp)
 target_link_libraries(fake-atomix PRIVATE fake_atomix)
 
 davit_add_test(atomix_test
-  SOURCES atomix_test.cpp
+  SOURCES cleanup_test.cpp pods_test.cpp stores_test.cpp
   LINK sidecar_fixture fake_atomix
   LABELS integration
   DEPENDS davit plugin_sidecar

@@ -38,7 +38,7 @@ class Schema {
     }
   }
 
-  /// Null unless the bytes are that message, with no field that it lacks.
+  /// Decodes the bytes as the named message. Returns null if they are malformed or have an unknown field.
   Json decode(const std::string& name, const std::string& bytes) {
     const std::unique_ptr<protobuf::Message> message(
         factory_.GetPrototype(pool_.FindMessageTypeByName(name))->New());
@@ -75,7 +75,7 @@ class Reactor : public grpc::ServerGenericBidiReactor {
     const StatusCode code = read && has_deadline && request_.DumpToSingleSlice(&bytes).ok()
                                 ? handler_(context_.method(), std::string(bytes.begin(), bytes.end()))
                                 : StatusCode::INVALID_ARGUMENT;
-    if (code != StatusCode::OK) return Finish({code, "said the stand-in"});
+    if (code != StatusCode::OK) return Finish({code, "the fake failed this call"});
     StartWriteAndFinish(&response_, {}, grpc::Status::OK);
   }
   void OnDone() override { delete this; }
@@ -122,7 +122,7 @@ class FakeAtomix::Impl {
  public:
   explicit Impl(std::string address) : ip(std::move(address)) {}
 
-  // Call it with the lock held. A port stays open once it has been.
+  // Opens the port unless it is open already, and never closes it. The caller must hold the lock.
   bool listen(int port) {
     const auto handler = [this, port](const std::string& path, const std::string& bytes) {
       return handle(port, path, bytes);
@@ -132,9 +132,9 @@ class FakeAtomix::Impl {
 
   const std::string ip;
   std::mutex mutex;
-  Hook hook;
+  Interceptor interceptor;
   std::vector<Call> calls;
-  /// Agents and proxies, by their IDs.
+  /// The IDs of the agents and proxies that exist.
   std::set<std::string> known;
 
  private:
@@ -144,7 +144,7 @@ class FakeAtomix::Impl {
     if (method.empty()) return StatusCode::UNIMPLEMENTED;
     const Call& call = calls.emplace_back(Call{method, port, schema_.decode(method, bytes)});
     if (call.request.is_null()) return StatusCode::INVALID_ARGUMENT;
-    const int refusal = hook ? hook(call) : 0;
+    const int refusal = interceptor ? interceptor(call) : 0;
     return refusal != 0 ? static_cast<StatusCode>(refusal) : perform(call);
   }
 
@@ -175,9 +175,9 @@ FakeAtomix::FakeAtomix(std::string ip, const std::vector<int>& ports)
 
 FakeAtomix::~FakeAtomix() = default;
 
-void FakeAtomix::set_hook(Hook hook) {
+void FakeAtomix::intercept(Interceptor interceptor) {
   const std::scoped_lock lock(impl_->mutex);
-  impl_->hook = std::move(hook);
+  impl_->interceptor = std::move(interceptor);
 }
 
 void FakeAtomix::forget() {

@@ -9,26 +9,27 @@
 
 namespace davit::test {
 
-/// Answers as an Atomix broker and driver do, and opens a port for each agent that it is asked to start.
+/// A gRPC server that responds as an Atomix broker and driver do. It opens a port for each agent that it
+/// starts.
 class FakeAtomix {
  public:
   struct Call {
     std::string method;
     int port = 0;
-    /// As protobuf prints it, with bytes in base64.
+    /// The request in protobuf's JSON form, which has bytes in base64.
     Json request;
   };
-  /// Sees each call before it is answered, and returns a gRPC code to refuse it with, or 0.
-  using Hook = std::function<int(const Call&)>;
+  /// Is called before each response. It returns a gRPC status code with which to fail the call, or 0.
+  using Interceptor = std::function<int(const Call&)>;
 
   FakeAtomix(std::string ip, const std::vector<int>& ports);
   ~FakeAtomix();
 
-  void set_hook(Hook hook);
-  /// Loses its agents and proxies, as by a restart.
+  void intercept(Interceptor interceptor);
+  /// Drops all agents and proxies, as a restart of the container would.
   void forget();
 
-  /// Those since the last `clear`, in order of arrival.
+  /// Returns the calls since the last `clear`, in order of arrival.
   [[nodiscard]] std::vector<Call> calls() const;
   [[nodiscard]] std::vector<std::string> methods() const;
   void clear();

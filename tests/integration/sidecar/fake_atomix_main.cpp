@@ -1,4 +1,5 @@
-// A broker, or with the argument ":PORT" a driver, for a container. It prints each call's method.
+// Runs `FakeAtomix` in a container: as a broker, or with the argument ":PORT" as a driver. It prints the
+// method of each call.
 
 #include "fake_atomix.hpp"
 
@@ -9,10 +10,10 @@
 #include <string>
 
 int main(int count, char** words) {
-  // A container's first process gets only the signals that it handles.
+  // A container's first process ignores every signal for which it has no handler.
   std::signal(SIGTERM, [](int) { ::_exit(0); });
-  davit::test::FakeAtomix stand_in("0.0.0.0", {count > 1 ? std::stoi(words[1] + 1) : 5678});
-  stand_in.set_hook([](const davit::test::FakeAtomix::Call& call) {
+  davit::test::FakeAtomix fake("0.0.0.0", {count > 1 ? std::stoi(words[1] + 1) : 5678});
+  fake.intercept([](const davit::test::FakeAtomix::Call& call) {
     std::puts(call.method.c_str());
     return std::fflush(stdout);
   });

@@ -11,24 +11,24 @@
 
 namespace davit::test {
 
-/// The real host with the plugin, confined to two fresh namespaces. Text arguments are YAML.
+/// Runs the real host with the sidecar plugin, scoped to two new namespaces. String arguments are YAML.
 class SidecarTest : public testing::Test {
  protected:
   /// Starts a new host with this merge patch to its config, and waits until the API server calls its
   /// webhooks.
   void start(std::string_view changes = "{}", const Json& server = Json::object());
 
-  /// Of a collection or an object, in `ns` unless another is given.
+  /// Returns the path of a collection or an object, in the namespace `space`, or in `ns` if that is empty.
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {},
                                  std::string_view space = {}) const;
 
-  /// A Pod with one container, "app". `changes` is a merge patch.
+  /// Returns a Pod with one container, "app". `changes` is a merge patch.
   [[nodiscard]] static Json pod(std::string_view annotations, std::string_view changes = "{}");
-  /// What a server-side dry run makes of it.
+  /// Creates the Pod as a server-side dry run, and returns it as the webhooks left it.
   Json admitted(const Json& manifest, std::string_view space = {});
-  /// Asks one webhook directly, and returns the response with its patch decoded.
+  /// Sends an admission request straight to one webhook, and returns the response with its patch decoded.
   Json review(std::string_view target, const Json& object, std::string_view space = {});
-  /// The certificate authorities for the admission port.
+  /// Returns the CA bundle that the host registered for its webhooks.
   std::string ca_certs();
 
   void add_plugin(std::string_view name, std::string_view spec = "drivers: [{version: v1, image: driver}]");

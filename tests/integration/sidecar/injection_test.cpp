@@ -1,4 +1,4 @@
-// The four webhooks, through a real API server.
+// Tests the plugin's four webhooks through a real API server.
 
 #include "fixture.hpp"
 
@@ -20,7 +20,7 @@ std::string denial_of(const std::function<void()>& action) {
   return refusal(action, Code::Refused);
 }
 
-// It comes first, since the other tests install the CRDs.
+// This suite must come first, since the other tests install the CRDs.
 using WithoutAtomixCrds = SidecarTest;
 
 TEST_F(WithoutAtomixCrds, TheHostIsReadyAndTemplatesWork) {
@@ -43,12 +43,12 @@ TEST_F(WithoutAtomixCrds, TurningAtomixOffLeavesOnlyTheTemplatesWebhook) {
 }
 
 TEST(SidecarConfig, ABadTemplateFailsTheCheckAndIsNamed) {
-  const Scratch folder;
+  const Scratch scratch;
   for (const std::string_view content :
        {"", "{}", "{sidecar: []}", "{sidecars: [{name: x}]}", "{sidecars: [{image: x}]}"}) {
-    folder.write("config.yaml",
-                 concat("{version: 1, plugins: {sidecar: {config: {templates: {flawed: ", content, "}}}}}"));
-    const Finished checked = run_davit({"check", "--config", folder.path("config.yaml")});
+    scratch.write("config.yaml",
+                  concat("{version: 1, plugins: {sidecar: {config: {templates: {flawed: ", content, "}}}}}"));
+    const Finished checked = run_davit({"check", "--config", scratch.path("config.yaml")});
     EXPECT_EQ(checked.status, 2) << content;
     EXPECT_THAT(checked.err, HasSubstr("flawed")) << content;
   }
@@ -68,7 +68,7 @@ class Injection : public SidecarTest {
                                name, "}, spec: {selector: {}, drivers: ", drivers, "}}")));
   }
 
-  /// Passes an object through all four, which sees fields that the API server would drop.
+  /// Sends an object straight to all four webhooks, so that it keeps fields that the API server would drop.
   Json reviewed(Json object) {
     for (const auto* const target : paths) {
       const Json patch = review(target, object)["patch"];

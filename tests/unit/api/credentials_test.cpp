@@ -138,7 +138,7 @@ TEST_F(Certificates, NewConnectionsTrustAReplacedCaAndWatchesGoOn) {
   const auto stream = client.open(watch, {});
   const Certificate next = Certificate::root("next");
   server.set_identity(next.server());
-  EXPECT_THAT([&] { client.send(any_get, {}); }, fails(Code::Unreachable, "certificate is refused"));
+  EXPECT_THAT([&] { client.send(any_get, {}); }, fails(Code::Unreachable, "certificate failed verification"));
 
   scratch.write("ca.crt", next.pem);
   client.send(any_get, {});

@@ -169,7 +169,7 @@ TEST(Containerd, VersionsOneAndTwoHaveOneTableAndKeepAllElse) {
       cni.bin_dir = '/opt/cni/bin')"));
 }
 
-TEST(Containerd, VersionThreeHasTwoTablesAndRelease22HasSeveralCniDirectorys) {
+TEST(Containerd, VersionThreeHasTwoTablesAndRelease22HasSeveralCniFolders) {
   const std::string before = "version = 3\nplugins.'io.containerd.cri.v1.runtime'.cni.bin_dir = 'old'";
   const std::string edits =
       R"(plugins: [{path: [io.containerd.grpc.v1.cri, containerd, runtimes, a], values: {b: c}},

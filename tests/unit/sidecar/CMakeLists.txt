@@ -1,6 +1,5 @@
-set(CMAKE_UNITY_BUILD OFF)
 davit_add_test(sidecar_decisions_test
-  SOURCES atomix_test.cpp injection_test.cpp
+  SOURCES atomix_test.cpp grpc_test.cpp injection_test.cpp
   LINK sidecar_decisions test_basics test_server
   LABELS unit
 )

@@ -2,28 +2,16 @@
 #include "sidecar/atomix/messages.hpp"
 #include "sidecar/atomix/steps.hpp"
 #include "sidecar/atomix/store.hpp"
-#include "support/random.hpp"
-#include "support/scripted_server.hpp"
 
 #include <davit/names.hpp>
 #include <davit/patch.hpp>
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
-#include <sys/eventfd.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <mutex>
-
 namespace sidecar::atomix {
 namespace {
 
-using namespace std::chrono_literals;
-using namespace std::string_literals;
-using davit::test::Exchange;
 using davit::test::includes;
-using davit::test::ScriptedServer;
 using davit::test::yaml;
 
 Json with(const Json& object, std::string_view changes) {
@@ -111,7 +99,7 @@ TEST(Children, HaveValidDistinctNamesWhereverALongNameIsCut) {
     name.back() = 'b';
     EXPECT_NE(child_name({{"metadata", {{"name", name}}}}, store), child);
   }
-  // Names in clusters depend on it.
+  // The names of existing Agents and Proxies contain this hash, so it must never change.
   EXPECT_EQ(davit::short_hash("davit", 16), "13296380996ac8b8");
 }
 
@@ -138,93 +126,6 @@ TEST(Stores, AreReadyOnlyWhenBothListsAreWhollyReady) {
               includes(yaml("{ready: false, replicas: 2, readyReplicas: 1}")));
   EXPECT_THAT(store_status(nullptr, with(reported, "revision: 0")),
               includes(yaml("{ready: false, protocol: null}")));
-}
-
-/// A server that answers every connection with the same bytes.
-class Grpc : public testing::Test {
- protected:
-  grpc::Status answered_with(std::string bytes, std::chrono::milliseconds timeout = 20s,
-                             int cancellation = -1) {
-    {
-      const std::scoped_lock lock(mutex_);
-      bytes_ = std::move(bytes);
-    }
-    return grpc::call({"127.0.0.1", server_.port()}, {"/a.B/C", "request"}, timeout, cancellation);
-  }
-
-  static std::string frame(char type, char flags, char stream, const std::string& payload) {
-    return "\0"s + static_cast<char>(payload.size() >> 8U) + static_cast<char>(payload.size()) + type +
-           flags + "\0\0\0"s + stream + payload;
-  }
-  static std::string field(const std::string& name, const std::string& value) {
-    return "\0"s + static_cast<char>(name.size()) + name + static_cast<char>(value.size()) + value;
-  }
-  static std::string settings() { return frame(4, 0, 0, ""); }
-  static std::string trailers(const std::string& fields) {
-    return settings() + frame(1, 5, 1, field(":status", "200") + fields);
-  }
-
-  std::atomic<bool> hangs_up = false;
-
- private:
-  void answer(Exchange& exchange) {
-    std::unique_lock lock(mutex_);
-    const std::string bytes = bytes_;
-    lock.unlock();
-    exchange.send_raw(bytes);
-    if (hangs_up) return exchange.cut();
-    // Reads until the client closes.
-    exchange.read_raw(std::size_t{1} << 20U);
-  }
-
-  std::mutex mutex_;
-  std::string bytes_;
-  ScriptedServer server_{[](Exchange&) {}, {.on_connect = [this](Exchange& exchange) { answer(exchange); }}};
-};
-
-TEST_F(Grpc, AStatusIsDecodedAndMadeSafeToShow) {
-  EXPECT_EQ(
-      answered_with(trailers(field("grpc-status", "5") + field("grpc-message", "a%20b%FF%z%"))).to_string(),
-      "NOT_FOUND: a b\uFFFD%z%");
-  for (const auto* const status : {"17", "256", "-1", "0x", ""}) {
-    EXPECT_EQ(answered_with(trailers(field("grpc-status", status))).code, grpc::Code::Unknown) << status;
-  }
-}
-
-TEST_F(Grpc, AServerThatSpeaksSomethingElseFailsTheCallAtOnce) {
-  std::string endless = settings();
-  while (endless.size() < 100'000) endless += frame(42, 0, 0, std::string(10'000, 'x'));
-  for (const std::string& bytes : {"HTTP/1.1 400 Bad Request\r\n\r\n"s, trailers(""), endless,
-                                   settings() + frame(3, 0, 1, "\0\0\0\2"s)}) {
-    EXPECT_EQ(answered_with(bytes).code, grpc::Code::Internal) << bytes.substr(0, 20);
-  }
-}
-
-TEST_F(Grpc, SilenceEndsAtTheDeadlineOrOnCancellation) {
-  EXPECT_EQ(answered_with("", 50ms).code, grpc::Code::DeadlineExceeded);
-  const int cancelled = ::eventfd(1, 0);
-  EXPECT_EQ(answered_with("", 20s, cancelled).code, grpc::Code::Cancelled);
-  ::close(cancelled);
-}
-
-TEST_F(Grpc, DamagedAnswersEndInAStatusAndNeverInAFalseSuccess) {
-  hangs_up = true;
-  davit::test::Random random;
-  for (int round = 0; round < 300; ++round) {
-    const std::string bytes =
-        random.damage(trailers(field("grpc-status", "13") + field("grpc-message", "no%21")));
-    const grpc::Status status = answered_with(bytes);
-    ASSERT_TRUE(!status.ok() || bytes.find('0', bytes.find("grpc-status")) != std::string::npos);
-    ASSERT_EQ(status.message, davit::valid_utf8(status.message));
-    ASSERT_FALSE(status.to_string().empty());
-  }
-}
-
-TEST(GrpcTargets, MustBeAnAddressAndAPort) {
-  for (const grpc::Target& target :
-       {grpc::Target{"", 1}, {"localhost", 1}, {"127.0.0.1", 0}, {"127.0.0.1", 65536}}) {
-    EXPECT_EQ(grpc::call(target, {}, 1s).to_string(), "UNAVAILABLE: that is no IP address and port");
-  }
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ TEST(Injection, DriversTakeTheLowestPortsThatNoPresetOrContainerHas) {
     {args: [':5683'], ports: [{name: driver-5683}], image: new},
     {args: [':5681']}])")));
 
-  // A copy without annotations must not be said to listen elsewhere.
+  // A copy of the Pod that has lost its annotations gets the ports on which its containers really listen.
   const Json containers = pod["spec"]["containers"];
   pod.edit("metadata").erase("annotations");
   ASSERT_EQ(inject_drivers(pod, {&a, &b, &c}), std::nullopt);
@@ -141,7 +141,7 @@ TEST(Injection, BadPortsAndContainerNamesDenyThePodAndAreNamed) {
               Optional(HasSubstr(std::string(60, 'b'))));
 }
 
-// With few names, so that the Pod often has some of what would be injected.
+// Returns a random Pod. Its names come from a small set, so it often has some of what would be injected.
 Json random_pod(Random& random) {
   const auto pick = [&](const std::vector<std::string_view>& choices) {
     return choices[random.below(choices.size())];

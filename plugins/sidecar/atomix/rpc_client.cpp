@@ -1,4 +1,4 @@
-#include "caller.hpp"
+#include "rpc_client.hpp"
 
 #include "steps.hpp"
 
@@ -15,12 +15,13 @@ using davit::concat;
 using davit::Error;
 
 constexpr std::string_view event_source = "atomix";
-// An object has a budget of events, which retries would spend before there is anything new to say.
+// A call that keeps failing is recorded once in this period. Events are rate-limited for each object, and
+// retries would otherwise use up the Pod's limit.
 constexpr auto quiet_period = std::chrono::minutes(1);
 
 }  // namespace
 
-grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) {
+grpc::Code RpcClient::call(Context& ctx, const Object& pod, const Call& call) {
   const std::string_view path = call.request.path;
   const std::string what = concat(path.substr(path.rfind('/') + 1), " for ", call.subject);
   const std::string id = concat(pod.uid(), " ", what);
@@ -30,7 +31,7 @@ grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) {
   const grpc::Status status =
       grpc::call(call.target, call.request, std::min(timeout_, ctx.remaining()), ctx.cancellation_fd());
   if (status.ok() || call.tolerated.contains(status.code)) {
-    ctx.event(pod, call.reasons.after, concat(what, " answered ", status.to_string()), event_source);
+    ctx.event(pod, call.reasons.after, concat(what, " returned ", status.to_string()), event_source);
     return status.code;
   }
   const std::string failure =
@@ -43,57 +44,59 @@ grpc::Code Caller::call(Context& ctx, const Object& pod, const Call& call) {
   throw Error(Code::Failed, failure);
 }
 
-bool Caller::has_just_failed(const std::string& call) {
+bool RpcClient::has_just_failed(const std::string& call) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(quiet_until_, [now = Clock::now()](const auto& entry) { return entry.second <= now; });
   return quiet_until_.contains(call);
 }
 
-void Caller::note_failure(const std::string& call) {
+void RpcClient::note_failure(const std::string& call) {
   const std::scoped_lock lock(mutex_);
   quiet_until_[call] = Clock::now() + quiet_period;
 }
 
-void Caller::in_turn(Context& ctx, const Object& pod, const Key& key, const Work& work) {
+void RpcClient::with_pod_lock(Context& ctx, const Object& pod, const Key& key, const Work& work) {
   const std::string uid(pod.uid());
   {
     const std::scoped_lock lock(mutex_);
-    if (const auto [turn, free] = busy_.try_emplace(uid); !free) {
-      turn->second.insert(key);
+    if (const auto [entry, free] = busy_.try_emplace(uid); !free) {
+      entry->second.insert(key);
       return;
     }
   }
-  const auto end_turn = [&] {
+  const auto unlock = [&] {
     std::unique_lock lock(mutex_);
-    const auto turn = busy_.extract(uid);
+    const auto entry = busy_.extract(uid);
     lock.unlock();
-    for (const Key& waiting : turn.mapped()) ctx.enqueue(controller_, waiting);
+    for (const Key& waiting : entry.mapped()) ctx.enqueue(controller_, waiting);
   };
   try {
     work();
   } catch (...) {
-    end_turn();
+    unlock();
     throw;
   }
-  end_turn();
+  unlock();
 }
 
-void Caller::clean_up(Context& ctx, const Object& pod, const Object& object, std::string_view finalizer,
-                      const Work& work) {
+void RpcClient::clean_up(Context& ctx, const Object& pod, const Object& object, std::string_view finalizer,
+                         const Work& work) {
   if (!is_cleanup_overdue(object.json(), davit::now())) {
-    return in_turn(ctx, pod, object.key(), [&] {
+    return with_pod_lock(ctx, pod, object.key(), [&] {
       work();
       ctx.remove_finalizer(object, finalizer);
     });
   }
-  // The last attempt does not wait for its turn, which could be long in coming.
+  // The last attempt does not take the Pod's lock, since the wait for it could be long.
   try {
     work();
   } catch (const Error& error) {
     if (ctx.cancelled()) throw;
-    ctx.warning("giving up on clean-up", {{"error", error.what()}});
+    ctx.warning("the clean-up calls keep failing, so the finalizer is removed without them",
+                {{"error", error.what()}});
     ctx.warning_event(pod, "CleanupAbandoned",
-                      concat("Letting go of ", object.kind(), " ", object.name(), ": ", error.what()),
+                      concat("Removing the finalizer of ", object.kind(), " ", object.name(),
+                             " although its clean-up failed: ", error.what()),
                       event_source);
   }
   ctx.remove_finalizer(object, finalizer);
