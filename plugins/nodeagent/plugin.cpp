@@ -1,5 +1,5 @@
 #include "embedded.hpp"
-#include "path.hpp"
+#include "nodeagent/base/path.hpp"
 #include "reconciler.hpp"
 
 #include <davit/names.hpp>

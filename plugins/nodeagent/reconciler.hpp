@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pass.hpp"
-#include "root.hpp"
-#include "settings.hpp"
+#include "nodeagent/apply/pass.hpp"
+#include "nodeagent/node/root.hpp"
+#include "nodeagent/node/settings.hpp"
 
 #include <davit/context.hpp>
 #include <davit/result.hpp>

@@ -2,7 +2,7 @@
 add_library(fuzz_harnesses OBJECT EXCLUDE_FROM_ALL harnesses.cpp)
 target_link_libraries(fuzz_harnesses PUBLIC davit_webhook davit_cache davit_config)
 target_include_directories(fuzz_harnesses PRIVATE "${PROJECT_SOURCE_DIR}/plugins")
-set(fuzzed fuzz_harnesses nodeagent_decisions sidecar_decisions)
+set(fuzzed fuzz_harnesses nodeagent_plan sidecar_decisions)
 
 davit_add_test(fuzz_seeds_test SOURCES seeds_test.cpp LINK ${fuzzed} test_basics LABELS unit)
 

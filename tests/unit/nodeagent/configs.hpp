@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodeagent/config.hpp"
+#include "nodeagent/config/config.hpp"
 
 #include <davit/testing/checks.hpp>
 

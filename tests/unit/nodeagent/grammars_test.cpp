@@ -1,11 +1,11 @@
 // All that the plugin reads and writes as text.
 
 #include "configs.hpp"
-#include "nodeagent/containerd.hpp"
-#include "nodeagent/hosts.hpp"
-#include "nodeagent/manifest.hpp"
-#include "nodeagent/path.hpp"
-#include "nodeagent/toml.hpp"
+#include "nodeagent/base/path.hpp"
+#include "nodeagent/base/toml.hpp"
+#include "nodeagent/config/containerd.hpp"
+#include "nodeagent/config/hosts.hpp"
+#include "nodeagent/image/manifest.hpp"
 #include "support/random.hpp"
 
 namespace nodeagent {

@@ -1,7 +1,7 @@
-#include "nodeagent/plan.hpp"
+#include "nodeagent/plan/plan.hpp"
 
 #include "configs.hpp"
-#include "nodeagent/digest.hpp"
+#include "nodeagent/base/digest.hpp"
 #include "support/random.hpp"
 
 namespace nodeagent {

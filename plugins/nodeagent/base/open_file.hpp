@@ -1,0 +1,69 @@
+#pragma once
+
+#include "nodeagent/base/names.hpp"
+
+#include <davit/descriptor.hpp>
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace nodeagent {
+
+/// "cannot `verb` `subject`", and the system's words for why.
+inline Error system_failure(std::string_view verb, std::string_view subject, int number = errno) {
+  return {Code::Failed,
+          concat("cannot ", verb, " ", quote(subject), ": ", std::generic_category().message(number))};
+}
+
+/// An open file, with the name to blame in errors.
+class OpenFile {
+ public:
+  OpenFile() = default;
+  OpenFile(int fd, std::string_view name) : descriptor_(fd), name_(name) {}
+
+  [[nodiscard]] int get() const noexcept { return descriptor_.get(); }
+  explicit operator bool() const noexcept { return static_cast<bool>(descriptor_); }
+
+  void write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count = ::write(get(), bytes.data(), bytes.size());
+      if (count < 0 && errno != EINTR) throw system_failure("write", name_);
+      if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+  }
+
+  /// Passes the whole file to `take`, a block at a time.
+  template <class Take>
+  void read(const Take& take) const {
+    std::string block(std::size_t{64} << 10U, '\0');
+    for (off_t offset = 0;;) {
+      const ssize_t count = ::pread(get(), block.data(), block.size(), offset);
+      if (count == 0) return;
+      if (count < 0 && errno != EINTR) throw system_failure("read", name_);
+      if (count < 0) continue;
+      take(std::string_view(block.data(), static_cast<std::size_t>(count)));
+      offset += count;
+    }
+  }
+
+  [[nodiscard]] std::string read_all(std::size_t limit) const {
+    std::string bytes;
+    read([&](std::string_view block) {
+      if (bytes.append(block).size() > limit)
+        throw Error(Code::Failed, concat(quote(name_), " is longer than ", limit, " bytes"));
+    });
+    return bytes;
+  }
+
+  void sync() const {
+    if (::fsync(get()) != 0) throw system_failure("sync", name_);
+  }
+
+ private:
+  davit::Descriptor descriptor_;
+  std::string name_;
+};
+
+}  // namespace nodeagent

@@ -1,0 +1,128 @@
+#include "nodeagent/config/address.hpp"
+
+#include "nodeagent/base/names.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+namespace nodeagent {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_lower_or_digit(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+}
+
+/// Letters, digits and "-._", beginning with neither "-" nor ".".
+bool is_word(std::string_view text) {
+  return !text.empty() && text[0] != '-' && text[0] != '.' && std::ranges::all_of(text, [](char letter) {
+    return is_lower_or_digit(letter) || (letter >= 'A' && letter <= 'Z') ||
+           std::string_view("-._").find(letter) != npos;
+  });
+}
+
+bool is_port(std::string_view text) {
+  std::uint16_t port = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), port);
+  return failure == std::errc() && end == text.end() && port != 0;
+}
+
+bool is_repository_part(std::string_view part) {
+  return is_word(part) && part == davit::lower_case(part) && is_lower_or_digit(part.front()) &&
+         is_lower_or_digit(part.back());
+}
+
+/// Cuts `text` at `at`, and returns what came after that character.
+std::string cut_off(std::string_view& text, std::size_t at) {
+  std::string rest(text.substr(at + 1));
+  text = text.substr(0, at);
+  return rest;
+}
+
+/// Takes a token or a quoted string off the front.
+std::string take_value(std::string_view& text) {
+  if (!text.starts_with('"')) {
+    const std::string_view token = text.substr(0, text.find(','));
+    text.remove_prefix(token.size());
+    return std::string(davit::trim(token));
+  }
+  std::string value;
+  std::size_t at = 1;
+  for (; at < text.size() && text[at] != '"'; ++at) {
+    if (text[at] == '\\' && at + 1 < text.size()) ++at;
+    value += text[at];
+  }
+  text.remove_prefix(std::min(at + 1, text.size()));
+  return value;
+}
+
+}  // namespace
+
+bool is_authority(std::string_view text) {
+  if (const auto colon = text.rfind(':'); colon != npos && !text.ends_with(']')) {
+    if (!is_port(cut_off(text, colon))) return false;
+  }
+  if (text.size() > 2 && text.starts_with('[') && text.ends_with(']'))
+    return text.find_first_not_of("0123456789abcdefABCDEF:.", 1) == text.size() - 1;
+  return is_word(text) && text.size() <= 249;  // With its port, it names a folder.
+}
+
+bool is_http_url(std::string_view text) {
+  if (!text.starts_with("http://") && !text.starts_with("https://")) return false;
+  text.remove_prefix(text.find("//") + 2);
+  return is_authority(text.substr(0, text.find_first_of("/?"))) &&
+         std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; });
+}
+
+bool is_digest(std::string_view text) {
+  const bool sized = (text.starts_with("sha256:") && text.size() == 7 + 64) ||
+                     (text.starts_with("sha512:") && text.size() == 7 + 128);
+  return sized && text.find_first_not_of("0123456789abcdef", 7) == npos;
+}
+
+Reference parse_reference(std::string_view text) {
+  const auto require = [](bool holds, std::string_view part) {
+    if (!holds) throw Error(Code::Invalid, concat("it is no image reference: its ", part, " is malformed"));
+  };
+  Reference reference{.registry = "docker.io", .tag = "latest"};
+  if (const auto at = text.find('@'); at != npos) {
+    reference.digest = cut_off(text, at);
+    require(is_digest(reference.digest), "digest");
+  }
+  if (const auto colon = text.find_last_of(":/"); colon != npos && text[colon] == ':') {
+    reference.tag = cut_off(text, colon);
+    require(is_word(reference.tag) && reference.tag.size() <= 128, "tag");
+  }
+  if (!reference.digest.empty()) reference.tag.clear();
+
+  const std::string_view first = text.substr(0, text.find('/'));
+  if (first != text && (first.find_first_of(".:") != npos || first == "localhost")) {
+    require(is_authority(first), "registry");
+    if (first != "index.docker.io") reference.registry = first;
+    text.remove_prefix(first.size() + 1);
+  }
+  require(
+      !text.empty() && text.size() <= 255 && std::ranges::all_of(davit::split(text, '/'), is_repository_part),
+      "repository");
+  const bool official = reference.registry == "docker.io" && text.find('/') == npos;
+  reference.repository = concat(official ? "library/" : "", text);
+  return reference;
+}
+
+std::optional<std::map<std::string, std::string>> parse_bearer_challenge(std::string_view header) {
+  constexpr std::string_view scheme = "bearer ";
+  if (davit::lower_case(header.substr(0, scheme.size())) != scheme) return std::nullopt;
+  header.remove_prefix(scheme.size());
+  std::map<std::string, std::string> parameters;
+  for (auto equals = header.find('='); equals != npos; equals = header.find('=')) {
+    std::string_view name = header.substr(0, equals);
+    name.remove_prefix(name.rfind(',') + 1);
+    header = davit::trim(header.substr(equals + 1));
+    parameters.emplace(davit::lower_case(davit::trim(name)), take_value(header));
+  }
+  return parameters;
+}
+
+}  // namespace nodeagent

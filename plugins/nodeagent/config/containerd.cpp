@@ -1,0 +1,166 @@
+#include "nodeagent/config/containerd.hpp"
+
+#include "nodeagent/base/toml.hpp"
+
+#include <span>
+#include <sstream>
+
+namespace nodeagent {
+namespace {
+
+using Path = std::vector<std::string>;
+
+constexpr const char* old_cri = "io.containerd.grpc.v1.cri";
+constexpr const char* cri_images = "io.containerd.cri.v1.images";
+constexpr const char* cri_runtime = "io.containerd.cri.v1.runtime";
+constexpr const char* cni_programs = "/opt/cni/bin";
+
+/// The table at `path` below `plugins`, made if need be. A value at the end gives way to it.
+toml::table& table_at(toml::table& plugins, const Path& path) {
+  toml::table* table = &plugins;
+  for (const std::string& key : path) {
+    if (!(*table)[key].is_table()) {
+      if (table->contains(key) && &key != &path.back())
+        throw Error(Code::Failed,
+                    concat(quote(key), " is no table, in the path ", quote(davit::join(path, " "))));
+      table->insert_or_assign(key, toml::table());
+    }
+    table = (*table)[key].as_table();
+  }
+  return *table;
+}
+
+void remove_at(toml::table& plugins, const Path& path) {
+  toml::table* table = &plugins;
+  for (const std::string& key : std::span(path).first(path.size() - 1)) {
+    table = (*table)[key].as_table();
+    if (!table) return;
+  }
+  table->erase(path.back());
+}
+
+/// Gives `store` the TOML for a value that is not null. `old` is what it replaces.
+void convert(const Json& value, toml::node_view<const toml::node> old,
+             const std::function<void(toml::node&&)>& store) {
+  if (value.is_object()) {
+    toml::table table;
+    for (const Json::Member& member : value.members()) {
+      if (member.value.is_null()) continue;
+      convert(member.value, old[member.key],
+              [&](toml::node&& made) { table.insert(member.key, std::move(made)); });
+    }
+    store(std::move(table));
+  } else if (value.is_array()) {
+    toml::array array;
+    for (const Json& item : value.items())
+      convert(item, old[array.size()], [&](toml::node&& made) { array.push_back(std::move(made)); });
+    store(std::move(array));
+  } else if (value.is_string()) {
+    store(toml::value(std::string(value.as_string())));
+  } else if (value.is_bool()) {
+    store(toml::value(value.as_bool()));
+  } else if (value.is_int() && !old.is_floating_point()) {
+    // containerd takes neither 5.0 for an integer nor 1 for a float.
+    store(toml::value(value.as_int()));
+  } else {
+    store(toml::value(value.as_double()));
+  }
+}
+
+void make_edit(toml::table& plugins, PluginEdit edit, bool is_split) {
+  Path& path = edit.path;
+  if (is_split && path.size() >= 3 && path[0] == old_cri && path[1] == "containerd" && path[2] == "runtimes")
+    path[0] = cri_runtime;
+  if (edit.removes) return remove_at(plugins, path);
+  toml::table& table = table_at(plugins, path);
+  for (const Json::Member& member : edit.values.members()) {
+    if (member.value.is_null()) {
+      table.erase(member.key);
+    } else {
+      convert(member.value, std::as_const(table)[member.key],
+              [&](toml::node&& made) { table.insert_or_assign(member.key, std::move(made)); });
+    }
+  }
+}
+
+/// Reads the third word of, say, "containerd github.com/containerd/containerd/v2 v2.2.0 1c4457e".
+bool has_several_cni_folders(const std::string& version_output) {
+  std::istringstream words(version_output);
+  std::string skipped;
+  words >> skipped >> skipped >> std::ws;
+  if (words.peek() == 'v') words.ignore();
+  std::pair<int, int> release;
+  char dot = 0;
+  if (!(words >> release.first >> dot >> release.second) || dot != '.')
+    throw Error(Code::Failed, "the output of containerd --version has no release as its third word");
+  return release >= std::pair(2, 2);
+}
+
+/// `is_split`: whether the CRI plugin's settings are in two parts, as they are from version 3 on.
+std::vector<PluginEdit> standard_edits(const Containerd& wanted, bool is_split, bool several_cni_folders) {
+  const std::string images = is_split ? cri_images : old_cri;
+  const std::string runtime = is_split ? cri_runtime : old_cri;
+  std::vector<PluginEdit> edits;
+  const auto set = [&](Path path, Json values) {
+    edits.push_back({false, std::move(path), std::move(values)});
+  };
+
+  set({images, "registry"}, {{"config_path", paths::registries}});
+  if (is_split) {
+    set({images, "pinned_images"}, {{"sandbox", wanted.sandbox_image}});
+  } else {
+    set({images}, {{"sandbox_image", wanted.sandbox_image}});
+  }
+  if (wanted.systemd_cgroup)
+    set({runtime, "containerd", "runtimes", "runc", "options"}, {{"SystemdCgroup", *wanted.systemd_cgroup}});
+  if (several_cni_folders) {
+    set({runtime, "cni"}, {{"bin_dirs", Json::array({cni_programs})}, {"bin_dir", nullptr}});
+  } else {
+    set({runtime, "cni"}, {{"bin_dir", cni_programs}});
+  }
+  return edits;
+}
+
+void add_import(toml::table& file) {
+  const std::string pattern = concat(paths::containerd_imports, "/*.toml");
+  toml::array* imports = file.insert("imports", toml::array()).first->second.as_array();
+  if (!imports) throw Error(Code::Failed, "imports is no array");
+  if (std::ranges::none_of(*imports,
+                           [&](const toml::node& item) { return item.value<std::string>() == pattern; }))
+    imports->push_back(pattern);
+}
+
+}  // namespace
+
+std::optional<std::string> edit_containerd_config(std::string_view text, const Containerd& wanted,
+                                                  const std::function<std::string()>& ask_version) {
+  const toml::table before = parse_toml(text);
+  const std::int64_t version =
+      before.contains("version") ? before["version"].value_exact<std::int64_t>().value_or(0) : 1;
+  if (version < 1 || version > 4) throw Error(Code::Failed, "its version is none of 1 to 4");
+  const bool is_split = version >= 3;
+
+  toml::table after = before;
+  add_import(after);
+  toml::table* plugins = after.insert("plugins", toml::table()).first->second.as_table();
+  if (!plugins) throw Error(Code::Failed, "plugins is no table");
+  for (const PluginEdit& edit :
+       standard_edits(wanted, is_split, is_split && has_several_cni_folders(ask_version())))
+    make_edit(*plugins, edit, is_split);
+  for (const PluginEdit& edit : wanted.edits) make_edit(*plugins, edit, is_split);
+  if (after == before) return std::nullopt;
+
+  // Plain strings and numbers, which the TOML reader of every containerd takes.
+  std::ostringstream out;
+  out << toml::toml_formatter(after, toml::format_flags::indentation) << '\n';
+  // A file that could not be read again would fail every later pass, whatever the config.
+  if (out.view().size() > max_settings_bytes) throw Error(Code::Failed, "the edits would make it too long");
+  try {
+    parse_toml(out.view());
+  } catch (const Error& error) {
+    throw error.within("the edits would make it unreadable");
+  }
+  return out.str();
+}
+
+}  // namespace nodeagent

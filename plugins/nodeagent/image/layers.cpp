@@ -1,0 +1,203 @@
+#include "nodeagent/image/layers.hpp"
+
+#include "nodeagent/base/path.hpp"
+#include "nodeagent/image/repository.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/stat.h>
+
+#include <set>
+
+namespace nodeagent {
+namespace {
+
+constexpr int max_links = 40;
+constexpr std::size_t block_size = std::size_t{64} << 10U;
+
+constexpr std::string_view whiteout_prefix = ".wh.";
+constexpr std::string_view opaque_marker = ".wh..wh..opq";
+
+struct Entry {
+  enum class Type : std::uint8_t { Regular, Folder, SymbolicLink, HardLink, Other };
+
+  Type type = Type::Other;
+  std::string path;
+  std::string link;
+  std::size_t layer = 0;
+  /// How many entries come before it in its layer.
+  std::size_t place = 0;
+};
+
+/// Reads a layer's tar from its start, whether plain or compressed with gzip or zstd.
+class Archive {
+ public:
+  Archive(const davit::Context& ctx, const OpenFile& file) : ctx_(ctx), file_(file) {
+    if (!reader_) throw std::bad_alloc();
+    for (const auto support : {archive_read_support_format_tar, archive_read_support_format_empty,
+                               archive_read_support_filter_gzip, archive_read_support_filter_zstd}) {
+      check(support(reader_.get()));
+    }
+    check(archive_read_open(reader_.get(), this, nullptr, read_block, nullptr));
+  }
+
+  std::optional<Entry> next() {
+    archive_entry* header = nullptr;
+    if (check(archive_read_next_header(reader_.get(), &header)) == ARCHIVE_EOF) return std::nullopt;
+    const auto text = [](const char* value) { return std::string_view(value ? value : ""); };
+    Entry entry{.path = clean(text(archive_entry_pathname(header))), .place = count_++};
+    if (const char* target = archive_entry_hardlink(header)) {
+      entry.type = Entry::Type::HardLink;
+      entry.link = clean(target);
+    } else if (archive_entry_filetype(header) == S_IFLNK) {
+      entry.type = Entry::Type::SymbolicLink;
+      const std::string_view link = text(archive_entry_symlink(header));
+      entry.link = clean(concat(link.starts_with('/') ? "" : parent_of(entry.path), "/", link));
+    } else if (archive_entry_filetype(header) == S_IFDIR) {
+      entry.type = Entry::Type::Folder;
+    } else if (archive_entry_filetype(header) == S_IFREG) {
+      entry.type = Entry::Type::Regular;
+    }
+    return entry;
+  }
+
+  /// The content of the entry that `next` gave last.
+  void copy_to(Replacement& out) {
+    std::string block(block_size, '\0');
+    while (const la_ssize_t count = check(archive_read_data(reader_.get(), block.data(), block.size()))) {
+      if (count < 0) throw Error(Code::Failed, "the file is damaged in its layer");
+      out.append({block.data(), static_cast<std::size_t>(count)});
+    }
+  }
+
+ private:
+  static la_ssize_t read_block(archive* reader, void* context, const void** block) noexcept {
+    Archive& self = *static_cast<Archive*>(context);
+    // Skipping one large entry can take long, and that happens inside libarchive.
+    if (self.ctx_.cancelled()) return ARCHIVE_FATAL;
+    *block = self.input_.data();
+    const ssize_t count = ::pread(self.file_.get(), self.input_.data(), self.input_.size(), self.offset_);
+    if (count < 0) archive_set_error(reader, errno, "cannot read the download");
+    self.offset_ += count;
+    return count;
+  }
+
+  // A warning is about such things as a name that is not in this locale's character set.
+  la_ssize_t check(la_ssize_t result) {
+    if (ctx_.cancelled()) throw Error(Code::Cancelled, "the pass ended while it read a layer");
+    if (result >= ARCHIVE_OK || result == ARCHIVE_WARN) return result;
+    const char* cause = archive_error_string(reader_.get());
+    throw Error(Code::Failed,
+                concat("a layer is no readable tar archive: ", cause ? cause : "it is damaged"));
+  }
+
+  const davit::Context& ctx_;
+  const OpenFile& file_;
+  std::string input_ = std::string(block_size, '\0');
+  off_t offset_ = 0;
+  std::size_t count_ = 0;
+  std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
+};
+
+bool leads_to(std::string_view step, std::string_view path) {
+  return step == path || is_below(path, step);
+}
+
+/// Whether the entry at `marker` hides `path` in the layers below its own.
+bool hides(std::string_view marker, std::string_view path) {
+  const std::string_view folder = parent_of(marker);
+  const std::string_view name = name_of(marker);
+  if (name == opaque_marker) return folder == "/" || is_below(path, folder);
+  return name.starts_with(whiteout_prefix) &&
+         leads_to(clean(concat(folder, "/", name.substr(whiteout_prefix.size()))), path);
+}
+
+/// The file system that an image's layers make. It keeps no index, so its memory does not grow with theirs.
+class Image {
+ public:
+  Image(davit::Context& ctx, const Root& root, const Reference& reference)
+      : ctx_(ctx), repository_(ctx, root, reference), layers_(repository_.layers()), files_(layers_.size()) {}
+
+  /// The regular file that `path` leads to, or nothing if it leads nowhere.
+  std::optional<Entry> find(std::string path) {
+    std::size_t height = layers_.size();
+    for (int links = 0; links <= max_links; ++links) {
+      std::optional<Entry> entry = look_up(path, height);
+      if (!entry) return std::nullopt;
+      const bool is_last = entry->path == path;
+      if (entry->type == Entry::Type::SymbolicLink || entry->type == Entry::Type::HardLink) {
+        path = clean(entry->link + path.substr(entry->path.size()));
+        // A hard link keeps its content, whatever later layers do to the other name.
+        height = entry->type == Entry::Type::HardLink ? entry->layer + 1 : layers_.size();
+      } else if (!is_last) {
+        return std::nullopt;
+      } else if (entry->type == Entry::Type::Regular) {
+        return entry;
+      } else {
+        throw Error(Code::Failed, "it is no regular file");
+      }
+    }
+    throw Error(Code::Failed, concat("it leads through more than ", max_links, " links"));
+  }
+
+  void copy(const Entry& file, Replacement& out) {
+    Archive archive = open(file.layer);
+    for (std::size_t place = 0; place <= file.place; ++place) archive.next();
+    archive.copy_to(out);
+  }
+
+ private:
+  Archive open(std::size_t layer) {
+    if (!files_[layer]) files_[layer] = repository_.download(layers_[layer]);
+    return {ctx_, files_[layer]};
+  }
+
+  /// What the lowest `height` layers have at `path`, or else the first thing on the way there that is no
+  /// folder.
+  std::optional<Entry> look_up(const std::string& path, std::size_t height) {
+    std::set<std::string> folders;
+    for (std::size_t layer = height; layer-- > 0;) {
+      // Sorted from the top down. Of two entries with one path, the later wins.
+      std::map<std::string, Entry> on_the_way;
+      bool hides_lower = false;
+      for (Archive archive = open(layer); std::optional<Entry> entry = archive.next();) {
+        entry->layer = layer;
+        hides_lower = hides_lower || hides(entry->path, path);
+        if (leads_to(entry->path, path)) on_the_way.insert_or_assign(entry->path, *entry);
+      }
+      for (const auto& [step, entry] : on_the_way) {
+        if (step != path && entry.type == Entry::Type::Folder) {
+          folders.insert(step);
+        } else {
+          // If a higher layer made it a folder, that folder began empty.
+          return folders.contains(step) ? std::nullopt : std::optional(entry);
+        }
+      }
+      if (hides_lower) break;
+    }
+    return std::nullopt;
+  }
+
+  davit::Context& ctx_;
+  Repository repository_;
+  const std::vector<Blob> layers_;
+  std::vector<OpenFile> files_;
+};
+
+}  // namespace
+
+void extract(davit::Context& ctx, const Root& root, const ImageSource& source, Replacement& out) {
+  try {
+    Image image(ctx, root, source.image);
+    std::optional<Entry> file = image.find(source.path);
+    // Where an image that ko has built keeps its program.
+    if (!file && source.path == "/gardener-node-agent") file = image.find("/ko-app" + source.path);
+    if (!file) throw Error(Code::Failed, "the image has no such file");
+    image.copy(*file, out);
+  } catch (const Error& error) {
+    throw error.within(
+        concat(quote(source.path), " from ", source.image.registry, "/", source.image.repository));
+  }
+}
+
+}  // namespace nodeagent

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "nodeagent/config/config.hpp"
+#include "nodeagent/node/root.hpp"
+
+#include <davit/context.hpp>
+
+namespace nodeagent {
+
+/// Appends one file of an image to `out`. Layers are fetched from the top, and only as far down as need be.
+/// Names in an archive are only ever compared, and nothing is unpacked before its digest has been checked.
+void extract(davit::Context& ctx, const Root& root, const ImageSource& source, Replacement& out);
+
+}  // namespace nodeagent

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "nodeagent/config/config.hpp"
+#include "nodeagent/node/root.hpp"
+
+#include <davit/context.hpp>
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+namespace nodeagent {
+
+/// Waits in the background for registries' mirrors to answer. A probe writes nothing: it wakes a pass.
+class Probes {
+ public:
+  using Wake = std::function<void(davit::Context&)>;
+
+  explicit Probes(Wake wake) : wake_(std::move(wake)) {}
+
+  /// Cancels the probes of all but these very registries.
+  void keep_only(const std::map<std::string, Registry>& registries);
+  /// Does nothing if that upstream has a probe. `root` must outlive the plugin's tasks.
+  void start(davit::Context& ctx, const Root& root, const std::string& upstream, const Registry& registry);
+  [[nodiscard]] std::set<std::string> answered() const;
+
+ private:
+  struct Probe {
+    std::string upstream;
+    Registry registry;
+    std::atomic<bool> cancelled = false;
+    std::atomic<bool> answered = false;
+  };
+
+  void run(davit::Context& ctx, const Root& root, Probe& probe) const;
+
+  const Wake wake_;
+  std::map<std::string, std::shared_ptr<Probe>> probes_;
+};
+
+}  // namespace nodeagent

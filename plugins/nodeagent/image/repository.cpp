@@ -1,0 +1,157 @@
+#include "nodeagent/image/repository.hpp"
+
+#include "nodeagent/base/path.hpp"
+
+namespace nodeagent {
+namespace {
+
+constexpr int max_nested_indexes = 4;
+
+/// Passes on the body, and then throws unless it was `wanted`.
+void receive_checked(davit::Download& download, const Blob& wanted,
+                     const std::function<void(std::string_view)>& take) {
+  const std::string_view algorithm = std::string_view(wanted.digest).substr(0, wanted.digest.find(':'));
+  Hasher hasher(algorithm);
+  std::uint64_t size = 0;
+  for (std::string_view piece = download.read(); !piece.empty(); piece = download.read()) {
+    size += piece.size();
+    if (size > wanted.size.value_or(size)) break;
+    hasher.add(piece);
+    take(piece);
+  }
+  if (size != wanted.size.value_or(size))
+    throw Error(Code::Failed, "the content does not have the declared size");
+  if (!wanted.digest.empty() && wanted.digest != concat(algorithm, ":", hasher.finish()))
+    throw Error(Code::Failed, "the content does not match its digest");
+}
+
+void require_success(const davit::Download& download, std::string_view who) {
+  if (download.status() != 200)
+    throw Error(Code::Failed, concat(who, " answered with status ", download.status()));
+}
+
+}  // namespace
+
+std::string read_authorities(const Root& root, std::string_view hosts,
+                             const std::vector<std::string>& files) {
+  std::string pem;
+  for (const std::string& file : files) {
+    const std::string path = ca_path(hosts, file);
+    const auto text = root.read(path, max_settings_bytes);
+    if (!text) throw system_failure("read", path, ENOENT);
+    pem.append(*text).append("\n");
+  }
+  return pem;
+}
+
+Repository::Repository(davit::Context& ctx, const Root& root, Reference image)
+    : ctx_(ctx), root_(root), image_(std::move(image)) {
+  const std::vector<std::string> candidates = hosts_candidates(image_.registry);
+  const auto found = std::ranges::find_if(
+      candidates, [&](const std::string& path) { return root.has_folder(parent_of(path)); });
+  if (found != candidates.end()) hosts_ = *found;
+  try {
+    endpoints_ = read_endpoints(hosts_.empty() ? "" : root.read(hosts_, max_settings_bytes).value_or(""),
+                                image_.registry);
+  } catch (const Error& error) {
+    throw error.within(hosts_);
+  }
+}
+
+std::vector<Blob> Repository::layers() {
+  Manifest found = manifest({image_.digest});
+  for (int depth = 0; found.chosen; ++depth) {
+    if (depth == max_nested_indexes)
+      throw Error(Code::Failed, concat("indexes are nested deeper than ", depth));
+    found = manifest(*found.chosen);
+  }
+  return found.layers;
+}
+
+// With no digest, it is the tag's.
+Manifest Repository::manifest(const Blob& wanted) {
+  const bool by_tag = wanted.digest.empty();
+  std::string text;
+  get("manifests/" + (by_tag ? image_.tag : wanted.digest), by_tag ? &Endpoint::resolves : &Endpoint::pulls,
+      [&](davit::Download& download) {
+        Blob expected = wanted;
+        for (const std::string_view claimed : download.headers("docker-content-digest")) {
+          if (by_tag && is_digest(claimed)) expected.digest = claimed;
+        }
+        text.clear();
+        receive_checked(download, expected, [&](std::string_view piece) {
+          if (text.append(piece).size() > max_manifest_bytes)
+            throw Error(Code::Failed, concat("the manifest is longer than ", max_manifest_bytes, " bytes"));
+        });
+      });
+  return read_manifest(text, own_architecture());
+}
+
+OpenFile Repository::download(const Blob& layer) {
+  OpenFile file;
+  get("blobs/" + layer.digest, &Endpoint::pulls, [&](davit::Download& download) {
+    file = root_.make_nameless(paths::downloads);
+    receive_checked(download, layer, [&](std::string_view piece) { file.write(piece); });
+  });
+  return file;
+}
+
+void Repository::get(const std::string& path, bool Endpoint::* capability, const Receiver& receive) {
+  std::vector<std::string> causes;
+  for (const Endpoint& endpoint : endpoints_) {
+    if (!(endpoint.*capability)) continue;
+    try {
+      davit::Download download = open(endpoint, path);
+      require_success(download, "it");
+      return receive(download);
+    } catch (const Error& error) {
+      causes.push_back(concat(endpoint.url, ": ", error.what()));
+      if (ctx_.cancelled()) break;
+    }
+  }
+  if (causes.empty()) causes.emplace_back("no host has the capability");
+  throw Error(Code::Failed, concat("cannot get ", path, ": ", davit::join(causes, "; ")));
+}
+
+davit::Download Repository::open(const Endpoint& endpoint, const std::string& path) {
+  // A private registry may well redirect to public storage, so the system's roots count too.
+  const davit::DownloadRequest plain{.url = concat(endpoint.url, "/", image_.repository, "/", path),
+                                     .authorities = read_authorities(root_, hosts_, endpoint.ca_files),
+                                     .with_system_roots = true,
+                                     .max_redirects = 10,
+                                     .timeout = std::chrono::seconds(30)};
+  std::string& token = tokens_[endpoint.url];
+  const auto send = [&] {
+    davit::DownloadRequest request = plain;
+    if (endpoint.is_mirror) request.query.emplace_back("ns", image_.registry);
+    request.headers.emplace_back("Accept", concat(manifest_types, ", */*"));
+    if (!token.empty()) request.headers.emplace_back("Authorization", "Bearer " + token);
+    return davit::Download(ctx_, request);
+  };
+  davit::Download first = send();
+  if (first.status() != 401) return first;
+  token = fetch_token(first, plain);
+  return send();
+}
+
+std::string Repository::fetch_token(const davit::Download& refusal, davit::DownloadRequest request) {
+  for (const std::string_view header : refusal.headers("www-authenticate")) {
+    auto challenge = parse_bearer_challenge(header);
+    if (!challenge) continue;
+    const std::string realm = (*challenge)["realm"];
+    if (!realm.starts_with("https://") && request.url.starts_with("https://"))
+      throw Error(Code::Failed, "its token service is not at an https URL");
+    request.url = realm;
+    challenge->emplace("scope", concat("repository:", image_.repository, ":pull"));
+    for (const char* name : {"service", "scope"}) {
+      if (challenge->contains(name)) request.query.emplace_back(name, challenge->at(name));
+    }
+    davit::Download download(ctx_, request);
+    require_success(download, "its token service");
+    const Json answer = Json::parse(download.read_all(max_settings_bytes));
+    return std::string(answer["token"].as_string(answer["access_token"].as_string()));
+  }
+  throw Error(Code::Failed, "it asks for credentials, and only anonymous pulls are supported");
+}
+
+}  // namespace nodeagent

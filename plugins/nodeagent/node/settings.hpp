@@ -1,0 +1,29 @@
+#pragma once
+
+#include "nodeagent/plan/plan.hpp"
+
+#include <chrono>
+#include <string>
+
+namespace nodeagent {
+
+/// See settings.yaml.
+struct Settings {
+  std::string secret_name;
+  std::string kubernetes_version;
+  std::chrono::nanoseconds sync_period{};
+  std::string host_name;
+  std::string node_name;
+  std::string root;
+  std::string systemd_address;
+  std::string containerd_command;
+  bool containerd_in_root = false;
+  bool dry_run = false;
+  bool rollback = false;
+  std::chrono::nanoseconds settle_time{};
+  Policy policy;
+  /// This process's PATH.
+  std::string search_path;
+};
+
+}  // namespace nodeagent

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "nodeagent/node/site.hpp"
+#include "nodeagent/plan/journal.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace nodeagent {
+
+/// Keeps any other process out of the state folder while the result is open, and clears what a crash left.
+OpenFile take_state_folder(const Root& root);
+
+/// The state folder's files. Each pass reads them afresh, so it starts just as it would after a crash.
+class State {
+ public:
+  /// Sets aside what cannot be read. A dry run only leaves that out.
+  explicit State(Site& site);
+
+  /// Makes the journal durable, if it has changed.
+  void save();
+  /// Records that `config` has been applied in full.
+  void finish(const Config& config);
+
+  Journal journal;
+  /// The last config that was applied in full.
+  std::optional<Config> applied;
+
+ private:
+  /// Passes a file's text to `parse`, if there is such a file. Returns false if it is corrupt.
+  bool load(std::string_view path, const std::function<void(const std::string&)>& parse);
+  void set_aside(std::string_view path) const;
+
+  Site& site_;
+  /// What the journal's file holds. Nothing if that is corrupt.
+  std::optional<Journal> saved_;
+};
+
+/// The one document of some YAML or JSON. Throws `Code::Invalid`, without quoting the text.
+Json parse_document(const davit::Context& ctx, std::string_view text, std::string_view source);
+
+}  // namespace nodeagent
