@@ -19,11 +19,11 @@ namespace kinds = davit::kinds;
 using namespace std::chrono_literals;
 using davit::Object;
 
-void require(bool holds, std::string_view message) {
-  if (!holds) throw Error(Code::Invalid, std::string(message));
+void require(bool condition, std::string_view message) {
+  if (!condition) throw Error(Code::Invalid, std::string(message));
 }
 
-std::string variable(const std::string& name) {
+std::string environment_variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value ? value : "";
 }
@@ -52,7 +52,7 @@ Settings read_settings(const Json& config) {
       .kubernetes_version = text("kubernetesVersion"),
       .sync_period = davit::parse_duration(text("syncPeriod")),
       .host_name = davit::lower_case(text("hostName").empty() ? kernel_host_name() : text("hostName")),
-      .node_name = text("nodeName").empty() ? variable(text("nodeNameFrom")) : text("nodeName"),
+      .node_name = text("nodeName").empty() ? environment_variable(text("nodeNameFrom")) : text("nodeName"),
       .root = text("root"),
       .systemd_address = text("systemdAddress"),
       .containerd_command = text("containerdCommand"),
@@ -61,7 +61,7 @@ Settings read_settings(const Json& config) {
       .rollback = config["rollback"].as_bool(),
       .settle_time = davit::parse_duration(text("settleTime")),
       .policy = read_policy(config),
-      .search_path = variable("PATH")};
+      .search_path = environment_variable("PATH")};
   require(!settings.kubernetes_version.starts_with('v'), "kubernetesVersion: leave out the leading v");
   require(settings.sync_period >= 1s, "syncPeriod: it must be at least 1s");
   require(settings.settle_time >= 0s && settings.settle_time <= 2min, "settleTime: it must be from 0s to 2m");
@@ -104,7 +104,7 @@ void setup(davit::Setup& setup) {
       "nodeagent", reconciler, {.timeout = 3min, .longest_retry = longest_retry, .without_leadership = true});
   controller.reconciles(caches.secrets, has_new_config)
       .watches(caches.nodes, to_secret, [](const Object&, const Object&) { return false; });
-  reconciler->run_as(controller.handle());
+  reconciler->set_controller(controller.handle());
 }
 
 }  // namespace

@@ -10,16 +10,16 @@ namespace {
 using namespace std::chrono_literals;
 using davit::Object;
 
-constexpr std::chrono::nanoseconds node_poll = 5s;
+constexpr std::chrono::nanoseconds node_poll_interval = 5s;
 constexpr std::chrono::nanoseconds longest_delay = std::chrono::years(1);
 
-Revision read_revision(const Site& site, const Object& secret) {
+Revision read_revision(const NodeContext& node, const Object& secret) {
   if (annotation(secret.json(), annotations::serial) == "true")
     throw Error(Code::Invalid, concat(annotations::serial, ": updating one node at a time is not supported"));
   if (!secret["data"].contains(config_key)) throw Error(Code::Invalid, concat("it has no key ", config_key));
   const std::string text = davit::decode_base64(secret["data"][config_key].as_string());
-  Revision revision{.config = read_new_config(parse_document(site.ctx, text, config_key),
-                                              site.settings.host_name, site.settings.search_path),
+  Revision revision{.config = read_new_config(parse_document(node.ctx, text, config_key),
+                                              node.settings.host_name, node.settings.search_path),
                     .sha256 = sha256(text),
                     .checksum = std::string(annotation(secret.json(), annotations::checksum))};
   if (revision.checksum.empty()) revision.checksum = revision.sha256;
@@ -39,12 +39,12 @@ std::optional<std::chrono::nanoseconds> delay_of(const Object& node) {
 Reconciler::Reconciler(Settings settings, Caches caches)
     : settings_(std::move(settings)),
       caches_(caches),
-      memory_{Probes([this](davit::Context& ctx) { ctx.enqueue(controller_, key()); })},
+      sync_state_{Probes([this](davit::Context& ctx) { ctx.enqueue(controller_, key()); })},
       node_name_(settings_.node_name) {}
 
 void Reconciler::start(davit::Context& /*ctx*/) {
   root_.emplace(settings_.root);
-  if (!settings_.dry_run) lock_ = take_state_folder(*root_);
+  if (!settings_.dry_run) lock_ = lock_state_directory(*root_);
 }
 
 void Reconciler::stop() {
@@ -55,30 +55,30 @@ davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) 
   if (exiting_) return davit::done();
   const std::optional<Object> secret = ctx.get(caches_.secrets, key);
   if (!secret) {
-    memory_.probes.keep_only({});
+    sync_state_.probes.keep_only({});
     return davit::done();
   }
-  Site site{ctx, settings_, *root_, find_node(ctx)};
-  admit(site, *secret);
+  NodeContext node{ctx, settings_, *root_, find_node(ctx)};
+  delay_update(node, *secret);
 
   Revision revision;
   try {
-    revision = read_revision(site, *due_);
+    revision = read_revision(node, *due_secret_);
   } catch (const Error& error) {
-    memory_.probes.keep_only({});
-    site.warn("OSCInvalid", concat("The Secret ", key.to_string(), " is invalid: ", error.what()));
+    sync_state_.probes.keep_only({});
+    node.record_warning("OSCInvalid", concat("The Secret ", key.to_string(), " is invalid: ", error.what()));
     return davit::failed_terminally("the config is invalid");
   }
 
   const std::string checksum = revision.checksum;
-  const Progress progress = run_pass(site, memory_, std::move(revision));
-  if (progress == Progress::Exiting) {
+  const SyncResult result = run_sync(node, sync_state_, std::move(revision));
+  if (result == SyncResult::Exiting) {
     exiting_ = true;
     ctx.request_shutdown(concat("its own unit ", settings_.policy.self_unit, " has changed"));
     return davit::done();
   }
-  if (!site.node) return davit::requeue_after(std::min(node_poll, settings_.sync_period));
-  if (progress == Progress::Applied) publish(site, checksum);
+  if (!node.object) return davit::requeue_after(std::min(node_poll_interval, settings_.sync_period));
+  if (result == SyncResult::Applied) update_node(node, checksum);
   return davit::requeue_after(settings_.sync_period);
 }
 
@@ -99,32 +99,33 @@ std::optional<Object> Reconciler::find_node(davit::Context& ctx) {
   return nodes.front();
 }
 
-void Reconciler::admit(Site& site, const Object& latest) {
-  if (site.node) delay_ = delay_of(*site.node).value_or(delay_);
-  if (due_ && due_->uid() == latest.uid() && (*due_)["data"][config_key] != latest["data"][config_key]) {
+void Reconciler::delay_update(NodeContext& node, const Object& latest) {
+  if (node.object) delay_ = delay_of(*node.object).value_or(delay_);
+  if (due_secret_ && due_secret_->uid() == latest.uid() &&
+      (*due_secret_)["data"][config_key] != latest["data"][config_key]) {
     const Clock::time_point now = Clock::now();
     if (!update_due_at_) {
-      update_due_at_ = now + (site.node ? delay_ : 0ns);
+      update_due_at_ = now + (node.object ? delay_ : 0ns);
       if (*update_due_at_ > now)
-        site.ctx.info("an update waits", {{"delay", davit::format_duration(delay_)}});
+        node.ctx.info("an update waits", {{"delay", davit::format_duration(delay_)}});
     }
     // Queued apart from the pass's result, so that it holds however the pass ends.
     if (*update_due_at_ > now)
-      return site.ctx.enqueue(controller_, key(),
+      return node.ctx.enqueue(controller_, key(),
                               std::chrono::ceil<std::chrono::milliseconds>(*update_due_at_ - now));
   }
-  due_ = latest;
+  due_secret_ = latest;
   update_due_at_.reset();
 }
 
-void Reconciler::publish(Site& site, const std::string& checksum) const {
-  const Object& node = *site.node;
-  const bool is_news = annotation(node.json(), annotations::applied) != checksum;
-  if (!is_news && node.label(labels::kubernetes_version) == settings_.kubernetes_version) return;
-  site.ctx.patch(node, {{"metadata",
-                         {{"annotations", {{annotations::applied, checksum}}},
-                          {"labels", {{labels::kubernetes_version, settings_.kubernetes_version}}}}}});
-  if (is_news) site.announce("OSCApplied", concat("Applied the config with checksum ", checksum));
+void Reconciler::update_node(NodeContext& node, const std::string& checksum) const {
+  const Object& object = *node.object;
+  const bool is_new_checksum = annotation(object.json(), annotations::applied_checksum) != checksum;
+  if (!is_new_checksum && object.label(labels::kubernetes_version) == settings_.kubernetes_version) return;
+  node.ctx.patch(object, {{"metadata",
+                           {{"annotations", {{annotations::applied_checksum, checksum}}},
+                            {"labels", {{labels::kubernetes_version, settings_.kubernetes_version}}}}}});
+  if (is_new_checksum) node.record_event("OSCApplied", concat("Applied the config with checksum ", checksum));
 }
 
 }  // namespace nodeagent

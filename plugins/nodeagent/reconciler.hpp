@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nodeagent/apply/pass.hpp"
-#include "nodeagent/node/root.hpp"
+#include "nodeagent/apply/sync.hpp"
+#include "nodeagent/node/root_fs.hpp"
 #include "nodeagent/node/settings.hpp"
 
 #include <davit/context.hpp>
@@ -25,7 +25,7 @@ class Reconciler {
   Reconciler(Settings settings, Caches caches);
 
   [[nodiscard]] davit::Key key() const { return {std::string(secret_namespace), settings_.secret_name}; }
-  void run_as(davit::Controller controller) { controller_ = controller; }
+  void set_controller(davit::Controller controller) { controller_ = controller; }
 
   void start(davit::Context& ctx);
   void stop();
@@ -36,18 +36,18 @@ class Reconciler {
 
   std::optional<davit::Object> find_node(davit::Context& ctx);
   /// Makes `latest` the due Secret, unless it is an update that must still wait.
-  void admit(Site& site, const davit::Object& latest);
-  void publish(Site& site, const std::string& checksum) const;
+  void delay_update(NodeContext& node, const davit::Object& latest);
+  void update_node(NodeContext& node, const std::string& checksum) const;
 
   const Settings settings_;
   const Caches caches_;
   davit::Controller controller_;
 
-  std::optional<Root> root_;
+  std::optional<RootFs> root_;
   OpenFile lock_;
-  Memory memory_;
+  SyncState sync_state_;
   std::string node_name_;
-  std::optional<davit::Object> due_;
+  std::optional<davit::Object> due_secret_;
   std::optional<Clock::time_point> update_due_at_;
   std::chrono::nanoseconds delay_{};
   bool exiting_ = false;

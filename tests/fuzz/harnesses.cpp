@@ -4,7 +4,7 @@
 #include "cache/list_decoder.hpp"
 #include "cache/watch_decoder.hpp"
 #include "config/yaml.hpp"
-#include "nodeagent/config/address.hpp"
+#include "nodeagent/config/image_ref.hpp"
 #include "nodeagent/plan/journal.hpp"
 #include "sidecar/grpc_exchange.hpp"
 #include "telemetry/log.hpp"
@@ -122,7 +122,7 @@ void selector(std::string_view input) {
 
 void image_reference(std::string_view input) {
   static_cast<void>(nodeagent::parse_bearer_challenge(input));
-  const nodeagent::Reference read = nodeagent::parse_reference(input);
+  const nodeagent::ImageRef read = nodeagent::parse_image_ref(input);
   const std::string text =
       concat(read.registry, "/", read.repository, read.tag.empty() ? "@" + read.digest : ":" + read.tag);
   require("it is safe in a URL", [&] {
@@ -156,15 +156,16 @@ void journal(std::string_view input) {
 
 std::string journal_seed() {
   using namespace nodeagent;
-  const Ledger ledger{.files = {{"/etc/a", {.owner = "a.service", .fingerprint = "f", .sha256 = "s"}}},
-                      .units = {{"a.service", {true, "f"}}}};
+  const AppliedState applied{.files = {{"/etc/a", {.owner = "a.service", .fingerprint = "f", .sha256 = "s"}}},
+                             .units = {{"a.service", {true, "f"}}}};
   return write_journal(
-      {.base = "b",
-       .ledger = ledger,
-       .jobs = {{"a.service", Job::Restart}},
-       .unswept = {"/etc"},
-       .undo = Undo{ledger, {{"/etc/a", {.mode = 0644}}}, {{"a.service", {true, true, true}}}},
-       .rejection = Rejection{"s", "m"}});
+      {.base_sha256 = "b",
+       .applied = applied,
+       .jobs = {{"a.service", UnitJob::Restart}},
+       .temp_directories = {"/etc"},
+       .snapshot =
+           RollbackSnapshot{applied, {{"/etc/a", {.mode = 0644}}}, {{"a.service", {true, true, true}}}},
+       .failed_revision = FailedRevision{"s", "m"}});
 }
 
 }  // namespace

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "nodeagent/image/probes.hpp"
-#include "nodeagent/node/site.hpp"
-#include "nodeagent/node/state.hpp"
+#include "nodeagent/node/node_context.hpp"
+#include "nodeagent/node/state_directory.hpp"
 #include "nodeagent/plan/plan.hpp"
 
 #include <cstdint>
 
 namespace nodeagent {
 
-enum class Progress : std::uint8_t {
+enum class SyncResult : std::uint8_t {
   Applied,
   /// Nothing to publish: probes are waiting, the config was rejected, or this is a dry run.
-  Withheld,
+  NotApplied,
   /// The process's own unit has changed, and its successor carries on.
   Exiting,
 };
@@ -25,18 +25,18 @@ class UnitFailure : public Error {
       : Error(Code::Failed, concat(unit, ": ", cause)) {}
 };
 
-struct Work {
+struct ApplyInput {
   const Config& config;
-  const Survey& survey;
+  const ObservedState& observed;
   const Plan& plan;
   /// Whether to keep what is needed to undo it, and to throw `UnitFailure` when that is called for.
-  bool can_be_undone = false;
+  bool can_roll_back = false;
 };
 
 /// Does the steps in order. At every instant the journal on disk knows all that may have been touched.
-Progress apply(Site& site, State& state, Probes& probes, const Work& work);
+SyncResult apply(NodeContext& node, StateDirectory& state, Probes& probes, const ApplyInput& input);
 
 /// Does a step that enables, disables or stops a unit outside the stage for jobs.
-void set_up_unit(Site& site, const Step& step);
+void run_unit_step(NodeContext& node, const Step& step);
 
 }  // namespace nodeagent

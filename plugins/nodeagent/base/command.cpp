@@ -15,34 +15,35 @@ namespace nodeagent {
 namespace {
 
 // As in a shell.
-constexpr int cannot_run = 127;
+constexpr int exit_cannot_run = 127;
 
 // The parent has other threads, so this makes only system calls. posix_spawn cannot change the root.
-[[noreturn]] void become(const std::vector<char*>& arguments, int output, int root_fd) noexcept {
+[[noreturn]] void exec_child(const std::vector<char*>& arguments, int output, int root_fd) noexcept {
   sigset_t none{};
   ::sigemptyset(&none);
-  const rlimit size{max_settings_bytes, max_settings_bytes};
-  const int nothing = ::open("/dev/null", O_RDWR | O_CLOEXEC);
-  const bool ready = ::dup2(output, STDOUT_FILENO) >= 0 && ::dup2(nothing, STDIN_FILENO) >= 0 &&
-                     ::dup2(nothing, STDERR_FILENO) >= 0 && ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0 &&
+  const rlimit size{max_small_file_bytes, max_small_file_bytes};
+  const int dev_null = ::open("/dev/null", O_RDWR | O_CLOEXEC);
+  const bool ready = ::dup2(output, STDOUT_FILENO) >= 0 && ::dup2(dev_null, STDIN_FILENO) >= 0 &&
+                     ::dup2(dev_null, STDERR_FILENO) >= 0 &&
+                     ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0 &&
                      ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::setrlimit(RLIMIT_FSIZE, &size) == 0 &&
                      (root_fd < 0 || (::fchdir(root_fd) == 0 && ::chroot(".") == 0));
   if (ready) ::execvp(arguments.front(), arguments.data());
-  ::_exit(cannot_run);
+  ::_exit(exit_cannot_run);
 }
 
 }  // namespace
 
-std::string output_of(davit::Context& ctx, std::vector<std::string> words, int root_fd) {
-  const std::string line = davit::join(words, " ");
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+std::string run_command(davit::Context& ctx, std::vector<std::string> command, int root_fd) {
+  const std::string command_line = davit::join(command, " ");
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
 
   // A file needs nobody to read it while the child runs.
-  const OpenFile output(::memfd_create("output", MFD_CLOEXEC), line);
+  const OpenFile output(::memfd_create("output", MFD_CLOEXEC), command_line);
   const pid_t child = output ? ::fork() : -1;
-  if (child < 0) throw system_failure("run", line);
-  if (child == 0) become(arguments, output.get(), root_fd);
+  if (child < 0) throw errno_error("run", command_line);
+  if (child == 0) exec_child(arguments, output.get(), root_fd);
 
   int status = 0;
   pid_t ended = 0;
@@ -51,14 +52,14 @@ std::string output_of(davit::Context& ctx, std::vector<std::string> words, int r
     constexpr useconds_t pause = 5000;
     ::usleep(pause);
   }
-  if (ended < 0) throw system_failure("wait for", line);
+  if (ended < 0) throw errno_error("wait for", command_line);
   if (WIFSIGNALED(status))
-    throw Error(Code::Failed, concat(quote(line), " was ended by signal ", WTERMSIG(status)));
-  if (WEXITSTATUS(status) == cannot_run)
-    throw Error(Code::Failed, concat(quote(line), " cannot be found or run"));
+    throw Error(Code::Failed, concat(quote(command_line), " was ended by signal ", WTERMSIG(status)));
+  if (WEXITSTATUS(status) == exit_cannot_run)
+    throw Error(Code::Failed, concat(quote(command_line), " cannot be found or run"));
   if (status != 0)
-    throw Error(Code::Failed, concat(quote(line), " exited with status ", WEXITSTATUS(status)));
-  return output.read_all(max_settings_bytes);
+    throw Error(Code::Failed, concat(quote(command_line), " exited with status ", WEXITSTATUS(status)));
+  return output.read_all(max_small_file_bytes);
 }
 
 }  // namespace nodeagent

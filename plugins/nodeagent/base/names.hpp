@@ -23,12 +23,12 @@ inline constexpr std::string_view config_kind = "OperatingSystemConfig";
 inline constexpr std::string_view containerd_unit = "containerd.service";
 
 /// The most that is read of config.toml, a hosts.toml or a CA file.
-inline constexpr std::size_t max_settings_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t max_small_file_bytes = std::size_t{1} << 20U;
 
 namespace annotations {
 inline constexpr std::string_view checksum = "checksum/data-script";
 inline constexpr std::string_view serial = "reconciliation.osc.node-agent.gardener.cloud/serial";
-inline constexpr std::string_view applied = "checksum/cloud-config-data";
+inline constexpr std::string_view applied_checksum = "checksum/cloud-config-data";
 inline constexpr std::string_view delay = "node-agent.gardener.cloud/reconciliation-delay";
 }  // namespace annotations
 
@@ -46,11 +46,11 @@ inline constexpr std::string_view runtimes = "/var/bin/containerruntimes";
 
 inline constexpr std::string_view state = "/var/lib/gardener-node-agent";
 inline constexpr std::string_view last_applied = "/var/lib/gardener-node-agent/last-applied-osc.yaml";
-inline constexpr std::string_view inherited_work =
+inline constexpr std::string_view gardener_changes =
     "/var/lib/gardener-node-agent/last-computed-osc-changes.yaml";
 inline constexpr std::string_view journal = "/var/lib/gardener-node-agent/davit-journal.json";
 inline constexpr std::string_view downloads = "/var/lib/gardener-node-agent/tmp";
-inline constexpr std::string_view copies = "/var/lib/gardener-node-agent/rollback";
+inline constexpr std::string_view rollback_copies = "/var/lib/gardener-node-agent/rollback";
 
 /// Credentials that are of no more use once the Node exists.
 inline constexpr std::array<std::string_view, 2> bootstrap{
@@ -58,7 +58,7 @@ inline constexpr std::array<std::string_view, 2> bootstrap{
 
 /// What anything is called until it is complete. There is one writer, so one name in each folder will do.
 /// The dot hides it from systemd and the kubelet.
-inline constexpr std::string_view unfinished_name = ".davit-unfinished";
+inline constexpr std::string_view temp_name = ".davit-unfinished";
 inline constexpr std::string_view corrupt_suffix = ".corrupt";
 }  // namespace paths
 

@@ -12,7 +12,7 @@
 namespace nodeagent {
 
 /// "cannot `verb` `subject`", and the system's words for why.
-inline Error system_failure(std::string_view verb, std::string_view subject, int number = errno) {
+inline Error errno_error(std::string_view verb, std::string_view subject, int number = errno) {
   return {Code::Failed,
           concat("cannot ", verb, " ", quote(subject), ": ", std::generic_category().message(number))};
 }
@@ -29,21 +29,21 @@ class OpenFile {
   void write(std::string_view bytes) const {
     while (!bytes.empty()) {
       const ssize_t count = ::write(get(), bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) throw system_failure("write", name_);
+      if (count < 0 && errno != EINTR) throw errno_error("write", name_);
       if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
     }
   }
 
-  /// Passes the whole file to `take`, a block at a time.
+  /// Passes the whole file to `consume`, a block at a time.
   template <class Take>
-  void read(const Take& take) const {
+  void read(const Take& consume) const {
     std::string block(std::size_t{64} << 10U, '\0');
     for (off_t offset = 0;;) {
       const ssize_t count = ::pread(get(), block.data(), block.size(), offset);
       if (count == 0) return;
-      if (count < 0 && errno != EINTR) throw system_failure("read", name_);
+      if (count < 0 && errno != EINTR) throw errno_error("read", name_);
       if (count < 0) continue;
-      take(std::string_view(block.data(), static_cast<std::size_t>(count)));
+      consume(std::string_view(block.data(), static_cast<std::size_t>(count)));
       offset += count;
     }
   }
@@ -58,7 +58,7 @@ class OpenFile {
   }
 
   void sync() const {
-    if (::fsync(get()) != 0) throw system_failure("sync", name_);
+    if (::fsync(get()) != 0) throw errno_error("sync", name_);
   }
 
  private:

@@ -31,16 +31,16 @@ inline std::string_view name_of(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
-/// Whether `path` lies below `folder`, which is not "/".
-inline bool is_below(std::string_view path, std::string_view folder) {
-  return path.size() > folder.size() && path.starts_with(folder) && path[folder.size()] == '/';
+/// Whether `path` lies below `directory`, which is not "/".
+inline bool is_below(std::string_view path, std::string_view directory) {
+  return path.size() > directory.size() && path.starts_with(directory) && path[directory.size()] == '/';
 }
 
-/// Whether a map that is ordered by path has any below `folder`.
+/// Whether a map that is ordered by path has any below `directory`.
 template <class Map>
-bool has_any_below(const Map& by_path, std::string_view folder) {
-  const auto next = by_path.lower_bound(davit::concat(folder, "/"));
-  return next != by_path.end() && is_below(next->first, folder);
+bool has_any_below(const Map& by_path, std::string_view directory) {
+  const auto next = by_path.lower_bound(davit::concat(directory, "/"));
+  return next != by_path.end() && is_below(next->first, directory);
 }
 
 }  // namespace nodeagent

@@ -25,31 +25,34 @@ std::string fingerprint_of(const Json& fields) {
   return sha256(fields.dump());
 }
 
-std::vector<Field> joined(const Field& first, const Field& second) {
+std::vector<Field> concat_items(const Field& first, const Field& second) {
   std::vector<Field> all = first.items();
   for (Field& item : second.items()) all.push_back(std::move(item));
   return all;
 }
 
-void check_part(const Field& field, std::string_view part) {
+void check_path_element(const Field& field, std::string_view part) {
   if (part == "..") field.refuse("\"..\" is not allowed");
   if (part.find('\0') != std::string_view::npos) field.refuse("holds a NUL");
   if (part.size() > NAME_MAX) field.refuse(concat("a name is longer than ", NAME_MAX, " bytes"));
-  if (part == paths::unfinished_name) field.refuse("that name is reserved");
+  if (part == paths::temp_name) field.refuse("that name is reserved");
 }
 
 std::string read_name(const Field& field) {
   std::string name = field.required_text();
   if (name == "." || name.find('/') != std::string::npos) field.refuse("must be a file name, not a path");
-  check_part(field, name);
+  check_path_element(field, name);
   return name;
 }
 
-bool is_state(std::string_view path) {
+bool overlaps_state(std::string_view path) {
   if (path.ends_with(paths::corrupt_suffix)) path.remove_suffix(paths::corrupt_suffix.size());
-  return std::ranges::any_of(
-      std::array{paths::last_applied, paths::inherited_work, paths::journal, paths::downloads, paths::copies},
-      [&](std::string_view own) { return path == own || is_below(path, own) || is_below(own, path); });
+  return std::ranges::any_of(std::array{paths::last_applied, paths::gardener_changes, paths::journal,
+                                        paths::downloads, paths::rollback_copies},
+                             [&](std::string_view state_path) {
+                               return path == state_path || is_below(path, state_path) ||
+                                      is_below(state_path, path);
+                             });
 }
 
 std::string read_path(const Field& field) {
@@ -57,9 +60,9 @@ std::string read_path(const Field& field) {
   if (!text.starts_with('/')) field.refuse("must be absolute");
   if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a folder");
   if (text.size() >= PATH_MAX) field.refuse(concat("is longer than ", PATH_MAX - 1, " bytes"));
-  for (const std::string_view part : davit::split(text, '/')) check_part(field, part);
+  for (const std::string_view part : davit::split(text, '/')) check_path_element(field, part);
   std::string path = clean(text);
-  if (is_state(path)) field.refuse("the node agent keeps its state there");
+  if (overlaps_state(path)) field.refuse("the node agent keeps its state there");
   return path;
 }
 
@@ -86,7 +89,7 @@ File read_file(const Field& entry) {
     fields.set("secret", Json::array({file.secret->name, file.secret->key}));
   } else {
     const std::string name = image["image"].required_text();
-    file.image = {image["image"].blaming([&] { return parse_reference(name); }),
+    file.image = {image["image"].blaming([&] { return parse_image_ref(name); }),
                   clean(image["filePathInImage"].required_text())};
     fields.set("image", Json::array({name, file.image->path}));
   }
@@ -129,16 +132,16 @@ PluginEdit read_edit(const Field& entry) {
 }
 
 /// A unit while the entries of its name are merged.
-struct Merged {
+struct MergedUnit {
   Json fields{{"dropIns", Json::array()}, {"filePaths", Json::array()}};
   /// By path, with the entry that has the last word on it.
-  std::map<std::string, std::pair<Role, Field>> files;
+  std::map<std::string, std::pair<FileRole, Field>> files;
   std::vector<std::string> file_paths;
 };
 
-class Reader {
+class ConfigReader {
  public:
-  Reader(const Json& document, std::string_view host_name) : top_(document), host_name_(host_name) {}
+  ConfigReader(const Json& document, std::string_view host_name) : top_(document), host_name_(host_name) {}
 
   Config read() && {
     if (top_["apiVersion"].text() != config_api_version)
@@ -148,13 +151,14 @@ class Reader {
     const Field status = top_["status"];
 
     read_cri(spec["criConfig"]);
-    for (const Field& entry : joined(spec["files"], status["extensionFiles"])) add_declared(entry);
-    std::map<std::string, Merged> units;
-    for (const Field& entry : joined(spec["units"], status["extensionUnits"])) merge(units, entry);
+    for (const Field& entry : concat_items(spec["files"], status["extensionFiles"])) add_declared(entry);
+    std::map<std::string, MergedUnit> units;
+    for (const Field& entry : concat_items(spec["units"], status["extensionUnits"])) merge(units, entry);
     for (const auto& [name, unit] : units) add_unit(name, unit);
 
-    for (const auto& [path, origin] : origins_) {
-      if (has_any_below(origins_, path)) origin.refuse(concat(quote(path), " is also needed as a folder"));
+    for (const auto& [path, origin] : field_by_path_) {
+      if (has_any_below(field_by_path_, path))
+        origin.refuse(concat(quote(path), " is also needed as a folder"));
     }
     config_.document = top_.json();
     config_.document.erase("metadata");
@@ -162,14 +166,15 @@ class Reader {
   }
 
  private:
-  void claim(const std::string& path, const Field& origin) {
-    if (origins_.size() == max_files) origin.refuse(concat("there are more than ", max_files, " files"));
-    if (const auto [first, added] = origins_.emplace(path, origin); !added)
+  void reserve_path(const std::string& path, const Field& origin) {
+    if (field_by_path_.size() == max_files)
+      origin.refuse(concat("there are more than ", max_files, " files"));
+    if (const auto [first, added] = field_by_path_.emplace(path, origin); !added)
       origin.refuse(concat(quote(path), " already comes from ", first->second.path()));
   }
 
   void add(const std::string& path, File file, const Field& origin) {
-    claim(path, origin);
+    reserve_path(path, origin);
     config_.files.emplace(path, std::move(file));
   }
 
@@ -181,22 +186,22 @@ class Reader {
       add(path, std::move(file), entry["path"]);
   }
 
-  void merge(std::map<std::string, Merged>& units, const Field& entry) const {
+  void merge(std::map<std::string, MergedUnit>& units, const Field& entry) const {
     const std::string name = read_name(entry["name"]);
     const std::string path = concat(paths::units, "/", name);
-    Merged& unit = units[name];
+    MergedUnit& unit = units[name];
     if (entry["enable"].present()) unit.fields.set("enable", entry["enable"].flag());
     if (const std::string command = entry["command"].one_of({"start", "restart", "stop"}); !command.empty())
       unit.fields.set("command", command);
     if (entry["content"].present()) {
       unit.fields.set("content", entry["content"].text());
-      unit.files.insert_or_assign(path, std::pair(Role::UnitFile, entry));
+      unit.files.insert_or_assign(path, std::pair(FileRole::UnitFile, entry));
     }
     for (const Field& drop_in : entry["dropIns"].items()) {
       const std::string file = read_name(drop_in["name"]);
-      check_part(entry["name"], name + ".d");
+      check_path_element(entry["name"], name + ".d");
       unit.fields.edit("dropIns").push(Json::array({file, drop_in["content"].text()}));
-      unit.files.insert_or_assign(concat(path, ".d/", file), std::pair(Role::DropIn, drop_in));
+      unit.files.insert_or_assign(concat(path, ".d/", file), std::pair(FileRole::DropIn, drop_in));
     }
     for (const Field& item : entry["filePaths"].items()) {
       const std::string& file = unit.file_paths.emplace_back(read_path(item));
@@ -205,7 +210,7 @@ class Reader {
     }
   }
 
-  void add_unit(const std::string& name, const Merged& unit) {
+  void add_unit(const std::string& name, const MergedUnit& unit) {
     for (const auto& [path, source] : unit.files) {
       const auto& [role, entry] = source;
       const std::string text = entry["content"].text();
@@ -234,13 +239,13 @@ class Reader {
     containerd.fingerprint = fingerprint_of(fields);
     config_.containerd = std::move(containerd);
     // A file entry there would undo the edits on every pass, and restart containerd each time.
-    claim(std::string(paths::containerd_config), block);
+    reserve_path(std::string(paths::containerd_config), block);
     for (const Field& entry : block["registries"].items()) add_registry(entry);
   }
 
   void add_registry(const Field& entry) {
     const std::string upstream = entry["upstream"].required_text();
-    if (!is_authority(upstream)) entry["upstream"].refuse("must be _default or host[:port]");
+    if (!is_host_port(upstream)) entry["upstream"].refuse("must be _default or host[:port]");
     Registry registry{.probed = entry["readinessProbe"].flag()};
     if (!entry["server"].text().empty()) registry.server = read_url(entry["server"]);
     std::set<std::string> urls;
@@ -251,7 +256,7 @@ class Reader {
     const std::string text = write_hosts(registry);
     registry.fingerprint = fingerprint_of(Json::array({text, registry.probed}));
     add(hosts_path(upstream),
-        {.role = Role::Hosts,
+        {.role = FileRole::Hosts,
          .owner = upstream,
          .mode = 0644,
          .bytes = text,
@@ -264,7 +269,7 @@ class Reader {
   const std::string_view host_name_;
   Config config_;
   /// The field that each path on this node comes from.
-  std::map<std::string, Field> origins_;
+  std::map<std::string, Field> field_by_path_;
   /// The paths of file entries, for any host.
   std::set<std::string> declared_;
 };
@@ -283,7 +288,7 @@ std::pair<std::size_t, unsigned> unprintable(std::string_view text) {
 }  // namespace
 
 Config read_config(const Json& document, std::string_view host_name) {
-  return Reader(document, host_name).read();
+  return ConfigReader(document, host_name).read();
 }
 
 Config read_new_config(const Json& document, std::string_view host_name, std::string_view search_path) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nodeagent/base/names.hpp"
-#include "nodeagent/config/address.hpp"
+#include "nodeagent/config/image_ref.hpp"
 
 #include <cstdint>
 #include <map>
@@ -13,7 +13,7 @@
 namespace nodeagent {
 
 /// Why a file is there, which decides when it is written and what goes with it.
-enum class Role : std::uint8_t { Declared, UnitFile, DropIn, Hosts };
+enum class FileRole : std::uint8_t { Declared, UnitFile, DropIn, Hosts };
 
 struct SecretSource {
   std::string name;
@@ -21,14 +21,14 @@ struct SecretSource {
 };
 
 struct ImageSource {
-  Reference image;
+  ImageRef image;
   std::string path;
 };
 
 // A fingerprint is a hash of the fields that declare something. Equal fingerprints mean "not changed".
 
 struct File {
-  Role role = Role::Declared;
+  FileRole role = FileRole::Declared;
   /// The unit or upstream that it belongs to.
   std::string owner;
   unsigned mode = 0600;

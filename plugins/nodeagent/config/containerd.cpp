@@ -40,20 +40,21 @@ void remove_at(toml::table& plugins, const Path& path) {
 }
 
 /// Gives `store` the TOML for a value that is not null. `old` is what it replaces.
-void convert(const Json& value, toml::node_view<const toml::node> old,
+void to_toml(const Json& value, toml::node_view<const toml::node> old,
              const std::function<void(toml::node&&)>& store) {
   if (value.is_object()) {
     toml::table table;
     for (const Json::Member& member : value.members()) {
       if (member.value.is_null()) continue;
-      convert(member.value, old[member.key],
-              [&](toml::node&& made) { table.insert(member.key, std::move(made)); });
+      to_toml(member.value, old[member.key],
+              [&](toml::node&& converted) { table.insert(member.key, std::move(converted)); });
     }
     store(std::move(table));
   } else if (value.is_array()) {
     toml::array array;
     for (const Json& item : value.items())
-      convert(item, old[array.size()], [&](toml::node&& made) { array.push_back(std::move(made)); });
+      to_toml(item, old[array.size()],
+              [&](toml::node&& converted) { array.push_back(std::move(converted)); });
     store(std::move(array));
   } else if (value.is_string()) {
     store(toml::value(std::string(value.as_string())));
@@ -67,9 +68,10 @@ void convert(const Json& value, toml::node_view<const toml::node> old,
   }
 }
 
-void make_edit(toml::table& plugins, PluginEdit edit, bool is_split) {
+void apply_edit(toml::table& plugins, PluginEdit edit, bool has_split_cri) {
   Path& path = edit.path;
-  if (is_split && path.size() >= 3 && path[0] == old_cri && path[1] == "containerd" && path[2] == "runtimes")
+  if (has_split_cri && path.size() >= 3 && path[0] == old_cri && path[1] == "containerd" &&
+      path[2] == "runtimes")
     path[0] = cri_runtime;
   if (edit.removes) return remove_at(plugins, path);
   toml::table& table = table_at(plugins, path);
@@ -77,14 +79,14 @@ void make_edit(toml::table& plugins, PluginEdit edit, bool is_split) {
     if (member.value.is_null()) {
       table.erase(member.key);
     } else {
-      convert(member.value, std::as_const(table)[member.key],
-              [&](toml::node&& made) { table.insert_or_assign(member.key, std::move(made)); });
+      to_toml(member.value, std::as_const(table)[member.key],
+              [&](toml::node&& converted) { table.insert_or_assign(member.key, std::move(converted)); });
     }
   }
 }
 
 /// Reads the third word of, say, "containerd github.com/containerd/containerd/v2 v2.2.0 1c4457e".
-bool has_several_cni_folders(const std::string& version_output) {
+bool supports_cni_bin_dirs(const std::string& version_output) {
   std::istringstream words(version_output);
   std::string skipped;
   words >> skipped >> skipped >> std::ws;
@@ -96,24 +98,24 @@ bool has_several_cni_folders(const std::string& version_output) {
   return release >= std::pair(2, 2);
 }
 
-/// `is_split`: whether the CRI plugin's settings are in two parts, as they are from version 3 on.
-std::vector<PluginEdit> standard_edits(const Containerd& wanted, bool is_split, bool several_cni_folders) {
-  const std::string images = is_split ? cri_images : old_cri;
-  const std::string runtime = is_split ? cri_runtime : old_cri;
+/// `has_split_cri`: whether the CRI plugin's settings are in two parts, as they are from version 3 on.
+std::vector<PluginEdit> standard_edits(const Containerd& wanted, bool has_split_cri, bool use_bin_dirs) {
+  const std::string images = has_split_cri ? cri_images : old_cri;
+  const std::string runtime = has_split_cri ? cri_runtime : old_cri;
   std::vector<PluginEdit> edits;
   const auto set = [&](Path path, Json values) {
     edits.push_back({false, std::move(path), std::move(values)});
   };
 
   set({images, "registry"}, {{"config_path", paths::registries}});
-  if (is_split) {
+  if (has_split_cri) {
     set({images, "pinned_images"}, {{"sandbox", wanted.sandbox_image}});
   } else {
     set({images}, {{"sandbox_image", wanted.sandbox_image}});
   }
   if (wanted.systemd_cgroup)
     set({runtime, "containerd", "runtimes", "runc", "options"}, {{"SystemdCgroup", *wanted.systemd_cgroup}});
-  if (several_cni_folders) {
+  if (use_bin_dirs) {
     set({runtime, "cni"}, {{"bin_dirs", Json::array({cni_programs})}, {"bin_dir", nullptr}});
   } else {
     set({runtime, "cni"}, {{"bin_dir", cni_programs}});
@@ -133,28 +135,28 @@ void add_import(toml::table& file) {
 }  // namespace
 
 std::optional<std::string> edit_containerd_config(std::string_view text, const Containerd& wanted,
-                                                  const std::function<std::string()>& ask_version) {
+                                                  const std::function<std::string()>& get_version) {
   const toml::table before = parse_toml(text);
   const std::int64_t version =
       before.contains("version") ? before["version"].value_exact<std::int64_t>().value_or(0) : 1;
   if (version < 1 || version > 4) throw Error(Code::Failed, "its version is none of 1 to 4");
-  const bool is_split = version >= 3;
+  const bool has_split_cri = version >= 3;
 
   toml::table after = before;
   add_import(after);
   toml::table* plugins = after.insert("plugins", toml::table()).first->second.as_table();
   if (!plugins) throw Error(Code::Failed, "plugins is no table");
   for (const PluginEdit& edit :
-       standard_edits(wanted, is_split, is_split && has_several_cni_folders(ask_version())))
-    make_edit(*plugins, edit, is_split);
-  for (const PluginEdit& edit : wanted.edits) make_edit(*plugins, edit, is_split);
+       standard_edits(wanted, has_split_cri, has_split_cri && supports_cni_bin_dirs(get_version())))
+    apply_edit(*plugins, edit, has_split_cri);
+  for (const PluginEdit& edit : wanted.edits) apply_edit(*plugins, edit, has_split_cri);
   if (after == before) return std::nullopt;
 
   // Plain strings and numbers, which the TOML reader of every containerd takes.
   std::ostringstream out;
   out << toml::toml_formatter(after, toml::format_flags::indentation) << '\n';
   // A file that could not be read again would fail every later pass, whatever the config.
-  if (out.view().size() > max_settings_bytes) throw Error(Code::Failed, "the edits would make it too long");
+  if (out.view().size() > max_small_file_bytes) throw Error(Code::Failed, "the edits would make it too long");
   try {
     parse_toml(out.view());
   } catch (const Error& error) {

@@ -14,9 +14,9 @@ std::string toml_string(const std::string& text) {
   return out.str();
 }
 
-std::string toml_list(std::vector<std::string> texts) {
-  std::ranges::transform(texts, texts.begin(), toml_string);
-  return concat("[", davit::join(texts, ","), "]");
+std::string toml_list(std::vector<std::string> strings) {
+  std::ranges::transform(strings, strings.begin(), toml_string);
+  return concat("[", davit::join(strings, ","), "]");
 }
 
 /// A string, or the strings of an array.
@@ -35,10 +35,10 @@ Endpoint read_endpoint(std::string url, const toml::table& settings, bool is_mir
   if (!is_http_url(url)) throw Error(Code::Failed, "a host or the server is no http or https URL");
   if (!settings["override_path"].value_or(false) && !url.ends_with("/v2")) url += "/v2";
   const std::vector<std::string> capabilities = strings_of(settings["capabilities"]);
-  const auto may = [&](std::string_view what) {
-    return capabilities.empty() || std::ranges::find(capabilities, what) != capabilities.end();
+  const auto has_capability = [&](std::string_view capability) {
+    return capabilities.empty() || std::ranges::find(capabilities, capability) != capabilities.end();
   };
-  return {url, is_mirror, may("resolve"), may("pull"), strings_of(settings["ca"])};
+  return {url, is_mirror, has_capability("resolve"), has_capability("pull"), strings_of(settings["ca"])};
 }
 
 }  // namespace

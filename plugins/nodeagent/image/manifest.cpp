@@ -1,7 +1,7 @@
 #include "nodeagent/image/manifest.hpp"
 
 #include "nodeagent/base/names.hpp"
-#include "nodeagent/config/address.hpp"
+#include "nodeagent/config/image_ref.hpp"
 
 #include <davit/field.hpp>
 
@@ -10,21 +10,23 @@ namespace {
 
 using davit::Field;
 
-Blob read_descriptor(const Field& descriptor) {
+BlobRef read_descriptor(const Field& descriptor) {
   if (!is_digest(descriptor["digest"].text())) descriptor["digest"].refuse("is no SHA-256 or SHA-512 digest");
   return {descriptor["digest"].text(), static_cast<std::uint64_t>(descriptor["size"].natural())};
 }
 
-Blob choose(const Field& manifests, std::string_view architecture) {
-  std::optional<Field> chosen;
+BlobRef choose_platform(const Field& manifests, std::string_view architecture) {
+  std::optional<Field> platform_manifest;
   for (const Field& entry : manifests.items()) {
     const Field platform = entry["platform"];
     if (platform["os"].text() != "linux" || platform["architecture"].text() != architecture) continue;
     // The lowest variant runs on every processor of its architecture.
-    if (!chosen || platform["variant"].text() < (*chosen)["platform"]["variant"].text()) chosen = entry;
+    if (!platform_manifest || platform["variant"].text() < (*platform_manifest)["platform"]["variant"].text())
+      platform_manifest = entry;
   }
-  if (!chosen) throw Error(Code::Failed, concat("the image is not built for linux/", architecture));
-  return read_descriptor(*chosen);
+  if (!platform_manifest)
+    throw Error(Code::Failed, concat("the image is not built for linux/", architecture));
+  return read_descriptor(*platform_manifest);
 }
 
 }  // namespace
@@ -33,7 +35,8 @@ Manifest read_manifest(std::string_view text, std::string_view architecture) {
   const Json document = Json::parse(text);
   const Field top(document);
   if (top["schemaVersion"].natural() != 2) top["schemaVersion"].refuse("must be 2");
-  if (top["manifests"].present()) return {.chosen = choose(top["manifests"], architecture)};
+  if (top["manifests"].present())
+    return {.platform_manifest = choose_platform(top["manifests"], architecture)};
 
   if (document["layers"].size() > max_layers)
     top["layers"].refuse(concat("there are more than ", max_layers));

@@ -18,16 +18,16 @@ inline constexpr std::string_view manifest_types =
     "application/vnd.docker.distribution.manifest.v2+json";
 
 /// What some content must be.
-struct Blob {
+struct BlobRef {
   std::string digest;
   std::optional<std::uint64_t> size;
 };
 
 struct Manifest {
   /// If it is an index: the manifest for Linux on the architecture.
-  std::optional<Blob> chosen;
+  std::optional<BlobRef> platform_manifest;
   /// The lowest first.
-  std::vector<Blob> layers;
+  std::vector<BlobRef> layers;
 };
 
 /// `architecture` is as Go names it, such as "amd64". Throws `Error`.

@@ -11,13 +11,13 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Why a mirror gives no answer, or nothing if they all do.
-std::string silence_of(davit::Context& ctx, const Root& root, std::string_view upstream,
-                       const Registry& registry) {
+std::string probe_mirrors(davit::Context& ctx, const RootFs& root, std::string_view upstream,
+                          const Registry& registry) {
   for (const Mirror& mirror : registry.mirrors) {
     try {
-      const davit::Download answer(
+      const davit::Download response(
           ctx, {.url = mirror.url,
-                .authorities = read_authorities(root, hosts_path(upstream), mirror.ca_files),
+                .authorities = read_ca_certs(root, hosts_path(upstream), mirror.ca_files),
                 .timeout = 1s});
     } catch (const Error& error) {
       return concat(mirror.url, ": ", error.what());
@@ -37,33 +37,33 @@ void Probes::keep_only(const std::map<std::string, Registry>& registries) {
   });
 }
 
-void Probes::start(davit::Context& ctx, const Root& root, const std::string& upstream,
+void Probes::start(davit::Context& ctx, const RootFs& root, const std::string& upstream,
                    const Registry& registry) {
   if (probes_.contains(upstream)) return;
   const auto probe = std::make_shared<Probe>();
   probe->upstream = upstream;
   probe->registry = registry;
-  ctx.spawn("probe", [this, &root, probe](davit::Context& own) { run(own, root, *probe); });
+  ctx.spawn("probe", [this, &root, probe](davit::Context& task_ctx) { run(task_ctx, root, *probe); });
   probes_[upstream] = probe;
 }
 
-std::set<std::string> Probes::answered() const {
+std::set<std::string> Probes::reachable() const {
   std::set<std::string> upstreams;
   for (const auto& [upstream, probe] : probes_) {
-    if (probe->answered) upstreams.insert(upstream);
+    if (probe->reachable) upstreams.insert(upstream);
   }
   return upstreams;
 }
 
-void Probes::run(davit::Context& ctx, const Root& root, Probe& probe) const {
+void Probes::run(davit::Context& ctx, const RootFs& root, Probe& probe) const {
   for (std::string logged; !probe.cancelled && !ctx.cancelled(); ctx.sleep(2s)) {
-    const std::string silence = silence_of(ctx, root, probe.upstream, probe.registry);
-    if (silence.empty()) {
-      probe.answered = true;
-      return wake_(ctx);
+    const std::string failure = probe_mirrors(ctx, root, probe.upstream, probe.registry);
+    if (failure.empty()) {
+      probe.reachable = true;
+      return enqueue_(ctx);
     }
-    if (std::exchange(logged, silence) != silence)
-      ctx.info("waiting for a mirror", {{"upstream", probe.upstream}, {"error", silence}});
+    if (std::exchange(logged, failure) != failure)
+      ctx.info("waiting for a mirror", {{"upstream", probe.upstream}, {"error", failure}});
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nodeagent/config/config.hpp"
-#include "nodeagent/node/root.hpp"
+#include "nodeagent/node/root_fs.hpp"
 
 #include <davit/context.hpp>
 
@@ -17,27 +17,27 @@ namespace nodeagent {
 /// Waits in the background for registries' mirrors to answer. A probe writes nothing: it wakes a pass.
 class Probes {
  public:
-  using Wake = std::function<void(davit::Context&)>;
+  using Enqueue = std::function<void(davit::Context&)>;
 
-  explicit Probes(Wake wake) : wake_(std::move(wake)) {}
+  explicit Probes(Enqueue enqueue) : enqueue_(std::move(enqueue)) {}
 
   /// Cancels the probes of all but these very registries.
   void keep_only(const std::map<std::string, Registry>& registries);
   /// Does nothing if that upstream has a probe. `root` must outlive the plugin's tasks.
-  void start(davit::Context& ctx, const Root& root, const std::string& upstream, const Registry& registry);
-  [[nodiscard]] std::set<std::string> answered() const;
+  void start(davit::Context& ctx, const RootFs& root, const std::string& upstream, const Registry& registry);
+  [[nodiscard]] std::set<std::string> reachable() const;
 
  private:
   struct Probe {
     std::string upstream;
     Registry registry;
     std::atomic<bool> cancelled = false;
-    std::atomic<bool> answered = false;
+    std::atomic<bool> reachable = false;
   };
 
-  void run(davit::Context& ctx, const Root& root, Probe& probe) const;
+  void run(davit::Context& ctx, const RootFs& root, Probe& probe) const;
 
-  const Wake wake_;
+  const Enqueue enqueue_;
   std::map<std::string, std::shared_ptr<Probe>> probes_;
 };
 

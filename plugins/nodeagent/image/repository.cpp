@@ -8,16 +8,16 @@ namespace {
 constexpr int max_nested_indexes = 4;
 
 /// Passes on the body, and then throws unless it was `wanted`.
-void receive_checked(davit::Download& download, const Blob& wanted,
-                     const std::function<void(std::string_view)>& take) {
+void receive_checked(davit::Download& download, const BlobRef& wanted,
+                     const std::function<void(std::string_view)>& consume) {
   const std::string_view algorithm = std::string_view(wanted.digest).substr(0, wanted.digest.find(':'));
   Hasher hasher(algorithm);
   std::uint64_t size = 0;
-  for (std::string_view piece = download.read(); !piece.empty(); piece = download.read()) {
-    size += piece.size();
+  for (std::string_view chunk = download.read(); !chunk.empty(); chunk = download.read()) {
+    size += chunk.size();
     if (size > wanted.size.value_or(size)) break;
-    hasher.add(piece);
-    take(piece);
+    hasher.add(chunk);
+    consume(chunk);
   }
   if (size != wanted.size.value_or(size))
     throw Error(Code::Failed, "the content does not have the declared size");
@@ -32,66 +32,65 @@ void require_success(const davit::Download& download, std::string_view who) {
 
 }  // namespace
 
-std::string read_authorities(const Root& root, std::string_view hosts,
-                             const std::vector<std::string>& files) {
+std::string read_ca_certs(const RootFs& root, std::string_view hosts, const std::vector<std::string>& files) {
   std::string pem;
   for (const std::string& file : files) {
     const std::string path = ca_path(hosts, file);
-    const auto text = root.read(path, max_settings_bytes);
-    if (!text) throw system_failure("read", path, ENOENT);
+    const auto text = root.read(path, max_small_file_bytes);
+    if (!text) throw errno_error("read", path, ENOENT);
     pem.append(*text).append("\n");
   }
   return pem;
 }
 
-Repository::Repository(davit::Context& ctx, const Root& root, Reference image)
+Repository::Repository(davit::Context& ctx, const RootFs& root, ImageRef image)
     : ctx_(ctx), root_(root), image_(std::move(image)) {
   const std::vector<std::string> candidates = hosts_candidates(image_.registry);
   const auto found = std::ranges::find_if(
-      candidates, [&](const std::string& path) { return root.has_folder(parent_of(path)); });
+      candidates, [&](const std::string& path) { return root.has_directory(parent_of(path)); });
   if (found != candidates.end()) hosts_ = *found;
   try {
-    endpoints_ = read_endpoints(hosts_.empty() ? "" : root.read(hosts_, max_settings_bytes).value_or(""),
+    endpoints_ = read_endpoints(hosts_.empty() ? "" : root.read(hosts_, max_small_file_bytes).value_or(""),
                                 image_.registry);
   } catch (const Error& error) {
     throw error.within(hosts_);
   }
 }
 
-std::vector<Blob> Repository::layers() {
+std::vector<BlobRef> Repository::layers() {
   Manifest found = manifest({image_.digest});
-  for (int depth = 0; found.chosen; ++depth) {
+  for (int depth = 0; found.platform_manifest; ++depth) {
     if (depth == max_nested_indexes)
       throw Error(Code::Failed, concat("indexes are nested deeper than ", depth));
-    found = manifest(*found.chosen);
+    found = manifest(*found.platform_manifest);
   }
   return found.layers;
 }
 
 // With no digest, it is the tag's.
-Manifest Repository::manifest(const Blob& wanted) {
+Manifest Repository::manifest(const BlobRef& wanted) {
   const bool by_tag = wanted.digest.empty();
   std::string text;
   get("manifests/" + (by_tag ? image_.tag : wanted.digest), by_tag ? &Endpoint::resolves : &Endpoint::pulls,
       [&](davit::Download& download) {
-        Blob expected = wanted;
+        BlobRef expected = wanted;
         for (const std::string_view claimed : download.headers("docker-content-digest")) {
           if (by_tag && is_digest(claimed)) expected.digest = claimed;
         }
         text.clear();
-        receive_checked(download, expected, [&](std::string_view piece) {
-          if (text.append(piece).size() > max_manifest_bytes)
+        receive_checked(download, expected, [&](std::string_view chunk) {
+          if (text.append(chunk).size() > max_manifest_bytes)
             throw Error(Code::Failed, concat("the manifest is longer than ", max_manifest_bytes, " bytes"));
         });
       });
   return read_manifest(text, own_architecture());
 }
 
-OpenFile Repository::download(const Blob& layer) {
+OpenFile Repository::download(const BlobRef& layer) {
   OpenFile file;
   get("blobs/" + layer.digest, &Endpoint::pulls, [&](davit::Download& download) {
-    file = root_.make_nameless(paths::downloads);
-    receive_checked(download, layer, [&](std::string_view piece) { file.write(piece); });
+    file = root_.make_anonymous_file(paths::downloads);
+    receive_checked(download, layer, [&](std::string_view chunk) { file.write(chunk); });
   });
   return file;
 }
@@ -101,7 +100,7 @@ void Repository::get(const std::string& path, bool Endpoint::* capability, const
   for (const Endpoint& endpoint : endpoints_) {
     if (!(endpoint.*capability)) continue;
     try {
-      davit::Download download = open(endpoint, path);
+      davit::Download download = send_get(endpoint, path);
       require_success(download, "it");
       return receive(download);
     } catch (const Error& error) {
@@ -113,10 +112,10 @@ void Repository::get(const std::string& path, bool Endpoint::* capability, const
   throw Error(Code::Failed, concat("cannot get ", path, ": ", davit::join(causes, "; ")));
 }
 
-davit::Download Repository::open(const Endpoint& endpoint, const std::string& path) {
+davit::Download Repository::send_get(const Endpoint& endpoint, const std::string& path) {
   // A private registry may well redirect to public storage, so the system's roots count too.
   const davit::DownloadRequest plain{.url = concat(endpoint.url, "/", image_.repository, "/", path),
-                                     .authorities = read_authorities(root_, hosts_, endpoint.ca_files),
+                                     .authorities = read_ca_certs(root_, hosts_, endpoint.ca_files),
                                      .with_system_roots = true,
                                      .max_redirects = 10,
                                      .timeout = std::chrono::seconds(30)};
@@ -134,8 +133,8 @@ davit::Download Repository::open(const Endpoint& endpoint, const std::string& pa
   return send();
 }
 
-std::string Repository::fetch_token(const davit::Download& refusal, davit::DownloadRequest request) {
-  for (const std::string_view header : refusal.headers("www-authenticate")) {
+std::string Repository::fetch_token(const davit::Download& unauthorized, davit::DownloadRequest request) {
+  for (const std::string_view header : unauthorized.headers("www-authenticate")) {
     auto challenge = parse_bearer_challenge(header);
     if (!challenge) continue;
     const std::string realm = (*challenge)["realm"];
@@ -148,8 +147,8 @@ std::string Repository::fetch_token(const davit::Download& refusal, davit::Downl
     }
     davit::Download download(ctx_, request);
     require_success(download, "its token service");
-    const Json answer = Json::parse(download.read_all(max_settings_bytes));
-    return std::string(answer["token"].as_string(answer["access_token"].as_string()));
+    const Json response = Json::parse(download.read_all(max_small_file_bytes));
+    return std::string(response["token"].as_string(response["access_token"].as_string()));
   }
   throw Error(Code::Failed, "it asks for credentials, and only anonymous pulls are supported");
 }

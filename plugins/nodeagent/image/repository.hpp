@@ -1,9 +1,9 @@
 #pragma once
 
-#include "nodeagent/config/address.hpp"
 #include "nodeagent/config/hosts.hpp"
+#include "nodeagent/config/image_ref.hpp"
 #include "nodeagent/image/manifest.hpp"
-#include "nodeagent/node/root.hpp"
+#include "nodeagent/node/root_fs.hpp"
 
 #include <davit/download.hpp>
 
@@ -15,31 +15,31 @@
 namespace nodeagent {
 
 /// The PEM of the CA files that the hosts.toml at `hosts` names.
-std::string read_authorities(const Root& root, std::string_view hosts, const std::vector<std::string>& files);
+std::string read_ca_certs(const RootFs& root, std::string_view hosts, const std::vector<std::string>& files);
 
 /// Fetches one image by the OCI distribution API, from the endpoints that the node's hosts.toml names. All
 /// that it returns has been checked against its digest.
 class Repository {
  public:
-  Repository(davit::Context& ctx, const Root& root, Reference image);
+  Repository(davit::Context& ctx, const RootFs& root, ImageRef image);
 
   /// The layers for this platform, the lowest first.
-  std::vector<Blob> layers();
+  std::vector<BlobRef> layers();
   /// A layer, in a file that has no name.
-  OpenFile download(const Blob& layer);
+  OpenFile download(const BlobRef& layer);
 
  private:
   using Receiver = std::function<void(davit::Download&)>;
 
-  Manifest manifest(const Blob& wanted);
+  Manifest manifest(const BlobRef& wanted);
   /// Tries the endpoints that have the capability, until `receive` takes an answer without throwing.
   void get(const std::string& path, bool Endpoint::* capability, const Receiver& receive);
-  davit::Download open(const Endpoint& endpoint, const std::string& path);
-  std::string fetch_token(const davit::Download& refusal, davit::DownloadRequest request);
+  davit::Download send_get(const Endpoint& endpoint, const std::string& path);
+  std::string fetch_token(const davit::Download& unauthorized, davit::DownloadRequest request);
 
   davit::Context& ctx_;
-  const Root& root_;
-  const Reference image_;
+  const RootFs& root_;
+  const ImageRef image_;
   std::string hosts_;
   std::vector<Endpoint> endpoints_;
   /// By the endpoint's URL.

@@ -15,9 +15,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto job_patience = 10s;
+constexpr auto job_timeout = 10s;
 
-constexpr const char* service = "org.freedesktop.systemd1";
+constexpr const char* systemd_service = "org.freedesktop.systemd1";
 constexpr const char* manager_path = "/org/freedesktop/systemd1";
 constexpr const char* manager_interface = "org.freedesktop.systemd1.Manager";
 
@@ -25,29 +25,29 @@ constexpr const char* manager_interface = "org.freedesktop.systemd1.Manager";
 constexpr int persistent = 0;
 constexpr int forced = 1;
 
-struct Release {
+struct Deleter {
   void operator()(sd_bus* bus) const noexcept { sd_bus_close_unref(bus); }
   void operator()(sd_bus_message* message) const noexcept { sd_bus_message_unref(message); }
   void operator()(sd_bus_slot* slot) const noexcept { sd_bus_slot_unref(slot); }
   void operator()(char* text) const noexcept { std::free(text); }
 };
 template <class Value>
-using Owned = std::unique_ptr<Value, Release>;
+using Owned = std::unique_ptr<Value, Deleter>;
 using Message = Owned<sd_bus_message>;
 
 int check(int result) {
-  if (result < 0) throw system_failure("talk to", "systemd", -result);
+  if (result < 0) throw errno_error("talk to", "systemd", -result);
   return result;
 }
 
 // Which of these it is depends on the method, and on systemd's release.
-bool is_about_unknown_unit(const sd_bus_error* error) {
+bool is_unknown_unit_error(const sd_bus_error* error) {
   return sd_bus_error_has_names(error, "org.freedesktop.systemd1.NoSuchUnit",
                                 "org.freedesktop.systemd1.BadUnitSetting", SD_BUS_ERROR_INVALID_ARGS,
                                 SD_BUS_ERROR_FILE_NOT_FOUND, SD_BUS_ERROR_UNKNOWN_OBJECT) != 0;
 }
 
-std::string read_text(const Message& message, char type = 's') {
+std::string read_string(const Message& message, char type = 's') {
   const char* text = nullptr;
   check(sd_bus_message_read_basic(message.get(), type, static_cast<void*>(&text)));
   return text ? text : "";
@@ -58,8 +58,8 @@ bool if_known(const std::function<void()>& action) {
   try {
     action();
     return true;
-  } catch (const Refusal& refusal) {
-    if (!refusal.is_unknown_unit()) throw;
+  } catch (const SystemdError& error) {
+    if (!error.is_unknown_unit()) throw;
     return false;
   }
 }
@@ -78,8 +78,8 @@ class Systemd::Connection {
       check(sd_bus_set_bus_client(bus, direct ? 0 : 1));
       check(sd_bus_start(bus));
     }
-    check(sd_bus_match_signal_async(bus, nullptr, direct ? nullptr : service, manager_path, manager_interface,
-                                    "JobRemoved", on_job_removed, nullptr, this));
+    check(sd_bus_match_signal_async(bus, nullptr, direct ? nullptr : systemd_service, manager_path,
+                                    manager_interface, "JobRemoved", on_job_removed, nullptr, this));
     // A direct connection gets every signal anyway.
     if (!direct) manager("Subscribe", "");
   }
@@ -96,7 +96,7 @@ class Systemd::Connection {
     check(sd_bus_path_encode("/org/freedesktop/systemd1/unit", unit.c_str(), &encoded));
     const Owned<char> path(encoded);
     Message reply = call(path.get(), "org.freedesktop.DBus.Properties", "Get", "ss",
-                         concat(service, ".", interface).c_str(), name);
+                         concat(systemd_service, ".", interface).c_str(), name);
     check(sd_bus_message_enter_container(reply.get(), 'v', signature));
     return reply;
   }
@@ -123,7 +123,7 @@ class Systemd::Connection {
   Message call(const char* path, const char* interface, const char* method, const char* signature,
                Arguments... arguments) {
     sd_bus_message* made = nullptr;
-    check(sd_bus_message_new_method_call(bus_.get(), &made, service, path, interface, method));
+    check(sd_bus_message_new_method_call(bus_.get(), &made, systemd_service, path, interface, method));
     const Message request(made);
     check(sd_bus_message_append(made, signature, arguments...));
 
@@ -136,9 +136,10 @@ class Systemd::Connection {
     const sd_bus_error* error = sd_bus_message_get_error(reply.get());
     if (!error) return reply;
     const std::string cause = error->message ? error->message : error->name;
-    const bool unknown = is_about_unknown_unit(error);
+    const bool unknown = is_unknown_unit_error(error);
     // Any other error is trouble in reaching systemd, which says nothing about the unit.
-    if (unknown || std::string_view(error->name).starts_with(service)) throw Refusal(cause, unknown);
+    if (unknown || std::string_view(error->name).starts_with(systemd_service))
+      throw SystemdError(cause, unknown);
     throw Error(Code::Failed, concat("systemd's ", method, " failed: ", cause));
   }
 
@@ -176,12 +177,12 @@ UnitState Systemd::state_of(const std::string& unit) {
   Connection& bus = connection();
   UnitState state;
   state.known = if_known([&] {
-    const std::string enablement = read_text(bus.manager("GetUnitFileState", "s", unit.c_str()));
+    const std::string enablement = read_string(bus.manager("GetUnitFileState", "s", unit.c_str()));
     if (enablement == "enabled") state.enabled = true;
     if (enablement == "disabled" || enablement == "enabled-runtime") state.enabled = false;
   });
   if_known([&] {
-    const std::string activity = read_text(bus.property(unit, "Unit", "ActiveState", "s"));
+    const std::string activity = read_string(bus.property(unit, "Unit", "ActiveState", "s"));
     state.running = activity == "active" || activity == "activating" || activity == "reloading";
   });
   return state;
@@ -189,11 +190,12 @@ UnitState Systemd::state_of(const std::string& unit) {
 
 std::string Systemd::failure_of(const std::string& unit) {
   Connection& bus = connection();
-  if (read_text(bus.property(unit, "Unit", "ActiveState", "s")) == "failed")
+  if (read_string(bus.property(unit, "Unit", "ActiveState", "s")) == "failed")
     return "it failed after it had started";
   if (!unit.ends_with(".service")) return {};
   // The count shows a restart that was over between two looks.
-  const bool restarting = read_text(bus.property(unit, "Unit", "SubState", "s")).starts_with("auto-restart");
+  const bool restarting =
+      read_string(bus.property(unit, "Unit", "SubState", "s")).starts_with("auto-restart");
   std::uint32_t restarts = 0;
   check(sd_bus_message_read_basic(bus.property(unit, "Service", "NRestarts", "u").get(), 'u', &restarts));
   return restarting || restarts > 0 ? "it ended, and systemd had to restart it" : "";
@@ -216,25 +218,25 @@ void Systemd::reload() {
   connection().manager("Reload", "");
 }
 
-std::map<std::string, std::string> Systemd::run(const std::map<std::string, Job>& jobs) {
+std::map<std::string, std::string> Systemd::run(const std::map<std::string, UnitJob>& jobs) {
   Connection& bus = connection();
   std::map<std::string, std::string> failures;
   std::map<std::string, std::string> units_by_job;
   for (const auto& [unit, job] : jobs) {
     const char* name = unit.c_str();
-    const bool stops = job == Job::Stop;
+    const bool stops = job == UnitJob::Stop;
     try {
       // Otherwise failures under an earlier config would count against the limit on starts.
       if (!stops) if_known([&] { bus.manager("ResetFailedUnit", "s", name); });
-      units_by_job[read_text(bus.manager(stops ? "StopUnit" : "RestartUnit", "ss", name, "replace"), 'o')] =
+      units_by_job[read_string(bus.manager(stops ? "StopUnit" : "RestartUnit", "ss", name, "replace"), 'o')] =
           unit;
-    } catch (const Refusal& refusal) {
-      if (!stops || !refusal.is_unknown_unit()) failures[unit] = refusal.what();
+    } catch (const SystemdError& error) {
+      if (!stops || !error.is_unknown_unit()) failures[unit] = error.what();
     }
   }
 
   const auto has_ended = [&](const auto& job) { return bus.job_results.contains(job.first); };
-  bus.process([&] { return std::ranges::all_of(units_by_job, has_ended); }, Clock::now() + job_patience);
+  bus.process([&] { return std::ranges::all_of(units_by_job, has_ended); }, Clock::now() + job_timeout);
   for (const auto& [job, unit] : units_by_job) {
     const auto result = bus.job_results.find(job);
     if (result != bus.job_results.end() && result->second != "done")

@@ -12,9 +12,9 @@
 namespace nodeagent {
 
 /// systemd has answered, and said no.
-class Refusal : public Error {
+class SystemdError : public Error {
  public:
-  Refusal(const std::string& message, bool is_unknown_unit)
+  SystemdError(const std::string& message, bool is_unknown_unit)
       : Error(Code::Failed, message), is_unknown_unit_(is_unknown_unit) {}
 
   /// It has no such unit, or can make nothing of its name or its file.
@@ -42,7 +42,7 @@ class Systemd {
   void reload();
 
   /// Runs the jobs at once, and gives the cause of each that failed. One that outlasts 10 s is left to run.
-  std::map<std::string, std::string> run(const std::map<std::string, Job>& jobs);
+  std::map<std::string, std::string> run(const std::map<std::string, UnitJob>& jobs);
 
  private:
   class Connection;

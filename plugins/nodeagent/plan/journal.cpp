@@ -33,103 +33,106 @@ std::string checked_path(const std::string& path, const Field& field) {
   return path;
 }
 
-Json to_json(const Ledger& ledger) {
-  Json json{{"containerd", ledger.containerd}};
-  for (const auto& [path, file] : ledger.files) {
+Json to_json(const AppliedState& applied) {
+  Json json{{"containerd", applied.containerd}};
+  for (const auto& [path, file] : applied.files) {
     json.edit("files").set(path, {{"role", role_names.at(static_cast<std::size_t>(file.role))},
                                   {"owner", file.owner},
                                   {"fingerprint", file.fingerprint},
                                   {"sha256", file.sha256}});
   }
-  for (const auto& [name, unit] : ledger.units)
+  for (const auto& [name, unit] : applied.units)
     json.edit("units").set(name, {{"hasContent", unit.has_content}, {"fingerprint", unit.fingerprint}});
   return json;
 }
 
-Ledger read_ledger(const Field& field) {
-  Ledger ledger{.containerd = field["containerd"].text()};
+AppliedState read_applied_state(const Field& field) {
+  AppliedState applied{.containerd = field["containerd"].text()};
   for (const auto& [path, file] : field["files"].members()) {
-    const Role role = read_enum<Role>(file["role"], role_names);
-    if (role == Role::Hosts && parent_of(parent_of(path)) != paths::registries)
+    const FileRole role = read_enum<FileRole>(file["role"], role_names);
+    if (role == FileRole::Hosts && parent_of(parent_of(path)) != paths::registries)
       file.refuse("is no registry's");
-    ledger.files[checked_path(path, file)] = {role, file["owner"].text(), file["fingerprint"].text(),
-                                              file["sha256"].text()};
+    applied.files[checked_path(path, file)] = {role, file["owner"].text(), file["fingerprint"].text(),
+                                               file["sha256"].text()};
   }
   for (const auto& [name, unit] : field["units"].members())
-    ledger.units[name] = {unit["hasContent"].flag(), unit["fingerprint"].text()};
-  return ledger;
+    applied.units[name] = {unit["hasContent"].flag(), unit["fingerprint"].text()};
+  return applied;
 }
 
-Json to_json(const Undo& undo) {
-  Json json{{"ledger", to_json(undo.ledger)}};
-  for (const auto& [path, file] : undo.files)
+Json to_json(const RollbackSnapshot& snapshot) {
+  Json json{{"ledger", to_json(snapshot.applied)}};
+  for (const auto& [path, file] : snapshot.files)
     json.edit("files").set(path, {{"mode", or_null(file.mode)}, {"link", file.link}});
-  for (const auto& [name, unit] : undo.units)
+  for (const auto& [name, unit] : snapshot.units)
     json.edit("units").set(
         name, {{"known", unit.known}, {"enabled", or_null(unit.enabled)}, {"running", unit.running}});
   return json;
 }
 
-Undo read_undo(const Field& field) {
-  Undo undo{.ledger = read_ledger(field["ledger"])};
+RollbackSnapshot read_snapshot(const Field& field) {
+  RollbackSnapshot snapshot{.applied = read_applied_state(field["ledger"])};
   for (const auto& [path, file] : field["files"].members()) {
-    SavedFile& saved = undo.files[checked_path(path, file)] = {.link = file["link"].text()};
+    SavedFile& saved = snapshot.files[checked_path(path, file)] = {.link = file["link"].text()};
     if (file["mode"].present()) saved.mode = static_cast<unsigned>(file["mode"].natural());
   }
   for (const auto& [name, unit] : field["units"].members()) {
-    UnitState& state = undo.units[name] = {.known = unit["known"].flag(), .running = unit["running"].flag()};
+    UnitState& state =
+        snapshot.units[name] = {.known = unit["known"].flag(), .running = unit["running"].flag()};
     if (unit["enabled"].present()) state.enabled = unit["enabled"].flag();
   }
-  return undo;
+  return snapshot;
 }
 
 }  // namespace
 
-void Journal::build_on(const Config* applied, const std::string& file_sha256) {
-  if (base == file_sha256) return;
-  base = file_sha256;
-  undo.reset();
-  rejection.reset();
-  if (!applied) return distrust();
+void Journal::rebase(const Config* last_applied, const std::string& file_sha256) {
+  if (base_sha256 == file_sha256) return;
+  base_sha256 = file_sha256;
+  snapshot.reset();
+  failed_revision.reset();
+  if (!last_applied) return invalidate();
 
-  for (const auto& [path, file] : applied->files) {
-    if (FileRecord& record = ledger.files[path]; record.fingerprint != file.fingerprint)
+  for (const auto& [path, file] : last_applied->files) {
+    if (FileRecord& record = applied.files[path]; record.fingerprint != file.fingerprint)
       record = {file.role, file.owner, file.fingerprint};
   }
-  for (const auto& [name, unit] : applied->units) ledger.units[name] = {unit.has_content, unit.fingerprint};
-  ledger.containerd = applied->containerd ? applied->containerd->fingerprint : "";
+  for (const auto& [name, unit] : last_applied->units)
+    applied.units[name] = {unit.has_content, unit.fingerprint};
+  applied.containerd = last_applied->containerd ? last_applied->containerd->fingerprint : "";
 }
 
-void Journal::distrust() {
-  for (auto& [path, record] : ledger.files) record.fingerprint.clear();
-  for (auto& [name, record] : ledger.units) record.fingerprint.clear();
-  ledger.containerd.clear();
+void Journal::invalidate() {
+  for (auto& [path, record] : applied.files) record.fingerprint.clear();
+  for (auto& [name, record] : applied.units) record.fingerprint.clear();
+  applied.containerd.clear();
 }
 
-void Journal::inherit(const Json& changes) {
+void Journal::import_gardener_changes(const Json& changes) {
   const Field top(changes);
-  std::map<std::string, Job> owed;
+  std::map<std::string, UnitJob> imported;
   for (const Field& entry : top["units"]["commands"].items())
-    owed[entry["name"].required_text()] = entry["command"].text() == "stop" ? Job::Stop : Job::Restart;
-  if (top["containerd"]["configFileChanged"].flag()) owed.emplace(containerd_unit, Job::Restart);
+    imported[entry["name"].required_text()] =
+        entry["command"].text() == "stop" ? UnitJob::Stop : UnitJob::Restart;
+  if (top["containerd"]["configFileChanged"].flag()) imported.emplace(containerd_unit, UnitJob::Restart);
   // It does not say whether it got as far as the reload.
-  owes_reload = owes_reload || !owed.empty();
-  jobs.merge(owed);
+  needs_reload = needs_reload || !imported.empty();
+  jobs.merge(imported);
 }
 
 std::string write_journal(const Journal& journal) {
   Json json{{"version", format_version},
-            {"base", journal.base},
-            {"ledger", to_json(journal.ledger)},
-            {"owesReload", journal.owes_reload},
-            {"unswept", Json::array({journal.unswept.begin(), journal.unswept.end()})}};
+            {"base", journal.base_sha256},
+            {"ledger", to_json(journal.applied)},
+            {"owesReload", journal.needs_reload},
+            {"unswept", Json::array({journal.temp_directories.begin(), journal.temp_directories.end()})}};
   for (const auto& [name, job] : journal.jobs)
     json.edit("jobs").set(name, job_names.at(static_cast<std::size_t>(job)));
-  if (journal.undo) json.set("undo", to_json(*journal.undo));
-  if (const auto& rejection = journal.rejection) {
-    json.set("rejection", {{"sha256", rejection->sha256},
-                           {"message", rejection->message},
-                           {"announced", rejection->announced}});
+  if (journal.snapshot) json.set("undo", to_json(*journal.snapshot));
+  if (const auto& failed_revision = journal.failed_revision) {
+    json.set("rejection", {{"sha256", failed_revision->sha256},
+                           {"message", failed_revision->message},
+                           {"announced", failed_revision->event_recorded}});
   }
   return json.dump() + "\n";
 }
@@ -138,15 +141,17 @@ Journal read_journal(std::string_view text) {
   const Json json = Json::parse(text);
   const Field top(json);
   if (top["version"].natural() != format_version) top["version"].refuse(concat("must be ", format_version));
-  Journal journal{.base = top["base"].text(),
-                  .ledger = read_ledger(top["ledger"]),
-                  .owes_reload = top["owesReload"].flag()};
-  for (const auto& [name, job] : top["jobs"].members()) journal.jobs[name] = read_enum<Job>(job, job_names);
-  for (const Field& folder : top["unswept"].items()) journal.unswept.insert(clean(folder.text()));
-  if (top["undo"].present()) journal.undo = read_undo(top["undo"]);
-  if (const Field rejection = top["rejection"]; rejection.present())
-    journal.rejection = {rejection["sha256"].text(), rejection["message"].text(),
-                         rejection["announced"].flag()};
+  Journal journal{.base_sha256 = top["base"].text(),
+                  .applied = read_applied_state(top["ledger"]),
+                  .needs_reload = top["owesReload"].flag()};
+  for (const auto& [name, job] : top["jobs"].members())
+    journal.jobs[name] = read_enum<UnitJob>(job, job_names);
+  for (const Field& directory : top["unswept"].items())
+    journal.temp_directories.insert(clean(directory.text()));
+  if (top["undo"].present()) journal.snapshot = read_snapshot(top["undo"]);
+  if (const Field failed_revision = top["rejection"]; failed_revision.present())
+    journal.failed_revision = {failed_revision["sha256"].text(), failed_revision["message"].text(),
+                               failed_revision["announced"].flag()};
   return journal;
 }
 

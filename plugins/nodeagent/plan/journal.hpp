@@ -15,7 +15,7 @@ namespace nodeagent {
 // fingerprint matches no config: its subject is made again, or else removed.
 
 struct FileRecord {
-  Role role = Role::Declared;
+  FileRole role = FileRole::Declared;
   std::string owner;
   std::string fingerprint;
   /// Of the bytes that were written. Empty if another program wrote them.
@@ -32,16 +32,16 @@ struct UnitRecord {
 };
 
 /// The last applied config, with the work of unfinished passes laid over it.
-struct Ledger {
+struct AppliedState {
   std::map<std::string, FileRecord> files;
   std::map<std::string, UnitRecord> units;
   /// The fingerprint of the edits in config.toml.
   std::string containerd;
 
-  bool operator==(const Ledger&) const = default;
+  bool operator==(const AppliedState&) const = default;
 };
 
-enum class Job : std::uint8_t { RestartIfRunning, Restart, Stop };
+enum class UnitJob : std::uint8_t { RestartIfRunning, Restart, Stop };
 
 struct SavedFile {
   /// That of a regular file, of which there is a copy.
@@ -63,44 +63,44 @@ struct UnitState {
 };
 
 /// How the things that an update touches were before it.
-struct Undo {
-  Ledger ledger;
+struct RollbackSnapshot {
+  AppliedState applied;
   std::map<std::string, SavedFile> files;
   std::map<std::string, UnitState> units;
 
-  bool operator==(const Undo&) const = default;
+  bool operator==(const RollbackSnapshot&) const = default;
 };
 
 /// An update that made a unit fail.
-struct Rejection {
+struct FailedRevision {
   /// Of osc.yaml.
   std::string sha256;
   std::string message;
-  bool announced = false;
+  bool event_recorded = false;
 
-  bool operator==(const Rejection&) const = default;
+  bool operator==(const FailedRevision&) const = default;
 };
 
 struct Journal {
   /// The SHA-256 of the last applied config's file that the ledger builds on. Empty if there was none.
-  std::string base;
-  Ledger ledger;
+  std::string base_sha256;
+  AppliedState applied;
   /// The units that are owed a job. The config says which; this one is for a unit that it does not have.
-  std::map<std::string, Job> jobs;
-  bool owes_reload = false;
+  std::map<std::string, UnitJob> jobs;
+  bool needs_reload = false;
   /// Folders in or above which something unfinished may lie.
-  std::set<std::string> unswept;
+  std::set<std::string> temp_directories;
   /// With both of these, a rollback is under way.
-  std::optional<Undo> undo;
-  std::optional<Rejection> rejection;
+  std::optional<RollbackSnapshot> snapshot;
+  std::optional<FailedRevision> failed_revision;
 
-  /// Takes `applied` as done, unless the ledger already builds on it: another program may have applied it.
-  /// With none, everything is to be made again.
-  void build_on(const Config* applied, const std::string& file_sha256);
+  /// Takes `last_applied` as done, unless the ledger already builds on it: another program may have applied
+  /// it. With none, everything is to be made again.
+  void rebase(const Config* last_applied, const std::string& file_sha256);
   /// Has everything made again, and still knows what to remove.
-  void distrust();
+  void invalidate();
   /// Takes over the work in gardener-node-agent's file of unfinished changes. Throws `Code::Invalid`.
-  void inherit(const Json& changes);
+  void import_gardener_changes(const Json& changes);
 
   bool operator==(const Journal&) const = default;
 };

@@ -28,7 +28,7 @@ typename Map::mapped_type value_in(const Map& map, const std::string& key) {
 
 /// Why something must be made, or nothing if its record has that fingerprint.
 template <class Record>
-std::string reason_to_make(const Record* record, const std::string& fingerprint) {
+std::string reason_to_apply(const Record* record, const std::string& fingerprint) {
   if (!record) return "new";
   if (record->fingerprint.empty()) return "pending";
   return record->fingerprint == fingerprint ? "" : "changed";
@@ -38,13 +38,13 @@ bool is_bootstrap(std::string_view path) {
   return std::ranges::find(paths::bootstrap, path) != paths::bootstrap.end();
 }
 
-bool is_of_unit(Role role) {
-  return role == Role::UnitFile || role == Role::DropIn;
+bool belongs_to_unit(FileRole role) {
+  return role == FileRole::UnitFile || role == FileRole::DropIn;
 }
 
 Stage stage_of(const File& file) {
-  if (is_of_unit(file.role)) return Stage::UnitFiles;
-  if (file.role == Role::Hosts) return Stage::Registries;
+  if (belongs_to_unit(file.role)) return Stage::UnitFiles;
+  if (file.role == FileRole::Hosts) return Stage::Registries;
   return file.image ? Stage::Images : Stage::Files;
 }
 
@@ -57,16 +57,16 @@ std::string difference(const FileState& found, const std::string& sha256, unsign
 
 class Planner {
  public:
-  Planner(const Journal& journal, const Config& config, const Survey& survey, const Policy& policy)
-      : ledger_(journal.ledger),
+  Planner(const Journal& journal, const Config& config, const ObservedState& observed, const Policy& policy)
+      : applied_(journal.applied),
         config_(config),
-        survey_(survey),
+        observed_(observed),
         policy_(policy),
         plan_{.journal = journal} {}
 
   Plan plan() && {
     for (const auto& [path, file] : config_.files) {
-      if (!is_of_unit(file.role)) plan_file(path, file);
+      if (!belongs_to_unit(file.role)) plan_file(path, file);
     }
     for (const auto& [name, unit] : config_.units) plan_unit(name, unit);
     plan_containerd();
@@ -87,17 +87,17 @@ class Planner {
     plan_.steps.push_back({stage, action, std::string(target), std::move(reason), std::move(drift)});
   }
 
-  void owe_job(const std::string& unit, const std::string& reason) {
-    plan_.journal.jobs.emplace(unit, Job::RestartIfRunning);
+  void queue_unit_job(const std::string& unit, const std::string& reason) {
+    plan_.journal.jobs.emplace(unit, UnitJob::RestartIfRunning);
     job_reasons_.emplace(unit, reason);
   }
 
   /// Whether to repair a difference, if there is one. `detail` tells it from others of that description.
-  bool repairs(const std::string& target, const std::string& difference, std::string_view detail = {}) {
+  bool should_repair(const std::string& target, const std::string& difference, std::string_view detail = {}) {
     if (difference.empty() || policy_.drift_ignore.contains(target) || is_bootstrap(target)) return false;
     if (policy_.drift == Drift::Report) {
-      const std::string finding = concat(target, ": ", difference);
-      plan_.findings[concat(finding, detail)] = finding;
+      const std::string description = concat(target, ": ", difference);
+      plan_.reported_drift[concat(description, detail)] = description;
     }
     return policy_.drift == Drift::Repair;
   }
@@ -105,100 +105,100 @@ class Planner {
   void write(const std::string& path, const File& file, const std::string& reason,
              const std::string& drift = {}) {
     written_.insert(path);
-    const Registry* registry = file.role == Role::Hosts ? &config_.registries.at(file.owner) : nullptr;
+    const Registry* registry = file.role == FileRole::Hosts ? &config_.registries.at(file.owner) : nullptr;
     const bool waits = registry && registry->probed && !registry->mirrors.empty() && drift.empty() &&
-                       !survey_.answered.contains(file.owner);
+                       !observed_.reachable.contains(file.owner);
     if (waits) add(Stage::Registries, Action::Probe, file.owner, reason);
     add(waits ? Stage::AfterProbes : stage_of(file), Action::Write, path, reason, drift);
   }
 
   /// `unit_reason`: why its unit is being set up, if it is. Its files are then put right whatever the policy.
   void plan_file(const std::string& path, const File& file, const std::string& unit_reason = {}) {
-    const FileRecord* record = find_in(ledger_.files, path);
-    if (const std::string reason = reason_to_make(record, file.fingerprint); !reason.empty())
+    const FileRecord* record = find_in(applied_.files, path);
+    if (const std::string reason = reason_to_apply(record, file.fingerprint); !reason.empty())
       return write(path, file, reason);
 
-    const FileState found = value_in(survey_.files, path);
+    const FileState found = value_in(observed_.files, path);
     const std::string& written = record->sha256.empty() ? found.sha256 : record->sha256;
     const std::string wanted = file.image ? written : sha256(file.bytes);
     if (file.secret && written != wanted && !(written.empty() && is_bootstrap(path)))
       return write(path, file, "changed");
-    plan_.journal.ledger.files[path] = {file.role, file.owner, file.fingerprint, wanted};
+    plan_.journal.applied.files[path] = {file.role, file.owner, file.fingerprint, wanted};
 
     const std::string drift = difference(found, wanted, file.mode);
     if (!drift.empty() && !unit_reason.empty()) return write(path, file, unit_reason);
-    if (!repairs(path, drift, concat(found.sha256, found.mode))) return;
+    if (!should_repair(path, drift, concat(found.sha256, found.mode))) return;
     if (drift == wrong_mode) return add(stage_of(file), Action::SetMode, path, "drift", drift);
     write(path, file, "drift", drift);
   }
 
   void plan_unit(const std::string& name, const Unit& unit) {
-    const UnitRecord* record = find_in(ledger_.units, name);
-    std::string reason = reason_to_make(record, unit.fingerprint);
-    bool has_new_rules = !reason.empty();
+    const UnitRecord* record = find_in(applied_.units, name);
+    std::string reason = reason_to_apply(record, unit.fingerprint);
+    bool install_may_differ = !reason.empty();
     for (const std::string& path : unit.file_paths) {
       if (reason.empty() && written_.contains(path)) reason = "file:" + path;
     }
     const std::string reason_for_files = reason;
     for (const auto& [path, file] : config_.files) {
-      if (!is_of_unit(file.role) || file.owner != name) continue;
+      if (!belongs_to_unit(file.role) || file.owner != name) continue;
       plan_file(path, file, reason_for_files);
       if (!written_.contains(path)) continue;
-      has_new_rules = true;
+      install_may_differ = true;
       if (reason.empty()) reason = "file:" + path;
     }
 
     const bool enabled = unit.enabled || name == policy_.self_unit;
     Action action = enabled ? Action::Enable : Action::Disable;
     if (!reason.empty()) {
-      if (enabled && has_new_rules && (unit.has_content || (record && record->has_content)))
+      if (enabled && install_may_differ && (unit.has_content || (record && record->has_content)))
         action = Action::Reenable;
       add(Stage::Enablement, action, name, reason);
-      owe_job(name, reason);
-    } else if (value_in(survey_.units, name).enabled == !enabled) {
+      queue_unit_job(name, reason);
+    } else if (value_in(observed_.units, name).enabled == !enabled) {
       const std::string drift = enabled ? "it is not enabled" : "it is enabled";
-      if (repairs(name, drift)) add(Stage::Enablement, action, name, "drift", drift);
+      if (should_repair(name, drift)) add(Stage::Enablement, action, name, "drift", drift);
     }
   }
 
   void plan_containerd() {
     const std::string fingerprint = config_.containerd ? config_.containerd->fingerprint : "";
-    if (!survey_.containerd_config) {
-      plan_.journal.ledger.containerd = fingerprint;
+    if (!observed_.containerd_config) {
+      plan_.journal.applied.containerd = fingerprint;
       return;
     }
     const std::string path(paths::containerd_config);
-    if (ledger_.containerd != fingerprint) {
+    if (applied_.containerd != fingerprint) {
       add(Stage::Containerd, Action::Write, path,
-          value_in(survey_.files, path).type == Type::Absent ? "new" : "changed");
+          value_in(observed_.files, path).type == Type::Absent ? "new" : "changed");
     } else if (const std::string drift = "its settings differ";
-               repairs(path, drift, value_in(survey_.files, path).sha256)) {
+               should_repair(path, drift, value_in(observed_.files, path).sha256)) {
       add(Stage::Containerd, Action::Write, path, "drift", drift);
     } else {
       return;
     }
-    owe_job(std::string(containerd_unit), "file:" + path);
+    queue_unit_job(std::string(containerd_unit), "file:" + path);
   }
 
   /// Whether the config has that file after all, under a path that leads to the same place.
   [[nodiscard]] bool is_still_produced(const std::string& path) const {
     if (config_.containerd && path == paths::containerd_config) return true;
-    const std::string place = value_in(survey_.files, path).place;
-    return !place.empty() && std::ranges::any_of(survey_.files, [&](const auto& other) {
-      return other.second.place == place && config_.files.contains(other.first);
+    const std::string identity = value_in(observed_.files, path).identity;
+    return !identity.empty() && std::ranges::any_of(observed_.files, [&](const auto& other) {
+      return other.second.identity == identity && config_.files.contains(other.first);
     });
   }
 
   void plan_removed_files() {
-    for (const auto& [path, record] : ledger_.files) {
+    for (const auto& [path, record] : applied_.files) {
       if (config_.files.contains(path)) continue;
       if (is_still_produced(path)) {
-        plan_.journal.ledger.files.erase(path);
+        plan_.journal.applied.files.erase(path);
       } else if (has_any_below(config_.files, path)) {
-        add(Stage::Obstacles, Action::Delete, path, "removed");
-      } else if (record.role == Role::Hosts) {
+        add(Stage::ConflictingFiles, Action::Delete, path, "removed");
+      } else if (record.role == FileRole::Hosts) {
         add(Stage::RemovedRegistries, Action::Prune, parent_of(path), "removed");
-      } else if (record.role == Role::Declared) {
+      } else if (record.role == FileRole::Declared) {
         add(Stage::RemovedFiles, Action::Delete, path, "removed");
       } else {
         add(config_.units.contains(record.owner) ? Stage::UnitFiles : Stage::RemovedUnitFiles, Action::Delete,
@@ -208,17 +208,17 @@ class Planner {
   }
 
   void plan_removed_units() {
-    for (const auto& [name, record] : ledger_.units) {
+    for (const auto& [name, record] : applied_.units) {
       if (config_.units.contains(name)) continue;
-      plan_.journal.owes_reload = true;
+      plan_.journal.needs_reload = true;
       reload_reason_ = "removed";
       plan_.journal.jobs.erase(name);
       if (!record.has_content) {
-        owe_job(name, "removed");
+        queue_unit_job(name, "removed");
         continue;
       }
-      add(Stage::TakeDown, Action::Disable, name, "removed");
-      if (name != policy_.self_unit) add(Stage::TakeDown, Action::Stop, name, "removed");
+      add(Stage::RemovedUnits, Action::Disable, name, "removed");
+      if (name != policy_.self_unit) add(Stage::RemovedUnits, Action::Stop, name, "removed");
     }
   }
 
@@ -229,37 +229,37 @@ class Planner {
              step.action != Action::SetMode;
     });
     if (cause != plan_.steps.end()) {
-      plan_.journal.owes_reload = true;
+      plan_.journal.needs_reload = true;
       reload_reason_ = cause->reason == "drift" ? "drift" : "changed";
     }
-    if (plan_.journal.owes_reload) add(Stage::Reload, Action::Reload, "", reload_reason_);
+    if (plan_.journal.needs_reload) add(Stage::Reload, Action::Reload, "", reload_reason_);
   }
 
-  void plan_job(const std::string& name, Job job) {
+  void plan_job(const std::string& name, UnitJob job) {
     const Unit* unit = find_in(config_.units, name);
-    const UnitState state = value_in(survey_.units, name);
-    if (!unit && !(job == Job::RestartIfRunning ? state.running : state.known || state.running)) return;
+    const UnitState state = value_in(observed_.units, name);
+    if (!unit && !(job == UnitJob::RestartIfRunning ? state.running : state.known || state.running)) return;
     plan_.journal.jobs[name] = job;
 
     const std::string reason = job_reasons_.contains(name) ? job_reasons_.at(name) : "pending";
     if (name == policy_.self_unit) return add(Stage::Exit, Action::Exit, "", reason);
-    const bool runs = unit ? unit->runs : job != Job::Stop;
+    const bool runs = unit ? unit->runs : job != UnitJob::Stop;
     add(Stage::Jobs, runs ? Action::Restart : Action::Stop, name, reason);
   }
 
   void plan_bootstrap() {
-    if (!survey_.has_node) return;
+    if (!observed_.has_node) return;
     for (const std::string_view name : paths::bootstrap) {
       const std::string path(name);
-      const bool is_removed = ledger_.files.contains(path) && !config_.files.contains(path);
-      if (!is_removed && (written_.contains(path) || value_in(survey_.files, path).type != Type::Absent))
+      const bool is_removed = applied_.files.contains(path) && !config_.files.contains(path);
+      if (!is_removed && (written_.contains(path) || value_in(observed_.files, path).type != Type::Absent))
         add(Stage::Bootstrap, Action::Delete, path, "removed");
     }
   }
 
-  const Ledger& ledger_;
+  const AppliedState& applied_;
   const Config& config_;
-  const Survey& survey_;
+  const ObservedState& observed_;
   const Policy& policy_;
   Plan plan_;
   std::set<std::string> written_;
@@ -269,42 +269,44 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Journal& journal, const Config& config, const Survey& survey, const Policy& policy) {
-  return Planner(journal, config, survey, policy).plan();
+Plan make_plan(const Journal& journal, const Config& config, const ObservedState& observed,
+               const Policy& policy) {
+  return Planner(journal, config, observed, policy).plan();
 }
 
-Plan make_undo_plan(const Journal& journal, const Policy& policy) {
-  const Undo& undo = journal.undo.value();
+Plan make_rollback_plan(const Journal& journal, const Policy& policy) {
+  const RollbackSnapshot& snapshot = journal.snapshot.value();
   Plan plan{.journal = journal};
-  plan.journal.ledger = undo.ledger;
-  plan.journal.undo.reset();
-  plan.journal.owes_reload = true;
+  plan.journal.applied = snapshot.applied;
+  plan.journal.snapshot.reset();
+  plan.journal.needs_reload = true;
   const auto add = [&](Stage stage, Action action, const std::string& target) {
     plan.steps.push_back({stage, action, target, "pending"});
   };
-  const auto is_ours = [&](const std::string& name) {
-    return value_in(undo.ledger.units, name).has_content || value_in(journal.ledger.units, name).has_content;
+  const auto owns_unit_file = [&](const std::string& name) {
+    return value_in(snapshot.applied.units, name).has_content ||
+           value_in(journal.applied.units, name).has_content;
   };
 
-  for (const auto& [name, before] : undo.units) {
+  for (const auto& [name, before] : snapshot.units) {
     // While the install rules that made its links are still there.
-    if (!before.enabled.value_or(!is_ours(name))) add(Stage::TakeDown, Action::Disable, name);
-    if (undo.ledger.units.contains(name) || before.running) {
-      plan.journal.jobs[name] = Job::Restart;
+    if (!before.enabled.value_or(!owns_unit_file(name))) add(Stage::RemovedUnits, Action::Disable, name);
+    if (snapshot.applied.units.contains(name) || before.running) {
+      plan.journal.jobs[name] = UnitJob::Restart;
     } else {
       plan.journal.jobs.erase(name);
-      if (name != policy.self_unit) add(Stage::TakeDown, Action::Stop, name);
+      if (name != policy.self_unit) add(Stage::RemovedUnits, Action::Stop, name);
     }
   }
-  for (const auto& [path, before] : undo.files) {
-    if (!before.existed()) add(Stage::Obstacles, Action::Delete, path);
+  for (const auto& [path, before] : snapshot.files) {
+    if (!before.existed()) add(Stage::ConflictingFiles, Action::Delete, path);
   }
-  for (const auto& [path, before] : undo.files) {
+  for (const auto& [path, before] : snapshot.files) {
     if (before.existed()) add(Stage::Files, Action::Write, path);
   }
-  for (const auto& [name, before] : undo.units) {
+  for (const auto& [name, before] : snapshot.units) {
     if (before.enabled == true)
-      add(Stage::Enablement, is_ours(name) ? Action::Reenable : Action::Enable, name);
+      add(Stage::Enablement, owns_unit_file(name) ? Action::Reenable : Action::Enable, name);
   }
   return plan;
 }

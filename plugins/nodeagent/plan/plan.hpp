@@ -30,30 +30,30 @@ struct FileState {
   /// Of a regular file, if it was asked for.
   std::string sha256;
   /// The same for two paths that symbolic links make one. Empty if its folder does not exist.
-  std::string place;
+  std::string identity;
 };
 
 /// What is on the node.
-struct Survey {
+struct ObservedState {
   std::map<std::string, FileState> files;
   std::map<std::string, UnitState> units;
   /// What config.toml should become, if that is not what it is.
   std::optional<std::string> containerd_config;
   /// The upstreams whose probes have been answered.
-  std::set<std::string> answered;
+  std::set<std::string> reachable;
   bool has_node = false;
 };
 
 /// In order. The journal is made durable between any two.
 enum class Stage : std::uint8_t {
-  Obstacles,  ///< Removed files where a folder is now needed.
+  ConflictingFiles,  ///< Removed files where a folder is now needed.
   Containerd,
   Files,
   Registries,
   Images,
   UnitFiles,
   Enablement,
-  TakeDown,
+  RemovedUnits,
   RemovedUnitFiles,
   Reload,
   Exit,
@@ -87,8 +87,8 @@ struct Step {
   /// What is wrong with the target, if this repairs drift.
   std::string drift;
 
-  [[nodiscard]] bool is_about_path() const { return action <= Action::Prune; }
-  [[nodiscard]] bool is_about_unit() const { return action >= Action::Enable && action <= Action::Stop; }
+  [[nodiscard]] bool targets_path() const { return action <= Action::Prune; }
+  [[nodiscard]] bool targets_unit() const { return action >= Action::Enable && action <= Action::Stop; }
 };
 
 struct Plan {
@@ -96,15 +96,16 @@ struct Plan {
   /// The journal that must be durable before the first step. It owes all that the steps will make necessary.
   Journal journal;
   /// Drift that is only reported: its description, by something that changes when the finding does.
-  std::map<std::string, std::string> findings;
+  std::map<std::string, std::string> reported_drift;
 };
 
 /// `journal` stands for the old config, and the bytes of `config`'s Secrets are filled in.
-Plan make_plan(const Journal& journal, const Config& config, const Survey& survey, const Policy& policy);
+Plan make_plan(const Journal& journal, const Config& config, const ObservedState& observed,
+               const Policy& policy);
 
-/// The steps that put back what `journal.undo` holds, in the order given. Its journal is the one for
+/// The steps that put back what `journal.snapshot` holds, in the order given. Its journal is the one for
 /// afterwards, from which a plan for the old config does the reload and the jobs.
-Plan make_undo_plan(const Journal& journal, const Policy& policy);
+Plan make_rollback_plan(const Journal& journal, const Policy& policy);
 
 /// An array of {action, target, reason}.
 Json describe(const std::vector<Step>& steps);

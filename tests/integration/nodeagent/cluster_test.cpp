@@ -9,7 +9,7 @@
 namespace davit::test {
 namespace {
 
-class InTheCluster : public NodeAgent {
+class Cluster : public NodeAgent {
  protected:
   void set_delay(const Json& delay) {
     cluster.patch(
@@ -21,7 +21,7 @@ class InTheCluster : public NodeAgent {
   }
 };
 
-TEST_F(InTheCluster, WithNoChecksumTheNodeShowsTheHashOfTheConfig) {
+TEST_F(Cluster, WithNoChecksumTheNodeShowsTheHashOfTheConfig) {
   const std::string text = Osc().document().dump();
   add_secret(name, "osc.yaml", text);
   start();
@@ -29,7 +29,7 @@ TEST_F(InTheCluster, WithNoChecksumTheNodeShowsTheHashOfTheConfig) {
   await_event("OSCApplied", "Normal Applied the config with checksum " + applied());
 }
 
-TEST_F(InTheCluster, ItReadsNoOtherSecretOrNodeAndTakesNoLease) {
+TEST_F(Cluster, TheAgentReadsNoOtherSecretOrNodeAndTakesNoLease) {
   apply({});
   ASSERT_THAT(host->requests(), Not(IsEmpty()));
   for (const Audited& request : host->requests()) {
@@ -40,9 +40,9 @@ TEST_F(InTheCluster, ItReadsNoOtherSecretOrNodeAndTakesNoLease) {
   }
 }
 
-TEST_F(InTheCluster, WithNoNodeItAppliesAndKeepsTheBootstrapFilesUntilThereIsOne) {
+TEST_F(Cluster, WithNoNodeTheConfigIsAppliedAndTheBootstrapFilesAreKept) {
   cluster.remove(node_path());
-  const std::string token = concat(state_folder, "/credentials/bootstrap-token");
+  const std::string token = concat(state_directory, "/credentials/bootstrap-token");
   machine.write("/var/lib/kubelet/kubeconfig-bootstrap", "1");
   const Osc osc{.files = {file(token, "2")}, .units = {service("a", concat("filePaths: [", token, "]"))}};
   const auto bootstrap_files = [&] {
@@ -50,19 +50,19 @@ TEST_F(InTheCluster, WithNoNodeItAppliesAndKeepsTheBootstrapFilesUntilThereIsOne
   };
   start("syncPeriod: 1s");
   const std::string checksum = submit(osc);
-  await_passes(1);
+  await_syncs(1);
   EXPECT_EQ(bootstrap_files(), "12");
 
   add_node(name);
   await(checksum);
   EXPECT_EQ(cluster.get(node_path())["metadata"]["labels"]["worker.gardener.cloud/kubernetes-version"],
             "1.34.3");
-  await_passes(1);
+  await_syncs(1);
   EXPECT_EQ(bootstrap_files(), concat(absent, absent));
   EXPECT_THAT(machine.starts("a"), ElementsAre(""));
 }
 
-TEST_F(InTheCluster, TheNodeIsFoundByItsHostNameInLowerCaseIfThereIsJustOne) {
+TEST_F(Cluster, TheNodeIsFoundByItsHostNameInLowerCaseIfThereIsJustOne) {
   add_node(name + "-twin");
   start(concat("hostName: TEST", name.substr(4)));
   submit_failing({.files = {file("/etc/a", "1")}}, "2 Nodes have the label");
@@ -75,7 +75,7 @@ TEST_F(InTheCluster, TheNodeIsFoundByItsHostNameInLowerCaseIfThereIsJustOne) {
   apply({});
 }
 
-TEST_F(InTheCluster, ANamedNodeMustExist) {
+TEST_F(Cluster, ANamedNodeMustExist) {
   cluster.remove(node_path());
   start("{hostName: another, nodeNameFrom: NODE}", {"NODE=" + name});
   submit_failing({.files = {file("/etc/a", "1")}}, "there is no Node " + name);
@@ -84,7 +84,7 @@ TEST_F(InTheCluster, ANamedNodeMustExist) {
   await("revision-1");
 }
 
-TEST_F(InTheCluster, AnUpdateWaitsForTheNodesDelayAndThenTheNewestIsApplied) {
+TEST_F(Cluster, AnUpdateWaitsForTheNodesDelayAndThenTheNewestIsApplied) {
   set_delay("3s");
   start("syncPeriod: 1s");
   apply({.files = {file("/etc/a", "1")}});
@@ -95,7 +95,7 @@ TEST_F(InTheCluster, AnUpdateWaitsForTheNodesDelayAndThenTheNewestIsApplied) {
   EXPECT_THAT(host->log(), Not(HasSubstr("/etc/skipped")));
 }
 
-TEST_F(InTheCluster, AnUnreadableDelayLeavesTheLastOneAndAStartDoesNotWait) {
+TEST_F(Cluster, AnInvalidDelayKeepsTheLastValidOneAndStartupDoesNotWait) {
   set_delay("1h");
   apply({.files = {file("/etc/a", "1")}});
   set_delay("soon");
@@ -108,16 +108,16 @@ TEST_F(InTheCluster, AnUnreadableDelayLeavesTheLastOneAndAStartDoesNotWait) {
   await(checksum);
 }
 
-TEST_F(InTheCluster, EditsOfLabelsStartNoPass) {
+TEST_F(Cluster, EditsOfLabelsStartNoSync) {
   apply({});
   ASSERT_TRUE(eventually([&] { return host->metric("controller_runtime_active_workers"); }, 0));
-  const double before = passes();
+  const double before = syncs();
   cluster.patch(secret_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
   cluster.patch(node_path(), yaml("metadata: {labels: {edited: 'yes'}}"));
-  EXPECT_TRUE(consistently([&] { return passes(); }, before, 700ms));
+  EXPECT_TRUE(consistently([&] { return syncs(); }, before, 700ms));
 }
 
-TEST_F(InTheCluster, AReloadHandsOverTheLockAndRestartsNoUnit) {
+TEST_F(Cluster, AReloadHandsOverTheLockAndRestartsNoUnit) {
   apply({.units = {service("a")}});
   Json config = yaml(os::read_file(host->config_file()));
   config.edit("plugins").edit("nodeagent").edit("config").set("kubernetesVersion", "1.35.0");
@@ -128,8 +128,8 @@ TEST_F(InTheCluster, AReloadHandsOverTheLockAndRestartsNoUnit) {
   EXPECT_THAT(machine.starts("a"), ElementsAre(""));
 }
 
-TEST(NodeAgentSettings, WrongOnesAreRefusedByName) {
-  const Scratch folder;
+TEST(NodeAgentSettings, InvalidSettingsAreRejectedByName) {
+  const Scratch directory;
   for (const auto& [settings, cause] : std::map<std::string, std::string>{
            {"kubernetesVersion: v1.34.3", "leading v"},
            {"kubernetesVersion: 1.30, root: scratch", "systemdAddress: it is required"},
@@ -138,16 +138,16 @@ TEST(NodeAgentSettings, WrongOnesAreRefusedByName) {
            {"kubernetesVersion: 1.30, drift: off, driftIgnore: [etc/a]", "is not absolute"},
            {"kubernetesVersion: 1.30, hostName: 'a,b'", "hostName"},
            {"drift: repair", "kubernetesVersion"}}) {
-    const std::string config =
-        folder.write("config.yaml",
-                     concat("{version: 1, plugins: {nodeagent: {config: {secretName: a, ", settings, "}}}}"));
+    const std::string config = directory.write(
+        "config.yaml",
+        concat("{version: 1, plugins: {nodeagent: {config: {secretName: a, ", settings, "}}}}"));
     const Finished done = run_davit({"check", "--config", config});
     EXPECT_EQ(done.status, 2) << settings;
     EXPECT_THAT(done.err, HasSubstr(cause));
   }
 }
 
-TEST_F(InTheCluster, TheShippedUnitAndItsConfigAreValid) {
+TEST_F(Cluster, TheShippedUnitAndItsConfigAreValid) {
   const Finished checked = run_davit({"check", "--config", source_path("deploy/systemd/nodeagent.yaml")});
   EXPECT_EQ(checked.status, 0) << checked;
 

@@ -26,7 +26,7 @@ class Containerd : public NodeAgent {
   static std::string probed(std::string_view upstream, std::string_view url) {
     return concat("{readinessProbe: true, upstream: ", upstream, ", hosts: [{url: '", url, "'}]}");
   }
-  void await_silence(std::string_view url) {
+  void await_probe_failure(std::string_view url) {
     must(eventually([&] { return host->log(); },
                     testing::ContainsRegex(concat("waiting for a mirror[^\n]*", url))));
   }
@@ -87,9 +87,9 @@ spec:
 }
 
 TEST_F(Containerd, IsAskedForItsReleaseWhenTheConfigIsOfVersion3) {
-  const Scratch folder;
-  const std::string program =
-      folder.write("container d", "#!/bin/sh\n[ $1 = --version ] && echo containerd example/v2 v2.2.0 abc\n");
+  const Scratch directory;
+  const std::string program = directory.write(
+      "container d", "#!/bin/sh\n[ $1 = --version ] && echo containerd example/v2 v2.2.0 abc\n");
   machine.write(config_toml, "version = 3\n");
   start("containerdCommand: " + program);
   submit_failing({.cri = containerd()}, "cannot be found or run");
@@ -105,12 +105,12 @@ TEST_F(Containerd, RestartsOnlyForItsOwnSettingsAndThenOnce) {
   EXPECT_EQ(restarts(), 1);
   apply({.cri = containerd("registries: [{upstream: a.test}]")});
   EXPECT_EQ(restarts(), 1);
-  apply(
-      {.units = {yaml(tone("loud") + "name: containerd.service")}, .cri = containerd("sandboxImage: other")});
+  apply({.units = {yaml(tone_drop_in("loud") + "name: containerd.service")},
+         .cri = containerd("sandboxImage: other")});
   EXPECT_THAT(machine.starts("containerd"), ElementsAre("", "", "loud"));
 }
 
-TEST_F(Containerd, AConfigThatCannotBeUnderstoodIsLeftAlone) {
+TEST_F(Containerd, AnInvalidConfigTomlIsNotChanged) {
   for (const auto& [text, cause] : {std::pair("version = 9\n", "none of 1 to 4"),
                                     std::pair("\npassword = hunter2\n", "line 2 is not valid TOML")}) {
     machine.write(config_toml, text);
@@ -121,7 +121,7 @@ TEST_F(Containerd, AConfigThatCannotBeUnderstoodIsLeftAlone) {
   EXPECT_THAT(host->log(), Not(HasSubstr("hunter2")));
 }
 
-TEST_F(Containerd, MirrorsKeepTheirOrderAndGoWithTheirFolder) {
+TEST_F(Containerd, KeepTheirOrderAndAreRemovedWithTheirDirectory) {
   const Json::Array kept{file("/etc/containerd/certs.d/b.test/deep/kept", "kept")};
   apply({.files = kept,
          .cri = containerd(
@@ -136,7 +136,7 @@ TEST_F(Containerd, MirrorsKeepTheirOrderAndGoWithTheirFolder) {
   EXPECT_EQ(machine.status("containerd"), "enabled active");
 }
 
-TEST_F(Containerd, AMirrorThatIsDownHoldsUpOnlyItsOwnFileAndTheAnnotation) {
+TEST_F(Containerd, AMirrorThatIsDownBlocksOnlyItsOwnFileAndTheAnnotation) {
   const ScriptedServer alive(answer_401);
   start();
   const std::string checksum =
@@ -152,7 +152,7 @@ TEST_F(Containerd, AMirrorThatIsDownHoldsUpOnlyItsOwnFileAndTheAnnotation) {
   // Probes are resumed by the next process.
   ASSERT_EQ(host->stop(), 0);
   host->start();
-  await_silence(dead_url);
+  await_probe_failure(dead_url);
   const ScriptedServer revived(answer_401, {.port = dead_port});
   await(checksum);
   EXPECT_THAT(hosts("down.test"), HasSubstr(dead_url));
@@ -163,7 +163,7 @@ TEST_F(Containerd, ANewConfigCancelsAProbe) {
   const ScriptedServer silent([](Exchange& exchange) { exchange.hang(); });
   start();
   submit({.cri = containerd(concat("registries: [", probed("a.test", silent.url()), "]"))});
-  await_silence(silent.url());
+  await_probe_failure(silent.url());
   apply({.cri = containerd()});
   ASSERT_TRUE(silent.wait_for_open_connections(0));
   EXPECT_TRUE(consistently([&] { return silent.requests().size(); }, silent.requests().size(), 2500ms));
@@ -180,26 +180,26 @@ TEST_F(Containerd, OnlyAnEditedRegistryIsProbedAgainAndKeepsItsFileMeanwhile) {
   const std::size_t probes = alive.requests().size();
   host->start();
   submit(with(dead_url));
-  await_silence(dead_url);
+  await_probe_failure(dead_url);
   EXPECT_THAT(hosts("edited.test"), HasSubstr(alive.url()));
   apply(with(alive.url()));
   EXPECT_EQ(alive.requests().size(), probes);
 }
 
-TEST_F(Containerd, AProbeTrustsTheAuthorityThatComesInTheSameConfigAndNoOther) {
-  const Certificate authority = Certificate::root("mirror");
-  const ScriptedServer mirror(answer_401, {.tls = authority.server()});
+TEST_F(Containerd, AProbeTrustsOnlyTheCaFromTheSameConfig) {
+  const Certificate ca = Certificate::root("mirror");
+  const ScriptedServer mirror(answer_401, {.tls = ca.server()});
   const auto trusting = [&](const std::string& pem, std::string_view upstream) {
     return Osc{.files = {file(concat("/etc/containerd/certs.d/", upstream, "/ca.pem"), pem)},
                .cri = containerd(concat("registries: [{readinessProbe: true, upstream: ", upstream,
                                         ", hosts: [{caCerts: [ca.pem], url: '", mirror.url(), "'}]}]"))};
   };
-  apply(trusting(authority.pem, "a.test"));
+  apply(trusting(ca.pem, "a.test"));
   EXPECT_THAT(host->log(), Not(HasSubstr("ca.pem\\\": No such file")));
   EXPECT_THAT(hosts("a.test"), HasSubstr(R"(ca = ["ca.pem"])"));
 
   submit(trusting(Certificate::root("another").pem, "b.test"));
-  await_silence("certificate");
+  await_probe_failure("certificate");
   EXPECT_EQ(hosts("b.test"), absent);
 }
 

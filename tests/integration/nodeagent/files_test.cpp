@@ -34,7 +34,7 @@ spec:
   EXPECT_EQ(machine.read("/opt/theirs"), absent);
   EXPECT_EQ(machine.sh("cd /opt; echo $(stat -c %a . a a/b a/b/plain octal decimal setuid /etc/private)"),
             "755 755 755 600 755 755 755 710");
-  EXPECT_EQ(machine.sh(concat("cd ", state_folder, "; echo $(stat -c '%n=%a' *)")),
+  EXPECT_EQ(machine.sh(concat("cd ", state_directory, "; echo $(stat -c '%n=%a' *)")),
             "davit-journal.json=600 last-applied-osc.yaml=600 rollback=700 tmp=700");
 }
 
@@ -51,9 +51,9 @@ TEST_F(Files, FollowTheSecretThatTheyComeFrom) {
   await("revision-1");
 
   add_secret(source, "token", "hunter2");
-  await_passes(2);
+  await_syncs(2);
   EXPECT_THAT(machine.starts("a"), ElementsAre("hunter1", "hunter2"));
-  EXPECT_THAT(host->log() + machine.sh(concat("cat ", state_folder, "/*.*")), Not(HasSubstr("hunter")));
+  EXPECT_THAT(host->log() + machine.sh(concat("cat ", state_directory, "/*.*")), Not(HasSubstr("hunter")));
 }
 
 TEST_F(Files, AnInvalidConfigChangesNothingAndNamesTheField) {
@@ -87,7 +87,7 @@ TEST_F(Files, AnInvalidConfigChangesNothingAndNamesTheField) {
   EXPECT_THAT(host->log(), Not(HasSubstr("hunter2")));
 }
 
-TEST_F(Files, GoWithTheirEntryAndNotWithTheSecret) {
+TEST_F(Files, AreDeletedWithTheirEntryButNotWithTheSecret) {
   apply({.files = {file("/etc/folder/dropped", ""), file("/etc/kept", "kept")}});
   apply({.files = {file("/etc/kept", "kept")}});
   EXPECT_EQ(machine.sh("find /etc/folder"), "/etc/folder");
@@ -106,14 +106,14 @@ TEST_F(Files, AreNotRewrittenForAMoveToTheStatus) {
   EXPECT_THAT(machine.starts("a"), ElementsAre("1"));
 }
 
-TEST_F(Files, SurviveAMoveToAnotherNameForTheSamePlace) {
+TEST_F(Files, SurviveAMoveToAnotherPathForTheSameFile) {
   machine.sh("mkdir /etc/real; ln -s real /etc/alias");
   apply({.files = {file("/etc/alias/a", "1")}});
   apply({.files = {file("/etc/real/a", "2")}});
   EXPECT_EQ(machine.read("/etc/real/a"), "2");
 }
 
-TEST_F(Files, MakeWayForAFolderOfTheirName) {
+TEST_F(Files, CanBeReplacedByADirectoryOfTheSameName) {
   apply({.files = {file("/etc/a", "1")}});
   apply({.files = {file("/etc/a/b", "2")}});
   EXPECT_EQ(machine.read("/etc/a/b"), "2");
@@ -134,12 +134,12 @@ TEST_F(Files, OnAnotherFileSystemStayWholeWhenItIsFull) {
 }
 
 TEST_F(Files, AreNotTouchedIfTheJournalCannotBeWritten) {
-  machine.sh(concat("mount --mkdir -t tmpfs -o size=64k small ", state_folder));
+  machine.sh(concat("mount --mkdir -t tmpfs -o size=64k small ", state_directory));
   apply({.files = {file("/etc/a", "old")}});
-  machine.sh(concat("cat /dev/zero >", state_folder, "/ballast || true"));
+  machine.sh(concat("cat /dev/zero >", state_directory, "/filler || true"));
   submit_failing({.files = {file("/etc/a", "new")}}, "davit-journal.json.*No space left on device");
   EXPECT_EQ(machine.read("/etc/a"), "old");
-  machine.sh(concat("rm ", state_folder, "/ballast"));
+  machine.sh(concat("rm ", state_directory, "/filler"));
   await("revision-2");
 }
 

@@ -102,7 +102,7 @@ Json failing_service(std::string_view name) {
   return unit(name, "/bin/false");
 }
 
-std::string tone(std::string_view value) {
+std::string tone_drop_in(std::string_view value) {
   return concat(R"(dropIns: [{name: tone.conf, content: "[Service]\nEnvironment=TONE=)", value, R"(\n"}])",
                 "\n");
 }
@@ -207,12 +207,12 @@ void NodeAgent::await_event(std::string_view reason, const std::string& part) {
   must(eventually([&] { return events(reason); }, Contains(HasSubstr(part))));
 }
 
-double NodeAgent::passes() const {
+double NodeAgent::syncs() const {
   return host->metric("controller_runtime_reconcile_total").value_or(0);
 }
 
-void NodeAgent::await_passes(int count) const {
-  must(eventually([&] { return passes(); }, testing::Gt(passes() + count)));
+void NodeAgent::await_syncs(int count) const {
+  must(eventually([&] { return syncs(); }, testing::Gt(syncs() + count)));
 }
 
 }  // namespace davit::test

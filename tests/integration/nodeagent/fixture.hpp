@@ -21,7 +21,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-inline constexpr std::string_view state_folder = "/var/lib/gardener-node-agent";
+inline constexpr std::string_view state_directory = "/var/lib/gardener-node-agent";
 inline constexpr std::string_view absent = "(absent)";
 
 /// A real systemd on a root of its own: see scripts/private-systemd.
@@ -66,7 +66,7 @@ Json service(std::string_view name, std::string_view more = "{}");
 /// NAME.service, whose job fails.
 Json failing_service(std::string_view name);
 /// The `more` for a drop-in that sets TONE.
-std::string tone(std::string_view value);
+std::string tone_drop_in(std::string_view value);
 /// A criConfig, with `more` merged into its containerd block.
 Json containerd(std::string_view more = "{}");
 
@@ -105,9 +105,9 @@ class NodeAgent : public testing::Test {
   /// The Node's events with that reason, as "TYPE MESSAGE", once for each time that they happened.
   std::vector<std::string> events(std::string_view reason);
   void await_event(std::string_view reason, const std::string& part);
-  [[nodiscard]] double passes() const;
+  [[nodiscard]] double syncs() const;
   /// Waits until `count` more passes have begun and ended.
-  void await_passes(int count) const;
+  void await_syncs(int count) const;
 
   ControlPlane& cluster = ControlPlane::shared();
   /// Of the Secret, the Node and the host name.

@@ -20,23 +20,23 @@ constexpr std::string_view architecture = "arm64";
 constexpr std::string_view architecture = "amd64";
 #endif
 
-std::string shell(const std::string& script, const Scratch& folder) {
-  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = folder.path()}, 5min);
+std::string shell(const std::string& script, const Scratch& directory) {
+  const Finished done = run({.words = {"/bin/sh", "-ec", script}, .directory = directory.path()}, 5min);
   if (done.status != 0) throw Error(Code::Failed, done.err);
   return std::string(trim(done.out));
 }
 
 /// Debian's docker-registry, with the one repository "tools".
-class Registry {
+class DockerRegistry {
  public:
-  Registry() {
+  DockerRegistry() {
     Command command{{source_path("scripts/unpacked"), "docker-registry", "docker-registry", "--version"}};
     exit_unless_possible(command);
     const Json config{{"version", "0.1"},
-                      {"storage", {{"filesystem", {{"rootdirectory", folder_.path()}}}}},
+                      {"storage", {{"filesystem", {{"rootdirectory", directory_.path()}}}}},
                       {"http", {{"addr", url.substr(url.rfind('/') + 1)}, {"relativeurls", true}}}};
     command.words.back() = "serve";
-    command.words.push_back(folder_.write("config.yml", config.dump()));
+    command.words.push_back(directory_.write("config.yml", config.dump()));
     process_.emplace(command);
     must(eventually([&] { return send("GET", "/v2/").status; }, 200));
   }
@@ -77,7 +77,7 @@ class Registry {
   /// Runs sed on what it has stored, which it serves without a check.
   void tamper(const Json& descriptor, const std::string& edit) const {
     const std::string_view hex = descriptor["digest"].as_string().substr(7);
-    shell(concat("sed -i '", edit, "' docker/registry/v2/blobs/sha256/*/", hex, "/data"), folder_);
+    shell(concat("sed -i '", edit, "' docker/registry/v2/blobs/sha256/*/", hex, "/data"), directory_);
   }
 
   const std::string url = concat("http://127.0.0.1:", free_port());
@@ -92,7 +92,7 @@ class Registry {
     return response;
   }
 
-  Scratch folder_;
+  Scratch directory_;
   std::optional<Process> process_;
 };
 
@@ -106,10 +106,10 @@ Json from_image(std::string_view path, std::string_view version, std::string_vie
 
 class Images : public NodeAgent {
  protected:
-  Images() { route(concat("server = ", quote(registry.url))); }
+  Images() { write_default_hosts(concat("server = ", quote(registry.url))); }
 
   /// Every test names a server on loopback, so that no name is ever looked up.
-  void route(const std::string& hosts) {
+  void write_default_hosts(const std::string& hosts) {
     machine.write("/etc/containerd/certs.d/_default/hosts.toml", hosts);
   }
 
@@ -118,12 +118,12 @@ class Images : public NodeAgent {
             .units = {service("a", "filePaths: [/etc/a]")}};
   }
 
-  [[nodiscard]] int kibibytes(std::string_view field) const {
+  [[nodiscard]] int memory_kib(std::string_view field) const {
     const std::string status = os::read_file(concat("/proc/", host->pid(), "/status"));
     return std::stoi(status.substr(status.find(field) + field.size()));
   }
 
-  Registry registry;
+  DockerRegistry registry;
 };
 
 TEST_F(Images, TheUpperLayerOfOurPlatformWins) {
@@ -147,21 +147,21 @@ TEST_F(Images, LinksAreFollowedThroughLayersOfEveryCompression) {
            "echo ko >ko-app/gardener-node-agent; echo accent >é",
            "cat"),
        registry.layer("mkdir -p usr/bin etc; echo zstd >usr/bin/a; echo inside >etc/passwd", "zstd"),
-       registry.layer("ln -s /bin/a absolute; ln -s ../../../etc/passwd climber"), registry.layer("true")},
+       registry.layer("ln -s /bin/a absolute; ln -s ../../../etc/passwd escaping"), registry.layer("true")},
       docker_manifest);
   const std::map<std::string, std::string> expected{{"/absolute", "zstd\n"},
                                                     {"bin/hard", "plain\n"},
-                                                    {"/climber", "inside\n"},
+                                                    {"/escaping", "inside\n"},
                                                     {"/gardener-node-agent", "ko\n"},
                                                     {"/é", "accent\n"}};
   Osc osc;
   for (const auto& [path, text] : expected) osc.files.push_back(from_image("/etc/out/" + path, ":1", path));
   apply(osc);
   for (const auto& [path, text] : expected) EXPECT_EQ(machine.read("/etc/out/" + path), text) << path;
-  EXPECT_EQ(machine.sh(concat("ls -A ", state_folder, "/tmp")), "");
+  EXPECT_EQ(machine.sh(concat("ls -A ", state_directory, "/tmp")), "");
 }
 
-TEST_F(Images, WhatIsHiddenOrIsNoFileFailsThePass) {
+TEST_F(Images, AHiddenPathOrANonRegularFileFailsTheSync) {
   registry.push(
       "1",
       {registry.layer("mkdir opaque gone target; touch tool opaque/a gone/a target/a; ln -s target replaced;"
@@ -202,7 +202,7 @@ TEST_F(Images, ContentThatDoesNotMatchItsDigestLeavesTheOldFile) {
 
 TEST_F(Images, ComeThroughAMirrorOfTheSameConfigAndOnlyWhenTheEntryChanges) {
   const std::string dead = concat("http://127.0.0.1:", free_port());
-  route("server = " + quote(dead));
+  write_default_hosts("server = " + quote(dead));
   machine.add_vendor_service("containerd");
   machine.write("/etc/containerd/config.toml", "version = 2");
   registry.push("1", {registry.layer("echo first >tool")});
@@ -222,28 +222,31 @@ TEST_F(Images, ComeThroughAMirrorOfTheSameConfigAndOnlyWhenTheEntryChanges) {
   EXPECT_TRUE(eventually([&] { return machine.starts("a"); }, ElementsAre("first", "moved")));
 }
 
-TEST_F(Images, BadMirrorsArePassedOverAndOnlyTrustedOnesResolveTags) {
+TEST_F(Images, BadMirrorsAreSkippedAndTagsNeedTheResolveCapability) {
   registry.push("1", {registry.layer("echo good >tool")});
-  const ScriptedServer liar([](Exchange& exchange) { exchange.reply(200, R"({"schemaVersion": 2})"); });
-  const ScriptedServer breaker([](Exchange& exchange) {
+  const ScriptedServer wrong_content(
+      [](Exchange& exchange) { exchange.reply(200, R"({"schemaVersion": 2})"); });
+  const ScriptedServer truncating([](Exchange& exchange) {
     exchange.start_chunked();
     exchange.send_chunk("{");
     exchange.cut();
   });
-  const ScriptedServer circle([](Exchange& exchange) { exchange.reply(302, "", {{"Location", "again"}}); });
+  const ScriptedServer redirect_loop(
+      [](Exchange& exchange) { exchange.reply(302, "", {{"Location", "again"}}); });
   const ScriptedServer endless([](Exchange& exchange) {
     for (exchange.start_chunked(); exchange.send_chunk(std::string(65536, ' '));) {
     }
   });
-  route(concat("server = ", quote(registry.url), "\n[host.", quote(liar.url() + "/cache"),
-               "]\ncapabilities = ['pull']\noverride_path = true\n[host.", quote(breaker.url()), "]\n[host.",
-               quote(circle.url()), "]\n[host.", quote(endless.url()), "]\n"));
+  write_default_hosts(
+      concat("server = ", quote(registry.url), "\n[host.", quote(wrong_content.url() + "/cache"),
+             "]\ncapabilities = ['pull']\noverride_path = true\n[host.", quote(truncating.url()), "]\n[host.",
+             quote(redirect_loop.url()), "]\n[host.", quote(endless.url()), "]\n"));
   apply(tool(":1"));
   EXPECT_EQ(machine.read("/etc/a"), "good\n");
-  ASSERT_EQ(liar.requests().size(), 1);
-  EXPECT_THAT(liar.requests().front().target,
+  ASSERT_EQ(wrong_content.requests().size(), 1);
+  EXPECT_THAT(wrong_content.requests().front().target,
               testing::MatchesRegex("/cache/tools/blobs/sha256:.*\\?ns=registry.test"));
-  EXPECT_EQ(circle.requests().at(1).target, "/v2/tools/manifests/again");
+  EXPECT_EQ(redirect_loop.requests().at(1).target, "/v2/tools/manifests/again");
 }
 
 TEST_F(Images, AnAnonymousTokenIsFetchedAndDoesNotFollowARedirect) {
@@ -263,16 +266,16 @@ TEST_F(Images, AnAnonymousTokenIsFetchedAndDoesNotFollowARedirect) {
       exchange.reply(307, "", {{"Location", storage.url() + request.path}});
     }
   });
-  route("server = " + quote(front.url()));
+  write_default_hosts("server = " + quote(front.url()));
   apply(tool(":1"));
   EXPECT_EQ(machine.read("/etc/a"), "good\n");
   ASSERT_EQ(storage.requests().size(), 2);
   for (const Received& request : storage.requests()) EXPECT_EQ(request.header("authorization"), "");
 }
 
-TEST_F(Images, AnHttpsServerNeedsItsAuthorityAndCannotRedirectToHttp) {
+TEST_F(Images, AnHttpsServerNeedsItsCaAndCannotRedirectToHttp) {
   registry.push("1", {registry.layer("echo good >tool")});
-  const Certificate authority = Certificate::root("registry");
+  const Certificate ca = Certificate::root("registry");
   const ScriptedServer front(
       [&](Exchange& exchange) {
         const std::string& path = exchange.request().path;
@@ -281,11 +284,11 @@ TEST_F(Images, AnHttpsServerNeedsItsAuthorityAndCannotRedirectToHttp) {
         const net::Request request{.target = path, .headers = {{"Accept", std::string(oci_manifest)}}};
         exchange.reply(200, net::Client(net::parse_url(registry.url)).send(request, {}).body);
       },
-      {.tls = authority.server()});
-  route("server = " + quote(front.url()));
+      {.tls = ca.server()});
+  write_default_hosts("server = " + quote(front.url()));
   submit_failing(tool(":1"), "certificate");
-  machine.write("/etc/ca.pem", authority.pem);
-  route(concat("ca = '/etc/ca.pem'\nserver = ", quote(front.url())));
+  machine.write("/etc/ca.pem", ca.pem);
+  write_default_hosts(concat("ca = '/etc/ca.pem'\nserver = ", quote(front.url())));
   submit_failing(tool(":plain"), "away from https");
   apply(tool(":1"));
   EXPECT_EQ(machine.read("/etc/a"), "good\n");
@@ -297,7 +300,7 @@ TEST_F(Images, ComeThroughTheProxyThatTheEnvironmentNames) {
     exchange.send_raw("HTTP/1.1 200 OK\r\n\r\n");
     exchange.relay(net::parse_url(registry.url).port);
   });
-  route("server = 'http://registry.test'");
+  write_default_hosts("server = 'http://registry.test'");
   start("{}", {"HTTP_PROXY=" + proxy.url(), "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1"});
   apply(tool(":1"));
   EXPECT_EQ(machine.read("/etc/a"), "good\n");
@@ -310,11 +313,11 @@ TEST_F(Images, MemoryDoesNotGrowWithTheFile) {
   const std::string bytes = concat(wanted ? wanted : "60", "000000");
   registry.push("1", {registry.layer(concat("head -c ", bytes, " /dev/urandom >tool"), "gzip -1")});
   apply({.files = {file("/etc/small", "1")}, .units = {service("small")}});
-  const int idle = kibibytes("VmRSS:");
+  const int idle = memory_kib("VmRSS:");
   const std::string checksum = submit({.files = {from_image("/etc/large", ":1", "/tool")}});
   ASSERT_TRUE(eventually([&] { return applied(); }, checksum, 3min));
   EXPECT_EQ(machine.sh("stat -c %s /etc/large"), bytes);
-  const int peak = kibibytes("VmHWM:");
+  const int peak = memory_kib("VmHWM:");
   std::cout << "Resident KiB: " << idle << " idle, " << peak << " at the peak\n";
   EXPECT_LT(idle, 20 << 10);
   EXPECT_LT(peak, 40 << 10);

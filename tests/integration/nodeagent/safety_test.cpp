@@ -20,7 +20,7 @@ Lines lines_of(const std::string& text) {
   return {lines.begin(), lines.end()};
 }
 
-Lines beyond(Lines these, const Lines& those) {
+Lines difference(Lines these, const Lines& those) {
   std::erase_if(these, [&](const std::string& line) { return those.contains(line); });
   return these;
 }
@@ -50,23 +50,24 @@ class Safety : public NodeAgent {
   }
 };
 
-/// See fuse.c.
+/// See crash_injector.c.
 class Crashes : public Safety {
  protected:
-  void start_with_fuse(std::string_view settings) {
-    start(settings, {"LD_PRELOAD=" + build_path("tests/nodeagent_fuse.so"), "FUSE_FILE=" + fuse_});
+  void start_with_injector(std::string_view settings) {
+    start(settings, {"LD_PRELOAD=" + build_path("tests/nodeagent_crash_injector.so"),
+                     "CRASH_COUNTDOWN_FILE=" + countdown_file_});
   }
 
-  void set_fuse(std::int64_t points) const {
-    std::fstream(fuse_).write(reinterpret_cast<const char*>(&points), sizeof points);
+  void set_countdown(std::int64_t points) const {
+    std::fstream(countdown_file_).write(reinterpret_cast<const char*>(&points), sizeof points);
   }
 
   /// How many points `work` takes the host past.
-  std::size_t count_points(const std::function<void()>& work) const {
-    set_fuse(0);
+  std::size_t count_crash_points(const std::function<void()>& work) const {
+    set_countdown(0);
     work();
     std::int64_t left = 0;
-    std::ifstream(fuse_).read(reinterpret_cast<char*>(&left), sizeof left);
+    std::ifstream(countdown_file_).read(reinterpret_cast<char*>(&left), sizeof left);
     return static_cast<std::size_t>(-left);
   }
 
@@ -76,12 +77,12 @@ class Crashes : public Safety {
   }
 
   void await_idle() const {
-    must(eventually([&] { return passes() > 0 && host->metric("controller_runtime_active_workers") == 0; }));
+    must(eventually([&] { return syncs() > 0 && host->metric("controller_runtime_active_workers") == 0; }));
   }
 
  private:
-  Scratch folder_;
-  const std::string fuse_ = folder_.write("fuse", std::string(8, '\0'));
+  Scratch directory_;
+  const std::string countdown_file_ = directory_.write("countdown", std::string(8, '\0'));
   Random random_;
 };
 
@@ -94,17 +95,19 @@ TEST_F(Crashes, AKillAtAnyPointOfAnUpdateLeavesWholeFilesAndLosesNoRestart) {
     return Osc{.files = {file("/etc/a", side, side == "left" ? "permissions: 0644" : "{}"),
                          file("/etc/large", std::string(100'000, side[0])),
                          file(concat("/etc/", side, ".d/deep/file"), side)},
-               .units = {service("a", "filePaths: [/etc/a]"), service("b", tone(side)), service(side),
-                         service("bystander")},
+               .units = {service("a", "filePaths: [/etc/a]"), service("b", tone_drop_in(side)), service(side),
+                         service("unchanged")},
                .cri = containerd(concat("{sandboxImage: ", side, ", registries: [{upstream: ", side, "}]}"))};
   };
-  const auto clear_folders = [&](const std::string& side) { machine.sh(concat("rm -rf /etc/", side, ".d")); };
+  const auto remove_directories = [&](const std::string& side) {
+    machine.sh(concat("rm -rf /etc/", side, ".d"));
+  };
 
-  start_with_fuse("{}");
+  start_with_injector("{}");
   std::array<Lines, 2> converged;
   apply(osc("left"));
   converged[0] = contents();
-  const std::size_t points = count_points([&] { apply(osc("right")); });
+  const std::size_t points = count_crash_points([&] { apply(osc("right")); });
   converged[1] = contents();
   ASSERT_GE(points, kills);
   std::cout << "An update has " << points << " points\n";
@@ -114,12 +117,12 @@ TEST_F(Crashes, AKillAtAnyPointOfAnUpdateLeavesWholeFilesAndLosesNoRestart) {
     // The two directions differ by a few points.
     const std::int64_t point = pick(round, kills, points - 2);
     SCOPED_TRACE(concat("killed at point ", point));
-    clear_folders(side);
+    remove_directories(side);
     const std::size_t containerd_starts = machine.starts("containerd").size();
-    set_fuse(point);
+    set_countdown(point);
     const std::string checksum = submit(osc(side));
     ASSERT_EQ(host->process().wait(), 128 + SIGKILL);
-    ASSERT_THAT(beyond(beyond(contents(), converged[0]), converged[1]),
+    ASSERT_THAT(difference(difference(contents(), converged[0]), converged[1]),
                 testing::Each(testing::StartsWith("unfinished")));
 
     host->start();
@@ -131,12 +134,12 @@ TEST_F(Crashes, AKillAtAnyPointOfAnUpdateLeavesWholeFilesAndLosesNoRestart) {
     ASSERT_EQ(machine.sh("echo $(systemctl is-active left right)"),
               side == "left" ? "active inactive" : "inactive active");
   }
-  EXPECT_EQ(machine.starts("bystander").size(), 1);
+  EXPECT_EQ(machine.starts("unchanged").size(), 1);
 }
 
 TEST_F(Crashes, AKillAtAnyPointOfARollbackStillEndsInTheOldConfig) {
   constexpr std::size_t kills = 20;
-  start_with_fuse("{rollback: true, settleTime: 0s}");
+  start_with_injector("{rollback: true, settleTime: 0s}");
   apply(one_service("good"));
   const Lines good = contents();
   const auto submit_bad = [&](std::size_t round) {
@@ -145,7 +148,7 @@ TEST_F(Crashes, AKillAtAnyPointOfARollbackStillEndsInTheOldConfig) {
     osc.units.push_back(failing_service("bad"));
     submit(osc);
   };
-  const std::size_t points = count_points([&] {
+  const std::size_t points = count_crash_points([&] {
     submit_bad(kills);
     await_event("OSCRolledBack", "bad.service");
     await_idle();
@@ -154,7 +157,7 @@ TEST_F(Crashes, AKillAtAnyPointOfARollbackStillEndsInTheOldConfig) {
   for (std::size_t round = 0; round < kills; ++round) {
     const std::int64_t point = pick(round, kills, points - 2);
     SCOPED_TRACE(concat("killed at point ", point));
-    set_fuse(point);
+    set_countdown(point);
     submit_bad(round);
     ASSERT_EQ(host->process().wait(), 128 + SIGKILL);
     host->start();
@@ -165,18 +168,18 @@ TEST_F(Crashes, AKillAtAnyPointOfARollbackStillEndsInTheOldConfig) {
   EXPECT_EQ(applied(), "revision-1");
 }
 
-TEST_F(Safety, CorruptStateIsSetAsideAndTheConfigAppliedAfresh) {
+TEST_F(Safety, ACorruptFileIsKeptAndTheConfigIsReapplied) {
   apply(one_service("1"));
   std::size_t starts = 1;
   for (const auto& [state, text] : {std::pair("last-applied-osc.yaml", "{garbage: [hunter2"),
                                     std::pair("davit-journal.json", R"({"version": 2})"),
                                     std::pair("last-computed-osc-changes.yaml", "units: 7")}) {
     ASSERT_EQ(host->stop(), 0);
-    const std::string path = concat(state_folder, "/", state);
+    const std::string path = concat(state_directory, "/", state);
     machine.write(path, text);
     host->start();
     await_event("OSCStateCorrupt", "Warning " + path);
-    ASSERT_TRUE(eventually([&] { return passes(); }, testing::Gt(0)));
+    ASSERT_TRUE(eventually([&] { return syncs(); }, testing::Gt(0)));
     EXPECT_EQ(machine.read(path + ".corrupt"), text);
     EXPECT_NE(machine.read(path), text);
     EXPECT_EQ(machine.starts("a").size(), ++starts);
@@ -184,17 +187,17 @@ TEST_F(Safety, CorruptStateIsSetAsideAndTheConfigAppliedAfresh) {
   }
 }
 
-TEST_F(Safety, ASecondProcessIsKeptOut) {
+TEST_F(Safety, TheLockStopsASecondProcess) {
   apply({});
-  const std::string folder = host->config_file().substr(0, host->config_file().rfind('/'));
+  const std::string directory = host->config_file().substr(0, host->config_file().rfind('/'));
   const Finished second =
-      run_davit({"run", "--config", host->config_file(), "--kubeconfig", folder + "/kubeconfig",
+      run_davit({"run", "--config", host->config_file(), "--kubeconfig", directory + "/kubeconfig",
                  "--admin-listen", concat("127.0.0.1:", free_port())});
   EXPECT_EQ(second.status, 1);
   EXPECT_THAT(second.err, HasSubstr("another node agent is running"));
 }
 
-TEST_F(Safety, TakingOverFromGardenersAgentRestartsOnlyWhatThatStillOwed) {
+TEST_F(Safety, TakingOverFromGardenersAgentRunsOnlyItsPendingRestarts) {
   machine.add_vendor_service("containerd");
   machine.write("/etc/containerd/config.toml", "version = 2");
   add_secret(name + "-token", "token", "secret");
@@ -207,9 +210,9 @@ TEST_F(Safety, TakingOverFromGardenersAgentRestartsOnlyWhatThatStillOwed) {
   ASSERT_EQ(host->stop(), 0);
 
   // As that agent leaves a node: no journal, and the config in the form of its own serialiser.
-  machine.sh(concat("rm ", state_folder, "/davit-journal.json"));
+  machine.sh(concat("rm ", state_directory, "/davit-journal.json"));
   const std::string unit = service("a")["content"].dump();
-  machine.write(concat(state_folder, "/last-applied-osc.yaml"),
+  machine.write(concat(state_directory, "/last-applied-osc.yaml"),
                 concat(R"(apiVersion: extensions.gardener.cloud/v1alpha1
 kind: OperatingSystemConfig
 metadata:
@@ -266,7 +269,7 @@ status: {}
   EXPECT_EQ(restart_host(), "112");
 
   ASSERT_EQ(host->stop(), 0);
-  const std::string changes = concat(state_folder, "/last-computed-osc-changes.yaml");
+  const std::string changes = concat(state_directory, "/last-computed-osc-changes.yaml");
   machine.write(
       changes,
       "{units: {commands: [{name: b.service, command: restart}]}, containerd: {configFileChanged: true}}");
@@ -274,7 +277,7 @@ status: {}
   EXPECT_EQ(machine.read(changes), absent);
 }
 
-TEST_F(Safety, DriftIsRepairedAndOnlyRestoredBytesRestartAUnit) {
+TEST_F(Safety, IsRepairedAndOnlyRestoredBytesRestartAUnit) {
   machine.add_vendor_service("containerd");
   machine.write("/etc/containerd/config.toml", "version = 2");
   start("{syncPeriod: 1s, driftIgnore: [/etc/ignored]}");
@@ -287,7 +290,7 @@ TEST_F(Safety, DriftIsRepairedAndOnlyRestoredBytesRestartAUnit) {
 
   machine.sh(
       "chmod 777 /etc/a; rm /etc/containerd/certs.d/a.test/hosts.toml /etc/systemd/system/*.wants/a.service");
-  await_passes(1);
+  await_syncs(1);
   EXPECT_EQ(contents(), before);
   EXPECT_THAT(machine.starts("a"), ElementsAre("new"));
   await_event("DriftRepaired", "Normal Repaired /etc/a: its mode differs");
@@ -295,26 +298,26 @@ TEST_F(Safety, DriftIsRepairedAndOnlyRestoredBytesRestartAUnit) {
 
   machine.write("/etc/a", "old");
   machine.sh("sed -i s/pause:1/pause:0/ /etc/containerd/config.toml");
-  await_passes(1);
+  await_syncs(1);
   EXPECT_EQ(contents(), before);
   EXPECT_THAT(machine.starts("a"), ElementsAre("new", "new"));
   EXPECT_EQ(machine.starts("containerd").size(), 3);
   EXPECT_EQ(machine.read("/etc/ignored"), "theirs");
 }
 
-TEST_F(Safety, DriftThatIsOnlyReportedRaisesOneEvent) {
+TEST_F(Safety, ThatIsOnlyReportedRecordsOneEvent) {
   start("{syncPeriod: 1s, drift: report}");
   apply(one_service("new"));
   machine.write("/etc/a", "old");
   const std::string before = machine.listing();
   await_event("DriftDetected", "/etc/a");
-  await_passes(1);
+  await_syncs(1);
   EXPECT_THAT(events("DriftDetected"), ElementsAre("Warning /etc/a: its content differs"));
   EXPECT_EQ(machine.listing(), before);
   EXPECT_THAT(machine.starts("a"), ElementsAre("new"));
 }
 
-TEST_F(Safety, AConvergedNodeIsLeftInPeace) {
+TEST_F(Safety, AConvergedNodeGetsNoWriteReloadOrRestart) {
   machine.add_vendor_service("containerd");
   machine.write("/etc/containerd/config.toml", "version = 2");
   start("{syncPeriod: 1s, rollback: true}");
@@ -323,35 +326,35 @@ TEST_F(Safety, AConvergedNodeIsLeftInPeace) {
   const std::string first_reload = last_reload();
   apply(osc);
   await_event("OSCApplied", "");
-  await_passes(0);
+  await_syncs(0);
   ASSERT_NE(last_reload(), first_reload);
 
-  const auto traces = [&] {
+  const auto side_effects = [&] {
     return std::tuple(machine.listing(), last_reload(), machine.starts("a"), api_writes());
   };
-  const auto before = traces();
-  await_passes(2);
-  EXPECT_EQ(traces(), before);
+  const auto before = side_effects();
+  await_syncs(2);
+  EXPECT_EQ(side_effects(), before);
 }
 
-TEST_F(Safety, ADryRunChangesNothingAndPlansWhatARealPassDoes) {
+TEST_F(Safety, ChangesNothingAndPlansWhatARealSyncDoes) {
   apply({.files = {file("/etc/a", "1"), file("/etc/dropped", ""), file("/etc/same", "")},
          .units = {service("a", "filePaths: [/etc/a]"), service("dropped"), service("same")}});
   ASSERT_EQ(host->stop(), 0);
-  const auto traces = [&] {
+  const auto side_effects = [&] {
     return std::tuple(machine.listing(), last_reload(), machine.starts("a"), api_writes());
   };
   const auto files = [&] { return lines_of(machine.sh(R"(find /etc -type f -printf '%p %i\n')")); };
-  const auto before = traces();
+  const auto before = side_effects();
   const Lines files_before = files();
 
   const std::string checksum =
       submit({.files = {file("/etc/a", "hunter2"), file("/etc/same", "")},
               .units = {service("a", "filePaths: [/etc/a]"), service("new"), service("same")}});
   start("dryRun: true");
-  ASSERT_TRUE(eventually([&] { return passes(); }, testing::Gt(0)));
+  ASSERT_TRUE(eventually([&] { return syncs(); }, testing::Gt(0)));
   ASSERT_EQ(host->stop(), 0);
-  EXPECT_EQ(traces(), before);
+  EXPECT_EQ(side_effects(), before);
   EXPECT_THAT(host->log(), Not(HasSubstr("hunter2")));
 
   std::vector<std::string> plan;
@@ -373,15 +376,17 @@ TEST_F(Safety, ADryRunChangesNothingAndPlansWhatARealPassDoes) {
   start();
   await(checksum);
   using testing::StartsWith;
-  EXPECT_THAT(beyond(files(), files_before), ElementsAre(StartsWith("/etc/a "), HasSubstr("/new.service ")));
-  EXPECT_THAT(beyond(files_before, files()), ElementsAre(StartsWith("/etc/a "), StartsWith("/etc/dropped "),
-                                                         HasSubstr("/dropped.service ")));
+  EXPECT_THAT(difference(files(), files_before),
+              ElementsAre(StartsWith("/etc/a "), HasSubstr("/new.service ")));
+  EXPECT_THAT(
+      difference(files_before, files()),
+      ElementsAre(StartsWith("/etc/a "), StartsWith("/etc/dropped "), HasSubstr("/dropped.service ")));
   EXPECT_EQ(concat(machine.starts("a").size(), machine.starts("new").size(), machine.starts("same").size()),
             "211");
   EXPECT_EQ(machine.property("dropped", "ActiveState"), "inactive");
 }
 
-TEST_F(Safety, AnUpdateWhoseServiceDiesIsRolledBackForGood) {
+TEST_F(Safety, AnUpdateWhoseServiceFailsIsRolledBackAndNotRetried) {
   const auto app = [](std::string_view script) {
     return Osc{
         .files = {file("/etc/app", concat("#!/bin/sh\n", script), "permissions: 0750")},
@@ -395,13 +400,13 @@ TEST_F(Safety, AnUpdateWhoseServiceDiesIsRolledBackForGood) {
   good.units.push_back(service("removed"));
   apply(good);
   const Lines before = contents();
-  const std::string last_applied = machine.read(concat(state_folder, "/last-applied-osc.yaml"));
+  const std::string last_applied = machine.read(concat(state_directory, "/last-applied-osc.yaml"));
 
   Osc bad = app("echo bad >>/run/app.log; sleep 1; exit 1");
   bad.files.insert(bad.files.end(),
                    {file("/etc/added", ""), file("/etc/link", "ours"), file("/etc/theirs", "ours")});
-  bad.units.insert(bad.units.end(),
-                   {service("added", tone("loud")), yaml(tone("loud") + "name: vendor.service")});
+  bad.units.insert(bad.units.end(), {service("added", tone_drop_in("loud")),
+                                     yaml(tone_drop_in("loud") + "name: vendor.service")});
   submit(bad);
   await_event("OSCRolledBack", "Warning Rolled back the config with checksum revision-2: app.service");
   EXPECT_EQ(contents(), before);
@@ -412,12 +417,12 @@ TEST_F(Safety, AnUpdateWhoseServiceDiesIsRolledBackForGood) {
   // Drift is measured against the old config.
   machine.sh("chmod 700 /etc/app");
   start("{rollback: true, settleTime: 0s, syncPeriod: 1s}");
-  await_passes(1);
+  await_syncs(1);
   EXPECT_EQ(contents(), before);
   EXPECT_EQ(machine.starts("app").size(), 3);
   EXPECT_EQ(applied(), "revision-1");
-  EXPECT_EQ(machine.read(concat(state_folder, "/last-applied-osc.yaml")), last_applied);
-  EXPECT_EQ(machine.sh(concat("ls -A ", state_folder, "/rollback")), "");
+  EXPECT_EQ(machine.read(concat(state_directory, "/last-applied-osc.yaml")), last_applied);
+  EXPECT_EQ(machine.sh(concat("ls -A ", state_directory, "/rollback")), "");
   EXPECT_EQ(events("OSCRolledBack").size(), 1);
 
   apply(

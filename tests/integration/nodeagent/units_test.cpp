@@ -10,8 +10,8 @@ class Units : public NodeAgent {
   }
 };
 
-TEST_F(Units, ANewOneIsEnabledAndRunsWithItsDropIn) {
-  apply({.units = {service("a", tone("loud"))}});
+TEST_F(Units, ANewUnitIsEnabledAndRunsWithItsDropIn) {
+  apply({.units = {service("a", tone_drop_in("loud"))}});
   EXPECT_EQ(machine.sh("cd /etc/systemd/system; echo $(stat -c %a a.service a.service.d a.service.d/*)"),
             "600 755 600");
   EXPECT_EQ(machine.status("a"), "enabled active");
@@ -19,7 +19,7 @@ TEST_F(Units, ANewOneIsEnabledAndRunsWithItsDropIn) {
   await_event("SystemDUnitRestart", "Normal Restarted a.service");
 }
 
-TEST_F(Units, OnlyTheOneThatNamesAChangedFileRestarts) {
+TEST_F(Units, OnlyAUnitThatListsAChangedFileRestarts) {
   const Json::Array units{service("a", "filePaths: [/etc/a]"), service("b")};
   apply({.files = {file("/etc/a", "1"), file("/etc/b", "1")}, .units = units});
   apply({.files = {file("/etc/a", "2"), file("/etc/b", "2")}, .units = units});
@@ -27,7 +27,7 @@ TEST_F(Units, OnlyTheOneThatNamesAChangedFileRestarts) {
   EXPECT_THAT(machine.starts("b"), ElementsAre("1"));
 }
 
-TEST_F(Units, AreStoppedWhenDisabledOrToldTo) {
+TEST_F(Units, AreStoppedWhenDisabledOrWhenTheCommandIsStop) {
   apply({.units = {service("a"), service("b")}});
   apply({.units = {service("a", "{enable: false, command: start}"), service("b", "command: stop"),
                    yaml("{name: unknown.service, enable: false}")}});
@@ -36,7 +36,7 @@ TEST_F(Units, AreStoppedWhenDisabledOrToldTo) {
   await_event("SystemDUnitStop", "Normal Stopped b.service");
 }
 
-TEST_F(Units, HaveJustTheLinksThatTheyNowAskFor) {
+TEST_F(Units, HaveOnlyTheLinksOfTheirCurrentInstallSection) {
   const auto wanted_by = [](std::string_view install) {
     return Osc{.units = {{{"name", "a.service"},
                           {"content", concat("[Service]\nExecStart=/bin/sleep infinity\n", install)}}}};
@@ -51,7 +51,7 @@ TEST_F(Units, HaveJustTheLinksThatTheyNowAskFor) {
 TEST_F(Units, InTheSpecAndTheStatusAreMerged) {
   const auto osc = [](std::string_view first, std::string_view second) {
     return Osc{.files = {file("/etc/a", first), file("/etc/second", second)},
-               .units = {service("a", tone("loud") + "filePaths: [/etc/a]")},
+               .units = {service("a", tone_drop_in("loud") + "filePaths: [/etc/a]")},
                .status = yaml(R"(extensionUnits: [{name: a.service, filePaths: [/etc/second],
                                                    dropIns: [{name: more.conf, content: "[Unit]"}]}])")};
   };
@@ -62,8 +62,8 @@ TEST_F(Units, InTheSpecAndTheStatusAreMerged) {
   EXPECT_THAT(machine.starts("a"), ElementsAre("loud 1", "loud 2", "loud 2"));
 }
 
-TEST_F(Units, ARemovedOneIsStoppedAndLeavesNothingEvenIfItsFileIsGone) {
-  apply({.units = {service("a", tone("loud")), service("b")}});
+TEST_F(Units, ARemovedUnitIsStoppedAndLeavesNothingEvenIfItsFileIsGone) {
+  apply({.units = {service("a", tone_drop_in("loud")), service("b")}});
   machine.sh("rm /etc/systemd/system/b.service; systemctl daemon-reload");
   apply({});
   EXPECT_EQ(machine.sh("find /etc/systemd/system -not -type d -o -name '*.d'"), "");
@@ -71,28 +71,29 @@ TEST_F(Units, ARemovedOneIsStoppedAndLeavesNothingEvenIfItsFileIsGone) {
   EXPECT_EQ(machine.property("b", "ActiveState"), "inactive");
 }
 
-TEST_F(Units, AVendorsOneShedsOnlyOurDropInAndGoesOnRunning) {
+TEST_F(Units, ARemovedVendorUnitLosesOnlyTheConfigsDropInAndKeepsRunning) {
   machine.add_vendor_service("vendor");
   machine.add_vendor_service("idle");
-  machine.write("/etc/systemd/system/vendor.service.d/stranger.conf", "[Unit]\n");
-  apply({.units = {yaml(tone("loud") + "name: vendor.service"), yaml(tone("loud") + "name: idle.service")}});
+  machine.write("/etc/systemd/system/vendor.service.d/unmanaged.conf", "[Unit]\n");
+  apply({.units = {yaml(tone_drop_in("loud") + "name: vendor.service"),
+                   yaml(tone_drop_in("loud") + "name: idle.service")}});
   machine.sh("systemctl stop idle");
   apply({});
-  EXPECT_EQ(machine.sh("cd /etc/systemd/system; echo *.d/*"), "vendor.service.d/stranger.conf");
+  EXPECT_EQ(machine.sh("cd /etc/systemd/system; echo *.d/*"), "vendor.service.d/unmanaged.conf");
   EXPECT_THAT(machine.starts("vendor"), ElementsAre("", "loud", ""));
   EXPECT_EQ(machine.status("vendor"), "enabled active");
   EXPECT_EQ(machine.status("idle"), "enabled inactive");
 }
 
-TEST_F(Units, OneThatLosesItsLastDropInKeepsAStrangers) {
-  apply({.units = {service("a", tone("loud"))}});
-  machine.write("/etc/systemd/system/a.service.d/stranger.conf", "[Unit]\n");
+TEST_F(Units, AUnitThatLosesItsLastDropInKeepsUnmanagedDropIns) {
+  apply({.units = {service("a", tone_drop_in("loud"))}});
+  machine.write("/etc/systemd/system/a.service.d/unmanaged.conf", "[Unit]\n");
   apply({.units = {service("a")}});
-  EXPECT_EQ(machine.sh("ls /etc/systemd/system/a.service.d"), "stranger.conf");
+  EXPECT_EQ(machine.sh("ls /etc/systemd/system/a.service.d"), "unmanaged.conf");
   EXPECT_THAT(machine.starts("a"), ElementsAre("loud", ""));
 }
 
-TEST_F(Units, OneThatLosesItsContentBecomesTheVendorsAgain) {
+TEST_F(Units, AUnitThatLosesItsContentUsesTheVendorsFileAgain) {
   machine.add_vendor_service("a");
   apply({.units = {service("a")}});
   apply({.units = {yaml("name: a.service")}});
@@ -107,18 +108,18 @@ TEST_F(Units, QuickChangesDoNotRunIntoTheStartLimit) {
   // So that the test does not depend on the machine's speed.
   unit.set("content", concat("[Unit]\nStartLimitIntervalSec=1h\n", unit["content"].as_string()));
   for (int change = 1; change <= 7; ++change)
-    apply({.units = {unit.set("dropIns", yaml(tone(concat(change)))["dropIns"])}});
+    apply({.units = {unit.set("dropIns", yaml(tone_drop_in(concat(change)))["dropIns"])}});
   EXPECT_THAT(machine.starts("a"), ElementsAre("1", "2", "3", "4", "5", "6", "7"));
   EXPECT_THAT(host->log(), Not(HasSubstr("Cannot restart")));
 }
 
-TEST_F(Units, AJobThatGoesOnIsLeftToRun) {
+TEST_F(Units, ALongJobIsLeftToRun) {
   apply({.units = {
              yaml(R"({name: slow.service, content: "[Service]\nType=oneshot\nExecStart=/bin/sleep 600"})")}});
   EXPECT_EQ(machine.property("slow", "ActiveState"), "activating");
 }
 
-TEST_F(Units, WaitingForAJobDoesNotHoldUpShutdownNorLoseTheJob) {
+TEST_F(Units, WaitingForAJobNeitherBlocksShutdownNorLosesTheJob) {
   start();
   submit({.units = {yaml(
               R"({name: slow.service, content: "[Service]\nType=oneshot\nExecStart=/bin/sleep 600"})")}});
@@ -132,7 +133,7 @@ TEST_F(Units, WaitingForAJobDoesNotHoldUpShutdownNorLoseTheJob) {
                          AllOf(Not(first), Not(IsEmpty()))));
 }
 
-TEST_F(Units, ItsOwnMakesItExitOnceAndItsSuccessorFinishes) {
+TEST_F(Units, AChangedSelfUnitCausesOneExitAndTheNextProcessFinishes) {
   start("selfUnit: self.service");
   const std::string checksum =
       submit({.units = {service("self", "{enable: false, command: stop}"), service("a")}});
@@ -151,17 +152,17 @@ TEST_F(Units, ItsOwnMakesItExitOnceAndItsSuccessorFinishes) {
   EXPECT_THAT(machine.starts("self"), ElementsAre(""));
 }
 
-TEST_F(Units, OneThatFailsDoesNotKeepItFromRestartingItself) {
+TEST_F(Units, AFailingUnitDoesNotPreventTheExitForSelfUnit) {
   start("selfUnit: self.service");
   submit_failing({.units = {failing_service("bad")}}, "bad.service");
   submit({.units = {failing_service("bad"), service("self")}});
   EXPECT_EQ(host->process().wait(), 0);
 }
 
-TEST_F(Units, RetriesLeaveTheHealthyAlone) {
+TEST_F(Units, RetriesDoNotRestartHealthyUnits) {
   apply({});
   submit({.units = {failing_service("bad"), service("good")}});
-  await_passes(6);
+  await_syncs(6);
   EXPECT_THAT(machine.starts("good"), ElementsAre(""));
   await_event("SystemDUnitRestart",
               "Warning Cannot restart bad.service: its job ended with the result failed");
@@ -182,7 +183,7 @@ TEST_F(Units, ARevertUndoesAConfigThatWasHalfApplied) {
   EXPECT_THAT(machine.starts("a"), ElementsAre("1", "2", "1"));
 }
 
-TEST_F(Units, OneThatSystemdDoesNotKnowFailsThePassUntilItIsDropped) {
+TEST_F(Units, AUnitThatSystemdDoesNotKnowFailsTheSyncUntilItIsRemoved) {
   submit_failing({.units = {yaml("name: unknown.service")}}, "unknown.service");
   submit_failing({.units = {yaml("{name: no-suffix, content: x}")}}, "no-suffix");
   submit_failing({.units = {yaml("{name: 'template@.service', content: '[Service]'}")}}, "template@");

@@ -21,22 +21,22 @@ using Cases = std::vector<std::pair<std::string, std::string>>;
 const std::string digest = "sha256:" + std::string(64, 'a');
 
 /// Runs `read` on damaged copies of `text`, which it must take or refuse with an `Error`, and does both.
-void survives_damage(const std::string& text, const std::function<void(const std::string&)>& read) {
+void check_damaged_copies(const std::string& text, const std::function<void(const std::string&)>& read) {
   constexpr int rounds = 1500;
   Random random;
-  int refused = 0;
+  int rejected = 0;
   for (int round = 0; round < rounds; ++round) {
     try {
       read(random.damage(text));
     } catch (const Error&) {
-      ++refused;
+      ++rejected;
     }
   }
-  EXPECT_GT(refused, 0);
-  EXPECT_LT(refused, rounds);
+  EXPECT_GT(rejected, 0);
+  EXPECT_LT(rejected, rounds);
 }
 
-TEST(Config, WhatIsInvalidIsRefusedByItsField) {
+TEST(Config, AnInvalidConfigIsRejectedWithItsField) {
   const auto at = [](std::string_view path) {
     return concat("files: [{content: {inline: {}}, path: ", path, "}]");
   };
@@ -98,7 +98,7 @@ TEST(Config, WhatIsInvalidIsRefusedByItsField) {
   EXPECT_THAT([] { read_config("text", ""); }, fails(Code::Invalid, "the document: must be a mapping"));
 }
 
-TEST(Config, OneThatIsTooLargeIsRefused) {
+TEST(Config, AConfigThatIsTooLargeIsRejected) {
   const auto with_files = [](int count, const std::string& data) {
     Json files;
     while (count-- > 0)
@@ -132,12 +132,12 @@ TEST(Config, IsWrittenAsYamlWithNoCharacterThatYamlForbids) {
   EXPECT_EQ(read_config(yaml(write_config(config)), "").files.at("/a").bytes, data);
 }
 
-TEST(Config, NoDamageLetsAPathOut) {
+TEST(Config, ADamagedConfigYieldsOnlyCleanPaths) {
   const Json document = document_with(yaml(R"(
       files: [{path: /a/.b/c., content: {inline: {}}}]
       units: [{name: .a, content: '', dropIns: [{name: .b}]}]
       criConfig: {name: containerd, containerd: {sandboxImage: a, registries: [{upstream: a.b}]}})"));
-  survives_damage(document.dump(), [](const std::string& text) {
+  check_damaged_copies(document.dump(), [](const std::string& text) {
     const Config config = read_new_config(Json::parse(text), "here", "");
     for (const auto& [path, file] : config.files) EXPECT_EQ(path, clean(path));
     EXPECT_EQ(read_config(Json::parse(write_config(config)), "here").files.size(), config.files.size());
@@ -158,7 +158,7 @@ MATCHER_P(is_toml, text, "") {
   return parse_toml(arg) == parse_toml(text);
 }
 
-TEST(Containerd, VersionsOneAndTwoHaveOneTableAndKeepAllElse) {
+TEST(Containerd, VersionsOneAndTwoHaveOneCriTableAndKeepOtherValues) {
   const std::string kept = "ratio = 0.1\nwhen = 2020-01-02T03:04:05Z\ntext = \"a\\\"\\n\\\\é\"\nnone = nan\n";
   EXPECT_THAT(edited(kept + "imports = ['a']", ""), is_toml(kept + R"(
       imports = ['a', '/etc/containerd/conf.d/*.toml']
@@ -169,7 +169,7 @@ TEST(Containerd, VersionsOneAndTwoHaveOneTableAndKeepAllElse) {
       cni.bin_dir = '/opt/cni/bin')"));
 }
 
-TEST(Containerd, VersionThreeHasTwoTablesAndRelease22HasSeveralCniFolders) {
+TEST(Containerd, VersionThreeHasTwoCriTablesAndRelease22UsesBinDirs) {
   const std::string before = "version = 3\nplugins.'io.containerd.cri.v1.runtime'.cni.bin_dir = 'old'";
   const std::string edits =
       R"(plugins: [{path: [io.containerd.grpc.v1.cri, containerd, runtimes, a], values: {b: c}},
@@ -201,7 +201,7 @@ TEST(Containerd, EditsSetReplaceAndDeleteKeys) {
   EXPECT_FALSE(after["plugins"]["gone"]);
 }
 
-TEST(Containerd, WhatCannotBeEditedIsRefused) {
+TEST(Containerd, AFileThatCannotBeEditedIsRejected) {
   std::string deep;
   for (int level = 0; level < 100'000; ++level) deep += "a.";
   for (const auto& [text, cause] : Cases{{"version = 0", "version"},
@@ -217,15 +217,15 @@ TEST(Containerd, WhatCannotBeEditedIsRefused) {
     edited("", "plugins: [{path: [a], values: {b: " + text + "}}]");
   };
   EXPECT_THAT([&] { with_value(deep); }, fails(Code::Failed, "would make it unreadable"));
-  EXPECT_THAT([&] { with_value(std::string(max_settings_bytes, 'a')); },
+  EXPECT_THAT([&] { with_value(std::string(max_small_file_bytes, 'a')); },
               fails(Code::Failed, "would make it too long"));
   const std::string good = edited("version = 2\na = [1, 2.5, 'x', {b = 1979-05-27}]", "");
   const Containerd wanted = containerd_with("").containerd.value();
-  survives_damage(
+  check_damaged_copies(
       good, [&](const std::string& text) { edit_containerd_config(text, wanted, [] { return "a b 2.2"; }); });
 }
 
-TEST(Toml, NoJumbleOfItsTokensEndsTheProcess) {
+TEST(Toml, RandomTokensDoNotCrashTheParser) {
   Random random;
   int parsed = 0;
   for (int round = 0; round < 20'000; ++round) {
@@ -263,12 +263,12 @@ server = "https://r.test"
   EXPECT_THAT(read_endpoints(text, "r.test:5000"),
               ElementsAre(Endpoint{"https://z.test/v2/cache", true, true, true, {"a\"b.pem"}},
                           Endpoint{"http://a.test/v2", true, false, true}, Endpoint{"https://r.test/v2"}));
-  survives_damage(text, [](const std::string& damaged) {
+  check_damaged_copies(text, [](const std::string& damaged) {
     for (const Endpoint& endpoint : read_endpoints(damaged, "r.test")) EXPECT_TRUE(is_http_url(endpoint.url));
   });
 }
 
-TEST(Hosts, WithNoFileItIsTheRegistryOverHttps) {
+TEST(Hosts, WithNoFileTheEndpointIsTheRegistryOverHttps) {
   EXPECT_THAT(read_endpoints("", "docker.io"), ElementsAre(Endpoint{"https://registry-1.docker.io/v2"}));
   EXPECT_THAT(read_endpoints("", "localhost:5000"), ElementsAre(Endpoint{"https://localhost:5000/v2"}));
   EXPECT_THAT(hosts_candidates("a:1"),
@@ -276,28 +276,28 @@ TEST(Hosts, WithNoFileItIsTheRegistryOverHttps) {
   EXPECT_THAT(hosts_candidates("[::1]"), ElementsAre(hosts_path("[::1]"), hosts_path("_default")));
 }
 
-TEST(References, HaveDockersDefaults) {
+TEST(ImageRefs, HaveDockersDefaults) {
   for (const auto& [text, expected] :
-       std::map<std::string, Reference>{{"busybox", {"docker.io", "library/busybox", "latest"}},
-                                        {"docker.io/busybox:1.36", {"docker.io", "library/busybox", "1.36"}},
-                                        {"team/tool", {"docker.io", "team/tool", "latest"}},
-                                        {"localhost/tool", {"localhost", "tool", "latest"}},
-                                        {"[::1]:5000/a/b:v1", {"[::1]:5000", "a/b", "v1"}},
-                                        {"r.test:5000/a:v1@" + digest, {"r.test:5000", "a", "", digest}}}) {
-    EXPECT_EQ(parse_reference(text), expected) << text;
+       std::map<std::string, ImageRef>{{"busybox", {"docker.io", "library/busybox", "latest"}},
+                                       {"docker.io/busybox:1.36", {"docker.io", "library/busybox", "1.36"}},
+                                       {"team/tool", {"docker.io", "team/tool", "latest"}},
+                                       {"localhost/tool", {"localhost", "tool", "latest"}},
+                                       {"[::1]:5000/a/b:v1", {"[::1]:5000", "a/b", "v1"}},
+                                       {"r.test:5000/a:v1@" + digest, {"r.test:5000", "a", "", digest}}}) {
+    EXPECT_EQ(parse_image_ref(text), expected) << text;
   }
   for (const char* text :
        {"", "Tool", "a/../b", "../a", "a:", "a@sha256:1", "r.test/", "r.test:0/a", "a?b", "a:b#c"})
-    EXPECT_THAT([&] { parse_reference(text); }, fails(Code::Invalid, "no image reference")) << text;
-  survives_damage("r.test:5000/a/b.c:v1", [](const std::string& text) {
-    const Reference image = parse_reference(text);
+    EXPECT_THAT([&] { parse_image_ref(text); }, fails(Code::Invalid, "no image reference")) << text;
+  check_damaged_copies("r.test:5000/a/b.c:v1", [](const std::string& text) {
+    const ImageRef image = parse_image_ref(text);
     const std::string path = concat("/", image.registry, "/", image.repository, "/", image.tag);
     EXPECT_EQ(clean(path), path);
     EXPECT_EQ(path.find_first_of("?#% \n"), std::string::npos);
   });
 }
 
-TEST(Challenges, HaveQuotedAndPlainParameters) {
+TEST(BearerChallenges, HaveQuotedAndPlainParameters) {
   using Parameters = std::map<std::string, std::string>;
   EXPECT_EQ(parse_bearer_challenge(R"(BEARER Realm="https://a/b?c=d", service=e ,scope="f:pull,push\"")"),
             (Parameters{{"realm", "https://a/b?c=d"}, {"service", "e"}, {"scope", "f:pull,push\""}}));
@@ -309,7 +309,7 @@ TEST(Challenges, HaveQuotedAndPlainParameters) {
   }
 }
 
-TEST(Manifests, AnIndexGivesThePlainestVariantOfOurPlatform) {
+TEST(Manifests, AnIndexGivesTheLowestVariantOfThePlatform) {
   const auto entry = [](int size, std::string_view platform) {
     return Json{{"digest", digest}, {"size", size}, {"platform", yaml(platform)}};
   };
@@ -319,14 +319,14 @@ TEST(Manifests, AnIndexGivesThePlainestVariantOfOurPlatform) {
                                       entry(2, "{os: linux, architecture: amd64, variant: v3}"),
                                       entry(3, "{os: linux, architecture: amd64}")})}}
           .dump();
-  EXPECT_EQ(read_manifest(index, "amd64").chosen.value().size, 3);
+  EXPECT_EQ(read_manifest(index, "amd64").platform_manifest.value().size, 3);
   EXPECT_THAT([&] { read_manifest(index, "arm64"); }, fails(Code::Failed, "not built for linux/arm64"));
   EXPECT_THAT([] { read_manifest(R"({"schemaVersion": 1})", ""); }, fails(Code::Invalid, "schemaVersion"));
   EXPECT_THAT([] { read_manifest(R"({"schemaVersion": 2, "layers": [{"digest": "../a"}]})", ""); },
               fails(Code::Invalid, "layers[0].digest"));
-  survives_damage(index, [](const std::string& text) {
-    if (const auto chosen = read_manifest(text, "amd64").chosen) {
-      EXPECT_TRUE(is_digest(chosen->digest));
+  check_damaged_copies(index, [](const std::string& text) {
+    if (const auto platform_manifest = read_manifest(text, "amd64").platform_manifest) {
+      EXPECT_TRUE(is_digest(platform_manifest->digest));
     }
   });
 }

@@ -27,26 +27,26 @@ std::vector<std::string> lines_of(const Plan& plan) {
 class Plans : public testing::Test {
  protected:
   /// Makes the node one that has had `config` applied in full.
-  void converge(const Config& config) {
-    journal.build_on(&config, sha256(write_config(config)));
+  void set_converged(const Config& config) {
+    journal.rebase(&config, sha256(write_config(config)));
     for (const auto& [path, file] : config.files)
-      survey.files[path] = {
+      observed.files[path] = {
           .type = FileState::Type::Regular, .mode = file.mode, .sha256 = sha256(file.bytes)};
-    for (const auto& [name, unit] : config.units) survey.units[name] = {true, unit.enabled, unit.runs};
+    for (const auto& [name, unit] : config.units) observed.units[name] = {true, unit.enabled, unit.runs};
   }
 
-  [[nodiscard]] Plan plan(const Config& config) const { return make_plan(journal, config, survey, policy); }
+  [[nodiscard]] Plan plan(const Config& config) const { return make_plan(journal, config, observed, policy); }
   [[nodiscard]] std::vector<std::string> steps(const Config& config) const { return lines_of(plan(config)); }
 
   Journal journal;
-  Survey survey;
+  ObservedState observed;
   Policy policy{.self_unit = "self"};
 };
 
 TEST_F(Plans, AFirstApplyHasEveryKindOfStepInOrder) {
-  survey.containerd_config = "text";
-  survey.has_node = true;
-  survey.files["/var/lib/kubelet/kubeconfig-bootstrap"].type = FileState::Type::Regular;
+  observed.containerd_config = "text";
+  observed.has_node = true;
+  observed.files["/var/lib/kubelet/kubeconfig-bootstrap"].type = FileState::Type::Regular;
   const Config config = config_with(R"(
       files: [{path: /a, content: {imageRef: {image: a, filePathInImage: a}}}, {path: /z, content: {inline: {}}}]
       units: [{name: self}, {name: idle, enable: false}]
@@ -65,91 +65,91 @@ TEST_F(Plans, AFirstApplyHasEveryKindOfStepInOrder) {
                    "write /etc/containerd/certs.d/probed/hosts.toml new",
                    "delete /var/lib/kubelet/kubeconfig-bootstrap removed"}));
   EXPECT_EQ(plan(config).journal.jobs.size(), 3);
-  EXPECT_TRUE(plan(config).journal.owes_reload);
+  EXPECT_TRUE(plan(config).journal.needs_reload);
 }
 
-TEST_F(Plans, AConvergedNodeNeedsNothingAndItsJournalSettles) {
+TEST_F(Plans, AConvergedNodeNeedsNoStepsAndItsJournalIsStable) {
   const Config config = config_with(file_and_unit);
-  converge(config);
+  set_converged(config);
   EXPECT_THAT(steps(config), IsEmpty());
   journal = plan(config).journal;
   EXPECT_EQ(plan(config).journal, journal);
 }
 
-TEST_F(Plans, AnOwedJobTakesItsActionFromTheNewestConfig) {
+TEST_F(Plans, APendingJobTakesItsActionFromTheNewestConfig) {
   const Config config = config_with("units: [{name: a, command: stop}]");
-  converge(config);
-  journal.inherit(davit::test::yaml(
+  set_converged(config);
+  journal.import_gardener_changes(davit::test::yaml(
       "units: {commands: [{name: a, command: restart}, {name: unknown, command: restart}]}"));
   EXPECT_THAT(steps(config), ElementsAre("reload  pending", "stop a pending"));
 }
 
-TEST_F(Plans, WhatWasTouchedIsMadeAgainEvenIfItLooksRight) {
+TEST_F(Plans, AFileWithNoFingerprintIsRewrittenEvenIfItMatches) {
   const Config config = config_with(file_and_unit);
-  converge(config);
-  journal.ledger.files.at("/a").fingerprint.clear();
+  set_converged(config);
+  journal.applied.files.at("/a").fingerprint.clear();
   EXPECT_THAT(steps(config),
               ElementsAre("write /a pending", "enable a file:/a", "reload  changed", "restart a file:/a"));
 }
 
-TEST_F(Plans, WithTheLastAppliedConfigGoneAllIsMadeAgain) {
+TEST_F(Plans, WithNoLastAppliedConfigEverythingIsReapplied) {
   const Config config = config_with(file_and_unit);
-  converge(config);
-  journal.build_on(nullptr, "");
+  set_converged(config);
+  journal.rebase(nullptr, "");
   EXPECT_THAT(steps(config), ElementsAre("write /a pending", "write /etc/systemd/system/a pending",
                                          "enable a pending", "reload  changed", "restart a pending"));
 }
 
 TEST_F(Plans, APathThatChangesItsRoleIsNotDeleted) {
-  converge(config_with("units: [{name: a, content: text}]"));
+  set_converged(config_with("units: [{name: a, content: text}]"));
   EXPECT_THAT(steps(config_with("files: [{path: /etc/systemd/system/a, content: {inline: {data: text}}}]")),
               ElementsAre("write /etc/systemd/system/a changed", "disable a removed", "stop a removed",
                           "reload  changed"));
 }
 
-TEST_F(Plans, AnImagesFileWithNoRecordedHashIsAdopted) {
+TEST_F(Plans, AFileFromAnImageWithNoRecordedHashIsAdopted) {
   const Config config =
       config_with("files: [{path: /a, content: {imageRef: {image: a, filePathInImage: a}}}]");
-  converge(config);
-  survey.files["/a"].sha256 = "found";
+  set_converged(config);
+  observed.files["/a"].sha256 = "found";
   EXPECT_THAT(steps(config), IsEmpty());
   journal = plan(config).journal;
-  survey.files["/a"].sha256 = "altered";
+  observed.files["/a"].sha256 = "altered";
   EXPECT_THAT(steps(config), ElementsAre("write /a drift", "reload  drift"));
 }
 
 TEST_F(Plans, DriftIsTreatedAsThePolicySays) {
   const Config config = config_with(file_and_unit);
-  converge(config);
-  survey.files["/etc/systemd/system/a"].type = FileState::Type::Link;
+  set_converged(config);
+  observed.files["/etc/systemd/system/a"].type = FileState::Type::Link;
   EXPECT_THAT(steps(config),
               ElementsAre("write /etc/systemd/system/a drift", "enable a file:/etc/systemd/system/a",
                           "reload  drift", "restart a file:/etc/systemd/system/a"));
   policy.drift = Drift::Report;
   EXPECT_THAT(steps(config), IsEmpty());
-  EXPECT_EQ(plan(config).findings.size(), 1);
+  EXPECT_EQ(plan(config).reported_drift.size(), 1);
   policy.drift = Drift::Off;
   EXPECT_THAT(steps(config), IsEmpty());
-  EXPECT_THAT(plan(config).findings, IsEmpty());
+  EXPECT_THAT(plan(config).reported_drift, IsEmpty());
 }
 
-TEST_F(Plans, AConfigThatAnotherProgramAppliedOutranksTheJournal) {
-  converge(config_with(file_and_unit));
-  const Config theirs = config_with("files: [{path: /a, content: {inline: {data: two}}}]");
-  converge(theirs);
-  EXPECT_THAT(steps(theirs), testing::Not(testing::Contains("write /a changed")));
+TEST_F(Plans, AConfigThatAnotherProgramAppliedOverridesTheJournal) {
+  set_converged(config_with(file_and_unit));
+  const Config other = config_with("files: [{path: /a, content: {inline: {data: two}}}]");
+  set_converged(other);
+  EXPECT_THAT(steps(other), testing::Not(testing::Contains("write /a changed")));
   EXPECT_THAT(steps(config_with(file_and_unit)), testing::Contains("write /a changed"));
 }
 
-TEST_F(Plans, TheJournalIsReadAsItWasWrittenOrRefused) {
-  converge(containerd_with("registries: [{upstream: a}]"));
-  journal.jobs = {{"a", Job::Stop}, {"b", Job::RestartIfRunning}};
-  journal.owes_reload = true;
-  journal.unswept = {"/", "/etc"};
-  journal.undo = {journal.ledger,
-                  {{"/a", {0}}, {"/b", {.link = "c"}}, {"/d", {}}},
-                  {{"a", {true, false, true}}, {"b", {}}}};
-  journal.rejection = {"hash", "message", true};
+TEST_F(Plans, IsReadAsItWasWrittenOrRejected) {
+  set_converged(containerd_with("registries: [{upstream: a}]"));
+  journal.jobs = {{"a", UnitJob::Stop}, {"b", UnitJob::RestartIfRunning}};
+  journal.needs_reload = true;
+  journal.temp_directories = {"/", "/etc"};
+  journal.snapshot = {journal.applied,
+                      {{"/a", {0}}, {"/b", {.link = "c"}}, {"/d", {}}},
+                      {{"a", {true, false, true}}, {"b", {}}}};
+  journal.failed_revision = {"hash", "message", true};
   const std::string text = write_journal(journal);
   EXPECT_EQ(read_journal(text), journal);
   EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: must be 1"));

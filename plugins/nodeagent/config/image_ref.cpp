@@ -1,4 +1,4 @@
-#include "nodeagent/config/address.hpp"
+#include "nodeagent/config/image_ref.hpp"
 
 #include "nodeagent/base/names.hpp"
 
@@ -11,15 +11,15 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_lower_or_digit(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+bool is_lower_or_digit(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= '0' && character <= '9');
 }
 
 /// Letters, digits and "-._", beginning with neither "-" nor ".".
-bool is_word(std::string_view text) {
-  return !text.empty() && text[0] != '-' && text[0] != '.' && std::ranges::all_of(text, [](char letter) {
-    return is_lower_or_digit(letter) || (letter >= 'A' && letter <= 'Z') ||
-           std::string_view("-._").find(letter) != npos;
+bool is_simple_name(std::string_view text) {
+  return !text.empty() && text[0] != '-' && text[0] != '.' && std::ranges::all_of(text, [](char character) {
+    return is_lower_or_digit(character) || (character >= 'A' && character <= 'Z') ||
+           std::string_view("-._").find(character) != npos;
   });
 }
 
@@ -30,12 +30,12 @@ bool is_port(std::string_view text) {
 }
 
 bool is_repository_part(std::string_view part) {
-  return is_word(part) && part == davit::lower_case(part) && is_lower_or_digit(part.front()) &&
+  return is_simple_name(part) && part == davit::lower_case(part) && is_lower_or_digit(part.front()) &&
          is_lower_or_digit(part.back());
 }
 
 /// Cuts `text` at `at`, and returns what came after that character.
-std::string cut_off(std::string_view& text, std::size_t at) {
+std::string split_off_suffix(std::string_view& text, std::size_t at) {
   std::string rest(text.substr(at + 1));
   text = text.substr(0, at);
   return rest;
@@ -60,20 +60,20 @@ std::string take_value(std::string_view& text) {
 
 }  // namespace
 
-bool is_authority(std::string_view text) {
+bool is_host_port(std::string_view text) {
   if (const auto colon = text.rfind(':'); colon != npos && !text.ends_with(']')) {
-    if (!is_port(cut_off(text, colon))) return false;
+    if (!is_port(split_off_suffix(text, colon))) return false;
   }
   if (text.size() > 2 && text.starts_with('[') && text.ends_with(']'))
     return text.find_first_not_of("0123456789abcdefABCDEF:.", 1) == text.size() - 1;
-  return is_word(text) && text.size() <= 249;  // With its port, it names a folder.
+  return is_simple_name(text) && text.size() <= 249;  // With its port, it names a folder.
 }
 
 bool is_http_url(std::string_view text) {
   if (!text.starts_with("http://") && !text.starts_with("https://")) return false;
   text.remove_prefix(text.find("//") + 2);
-  return is_authority(text.substr(0, text.find_first_of("/?"))) &&
-         std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; });
+  return is_host_port(text.substr(0, text.find_first_of("/?"))) &&
+         std::ranges::all_of(text, [](char character) { return character > ' ' && character <= '~'; });
 }
 
 bool is_digest(std::string_view text) {
@@ -82,24 +82,25 @@ bool is_digest(std::string_view text) {
   return sized && text.find_first_not_of("0123456789abcdef", 7) == npos;
 }
 
-Reference parse_reference(std::string_view text) {
-  const auto require = [](bool holds, std::string_view part) {
-    if (!holds) throw Error(Code::Invalid, concat("it is no image reference: its ", part, " is malformed"));
+ImageRef parse_image_ref(std::string_view text) {
+  const auto require = [](bool condition, std::string_view part) {
+    if (!condition)
+      throw Error(Code::Invalid, concat("it is no image reference: its ", part, " is malformed"));
   };
-  Reference reference{.registry = "docker.io", .tag = "latest"};
+  ImageRef reference{.registry = "docker.io", .tag = "latest"};
   if (const auto at = text.find('@'); at != npos) {
-    reference.digest = cut_off(text, at);
+    reference.digest = split_off_suffix(text, at);
     require(is_digest(reference.digest), "digest");
   }
   if (const auto colon = text.find_last_of(":/"); colon != npos && text[colon] == ':') {
-    reference.tag = cut_off(text, colon);
-    require(is_word(reference.tag) && reference.tag.size() <= 128, "tag");
+    reference.tag = split_off_suffix(text, colon);
+    require(is_simple_name(reference.tag) && reference.tag.size() <= 128, "tag");
   }
   if (!reference.digest.empty()) reference.tag.clear();
 
   const std::string_view first = text.substr(0, text.find('/'));
   if (first != text && (first.find_first_of(".:") != npos || first == "localhost")) {
-    require(is_authority(first), "registry");
+    require(is_host_port(first), "registry");
     if (first != "index.docker.io") reference.registry = first;
     text.remove_prefix(first.size() + 1);
   }

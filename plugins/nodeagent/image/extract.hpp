@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nodeagent/config/config.hpp"
-#include "nodeagent/node/root.hpp"
+#include "nodeagent/node/root_fs.hpp"
 
 #include <davit/context.hpp>
 
@@ -9,6 +9,6 @@ namespace nodeagent {
 
 /// Appends one file of an image to `out`. Layers are fetched from the top, and only as far down as need be.
 /// Names in an archive are only ever compared, and nothing is unpacked before its digest has been checked.
-void extract(davit::Context& ctx, const Root& root, const ImageSource& source, Replacement& out);
+void extract(davit::Context& ctx, const RootFs& root, const ImageSource& source, AtomicFile& out);
 
 }  // namespace nodeagent

@@ -9,7 +9,7 @@
 namespace nodeagent {
 
 /// "host" or "host:port", where the host is a name, an IPv4 address or an IPv6 address in brackets.
-bool is_authority(std::string_view text);
+bool is_host_port(std::string_view text);
 
 /// An http or https URL whose authority is as above, and whose rest needs no encoding.
 bool is_http_url(std::string_view text);
@@ -17,18 +17,18 @@ bool is_http_url(std::string_view text);
 /// "sha256:HEX" or "sha512:HEX".
 bool is_digest(std::string_view text);
 
-struct Reference {
+struct ImageRef {
   std::string registry;
   std::string repository;
   /// One of these two is empty.
   std::string tag;
   std::string digest;
 
-  bool operator==(const Reference&) const = default;
+  bool operator==(const ImageRef&) const = default;
 };
 
 /// Reads "[REGISTRY/]REPOSITORY[:TAG][@DIGEST]", with Docker's defaults. Throws `Code::Invalid`.
-Reference parse_reference(std::string_view text);
+ImageRef parse_image_ref(std::string_view text);
 
 /// The parameters of a WWW-Authenticate header's Bearer challenge, with their names in lower case.
 std::optional<std::map<std::string, std::string>> parse_bearer_challenge(std::string_view header);

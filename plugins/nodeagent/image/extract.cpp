@@ -1,4 +1,4 @@
-#include "nodeagent/image/layers.hpp"
+#include "nodeagent/image/extract.hpp"
 
 #include "nodeagent/base/path.hpp"
 #include "nodeagent/image/repository.hpp"
@@ -18,21 +18,21 @@ constexpr std::size_t block_size = std::size_t{64} << 10U;
 constexpr std::string_view whiteout_prefix = ".wh.";
 constexpr std::string_view opaque_marker = ".wh..wh..opq";
 
-struct Entry {
-  enum class Type : std::uint8_t { Regular, Folder, SymbolicLink, HardLink, Other };
+struct TarEntry {
+  enum class Type : std::uint8_t { Regular, Directory, SymbolicLink, HardLink, Other };
 
   Type type = Type::Other;
   std::string path;
   std::string link;
   std::size_t layer = 0;
   /// How many entries come before it in its layer.
-  std::size_t place = 0;
+  std::size_t position = 0;
 };
 
 /// Reads a layer's tar from its start, whether plain or compressed with gzip or zstd.
-class Archive {
+class LayerReader {
  public:
-  Archive(const davit::Context& ctx, const OpenFile& file) : ctx_(ctx), file_(file) {
+  LayerReader(const davit::Context& ctx, const OpenFile& file) : ctx_(ctx), file_(file) {
     if (!reader_) throw std::bad_alloc();
     for (const auto support : {archive_read_support_format_tar, archive_read_support_format_empty,
                                archive_read_support_filter_gzip, archive_read_support_filter_zstd}) {
@@ -41,28 +41,28 @@ class Archive {
     check(archive_read_open(reader_.get(), this, nullptr, read_block, nullptr));
   }
 
-  std::optional<Entry> next() {
+  std::optional<TarEntry> next() {
     archive_entry* header = nullptr;
     if (check(archive_read_next_header(reader_.get(), &header)) == ARCHIVE_EOF) return std::nullopt;
     const auto text = [](const char* value) { return std::string_view(value ? value : ""); };
-    Entry entry{.path = clean(text(archive_entry_pathname(header))), .place = count_++};
+    TarEntry entry{.path = clean(text(archive_entry_pathname(header))), .position = count_++};
     if (const char* target = archive_entry_hardlink(header)) {
-      entry.type = Entry::Type::HardLink;
+      entry.type = TarEntry::Type::HardLink;
       entry.link = clean(target);
     } else if (archive_entry_filetype(header) == S_IFLNK) {
-      entry.type = Entry::Type::SymbolicLink;
+      entry.type = TarEntry::Type::SymbolicLink;
       const std::string_view link = text(archive_entry_symlink(header));
       entry.link = clean(concat(link.starts_with('/') ? "" : parent_of(entry.path), "/", link));
     } else if (archive_entry_filetype(header) == S_IFDIR) {
-      entry.type = Entry::Type::Folder;
+      entry.type = TarEntry::Type::Directory;
     } else if (archive_entry_filetype(header) == S_IFREG) {
-      entry.type = Entry::Type::Regular;
+      entry.type = TarEntry::Type::Regular;
     }
     return entry;
   }
 
   /// The content of the entry that `next` gave last.
-  void copy_to(Replacement& out) {
+  void copy_to(AtomicFile& out) {
     std::string block(block_size, '\0');
     while (const la_ssize_t count = check(archive_read_data(reader_.get(), block.data(), block.size()))) {
       if (count < 0) throw Error(Code::Failed, "the file is damaged in its layer");
@@ -72,7 +72,7 @@ class Archive {
 
  private:
   static la_ssize_t read_block(archive* reader, void* context, const void** block) noexcept {
-    Archive& self = *static_cast<Archive*>(context);
+    LayerReader& self = *static_cast<LayerReader*>(context);
     // Skipping one large entry can take long, and that happens inside libarchive.
     if (self.ctx_.cancelled()) return ARCHIVE_FATAL;
     *block = self.input_.data();
@@ -99,39 +99,39 @@ class Archive {
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
 };
 
-bool leads_to(std::string_view step, std::string_view path) {
-  return step == path || is_below(path, step);
+bool is_at_or_above(std::string_view ancestor, std::string_view path) {
+  return ancestor == path || is_below(path, ancestor);
 }
 
 /// Whether the entry at `marker` hides `path` in the layers below its own.
 bool hides(std::string_view marker, std::string_view path) {
-  const std::string_view folder = parent_of(marker);
+  const std::string_view directory = parent_of(marker);
   const std::string_view name = name_of(marker);
-  if (name == opaque_marker) return folder == "/" || is_below(path, folder);
+  if (name == opaque_marker) return directory == "/" || is_below(path, directory);
   return name.starts_with(whiteout_prefix) &&
-         leads_to(clean(concat(folder, "/", name.substr(whiteout_prefix.size()))), path);
+         is_at_or_above(clean(concat(directory, "/", name.substr(whiteout_prefix.size()))), path);
 }
 
 /// The file system that an image's layers make. It keeps no index, so its memory does not grow with theirs.
-class Image {
+class ImageFs {
  public:
-  Image(davit::Context& ctx, const Root& root, const Reference& reference)
+  ImageFs(davit::Context& ctx, const RootFs& root, const ImageRef& reference)
       : ctx_(ctx), repository_(ctx, root, reference), layers_(repository_.layers()), files_(layers_.size()) {}
 
   /// The regular file that `path` leads to, or nothing if it leads nowhere.
-  std::optional<Entry> find(std::string path) {
-    std::size_t height = layers_.size();
+  std::optional<TarEntry> find(std::string path) {
+    std::size_t layer_count = layers_.size();
     for (int links = 0; links <= max_links; ++links) {
-      std::optional<Entry> entry = look_up(path, height);
+      std::optional<TarEntry> entry = look_up(path, layer_count);
       if (!entry) return std::nullopt;
       const bool is_last = entry->path == path;
-      if (entry->type == Entry::Type::SymbolicLink || entry->type == Entry::Type::HardLink) {
+      if (entry->type == TarEntry::Type::SymbolicLink || entry->type == TarEntry::Type::HardLink) {
         path = clean(entry->link + path.substr(entry->path.size()));
         // A hard link keeps its content, whatever later layers do to the other name.
-        height = entry->type == Entry::Type::HardLink ? entry->layer + 1 : layers_.size();
+        layer_count = entry->type == TarEntry::Type::HardLink ? entry->layer + 1 : layers_.size();
       } else if (!is_last) {
         return std::nullopt;
-      } else if (entry->type == Entry::Type::Regular) {
+      } else if (entry->type == TarEntry::Type::Regular) {
         return entry;
       } else {
         throw Error(Code::Failed, "it is no regular file");
@@ -140,37 +140,37 @@ class Image {
     throw Error(Code::Failed, concat("it leads through more than ", max_links, " links"));
   }
 
-  void copy(const Entry& file, Replacement& out) {
-    Archive archive = open(file.layer);
-    for (std::size_t place = 0; place <= file.place; ++place) archive.next();
-    archive.copy_to(out);
+  void copy(const TarEntry& file, AtomicFile& out) {
+    LayerReader reader = open(file.layer);
+    for (std::size_t position = 0; position <= file.position; ++position) reader.next();
+    reader.copy_to(out);
   }
 
  private:
-  Archive open(std::size_t layer) {
+  LayerReader open(std::size_t layer) {
     if (!files_[layer]) files_[layer] = repository_.download(layers_[layer]);
     return {ctx_, files_[layer]};
   }
 
-  /// What the lowest `height` layers have at `path`, or else the first thing on the way there that is no
+  /// What the lowest `layer_count` layers have at `path`, or else the first thing on the way there that is no
   /// folder.
-  std::optional<Entry> look_up(const std::string& path, std::size_t height) {
-    std::set<std::string> folders;
-    for (std::size_t layer = height; layer-- > 0;) {
+  std::optional<TarEntry> look_up(const std::string& path, std::size_t layer_count) {
+    std::set<std::string> directories;
+    for (std::size_t layer = layer_count; layer-- > 0;) {
       // Sorted from the top down. Of two entries with one path, the later wins.
-      std::map<std::string, Entry> on_the_way;
+      std::map<std::string, TarEntry> along_path;
       bool hides_lower = false;
-      for (Archive archive = open(layer); std::optional<Entry> entry = archive.next();) {
+      for (LayerReader reader = open(layer); std::optional<TarEntry> entry = reader.next();) {
         entry->layer = layer;
         hides_lower = hides_lower || hides(entry->path, path);
-        if (leads_to(entry->path, path)) on_the_way.insert_or_assign(entry->path, *entry);
+        if (is_at_or_above(entry->path, path)) along_path.insert_or_assign(entry->path, *entry);
       }
-      for (const auto& [step, entry] : on_the_way) {
-        if (step != path && entry.type == Entry::Type::Folder) {
-          folders.insert(step);
+      for (const auto& [ancestor, entry] : along_path) {
+        if (ancestor != path && entry.type == TarEntry::Type::Directory) {
+          directories.insert(ancestor);
         } else {
           // If a higher layer made it a folder, that folder began empty.
-          return folders.contains(step) ? std::nullopt : std::optional(entry);
+          return directories.contains(ancestor) ? std::nullopt : std::optional(entry);
         }
       }
       if (hides_lower) break;
@@ -180,16 +180,16 @@ class Image {
 
   davit::Context& ctx_;
   Repository repository_;
-  const std::vector<Blob> layers_;
+  const std::vector<BlobRef> layers_;
   std::vector<OpenFile> files_;
 };
 
 }  // namespace
 
-void extract(davit::Context& ctx, const Root& root, const ImageSource& source, Replacement& out) {
+void extract(davit::Context& ctx, const RootFs& root, const ImageSource& source, AtomicFile& out) {
   try {
-    Image image(ctx, root, source.image);
-    std::optional<Entry> file = image.find(source.path);
+    ImageFs image(ctx, root, source.image);
+    std::optional<TarEntry> file = image.find(source.path);
     // Where an image that ko has built keeps its program.
     if (!file && source.path == "/gardener-node-agent") file = image.find("/ko-app" + source.path);
     if (!file) throw Error(Code::Failed, "the image has no such file");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodeagent/node/site.hpp"
+#include "nodeagent/node/node_context.hpp"
 #include "nodeagent/plan/journal.hpp"
 
 #include <functional>
@@ -10,29 +10,29 @@
 namespace nodeagent {
 
 /// Keeps any other process out of the state folder while the result is open, and clears what a crash left.
-OpenFile take_state_folder(const Root& root);
+OpenFile lock_state_directory(const RootFs& root);
 
 /// The state folder's files. Each pass reads them afresh, so it starts just as it would after a crash.
-class State {
+class StateDirectory {
  public:
   /// Sets aside what cannot be read. A dry run only leaves that out.
-  explicit State(Site& site);
+  explicit StateDirectory(NodeContext& node);
 
   /// Makes the journal durable, if it has changed.
   void save();
   /// Records that `config` has been applied in full.
-  void finish(const Config& config);
+  void record_applied(const Config& config);
 
   Journal journal;
   /// The last config that was applied in full.
-  std::optional<Config> applied;
+  std::optional<Config> last_applied;
 
  private:
   /// Passes a file's text to `parse`, if there is such a file. Returns false if it is corrupt.
   bool load(std::string_view path, const std::function<void(const std::string&)>& parse);
-  void set_aside(std::string_view path) const;
+  void keep_corrupt_copy(std::string_view path) const;
 
-  Site& site_;
+  NodeContext& node_;
   /// What the journal's file holds. Nothing if that is corrupt.
   std::optional<Journal> saved_;
 };

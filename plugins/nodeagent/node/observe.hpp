@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodeagent/node/site.hpp"
+#include "nodeagent/node/node_context.hpp"
 #include "nodeagent/plan/plan.hpp"
 
 namespace nodeagent {
@@ -9,6 +9,6 @@ namespace nodeagent {
 void read_secrets(davit::Context& ctx, Config& config);
 
 /// Looks at all that a plan for `config` depends on, and changes nothing.
-Survey survey_node(Site& site, const Journal& journal, const Config& config);
+ObservedState observe_node(NodeContext& node, const Journal& journal, const Config& config);
 
 }  // namespace nodeagent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodeagent/node/root.hpp"
+#include "nodeagent/node/root_fs.hpp"
 #include "nodeagent/node/settings.hpp"
 #include "nodeagent/node/systemd.hpp"
 
@@ -12,23 +12,23 @@
 namespace nodeagent {
 
 /// The node, as one pass reaches it.
-struct Site {
+struct NodeContext {
   davit::Context& ctx;
   const Settings& settings;
-  const Root& root;
-  std::optional<davit::Object> node;
+  const RootFs& root;
+  std::optional<davit::Object> object;
   Systemd systemd{ctx, settings.systemd_address};
 
   // These log, and record an event if there is a Node and this is no dry run.
 
-  void announce(std::string_view reason, std::string_view message, std::string_view source = {}) {
+  void record_event(std::string_view reason, std::string_view message, std::string_view source = {}) {
     ctx.info(message, {{"reason", reason}});
-    if (node && !settings.dry_run) ctx.event(*node, reason, message, source);
+    if (object && !settings.dry_run) ctx.event(*object, reason, message, source);
   }
 
-  void warn(std::string_view reason, std::string_view message, std::string_view source = {}) {
+  void record_warning(std::string_view reason, std::string_view message, std::string_view source = {}) {
     ctx.warning(message, {{"reason", reason}});
-    if (node && !settings.dry_run) ctx.warning_event(*node, reason, message, source);
+    if (object && !settings.dry_run) ctx.warning_event(*object, reason, message, source);
   }
 };
 

@@ -2,8 +2,8 @@
 
 #include "nodeagent/apply/apply.hpp"
 #include "nodeagent/image/probes.hpp"
-#include "nodeagent/node/site.hpp"
-#include "nodeagent/node/state.hpp"
+#include "nodeagent/node/node_context.hpp"
+#include "nodeagent/node/state_directory.hpp"
 
 #include <map>
 #include <string>
@@ -19,13 +19,13 @@ struct Revision {
 };
 
 /// What one pass leaves in memory for the next.
-struct Memory {
+struct SyncState {
   Probes probes;
   /// The drift that has been reported.
-  std::map<std::string, std::string> findings;
+  std::map<std::string, std::string> reported_drift;
 };
 
 /// Brings the node to the revision or, if that has been rolled back, to the last applied config.
-Progress run_pass(Site& site, Memory& memory, Revision revision);
+SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision revision);
 
 }  // namespace nodeagent

@@ -1,0 +1,95 @@
+#include "nodeagent/apply/sync.hpp"
+
+#include "nodeagent/apply/rollback.hpp"
+#include "nodeagent/node/observe.hpp"
+
+namespace nodeagent {
+namespace {
+
+class Sync {
+ public:
+  Sync(NodeContext& node, SyncState& sync_state)
+      : node_(node), settings_(node.settings), sync_state_(sync_state), state_(node) {}
+
+  SyncResult run(Revision& revision) {
+    std::optional<FailedRevision>& failed_revision = state_.journal.failed_revision;
+    if (failed_revision && state_.journal.snapshot) roll_back_update();
+    if (failed_revision && (failed_revision->sha256 != revision.sha256 || !state_.last_applied)) {
+      record_rollback_event();
+      failed_revision.reset();
+    }
+
+    if (!failed_revision) {
+      const bool is_update = state_.last_applied && state_.last_applied->document != revision.config.document;
+      try {
+        return converge(revision.config, settings_.rollback && is_update);
+      } catch (const UnitFailure& failure) {
+        failed_revision = {revision.sha256, concat("Rolled back the config with checksum ", revision.checksum,
+                                                   ": ", failure.what())};
+        state_.save();
+        roll_back_update();
+      }
+    }
+    if (converge(*state_.last_applied, false) == SyncResult::Exiting) return SyncResult::Exiting;
+    record_rollback_event();
+    return SyncResult::NotApplied;
+  }
+
+ private:
+  void roll_back_update() {
+    if (!settings_.dry_run) return roll_back(node_, state_);
+    Plan plan = make_rollback_plan(state_.journal, settings_.policy);
+    dry_run_steps_ = std::move(plan.steps);
+    state_.journal = std::move(plan.journal);
+  }
+
+  void record_rollback_event() {
+    FailedRevision& failed_revision = state_.journal.failed_revision.value();
+    if (settings_.dry_run || std::exchange(failed_revision.event_recorded, true)) return;
+    node_.record_warning("OSCRolledBack", failed_revision.message);
+    state_.save();
+  }
+
+  SyncResult converge(Config& config, bool can_roll_back) {
+    sync_state_.probes.keep_only(config.registries);
+    read_secrets(node_.ctx, config);
+    ObservedState observed = observe_node(node_, state_.journal, config);
+    observed.reachable = sync_state_.probes.reachable();
+    const Plan plan = make_plan(state_.journal, config, observed, settings_.policy);
+
+    for (const auto& [drift_key, description] : plan.reported_drift) {
+      if (!sync_state_.reported_drift.contains(drift_key)) node_.record_warning("DriftDetected", description);
+    }
+    sync_state_.reported_drift = plan.reported_drift;
+
+    if (settings_.dry_run) {
+      dry_run_steps_.insert(dry_run_steps_.end(), plan.steps.begin(), plan.steps.end());
+      node_.ctx.info("dry run", {{"plan", describe(dry_run_steps_).dump()}});
+      return SyncResult::NotApplied;
+    }
+
+    const SyncResult result =
+        apply(node_, state_, sync_state_.probes, {config, observed, plan, can_roll_back});
+    if (result != SyncResult::Applied) return result;
+    state_.record_applied(config);
+    for (const Step& step : plan.steps) {
+      if (step.stage == Stage::Bootstrap) node_.root.remove(step.target);
+    }
+    return result;
+  }
+
+  NodeContext& node_;
+  const Settings& settings_;
+  SyncState& sync_state_;
+  StateDirectory state_;
+  /// Of a dry run.
+  std::vector<Step> dry_run_steps_;
+};
+
+}  // namespace
+
+SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision revision) {
+  return Sync(node, sync_state).run(revision);
+}
+
+}  // namespace nodeagent

@@ -1,0 +1,283 @@
+#include "nodeagent/node/root_fs.hpp"
+
+#include "nodeagent/base/path.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <climits>
+#include <cstdio>
+#include <memory>
+
+namespace nodeagent {
+namespace {
+
+using Type = FileState::Type;
+
+constexpr int max_links = 40;
+// It views a literal, and so ends in a NUL.
+constexpr const char* temp_file_name = paths::temp_name.data();
+
+std::string name_in_directory(std::string_view path) {
+  return std::string(name_of(path));
+}
+
+FileState state_in(const OpenFile& directory, std::string_view path) {
+  struct stat status{};
+  if (::fstatat(directory.get(), name_in_directory(path).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    if (errno != ENOENT) throw errno_error("inspect", path);
+    return {};
+  }
+  if (S_ISREG(status.st_mode))
+    return {Type::Regular, status.st_mode & 07777U, static_cast<std::uint64_t>(status.st_size)};
+  return {S_ISLNK(status.st_mode) ? Type::Link : Type::Other};
+}
+
+Error not_a_file(std::string_view path) {
+  return {Code::Failed, concat(quote(path), " is a folder or a special file")};
+}
+
+/// The target, or nothing if it is no link.
+std::string link_in(const OpenFile& directory, std::string_view path) {
+  std::string target(PATH_MAX, '\0');
+  const ssize_t length =
+      ::readlinkat(directory.get(), name_in_directory(path).c_str(), target.data(), target.size());
+  target.resize(static_cast<std::size_t>(std::max<ssize_t>(length, 0)));
+  return target;
+}
+
+void remove_temp(const OpenFile& directory) noexcept {
+  if (::unlinkat(directory.get(), temp_file_name, 0) != 0 && errno == EISDIR)
+    ::unlinkat(directory.get(), temp_file_name, AT_REMOVEDIR);
+}
+
+void rename_temp_to(const OpenFile& directory, std::string_view path) {
+  if (::renameat(directory.get(), temp_file_name, directory.get(), name_in_directory(path).c_str()) != 0) {
+    const int cause = errno;
+    remove_temp(directory);
+    throw errno_error("replace", path, cause);
+  }
+  directory.sync();
+}
+
+/// It has no permissions yet, and so is never more readable than what it becomes.
+OpenFile create_temp(const OpenFile& directory, std::string_view path) {
+  remove_temp(directory);
+  const int fd = ::openat(directory.get(), temp_file_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
+  if (fd < 0) throw errno_error("write", path);
+  return {fd, path};
+}
+
+void change_mode(const OpenFile& file, unsigned mode, std::string_view path) {
+  if (::fchmod(file.get(), mode) != 0) throw errno_error("set the mode of", path);
+  file.sync();
+}
+
+std::vector<std::string> names_in(const OpenFile& directory, std::string_view path) {
+  const auto close = [](DIR* stream) { ::closedir(stream); };
+  const std::unique_ptr<DIR, decltype(close)> stream(
+      ::fdopendir(::fcntl(directory.get(), F_DUPFD_CLOEXEC, 0)));
+  if (!stream) throw errno_error("list", path);
+  std::vector<std::string> names;
+  while (const dirent* entry = ::readdir(stream.get())) {
+    if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+RootFs::RootFs(const std::string& directory) {
+  const int fd = ::open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0) throw errno_error("open the root", directory);
+  top_ = {fd, directory};
+}
+
+OpenFile RootFs::open(std::string_view path, int flags) const {
+  const open_how how{.flags = static_cast<unsigned>(flags | O_CLOEXEC),
+                     .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
+  const std::string terminated(path);
+  for (int tries = 1;; ++tries) {
+    const long fd = ::syscall(SYS_openat2, top_.get(), terminated.c_str(), &how, sizeof how);
+    if (fd >= 0) return {static_cast<int>(fd), path};
+    if (errno == ENOENT || errno == ENOTDIR) return {};
+    if (errno == ENOSYS) throw Error(Code::Failed, "the kernel lacks openat2, which came with Linux 5.6");
+    // The kernel gives up on a ".." when anything on the machine is renamed at that moment.
+    if (errno != EAGAIN || tries == 100) throw errno_error("open", path);
+  }
+}
+
+OpenFile RootFs::open_directory(std::string_view path) const {
+  return open(path, O_RDONLY | O_DIRECTORY);
+}
+
+OpenFile RootFs::open_regular(std::string_view path, int flags) const {
+  const auto checked = [&](OpenFile file) {
+    struct stat status{};
+    if (file && (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode))) throw not_a_file(path);
+    return file;
+  };
+  // Merely opening a device can set it going, so first look without opening.
+  if (!checked(open(path, flags | O_PATH))) return {};
+  return checked(open(path, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY));
+}
+
+FileState RootFs::inspect(std::string_view path, bool with_hash) const {
+  const OpenFile directory = open_directory(parent_of(path));
+  if (!directory) return {};
+  FileState state = state_in(directory, path);
+  struct stat status{};
+  if (::fstat(directory.get(), &status) != 0) throw errno_error("inspect", parent_of(path));
+  state.identity = concat(status.st_dev, ":", status.st_ino, "/", name_of(path));
+  if (with_hash && state.type == Type::Regular) {
+    Hasher hasher;
+    open_regular(path, O_NOFOLLOW).read([&](std::string_view block) { hasher.add(block); });
+    state.sha256 = hasher.finish();
+  }
+  return state;
+}
+
+bool RootFs::has_directory(std::string_view path) const {
+  return static_cast<bool>(open_directory(path));
+}
+
+std::optional<std::string> RootFs::read(std::string_view path, std::size_t limit) const {
+  const OpenFile file = open_regular(path, 0);
+  if (!file) return std::nullopt;
+  return file.read_all(limit);
+}
+
+std::string RootFs::read_link(std::string_view path) const {
+  return link_in(open_directory(parent_of(path)), path);
+}
+
+OpenFile RootFs::make_directory(std::string_view path, unsigned mode) const {
+  return make_directory(path, mode, max_links);
+}
+
+OpenFile RootFs::make_directory(std::string_view path, unsigned mode, int links_left) const {
+  if (OpenFile found = open_directory(path)) return found;
+  const OpenFile parent = make_directory(parent_of(path), 0755, links_left);
+  if (OpenFile found = open_directory(path)) return found;  // A link's target may end in "/" or "..".
+
+  if (const std::string target = link_in(parent, path); !target.empty()) {
+    if (links_left == 0) throw errno_error("make the folder", path, ELOOP);
+    return make_directory(target.starts_with('/') ? target : concat(parent_of(path), "/", target), mode,
+                          links_left - 1);
+  }
+  if (state_in(parent, path).type != Type::Absent) throw errno_error("make the folder", path, ENOTDIR);
+
+  // Under another name until it has its mode, or a crash would leave it with the umask's for good.
+  remove_temp(parent);
+  if (::mkdirat(parent.get(), temp_file_name, 0700) != 0) throw errno_error("make the folder", path);
+  OpenFile made(::openat(parent.get(), temp_file_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+                path);
+  change_mode(made, mode, path);
+  rename_temp_to(parent, path);
+  return made;
+}
+
+OpenFile RootFs::make_anonymous_file(std::string_view directory) const {
+  const OpenFile parent = make_directory(directory, 0700);
+  OpenFile file = create_temp(parent, directory);
+  remove_temp(parent);
+  return file;
+}
+
+void RootFs::write(std::string_view path, std::string_view bytes, unsigned mode) const {
+  AtomicFile output(*this, path);
+  output.append(bytes);
+  output.commit(mode);
+}
+
+void RootFs::copy(std::string_view from, std::string_view to, unsigned mode) const {
+  const OpenFile source = open_regular(from, O_NOFOLLOW);
+  if (!source) throw errno_error("read", from, ENOENT);
+  AtomicFile output(*this, to);
+  source.read([&](std::string_view block) { output.append(block); });
+  output.commit(mode);
+}
+
+void RootFs::link(std::string_view path, const std::string& target) const {
+  const OpenFile directory = make_directory(parent_of(path));
+  remove_temp(directory);
+  if (::symlinkat(target.c_str(), directory.get(), temp_file_name) != 0) throw errno_error("write", path);
+  rename_temp_to(directory, path);
+}
+
+void RootFs::set_mode(std::string_view path, unsigned mode) const {
+  const OpenFile file = open_regular(path, O_NOFOLLOW);
+  if (!file) throw errno_error("set the mode of", path, ENOENT);
+  change_mode(file, mode, path);
+}
+
+void RootFs::rename(std::string_view path, std::string_view new_name) const {
+  const OpenFile directory = open_directory(parent_of(path));
+  if (::renameat(directory.get(), name_in_directory(path).c_str(), directory.get(),
+                 std::string(new_name).c_str()) != 0)
+    throw errno_error("rename", path);
+  directory.sync();
+}
+
+void RootFs::remove(std::string_view path) const {
+  const OpenFile directory = open_directory(parent_of(path));
+  if (!directory) return;
+  const Type type = state_in(directory, path).type;
+  if (type == Type::Other) throw not_a_file(path);
+  if (type != Type::Absent && ::unlinkat(directory.get(), name_in_directory(path).c_str(), 0) != 0)
+    throw errno_error("delete", path);
+  // Also if it is gone: the process that deleted it may not have got this far.
+  directory.sync();
+}
+
+void RootFs::remove_directory_if_empty(std::string_view path) const {
+  const OpenFile parent = open_directory(parent_of(path));
+  if (!parent) return;
+  if (::unlinkat(parent.get(), name_in_directory(path).c_str(), AT_REMOVEDIR) == 0) return parent.sync();
+  if (errno != ENOTEMPTY && errno != ENOENT && errno != ENOTDIR && errno != EBUSY)
+    throw errno_error("delete", path);
+}
+
+void RootFs::prune(const std::string& path,
+                   const std::function<bool(const std::string&)>& should_keep) const {
+  if (const OpenFile directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW)) {
+    for (const std::string& name : names_in(directory, path)) prune(concat(path, "/", name), should_keep);
+    if (!should_keep(path)) remove_directory_if_empty(path);
+  } else if (const OpenFile parent = open_directory(parent_of(path)); parent && !should_keep(path)) {
+    if (::unlinkat(parent.get(), name_in_directory(path).c_str(), 0) == 0) return parent.sync();
+    if (errno != ENOENT) throw errno_error("delete", path);
+  }
+}
+
+void RootFs::remove_temp_files(std::string_view directory) const {
+  if (const OpenFile found = open_directory(directory)) remove_temp(found);
+  if (directory != "/") remove_temp_files(parent_of(directory));
+}
+
+AtomicFile::AtomicFile(const RootFs& root, std::string_view path)
+    : path_(path), directory_(root.make_directory(parent_of(path))) {
+  if (state_in(directory_, path).type == Type::Other) throw not_a_file(path);
+  file_ = create_temp(directory_, path);
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_) remove_temp(directory_);
+}
+
+void AtomicFile::append(std::string_view bytes) {
+  file_.write(bytes);
+  hasher_.add(bytes);
+}
+
+std::string AtomicFile::commit(unsigned mode) {
+  change_mode(file_, mode, path_);
+  // A program that is still open for writing cannot be run.
+  file_ = {};
+  rename_temp_to(directory_, path_);
+  return hasher_.finish();
+}
+
+}  // namespace nodeagent

@@ -1,0 +1,129 @@
+#include "nodeagent/node/state_directory.hpp"
+
+#include "nodeagent/base/path.hpp"
+
+#include <sys/file.h>
+
+namespace nodeagent {
+namespace {
+
+constexpr std::size_t max_state_bytes = std::size_t{64} << 20U;
+constexpr unsigned state_mode = 0600;
+
+void clear_directory(const RootFs& root, std::string_view directory) {
+  root.prune(std::string(directory), [&](const std::string& path) { return path == directory; });
+}
+
+}  // namespace
+
+OpenFile lock_state_directory(const RootFs& root) {
+  OpenFile directory = root.make_directory(paths::state);
+  if (::flock(directory.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) throw errno_error("lock", paths::state);
+    throw Error(Code::Failed, concat("another node agent is running: it holds the lock on ", paths::state));
+  }
+  root.remove_temp_files(paths::state);
+  root.make_directory(paths::downloads, 0700);
+  root.make_directory(paths::rollback_copies, 0700);
+  clear_directory(root, paths::downloads);
+  return directory;
+}
+
+Json parse_document(const davit::Context& ctx, std::string_view text, std::string_view source) {
+  try {
+    // JSON is YAML too, but the YAML reader does not take its escaped surrogate pairs.
+    return Json::parse(text);
+  } catch (const Error&) {
+    const Json documents = ctx.parse_yaml(text, source);
+    if (documents.size() == 1) return documents.item(0);
+    throw Error(Code::Invalid,
+                concat(source, ": it has ", documents.size(), " documents, and must have one"));
+  }
+}
+
+StateDirectory::StateDirectory(NodeContext& node) : node_(node) {
+  const auto parse = [&](const std::string& text, std::string_view path) {
+    return parse_document(node_.ctx, text, name_of(path));
+  };
+  std::string base_sha256;
+  bool has_gardener_changes = false;
+  std::vector<std::string_view> corrupt;
+  const auto read = [&](std::string_view path, const std::function<void(const std::string&)>& use) {
+    if (!load(path, use)) corrupt.push_back(path);
+  };
+
+  read(paths::journal, [&](const std::string& text) { journal = read_journal(text); });
+  saved_ = corrupt.empty() ? std::optional(journal) : std::nullopt;
+  read(paths::last_applied, [&](const std::string& text) {
+    last_applied = read_config(parse(text, paths::last_applied), node_.settings.host_name);
+    base_sha256 = sha256(text);
+  });
+  journal.rebase(last_applied ? &*last_applied : nullptr, base_sha256);
+  read(paths::gardener_changes, [&](const std::string& text) {
+    if (!davit::trim(text).empty()) journal.import_gardener_changes(parse(text, paths::gardener_changes));
+    has_gardener_changes = true;
+  });
+  if (!corrupt.empty()) journal.invalidate();
+  if (node_.settings.dry_run) return;
+
+  // The journal says that all must be made again before the reason for that is gone.
+  if (!saved_) keep_corrupt_copy(paths::journal);
+  for (const std::string& directory : std::exchange(journal.temp_directories, {}))
+    node_.root.remove_temp_files(directory);
+  save();
+  for (const std::string_view path : corrupt) {
+    if (path == paths::journal) continue;
+    keep_corrupt_copy(path);
+    node_.root.remove(path);
+  }
+  if (has_gardener_changes) node_.root.remove(paths::gardener_changes);
+}
+
+bool StateDirectory::load(std::string_view path, const std::function<void(const std::string&)>& parse) {
+  // Trouble in reading a regular file may pass, and so only fails the pass.
+  const FileState found = node_.root.inspect(path);
+  if (found.type == FileState::Type::Absent) return true;
+  const bool usable = found.type == FileState::Type::Regular && found.size <= max_state_bytes;
+  const std::string text = usable ? node_.root.read(path, max_state_bytes).value_or("") : "";
+  try {
+    if (!usable)
+      throw Error(Code::Invalid, concat("it is no regular file of at most ", max_state_bytes, " bytes"));
+    parse(text);
+    return true;
+  } catch (const Error& error) {
+    node_.record_warning("OSCStateCorrupt",
+                         concat(path, " cannot be read, so the config is applied afresh: ", error.what()));
+    return false;
+  }
+}
+
+// A regular file is copied, so that it is there until its replacement is.
+void StateDirectory::keep_corrupt_copy(std::string_view path) const {
+  const RootFs& root = node_.root;
+  const std::string corrupt_path = concat(path, paths::corrupt_suffix);
+  root.prune(corrupt_path, [](const std::string&) { return false; });
+  if (root.inspect(path).type == FileState::Type::Regular) {
+    root.copy(path, corrupt_path, state_mode);
+  } else {
+    root.rename(path, name_of(corrupt_path));
+  }
+}
+
+void StateDirectory::save() {
+  if (saved_ == journal) return;
+  node_.root.write(paths::journal, write_journal(journal), state_mode);
+  saved_ = journal;
+}
+
+void StateDirectory::record_applied(const Config& config) {
+  if (!last_applied || last_applied->document != config.document) {
+    const std::string text = write_config(config);
+    node_.root.write(paths::last_applied, text, state_mode);
+    journal.base_sha256 = sha256(text);
+  }
+  journal.snapshot.reset();
+  save();
+  clear_directory(node_.root, paths::rollback_copies);
+}
+
+}  // namespace nodeagent
