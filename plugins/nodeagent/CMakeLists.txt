@@ -1,4 +1,3 @@
-set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -8,15 +7,15 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # The shared library would bring in ICU and libxml2, for formats that no image has.
 find_library(STATIC_LIBARCHIVE libarchive.a REQUIRED)
 
-davit_add_plugin_layer(base command.cpp digest.cpp)
+davit_add_plugin_layer(base bearer_challenge.cpp command.cpp digest.cpp document.cpp)
 target_link_libraries(nodeagent_base PUBLIC OpenSSL::Crypto PkgConfig::TOML)
 davit_add_plugin_layer(config config.cpp containerd.cpp hosts.cpp image_ref.cpp)
 davit_add_plugin_layer(plan journal.cpp plan.cpp)
-davit_add_plugin_layer(node observe.cpp root_fs.cpp state_directory.cpp systemd.cpp)
+davit_add_plugin_layer(node observe.cpp root_fs.cpp secrets.cpp settings.cpp state_directory.cpp systemd.cpp)
 target_link_libraries(nodeagent_node PRIVATE PkgConfig::SYSTEMD)
 davit_add_plugin_layer(image extract.cpp manifest.cpp probes.cpp repository.cpp)
 target_link_libraries(nodeagent_image PRIVATE "${STATIC_LIBARCHIVE}" PkgConfig::ZSTD ZLIB::ZLIB)
-davit_add_plugin_layer(apply apply.cpp rollback.cpp sync.cpp)
+davit_add_plugin_layer(apply apply.cpp rollback.cpp sync.cpp units.cpp)
 
 davit_add_plugin(nodeagent SOURCES plugin.cpp reconciler.cpp EMBED settings.yaml)
 target_link_libraries(plugin_nodeagent PRIVATE ${plugin_layers})

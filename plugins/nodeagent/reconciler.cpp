@@ -1,5 +1,7 @@
 #include "reconciler.hpp"
 
+#include "nodeagent/base/document.hpp"
+
 #include <davit/base64.hpp>
 #include <davit/metadata.hpp>
 #include <davit/time.hpp>

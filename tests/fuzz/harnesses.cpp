@@ -4,6 +4,7 @@
 #include "cache/list_decoder.hpp"
 #include "cache/watch_decoder.hpp"
 #include "config/yaml.hpp"
+#include "nodeagent/base/bearer_challenge.hpp"
 #include "nodeagent/config/image_ref.hpp"
 #include "nodeagent/plan/journal.hpp"
 #include "sidecar/grpc_exchange.hpp"

@@ -1,6 +1,7 @@
 #include "nodeagent/apply/apply.hpp"
 
 #include "nodeagent/apply/rollback.hpp"
+#include "nodeagent/apply/units.hpp"
 #include "nodeagent/base/path.hpp"
 #include "nodeagent/image/extract.hpp"
 
@@ -10,33 +11,6 @@ namespace nodeagent {
 namespace {
 
 using namespace std::chrono_literals;
-using JobFailures = std::map<std::string, std::string>;
-
-/// Events are rationed by source, and many jobs must not crowd out the news that a config was applied.
-constexpr std::string_view job_event_source = "nodeagent-systemd";
-
-JobFailures run_jobs(NodeContext& node, const std::map<std::string, UnitJob>& jobs) {
-  JobFailures failures = node.systemd.run(jobs);
-  for (const auto& [unit, job] : jobs) {
-    const bool stops = job == UnitJob::Stop;
-    const std::string_view reason = stops ? "SystemDUnitStop" : "SystemDUnitRestart";
-    if (const auto failure = failures.find(unit); failure != failures.end()) {
-      node.record_warning(reason,
-                          concat(stops ? "Cannot stop " : "Cannot restart ", unit, ": ", failure->second),
-                          job_event_source);
-    } else {
-      node.record_event(reason, concat(stops ? "Stopped " : "Restarted ", unit), job_event_source);
-    }
-  }
-  return failures;
-}
-
-Error to_error(const JobFailures& failures) {
-  std::vector<std::string> causes;
-  for (const auto& [unit, cause] : failures) causes.push_back(concat(unit, ": ", cause));
-  return {Code::Failed, davit::join(causes, "; ")};
-}
-
 class Applier {
  public:
   Applier(NodeContext& node, StateDirectory& state, Probes& probes, const ApplyInput& input)
@@ -236,14 +210,6 @@ void make_containerd_directories(const RootFs& root) {
 }
 
 }  // namespace
-
-void run_unit_step(NodeContext& node, const Step& step) {
-  if (step.action == Action::Enable) return node.systemd.enable(step.target);
-  if (step.action == Action::Reenable) return node.systemd.reenable(step.target);
-  if (step.action == Action::Disable) return node.systemd.disable(step.target);
-  if (const JobFailures failures = run_jobs(node, {{step.target, UnitJob::Stop}}); !failures.empty())
-    throw to_error(failures);
-}
 
 SyncResult apply(NodeContext& node, StateDirectory& state, Probes& probes, const ApplyInput& input) {
   Journal intent = input.plan.journal;

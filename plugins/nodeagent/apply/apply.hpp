@@ -36,7 +36,4 @@ struct ApplyInput {
 /// Does the steps in order. At every instant the journal on disk knows all that may have been touched.
 SyncResult apply(NodeContext& node, StateDirectory& state, Probes& probes, const ApplyInput& input);
 
-/// Does a step that enables, disables or stops a unit outside the stage for jobs.
-void run_unit_step(NodeContext& node, const Step& step);
-
 }  // namespace nodeagent

@@ -1,6 +1,6 @@
 #include "nodeagent/apply/rollback.hpp"
 
-#include "nodeagent/apply/apply.hpp"
+#include "nodeagent/apply/units.hpp"
 #include "nodeagent/base/path.hpp"
 
 namespace nodeagent {

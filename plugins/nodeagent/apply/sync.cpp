@@ -2,6 +2,7 @@
 
 #include "nodeagent/apply/rollback.hpp"
 #include "nodeagent/node/observe.hpp"
+#include "nodeagent/node/secrets.hpp"
 
 namespace nodeagent {
 namespace {

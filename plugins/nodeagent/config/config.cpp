@@ -274,17 +274,6 @@ class ConfigReader {
   std::set<std::string> declared_;
 };
 
-/// The length and code point of a character at the front that YAML forbids or takes for a line break.
-std::pair<std::size_t, unsigned> unprintable(std::string_view text) {
-  const auto low_bits = [&](std::size_t at) { return static_cast<unsigned char>(text[at]) & 0x3FU; };
-  if (text.starts_with('\x7F')) return {1, 0x7F};
-  if (text.starts_with('\xC2') && low_bits(1) < 0x20) return {2, 0x80 + low_bits(1)};
-  for (const std::string_view wide : {"\u2028", "\u2029", "\uFEFF", "\uFFFE", "\uFFFF"}) {
-    if (text.starts_with(wide)) return {3, (low_bits(0) & 0xFU) << 12U | low_bits(1) << 6U | low_bits(2)};
-  }
-  return {};
-}
-
 }  // namespace
 
 Config read_config(const Json& document, std::string_view host_name) {
@@ -309,19 +298,7 @@ Config read_new_config(const Json& document, std::string_view host_name, std::st
 }
 
 std::string write_config(const Config& config) {
-  const std::string json = config.document.dump();
-  std::string text;
-  for (std::string_view rest = json; !rest.empty();) {
-    const auto [length, point] = unprintable(rest);
-    if (length == 0) {
-      text += rest.front();
-    } else {
-      text += "\\u";
-      for (const unsigned shift : {12U, 8U, 4U, 0U}) text += "0123456789abcdef"[point >> shift & 0xFU];
-    }
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return text + "\n";
+  return davit::escape_for_yaml(config.document.dump()) + "\n";
 }
 
 }  // namespace nodeagent

@@ -2,9 +2,9 @@
 
 #include "nodeagent/base/names.hpp"
 
+#include <davit/address.hpp>
+
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 
 namespace nodeagent {
 namespace {
@@ -23,12 +23,6 @@ bool is_simple_name(std::string_view text) {
   });
 }
 
-bool is_port(std::string_view text) {
-  std::uint16_t port = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), port);
-  return failure == std::errc() && end == text.end() && port != 0;
-}
-
 bool is_repository_part(std::string_view part) {
   return is_simple_name(part) && part == davit::lower_case(part) && is_lower_or_digit(part.front()) &&
          is_lower_or_digit(part.back());
@@ -41,28 +35,11 @@ std::string split_off_suffix(std::string_view& text, std::size_t at) {
   return rest;
 }
 
-/// Takes a token or a quoted string off the front.
-std::string take_value(std::string_view& text) {
-  if (!text.starts_with('"')) {
-    const std::string_view token = text.substr(0, text.find(','));
-    text.remove_prefix(token.size());
-    return std::string(davit::trim(token));
-  }
-  std::string value;
-  std::size_t at = 1;
-  for (; at < text.size() && text[at] != '"'; ++at) {
-    if (text[at] == '\\' && at + 1 < text.size()) ++at;
-    value += text[at];
-  }
-  text.remove_prefix(std::min(at + 1, text.size()));
-  return value;
-}
-
 }  // namespace
 
 bool is_host_port(std::string_view text) {
   if (const auto colon = text.rfind(':'); colon != npos && !text.ends_with(']')) {
-    if (!is_port(split_off_suffix(text, colon))) return false;
+    if (!davit::parse_port(split_off_suffix(text, colon))) return false;
   }
   if (text.size() > 2 && text.starts_with('[') && text.ends_with(']'))
     return text.find_first_not_of("0123456789abcdefABCDEF:.", 1) == text.size() - 1;
@@ -110,20 +87,6 @@ ImageRef parse_image_ref(std::string_view text) {
   const bool official = reference.registry == "docker.io" && text.find('/') == npos;
   reference.repository = concat(official ? "library/" : "", text);
   return reference;
-}
-
-std::optional<std::map<std::string, std::string>> parse_bearer_challenge(std::string_view header) {
-  constexpr std::string_view scheme = "bearer ";
-  if (davit::lower_case(header.substr(0, scheme.size())) != scheme) return std::nullopt;
-  header.remove_prefix(scheme.size());
-  std::map<std::string, std::string> parameters;
-  for (auto equals = header.find('='); equals != npos; equals = header.find('=')) {
-    std::string_view name = header.substr(0, equals);
-    name.remove_prefix(name.rfind(',') + 1);
-    header = davit::trim(header.substr(equals + 1));
-    parameters.emplace(davit::lower_case(davit::trim(name)), take_value(header));
-  }
-  return parameters;
 }
 
 }  // namespace nodeagent

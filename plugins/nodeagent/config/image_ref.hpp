@@ -1,8 +1,6 @@
 // The grammars of registries: their names, their URLs, and references to what they hold.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,8 +27,5 @@ struct ImageRef {
 
 /// Reads "[REGISTRY/]REPOSITORY[:TAG][@DIGEST]", with Docker's defaults. Throws `Code::Invalid`.
 ImageRef parse_image_ref(std::string_view text);
-
-/// The parameters of a WWW-Authenticate header's Bearer challenge, with their names in lower case.
-std::optional<std::map<std::string, std::string>> parse_bearer_challenge(std::string_view header);
 
 }  // namespace nodeagent

@@ -1,5 +1,6 @@
 #include "nodeagent/image/repository.hpp"
 
+#include "nodeagent/base/bearer_challenge.hpp"
 #include "nodeagent/base/path.hpp"
 
 namespace nodeagent {

@@ -3,8 +3,6 @@
 #include "nodeagent/base/command.hpp"
 #include "nodeagent/config/containerd.hpp"
 
-#include <davit/base64.hpp>
-
 namespace nodeagent {
 namespace {
 
@@ -26,23 +24,6 @@ std::optional<std::string> edited_containerd_config(NodeContext& node, const Con
 }
 
 }  // namespace
-
-void read_secrets(davit::Context& ctx, Config& config) {
-  // Files from one Secret, such as a key and its certificate, come from one version of it.
-  std::map<std::string, std::optional<davit::Object>> secrets;
-  for (auto& [path, file] : config.files) {
-    if (!file.secret) continue;
-    const auto& [name, key] = *file.secret;
-    if (!secrets.contains(name))
-      secrets[name] = ctx.fetch(davit::kinds::secret, {std::string(secret_namespace), name});
-    const std::optional<davit::Object>& secret = secrets[name];
-    if (!secret || !(*secret)["data"].contains(key)) {
-      throw Error(Code::Failed, concat(quote(path), ": the Secret ", name,
-                                       secret ? " has no key " + quote(key) : " does not exist"));
-    }
-    file.bytes = davit::decode_base64((*secret)["data"][key].as_string());
-  }
-}
 
 ObservedState observe_node(NodeContext& node, const Journal& journal, const Config& config) {
   const AppliedState& applied = journal.applied;

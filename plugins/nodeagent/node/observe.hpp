@@ -5,9 +5,6 @@
 
 namespace nodeagent {
 
-/// Fills in the bytes of the files that come from Secrets.
-void read_secrets(davit::Context& ctx, Config& config);
-
 /// Looks at all that a plan for `config` depends on, and changes nothing.
 ObservedState observe_node(NodeContext& node, const Journal& journal, const Config& config);
 

@@ -26,4 +26,8 @@ struct Settings {
   std::string search_path;
 };
 
+/// Reads the plugin's config, which the host has already checked against settings.yaml and filled with its
+/// defaults. Throws `Code::Invalid`, naming the setting.
+Settings read_settings(const Json& config);
+
 }  // namespace nodeagent

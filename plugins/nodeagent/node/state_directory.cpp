@@ -1,5 +1,6 @@
 #include "nodeagent/node/state_directory.hpp"
 
+#include "nodeagent/base/document.hpp"
 #include "nodeagent/base/path.hpp"
 
 #include <sys/file.h>
@@ -27,18 +28,6 @@ OpenFile lock_state_directory(const RootFs& root) {
   root.make_directory(paths::rollback_copies, 0700);
   clear_directory(root, paths::downloads);
   return directory;
-}
-
-Json parse_document(const davit::Context& ctx, std::string_view text, std::string_view source) {
-  try {
-    // JSON is YAML too, but the YAML reader does not take its escaped surrogate pairs.
-    return Json::parse(text);
-  } catch (const Error&) {
-    const Json documents = ctx.parse_yaml(text, source);
-    if (documents.size() == 1) return documents.item(0);
-    throw Error(Code::Invalid,
-                concat(source, ": it has ", documents.size(), " documents, and must have one"));
-  }
 }
 
 StateDirectory::StateDirectory(NodeContext& node) : node_(node) {

@@ -37,7 +37,4 @@ class StateDirectory {
   std::optional<Journal> saved_;
 };
 
-/// The one document of some YAML or JSON. Throws `Code::Invalid`, without quoting the text.
-Json parse_document(const davit::Context& ctx, std::string_view text, std::string_view source);
-
 }  // namespace nodeagent

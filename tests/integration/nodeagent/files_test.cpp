@@ -188,8 +188,7 @@ TEST_F(Files, TheExamplesDoWhatTheySay) {
   EXPECT_TRUE(eventually(greetings, "hello loudly\n"));
   apply_example("greeter-update.yaml");
   EXPECT_TRUE(eventually(greetings, "hello loudly\ngoodbye\n"));
-  machine.add_vendor_service("containerd");
-  machine.write("/etc/containerd/config.toml", "version = 2");
+  machine.add_containerd();
   apply_example("containerd.yaml");
   EXPECT_THAT(machine.read("/etc/containerd/certs.d/docker.io/hosts.toml"), HasSubstr("mirror.example"));
 }

@@ -75,6 +75,11 @@ void Machine::add_vendor_service(const std::string& name) const {
   sh(R"(systemctl enable --now "$1")", {name});
 }
 
+void Machine::add_containerd() const {
+  add_vendor_service("containerd");
+  write("/etc/containerd/config.toml", "version = 2\n");
+}
+
 std::string Machine::property(const std::string& unit, const std::string& name) const {
   return sh(R"(systemctl show --value --property "$2" $1)", {unit, name});
 }

@@ -47,6 +47,8 @@ class Machine {
 
   /// Installs and starts a unit like `service`'s, as a distribution would.
   void add_vendor_service(const std::string& name) const;
+  /// Installs a fake containerd.service with `add_vendor_service`, and an empty config.toml of version 2.
+  void add_containerd() const;
   [[nodiscard]] std::string property(const std::string& unit, const std::string& name) const;
   /// Such as "enabled active".
   [[nodiscard]] std::string status(const std::string& unit) const;

@@ -1,15 +1,10 @@
 #include "nodeagent/plan/plan.hpp"
 
-#include "configs.hpp"
+#include "helpers.hpp"
 #include "nodeagent/base/digest.hpp"
-#include "support/random.hpp"
 
 namespace nodeagent {
 namespace {
-
-using davit::test::fails;
-using testing::ElementsAre;
-using testing::IsEmpty;
 
 constexpr std::string_view file_and_unit = R"(
     files: [{path: /a, content: {inline: {data: one}}}]
@@ -79,8 +74,8 @@ TEST_F(Plans, AConvergedNodeNeedsNoStepsAndItsJournalIsStable) {
 TEST_F(Plans, APendingJobTakesItsActionFromTheNewestConfig) {
   const Config config = config_with("units: [{name: a, command: stop}]");
   set_converged(config);
-  journal.import_gardener_changes(davit::test::yaml(
-      "units: {commands: [{name: a, command: restart}, {name: unknown, command: restart}]}"));
+  journal.import_gardener_changes(
+      yaml("units: {commands: [{name: a, command: restart}, {name: unknown, command: restart}]}"));
   EXPECT_THAT(steps(config), ElementsAre("reload  pending", "stop a pending"));
 }
 
@@ -139,34 +134,6 @@ TEST_F(Plans, AConfigThatAnotherProgramAppliedOverridesTheJournal) {
   set_converged(other);
   EXPECT_THAT(steps(other), testing::Not(testing::Contains("write /a changed")));
   EXPECT_THAT(steps(config_with(file_and_unit)), testing::Contains("write /a changed"));
-}
-
-TEST_F(Plans, IsReadAsItWasWrittenOrRejected) {
-  set_converged(containerd_with("registries: [{upstream: a}]"));
-  journal.jobs = {{"a", UnitJob::Stop}, {"b", UnitJob::RestartIfRunning}};
-  journal.needs_reload = true;
-  journal.temp_directories = {"/", "/etc"};
-  journal.snapshot = {journal.applied,
-                      {{"/a", {0}}, {"/b", {.link = "c"}}, {"/d", {}}},
-                      {{"a", {true, false, true}}, {"b", {}}}};
-  journal.failed_revision = {"hash", "message", true};
-  const std::string text = write_journal(journal);
-  EXPECT_EQ(read_journal(text), journal);
-  EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: must be 1"));
-  EXPECT_THAT(
-      [] { read_journal(R"({"version": 1, "ledger": {"files": {"/etc/hosts.toml": {"role": "hosts"}}}})"); },
-      fails(Code::Invalid, "no registry's"));
-
-  davit::test::Random random;
-  for (int round = 0; round < 1000; ++round) {
-    std::optional<Journal> read;
-    try {
-      read = read_journal(random.damage(text));
-    } catch (const Error&) {
-      continue;
-    }
-    EXPECT_EQ(read_journal(write_journal(*read)), *read);
-  }
 }
 
 }  // namespace
