@@ -1,4 +1,4 @@
-# For /etc/davit/nodeagent.yaml. `davit plugins nodeagent` lists the other settings.
+# Install this file as /etc/davit/nodeagent.yaml. `davit plugins nodeagent` lists the other settings.
 version: 1
 name: davit-nodeagent
 cluster:

@@ -1,4 +1,5 @@
-# containerd gets a pause image, a gVisor runtime and a mirror. The node must have a containerd.service.
+# Configures containerd with a pause image, a gVisor runtime and a registry mirror.
+# The node must already have a containerd.service.
 apiVersion: v1
 kind: Secret
 metadata: {name: osc-worker, namespace: kube-system}
@@ -17,6 +18,6 @@ stringData:
               values: {runtime_type: io.containerd.runsc.v1}
           registries:
             - upstream: docker.io
-              # With `readinessProbe: true`, its hosts.toml is written only once the mirror answers.
+              # Add `readinessProbe: true` to write this registry's hosts.toml only after the mirror responds.
               hosts:
                 - url: https://mirror.example

@@ -1,4 +1,5 @@
-# Applied after greeter.yaml: the message changes and the drop-in goes, so the service restarts and logs "goodbye".
+# Apply this after greeter.yaml. It changes the message and removes the drop-in, so the service restarts and
+# logs "goodbye".
 apiVersion: v1
 kind: Secret
 metadata: {name: osc-worker, namespace: kube-system}

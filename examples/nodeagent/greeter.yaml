@@ -1,4 +1,5 @@
-# A script, its message, and a service that runs it. The service appends "hello loudly" to /var/greeter.log.
+# Installs a script, a message file and a service that runs the script. The service appends "hello loudly" to
+# /var/greeter.log.
 apiVersion: v1
 kind: Secret
 metadata: {name: osc-worker, namespace: kube-system}

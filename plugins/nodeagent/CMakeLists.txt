@@ -4,9 +4,11 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-# The shared library would bring in ICU and libxml2, for formats that no image has.
+# libarchive is linked statically, because its shared library would pull in ICU and libxml2 for formats that
+# images do not use.
 find_library(STATIC_LIBARCHIVE libarchive.a REQUIRED)
 
+# Each directory may include only the directories that are listed before it.
 davit_add_plugin_layer(base bearer_challenge.cpp command.cpp digest.cpp document.cpp)
 target_link_libraries(nodeagent_base PUBLIC OpenSSL::Crypto PkgConfig::TOML)
 davit_add_plugin_layer(config config.cpp containerd.cpp hosts.cpp image_ref.cpp)

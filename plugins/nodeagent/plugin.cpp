@@ -20,7 +20,7 @@ bool has_new_config(const Object& before, const Object& after) {
 void setup(davit::Setup& setup) {
   const Settings settings = read_settings(setup.config());
 
-  // A node may read no Secret and no Node but its own, so both are watched with a selector.
+  // A node may be allowed to read only its own Secret and Node, so both are watched with a selector.
   const bool named = !settings.node_name.empty();
   const Caches caches{
       .secrets = setup.watch(kinds::secret,
@@ -38,7 +38,8 @@ void setup(davit::Setup& setup) {
   const auto to_secret = [key = reconciler->key()](const davit::Context&, const Object&) {
     return std::vector{key};
   };
-  // A pass that keeps failing is still tried as often as one that does not.
+  // Cap the backoff at `syncPeriod`, so that a failing sync is retried at least as often as a successful one
+  // is repeated.
   const auto longest_retry = std::chrono::ceil<std::chrono::milliseconds>(settings.sync_period);
   davit::ControllerSetup controller = setup.controller(
       "nodeagent", reconciler, {.timeout = 3min, .longest_retry = longest_retry, .without_leadership = true});

@@ -76,7 +76,7 @@ davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) 
   const SyncResult result = run_sync(node, sync_state_, std::move(revision));
   if (result == SyncResult::Exiting) {
     exiting_ = true;
-    ctx.request_shutdown(concat("its own unit ", settings_.policy.self_unit, " has changed"));
+    ctx.request_shutdown(concat("the node agent's own unit ", settings_.policy.self_unit, " has changed"));
     return davit::done();
   }
   if (!node.object) return davit::requeue_after(std::min(node_poll_interval, settings_.sync_period));
@@ -87,8 +87,10 @@ davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) 
 std::optional<Object> Reconciler::find_node(davit::Context& ctx) {
   if (!node_name_.empty()) {
     if (auto node = ctx.get(caches_.nodes, {.name = node_name_})) return node;
-    if (!settings_.node_name.empty()) throw Error(Code::Failed, concat("there is no Node ", node_name_));
-    // It has left the cache if it has lost its label.
+    if (!settings_.node_name.empty())
+      throw Error(Code::Failed, concat("the Node ", node_name_, " does not exist"));
+    // The cache selects by label, so a Node that has lost its hostname label is missing from it. Ask the API
+    // server.
     if (auto node = ctx.fetch(davit::kinds::node, {.name = node_name_})) return node;
     node_name_.clear();
   }
@@ -109,9 +111,10 @@ void Reconciler::delay_update(NodeContext& node, const Object& latest) {
     if (!update_due_at_) {
       update_due_at_ = now + (node.object ? delay_ : 0ns);
       if (*update_due_at_ > now)
-        node.ctx.info("an update waits", {{"delay", davit::format_duration(delay_)}});
+        node.ctx.info("delaying the update", {{"delay", davit::format_duration(delay_)}});
     }
-    // Queued apart from the pass's result, so that it holds however the pass ends.
+    // Enqueue directly and not through the reconcile's result, so that the update runs on time even if this
+    // sync fails.
     if (*update_due_at_ > now)
       return node.ctx.enqueue(controller_, key(),
                               std::chrono::ceil<std::chrono::milliseconds>(*update_due_at_ - now));

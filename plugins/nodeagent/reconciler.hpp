@@ -18,8 +18,8 @@ struct Caches {
   davit::Cache nodes;
 };
 
-/// The side that faces the cluster: which config is due, and what the Node says about it. It has one key, and
-/// so runs one pass at a time.
+/// Reads the Secret and the Node, decides which revision to apply, runs a sync and updates the Node. Its only
+/// key is the Secret's, so only one sync runs at a time.
 class Reconciler {
  public:
   Reconciler(Settings settings, Caches caches);
@@ -35,7 +35,8 @@ class Reconciler {
   using Clock = std::chrono::steady_clock;
 
   std::optional<davit::Object> find_node(davit::Context& ctx);
-  /// Makes `latest` the due Secret, unless it is an update that must still wait.
+  /// Sets `due_secret_` to `latest`, unless `latest` is an update that must still wait for the Node's
+  /// reconciliation delay.
   void delay_update(NodeContext& node, const davit::Object& latest);
   void update_node(NodeContext& node, const std::string& checksum) const;
 

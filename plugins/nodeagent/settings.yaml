@@ -4,57 +4,58 @@ properties:
   secretName:
     type: string
     format: dns-subdomain
-    description: The Secret in kube-system whose osc.yaml is applied.
+    description: The name of the Secret in kube-system whose key osc.yaml holds the OperatingSystemConfig.
   kubernetesVersion:
     type: string
     format: label-value
     minLength: 1
-    description: Published as a label of the Node. It has no leading v.
+    description: The value for the Node's label worker.gardener.cloud/kubernetes-version, without a leading v.
   syncPeriod:
     type: string
     format: duration
     default: 10m
-    description: The time between passes when nothing happens. At least 1s.
+    description: The interval between syncs while the Secret does not change. It must be at least 1s.
   hostName:
     type: string
     default: ""
-    description: Picks the Node, and files that are for one host. Empty means the kernel's.
+    description: The host name that selects the Node and host-specific files. If empty, the kernel's is used.
   nodeName:
     type: string
     format: dns-subdomain
     default: ""
-    description: Empty means the Node whose label kubernetes.io/hostname is the host name.
+    description: The name of the Node. If empty, the Node is found by its label kubernetes.io/hostname.
   nodeNameFrom:
     type: string
     default: ""
-    description: An environment variable that holds the Node's name, for when nodeName is empty.
+    description: The environment variable that holds the Node's name. It is used if nodeName is empty.
   selfUnit:
     type: string
     default: gardener-node-agent.service
-    description: The unit that this process runs as. When it changes, the process exits.
+    description: The systemd unit that runs the agent. When a config changes this unit, the agent exits.
   root:
     type: string
     format: path
     default: /
-    description: Where the node's files are. Any other than / needs systemdAddress.
+    description: The path of the node's root file system. Any value other than / requires systemdAddress.
   systemdAddress:
     type: string
     default: ""
-    description: A D-Bus address, which is direct if it ends in /systemd/private. Empty means the system bus.
+    description: The D-Bus address of systemd. If empty, the system bus is used. An address that ends in
+      /systemd/private connects to systemd directly.
   containerdCommand:
     type: string
     minLength: 1
     default: containerd
-    description: Asked for its default config and its version.
+    description: The containerd program, which the agent runs to get its default config and its version.
   containerdInRoot:
     type: boolean
     default: false
-    description: Run containerdCommand with root as its root directory.
+    description: Whether to run containerdCommand in a chroot to the directory that root names.
   drift:
     type: string
     enum: [repair, report, "off"]
     default: repair
-    description: What to do when the node no longer matches the applied config.
+    description: What the agent does when the node no longer matches the applied config.
   driftIgnore:
     type: array
     items: {type: string}
@@ -62,13 +63,13 @@ properties:
   dryRun:
     type: boolean
     default: false
-    description: Log the plan of each pass, and change nothing.
+    description: Whether to only log the steps of each sync, and change nothing.
   rollback:
     type: boolean
     default: false
-    description: Undo an update after which a restarted unit fails.
+    description: Whether to roll back an update if a unit that it restarts fails.
   settleTime:
     type: string
     format: duration
     default: 10s
-    description: How long restarted units are watched for rollback. At most 2m.
+    description: With rollback, how long the agent watches restarted units for failures. It must be at most 2m.

@@ -1,4 +1,5 @@
-// The nodeagent plugin under every fault: a node's first config and its update, on a real systemd.
+// Runs the nodeagent plugin under every fault while it applies a node's first config and an update, on a real
+// systemd.
 
 #include "integration/nodeagent/fixture.hpp"
 

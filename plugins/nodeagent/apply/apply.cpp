@@ -25,7 +25,8 @@ class Applier {
     try {
       return run_stages();
     } catch (const Error&) {
-      // Unlike after a crash, it is known which files were never reached. They are not ours to undo.
+      // Unlike after a crash, it is known here which files were never written. Restore their records, so that
+      // a later sync does not delete a file that the agent never touched.
       for (const auto& [path, record] : records_before_write_) {
         journal_.applied.files.erase(path);
         if (record) journal_.applied.files.emplace(path, *record);
@@ -52,13 +53,15 @@ class Applier {
       } else {
         for (const Step& step : batch) do_step(step);
       }
-      // A process that is killed from here on is restarted too, which is all that its unit is owed.
+      // The Exit step has cleared the pending job of the agent's own unit. That is safe even if the process
+      // is killed before it exits, because it is restarted either way.
       if (stage == Stage::Exit) return SyncResult::Exiting;
     }
     return SyncResult::Applied;
   }
 
-  /// Records what a stage is about to touch. Drift needs no record, since it would be found again.
+  /// Records in the journal what a stage is about to change. A repair of drift needs no record, because the
+  /// next sync would detect the drift again.
   void record_intent(std::span<const Step> batch) {
     AppliedState& applied = journal_.applied;
     for (const Step& step : batch) {
@@ -90,7 +93,8 @@ class Applier {
   }
 
   void do_step(const Step& step) {
-    if (node_.ctx.cancelled()) throw Error(Code::Cancelled, "the pass ended before its work was done");
+    if (node_.ctx.cancelled())
+      throw Error(Code::Cancelled, "the sync was cancelled before all its steps had run");
     const std::string& target = step.target;
     switch (step.action) {
       case Action::Write:
@@ -171,7 +175,8 @@ class Applier {
     for (const Step& step : batch)
       jobs[step.target] = step.action == Action::Stop ? UnitJob::Stop : UnitJob::Restart;
     const JobFailures failures = run_jobs(node_, jobs);
-    // The jobs stay owed meanwhile, so that a crash cannot let a bad update go unwatched.
+    // The jobs stay pending in the journal while the units are watched, so that after a crash the units are
+    // restarted and watched again.
     if (input_.can_roll_back) watch_restarts(jobs, failures);
     for (const auto& [unit, job] : jobs) {
       if (!failures.contains(unit)) journal_.jobs.erase(unit);
@@ -179,7 +184,8 @@ class Applier {
     if (!failures.empty()) throw to_error(failures);
   }
 
-  // A job's result is not enough: that of a simple service is "done" before its program is even looked for.
+  // Watches the restarted units for `settleTime`, and throws `UnitFailure` if one fails. The job result is
+  // not enough: for a Type=simple service it is "done" even if the program does not exist.
   void watch_restarts(std::map<std::string, UnitJob> jobs, const JobFailures& failures) {
     std::erase_if(jobs, [](const auto& job) { return job.second == UnitJob::Stop; });
     const auto end = std::chrono::steady_clock::now() + node_.settings.settle_time;
@@ -200,7 +206,8 @@ class Applier {
   Journal& journal_;
   Probes& probes_;
   const ApplyInput& input_;
-  /// The records that were replaced by declaring writes which have not begun to show.
+  /// For each write that is recorded in the journal but has not been made yet, the record that the path had
+  /// before.
   std::map<std::string, std::optional<FileRecord>> records_before_write_;
 };
 
@@ -224,8 +231,8 @@ SyncResult apply(NodeContext& node, StateDirectory& state, Probes& probes, const
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  // What was done before a failure is not to be done again. Should this fail too, the first cause is the
-  // news.
+  // Save the journal after a failure too, so that the retry does not repeat finished steps. If saving also
+  // fails, report the first error.
   try {
     state.journal.temp_directories.clear();
     state.save();

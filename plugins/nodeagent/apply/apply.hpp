@@ -1,4 +1,4 @@
-// Carrying out a plan.
+// Runs the steps of a plan on the node.
 #pragma once
 
 #include "nodeagent/image/probes.hpp"
@@ -12,13 +12,14 @@ namespace nodeagent {
 
 enum class SyncResult : std::uint8_t {
   Applied,
-  /// Nothing to publish: probes are waiting, the config was rejected, or this is a dry run.
+  /// The Node's checksum must not be updated: probes are still waiting, the update was rolled back, or this
+  /// is a dry run.
   NotApplied,
-  /// The process's own unit has changed, and its successor carries on.
+  /// The agent's own unit has changed. The process must exit, and the next process finishes the sync.
   Exiting,
 };
 
-/// A unit did not survive an update that can be undone.
+/// Thrown when a unit fails during an update that can be rolled back.
 class UnitFailure : public Error {
  public:
   UnitFailure(std::string_view unit, std::string_view cause)
@@ -29,11 +30,12 @@ struct ApplyInput {
   const Config& config;
   const ObservedState& observed;
   const Plan& plan;
-  /// Whether to keep what is needed to undo it, and to throw `UnitFailure` when that is called for.
+  /// If true, `apply` takes a rollback snapshot first, and throws `UnitFailure` when a unit fails.
   bool can_roll_back = false;
 };
 
-/// Does the steps in order. At every instant the journal on disk knows all that may have been touched.
+/// Runs the plan's steps in order, except for the Bootstrap stage, which is left to the caller. At every
+/// moment the journal on disk lists everything that may have been changed, apart from repairs of drift.
 SyncResult apply(NodeContext& node, StateDirectory& state, Probes& probes, const ApplyInput& input);
 
 }  // namespace nodeagent

@@ -20,11 +20,12 @@ SavedFile save_file(const RootFs& root, const std::string& path) {
 
 void restore_file(const RootFs& root, const std::string& path, const SavedFile& saved) {
   if (saved.existed()) {
-    // The update may have put a folder in the file's place.
+    // The update may have replaced the file with a directory.
     root.remove_directory_if_empty(path);
     return saved.mode ? root.copy(copy_path(path), path, *saved.mode) : root.link(path, saved.link);
   }
-  // A folder or a device that was in the update's way is not ours.
+  // A directory or special file at this path blocked the update's write. It belongs to someone else, so leave
+  // it.
   if (root.inspect(path).type != FileState::Type::Other) root.remove(path);
   const std::string_view above = parent_of(parent_of(path));
   if (above == paths::units || above == paths::registries) root.remove_directory_if_empty(parent_of(path));
@@ -36,7 +37,7 @@ void take_snapshot(NodeContext& node, const Plan& plan, const AppliedState& befo
   if (!journal.snapshot) journal.snapshot = {.applied = before};
   RollbackSnapshot& snapshot = *journal.snapshot;
   for (const Step& step : plan.steps) {
-    // What comes after the jobs is done only once they have gone well.
+    // Later stages run only after the jobs have succeeded, so they are never rolled back.
     if (step.stage > Stage::Jobs) break;
     const std::string& unit = step.action == Action::Exit ? node.settings.policy.self_unit : step.target;
     if (step.targets_path() && !snapshot.files.contains(step.target)) {

@@ -83,7 +83,7 @@ class Sync {
   const Settings& settings_;
   SyncState& sync_state_;
   StateDirectory state_;
-  /// Of a dry run.
+  /// The steps that a dry run logs, including those of a rollback in progress.
   std::vector<Step> dry_run_steps_;
 };
 

@@ -10,22 +10,24 @@
 
 namespace nodeagent {
 
-/// A config that is due.
+/// One version of the config in the Secret.
 struct Revision {
   Config config;
-  /// Of osc.yaml. It tells revisions apart, whereas the checksum is only a name that someone gave.
+  /// The hash of osc.yaml, which identifies the revision. `checksum` cannot do that, because the author of
+  /// the Secret chooses it.
   std::string sha256;
   std::string checksum;
 };
 
-/// What one pass leaves in memory for the next.
+/// The state that is kept in memory from one sync to the next.
 struct SyncState {
   Probes probes;
-  /// The drift that has been reported.
+  /// The drift that already has an Event, as in `Plan::reported_drift`.
   std::map<std::string, std::string> reported_drift;
 };
 
-/// Brings the node to the revision or, if that has been rolled back, to the last applied config.
+/// Makes the node match `revision`. If that revision has been rolled back, makes the node match the last
+/// applied config instead.
 SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision revision);
 
 }  // namespace nodeagent

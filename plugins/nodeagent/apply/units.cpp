@@ -3,7 +3,8 @@
 namespace nodeagent {
 namespace {
 
-/// Events are rationed by source, and many jobs must not crowd out the news that a config was applied.
+/// Events are rate-limited per source. Unit jobs have their own source, so that many of them cannot cause the
+/// OSCApplied Event to be dropped.
 constexpr std::string_view job_event_source = "nodeagent-systemd";
 
 }  // namespace

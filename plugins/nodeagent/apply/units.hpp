@@ -17,7 +17,7 @@ JobFailures run_jobs(NodeContext& node, const std::map<std::string, UnitJob>& jo
 /// Returns one error that names every failed unit and its cause.
 Error to_error(const JobFailures& failures);
 
-/// Does a step that enables, disables or stops a unit outside the stage for jobs.
+/// Runs a step that enables, disables or stops a unit, outside the Jobs stage.
 void run_unit_step(NodeContext& node, const Step& step);
 
 }  // namespace nodeagent

@@ -7,7 +7,7 @@
 namespace nodeagent {
 namespace {
 
-/// Takes a token or a quoted string off the front.
+/// Removes a token or a quoted string from the front of `text`, and returns its value.
 std::string take_value(std::string_view& text) {
   if (!text.starts_with('"')) {
     const std::string_view token = text.substr(0, text.find(','));

@@ -14,10 +14,11 @@
 namespace nodeagent {
 namespace {
 
-// As in a shell.
+// The exit status that a shell uses for a command that it cannot find.
 constexpr int exit_cannot_run = 127;
 
-// The parent has other threads, so this makes only system calls. posix_spawn cannot change the root.
+// Runs in the child after fork. The parent has other threads, so only system calls are safe here. posix_spawn
+// is not used because it cannot chroot.
 [[noreturn]] void exec_child(const std::vector<char*>& arguments, int output, int root_fd) noexcept {
   sigset_t none{};
   ::sigemptyset(&none);
@@ -39,7 +40,7 @@ std::string run_command(davit::Context& ctx, std::vector<std::string> command, i
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
 
-  // A file needs nobody to read it while the child runs.
+  // The output goes to an in-memory file. Unlike a pipe, that need not be drained while the child runs.
   const OpenFile output(::memfd_create("output", MFD_CLOEXEC), command_line);
   const pid_t child = output ? ::fork() : -1;
   if (child < 0) throw errno_error("run", command_line);
@@ -54,7 +55,7 @@ std::string run_command(davit::Context& ctx, std::vector<std::string> command, i
   }
   if (ended < 0) throw errno_error("wait for", command_line);
   if (WIFSIGNALED(status))
-    throw Error(Code::Failed, concat(quote(command_line), " was ended by signal ", WTERMSIG(status)));
+    throw Error(Code::Failed, concat(quote(command_line), " was killed by signal ", WTERMSIG(status)));
   if (WEXITSTATUS(status) == exit_cannot_run)
     throw Error(Code::Failed, concat(quote(command_line), " cannot be found or run"));
   if (status != 0)

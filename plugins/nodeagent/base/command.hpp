@@ -7,8 +7,9 @@
 
 namespace nodeagent {
 
-/// The standard output of a program that succeeds, which is found on PATH and run with no shell. Unless
-/// `root_fd` is negative, that folder is its root. It is killed if the pass ends first.
+/// Runs a program from PATH, with no shell, and returns its standard output. Throws unless it exits with
+/// status 0. If `root_fd` is not negative, the program runs in a chroot to that directory. The program is
+/// killed if `ctx` is cancelled.
 std::string run_command(davit::Context& ctx, std::vector<std::string> command, int root_fd);
 
 }  // namespace nodeagent

@@ -8,14 +8,14 @@ struct evp_md_ctx_st;
 
 namespace nodeagent {
 
-/// Hashes bytes that come in pieces.
+/// Computes a hash incrementally.
 class Hasher {
  public:
-  /// "sha256" or "sha512".
+  /// `algorithm` is "sha256" or "sha512".
   explicit Hasher(std::string_view algorithm = "sha256");
 
   void add(std::string_view bytes);
-  /// In lower-case hex. Nothing can be added afterwards.
+  /// Returns the hash in lower-case hex. Do not call `add` afterwards.
   std::string finish();
 
  private:

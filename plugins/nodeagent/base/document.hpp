@@ -8,7 +8,8 @@
 
 namespace nodeagent {
 
-/// The one document of some YAML or JSON. Throws `Code::Invalid`, without quoting the text.
+/// Parses YAML or JSON that must have exactly one document. Throws `Code::Invalid`, with a message that does
+/// not quote the content.
 Json parse_document(const davit::Context& ctx, std::string_view text, std::string_view source);
 
 }  // namespace nodeagent

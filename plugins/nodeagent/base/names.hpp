@@ -1,4 +1,5 @@
-// The names that Gardener, systemd and containerd fix. Paths are as the node sees them, without `root`.
+// Names and paths that are fixed by Gardener, systemd and containerd, and those of the agent's own state.
+// Paths are as the node sees them, without the prefix from the `root` setting.
 #pragma once
 
 #include <davit/error.hpp>
@@ -22,7 +23,8 @@ inline constexpr std::string_view config_api_version = "extensions.gardener.clou
 inline constexpr std::string_view config_kind = "OperatingSystemConfig";
 inline constexpr std::string_view containerd_unit = "containerd.service";
 
-/// The most that is read of config.toml, a hosts.toml or a CA file.
+/// The size limit for small inputs that are read into memory: config.toml, a hosts.toml, a CA file, a
+/// command's output and a token response.
 inline constexpr std::size_t max_small_file_bytes = std::size_t{1} << 20U;
 
 namespace annotations {
@@ -52,12 +54,12 @@ inline constexpr std::string_view journal = "/var/lib/gardener-node-agent/davit-
 inline constexpr std::string_view downloads = "/var/lib/gardener-node-agent/tmp";
 inline constexpr std::string_view rollback_copies = "/var/lib/gardener-node-agent/rollback";
 
-/// Credentials that are of no more use once the Node exists.
+/// The bootstrap credentials of the agent and the kubelet. They are deleted once the Node exists.
 inline constexpr std::array<std::string_view, 2> bootstrap{
     "/var/lib/gardener-node-agent/credentials/bootstrap-token", "/var/lib/kubelet/kubeconfig-bootstrap"};
 
-/// What anything is called until it is complete. There is one writer, so one name in each folder will do.
-/// The dot hides it from systemd and the kubelet.
+/// The name of a file, symlink or directory until it is complete and is renamed into place. There is only one
+/// writer, so one name per directory is enough. The leading dot makes systemd and the kubelet ignore it.
 inline constexpr std::string_view temp_name = ".davit-unfinished";
 inline constexpr std::string_view corrupt_suffix = ".corrupt";
 }  // namespace paths

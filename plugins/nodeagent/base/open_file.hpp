@@ -11,13 +11,13 @@
 
 namespace nodeagent {
 
-/// "cannot `verb` `subject`", and the system's words for why.
+/// Returns an error of the form: cannot VERB "SUBJECT": STRERROR.
 inline Error errno_error(std::string_view verb, std::string_view subject, int number = errno) {
   return {Code::Failed,
           concat("cannot ", verb, " ", quote(subject), ": ", std::generic_category().message(number))};
 }
 
-/// An open file, with the name to blame in errors.
+/// Owns a file descriptor, and keeps the file's name for error messages.
 class OpenFile {
  public:
   OpenFile() = default;
@@ -34,7 +34,7 @@ class OpenFile {
     }
   }
 
-  /// Passes the whole file to `consume`, a block at a time.
+  /// Passes the whole file to `consume` in blocks. It always starts at offset 0.
   template <class Take>
   void read(const Take& consume) const {
     std::string block(std::size_t{64} << 10U, '\0');

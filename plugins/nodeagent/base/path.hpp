@@ -1,4 +1,4 @@
-// Absolute paths as text. Nothing here looks at a file system.
+// String operations on absolute paths. These functions never access the file system.
 #pragma once
 
 #include <davit/text.hpp>
@@ -10,7 +10,7 @@
 
 namespace nodeagent {
 
-/// Absolute, with no empty, "." or ".." part. A ".." at the top stays there.
+/// Returns `path` as an absolute path with no empty, "." or ".." element. As in the kernel, "/.." is "/".
 inline std::string clean(std::string_view path) {
   std::string cleaned;
   for (const std::string_view part : davit::split(path, '/')) {
@@ -31,12 +31,12 @@ inline std::string_view name_of(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
-/// Whether `path` lies below `directory`, which is not "/".
+/// Returns whether `path` is inside `directory`, at any depth. `directory` must not be "/".
 inline bool is_below(std::string_view path, std::string_view directory) {
   return path.size() > directory.size() && path.starts_with(directory) && path[directory.size()] == '/';
 }
 
-/// Whether a map that is ordered by path has any below `directory`.
+/// Returns whether any key of `by_path`, an ordered map with paths as keys, is inside `directory`.
 template <class Map>
 bool has_any_below(const Map& by_path, std::string_view directory) {
   const auto next = by_path.lower_bound(davit::concat(directory, "/"));

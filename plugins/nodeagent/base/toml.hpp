@@ -8,9 +8,10 @@
 
 namespace nodeagent {
 
-/// Throws `Code::Failed` with the line, and without the parser's own message, which quotes the text.
+/// Parses TOML, or throws `Code::Failed` with the line number. The error leaves out the parser's own message,
+/// which quotes the file's content.
 inline toml::table parse_toml(std::string_view text) {
-  // The parser limits the nesting of values, but follows a dotted key until the stack ends.
+  // toml++ limits how deeply values nest, but a long dotted key makes it recurse until the stack overflows.
   constexpr int max_dots = 1000;
   for (int number = 1; const std::string_view line : davit::split(text, '\n')) {
     if (std::ranges::count(line, '.') > max_dots)

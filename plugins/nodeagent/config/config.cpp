@@ -17,7 +17,8 @@ namespace {
 using davit::Field;
 
 constexpr std::size_t max_plugin_path = 32;
-// YAML's aliases let a small Secret expand, and the state files must stay small enough to be read back.
+// YAML aliases let a small Secret expand to a large config. These limits keep the state files small enough to
+// be read back.
 constexpr std::size_t max_files = 10'000;
 constexpr std::size_t max_document_bytes = std::size_t{8} << 20U;
 
@@ -33,7 +34,7 @@ std::vector<Field> concat_items(const Field& first, const Field& second) {
 
 void check_path_element(const Field& field, std::string_view part) {
   if (part == "..") field.refuse("\"..\" is not allowed");
-  if (part.find('\0') != std::string_view::npos) field.refuse("holds a NUL");
+  if (part.find('\0') != std::string_view::npos) field.refuse("contains a NUL byte");
   if (part.size() > NAME_MAX) field.refuse(concat("a name is longer than ", NAME_MAX, " bytes"));
   if (part == paths::temp_name) field.refuse("that name is reserved");
 }
@@ -58,7 +59,7 @@ bool overlaps_state(std::string_view path) {
 std::string read_path(const Field& field) {
   const std::string text = field.required_text();
   if (!text.starts_with('/')) field.refuse("must be absolute");
-  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a folder");
+  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a directory");
   if (text.size() >= PATH_MAX) field.refuse(concat("is longer than ", PATH_MAX - 1, " bytes"));
   for (const std::string_view part : davit::split(text, '/')) check_path_element(field, part);
   std::string path = clean(text);
@@ -85,7 +86,7 @@ File read_file(const Field& entry) {
     if (encoded) file.bytes = data.blaming([&] { return davit::decode_base64(file.bytes); });
   } else if (secret.present()) {
     file.secret = {secret["name"].required_text(), secret["dataKey"].required_text()};
-    if (!davit::is_dns_subdomain(file.secret->name)) secret["name"].refuse("no Secret can have that name");
+    if (!davit::is_dns_subdomain(file.secret->name)) secret["name"].refuse("is not a valid Secret name");
     fields.set("secret", Json::array({file.secret->name, file.secret->key}));
   } else {
     const std::string name = image["image"].required_text();
@@ -125,16 +126,16 @@ PluginEdit read_edit(const Field& entry) {
   PluginEdit edit{entry["op"].one_of({"add", "remove"}) == "remove", entry["path"].texts(), values.json()};
   if (edit.path.empty() || edit.path.size() > max_plugin_path)
     entry["path"].refuse(concat("must have 1 to ", max_plugin_path, " keys"));
-  if (values.present() && edit.removes) values.refuse("does not go with the op remove");
+  if (values.present() && edit.removes) values.refuse("is not allowed with op remove");
   if (values.present() && !edit.values.is_object()) values.refuse("must be a mapping");
   if (has_null_item(edit.values)) values.refuse("TOML cannot have null in a list");
   return edit;
 }
 
-/// A unit while the entries of its name are merged.
+/// Collects all the config's entries that have the same unit name.
 struct MergedUnit {
   Json fields{{"dropIns", Json::array()}, {"filePaths", Json::array()}};
-  /// By path, with the entry that has the last word on it.
+  /// The unit file and the drop-ins by path, each with the last entry that defines it.
   std::map<std::string, std::pair<FileRole, Field>> files;
   std::vector<std::string> file_paths;
 };
@@ -158,7 +159,7 @@ class ConfigReader {
 
     for (const auto& [path, origin] : field_by_path_) {
       if (has_any_below(field_by_path_, path))
-        origin.refuse(concat(quote(path), " is also needed as a folder"));
+        origin.refuse(concat(quote(path), " is also needed as a directory"));
     }
     config_.document = top_.json();
     config_.document.erase("metadata");
@@ -238,7 +239,8 @@ class ConfigReader {
     }
     containerd.fingerprint = fingerprint_of(fields);
     config_.containerd = std::move(containerd);
-    // A file entry there would undo the edits on every pass, and restart containerd each time.
+    // Reserve the path of config.toml. A file entry with that path would undo the edits on every sync, and
+    // restart containerd each time.
     reserve_path(std::string(paths::containerd_config), block);
     for (const Field& entry : block["registries"].items()) add_registry(entry);
   }
@@ -268,9 +270,9 @@ class ConfigReader {
   const Field top_;
   const std::string_view host_name_;
   Config config_;
-  /// The field that each path on this node comes from.
+  /// The config field that produces each path on this node, for error messages.
   std::map<std::string, Field> field_by_path_;
-  /// The paths of file entries, for any host.
+  /// The paths of all file entries, including those for other hosts.
   std::set<std::string> declared_;
 };
 

@@ -1,4 +1,5 @@
-// An OperatingSystemConfig, checked, and turned into what it asks of one node.
+// Validates an OperatingSystemConfig, and converts it to the files, units and containerd settings that one
+// node should have.
 #pragma once
 
 #include "nodeagent/base/names.hpp"
@@ -12,7 +13,8 @@
 
 namespace nodeagent {
 
-/// Why a file is there, which decides when it is written and what goes with it.
+/// The part of the config that a file comes from. The role decides in which stage the file is written, and
+/// what else is removed with it. `Declared` is an entry of `spec.files` or `status.extensionFiles`.
 enum class FileRole : std::uint8_t { Declared, UnitFile, DropIn, Hosts };
 
 struct SecretSource {
@@ -25,14 +27,17 @@ struct ImageSource {
   std::string path;
 };
 
-// A fingerprint is a hash of the fields that declare something. Equal fingerprints mean "not changed".
+// Each `fingerprint` below is a hash of the config fields that declare the item. An item whose fingerprint
+// equals the one in the journal is unchanged. Fingerprints are stored on nodes, so computing them differently
+// would make unchanged units restart.
 
 struct File {
   FileRole role = FileRole::Declared;
-  /// The unit or upstream that it belongs to.
+  /// The name of the unit or registry upstream that the file belongs to. It is empty for a declared file.
   std::string owner;
   unsigned mode = 0600;
-  /// Those of a Secret are filled in by whoever reads it. Those of an image never are.
+  /// The file's content. For a `secretRef` it is empty until `read_secrets` fills it in. For an `imageRef` it
+  /// is always empty.
   std::string bytes;
   std::optional<SecretSource> secret;
   std::optional<ImageSource> image;
@@ -42,7 +47,8 @@ struct File {
 struct Unit {
   bool enabled = true;
   bool runs = true;
-  /// Whether its unit file is ours.
+  /// Whether the config supplies the unit file. If not, the file belongs to someone else, such as the OS
+  /// vendor.
   bool has_content = false;
   std::vector<std::string> file_paths;
   std::string fingerprint;
@@ -76,24 +82,27 @@ struct Containerd {
 };
 
 struct Config {
-  /// What it was read from, without the metadata.
+  /// The OperatingSystemConfig that this was read from, without `metadata`.
   Json document;
-  /// By path: declared files, unit files, drop-ins and the hosts.toml of each registry.
+  /// All files by path: declared files, unit files, drop-ins and each registry's hosts.toml.
   std::map<std::string, File> files;
   std::map<std::string, Unit> units;
   std::optional<Containerd> containerd;
-  /// By upstream.
+  /// The registries, by upstream name.
   std::map<std::string, Registry> registries;
 };
 
-/// Reads a document as it is. Throws `Code::Invalid`, naming the field.
+/// Reads an OperatingSystemConfig without adding to it, as for last-applied-osc.yaml. Throws `Code::Invalid`,
+/// naming the field.
 Config read_config(const Json& document, std::string_view host_name);
 
-/// The same for one that is to be applied: it refuses what this plugin cannot do safely, and adds the drop-in
-/// that gives containerd `search_path`, after the folder for runtimes.
+/// Like `read_config`, for a config that is about to be applied. It also rejects a config that is too large
+/// or asks for in-place updates. If containerd is configured, it adds a drop-in that sets containerd's PATH
+/// to `paths::runtimes` followed by `search_path`.
 Config read_new_config(const Json& document, std::string_view host_name, std::string_view search_path);
 
-/// The document as JSON that every YAML reader takes for the same.
+/// Returns the content of last-applied-osc.yaml: the document as JSON, escaped so that every YAML parser
+/// reads the same values. The journal stores a hash of these bytes, so they must not change between releases.
 std::string write_config(const Config& config);
 
 }  // namespace nodeagent

@@ -15,14 +15,15 @@ constexpr const char* cri_images = "io.containerd.cri.v1.images";
 constexpr const char* cri_runtime = "io.containerd.cri.v1.runtime";
 constexpr const char* cni_programs = "/opt/cni/bin";
 
-/// The table at `path` below `plugins`, made if need be. A value at the end gives way to it.
+/// Returns the table at `path` below `plugins`, and creates it if necessary. A value that is not a table is
+/// replaced if it is at the last key, and is an error at an earlier key.
 toml::table& table_at(toml::table& plugins, const Path& path) {
   toml::table* table = &plugins;
   for (const std::string& key : path) {
     if (!(*table)[key].is_table()) {
       if (table->contains(key) && &key != &path.back())
         throw Error(Code::Failed,
-                    concat(quote(key), " is no table, in the path ", quote(davit::join(path, " "))));
+                    concat(quote(key), " is not a table, in the path ", quote(davit::join(path, " "))));
       table->insert_or_assign(key, toml::table());
     }
     table = (*table)[key].as_table();
@@ -39,7 +40,8 @@ void remove_at(toml::table& plugins, const Path& path) {
   table->erase(path.back());
 }
 
-/// Gives `store` the TOML for a value that is not null. `old` is what it replaces.
+/// Converts a JSON value, which must not be null, to TOML and passes it to `store`. `old` is the value being
+/// replaced, and decides whether a whole number is written as a float.
 void to_toml(const Json& value, toml::node_view<const toml::node> old,
              const std::function<void(toml::node&&)>& store) {
   if (value.is_object()) {
@@ -61,7 +63,7 @@ void to_toml(const Json& value, toml::node_view<const toml::node> old,
   } else if (value.is_bool()) {
     store(toml::value(value.as_bool()));
   } else if (value.is_int() && !old.is_floating_point()) {
-    // containerd takes neither 5.0 for an integer nor 1 for a float.
+    // containerd rejects 5.0 for an integer setting, and 1 for a float setting.
     store(toml::value(value.as_int()));
   } else {
     store(toml::value(value.as_double()));
@@ -85,7 +87,9 @@ void apply_edit(toml::table& plugins, PluginEdit edit, bool has_split_cri) {
   }
 }
 
-/// Reads the third word of, say, "containerd github.com/containerd/containerd/v2 v2.2.0 1c4457e".
+/// Returns whether containerd is release 2.2 or later, which has `cni.bin_dirs` in place of `cni.bin_dir`.
+/// The release is the third word of the output, as in "containerd github.com/containerd/containerd/v2 v2.2.0
+/// 1c4457e".
 bool supports_cni_bin_dirs(const std::string& version_output) {
   std::istringstream words(version_output);
   std::string skipped;
@@ -98,7 +102,8 @@ bool supports_cni_bin_dirs(const std::string& version_output) {
   return release >= std::pair(2, 2);
 }
 
-/// `has_split_cri`: whether the CRI plugin's settings are in two parts, as they are from version 3 on.
+/// Returns the edits that precede the config's own `plugins` entries. `has_split_cri` is true from config
+/// version 3 on, where the CRI settings are split between an images plugin and a runtime plugin.
 std::vector<PluginEdit> standard_edits(const Containerd& wanted, bool has_split_cri, bool use_bin_dirs) {
   const std::string images = has_split_cri ? cri_images : old_cri;
   const std::string runtime = has_split_cri ? cri_runtime : old_cri;
@@ -126,7 +131,7 @@ std::vector<PluginEdit> standard_edits(const Containerd& wanted, bool has_split_
 void add_import(toml::table& file) {
   const std::string pattern = concat(paths::containerd_imports, "/*.toml");
   toml::array* imports = file.insert("imports", toml::array()).first->second.as_array();
-  if (!imports) throw Error(Code::Failed, "imports is no array");
+  if (!imports) throw Error(Code::Failed, "imports is not an array");
   if (std::ranges::none_of(*imports,
                            [&](const toml::node& item) { return item.value<std::string>() == pattern; }))
     imports->push_back(pattern);
@@ -139,28 +144,30 @@ std::optional<std::string> edit_containerd_config(std::string_view text, const C
   const toml::table before = parse_toml(text);
   const std::int64_t version =
       before.contains("version") ? before["version"].value_exact<std::int64_t>().value_or(0) : 1;
-  if (version < 1 || version > 4) throw Error(Code::Failed, "its version is none of 1 to 4");
+  if (version < 1 || version > 4) throw Error(Code::Failed, "the version must be from 1 to 4");
   const bool has_split_cri = version >= 3;
 
   toml::table after = before;
   add_import(after);
   toml::table* plugins = after.insert("plugins", toml::table()).first->second.as_table();
-  if (!plugins) throw Error(Code::Failed, "plugins is no table");
+  if (!plugins) throw Error(Code::Failed, "plugins is not a table");
   for (const PluginEdit& edit :
        standard_edits(wanted, has_split_cri, has_split_cri && supports_cni_bin_dirs(get_version())))
     apply_edit(*plugins, edit, has_split_cri);
   for (const PluginEdit& edit : wanted.edits) apply_edit(*plugins, edit, has_split_cri);
   if (after == before) return std::nullopt;
 
-  // Plain strings and numbers, which the TOML reader of every containerd takes.
+  // Write only basic strings and decimal numbers, which the TOML parser of every containerd release accepts.
   std::ostringstream out;
   out << toml::toml_formatter(after, toml::format_flags::indentation) << '\n';
-  // A file that could not be read again would fail every later pass, whatever the config.
-  if (out.view().size() > max_small_file_bytes) throw Error(Code::Failed, "the edits would make it too long");
+  // Check that the agent can read the result back. Otherwise every later sync would fail, even with a
+  // corrected config.
+  if (out.view().size() > max_small_file_bytes)
+    throw Error(Code::Failed, "the edits would make the file too large");
   try {
     parse_toml(out.view());
   } catch (const Error& error) {
-    throw error.within("the edits would make it unreadable");
+    throw error.within("the edits would make the file unreadable");
   }
   return out.str();
 }

@@ -1,4 +1,4 @@
-// Edits of containerd's config.toml.
+// Edits containerd's config.toml.
 #pragma once
 
 #include "nodeagent/config/config.hpp"
@@ -10,8 +10,9 @@
 
 namespace nodeagent {
 
-/// `text` with the edits made, or nothing if they change none of its values. `get_version` gives the output
-/// of `containerd --version`, and is called only if that matters. Throws `Code::Failed`.
+/// Applies `wanted` to `text`, the content of config.toml. Returns the new content, or nothing if no value
+/// changes. `get_version` returns the output of `containerd --version`, and is called only for config version
+/// 3 or later. Throws `Code::Failed`.
 std::optional<std::string> edit_containerd_config(std::string_view text, const Containerd& wanted,
                                                   const std::function<std::string()>& get_version);
 

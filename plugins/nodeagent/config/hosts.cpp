@@ -19,7 +19,7 @@ std::string toml_list(std::vector<std::string> strings) {
   return concat("[", davit::join(strings, ","), "]");
 }
 
-/// A string, or the strings of an array.
+/// Reads a TOML value that may be one string or an array of strings.
 std::vector<std::string> strings_of(toml::node_view<const toml::node> value) {
   if (value.is_string()) return {value.ref<std::string>()};
   std::vector<std::string> all;
@@ -32,7 +32,7 @@ std::vector<std::string> strings_of(toml::node_view<const toml::node> value) {
 Endpoint read_endpoint(std::string url, const toml::table& settings, bool is_mirror) {
   if (url.find("://") == std::string::npos) url.insert(0, "https://");
   while (url.ends_with('/')) url.pop_back();
-  if (!is_http_url(url)) throw Error(Code::Failed, "a host or the server is no http or https URL");
+  if (!is_http_url(url)) throw Error(Code::Failed, "a host or the server is not an http or https URL");
   if (!settings["override_path"].value_or(false) && !url.ends_with("/v2")) url += "/v2";
   const std::vector<std::string> capabilities = strings_of(settings["capabilities"]);
   const auto has_capability = [&](std::string_view capability) {
@@ -47,7 +47,8 @@ std::string hosts_path(std::string_view upstream) {
   return concat(paths::registries, "/", upstream, "/hosts.toml");
 }
 
-// Written line by line, because toml++ sorts tables and containerd tries hosts in the file's order.
+// The file is written line by line because toml++ sorts tables, and containerd tries hosts in the order of
+// the file.
 std::string write_hosts(const Registry& registry) {
   std::string text = "# managed by gardener-node-agent\n";
   if (!registry.server.empty()) text += concat("server = ", toml_string(registry.server), "\n");
@@ -78,7 +79,7 @@ std::vector<Endpoint> read_endpoints(std::string_view text, std::string_view reg
   std::map<toml::source_position, Endpoint> mirrors;
   if (const toml::table* hosts = file["host"].as_table()) {
     for (const auto& [url, settings] : *hosts) {
-      if (!settings.is_table()) throw Error(Code::Failed, "a host is no table");
+      if (!settings.is_table()) throw Error(Code::Failed, "a host is not a table");
       mirrors.emplace(url.source().begin, read_endpoint(std::string(url.str()), *settings.as_table(), true));
     }
   }

@@ -15,7 +15,7 @@ bool is_lower_or_digit(char character) {
   return (character >= 'a' && character <= 'z') || (character >= '0' && character <= '9');
 }
 
-/// Letters, digits and "-._", beginning with neither "-" nor ".".
+/// Returns whether `text` has only letters, digits and "-._", and begins with neither "-" nor ".".
 bool is_simple_name(std::string_view text) {
   return !text.empty() && text[0] != '-' && text[0] != '.' && std::ranges::all_of(text, [](char character) {
     return is_lower_or_digit(character) || (character >= 'A' && character <= 'Z') ||
@@ -28,7 +28,7 @@ bool is_repository_part(std::string_view part) {
          is_lower_or_digit(part.back());
 }
 
-/// Cuts `text` at `at`, and returns what came after that character.
+/// Shortens `text` to the part before index `at`, and returns the part after it.
 std::string split_off_suffix(std::string_view& text, std::size_t at) {
   std::string rest(text.substr(at + 1));
   text = text.substr(0, at);
@@ -43,7 +43,8 @@ bool is_host_port(std::string_view text) {
   }
   if (text.size() > 2 && text.starts_with('[') && text.ends_with(']'))
     return text.find_first_not_of("0123456789abcdefABCDEF:.", 1) == text.size() - 1;
-  return is_simple_name(text) && text.size() <= 249;  // With its port, it names a folder.
+  // The host and its port are used as a directory name, which is limited to 255 bytes.
+  return is_simple_name(text) && text.size() <= 249;
 }
 
 bool is_http_url(std::string_view text) {
@@ -62,7 +63,7 @@ bool is_digest(std::string_view text) {
 ImageRef parse_image_ref(std::string_view text) {
   const auto require = [](bool condition, std::string_view part) {
     if (!condition)
-      throw Error(Code::Invalid, concat("it is no image reference: its ", part, " is malformed"));
+      throw Error(Code::Invalid, concat("is not a valid image reference: the ", part, " is malformed"));
   };
   ImageRef reference{.registry = "docker.io", .tag = "latest"};
   if (const auto at = text.find('@'); at != npos) {

@@ -1,4 +1,4 @@
-// The grammars of registries: their names, their URLs, and references to what they hold.
+// Parsers for registry hosts, registry URLs, digests and image references.
 #pragma once
 
 #include <string>
@@ -6,26 +6,29 @@
 
 namespace nodeagent {
 
-/// "host" or "host:port", where the host is a name, an IPv4 address or an IPv6 address in brackets.
+/// Returns whether `text` is "host" or "host:port". The host is a name, an IPv4 address, or an IPv6 address
+/// in brackets.
 bool is_host_port(std::string_view text);
 
-/// An http or https URL whose authority is as above, and whose rest needs no encoding.
+/// Returns whether `text` is an http or https URL whose host passes `is_host_port`, and which has only
+/// printable ASCII and no spaces.
 bool is_http_url(std::string_view text);
 
-/// "sha256:HEX" or "sha512:HEX".
+/// Returns whether `text` is "sha256:HEX" or "sha512:HEX".
 bool is_digest(std::string_view text);
 
 struct ImageRef {
   std::string registry;
   std::string repository;
-  /// One of these two is empty.
+  /// Exactly one of `tag` and `digest` is set.
   std::string tag;
   std::string digest;
 
   bool operator==(const ImageRef&) const = default;
 };
 
-/// Reads "[REGISTRY/]REPOSITORY[:TAG][@DIGEST]", with Docker's defaults. Throws `Code::Invalid`.
+/// Parses "[REGISTRY/]REPOSITORY[:TAG][@DIGEST]" with Docker's defaults. A digest overrides a tag. Throws
+/// `Code::Invalid`.
 ImageRef parse_image_ref(std::string_view text);
 
 }  // namespace nodeagent

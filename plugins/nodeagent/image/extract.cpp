@@ -25,11 +25,11 @@ struct TarEntry {
   std::string path;
   std::string link;
   std::size_t layer = 0;
-  /// How many entries come before it in its layer.
+  /// The index of the entry in its layer's tar archive.
   std::size_t position = 0;
 };
 
-/// Reads a layer's tar from its start, whether plain or compressed with gzip or zstd.
+/// Reads a layer's tar archive from the start. The archive may be uncompressed, gzip or zstd.
 class LayerReader {
  public:
   LayerReader(const davit::Context& ctx, const OpenFile& file) : ctx_(ctx), file_(file) {
@@ -61,7 +61,7 @@ class LayerReader {
     return entry;
   }
 
-  /// The content of the entry that `next` gave last.
+  /// Appends the content of the entry that `next` last returned to `out`.
   void copy_to(AtomicFile& out) {
     std::string block(block_size, '\0');
     while (const la_ssize_t count = check(archive_read_data(reader_.get(), block.data(), block.size()))) {
@@ -73,7 +73,7 @@ class LayerReader {
  private:
   static la_ssize_t read_block(archive* reader, void* context, const void** block) noexcept {
     LayerReader& self = *static_cast<LayerReader*>(context);
-    // Skipping one large entry can take long, and that happens inside libarchive.
+    // libarchive can spend a long time skipping one large entry, so check for cancellation here too.
     if (self.ctx_.cancelled()) return ARCHIVE_FATAL;
     *block = self.input_.data();
     const ssize_t count = ::pread(self.file_.get(), self.input_.data(), self.input_.size(), self.offset_);
@@ -82,13 +82,14 @@ class LayerReader {
     return count;
   }
 
-  // A warning is about such things as a name that is not in this locale's character set.
+  // Throws if a libarchive call failed. Warnings are ignored: they are about such things as a name that is
+  // not in the locale's character set.
   la_ssize_t check(la_ssize_t result) {
-    if (ctx_.cancelled()) throw Error(Code::Cancelled, "the pass ended while it read a layer");
+    if (ctx_.cancelled()) throw Error(Code::Cancelled, "the sync was cancelled while reading a layer");
     if (result >= ARCHIVE_OK || result == ARCHIVE_WARN) return result;
     const char* cause = archive_error_string(reader_.get());
     throw Error(Code::Failed,
-                concat("a layer is no readable tar archive: ", cause ? cause : "it is damaged"));
+                concat("a layer is not a readable tar archive: ", cause ? cause : "it is damaged"));
   }
 
   const davit::Context& ctx_;
@@ -103,7 +104,8 @@ bool is_at_or_above(std::string_view ancestor, std::string_view path) {
   return ancestor == path || is_below(path, ancestor);
 }
 
-/// Whether the entry at `marker` hides `path` in the layers below its own.
+/// Returns whether the entry at `marker` is a whiteout or an opaque-directory marker that hides `path` in
+/// lower layers.
 bool hides(std::string_view marker, std::string_view path) {
   const std::string_view directory = parent_of(marker);
   const std::string_view name = name_of(marker);
@@ -112,13 +114,15 @@ bool hides(std::string_view marker, std::string_view path) {
          is_at_or_above(clean(concat(directory, "/", name.substr(whiteout_prefix.size()))), path);
 }
 
-/// The file system that an image's layers make. It keeps no index, so its memory does not grow with theirs.
+/// Looks up files in the merged layers of an image. It rescans the archives for each lookup and keeps no
+/// index, so its memory use does not depend on the size of the image.
 class ImageFs {
  public:
   ImageFs(davit::Context& ctx, const RootFs& root, const ImageRef& reference)
       : ctx_(ctx), repository_(ctx, root, reference), layers_(repository_.layers()), files_(layers_.size()) {}
 
-  /// The regular file that `path` leads to, or nothing if it leads nowhere.
+  /// Resolves `path` through links to a regular file. Returns nothing if it does not exist, and throws if it
+  /// has another type.
   std::optional<TarEntry> find(std::string path) {
     std::size_t layer_count = layers_.size();
     for (int links = 0; links <= max_links; ++links) {
@@ -127,17 +131,18 @@ class ImageFs {
       const bool is_last = entry->path == path;
       if (entry->type == TarEntry::Type::SymbolicLink || entry->type == TarEntry::Type::HardLink) {
         path = clean(entry->link + path.substr(entry->path.size()));
-        // A hard link keeps its content, whatever later layers do to the other name.
+        // A hard link keeps its content even if a higher layer replaces its target, so look only in this
+        // layer and those below it.
         layer_count = entry->type == TarEntry::Type::HardLink ? entry->layer + 1 : layers_.size();
       } else if (!is_last) {
         return std::nullopt;
       } else if (entry->type == TarEntry::Type::Regular) {
         return entry;
       } else {
-        throw Error(Code::Failed, "it is no regular file");
+        throw Error(Code::Failed, "the path is not a regular file");
       }
     }
-    throw Error(Code::Failed, concat("it leads through more than ", max_links, " links"));
+    throw Error(Code::Failed, concat("the path leads through more than ", max_links, " links"));
   }
 
   void copy(const TarEntry& file, AtomicFile& out) {
@@ -152,12 +157,13 @@ class ImageFs {
     return {ctx_, files_[layer]};
   }
 
-  /// What the lowest `layer_count` layers have at `path`, or else the first thing on the way there that is no
-  /// folder.
+  /// Returns the entry at `path` in the lowest `layer_count` layers. If an ancestor of `path` is not a
+  /// directory, such as a symlink, returns that ancestor instead.
   std::optional<TarEntry> look_up(const std::string& path, std::size_t layer_count) {
     std::set<std::string> directories;
     for (std::size_t layer = layer_count; layer-- > 0;) {
-      // Sorted from the top down. Of two entries with one path, the later wins.
+      // The layer's entries for `path` and its ancestors, which sort from the root down. If a path occurs
+      // twice, the later entry wins.
       std::map<std::string, TarEntry> along_path;
       bool hides_lower = false;
       for (LayerReader reader = open(layer); std::optional<TarEntry> entry = reader.next();) {
@@ -169,7 +175,8 @@ class ImageFs {
         if (ancestor != path && entry.type == TarEntry::Type::Directory) {
           directories.insert(ancestor);
         } else {
-          // If a higher layer made it a folder, that folder began empty.
+          // If a higher layer has a directory at this path, that directory replaced the entry and started
+          // empty.
           return directories.contains(ancestor) ? std::nullopt : std::optional(entry);
         }
       }
@@ -190,7 +197,7 @@ void extract(davit::Context& ctx, const RootFs& root, const ImageSource& source,
   try {
     ImageFs image(ctx, root, source.image);
     std::optional<TarEntry> file = image.find(source.path);
-    // Where an image that ko has built keeps its program.
+    // An image that was built with ko has its program in /ko-app.
     if (!file && source.path == "/gardener-node-agent") file = image.find("/ko-app" + source.path);
     if (!file) throw Error(Code::Failed, "the image has no such file");
     image.copy(*file, out);

@@ -7,8 +7,9 @@
 
 namespace nodeagent {
 
-/// Appends one file of an image to `out`. Layers are fetched from the top, and only as far down as need be.
-/// Names in an archive are only ever compared, and nothing is unpacked before its digest has been checked.
+/// Appends the content of one file in an image to `out`. Layers are downloaded from the top down, and only as
+/// far as is needed to find the file. A layer is unpacked only after its digest is verified, and no file is
+/// ever created under a name from an archive.
 void extract(davit::Context& ctx, const RootFs& root, const ImageSource& source, AtomicFile& out);
 
 }  // namespace nodeagent

@@ -11,7 +11,8 @@ namespace {
 using davit::Field;
 
 BlobRef read_descriptor(const Field& descriptor) {
-  if (!is_digest(descriptor["digest"].text())) descriptor["digest"].refuse("is no SHA-256 or SHA-512 digest");
+  if (!is_digest(descriptor["digest"].text()))
+    descriptor["digest"].refuse("is not a SHA-256 or SHA-512 digest");
   return {descriptor["digest"].text(), static_cast<std::uint64_t>(descriptor["size"].natural())};
 }
 
@@ -20,7 +21,7 @@ BlobRef choose_platform(const Field& manifests, std::string_view architecture) {
   for (const Field& entry : manifests.items()) {
     const Field platform = entry["platform"];
     if (platform["os"].text() != "linux" || platform["architecture"].text() != architecture) continue;
-    // The lowest variant runs on every processor of its architecture.
+    // Prefer the lowest variant, which runs on every processor of the architecture.
     if (!platform_manifest || platform["variant"].text() < (*platform_manifest)["platform"]["variant"].text())
       platform_manifest = entry;
   }

@@ -1,4 +1,4 @@
-// Manifests and indexes of images, in the OCI's form or Docker's schema 2.
+// Parses image manifests and indexes, in the OCI format or Docker's schema 2.
 #pragma once
 
 #include <cstdint>
@@ -17,23 +17,23 @@ inline constexpr std::string_view manifest_types =
     "application/vnd.docker.distribution.manifest.list.v2+json, "
     "application/vnd.docker.distribution.manifest.v2+json";
 
-/// What some content must be.
+/// The digest and size that a manifest or layer must have.
 struct BlobRef {
   std::string digest;
   std::optional<std::uint64_t> size;
 };
 
 struct Manifest {
-  /// If it is an index: the manifest for Linux on the architecture.
+  /// If the document is an index, this is its manifest for Linux on the requested architecture.
   std::optional<BlobRef> platform_manifest;
-  /// The lowest first.
+  /// The layers, starting with the base layer.
   std::vector<BlobRef> layers;
 };
 
-/// `architecture` is as Go names it, such as "amd64". Throws `Error`.
+/// Parses a manifest or an index. `architecture` is a GOARCH name, such as "amd64". Throws `Error`.
 Manifest read_manifest(std::string_view text, std::string_view architecture);
 
-/// That of this program.
+/// Returns the GOARCH name of the architecture that this plugin was built for.
 std::string_view own_architecture();
 
 }  // namespace nodeagent

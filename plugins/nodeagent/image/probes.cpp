@@ -10,7 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Why a mirror gives no answer, or nothing if they all do.
+/// Sends a GET to each mirror. Returns the first error, or an empty string if every mirror responds, with any
+/// HTTP status.
 std::string probe_mirrors(davit::Context& ctx, const RootFs& root, std::string_view upstream,
                           const Registry& registry) {
   for (const Mirror& mirror : registry.mirrors) {

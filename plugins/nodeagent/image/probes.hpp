@@ -14,16 +14,17 @@
 
 namespace nodeagent {
 
-/// Waits in the background for registries' mirrors to answer. A probe writes nothing: it wakes a pass.
+/// Runs the readiness probes of registry mirrors in background tasks. A probe writes no file. When it
+/// succeeds, it enqueues a sync, which writes the registry's hosts.toml.
 class Probes {
  public:
   using Enqueue = std::function<void(davit::Context&)>;
 
   explicit Probes(Enqueue enqueue) : enqueue_(std::move(enqueue)) {}
 
-  /// Cancels the probes of all but these very registries.
+  /// Cancels the probe of each registry that is not in `registries`, or whose settings there have changed.
   void keep_only(const std::map<std::string, Registry>& registries);
-  /// Does nothing if that upstream has a probe. `root` must outlive the plugin's tasks.
+  /// Starts a probe, unless `upstream` already has one. `root` must outlive the plugin's background tasks.
   void start(davit::Context& ctx, const RootFs& root, const std::string& upstream, const Registry& registry);
   [[nodiscard]] std::set<std::string> reachable() const;
 

@@ -8,7 +8,8 @@ namespace {
 
 constexpr int max_nested_indexes = 4;
 
-/// Passes on the body, and then throws unless it was `wanted`.
+/// Streams the response body to `consume`, and then throws unless its size and digest match `wanted`. The
+/// caller must not use the data until this returns.
 void receive_checked(davit::Download& download, const BlobRef& wanted,
                      const std::function<void(std::string_view)>& consume) {
   const std::string_view algorithm = std::string_view(wanted.digest).substr(0, wanted.digest.find(':'));
@@ -28,7 +29,7 @@ void receive_checked(davit::Download& download, const BlobRef& wanted,
 
 void require_success(const davit::Download& download, std::string_view who) {
   if (download.status() != 200)
-    throw Error(Code::Failed, concat(who, " answered with status ", download.status()));
+    throw Error(Code::Failed, concat(who, " responded with status ", download.status()));
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ std::vector<BlobRef> Repository::layers() {
   return found.layers;
 }
 
-// With no digest, it is the tag's.
+// If `wanted` has no digest, the manifest is fetched by the image's tag.
 Manifest Repository::manifest(const BlobRef& wanted) {
   const bool by_tag = wanted.digest.empty();
   std::string text;
@@ -102,19 +103,19 @@ void Repository::get(const std::string& path, bool Endpoint::* capability, const
     if (!(endpoint.*capability)) continue;
     try {
       davit::Download download = send_get(endpoint, path);
-      require_success(download, "it");
+      require_success(download, "the registry");
       return receive(download);
     } catch (const Error& error) {
       causes.push_back(concat(endpoint.url, ": ", error.what()));
       if (ctx_.cancelled()) break;
     }
   }
-  if (causes.empty()) causes.emplace_back("no host has the capability");
+  if (causes.empty()) causes.emplace_back("no host in hosts.toml has the required capability");
   throw Error(Code::Failed, concat("cannot get ", path, ": ", davit::join(causes, "; ")));
 }
 
 davit::Download Repository::send_get(const Endpoint& endpoint, const std::string& path) {
-  // A private registry may well redirect to public storage, so the system's roots count too.
+  // A private registry may redirect to public storage, so the system's CAs are trusted too.
   const davit::DownloadRequest plain{.url = concat(endpoint.url, "/", image_.repository, "/", path),
                                      .authorities = read_ca_certs(root_, hosts_, endpoint.ca_files),
                                      .with_system_roots = true,
@@ -140,18 +141,18 @@ std::string Repository::fetch_token(const davit::Download& unauthorized, davit::
     if (!challenge) continue;
     const std::string realm = (*challenge)["realm"];
     if (!realm.starts_with("https://") && request.url.starts_with("https://"))
-      throw Error(Code::Failed, "its token service is not at an https URL");
+      throw Error(Code::Failed, "the registry uses https, but its token service does not");
     request.url = realm;
     challenge->emplace("scope", concat("repository:", image_.repository, ":pull"));
     for (const char* name : {"service", "scope"}) {
       if (challenge->contains(name)) request.query.emplace_back(name, challenge->at(name));
     }
     davit::Download download(ctx_, request);
-    require_success(download, "its token service");
+    require_success(download, "the token service");
     const Json response = Json::parse(download.read_all(max_small_file_bytes));
     return std::string(response["token"].as_string(response["access_token"].as_string()));
   }
-  throw Error(Code::Failed, "it asks for credentials, and only anonymous pulls are supported");
+  throw Error(Code::Failed, "the registry requires credentials, but only anonymous pulls are supported");
 }
 
 }  // namespace nodeagent

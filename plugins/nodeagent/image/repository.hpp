@@ -14,25 +14,27 @@
 
 namespace nodeagent {
 
-/// The PEM of the CA files that the hosts.toml at `hosts` names.
+/// Returns the concatenated PEM of `files`, which are CA files named in the hosts.toml at the path `hosts`.
 std::string read_ca_certs(const RootFs& root, std::string_view hosts, const std::vector<std::string>& files);
 
-/// Fetches one image by the OCI distribution API, from the endpoints that the node's hosts.toml names. All
-/// that it returns has been checked against its digest.
+/// Pulls one image with the OCI distribution API, from the endpoints in the node's hosts.toml. Layers and
+/// manifests are verified against their digests before they are used. A manifest that is fetched by tag is
+/// verified only if the server sends its digest.
 class Repository {
  public:
   Repository(davit::Context& ctx, const RootFs& root, ImageRef image);
 
-  /// The layers for this platform, the lowest first.
+  /// Returns the image's layers for this platform, starting with the base layer.
   std::vector<BlobRef> layers();
-  /// A layer, in a file that has no name.
+  /// Downloads a layer to an unlinked temporary file.
   OpenFile download(const BlobRef& layer);
 
  private:
   using Receiver = std::function<void(davit::Download&)>;
 
   Manifest manifest(const BlobRef& wanted);
-  /// Tries the endpoints that have the capability, until `receive` takes an answer without throwing.
+  /// Sends the GET to each endpoint that has `capability` in turn, until `receive` accepts a response without
+  /// throwing.
   void get(const std::string& path, bool Endpoint::* capability, const Receiver& receive);
   davit::Download send_get(const Endpoint& endpoint, const std::string& path);
   std::string fetch_token(const davit::Download& unauthorized, davit::DownloadRequest request);
@@ -42,7 +44,7 @@ class Repository {
   const ImageRef image_;
   std::string hosts_;
   std::vector<Endpoint> endpoints_;
-  /// By the endpoint's URL.
+  /// Bearer tokens, by endpoint URL.
   std::map<std::string, std::string> tokens_;
 };
 

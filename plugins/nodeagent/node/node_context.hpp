@@ -11,15 +11,17 @@
 
 namespace nodeagent {
 
-/// The node, as one pass reaches it.
+/// Gives one sync access to the node: its file system, its systemd and its Node object.
 struct NodeContext {
   davit::Context& ctx;
   const Settings& settings;
   const RootFs& root;
+  /// The Node's metadata. This is unset if the Node does not exist yet.
   std::optional<davit::Object> object;
   Systemd systemd{ctx, settings.systemd_address};
 
-  // These log, and record an event if there is a Node and this is no dry run.
+  // These two functions log the message. They also record it as an Event on the Node, unless there is no Node
+  // or this is a dry run.
 
   void record_event(std::string_view reason, std::string_view message, std::string_view source = {}) {
     ctx.info(message, {{"reason", reason}});

@@ -5,7 +5,7 @@
 
 namespace nodeagent {
 
-/// Looks at all that a plan for `config` depends on, and changes nothing.
+/// Reads the state of all the files and units that a plan for `config` depends on. It changes nothing.
 ObservedState observe_node(NodeContext& node, const Journal& journal, const Config& config);
 
 }  // namespace nodeagent

@@ -18,7 +18,7 @@ namespace {
 using Type = FileState::Type;
 
 constexpr int max_links = 40;
-// It views a literal, and so ends in a NUL.
+// `temp_name` views a string literal, so its data ends in a NUL.
 constexpr const char* temp_file_name = paths::temp_name.data();
 
 std::string name_in_directory(std::string_view path) {
@@ -37,10 +37,10 @@ FileState state_in(const OpenFile& directory, std::string_view path) {
 }
 
 Error not_a_file(std::string_view path) {
-  return {Code::Failed, concat(quote(path), " is a folder or a special file")};
+  return {Code::Failed, concat(quote(path), " is a directory or a special file")};
 }
 
-/// The target, or nothing if it is no link.
+/// Returns the target of the symlink at `path`, or an empty string if it is not a symlink.
 std::string link_in(const OpenFile& directory, std::string_view path) {
   std::string target(PATH_MAX, '\0');
   const ssize_t length =
@@ -63,7 +63,7 @@ void rename_temp_to(const OpenFile& directory, std::string_view path) {
   directory.sync();
 }
 
-/// It has no permissions yet, and so is never more readable than what it becomes.
+/// Creates the temporary file with mode 0, so that it is never more readable than the final file.
 OpenFile create_temp(const OpenFile& directory, std::string_view path) {
   remove_temp(directory);
   const int fd = ::openat(directory.get(), temp_file_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
@@ -92,7 +92,7 @@ std::vector<std::string> names_in(const OpenFile& directory, std::string_view pa
 
 RootFs::RootFs(const std::string& directory) {
   const int fd = ::open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (fd < 0) throw errno_error("open the root", directory);
+  if (fd < 0) throw errno_error("open the root directory", directory);
   top_ = {fd, directory};
 }
 
@@ -104,8 +104,10 @@ OpenFile RootFs::open(std::string_view path, int flags) const {
     const long fd = ::syscall(SYS_openat2, top_.get(), terminated.c_str(), &how, sizeof how);
     if (fd >= 0) return {static_cast<int>(fd), path};
     if (errno == ENOENT || errno == ENOTDIR) return {};
-    if (errno == ENOSYS) throw Error(Code::Failed, "the kernel lacks openat2, which came with Linux 5.6");
-    // The kernel gives up on a ".." when anything on the machine is renamed at that moment.
+    if (errno == ENOSYS)
+      throw Error(Code::Failed, "the kernel does not support openat2: Linux 5.6 or later is required");
+    // openat2 fails with EAGAIN if it resolves a ".." while anything on the machine is being renamed, so
+    // retry.
     if (errno != EAGAIN || tries == 100) throw errno_error("open", path);
   }
 }
@@ -120,7 +122,7 @@ OpenFile RootFs::open_regular(std::string_view path, int flags) const {
     if (file && (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode))) throw not_a_file(path);
     return file;
   };
-  // Merely opening a device can set it going, so first look without opening.
+  // Opening a device can have side effects, so check the file's type with O_PATH first.
   if (!checked(open(path, flags | O_PATH))) return {};
   return checked(open(path, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY));
 }
@@ -161,18 +163,20 @@ OpenFile RootFs::make_directory(std::string_view path, unsigned mode) const {
 OpenFile RootFs::make_directory(std::string_view path, unsigned mode, int links_left) const {
   if (OpenFile found = open_directory(path)) return found;
   const OpenFile parent = make_directory(parent_of(path), 0755, links_left);
-  if (OpenFile found = open_directory(path)) return found;  // A link's target may end in "/" or "..".
+  // `path` may be a symlink's target that ends in "/" or "..", in which case it exists now.
+  if (OpenFile found = open_directory(path)) return found;
 
   if (const std::string target = link_in(parent, path); !target.empty()) {
-    if (links_left == 0) throw errno_error("make the folder", path, ELOOP);
+    if (links_left == 0) throw errno_error("create the directory", path, ELOOP);
     return make_directory(target.starts_with('/') ? target : concat(parent_of(path), "/", target), mode,
                           links_left - 1);
   }
-  if (state_in(parent, path).type != Type::Absent) throw errno_error("make the folder", path, ENOTDIR);
+  if (state_in(parent, path).type != Type::Absent) throw errno_error("create the directory", path, ENOTDIR);
 
-  // Under another name until it has its mode, or a crash would leave it with the umask's for good.
+  // The directory has a temporary name until its mode is set. Otherwise a crash could leave it with the wrong
+  // mode permanently.
   remove_temp(parent);
-  if (::mkdirat(parent.get(), temp_file_name, 0700) != 0) throw errno_error("make the folder", path);
+  if (::mkdirat(parent.get(), temp_file_name, 0700) != 0) throw errno_error("create the directory", path);
   OpenFile made(::openat(parent.get(), temp_file_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
                 path);
   change_mode(made, mode, path);
@@ -229,7 +233,7 @@ void RootFs::remove(std::string_view path) const {
   if (type == Type::Other) throw not_a_file(path);
   if (type != Type::Absent && ::unlinkat(directory.get(), name_in_directory(path).c_str(), 0) != 0)
     throw errno_error("delete", path);
-  // Also if it is gone: the process that deleted it may not have got this far.
+  // Sync even if the file was already gone. The process that deleted it may have crashed before it synced.
   directory.sync();
 }
 
@@ -274,7 +278,7 @@ void AtomicFile::append(std::string_view bytes) {
 
 std::string AtomicFile::commit(unsigned mode) {
   change_mode(file_, mode, path_);
-  // A program that is still open for writing cannot be run.
+  // Close the file first, because a program that is open for writing cannot be executed (ETXTBSY).
   file_ = {};
   rename_temp_to(directory_, path_);
   return hasher_.finish();

@@ -11,9 +11,10 @@
 
 namespace nodeagent {
 
-/// The node's file system. The kernel resolves every path as if this folder were "/", so none leads out of
-/// it. Changes never follow a link in the last part, are durable when they return, and are all or nothing.
-/// Reading is safe from any thread; changes are for one at a time.
+/// The node's file system. The kernel resolves every path as if the root directory were "/", so no path or
+/// symlink can lead outside it. A change to a file is atomic, is on disk when the call returns, and never
+/// follows a symlink in the last path element. Reads are thread-safe, but only one thread at a time may make
+/// changes.
 class RootFs {
  public:
   explicit RootFs(const std::string& directory);
@@ -22,37 +23,39 @@ class RootFs {
 
   [[nodiscard]] FileState inspect(std::string_view path, bool with_hash = false) const;
   [[nodiscard]] bool has_directory(std::string_view path) const;
-  /// Follows links. Nothing if there is no such file.
+  /// Returns the file's content, or nothing if it does not exist. It follows symlinks.
   [[nodiscard]] std::optional<std::string> read(std::string_view path, std::size_t limit) const;
   [[nodiscard]] std::string read_link(std::string_view path) const;
 
-  /// Missing parents get 0755. A folder that exists keeps its mode.
+  /// Creates a directory and its missing parents, and returns it open. The parents get mode 0755. An existing
+  /// directory keeps its mode.
   OpenFile make_directory(std::string_view path,
                           unsigned mode = 0755) const;  // NOLINT(modernize-use-nodiscard)
-  /// A file for reading and writing that has no name, and so goes when it is closed.
+  /// Creates an unlinked file for reading and writing, which disappears when it is closed.
   [[nodiscard]] OpenFile make_anonymous_file(std::string_view directory) const;
 
   void write(std::string_view path, std::string_view bytes, unsigned mode) const;
   void copy(std::string_view from, std::string_view to, unsigned mode) const;
   void link(std::string_view path, const std::string& target) const;
   void set_mode(std::string_view path, unsigned mode) const;
-  /// Within its folder.
+  /// Renames a file within its directory.
   void rename(std::string_view path, std::string_view new_name) const;
 
-  // For these, what is already gone counts as done.
+  // The following functions succeed if the path does not exist.
 
   void remove(std::string_view path) const;
   void remove_directory_if_empty(std::string_view path) const;
-  /// Removes `path` and all below it, but for the paths that `should_keep` picks and the folders that they
-  /// are in.
+  /// Removes `path` recursively, except for the paths that `should_keep` accepts and the directories that
+  /// contain them.
   void prune(const std::string& path, const std::function<bool(const std::string&)>& should_keep) const;
-  /// Removes what a crash left unfinished in `directory` and above it.
+  /// Removes the temporary files that a crash left in `directory` and in its ancestors.
   void remove_temp_files(std::string_view directory) const;
 
  private:
   friend class AtomicFile;
 
-  /// Closed if there is nothing of that type at `path`.
+  /// These return a closed `OpenFile` if the path does not exist. So does `open_directory` if the path is not
+  /// a directory.
   [[nodiscard]] OpenFile open(std::string_view path, int flags) const;
   [[nodiscard]] OpenFile open_directory(std::string_view path) const;
   [[nodiscard]] OpenFile open_regular(std::string_view path, int flags) const;
@@ -61,17 +64,18 @@ class RootFs {
   OpenFile top_;
 };
 
-/// The next content of a file, which takes the old one's place in one step, or else leaves no trace.
+/// Writes a file's new content to a temporary file, which `commit` renames into place. Without a commit, the
+/// destructor removes the temporary file and the old file is unchanged.
 class AtomicFile {
  public:
-  /// Throws if there is a folder or a device at `path`.
+  /// Throws if `path` is a directory or a special file, such as a device.
   AtomicFile(const RootFs& root, std::string_view path);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
   void append(std::string_view bytes);
-  /// Returns the SHA-256 of the content.
+  /// Replaces the file, and returns the SHA-256 of its new content.
   std::string commit(unsigned mode);
 
  private:

@@ -5,7 +5,8 @@
 namespace nodeagent {
 
 void read_secrets(davit::Context& ctx, Config& config) {
-  // Files from one Secret, such as a key and its certificate, come from one version of it.
+  // Each Secret is fetched once, so that files such as a key and its certificate come from the same
+  // resourceVersion.
   std::map<std::string, std::optional<davit::Object>> secrets;
   for (auto& [path, file] : config.files) {
     if (!file.secret) continue;

@@ -6,7 +6,8 @@
 
 namespace nodeagent {
 
-/// Fills in the bytes of the files that come from Secrets.
+/// Fills in the content of the config's `secretRef` files from the API server. Throws if a Secret or key does
+/// not exist.
 void read_secrets(davit::Context& ctx, Config& config);
 
 }  // namespace nodeagent

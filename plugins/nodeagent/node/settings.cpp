@@ -52,14 +52,14 @@ Settings read_settings(const Json& config) {
       .settle_time = davit::parse_duration(text("settleTime")),
       .policy = read_policy(config),
       .search_path = environment_variable("PATH")};
-  require(!settings.kubernetes_version.starts_with('v'), "kubernetesVersion: leave out the leading v");
-  require(settings.sync_period >= 1s, "syncPeriod: it must be at least 1s");
-  require(settings.settle_time >= 0s && settings.settle_time <= 2min, "settleTime: it must be from 0s to 2m");
+  require(!settings.kubernetes_version.starts_with('v'), "kubernetesVersion: must not have a leading v");
+  require(settings.sync_period >= 1s, "syncPeriod: must be at least 1s");
+  require(settings.settle_time >= 0s && settings.settle_time <= 2min, "settleTime: must be from 0s to 2m");
   require(!settings.node_name.empty() || davit::is_label_value(settings.host_name),
-          concat("hostName: ", quote(settings.host_name), " cannot be a label's value, so set nodeName"));
-  require(
-      clean(settings.root) == "/" || !settings.systemd_address.empty(),
-      "systemdAddress: it is required when root is not /, or units would go to this machine's own systemd");
+          concat("hostName: ", quote(settings.host_name), " is not a valid label value, so set nodeName"));
+  require(clean(settings.root) == "/" || !settings.systemd_address.empty(),
+          "systemdAddress: is required when root is not /, so that units are not sent to this machine's own "
+          "systemd");
   return settings;
 }
 

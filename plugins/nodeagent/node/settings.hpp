@@ -7,7 +7,7 @@
 
 namespace nodeagent {
 
-/// See settings.yaml.
+/// The plugin's settings, which settings.yaml describes.
 struct Settings {
   std::string secret_name;
   std::string kubernetes_version;
@@ -22,7 +22,7 @@ struct Settings {
   bool rollback = false;
   std::chrono::nanoseconds settle_time{};
   Policy policy;
-  /// This process's PATH.
+  /// The PATH environment variable of this process.
   std::string search_path;
 };
 

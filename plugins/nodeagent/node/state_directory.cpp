@@ -55,7 +55,8 @@ StateDirectory::StateDirectory(NodeContext& node) : node_(node) {
   if (!corrupt.empty()) journal.invalidate();
   if (node_.settings.dry_run) return;
 
-  // The journal says that all must be made again before the reason for that is gone.
+  // Save the invalidated journal before removing the corrupt files. In the other order, a crash would lose
+  // the fact that everything must be applied again.
   if (!saved_) keep_corrupt_copy(paths::journal);
   for (const std::string& directory : std::exchange(journal.temp_directories, {}))
     node_.root.remove_temp_files(directory);
@@ -69,24 +70,25 @@ StateDirectory::StateDirectory(NodeContext& node) : node_(node) {
 }
 
 bool StateDirectory::load(std::string_view path, const std::function<void(const std::string&)>& parse) {
-  // Trouble in reading a regular file may pass, and so only fails the pass.
+  // An I/O error on a regular file may be temporary, so it fails the sync and does not count as corruption.
   const FileState found = node_.root.inspect(path);
   if (found.type == FileState::Type::Absent) return true;
   const bool usable = found.type == FileState::Type::Regular && found.size <= max_state_bytes;
   const std::string text = usable ? node_.root.read(path, max_state_bytes).value_or("") : "";
   try {
     if (!usable)
-      throw Error(Code::Invalid, concat("it is no regular file of at most ", max_state_bytes, " bytes"));
+      throw Error(Code::Invalid, concat("it is not a regular file of at most ", max_state_bytes, " bytes"));
     parse(text);
     return true;
   } catch (const Error& error) {
-    node_.record_warning("OSCStateCorrupt",
-                         concat(path, " cannot be read, so the config is applied afresh: ", error.what()));
+    node_.record_warning(
+        "OSCStateCorrupt",
+        concat(path, " cannot be read, so the whole config is applied again: ", error.what()));
     return false;
   }
 }
 
-// A regular file is copied, so that it is there until its replacement is.
+// A regular file is copied and not renamed, so that it stays in place until it is replaced or removed.
 void StateDirectory::keep_corrupt_copy(std::string_view path) const {
   const RootFs& root = node_.root;
   const std::string corrupt_path = concat(path, paths::corrupt_suffix);

@@ -9,31 +9,35 @@
 
 namespace nodeagent {
 
-/// Keeps any other process out of the state folder while the result is open, and clears what a crash left.
+/// Locks the state directory for as long as the returned file is open, and removes the temporary files and
+/// downloads that a crash left. Throws if another process holds the lock.
 OpenFile lock_state_directory(const RootFs& root);
 
-/// The state folder's files. Each pass reads them afresh, so it starts just as it would after a crash.
+/// The journal and the last applied config, from the state directory. Every sync reads them from disk again,
+/// so a normal sync starts in the same way as one after a crash.
 class StateDirectory {
  public:
-  /// Sets aside what cannot be read. A dry run only leaves that out.
+  /// Loads the state files. A corrupt file is kept as NAME.corrupt, and everything is then applied again. A
+  /// dry run ignores a corrupt file and changes nothing on disk.
   explicit StateDirectory(NodeContext& node);
 
-  /// Makes the journal durable, if it has changed.
+  /// Writes the journal to disk, if it has changed.
   void save();
-  /// Records that `config` has been applied in full.
+  /// Records that `config` has been applied in full, and discards the rollback snapshot.
   void record_applied(const Config& config);
 
   Journal journal;
-  /// The last config that was applied in full.
+  /// The last config that was applied in full, from last-applied-osc.yaml.
   std::optional<Config> last_applied;
 
  private:
-  /// Passes a file's text to `parse`, if there is such a file. Returns false if it is corrupt.
+  /// Passes the file's content to `parse`, if the file exists. If it is corrupt, records a warning and
+  /// returns false.
   bool load(std::string_view path, const std::function<void(const std::string&)>& parse);
   void keep_corrupt_copy(std::string_view path) const;
 
   NodeContext& node_;
-  /// What the journal's file holds. Nothing if that is corrupt.
+  /// The journal as it is on disk. This is unset if that file is corrupt.
   std::optional<Journal> saved_;
 };
 

@@ -21,7 +21,7 @@ constexpr const char* systemd_service = "org.freedesktop.systemd1";
 constexpr const char* manager_path = "/org/freedesktop/systemd1";
 constexpr const char* manager_interface = "org.freedesktop.systemd1.Manager";
 
-// Booleans, as D-Bus takes them.
+// These are the `runtime` and `force` arguments of systemd's methods. sd-bus takes booleans as ints.
 constexpr int persistent = 0;
 constexpr int forced = 1;
 
@@ -36,11 +36,11 @@ using Owned = std::unique_ptr<Value, Deleter>;
 using Message = Owned<sd_bus_message>;
 
 int check(int result) {
-  if (result < 0) throw errno_error("talk to", "systemd", -result);
+  if (result < 0) throw errno_error("communicate with", "systemd", -result);
   return result;
 }
 
-// Which of these it is depends on the method, and on systemd's release.
+// The error that systemd returns for an unknown unit depends on the method and on systemd's release.
 bool is_unknown_unit_error(const sd_bus_error* error) {
   return sd_bus_error_has_names(error, "org.freedesktop.systemd1.NoSuchUnit",
                                 "org.freedesktop.systemd1.BadUnitSetting", SD_BUS_ERROR_INVALID_ARGS,
@@ -53,7 +53,7 @@ std::string read_string(const Message& message, char type = 's') {
   return text ? text : "";
 }
 
-/// Runs `action`, and returns false if systemd does not know its unit.
+/// Runs `action`, and returns false if systemd does not know the unit that it names.
 bool if_known(const std::function<void()>& action) {
   try {
     action();
@@ -80,7 +80,7 @@ class Systemd::Connection {
     }
     check(sd_bus_match_signal_async(bus, nullptr, direct ? nullptr : systemd_service, manager_path,
                                     manager_interface, "JobRemoved", on_job_removed, nullptr, this));
-    // A direct connection gets every signal anyway.
+    // A direct connection receives every signal without subscribing.
     if (!direct) manager("Subscribe", "");
   }
 
@@ -89,7 +89,7 @@ class Systemd::Connection {
     return call(manager_path, manager_interface, method, signature, arguments...);
   }
 
-  /// A message that is ready for the value, of type `signature`, to be read.
+  /// Gets a property of a unit. Returns the reply, positioned at the value, whose D-Bus type is `signature`.
   Message property(const std::string& unit, std::string_view interface, const char* name,
                    const char* signature) {
     char* encoded = nullptr;
@@ -101,10 +101,10 @@ class Systemd::Connection {
     return reply;
   }
 
-  /// Handles messages until `done`, or until the deadline.
+  /// Handles D-Bus messages until `done` returns true or the deadline passes.
   void process(const std::function<bool()>& done, Clock::time_point deadline = Clock::time_point::max()) {
     while (!done()) {
-      if (ctx_.cancelled()) throw Error(Code::Cancelled, "the pass ended while it waited for systemd");
+      if (ctx_.cancelled()) throw Error(Code::Cancelled, "the sync was cancelled while waiting for systemd");
       if (check(sd_bus_process(bus_.get(), nullptr)) > 0) continue;
       if (Clock::now() >= deadline) return;
       const auto events = static_cast<short>(check(sd_bus_get_events(bus_.get())));
@@ -114,11 +114,12 @@ class Systemd::Connection {
     }
   }
 
-  /// The results of the jobs that have ended, by their object paths.
+  /// The result of each finished job, by the job's D-Bus object path.
   std::map<std::string, std::string> job_results;
 
  private:
-  // The blocking sd_bus_call could not be cancelled.
+  // Calls a method and waits for the reply. The blocking sd_bus_call is not used because it cannot be
+  // cancelled.
   template <class... Arguments>
   Message call(const char* path, const char* interface, const char* method, const char* signature,
                Arguments... arguments) {
@@ -137,7 +138,7 @@ class Systemd::Connection {
     if (!error) return reply;
     const std::string cause = error->message ? error->message : error->name;
     const bool unknown = is_unknown_unit_error(error);
-    // Any other error is trouble in reaching systemd, which says nothing about the unit.
+    // Any other error means that systemd could not be reached, which says nothing about the unit.
     if (unknown || std::string_view(error->name).starts_with(systemd_service))
       throw SystemdError(cause, unknown);
     throw Error(Code::Failed, concat("systemd's ", method, " failed: ", cause));
@@ -191,14 +192,14 @@ UnitState Systemd::state_of(const std::string& unit) {
 std::string Systemd::failure_of(const std::string& unit) {
   Connection& bus = connection();
   if (read_string(bus.property(unit, "Unit", "ActiveState", "s")) == "failed")
-    return "it failed after it had started";
+    return "the unit failed after it started";
   if (!unit.ends_with(".service")) return {};
-  // The count shows a restart that was over between two looks.
+  // NRestarts reveals an automatic restart that began and ended between two polls.
   const bool restarting =
       read_string(bus.property(unit, "Unit", "SubState", "s")).starts_with("auto-restart");
   std::uint32_t restarts = 0;
   check(sd_bus_message_read_basic(bus.property(unit, "Service", "NRestarts", "u").get(), 'u', &restarts));
-  return restarting || restarts > 0 ? "it ended, and systemd had to restart it" : "";
+  return restarting || restarts > 0 ? "the unit exited, and systemd had to restart it" : "";
 }
 
 void Systemd::enable(const std::string& unit) {
@@ -226,7 +227,7 @@ std::map<std::string, std::string> Systemd::run(const std::map<std::string, Unit
     const char* name = unit.c_str();
     const bool stops = job == UnitJob::Stop;
     try {
-      // Otherwise failures under an earlier config would count against the limit on starts.
+      // Reset the unit first, so that failures under an earlier config do not count against its start limit.
       if (!stops) if_known([&] { bus.manager("ResetFailedUnit", "s", name); });
       units_by_job[read_string(bus.manager(stops ? "StopUnit" : "RestartUnit", "ss", name, "replace"), 'o')] =
           unit;

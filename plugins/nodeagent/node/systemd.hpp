@@ -11,37 +11,40 @@
 
 namespace nodeagent {
 
-/// systemd has answered, and said no.
+/// An error that systemd itself returned, as opposed to a failure to reach systemd.
 class SystemdError : public Error {
  public:
   SystemdError(const std::string& message, bool is_unknown_unit)
       : Error(Code::Failed, message), is_unknown_unit_(is_unknown_unit) {}
 
-  /// It has no such unit, or can make nothing of its name or its file.
+  /// Returns whether systemd has no such unit, or finds its name or its unit file invalid.
   [[nodiscard]] bool is_unknown_unit() const noexcept { return is_unknown_unit_; }
 
  private:
   bool is_unknown_unit_;
 };
 
-/// systemd's manager over D-Bus, for one pass. It connects on first use, and every wait ends with the pass.
+/// A D-Bus client for systemd's manager, which lives for one sync. It connects on first use. Every wait ends
+/// when the sync's context is cancelled.
 class Systemd {
  public:
-  /// An empty address means the system bus.
+  /// An empty `address` means the system bus.
   Systemd(davit::Context& ctx, std::string address);
   ~Systemd();
 
   UnitState state_of(const std::string& unit);
-  /// Why the unit counts as having failed since it was last started by hand, or nothing.
+  /// Returns how the unit has failed since it was last started explicitly, or an empty string if it has not.
+  /// An automatic restart by systemd counts as a failure.
   std::string failure_of(const std::string& unit);
 
   void enable(const std::string& unit);
   void reenable(const std::string& unit);
-  /// A unit that systemd does not know counts as disabled.
+  /// Disables a unit. This succeeds if systemd does not know the unit.
   void disable(const std::string& unit);
   void reload();
 
-  /// Runs the jobs at once, and gives the cause of each that failed. One that outlasts 10 s is left to run.
+  /// Runs the jobs concurrently, and returns the cause of each failure by unit name. A job that is still
+  /// running after 10 s is left to run, and counts as a success.
   std::map<std::string, std::string> run(const std::map<std::string, UnitJob>& jobs);
 
  private:

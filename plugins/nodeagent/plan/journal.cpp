@@ -11,14 +11,14 @@ using davit::Field;
 
 constexpr int format_version = 1;
 
-// In the order of the enumerators.
+// These names are stored in the journal. They are in the order of the enumerators.
 constexpr std::array<std::string_view, 4> role_names{"declared", "unitFile", "dropIn", "hosts"};
 constexpr std::array<std::string_view, 3> job_names{"restartIfRunning", "restart", "stop"};
 
 template <class Enum, class Names>
 Enum read_enum(const Field& field, const Names& names) {
   const auto found = std::ranges::find(names, field.text());
-  if (found == names.end()) field.refuse("is not known");
+  if (found == names.end()) field.refuse("has an unknown value");
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -27,9 +27,9 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-// What is recorded gets deleted, so a damaged path must not pass.
+// The agent deletes paths that it finds in the journal, so a damaged path must be rejected.
 std::string checked_path(const std::string& path, const Field& field) {
-  if (path == "/" || path != clean(path)) field.refuse("is no plain path");
+  if (path == "/" || path != clean(path)) field.refuse("is not a clean absolute path");
   return path;
 }
 
@@ -51,7 +51,7 @@ AppliedState read_applied_state(const Field& field) {
   for (const auto& [path, file] : field["files"].members()) {
     const FileRole role = read_enum<FileRole>(file["role"], role_names);
     if (role == FileRole::Hosts && parent_of(parent_of(path)) != paths::registries)
-      file.refuse("is no registry's");
+      file.refuse("is not in a registry's directory");
     applied.files[checked_path(path, file)] = {role, file["owner"].text(), file["fingerprint"].text(),
                                                file["sha256"].text()};
   }
@@ -115,7 +115,7 @@ void Journal::import_gardener_changes(const Json& changes) {
     imported[entry["name"].required_text()] =
         entry["command"].text() == "stop" ? UnitJob::Stop : UnitJob::Restart;
   if (top["containerd"]["configFileChanged"].flag()) imported.emplace(containerd_unit, UnitJob::Restart);
-  // It does not say whether it got as far as the reload.
+  // That file does not say whether systemd was already reloaded, so reload again.
   needs_reload = needs_reload || !imported.empty();
   jobs.merge(imported);
 }

@@ -1,4 +1,6 @@
-// All that must outlive a crash: what has been made, what may have been touched, and what is still owed.
+// The journal is the state that must survive a crash: what has been applied, what may have been partly
+// changed, and which reload and unit jobs are pending. Its JSON keys are a stored format, and some differ
+// from the names of the members here.
 #pragma once
 
 #include "nodeagent/config/config.hpp"
@@ -11,14 +13,14 @@
 
 namespace nodeagent {
 
-// A record is made before its subject is touched, and gets its fingerprint only afterwards. So one with no
-// fingerprint matches no config: its subject is made again, or else removed.
+// A record is saved before its file or unit is changed, and gets its fingerprint only afterwards. A record
+// with no fingerprint matches no config, so the next sync applies that file or unit again, or removes it.
 
 struct FileRecord {
   FileRole role = FileRole::Declared;
   std::string owner;
   std::string fingerprint;
-  /// Of the bytes that were written. Empty if another program wrote them.
+  /// The hash of the content that was written. It is empty if another program wrote the file.
   std::string sha256;
 
   bool operator==(const FileRecord&) const = default;
@@ -31,11 +33,12 @@ struct UnitRecord {
   bool operator==(const UnitRecord&) const = default;
 };
 
-/// The last applied config, with the work of unfinished passes laid over it.
+/// What has been applied to the node: the last applied config, plus the changes made by syncs that did not
+/// finish.
 struct AppliedState {
   std::map<std::string, FileRecord> files;
   std::map<std::string, UnitRecord> units;
-  /// The fingerprint of the edits in config.toml.
+  /// The fingerprint of the edits that have been made to config.toml.
   std::string containerd;
 
   bool operator==(const AppliedState&) const = default;
@@ -44,9 +47,9 @@ struct AppliedState {
 enum class UnitJob : std::uint8_t { RestartIfRunning, Restart, Stop };
 
 struct SavedFile {
-  /// That of a regular file, of which there is a copy.
+  /// The mode, if the path was a regular file. Its content is then copied to `paths::rollback_copies`.
   std::optional<unsigned> mode;
-  /// The target of a symbolic link. With neither, there was nothing.
+  /// The target, if the path was a symlink. If neither `mode` nor `link` is set, the path was neither.
   std::string link;
 
   [[nodiscard]] bool existed() const { return mode || !link.empty(); }
@@ -55,14 +58,14 @@ struct SavedFile {
 
 struct UnitState {
   bool known = false;
-  /// Nothing if it has no install rules, or is masked.
+  /// This is unset if the unit has no [Install] section or is masked.
   std::optional<bool> enabled;
   bool running = false;
 
   bool operator==(const UnitState&) const = default;
 };
 
-/// How the things that an update touches were before it.
+/// The state of the files and units that an update changes, from before the update.
 struct RollbackSnapshot {
   AppliedState applied;
   std::map<std::string, SavedFile> files;
@@ -71,9 +74,9 @@ struct RollbackSnapshot {
   bool operator==(const RollbackSnapshot&) const = default;
 };
 
-/// An update that made a unit fail.
+/// An update that made a unit fail. It is rolled back, and is not tried again until osc.yaml changes.
 struct FailedRevision {
-  /// Of osc.yaml.
+  /// The hash of the update's osc.yaml.
   std::string sha256;
   std::string message;
   bool event_recorded = false;
@@ -82,31 +85,35 @@ struct FailedRevision {
 };
 
 struct Journal {
-  /// The SHA-256 of the last applied config's file that the ledger builds on. Empty if there was none.
+  /// The hash of the last-applied-osc.yaml that `applied` is based on. It is empty if there was no such file.
   std::string base_sha256;
   AppliedState applied;
-  /// The units that are owed a job. The config says which; this one is for a unit that it does not have.
+  /// The units that have a pending systemd job. The newest config decides whether a unit is restarted or
+  /// stopped. The value here is used only for a unit that is not in the config.
   std::map<std::string, UnitJob> jobs;
   bool needs_reload = false;
-  /// Folders in or above which something unfinished may lie.
+  /// Directories where a crash may have left a temporary file. Their ancestors may have one too.
   std::set<std::string> temp_directories;
-  /// With both of these, a rollback is under way.
+  /// If both `snapshot` and `failed_revision` are set, a rollback is in progress.
   std::optional<RollbackSnapshot> snapshot;
   std::optional<FailedRevision> failed_revision;
 
-  /// Takes `last_applied` as done, unless the ledger already builds on it: another program may have applied
-  /// it. With none, everything is to be made again.
+  /// Records `last_applied` as applied, unless the journal is already based on the file with that hash. The
+  /// hashes differ when another program, such as gardener-node-agent, has applied a config. If `last_applied`
+  /// is null, they differ because the file is gone, and the journal is invalidated.
   void rebase(const Config* last_applied, const std::string& file_sha256);
-  /// Has everything made again, and still knows what to remove.
+  /// Clears all fingerprints, so that everything is applied again. The records stay, so files and units that
+  /// leave the config are still removed.
   void invalidate();
-  /// Takes over the work in gardener-node-agent's file of unfinished changes. Throws `Code::Invalid`.
+  /// Adds the pending unit jobs from gardener-node-agent's last-computed-osc-changes.yaml. Throws
+  /// `Code::Invalid`.
   void import_gardener_changes(const Json& changes);
 
   bool operator==(const Journal&) const = default;
 };
 
 std::string write_journal(const Journal& journal);
-/// Throws `Error` for anything else than what `write_journal` makes, such as another version of the format.
+/// Throws `Error` unless `text` is a valid journal in the format version that `write_journal` writes.
 Journal read_journal(std::string_view text);
 
 }  // namespace nodeagent

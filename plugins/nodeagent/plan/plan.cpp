@@ -26,7 +26,8 @@ typename Map::mapped_type value_in(const Map& map, const std::string& key) {
   return found ? *found : typename Map::mapped_type();
 }
 
-/// Why something must be made, or nothing if its record has that fingerprint.
+/// Returns why a file or unit must be applied, or an empty string if its journal record already has
+/// `fingerprint`.
 template <class Record>
 std::string reason_to_apply(const Record* record, const std::string& fingerprint) {
   if (!record) return "new";
@@ -76,7 +77,8 @@ class Planner {
     for (const auto& [name, job] : std::exchange(plan_.journal.jobs, {})) plan_job(name, job);
     plan_bootstrap();
 
-    // A unit is disabled before it is stopped, so that a reboot between the two does not start it.
+    // Sorting by action disables a unit before it is stopped, so that a reboot between the two steps does not
+    // start it.
     std::ranges::sort(plan_.steps, {},
                       [](const Step& step) { return std::tie(step.stage, step.target, step.action); });
     return std::move(plan_);
@@ -92,7 +94,9 @@ class Planner {
     job_reasons_.emplace(unit, reason);
   }
 
-  /// Whether to repair a difference, if there is one. `detail` tells it from others of that description.
+  /// Applies the drift policy to `difference`, which is empty if there is no drift. Returns whether to repair
+  /// it, and adds it to `reported_drift` if the policy is to report. `detail` distinguishes differences that
+  /// have the same description.
   bool should_repair(const std::string& target, const std::string& difference, std::string_view detail = {}) {
     if (difference.empty() || policy_.drift_ignore.contains(target) || is_bootstrap(target)) return false;
     if (policy_.drift == Drift::Report) {
@@ -112,7 +116,8 @@ class Planner {
     add(waits ? Stage::AfterProbes : stage_of(file), Action::Write, path, reason, drift);
   }
 
-  /// `unit_reason`: why its unit is being set up, if it is. Its files are then put right whatever the policy.
+  /// Plans one file. For a unit file or drop-in, `unit_reason` says why its unit is being applied, if it is.
+  /// The file is then rewritten if it differs, whatever the drift policy.
   void plan_file(const std::string& path, const File& file, const std::string& unit_reason = {}) {
     const FileRecord* record = find_in(applied_.files, path);
     if (const std::string reason = reason_to_apply(record, file.fingerprint); !reason.empty())
@@ -180,7 +185,8 @@ class Planner {
     queue_unit_job(std::string(containerd_unit), "file:" + path);
   }
 
-  /// Whether the config has that file after all, under a path that leads to the same place.
+  /// Returns whether the config still produces the file at `path`, although `config_.files` does not list
+  /// that path. It may be config.toml, or the config may reach it through a symlinked directory.
   [[nodiscard]] bool is_still_produced(const std::string& path) const {
     if (config_.containerd && path == paths::containerd_config) return true;
     const std::string identity = value_in(observed_.files, path).identity;
@@ -223,7 +229,7 @@ class Planner {
   }
 
   void plan_reload() {
-    // Any declared file may be one that systemd reads.
+    // Any declared file may be one that systemd reads, so changing one also causes a reload.
     const auto cause = std::ranges::find_if(plan_.steps, [](const Step& step) {
       return step.stage <= Stage::RemovedUnitFiles && step.stage != Stage::Registries &&
              step.action != Action::SetMode;
@@ -289,7 +295,7 @@ Plan make_rollback_plan(const Journal& journal, const Policy& policy) {
   };
 
   for (const auto& [name, before] : snapshot.units) {
-    // While the install rules that made its links are still there.
+    // Disable the unit now, while the [Install] section that created its symlinks is still on disk.
     if (!before.enabled.value_or(!owns_unit_file(name))) add(Stage::RemovedUnits, Action::Disable, name);
     if (snapshot.applied.units.contains(name) || before.running) {
       plan.journal.jobs[name] = UnitJob::Restart;
@@ -312,7 +318,7 @@ Plan make_rollback_plan(const Journal& journal, const Policy& policy) {
 }
 
 Json describe(const std::vector<Step>& steps) {
-  // In the order of the enumerators.
+  // The names are in the order of the enumerators.
   constexpr std::array<std::string_view, 12> names{"write",   "write",  "delete", "delete",
                                                    "probe",   "enable", "enable", "disable",
                                                    "restart", "stop",   "reload", "exit"};

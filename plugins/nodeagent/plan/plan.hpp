@@ -1,4 +1,5 @@
-// What a pass is to do, as a function of the old config, the new one, and what is on the node.
+// Computes the steps of a sync from the journal, the desired config and the observed state of the node. It
+// does no I/O.
 #pragma once
 
 #include "nodeagent/config/config.hpp"
@@ -27,26 +28,27 @@ struct FileState {
   Type type = Type::Absent;
   unsigned mode = 0;
   std::uint64_t size = 0;
-  /// Of a regular file, if it was asked for.
+  /// The hash of a regular file's content. It is empty unless the caller of `RootFs::inspect` asked for it.
   std::string sha256;
-  /// The same for two paths that symbolic links make one. Empty if its folder does not exist.
+  /// The device and inode of the parent directory, and the file's name. Two paths that reach the same file
+  /// through symlinked directories have the same identity. It is empty if the parent does not exist.
   std::string identity;
 };
 
-/// What is on the node.
+/// The current state of the node, as `observe_node` found it.
 struct ObservedState {
   std::map<std::string, FileState> files;
   std::map<std::string, UnitState> units;
-  /// What config.toml should become, if that is not what it is.
+  /// The content that config.toml should have. It is unset if the file needs no change or was not checked.
   std::optional<std::string> containerd_config;
-  /// The upstreams whose probes have been answered.
+  /// The registry upstreams whose mirrors have all responded to a readiness probe.
   std::set<std::string> reachable;
   bool has_node = false;
 };
 
-/// In order. The journal is made durable between any two.
+/// The stages of a sync, in the order in which they run. The journal is written to disk before each stage.
 enum class Stage : std::uint8_t {
-  ConflictingFiles,  ///< Removed files where a folder is now needed.
+  ConflictingFiles,  ///< Deletes removed files whose paths are now needed as directories.
   Containerd,
   Files,
   Registries,
@@ -68,10 +70,10 @@ enum class Action : std::uint8_t {
   Write,
   SetMode,
   Delete,
-  Prune,  ///< Deletes a folder, but for what the config has in it.
+  Prune,  ///< Deletes a directory recursively, except for the config's files in it.
   Probe,
   Enable,
-  Reenable,  ///< Also drops the links that its install rules no longer ask for.
+  Reenable,  ///< Enables a unit, and removes the symlinks that its [Install] section no longer asks for.
   Disable,
   Restart,
   Stop,
@@ -84,7 +86,7 @@ struct Step {
   Action action = Action::Write;
   std::string target;
   std::string reason;
-  /// What is wrong with the target, if this repairs drift.
+  /// Describes how the target has drifted, if this step repairs drift. Otherwise it is empty.
   std::string drift;
 
   [[nodiscard]] bool targets_path() const { return action <= Action::Prune; }
@@ -93,21 +95,25 @@ struct Step {
 
 struct Plan {
   std::vector<Step> steps;
-  /// The journal that must be durable before the first step. It owes all that the steps will make necessary.
+  /// The journal to write to disk before the first step. It already lists the reload and the unit jobs that
+  /// the steps make necessary, so a crash cannot lose them.
   Journal journal;
-  /// Drift that is only reported: its description, by something that changes when the finding does.
+  /// Descriptions of the drift that is reported but not repaired. The key changes whenever the drifted item
+  /// changes again, so that each change is reported once.
   std::map<std::string, std::string> reported_drift;
 };
 
-/// `journal` stands for the old config, and the bytes of `config`'s Secrets are filled in.
+/// Returns the steps that bring the node to `config`. The previous config is known only through `journal`.
+/// Call `read_secrets` on `config` first.
 Plan make_plan(const Journal& journal, const Config& config, const ObservedState& observed,
                const Policy& policy);
 
-/// The steps that put back what `journal.snapshot` holds, in the order given. Its journal is the one for
-/// afterwards, from which a plan for the old config does the reload and the jobs.
+/// Returns the steps that restore `journal.snapshot`. They must run in the order given, which is not the
+/// order of `Stage`. The returned journal is to be saved after the steps. It leaves the reload and the unit
+/// jobs pending, for the next plan of the old config.
 Plan make_rollback_plan(const Journal& journal, const Policy& policy);
 
-/// An array of {action, target, reason}.
+/// Returns the steps as a JSON array of {action, target, reason}, for the log of a dry run.
 Json describe(const std::vector<Step>& steps);
 
 }  // namespace nodeagent

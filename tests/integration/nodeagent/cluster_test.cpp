@@ -1,4 +1,4 @@
-// The Node, the Secret, and the plugin's settings.
+// Tests how the agent finds its Node and reacts to changes of the Node, the Secret and its own settings.
 
 #include "fixture.hpp"
 
@@ -78,7 +78,7 @@ TEST_F(Cluster, TheNodeIsFoundByItsHostNameInLowerCaseIfThereIsJustOne) {
 TEST_F(Cluster, ANamedNodeMustExist) {
   cluster.remove(node_path());
   start("{hostName: another, nodeNameFrom: NODE}", {"NODE=" + name});
-  submit_failing({.files = {file("/etc/a", "1")}}, "there is no Node " + name);
+  submit_failing({.files = {file("/etc/a", "1")}}, concat("the Node ", name, " does not exist"));
   EXPECT_EQ(machine.read("/etc/a"), absent);
   add_node(name);
   await("revision-1");

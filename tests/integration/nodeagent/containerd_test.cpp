@@ -18,7 +18,8 @@ class RealContainerd : public Containerd {
     DAVIT_REQUIRE(!machine.sh("command -v containerd || true").empty(), "containerd is not installed");
     start("containerdInRoot: true");
   }
-  /// The settings as containerd reads them, with strings quoted alike in all its releases.
+  /// Returns the settings as containerd reads them. Single quotes are changed to double quotes, because
+  /// releases differ in which they print.
   [[nodiscard]] std::string dump() const {
     return machine.sh(R"(containerd config dump >/tmp/dump; tr \' \" </tmp/dump)");
   }
@@ -88,7 +89,7 @@ TEST_F(Containerd, RestartsOnlyForItsOwnSettingsAndThenOnce) {
 }
 
 TEST_F(Containerd, AnInvalidConfigTomlIsNotChanged) {
-  for (const auto& [text, cause] : {std::pair("version = 9\n", "none of 1 to 4"),
+  for (const auto& [text, cause] : {std::pair("version = 9\n", "must be from 1 to 4"),
                                     std::pair("\npassword = hunter2\n", "line 2 is not valid TOML")}) {
     machine.write(config_toml, text);
     submit_failing({.files = {file("/etc/a", cause)}, .cri = containerd()}, cause);

@@ -1,6 +1,7 @@
-/* Preloaded into the host, this sends it SIGKILL just before its Nth change to a file or message to systemd.
- * N is the 64-bit integer in the file that CRASH_COUNTDOWN_FILE names, which counts down and which the test
- * may set. */
+/* A library for LD_PRELOAD that kills the host with SIGKILL at a chosen crash point. There is a crash point
+ * just before each change to a file and each message to systemd. The file that CRASH_COUNTDOWN_FILE names
+ * holds a 64-bit counter, which the test may set. Each crash point decrements it, and kills the host if it
+ * reaches 0. */
 
 #include <fcntl.h>
 #include <signal.h>
@@ -28,7 +29,7 @@ static void count_down(void) {
   if (atomic_fetch_sub(countdown, 1) == 1) raise(SIGKILL);
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
 
 int fchmod(int fd, mode_t mode) {
   count_down();

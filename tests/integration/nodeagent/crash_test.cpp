@@ -6,7 +6,7 @@
 #include <iostream>
 
 namespace davit::test {
-namespace {  /// See crash_injector.c.
+namespace {  /// Kills the host at chosen crash points. See crash_injector.c.
 class Crashes : public InspectedNodeAgent {
  protected:
   void start_with_injector(std::string_view settings) {
@@ -18,7 +18,7 @@ class Crashes : public InspectedNodeAgent {
     std::fstream(countdown_file_).write(reinterpret_cast<const char*>(&points), sizeof points);
   }
 
-  /// How many points `work` takes the host past.
+  /// Runs `work`, and returns how many crash points the host passed meanwhile.
   std::size_t count_crash_points(const std::function<void()>& work) const {
     set_countdown(0);
     work();
@@ -27,7 +27,8 @@ class Crashes : public InspectedNodeAgent {
     return static_cast<std::size_t>(-left);
   }
 
-  /// A seeded point in the `index`th of `count` equal stretches.
+  /// Divides the crash points into `count` equal ranges, and returns a seeded random point in range number
+  /// `index`.
   std::int64_t pick(std::size_t index, std::size_t count, std::size_t points) {
     return static_cast<std::int64_t>(1 + (index * points + random_.below(points)) / count);
   }
@@ -69,7 +70,7 @@ TEST_F(Crashes, AKillAtAnyPointOfAnUpdateLeavesWholeFilesAndLosesNoRestart) {
 
   for (std::size_t round = 0; round < kills; ++round) {
     const std::string& side = sides.at(round % 2);
-    // The two directions differ by a few points.
+    // The updates in the two directions differ by a few crash points, so leave out the last two.
     const std::int64_t point = pick(round, kills, points - 2);
     SCOPED_TRACE(concat("killed at point ", point));
     remove_directories(side);

@@ -17,7 +17,7 @@ inline std::string shell(const std::string& script, const Scratch& directory) {
   return std::string(trim(done.out));
 }
 
-/// Debian's docker-registry, with the one repository "tools".
+/// Runs Debian's docker-registry, with one repository called "tools".
 class DockerRegistry {
  public:
   DockerRegistry() {
@@ -32,13 +32,13 @@ class DockerRegistry {
     must(eventually([&] { return send("GET", "/v2/").status; }, 200));
   }
 
-  /// Makes a layer of what `script` leaves in an empty folder.
+  /// Runs `script` in an empty directory, and pushes the files that it creates as a layer.
   Json layer(const std::string& script, const std::string& compressor = "gzip") {
     return blob(concat("mkdir tree; (cd tree; ", script, "); tar -C tree --sort=name --format=pax -c . | ",
                        compressor));
   }
 
-  /// Pushes what `script` prints.
+  /// Pushes the output of `script` as a blob, and returns its descriptor.
   Json blob(const std::string& script) {
     const Scratch work;
     const std::string digest =
@@ -50,7 +50,7 @@ class DockerRegistry {
         {"mediaType", "application/vnd.oci.image.layer.v1.tar"}, {"digest", digest}, {"size", bytes.size()}};
   }
 
-  /// Returns the manifest's descriptor.
+  /// Pushes a manifest with these layers, and returns its descriptor.
   Json push(std::string_view tag, Json::Array layers, std::string_view type = oci_manifest) {
     return put(
         tag, {{"mediaType", type}, {"config", blob("echo {}")}, {"layers", Json::array(std::move(layers))}});
@@ -65,7 +65,7 @@ class DockerRegistry {
             {"size", text.size()}};
   }
 
-  /// Runs sed on what it has stored, which it serves without a check.
+  /// Edits a stored blob with sed. The registry serves the result without verifying its digest.
   void tamper(const Json& descriptor, const std::string& edit) const {
     const std::string_view hex = descriptor["digest"].as_string().substr(7);
     shell(concat("sed -i '", edit, "' docker/registry/v2/blobs/sha256/*/", hex, "/data"), directory_);

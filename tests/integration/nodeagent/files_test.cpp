@@ -172,7 +172,7 @@ TEST_F(Files, ReplaceALinkAndLeaveWhatItPointsAt) {
 
 TEST_F(Files, ThatWereNeverReachedAreNotDeletedLater) {
   machine.sh("mkdir /etc/a; echo theirs >/etc/b");
-  submit_failing({.files = {file("/etc/a", ""), file("/etc/b", "ours")}}, "is a folder or a special file");
+  submit_failing({.files = {file("/etc/a", ""), file("/etc/b", "ours")}}, "is a directory or a special file");
   apply({});
   EXPECT_EQ(machine.sh("test -d /etc/a; cat /etc/b"), "theirs");
 }

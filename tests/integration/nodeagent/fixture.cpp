@@ -146,7 +146,8 @@ void NodeAgent::start(std::string_view settings, const std::vector<std::string>&
                      {"plugins", {{"nodeagent", {{"config", apply_merge_patch(config, yaml(settings))}}}}}},
           .ns = name,
           .wrapper = wrapper});
-  // Until then, a Secret that is submitted would count as one that was there at the start.
+  // Wait for the controller to start. A Secret that is submitted earlier would count as having existed at
+  // startup.
   must(eventually([&] {
     return !host->process().running() || host->log().find("controller started") != std::string::npos;
   }));

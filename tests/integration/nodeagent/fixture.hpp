@@ -24,35 +24,36 @@ using testing::Not;
 inline constexpr std::string_view state_directory = "/var/lib/gardener-node-agent";
 inline constexpr std::string_view absent = "(absent)";
 
-/// A real systemd on a root of its own: see scripts/private-systemd.
+/// A real systemd with its own root file system. See scripts/private-systemd.
 class Machine {
  public:
   Machine();
   ~Machine();
 
-  /// Its root as the test sees it.
+  /// Returns the path at which the test can reach the machine's root directory.
   [[nodiscard]] std::string root() const { return concat("/proc/", pid_, "/root"); }
-  /// What to put before a command for it to run among the machine's processes, with the test's files.
+  /// Returns a command prefix that runs a program in the machine's PID and user namespaces, with the test's
+  /// own file system.
   [[nodiscard]] std::vector<std::string> entrance() const;
 
-  /// Runs a shell script there, and returns its output without white space at the ends. Throws if it fails.
+  /// Runs a shell script on the machine, and returns its trimmed output. Throws if the script fails.
   std::string sh(const std::string& script, const std::vector<std::string>& arguments = {}) const;
   void write(std::string_view path, std::string_view text) const;
-  /// Its bytes, or `absent`.
+  /// Returns the file's content, or `absent` if it does not exist.
   [[nodiscard]] std::string read(std::string_view path) const;
-  /// Such as "644".
+  /// Returns the file's mode in octal, such as "644".
   [[nodiscard]] std::string mode(std::string_view path) const;
-  /// Every file's path, inode and time of change, so that any write shows.
+  /// Lists the path, inode and ctime of everything in /etc and /var, so that any write changes the result.
   [[nodiscard]] std::string listing() const;
 
-  /// Installs and starts a unit like `service`'s, as a distribution would.
+  /// Installs and starts a unit like the one that `service` returns, in /usr/lib as a distribution would.
   void add_vendor_service(const std::string& name) const;
   /// Installs a fake containerd.service with `add_vendor_service`, and an empty config.toml of version 2.
   void add_containerd() const;
   [[nodiscard]] std::string property(const std::string& unit, const std::string& name) const;
-  /// Such as "enabled active".
+  /// Returns whether the unit is enabled and whether it is active, as in "enabled active".
   [[nodiscard]] std::string status(const std::string& unit) const;
-  /// What the `service` of that name logged each time it started.
+  /// Returns the line that the `service` called `name` logged at each of its starts.
   [[nodiscard]] std::vector<std::string> starts(std::string_view name) const;
 
  private:
@@ -60,16 +61,17 @@ class Machine {
   std::string pid_;
 };
 
-// Entries of an OperatingSystemConfig. `more` is YAML to merge into them.
+// These functions build entries of an OperatingSystemConfig. `more` is YAML that is merged into the entry.
 
 Json file(std::string_view path, std::string_view data, std::string_view more = "{}");
-/// NAME.service, which each time it starts logs $TONE and the content of /etc/NAME, before its job is done.
+/// Returns the unit NAME.service. At each start it logs $TONE and the content of /etc/NAME, before its job
+/// finishes.
 Json service(std::string_view name, std::string_view more = "{}");
-/// NAME.service, whose job fails.
+/// Returns the unit NAME.service, whose start job fails.
 Json failing_service(std::string_view name);
-/// The `more` for a drop-in that sets TONE.
+/// Returns YAML for `more` that adds a drop-in, which sets the environment variable TONE to `value`.
 std::string tone_drop_in(std::string_view value);
-/// A criConfig, with `more` merged into its containerd block.
+/// Returns a criConfig, with `more` merged into its containerd block.
 Json containerd(std::string_view more = "{}");
 
 struct Osc {
@@ -81,38 +83,40 @@ struct Osc {
   [[nodiscard]] Json document() const;
 };
 
-/// A machine, a Node and a Secret that no other test has, and the host that connects them.
+/// Gives each test its own machine, Node and Secret, and a davit host that runs the plugin on them.
 class NodeAgent : public testing::Test {
  protected:
   NodeAgent();
 
-  /// Starts the host, with umask 077 and with `settings` merged into the plugin's.
+  /// Starts the host with umask 077. `settings` is merged into the plugin's config.
   void start(std::string_view settings = "{}", const std::vector<std::string>& variables = {});
   void add_node(const std::string& node_name);
   void add_secret(const std::string& secret_name, std::string_view key, std::string_view value);
 
-  /// Puts it in the Secret, and returns the checksum that it gave it, which is a new one each time.
+  /// Writes the config to the Secret with a new checksum annotation, and returns that checksum.
   std::string submit(const Osc& osc) { return submit_text(osc.document().dump()); }
   std::string submit_text(std::string_view text);
-  /// Starts the host if need be, submits, and waits until the Node says that it is applied.
+  /// Starts the host if necessary, submits the config, and waits until the Node has its checksum.
   void apply(const Osc& osc);
   void await(const std::string& checksum);
-  /// Submits, and waits until the host logs an error that has `cause`.
+  /// Submits the config, and waits until the host logs a failed reconcile that matches the regular expression
+  /// `cause`.
   void submit_failing(const Osc& osc, const std::string& cause);
 
   [[nodiscard]] std::string node_path() const { return "/api/v1/nodes/" + name; }
   [[nodiscard]] std::string secret_path() const { return "/api/v1/namespaces/kube-system/secrets/" + name; }
-  /// The checksum on the Node.
+  /// Returns the checksum annotation of the Node.
   std::string applied();
-  /// The Node's events with that reason, as "TYPE MESSAGE", once for each time that they happened.
+  /// Returns the Node's Events with that reason as "TYPE MESSAGE". Each is repeated as often as its `count`
+  /// says.
   std::vector<std::string> events(std::string_view reason);
   void await_event(std::string_view reason, const std::string& part);
   [[nodiscard]] double syncs() const;
-  /// Waits until `count` more passes have begun and ended.
+  /// Waits until `count` more syncs have begun and ended. A sync that is already running does not count.
   void await_syncs(int count) const;
 
   ControlPlane& cluster = ControlPlane::shared();
-  /// Of the Secret, the Node and the host name.
+  /// The name of the Secret and of the Node, which is also the host name.
   const std::string name;
   Machine machine;
   std::optional<Host> host;

@@ -29,7 +29,8 @@ class Images : public NodeAgent {
  protected:
   Images() { write_default_hosts(concat("server = ", quote(registry.url))); }
 
-  /// Every test names a server on loopback, so that no name is ever looked up.
+  /// Writes the default hosts.toml. Every test points it at a loopback server or proxy, so that no DNS lookup
+  /// is made.
   void write_default_hosts(const std::string& hosts) {
     machine.write("/etc/containerd/certs.d/_default/hosts.toml", hosts);
   }
@@ -93,9 +94,9 @@ TEST_F(Images, AHiddenPathOrANonRegularFileFailsTheSync) {
   for (const std::string path : {"/tool", "/opaque/a", "/gone/a", "/replaced/a"})
     submit_failing(tool(":1", path), path + ".*the image has no such file");
   submit_failing(tool(":1", "/loop"), "more than 40 links");
-  submit_failing(tool(":1", "/pipe"), "/pipe.*no regular file");
-  submit_failing(tool(":1", "/target"), "/target.*no regular file");
-  submit_failing(tool(":junk"), "no readable tar archive");
+  submit_failing(tool(":1", "/pipe"), "/pipe.*not a regular file");
+  submit_failing(tool(":1", "/target"), "/target.*not a regular file");
+  submit_failing(tool(":junk"), "not a readable tar archive");
   submit_failing(tool(":none"), "status 404");
   EXPECT_EQ(machine.read("/etc/a"), absent);
   apply(tool(":1", "/opaque/b"));
@@ -106,7 +107,7 @@ TEST_F(Images, ContentThatDoesNotMatchItsDigestLeavesTheOldFile) {
   registry.push("old", {registry.layer("echo old >tool")});
   apply(tool(":old"));
 
-  // The altered byte lies after the file that is wanted.
+  // The altered byte comes after the requested file in the layer.
   const Json layer = registry.layer("echo new >tool; echo tail >z", "cat");
   registry.push("altered", {layer});
   registry.tamper(layer, "s/tail/fail/");
@@ -136,7 +137,7 @@ TEST_F(Images, ComeThroughAMirrorOfTheSameConfigAndOnlyWhenTheEntryChanges) {
   apply(osc);
   EXPECT_THAT(machine.starts("a"), ElementsAre("first"));
 
-  // A repair has to take what the tag now names.
+  // A repair of drift pulls the image that the tag points to now.
   machine.write("/etc/a", "damaged");
   host->start();
   EXPECT_TRUE(eventually([&] { return machine.starts("a"); }, ElementsAre("first", "moved")));
@@ -227,7 +228,7 @@ TEST_F(Images, ComeThroughTheProxyThatTheEnvironmentNames) {
   EXPECT_EQ(proxy.requests().at(0).target, "registry.test:80");
 }
 
-// NODEAGENT_FILE_MB sets the size.
+// The environment variable NODEAGENT_FILE_MB sets the size of the file.
 TEST_F(Images, MemoryDoesNotGrowWithTheFile) {
   const char* wanted = std::getenv("NODEAGENT_FILE_MB");
   const std::string bytes = concat(wanted ? wanted : "60", "000000");

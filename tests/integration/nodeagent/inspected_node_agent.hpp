@@ -26,7 +26,8 @@ inline Osc one_service(std::string_view text) {
 /// Adds ways to tell whether the node or the cluster has changed.
 class InspectedNodeAgent : public NodeAgent {
  protected:
-  /// Each file with its mode and hash, each link with its target, and anything unfinished.
+  /// Lists each file in /etc with its hash and mode. For /etc and /var, it also lists each symlink with its
+  /// target, each temporary file, and each directory whose mode is not 755.
   [[nodiscard]] Lines contents() const {
     return lines_of(machine.sh(R"(
         find /etc /var -name '.*' -printf 'unfinished %p\n' -o -type l -printf '%p -> %l\n' -o -type d -not -perm 755 -print

@@ -56,7 +56,7 @@ TEST_F(Mirrors, AMirrorThatIsDownBlocksOnlyItsOwnFileAndTheAnnotation) {
   EXPECT_EQ(applied(), "");
   EXPECT_THAT(machine.starts("a"), ElementsAre(""));
 
-  // Probes are resumed by the next process.
+  // A restarted agent resumes the probes.
   ASSERT_EQ(host->stop(), 0);
   host->start();
   await_probe_failure(dead_url);

@@ -33,7 +33,7 @@ TEST_F(Rollback, AnUpdateWhoseServiceFailsIsRolledBackAndNotRetried) {
   EXPECT_THAT(machine.starts("vendor"), ElementsAre("", "loud", ""));
   EXPECT_EQ(machine.sh("echo $(systemctl is-active app added removed)"), "active inactive active");
 
-  // Drift is measured against the old config.
+  // After a rollback, drift is measured against the old config.
   machine.sh("chmod 700 /etc/app");
   start("{rollback: true, settleTime: 0s, syncPeriod: 1s}");
   await_syncs(1);

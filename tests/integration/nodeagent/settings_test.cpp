@@ -10,7 +10,7 @@ TEST(NodeAgentSettings, InvalidSettingsAreRejectedByName) {
   const Scratch directory;
   for (const auto& [settings, cause] : std::map<std::string, std::string>{
            {"kubernetesVersion: v1.34.3", "leading v"},
-           {"kubernetesVersion: 1.30, root: scratch", "systemdAddress: it is required"},
+           {"kubernetesVersion: 1.30, root: scratch", "systemdAddress: is required"},
            {"kubernetesVersion: 1.30, syncPeriod: 999ms", "syncPeriod"},
            {"kubernetesVersion: 1.30, settleTime: 3m", "settleTime"},
            {"kubernetesVersion: 1.30, drift: off, driftIgnore: [etc/a]", "is not absolute"},

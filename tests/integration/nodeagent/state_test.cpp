@@ -45,7 +45,8 @@ TEST_F(StateDirectory, TakingOverFromGardenersAgentRunsOnlyItsPendingRestarts) {
   apply(osc);
   ASSERT_EQ(host->stop(), 0);
 
-  // As that agent leaves a node: no journal, and the config in the form of its own serialiser.
+  // Make the state look as gardener-node-agent leaves it: no journal, and the config as that agent serialises
+  // it.
   machine.sh(concat("rm ", state_directory, "/davit-journal.json"));
   const std::string unit = service("a")["content"].dump();
   machine.write(concat(state_directory, "/last-applied-osc.yaml"),

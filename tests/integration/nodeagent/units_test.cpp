@@ -105,7 +105,7 @@ TEST_F(Units, AUnitThatLosesItsContentUsesTheVendorsFileAgain) {
 
 TEST_F(Units, QuickChangesDoNotRunIntoTheStartLimit) {
   Json unit = service("a");
-  // So that the test does not depend on the machine's speed.
+  // A long start limit interval makes the test independent of the machine's speed.
   unit.set("content", concat("[Unit]\nStartLimitIntervalSec=1h\n", unit["content"].as_string()));
   for (int change = 1; change <= 7; ++change)
     apply({.units = {unit.set("dropIns", yaml(tone_drop_in(concat(change)))["dropIns"])}});
@@ -204,7 +204,7 @@ TEST_F(Units, AreReachedThroughABusDaemonToo) {
                 "--nofork\n");
   machine.sh("systemctl daemon-reload; systemctl start dbus");
   start(concat("systemdAddress: unix:path=", machine.root(), "/run/dbus/system_bus_socket"));
-  // Only a signal tells of a job's failure.
+  // A job's failure is reported only by a D-Bus signal, so this shows that the agent has subscribed.
   submit_failing({.units = {failing_service("bad"), service("good")}}, "result failed");
   EXPECT_EQ(machine.status("good"), "enabled active");
 }

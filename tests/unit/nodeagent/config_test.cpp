@@ -10,9 +10,9 @@ TEST(Config, AnInvalidConfigIsRejectedWithItsField) {
   };
   for (const auto& [spec, cause] : Cases{
            {at("a"), "spec.files[0].path: must be absolute"},
-           {at("/"), "not a folder"},
-           {at("/a/"), "not a folder"},
-           {at("/a/."), "not a folder"},
+           {at("/"), "not a directory"},
+           {at("/a/"), "not a directory"},
+           {at("/a/."), "not a directory"},
            {at("/a/../b"), "not allowed"},
            {at(R"("/a\0b")"), "NUL"},
            {at("/" + std::string(256, 'a')), "longer than 255"},
@@ -23,7 +23,7 @@ TEST(Config, AnInvalidConfigIsRejectedWithItsField) {
            {at("/a, permissions: '0644'"), "permissions: must be an integer"},
            {at("/a}, {content: {inline: {}}, path: //a"),
             "files[1].path: \"/a\" already comes from spec.files[0].path"},
-           {at("/a}, {content: {inline: {}}, path: /a/b"), "also needed as a folder"},
+           {at("/a}, {content: {inline: {}}, path: /a/b"), "also needed as a directory"},
            {at("/etc/systemd/system/a") + "\nunits: [{name: a, content: ''}]", "units[0].name"},
            {at("/etc/containerd/config.toml") +
                 "\ncriConfig: {name: containerd, containerd: {sandboxImage: a}}",

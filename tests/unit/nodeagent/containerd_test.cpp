@@ -69,7 +69,7 @@ TEST(Containerd, AFileThatCannotBeEditedIsRejected) {
                                          {"version = '2'", "version"},
                                          {"imports = 1", "imports"},
                                          {"plugins = 1", "plugins"},
-                                         {"plugins.a = 1", "\"a\" is no table"},
+                                         {"plugins.a = 1", "\"a\" is not a table"},
                                          {"\n[a", "line 2"},
                                          {deep + "a = 1", "dots"}}) {
     EXPECT_THAT([&] { edited(text, "plugins: [{path: [a, b]}]"); }, fails(Code::Failed, cause)) << cause;
@@ -77,9 +77,9 @@ TEST(Containerd, AFileThatCannotBeEditedIsRejected) {
   const auto with_value = [](const std::string& text) {
     edited("", "plugins: [{path: [a], values: {b: " + text + "}}]");
   };
-  EXPECT_THAT([&] { with_value(deep); }, fails(Code::Failed, "would make it unreadable"));
+  EXPECT_THAT([&] { with_value(deep); }, fails(Code::Failed, "would make the file unreadable"));
   EXPECT_THAT([&] { with_value(std::string(max_small_file_bytes, 'a')); },
-              fails(Code::Failed, "would make it too long"));
+              fails(Code::Failed, "would make the file too large"));
   const std::string good = edited("version = 2\na = [1, 2.5, 'x', {b = 1979-05-27}]", "");
   const Containerd wanted = containerd_with("").containerd.value();
   check_damaged_copies(

@@ -23,19 +23,20 @@ inline Json document_with(Json spec) {
   return {{"apiVersion", config_api_version}, {"kind", config_kind}, {"spec", std::move(spec)}};
 }
 
-/// The config with that `spec`, in YAML, for the host "here".
+/// Returns the config that has `spec`, given in YAML, as read on the host "here".
 inline Config config_with(std::string_view spec) {
   return read_new_config(document_with(yaml(spec)), "here", "/usr/bin");
 }
 
-/// One whose containerd block has these further fields.
+/// Returns a config whose containerd block also has `fields`.
 inline Config containerd_with(std::string_view fields) {
   return config_with(
       concat("criConfig: {name: containerd, cgroupDriver: systemd, containerd: {sandboxImage: pause, ",
              fields, "}}"));
 }
 
-/// Runs `read` on damaged copies of `text`, which it must take or refuse with an `Error`, and does both.
+/// Runs `read` on randomly damaged copies of `text`. It must accept some, reject others with an `Error`, and
+/// throw nothing else.
 inline void check_damaged_copies(const std::string& text,
                                  const std::function<void(const std::string&)>& read) {
   constexpr int rounds = 1500;

@@ -20,7 +20,7 @@ TEST(ImageRefs, HaveDockersDefaults) {
   }
   for (const char* text :
        {"", "Tool", "a/../b", "../a", "a:", "a@sha256:1", "r.test/", "r.test:0/a", "a?b", "a:b#c"})
-    EXPECT_THAT([&] { parse_image_ref(text); }, fails(Code::Invalid, "no image reference")) << text;
+    EXPECT_THAT([&] { parse_image_ref(text); }, fails(Code::Invalid, "not a valid image reference")) << text;
   check_damaged_copies("r.test:5000/a/b.c:v1", [](const std::string& text) {
     const ImageRef image = parse_image_ref(text);
     const std::string path = concat("/", image.registry, "/", image.repository, "/", image.tag);

@@ -21,7 +21,7 @@ TEST(Journal, IsReadAsItWasWrittenOrRejected) {
   EXPECT_THAT([] { read_journal(R"({"version": 2})"); }, fails(Code::Invalid, "version: must be 1"));
   EXPECT_THAT(
       [] { read_journal(R"({"version": 1, "ledger": {"files": {"/etc/hosts.toml": {"role": "hosts"}}}})"); },
-      fails(Code::Invalid, "no registry's"));
+      fails(Code::Invalid, "not in a registry's directory"));
 
   Random random;
   for (int round = 0; round < 1000; ++round) {

@@ -21,7 +21,7 @@ std::vector<std::string> lines_of(const Plan& plan) {
 
 class Plans : public testing::Test {
  protected:
-  /// Makes the node one that has had `config` applied in full.
+  /// Sets the journal and the observed state to those of a node where `config` has been applied in full.
   void set_converged(const Config& config) {
     journal.rebase(&config, sha256(write_config(config)));
     for (const auto& [path, file] : config.files)
