@@ -28,7 +28,8 @@ Decoded decode(std::string bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
   rapidjson::StringBuffer out;
-  while (in.Tell() <= size) {
+  // The padding completes a last code unit that is cut short, which must not be dropped.
+  while (in.Tell() <= size || in.Peek() != 0) {
     if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(in, out))
       return {{out.GetString(), out.GetSize()}, false};
   }

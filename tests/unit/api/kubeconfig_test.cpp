@@ -218,7 +218,7 @@ TEST_F(Fields, AnErrorNamesTheFileAndTheFieldAndNoSecret) {
   const std::string secret = encode_base64("secret");
 
   for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, std::string>>{
-           {"secret", "must be a mapping"},
+           {"secret", "the document: must be a mapping"},
            {"", "current-context: is not set"},
            {"users: {name: u}", "users: must be a list"},
            {"users: [{name: u}, {name: u}]", R"(users: "u" is defined twice)"},

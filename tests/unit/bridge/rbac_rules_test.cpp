@@ -52,7 +52,7 @@ TEST(RequestAttributes, ReadsAPathAsTheServerDoes) {
               FieldsAre("get", "", "namespaces/status", "", "n", ""));
   EXPECT_THAT(RequestAttributes::of_path("/apis/apps/v1"), FieldsAre("get", "", "", "", "", "/apis/apps/v1"));
   for (const std::string_view path : {"", "api", "/a/../b", "/a//b", "/a?b", "/a%2Fb", "/a b"}) {
-    EXPECT_THAT(refusal([&] { RequestAttributes::of_path(path); }), HasSubstr("no plain path"));
+    EXPECT_THAT(refusal([&] { RequestAttributes::of_path(path); }), HasSubstr("not a plain path"));
   }
 }
 

@@ -88,6 +88,12 @@ TEST(Yaml, ReadsTextFromAnyEditor) {
   EXPECT_EQ(yaml(big_endian), expected);
 }
 
+TEST(Yaml, ReadsTheLastCharacterOfTextOfAnyLength) {
+  for (const char* const text : {"1", "12", "123", "1234", "12345"}) EXPECT_EQ(yaml(text).dump(), text);
+  // The last UTF-16 code unit is cut short.
+  EXPECT_EQ(yaml(std::string{'\xFF', '\xFE', '1', '\0', '2'}), 12);
+}
+
 TEST(Yaml, MergesOwnKeysFirstThenEarlierSources) {
   const Json document = yaml(R"(
       first: &first {a: 1, b: 1}
