@@ -1,6 +1,6 @@
 #include "metrics.hpp"
 
-#include "sizing.hpp"
+#include "pvcscaling/resize/sizing.hpp"
 
 #include <set>
 #include <utility>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "status.hpp"
+#include "pvcscaling/resize/status.hpp"
 
 #include <davit/setup.hpp>
 

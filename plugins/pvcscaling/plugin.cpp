@@ -1,8 +1,8 @@
 #include "embedded.hpp"
-#include "enrolment.hpp"
-#include "injector.hpp"
 #include "metrics.hpp"
-#include "names.hpp"
+#include "pvcscaling/api/names.hpp"
+#include "pvcscaling/usage/enrolment.hpp"
+#include "pvcscaling/webhook/injector.hpp"
 #include "reconciler.hpp"
 
 #include <davit/plugin.hpp>

@@ -1,6 +1,6 @@
 #include "reconciler.hpp"
 
-#include "usage.hpp"
+#include "pvcscaling/usage/usage.hpp"
 
 #include <davit/error.hpp>
 

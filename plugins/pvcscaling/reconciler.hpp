@@ -1,9 +1,9 @@
 #pragma once
 
-#include "caches.hpp"
-#include "claim_scaler.hpp"
 #include "metrics.hpp"
-#include "reminders.hpp"
+#include "pvcscaling/api/caches.hpp"
+#include "pvcscaling/resize/claim_scaler.hpp"
+#include "pvcscaling/resize/reminders.hpp"
 
 #include <davit/per_object.hpp>
 #include <davit/result.hpp>

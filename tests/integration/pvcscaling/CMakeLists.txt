@@ -1,4 +1,3 @@
-set(CMAKE_UNITY_BUILD OFF)
 add_library(pvcscaling_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
 target_link_libraries(pvcscaling_fixture PUBLIC test_cluster)
 

@@ -1,8 +1,8 @@
-#include "pvcscaling/decision.hpp"
-#include "pvcscaling/injection.hpp"
-#include "pvcscaling/reminders.hpp"
-#include "pvcscaling/sizing.hpp"
-#include "pvcscaling/status.hpp"
+#include "pvcscaling/resize/decision.hpp"
+#include "pvcscaling/resize/reminders.hpp"
+#include "pvcscaling/resize/sizing.hpp"
+#include "pvcscaling/resize/status.hpp"
+#include "pvcscaling/webhook/injection.hpp"
 #include "support/random.hpp"
 
 #include <davit/patch.hpp>

@@ -1,7 +1,7 @@
 // How full a volume is, as a sidecar or a kubelet reports it.
 #pragma once
 
-#include "policy.hpp"
+#include "pvcscaling/api/policy.hpp"
 
 #include <davit/key.hpp>
 #include <davit/time.hpp>

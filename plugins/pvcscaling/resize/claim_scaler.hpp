@@ -1,10 +1,10 @@
 #pragma once
 
-#include "caches.hpp"
-#include "enrolment.hpp"
-#include "history.hpp"
-#include "reminders.hpp"
-#include "status.hpp"
+#include "pvcscaling/api/caches.hpp"
+#include "pvcscaling/resize/history.hpp"
+#include "pvcscaling/resize/reminders.hpp"
+#include "pvcscaling/resize/status.hpp"
+#include "pvcscaling/usage/enrolment.hpp"
 
 #include <optional>
 #include <string>

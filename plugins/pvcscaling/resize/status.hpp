@@ -1,7 +1,7 @@
 // What an inspector's status should say.
 #pragma once
 
-#include "decision.hpp"
+#include "pvcscaling/resize/decision.hpp"
 
 #include <davit/key.hpp>
 

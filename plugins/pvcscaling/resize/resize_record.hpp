@@ -2,7 +2,7 @@
 // lose a cooldown, and then copied into the inspector's status.
 #pragma once
 
-#include "policy.hpp"
+#include "pvcscaling/api/policy.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "caches.hpp"
-#include "names.hpp"
+#include "pvcscaling/api/caches.hpp"
+#include "pvcscaling/api/names.hpp"
 
 #include <davit/webhook.hpp>
 

@@ -1,6 +1,6 @@
-#include "status.hpp"
+#include "pvcscaling/resize/status.hpp"
 
-#include "sizing.hpp"
+#include "pvcscaling/api/size.hpp"
 
 #include <davit/metadata.hpp>
 

@@ -2,10 +2,10 @@
 // that leaves the claim alone and says why.
 #pragma once
 
-#include "history.hpp"
-#include "policy.hpp"
-#include "readings.hpp"
-#include "resize_record.hpp"
+#include "pvcscaling/api/policy.hpp"
+#include "pvcscaling/resize/history.hpp"
+#include "pvcscaling/resize/resize_record.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -59,10 +59,6 @@ struct Decision {
   std::optional<davit::Time> next_resize_at;
   bool fills_during_cooldown = false;
 };
-
-Bytes capacity_of(const Json& claim);
-Bytes request_of(const Json& claim);
-std::string_view storage_class_of(const Json& claim);
 
 Decision decide(const Facts& facts);
 

@@ -1,6 +1,7 @@
-#include "decision.hpp"
+#include "pvcscaling/resize/decision.hpp"
 
-#include "sizing.hpp"
+#include "pvcscaling/api/pvc.hpp"
+#include "pvcscaling/resize/sizing.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
@@ -123,20 +124,6 @@ bool is_alarming(State state) {
   using enum State;
   return state == Conflict || state == InvalidConfig || state == NotExpandable || state == ResizeFailed ||
          state == AtMaxSize || state == Rejected;
-}
-
-Bytes capacity_of(const Json& claim) {
-  return size_of(claim["status"]["capacity"]["storage"]);
-}
-
-Bytes request_of(const Json& claim) {
-  return size_of(claim["spec"]["resources"]["requests"]["storage"]);
-}
-
-// Kubernetes still lets the old annotation win over the field.
-std::string_view storage_class_of(const Json& claim) {
-  return claim["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_string(
-      claim["spec"]["storageClassName"].as_string());
 }
 
 Decision decide(const Facts& facts) {

@@ -1,4 +1,4 @@
-#include "injection.hpp"
+#include "pvcscaling/webhook/injection.hpp"
 
 #include <davit/names.hpp>
 #include <davit/pod.hpp>

@@ -1,10 +1,8 @@
 // How large a claim should become.
 #pragma once
 
-#include "policy.hpp"
-#include "readings.hpp"
-
-#include <string>
+#include "pvcscaling/api/policy.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
 namespace pvcscaling {
 
@@ -18,11 +16,5 @@ Bytes forecast_need(const Policy& policy, const Usage& space, double rate);
 /// The size to request for a claim of that capacity. It is above the capacity unless that has reached the
 /// maximum, which it never exceeds. Throws `davit::Error` if the step is nothing or the size overflows.
 Bytes next_size(const Policy& policy, Bytes capacity, Bytes need = 0);
-
-/// The shortest quantity of exactly that size.
-std::string size_text(Bytes size);
-
-/// A quantity's bytes, or 0 if it cannot be read.
-Bytes size_of(const Json& quantity);
 
 }  // namespace pvcscaling

@@ -1,8 +1,8 @@
 // Which claims an inspector looks after, and through which Pods.
 #pragma once
 
-#include "caches.hpp"
-#include "names.hpp"
+#include "pvcscaling/api/caches.hpp"
+#include "pvcscaling/api/names.hpp"
 
 #include <map>
 #include <memory>

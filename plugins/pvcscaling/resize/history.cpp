@@ -1,6 +1,6 @@
-#include "history.hpp"
+#include "pvcscaling/resize/history.hpp"
 
-#include "sizing.hpp"
+#include "pvcscaling/resize/sizing.hpp"
 
 #include <algorithm>
 #include <utility>

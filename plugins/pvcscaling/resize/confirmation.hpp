@@ -1,8 +1,8 @@
 // The check with the API server that comes before a resize, which cannot be undone.
 #pragma once
 
-#include "enrolment.hpp"
-#include "readings.hpp"
+#include "pvcscaling/usage/enrolment.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
 #include <string>
 

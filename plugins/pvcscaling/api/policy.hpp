@@ -1,7 +1,8 @@
 // The rules that apply to one claim.
 #pragma once
 
-#include "names.hpp"
+#include "pvcscaling/api/names.hpp"
+#include "pvcscaling/api/size.hpp"
 
 #include <davit/time.hpp>
 
@@ -13,7 +14,6 @@
 
 namespace pvcscaling {
 
-using Bytes = std::int64_t;
 using Duration = davit::Time::duration;
 
 struct Forecasting {

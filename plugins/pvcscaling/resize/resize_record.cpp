@@ -1,7 +1,6 @@
-#include "resize_record.hpp"
+#include "pvcscaling/resize/resize_record.hpp"
 
-#include "decision.hpp"
-#include "sizing.hpp"
+#include "pvcscaling/api/pvc.hpp"
 
 #include <davit/error.hpp>
 

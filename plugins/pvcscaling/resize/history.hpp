@@ -1,7 +1,7 @@
 #pragma once
 
-#include "policy.hpp"
-#include "readings.hpp"
+#include "pvcscaling/api/policy.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
 #include <optional>
 #include <string>

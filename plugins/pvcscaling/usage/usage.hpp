@@ -1,8 +1,8 @@
 // Asking sidecars and kubelets how full volumes are.
 #pragma once
 
-#include "enrolment.hpp"
-#include "readings.hpp"
+#include "pvcscaling/usage/enrolment.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
 #include <map>
 #include <string>

@@ -1,6 +1,6 @@
-#include "injector.hpp"
+#include "pvcscaling/webhook/injector.hpp"
 
-#include "injection.hpp"
+#include "pvcscaling/webhook/injection.hpp"
 
 #include <davit/error.hpp>
 #include <davit/pod.hpp>

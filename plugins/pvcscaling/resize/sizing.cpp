@@ -1,9 +1,8 @@
-#include "sizing.hpp"
+#include "pvcscaling/resize/sizing.hpp"
 
-#include "wide.hpp"
+#include "pvcscaling/api/wide.hpp"
 
 #include <davit/error.hpp>
-#include <davit/quantity.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -45,20 +44,6 @@ Bytes next_size(const Policy& policy, Bytes capacity, Bytes need) {
   if (policy.max_size > 0) target = std::min<Wide>(target, policy.max_size);
   if (target > largest) throw davit::Error(davit::Code::Invalid, "the new size would be over 2^63-1 bytes");
   return static_cast<Bytes>(target);
-}
-
-std::string size_text(Bytes size) {
-  std::string binary = davit::Quantity(size, davit::Quantity::Format::Binary).to_string();
-  std::string decimal = davit::Quantity(size).to_string();
-  return binary.size() <= decimal.size() ? std::move(binary) : std::move(decimal);
-}
-
-Bytes size_of(const Json& quantity) {
-  try {
-    return quantity.is_null() ? 0 : davit::Quantity::from_json(quantity).as_int();
-  } catch (const davit::Error&) {
-    return 0;
-  }
 }
 
 }  // namespace pvcscaling

@@ -1,4 +1,4 @@
-#include "usage.hpp"
+#include "pvcscaling/usage/usage.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>

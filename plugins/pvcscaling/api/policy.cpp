@@ -1,6 +1,4 @@
-#include "policy.hpp"
-
-#include "sizing.hpp"
+#include "pvcscaling/api/policy.hpp"
 
 #include <davit/error.hpp>
 #include <davit/quantity.hpp>

@@ -1,4 +1,4 @@
-#include "confirmation.hpp"
+#include "pvcscaling/resize/confirmation.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>

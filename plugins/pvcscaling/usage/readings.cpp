@@ -1,6 +1,6 @@
-#include "readings.hpp"
+#include "pvcscaling/usage/readings.hpp"
 
-#include "wide.hpp"
+#include "pvcscaling/api/wide.hpp"
 
 #include <davit/error.hpp>
 

@@ -1,7 +1,7 @@
 // What the webhook adds to a Pod.
 #pragma once
 
-#include "names.hpp"
+#include "pvcscaling/api/names.hpp"
 
 #include <functional>
 #include <string>

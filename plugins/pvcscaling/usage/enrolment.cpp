@@ -1,6 +1,6 @@
-#include "enrolment.hpp"
+#include "pvcscaling/usage/enrolment.hpp"
 
-#include "injection.hpp"
+#include "pvcscaling/webhook/injection.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>

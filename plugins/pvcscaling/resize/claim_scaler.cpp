@@ -1,7 +1,7 @@
-#include "claim_scaler.hpp"
+#include "pvcscaling/resize/claim_scaler.hpp"
 
-#include "confirmation.hpp"
-#include "sizing.hpp"
+#include "pvcscaling/api/pvc.hpp"
+#include "pvcscaling/resize/confirmation.hpp"
 
 #include <davit/error.hpp>
 
