@@ -1,9 +1,9 @@
 # Each directory may include only the directories above it.
 davit_add_plugin_layer(api policy.cpp pvc.cpp size.cpp)
 davit_add_plugin_layer(webhook injection.cpp injector.cpp)
-davit_add_plugin_layer(usage enrolment.cpp readings.cpp usage.cpp)
+davit_add_plugin_layer(usage scrape.cpp selected_pvcs.cpp volume_stats.cpp)
 davit_add_plugin_layer(resize
-  claim_scaler.cpp confirmation.cpp decision.cpp history.cpp resize_record.cpp sizing.cpp status.cpp
+  confirmation.cpp decision.cpp pvc_scaler.cpp resize_record.cpp sizing.cpp status.cpp usage_history.cpp
 )
 
 davit_add_plugin(pvcscaling

@@ -12,20 +12,20 @@
 namespace pvcscaling {
 
 /// The latest volumes of each inspector, from which every scrape is worked out. Safe from any thread.
-class Board {
+class MetricsSnapshot {
  public:
   /// None removes the inspector.
-  void post(const davit::Key& inspector, std::vector<Volume> volumes);
+  void set(const davit::Key& inspector, std::vector<VolumeStatus> volumes);
   /// Once for each claim that has series.
-  void for_each(const std::function<void(const Volume&)>& visit);
+  void for_each(const std::function<void(const VolumeStatus&)>& visit);
 
  private:
   std::mutex mutex_;
-  std::map<davit::Key, std::vector<Volume>> volumes_;
+  std::map<davit::Key, std::vector<VolumeStatus>> volumes_;
 };
 
 struct Metrics {
-  std::shared_ptr<Board> board;
+  std::shared_ptr<MetricsSnapshot> snapshot;
   davit::Metric read_errors;
   davit::Metric injections;
 };

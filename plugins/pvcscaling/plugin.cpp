@@ -1,7 +1,7 @@
 #include "embedded.hpp"
 #include "metrics.hpp"
 #include "pvcscaling/api/names.hpp"
-#include "pvcscaling/usage/enrolment.hpp"
+#include "pvcscaling/usage/selected_pvcs.hpp"
 #include "pvcscaling/webhook/injector.hpp"
 #include "reconciler.hpp"
 
@@ -42,13 +42,13 @@ Caches declare_caches(davit::Setup& setup) {
                 "spec.volumes.name", "spec.volumes.persistentVolumeClaim", "status.phase", "status.podIP"}});
   return {.inspectors = setup.watch(inspector_kind),
           .pods = pods,
-          .claims = setup.watch(kinds::persistent_volume_claim),
+          .pvcs = setup.watch(kinds::persistent_volume_claim),
           .storage_classes = setup.watch(kinds::storage_class, {.keep = {"allowVolumeExpansion"}}),
           .pods_by_inspector = setup.index(pods, by_keys(inspectors_of)),
-          .pods_by_claim = setup.index(pods, by_keys(claims_of))};
+          .pods_by_pvc = setup.index(pods, by_keys(pvcs_of))};
 }
 
-bool gained_an_address(const Object& before, const Object& after) {
+bool pod_ip_changed(const Object& before, const Object& after) {
   return !inspectors_of(after).empty() && before["status"]["podIP"] != after["status"]["podIP"];
 }
 
@@ -82,8 +82,8 @@ void setup(davit::Setup& setup) {
       .reconciles(caches.inspectors, davit::generation_changed)
       .watches(
           caches.pods, [](const davit::Context&, const Object& pod) { return inspectors_of(pod); },
-          gained_an_address)
-      .reads(caches.claims)
+          pod_ip_changed)
+      .reads(caches.pvcs)
       .reads(caches.storage_classes);
 }
 

@@ -2,8 +2,8 @@
 
 #include "metrics.hpp"
 #include "pvcscaling/api/caches.hpp"
-#include "pvcscaling/resize/claim_scaler.hpp"
-#include "pvcscaling/resize/reminders.hpp"
+#include "pvcscaling/resize/event_throttle.hpp"
+#include "pvcscaling/resize/pvc_scaler.hpp"
 
 #include <davit/per_object.hpp>
 #include <davit/result.hpp>
@@ -26,29 +26,29 @@ class Reconciler {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Notes {
+  struct InspectorState {
     std::int64_t generation = 0;
-    Clock::time_point next_pass;
+    Clock::time_point next_poll;
     /// The Pods whose sidecars have been asked, by UID.
-    std::set<std::string> asked;
-    std::map<davit::Key, ClaimScaler> claims;
-    Reminders reminders;
+    std::set<std::string> scraped_pods;
+    std::map<davit::Key, PvcScaler> pvcs;
+    EventThrottle event_throttle;
 
     /// Forgets the PVCs and Pods that are no longer enrolled.
-    void keep_only(const Enrolment& enrolment);
+    void keep_only(const SelectedPvcs& selected_pvcs);
   };
 
-  void full_pass(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
-  void read_new_pods(davit::Context& ctx, const davit::Object& inspector, Notes& notes) const;
-  void scale(davit::Context& ctx, const davit::Object& inspector, const Enrolment& enrolment,
-             Notes& notes) const;
-  void report(davit::Context& ctx, const davit::Object& seen, Notes& notes) const;
+  void poll_all(davit::Context& ctx, const davit::Object& inspector, InspectorState& state) const;
+  void poll_new_pods(davit::Context& ctx, const davit::Object& inspector, InspectorState& state) const;
+  void scale(davit::Context& ctx, const davit::Object& inspector, const SelectedPvcs& selected_pvcs,
+             InspectorState& state) const;
+  void update_status(davit::Context& ctx, const davit::Object& seen, InspectorState& state) const;
   [[nodiscard]] Json latest_requests(davit::Context& ctx, const davit::Object& inspector,
-                                     const Notes& notes) const;
+                                     const InspectorState& state) const;
 
   const Caches caches_;
   const Metrics metrics_;
-  davit::PerObject<Notes> notes_;
+  davit::PerObject<InspectorState> states_;
 };
 
 }  // namespace pvcscaling

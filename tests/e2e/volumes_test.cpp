@@ -14,23 +14,23 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 2min;
+constexpr auto timeout = 2min;
 
 class Volumes : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     Node& node = Node::shared();
-    const Scratch folder(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), folder.path("image")});
-    node.build_image("davit:test", {"--build-context", "build=" + folder.path(), source_path("")});
+    const Scratch directory(node.folder());
+    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("image")});
+    node.build_image("davit:test", {"--build-context", "build=" + directory.path(), source_path("")});
     node.apply_yaml(R"({apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: expandable},
                         provisioner: kubernetes.io/no-provisioner, allowVolumeExpansion: true})");
   }
 
   // An inspector, and a claim "data" on a tmpfs of 64 MiB.
-  void prepare(std::string_view source) {
+  void create_inspector_and_pvc(std::string_view source) {
     node.wait_for_crd("poddiskinspectors.autoscaler.allthatjazzleo");
-    node.run_on_node({"mount", "--mkdir", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk});
+    node.run_on_node({"mount", "--mkdir", "-t", "tmpfs", "-o", "size=64m", "tmpfs", mount_point});
     node.apply_yaml(concat(R"(
 apiVersion: autoscaler.allthatjazzleo/v1alpha1
 kind: PodDiskInspector
@@ -51,7 +51,7 @@ spec:
   capacity: {storage: 64Mi}
   accessModes: [ReadWriteOnce]
   local: {path: )",
-                           disk, R"(}
+                           mount_point, R"(}
   nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: Exists}]}]}}
 ---
 apiVersion: v1
@@ -61,7 +61,7 @@ spec: {storageClassName: expandable, accessModes: [ReadWriteOnce], resources: {r
                            ns, "}"),
                     ns);
     ASSERT_TRUE(eventually([&] {
-      node.create(core("pods?dryRun=All"), pod("true"));
+      node.create(core_path("pods?dryRun=All"), pod("true"));
       return host.metric("controller_runtime_webhook_requests_total").value_or(0) > 0;
     }));
   }
@@ -83,7 +83,7 @@ spec:
                        quote(command), "]}"));
   }
 
-  [[nodiscard]] std::string core(std::string_view rest) const {
+  [[nodiscard]] std::string core_path(std::string_view rest) const {
     return concat("/api/v1/namespaces/", ns, "/", rest);
   }
 
@@ -91,20 +91,20 @@ spec:
     const std::string inspector =
         concat("/apis/autoscaler.allthatjazzleo/v1alpha1/namespaces/", ns, "/poddiskinspectors/main");
     return eventually([&] { return node.get(inspector)["status"]["volumes"].item(0); },
-                      includes(yaml(volume)), patience);
+                      includes(yaml(volume)), timeout);
   }
 
   void fill_and_grow() {
     ASSERT_TRUE(reports("{state: OK, usedSpacePercentage: 0}"));
     node.exec(ns, "app", "dd if=/dev/zero of=/data/file bs=1M count=56");
     ASSERT_TRUE(reports("{state: Resizing, usedSpacePercentage: 88}"));
-    EXPECT_EQ(node.get(core("persistentvolumeclaims/data"))["spec"]["resources"]["requests"]["storage"],
+    EXPECT_EQ(node.get(core_path("persistentvolumeclaims/data"))["spec"]["resources"]["requests"]["storage"],
               "128Mi");
 
     // As a storage driver does, the claim first and the filesystem after it.
-    node.patch(core("persistentvolumeclaims/data/status"), yaml("status: {capacity: {storage: 128Mi}}"));
+    node.patch(core_path("persistentvolumeclaims/data/status"), yaml("status: {capacity: {storage: 128Mi}}"));
     ASSERT_TRUE(reports("state: FilesystemNotGrown"));
-    node.run_on_node({"mount", "-o", "remount,size=128m", disk});
+    node.run_on_node({"mount", "-o", "remount,size=128m", mount_point});
     EXPECT_TRUE(reports("{state: OK, capacity: 128Mi, usedSpacePercentage: 44}"));
     EXPECT_EQ(std::ranges::count_if(host.requests(),
                                     [](const Audited& one) {
@@ -115,38 +115,38 @@ spec:
 
   Node& node = Node::shared();
   const std::string ns = node.fresh_namespace();
-  const std::string disk = "/var/lib/" + ns;
+  const std::string mount_point = "/var/lib/" + ns;
   const Host host{node,
                   {.config = yaml(concat("{plugins: {pvcscaling: {}}, cluster: {namespaces: [", ns, "]}}"))
                                  .set("admission", admission_on(free_port())),
                    .ns = ns}};
 };
 
-TEST_F(Volumes, AnInjectedSidecarSeesAVolumeFillAndItsClaimGrowsOnce) {
-  prepare("Sidecar");
-  EXPECT_EQ(node.create(core("pods"), pod("sleep 86400"))["spec"]["containers"].item(1)["name"],
+TEST_F(Volumes, AnInjectedSidecarReportsAFullVolumeAndItsPvcGrowsOnce) {
+  create_inspector_and_pvc("Sidecar");
+  EXPECT_EQ(node.create(core_path("pods"), pod("sleep 86400"))["spec"]["containers"].item(1)["name"],
             "diskhealthcheck");
   fill_and_grow();
 }
 
-TEST_F(Volumes, TheKubeletSeesTheSameWithNoSidecar) {
+TEST_F(Volumes, TheKubeletReportsAFullVolumeAndItsPvcGrowsOnce) {
   node.run({"kubectl", "create", "clusterrolebinding", ns + "-stats", "--clusterrole", ns + "-kubelet-stats",
             "--user", host.user()});
-  prepare("Kubelet");
-  EXPECT_EQ(node.create(core("pods"), pod("sleep 86400"))["spec"]["containers"].size(), 1U);
+  create_inspector_and_pvc("Kubelet");
+  EXPECT_EQ(node.create(core_path("pods"), pod("sleep 86400"))["spec"]["containers"].size(), 1U);
   fill_and_grow();
 }
 
 TEST_F(Volumes, AJobWithTheSidecarCompletes) {
-  prepare("Sidecar");
-  Json work = pod("until wget -qO- http://127.0.0.1:1251/disk; do sleep 0.2; done");
-  work.edit("metadata").erase("name");
-  work.edit("spec").set("restartPolicy", "Never");
+  create_inspector_and_pvc("Sidecar");
+  Json job_pod = pod("until wget -qO- http://127.0.0.1:1251/disk; do sleep 0.2; done");
+  job_pod.edit("metadata").erase("name");
+  job_pod.edit("spec").set("restartPolicy", "Never");
   const std::string jobs = concat("/apis/batch/v1/namespaces/", ns, "/jobs");
-  node.create(jobs, {{"metadata", {{"name", "work"}}}, {"spec", {{"template", work}}}});
-  ASSERT_TRUE(eventually([&] { return condition(node.get(jobs + "/work"), "Complete")["status"]; }, "True",
-                         patience));
-  EXPECT_THAT(node.list(core("pods")).at(0)["status"]["initContainerStatuses"],
+  node.create(jobs, {{"metadata", {{"name", "work"}}}, {"spec", {{"template", job_pod}}}});
+  ASSERT_TRUE(
+      eventually([&] { return condition(node.get(jobs + "/work"), "Complete")["status"]; }, "True", timeout));
+  EXPECT_THAT(node.list(core_path("pods")).at(0)["status"]["initContainerStatuses"],
               includes(yaml("[{name: diskhealthcheck, state: {terminated: {exitCode: 0}}}]")));
 }
 

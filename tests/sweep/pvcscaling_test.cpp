@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view autoscaler = "autoscaler.allthatjazzleo/v1alpha1";
 
 // The Pod brings its own sidecar, so that it does not matter which replica of the host has the webhook.
-void create_objects(Trial& trial, const Disks& disks) {
+void create_objects(Trial& trial, const FakeSidecar& fake_sidecar) {
   trial.apply_yaml(concat(R"(
 apiVersion: autoscaler.allthatjazzleo/v1alpha1
 kind: PodDiskInspector
@@ -42,12 +42,12 @@ spec:
   trial.cluster().patch(trial.path("v1", "persistentvolumeclaims/data/status"),
                         yaml("status: {phase: Bound, capacity: {storage: 100Gi}}"));
   trial.cluster().patch(trial.path("v1", "pods/app/status"),
-                        {{"status", {{"phase", "Running"}, {"podIP", disks.ip()}}}});
+                        {{"status", {{"phase", "Running"}, {"podIP", fake_sidecar.ip()}}}});
 }
 
 void resize_once(Trial& trial) {
-  Disks disks;
-  disks.use("data", 90);
+  FakeSidecar fake_sidecar;
+  fake_sidecar.set_usage("data", 90);
   trial.start_host({.config = yaml("plugins: {pvcscaling: {}}")});
   // Each trial's sidecar has an address of its own.
   trial.normalize([](Json& object) {
@@ -59,24 +59,24 @@ void resize_once(Trial& trial) {
     return current["volumes"].item(0)["state"] == state && current["pvcScalingStatus"].size() == 1;
   };
 
-  create_objects(trial, disks);
+  create_objects(trial, fake_sidecar);
   trial.invariant("the PVC grows once, and its cooldown never starts again", [&, first = Json()]() mutable {
-    const Json claim = trial.get("v1", "persistentvolumeclaims/data");
-    const Json& request = claim["spec"]["resources"]["requests"]["storage"];
-    const Json& record = claim["metadata"]["annotations"][key_of("last-resize")];
+    const Json pvc = trial.get("v1", "persistentvolumeclaims/data");
+    const Json& request = pvc["spec"]["resources"]["requests"]["storage"];
+    const Json& record = pvc["metadata"]["annotations"][annotation_key("last-resize")];
     if (first.is_null()) first = record;
     return record == first && request == (record.is_null() ? "100Gi" : "120Gi");
   });
   trial.settle("the resize is requested", [&] { return is_in("Resizing"); });
 
   // The driver grows the volume, which is at once as full as before.
-  disks.use("data", 90, 120 * gi);
+  fake_sidecar.set_usage("data", 90, 120 * gi);
   trial.cluster().patch(trial.path("v1", "persistentvolumeclaims/data/status"),
                         yaml("status: {capacity: {storage: 120Gi}}"));
   trial.settle("the cooldown holds the PVC", [&] { return is_in("Cooldown"); });
 
   // A pass after the last fault shows that the cooldown has outlasted it.
-  disks.use("data", 95, 120 * gi);
+  fake_sidecar.set_usage("data", 95, 120 * gi);
   trial.settle("the cooldown still holds it", [&] {
     return is_in("Cooldown") && status()["volumes"].item(0)["usedSpacePercentage"] == Json(95);
   });

@@ -7,11 +7,11 @@ namespace pvcscaling {
 struct Caches {
   davit::Cache inspectors;
   davit::Cache pods;
-  davit::Cache claims;
+  davit::Cache pvcs;
   davit::Cache storage_classes;
   // Both by "NAMESPACE/NAME".
   davit::Index pods_by_inspector;
-  davit::Index pods_by_claim;
+  davit::Index pods_by_pvc;
 };
 
 }  // namespace pvcscaling

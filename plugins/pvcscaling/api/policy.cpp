@@ -16,24 +16,24 @@ using davit::concat;
 using davit::Error;
 using namespace std::chrono_literals;
 
-void expect(bool holds, std::string_view what) {
-  if (!holds) throw Error(davit::Code::Invalid, concat("expected ", what));
+void expect(bool condition, std::string_view what) {
+  if (!condition) throw Error(davit::Code::Invalid, concat("expected ", what));
 }
 
-std::int64_t to_integer(const Json& value, std::int64_t most) {
+std::int64_t to_integer(const Json& value, std::int64_t max_value) {
   std::int64_t number = value.as_int();
   if (value.is_string()) {
     const std::string_view text = value.as_string();
-    const auto read = std::from_chars(text.begin(), text.end(), number);
-    if (read.ec != std::errc() || read.ptr != text.end()) number = 0;
+    const auto result = std::from_chars(text.begin(), text.end(), number);
+    if (result.ec != std::errc() || result.ptr != text.end()) number = 0;
   }
-  expect(number >= 1 && number <= most, concat("a whole number from 1 to ", most));
+  expect(number >= 1 && number <= max_value, concat("a whole number from 1 to ", max_value));
   return number;
 }
 
-Bytes to_bytes(const Json& value, Bytes least) {
+Bytes to_bytes(const Json& value, Bytes min_value) {
   const Bytes bytes = davit::Quantity::from_json(value).as_int();
-  expect(bytes >= least, least == 0 ? "a quantity that is not negative" : "a quantity above 0");
+  expect(bytes >= min_value, min_value == 0 ? "a quantity that is not negative" : "a quantity above 0");
   return bytes;
 }
 
@@ -47,49 +47,49 @@ Duration to_positive_duration(const Json& value) {
   return duration;
 }
 
-bool to_flag(const Json& value) {
+bool to_bool(const Json& value) {
   const std::string text = davit::lower_case(value.as_string());
   expect(value.is_bool() || text == "true" || text == "false", "true or false");
   return value.as_bool(text == "true");
 }
 
-class Resolver {
+class FieldResolver {
  public:
-  using Read = std::function<void(const Json&)>;
-  enum class Fault : std::uint8_t { Holds, PassesOver };
+  using Parser = std::function<void(const Json&)>;
+  enum class OnError : std::uint8_t { BlocksResize, Ignored };
 
-  Resolver(const Json& pod, const Json& claim, Policy& policy) : pod_(pod), claim_(claim), policy_(policy) {}
+  FieldResolver(const Json& pod, const Json& pvc, Policy& policy) : pod_(pod), claim_(pvc), policy_(policy) {}
 
-  void field(const Json& parent, std::string_view name, const Read& read) {
+  void read_field(const Json& parent, std::string_view name, const Parser& parse) {
     const Json& value = parent[name];
     const bool absent = value.is_null() || (value.is_string() && value.as_string().empty());
-    if (!absent) hold_on(attempt(concat("the inspector's ", name), value, read));
+    if (!absent) set_error(try_parse(concat("the inspector's ", name), value, parse));
   }
 
-  void overridable(const Json& parent, std::string_view name, std::string_view key, Fault fault,
-                   const Read& read) {
-    for (const auto& [object, whose] : {std::pair(&claim_, "claim"), std::pair(&pod_, "Pod")}) {
-      const std::string_view value = own_annotation(*object, key);
+  void read_overridable_field(const Json& parent, std::string_view name, std::string_view key,
+                              OnError on_error, const Parser& parse) {
+    for (const auto& [object, kind] : {std::pair(&claim_, "claim"), std::pair(&pod_, "Pod")}) {
+      const std::string_view value = autoscaler_annotation(*object, key);
       if (value.empty()) continue;
       std::string failure =
-          attempt(concat("the ", whose, "'s annotation ", annotation_key(key)), value, read);
-      if (failure.empty() || fault == Fault::Holds) return hold_on(std::move(failure));
-      policy_.passed_over.push_back(std::move(failure));
+          try_parse(concat("the ", kind, "'s annotation ", annotation_key(key)), value, parse);
+      if (failure.empty() || on_error == OnError::BlocksResize) return set_error(std::move(failure));
+      policy_.ignored_annotations.push_back(std::move(failure));
     }
-    field(parent, name, read);
+    read_field(parent, name, parse);
   }
 
-  void hold_on(std::string failure) {
+  void set_error(std::string failure) {
     if (policy_.error.empty()) policy_.error = std::move(failure);
   }
 
  private:
-  static std::string attempt(std::string_view where, const Json& value, const Read& read) {
+  static std::string try_parse(std::string_view location, const Json& value, const Parser& parse) {
     try {
-      read(value);
+      parse(value);
       return {};
     } catch (const Error& error) {
-      return concat(where, " is ", davit::truncate(value.dump(), 64), ": ",
+      return concat(location, " is ", davit::truncate(value.dump(), 64), ": ",
                     davit::truncate(error.what(), 160));
     }
   }
@@ -99,7 +99,7 @@ class Resolver {
   Policy& policy_;
 };
 
-void read_increase(Policy& policy, const Json& value) {
+void parse_increase(Policy& policy, const Json& value) {
   const std::string_view text = value.as_string();
   if (text.ends_with('%')) {
     policy.increase_percent =
@@ -110,84 +110,90 @@ void read_increase(Policy& policy, const Json& value) {
 }
 
 // A limit of 0 is no limit.
-bool is_looser(Bytes limit, Bytes than) {
-  return than > 0 && (limit == 0 || limit > than);
+bool is_looser(Bytes limit, Bytes original) {
+  return original > 0 && (limit == 0 || limit > original);
 }
 
 }  // namespace
 
-Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim) {
-  using enum Resolver::Fault;
+Policy resolve_policy(const Json& inspector, const Json& pod, const Json& pvc) {
+  using enum FieldResolver::OnError;
   constexpr std::int64_t int32_max = std::numeric_limits<std::int32_t>::max();
   const Json& spec = inspector["spec"]["pvcScaling"];
-  const Json nothing;
+  const Json null_json;
   Policy p;
-  Resolver(nothing, claim, p).overridable(nothing, "", "ignore", Holds, [&](const Json& v) {
-    p.ignored = to_flag(v);
-  });
+  FieldResolver(null_json, pvc, p)
+      .read_overridable_field(null_json, "", "ignore", BlocksResize,
+                              [&](const Json& v) { p.ignored = to_bool(v); });
 
-  Resolver from(pod, claim, p);
-  from.overridable(spec, "usedSpacePercentage", "used-space-percentage", PassesOver,
-                   [&](const Json& v) { p.space_threshold = to_integer(v, int32_max); });
-  from.overridable(spec, "usedInodesPercentage", "used-inodes-percentage", PassesOver,
-                   [&](const Json& v) { p.inode_threshold = to_integer(v, 100); });
-  from.overridable(spec, "cooldown", "cooldown", PassesOver,
-                   [&](const Json& v) { p.cooldown = std::max(to_duration(v), 0us); });
-  from.overridable(spec, "increaseQuantity", "increase-quantity", Holds,
-                   [&](const Json& v) { read_increase(p, v); });
-  from.overridable(spec, "maxSize", "max-size", Holds, [&](const Json& v) { p.max_size = to_bytes(v, 0); });
-  from.overridable(spec, "minIncrease", "min-increase", Holds,
-                   [&](const Json& v) { p.min_increase = to_bytes(v, 0); });
-  from.overridable(spec, "maxIncrease", "max-increase", Holds,
-                   [&](const Json& v) { p.max_increase = to_bytes(v, 1); });
-  from.overridable(spec, "dryRun", "dry-run", Holds, [&](const Json& v) { p.dry_run = to_flag(v); });
+  FieldResolver resolver(pod, pvc, p);
+  resolver.read_overridable_field(spec, "usedSpacePercentage", "used-space-percentage", Ignored,
+                                  [&](const Json& v) { p.space_threshold = to_integer(v, int32_max); });
+  resolver.read_overridable_field(spec, "usedInodesPercentage", "used-inodes-percentage", Ignored,
+                                  [&](const Json& v) { p.inode_threshold = to_integer(v, 100); });
+  resolver.read_overridable_field(spec, "cooldown", "cooldown", Ignored,
+                                  [&](const Json& v) { p.cooldown = std::max(to_duration(v), 0us); });
+  resolver.read_overridable_field(spec, "increaseQuantity", "increase-quantity", BlocksResize,
+                                  [&](const Json& v) { parse_increase(p, v); });
+  resolver.read_overridable_field(spec, "maxSize", "max-size", BlocksResize,
+                                  [&](const Json& v) { p.max_size = to_bytes(v, 0); });
+  resolver.read_overridable_field(spec, "minIncrease", "min-increase", BlocksResize,
+                                  [&](const Json& v) { p.min_increase = to_bytes(v, 0); });
+  resolver.read_overridable_field(spec, "maxIncrease", "max-increase", BlocksResize,
+                                  [&](const Json& v) { p.max_increase = to_bytes(v, 1); });
+  resolver.read_overridable_field(spec, "dryRun", "dry-run", BlocksResize,
+                                  [&](const Json& v) { p.dry_run = to_bool(v); });
   // Whoever may only create a Pod must not start resizes where the administrator has allowed none.
-  if (spec["dryRun"].as_bool() && !p.dry_run && p.error.empty() && own_annotation(claim, "dry-run").empty()) {
+  if (spec["dryRun"].as_bool() && !p.dry_run && p.error.empty() &&
+      autoscaler_annotation(pvc, "dry-run").empty()) {
     p.dry_run = true;
-    p.passed_over.push_back(concat("the Pod's annotation ", annotation_key("dry-run"),
-                                   " cannot switch off the inspector's dryRun; annotate the PVC instead"));
+    p.ignored_annotations.push_back(
+        concat("the Pod's annotation ", annotation_key("dry-run"),
+               " cannot switch off the inspector's dryRun; annotate the PVC instead"));
   }
-  from.field(spec, "roundUpTo", [&](const Json& v) { p.round_up_to = to_bytes(v, 1); });
-  from.field(spec, "consecutiveSamples",
-             [&](const Json& v) { p.consecutive_samples = to_integer(v, int32_max); });
-  from.field(spec, "resizeTimeout", [&](const Json& v) { p.resize_timeout = to_positive_duration(v); });
-  from.field(spec, "hardMaxSize", [&](const Json& v) {
-    const Bytes hard = to_bytes(v, 0);
-    if (is_looser(p.max_size, hard)) p.max_size = hard;
+  resolver.read_field(spec, "roundUpTo", [&](const Json& v) { p.round_up_to = to_bytes(v, 1); });
+  resolver.read_field(spec, "consecutiveSamples",
+                      [&](const Json& v) { p.consecutive_samples = to_integer(v, int32_max); });
+  resolver.read_field(spec, "resizeTimeout",
+                      [&](const Json& v) { p.resize_timeout = to_positive_duration(v); });
+  resolver.read_field(spec, "hardMaxSize", [&](const Json& v) {
+    const Bytes hard_max_size = to_bytes(v, 0);
+    if (is_looser(p.max_size, hard_max_size)) p.max_size = hard_max_size;
   });
   if (spec["forecast"].is_object()) {
-    Forecasting& forecast = p.forecast.emplace();
-    from.field(spec["forecast"], "window", [&](const Json& v) { forecast.window = to_positive_duration(v); });
-    from.field(spec["forecast"], "leadTime",
-               [&](const Json& v) { forecast.lead_time = std::max(to_duration(v), 0us); });
+    ForecastOptions& forecast = p.forecast.emplace();
+    resolver.read_field(spec["forecast"], "window",
+                        [&](const Json& v) { forecast.window = to_positive_duration(v); });
+    resolver.read_field(spec["forecast"], "leadTime",
+                        [&](const Json& v) { forecast.lead_time = std::max(to_duration(v), 0us); });
   }
 
   p.increase_is_invalid = p.increase == 0 && p.increase_percent == 0;
-  if (p.increase_is_invalid) from.hold_on("the inspector's increaseQuantity is empty");
-  if (p.space_threshold == 0) from.hold_on("the inspector has no usedSpacePercentage");
+  if (p.increase_is_invalid) resolver.set_error("the inspector's increaseQuantity is empty");
+  if (p.space_threshold == 0) resolver.set_error("the inspector has no usedSpacePercentage");
   return p;
 }
 
-std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& claim) {
-  const Policy applied = resolve_policy(inspector, pod, claim);
+std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& pvc) {
+  const Policy applied = resolve_policy(inspector, pod, pvc);
   if (!applied.error.empty()) return {};
-  const Policy offered = resolve_policy(inspector, {}, {});
-  const Policy without_pod = resolve_policy(inspector, {}, claim);
+  const Policy from_inspector = resolve_policy(inspector, {}, {});
+  const Policy without_pod = resolve_policy(inspector, {}, pvc);
   const std::string by_pod = concat("Pod ", pod["metadata"]["name"].as_string());
 
   std::vector<std::string> lifted;
-  const auto note = [&](std::string_view who, std::string_view key, std::string_view what) {
-    lifted.push_back(concat("the annotation ", annotation_key(key), " of ", who, " ", what));
+  const auto add = [&](std::string_view annotated_object, std::string_view key, std::string_view what) {
+    lifted.push_back(concat("the annotation ", annotation_key(key), " of ", annotated_object, " ", what));
   };
-  if (is_looser(applied.max_size, offered.max_size)) {
-    note(own_annotation(claim, "max-size").empty() ? by_pod : "the PVC", "max-size",
-         concat("lifts the inspector's maxSize from ", size_text(offered.max_size), " to ",
-                applied.max_size > 0 ? size_text(applied.max_size) : "no limit",
-                ", which only hardMaxSize prevents"));
+  if (is_looser(applied.max_size, from_inspector.max_size)) {
+    add(autoscaler_annotation(pvc, "max-size").empty() ? by_pod : "the PVC", "max-size",
+        concat("lifts the inspector's maxSize from ", format_size(from_inspector.max_size), " to ",
+               applied.max_size > 0 ? format_size(applied.max_size) : "no limit",
+               ", which only hardMaxSize prevents"));
   }
   if (is_looser(applied.max_increase, without_pod.max_increase))
-    note(by_pod, "max-increase", "raises the inspector's maxIncrease");
-  if (applied.cooldown < without_pod.cooldown) note(by_pod, "cooldown", "shortens the inspector's cooldown");
+    add(by_pod, "max-increase", "raises the inspector's maxIncrease");
+  if (applied.cooldown < without_pod.cooldown) add(by_pod, "cooldown", "shortens the inspector's cooldown");
   return lifted;
 }
 

@@ -16,7 +16,7 @@ namespace pvcscaling {
 
 using Duration = davit::Time::duration;
 
-struct Forecasting {
+struct ForecastOptions {
   Duration window = std::chrono::hours(1);
   Duration lead_time = std::chrono::minutes(30);
 };
@@ -36,7 +36,7 @@ struct Policy {
   Duration cooldown{};
   Duration resize_timeout = std::chrono::minutes(30);
   std::int64_t consecutive_samples = 1;
-  std::optional<Forecasting> forecast;
+  std::optional<ForecastOptions> forecast;
   bool dry_run = false;
   bool ignored = false;
 
@@ -44,16 +44,16 @@ struct Policy {
   std::string error;
   bool increase_is_invalid = false;
   /// Annotations that could not be read, and gave way to the next level.
-  std::vector<std::string> passed_over;
+  std::vector<std::string> ignored_annotations;
 };
 
 /// Field by field from the claim's annotations, else the Pod's, else the inspector. Either may be null.
 /// A Pod cannot switch off the inspector's `dryRun`.
-Policy resolve_policy(const Json& inspector, const Json& pod, const Json& claim);
+Policy resolve_policy(const Json& inspector, const Json& pod, const Json& pvc);
 
 /// A sentence for each of the inspector's limits that an annotation has loosened: `maxSize` by the PVC or
 /// the Pod, and `cooldown` or `maxIncrease` by the Pod.
-std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& claim);
+std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& pvc);
 
 /// Throws `davit::Error` naming the field.
 Duration poll_interval(const Json& inspector);

@@ -2,18 +2,18 @@
 
 namespace pvcscaling {
 
-Bytes capacity_of(const Json& claim) {
-  return size_of(claim["status"]["capacity"]["storage"]);
+Bytes capacity_of(const Json& pvc) {
+  return parse_size(pvc["status"]["capacity"]["storage"]);
 }
 
-Bytes request_of(const Json& claim) {
-  return size_of(claim["spec"]["resources"]["requests"]["storage"]);
+Bytes request_of(const Json& pvc) {
+  return parse_size(pvc["spec"]["resources"]["requests"]["storage"]);
 }
 
 // Kubernetes still lets the old annotation win over the field.
-std::string_view storage_class_of(const Json& claim) {
-  return claim["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_string(
-      claim["spec"]["storageClassName"].as_string());
+std::string_view storage_class_of(const Json& pvc) {
+  return pvc["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_string(
+      pvc["spec"]["storageClassName"].as_string());
 }
 
 }  // namespace pvcscaling

@@ -7,8 +7,8 @@
 
 namespace pvcscaling {
 
-Bytes capacity_of(const Json& claim);
-Bytes request_of(const Json& claim);
-std::string_view storage_class_of(const Json& claim);
+Bytes capacity_of(const Json& pvc);
+Bytes request_of(const Json& pvc);
+std::string_view storage_class_of(const Json& pvc);
 
 }  // namespace pvcscaling

@@ -7,13 +7,13 @@
 
 namespace pvcscaling {
 
-std::string size_text(Bytes size) {
+std::string format_size(Bytes size) {
   std::string binary = davit::Quantity(size, davit::Quantity::Format::Binary).to_string();
   std::string decimal = davit::Quantity(size).to_string();
   return binary.size() <= decimal.size() ? std::move(binary) : std::move(decimal);
 }
 
-Bytes size_of(const Json& quantity) {
+Bytes parse_size(const Json& quantity) {
   try {
     return quantity.is_null() ? 0 : davit::Quantity::from_json(quantity).as_int();
   } catch (const davit::Error&) {

@@ -11,9 +11,9 @@ namespace pvcscaling {
 using Bytes = std::int64_t;
 
 /// The shortest quantity of exactly that size.
-std::string size_text(Bytes size);
+std::string format_size(Bytes size);
 
 /// A quantity's bytes, or 0 if it cannot be read.
-Bytes size_of(const Json& quantity);
+Bytes parse_size(const Json& quantity);
 
 }  // namespace pvcscaling

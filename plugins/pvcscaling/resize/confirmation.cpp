@@ -15,7 +15,7 @@ using davit::Context;
 using davit::Key;
 using davit::Object;
 
-Json own_annotations(const Json& pod) {
+Json autoscaler_annotations(const Json& pod) {
   Json own;
   for (const auto& [key, value] : pod["metadata"]["annotations"].members()) {
     if (key.starts_with(annotation_prefix)) own.set(key, value);
@@ -27,7 +27,7 @@ Json own_annotations(const Json& pod) {
 bool is_same_pod(const Json& current, const Json& seen) {
   return current["metadata"]["uid"] == seen["metadata"]["uid"] && !davit::has_finished(current) &&
          current["status"]["podIP"] == seen["status"]["podIP"] &&
-         own_annotations(current) == own_annotations(seen);
+         autoscaler_annotations(current) == autoscaler_annotations(seen);
 }
 
 bool is_watched(const Context& ctx, const Caches& caches, const Key& inspector) {
@@ -42,54 +42,57 @@ bool is_watched(const Context& ctx, const Caches& caches, const Key& inspector) 
 }
 
 // Any inspector of the PVC's namespace may select it, and its Pods may name those of other namespaces.
-std::vector<Object> fetch_inspectors(Context& ctx, const Caches& caches, const Grounds& grounds) {
-  std::set<Key> named{grounds.inspector.key()};
-  for (const Object& pod : ctx.lookup(caches.pods_by_claim, grounds.claim.key().to_string())) {
+std::vector<Object> fetch_inspectors(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
+  std::set<Key> named{basis.inspector.key()};
+  for (const Object& pod : ctx.lookup(caches.pods_by_pvc, basis.pvc.key().to_string())) {
     for (Key& key : inspectors_of(pod)) named.insert(std::move(key));
   }
-  std::vector<Object> inspectors = ctx.fetch_all(inspector_kind, {.ns = grounds.claim.ns()});
+  std::vector<Object> inspectors = ctx.fetch_all(inspector_kind, {.ns = basis.pvc.ns()});
   for (const Key& key : named) {
-    if (key.ns == grounds.claim.ns() || !is_watched(ctx, caches, key)) continue;
+    if (key.ns == basis.pvc.ns() || !is_watched(ctx, caches, key)) continue;
     if (auto inspector = ctx.fetch(inspector_kind, key)) inspectors.push_back(std::move(*inspector));
   }
   return inspectors;
 }
 
-std::string change_in_inspectors(Context& ctx, const Caches& caches, const Grounds& grounds) {
-  const std::vector<Object> inspectors = fetch_inspectors(ctx, caches, grounds);
-  const auto own = std::ranges::find(inspectors, grounds.inspector.uid(), &Object::uid);
+std::string change_in_inspectors(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
+  const std::vector<Object> inspectors = fetch_inspectors(ctx, caches, basis);
+  const auto own = std::ranges::find(inspectors, basis.inspector.uid(), &Object::uid);
   // A cooldown that pvc-autoscaler-operator began is recorded only in the status.
   const auto request_in = [&](const Object& inspector) {
-    return inspector["status"]["pvcScalingStatus"][grounds.claim.key().to_string()];
+    return inspector["status"]["pvcScalingStatus"][basis.pvc.key().to_string()];
   };
-  if (own == inspectors.end() || !is_same_spec(*own, grounds.inspector) ||
-      request_in(*own) != request_in(grounds.inspector)) {
+  if (own == inspectors.end() || !is_same_spec(*own, basis.inspector) ||
+      request_in(*own) != request_in(basis.inspector)) {
     return "the inspector has just changed";
   }
-  const std::string rival = rival_among(ctx, caches, *own, grounds.claim.key(), inspectors);
-  return rival.empty() ? "" : concat("the older inspector ", rival, " has just enrolled the claim");
+  const std::string conflicting_inspector =
+      find_conflicting_inspector(ctx, caches, *own, basis.pvc.key(), inspectors);
+  return conflicting_inspector.empty()
+             ? ""
+             : concat("the older inspector ", conflicting_inspector, " has just enrolled the claim");
 }
 
 // The oldest Pod gives the policy. The Pod that gave the reading may be gone, and its IP address reused.
-std::string change_in_pods(Context& ctx, const Grounds& grounds) {
-  for (const auto& holder : grounds.enrolled.holders) {
-    const bool gave_reading = !holder->ip.empty() && holder->ip == grounds.reading.pod_ip;
-    if (holder != grounds.enrolled.holders.front() && !gave_reading) continue;
-    const auto current = ctx.fetch(davit::kinds::pod, holder->pod.key());
-    if (!is_same_pod(json_of(current), Json::parse(holder->pod.text())))
-      return concat("Pod ", holder->pod.name(), " has just changed");
+std::string change_in_pods(Context& ctx, const ResizeBasis& basis) {
+  for (const auto& mounting_pod : basis.selected.mounting_pods) {
+    const bool reported_stats = !mounting_pod->ip.empty() && mounting_pod->ip == basis.stats.pod_ip;
+    if (mounting_pod != basis.selected.mounting_pods.front() && !reported_stats) continue;
+    const auto current = ctx.fetch(davit::kinds::pod, mounting_pod->pod.key());
+    if (!is_same_pod(json_of(current), Json::parse(mounting_pod->pod.text())))
+      return concat("Pod ", mounting_pod->pod.name(), " has just changed");
   }
   return {};
 }
 
 }  // namespace
 
-std::string why_unconfirmed(Context& ctx, const Caches& caches, const Grounds& grounds) {
-  if (grounds.enrolled.is_selected && !selects(grounds.inspector, grounds.claim))
+std::string why_unconfirmed(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
+  if (basis.selected.matched_by_selector && !selector_matches(basis.inspector, basis.pvc))
     return "the claim no longer matches the claimSelector";
   try {
-    const std::string change = change_in_inspectors(ctx, caches, grounds);
-    return change.empty() ? change_in_pods(ctx, grounds) : change;
+    const std::string change = change_in_inspectors(ctx, caches, basis);
+    return change.empty() ? change_in_pods(ctx, basis) : change;
   } catch (const davit::Error& error) {
     if (ctx.cancelled()) throw;
     return concat("its inspector and Pods cannot be read: ", davit::truncate(error.what(), 400));

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "pvcscaling/api/policy.hpp"
-#include "pvcscaling/resize/history.hpp"
 #include "pvcscaling/resize/resize_record.hpp"
-#include "pvcscaling/usage/readings.hpp"
+#include "pvcscaling/resize/usage_history.hpp"
+#include "pvcscaling/usage/volume_stats.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -35,16 +35,16 @@ enum class State : std::uint8_t {
 
 std::string_view name_of(State state);
 /// Whether it calls for a person, and so for a Warning of its name.
-bool is_alarming(State state);
+bool is_warning_state(State state);
 
-struct Facts {
+struct DecisionInput {
   /// Each is null if it does not exist.
-  const Json& claim;
+  const Json& pvc;
   const Json& storage_class;
   const Policy& policy;
   /// An older inspector that also enrols the claim, or nothing.
-  std::string_view rival;
-  const Finding& finding;
+  std::string_view conflicting_inspector;
+  const ScrapeResult& scrape;
   const Trend& trend;
   std::optional<ResizeRecord> last_resize;
   davit::Time now;
@@ -60,6 +60,6 @@ struct Decision {
   bool fills_during_cooldown = false;
 };
 
-Decision decide(const Facts& facts);
+Decision decide(const DecisionInput& input);
 
 }  // namespace pvcscaling

@@ -18,17 +18,17 @@ struct ResizeRecord {
 
 /// The record in the claim's annotation, unless it is malformed. A restore gives a PVC a new UID, so a record
 /// with another UID counts too, unless the PVC requests less than it says and so never had that resize.
-std::optional<ResizeRecord> record_on(const Json& claim);
+std::optional<ResizeRecord> record_from_annotation(const Json& pvc);
 
 /// An entry of `status.pvcScalingStatus`, unless it is about an earlier claim of the same name.
-std::optional<ResizeRecord> record_in(const Json& entry, const Json& claim);
+std::optional<ResizeRecord> record_from_status(const Json& entry, const Json& pvc);
 
 /// The later of the two, with what the claim's own record says of the filesystem.
-std::optional<ResizeRecord> latest_record(const Json& entry, const Json& claim);
+std::optional<ResizeRecord> latest_record(const Json& entry, const Json& pvc);
 
 /// The claim with its request raised, and the record set.
-Json resized(Json claim, const ResizeRecord& record);
+Json with_resize(Json pvc, const ResizeRecord& record);
 
-Json status_entry(const ResizeRecord& record, const Json& claim);
+Json status_entry(const ResizeRecord& record, const Json& pvc);
 
 }  // namespace pvcscaling

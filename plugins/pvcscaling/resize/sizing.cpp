@@ -1,6 +1,6 @@
 #include "pvcscaling/resize/sizing.hpp"
 
-#include "pvcscaling/api/wide.hpp"
+#include "pvcscaling/api/int128.hpp"
 
 #include <davit/error.hpp>
 
@@ -12,7 +12,7 @@ namespace pvcscaling {
 namespace {
 
 constexpr Bytes mebibyte = Bytes{1} << 20;
-constexpr Bytes largest = std::numeric_limits<Bytes>::max();
+constexpr Bytes max_bytes = std::numeric_limits<Bytes>::max();
 
 }  // namespace
 
@@ -20,29 +20,29 @@ double seconds_until_full(const Usage& space, double rate) {
   return static_cast<double>(space.free) / rate;
 }
 
-Bytes forecast_need(const Policy& policy, const Usage& space, double rate) {
+Bytes forecast_size(const Policy& policy, const Usage& space, double rate) {
   if (!policy.forecast || rate <= 0) return 0;
   const std::chrono::duration<double> ahead = policy.cooldown + policy.forecast->lead_time;
-  const auto growth = static_cast<Wide>(std::round(std::min(rate * ahead.count(), 0x1p63)));
-  const Wide threshold = std::clamp<std::int64_t>(policy.space_threshold, 1, 100);
-  const Wide need = round_up((space.used() + growth) * 100, threshold * mebibyte) / threshold;
-  return static_cast<Bytes>(std::min<Wide>(need, largest));
+  const auto growth = static_cast<Int128>(std::round(std::min(rate * ahead.count(), 0x1p63)));
+  const Int128 threshold = std::clamp<std::int64_t>(policy.space_threshold, 1, 100);
+  const Int128 forecast = round_up((space.used() + growth) * 100, threshold * mebibyte) / threshold;
+  return static_cast<Bytes>(std::min<Int128>(forecast, max_bytes));
 }
 
-Bytes next_size(const Policy& policy, Bytes capacity, Bytes need) {
-  Wide step =
-      policy.increase > 0 ? policy.increase : divide_rounded(Wide{capacity} * policy.increase_percent, 100);
+Bytes next_size(const Policy& policy, Bytes capacity, Bytes forecast) {
+  Int128 step =
+      policy.increase > 0 ? policy.increase : divide_rounded(Int128{capacity} * policy.increase_percent, 100);
   // A forecast can be far off, so unless a limit was chosen it at most doubles the claim.
-  const Wide wanted = Wide{need} - capacity;
-  step = std::max(step, policy.max_increase > 0 ? wanted : std::min<Wide>(wanted, capacity));
-  step = std::max<Wide>(step, policy.min_increase);
-  if (policy.max_increase > 0) step = std::min<Wide>(step, policy.max_increase);
+  const Int128 forecast_step = Int128{forecast} - capacity;
+  step = std::max(step, policy.max_increase > 0 ? forecast_step : std::min<Int128>(forecast_step, capacity));
+  step = std::max<Int128>(step, policy.min_increase);
+  if (policy.max_increase > 0) step = std::min<Int128>(step, policy.max_increase);
   if (step <= 0) throw davit::Error(davit::Code::Invalid, "the increase comes to no bytes");
 
-  Wide target = capacity + step;
+  Int128 target = capacity + step;
   if (policy.round_up_to > 0) target = round_up(target, policy.round_up_to);
-  if (policy.max_size > 0) target = std::min<Wide>(target, policy.max_size);
-  if (target > largest) throw davit::Error(davit::Code::Invalid, "the new size would be over 2^63-1 bytes");
+  if (policy.max_size > 0) target = std::min<Int128>(target, policy.max_size);
+  if (target > max_bytes) throw davit::Error(davit::Code::Invalid, "the new size would be over 2^63-1 bytes");
   return static_cast<Bytes>(target);
 }
 

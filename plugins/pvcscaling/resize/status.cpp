@@ -13,46 +13,47 @@ namespace {
 using davit::concat;
 using davit::Condition;
 
-constexpr std::size_t most_listed = 200;
+constexpr std::size_t max_listed_volumes = 200;
 
-Json describe(const Volume& volume) {
+Json volume_entry(const VolumeStatus& volume) {
   const Decision& decision = volume.decision;
-  Json entry{{"claim", volume.claim.to_string()}, {"state", name_of(decision.state)}};
+  Json entry{{"claim", volume.pvc.to_string()}, {"state", name_of(decision.state)}};
   if (!decision.message.empty()) entry.set("message", decision.message);
-  if (volume.capacity > 0) entry.set("capacity", size_text(volume.capacity));
-  if (volume.reading) entry.set("usedSpacePercentage", volume.reading->space.percent());
-  if (volume.reading && volume.reading->inodes)
-    entry.set("usedInodesPercentage", volume.reading->inodes->percent());
-  if (decision.target > 0) entry.set("recommendedSize", size_text(decision.target));
+  if (volume.capacity > 0) entry.set("capacity", format_size(volume.capacity));
+  if (volume.stats) entry.set("usedSpacePercentage", volume.stats->space.percent());
+  if (volume.stats && volume.stats->inodes)
+    entry.set("usedInodesPercentage", volume.stats->inodes->percent());
+  if (decision.target > 0) entry.set("recommendedSize", format_size(decision.target));
   if (decision.next_resize_at) entry.set("nextResizeAt", davit::format_time(*decision.next_resize_at));
   return entry;
 }
 
-Json listed(const std::vector<Volume>& volumes) {
+Json volume_entries(const std::vector<VolumeStatus>& volumes) {
   Json list;
-  for (const bool fine : {false, true}) {
-    for (const Volume& volume : volumes) {
-      if ((volume.decision.state == State::Ok) == fine && list.size() < most_listed)
-        list.push(describe(volume));
+  for (const bool is_ok : {false, true}) {
+    for (const VolumeStatus& volume : volumes) {
+      if ((volume.decision.state == State::Ok) == is_ok && list.size() < max_listed_volumes)
+        list.push(volume_entry(volume));
     }
   }
   return list;
 }
 
-const Volume* first(const std::vector<Volume>& volumes, const std::function<bool(const Volume&)>& holds) {
-  const auto found = std::ranges::find_if(volumes, holds);
+const VolumeStatus* find_volume(const std::vector<VolumeStatus>& volumes,
+                                const std::function<bool(const VolumeStatus&)>& predicate) {
+  const auto found = std::ranges::find_if(volumes, predicate);
   return found == volumes.end() ? nullptr : &*found;
 }
 
-const Volume* first_in(const std::vector<Volume>& volumes, State state) {
-  return first(volumes, [state](const Volume& volume) { return volume.decision.state == state; });
+const VolumeStatus* find_in_state(const std::vector<VolumeStatus>& volumes, State state) {
+  return find_volume(volumes, [state](const VolumeStatus& volume) { return volume.decision.state == state; });
 }
 
-std::string about(const Volume& volume) {
-  return concat(volume.claim.to_string(), ": ", volume.decision.message);
+std::string condition_message(const VolumeStatus& volume) {
+  return concat(volume.pvc.to_string(), ": ", volume.decision.message);
 }
 
-Condition ready(const Json& inspector) {
+Condition ready_condition(const Json& inspector) {
   if (inspector["spec"]["pvcScaling"].is_null())
     return {"Ready", "False", "NoPolicy", "spec.pvcScaling is not set"};
   if (std::string error = spec_error(inspector); !error.empty())
@@ -60,43 +61,46 @@ Condition ready(const Json& inspector) {
   return {"Ready", "True", "Valid", "The spec is valid"};
 }
 
-Condition usage_available(const std::vector<Volume>& volumes) {
+Condition usage_available_condition(const std::vector<VolumeStatus>& volumes) {
   if (volumes.empty()) return {"UsageAvailable", "False", "NoPods", "No claim is enrolled"};
-  if (const Volume* blind = first_in(volumes, State::NoData))
-    return {"UsageAvailable", "False", "NoData", about(*blind)};
+  if (const VolumeStatus* no_data = find_in_state(volumes, State::NoData))
+    return {"UsageAvailable", "False", "NoData", condition_message(*no_data)};
   return {"UsageAvailable", "True", "Available", "No claim lacks a reading"};
 }
 
-Condition resizing(const std::vector<Volume>& volumes) {
-  if (const Volume* busy = first_in(volumes, State::Resizing))
-    return {"Resizing", "True", "Resizing", about(*busy)};
+Condition resizing_condition(const std::vector<VolumeStatus>& volumes) {
+  if (const VolumeStatus* in_progress = find_in_state(volumes, State::Resizing))
+    return {"Resizing", "True", "Resizing", condition_message(*in_progress)};
   return {"Resizing", "False", "Idle", "No claim is being resized"};
 }
 
-Condition degraded(const std::vector<Volume>& volumes) {
-  const Volume* worst = first(volumes, [](const Volume& volume) { return !volume.trouble().empty(); });
-  if (worst) return {"Degraded", "True", std::string(worst->trouble()), about(*worst)};
+Condition degraded_condition(const std::vector<VolumeStatus>& volumes) {
+  const VolumeStatus* first_degraded =
+      find_volume(volumes, [](const VolumeStatus& volume) { return !volume.degraded_reason().empty(); });
+  if (first_degraded)
+    return {"Degraded", "True", std::string(first_degraded->degraded_reason()),
+            condition_message(*first_degraded)};
   return {"Degraded", "False", "Healthy", "No claim needs attention"};
 }
 
 }  // namespace
 
-std::string_view Volume::trouble() const {
-  if (is_alarming(decision.state)) return name_of(decision.state);
+std::string_view VolumeStatus::degraded_reason() const {
+  if (is_warning_state(decision.state)) return name_of(decision.state);
   if (stalled) return "ResizeStalled";
   return decision.fills_during_cooldown ? "WillFillDuringCooldown" : "";
 }
 
-Json inspector_status(const Json& inspector, const std::vector<Volume>& volumes, Json requests,
+Json inspector_status(const Json& inspector, const std::vector<VolumeStatus>& volumes, Json requests,
                       davit::Time now) {
   const std::int64_t generation = inspector["metadata"]["generation"].as_int();
   Json status{{"conditions", inspector["status"]["conditions"]},
               {"observedGeneration", generation},
               {"volumeCount", volumes.size()}};
-  if (!volumes.empty()) status.set("volumes", listed(volumes));
+  if (!volumes.empty()) status.set("volumes", volume_entries(volumes));
   if (!requests.empty()) status.set("pvcScalingStatus", std::move(requests));
-  for (const Condition& condition :
-       {ready(inspector), usage_available(volumes), resizing(volumes), degraded(volumes)}) {
+  for (const Condition& condition : {ready_condition(inspector), usage_available_condition(volumes),
+                                     resizing_condition(volumes), degraded_condition(volumes)}) {
     davit::set_condition(status, condition, generation, now);
   }
   return status;

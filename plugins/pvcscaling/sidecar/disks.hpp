@@ -6,6 +6,6 @@
 namespace sidecar {
 
 /// Measures every claim's directory afresh. The status is 200 only if there are some and all were measured.
-Reply measure_disks(const Options& options);
+Response measure_disks(const Options& options);
 
 }  // namespace sidecar

@@ -25,10 +25,10 @@ void log(const sidecar::Options& options, std::string_view level, std::string_vi
                                  : davit::concat(level, " ", message, "\n"));
 }
 
-int run(const std::vector<std::string_view>& words) {
+int run(const std::vector<std::string_view>& args) {
   sidecar::Options options;
   try {
-    options = sidecar::parse_options(words);
+    options = sidecar::parse_options(args);
     if (options.help) {
       print(stdout, sidecar::usage);
       return 0;
@@ -36,7 +36,7 @@ int run(const std::vector<std::string_view>& words) {
     const int listener = sidecar::listen_on(options.address);
     log(options, "info", davit::concat("serving /disk on ", options.address));
     sidecar::serve(listener, [&](std::string_view path) {
-      return path == "/disk" ? sidecar::measure_disks(options) : sidecar::Reply{"404 Not Found"};
+      return path == "/disk" ? sidecar::measure_disks(options) : sidecar::Response{"404 Not Found"};
     });
   } catch (const davit::Error& error) {
     log(options, "error", error.what());

@@ -8,14 +8,14 @@
 namespace sidecar {
 namespace {
 
-void expect(bool holds, const std::string& complaint) {
-  if (!holds) throw davit::Error(davit::Code::Invalid, complaint);
+void expect(bool condition, const std::string& message) {
+  if (!condition) throw davit::Error(davit::Code::Invalid, message);
 }
 
 void set(Options& options, std::string_view flag, std::string_view value) {
   if (flag == "--pvcs") {
     for (const std::string_view name : davit::split(value, ',')) {
-      if (!name.empty() && std::ranges::count(options.claims, name) == 0) options.claims.emplace_back(name);
+      if (!name.empty() && std::ranges::count(options.pvcs, name) == 0) options.pvcs.emplace_back(name);
     }
   } else if (flag == "--addr") {
     options.address = value;
@@ -30,17 +30,17 @@ void set(Options& options, std::string_view flag, std::string_view value) {
 
 }  // namespace
 
-Options parse_options(std::span<const std::string_view> words) {
-  Options options{.help = std::ranges::count(words, "--help") > 0};
+Options parse_options(std::span<const std::string_view> args) {
+  Options options{.help = std::ranges::count(args, "--help") > 0};
   if (options.help) return options;
-  expect(!words.empty() && words.front() == "healthcheck", "the only command is healthcheck");
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const std::string_view word = words[i];
-    if (const auto equals = word.find('='); equals != std::string_view::npos) {
-      set(options, word.substr(0, equals), word.substr(equals + 1));
+  expect(!args.empty() && args.front() == "healthcheck", "the only command is healthcheck");
+  for (std::size_t i = 1; i < args.size(); ++i) {
+    const std::string_view arg = args[i];
+    if (const auto equals = arg.find('='); equals != std::string_view::npos) {
+      set(options, arg.substr(0, equals), arg.substr(equals + 1));
     } else {
-      expect(++i < words.size(), davit::concat(davit::quote(word), " needs a value"));
-      set(options, word, words[i]);
+      expect(++i < args.size(), davit::concat(davit::quote(arg), " needs a value"));
+      set(options, arg, args[i]);
     }
   }
   return options;

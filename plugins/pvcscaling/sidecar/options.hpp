@@ -13,14 +13,14 @@ inline constexpr std::string_view usage =
 
 struct Options {
   /// Distinct, and in the order given.
-  std::vector<std::string> claims;
+  std::vector<std::string> pvcs;
   std::string address = ":1251";
   std::string mount_root = "/mnt";
   bool json_log = false;
   bool help = false;
 };
 
-/// `words` follow the program's name. Throws `davit::Error` naming the fault.
-Options parse_options(std::span<const std::string_view> words);
+/// `args` follow the program's name. Throws `davit::Error` naming the fault.
+Options parse_options(std::span<const std::string_view> args);
 
 }  // namespace sidecar

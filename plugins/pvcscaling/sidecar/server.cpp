@@ -55,14 +55,14 @@ class Client {
   }
 
   /// Returns false when the connection is done with.
-  bool advance(const std::function<Reply(std::string_view)>& answer) {
+  bool advance(const std::function<Response(std::string_view)>& handler) {
     if (unsent_.empty()) {
       std::array<char, 1024> block{};
       const ssize_t count = ::recv(fd_, block.data(), block.size(), 0);
       if (count <= 0) return count < 0 && errno == EAGAIN;
       head_.append(block.data(), static_cast<std::size_t>(count));
       if (head_.find("\r\n\r\n") == std::string::npos) return head_.size() < max_head_bytes;
-      unsent_ = respond(answer);
+      unsent_ = respond(handler);
     }
     const ssize_t count = ::send(fd_, unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
     if (count < 0) return errno == EAGAIN;
@@ -70,15 +70,15 @@ class Client {
   }
 
  private:
-  [[nodiscard]] std::string respond(const std::function<Reply(std::string_view)>& answer) const {
-    const auto words = davit::split(std::string_view(head_).substr(0, head_.find('\r')), ' ');
-    Reply reply{"400 Bad Request"};
-    if (words.size() == 3)
-      reply = words[0] == "GET" ? answer(words[1].substr(0, words[1].find('?')))
-                                : Reply{"405 Method Not Allowed"};
-    return concat("HTTP/1.1 ", reply.status,
-                  "\r\nContent-Type: application/json\r\nContent-Length: ", reply.json.size(),
-                  "\r\nConnection: close\r\n\r\n", reply.json);
+  [[nodiscard]] std::string respond(const std::function<Response(std::string_view)>& handler) const {
+    const auto parts = davit::split(std::string_view(head_).substr(0, head_.find('\r')), ' ');
+    Response response{"400 Bad Request"};
+    if (parts.size() == 3)
+      response = parts[0] == "GET" ? handler(parts[1].substr(0, parts[1].find('?')))
+                                   : Response{"405 Method Not Allowed"};
+    return concat("HTTP/1.1 ", response.status,
+                  "\r\nContent-Type: application/json\r\nContent-Length: ", response.json.size(),
+                  "\r\nConnection: close\r\n\r\n", response.json);
   }
 
   const int fd_;
@@ -96,23 +96,23 @@ int listen_on(std::string_view address) {
   std::uint16_t port = 0;
   const auto read = std::from_chars(digits.begin(), digits.end(), port);
 
-  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(port)};
-  const bool as_six = host.empty() || ::inet_pton(AF_INET6, host.c_str(), &six.sin6_addr) == 1;
-  const bool as_four = host.empty() || ::inet_pton(AF_INET, host.c_str(), &four.sin_addr) == 1;
+  sockaddr_in6 ipv6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  sockaddr_in ipv4{.sin_family = AF_INET, .sin_port = htons(port)};
+  const bool try_ipv6 = host.empty() || ::inet_pton(AF_INET6, host.c_str(), &ipv6.sin6_addr) == 1;
+  const bool try_ipv4 = host.empty() || ::inet_pton(AF_INET, host.c_str(), &ipv4.sin_addr) == 1;
   if (colon == std::string_view::npos || read.ec != std::errc() || read.ptr != digits.end() ||
-      !(as_six || as_four)) {
+      !(try_ipv6 || try_ipv4)) {
     throw davit::Error(davit::Code::Invalid, concat(davit::quote(address), " is not :PORT or IP:PORT"));
   }
 
-  int listener = as_six ? bind_to(AF_INET6, six) : -1;
-  if (listener < 0 && as_four) listener = bind_to(AF_INET, four);
+  int listener = try_ipv6 ? bind_to(AF_INET6, ipv6) : -1;
+  if (listener < 0 && try_ipv4) listener = bind_to(AF_INET, ipv4);
   if (listener >= 0) return listener;
   throw davit::Error(davit::Code::Failed,
                      concat("cannot listen on ", address, ": ", std::generic_category().message(errno)));
 }
 
-void serve(int listener, const std::function<Reply(std::string_view)>& answer) {
+void serve(int listener, const std::function<Response(std::string_view)>& handler) {
   std::list<Client> clients;
   std::vector<pollfd> watched;
   while (true) {
@@ -120,10 +120,10 @@ void serve(int listener, const std::function<Reply(std::string_view)>& answer) {
     for (const Client& client : clients) watched.push_back(client.interest());
     ::poll(watched.data(), watched.size(), -1);
 
-    std::size_t place = 0;
+    std::size_t index = 0;
     for (auto client = clients.begin(); client != clients.end();) {
-      client = watched[++place].revents == 0 || client->advance(answer) ? std::next(client)
-                                                                        : clients.erase(client);
+      client = watched[++index].revents == 0 || client->advance(handler) ? std::next(client)
+                                                                         : clients.erase(client);
     }
     if (watched.front().revents == 0) continue;
     if (clients.size() == max_clients) clients.pop_front();

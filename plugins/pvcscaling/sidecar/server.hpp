@@ -6,7 +6,7 @@
 
 namespace sidecar {
 
-struct Reply {
+struct Response {
   std::string_view status;
   std::string json;
 };
@@ -16,6 +16,6 @@ struct Reply {
 int listen_on(std::string_view address);
 
 /// Answers GETs for ever, one on each connection. A client that stalls delays no other.
-[[noreturn]] void serve(int listener, const std::function<Reply(std::string_view path)>& answer);
+[[noreturn]] void serve(int listener, const std::function<Response(std::string_view path)>& handler);
 
 }  // namespace sidecar

@@ -10,30 +10,30 @@ namespace {
 
 using davit::concat;
 
-bool any_container(const Json& pod, const std::function<bool(const Json&)>& holds) {
-  return std::ranges::any_of(pod["spec"]["containers"].items(), holds) ||
-         std::ranges::any_of(pod["spec"]["initContainers"].items(), holds);
+bool any_container(const Json& pod, const std::function<bool(const Json&)>& predicate) {
+  return std::ranges::any_of(pod["spec"]["containers"].items(), predicate) ||
+         std::ranges::any_of(pod["spec"]["initContainers"].items(), predicate);
 }
 
-bool any_item(const Json& pod, std::string_view list, const std::function<bool(const Json&)>& holds) {
+bool any_item(const Json& pod, std::string_view list, const std::function<bool(const Json&)>& predicate) {
   return any_container(
-      pod, [&](const Json& container) { return std::ranges::any_of(container[list].items(), holds); });
+      pod, [&](const Json& container) { return std::ranges::any_of(container[list].items(), predicate); });
 }
 
 // Where all others have a limit, one container without would cost the Pod its QoS class, or its admission
 // under a quota.
-Json resources(const Json& pod) {
+Json default_resources(const Json& pod) {
   struct Amounts {
     std::string_view name, request, limit;
   };
-  Json chosen;
+  Json requirements;
   for (const Amounts& amounts : {Amounts{"cpu", "5m", "50m"}, Amounts{"memory", "16Mi", "64Mi"}}) {
     const bool limited = !any_container(
         pod, [&](const Json& container) { return !container["resources"]["limits"].contains(amounts.name); });
-    chosen.edit("requests").set(amounts.name, limited ? amounts.limit : amounts.request);
-    if (limited) chosen.edit("limits").set(amounts.name, amounts.limit);
+    requirements.edit("requests").set(amounts.name, limited ? amounts.limit : amounts.request);
+    if (limited) requirements.edit("limits").set(amounts.name, amounts.limit);
   }
-  return chosen;
+  return requirements;
 }
 
 Json readiness_probe() {
@@ -45,27 +45,28 @@ Json readiness_probe() {
           {"failureThreshold", 3}};
 }
 
-Json container(const Json& pod, const Json& inspector, const std::vector<Mount>& mounts) {
+Json sidecar_container(const Json& pod, const Json& inspector, const std::vector<PvcMount>& mounts) {
   const Json& options = inspector["spec"]["sidecar"];
-  const std::string_view image = davit::trim(own_annotation(pod, "sidecar-image"));
-  std::vector<std::string_view> claims;
-  Json made{{"name", sidecar_name},
-            {"image", image.empty() ? inspector["spec"]["sidecarImage"] : Json(image)},
-            {"imagePullPolicy", "IfNotPresent"},
-            {"ports", Json::array({{{"containerPort", sidecar_port}, {"protocol", "TCP"}}})},
-            {"resources", options["resources"].is_object() ? options["resources"] : resources(pod)},
-            {"securityContext", options["securityContext"].is_object()
-                                    ? options["securityContext"]
-                                    : davit::restricted_security_context(pod, 65532)}};
-  for (const Mount& mount : mounts) {
-    claims.emplace_back(mount.claim);
-    made.edit("volumeMounts")
-        .push({{"name", mount.volume}, {"mountPath", concat("/mnt/", mount.claim)}, {"readOnly", true}});
+  const std::string_view image = davit::trim(autoscaler_annotation(pod, "sidecar-image"));
+  std::vector<std::string_view> pvcs;
+  Json sidecar{
+      {"name", sidecar_name},
+      {"image", image.empty() ? inspector["spec"]["sidecarImage"] : Json(image)},
+      {"imagePullPolicy", "IfNotPresent"},
+      {"ports", Json::array({{{"containerPort", sidecar_port}, {"protocol", "TCP"}}})},
+      {"resources", options["resources"].is_object() ? options["resources"] : default_resources(pod)},
+      {"securityContext", options["securityContext"].is_object()
+                              ? options["securityContext"]
+                              : davit::restricted_security_context(pod, 65532)}};
+  for (const PvcMount& mount : mounts) {
+    pvcs.emplace_back(mount.pvc);
+    sidecar.edit("volumeMounts")
+        .push({{"name", mount.volume}, {"mountPath", concat("/mnt/", mount.pvc)}, {"readOnly", true}});
   }
   // No other flag may ever be added: the image may be that of pvc-autoscaler-operator.
-  made.set("command", Json::array({"/manager", "healthcheck", "--pvcs", davit::join(claims, ",")}));
-  if (options["readinessProbe"].as_bool()) made.set("readinessProbe", readiness_probe());
-  return made;
+  sidecar.set("command", Json::array({"/manager", "healthcheck", "--pvcs", davit::join(pvcs, ",")}));
+  if (options["readinessProbe"].as_bool()) sidecar.set("readinessProbe", readiness_probe());
+  return sidecar;
 }
 
 }  // namespace
@@ -74,29 +75,30 @@ bool has_sidecar(const Json& pod) {
   return !davit::find_container(pod, sidecar_name).is_null();
 }
 
-std::vector<Mount> claim_mounts(const Json& pod, const std::function<bool(std::string_view)>& is_block) {
-  std::vector<Mount> mounts;
+std::vector<PvcMount> pvc_mounts(const Json& pod, const std::function<bool(std::string_view)>& is_block) {
+  std::vector<PvcMount> mounts;
   std::vector<std::string_view> devices;
   for (const Json& volume : pod["spec"]["volumes"].items()) {
-    const std::string_view claim = volume["persistentVolumeClaim"]["claimName"].as_string();
+    const std::string_view pvc = volume["persistentVolumeClaim"]["claimName"].as_string();
     // A name that is not valid could reach outside /mnt, or be expanded in the command.
-    if (!davit::is_dns_subdomain(claim)) continue;
+    if (!davit::is_dns_subdomain(pvc)) continue;
     if (any_item(pod, "volumeDevices",
                  [&](const Json& device) { return device["name"] == volume["name"]; })) {
-      devices.push_back(claim);
-    } else if (std::ranges::count(mounts, claim, &Mount::claim) == 0 && !is_block(claim)) {
-      mounts.push_back({std::string(volume["name"].as_string()), std::string(claim)});
+      devices.push_back(pvc);
+    } else if (std::ranges::count(mounts, pvc, &PvcMount::pvc) == 0 && !is_block(pvc)) {
+      mounts.push_back({std::string(volume["name"].as_string()), std::string(pvc)});
     }
-    if (mounts.size() > most_claims_per_pod) return mounts;  // That is enough for `obstacle` to refuse.
+    if (mounts.size() > max_pvcs_per_pod)
+      return mounts;  // That is enough for `why_not_injectable` to refuse.
   }
-  std::erase_if(mounts, [&](const Mount& mount) { return std::ranges::count(devices, mount.claim) > 0; });
+  std::erase_if(mounts, [&](const PvcMount& mount) { return std::ranges::count(devices, mount.pvc) > 0; });
   return mounts;
 }
 
-std::string_view obstacle(const Json& pod, const std::vector<Mount>& mounts) {
+std::string_view why_not_injectable(const Json& pod, const std::vector<PvcMount>& mounts) {
   if (mounts.empty()) return "it has no persistentVolumeClaim volume with a filesystem";
-  static_assert(most_claims_per_pod == 256);
-  if (mounts.size() > most_claims_per_pod) return "it has more than 256 persistentVolumeClaim volumes";
+  static_assert(max_pvcs_per_pod == 256);
+  if (mounts.size() > max_pvcs_per_pod) return "it has more than 256 persistentVolumeClaim volumes";
   if (pod["spec"]["os"]["name"] == "windows" ||
       pod["spec"]["nodeSelector"]["kubernetes.io/os"] == "windows") {
     return "it runs on Windows";
@@ -110,12 +112,12 @@ bool is_native(const Json& pod, const Json& inspector) {
   return mode == "Native" || (mode == "Auto" && (restart == "Never" || restart == "OnFailure"));
 }
 
-void inject(Json& pod, const Json& inspector, const std::vector<Mount>& mounts) {
-  Json sidecar = container(pod, inspector, mounts);
+void inject(Json& pod, const Json& inspector, const std::vector<PvcMount>& mounts) {
+  Json sidecar = sidecar_container(pod, inspector, mounts);
   if (is_native(pod, inspector)) {
     sidecar.set("restartPolicy", "Always");
-    Json::Array& first = pod.edit("spec").edit("initContainers").edit_items();
-    first.insert(first.begin(), std::move(sidecar));
+    Json::Array& init_containers = pod.edit("spec").edit("initContainers").edit_items();
+    init_containers.insert(init_containers.begin(), std::move(sidecar));
   } else {
     pod.edit("spec").edit("containers").push(std::move(sidecar));
   }

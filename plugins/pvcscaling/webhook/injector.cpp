@@ -27,22 +27,21 @@ davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& 
   const auto named = named_inspector(pod);
   const auto inspector = named ? find_inspector(ctx, *named) : std::nullopt;
   if (!inspector) {
-    report(ctx, review, inspector,
-           named ? concat("the PodDiskInspector ", named->to_string(), " cannot be read")
-                 : "it lacks the annotation operator-name or operator-namespace");
+    report_result(ctx, review, inspector,
+                  named ? concat("the PodDiskInspector ", named->to_string(), " cannot be read")
+                        : "it lacks the annotation operator-name or operator-namespace");
     return davit::allow();
   }
   if (reads_from_kubelet(inspector->json())) return davit::allow();
 
-  const auto mounts = claim_mounts(pod, [&](std::string_view claim) {
-    return is_block(ctx, {std::string(review.ns()), std::string(claim)});
-  });
-  std::string_view why_not = obstacle(pod, mounts);
-  if (why_not.empty() && is_native(pod, inspector->json()) && !has_native_sidecars(ctx)) {
-    why_not = "it needs a native sidecar, and so Kubernetes 1.29";
+  const auto mounts = pvc_mounts(
+      pod, [&](std::string_view pvc) { return is_block(ctx, {std::string(review.ns()), std::string(pvc)}); });
+  std::string_view skip_reason = why_not_injectable(pod, mounts);
+  if (skip_reason.empty() && is_native(pod, inspector->json()) && !has_native_sidecars(ctx)) {
+    skip_reason = "it needs a native sidecar, and so Kubernetes 1.29";
   }
-  if (why_not.empty()) inject(pod, inspector->json(), mounts);
-  report(ctx, review, inspector, why_not);
+  if (skip_reason.empty()) inject(pod, inspector->json(), mounts);
+  report_result(ctx, review, inspector, skip_reason);
   return davit::allow();
 }
 
@@ -57,9 +56,9 @@ std::optional<davit::Object> Injector::find_inspector(Context& ctx, const davit:
 }
 
 // A claim that is not known may be about to be created, and is then most likely a filesystem.
-bool Injector::is_block(const Context& ctx, const davit::Key& claim) const {
+bool Injector::is_block(const Context& ctx, const davit::Key& pvc) const {
   try {
-    const auto found = ctx.get(caches_.claims, claim);
+    const auto found = ctx.get(caches_.pvcs, pvc);
     return found && (*found)["spec"]["volumeMode"] == "Block";
   } catch (const davit::Error&) {
     return false;
@@ -76,20 +75,21 @@ bool Injector::has_native_sidecars(Context& ctx) {
   return has_native_sidecars_ = version["major"] != "1" || minor >= 29;
 }
 
-void Injector::report(Context& ctx, const davit::Review& review,
-                      const std::optional<davit::Object>& inspector, std::string_view obstacle) const {
-  if (!obstacle.empty()) review.warn(concat("the Pod gets no disk sidecar: ", obstacle));
+void Injector::report_result(Context& ctx, const davit::Review& review,
+                             const std::optional<davit::Object>& inspector,
+                             std::string_view skip_reason) const {
+  if (!skip_reason.empty()) review.warn(concat("the Pod gets no disk sidecar: ", skip_reason));
   if (review.dry_run()) return;
-  ctx.record(injections_, {obstacle.empty() ? "injected" : "skipped"});
+  ctx.record(injections_, {skip_reason.empty() ? "injected" : "skipped"});
   if (!inspector) return;
 
   const Json& metadata = review.object()["metadata"];
   const std::string pod =
       concat("Pod ", review.ns(), "/", metadata["name"].as_string(metadata["generateName"].as_string()));
-  if (obstacle.empty()) {
+  if (skip_reason.empty()) {
     ctx.event(*inspector, event_reason, concat(pod, " was given the disk sidecar"), event_source);
   } else {
-    ctx.warning_event(*inspector, event_reason, concat(pod, " got no disk sidecar: ", obstacle),
+    ctx.warning_event(*inspector, event_reason, concat(pod, " got no disk sidecar: ", skip_reason),
                       event_source);
   }
 }

@@ -20,10 +20,10 @@ class Injector {
 
  private:
   std::optional<davit::Object> find_inspector(davit::Context& ctx, const davit::Key& key) const;
-  bool is_block(const davit::Context& ctx, const davit::Key& claim) const;
+  bool is_block(const davit::Context& ctx, const davit::Key& pvc) const;
   bool has_native_sidecars(davit::Context& ctx);
-  void report(davit::Context& ctx, const davit::Review& review, const std::optional<davit::Object>& inspector,
-              std::string_view obstacle) const;
+  void report_result(davit::Context& ctx, const davit::Review& review,
+                     const std::optional<davit::Object>& inspector, std::string_view skip_reason) const;
 
   const Caches caches_;
   const davit::Metric injections_;

@@ -7,45 +7,45 @@
 
 namespace davit::test {
 
-std::string key_of(std::string_view name) {
+std::string annotation_key(std::string_view name) {
   return concat("pvc-autoscaler-operator.kubernetes.io/", name);
 }
 
 Json annotations(std::string_view text) {
   const Json given = yaml(text);
   Json full = Json::object();
-  for (const auto& [name, value] : given.members()) full.set(key_of(name), value);
+  for (const auto& [name, value] : given.members()) full.set(annotation_key(name), value);
   return full;
 }
 
-Disks::Disks(bool ipv6)
+FakeSidecar::FakeSidecar(bool ipv6)
     : ip_(ipv6 ? "::1" : address_of(host_)),
-      server_([this](Exchange& exchange) { answer(exchange); },
+      server_([this](Exchange& exchange) { respond(exchange); },
               {.ipv6 = ipv6, .port = sidecar_port, .host = host_}) {}
 
-void Disks::use(std::string_view claim, int percent, std::int64_t total) {
-  report(claim, Json{{"all_bytes", total}, {"free_bytes", total / 100 * (100 - percent)}}.dump());
+void FakeSidecar::set_usage(std::string_view pvc, int percent, std::int64_t total) {
+  set_entry(pvc, Json{{"all_bytes", total}, {"free_bytes", total / 100 * (100 - percent)}}.dump());
 }
 
-void Disks::report(std::string_view claim, std::string_view entry) {
+void FakeSidecar::set_entry(std::string_view pvc, std::string_view entry) {
   const std::scoped_lock lock(mutex_);
-  entries_[std::string(claim)] = yaml(entry).set("pvc_name", claim);
+  entries_[std::string(pvc)] = yaml(entry).set("pvc_name", pvc);
 }
 
-void Disks::behave(Script script) {
+void FakeSidecar::set_script(Script script) {
   const std::scoped_lock lock(mutex_);
   script_ = std::move(script);
 }
 
-testing::AssertionResult Disks::three_passes() const {
-  return eventually([this] { return reads(); }, testing::Ge(reads() + 4));
+testing::AssertionResult FakeSidecar::wait_for_three_polls() const {
+  return eventually([this] { return scrape_count(); }, testing::Ge(scrape_count() + 4));
 }
 
-void Disks::answer(Exchange& exchange) {
+void FakeSidecar::respond(Exchange& exchange) {
   std::unique_lock lock(mutex_);
   const Script script = script_;
   Json reply = Json::array();
-  for (const auto& [claim, entry] : entries_) reply.push(entry);
+  for (const auto& [pvc, entry] : entries_) reply.push(entry);
   lock.unlock();
   if (script) return script(exchange);
   const bool failed =
@@ -71,43 +71,43 @@ void ScalingTest::start(const Json& server) {
 }
 
 std::string ScalingTest::path(std::string_view resource, std::string_view name) const {
-  std::string_view space = ns;
+  std::string_view object_ns = ns;
   if (name.starts_with(other_ns + "/")) {
-    space = other_ns;
+    object_ns = other_ns;
     name.remove_prefix(other_ns.size() + 1);
   }
   return concat(resource == "poddiskinspectors" ? "/apis/autoscaler.allthatjazzleo/v1alpha1" : "/api/v1",
-                "/namespaces/", space, "/", resource, name.empty() ? "" : "/", name);
+                "/namespaces/", object_ns, "/", resource, name.empty() ? "" : "/", name);
 }
 
-void ScalingTest::inspector(std::string_view name, std::string_view scaling, std::string_view spec) {
-  Json made = yaml(
+void ScalingTest::apply_inspector(std::string_view name, std::string_view scaling, std::string_view spec) {
+  Json object = yaml(
       "{sidecarImage: image, pollInterval: 1s, pvcScaling: {usedSpacePercentage: 80, increaseQuantity: "
       "20%}}");
-  made = apply_merge_patch(apply_merge_patch(made, {{"pvcScaling", yaml(scaling)}}), yaml(spec));
+  object = apply_merge_patch(apply_merge_patch(object, {{"pvcScaling", yaml(scaling)}}), yaml(spec));
   const bool elsewhere = name.starts_with(other_ns + "/");
   cluster.apply({{"apiVersion", "autoscaler.allthatjazzleo/v1alpha1"},
                  {"kind", "PodDiskInspector"},
                  {"metadata", {{"name", name.substr(name.find('/') + 1)}}},
-                 {"spec", made}},
+                 {"spec", object}},
                 elsewhere ? other_ns : ns);
 }
 
-void ScalingTest::claim(std::string_view name, std::string_view own_annotations, std::string_view size,
-                        std::string_view changes) {
-  const Json made{{"metadata", {{"name", name}, {"annotations", annotations(own_annotations)}}},
-                  {"spec", yaml(concat("{accessModes: [ReadWriteMany], storageClassName: ", ns,
-                                       ", resources: {requests: {storage: ", size, "}}}"))}};
-  cluster.create(path("persistentvolumeclaims"), apply_merge_patch(made, yaml(changes)));
-  set_claim_status(name, concat("{phase: Bound, capacity: {storage: ", size, "}}"));
+void ScalingTest::create_pvc(std::string_view name, std::string_view pvc_annotations, std::string_view size,
+                             std::string_view changes) {
+  const Json object{{"metadata", {{"name", name}, {"annotations", annotations(pvc_annotations)}}},
+                    {"spec", yaml(concat("{accessModes: [ReadWriteMany], storageClassName: ", ns,
+                                         ", resources: {requests: {storage: ", size, "}}}"))}};
+  cluster.create(path("persistentvolumeclaims"), apply_merge_patch(object, yaml(changes)));
+  set_pvc_status(name, concat("{phase: Bound, capacity: {storage: ", size, "}}"));
 }
 
-Json ScalingTest::pod(std::string_view name, const std::vector<std::string>& claims,
+Json ScalingTest::pod(std::string_view name, const std::vector<std::string>& pvcs,
                       std::string_view more_annotations, std::string_view spec) const {
   const Json opted_in =
       annotations(concat("{enabled: 'true', operator-name: main, operator-namespace: ", ns, "}"));
   Json base = yaml("containers: [{name: app, image: app}]");
-  for (const std::string& one : claims) {
+  for (const std::string& one : pvcs) {
     base.edit("volumes").push(
         {{"name", concat("v", base["volumes"].size())}, {"persistentVolumeClaim", {{"claimName", one}}}});
   }
@@ -116,23 +116,23 @@ Json ScalingTest::pod(std::string_view name, const std::vector<std::string>& cla
           {"spec", apply_merge_patch(base, yaml(spec))}};
 }
 
-void ScalingTest::run(const Json& manifest, std::string_view ip) {
+void ScalingTest::run_pod(const Json& manifest, std::string_view ip) {
   cluster.create(path("pods"), manifest);
   cluster.patch(path("pods", concat(manifest["metadata"]["name"].as_string(), "/status")),
                 {{"status", {{"phase", "Running"}, {"podIP", ip}, {"podIPs", Json::array({{{"ip", ip}}})}}}});
 }
 
-void ScalingTest::full_claims(const std::map<std::string, std::string>& annotations_by_claim) {
+void ScalingTest::run_pod_with_full_pvcs(const std::map<std::string, std::string>& annotations_by_pvc) {
   std::vector<std::string> names;
-  for (const auto& [name, own] : annotations_by_claim) {
-    claim(name, own.empty() ? "{}" : own);
-    disks.use(name, 90);
+  for (const auto& [name, own] : annotations_by_pvc) {
+    create_pvc(name, own.empty() ? "{}" : own);
+    fake_sidecar.set_usage(name, 90);
     names.push_back(name);
   }
-  run(pod("app", names), disks.ip());
+  run_pod(pod("app", names), fake_sidecar.ip());
 }
 
-void ScalingTest::set_claim_status(std::string_view name, std::string_view status) {
+void ScalingTest::set_pvc_status(std::string_view name, std::string_view status) {
   cluster.patch(path("persistentvolumeclaims", concat(name, "/status")), {{"status", yaml(status)}});
 }
 
@@ -140,36 +140,36 @@ Json ScalingTest::status(std::string_view inspector) const {
   return cluster.get(path("poddiskinspectors", inspector))["status"];
 }
 
-Json ScalingTest::volume(std::string_view claim, std::string_view inspector) const {
+Json ScalingTest::volume(std::string_view pvc, std::string_view inspector) const {
   const Json all = status(inspector)["volumes"];
   for (const Json& entry : all.items()) {
-    if (entry["claim"] == concat(ns, "/", claim)) return entry;
+    if (entry["claim"] == concat(ns, "/", pvc)) return entry;
   }
   return {};
 }
 
-testing::AssertionResult ScalingTest::reaches(std::string_view claim, std::string_view state,
+testing::AssertionResult ScalingTest::reaches(std::string_view pvc, std::string_view state,
                                               std::string_view inspector) const {
-  return eventually([&] { return volume(claim, inspector); }, includes({{"state", state}}));
+  return eventually([&] { return volume(pvc, inspector); }, includes({{"state", state}}));
 }
 
-testing::AssertionResult ScalingTest::grows_to(std::string_view claim, std::string_view size) const {
+testing::AssertionResult ScalingTest::grows_to(std::string_view pvc, std::string_view size) const {
   const auto request = [&] {
     return Quantity::from_json(
-               cluster.get(path("persistentvolumeclaims", claim))["spec"]["resources"]["requests"]["storage"])
+               cluster.get(path("persistentvolumeclaims", pvc))["spec"]["resources"]["requests"]["storage"])
         .as_int();
   };
   return eventually(request, Quantity::parse(size).as_int());
 }
 
-std::size_t ScalingTest::writes_to(std::string_view claim) const {
+std::size_t ScalingTest::writes_to(std::string_view pvc) const {
   return static_cast<std::size_t>(std::ranges::count_if(host->requests(), [&](const Audited& request) {
-    return request.is_write() && request.resource == "persistentvolumeclaims" && request.name == claim &&
+    return request.is_write() && request.resource == "persistentvolumeclaims" && request.name == pvc &&
            request.code == 200;
   }));
 }
 
-std::int64_t ScalingTest::events(std::string_view name, std::string_view reason) const {
+std::int64_t ScalingTest::event_count(std::string_view name, std::string_view reason) const {
   std::int64_t count = 0;
   for (const Json& event : cluster.list(
            concat(path("events"), "?fieldSelector=involvedObject.name=", name, ",reason=", reason))) {
@@ -178,9 +178,10 @@ std::int64_t ScalingTest::events(std::string_view name, std::string_view reason)
   return count;
 }
 
-testing::AssertionResult ScalingTest::raises(std::string_view name, std::string_view reason,
-                                             std::int64_t times) const {
-  return eventually([&] { return events(name, reason); }, times) << " (" << reason << " on " << name << ")";
+testing::AssertionResult ScalingTest::has_events(std::string_view name, std::string_view reason,
+                                                 std::int64_t times) const {
+  return eventually([&] { return event_count(name, reason); }, times)
+         << " (" << reason << " on " << name << ")";
 }
 
 }  // namespace davit::test

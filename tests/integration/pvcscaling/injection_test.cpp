@@ -14,11 +14,11 @@ class Injection : public ScalingTest {
   }
 
   // Asks the webhook what no API server with our registration would.
-  Json ask(std::string_view operation, const Json& object) {
-    const Json hook =
+  Json call_webhook(std::string_view operation, const Json& object) {
+    const Json webhook =
         cluster.get("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + ns)["webhooks"]
             .item(0);
-    const net::Url url = net::parse_url(hook["clientConfig"]["url"].as_string());
+    const net::Url url = net::parse_url(webhook["clientConfig"]["url"].as_string());
     const std::string body =
         Json{{"apiVersion", "admission.k8s.io/v1"},
              {"kind", "AdmissionReview"},
@@ -32,8 +32,8 @@ class Injection : public ScalingTest {
   }
 };
 
-TEST_F(Injection, AppendsTheSidecarWithItsClaimsInTheOrderOfTheVolumes) {
-  inspector();
+TEST_F(Injection, AppendsTheSidecarWithItsPvcsInTheOrderOfTheVolumes) {
+  apply_inspector();
   const Json created = cluster.create(path("pods"), pod("app", {"b", "a"}, "sidecar-image: ' other '"));
   EXPECT_THAT(created["spec"]["containers"], includes(yaml(R"(
     - {name: app}
@@ -48,17 +48,17 @@ TEST_F(Injection, AppendsTheSidecarWithItsClaimsInTheOrderOfTheVolumes) {
       volumeMounts: [{name: v0, mountPath: /mnt/b, readOnly: true}, {name: v1, mountPath: /mnt/a, readOnly: true}]
       resources: {requests: {cpu: 5m, memory: 16Mi}, limits: null}
       securityContext: {runAsUser: 65532})")));
-  EXPECT_TRUE(raises("main", "InjectHealthcheckSidecar"));
+  EXPECT_TRUE(has_events("main", "InjectHealthcheckSidecar"));
   EXPECT_THAT(
       cluster.list(path("events") + "?fieldSelector=reason=InjectHealthcheckSidecar"),
       testing::ElementsAre(includes(yaml("{type: Normal, source: {component: pod-sidecar-injector}}"))));
   EXPECT_EQ(host->metric("davit_pvcscaling_injections_total", {{"result", "injected"}}), 1);
 }
 
-TEST_F(Injection, LeavesAPodAloneThatHasNotAskedOrWouldBreak) {
-  inspector();
-  inspector("bare", "{}", "pvcScaling: null");
-  inspector("kubelet", "{}", "source: Kubelet");
+TEST_F(Injection, SkipsAPodThatHasNotOptedInOrWouldBreak) {
+  apply_inspector();
+  apply_inspector("bare", "{}", "pvcScaling: null");
+  apply_inspector("kubelet", "{}", "source: Kubelet");
   EXPECT_TRUE(is_injected(pod("a", {"data"}, "operator-name: bare")));
   for (const std::string_view changed :
        {"enabled: null", "enabled: 'false'", "operator-name: null", "operator-namespace: ' '",
@@ -78,37 +78,37 @@ TEST_F(Injection, LeavesAPodAloneThatHasNotAskedOrWouldBreak) {
       1U);
 
   // Of all these, only the one that is no dry run leaves an event.
-  EXPECT_EQ(cluster.create(path("pods"), pod("no-claims", {}))["spec"]["containers"].size(), 1U);
+  EXPECT_EQ(cluster.create(path("pods"), pod("no-pvcs", {}))["spec"]["containers"].size(), 1U);
   EXPECT_TRUE(eventually(
       [&] { return cluster.list(path("events") + "?fieldSelector=reason=InjectHealthcheckSidecar"); },
       testing::ElementsAre(includes(yaml("{type: Warning, count: 1}")))));
-  EXPECT_TRUE(raises("bare", "PVCAutoScaleCollectUsage"));
+  EXPECT_TRUE(has_events("bare", "PVCAutoScaleCollectUsage"));
   EXPECT_TRUE(eventually([&] { return status("bare")["conditions"].item(0)["reason"]; }, "NoPolicy"));
 }
 
-TEST_F(Injection, TakesPaddedNamesAndAnInspectorOfAnotherNamespace) {
-  inspector(other_ns + "/far");
-  claim("data");
-  disks.use("data", 90);
-  run(pod("app", {"data"},
-          concat("{enabled: ' True ', operator-name: ' far ', operator-namespace: ' ", other_ns, " '}")),
-      disks.ip());
+TEST_F(Injection, AcceptsPaddedNamesAndAnInspectorInAnotherNamespace) {
+  apply_inspector(other_ns + "/far");
+  create_pvc("data");
+  fake_sidecar.set_usage("data", 90);
+  run_pod(pod("app", {"data"},
+              concat("{enabled: ' True ', operator-name: ' far ', operator-namespace: ' ", other_ns, " '}")),
+          fake_sidecar.ip());
   EXPECT_TRUE(grows_to("data", "120Gi"));
 }
 
-TEST_F(Injection, NeverPatchesAnUpdateAndRefusesWhatIsNoPod) {
+TEST_F(Injection, NeverPatchesAnUpdateAndDeniesAnObjectThatIsNotAPod) {
   cluster.create(path("pods"), pod("missed", {"data"}));
-  inspector();
+  apply_inspector();
   const Json updated = cluster.patch(path("pods", "missed"), yaml("metadata: {labels: {a: b}}"));
   EXPECT_EQ(updated["spec"]["containers"].size(), 1U);
-  EXPECT_EQ(ask("UPDATE", updated), yaml("{uid: u, allowed: true}"));
-  EXPECT_TRUE(ask("CREATE", updated).contains("patch"));
-  EXPECT_THAT(ask("CREATE", yaml("spec: {containers: 3}")),
+  EXPECT_EQ(call_webhook("UPDATE", updated), yaml("{uid: u, allowed: true}"));
+  EXPECT_TRUE(call_webhook("CREATE", updated).contains("patch"));
+  EXPECT_THAT(call_webhook("CREATE", yaml("spec: {containers: 3}")),
               includes(yaml("{allowed: false, status: {code: 400}}")));
 }
 
-TEST_F(Injection, GivesAPodThatIsMeantToFinishANativeSidecarOnce) {
-  inspector();
+TEST_F(Injection, GivesARunToCompletionPodANativeSidecarOnce) {
+  apply_inspector();
   Json manifest =
       pod("job", {"data"}, "{}", "{restartPolicy: Never, initContainers: [{name: prepare, image: a}]}");
   const Json spec = admitted(manifest);
@@ -118,7 +118,7 @@ TEST_F(Injection, GivesAPodThatIsMeantToFinishANativeSidecarOnce) {
 }
 
 TEST_F(Injection, KeepsAPodGuaranteedAndRestricted) {
-  inspector();
+  apply_inspector();
   const Json manifest = pod("strict", {"data"}, "{}", R"(containers:
     - name: app
       image: app
@@ -139,8 +139,8 @@ TEST_F(Injection, KeepsAPodGuaranteedAndRestricted) {
 }
 
 TEST_F(Injection, MountsEachFilesystemOnceAndNoBlockDevice) {
-  inspector();
-  claim("known-block", "{}", "1Gi", "spec: {volumeMode: Block}");
+  apply_inspector();
+  create_pvc("known-block", "{}", "1Gi", "spec: {volumeMode: Block}");
   const Json manifest =
       pod("app", {"device", "shared", "shared", "known-block"}, "{}",
           "containers: [{name: a, image: a, volumeDevices: [{name: v0, devicePath: /dev/x}]}]");

@@ -15,11 +15,11 @@ using testing::HasSubstr;
 
 class Sidecar : public testing::Test {
  protected:
-  void start(const std::string& claims, const std::string& host = "127.0.0.1") {
-    folder.write("data/file", "");
+  void start(const std::string& pvcs, const std::string& host = "127.0.0.1") {
+    directory.write("data/file", "");
     process.emplace(
-        Command{{build_path("libexec/davit/manager"), "healthcheck", "--pvcs", claims, "--log-format=json",
-                 "--addr", concat(host, ":", port), "--mount-root", folder.path()}});
+        Command{{build_path("libexec/davit/manager"), "healthcheck", "--pvcs", pvcs, "--log-format=json",
+                 "--addr", concat(host, ":", port), "--mount-root", directory.path()}});
     ASSERT_TRUE(eventually([&] { return Json::parse(process->err())["level"]; }, "info"));
   }
 
@@ -28,7 +28,7 @@ class Sidecar : public testing::Test {
         .send({.target = target}, os::CancelScope().within(default_patience));
   }
 
-  const Scratch folder;
+  const Scratch directory;
   const std::uint16_t port = free_port();
   std::optional<Process> process;
 };
@@ -36,14 +36,14 @@ class Sidecar : public testing::Test {
 TEST_F(Sidecar, ReportsEachDistinctDirectoryAndFailsIfOneIsMissing) {
   start("data,,missing,data,..");
   struct statvfs disk{};
-  ASSERT_EQ(::statvfs(folder.path().c_str(), &disk), 0);
+  ASSERT_EQ(::statvfs(directory.path().c_str(), &disk), 0);
   const net::Response reply = get("/disk");
   EXPECT_EQ(reply.status, 500);
   const Json entries = Json::parse(reply.body);
   EXPECT_THAT(
       entries,
       includes(Json::array({{{"pvc_name", "data"},
-                             {"dir", folder.path("data")},
+                             {"dir", directory.path("data")},
                              {"all_bytes", disk.f_blocks * disk.f_frsize},
                              {"error", nullptr}},
                             yaml("{pvc_name: missing, error: no such file or directory, all_bytes: null}"),
@@ -52,13 +52,13 @@ TEST_F(Sidecar, ReportsEachDistinctDirectoryAndFailsIfOneIsMissing) {
     EXPECT_TRUE(entries.item(0)[field].is_int());
   EXPECT_EQ(get("/other").status, 404);
 
-  folder.write("missing/file", "");
+  directory.write("missing/file", "");
   EXPECT_FALSE(Json::parse(get("/disk").body).item(1).contains("error"));
   process->signal(SIGTERM);
   EXPECT_EQ(process->wait(), 0);
 }
 
-TEST_F(Sidecar, WithNoClaimsAnswersAnEmptyFailureOnBothFamilies) {
+TEST_F(Sidecar, WithNoPvcsReturns500AndAnEmptyArrayOverIpv4AndIpv6) {
   start("", "");
   EXPECT_THAT(get("/disk"), testing::AllOf(testing::Field(&net::Response::status, 500),
                                            testing::Field(&net::Response::body, "[]")));
@@ -78,7 +78,7 @@ TEST_F(Sidecar, StaysSmallAndAnswersWhileOtherClientsStall) {
   EXPECT_LT(std::stoi(status.substr(status.find("VmHWM:") + 6)), 4096);
 }
 
-TEST_F(Sidecar, RefusesWrongUsageNamingIt) {
+TEST_F(Sidecar, RejectsInvalidFlagsAndPrintsTheUsage) {
   for (const std::string flag : {"--nope=1", "--addr=nowhere", "--log-format=xml", "--pvcs"}) {
     const Finished finished = test::run({{build_path("libexec/davit/manager"), "healthcheck", flag}});
     EXPECT_EQ(finished.status, 2) << finished;

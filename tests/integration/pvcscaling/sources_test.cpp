@@ -16,20 +16,20 @@ using testing::HasSubstr;
 
 using Sources = ScalingTest;
 
-TEST_F(Sources, ABadEntryAffectsNoOtherAndAPodSpeaksOnlyForItsOwnClaims) {
-  inspector();
-  for (const std::string_view name : {"failed", "impossible", "good", "foreign"}) claim(name);
-  disks.report("failed", "{error: input/output error, all_bytes: 100}");
-  disks.report("impossible", "{all_bytes: 100, free_bytes: 101}");
-  disks.use("good", 90);
-  disks.use("foreign", 90);
-  Disks quiet;
-  quiet.use("foreign", 10);
-  run(pod("neighbour", {"foreign"}), quiet.ip());
-  run(pod("app", {"failed", "impossible", "good"}), disks.ip());
+TEST_F(Sources, ABadEntryAffectsNoOtherAndASidecarIsTrustedOnlyForItsOwnPvcs) {
+  apply_inspector();
+  for (const std::string_view name : {"failed", "impossible", "good", "foreign"}) create_pvc(name);
+  fake_sidecar.set_entry("failed", "{error: input/output error, all_bytes: 100}");
+  fake_sidecar.set_entry("impossible", "{all_bytes: 100, free_bytes: 101}");
+  fake_sidecar.set_usage("good", 90);
+  fake_sidecar.set_usage("foreign", 90);
+  FakeSidecar neighbour;
+  neighbour.set_usage("foreign", 10);
+  run_pod(pod("neighbour", {"foreign"}), neighbour.ip());
+  run_pod(pod("app", {"failed", "impossible", "good"}), fake_sidecar.ip());
 
   EXPECT_TRUE(grows_to("good", "120Gi"));
-  ASSERT_TRUE(disks.three_passes());
+  ASSERT_TRUE(fake_sidecar.wait_for_three_polls());
   for (const std::string_view name : {"failed", "impossible", "foreign"})
     EXPECT_EQ(writes_to(name), 0U) << name;
   EXPECT_THAT(volume("failed"),
@@ -37,10 +37,10 @@ TEST_F(Sources, ABadEntryAffectsNoOtherAndAPodSpeaksOnlyForItsOwnClaims) {
   EXPECT_EQ(status()["conditions"].item(1)["reason"], "NoData");
 }
 
-TEST_F(Sources, SidecarsThatHangOrTalkNonsenseHoldOnlyTheirOwnClaims) {
-  Disks sound(true);
-  sound.use("sound", 100);
-  disks.use("lured", 100);
+TEST_F(Sources, SidecarsThatHangOrSendInvalidResponsesAffectOnlyTheirOwnPvcs) {
+  FakeSidecar healthy(true);
+  healthy.set_usage("healthy", 100);
+  fake_sidecar.set_usage("redirects", 100);
   const std::map<std::string, Script> faults{
       {"hangs", [](Exchange& exchange) { exchange.hang(); }},
       {"garbage", [](Exchange& exchange) { exchange.reply(200, "<html>"); }},
@@ -48,47 +48,48 @@ TEST_F(Sources, SidecarsThatHangOrTalkNonsenseHoldOnlyTheirOwnClaims) {
        [](Exchange& exchange) {
          exchange.reply(200, std::string(2U << 20U, ' ') + R"([{"pvc_name":"endless","all_bytes":1}])");
        }},
-      {"lured", [&](Exchange& exchange) {
-         exchange.reply(302, "", {{"Location", concat("http://", disks.ip(), ":1251/disk")}});
+      {"redirects", [&](Exchange& exchange) {
+         exchange.reply(302, "", {{"Location", concat("http://", fake_sidecar.ip(), ":1251/disk")}});
        }}};
-  std::array<Disks, 4> sidecars;
-  inspector("main", "{}", "pvcScaling: null");
+  std::array<FakeSidecar, 4> sidecars;
+  apply_inspector("main", "{}", "pvcScaling: null");
   auto* sidecar = sidecars.begin();
   for (const auto& [name, fault] : faults) {
-    claim(name);
-    sidecar->behave(fault);
-    run(pod(name, {name}), sidecar++->ip());
+    create_pvc(name);
+    sidecar->set_script(fault);
+    run_pod(pod(name, {name}), sidecar++->ip());
   }
-  claim("sound");
-  run(pod("sound", {"sound"}), sound.ip());
-  cluster.patch(path("pods", "sound/status"), yaml("status: {conditions: [{type: Ready, status: 'False'}]}"));
-  inspector();
+  create_pvc("healthy");
+  run_pod(pod("healthy", {"healthy"}), healthy.ip());
+  cluster.patch(path("pods", "healthy/status"),
+                yaml("status: {conditions: [{type: Ready, status: 'False'}]}"));
+  apply_inspector();
 
-  EXPECT_TRUE(grows_to("sound", "120Gi"));
+  EXPECT_TRUE(grows_to("healthy", "120Gi"));
   for (const auto& [name, fault] : faults) EXPECT_TRUE(reaches(name, "NoData")) << name;
   EXPECT_THAT(std::string(volume("hangs")["message"].as_string()), HasSubstr("timed out"));
   EXPECT_THAT(host->metric("davit_pvcscaling_read_errors_total", {{"source", "Sidecar"}}),
               testing::Optional(testing::Ge(4)));
-  EXPECT_EQ(disks.reads(), 0U);
+  EXPECT_EQ(fake_sidecar.scrape_count(), 0U);
 }
 
-TEST_F(Sources, APodIsReadWhenItGainsAnAddressAndNotForOtherChanges) {
-  inspector("main", "{}", "pollInterval: 1h");
-  ASSERT_TRUE(raises("main", "PVCAutoScaleCollectUsage"));
-  Disks shunned;
+TEST_F(Sources, APodIsScrapedWhenItGetsAnIpAndNotForOtherChanges) {
+  apply_inspector("main", "{}", "pollInterval: 1h");
+  ASSERT_TRUE(has_events("main", "PVCAutoScaleCollectUsage"));
+  FakeSidecar unscraped;
   for (const std::string name : {"finished", "off"}) {
-    claim(name);
+    create_pvc(name);
     cluster.create(path("pods"), pod(name, {name}));
   }
   cluster.create(path("pods"), pod("no-address", {"data"}));
   cluster.patch(path("pods", "off"), {{"metadata", {{"annotations", annotations("enabled: 'false'")}}}});
   for (const auto& [name, phase] : {std::pair("finished", "Succeeded"), {"off", "Running"}}) {
     cluster.patch(path("pods", concat(name, "/status")),
-                  {{"status", {{"phase", phase}, {"podIP", shunned.ip()}}}});
+                  {{"status", {{"phase", phase}, {"podIP", unscraped.ip()}}}});
   }
-  claim("data");
-  disks.use("data", 50);
-  run(pod("app", {"data"}), disks.ip());
+  create_pvc("data");
+  fake_sidecar.set_usage("data", 50);
+  run_pod(pod("app", {"data"}), fake_sidecar.ip());
   ASSERT_TRUE(reaches("data", "OK"));
 
   const auto status_writes = [&] {
@@ -98,15 +99,15 @@ TEST_F(Sources, APodIsReadWhenItGainsAnAddressAndNotForOtherChanges) {
   const auto before = status_writes();
   for (int i = 0; i < 100; ++i)
     cluster.patch(path("pods", "app"), {{"metadata", {{"labels", {{"count", concat(i)}}}}}});
-  EXPECT_TRUE(consistently([&] { return disks.reads(); }, 1U, 500ms));
+  EXPECT_TRUE(consistently([&] { return fake_sidecar.scrape_count(); }, 1U, 500ms));
   EXPECT_LE(status_writes(), before + 1);  // The audit log may have been behind.
   EXPECT_EQ(cluster.get(path("poddiskinspectors", "main"))["metadata"]["resourceVersion"], version);
-  EXPECT_EQ(shunned.reads(), 0U);
+  EXPECT_EQ(unscraped.scrape_count(), 0U);
 }
 
-TEST_F(Sources, DeletingTheInspectorStopsTheReadsAndChangesNothingElse) {
-  inspector();
-  full_claims({{"data", ""}});
+TEST_F(Sources, DeletingTheInspectorStopsTheScrapesAndChangesNothingElse) {
+  apply_inspector();
+  run_pod_with_full_pvcs({{"data", ""}});
   ASSERT_TRUE(reaches("data", "Resizing"));
   const auto objects = [&] {
     return Json::array(
@@ -115,18 +116,19 @@ TEST_F(Sources, DeletingTheInspectorStopsTheReadsAndChangesNothingElse) {
   const Json before = objects();
   cluster.remove(path("poddiskinspectors", "main"));
   ASSERT_TRUE(eventually([&] { return host->metric("davit_pvcscaling_state"); }, std::nullopt));
-  EXPECT_TRUE(consistently([&] { return disks.reads(); }, disks.reads(), 2500ms));
+  EXPECT_TRUE(consistently([&] { return fake_sidecar.scrape_count(); }, fake_sidecar.scrape_count(), 2500ms));
   EXPECT_EQ(objects(), before);
 }
 
-TEST_F(Sources, AFailingKubeletHoldsOnlyTheClaimsOfItsNode) {
-  FaultyHttpProxy relay(cluster);
+TEST_F(Sources, AFailingKubeletAffectsOnlyThePvcsOfItsNode) {
+  FaultyHttpProxy proxy(cluster);
   const auto is_proxied = [](const Received& request) {
     return request.path.ends_with("/proxy/stats/summary");
   };
-  relay.intercept(is_proxied, [this](Exchange& exchange) {
+  proxy.intercept(is_proxied, [this](Exchange& exchange) {
     Json volumes;
-    for (const std::string_view name : {"dark", "named", "selected", "second-scratch", "unselected"}) {
+    for (const std::string_view name :
+         {"on-down-node", "named", "selected", "second-scratch", "unselected"}) {
       volumes.push({{"pvcRef", {{"namespace", ns}, {"name", name}}},
                     {"capacityBytes", 100},
                     {"availableBytes", 10},
@@ -136,11 +138,12 @@ TEST_F(Sources, AFailingKubeletHoldsOnlyTheClaimsOfItsNode) {
     exchange.reply(is_down ? 503 : 200,
                    is_down ? "" : Json{{"pods", Json::array({{{"volume", volumes}}})}}.dump());
   });
-  start({{"server", relay.url()}});
-  inspector("main", "{}", "{source: Kubelet, claimSelector: {matchLabels: {tier: queue}}}");
-  for (const std::string_view name : {"dark", "named", "second-scratch", "unselected"}) claim(name);
-  claim("selected", "{}", "100Gi", "metadata: {labels: {tier: queue}}");
-  cluster.create(path("pods"), pod("first", {"dark"}, "{}", "nodeName: down"));
+  start({{"server", proxy.url()}});
+  apply_inspector("main", "{}", "{source: Kubelet, claimSelector: {matchLabels: {tier: queue}}}");
+  for (const std::string_view name : {"on-down-node", "named", "second-scratch", "unselected"})
+    create_pvc(name);
+  create_pvc("selected", "{}", "100Gi", "metadata: {labels: {tier: queue}}");
+  cluster.create(path("pods"), pod("first", {"on-down-node"}, "{}", "nodeName: down"));
   Json second = pod("second", {"named"}, "{}", "nodeName: up");
   second.edit("spec").edit("volumes").push(
       yaml("{name: scratch, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], "
@@ -151,15 +154,16 @@ TEST_F(Sources, AFailingKubeletHoldsOnlyTheClaimsOfItsNode) {
 
   for (const std::string_view name : {"named", "selected", "second-scratch"})
     EXPECT_TRUE(grows_to(name, "120Gi")) << name;
-  EXPECT_TRUE(reaches("dark", "NoData"));
-  for (const std::string_view name : {"dark", "unselected"}) EXPECT_TRUE(grows_to(name, "100Gi")) << name;
+  EXPECT_TRUE(reaches("on-down-node", "NoData"));
+  for (const std::string_view name : {"on-down-node", "unselected"})
+    EXPECT_TRUE(grows_to(name, "100Gi")) << name;
   EXPECT_EQ(volume("unselected"), Json());
   host.reset();
 }
 
-TEST_F(Sources, WithoutTheOptionalRightAKubeletsClaimsSayWhichItIs) {
-  inspector("main", "{}", "source: Kubelet");
-  claim("data");
+TEST_F(Sources, TheStatusNamesTheMissingRbacPermissionForKubeletStats) {
+  apply_inspector("main", "{}", "source: Kubelet");
+  create_pvc("data");
   cluster.create(path("pods"), pod("app", {"data"}, "{}", "nodeName: somewhere"));
   EXPECT_TRUE(eventually([&] { return std::string(volume("data")["message"].as_string()); },
                          HasSubstr("get nodes/proxy")));

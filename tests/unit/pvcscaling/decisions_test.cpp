@@ -1,5 +1,5 @@
 #include "pvcscaling/resize/decision.hpp"
-#include "pvcscaling/resize/reminders.hpp"
+#include "pvcscaling/resize/event_throttle.hpp"
 #include "pvcscaling/resize/sizing.hpp"
 #include "pvcscaling/resize/status.hpp"
 #include "pvcscaling/webhook/injection.hpp"
@@ -41,7 +41,7 @@ Policy policy(std::string_view changes = "{}") {
   return resolve_policy(inspector(changes), {}, {});
 }
 
-Reading used(Bytes amount, davit::Time time = noon, Bytes total = 100 * gi) {
+VolumeStats stats_with_used(Bytes amount, davit::Time time = noon, Bytes total = 100 * gi) {
   return {{total, total - amount}, std::nullopt, time};
 }
 
@@ -73,13 +73,13 @@ TEST(Sizing, GivesExactTargets) {
     - [10Gi, {increaseQuantity: 15%, roundUpTo: 1Gi}, 12Gi]
     - [10Gi, {increaseQuantity: 15%, roundUpTo: 1Gi, maxSize: 11800Mi}, 11800Mi])");
   for (const Json& example : examples.items()) {
-    const Bytes target = next_size(policy(example.item(1).dump()), size_of(example.item(0)));
-    EXPECT_EQ(target, size_of(example.item(2))) << example.dump();
-    EXPECT_EQ(size_of(size_text(target)), target);
+    const Bytes target = next_size(policy(example.item(1).dump()), parse_size(example.item(0)));
+    EXPECT_EQ(target, parse_size(example.item(2))) << example.dump();
+    EXPECT_EQ(parse_size(format_size(target)), target);
   }
 }
 
-TEST(Sizing, NeverLowersNeverPassesTheMaximumAndNeverOverflows) {
+TEST(Sizing, NeverShrinksExceedsTheMaximumOrOverflows) {
   davit::test::Random random;
   const auto sometimes = [&] { return random.below(2) == 0 ? 0 : any_size(random); };
   int sized = 0;
@@ -90,19 +90,19 @@ TEST(Sizing, NeverLowersNeverPassesTheMaximumAndNeverOverflows) {
              .round_up_to = sometimes(),
              .max_size = sometimes(),
              .cooldown = Duration(sometimes() / 1000),
-             .forecast = Forecasting()};
+             .forecast = ForecastOptions()};
     (random.below(2) == 0 ? p.increase : p.increase_percent) = any_size(random);
     const Bytes capacity = any_size(random);
     if (p.max_size > 0 && capacity >= p.max_size) continue;
     const Bytes need =
-        forecast_need(p, {capacity, any_size(random) % capacity}, static_cast<double>(sometimes()));
+        forecast_size(p, {capacity, any_size(random) % capacity}, static_cast<double>(sometimes()));
     try {
       const Bytes target = next_size(p, capacity, need);
       ASSERT_GT(target, capacity);
       ASSERT_TRUE(p.max_size == 0 || target <= p.max_size);
       ASSERT_TRUE(p.max_increase == 0 || p.round_up_to > 0 || target - capacity <= p.max_increase);
       ASSERT_TRUE(p.round_up_to == 0 || target == p.max_size || target % p.round_up_to == 0);
-      ASSERT_EQ(size_of(size_text(target)), target);
+      ASSERT_EQ(parse_size(format_size(target)), target);
       ++sized;
     } catch (const davit::Error& error) {
       const bool overflows = std::string_view(error.what()).find("2^63") != std::string_view::npos;
@@ -112,7 +112,7 @@ TEST(Sizing, NeverLowersNeverPassesTheMaximumAndNeverOverflows) {
   EXPECT_GT(sized, 5000);
 }
 
-TEST(Policy, HoldsTheClaimOnAMalformedValueAndNamesIt) {
+TEST(Policy, BlocksResizesOnAMalformedValueAndNamesIt) {
   for (const std::string_view increase :
        {"12.5%", "20GB", "ten", "0%", "-5Gi", "%", "-5%", " 20%", "99999999999999999999%"}) {
     const Policy resolved = policy(concat("increaseQuantity: ", davit::quote(increase)));
@@ -128,7 +128,7 @@ TEST(Policy, HoldsTheClaimOnAMalformedValueAndNamesIt) {
               HasSubstr("pollInterval"));
 }
 
-TEST(Policy, PassesOverAnUnreadableThresholdOrCooldownAndIgnoresValuesThatLose) {
+TEST(Policy, IgnoresAnInvalidThresholdOrCooldownAnnotationAndOverriddenValues) {
   const Policy resolved =
       resolve_policy(inspector("{cooldown: 1h, maxSize: lots}"),
                      annotated("{used-space-percentage: '70', cooldown: 1d, ignore: 'true'}"),
@@ -137,7 +137,7 @@ TEST(Policy, PassesOverAnUnreadableThresholdOrCooldownAndIgnoresValuesThatLose) 
   EXPECT_EQ(resolved.space_threshold, 70);
   EXPECT_EQ(resolved.cooldown, 1h);
   EXPECT_FALSE(resolved.ignored);
-  EXPECT_THAT(resolved.passed_over, SizeIs(2));
+  EXPECT_THAT(resolved.ignored_annotations, SizeIs(2));
 }
 
 TEST(Policy, NamesEachLimitThatAnAnnotationLifts) {
@@ -156,109 +156,109 @@ TEST(Policy, NamesEachLimitThatAnAnnotationLifts) {
   EXPECT_THAT(lifted_limits(inspector("hardMaxSize: 1Ti"), annotated("max-size: '0'"), {}), SizeIs(0));
 }
 
-TEST(Readings, AreRefusedUnparsedIfTheyHaveTooManyValues) {
+TEST(VolumeStatsParsing, RejectsAResponseWithTooManyValuesBeforeParsing) {
   const auto zeros = [](std::size_t count) { return Json::array(Json::Array(count, Json(0))).dump(); };
-  EXPECT_THAT(read_sidecar_reply(zeros(most_sidecar_values), noon), SizeIs(1));
-  EXPECT_THAT(davit::test::refusal([&] { read_sidecar_reply(zeros(most_sidecar_values + 1), noon); }),
+  EXPECT_THAT(parse_sidecar_response(zeros(max_sidecar_values), noon), SizeIs(1));
+  EXPECT_THAT(davit::test::refusal([&] { parse_sidecar_response(zeros(max_sidecar_values + 1), noon); }),
               HasSubstr("more than 32768 JSON values"));
   EXPECT_THAT(davit::test::refusal([&] {
-                read_kubelet_summary(concat(R"({"pods":)", zeros(most_kubelet_values), "}"), noon);
+                parse_kubelet_summary(concat(R"({"pods":)", zeros(max_kubelet_values), "}"), noon);
               }),
               HasSubstr("more than 262144 JSON values"));
 }
 
-TEST(Readings, NeverYieldImpossibleFiguresWhateverTheReply) {
+TEST(VolumeStatsParsing, NeverReturnsImpossibleStatsForACorruptResponse) {
   const std::string reply =
       R"([{"pvc_name":"a","all_bytes":1000,"free_bytes":200,"available_bytes":100,"all_inodes":9,"free_inodes":3}])";
   davit::test::Random random;
-  int readings = 0;
+  int accepted = 0;
   for (int i = 0; i < 3000; ++i) {
     try {
-      for (const auto& [name, finding] : read_sidecar_reply(random.damage(reply), noon)) {
-        ASSERT_NE(finding.reading.has_value(), !finding.failure.empty());
-        if (!finding.reading) continue;
-        ASSERT_TRUE(finding.reading->space.percent() >= 0 && finding.reading->space.percent() <= 100);
-        ++readings;
+      for (const auto& [name, scrape] : parse_sidecar_response(random.damage(reply), noon)) {
+        ASSERT_NE(scrape.stats.has_value(), !scrape.failure.empty());
+        if (!scrape.stats) continue;
+        ASSERT_TRUE(scrape.stats->space.percent() >= 0 && scrape.stats->space.percent() <= 100);
+        ++accepted;
       }
     } catch (const davit::Error& error) {
       ASSERT_EQ(error.code(), davit::Code::Invalid);
     }
   }
-  EXPECT_GT(readings, 100);
+  EXPECT_GT(accepted, 100);
 }
 
-TEST(Readings, OfAKubeletMustBeWholeAndRecent) {
-  const auto findings = read_kubelet_summary(yaml(R"(pods: [{volume: [
+TEST(VolumeStatsParsing, RequiresKubeletStatsToBeCompleteAndRecent) {
+  const auto results = parse_kubelet_summary(yaml(R"(pods: [{volume: [
     {pvcRef: {namespace: a, name: good}, capacityBytes: 10, availableBytes: 0, time: "2030-01-01T11:55:00Z"},
     {pvcRef: {namespace: a, name: old}, capacityBytes: 10, availableBytes: 0, time: "2030-01-01T11:54:59Z"},
     {pvcRef: {namespace: a, name: part}, capacityBytes: 10, time: "2030-01-01T12:00:00Z"},
     {name: token}]}])")
                                                  .dump(),
                                              noon);
-  EXPECT_THAT(findings, SizeIs(3));
-  EXPECT_TRUE(findings.at({"a", "good"}).reading);
-  EXPECT_FALSE(findings.at({"a", "old"}).reading);
-  EXPECT_FALSE(findings.at({"a", "part"}).reading);
+  EXPECT_THAT(results, SizeIs(3));
+  EXPECT_TRUE(results.at({"a", "good"}).stats);
+  EXPECT_FALSE(results.at({"a", "old"}).stats);
+  EXPECT_FALSE(results.at({"a", "part"}).stats);
 }
 
-TEST(Readings, OfASharedVolumeTakeTheLargestTotalAndThenTheFullest) {
-  Finding finding;
-  for (const Reading& one :
-       {used(99, noon, 100), used(10, noon, 120), used(20, noon, 120), used(15, noon, 120)})
-    finding.merge({one});
-  EXPECT_EQ(finding.reading->space.used(), 20);
+TEST(VolumeStatsParsing, KeepsTheLargestTotalAndThenTheHighestUsageOfASharedPvc) {
+  ScrapeResult scrape;
+  for (const VolumeStats& one : {stats_with_used(99, noon, 100), stats_with_used(10, noon, 120),
+                                 stats_with_used(20, noon, 120), stats_with_used(15, noon, 120)})
+    scrape.merge({one});
+  EXPECT_EQ(scrape.stats->space.used(), 20);
 }
 
-TEST(History, ARepeatedReadingIsNoNewSampleAndOneFromBeforeAResizeIsStale) {
-  History history;
-  EXPECT_EQ(history.add(used(90 * gi), policy()).streak, 1);
-  EXPECT_EQ(history.add(used(90 * gi), policy()).streak, 1);
-  EXPECT_EQ(history.add(used(90 * gi, noon + 1min), policy()).streak, 2);
+TEST(UsageHistory, CountsRepeatedStatsOnceAndDetectsStatsFromBeforeAResize) {
+  UsageHistory history;
+  EXPECT_EQ(history.add(stats_with_used(90 * gi), policy()).triggered_samples, 1);
+  EXPECT_EQ(history.add(stats_with_used(90 * gi), policy()).triggered_samples, 1);
+  EXPECT_EQ(history.add(stats_with_used(90 * gi, noon + 1min), policy()).triggered_samples, 2);
   history.add(std::nullopt, policy());
-  EXPECT_EQ(history.add(used(90 * gi, noon + 2min), policy()).streak, 1);
+  EXPECT_EQ(history.add(stats_with_used(90 * gi, noon + 2min), policy()).triggered_samples, 1);
 
-  history.note_capacity(100 * gi, noon);
-  EXPECT_FALSE(history.predates_capacity(used(0, noon - 1min)));
-  history.note_capacity(120 * gi, noon);
-  EXPECT_TRUE(history.predates_capacity(used(0, noon - 1s)));
-  EXPECT_FALSE(history.predates_capacity(used(0, noon)));
+  history.observe_capacity(100 * gi, noon);
+  EXPECT_FALSE(history.predates_capacity(stats_with_used(0, noon - 1min)));
+  history.observe_capacity(120 * gi, noon);
+  EXPECT_TRUE(history.predates_capacity(stats_with_used(0, noon - 1s)));
+  EXPECT_FALSE(history.predates_capacity(stats_with_used(0, noon)));
 }
 
-class Deciding : public testing::Test {
+class Decide : public testing::Test {
  protected:
   // Samples every five minutes, ending at noon.
   Decision after(int samples, Bytes last, Bytes per_hour, std::optional<ResizeRecord> last_resize = {}) {
-    History history;
-    Finding finding;
+    UsageHistory history;
+    ScrapeResult scrape;
     Trend trend;
     for (int ago = samples - 1; ago >= 0; --ago) {
-      finding.reading = used(last - per_hour * ago / 12, noon - ago * 5min);
-      trend = history.add(finding.reading, rules);
+      scrape.stats = stats_with_used(last - per_hour * ago / 12, noon - ago * 5min);
+      trend = history.add(scrape.stats, current_policy);
     }
-    return decide({claim, storage_class, rules, "", finding, trend, last_resize, noon});
+    return decide({pvc, storage_class, current_policy, "", scrape, trend, last_resize, noon});
   }
 
   std::string_view state_with(std::string_view changes) {
-    claim = davit::apply_merge_patch(claim, yaml(changes));
+    pvc = davit::apply_merge_patch(pvc, yaml(changes));
     return name_of(after(1, 90 * gi, 0).state);
   }
 
-  Policy rules = policy("{cooldown: 6h, forecast: {}}");
+  Policy current_policy = policy("{cooldown: 6h, forecast: {}}");
   Json storage_class = yaml("allowVolumeExpansion: true");
-  Json claim = yaml(R"({spec: {storageClassName: s, resources: {requests: {storage: 100Gi}}},
+  Json pvc = yaml(R"({spec: {storageClassName: s, resources: {requests: {storage: 100Gi}}},
                         status: {phase: Bound, capacity: {storage: 100Gi}}})");
 };
 
-TEST_F(Deciding, TheForecastSizesForTheCooldownButAtMostDoubles) {
+TEST_F(Decide, TheForecastSizesForTheCooldownButAtMostDoubles) {
   EXPECT_NEAR(static_cast<double>(after(12, 80 * gi, 10 * gi).target >> 20), 185600, 1);
   EXPECT_EQ(after(12, 80 * gi, 0).target, 120 * gi);
   EXPECT_EQ(after(4, 80 * gi, 10 * gi).target, 120 * gi);
   EXPECT_EQ(after(12, 80 * gi, 60 * gi).target, 200 * gi);
-  rules.max_increase = 300 * gi;
+  current_policy.max_increase = 300 * gi;
   EXPECT_EQ(after(12, 80 * gi, 60 * gi).target, 400 * gi);
 }
 
-TEST_F(Deciding, TheForecastTriggersEarlyButNeverCutsACooldownShort) {
+TEST_F(Decide, TheForecastTriggersEarlyButNeverCutsACooldownShort) {
   EXPECT_EQ(after(5, 60 * gi, 120 * gi).state, State::Grow);
   EXPECT_EQ(after(5, 60 * gi, 60 * gi).state, State::Ok);
   const Decision waiting = after(5, 60 * gi, 120 * gi, ResizeRecord{noon - 1h, 100 * gi});
@@ -268,37 +268,38 @@ TEST_F(Deciding, TheForecastTriggersEarlyButNeverCutsACooldownShort) {
   EXPECT_EQ(after(5, 60 * gi, 120 * gi, ResizeRecord{noon - 6h, 100 * gi}).state, State::Grow);
 }
 
-TEST_F(Deciding, EachReasonToHoldGoesBeforeTheLaterOnes) {
+TEST_F(Decide, ReportsTheBlockingStateWithTheHighestPrecedence) {
   EXPECT_EQ(state_with("{}"), "Grow");
   EXPECT_EQ(state_with("status: {conditions: [{type: ModifyingVolume, status: 'True'}]}"), "Resizing");
   EXPECT_EQ(state_with("status: {conditions: [{type: NodeResizeError, status: 'True'}]}"), "ResizeFailed");
   EXPECT_EQ(state_with("spec: {volumeMode: Block}"), "NotExpandable");
   EXPECT_EQ(state_with("metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}"), "NotBound");
   EXPECT_EQ(state_with("status: {capacity: {storage: 7Ei}}"), "InvalidConfig");
-  rules.ignored = true;
+  current_policy.ignored = true;
   EXPECT_EQ(state_with("{}"), "Ignored");
 }
 
-TEST(Records, SurviveARestoreButAreIgnoredIfMalformedOrOfAnotherClaim) {
-  Json claim = resized(yaml("metadata: {uid: u, creationTimestamp: '2030-01-01T00:00:00Z'}"), {noon, gi, 7});
-  EXPECT_THAT(record_on(claim), testing::Optional(testing::FieldsAre(noon, gi, 7)));
-  EXPECT_THAT(latest_record(yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi}"), claim),
+TEST(ResizeRecords, SurviveARestoreButAreIgnoredIfMalformedOrOfAnotherPvc) {
+  Json pvc =
+      with_resize(yaml("metadata: {uid: u, creationTimestamp: '2030-01-01T00:00:00Z'}"), {noon, gi, 7});
+  EXPECT_THAT(record_from_annotation(pvc), testing::Optional(testing::FieldsAre(noon, gi, 7)));
+  EXPECT_THAT(latest_record(yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi}"), pvc),
               testing::Optional(testing::FieldsAre(noon + 1h, 2 * gi, 7)));
-  EXPECT_FALSE(record_in(yaml("{requestedAt: '2029-12-31T23:59:59Z', requestedSize: 2Gi}"), claim));
-  EXPECT_FALSE(
-      record_in(yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi, claimUID: other}"), claim));
-  EXPECT_FALSE(record_on(davit::apply_merge_patch(claim, annotated("last-resize: '{'"))));
-  claim.edit("metadata").set("uid", "other");
-  EXPECT_TRUE(record_on(claim));
-  EXPECT_TRUE(
-      record_on(davit::apply_merge_patch(claim, yaml("spec: {resources: {requests: {storage: 2Gi}}}"))));
-  EXPECT_FALSE(
-      record_on(davit::apply_merge_patch(claim, yaml("spec: {resources: {requests: {storage: 1Mi}}}"))));
+  EXPECT_FALSE(record_from_status(yaml("{requestedAt: '2029-12-31T23:59:59Z', requestedSize: 2Gi}"), pvc));
+  EXPECT_FALSE(record_from_status(
+      yaml("{requestedAt: '2030-01-01T13:00:00Z', requestedSize: 2Gi, claimUID: other}"), pvc));
+  EXPECT_FALSE(record_from_annotation(davit::apply_merge_patch(pvc, annotated("last-resize: '{'"))));
+  pvc.edit("metadata").set("uid", "other");
+  EXPECT_TRUE(record_from_annotation(pvc));
+  EXPECT_TRUE(record_from_annotation(
+      davit::apply_merge_patch(pvc, yaml("spec: {resources: {requests: {storage: 2Gi}}}"))));
+  EXPECT_FALSE(record_from_annotation(
+      davit::apply_merge_patch(pvc, yaml("spec: {resources: {requests: {storage: 1Mi}}}"))));
 }
 
-TEST(Status, ListsAtMostTwoHundredVolumesWithTheTroubledFirst) {
-  std::vector<Volume> volumes(300, Volume{.claim = {"a", "fine"}, .decision = {State::Ok}});
-  volumes.back() = {.claim = {"z", "full"}, .decision = {State::AtMaxSize, "why"}};
+TEST(Status, ListsAtMostTwoHundredVolumesWithThoseNotOkFirst) {
+  std::vector<VolumeStatus> volumes(300, VolumeStatus{.pvc = {"a", "fine"}, .decision = {State::Ok}});
+  volumes.back() = {.pvc = {"z", "full"}, .decision = {State::AtMaxSize, "why"}};
   const Json status = inspector_status(inspector(), volumes, {}, noon);
   EXPECT_THAT(status["volumes"].items(), SizeIs(200));
   EXPECT_EQ(status["volumes"].item(0)["claim"], "z/full");
@@ -306,18 +307,18 @@ TEST(Status, ListsAtMostTwoHundredVolumesWithTheTroubledFirst) {
                                         {type: Degraded, reason: AtMaxSize, message: "z/full: why"}]})")));
 }
 
-TEST(Reminders, AreDueWhenACauseBeginsAndThenHourly) {
-  Reminders reminders;
+TEST(EventThrottle, AllowsAnEventWhenItsCauseBeginsAndThenHourly) {
+  EventThrottle event_throttle;
   for (const auto& [time, due] :
        {std::pair(noon, true), {noon + 59min, false}, {noon + 60min, true}, {noon + 61min, false}}) {
-    EXPECT_EQ(reminders.is_due("a", time), due);
-    reminders.end_pass();
+    EXPECT_EQ(event_throttle.is_due("a", time), due);
+    event_throttle.end_poll();
   }
-  reminders.end_pass();
-  EXPECT_TRUE(reminders.is_due("a", noon + 62min));
+  event_throttle.end_poll();
+  EXPECT_TRUE(event_throttle.is_due("a", noon + 62min));
 }
 
-TEST(Injection, OnlyAddsWhereverTheSidecarGoesAndHonoursTheInspectorsChoices) {
+TEST(Injection, OnlyAddsFieldsAndHonoursTheInspectorsSidecarOptions) {
   const Json pod = yaml(R"(
     spec:
       future: 1
@@ -327,7 +328,7 @@ TEST(Injection, OnlyAddsWhereverTheSidecarGoesAndHonoursTheInspectorsChoices) {
       volumes:
         - {name: v, persistentVolumeClaim: {claimName: a}}
         - {name: w, persistentVolumeClaim: {claimName: '$(X)'}})");
-  const auto mounts = claim_mounts(pod, [](std::string_view) { return false; });
+  const auto mounts = pvc_mounts(pod, [](std::string_view) { return false; });
   const auto patch_with = [&](std::string_view sidecar) {
     Json edited = pod;
     inject(edited, davit::apply_merge_patch(inspector(), yaml(concat("spec: {sidecar: ", sidecar, "}"))),

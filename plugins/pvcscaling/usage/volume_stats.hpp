@@ -24,7 +24,7 @@ struct Usage {
   [[nodiscard]] std::int64_t percent() const;
 };
 
-struct Reading {
+struct VolumeStats {
   Usage space;
   std::optional<Usage> inodes;
   davit::Time time;
@@ -33,22 +33,22 @@ struct Reading {
 };
 
 /// What is known of one claim: a reading, or why there is none.
-struct Finding {
-  std::optional<Reading> reading;
+struct ScrapeResult {
+  std::optional<VolumeStats> stats;
   std::string failure;
 
   /// Of several readings of a shared volume, keeps that with the largest total, and then the fullest.
-  void merge(const Finding& other);
+  void merge(const ScrapeResult& other);
 };
 
 // Parsed JSON takes up to 100 bytes for each value, so a reply with more values than this is not parsed.
-inline constexpr std::size_t most_sidecar_values = 32'768;
-inline constexpr std::size_t most_kubelet_values = 262'144;
+inline constexpr std::size_t max_sidecar_values = 32'768;
+inline constexpr std::size_t max_kubelet_values = 262'144;
 
 /// By claim name. Throws `davit::Error` if the body is no JSON array; a bad entry spoils only its claim.
-std::map<std::string, Finding> read_sidecar_reply(std::string_view body, davit::Time taken);
+std::map<std::string, ScrapeResult> parse_sidecar_response(std::string_view body, davit::Time measured_at);
 
 /// From a kubelet's stats/summary. Throws `davit::Error` if the body is no such summary.
-std::map<davit::Key, Finding> read_kubelet_summary(std::string_view body, davit::Time now);
+std::map<davit::Key, ScrapeResult> parse_kubelet_summary(std::string_view body, davit::Time now);
 
 }  // namespace pvcscaling

@@ -13,42 +13,43 @@
 namespace pvcscaling {
 
 /// A Pod that has not finished, and uses enrolled claims.
-struct Holder {
+struct MountingPod {
   davit::Object pod;
   std::string ip;
   std::string node;
   bool has_sidecar = false;
-  /// The names of its claims, up to `most_claims_per_pod`.
-  std::vector<std::string> claims;
-  bool has_too_many_claims = false;
+  /// The names of its claims, up to `max_pvcs_per_pod`.
+  std::vector<std::string> pvcs;
+  bool has_too_many_pvcs = false;
 };
 
-struct Enrolled {
+struct SelectedPvc {
   /// Oldest first. The annotations of that one apply.
-  std::vector<std::shared_ptr<const Holder>> holders;
+  std::vector<std::shared_ptr<const MountingPod>> mounting_pods;
   /// An older inspector that enrols the claim too, or nothing.
-  std::string rival;
+  std::string conflicting_inspector;
   /// Whether the inspector's `claimSelector` matches the claim.
-  bool is_selected = false;
+  bool matched_by_selector = false;
 };
 
-using Enrolment = std::map<davit::Key, Enrolled>;
+using SelectedPvcs = std::map<davit::Key, SelectedPvc>;
 
 /// Reads only caches.
-Enrolment enrol(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector);
+SelectedPvcs select_pvcs(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector);
 
 /// Whether the inspector's `claimSelector` enrols the claim.
-bool selects(const davit::Object& inspector, const davit::Object& claim);
+bool selector_matches(const davit::Object& inspector, const davit::Object& pvc);
 
 /// The oldest of `others` that is older than `inspector` and also enrols the claim, or nothing.
-std::string rival_among(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector,
-                        const davit::Key& claim, std::vector<davit::Object> others);
+std::string find_conflicting_inspector(const davit::Context& ctx, const Caches& caches,
+                                       const davit::Object& inspector, const davit::Key& pvc,
+                                       std::vector<davit::Object> others);
 
 /// Whether `current` is the inspector that was `seen`, with the same spec, and is not being deleted.
 bool is_same_spec(const std::optional<davit::Object>& current, const davit::Object& seen);
 
 // For the indexes of Pods. Every Pod of the cluster passes through these, so most are not even parsed.
 std::vector<davit::Key> inspectors_of(const davit::Object& pod);
-std::vector<davit::Key> claims_of(const davit::Object& pod);
+std::vector<davit::Key> pvcs_of(const davit::Object& pod);
 
 }  // namespace pvcscaling
