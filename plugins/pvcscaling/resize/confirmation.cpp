@@ -79,7 +79,7 @@ std::string change_in_pods(Context& ctx, const ResizeBasis& basis) {
     const bool reported_stats = !mounting_pod->ip.empty() && mounting_pod->ip == basis.stats.pod_ip;
     if (mounting_pod != basis.selected.mounting_pods.front() && !reported_stats) continue;
     const auto current = ctx.fetch(davit::kinds::pod, mounting_pod->pod.key());
-    if (!is_same_pod(json_of(current), Json::parse(mounting_pod->pod.text())))
+    if (!is_same_pod(json_of(current), parse_uncached(mounting_pod->pod)))
       return concat("Pod ", mounting_pod->pod.name(), " has just changed");
   }
   return {};

@@ -38,7 +38,7 @@ void PvcScaler::observe(const davit::Key& key, const std::optional<Object>& pvc)
 PvcScaler::PvcSnapshot PvcScaler::take_snapshot(const ScaleContext& poll, std::optional<Object> pvc) const {
   const Json& json = json_of(pvc);
   const auto& mounting_pods = poll.selected.mounting_pods;
-  const Json pod = mounting_pods.empty() ? Json() : Json::parse(mounting_pods.front()->pod.text());
+  const Json pod = mounting_pods.empty() ? Json() : parse_uncached(mounting_pods.front()->pod);
   PvcSnapshot snapshot{
       .storage_class = poll.ctx.get(poll.caches.storage_classes, {"", std::string(storage_class_of(json))}),
       .policy = resolve_policy(poll.inspector.json(), pod, json),

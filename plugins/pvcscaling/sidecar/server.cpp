@@ -1,5 +1,6 @@
 #include "server.hpp"
 
+#include <davit/address.hpp>
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 
@@ -10,7 +11,6 @@
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <list>
 #include <system_error>
 #include <vector>
@@ -89,21 +89,18 @@ class Client {
 }  // namespace
 
 int listen_on(std::string_view address) {
-  const auto colon = address.rfind(':');
-  const std::string_view digits = address.substr(colon + 1);
-  std::string host(address.substr(0, colon));
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  std::uint16_t port = 0;
-  const auto read = std::from_chars(digits.begin(), digits.end(), port);
+  const auto invalid_address = [&] {
+    return davit::Error(davit::Code::Invalid, concat(davit::quote(address), " is not :PORT or IP:PORT"));
+  };
+  const auto parts = davit::split_host_port(address);
+  if (!parts) throw invalid_address();
+  const std::string host(parts->host);
 
-  sockaddr_in6 ipv6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-  sockaddr_in ipv4{.sin_family = AF_INET, .sin_port = htons(port)};
+  sockaddr_in6 ipv6{.sin6_family = AF_INET6, .sin6_port = htons(parts->port)};
+  sockaddr_in ipv4{.sin_family = AF_INET, .sin_port = htons(parts->port)};
   const bool try_ipv6 = host.empty() || ::inet_pton(AF_INET6, host.c_str(), &ipv6.sin6_addr) == 1;
   const bool try_ipv4 = host.empty() || ::inet_pton(AF_INET, host.c_str(), &ipv4.sin_addr) == 1;
-  if (colon == std::string_view::npos || read.ec != std::errc() || read.ptr != digits.end() ||
-      !(try_ipv6 || try_ipv4)) {
-    throw davit::Error(davit::Code::Invalid, concat(davit::quote(address), " is not :PORT or IP:PORT"));
-  }
+  if (!try_ipv6 && !try_ipv4) throw invalid_address();
 
   int listener = try_ipv6 ? bind_to(AF_INET6, ipv6) : -1;
   if (listener < 0 && try_ipv4) listener = bind_to(AF_INET, ipv4);

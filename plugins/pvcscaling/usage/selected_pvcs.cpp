@@ -17,11 +17,6 @@ using davit::Context;
 using davit::Key;
 using davit::Object;
 
-// The handle's own parse would stay with it, and there can be thousands.
-Json parse_uncached(const Object& object) {
-  return Json::parse_uncached(object.text());
-}
-
 bool contains_text(const Object& object, std::string_view text) {
   return object.text().find(text) != std::string_view::npos;
 }
@@ -110,6 +105,10 @@ std::string first_selecting_inspector(const Context& ctx, const Caches& caches, 
 }
 
 }  // namespace
+
+Json parse_uncached(const Object& object) {
+  return Json::parse(object.text());
+}
 
 SelectedPvcs select_pvcs(const Context& ctx, const Caches& caches, const Object& inspector) {
   SelectedPvcs selected_pvcs;

@@ -34,6 +34,10 @@ struct SelectedPvc {
 
 using SelectedPvcs = std::map<davit::Key, SelectedPvc>;
 
+/// Parses an object without keeping the result. `Object::json()` would keep the parsed JSON in memory with
+/// the handle, and a poll can hold thousands of Pods.
+Json parse_uncached(const davit::Object& object);
+
 /// Reads only caches.
 SelectedPvcs select_pvcs(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector);
 

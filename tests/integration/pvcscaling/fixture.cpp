@@ -18,41 +18,6 @@ Json annotations(std::string_view text) {
   return full;
 }
 
-FakeSidecar::FakeSidecar(bool ipv6)
-    : ip_(ipv6 ? "::1" : address_of(host_)),
-      server_([this](Exchange& exchange) { respond(exchange); },
-              {.ipv6 = ipv6, .port = sidecar_port, .host = host_}) {}
-
-void FakeSidecar::set_usage(std::string_view pvc, int percent, std::int64_t total) {
-  set_entry(pvc, Json{{"all_bytes", total}, {"free_bytes", total / 100 * (100 - percent)}}.dump());
-}
-
-void FakeSidecar::set_entry(std::string_view pvc, std::string_view entry) {
-  const std::scoped_lock lock(mutex_);
-  entries_[std::string(pvc)] = yaml(entry).set("pvc_name", pvc);
-}
-
-void FakeSidecar::set_script(Script script) {
-  const std::scoped_lock lock(mutex_);
-  script_ = std::move(script);
-}
-
-testing::AssertionResult FakeSidecar::wait_for_three_polls() const {
-  return eventually([this] { return scrape_count(); }, testing::Ge(scrape_count() + 4));
-}
-
-void FakeSidecar::respond(Exchange& exchange) {
-  std::unique_lock lock(mutex_);
-  const Script script = script_;
-  Json reply = Json::array();
-  for (const auto& [pvc, entry] : entries_) reply.push(entry);
-  lock.unlock();
-  if (script) return script(exchange);
-  const bool failed =
-      std::ranges::any_of(reply.items(), [](const Json& entry) { return entry.contains("error"); });
-  exchange.reply(failed ? 500 : 200, reply.dump(), {{"Content-Type", "text/plain"}});
-}
-
 void ScalingTest::start(const Json& server) {
   cluster.apply(yaml(concat("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: ", ns,
                             "}, provisioner: test.example, allowVolumeExpansion: true}")));
@@ -148,17 +113,21 @@ Json ScalingTest::volume(std::string_view pvc, std::string_view inspector) const
   return {};
 }
 
+std::string ScalingTest::message_of(std::string_view pvc) const {
+  return std::string(volume(pvc)["message"].as_string());
+}
+
+Json ScalingTest::request_of(std::string_view pvc) const {
+  return cluster.get(path("persistentvolumeclaims", pvc))["spec"]["resources"]["requests"]["storage"];
+}
+
 testing::AssertionResult ScalingTest::reaches(std::string_view pvc, std::string_view state,
                                               std::string_view inspector) const {
   return eventually([&] { return volume(pvc, inspector); }, includes({{"state", state}}));
 }
 
 testing::AssertionResult ScalingTest::grows_to(std::string_view pvc, std::string_view size) const {
-  const auto request = [&] {
-    return Quantity::from_json(
-               cluster.get(path("persistentvolumeclaims", pvc))["spec"]["resources"]["requests"]["storage"])
-        .as_int();
-  };
+  const auto request = [&] { return Quantity::from_json(request_of(pvc)).as_int(); };
   return eventually(request, Quantity::parse(size).as_int());
 }
 

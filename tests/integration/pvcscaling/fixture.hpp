@@ -1,7 +1,6 @@
 #pragma once
 
-#include "support/loopback.hpp"
-#include "support/scripted_server.hpp"
+#include "fake_sidecar.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/testing/control_plane.hpp>
@@ -9,48 +8,16 @@
 #include <davit/text.hpp>
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace davit::test {
 
-inline constexpr std::int64_t gi = std::int64_t{1} << 30;
-inline constexpr std::uint16_t sidecar_port = 1251;
-
 /// The full key of one of the API's annotations.
 std::string annotation_key(std::string_view name);
 /// A YAML map of annotations, with their keys made full.
 Json annotations(std::string_view text);
-
-/// Stands in for a sidecar, on a loopback address of its own, to report figures that a test chooses.
-class FakeSidecar {
- public:
-  explicit FakeSidecar(bool ipv6 = false);
-
-  [[nodiscard]] const std::string& ip() const { return ip_; }
-  [[nodiscard]] std::size_t scrape_count() const { return server_.requests().size(); }
-
-  void set_usage(std::string_view pvc, int percent, std::int64_t total = 100 * gi);
-  /// Gives the claim's entry as YAML.
-  void set_entry(std::string_view pvc, std::string_view entry);
-  /// Replaces the answer altogether.
-  void set_script(Script script);
-
-  /// Waits for three more passes to have ended.
-  [[nodiscard]] testing::AssertionResult wait_for_three_polls() const;
-
- private:
-  void respond(Exchange& exchange);
-
-  std::mutex mutex_;
-  std::map<std::string, Json, std::less<>> entries_;
-  Script script_;
-  const std::uint32_t host_ = random_host();
-  const std::string ip_;
-  ScriptedServer server_;
-};
 
 /// The real host with the plugin, confined to a fresh namespace. Text arguments are YAML merge patches.
 class ScalingTest : public testing::Test {
@@ -80,13 +47,20 @@ class ScalingTest : public testing::Test {
   [[nodiscard]] Json status(std::string_view inspector = "main") const;
   /// The claim's entry in `status.volumes`.
   [[nodiscard]] Json volume(std::string_view pvc, std::string_view inspector = "main") const;
+  /// Returns the message of the PVC's entry in `status.volumes` of the inspector "main".
+  [[nodiscard]] std::string message_of(std::string_view pvc) const;
+  /// Returns the PVC's `spec.resources.requests.storage`.
+  [[nodiscard]] Json request_of(std::string_view pvc) const;
+  /// Waits until the PVC has `state` in the inspector's `status.volumes`.
   [[nodiscard]] testing::AssertionResult reaches(std::string_view pvc, std::string_view state,
                                                  std::string_view inspector = "main") const;
+  /// Waits until the PVC requests `size`.
   [[nodiscard]] testing::AssertionResult grows_to(std::string_view pvc, std::string_view size) const;
   /// The host's writes to the claim that succeeded.
   [[nodiscard]] std::size_t writes_to(std::string_view pvc) const;
   /// How often an event of that reason was raised about the object of that name.
   [[nodiscard]] std::int64_t event_count(std::string_view name, std::string_view reason) const;
+  /// Waits until `event_count` returns `times`.
   [[nodiscard]] testing::AssertionResult has_events(std::string_view name, std::string_view reason,
                                                     std::int64_t times = 1) const;
 

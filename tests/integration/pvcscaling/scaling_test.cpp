@@ -16,10 +16,6 @@ using testing::Optional;
 
 using Scaling = ScalingTest;
 
-std::string message_of(const Json& volume) {
-  return std::string(volume["message"].as_string());
-}
-
 TEST_F(Scaling, StartsExactlyAtTheThresholdAndIsRecordedOnThePvcAndInTheStatus) {
   apply_inspector("main", "usedInodesPercentage: 80");
   const std::map<std::string, std::string> grown{
@@ -117,7 +113,7 @@ TEST_F(Scaling, ReportsWhyAPvcIsNotResizedWhileOthersGrow) {
     EXPECT_EQ(writes_to(name), 0U) << name;
   }
   EXPECT_EQ(writes_to("fine"), 1U);
-  EXPECT_THAT(message_of(volume("lots")), HasSubstr("max-size is \"lots\""));
+  EXPECT_THAT(message_of("lots"), HasSubstr("max-size is \"lots\""));
   EXPECT_EQ(volume("dry-run")["recommendedSize"], "120Gi");
   EXPECT_EQ(status()["pvcScalingStatus"].size(), 1U);
   EXPECT_EQ(status()["conditions"].item(3)["status"], "True");
@@ -246,7 +242,7 @@ TEST_F(Scaling, ResizesOnceTheStorageClassAllowsItAndTheQuotaIsRaised) {
   ASSERT_TRUE(fake_sidecar.wait_for_three_polls());
 
   cluster.patch(storage_class, yaml("allowVolumeExpansion: true"));
-  EXPECT_TRUE(eventually([&] { return message_of(volume("data")); }, HasSubstr("exceeded quota")));
+  EXPECT_TRUE(eventually([&] { return message_of("data"); }, HasSubstr("exceeded quota")));
   EXPECT_THAT(volume("data"), includes(yaml("{state: Rejected, nextResizeAt: null}")));
   EXPECT_EQ(writes_to("data"), 0U);
   limit_to("1Ti");
@@ -277,8 +273,7 @@ TEST_F(Scaling, ResizesOnlyAfterEnoughConsecutiveSamples) {
   create_pvc("data");
   fake_sidecar.set_script([this](Exchange& exchange) {
     const std::size_t poll = exchange.request().number + 1;
-    EXPECT_EQ(cluster.get(path("persistentvolumeclaims", "data"))["spec"]["resources"]["requests"]["storage"],
-              poll <= 6 ? "100Gi" : "120Gi");
+    EXPECT_EQ(request_of("data"), poll <= 6 ? "100Gi" : "120Gi");
     exchange.reply(200,
                    concat(R"([{"pvc_name":"data","all_bytes":100,"free_bytes":)", poll == 3 ? 30 : 10, "}]"));
   });

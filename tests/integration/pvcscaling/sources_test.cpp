@@ -67,7 +67,7 @@ TEST_F(Sources, SidecarsThatHangOrSendInvalidResponsesAffectOnlyTheirOwnPvcs) {
 
   EXPECT_TRUE(grows_to("healthy", "120Gi"));
   for (const auto& [name, fault] : faults) EXPECT_TRUE(reaches(name, "NoData")) << name;
-  EXPECT_THAT(std::string(volume("hangs")["message"].as_string()), HasSubstr("timed out"));
+  EXPECT_THAT(message_of("hangs"), HasSubstr("timed out"));
   EXPECT_THAT(host->metric("davit_pvcscaling_read_errors_total", {{"source", "Sidecar"}}),
               testing::Optional(testing::Ge(4)));
   EXPECT_EQ(fake_sidecar.scrape_count(), 0U);
@@ -165,8 +165,7 @@ TEST_F(Sources, TheStatusNamesTheMissingRbacPermissionForKubeletStats) {
   apply_inspector("main", "{}", "source: Kubelet");
   create_pvc("data");
   cluster.create(path("pods"), pod("app", {"data"}, "{}", "nodeName: somewhere"));
-  EXPECT_TRUE(eventually([&] { return std::string(volume("data")["message"].as_string()); },
-                         HasSubstr("get nodes/proxy")));
+  EXPECT_TRUE(eventually([&] { return message_of("data"); }, HasSubstr("get nodes/proxy")));
   EXPECT_THAT(
       cluster.get(concat("/apis/rbac.authorization.k8s.io/v1/clusterroles/", ns, "-kubelet-stats"))["rules"],
       includes(yaml("[{resources: [nodes/proxy], verbs: [get]}]")));

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "support/loopback.hpp"
+#include "support/scripted_server.hpp"
+
+#include <davit/testing/checks.hpp>
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace davit::test {
+
+inline constexpr std::int64_t gi = std::int64_t{1} << 30;
+inline constexpr std::uint16_t sidecar_port = 1251;
+
+/// Stands in for a sidecar, on a loopback address of its own, to report figures that a test chooses.
+class FakeSidecar {
+ public:
+  explicit FakeSidecar(bool ipv6 = false);
+
+  [[nodiscard]] const std::string& ip() const { return ip_; }
+  [[nodiscard]] std::size_t scrape_count() const { return server_.requests().size(); }
+
+  void set_usage(std::string_view pvc, int percent, std::int64_t total = 100 * gi);
+  /// Gives the claim's entry as YAML.
+  void set_entry(std::string_view pvc, std::string_view entry);
+  /// Replaces the answer altogether.
+  void set_script(Script script);
+
+  /// Waits for three more passes to have ended.
+  [[nodiscard]] testing::AssertionResult wait_for_three_polls() const;
+
+ private:
+  void respond(Exchange& exchange);
+
+  std::mutex mutex_;
+  std::map<std::string, Json, std::less<>> entries_;
+  Script script_;
+  const std::uint32_t host_ = random_host();
+  const std::string ip_;
+  ScriptedServer server_;
+};
+
+}  // namespace davit::test
