@@ -1,5 +1,6 @@
-# No sidecar and no annotations: every claim labelled tier=queue is read through the kubelets, with inodes and the
-# forecast on. It only recommends sizes until dryRun is removed. The host needs its optional role kubelet-stats.
+# This inspector needs no sidecar and no annotations. It selects every PVC with the label tier=queue in its
+# namespace, reads their usage from the kubelets, and also uses inode usage and the forecast. It only recommends
+# sizes until you remove dryRun. Bind the optional ClusterRole NAME-kubelet-stats to davit's ServiceAccount first.
 apiVersion: autoscaler.allthatjazzleo/v1alpha1
 kind: PodDiskInspector
 metadata:

@@ -1,4 +1,4 @@
-# A Pod whose claim doubles when it is 80% full, up to 1Gi. The claim's StorageClass must allow expansion.
+# This Pod's PVC doubles in size when it is 80% full, up to 1Gi. The PVC's StorageClass must allow expansion.
 apiVersion: autoscaler.allthatjazzleo/v1alpha1
 kind: PodDiskInspector
 metadata:
@@ -10,8 +10,8 @@ spec:
     usedSpacePercentage: 80
     increaseQuantity: 100%
     cooldown: 6h
-    maxSize: 1Gi # An annotation on a Pod or a PVC can lift this.
-    hardMaxSize: 2Gi # Nothing lifts this. Without it, whoever may create a Pod can grow PVCs without limit.
+    maxSize: 1Gi # An annotation on a Pod or a PVC can lift this limit.
+    hardMaxSize: 2Gi # No annotation lifts this limit. Without it, anyone who may create a Pod can grow PVCs without limit.
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim

@@ -34,14 +34,14 @@ void declare_gauges(davit::Setup& setup, const std::shared_ptr<MetricsSnapshot>&
   gauge("inodes_used_ratio", "The share of the volume's inodes that is used.", [](const VolumeStatus& v) {
     return v.stats && v.stats->inodes ? Value(v.stats->inodes->ratio()) : std::nullopt;
   });
-  gauge("capacity_bytes", "The claim's capacity.",
-        [](const VolumeStatus& v) { return positive(v.capacity); });
-  gauge("max_size_bytes", "The size past which the claim is not grown.",
+  gauge("capacity_bytes", "The PVC's capacity.", [](const VolumeStatus& v) { return positive(v.capacity); });
+  gauge("max_size_bytes", "The largest size that the plugin requests for the PVC.",
         [](const VolumeStatus& v) { return positive(v.max_size); });
-  gauge("seconds_until_full", "The forecast, for a volume that is filling.", [](const VolumeStatus& v) {
-    return v.stats && v.rate > 0 ? Value(seconds_until_full(v.stats->space, v.rate)) : std::nullopt;
-  });
-  gauge("last_reading_timestamp_seconds", "When usage was last read.", [](const VolumeStatus& v) {
+  gauge("seconds_until_full", "The forecast time until the volume is full, if its usage is growing.",
+        [](const VolumeStatus& v) {
+          return v.stats && v.rate > 0 ? Value(seconds_until_full(v.stats->space, v.rate)) : std::nullopt;
+        });
+  gauge("last_reading_timestamp_seconds", "The time of the latest volume stats.", [](const VolumeStatus& v) {
     return v.last_stats_time
                ? Value(std::chrono::duration<double>(v.last_stats_time->time_since_epoch()).count())
                : std::nullopt;
@@ -59,7 +59,8 @@ void MetricsSnapshot::set(const davit::Key& inspector, std::vector<VolumeStatus>
   }
 }
 
-// A claim that has moved to another inspector is on both lists until the first has had its next pass.
+// Duplicates are skipped, because a PVC that has moved to another inspector is listed under both until the
+// old inspector's next poll.
 void MetricsSnapshot::for_each(const std::function<void(const VolumeStatus&)>& visit) {
   const std::scoped_lock lock(mutex_);
   std::set<std::pair<std::string_view, std::string_view>> seen;
@@ -73,15 +74,16 @@ void MetricsSnapshot::for_each(const std::function<void(const VolumeStatus&)>& v
 Metrics declare_metrics(davit::Setup& setup) {
   const auto snapshot = std::make_shared<MetricsSnapshot>();
   declare_gauges(setup, snapshot);
-  setup.gauge(
-      {"davit_pvcscaling_state", "1, for the state that the claim is in.", {"namespace", pvc_label, "state"}},
-      [snapshot](const Context& ctx, Metric metric) {
-        snapshot->for_each([&](const VolumeStatus& v) {
-          ctx.record(metric, {v.pvc.ns, v.pvc.name, name_of(v.decision.state)});
-        });
-      });
+  setup.gauge({"davit_pvcscaling_state",
+               "Has the value 1 for the PVC's current state.",
+               {"namespace", pvc_label, "state"}},
+              [snapshot](const Context& ctx, Metric metric) {
+                snapshot->for_each([&](const VolumeStatus& v) {
+                  ctx.record(metric, {v.pvc.ns, v.pvc.name, name_of(v.decision.state)});
+                });
+              });
   setup.counter(
-      {"davit_pvcscaling_resizes_total", "Writes to grow the claim.", {"namespace", pvc_label, "result"}},
+      {"davit_pvcscaling_resizes_total", "Requests to resize the PVC.", {"namespace", pvc_label, "result"}},
       [snapshot](const Context& ctx, Metric metric) {
         snapshot->for_each([&](const VolumeStatus& v) {
           ctx.record(metric, {v.pvc.ns, v.pvc.name, "requested"}, static_cast<double>(v.resizes_requested));
@@ -92,9 +94,9 @@ Metrics declare_metrics(davit::Setup& setup) {
   const Metrics metrics{
       snapshot,
       setup.counter({"davit_pvcscaling_read_errors_total",
-                     "Sidecars or kubelets that gave no usable reply.",
+                     "Scrapes of a sidecar or kubelet that got no usable response.",
                      {"source"}}),
-      setup.counter({"davit_pvcscaling_injections_total", "Pods that asked for the sidecar.", {"result"}})};
+      setup.counter({"davit_pvcscaling_injections_total", "Pods that opted in to the sidecar.", {"result"}})};
   setup.on_start([metrics](const Context& ctx) {
     for (const std::string_view source : {"Sidecar", "Kubelet"}) ctx.record(metrics.read_errors, {source}, 0);
     for (const std::string_view result : {"injected", "skipped"}) ctx.record(metrics.injections, {result}, 0);

@@ -11,12 +11,13 @@
 
 namespace pvcscaling {
 
-/// The latest volumes of each inspector, from which every scrape is worked out. Safe from any thread.
+/// Holds the latest volume statuses of each inspector. The per-PVC metrics are computed from it whenever
+/// /metrics is requested. It is thread-safe.
 class MetricsSnapshot {
  public:
-  /// None removes the inspector.
+  /// Replaces the inspector's volumes. An empty list removes the inspector.
   void set(const davit::Key& inspector, std::vector<VolumeStatus> volumes);
-  /// Once for each claim that has series.
+  /// Calls `visit` once for each PVC whose `exports_metrics` is true.
   void for_each(const std::function<void(const VolumeStatus&)>& visit);
 
  private:

@@ -35,7 +35,8 @@ davit::Indexer by_keys(std::vector<davit::Key> (*keys_of)(const Object&)) {
 }
 
 Caches declare_caches(davit::Setup& setup) {
-  // Pods opt in by annotation, which no selector can match, so all are watched and little of each is kept.
+  // Pods opt in with an annotation, which no selector can match. So every Pod is watched, and the cache keeps
+  // only the fields that the plugin reads.
   const davit::Cache pods = setup.watch(
       kinds::pod,
       {.keep = {"spec.containers.name", "spec.initContainers.name", "spec.nodeName", "spec.volumes.ephemeral",
@@ -59,7 +60,8 @@ void setup(davit::Setup& setup) {
 
   setup.allow(kinds::persistent_volume_claim, {"patch"});
   setup.allow(inspector_kind, "status", {"patch"});
-  // Whoever has this can also run commands in every Pod of a node.
+  // This permission is optional because `get nodes/proxy` also allows running commands in every Pod of a
+  // node.
   setup.allow_optionally(kubelet_role, kinds::node, "proxy", {"get"});
   setup.records_events();
 
@@ -74,8 +76,8 @@ void setup(davit::Setup& setup) {
                  .has_side_effects = true,
                  .path = "/mutate-v1-pod-sidecar-injector"});
 
-  // With 32 reads at a time, the timeout allows a pass over 5,000 sidecars that all hang. The status
-  // changes with the usage, so only a change to the spec may start a pass.
+  // The timeout is long enough to poll 5,000 sidecars that all hang, at 32 scrapes at a time. Status updates
+  // must not enqueue the inspector, because its status changes whenever the usage does.
   setup
       .controller("PVCScaling", std::make_shared<Reconciler>(caches, metrics),
                   {.workers = 16, .timeout = std::chrono::minutes(30)})

@@ -20,7 +20,7 @@ Duration interval_of(const Object& inspector) {
   try {
     return poll_interval(inspector.json());
   } catch (const davit::Error&) {
-    return poll_interval({});  // The inspector's status reports it.
+    return poll_interval({});  // The inspector's Ready condition reports the invalid value.
   }
 }
 
@@ -33,14 +33,15 @@ std::optional<Key> pod_with_too_many_pvcs(const SelectedPvcs& selected_pvcs) {
   return std::nullopt;
 }
 
-// An entry may be all that records a cooldown, so only the API server can show that its PVC is gone.
+// Returns whether an entry of `status.pvcScalingStatus` belongs to a PVC that was deleted or recreated. The
+// entry may be the only record of a cooldown, so the API server must confirm what the cache shows.
 bool is_obsolete(Context& ctx, const Caches& caches, const Key& pvc, const Json& entry) {
   try {
     return !record_from_status(entry, json_of(ctx.get(caches.pvcs, pvc))) &&
            !record_from_status(entry, json_of(ctx.fetch(davit::kinds::persistent_volume_claim, pvc)));
   } catch (const davit::Error&) {
     if (ctx.cancelled()) throw;
-    return false;  // Its namespace is not watched or the request failed, so nothing is known of the PVC.
+    return false;  // The PVC's namespace is not watched or the request failed, so the PVC may still exist.
   }
 }
 
@@ -64,7 +65,8 @@ davit::Result Reconciler::reconcile(Context& ctx, const Key& key) {
   }
   InspectorState& state = states_[*inspector];
 
-  // The time is set first as well, so that the retries of a pass that fails do not read everything again.
+  // `next_poll` is also set before the poll, so that the retries of a failed poll do not scrape everything
+  // again.
   if (std::exchange(state.generation, inspector->generation()) != inspector->generation() ||
       Clock::now() >= state.next_poll) {
     state.next_poll = Clock::now() + interval_of(*inspector);
@@ -88,10 +90,10 @@ void Reconciler::poll_all(Context& ctx, const Object& inspector, InspectorState&
     return volume.stats || volume.decision.state == State::Conflict;
   };
   std::string_view problem;
-  if (std::ranges::none_of(state.pvcs, has_stats_or_conflict)) problem = "No Pod yielded a reading";
-  if (selected_pvcs.empty()) problem = "No Pod with a claim is enrolled";
+  if (std::ranges::none_of(state.pvcs, has_stats_or_conflict)) problem = "No Pod reported volume stats";
+  if (selected_pvcs.empty()) problem = "No Pod with a PVC is selected";
   if (inspector["spec"]["pvcScaling"].is_null())
-    problem = "spec.pvcScaling is not set, so nothing is read or resized";
+    problem = "spec.pvcScaling is not set, so no PVC is polled or resized";
   state.event_throttle.end_poll();
   if (!problem.empty() && state.event_throttle.is_due(no_usage_reason, davit::now()))
     ctx.warning_event(inspector, no_usage_reason, problem);
@@ -99,11 +101,12 @@ void Reconciler::poll_all(Context& ctx, const Object& inspector, InspectorState&
       pod && state.event_throttle.is_due(too_many_pvcs_reason, davit::now())) {
     ctx.warning_event(inspector, too_many_pvcs_reason,
                       davit::concat("Only the first ", max_pvcs_per_pod, " PVCs of Pod ", pod->to_string(),
-                                    " are looked after"));
+                                    " are managed"));
   }
 }
 
-// Between passes, reads only what a Pod that has gained an IP address can add.
+// Runs between full polls. It scrapes only the PVCs that have no stats yet and are mounted by a Pod that has
+// just got an IP address.
 void Reconciler::poll_new_pods(Context& ctx, const Object& inspector, InspectorState& state) const {
   SelectedPvcs selected_pvcs = select_pvcs(ctx, caches_, inspector);
   state.keep_only(selected_pvcs);
@@ -131,13 +134,13 @@ void Reconciler::scale(Context& ctx, const Object& inspector, const SelectedPvcs
                               ? scrape_kubelets(ctx, selected_pvcs, metrics_.read_errors)
                               : scrape_sidecars(ctx, selected_pvcs, metrics_.read_errors);
   for (const auto& [key, selected] : selected_pvcs) {
-    // Reading can take many seconds, in which the policy may have been withdrawn.
+    // Scraping can take many seconds, during which the inspector may have been changed or deleted.
     if (!is_same_spec(ctx.get(caches_.inspectors, inspector.key()), inspector)) return;
     try {
       state.pvcs[key].scale({ctx, caches_, inspector, selected}, std::move(results[key]));
     } catch (const davit::Error& error) {
       if (ctx.cancelled()) throw;
-      ctx.warning("cannot look after a claim", {{"claim", key.to_string()}, {"error", error.what()}});
+      ctx.warning("cannot reconcile a PVC", {{"claim", key.to_string()}, {"error", error.what()}});
     }
   }
 }
@@ -157,15 +160,16 @@ void Reconciler::update_status(Context& ctx, const Object& seen, InspectorState&
     ctx.save_status(*inspector, status);
   } catch (const davit::Error& error) {
     if (error.is_conflict() || ctx.cancelled()) throw;
-    // Not thrown, because the growing delay of retries would hold up the passes.
-    ctx.warning("cannot write an inspector's status", {{"error", error.what()}});
+    // The error is not rethrown, because the backoff of a failing reconcile would delay the next polls.
+    ctx.warning("cannot update a PodDiskInspector's status", {{"error", error.what()}});
     if (!error.is_not_found() && state.event_throttle.is_due(resize_failure_reason, davit::now())) {
       ctx.warning_event(*inspector, resize_failure_reason, error.what());
     }
   }
 }
 
-// Drops the entries of claims that are gone, and repairs the rest from the records on the claims.
+// Returns the new `status.pvcScalingStatus`. It drops the entries of PVCs that are gone, and repairs the rest
+// from the PVCs' last-resize annotations.
 Json Reconciler::latest_requests(Context& ctx, const Object& inspector, const InspectorState& state) const {
   Json requests = inspector["status"]["pvcScalingStatus"];
   for (const auto& [name, entry] : inspector["status"]["pvcScalingStatus"].members()) {
@@ -179,7 +183,8 @@ Json Reconciler::latest_requests(Context& ctx, const Object& inspector, const In
     if (!annotated) continue;
     const Json& entry = requests[key.to_string()];
     const auto in_status = record_from_status(entry, pvc->json());
-    // An entry that was kept although it does not fit the cached PVC is newer than the cache.
+    // An entry that is still here but does not match the cached PVC is newer than the cache, so it is not
+    // replaced.
     if (entry.is_null() || (in_status && in_status->requested_at <= annotated->requested_at))
       requests.set(key.to_string(), status_entry(*annotated, pvc->json()));
   }

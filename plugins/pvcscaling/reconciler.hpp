@@ -16,7 +16,7 @@
 
 namespace pvcscaling {
 
-/// Gives each inspector a pass over its claims at its interval, and keeps its status.
+/// Polls the PVCs of each inspector every `spec.pollInterval`, and updates the inspector's status.
 class Reconciler {
  public:
   Reconciler(const Caches& caches, Metrics metrics) : caches_(caches), metrics_(std::move(metrics)) {}
@@ -29,12 +29,12 @@ class Reconciler {
   struct InspectorState {
     std::int64_t generation = 0;
     Clock::time_point next_poll;
-    /// The Pods whose sidecars have been asked, by UID.
+    /// The UIDs of the Pods whose sidecars have been scraped since the last full poll began.
     std::set<std::string> scraped_pods;
     std::map<davit::Key, PvcScaler> pvcs;
     EventThrottle event_throttle;
 
-    /// Forgets the PVCs and Pods that are no longer enrolled.
+    /// Forgets the PVCs that are no longer selected, and the Pods that mount no selected PVC.
     void keep_only(const SelectedPvcs& selected_pvcs);
   };
 

@@ -1,4 +1,4 @@
-// pvcscaling on a real node: real sidecars and kubelet figures, on volumes that really fill.
+// Tests pvcscaling on a real node, with real sidecars and kubelet stats, on volumes that really fill.
 
 #include "support/node.hpp"
 #include "support/paths.hpp"
@@ -27,7 +27,7 @@ class Volumes : public testing::Test {
                         provisioner: kubernetes.io/no-provisioner, allowVolumeExpansion: true})");
   }
 
-  // An inspector, and a claim "data" on a tmpfs of 64 MiB.
+  // Creates an inspector, and a PVC "data" that is backed by a tmpfs of 64 MiB.
   void create_inspector_and_pvc(std::string_view source) {
     node.wait_for_crd("poddiskinspectors.autoscaler.allthatjazzleo");
     node.run_on_node({"mount", "--mkdir", "-t", "tmpfs", "-o", "size=64m", "tmpfs", mount_point});
@@ -101,7 +101,8 @@ spec:
     EXPECT_EQ(node.get(core_path("persistentvolumeclaims/data"))["spec"]["resources"]["requests"]["storage"],
               "128Mi");
 
-    // As a storage driver does, the claim first and the filesystem after it.
+    // The test acts as a storage driver: it updates the PVC's capacity first, and grows the filesystem
+    // afterwards.
     node.patch(core_path("persistentvolumeclaims/data/status"), yaml("status: {capacity: {storage: 128Mi}}"));
     ASSERT_TRUE(reports("state: FilesystemNotGrown"));
     node.run_on_node({"mount", "-o", "remount,size=128m", mount_point});

@@ -1,4 +1,4 @@
-// The pvcscaling plugin under every fault: a resize, and the cooldown that follows it.
+// Runs a resize, and the cooldown that follows it, under every fault that the sweep injects.
 
 #include "integration/pvcscaling/fixture.hpp"
 
@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view autoscaler = "autoscaler.allthatjazzleo/v1alpha1";
 
-// The Pod brings its own sidecar, so that it does not matter which replica of the host has the webhook.
+// The Pod's manifest already has the sidecar, so that it does not matter which replica of the host serves the
+// webhook.
 void create_objects(Trial& trial, const FakeSidecar& fake_sidecar) {
   trial.apply_yaml(concat(R"(
 apiVersion: autoscaler.allthatjazzleo/v1alpha1
@@ -49,7 +50,7 @@ void resize_once(Trial& trial) {
   FakeSidecar fake_sidecar;
   fake_sidecar.set_usage("data", 90);
   trial.start_host({.config = yaml("plugins: {pvcscaling: {}}")});
-  // Each trial's sidecar has an address of its own.
+  // The Pod's status is left out of the comparison, because each trial's sidecar has a different IP address.
   trial.normalize([](Json& object) {
     if (object["kind"] == "Pod") object.erase("status");
   });
@@ -69,15 +70,16 @@ void resize_once(Trial& trial) {
   });
   trial.settle("the resize is requested", [&] { return is_in("Resizing"); });
 
-  // The driver grows the volume, which is at once as full as before.
+  // The test acts as the storage driver and grows the volume, which at once is 90% full again.
   fake_sidecar.set_usage("data", 90, 120 * gi);
   trial.cluster().patch(trial.path("v1", "persistentvolumeclaims/data/status"),
                         yaml("status: {capacity: {storage: 120Gi}}"));
-  trial.settle("the cooldown holds the PVC", [&] { return is_in("Cooldown"); });
+  trial.settle("the PVC is in its cooldown", [&] { return is_in("Cooldown"); });
 
-  // A pass after the last fault shows that the cooldown has outlasted it.
+  // The new usage appears in the status only after another poll, which shows that the cooldown has survived
+  // the last fault.
   fake_sidecar.set_usage("data", 95, 120 * gi);
-  trial.settle("the cooldown still holds it", [&] {
+  trial.settle("the PVC is still in its cooldown", [&] {
     return is_in("Cooldown") && status()["volumes"].item(0)["usedSpacePercentage"] == Json(95);
   });
 }

@@ -9,7 +9,8 @@ struct Caches {
   davit::Cache pods;
   davit::Cache pvcs;
   davit::Cache storage_classes;
-  // Both by "NAMESPACE/NAME".
+  // These index Pods by the inspector that they name and by the PVCs that they use. The index values are
+  // "NAMESPACE/NAME".
   davit::Index pods_by_inspector;
   davit::Index pods_by_pvc;
 };

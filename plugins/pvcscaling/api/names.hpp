@@ -1,4 +1,5 @@
-// The kind, annotations and fixed names of the PodDiskInspector API.
+// The kind, annotations and fixed names of the PodDiskInspector API. The code calls a PodDiskInspector an
+// inspector.
 #pragma once
 
 #include <davit/json.hpp>
@@ -21,12 +22,14 @@ inline constexpr davit::Kind inspector_kind{"autoscaler.allthatjazzleo/v1alpha1"
 
 inline constexpr std::string_view sidecar_name = "diskhealthcheck";
 inline constexpr int sidecar_port = 1251;
-/// Only this many PVCs of one Pod are looked after, so that no Pod can use up the host's memory or time.
+/// The plugin manages only this many PVCs of one Pod, so that no Pod can exhaust the host's memory or CPU
+/// time.
 inline constexpr std::size_t max_pvcs_per_pod = 256;
-/// The optional ClusterRole that the source Kubelet needs is named after the host and this.
+/// The source Kubelet needs an optional ClusterRole, whose name is the host's name followed by this suffix.
 inline constexpr std::string_view kubelet_role = "kubelet-stats";
 
-/// The reason of the event for an invalid increase, or for a write that failed.
+/// The reason of the Warning Event for an invalid `increaseQuantity`, or for a failed write to a PVC or to
+/// the inspector's status.
 inline constexpr std::string_view resize_failure_reason = "PVCAutoScaleResize";
 
 inline constexpr std::string_view annotation_prefix = "pvc-autoscaler-operator.kubernetes.io/";
@@ -35,7 +38,7 @@ inline std::string annotation_key(std::string_view name) {
   return davit::concat(annotation_prefix, name);
 }
 
-/// The value of one of the API's annotations on an object. An empty one counts as absent.
+/// Returns the value of the annotation `annotation_prefix` + `name`. Callers treat an empty value as absent.
 inline std::string_view autoscaler_annotation(const Json& object, std::string_view name) {
   return annotation(object, annotation_key(name));
 }
@@ -44,7 +47,7 @@ inline bool is_opted_in(const Json& pod) {
   return davit::lower_case(davit::trim(autoscaler_annotation(pod, "enabled"))) == "true";
 }
 
-/// The inspector that a Pod names, if it gives both a name and a namespace.
+/// Returns the inspector that the Pod's annotations name, if they give both its name and its namespace.
 inline std::optional<davit::Key> named_inspector(const Json& pod) {
   const davit::Key key{std::string(davit::trim(autoscaler_annotation(pod, "operator-namespace"))),
                        std::string(davit::trim(autoscaler_annotation(pod, "operator-name")))};

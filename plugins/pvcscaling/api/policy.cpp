@@ -53,12 +53,15 @@ bool to_bool(const Json& value) {
   return value.as_bool(text == "true");
 }
 
+// Parses the fields of a policy, and records each invalid value in the policy.
 class FieldResolver {
  public:
   using Parser = std::function<void(const Json&)>;
+  // Whether an invalid annotation prevents the PVC's resizes, or is ignored in favour of the next value in
+  // the order PVC, Pod, inspector.
   enum class OnError : std::uint8_t { BlocksResize, Ignored };
 
-  FieldResolver(const Json& pod, const Json& pvc, Policy& policy) : pod_(pod), claim_(pvc), policy_(policy) {}
+  FieldResolver(const Json& pod, const Json& pvc, Policy& policy) : pod_(pod), pvc_(pvc), policy_(policy) {}
 
   void read_field(const Json& parent, std::string_view name, const Parser& parse) {
     const Json& value = parent[name];
@@ -68,7 +71,7 @@ class FieldResolver {
 
   void read_overridable_field(const Json& parent, std::string_view name, std::string_view key,
                               OnError on_error, const Parser& parse) {
-    for (const auto& [object, kind] : {std::pair(&claim_, "claim"), std::pair(&pod_, "Pod")}) {
+    for (const auto& [object, kind] : {std::pair(&pvc_, "PVC"), std::pair(&pod_, "Pod")}) {
       const std::string_view value = autoscaler_annotation(*object, key);
       if (value.empty()) continue;
       std::string failure =
@@ -95,7 +98,7 @@ class FieldResolver {
   }
 
   const Json& pod_;
-  const Json& claim_;
+  const Json& pvc_;
   Policy& policy_;
 };
 
@@ -109,7 +112,7 @@ void parse_increase(Policy& policy, const Json& value) {
   }
 }
 
-// A limit of 0 is no limit.
+// Returns whether `limit` allows more than `original` does. A limit of 0 means unlimited.
 bool is_looser(Bytes limit, Bytes original) {
   return original > 0 && (limit == 0 || limit > original);
 }
@@ -143,7 +146,8 @@ Policy resolve_policy(const Json& inspector, const Json& pod, const Json& pvc) {
                                   [&](const Json& v) { p.max_increase = to_bytes(v, 1); });
   resolver.read_overridable_field(spec, "dryRun", "dry-run", BlocksResize,
                                   [&](const Json& v) { p.dry_run = to_bool(v); });
-  // Whoever may only create a Pod must not start resizes where the administrator has allowed none.
+  // A user who may only create Pods must not be able to start resizes that the administrator has switched
+  // off.
   if (spec["dryRun"].as_bool() && !p.dry_run && p.error.empty() &&
       autoscaler_annotation(pvc, "dry-run").empty()) {
     p.dry_run = true;

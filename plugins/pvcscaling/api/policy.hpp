@@ -1,4 +1,4 @@
-// The rules that apply to one claim.
+// Resolves the scaling policy of one PVC from its inspector and from annotations.
 #pragma once
 
 #include "pvcscaling/api/names.hpp"
@@ -21,11 +21,11 @@ struct ForecastOptions {
   Duration lead_time = std::chrono::minutes(30);
 };
 
-/// For the sizes that are optional, 0 means none.
+/// The values of `spec.pvcScaling` after annotations are applied. An optional size is 0 if it is not set.
 struct Policy {
   std::int64_t space_threshold = 0;
   std::int64_t inode_threshold = 0;
-  /// Exactly one of these two is above 0.
+  /// In a valid policy, exactly one of `increase_percent` and `increase` is above 0.
   std::int64_t increase_percent = 0;
   Bytes increase = 0;
   Bytes min_increase = 0;
@@ -40,25 +40,26 @@ struct Policy {
   bool dry_run = false;
   bool ignored = false;
 
-  /// The first value that is malformed. With one, the rest must not be acted on.
+  /// Describes the first malformed value. If it is not empty, the PVC must not be resized.
   std::string error;
   bool increase_is_invalid = false;
-  /// Annotations that could not be read, and gave way to the next level.
+  /// A message for each invalid annotation that was ignored in favour of the Pod's or the inspector's value.
   std::vector<std::string> ignored_annotations;
 };
 
-/// Field by field from the claim's annotations, else the Pod's, else the inspector. Either may be null.
-/// A Pod cannot switch off the inspector's `dryRun`.
+/// Takes each field from the PVC's annotations, or else from the Pod's, or else from the inspector. `pod` and
+/// `pvc` may be JSON null. A Pod cannot switch off the inspector's `dryRun`.
 Policy resolve_policy(const Json& inspector, const Json& pod, const Json& pvc);
 
-/// A sentence for each of the inspector's limits that an annotation has loosened: `maxSize` by the PVC or
-/// the Pod, and `cooldown` or `maxIncrease` by the Pod.
+/// Returns a message for each of the inspector's limits that an annotation has loosened: `maxSize` by the PVC
+/// or the Pod, and `cooldown` or `maxIncrease` by the Pod.
 std::vector<std::string> lifted_limits(const Json& inspector, const Json& pod, const Json& pvc);
 
-/// Throws `davit::Error` naming the field.
+/// Returns `spec.pollInterval`, or its default. Throws a `davit::Error` that names the field if it is
+/// invalid.
 Duration poll_interval(const Json& inspector);
 
-/// Why the inspector's own values cannot be used, or nothing.
+/// Returns why the inspector's spec is invalid, or an empty string if it is valid.
 std::string spec_error(const Json& inspector);
 
 }  // namespace pvcscaling

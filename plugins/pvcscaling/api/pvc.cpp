@@ -10,7 +10,7 @@ Bytes request_of(const Json& pvc) {
   return parse_size(pvc["spec"]["resources"]["requests"]["storage"]);
 }
 
-// Kubernetes still lets the old annotation win over the field.
+// As in Kubernetes, the deprecated beta annotation takes precedence over `spec.storageClassName`.
 std::string_view storage_class_of(const Json& pvc) {
   return pvc["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_string(
       pvc["spec"]["storageClassName"].as_string());

@@ -10,10 +10,10 @@ namespace pvcscaling {
 
 using Bytes = std::int64_t;
 
-/// The shortest quantity of exactly that size.
+/// Returns the shortest Kubernetes quantity that is exactly `size` bytes.
 std::string format_size(Bytes size);
 
-/// A quantity's bytes, or 0 if it cannot be read.
+/// Returns the number of bytes in a Kubernetes quantity, or 0 if the quantity is missing or invalid.
 Bytes parse_size(const Json& quantity);
 
 }  // namespace pvcscaling

@@ -1,4 +1,4 @@
-# The plugin replaces each `$ref` with the schema of that name, keeping the keys beside it.
+# The plugin replaces each `$ref` with the schema of that name, and keeps the other keys of the same map.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

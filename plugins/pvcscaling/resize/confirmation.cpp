@@ -23,7 +23,8 @@ Json autoscaler_annotations(const Json& pod) {
   return own;
 }
 
-// A Pod's resourceVersion changes too often to be compared, so only the fields that the plugin obeys are.
+// A Pod's resourceVersion changes too often to be compared, so this compares only the fields that affect a
+// resize.
 bool is_same_pod(const Json& current, const Json& seen) {
   return current["metadata"]["uid"] == seen["metadata"]["uid"] && !davit::has_finished(current) &&
          current["status"]["podIP"] == seen["status"]["podIP"] &&
@@ -41,7 +42,8 @@ bool is_watched(const Context& ctx, const Caches& caches, const Key& inspector) 
   }
 }
 
-// Any inspector of the PVC's namespace may select it, and its Pods may name those of other namespaces.
+// Reads from the API server every inspector that could select the PVC: all of those in the PVC's namespace,
+// and those in other namespaces that its Pods name.
 std::vector<Object> fetch_inspectors(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
   std::set<Key> named{basis.inspector.key()};
   for (const Object& pod : ctx.lookup(caches.pods_by_pvc, basis.pvc.key().to_string())) {
@@ -58,7 +60,8 @@ std::vector<Object> fetch_inspectors(Context& ctx, const Caches& caches, const R
 std::string change_in_inspectors(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
   const std::vector<Object> inspectors = fetch_inspectors(ctx, caches, basis);
   const auto own = std::ranges::find(inspectors, basis.inspector.uid(), &Object::uid);
-  // A cooldown that pvc-autoscaler-operator began is recorded only in the status.
+  // The status entry is compared too, because a cooldown that pvc-autoscaler-operator began is recorded only
+  // there.
   const auto request_in = [&](const Object& inspector) {
     return inspector["status"]["pvcScalingStatus"][basis.pvc.key().to_string()];
   };
@@ -70,10 +73,11 @@ std::string change_in_inspectors(Context& ctx, const Caches& caches, const Resiz
       find_conflicting_inspector(ctx, caches, *own, basis.pvc.key(), inspectors);
   return conflicting_inspector.empty()
              ? ""
-             : concat("the older inspector ", conflicting_inspector, " has just enrolled the claim");
+             : concat("the older inspector ", conflicting_inspector, " has just selected the PVC");
 }
 
-// The oldest Pod gives the policy. The Pod that gave the reading may be gone, and its IP address reused.
+// Checks two Pods against the API server. One is the oldest Pod, whose annotations override the policy. The
+// other is the Pod that reported the stats, which may have been deleted and its IP address reused.
 std::string change_in_pods(Context& ctx, const ResizeBasis& basis) {
   for (const auto& mounting_pod : basis.selected.mounting_pods) {
     const bool reported_stats = !mounting_pod->ip.empty() && mounting_pod->ip == basis.stats.pod_ip;
@@ -89,13 +93,13 @@ std::string change_in_pods(Context& ctx, const ResizeBasis& basis) {
 
 std::string why_unconfirmed(Context& ctx, const Caches& caches, const ResizeBasis& basis) {
   if (basis.selected.matched_by_selector && !selector_matches(basis.inspector, basis.pvc))
-    return "the claim no longer matches the claimSelector";
+    return "the PVC no longer matches the claimSelector";
   try {
     const std::string change = change_in_inspectors(ctx, caches, basis);
     return change.empty() ? change_in_pods(ctx, basis) : change;
   } catch (const davit::Error& error) {
     if (ctx.cancelled()) throw;
-    return concat("its inspector and Pods cannot be read: ", davit::truncate(error.what(), 400));
+    return concat("the PVC's inspector and Pods cannot be read: ", davit::truncate(error.what(), 400));
   }
 }
 

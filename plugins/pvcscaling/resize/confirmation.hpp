@@ -1,4 +1,4 @@
-// The check with the API server that comes before a resize, which cannot be undone.
+// A resize cannot be undone, so the cached objects that led to it are first checked against the API server.
 #pragma once
 
 #include "pvcscaling/usage/selected_pvcs.hpp"
@@ -8,17 +8,17 @@
 
 namespace pvcscaling {
 
-/// What a decision to resize a PVC was based on. All but the reading may have come from a late cache.
+/// What a decision to resize a PVC was based on. Everything but `stats` may have come from a stale cache.
 struct ResizeBasis {
   const davit::Object& inspector;
   const SelectedPvc& selected;
-  /// It is not read again, because the resize is conditional on its resourceVersion.
+  /// The PVC is not read again, because the resize is conditional on its resourceVersion.
   const davit::Object& pvc;
   const VolumeStats& stats;
 };
 
-/// Reads the inspectors and the Pods that bear on the decision from the API server. Returns why the PVC must
-/// be left alone in this pass, or nothing if they are as the caches had them.
+/// Reads the inspectors and Pods that affect the decision from the API server. Returns why the PVC must not
+/// be resized in this poll, or an empty string if those objects match the cached ones.
 std::string why_unconfirmed(davit::Context& ctx, const Caches& caches, const ResizeBasis& basis);
 
 }  // namespace pvcscaling

@@ -14,16 +14,16 @@ namespace {
 using davit::concat;
 
 std::string why_not_bound(const Json& pvc) {
-  if (pvc.is_null()) return "the claim does not exist";
-  if (!pvc["metadata"]["deletionTimestamp"].is_null()) return "the claim is being deleted";
-  if (pvc["status"]["phase"] != "Bound") return "the claim is not bound";
-  return capacity_of(pvc) <= 0 ? "the claim has no capacity" : "";
+  if (pvc.is_null()) return "the PVC does not exist";
+  if (!pvc["metadata"]["deletionTimestamp"].is_null()) return "the PVC is being deleted";
+  if (pvc["status"]["phase"] != "Bound") return "the PVC is not bound";
+  return capacity_of(pvc) <= 0 ? "the PVC has no capacity" : "";
 }
 
 std::string why_not_expandable(const Json& pvc, const Json& storage_class) {
   const std::string_view name = storage_class_of(pvc);
-  if (pvc["spec"]["volumeMode"] == "Block") return "it is a raw block volume";
-  if (name.empty()) return "the claim has no StorageClass";
+  if (pvc["spec"]["volumeMode"] == "Block") return "the PVC is a raw block volume";
+  if (name.empty()) return "the PVC has no StorageClass";
   if (storage_class.is_null()) return concat("the StorageClass ", name, " does not exist");
   return storage_class["allowVolumeExpansion"].as_bool()
              ? ""
@@ -42,9 +42,10 @@ std::string why_resize_failed(const Json& pvc) {
 }
 
 std::string why_resizing(const Json& pvc) {
-  if (request_of(pvc) > capacity_of(pvc)) return concat("waiting for ", format_size(request_of(pvc)));
+  if (request_of(pvc) > capacity_of(pvc))
+    return concat("waiting for the capacity to reach ", format_size(request_of(pvc)));
   for (const std::string_view type : {"Resizing", "FileSystemResizePending", "ModifyingVolume"}) {
-    if (davit::is_condition_true(pvc["status"], type)) return concat("the claim has the condition ", type);
+    if (davit::is_condition_true(pvc["status"], type)) return concat("the PVC has the condition ", type);
   }
   return {};
 }
@@ -59,14 +60,15 @@ std::string why_invalid(const DecisionInput& input) {
   }
 }
 
-// The states that hold whatever the usage is.
+// Returns the first state that prevents a resize regardless of the volume's usage, if any applies.
 std::optional<Decision> check_preconditions(const DecisionInput& input) {
   const std::array<std::pair<State, std::string>, 7> reasons{{
       {State::Ignored,
-       input.policy.ignored ? concat("it has the annotation ", annotation_key("ignore")) : ""},
-      {State::Conflict, input.conflicting_inspector.empty()
-                            ? ""
-                            : concat("the older inspector ", input.conflicting_inspector, " also enrols it")},
+       input.policy.ignored ? concat("the PVC has the annotation ", annotation_key("ignore")) : ""},
+      {State::Conflict,
+       input.conflicting_inspector.empty()
+           ? ""
+           : concat("the older inspector ", input.conflicting_inspector, " also selects the PVC")},
       {State::InvalidConfig, why_invalid(input)},
       {State::NotBound, why_not_bound(input.pvc)},
       {State::NotExpandable, why_not_expandable(input.pvc, input.storage_class)},
@@ -86,25 +88,25 @@ Decision decide_from_usage(const DecisionInput& input, bool cooling_down) {
   if (trend.trigger.empty()) return {State::Ok};
   if (trend.triggered_samples < policy.consecutive_samples) {
     return {State::Ok, concat(trend.trigger, ", in ", trend.triggered_samples, " of ",
-                              policy.consecutive_samples, " passes in a row")};
+                              policy.consecutive_samples, " consecutive samples")};
   }
 
   const Usage& space = input.scrape.stats->space;
   const Bytes capacity = capacity_of(input.pvc);
   if (input.last_resize && space.total <= input.last_resize->filesystem_bytes) {
-    return {
-        State::FilesystemNotGrown,
-        concat("the filesystem has not grown since the last resize; to go on anyway, delete the annotation ",
-               annotation_key("last-resize"))};
+    return {State::FilesystemNotGrown, concat("the filesystem has not grown since the last resize; to resize "
+                                              "again anyway, delete the annotation ",
+                                              annotation_key("last-resize"))};
   }
   if (policy.max_size > 0 && capacity >= policy.max_size) {
-    return {State::AtMaxSize,
-            concat(trend.trigger, ", but it has reached its maximum of ", format_size(policy.max_size))};
+    return {State::AtMaxSize, concat(trend.trigger, ", but the PVC has reached its maximum size of ",
+                                     format_size(policy.max_size))};
   }
   try {
     const Bytes target = next_size(policy, capacity, forecast_size(policy, space, trend.rate));
     if (cooling_down)
-      return {State::Cooldown, concat(trend.trigger, ", but it was resized too recently"), target};
+      return {State::Cooldown,
+              concat(trend.trigger, ", but the cooldown after the last resize has not ended"), target};
     return {policy.dry_run ? State::DryRun : State::Grow, trend.trigger, target};
   } catch (const davit::Error& error) {
     return {State::InvalidConfig, error.what()};

@@ -1,5 +1,5 @@
-// The one state of a claim in a pass. Growth costs money and cannot be undone, so every doubt is a state
-// that leaves the claim alone and says why.
+// Decides which state a PVC is in during one poll. A resize costs money and cannot be undone, so every
+// uncertain case has a state that leaves the PVC unchanged and says why.
 #pragma once
 
 #include "pvcscaling/api/policy.hpp"
@@ -14,7 +14,8 @@
 
 namespace pvcscaling {
 
-/// In order of precedence. `Grow` is never reported: the write turns it into `Resizing` or `Rejected`.
+/// The states of a PVC, in order of precedence. `Grow` never appears in the status, because the attempt to
+/// resize turns it into another state, normally `Resizing` or `Rejected`.
 enum class State : std::uint8_t {
   Ignored,
   Conflict,
@@ -34,15 +35,16 @@ enum class State : std::uint8_t {
 };
 
 std::string_view name_of(State state);
-/// Whether it calls for a person, and so for a Warning of its name.
+/// Returns whether the state needs an administrator's attention. Such a state is also recorded as a Warning
+/// Event, with the state's name as the reason.
 bool is_warning_state(State state);
 
 struct DecisionInput {
-  /// Each is null if it does not exist.
+  /// `pvc` and `storage_class` are JSON null if the object does not exist.
   const Json& pvc;
   const Json& storage_class;
   const Policy& policy;
-  /// An older inspector that also enrols the claim, or nothing.
+  /// The "NAMESPACE/NAME" of an older inspector that also selects the PVC, or an empty string.
   std::string_view conflicting_inspector;
   const ScrapeResult& scrape;
   const Trend& trend;
@@ -53,9 +55,9 @@ struct DecisionInput {
 struct Decision {
   State state = State::Ok;
   std::string message;
-  /// The size that is called for, or 0.
+  /// The size that the PVC should grow to, or 0 if no size was computed.
   Bytes target = 0;
-  /// The end of a cooldown that is running.
+  /// When the current cooldown ends, if there is one.
   std::optional<davit::Time> next_resize_at;
   bool fills_during_cooldown = false;
 };

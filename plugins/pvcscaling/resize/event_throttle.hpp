@@ -8,10 +8,11 @@
 
 namespace pvcscaling {
 
-/// Paces the events about one object: each when its cause begins, and then hourly while that lasts.
+/// Throttles the Events about one object. Each reason is recorded when its cause begins, and then hourly
+/// while the cause lasts.
 class EventThrottle {
  public:
-  /// Notes that the cause holds in this pass, and returns whether to say so.
+  /// Marks the cause of `reason` as present in this poll, and returns whether to record an Event now.
   bool is_due(std::string_view reason, davit::Time now) {
     const auto [item, is_new] = entries_.try_emplace(std::string(reason), Entry{now});
     Entry& entry = item->second;
@@ -20,7 +21,7 @@ class EventThrottle {
     return due;
   }
 
-  /// Forgets the causes that this pass did not meet.
+  /// Forgets the reasons that `is_due` was not called for since the previous call.
   void end_poll() {
     std::erase_if(entries_, [](const auto& item) { return !item.second.is_active; });
     for (auto& [reason, entry] : entries_) entry.is_active = false;

@@ -17,7 +17,7 @@ constexpr int max_attempts = 3;
 
 }  // namespace
 
-/// The claim as it was last read, and what follows from that.
+/// The PVC as it was last read, with the StorageClass, policy and resize record that apply to it.
 struct PvcScaler::PvcSnapshot {
   std::optional<Object> pvc;
   std::optional<Object> storage_class;
@@ -55,7 +55,7 @@ void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
   const auto refresh = [&](std::optional<Object> pvc) {
     observe(key, pvc);
     if (scrape.stats && (uid_ != uid_before_scrape || history_.predates_capacity(*scrape.stats))) {
-      scrape = {.failure = "the latest reading is from before the claim's capacity changed"};
+      scrape = {.failure = "the latest volume stats are from before the PVC's capacity changed"};
     }
     return take_snapshot(poll, std::move(pvc));
   };
@@ -72,7 +72,7 @@ void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
     const std::string unconfirmed =
         why_unconfirmed(poll.ctx, poll.caches, {poll.inspector, poll.selected, *snapshot.pvc, *scrape.stats});
     if (!unconfirmed.empty()) {
-      decision = {State::NoData, concat("the resize waits for the next pass, because ", unconfirmed)};
+      decision = {State::NoData, concat("the resize waits for the next poll, because ", unconfirmed)};
       break;
     }
     try {
@@ -81,12 +81,14 @@ void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
     } catch (const davit::Error& error) {
       if (poll.ctx.cancelled()) throw;
       if (attempt < max_attempts && (error.is_conflict() || error.is_not_found())) {
-        // Whatever changed may be a reason not to resize, such as a threshold that was raised.
+        // The PVC has changed or is gone, so read it from the API server and decide again. The change may be
+        // a reason not to resize, such as a higher threshold.
         snapshot = refresh(poll.ctx.fetch(davit::kinds::persistent_volume_claim, key));
         trend = history_.add(scrape.stats, snapshot.policy);
         continue;
       }
-      // If the write did take effect, the record in it says so at the next pass.
+      // The write may have succeeded despite the error. If so, the next poll finds its last-resize
+      // annotation.
       decision = {State::Rejected,
                   std::string(davit::truncate(error.status()["message"].as_string(error.what()), 512)),
                   decision.target};
@@ -106,7 +108,8 @@ void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
   record_warnings(poll, snapshot, now);
 }
 
-// Conditional on the claim's version, so it can never lower a request that someone has just raised.
+// Raises the PVC's storage request. The write is conditional on the PVC's resourceVersion, so it can never
+// lower a request that someone else has just raised.
 void PvcScaler::resize(const ScaleContext& poll, PvcSnapshot& snapshot, const Trend& trend,
                        Decision& decision) {
   const ResizeRecord record{std::chrono::floor<std::chrono::seconds>(davit::now()), decision.target,
@@ -119,7 +122,7 @@ void PvcScaler::resize(const ScaleContext& poll, PvcSnapshot& snapshot, const Tr
                                      format_size(decision.target), ": ", trend.trigger);
   poll.ctx.info(message, {{"claim", volume_.pvc.to_string()}});
   record_event(poll, snapshot, false, "ResizeRequested", message);
-  decision = {State::Resizing, concat("waiting for ", format_size(decision.target))};
+  decision = {State::Resizing, concat("waiting for the capacity to reach ", format_size(decision.target))};
   if (snapshot.policy.cooldown > Duration::zero())
     decision.next_resize_at = record.requested_at + snapshot.policy.cooldown;
 }
@@ -133,13 +136,14 @@ void PvcScaler::track_resize(const ScaleContext& poll, const PvcSnapshot& snapsh
   } else if (pending_size_ > 0 && volume_.capacity >= pending_size_ && state > State::Resizing) {
     pending_size_ = 0;
     record_event(poll, snapshot, false, "ResizeCompleted",
-                 concat("its capacity is now ", format_size(volume_.capacity)));
+                 concat("the capacity is now ", format_size(volume_.capacity)));
   }
 
   if (state != State::Resizing && state != State::FilesystemNotGrown) {
     waiting_since_.reset();
   } else if (!waiting_since_) {
-    // From the record where there is one, so that a restart does not hide a stall.
+    // If the plugin requested this resize, the timeout runs from the recorded time of the request, so that a
+    // restart does not hide a stalled resize.
     waiting_since_ =
         is_own_request && volume_.capacity < pending_size_ ? snapshot.last_resize->requested_at : now;
   }
@@ -157,9 +161,9 @@ void PvcScaler::record_warnings(const ScaleContext& poll, const PvcSnapshot& sna
        concat("the resize has taken over ", davit::format_duration(snapshot.policy.resize_timeout), ": ",
               decision.message));
   warn(decision.fills_during_cooldown, "WillFillDuringCooldown",
-       "it is forecast to fill before its cooldown ends");
+       "the volume is forecast to fill before the cooldown ends");
   warn(is_managed && !snapshot.policy.ignored_annotations.empty(), "InvalidAnnotation",
-       concat("passed over: ", davit::join(snapshot.policy.ignored_annotations, "; ")));
+       concat("ignoring invalid annotations: ", davit::join(snapshot.policy.ignored_annotations, "; ")));
   warn(is_managed && snapshot.pvc && !snapshot.lifted_limits.empty(), "LimitLifted",
        davit::join(snapshot.lifted_limits, "; "));
 
@@ -167,18 +171,18 @@ void PvcScaler::record_warnings(const ScaleContext& poll, const PvcSnapshot& sna
       decision.state == State::Rejected || (is_managed && snapshot.policy.increase_is_invalid);
   if (cannot_resize && event_throttle_.is_due(resize_failure_reason, now)) {
     poll.ctx.warning_event(poll.inspector, resize_failure_reason,
-                           concat("Claim ", volume_.pvc.to_string(), ": ", decision.message));
+                           concat("PVC ", volume_.pvc.to_string(), ": ", decision.message));
   }
   if (decision.state == State::DryRun && event_throttle_.is_due("ResizeRecommended", now)) {
     record_event(poll, snapshot, false, "ResizeRecommended",
-                 concat("it would grow to ", format_size(decision.target), ": ", decision.message));
+                 concat("the PVC would grow to ", format_size(decision.target), ": ", decision.message));
   }
   event_throttle_.end_poll();
 }
 
 void PvcScaler::record_event(const ScaleContext& poll, const PvcSnapshot& snapshot, bool is_warning,
                              std::string_view reason, std::string_view message) const {
-  const std::string text = concat("Claim ", volume_.pvc.to_string(), ": ", message);
+  const std::string text = concat("PVC ", volume_.pvc.to_string(), ": ", message);
   for (const Object* object : {snapshot.pvc ? &*snapshot.pvc : nullptr, &poll.inspector}) {
     if (object)
       is_warning ? poll.ctx.warning_event(*object, reason, text) : poll.ctx.event(*object, reason, text);

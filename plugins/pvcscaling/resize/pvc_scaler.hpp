@@ -11,11 +11,11 @@
 
 namespace pvcscaling {
 
-/// Looks after one enrolled claim from pass to pass: decides, resizes, and raises its events.
-/// Nothing that guards against a second resize is kept here, since a restart loses it.
+/// Manages one selected PVC across polls: decides whether to resize it, resizes it, and records its Events. A
+/// restart loses this object, so nothing that prevents a second resize may be stored only here.
 class PvcScaler {
  public:
-  /// One pass's view of the claim's surroundings.
+  /// What `scale` needs from the current poll.
   struct ScaleContext {
     davit::Context& ctx;
     const Caches& caches;
@@ -23,13 +23,14 @@ class PvcScaler {
     const SelectedPvc& selected;
   };
 
-  /// Call it before usage is read, so that a change of capacity during the read is noticed.
+  /// Records the PVC's UID and capacity, and resets this object if the UID has changed. Call it before the
+  /// scrape, so that `scale` can discard the stats if the capacity changes during the scrape.
   void observe(const davit::Key& key, const std::optional<davit::Object>& pvc);
 
   void scale(const ScaleContext& poll, ScrapeResult scrape);
 
   [[nodiscard]] const VolumeStatus& volume() const noexcept { return volume_; }
-  /// Whether the inspector's status should list the claim's latest request.
+  /// Returns whether the PVC's latest resize request should be copied to `status.pvcScalingStatus`.
   [[nodiscard]] bool keeps_records() const noexcept { return keeps_records_; }
 
  private:
@@ -47,7 +48,7 @@ class PvcScaler {
   EventThrottle event_throttle_;
   VolumeStatus volume_;
   bool keeps_records_ = false;
-  /// The size of our request that has not been seen to complete, or 0.
+  /// The size that the plugin has requested and the PVC's capacity has not yet been seen to reach, or 0.
   Bytes pending_size_ = 0;
   std::optional<davit::Time> waiting_since_;
 };

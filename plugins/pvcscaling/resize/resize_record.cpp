@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view record_annotation = "last-resize";
 
-// Throws `davit::Error` for a time that cannot be read.
+// Throws `davit::Error` if `requestedAt` is not a valid time.
 std::optional<ResizeRecord> parse_record(const Json& fields) {
   const ResizeRecord record{davit::parse_time(fields["requestedAt"].as_string()),
                             parse_size(fields["requestedSize"]), fields["filesystemBytes"].as_int()};
@@ -35,7 +35,8 @@ std::optional<ResizeRecord> record_from_status(const Json& entry, const Json& pv
   if (entry.is_null() || pvc.is_null()) return std::nullopt;
   try {
     const auto record = parse_record(entry);
-    // pvc-autoscaler-operator wrote no UID.
+    // Entries that pvc-autoscaler-operator wrote have no `claimUID`. Such an entry belongs to this PVC unless
+    // it predates the PVC's creation.
     const bool is_same_pvc =
         entry.contains("claimUID")
             ? entry["claimUID"] == pvc["metadata"]["uid"]

@@ -32,12 +32,12 @@ Bytes forecast_size(const Policy& policy, const Usage& space, double rate) {
 Bytes next_size(const Policy& policy, Bytes capacity, Bytes forecast) {
   Int128 step =
       policy.increase > 0 ? policy.increase : divide_rounded(Int128{capacity} * policy.increase_percent, 100);
-  // A forecast can be far off, so unless a limit was chosen it at most doubles the claim.
+  // A forecast can be far off, so it may at most double the PVC unless `maxIncrease` sets another limit.
   const Int128 forecast_step = Int128{forecast} - capacity;
   step = std::max(step, policy.max_increase > 0 ? forecast_step : std::min<Int128>(forecast_step, capacity));
   step = std::max<Int128>(step, policy.min_increase);
   if (policy.max_increase > 0) step = std::min<Int128>(step, policy.max_increase);
-  if (step <= 0) throw davit::Error(davit::Code::Invalid, "the increase comes to no bytes");
+  if (step <= 0) throw davit::Error(davit::Code::Invalid, "the increase rounds to 0 bytes");
 
   Int128 target = capacity + step;
   if (policy.round_up_to > 0) target = round_up(target, policy.round_up_to);

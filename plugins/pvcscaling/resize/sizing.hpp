@@ -1,4 +1,4 @@
-// How large a claim should become.
+// Computes the size that a PVC should grow to.
 #pragma once
 
 #include "pvcscaling/api/policy.hpp"
@@ -6,15 +6,16 @@
 
 namespace pvcscaling {
 
-/// How long until `space` is full at `rate` bytes a second, which is above 0.
+/// Returns how long `space` takes to fill at `rate` bytes per second. `rate` must be above 0.
 double seconds_until_full(const Usage& space, double rate);
 
-/// The size at which usage is still under the threshold after the cooldown and the lead time have passed at
-/// `rate` bytes a second. 0 if the forecast is off or nothing grows.
+/// Returns the size that keeps usage under the threshold if it grows at `rate` bytes per second for the
+/// cooldown plus the lead time. Returns 0 if the forecast is off or usage is not growing.
 Bytes forecast_size(const Policy& policy, const Usage& space, double rate);
 
-/// The size to request for a claim of that capacity. It is above the capacity unless that has reached the
-/// maximum, which it never exceeds. Throws `davit::Error` if the step is nothing or the size overflows.
+/// Returns the size to request for a PVC of `capacity`. `forecast` is the result of `forecast_size`. The size
+/// never exceeds the policy's maximum, and is above `capacity` unless that has reached the maximum. Throws
+/// `davit::Error` if the increase is 0 bytes or the size overflows.
 Bytes next_size(const Policy& policy, Bytes capacity, Bytes forecast = 0);
 
 }  // namespace pvcscaling

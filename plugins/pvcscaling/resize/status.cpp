@@ -62,16 +62,16 @@ Condition ready_condition(const Json& inspector) {
 }
 
 Condition usage_available_condition(const std::vector<VolumeStatus>& volumes) {
-  if (volumes.empty()) return {"UsageAvailable", "False", "NoPods", "No claim is enrolled"};
+  if (volumes.empty()) return {"UsageAvailable", "False", "NoPods", "No PVC is selected"};
   if (const VolumeStatus* no_data = find_in_state(volumes, State::NoData))
     return {"UsageAvailable", "False", "NoData", condition_message(*no_data)};
-  return {"UsageAvailable", "True", "Available", "No claim lacks a reading"};
+  return {"UsageAvailable", "True", "Available", "No PVC is missing volume stats"};
 }
 
 Condition resizing_condition(const std::vector<VolumeStatus>& volumes) {
   if (const VolumeStatus* in_progress = find_in_state(volumes, State::Resizing))
     return {"Resizing", "True", "Resizing", condition_message(*in_progress)};
-  return {"Resizing", "False", "Idle", "No claim is being resized"};
+  return {"Resizing", "False", "Idle", "No PVC is being resized"};
 }
 
 Condition degraded_condition(const std::vector<VolumeStatus>& volumes) {
@@ -80,7 +80,7 @@ Condition degraded_condition(const std::vector<VolumeStatus>& volumes) {
   if (first_degraded)
     return {"Degraded", "True", std::string(first_degraded->degraded_reason()),
             condition_message(*first_degraded)};
-  return {"Degraded", "False", "Healthy", "No claim needs attention"};
+  return {"Degraded", "False", "Healthy", "No PVC needs attention"};
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ using davit::concat;
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::size_t min_samples = 5;
-// However short the poll interval, a window holds about this many.
+// The forecast window holds at most about this many samples, however short the poll interval is.
 constexpr int max_samples = 128;
 
 std::string trigger_of(const VolumeStats& stats, const Policy& policy, double rate) {
@@ -22,7 +22,8 @@ std::string trigger_of(const VolumeStats& stats, const Policy& policy, double ra
     return concat(stats.inodes->percent(), "% of its inodes are used");
   }
   if (rate > 0 && seconds_until_full(stats.space, rate) <= Seconds(policy.forecast->lead_time).count()) {
-    return concat("it is forecast to fill within ", davit::format_duration(policy.forecast->lead_time));
+    return concat("the volume is forecast to fill within ",
+                  davit::format_duration(policy.forecast->lead_time));
   }
   return {};
 }
@@ -65,7 +66,8 @@ void UsageHistory::add_sample(const VolumeStats& stats, Duration window) {
   }
 }
 
-// The least-squares slope, measured from the first sample so that large sizes lose no precision.
+// Returns the least-squares slope of the samples. Values are taken relative to the first sample, so that
+// large sizes lose no precision.
 double UsageHistory::rate(Duration window) const {
   if (samples_.size() < min_samples || samples_.back().time - samples_.front().time < window / 4) return 0;
   const auto count = static_cast<double>(samples_.size());

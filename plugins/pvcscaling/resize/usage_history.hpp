@@ -9,26 +9,29 @@
 
 namespace pvcscaling {
 
-/// What the latest reading of a claim means, in the light of the earlier ones.
+/// What a PVC's latest volume stats show when they are combined with the earlier samples.
 struct Trend {
-  /// Bytes a second, or 0 if the forecast is off, has too few samples, or sees no growth.
+  /// The growth of usage in bytes per second. It is 0 if the forecast is off, has too few samples, or finds
+  /// no growth.
   double rate = 0;
-  /// What calls for growth, or nothing.
+  /// Why the PVC should grow, such as "85% of its space is used", or an empty string if it should not.
   std::string trigger;
-  /// How many samples in a row have had a trigger.
+  /// How many consecutive samples have had a trigger.
   std::int64_t triggered_samples = 0;
 };
 
-/// The recent readings of one claim. It reads no clock.
+/// Keeps the recent usage samples of one PVC. It never reads the clock: callers pass in every time.
 class UsageHistory {
  public:
-  /// Notes the claim's capacity. A reading from before it changed describes a volume that is no more.
+  /// Records the PVC's capacity and when it last changed. Stats from before that change describe the volume
+  /// at its old size, and `predates_capacity` returns true for them.
   void observe_capacity(Bytes capacity, davit::Time now);
   [[nodiscard]] bool predates_capacity(const VolumeStats& stats) const {
     return stats.time < capacity_changed_;
   }
 
-  /// Takes in one pass. A reading with the time of the last is no new sample.
+  /// Adds the result of one poll. Stats with the same timestamp as the previous ones do not count as a new
+  /// sample.
   Trend add(const std::optional<VolumeStats>& stats, const Policy& policy);
 
  private:

@@ -1,4 +1,5 @@
-# It runs in every enrolled Pod. Linked statically, it is resident only for the code that it uses.
+# The disk sidecar runs in every Pod that opts in. It is linked statically, so that only the code that it uses
+# takes up memory.
 add_executable(manager disks.cpp main.cpp options.cpp server.cpp)
 target_link_libraries(manager PRIVATE davit::core)
 if(NOT DAVIT_SANITIZE)

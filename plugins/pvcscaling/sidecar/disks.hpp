@@ -5,7 +5,8 @@
 
 namespace sidecar {
 
-/// Measures every claim's directory afresh. The status is 200 only if there are some and all were measured.
+/// Measures the mount directory of every PVC, with no caching. The status is 200 only if there is at least
+/// one PVC and all were measured.
 Response measure_disks(const Options& options);
 
 }  // namespace sidecar

@@ -1,4 +1,4 @@
-// The disk sidecar: reports over HTTP how full a Pod's volumes are.
+// The disk sidecar, which reports over HTTP how full a Pod's volumes are.
 
 #include "disks.hpp"
 #include "options.hpp"
@@ -49,7 +49,8 @@ int run(const std::vector<std::string_view>& args) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // There is nothing to save, and this works even while a read of a dead network volume hangs.
+  // The handler exits at once. The sidecar has no state to save, and this works even while `statvfs` hangs on
+  // an unreachable network volume.
   for (const int number : {SIGTERM, SIGINT}) static_cast<void>(std::signal(number, [](int) { ::_exit(0); }));
   try {
     return run({argv + 1, argv + argc});

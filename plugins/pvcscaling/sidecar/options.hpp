@@ -12,7 +12,7 @@ inline constexpr std::string_view usage =
     "/mnt]\n";
 
 struct Options {
-  /// Distinct, and in the order given.
+  /// The distinct PVC names, in the order of the flag --pvcs.
   std::vector<std::string> pvcs;
   std::string address = ":1251";
   std::string mount_root = "/mnt";
@@ -20,7 +20,8 @@ struct Options {
   bool help = false;
 };
 
-/// `args` follow the program's name. Throws `davit::Error` naming the fault.
+/// Parses the arguments that follow the program's name. Throws a `davit::Error` that says what is wrong with
+/// them.
 Options parse_options(std::span<const std::string_view> args);
 
 }  // namespace sidecar

@@ -21,10 +21,11 @@ namespace {
 using davit::concat;
 
 constexpr std::size_t max_head_bytes = 8192;
-// With no timer to wake for, the sidecar costs nothing between reads. The oldest client makes way instead.
+// At this many connections, the oldest is closed to accept a new one. That replaces a timeout, so the sidecar
+// needs no timer and uses no CPU between scrapes.
 constexpr std::size_t max_clients = 32;
 
-// Returns -1, with `errno` set, on failure.
+// Returns a listening socket, or -1 with `errno` set.
 template <class Address>
 int bind_to(int family, const Address& address) {
   const int listener = ::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -54,7 +55,8 @@ class Client {
     return {.fd = fd_, .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLOUT)};
   }
 
-  /// Returns false when the connection is done with.
+  /// Reads more of the request or sends more of the response. Returns false when the connection should be
+  /// closed.
   bool advance(const std::function<Response(std::string_view)>& handler) {
     if (unsent_.empty()) {
       std::array<char, 1024> block{};

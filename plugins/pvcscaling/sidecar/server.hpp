@@ -11,11 +11,12 @@ struct Response {
   std::string json;
 };
 
-/// A socket listening on ":PORT", which is every address of both families, or on "IP:PORT".
-/// Throws `davit::Error`.
+/// Returns a socket that listens on "IP:PORT", or on every IPv4 and IPv6 address for ":PORT". Throws
+/// `davit::Error` if the address is invalid or cannot be bound.
 int listen_on(std::string_view address);
 
-/// Answers GETs for ever, one on each connection. A client that stalls delays no other.
+/// Serves GET requests until the process exits, one request per connection. A client that stalls delays no
+/// other.
 [[noreturn]] void serve(int listener, const std::function<Response(std::string_view path)>& handler);
 
 }  // namespace sidecar

@@ -16,16 +16,16 @@ constexpr std::chrono::seconds scrape_timeout(10);
 constexpr std::size_t max_sidecar_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_kubelet_bytes = std::size_t{8} << 20U;
 
-/// Where to ask, and about which claims. It is believed about no others.
+/// A sidecar or kubelet to scrape. Whatever it reports about PVCs that are not in `pvcs` is ignored.
 struct Target {
   std::string name;
-  /// Empty for a kubelet.
+  /// The IP address of the sidecar's Pod, or an empty string for a kubelet.
   std::string pod_ip;
   std::set<Key> pvcs;
 };
 
 using Targets = std::map<std::string, Target>;
-/// Throws `davit::Error` for a reply that cannot be used.
+/// Parses a target's response. Throws `davit::Error` if the response cannot be used.
 using Parser = std::function<ScrapeResults(const davit::HttpResponse&, const Target&)>;
 
 void scrape_all(davit::Context& ctx, const Targets& targets, std::size_t max_response_bytes,
@@ -39,11 +39,11 @@ void scrape_all(davit::Context& ctx, const Targets& targets, std::size_t max_res
   ctx.get_all(requests, [&](const davit::HttpResponse& response) {
     const Target& target = *targets_by_index[response.index];
     ScrapeResults reported;
-    std::string failure = "it does not report on the claim";
+    std::string failure = "the response has no stats for the PVC";
     try {
       if (response.body.size() > max_response_bytes)
         throw davit::Error(davit::Code::Invalid,
-                           concat("the reply is over ", max_response_bytes >> 20U, " MiB"));
+                           concat("the response is over ", max_response_bytes >> 20U, " MiB"));
       reported = parse(response, target);
     } catch (const davit::Error& error) {
       failure = davit::truncate(error.what(), 400);
@@ -75,7 +75,8 @@ std::string sidecar_url(const MountingPod& mounting_pod) {
 
 ScrapeResults scrape_sidecars(davit::Context& ctx, const SelectedPvcs& selected_pvcs, davit::Metric errors) {
   ScrapeResults results;
-  // Pods on the host's network can share an address, and a sidecar names claims without their namespace.
+  // Pods with `hostNetwork` can share an IP address, and a sidecar reports PVC names without a namespace. So
+  // each target is trusted for the PVCs of only one namespace.
   Targets targets;
   for (const auto& [pvc, selected] : selected_pvcs) {
     ScrapeResult& scrape = results[pvc];
@@ -95,7 +96,7 @@ ScrapeResults scrape_sidecars(davit::Context& ctx, const SelectedPvcs& selected_
   const davit::Time started_at = davit::now();
   const auto parse = [&](const davit::HttpResponse& response, const Target& target) {
     throw_if_failed(response);
-    // The status says nothing: a sidecar answers 500 if any one of its volumes fails.
+    // The HTTP status is ignored, because a sidecar returns 500 if any one of its volumes fails.
     ScrapeResults reported;
     for (auto& [name, scrape] : parse_sidecar_response(response.body, started_at)) {
       if (scrape.stats) scrape.stats->pod_ip = target.pod_ip;
@@ -119,14 +120,15 @@ ScrapeResults scrape_kubelets(davit::Context& ctx, const SelectedPvcs& selected_
       targets.try_emplace(path, Target{concat("the kubelet of ", mounting_pod->node)})
           .first->second.pvcs.insert(pvc);
     }
-    results[pvc].failure = is_scheduled ? "" : "no Pod on a node uses the claim";
+    results[pvc].failure = is_scheduled ? "" : "no scheduled Pod mounts the PVC";
   }
 
   const auto parse = [](const davit::HttpResponse& response, const Target&) {
     if (response.status == 403) {
       throw davit::Error(
           davit::Code::Failed,
-          concat("the host lacks the right to get nodes/proxy; bind its ClusterRole NAME-", kubelet_role));
+          concat("the host lacks the RBAC permission to get nodes/proxy; bind its ClusterRole NAME-",
+                 kubelet_role));
     }
     throw_if_failed(response);
     return parse_kubelet_summary(response.body, davit::now());

@@ -1,4 +1,4 @@
-// Asking sidecars and kubelets how full volumes are.
+// Scrapes volume stats from sidecars and kubelets.
 #pragma once
 
 #include "pvcscaling/usage/selected_pvcs.hpp"
@@ -11,11 +11,11 @@ namespace pvcscaling {
 
 using ScrapeResults = std::map<davit::Key, ScrapeResult>;
 
-/// Where the Pod's sidecar answers, or nothing if it has none or no IP address yet.
+/// Returns the URL of the Pod's sidecar, or an empty string if the Pod has no sidecar or no IP address yet.
 std::string sidecar_url(const MountingPod& mounting_pod);
 
-// Each gives a finding for every claim. A source that fails affects only its own claims, and counts
-// in `errors`.
+// Both functions return a result for every selected PVC. A sidecar or kubelet that fails affects only its own
+// PVCs, and increments the counter `errors`.
 
 ScrapeResults scrape_sidecars(davit::Context& ctx, const SelectedPvcs& selected_pvcs, davit::Metric errors);
 ScrapeResults scrape_kubelets(davit::Context& ctx, const SelectedPvcs& selected_pvcs, davit::Metric errors);

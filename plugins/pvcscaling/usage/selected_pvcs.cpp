@@ -21,14 +21,16 @@ bool contains_text(const Object& object, std::string_view text) {
   return object.text().find(text) != std::string_view::npos;
 }
 
-// A Pod that has the sidecar was opted in once, and stays so until it says otherwise.
+// Returns whether the Pod's PVCs are to be polled. A Pod that has the sidecar must once have opted in, so it
+// stays enabled if its `enabled` annotation is removed.
 bool is_enabled(const Json& pod) {
   return !davit::has_finished(pod) &&
          (is_opted_in(pod) ||
           (davit::trim(autoscaler_annotation(pod, "enabled")).empty() && has_sidecar(pod)));
 }
 
-// Only a kubelet measures the claim behind a generic ephemeral volume.
+// Returns the distinct names of the Pod's PVCs. Only a kubelet measures the PVC of a generic ephemeral
+// volume, so callers that scrape sidecars leave `with_ephemeral` false.
 std::vector<std::string> pvc_names(const Json& pod, bool with_ephemeral,
                                    std::size_t max_count = max_pvcs_per_pod) {
   std::vector<std::string> names;
@@ -37,8 +39,8 @@ std::vector<std::string> pvc_names(const Json& pod, bool with_ephemeral,
     if (with_ephemeral && volume["ephemeral"].is_object()) {
       name = davit::concat(pod["metadata"]["name"].as_string(), "-", volume["name"].as_string());
     }
-    // The API server takes any text as a claimName, and a long one would make the inspector's status too
-    // large.
+    // Invalid names are skipped. The API server accepts any string as a claimName, and a long one would make
+    // the inspector's status too large.
     if (davit::is_dns_subdomain(name) && std::ranges::count(names, name) == 0)
       names.push_back(std::move(name));
     if (names.size() == max_count) break;
@@ -46,14 +48,14 @@ std::vector<std::string> pvc_names(const Json& pod, bool with_ephemeral,
   return names;
 }
 
-/// The order of seniority, for Pods and for inspectors.
+/// Returns a key that sorts Pods or inspectors oldest first, with ties broken by namespace and name.
 std::tuple<std::string, Key> creation_order(const Json& object) {
   const Json& metadata = object["metadata"];
   return {std::string(metadata["creationTimestamp"].as_string()),
           {std::string(metadata["namespace"].as_string()), std::string(metadata["name"].as_string())}};
 }
 
-// Oldest first.
+// Returns the Pods for which `is_included` is true, oldest first.
 std::vector<std::shared_ptr<const MountingPod>> to_mounting_pods(const std::vector<Object>& pods,
                                                                  bool (*is_included)(const Json&),
                                                                  bool with_ephemeral) {
@@ -76,7 +78,8 @@ std::vector<std::shared_ptr<const MountingPod>> to_mounting_pods(const std::vect
   return mounting_pods;
 }
 
-// Those with a policy that are senior to `inspector`, oldest first.
+// Returns the inspectors that are older than `inspector`, have `spec.pvcScaling` and are not being deleted,
+// oldest first.
 std::vector<Object> older_inspectors(const Object& inspector, std::vector<Object> inspectors) {
   std::erase_if(inspectors, [&](const Object& other) {
     return other.deleting() || other["spec"]["pvcScaling"].is_null() ||
@@ -141,7 +144,7 @@ bool selector_matches(const Object& inspector, const Object& pvc) {
     return davit::Selector::from_json(inspector["spec"]["claimSelector"])
         .matches(davit::Selector::Lookup([&](std::string_view key) { return pvc.label(key); }));
   } catch (const davit::Error&) {
-    return false;  // The inspector's status reports it.
+    return false;  // The inspector's Ready condition reports the invalid value.
   }
 }
 

@@ -1,4 +1,4 @@
-// Which claims an inspector looks after, and through which Pods.
+// Finds the PVCs that an inspector selects, and the Pods that mount them.
 #pragma once
 
 #include "pvcscaling/api/caches.hpp"
@@ -12,23 +12,23 @@
 
 namespace pvcscaling {
 
-/// A Pod that has not finished, and uses enrolled claims.
+/// A Pod that mounts a selected PVC, and whose phase is neither Succeeded nor Failed.
 struct MountingPod {
   davit::Object pod;
   std::string ip;
   std::string node;
   bool has_sidecar = false;
-  /// The names of its claims, up to `max_pvcs_per_pod`.
+  /// The names of the Pod's PVCs, up to `max_pvcs_per_pod`.
   std::vector<std::string> pvcs;
   bool has_too_many_pvcs = false;
 };
 
 struct SelectedPvc {
-  /// Oldest first. The annotations of that one apply.
+  /// The Pods are sorted oldest first. Only the oldest Pod's annotations override the policy.
   std::vector<std::shared_ptr<const MountingPod>> mounting_pods;
-  /// An older inspector that enrols the claim too, or nothing.
+  /// The "NAMESPACE/NAME" of an older inspector that also selects the PVC, or an empty string.
   std::string conflicting_inspector;
-  /// Whether the inspector's `claimSelector` matches the claim.
+  /// Whether the inspector's `claimSelector` matches the PVC.
   bool matched_by_selector = false;
 };
 
@@ -38,21 +38,25 @@ using SelectedPvcs = std::map<davit::Key, SelectedPvc>;
 /// the handle, and a poll can hold thousands of Pods.
 Json parse_uncached(const davit::Object& object);
 
-/// Reads only caches.
+/// Returns the PVCs of the enabled Pods that name the inspector, and the PVCs that its `claimSelector`
+/// matches. It reads only caches, so the result may be stale.
 SelectedPvcs select_pvcs(const davit::Context& ctx, const Caches& caches, const davit::Object& inspector);
 
-/// Whether the inspector's `claimSelector` enrols the claim.
+/// Returns whether the inspector's `claimSelector` matches the PVC. The selector applies only with the source
+/// Kubelet, and only in the inspector's namespace.
 bool selector_matches(const davit::Object& inspector, const davit::Object& pvc);
 
-/// The oldest of `others` that is older than `inspector` and also enrols the claim, or nothing.
+/// Returns the "NAMESPACE/NAME" of the oldest of `others` that is older than `inspector` and also selects the
+/// PVC, or an empty string.
 std::string find_conflicting_inspector(const davit::Context& ctx, const Caches& caches,
                                        const davit::Object& inspector, const davit::Key& pvc,
                                        std::vector<davit::Object> others);
 
-/// Whether `current` is the inspector that was `seen`, with the same spec, and is not being deleted.
+/// Returns whether `current` has the same UID and generation as `seen`, and is not being deleted.
 bool is_same_spec(const std::optional<davit::Object>& current, const davit::Object& seen);
 
-// For the indexes of Pods. Every Pod of the cluster passes through these, so most are not even parsed.
+// These two are the index functions of the Pod cache. They run for every watched Pod, so they search its JSON
+// string first and parse only the Pods that can match.
 std::vector<davit::Key> inspectors_of(const davit::Object& pod);
 std::vector<davit::Key> pvcs_of(const davit::Object& pod);
 

@@ -13,14 +13,16 @@ namespace {
 
 using davit::concat;
 
-// A kubelet refreshes about once a minute.
+// A kubelet's stats are discarded if they are older than this. It refreshes them about once a minute.
 constexpr auto max_stats_age = std::chrono::minutes(5);
 
-// Every value but the outermost follows one of these characters, so their number is an upper bound.
+// Parses `body` unless it has too many JSON values. Every value but the outermost follows a comma, a bracket
+// or a brace, so counting those characters bounds the number of values.
 Json parse_with_limit(std::string_view body, std::size_t max_values) {
   const auto values = std::ranges::count_if(body, [](char c) { return c == ',' || c == '[' || c == '{'; });
   if (std::cmp_greater(values, max_values))
-    throw davit::Error(davit::Code::Invalid, concat("the reply has more than ", max_values, " JSON values"));
+    throw davit::Error(davit::Code::Invalid,
+                       concat("the response has more than ", max_values, " JSON values"));
   return Json::parse(body);
 }
 
@@ -35,24 +37,26 @@ ScrapeResult parse_sidecar_entry(const Json& entry, davit::Time measured_at) {
   if (!error.empty()) {
     return {.failure = concat("the sidecar reports: ", davit::truncate(error, 160))};
   }
-  // A zero is left out, so a disk that is completely full has no `free_bytes`.
+  // A sidecar omits `free_bytes` when it is zero, so a missing field means that the volume is completely
+  // full.
   const Json free = entry["free_bytes"].is_null() ? Json(0) : entry["free_bytes"];
   auto space = usage_of(entry["all_bytes"], free);
   if (space && !entry["available_bytes"].is_null())
     space = usage_of(entry["all_bytes"], entry["available_bytes"]);
-  if (!space) return {.failure = "the sidecar's figures are missing or impossible"};
+  if (!space) return {.failure = "the sidecar's volume stats are missing or invalid"};
   return {VolumeStats{*space, usage_of(entry["all_inodes"], entry["free_inodes"]), measured_at}};
 }
 
 ScrapeResult parse_kubelet_entry(const Json& volume, davit::Time now) {
   const auto space = usage_of(volume["capacityBytes"], volume["availableBytes"]);
-  if (!space) return {.failure = "the kubelet's figures are missing or impossible"};
+  if (!space) return {.failure = "the kubelet's volume stats are missing or invalid"};
   try {
     const davit::Time measured_at = davit::parse_time(volume["time"].as_string());
-    if (now - measured_at > max_stats_age) return {.failure = "the kubelet's figures are over 5 minutes old"};
+    if (now - measured_at > max_stats_age)
+      return {.failure = "the kubelet's volume stats are over 5 minutes old"};
     return {VolumeStats{*space, usage_of(volume["inodes"], volume["inodesFree"]), measured_at}};
   } catch (const davit::Error&) {
-    return {.failure = "the kubelet's figures have no readable time"};
+    return {.failure = "the kubelet's volume stats have no valid timestamp"};
   }
 }
 
@@ -67,7 +71,7 @@ void ScrapeResult::merge(const ScrapeResult& other) {
     return std::tuple(candidate.space.total, candidate.space.used());
   };
   if (other.stats && (!stats || rank(*other.stats) > rank(*stats))) stats = other.stats;
-  // The least, so that the message does not depend on which reply came first.
+  // Keep the message that sorts first, so that the status does not depend on the order of the responses.
   if (!other.failure.empty() && (failure.empty() || other.failure < failure)) failure = other.failure;
 }
 

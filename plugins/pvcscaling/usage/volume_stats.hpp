@@ -1,4 +1,4 @@
-// How full a volume is, as a sidecar or a kubelet reports it.
+// Parses the volume stats that a sidecar or a kubelet reports.
 #pragma once
 
 #include "pvcscaling/api/policy.hpp"
@@ -13,14 +13,14 @@
 
 namespace pvcscaling {
 
-/// Of bytes or of inodes. `total` is above 0, and `free` is not above it.
+/// The usage of a volume's bytes or of its inodes. `total` is above 0, and `free` is not above `total`.
 struct Usage {
   std::int64_t total = 0;
   std::int64_t free = 0;
 
   [[nodiscard]] std::int64_t used() const { return total - free; }
   [[nodiscard]] double ratio() const { return static_cast<double>(used()) / static_cast<double>(total); }
-  /// Exact, and rounded to the nearest with halves up.
+  /// Returns the used percentage, rounded to the nearest integer with halves up. It uses no floating point.
   [[nodiscard]] std::int64_t percent() const;
 };
 
@@ -28,27 +28,30 @@ struct VolumeStats {
   Usage space;
   std::optional<Usage> inodes;
   davit::Time time;
-  /// The address of the sidecar that gave it, or nothing if a kubelet did.
+  /// The IP address of the sidecar that reported the stats, or an empty string if a kubelet did.
   std::string pod_ip;
 };
 
-/// What is known of one claim: a reading, or why there is none.
+/// The result of scraping one PVC: its stats, or why there are none.
 struct ScrapeResult {
   std::optional<VolumeStats> stats;
   std::string failure;
 
-  /// Of several readings of a shared volume, keeps that with the largest total, and then the fullest.
+  /// Combines the results of a PVC that several Pods share. It keeps the stats with the largest total, and
+  /// among those the highest usage.
   void merge(const ScrapeResult& other);
 };
 
-// Parsed JSON takes up to 100 bytes for each value, so a reply with more values than this is not parsed.
+// Parsed JSON takes up to 100 bytes per value, so a response with more values than these limits is rejected
+// before it is parsed.
 inline constexpr std::size_t max_sidecar_values = 32'768;
 inline constexpr std::size_t max_kubelet_values = 262'144;
 
-/// By claim name. Throws `davit::Error` if the body is no JSON array; a bad entry spoils only its claim.
+/// Parses a sidecar's response to GET /disk, and returns the results by PVC name. Throws `davit::Error` if
+/// the body is not a JSON array. An invalid entry affects only its own PVC.
 std::map<std::string, ScrapeResult> parse_sidecar_response(std::string_view body, davit::Time measured_at);
 
-/// From a kubelet's stats/summary. Throws `davit::Error` if the body is no such summary.
+/// Parses a kubelet's response to GET /stats/summary. Throws `davit::Error` if the body is not a JSON object.
 std::map<davit::Key, ScrapeResult> parse_kubelet_summary(std::string_view body, davit::Time now);
 
 }  // namespace pvcscaling

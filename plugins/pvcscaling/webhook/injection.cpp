@@ -20,8 +20,9 @@ bool any_item(const Json& pod, std::string_view list, const std::function<bool(c
       pod, [&](const Json& container) { return std::ranges::any_of(container[list].items(), predicate); });
 }
 
-// Where all others have a limit, one container without would cost the Pod its QoS class, or its admission
-// under a quota.
+// Returns the sidecar's resources. It gets a CPU or memory limit only if every other container has one. In
+// that case a container with no limit would change the Pod's QoS class, or make a ResourceQuota reject the
+// Pod.
 Json default_resources(const Json& pod) {
   struct Amounts {
     std::string_view name, request, limit;
@@ -63,7 +64,7 @@ Json sidecar_container(const Json& pod, const Json& inspector, const std::vector
     sidecar.edit("volumeMounts")
         .push({{"name", mount.volume}, {"mountPath", concat("/mnt/", mount.pvc)}, {"readOnly", true}});
   }
-  // No other flag may ever be added: the image may be that of pvc-autoscaler-operator.
+  // Never add another flag: the image may be that of pvc-autoscaler-operator.
   sidecar.set("command", Json::array({"/manager", "healthcheck", "--pvcs", davit::join(pvcs, ",")}));
   if (options["readinessProbe"].as_bool()) sidecar.set("readinessProbe", readiness_probe());
   return sidecar;
@@ -80,7 +81,7 @@ std::vector<PvcMount> pvc_mounts(const Json& pod, const std::function<bool(std::
   std::vector<std::string_view> devices;
   for (const Json& volume : pod["spec"]["volumes"].items()) {
     const std::string_view pvc = volume["persistentVolumeClaim"]["claimName"].as_string();
-    // A name that is not valid could reach outside /mnt, or be expanded in the command.
+    // An invalid PVC name could make the mount path leave /mnt, or be expanded as $(VAR) in the command.
     if (!davit::is_dns_subdomain(pvc)) continue;
     if (any_item(pod, "volumeDevices",
                  [&](const Json& device) { return device["name"] == volume["name"]; })) {
@@ -89,7 +90,7 @@ std::vector<PvcMount> pvc_mounts(const Json& pod, const std::function<bool(std::
       mounts.push_back({std::string(volume["name"].as_string()), std::string(pvc)});
     }
     if (mounts.size() > max_pvcs_per_pod)
-      return mounts;  // That is enough for `why_not_injectable` to refuse.
+      return mounts;  // Stop early, because `why_not_injectable` already rejects this many mounts.
   }
   std::erase_if(mounts, [&](const PvcMount& mount) { return std::ranges::count(devices, mount.pvc) > 0; });
   return mounts;

@@ -1,4 +1,4 @@
-// What the webhook adds to a Pod.
+// Builds the sidecar container that the webhook adds to a Pod.
 #pragma once
 
 #include "pvcscaling/api/names.hpp"
@@ -17,13 +17,14 @@ struct PvcMount {
 
 bool has_sidecar(const Json& pod);
 
-/// One for each claim that can be mounted as a directory, in the order of the Pod's volumes.
+/// Returns one mount for each PVC that can be mounted as a directory, in the order of `spec.volumes`.
 std::vector<PvcMount> pvc_mounts(const Json& pod, const std::function<bool(std::string_view pvc)>& is_block);
 
-/// Why a sidecar would break the Pod or be of no use, or nothing.
+/// Returns why the sidecar would break the Pod or be useless in it, or an empty string if it can be injected.
 std::string_view why_not_injectable(const Json& pod, const std::vector<PvcMount>& mounts);
 
-/// Whether the sidecar goes among the init containers, where it does not keep the Pod from finishing.
+/// Returns whether to inject a native sidecar, which is an init container and does not keep the Pod from
+/// completing.
 bool is_native(const Json& pod, const Json& inspector);
 
 void inject(Json& pod, const Json& inspector, const std::vector<PvcMount>& mounts);

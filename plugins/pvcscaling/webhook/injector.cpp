@@ -19,7 +19,7 @@ constexpr std::string_view event_reason = "InjectHealthcheckSidecar";
 }  // namespace
 
 davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& pod) {
-  // Containers are immutable, so a patch to an update could only make it fail.
+  // A Pod's list of containers is immutable, so adding the sidecar to an update would make the update fail.
   if (review.operation() != "CREATE") return davit::allow();
   if (!davit::is_pod(pod)) return davit::deny("the object is not a Pod", 400);
   if (!is_opted_in(pod) || has_sidecar(pod)) return davit::allow();
@@ -29,7 +29,7 @@ davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& 
   if (!inspector) {
     report_result(ctx, review, inspector,
                   named ? concat("the PodDiskInspector ", named->to_string(), " cannot be read")
-                        : "it lacks the annotation operator-name or operator-namespace");
+                        : "the annotation operator-name or operator-namespace is missing");
     return davit::allow();
   }
   if (reads_from_kubelet(inspector->json())) return davit::allow();
@@ -38,24 +38,26 @@ davit::Verdict Injector::admit(Context& ctx, const davit::Review& review, Json& 
       pod, [&](std::string_view pvc) { return is_block(ctx, {std::string(review.ns()), std::string(pvc)}); });
   std::string_view skip_reason = why_not_injectable(pod, mounts);
   if (skip_reason.empty() && is_native(pod, inspector->json()) && !has_native_sidecars(ctx)) {
-    skip_reason = "it needs a native sidecar, and so Kubernetes 1.29";
+    skip_reason = "it needs a native sidecar, which requires Kubernetes 1.29 or later";
   }
   if (skip_reason.empty()) inject(pod, inspector->json(), mounts);
   report_result(ctx, review, inspector, skip_reason);
   return davit::allow();
 }
 
-// An inspector that was applied together with the Pod may not have reached the cache.
+// Falls back to the API server, because an inspector that was applied together with the Pod may not be cached
+// yet.
 std::optional<davit::Object> Injector::find_inspector(Context& ctx, const davit::Key& key) const {
   try {
     return ctx.get_or_fetch(caches_.inspectors, inspector_kind, key);
   } catch (const davit::Error& error) {
-    ctx.warning("cannot read an inspector", {{"inspector", key.to_string()}, {"error", error.what()}});
+    ctx.warning("cannot read a PodDiskInspector", {{"inspector", key.to_string()}, {"error", error.what()}});
     return std::nullopt;
   }
 }
 
-// A claim that is not known may be about to be created, and is then most likely a filesystem.
+// A PVC that is not in the cache counts as a filesystem volume. It may be about to be created, and most PVCs
+// are not raw block volumes.
 bool Injector::is_block(const Context& ctx, const davit::Key& pvc) const {
   try {
     const auto found = ctx.get(caches_.pvcs, pvc);
@@ -65,13 +67,15 @@ bool Injector::is_block(const Context& ctx, const davit::Key& pvc) const {
   }
 }
 
-// A no is asked again, since the cluster may be upgraded.
+// Returns whether the cluster runs Kubernetes 1.29 or later. Only a true result is cached, because the
+// cluster may be upgraded.
 bool Injector::has_native_sidecars(Context& ctx) {
   if (has_native_sidecars_) return true;
   const Json version = Json::parse(ctx.fetch_path("/version"));
   const std::string_view text = version["minor"].as_string();
   int minor = 0;
-  std::from_chars(text.begin(), text.end(), minor);  // Some providers write "29+".
+  // This ignores a suffix, because some providers report "29+".
+  std::from_chars(text.begin(), text.end(), minor);
   return has_native_sidecars_ = version["major"] != "1" || minor >= 29;
 }
 

@@ -11,7 +11,8 @@
 
 namespace pvcscaling {
 
-/// The webhook that gives a Pod which has opted in its disk sidecar. It never denies a sound Pod.
+/// The mutating webhook that injects the disk sidecar into Pods that have opted in. It never denies a
+/// well-formed Pod.
 class Injector {
  public:
   Injector(const Caches& caches, davit::Metric injections) : caches_(caches), injections_(injections) {}

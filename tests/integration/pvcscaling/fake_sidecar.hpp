@@ -16,7 +16,8 @@ namespace davit::test {
 inline constexpr std::int64_t gi = std::int64_t{1} << 30;
 inline constexpr std::uint16_t sidecar_port = 1251;
 
-/// Stands in for a sidecar, on a loopback address of its own, to report figures that a test chooses.
+/// A fake disk sidecar that reports the volume stats that a test sets. It listens on a loopback address of
+/// its own.
 class FakeSidecar {
  public:
   explicit FakeSidecar(bool ipv6 = false);
@@ -25,12 +26,12 @@ class FakeSidecar {
   [[nodiscard]] std::size_t scrape_count() const { return server_.requests().size(); }
 
   void set_usage(std::string_view pvc, int percent, std::int64_t total = 100 * gi);
-  /// Gives the claim's entry as YAML.
+  /// Sets the PVC's entry in the response to the YAML map `entry`.
   void set_entry(std::string_view pvc, std::string_view entry);
-  /// Replaces the answer altogether.
+  /// Makes `script` handle every request, in place of the normal response.
   void set_script(Script script);
 
-  /// Waits for three more passes to have ended.
+  /// Waits until three more polls have finished, which the start of a fourth scrape proves.
   [[nodiscard]] testing::AssertionResult wait_for_three_polls() const;
 
  private:

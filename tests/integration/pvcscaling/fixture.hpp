@@ -14,38 +14,40 @@
 
 namespace davit::test {
 
-/// The full key of one of the API's annotations.
+/// Returns `name` with the annotation prefix of the PodDiskInspector API.
 std::string annotation_key(std::string_view name);
-/// A YAML map of annotations, with their keys made full.
+/// Parses a YAML map of annotations, and adds that prefix to each key.
 Json annotations(std::string_view text);
 
-/// The real host with the plugin, confined to a fresh namespace. Text arguments are YAML merge patches.
+/// Runs the real host with the plugin, scoped to two new namespaces. String arguments that describe objects
+/// are YAML merge patches.
 class ScalingTest : public testing::Test {
  protected:
   void SetUp() override { start(); }
   /// Starts a new host, and waits until the API server calls its webhook.
   void start(const Json& server = Json::object());
 
-  /// In this namespace, unless `name` has another before a slash.
+  /// Returns the API path of a resource or an object in `ns`, or in `other_ns` if `name` begins with that
+  /// namespace and a slash.
   [[nodiscard]] std::string path(std::string_view resource, std::string_view name = {}) const;
 
-  /// By default it grows by 20% at 80%, with a pass every second.
+  /// Creates or updates an inspector. By default it polls every second, and grows a PVC by 20% at 80% usage.
   void apply_inspector(std::string_view name = "main", std::string_view scaling = "{}",
                        std::string_view spec = "{}");
-  /// Bound, with that capacity, and of a class that can expand.
+  /// Creates a Bound PVC with the capacity `size`, whose StorageClass allows expansion.
   void create_pvc(std::string_view name, std::string_view pvc_annotations = "{}",
                   std::string_view size = "100Gi", std::string_view changes = "{}");
-  /// Opted in to the inspector "main", with a volume for each claim.
+  /// Returns the manifest of a Pod that opts in to the inspector "main" and has a volume for each PVC.
   [[nodiscard]] Json pod(std::string_view name, const std::vector<std::string>& pvcs,
                          std::string_view more_annotations = "{}", std::string_view spec = "{}") const;
-  /// Creates the Pod, and reports it running at that address.
+  /// Creates the Pod, and sets its status to Running with that IP address.
   void run_pod(const Json& manifest, std::string_view ip);
-  /// A claim that is 90% full, for each name, and a running Pod "app" with all of them.
+  /// Creates a PVC that is 90% full for each name, and a running Pod "app" that mounts all of them.
   void run_pod_with_full_pvcs(const std::map<std::string, std::string>& annotations_by_pvc);
 
   void set_pvc_status(std::string_view name, std::string_view status);
   [[nodiscard]] Json status(std::string_view inspector = "main") const;
-  /// The claim's entry in `status.volumes`.
+  /// Returns the PVC's entry in the inspector's `status.volumes`.
   [[nodiscard]] Json volume(std::string_view pvc, std::string_view inspector = "main") const;
   /// Returns the message of the PVC's entry in `status.volumes` of the inspector "main".
   [[nodiscard]] std::string message_of(std::string_view pvc) const;
@@ -56,9 +58,9 @@ class ScalingTest : public testing::Test {
                                                  std::string_view inspector = "main") const;
   /// Waits until the PVC requests `size`.
   [[nodiscard]] testing::AssertionResult grows_to(std::string_view pvc, std::string_view size) const;
-  /// The host's writes to the claim that succeeded.
+  /// Returns the number of the host's successful writes to the PVC.
   [[nodiscard]] std::size_t writes_to(std::string_view pvc) const;
-  /// How often an event of that reason was raised about the object of that name.
+  /// Returns how many times an Event with that reason was recorded for the object of that name.
   [[nodiscard]] std::int64_t event_count(std::string_view name, std::string_view reason) const;
   /// Waits until `event_count` returns `times`.
   [[nodiscard]] testing::AssertionResult has_events(std::string_view name, std::string_view reason,

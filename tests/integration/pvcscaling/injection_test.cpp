@@ -13,7 +13,7 @@ class Injection : public ScalingTest {
     return admitted(manifest).dump().find("diskhealthcheck") != std::string::npos;
   }
 
-  // Asks the webhook what no API server with our registration would.
+  // Calls the webhook directly, to send admission requests that the API server would not send to it.
   Json call_webhook(std::string_view operation, const Json& object) {
     const Json webhook =
         cluster.get("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + ns)["webhooks"]
@@ -77,7 +77,7 @@ TEST_F(Injection, SkipsAPodThatHasNotOptedInOrWouldBreak) {
           .size(),
       1U);
 
-  // Of all these, only the one that is no dry run leaves an event.
+  // The Pods above were dry runs, so only this one causes an Event.
   EXPECT_EQ(cluster.create(path("pods"), pod("no-pvcs", {}))["spec"]["containers"].size(), 1U);
   EXPECT_TRUE(eventually(
       [&] { return cluster.list(path("events") + "?fieldSelector=reason=InjectHealthcheckSidecar"); },

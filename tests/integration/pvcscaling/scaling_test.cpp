@@ -1,4 +1,4 @@
-// When a claim grows, and when it is left alone. The tests play the sidecar and the storage driver.
+// Tests when a PVC is resized and when it is not. The tests act as the sidecar and as the storage driver.
 
 #include "fixture.hpp"
 #include "support/faulty_http_proxy.hpp"
@@ -168,7 +168,7 @@ TEST_F(Scaling, KeepsItsCooldownThroughACrashBeforeTheStatusIsWritten) {
 TEST_F(Scaling, HonoursAStatusEntryOfTheOriginalOperatorUnlessThePvcIsNewer) {
   apply_inspector("main", "cooldown: 6h");
   for (const std::string_view name : {"older", "younger"}) create_pvc(name);
-  // A claim's creation time cannot be set, so the entries are dated around it.
+  // A PVC's creationTimestamp cannot be set, so the entries are dated relative to it.
   const Time created = parse_time(
       cluster.get(path("persistentvolumeclaims", "older"))["metadata"]["creationTimestamp"].as_string());
   const auto entry = [](Time at) {
@@ -286,7 +286,7 @@ TEST_F(Scaling, TheForecastGrowsAVolumeBelowItsThresholdAndByALargerStep) {
   apply_inspector("main", "{cooldown: 6h, forecast: {window: 15s, leadTime: 30m}}");
   for (const std::string_view name : {"filling", "flat"}) create_pvc(name);
   fake_sidecar.set_script([began = now()](Exchange& exchange) {
-    // 40 GiB in 20 minutes.
+    // The usage grows by 40 GiB in 20 minutes.
     const std::int64_t written = (now() - began) / 1ms * (40 * gi / 1'200'000);
     const auto entry = [](std::string_view name, std::int64_t free) {
       return Json{{"pvc_name", name}, {"all_bytes", 100 * gi}, {"free_bytes", free}};

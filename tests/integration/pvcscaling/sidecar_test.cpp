@@ -1,4 +1,4 @@
-// The real disk sidecar.
+// Tests the real disk sidecar program.
 
 #include "fixture.hpp"
 #include "net/client.hpp"

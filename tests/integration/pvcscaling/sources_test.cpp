@@ -1,4 +1,4 @@
-// Whom the plugin asks about usage, and what it believes.
+// Tests which sidecars and kubelets the plugin scrapes, and which of their stats it trusts.
 
 #include "fixture.hpp"
 #include "support/faulty_http_proxy.hpp"
@@ -100,7 +100,8 @@ TEST_F(Sources, APodIsScrapedWhenItGetsAnIpAndNotForOtherChanges) {
   for (int i = 0; i < 100; ++i)
     cluster.patch(path("pods", "app"), {{"metadata", {{"labels", {{"count", concat(i)}}}}}});
   EXPECT_TRUE(consistently([&] { return fake_sidecar.scrape_count(); }, 1U, 500ms));
-  EXPECT_LE(status_writes(), before + 1);  // The audit log may have been behind.
+  // The audit log may have lacked one write when `before` was counted.
+  EXPECT_LE(status_writes(), before + 1);
   EXPECT_EQ(cluster.get(path("poddiskinspectors", "main"))["metadata"]["resourceVersion"], version);
   EXPECT_EQ(unscraped.scrape_count(), 0U);
 }

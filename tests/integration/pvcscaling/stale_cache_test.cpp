@@ -17,7 +17,8 @@ class StaleCaches : public ScalingTest {
   void SetUp() override { start({{"server", proxy.url()}}); }
   void TearDown() override { host.reset(); }
 
-  // Leaves the PVC "data" enrolled and nearly empty, and then holds back the events of every watch.
+  // Creates the PVC "data", waits until it is selected and reported as nearly empty, and then delays all
+  // watch events.
   void select_pvc_and_hold_watches() {
     create_pvc("data");
     fake_sidecar.set_usage("data", 10);
@@ -26,7 +27,7 @@ class StaleCaches : public ScalingTest {
     proxy.hold_watches(true);
   }
 
-  // Fills the volume, and returns its request once the host has had time to act on that.
+  // Reports the volume as 90% full, and returns the PVC's storage request after three polls.
   Json request_once_full() {
     fake_sidecar.set_usage("data", 90);
     must(fake_sidecar.wait_for_three_polls());
@@ -63,7 +64,8 @@ TEST_F(StaleCaches, CauseNoResizeAfterTheInspectorSwitchesToDryRun) {
   select_pvc_and_hold_watches();
   apply_inspector("main", "dryRun: true");
   fake_sidecar.set_usage("data", 90);
-  // The status cannot be written from the late cache, so the passes slow down and the metric shows the state.
+  // Status writes from the stale cache conflict, which slows the polls down. So the state is read from the
+  // metric.
   ASSERT_TRUE(eventually([&] { return host->metric("davit_pvcscaling_state", {{"state", "NoData"}}); }, 1));
   proxy.hold_watches(false);
   EXPECT_TRUE(reaches("data", "DryRun"));
@@ -83,7 +85,7 @@ TEST_F(StaleCaches, CauseNoResizeOfAPvcThatAnOlderInspectorNowSelects) {
   select_pvc_and_hold_watches();
   apply_inspector("a-older", "dryRun: true", "{source: Kubelet, claimSelector: {}}");
   EXPECT_EQ(request_once_full(), "100Gi");
-  EXPECT_THAT(message_of("data"), HasSubstr("a-older has just enrolled"));
+  EXPECT_THAT(message_of("data"), HasSubstr("a-older has just selected"));
 }
 
 TEST_F(StaleCaches, CauseNoResizeWithOutdatedPodAnnotations) {

@@ -8,7 +8,8 @@ using namespace std::chrono_literals;
 
 class Decide : public testing::Test {
  protected:
-  // Samples every five minutes, ending at noon.
+  // Returns the decision after `samples` samples, which are five minutes apart and end at noon with `last`
+  // bytes used.
   Decision after(int samples, Bytes last, Bytes per_hour, std::optional<ResizeRecord> last_resize = {}) {
     UsageHistory history;
     ScrapeResult scrape;
