@@ -25,6 +25,7 @@ class FakeSidecar {
   [[nodiscard]] const std::string& ip() const { return ip_; }
   [[nodiscard]] std::size_t scrape_count() const { return server_.requests().size(); }
 
+  /// Reports that `percent` of the PVC's `total` bytes are used.
   void set_usage(std::string_view pvc, int percent, std::int64_t total = 100 * gi);
   /// Sets the PVC's entry in the response to the YAML map `entry`.
   void set_entry(std::string_view pvc, std::string_view entry);

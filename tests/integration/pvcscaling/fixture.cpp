@@ -97,6 +97,16 @@ void ScalingTest::run_pod_with_full_pvcs(const std::map<std::string, std::string
   run_pod(pod("app", names), fake_sidecar.ip());
 }
 
+void ScalingTest::force_three_polls(std::string_view inspector) {
+  // A fourth poll gives the audit log time to record the writes of the third.
+  for (int i = 0; i < 4; ++i) {
+    const Json patched = cluster.patch(path("poddiskinspectors", inspector),
+                                       {{"spec", {{"sidecarImage", concat("image-", i)}}}});
+    must(eventually([&] { return status(inspector)["observedGeneration"]; },
+                    patched["metadata"]["generation"]));
+  }
+}
+
 void ScalingTest::set_pvc_status(std::string_view name, std::string_view status) {
   cluster.patch(path("persistentvolumeclaims", concat(name, "/status")), {{"status", yaml(status)}});
 }

@@ -45,6 +45,11 @@ class ScalingTest : public testing::Test {
   /// Creates a PVC that is 90% full for each name, and a running Pod "app" that mounts all of them.
   void run_pod_with_full_pvcs(const std::map<std::string, std::string>& annotations_by_pvc);
 
+  /// Makes the inspector poll three times without waiting for `pollInterval`, by changing its spec. It needs
+  /// the host's watches to work. A test that counts Events, which are sent asynchronously, should use
+  /// `FakeSidecar::wait_for_three_polls` instead.
+  void force_three_polls(std::string_view inspector = "main");
+
   void set_pvc_status(std::string_view name, std::string_view status);
   [[nodiscard]] Json status(std::string_view inspector = "main") const;
   /// Returns the PVC's entry in the inspector's `status.volumes`.

@@ -81,7 +81,7 @@ TEST_F(Scaling, TakesEachValueFromThePvcThenThePodThenTheInspectorUpToHardMaxSiz
 }
 
 TEST_F(Scaling, ReportsWhyAPvcIsNotResizedWhileOthersGrow) {
-  apply_inspector("main", "resizeTimeout: 2s");
+  apply_inspector("main", "resizeTimeout: 1s");
   apply_inspector("invalid", "cooldown: 1d");
   const std::map<std::string, std::string> states{
       {"by-hand", "Resizing"}, {"capped", "AtMaxSize"},   {"pending", "NotBound"},
@@ -159,7 +159,7 @@ TEST_F(Scaling, KeepsItsCooldownThroughACrashBeforeTheStatusIsWritten) {
   fake_sidecar.set_usage("data", 90, 120 * gi);
   start();
   ASSERT_TRUE(reaches("data", "Cooldown"));
-  ASSERT_TRUE(fake_sidecar.wait_for_three_polls());
+  force_three_polls();
   EXPECT_EQ(writes_to("data"), 0U);
   const Time requested = parse_time(status()["pvcScalingStatus"][ns + "/data"]["requestedAt"].as_string());
   EXPECT_EQ(volume("data")["nextResizeAt"], format_time(requested + 6h));
@@ -218,7 +218,7 @@ TEST_F(Scaling, GrowsASharedPvcOnceWithThePolicyOfTheOldestPodAndInspector) {
 
   EXPECT_TRUE(grows_to("shared", "101Gi"));
   EXPECT_TRUE(reaches("shared", "Conflict", "b-younger"));
-  ASSERT_TRUE(sidecars[1].wait_for_three_polls());
+  for (const std::string_view name : {"a-older", "b-younger"}) force_three_polls(name);
   EXPECT_EQ(writes_to("shared"), 1U);
 }
 
@@ -239,7 +239,7 @@ TEST_F(Scaling, ResizesOnceTheStorageClassAllowsItAndTheQuotaIsRaised) {
   run_pod_with_full_pvcs({{"data", ""}});
   limit_to("110Gi");
   EXPECT_TRUE(reaches("data", "NotExpandable"));
-  ASSERT_TRUE(fake_sidecar.wait_for_three_polls());
+  force_three_polls();
 
   cluster.patch(storage_class, yaml("allowVolumeExpansion: true"));
   EXPECT_TRUE(eventually([&] { return message_of("data"); }, HasSubstr("exceeded quota")));

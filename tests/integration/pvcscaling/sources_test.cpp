@@ -29,7 +29,7 @@ TEST_F(Sources, ABadEntryAffectsNoOtherAndASidecarIsTrustedOnlyForItsOwnPvcs) {
   run_pod(pod("app", {"failed", "impossible", "good"}), fake_sidecar.ip());
 
   EXPECT_TRUE(grows_to("good", "120Gi"));
-  ASSERT_TRUE(fake_sidecar.wait_for_three_polls());
+  force_three_polls();
   for (const std::string_view name : {"failed", "impossible", "foreign"})
     EXPECT_EQ(writes_to(name), 0U) << name;
   EXPECT_THAT(volume("failed"),
