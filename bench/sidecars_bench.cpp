@@ -28,7 +28,7 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
   const Scratch volumes;
   const std::uint32_t first_host = random_host();
   std::list<Process> sidecars;
-  inspector("main", "{}", "pvcScaling: null");
+  apply_inspector("main", "{}", "pvcScaling: null");
   for (std::uint32_t i = 0; i < count; ++i) {
     const std::string name = concat("disk-", i);
     const std::string ip = address_of(first_host + i);
@@ -36,8 +36,8 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
     const Process& sidecar = sidecars.emplace_back(
         Command{{build_path("libexec/davit/manager"), "healthcheck", "--pvcs", name, "--addr",
                  concat(ip, ":", sidecar_port), "--mount-root", volumes.path()}});
-    claim(name);
-    run(pod(name, {name}), ip);
+    create_pvc(name);
+    run_pod(pod(name, {name}), ip);
     ASSERT_TRUE(eventually([&] { return sidecar.err(); }, testing::HasSubstr("serving")));
     if (i % hanging_one_in == 0) sidecar.signal(SIGSTOP);
   }
@@ -45,7 +45,7 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
   start();
   const double cpu_before = host->metric("process_cpu_seconds_total").value();
   const os::Instant began = os::Clock::now();
-  inspector("main", "usedSpacePercentage: 101", "pollInterval: 60s");
+  apply_inspector("main", "usedSpacePercentage: 101", "pollInterval: 60s");
   ASSERT_TRUE(eventually([&] { return status()["volumeCount"]; }, Json(count), 5min));
   const std::chrono::duration<double> took = os::Clock::now() - began;
   const double cpu = host->metric("process_cpu_seconds_total").value() - cpu_before;

@@ -54,7 +54,7 @@ EOF
   if [[ -v inside ]]; then show kubectl exec journal -c app -- dd if=/dev/zero of=/data/entries bs=1M count=56; else run_sidecar_here; fi
 
   await_output 128Mi get pvc journal --output 'jsonpath={.spec.resources.requests.storage}'
-  echo "davit has raised the claim's request. This cluster has no storage driver, so the demo plays that part."
+  echo "davit has raised the PVC's storage request. This cluster has no storage driver, so the demo plays that part."
   [[ ! -v inside ]] || on_node mount -o remount,size=128m "$volume"
   report_capacity 128Mi
   await_output ResizeCompleted events --for pvc/journal

@@ -15,7 +15,7 @@ groups:
         for: 10m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.namespace }}/{{ $labels.persistentvolumeclaim }} cannot be resized; its events say why."
+          summary: "{{ $labels.namespace }}/{{ $labels.persistentvolumeclaim }} cannot be resized; its Events say why."
 
       # It needs `pvcScaling.forecast`. A volume that is merely about to be grown does not count.
       - alert: VolumeWillFill

@@ -65,7 +65,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   if (quarantined) return enter_quarantine();
 
   open();
-  const std::scoped_lock lock(starting_);
+  const std::scoped_lock lock(start_mutex_);
   davit_call call(*this, "its start", Phase::Working, scope);
   if (library_.entry().start &&
       invoke(call, [&] { return library_.entry().start(self_, &call); }) != DAVIT_OK) {
@@ -73,7 +73,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
     throw Error(Code::Failed, concat("plugin ", name(), ": start failed: ", call.failure()));
   }
   started_ = true;
-  connect();
+  start_controllers();
   serve_webhooks();
   set_state(State::Running);
   log::info("plugin started", {{"plugin", name()}, {"version", version()}});
@@ -84,7 +84,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
 void Instance::open() {
   for (davit_cache& cache : handles_.caches) cache.open(services_->caches, services_->namespaces);
   for (davit_controller& controller : handles_.controllers) {
-    controller.options.enough_writers = services_->max_writes_in_flight * 3 / 2;
+    controller.options.max_writing_workers = services_->max_writes_in_flight * 3 / 2;
     controller.running.emplace(
         controller.options,
         [this, &controller](const controller::WorkQueue::Item& item, const os::CancelScope& scope) {
@@ -107,7 +107,7 @@ std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* c
   return handlers;
 }
 
-void Instance::connect() {
+void Instance::start_controllers() {
   for (davit_index& index : handles_.indexes) {
     index.index.emplace(*index.cache->view, [this, &index](const json::Object& object) {
       return index_values(*this, index, object);
@@ -117,9 +117,11 @@ void Instance::connect() {
     cleanups_.push_back(
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
-  // A namespace-scoped host has a fixed set of namespaces, so its series cannot grow without limit.
+  // The metric series of a namespace are deleted with it. A namespace-scoped host does not need that, since
+  // its set of namespaces is fixed.
   if (declarations_.keeps_series_by_namespace() && services_->namespaces.empty())
     namespace_series_.emplace(services_->caches);
+  // A cache group holds the informers that reconciles start, for kinds that are not known at setup.
   for (davit_cache_group& group : handles_.groups) {
     group.running.emplace(DynamicInformers::Deps{services_->discovery, services_->caches,
                                                  services_->namespaces, declarations_.rbac},
@@ -140,12 +142,13 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
     return !trigger.cache || trigger.cache->view->wait_until_synced(scope);
   };
   // Wait for the CRDs, because with an older schema the API server would prune the fields that the controller
-  // now writes.
-  const auto served = [&](const Declarations::Crd& crd) {
+  // now writes. If an update of a CRD fails, only the controllers that use that CRD go on waiting.
+  const auto is_up_to_date = [&](const Declarations::Crd& crd) {
     return services_->crds.wait_for(crd.name, fingerprint(), controller.uses_crd(crd.name), scope);
   };
-  if (!std::ranges::all_of(declarations_.crds, served)) return false;
+  if (!std::ranges::all_of(declarations_.crds, is_up_to_date)) return false;
   if (!std::ranges::all_of(controller.triggers, synced)) return false;
+  // A function that maps a change to keys fails if it reads a cache that has not synced yet.
   retry_mappers(*this, controller);
   if (!controller.needs_leadership) return true;
   const auto vacant_since = services_->wait_until_leading(scope);
@@ -188,6 +191,7 @@ void Instance::enter_quarantine() {
         services_->webhooks.add(name(), conversion.group, conversion.kind,
                                 [reject](const auto&, const auto&) -> std::string { throw reject(); }));
   }
+  // Each controller's own kind is still watched, so that a change to an object that it crashed on is seen.
   for (const davit_controller& controller : handles_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
       if (trigger.mapping == DAVIT_MAP_SELF && trigger.cache)
@@ -201,9 +205,10 @@ void Instance::enter_quarantine() {
       {{"plugin", name()}, {"version", version()}});
 }
 
-// Changes are measured from what is first seen in quarantine, since the plugin may have written the object
-// just before it crashed.
-bool Instance::has_a_crashed_object_changed() {
+// Returns whether an object that the plugin crashed on has a new UID or generation, or a new resourceVersion
+// if its kind has no generation. It is compared with the first state that was seen in quarantine, so a write
+// that the plugin made just before it crashed does not count.
+bool Instance::has_object_changed_since_crash() {
   for (const auto& crash : services_->crashes.crashes_of(fingerprint())) {
     for (const davit_controller& controller : handles_.controllers) {
       if (controller.options.name != crash.crash_key.controller) continue;
@@ -227,13 +232,15 @@ void Instance::supervise() {
   for (davit_controller& controller : handles_.controllers) {
     if (!controller.running) continue;
     controller.running->report_timeouts();
-    controller.running->forget_quiet_keys();
+    controller.running->prune_idle_keys();
     if (state() == State::Running) retry_mappers(*this, controller);
   }
   if (namespace_series_) namespace_series_->remove_deleted(handles_.metrics);
-  if (state() != State::Quarantined || !has_a_crashed_object_changed()) return;
-  log::info("an object that a plugin crashed on has changed, so it is tried again", {{"plugin", name()}});
+  if (state() != State::Quarantined || !has_object_changed_since_crash()) return;
+  log::info("lifting a plugin's quarantine, since an object that it crashed on has changed",
+            {{"plugin", name()}});
   services_->crashes.lift_quarantine(fingerprint());
+  // The manager replaces a cancelled instance with a new one.
   cancel();
 }
 
@@ -253,7 +260,7 @@ void Instance::inspect(const std::function<void(State)>& look) const {
 }
 
 std::vector<std::shared_ptr<cache::Informer>> Instance::informers() const {
-  std::vector<std::shared_ptr<cache::Informer>> all = run_time_informers();
+  std::vector<std::shared_ptr<cache::Informer>> all = dynamic_informers();
   inspect([&](State state) {
     for (const davit_cache& cache : handles_.caches) {
       if (state != State::Stopped && cache.view)
@@ -263,7 +270,7 @@ std::vector<std::shared_ptr<cache::Informer>> Instance::informers() const {
   return all;
 }
 
-std::vector<std::shared_ptr<cache::Informer>> Instance::run_time_informers() const {
+std::vector<std::shared_ptr<cache::Informer>> Instance::dynamic_informers() const {
   std::vector<std::shared_ptr<cache::Informer>> all;
   inspect([&](State state) {
     for (const davit_cache_group& group : handles_.groups) {
@@ -275,10 +282,11 @@ std::vector<std::shared_ptr<cache::Informer>> Instance::run_time_informers() con
 }
 
 void Instance::spawn(std::string name, std::function<void(const os::CancelScope&)> task) {
-  const std::scoped_lock lock(spawning_);
+  const std::scoped_lock lock(spawn_mutex_);
   if (stop_.stop_requested()) throw Error(Code::Cancelled, "the plugin is stopping");
   tasks_.spawn(std::move(name), [this, task = std::move(task)] {
-    std::unique_lock<std::mutex>{starting_}.unlock();
+    // This waits until `start` has returned.
+    std::unique_lock<std::mutex>{start_mutex_}.unlock();
     task(os::CancelScope(stop_.get_token()));
   });
 }
@@ -286,7 +294,7 @@ void Instance::spawn(std::string name, std::function<void(const os::CancelScope&
 void Instance::cancel() {
   if (state() != State::Stopped) set_state(State::Stopping);
   {
-    const std::scoped_lock lock(spawning_);
+    const std::scoped_lock lock(spawn_mutex_);
     stop_.request_stop();
   }
   for (davit_controller& controller : handles_.controllers) {
@@ -307,7 +315,7 @@ void Instance::stop(const os::CancelScope& scope) {
   set_state(State::Stopped);
   cleanups_.clear();
   namespace_series_.reset();
-  // Stop all groups before destroying any, since the handlers of one group may read another.
+  // Stop all cache groups before destroying any, since the handlers of one group may read another.
   for (davit_cache_group& group : handles_.groups) {
     if (group.running) group.running->clear();
   }

@@ -78,7 +78,7 @@ class Instance {
   /// Returns all informers of the plugin. Holding the pointers keeps them running and synced.
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> informers() const;
   /// Returns only the informers that the plugin has asked for at run time.
-  [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> run_time_informers() const;
+  [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> dynamic_informers() const;
 
   // The methods below are for the ABI's tables.
   /// Use `davit_call::declaring` instead, which checks that the plugin is in its setup.
@@ -101,11 +101,11 @@ class Instance {
  private:
   void open();
   std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
-  void connect();
+  void start_controllers();
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
-  bool has_a_crashed_object_changed();
+  bool has_object_changed_since_crash();
   void set_state(State state);
 
   const config::Plugin config_;
@@ -127,8 +127,8 @@ class Instance {
   std::optional<NamespaceSeries> namespace_series_;
   std::stop_source stop_;
   // Tasks wait for this, so that none runs before the plugin's start callback has returned.
-  std::mutex starting_;
-  std::mutex spawning_;
+  std::mutex start_mutex_;
+  std::mutex spawn_mutex_;
   os::ThreadGroup tasks_;
   os::ThreadPool request_pool_;
   os::ThreadPool admission_request_pool_;

@@ -98,7 +98,7 @@ class CertRotator::Impl {
   struct Outcome {
     bool failed = false;
     bool wrote = false;
-    os::Instant again = os::Instant::max();
+    os::Instant requeue_at = os::Instant::max();
   };
 
   void start(void (Impl::*work)(const os::CancelScope&)) {
@@ -141,10 +141,10 @@ class CertRotator::Impl {
         reconcile(*ca_certs, outcome, scope);
 
       const os::Instant now = os::Clock::now();
-      if (outcome.failed) outcome.again = std::min(outcome.again, now + retry.after_failure(now));
+      if (outcome.failed) outcome.requeue_at = std::min(outcome.requeue_at, now + retry.after_failure(now));
       if (outcome.wrote) scope.sleep(pace.after_failure(now));
       std::unique_lock lock(mutex_);
-      os::CancelScope(scope.stop_token(), outcome.again).wait(wakeup_, lock, [this] { return woken_; });
+      os::CancelScope(scope.stop_token(), outcome.requeue_at).wait(wakeup_, lock, [this] { return woken_; });
       woken_ = false;
     }
   }
@@ -162,18 +162,18 @@ class CertRotator::Impl {
 
   void refresh_certificate(const registration::PublishedBundles& published, Outcome& outcome,
                            const os::CancelScope& scope) {
-    outcome.failed = !attempt("cannot update the webhook certificate; still trying",
-                              webhook::secret_name(deps_.webhook_set), scope,
-                              [&] { outcome.again = os::Clock::now() + source_->refresh(published, scope); });
+    outcome.failed = !attempt(
+        "cannot update the webhook certificate; still trying", webhook::secret_name(deps_.webhook_set), scope,
+        [&] { outcome.requeue_at = os::Clock::now() + source_->refresh(published, scope); });
   }
 
   void reconcile(const registration::CABundle& ca_certs, Outcome& outcome, const os::CancelScope& scope) {
     registration::CABundleTarget::ReconcileState state{
         .writer_mark = writer_mark_,
         .ca_certs = ca_certs,
-        .has_newer_writer = std::ranges::any_of(
+        .any_has_newer_writer = std::ranges::any_of(
             targets_, [&](const auto& each) { return each->has_newer_writer(writer_mark_); }),
-        .again = outcome.again};
+        .requeue_at = outcome.requeue_at};
     for (const auto& target : targets_) {
       if (!attempt("cannot register webhooks; still trying", target->object().title(), scope,
                    [&] { target->reconcile(state, scope); })) {
@@ -181,7 +181,7 @@ class CertRotator::Impl {
       }
     }
     outcome.wrote = state.wrote;
-    outcome.again = state.again;
+    outcome.requeue_at = state.requeue_at;
   }
 
   const registration::RotatorDeps deps_;

@@ -137,7 +137,7 @@ void Controller::find_worker(os::Instant now) {
     return;
   }
   if (worker_starting_ || workers_ == 0 || workers_ >= options_.workers) return;
-  if (options_.enough_writers > 0 && writers_ >= options_.enough_writers) return;
+  if (options_.max_writing_workers > 0 && writers_ >= options_.max_writing_workers) return;
   try {
     threads_.spawn(options_.name, [this] { work(); });
     ++workers_;

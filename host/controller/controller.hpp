@@ -35,7 +35,7 @@ class Controller {
     BackoffPolicy retries;
     /// No further worker starts while this many are in a write, since it would only be queued behind them.
     /// With 0 there is no such limit.
-    std::size_t enough_writers = 0;
+    std::size_t max_writing_workers = 0;
   };
   using Reconcile = std::function<Result(const WorkQueue::Item&, const os::CancelScope&)>;
   /// Blocks until the controller may run. Returns false if the scope ends first.
@@ -48,7 +48,7 @@ class Controller {
   /// Adds a key to the work queue without blocking. Keys may be enqueued before `start`.
   void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
 
-  /// A reconcile holds the result while it writes. See `Options::enough_writers`.
+  /// A reconcile holds the result while it writes. See `Options::max_writing_workers`.
   [[nodiscard]] os::Cleanup count_as_writer();
 
   [[nodiscard]] LoopDetector& loop_detector() noexcept { return loop_detector_; }
@@ -56,7 +56,7 @@ class Controller {
   /// for `Result::pause`.
   os::Duration note_effects(const Key& key, std::int64_t generation,
                             const std::vector<LoopDetector::Write>& writes);
-  void forget_quiet_keys() { loop_detector_.loops(os::Clock::now()); }
+  void prune_idle_keys() { loop_detector_.loops(os::Clock::now()); }
 
   void start(Prerequisites prerequisites);
   /// Stops starting reconciles, and cancels those that are running.

@@ -65,7 +65,7 @@ std::vector<std::string> PluginManager::replace(Instances wanted, const os::Canc
   const PluginSwap swap = begin_swap(wanted, scope);
   for (const Instance* instance : swap.leaving) {
     if (std::ranges::count(wanted, instance->name(), &Instance::name) == 0) continue;
-    for (auto& informer : instance->run_time_informers())
+    for (auto& informer : instance->dynamic_informers())
       keep_for(run_time_watches_linger, std::move(informer));
   }
   const Instances retired = retire(swap.leaving);

@@ -14,14 +14,15 @@ CABundleTarget::CABundleTarget(const RotatorDeps& deps, client::NamedObject obje
                                std::vector<std::string> keep)
     : deps_(deps),
       object_(std::move(object)),
-      liveness_check_(deps_.options.timing.challenge),
+      liveness_check_(deps_.options.timing.challenge_timeout),
       watch_(object_.watch(deps_.caches, std::move(keep),
                            [this](const cache::Change& change) { on_change(change); })) {}
 
 void CABundleTarget::on_change(const cache::Change& change) {
   {
     const std::scoped_lock lock(mutex_);
-    latest_ = {change.after, change.after ? nullptr : change.before, os::Clock::now()};
+    last_event_ = {
+        .present = change.after, .deleted = change.after ? nullptr : change.before, .at = os::Clock::now()};
   }
   deps_.trigger();
 }
@@ -30,51 +31,51 @@ void CABundleTarget::observe(PublishedBundles& published, const os::CancelScope&
   synced_ = watch_.informer->wait_until_synced(scope);
   {
     const std::scoped_lock lock(mutex_);
-    seen_ = latest_;
+    snapshot_ = last_event_;
   }
-  live_ = seen_.present ? Json::parse(seen_.present->text()) : Json();
+  current_ = snapshot_.present ? Json::parse(snapshot_.present->text()) : Json();
   published.complete = published.complete && synced_;
-  if (!is_ours(live_)) return;
+  if (!is_ours(current_)) return;
   for (const std::string& text : bundle_texts()) published.bundles.emplace_back(text);
 }
 
 bool CABundleTarget::has_newer_writer(const WriterMark& writer_mark) const {
-  return is_ours(live_) && writer_mark.has_newer_writer(live_);
+  return is_ours(current_) && writer_mark.has_newer_writer(current_);
 }
 
 void CABundleTarget::reconcile(ReconcileState& state, const os::CancelScope& scope) {
   if (!synced_) throw Error(Code::NotSynced, "its watch has not synced yet");
-  const std::string problem = reason_to_skip(live_);
+  const std::string problem = reason_to_skip(current_);
   if (std::exchange(last_skip_reason_, problem) != problem && !problem.empty()) {
     log::warning("not registering webhooks", {{"object", object_.title()}, {"reason", problem}});
   }
   if (!problem.empty()) return;
 
-  Json wanted = live_.is_null() ? object_.blank() : live_;
-  if (!yields(wanted, state)) {
-    const bool should_exist = set_content(wanted);
-    if (live_.is_null() && !(should_exist && may_create(state))) return;
+  Json desired = current_.is_null() ? object_.blank() : current_;
+  if (!defers_to_newer_writer(desired, state)) {
+    const bool should_exist = set_content(desired);
+    if (current_.is_null() && !(should_exist && may_create(state))) return;
     if (!should_exist) {
-      if (!is_ours(live_)) return;
-      delete_configuration(object_, live_, state.writer_mark, scope);
+      if (!is_ours(current_)) return;
+      delete_configuration(object_, current_, state.writer_mark, scope);
       state.wrote = true;
       return;
     }
-    state.writer_mark.stamp(wanted);
+    state.writer_mark.stamp(desired);
   }
   if (const std::string bundle = choose_bundle(state); !bundle.empty()) {
-    for (Json* config : client_configs(wanted)) config->set("caBundle", encode_base64(bundle));
+    for (Json* config : client_configs(desired)) config->set("caBundle", encode_base64(bundle));
   }
-  if (wanted == live_) return;
-  write(live_, std::move(wanted), scope);
+  if (desired == current_) return;
+  write(current_, std::move(desired), scope);
   state.wrote = true;
-  log::write(yielding_ ? log::Level::Debug : log::Level::Info, "registered webhooks",
+  log::write(deferring_ ? log::Level::Debug : log::Level::Info, "updated the registration of webhooks",
              {{{"object", object_.title()}}});
 }
 
 // Returns the `caBundle` of each webhook in the object.
 std::vector<std::string> CABundleTarget::bundle_texts() const {
-  Json copy = live_;
+  Json copy = current_;
   std::vector<std::string> texts;
   for (const Json* config : client_configs(copy))
     texts.push_back(decode_base64((*config)["caBundle"].as_string()));
@@ -87,11 +88,12 @@ std::vector<std::string> CABundleTarget::bundle_texts() const {
 std::string CABundleTarget::choose_bundle(ReconcileState& state) {
   const std::vector<std::string> texts = bundle_texts();
   if (state.ca_certs.empty()) {
+    // This host has no CA of its own, so it keeps the bundle that another tool has injected.
     const auto injected = std::ranges::find_if_not(texts, &std::string::empty);
     return injected == texts.end() ? "" : *injected;
   }
   CABundle all = state.ca_certs;
-  if (is_ours(live_)) {
+  if (is_ours(current_)) {
     for (const std::string& text : texts) all.add(CABundle(text));
   }
   const os::Instant now = os::Clock::now();
@@ -101,41 +103,42 @@ std::string CABundleTarget::choose_bundle(ReconcileState& state) {
     return state.ca_certs.pem();
   }
   unknown_cas_since_ = unknown_cas_since_.value_or(now);
-  state.again = std::min(state.again, until);
+  state.requeue_at = std::min(state.requeue_at, until);
   return all.pem();
 }
 
-// Returns whether to leave the object's content to a newer process. It may add a liveness challenge to
-// `wanted`.
-bool CABundleTarget::yields(Json& wanted, ReconcileState& state) {
-  const bool was_yielding = std::exchange(yielding_, false);
+// Returns whether to leave the object's content to a newer process, which is a replica that started later
+// and wants other webhooks. It may add a liveness challenge to
+// `desired`.
+bool CABundleTarget::defers_to_newer_writer(Json& desired, ReconcileState& state) {
+  const bool was_deferring = std::exchange(deferring_, false);
   if (!has_newer_writer(state.writer_mark)) {
-    liveness_check_.drop();
+    liveness_check_.reset();
     return false;
   }
-  if (liveness_check_.probe(wanted, os::Clock::now())) {
+  if (liveness_check_.probe(desired, os::Clock::now()) == WriterLivenessCheck::Writer::Gone) {
     log::info("taking over the webhooks from a newer process that no longer runs",
               {{"object", object_.title()}});
     return false;
   }
-  if (!was_yielding)
+  if (!was_deferring)
     log::info("leaving the webhooks to a process that started later", {{"object", object_.title()}});
-  if (wanted == live_) state.again = std::min(state.again, liveness_check_.due());
-  yielding_ = true;
+  if (desired == current_) state.requeue_at = std::min(state.requeue_at, liveness_check_.due());
+  deferring_ = true;
   return true;
 }
 
 bool CABundleTarget::may_create(ReconcileState& state) const {
-  if (state.has_newer_writer) return false;
-  const Json deleted = seen_.deleted ? Json::parse(seen_.deleted->text()) : Json();
+  if (state.any_has_newer_writer) return false;
+  const Json deleted = snapshot_.deleted ? Json::parse(snapshot_.deleted->text()) : Json();
   if (!state.writer_mark.has_newer_writer(deleted)) return true;
-  // The newer process either deleted the object on purpose, having emptied it first, or is about to create it
-  // again.
+  // An object with no webhooks was deleted on purpose by the newer process: see `delete_configuration`.
+  // Otherwise someone else deleted it, and the newer process gets some time to create it again.
   const RotatorTiming& timing = deps_.options.timing;
   const os::Instant until =
-      seen_.at + (deleted["webhooks"].empty() ? timing.respect_removal : timing.challenge);
+      snapshot_.at + (deleted["webhooks"].empty() ? timing.recreate_delay : timing.challenge_timeout);
   if (os::Clock::now() >= until) return true;
-  state.again = std::min(state.again, until);
+  state.requeue_at = std::min(state.requeue_at, until);
   return false;
 }
 

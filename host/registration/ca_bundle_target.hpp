@@ -25,9 +25,9 @@ class CABundleTarget {
     /// If this is empty, something else injects the `caBundle`, such as cert-manager.
     const CABundle& ca_certs;
     /// True if a newer process has written any of the targets.
-    bool has_newer_writer = false;
+    bool any_has_newer_writer = false;
     bool wrote = false;
-    os::Instant again = os::Instant::max();
+    os::Instant requeue_at = os::Instant::max();
   };
 
   static std::vector<std::unique_ptr<CABundleTarget>> all_of(const RotatorDeps& deps);
@@ -66,25 +66,25 @@ class CABundleTarget {
   /// Sets this host's content in `object`, without a `caBundle`. Returns false if the object should not
   /// exist.
   virtual bool set_content(Json& object) const = 0;
-  virtual void write(const Json& live, Json wanted, const os::CancelScope& scope) const = 0;
+  virtual void write(const Json& live, Json desired, const os::CancelScope& scope) const = 0;
 
   void on_change(const cache::Change& change);
   [[nodiscard]] std::vector<std::string> bundle_texts() const;
   std::string choose_bundle(ReconcileState& state);
-  bool yields(Json& wanted, ReconcileState& state);
+  bool defers_to_newer_writer(Json& desired, ReconcileState& state);
   bool may_create(ReconcileState& state) const;
 
   const RotatorDeps& deps_;
   const client::NamedObject object_;
   std::mutex mutex_;
-  Observed latest_;  // This is the only member that `mutex_` guards.
+  Observed last_event_;  // This is the only member that `mutex_` guards.
   bool synced_ = false;
-  Observed seen_;
-  Json live_;
+  Observed snapshot_;
+  Json current_;
   WriterLivenessCheck liveness_check_;
   std::optional<os::Instant> unknown_cas_since_;
   std::string last_skip_reason_;
-  bool yielding_ = false;
+  bool deferring_ = false;
   client::NamedObject::Watch watch_;
 };
 

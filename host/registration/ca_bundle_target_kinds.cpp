@@ -38,9 +38,9 @@ class Configuration final : public CABundleTarget {
     return !webhooks_.empty();
   }
 
-  void write(const Json& /*live*/, Json wanted, const os::CancelScope& scope) const override {
-    deps().owner_setter.mark(wanted, scope);
-    object().save(wanted, scope);
+  void write(const Json& /*live*/, Json desired, const os::CancelScope& scope) const override {
+    deps().owner_setter.mark(desired, scope);
+    object().save(desired, scope);
   }
 
   const Json webhooks_;
@@ -83,8 +83,8 @@ class ConvertedCrd final : public CABundleTarget {
     return true;
   }
 
-  void write(const Json& live, Json wanted, const os::CancelScope& scope) const override {
-    object().patch(live, wanted, scope);
+  void write(const Json& live, Json desired, const os::CancelScope& scope) const override {
+    object().patch(live, desired, scope);
   }
 };
 

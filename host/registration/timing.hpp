@@ -28,9 +28,9 @@ struct RotatorTiming {
   /// How long a `caBundle` keeps a CA that this replica does not know, since another replica may be using it.
   os::Duration unknown_ca_grace = std::chrono::minutes(5);
   /// The time between liveness challenges to a newer process, and the time that it gets to answer one.
-  os::Duration challenge = std::chrono::seconds(30);
+  os::Duration challenge_timeout = std::chrono::seconds(30);
   /// How long this process waits before it recreates a configuration that a newer process has deleted.
-  os::Duration respect_removal = std::chrono::minutes(10);
+  os::Duration recreate_delay = std::chrono::minutes(10);
   os::Backoff::Policy retry;
 };
 

@@ -54,7 +54,7 @@ void WriterMark::stamp(Json& object) const {
   annotations.erase(challenge_annotation);
 }
 
-bool WriterLivenessCheck::probe(Json& object, os::Instant now) {
+WriterLivenessCheck::Writer WriterLivenessCheck::probe(Json& object, os::Instant now) {
   Json& annotations = object.edit("metadata").edit("annotations");
   const std::string state =
       concat(annotations[claim_annotation].as_string(), " ", annotations[challenge_annotation].as_string());
@@ -62,12 +62,12 @@ bool WriterLivenessCheck::probe(Json& object, os::Instant now) {
     seen_ = state;
     since_ = now;
   }
-  if (now < due()) return false;
-  if (annotations.contains(challenge_annotation)) return true;
+  if (now < due()) return Writer::MayBeRunning;
+  if (annotations.contains(challenge_annotation)) return Writer::Gone;
   annotations.set(challenge_annotation, format_micro_time(davit::now()));
   // The other writer may remove the challenge before the watch shows it. That must still restart the timeout.
-  drop();
-  return false;
+  reset();
+  return Writer::MayBeRunning;
 }
 
 }  // namespace davit::registration

@@ -6,6 +6,7 @@
 #include <davit/json.hpp>
 #include <davit/time.hpp>
 
+#include <cstdint>
 #include <string>
 
 namespace davit::registration {
@@ -33,14 +34,16 @@ class WriterMark {
 /// stay registered with nothing to serve them.
 class WriterLivenessCheck {
  public:
+  enum class Writer : std::uint8_t { MayBeRunning, Gone };
+
   explicit WriterLivenessCheck(os::Duration timeout) : timeout_(timeout) {}
 
-  /// Observes the object, and adds a challenge to it when one is due. Returns true once a challenge has gone
-  /// unanswered for the timeout.
-  bool probe(Json& object, os::Instant now);
+  /// Observes the object, and adds a challenge to it when one is due. Returns `Gone` once a challenge has
+  /// gone unanswered for the timeout.
+  Writer probe(Json& object, os::Instant now);
   /// Returns when to call `probe` again.
   [[nodiscard]] os::Instant due() const noexcept { return since_ + timeout_; }
-  void drop() { seen_.clear(); }
+  void reset() { seen_.clear(); }
 
  private:
   os::Duration timeout_;

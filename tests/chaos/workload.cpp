@@ -295,7 +295,7 @@ void Workload::resize_volumes() {
         violations_.insert(concat("the claim ", name_of(claim), " grew twice in a cooldown"));
       largest = std::max(largest, request);
     }
-    disks_.use(name_of(claim), 90, request);
+    disks_.set_usage(name_of(claim), 90, request);
     const Json& size = claim["spec"]["resources"]["requests"]["storage"];
     if (claim["status"]["capacity"]["storage"] == size) continue;
     cluster_.patch(path("persistentvolumeclaims", name_of(claim) + "/status"),

@@ -62,7 +62,7 @@ class Workload {
   const Machine& machine_;
   Random random_;
   int serial_ = 0;
-  Disks disks_;
+  FakeSidecar disks_;
   FakeAtomix sidecars_{disks_.ip(), {5678, 5680}};
 
   std::mutex mutex_;  // This guards the three members below.

@@ -32,7 +32,7 @@ spec:
               required: [template]
               properties:
                 serviceAccountName:
-                  description: Its rights bound what the Movie sees and writes. Frames that name no account run as it.
+                  description: The ServiceAccount whose RBAC permissions limit the Movie. Frames run as it unless they name another.
                   type: string
                   default: default
                 maxConcurrentPlays: {type: integer, format: int32, minimum: 1, default: 10}
@@ -43,7 +43,7 @@ spec:
                   minimum: 0
                   default: 3
                 failedJobsHistoryLimit:
-                  description: The same for those that failed.
+                  description: How many failed Plays to keep, beside the newest of each object.
                   type: integer
                   format: int32
                   minimum: 0
@@ -60,7 +60,7 @@ spec:
                       define: {type: boolean, description: Create the CRD if it is missing. Only for extensions.kuberik.io.}
                       plural: {type: string, description: "Of a defined kind. Default: the kind in lower case, and s."}
                       screenplay: {type: string, description: What to run for a change. Default main.}
-                      onDelete: {type: string, description: What to run before an object may go.}
+                      onDelete: {type: string, description: The screenplay to run before an object is deleted.}
                       writeStatus: {type: boolean, description: "Report in the object's status. Default: as define."}
                       selector:
                         type: object

@@ -42,7 +42,7 @@ spec:
                     properties:
                       name: {type: string}
                       scenes:
-                        description: They run one after another.
+                        description: The scenes, which run one after another.
                         type: array
                         items:
                           type: object
@@ -56,7 +56,7 @@ spec:
                             ignoreErrors: {type: boolean, description: Go on even if the scene fails.}
                             ignore_errors: {type: boolean, description: The same as ignoreErrors.}
                             frames:
-                              description: They run side by side. Each has an action or a story.
+                              description: The frames, which run in parallel. Each has an action or a story.
                               type: array
                               items:
                                 type: object
@@ -103,7 +103,7 @@ spec:
                             properties:
                               gjsonPath: {type: string, description: "A path in the input, such as spec.ports.0.name."}
                 volumeClaimTemplates:
-                  description: Claims that last while the Play runs. A container mounts one by its name.
+                  description: PVCs that exist while the Play runs. A container mounts one by its name.
                   type: array
                   items:
                     type: object
@@ -138,7 +138,7 @@ spec:
                   additionalProperties: {type: string}
                   x-kubernetes-map-type: atomic
                 provisionedVolumes:
-                  description: The claim of each template, until the Play ends.
+                  description: The PVC of each template, until the Play ends.
                   type: object
                   additionalProperties: {type: string}
                 varsConfigMap: {type: string}

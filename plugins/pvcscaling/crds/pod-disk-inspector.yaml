@@ -24,7 +24,7 @@ spec:
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
       schema:
         openAPIV3Schema:
-          description: Watches how full the volumes of some Pods are, and grows their claims before they fill.
+          description: Watches how full the volumes of selected Pods are, and expands their PVCs before they fill up.
           type: object
           properties:
             apiVersion: {type: string}
@@ -43,10 +43,10 @@ spec:
                   type: string
                   enum: [Sidecar, Kubelet]
                 pollInterval:
-                  description: The time between passes. The default is 60s, and the least 1s.
+                  description: The time between polls. The default is 60s, and the minimum is 1s.
                   type: string
                 claimSelector:
-                  description: With the source Kubelet, also enrols the matching claims in this namespace.
+                  description: With the source Kubelet, also selects the matching PVCs in this namespace.
                   type: object
                   x-kubernetes-map-type: atomic
                   properties:
@@ -93,12 +93,12 @@ spec:
                       description: A whole percentage of the capacity, such as 20%, or a quantity, such as 10Gi.
                       type: string
                     cooldown:
-                      description: The least time between requests for one claim, such as 6h.
+                      description: The minimum time between two resizes of one PVC, such as 6h.
                       type: string
                     maxSize: {$ref: Quantity, description: The largest size to request. 0 means no limit.}
                     hardMaxSize: {$ref: Quantity, description: A limit that no annotation can raise or remove.}
-                    minIncrease: {$ref: Quantity, description: The least step.}
-                    maxIncrease: {$ref: Quantity, description: The greatest step. It wins over minIncrease.}
+                    minIncrease: {$ref: Quantity, description: The minimum increase of one resize.}
+                    maxIncrease: {$ref: Quantity, description: The maximum increase of one resize. It overrides minIncrease.}
                     roundUpTo: {$ref: Quantity, description: Sizes are rounded up to a multiple of this.}
                     usedInodesPercentage:
                       description: Also grow at or above this usage of inodes.
@@ -107,7 +107,7 @@ spec:
                       minimum: 1
                       maximum: 100
                     consecutiveSamples:
-                      description: How many passes in a row must call for growth. The default is 1.
+                      description: How many polls in a row must find that a PVC needs to grow. The default is 1.
                       type: integer
                       format: int32
                       minimum: 1
@@ -131,9 +131,9 @@ spec:
                   description: Ready, UsageAvailable, Resizing and Degraded.
                   type: array
                   items: {$ref: Condition}
-                volumeCount: {type: integer, description: The number of enrolled claims.}
+                volumeCount: {type: integer, description: The number of selected PVCs.}
                 volumes:
-                  description: At most 200 of them, those that are not OK first.
+                  description: At most 200 of the selected PVCs. Those that are not OK come first.
                   type: array
                   items:
                     type: object
@@ -148,7 +148,7 @@ spec:
                       recommendedSize: {$ref: Quantity}
                       nextResizeAt: {type: string, format: date-time}
                 pvcScalingStatus:
-                  description: The latest request for each claim, by NAMESPACE/NAME.
+                  description: The latest resize of each PVC, by NAMESPACE/NAME.
                   type: object
                   x-kubernetes-map-type: granular
                   additionalProperties:

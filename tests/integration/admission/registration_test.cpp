@@ -121,7 +121,7 @@ TEST_F(Registering, TheNewerProcessWinsAndTheOlderKeepsTheCaBundleCorrect) {
 }
 
 TEST_F(Registering, TheEarlierProcessTakesOverOnlyOnceTheLaterHasGone) {
-  options.timing.challenge = options.timing.respect_removal = 1s;
+  options.timing.challenge_timeout = options.timing.recreate_delay = 1s;
   const auto earlier = start();
   ASSERT_TRUE(becomes("edit|check"));
   webhook_set.webhooks = {hook("new", false)};

@@ -99,7 +99,7 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
   std::atomic<int> began = 0;
   telemetry::Metrics metrics;
   Controller controller(
-      {.name = "c", .workers = 8, .enough_writers = 2},
+      {.name = "c", .workers = 8, .max_writing_workers = 2},
       [&](const Item&, const os::CancelScope& scope) {
         {
           const os::Cleanup writing = controller.count_as_writer();

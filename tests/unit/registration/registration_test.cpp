@@ -38,20 +38,21 @@ TEST(WriterLivenessCheck, SucceedsOnlyWhenItGoesUnanswered) {
   const Json unchallenged = object;
   const os::Instant start = os::Clock::now();
   WriterLivenessCheck challenge(30s);
+  using enum WriterLivenessCheck::Writer;
 
-  EXPECT_FALSE(challenge.probe(object, start));
-  EXPECT_FALSE(challenge.probe(object, start + 29s));
+  EXPECT_EQ(challenge.probe(object, start), MayBeRunning);
+  EXPECT_EQ(challenge.probe(object, start + 29s), MayBeRunning);
   EXPECT_EQ(object, unchallenged);
-  EXPECT_FALSE(challenge.probe(object, start + 30s));
+  EXPECT_EQ(challenge.probe(object, start + 30s), MayBeRunning);
   EXPECT_NE(object, unchallenged);
   winner.stamp(object);
-  EXPECT_FALSE(challenge.probe(object, start + 70s));
+  EXPECT_EQ(challenge.probe(object, start + 70s), MayBeRunning);
   EXPECT_EQ(object, unchallenged);
 
-  EXPECT_FALSE(challenge.probe(object, start + 100s));
-  EXPECT_FALSE(challenge.probe(object, start + 101s));
-  EXPECT_FALSE(challenge.probe(object, start + 130s));
-  EXPECT_TRUE(challenge.probe(object, start + 131s));
+  EXPECT_EQ(challenge.probe(object, start + 100s), MayBeRunning);
+  EXPECT_EQ(challenge.probe(object, start + 101s), MayBeRunning);
+  EXPECT_EQ(challenge.probe(object, start + 130s), MayBeRunning);
+  EXPECT_EQ(challenge.probe(object, start + 131s), Gone);
 }
 
 TEST(RotatorTiming, HasTheDocumentedDefaults) {
@@ -59,8 +60,8 @@ TEST(RotatorTiming, HasTheDocumentedDefaults) {
   EXPECT_EQ(timing.read_files, 10s);
   EXPECT_EQ(timing.check_secret, 12h);
   EXPECT_EQ(timing.unknown_ca_grace, 5min);
-  EXPECT_EQ(timing.challenge, 30s);
-  EXPECT_EQ(timing.respect_removal, 10min);
+  EXPECT_EQ(timing.challenge_timeout, 30s);
+  EXPECT_EQ(timing.recreate_delay, 10min);
 }
 
 }  // namespace

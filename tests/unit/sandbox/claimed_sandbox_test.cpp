@@ -68,7 +68,7 @@ TEST(ColdSandbox, IsRejectedWithTheReasonThatClientsKnow) {
 
 TEST(ClaimAdditions, AreBoundedAndTheirLabelsNeedAnAllowedDomain) {
   const auto check = [](std::string_view field, std::size_t count, std::string_view entry) {
-    check_additions({{"spec", {{field, Json::array(Json::Array(count, yaml(entry)))}}}}, {});
+    check_env_and_volumes({{"spec", {{field, Json::array(Json::Array(count, yaml(entry)))}}}}, {});
   };
   EXPECT_NO_THROW(check("env", 1000, "name: A"));
   EXPECT_THROW(check("env", 1001, "name: A"), davit::ConditionError);

@@ -63,7 +63,8 @@ std::string_view sandbox_in_status(const Object& claim) {
   return claim["status"]["sandbox"]["name"].as_string();
 }
 
-// An expired claim keeps its `sandbox-name` annotation only as a record, so that does not count.
+// Returns whether the claim's status or annotation names a Sandbox. The annotation of an expired claim is
+// ignored, since it is only a record of the past.
 bool names_a_sandbox(const Object& claim) {
   return !sandbox_in_status(claim).empty() ||
          (!annotated_sandbox(claim).empty() && ready_reason(claim["status"]) != claim_expired);
@@ -117,7 +118,7 @@ void Binder::delete_extra_sandboxes(Context& ctx, const Object& claim, const Obj
   for (const Object& extra : ctx.owned_by(caches_.sandboxes, claim)) {
     if (extra.name() == kept.name() || extra.deleting()) continue;
     // A newer status may name `extra`, and `kept` may have been deleted. So both the claim and `kept` are
-    // confirmed with the API server first.
+    // read from the API server first. `confirm` throws if an object differs from its cached copy.
     ctx.confirm(claim);
     ctx.confirm(kept);
     ctx.remove_if_unchanged(extra);
@@ -131,11 +132,13 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
   if (names_a_sandbox(claim)) ctx.confirm(claim);
 
   check_additional_metadata(claim.json(), rules_);
-  check_additions(claim.json(), rules_);
+  check_env_and_volumes(claim.json(), rules_);
   const PoolAndTemplate source = pool_and_template_of(ctx, claim);
   if (const auto policy_problem = policy_checker_.check_template(ctx, source.sandbox_template))
     throw davit::ConditionError(policy_not_ready, policy_problem->message);
-  // A pending write is resolved by sending it again, since at most one of the two can succeed.
+  // An earlier write may have bound a Sandbox without the cache showing it. That write is repeated before
+  // another Sandbox is chosen. Its resourceVersion, or the name that it creates, keeps it from applying
+  // twice.
   if (pending && !pending->pooled) return start_cold(ctx, claim, source, pending);
   if (pending) {
     if (auto sandbox = adopt(ctx, claim, source, Object(*pending->pooled), pending)) return sandbox;
@@ -150,6 +153,8 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
     PoolCache::ReserveResult result = reserve(ctx, claim, source);
     if (!result.pooled) {
       const davit::Time created = davit::parse_time(claim["metadata"]["creationTimestamp"].as_string());
+      // A young claim waits if a pooled Sandbox is about to get an IP, or if a failed adoption has shown that
+      // the cache is stale. The caller requeues it.
       if ((result.ip_pending || !tried.empty()) && davit::now() < created + max_wait_for_ip)
         return std::nullopt;
       return start_cold(ctx, claim, source, pending);
@@ -162,7 +167,8 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
 void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sandbox) const {
   if (sandbox.deleting()) return;
   auto sandbox_template = policy_checker_.template_of(ctx, sandbox);
-  if (!sandbox_template && !has_additional_metadata(sandbox.json(), claim.json()))
+  // The template is required only if the Sandbox's metadata must change. It is then read from the API server.
+  if (!sandbox_template && !is_claim_metadata_applied(sandbox.json(), claim.json()))
     sandbox_template = require_own_template(ctx, caches_.templates, sandbox);
 
   Json edited = with_claim_as_owner(sandbox.json(), claim.json());
@@ -176,7 +182,7 @@ void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sand
 
   check_additional_metadata(claim.json(), rules_);
   if (!sandbox_template) return;
-  check_against_template(claim.json(), sandbox_template->json());
+  check_metadata_conflicts(claim.json(), sandbox_template->json());
   // Only a failed write of the NetworkPolicy makes a bound claim not Ready. An update in progress does not.
   if (const auto policy_problem = policy_checker_.check_template(ctx, *sandbox_template);
       policy_problem && policy_problem->failed)
@@ -187,10 +193,11 @@ PoolCache::ReserveResult Binder::reserve(const Context& ctx, const Object& claim
                                          const PoolAndTemplate& source) const {
   const TemplateRevision required =
       pool_cache_->revision(source.pool, source.sandbox_template).required_by(source.pool.json());
-  PoolCache::ReserveResult result = pool_cache_->reserve(SandboxReader::of(ctx, caches_.sandboxes),
-                                                         source.pool, &required, annotated_sandbox(claim));
-  // If the pool has just been deleted, no later reconcile of it would free the entry that these calls
-  // created.
+  PoolCache::ReserveResult result =
+      pool_cache_->reserve(SandboxReader::of(ctx, caches_.sandboxes), source.pool, &required,
+                           /*preferred=*/annotated_sandbox(claim));
+  // `revision` and `reserve` create state for the pool. If the pool has just been deleted, no later reconcile
+  // would free that state.
   if (!ctx.get(caches_.pools, source.pool.key())) pool_cache_->remove_pool(source.pool.key());
   return result;
 }

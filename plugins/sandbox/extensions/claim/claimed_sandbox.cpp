@@ -122,7 +122,7 @@ void inject_volumes(Json& spec, const Json& entries, std::string_view policy) {
 
 }  // namespace
 
-bool has_additional_metadata(const Json& sandbox, const Json& claim) {
+bool is_claim_metadata_applied(const Json& sandbox, const Json& claim) {
   const Json& present = sandbox["spec"]["podTemplate"]["metadata"];
   return std::ranges::all_of(metadata_maps, [&](std::string_view map) {
     return std::ranges::all_of(
@@ -163,7 +163,7 @@ void check_additional_metadata(const Json& claim, const MetadataRules& rules) {
     throw davit::ConditionError(invalid_metadata, *why);
 }
 
-void check_additions(const Json& claim, const MetadataRules& rules) {
+void check_env_and_volumes(const Json& claim, const MetadataRules& rules) {
   const Json& volumes = claim["spec"]["volumeClaimTemplates"];
   require(claim["spec"]["env"].size() <= max_variables, env_rejected, "a claim can add at most ",
           max_variables, " environment variables");
@@ -176,7 +176,7 @@ void check_additions(const Json& claim, const MetadataRules& rules) {
   }
 }
 
-void check_against_template(const Json& claim, const Json& sandbox_template) {
+void check_metadata_conflicts(const Json& claim, const Json& sandbox_template) {
   const Json& from_template = sandbox_template["spec"]["podTemplate"]["metadata"];
   for (const std::string_view map : metadata_maps) {
     for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {
@@ -187,7 +187,7 @@ void check_against_template(const Json& claim, const Json& sandbox_template) {
 }
 
 Json merged_metadata(const Json& claim, const Json& sandbox_template) {
-  check_against_template(claim, sandbox_template);
+  check_metadata_conflicts(claim, sandbox_template);
   Json merged = sandbox_template["spec"]["podTemplate"]["metadata"];
   for (const std::string_view map : metadata_maps) {
     for (const auto& [key, value] : claim["spec"]["additionalPodMetadata"][map].members()) {

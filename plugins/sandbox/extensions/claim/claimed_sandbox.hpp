@@ -11,7 +11,7 @@ namespace sandbox {
 using davit::Json;
 
 /// Returns whether the Sandbox's `podTemplate` has every entry of the claim's `additionalPodMetadata`.
-bool has_additional_metadata(const Json& sandbox, const Json& claim);
+bool is_claim_metadata_applied(const Json& sandbox, const Json& claim);
 /// Returns whether the claim adds environment variables or volumes, which a running Pod cannot be given.
 bool must_start_cold(const Json& claim);
 
@@ -28,10 +28,10 @@ Json with_claim_as_owner(Json sandbox, const Json& claim);
 void check_additional_metadata(const Json& claim, const MetadataRules& rules);
 /// Checks the fields that only a cold start uses: the number of environment variables and volumes, and the
 /// volumes' metadata.
-void check_additions(const Json& claim, const MetadataRules& rules);
+void check_env_and_volumes(const Json& claim, const MetadataRules& rules);
 
 /// Checks that the claim does not give a label or annotation of the template's Pod a different value.
-void check_against_template(const Json& claim, const Json& sandbox_template);
+void check_metadata_conflicts(const Json& claim, const Json& sandbox_template);
 
 /// Returns the `podTemplate.metadata` for the claim's Sandbox.
 Json merged_metadata(const Json& claim, const Json& sandbox_template);
