@@ -14,12 +14,12 @@ void setup(davit::Setup& setup) {
   if (setup.config()["atomix"].as_bool()) atomix::declare(setup);
 
   const Templates templates(setup.config()["templates"]);
-  declare(setup, {.name = "templates.sidecar.davit.dev",
-                  .path = "/inject-templates",
-                  .condition = has_annotation(templates_key),
-                  .inject = [templates](davit::Context&, const davit::Review&, davit::Json& pod) {
-                    return templates.inject(pod);
-                  }});
+  declare_webhook(setup, {.name = "templates.sidecar.davit.dev",
+                          .path = "/inject-templates",
+                          .condition = has_annotation(templates_key),
+                          .inject = [templates](davit::Context&, const davit::Review&, davit::Json& pod) {
+                            return templates.inject(pod);
+                          }});
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ std::string has_annotation(std::string_view key) {
   return concat("has(object.metadata.annotations) && '", key, "' in object.metadata.annotations");
 }
 
-void declare(davit::Setup& setup, const Injector& injector) {
+void declare_webhook(davit::Setup& setup, const Injector& injector) {
   std::set<std::string, std::less<>> excluded;
   for (const Json& ns : setup.config()["excludeNamespaces"].items()) excluded.emplace(ns.as_string());
   const std::string namespace_labels =

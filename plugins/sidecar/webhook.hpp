@@ -26,6 +26,6 @@ std::string has_annotation(std::string_view key);
 
 /// Declares a mutating webhook on the creation of Pods, with the checks that all of the plugin's webhooks
 /// share.
-void declare(davit::Setup& setup, const Injector& injector);
+void declare_webhook(davit::Setup& setup, const Injector& injector);
 
 }  // namespace sidecar

@@ -51,7 +51,7 @@ class Deploy : public testing::Test {
   }
 
   void build_images() {
-    const Scratch folder(node.folder());
+    const Scratch directory(node.folder());
     node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("built/image")});
     for (const char* tag : {"1", "2"}) {
       node.build_image(concat("davit:", tag), {"--label", concat("edition=", tag), "--build-context",
@@ -71,7 +71,7 @@ class Deploy : public testing::Test {
   }
 
   Finished attempt_upgrade(const Release& release, std::string_view changes) {
-    const Scratch folder(node.folder());
+    const Scratch directory(node.folder());
     const std::string values =
         directory.write("values.json", apply_merge_patch(release.values, yaml(changes)).dump());
     return node.attempt({"helm", "upgrade", "--install", release.name, source_path("deploy/chart"),
@@ -321,7 +321,7 @@ class Deploy : public testing::Test {
 
   // This follows the steps in the README of a generated project.
   void a_new_plugin_is_added_from_an_image_of_its_own() {
-    const Scratch folder(node.folder());
+    const Scratch directory(node.folder());
     shell(R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)",
           {directory.path(), build_path("bin/davit")});
     node.build_image("greeter:0.1.0",

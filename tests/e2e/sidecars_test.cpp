@@ -20,7 +20,7 @@ class Sidecars : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     Node& node = Node::shared();
-    const Scratch scratch(node.scratch());
+    const Scratch scratch(node.folder());
     node.run(
         {"sh", "-ec",
          R"(mkdir "$1/root"; cp "$0" "$1/root/fake-atomix"; cp --parents -L $(ldd "$0" | grep -o '/[^ ]*') "$1/root")",

@@ -45,7 +45,7 @@ spec:
               properties:
                 failedJobsHistoryLimit:
                   default: 1
-                  description: The same for those that failed.
+                  description: How many failed Plays to keep, beside the newest of each object.
                   format: int32
                   minimum: 0
                   type: integer
@@ -66,7 +66,7 @@ spec:
                       kind:
                         type: string
                       onDelete:
-                        description: What to run before an object may go.
+                        description: The screenplay to run before an object is deleted.
                         type: string
                       plural:
                         description: "Of a defined kind. Default: the kind in lower case, and s."
@@ -108,7 +108,7 @@ spec:
                   type: array
                 serviceAccountName:
                   default: default
-                  description: Its rights bound what the Movie sees and writes. Frames that name no account run as it.
+                  description: The ServiceAccount whose RBAC permissions limit the Movie. Frames run as it unless they name another.
                   type: string
                 successfulJobsHistoryLimit:
                   default: 3
@@ -144,11 +144,11 @@ spec:
                               name:
                                 type: string
                               scenes:
-                                description: They run one after another.
+                                description: The scenes, which run one after another.
                                 items:
                                   properties:
                                     frames:
-                                      description: They run side by side. Each has an action or a story.
+                                      description: The frames, which run in parallel. Each has an action or a story.
                                       items:
                                         properties:
                                           action:
@@ -251,7 +251,7 @@ spec:
                             type: object
                           type: array
                         volumeClaimTemplates:
-                          description: Claims that last while the Play runs. A container mounts one by its name.
+                          description: PVCs that exist while the Play runs. A container mounts one by its name.
                           items:
                             properties:
                               apiVersion:
@@ -485,11 +485,11 @@ spec:
                       name:
                         type: string
                       scenes:
-                        description: They run one after another.
+                        description: The scenes, which run one after another.
                         items:
                           properties:
                             frames:
-                              description: They run side by side. Each has an action or a story.
+                              description: The frames, which run in parallel. Each has an action or a story.
                               items:
                                 properties:
                                   action:
@@ -592,7 +592,7 @@ spec:
                     type: object
                   type: array
                 volumeClaimTemplates:
-                  description: Claims that last while the Play runs. A container mounts one by its name.
+                  description: PVCs that exist while the Play runs. A container mounts one by its name.
                   items:
                     properties:
                       apiVersion:
@@ -737,7 +737,7 @@ spec:
                 provisionedVolumes:
                   additionalProperties:
                     type: string
-                  description: The claim of each template, until the Play ends.
+                  description: The PVC of each template, until the Play ends.
                   type: object
                 reason:
                   type: string

@@ -29,7 +29,7 @@ spec:
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: Watches how full the volumes of some Pods are, and grows their claims before they fill.
+          description: Watches how full the volumes of selected Pods are, and expands their PVCs before they fill up.
           properties:
             apiVersion:
               type: string
@@ -40,7 +40,7 @@ spec:
             spec:
               properties:
                 claimSelector:
-                  description: With the source Kubelet, also enrols the matching claims in this namespace.
+                  description: With the source Kubelet, also selects the matching PVCs in this namespace.
                   properties:
                     matchExpressions:
                       items:
@@ -70,18 +70,18 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                 pollInterval:
-                  description: The time between passes. The default is 60s, and the least 1s.
+                  description: The time between polls. The default is 60s, and the minimum is 1s.
                   type: string
                 pvcScaling:
                   description: Without it, Pods are still injected, but nothing is read or resized.
                   properties:
                     consecutiveSamples:
-                      description: How many passes in a row must call for growth. The default is 1.
+                      description: How many polls in a row must find that a PVC needs to grow. The default is 1.
                       format: int32
                       minimum: 1
                       type: integer
                     cooldown:
-                      description: The least time between requests for one claim, such as 6h.
+                      description: The minimum time between two resizes of one PVC, such as 6h.
                       type: string
                     dryRun:
                       description: Decide and report, but resize nothing.
@@ -110,7 +110,7 @@ spec:
                       anyOf:
                         - type: integer
                         - type: string
-                      description: The greatest step. It wins over minIncrease.
+                      description: The maximum increase of one resize. It overrides minIncrease.
                       pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
                       x-kubernetes-int-or-string: true
                     maxSize:
@@ -124,7 +124,7 @@ spec:
                       anyOf:
                         - type: integer
                         - type: string
-                      description: The least step.
+                      description: The minimum increase of one resize.
                       pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
                       x-kubernetes-int-or-string: true
                     resizeTimeout:
@@ -320,14 +320,14 @@ spec:
                       - requestedAt
                       - requestedSize
                     type: object
-                  description: The latest request for each claim, by NAMESPACE/NAME.
+                  description: The latest resize of each PVC, by NAMESPACE/NAME.
                   type: object
                   x-kubernetes-map-type: granular
                 volumeCount:
-                  description: The number of enrolled claims.
+                  description: The number of selected PVCs.
                   type: integer
                 volumes:
-                  description: At most 200 of them, those that are not OK first.
+                  description: At most 200 of the selected PVCs. Those that are not OK come first.
                   items:
                     properties:
                       capacity:

@@ -86,24 +86,24 @@ Denial admit_drivers(const Caches& caches, Context& ctx, const Review& /*review*
 }  // namespace
 
 void declare_injectors(davit::Setup& setup, const Caches& caches) {
-  declare(setup, {.name = "injector.broker.atomix.io",
-                  .path = "/inject-broker",
-                  .condition = has_annotation(broker_request_key),
-                  .ignore_failure = true,
-                  .inject = std::bind_front(admit_broker, broker_image(setup.config()))});
-  declare(setup, {.name = "injector.profile.atomix.io",
-                  .path = "/inject-profile",
-                  .condition = has_annotation(profile_request_key),
-                  .ignore_failure = true,
-                  .inject = std::bind_front(admit_profile, caches)});
-  declare(setup,
-          {.name = "injector.driver.atomix.io",
-           .path = "/inject-drivers",
-           .condition = concat("has(object.metadata.annotations) && object.metadata.annotations.exists(key, "
-                               "key.endsWith('/inject') && key != '",
-                               broker_request_key, "')"),
-           .ignore_failure = true,
-           .inject = std::bind_front(admit_drivers, caches)});
+  declare_webhook(setup, {.name = "injector.broker.atomix.io",
+                          .path = "/inject-broker",
+                          .condition = has_annotation(broker_request_key),
+                          .ignore_failure = true,
+                          .inject = std::bind_front(admit_broker, broker_image(setup.config()))});
+  declare_webhook(setup, {.name = "injector.profile.atomix.io",
+                          .path = "/inject-profile",
+                          .condition = has_annotation(profile_request_key),
+                          .ignore_failure = true,
+                          .inject = std::bind_front(admit_profile, caches)});
+  declare_webhook(setup, {.name = "injector.driver.atomix.io",
+                          .path = "/inject-drivers",
+                          .condition = concat(
+                              "has(object.metadata.annotations) && object.metadata.annotations.exists(key, "
+                              "key.endsWith('/inject') && key != '",
+                              broker_request_key, "')"),
+                          .ignore_failure = true,
+                          .inject = std::bind_front(admit_drivers, caches)});
 }
 
 }  // namespace sidecar::atomix

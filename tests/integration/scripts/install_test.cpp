@@ -149,7 +149,7 @@ TEST_F(Programs, AreNotFetchedByAQuestion) {
 }
 
 TEST_F(Programs, KubebuilderAssetsGoFirstAndNeverGiveWay) {
-  shell("mkdir assets; cd assets; touch etcd kube-apiserver kubectl; chmod +x *", folder.path());
+  shell("mkdir assets; cd assets; touch etcd kube-apiserver kubectl; chmod +x *", directory.path());
   EXPECT_EQ(programs({}, directory.path("assets")).out, directory.path("assets\n"));
 
   fs::remove(directory.path("assets/etcd"));
@@ -164,8 +164,8 @@ TEST(Packages, OnlyMissingOnesAreInstalledAndOnlyThatNeedsRoot) {
   directory.write("dpkg-query", R"(#!/bin/sh
       case " $MISSING " in *" $4 "*) printf ' not-installed ' ;; *) printf ' installed ' ;; esac)");
   directory.write("apt-get", "#!/bin/sh\necho apt-get \"$@\"");
-  folder.write("sudo", "#!/bin/sh\nprintf 'sudo '; exec \"$@\"");
-  shell("chmod +x *; for tool in bash env grep; do ln -s \"$(command -v $tool)\" .; done", folder.path());
+  directory.write("sudo", "#!/bin/sh\nprintf 'sudo '; exec \"$@\"");
+  shell("chmod +x *; for tool in bash env grep; do ln -s \"$(command -v $tool)\" .; done", directory.path());
   const auto install = [&](const std::string& missing) {
     const Finished done = run({.words = {source_path("scripts/install-packages"), "build", "cluster"},
                                .environment = {{"PATH", directory.path()}, {"MISSING", missing}}});
