@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint32_t count = 1000;
+constexpr std::uint32_t pod_count = 1000;
 constexpr std::uint32_t hanging_one_in = 20;
 
 using Benchmark = ScalingTest;
@@ -29,7 +29,7 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
   const std::uint32_t first_host = random_host();
   std::list<Process> sidecars;
   apply_inspector("main", "{}", "pvcScaling: null");
-  for (std::uint32_t i = 0; i < count; ++i) {
+  for (std::uint32_t i = 0; i < pod_count; ++i) {
     const std::string name = concat("disk-", i);
     const std::string ip = address_of(first_host + i);
     volumes.write(name + "/file", "");
@@ -46,12 +46,13 @@ TEST_F(Benchmark, APassOverAThousandSidecars) {
   const double cpu_before = host->metric("process_cpu_seconds_total").value();
   const os::Instant began = os::Clock::now();
   apply_inspector("main", "usedSpacePercentage: 101", "pollInterval: 60s");
-  ASSERT_TRUE(eventually([&] { return status()["volumeCount"]; }, Json(count), 5min));
+  ASSERT_TRUE(eventually([&] { return status()["volumeCount"]; }, Json(pod_count), 5min));
   const std::chrono::duration<double> took = os::Clock::now() - began;
   const double cpu = host->metric("process_cpu_seconds_total").value() - cpu_before;
 
-  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "OK"}}), count - count / hanging_one_in);
-  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "NoData"}}), count / hanging_one_in);
+  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "OK"}}),
+            pod_count - pod_count / hanging_one_in);
+  EXPECT_EQ(host->metric("davit_pvcscaling_state", {{"state", "NoData"}}), pod_count / hanging_one_in);
   std::cout << "pass: " << took.count() << " s\nhost CPU: " << cpu
             << " s\nhost peak, with scrapes: " << mebibytes(host->process(), "VmHWM")
             << " MiB\nsidecar peak: " << mebibytes(sidecars.back(), "VmHWM") << " MiB\n";

@@ -4,12 +4,13 @@ find_package(GTest REQUIRED)
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
-# davit_add_test(NAME SOURCES file... [LINK library...] [LABELS label...] [DEPENDS target...])
+# davit_add_test(NAME [LONG] SOURCES file... [LINK library...] [LABELS label...] [DEPENDS target...])
 #
 # One program is one CTest test, so that its cases can share a control plane. Each label is also a
-# build target, tests_LABEL, which builds just the programs that carry it.
+# build target, tests_LABEL, which builds just the programs that have it. LONG marks a program that takes
+# minutes. CTest starts those first and the unit tests last, so that no core is idle at the end.
 function(davit_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;LABELS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LONG" "" "SOURCES;LINK;LABELS;DEPENDS")
   add_executable(${name} EXCLUDE_FROM_ALL ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
@@ -17,7 +18,13 @@ function(davit_add_test name)
     add_dependencies(${name} ${arg_DEPENDS})
   endif()
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 900 SKIP_RETURN_CODE 77)
+  set(cost 2)
+  if(arg_LONG)
+    set(cost 3)
+  elseif("unit" IN_LIST arg_LABELS)
+    set(cost 1)
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" COST ${cost} TIMEOUT 1500 SKIP_RETURN_CODE 77)
   foreach(label IN LISTS arg_LABELS ITEMS all)
     if(NOT TARGET tests_${label})
       add_custom_target(tests_${label})

@@ -21,8 +21,8 @@ namespace {
 using Verb = client::Operation::Verb;
 
 // These two tables are indexed by the ABI's values.
-constexpr std::array verbs{Verb::Get,       Verb::Create,         Verb::Update, Verb::MergePatch,
-                           Verb::JsonPatch, Verb::StrategicPatch, Verb::Apply,  Verb::Delete};
+constexpr std::array verbs_by_number{Verb::Get,       Verb::Create,         Verb::Update, Verb::MergePatch,
+                                     Verb::JsonPatch, Verb::StrategicPatch, Verb::Apply,  Verb::Delete};
 constexpr std::array<std::string_view, 2> propagations{"Background", "Foreground"};
 
 auto look_up(const auto& table, std::int32_t value, std::string_view what) {
@@ -73,7 +73,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
   client::Operation operation{
-      .verb = look_up(verbs, request.verb, "verb"),
+      .verb = look_up(verbs_by_number, request.verb, "verb"),
       .ns = copy(request.ns),
       .name = copy(request.name),
       .subresource = copy(request.subresource),

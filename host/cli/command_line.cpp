@@ -59,6 +59,7 @@ std::string version_text() {
 std::string check(const std::string& file) {
   const manager::HostDeclarations declared = manager::PluginSet::load(file).declarations();
   std::vector<std::string> names;
+  names.reserve(declared.plugins.size());
   for (const bridge::Declarations& plugin : declared.plugins) names.push_back(plugin.name);
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }

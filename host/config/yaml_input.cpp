@@ -75,13 +75,14 @@ std::string prepare_yaml_input(std::string_view bytes, std::string_view source) 
 
 std::string invisible_cause(std::string_view text, int line) {
   const std::vector<std::string_view> lines = split(text, '\n');
-  for (int number = line; number >= std::max(line - 1, 1); --number) {
+  for (int number = line; number >= 1; --number) {
     if (std::cmp_greater(number, lines.size())) continue;
     const std::string_view content = lines[static_cast<std::size_t>(number - 1)];
     if (content.find('\t') < content.find_first_not_of(" \t"))
       return concat("; line ", number, " is indented with a tab");
     if (content.find("\u00A0") != std::string_view::npos)
       return concat("; line ", number, " has a non-breaking space");
+    if (number < line && !trim(content).empty()) break;
   }
   return {};
 }

@@ -15,8 +15,9 @@ Error invalid(std::string_view source, int line, std::string_view cause);
 /// that encoding, and for control characters, some of which yaml-cpp would take for the end of the file.
 std::string prepare_yaml_input(std::string_view bytes, std::string_view source);
 
-/// Returns a hint to append to a syntax error on `line`, if that line or the one before it has a tab in its
-/// indentation or a non-breaking space. Editors show neither, and yaml-cpp's message does not name them.
+/// Returns a hint to append to a syntax error on `line`, if that line or the last non-blank one before it has
+/// a tab in its indentation or a non-breaking space. Editors show neither, and yaml-cpp's message does not
+/// name them.
 std::string invisible_cause(std::string_view text, int line);
 
 }  // namespace davit::config

@@ -9,9 +9,8 @@ namespace {
 
 std::optional<std::uint16_t> parse_port_or_zero(std::string_view text) noexcept {
   std::uint16_t port = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, failure] = std::from_chars(text.data(), end, port);
-  if (failure != std::errc() || stop != end) return std::nullopt;
+  const auto [stop, failure] = std::from_chars(text.begin(), text.end(), port);
+  if (failure != std::errc() || stop != text.end()) return std::nullopt;
   return port;
 }
 

@@ -26,14 +26,14 @@ struct Unit {
 };
 
 // Both the micro sign and the Greek letter mu are in use.
-constexpr std::array<Unit, 8> units{{{"ns", 1},
-                                     {"us", microsecond},
-                                     {"\u00B5s", microsecond},
-                                     {"\u03BCs", microsecond},
-                                     {"ms", millisecond},
-                                     {"s", second},
-                                     {"m", minute},
-                                     {"h", hour}}};
+constexpr std::array<Unit, 8> duration_units{{{"ns", 1},
+                                              {"us", microsecond},
+                                              {"\u00B5s", microsecond},
+                                              {"\u03BCs", microsecond},
+                                              {"ms", millisecond},
+                                              {"s", second},
+                                              {"m", minute},
+                                              {"h", hour}}};
 
 // Returns the value in nanoseconds, or nothing if it exceeds `limit`. Anything finer than a nanosecond is
 // dropped.
@@ -75,8 +75,8 @@ std::chrono::nanoseconds parse_duration(std::string_view text) {
     const std::string_view fraction = detail::take(text, '.') ? detail::take_digits(text) : "";
     const std::string_view name = text.substr(0, text.find_first_of("0123456789."));
     text.remove_prefix(name.size());
-    const auto* unit = std::ranges::find(units, name, &Unit::name);
-    if ((whole.empty() && fraction.empty()) || unit == units.end()) {
+    const auto* unit = std::ranges::find(duration_units, name, &Unit::name);
+    if ((whole.empty() && fraction.empty()) || unit == duration_units.end()) {
       throw invalid(" is not a duration such as 250ms, 30s or 1h30m");
     }
     const auto part = scale(whole, fraction, unit->nanoseconds, limit - total);

@@ -62,6 +62,7 @@ ControlPlane::ControlPlane(std::vector<std::string> script, void (*on_ready)(con
   client_.reset(client, davit_test_disconnect);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `wait` throws only if other code has reaped the child process.
 ControlPlane::~ControlPlane() {
   script_.close_input();
   std::ignore = script_.wait();

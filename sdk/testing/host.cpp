@@ -137,6 +137,7 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
   start();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `stop` throws only if other code has reaped the child process.
 Host::~Host() {
   if (wrapped_) stop(SIGKILL);
   if (shows_log_ && (testing::Test::HasFailure() || std::uncaught_exceptions() > 0)) {

@@ -74,7 +74,7 @@ TEST_F(OnACluster, OneHostRunsPluginsOfGccOfClangWithLibcxxAndOfPlainC) {
   shell(
       R"(CXX=clang++-19 CXXFLAGS=-stdlib=libc++ cmake -S "$1" -B "$1" -G Ninja -D CMAKE_PREFIX_PATH="$2" -D SOURCE="$3"
            cmake --build "$1")",
-      {project.path(), build_path(""), source_path("tests/plugins/scripted.cpp")});
+      {project.path(), build_path(""), source_path("tests/plugins/scripted_plugin.cpp")});
   EXPECT_EQ(exports_of(project.path("scripted.so")), "davit_plugin_entry\n");
   EXPECT_THAT(shell(R"(nm --demangle "$1" | grep -c std::__1::; ldd "$1")", {project.path("scripted.so")}),
               testing::Not(HasSubstr("libstdc++")));

@@ -3,7 +3,7 @@ if(NOT TARGET fake_atomix)
   return()
 endif()
 
-davit_add_test(chaos_test
+davit_add_test(chaos_test LONG
   SOURCES chaos_test.cpp faulty_tcp_proxy.cpp workload.cpp
   LINK nodeagent_fixture pvcscaling_fixture fake_atomix
   LABELS chaos

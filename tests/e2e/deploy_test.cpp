@@ -322,7 +322,8 @@ class Deploy : public testing::Test {
   // This follows the steps in the README of a generated project.
   void a_new_plugin_is_added_from_an_image_of_its_own() {
     const Scratch directory(node.folder());
-    shell(R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)",
+    shell(concat(use_ccache,
+                 R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)"),
           {directory.path(), build_path("bin/davit")});
     node.build_image("greeter:0.1.0",
                      {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", directory.path("greeter")});

@@ -1,4 +1,4 @@
-davit_add_test(package_test
+davit_add_test(package_test LONG
   SOURCES new_test.cpp package_test.cpp
   LINK test_basics
   LABELS integration

@@ -28,7 +28,8 @@ class Package : public testing::Test {
 
   // Runs a script with the prefix on PATH, and with nothing else that says where davit is.
   std::string as_author(const std::string& script) {
-    return shell(R"(unset DAVIT_BUILD; cd "$1"; prefix=$1/prefix; PATH=$prefix/bin:$PATH; )" + script,
+    return shell(concat(use_ccache,
+                        R"(unset DAVIT_BUILD; cd "$1"; prefix=$1/prefix; PATH=$prefix/bin:$PATH; )", script),
                  {directory.path()});
   }
 

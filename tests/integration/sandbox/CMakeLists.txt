@@ -24,7 +24,7 @@ davit_add_test(sandbox_extensions_test
   DEPENDS davit plugin_sandbox
 )
 
-davit_add_test(sandbox_faults_test
+davit_add_test(sandbox_faults_test LONG
   SOURCES races_test.cpp faults_test.cpp stale_caches_test.cpp
   LINK sandbox_fixture
   LABELS integration

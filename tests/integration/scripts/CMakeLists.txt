@@ -1,4 +1,4 @@
-davit_add_test(scripts_test
+davit_add_test(scripts_test LONG
   SOURCES cluster_test.cpp demo_test.cpp install_test.cpp
   LINK test_cluster test_server
   LABELS integration

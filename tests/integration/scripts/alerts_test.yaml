@@ -21,7 +21,7 @@ tests:
         alertname: VolumeResizeFailed
         exp_alerts:
           - exp_labels: {severity: critical, namespace: a, persistentvolumeclaim: refused}
-            exp_annotations: {summary: "a/refused cannot be resized; its events say why."}
+            exp_annotations: {summary: "a/refused cannot be resized; its Events say why."}
       - eval_time: 15m
         alertname: VolumeWillFill
         exp_alerts:

@@ -129,6 +129,7 @@ TEST(Yaml, ReadsALoneCrAsALineBreakAndNamesFaultsThatCannotBeSeen) {
   EXPECT_EQ(yaml("# note\ra: 1\rb: 2\r"), yaml("{a: 1, b: 2}"));
   EXPECT_THAT(yaml_error("a:\n\tb: 1\n"), HasSubstr("line 2 is indented with a tab"));
   EXPECT_THAT(yaml_error("a:\u00A01\nb: 2\n"), HasSubstr("line 1 has a non-breaking space"));
+  EXPECT_THAT(yaml_error("a:\u00A01\n\nb: 2\n"), HasSubstr("line 1 has a non-breaking space"));
 }
 
 TEST(Yaml, NeverQuotesAValueInAnError) {
