@@ -73,7 +73,7 @@ void Reflector::run(const os::CancelScope& scope) {
   os::name_thread(concat("watch ", informer_.spec().kind));
   while (!scope.ended()) {
     std::stop_source stop = begin_round();
-    const std::stop_callback follow(scope.stop_token(), [&] { stop.request_stop(); });
+    const std::stop_callback forward_stop(scope.stop_token(), [&] { stop.request_stop(); });
     const os::CancelScope round(stop.get_token());
     try {
       list_and_watch(round);

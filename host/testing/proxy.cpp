@@ -72,7 +72,7 @@ struct davit_test_proxy {
     ::fcntl(socket, F_SETFL, 0);
     std::stop_source connection;
     const std::stop_callback shut(connection.get_token(), [socket] { ::shutdown(socket, SHUT_RDWR); });
-    const std::stop_callback follow(stop, [&] { connection.request_stop(); });
+    const std::stop_callback forward_stop(stop, [&] { connection.request_stop(); });
     while (auto request = net::read_request(socket)) {
       davit_test_exchange exchange{client_, socket, connection, std::move(*request)};
       const net::ServerRequest& asked = exchange.request;

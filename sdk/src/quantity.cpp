@@ -14,11 +14,11 @@
 namespace davit {
 namespace {
 
-__extension__ using Wide = __int128;
+__extension__ using Int128 = __int128;
 
-constexpr Wide billion = 1'000'000'000;
-constexpr Wide largest_int = std::numeric_limits<std::int64_t>::max();
-constexpr Wide too_many_nanos = billion * billion * billion * billion * 10;
+constexpr Int128 billion = 1'000'000'000;
+constexpr Int128 largest_int = std::numeric_limits<std::int64_t>::max();
+constexpr Int128 too_many_nanos = billion * billion * billion * billion * 10;
 
 // The decimal suffixes go up in steps of 1000 from 10^-9, and the binary ones in steps of 1024 from 1.
 constexpr std::array<std::string_view, 10> decimal_suffixes{"n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
@@ -57,10 +57,10 @@ void multiply_by_1024(std::string& digits) {
 }
 
 // Returns `digits` times 10^`shift`, rounded up and capped at `too_many_nanos`.
-Wide shifted(std::string_view digits, std::int64_t shift) {
+Int128 shifted(std::string_view digits, std::int64_t shift) {
   const auto length = static_cast<std::int64_t>(digits.size());
   const auto kept = static_cast<std::size_t>(std::clamp<std::int64_t>(length + shift, 0, length));
-  Wide value = 0;
+  Int128 value = 0;
   for (const char digit : digits.substr(0, kept))
     value = std::min(value * 10 + (digit - '0'), too_many_nanos);
   for (; shift > 0 && value != 0 && value < too_many_nanos; --shift) value *= 10;
@@ -68,21 +68,21 @@ Wide shifted(std::string_view digits, std::int64_t shift) {
   return std::min(value, too_many_nanos);
 }
 
-std::string digits_of(Wide value) {
+std::string digits_of(Int128 value) {
   std::string text;
   for (; value != 0; value /= 10) text.insert(text.begin(), static_cast<char>('0' + value % 10));
   return text;
 }
 
 // Divides `value` by `base` as often as leaves it whole, up to `most` times, and returns how often.
-std::size_t remove_factors(Wide& value, int base, std::size_t most) {
+std::size_t remove_factors(Int128& value, int base, std::size_t most) {
   std::size_t count = 0;
   for (; count < most && value % base == 0; ++count) value /= base;
   return count;
 }
 
-std::int64_t in_units_of(Wide nanos, Wide unit) noexcept {
-  const Wide rounded = (nanos + (nanos < 0 ? 1 - unit : unit - 1)) / unit;
+std::int64_t in_units_of(Int128 nanos, Int128 unit) noexcept {
+  const Int128 rounded = (nanos + (nanos < 0 ? 1 - unit : unit - 1)) / unit;
   return static_cast<std::int64_t>(std::clamp(rounded, -largest_int - 1, largest_int));
 }
 
@@ -102,7 +102,7 @@ Quantity Quantity::parse(std::string_view text) {
   if (digits.empty() || !suffix) throw invalid(" is not a quantity such as 500m, 2 or 1.5Gi");
 
   for (std::int64_t i = 0; i < suffix->power_of_1024; ++i) multiply_by_1024(digits);
-  Wide size = shifted(digits, 9 + suffix->power_of_10 - static_cast<std::int64_t>(fraction.size()));
+  Int128 size = shifted(digits, 9 + suffix->power_of_10 - static_cast<std::int64_t>(fraction.size()));
   if (suffix->format == Format::Binary) size = std::min(size, largest_int * billion);
   if (size == too_many_nanos) throw invalid(" is too large: a quantity must be below 1e28");
 
@@ -120,7 +120,7 @@ Quantity Quantity::from_json(const Json& value) {
 std::string Quantity::to_string() const {
   if (nanos_ == 0) return "0";
   const std::string_view sign = nanos_ < 0 ? "-" : "";
-  Wide size = nanos_ < 0 ? -nanos_ : nanos_;
+  Int128 size = nanos_ < 0 ? -nanos_ : nanos_;
 
   // A binary value that is small or has a fraction is written as a decimal one.
   if (format_ == Format::Binary && size % billion == 0 && size >= 1024 * billion) {

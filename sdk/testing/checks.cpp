@@ -65,7 +65,7 @@ Json yaml(std::string_view text) {
 }
 
 std::vector<Json> yaml_documents(std::string_view text) {
-  return std::move(Json::parse(detail::take(davit_test_read_yaml(detail::lend(text)))).edit_items());
+  return std::move(Json::parse(detail::take(davit_test_read_yaml(detail::to_davit_str(text)))).edit_items());
 }
 
 testing::Matcher<const Json&> includes(Json part) {
@@ -100,14 +100,14 @@ testing::Matcher<const std::function<void()>&> fails(Code code, const std::strin
 }
 
 testing::AssertionResult retry(const std::function<testing::AssertionResult()>& check,
-                               std::chrono::milliseconds patience) {
-  const auto deadline = Clock::now() + patience;
+                               std::chrono::milliseconds timeout) {
+  const auto deadline = Clock::now() + timeout;
   for (std::chrono::milliseconds pause{5};; pause = std::min(2 * pause, longest_pause)) {
     const bool last = Clock::now() >= deadline;
     testing::AssertionResult result = attempt(check);
     if (result) return result;
     if (last)
-      return testing::AssertionFailure() << "after " << patience.count() << " ms, " << result.message();
+      return testing::AssertionFailure() << "after " << timeout.count() << " ms, " << result.message();
     std::this_thread::sleep_for(pause);
   }
 }

@@ -58,7 +58,7 @@ ControlPlane::ControlPlane(std::vector<std::string> script, void (*on_ready)(con
   next_answer();
   on_ready(folder_);
   davit_test_client* client = nullptr;
-  server_ = detail::take(davit_test_connect(detail::lend(admin_kubeconfig()), &client));
+  server_ = detail::take(davit_test_connect(detail::to_davit_str(admin_kubeconfig()), &client));
   client_.reset(client, davit_test_disconnect);
 }
 
@@ -79,10 +79,10 @@ std::string ControlPlane::next_answer() {
 
 Json ControlPlane::send(std::string_view method, std::string_view path, const Json& body,
                         std::string_view content_type) {
-  using detail::lend;
+  using detail::to_davit_str;
   const std::string text = body.is_null() ? "" : body.dump();
-  return Json::parse(
-      detail::take(davit_test_send(client_.get(), lend(method), lend(path), lend(content_type), lend(text))));
+  return Json::parse(detail::take(davit_test_send(client_.get(), to_davit_str(method), to_davit_str(path),
+                                                  to_davit_str(content_type), to_davit_str(text))));
 }
 
 Json ControlPlane::get(std::string_view path) {
@@ -157,11 +157,11 @@ void ControlPlane::wait_for_crd(std::string_view name) {
 }
 
 Json ControlPlane::wait_for_condition(std::string_view path, std::string_view type, std::string_view status,
-                                      std::chrono::milliseconds patience) {
+                                      std::chrono::milliseconds timeout) {
   Json object;
-  must(eventually([&] { return condition(object = get(path), type); }, includes({{"status", status}}),
-                  patience)
-       << "\nas the condition " << type << " of " << path);
+  must(
+      eventually([&] { return condition(object = get(path), type); }, includes({{"status", status}}), timeout)
+      << "\nas the condition " << type << " of " << path);
   return object;
 }
 

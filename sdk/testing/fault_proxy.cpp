@@ -48,8 +48,8 @@ bool is_for_the_host_itself(const ApiPath& path, std::string_view host_ns) {
 
 void answer_with(davit_test_exchange* exchange, Json status) {
   status.set("apiVersion", "v1").set("kind", "Status").set("status", "Failure");
-  davit_test_answer(exchange, static_cast<std::int32_t>(status["code"].as_int()), lend("application/json"),
-                    lend(status.dump()));
+  davit_test_answer(exchange, static_cast<std::int32_t>(status["code"].as_int()),
+                    to_davit_str("application/json"), to_davit_str(status.dump()));
 }
 
 }  // namespace
@@ -96,8 +96,8 @@ FaultProxy::FaultProxy(ControlPlane& cluster, Recording& recording, Options opti
       self.recording_.note(concat("the proxy dropped a request: ", error.what()));
     }
   };
-  url_ = take(davit_test_start_proxy(lend(cluster.admin_kubeconfig()), lend(options_.user), on_request, this,
-                                     &proxy_));
+  url_ = take(davit_test_start_proxy(to_davit_str(cluster.admin_kubeconfig()), to_davit_str(options_.user),
+                                     on_request, this, &proxy_));
 }
 
 FaultProxy::~FaultProxy() {
@@ -139,15 +139,15 @@ void FaultProxy::serve_write(const Call& call) {
 }
 
 void FaultProxy::forward(const Call& call, bool deliver) {
-  const Json doomed = call.recorded && call.method == "DELETE" ? cluster_.get(call.path) : Json();
+  const Json to_delete = call.recorded && call.method == "DELETE" ? cluster_.get(call.path) : Json();
   try {
     const std::string body = take(davit_test_forward(call.exchange));
-    if (!doomed.is_null() && !is_deleting(doomed)) {
+    if (!to_delete.is_null() && !is_deleting(to_delete)) {
       const std::scoped_lock lock(recording_.mutex);
-      recording_.deleted.emplace(doomed["metadata"]["uid"].as_string(), doomed);
+      recording_.deleted.emplace(to_delete["metadata"]["uid"].as_string(), to_delete);
     }
     if (call.recorded) recording_.note(call.line("OK"));
-    if (deliver) davit_test_answer(call.exchange, 200, lend("application/json"), lend(body));
+    if (deliver) davit_test_answer(call.exchange, 200, to_davit_str("application/json"), to_davit_str(body));
   } catch (const Error& error) {
     if (call.recorded) recording_.note(call.line(error.status()["message"].as_string(error.what())));
     if (deliver && error.code() == Code::Refused) answer_with(call.exchange, error.status());
@@ -160,8 +160,8 @@ void FaultProxy::refuse(const Call& call, Fault::Kind kind) {
     answer_with(call.exchange, {{"code", code}, {"reason", reason}, {"message", "a fault of the sweep"}});
   };
   const auto page = [&](int code) {
-    davit_test_answer(call.exchange, code, lend("text/html"),
-                      lend(concat("<html><body><h1>", code, "</h1></body></html>")));
+    davit_test_answer(call.exchange, code, to_davit_str("text/html"),
+                      to_davit_str(concat("<html><body><h1>", code, "</h1></body></html>")));
   };
   if (kind == Conflict) status(409, "Conflict");
   if (kind == ServerError) status(500, "InternalError");

@@ -15,7 +15,7 @@ std::string script(std::string_view name);
 
 std::string read_file(const std::string& path);
 
-inline davit_str lend(std::string_view text) {
+inline davit_str to_davit_str(std::string_view text) {
   return {text.data(), text.size()};
 }
 

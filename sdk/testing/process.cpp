@@ -119,8 +119,8 @@ void Process::signal(int number) const {
   checked(::kill(pid_, number), "kill");
 }
 
-std::optional<int> Process::wait(std::chrono::milliseconds patience) const {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<int> Process::wait(std::chrono::milliseconds timeout) const {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (true) {
     // Only the destructor reaps the child, so that its process ID cannot be reused before then.
     siginfo_t info{};
@@ -137,10 +137,10 @@ std::ostream& operator<<(std::ostream& stream, const Finished& finished) {
                 << finished.err;
 }
 
-Finished run(const Command& command, std::chrono::milliseconds patience) {
+Finished run(const Command& command, std::chrono::milliseconds timeout) {
   Process process(command);
   process.close_input();
-  const std::optional<int> status = process.wait(patience);
+  const std::optional<int> status = process.wait(timeout);
   if (!status) {
     throw std::runtime_error(
         concat(join(command.words, " "), " did not end:\n", process.out(), process.err()));

@@ -12,7 +12,7 @@ namespace detail {
 namespace {
 
 // This is long because trials share the machine, and a watch that has failed twice backs off for seconds.
-constexpr std::chrono::seconds trial_patience{40};
+constexpr std::chrono::seconds trial_timeout{40};
 // A host that has sent and received nothing for this long is considered idle.
 constexpr std::chrono::milliseconds quiet_time{300};
 constexpr std::chrono::milliseconds shortest_poll{30};
@@ -138,7 +138,7 @@ void TrialState::prepare_step() {
 }
 
 void TrialState::wait_until(std::string_view what, const std::function<bool()>& done) {
-  for (const auto deadline = SweepClock::now() + trial_patience;;) {
+  for (const auto deadline = SweepClock::now() + trial_timeout;;) {
     const auto began = SweepClock::now();
     restart_if_killed();
     simulate_and_check();

@@ -165,8 +165,8 @@ void Exchange::hang() {
   }
 }
 
-bool Exchange::closed(std::chrono::milliseconds patience) {
-  return wire_.closed(patience);
+bool Exchange::closed(std::chrono::milliseconds timeout) {
+  return wire_.closed(timeout);
 }
 
 void Exchange::relay(std::uint16_t port) {

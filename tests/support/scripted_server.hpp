@@ -67,8 +67,8 @@ class Exchange {
   void cut();
   /// Sends nothing until the peer closes or the server stops.
   void hang();
-  /// Waits up to `patience` for the peer to close or the server to stop, and returns whether either has.
-  bool closed(std::chrono::milliseconds patience = {});
+  /// Waits up to `timeout` for the peer to close or the server to stop, and returns whether either has.
+  bool closed(std::chrono::milliseconds timeout = {});
   /// Passes bytes both ways between the peer and another loopback port, as a proxy does, until one closes.
   void relay(std::uint16_t port);
 

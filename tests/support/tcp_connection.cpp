@@ -103,9 +103,9 @@ std::optional<std::string> TcpConnection::read_until(std::string_view delimiter)
   return bytes;
 }
 
-bool TcpConnection::closed(std::chrono::milliseconds patience) const {
+bool TcpConnection::closed(std::chrono::milliseconds timeout) const {
   pollfd watched{.fd = fd_, .events = POLLRDHUP};
-  return ::poll(&watched, 1, static_cast<int>(patience.count())) > 0;
+  return ::poll(&watched, 1, static_cast<int>(timeout.count())) > 0;
 }
 
 void TcpConnection::relay(TcpConnection& other) {

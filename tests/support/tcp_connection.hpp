@@ -30,9 +30,9 @@ class TcpConnection {
   std::string read(std::size_t count);
   /// Returns the bytes before `delimiter`, which is consumed too, or nothing if the peer closes first.
   std::optional<std::string> read_until(std::string_view delimiter);
-  /// Waits up to `patience` for either side to close, and returns whether one has. A negative value waits
+  /// Waits up to `timeout` for either side to close, and returns whether one has. A negative value waits
   /// forever.
-  [[nodiscard]] bool closed(std::chrono::milliseconds patience) const;
+  [[nodiscard]] bool closed(std::chrono::milliseconds timeout) const;
   /// Passes bytes both ways until one side closes.
   void relay(TcpConnection& other);
   /// Shuts the connection down, and interrupts a call that is blocked on it. Any thread may call this.

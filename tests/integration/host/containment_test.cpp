@@ -42,7 +42,7 @@ class Containment : public LiveTest {
 
   void crash_until_quarantined() {
     for (int i = 0; i < 2; ++i) crash_in_a_review();
-    tell("segfault");
+    trigger("segfault");
     ASSERT_EQ(end(), 128 + SIGSEGV);
     restart();
     must(
@@ -54,7 +54,7 @@ TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
   start_alone("log: {format: json}");
   for (const auto& [action, signal] :
        {std::pair{"segfault", SIGSEGV}, {"overflow", SIGSEGV}, {"abort", SIGABRT}}) {
-    tell(action);
+    trigger(action);
     ASSERT_EQ(end(), 128 + signal) << action;
     const std::string log = host->log();
     const Json report = Json::parse(split(trim(log), '\n').back());
@@ -77,7 +77,7 @@ TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
 
 TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsQuarantinedUntilItsObjectChanges) {
   start_alone();
-  tell("segfault");
+  trigger("segfault");
   for (int crashes = 0; crashes < 2; ++crashes) {
     ASSERT_EQ(end(), 128 + SIGSEGV);
     restart();
@@ -95,7 +95,7 @@ TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsQuarantinedUntilItsObjectChange
 TEST_F(Containment, APluginThatCrashedItThreeTimesIsQuarantinedWhileOthersRun) {
   start_alone("plugins: {scripted: {enabled: true}}");
   crash_until_quarantined();
-  tell("read");
+  trigger("read");
   EXPECT_TRUE(logs(*host, "did read"));
   EXPECT_EQ(host->metric("davit_plugin_quarantined", {{"plugin", "crashing"}}), 1);
   EXPECT_TRUE(eventually([&] { return host->fetch("/readyz").status; }, 200));
@@ -135,14 +135,14 @@ TEST_F(Containment, AChangedConfigPluginOrObjectEndsAQuarantine) {
 
 TEST_F(Containment, AReconcileThatTimesOutIsCancelledAndReportedAndAStuckPluginBlocksNoOther) {
   start_alone("plugins: {scripted: {enabled: true}, crashing: {config: {timeout: 500ms}}}");
-  tell("dawdle");
+  trigger("dawdle");
   ASSERT_TRUE(logs(*host, concat("timed out, and is cancelled controller=crashing key=", ns, "/dawdle")));
   cluster.remove(maps("dawdle"));
 
   for (const auto* const name : {"one", "two"}) create_map(name, yaml("data: {do: hang}"));
   ASSERT_TRUE(eventually([&] { return status_of("controllers")["overdue"].size(); }, 2));
   EXPECT_TRUE(logs(*host, concat("is cancelled controller=crashing key=", ns, "/two")));
-  tell("wave");
+  trigger("wave");
   EXPECT_TRUE(logs(*host, "did wave"));
 }
 

@@ -29,7 +29,7 @@ Json HostTest::create_map(std::string_view name, const Json& changes) {
   return cluster.create(maps(), apply_merge_patch({{"metadata", {{"name", name}}}}, changes));
 }
 
-void HostTest::tell(std::string_view action) {
+void HostTest::trigger(std::string_view action) {
   create_map(action, {{"data", {{"do", action}}}});
 }
 

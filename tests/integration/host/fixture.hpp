@@ -22,7 +22,7 @@ class HostTest : public testing::Test {
   [[nodiscard]] std::string maps(std::string_view name = {}) const;
   Json create_map(std::string_view name, const Json& changes = Json::object());
   /// Makes the plugin `scripted` do `action`, through a ConfigMap of that name.
-  void tell(std::string_view action);
+  void trigger(std::string_view action);
   [[nodiscard]] std::string lease_path() const;
 
   /// Returns the CRD of a namespaced kind, PLURAL.test.example, that accepts any field.

@@ -90,7 +90,7 @@ TEST_F(Leadership, ExitsOnSeeingAnotherHolder) {
 TEST_F(Leadership, ExitsWhenCutOffFromItsLease) {
   FaultyHttpProxy proxy(cluster);
   const Host host(cluster, through(proxy));
-  tell("write-for-ever");
+  trigger("write-for-ever");
   ASSERT_TRUE(eventually([&] { return patches(proxy); }, Ge(3)));
   proxy.swallow(is_about_a_lease);
   EXPECT_EQ(host.process().wait(), 1);
@@ -119,7 +119,7 @@ TEST_F(Leadership, RefusesWritesOnceTheDeadlineHasPassed) {
 TEST_F(Leadership, ALeaderPausedPastItsDeadlineStartsNoNewWrite) {
   const FaultyHttpProxy proxy(cluster);
   const Host paused(cluster, through(proxy));
-  tell("write-for-ever");
+  trigger("write-for-ever");
   ASSERT_TRUE(eventually([&] { return patches(proxy); }, Ge(3)));
   paused.process().signal(SIGSTOP);
   const Host standby(cluster, scripted_host(brisk));

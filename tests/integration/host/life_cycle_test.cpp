@@ -21,7 +21,7 @@ using LifeCycle = HostTest;
 
 TEST_F(LifeCycle, ServesProbesAndTheMetricsThatDashboardsExpect) {
   const Host host(cluster, scripted_host());
-  tell("nothing");
+  trigger("nothing");
   ASSERT_TRUE(logs(host, "did nothing"));
   EXPECT_EQ(host.fetch("/healthz").body, "ok");
   EXPECT_THAT(host.fetch("/readyz?verbose").body, HasSubstr("[+]plugins ok\n"));
@@ -81,7 +81,7 @@ TEST_F(LifeCycle, StopsWhileTheServerAnswersNothing) {
 
 TEST_F(LifeCycle, APluginCanAskForShutdown) {
   const Host host(cluster, scripted_host());
-  tell("shut-down");
+  trigger("shut-down");
   EXPECT_EQ(host.process().wait(), 0);
   EXPECT_THAT(host.log(), AllOf(HasSubstr("as told"), HasSubstr("scripted stopped")));
 }
@@ -117,7 +117,7 @@ TEST_F(LifeCycle, AStuckReconcileEndsTheHostAtItsBudgetOrASecondSignalWithoutARe
 
 TEST_F(LifeCycle, TakesNoLeaseWhenNoControllerNeedsOne) {
   const Host host(cluster, scripted_host("plugins: {scripted: {config: {everywhere: true}}}"));
-  tell("nothing");
+  trigger("nothing");
   ASSERT_TRUE(logs(host, "did nothing"));
   EXPECT_THAT(host.requests(), Each(Field(&Audited::resource, Not("leases"))));
 }

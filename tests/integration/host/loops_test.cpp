@@ -33,13 +33,13 @@ TEST_F(Loops, ATimestampIsSlowedAndNamedWhileOtherKeysGoOn) {
   for (const std::string action : {"time", "time-by-update"}) {
     const Host host(cluster, careless({{"mistake", "loop"}}));
     const auto earlier = host.writes_to("configmaps");
-    tell(action);
+    trigger(action);
     expect_named(host, action, "metadata.annotations.seen");
     EXPECT_THAT(run_davit({"status", "--config", host.config_file()}).out,
                 ContainsRegex(concat("LOOPING KEY.*\n", ns, "/", action, " +careless +ConfigMap")));
     EXPECT_TRUE(consistently([&] { return host.writes_to("configmaps") - earlier; }, Lt(40), 1s));
 
-    tell("label");
+    trigger("label");
     EXPECT_TRUE(eventually([&] { return cluster.get(maps("label"))["metadata"]["labels"]["team"]; }, "red"));
     for (const std::string& name : {action, std::string("label")}) cluster.remove(maps(name));
   }
@@ -47,7 +47,7 @@ TEST_F(Loops, ATimestampIsSlowedAndNamedWhileOtherKeysGoOn) {
 
 TEST_F(Loops, AFightOverALabelIsSlowedAndNamed) {
   const Host host(cluster, careless({{"mistake", "loop"}}));
-  tell("label");
+  trigger("label");
   const auto fight_back = [&] {
     ASSERT_TRUE(eventually([&] { return cluster.get(maps("label"))["metadata"]["labels"]["team"]; }, "red"));
     cluster.patch(maps("label"), yaml("metadata: {labels: {team: blue}}"));
@@ -64,7 +64,7 @@ TEST_F(Loops, ReplacingAChildForEverIsSlowedAndNamed) {
 
 TEST_F(Loops, AnObjectThatUsersChangeOftenIsNotSlowed) {
   const Host host(cluster, careless({{"mistake", "loop"}}));
-  tell("mirror");
+  trigger("mirror");
   for (int i = 0; i < 80; ++i) {
     const std::string value = concat(i % 2);
     cluster.patch(maps("mirror"), {{"data", {{"value", value}}}});

@@ -51,17 +51,17 @@ TEST_F(Safety, AReferenceIntoATemporaryObjectLastsUntilTheReconcileEnds) {
 TEST_F(Safety, TheSeriesOfADeletedNamespaceGoAndOthersStay) {
   HostOptions options = careless({{"mistake", "count-by-namespace"}});
   options.config.erase("cluster");
-  const std::string doomed = cluster.fresh_namespace();
+  const std::string to_delete = cluster.fresh_namespace();
   create_map("a");
-  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", doomed);
+  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", to_delete);
   const Host host(cluster, options);
   const auto series_of = [&](const std::string& name) {
     return host.metric("careless_seen_total", {{"namespace", name}});
   };
-  ASSERT_TRUE(eventually([&] { return series_of(doomed) && series_of(ns); }));
+  ASSERT_TRUE(eventually([&] { return series_of(to_delete) && series_of(ns); }));
   cluster.remove(maps("a"));
-  cluster.remove("/api/v1/namespaces/" + doomed);
-  EXPECT_TRUE(eventually([&] { return series_of(doomed); }, std::nullopt));
+  cluster.remove("/api/v1/namespaces/" + to_delete);
+  EXPECT_TRUE(eventually([&] { return series_of(to_delete); }, std::nullopt));
   EXPECT_EQ(series_of(ns), 1);
 }
 
@@ -79,7 +79,7 @@ TEST_F(Safety, AWebhooksRequestsDoNotQueueBehindThoseOfReconciles) {
 }
 
 TEST_F(Safety, TheLimitOnAnAnswerHoldsForAPathOfTheApiServerToo) {
-  tell("read-too-much");
+  trigger("read-too-much");
   EXPECT_TRUE(logs(Host(cluster, scripted_host()), "the response is longer than 8 bytes"));
 }
 

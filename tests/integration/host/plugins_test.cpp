@@ -35,14 +35,14 @@ TEST_F(Plugins, TheExamplesInCppAndInCLabelAConfigMapThroughOneSharedWatch) {
 
 TEST_F(Plugins, AnExceptionFailsOnlyItsReconcile) {
   const Host host(cluster, scripted_host());
-  for (const std::string_view action : {"throw", "throw-int", "give-up"}) tell(action);
+  for (const std::string_view action : {"throw", "throw-int", "give-up"}) trigger(action);
   EXPECT_TRUE(logs(host, concat("reconcile failed controller=scripted key=", ns, "/throw error=\"a bug\"")));
   EXPECT_TRUE(logs(host, "exception of unknown type"));
   EXPECT_TRUE(eventually([&] { return host.metric("scripted_actions_total", {{"action", "throw"}}); },
                          Optional(Ge(5))));
   EXPECT_THAT(host.metric("controller_runtime_reconcile_panics_total"), Optional(Ge(4)));
 
-  tell("nothing");
+  trigger("nothing");
   EXPECT_TRUE(logs(host, "did nothing"));
   EXPECT_EQ(host.metric("scripted_actions_total", {{"action", "give-up"}}), 1);
   EXPECT_EQ(host.fetch("/healthz").status, 200);
@@ -50,7 +50,7 @@ TEST_F(Plugins, AnExceptionFailsOnlyItsReconcile) {
 
 TEST_F(Plugins, AnUndeclaredRequestIsNotSentAndNamesTheMissingRule) {
   const Host host(cluster, scripted_host());
-  tell("overstep");
+  trigger("overstep");
   EXPECT_TRUE(logs(host, "resources: [secrets], verbs: [get]"));
   EXPECT_THAT(host.requests(), Each(Field(&Audited::resource, Not("secrets"))));
 }
@@ -58,15 +58,15 @@ TEST_F(Plugins, AnUndeclaredRequestIsNotSentAndNamesTheMissingRule) {
 TEST_F(Plugins, RbacRulesInTheConfigAllowMoreAndLiveReadsTellEachFailureApart) {
   const Host host(cluster, scripted_host(R"(plugins: {scripted: {rights: [
     {apiGroups: [""], resources: [secrets], verbs: [get]}]}})"));
-  tell("overstep");
-  tell("read");
+  trigger("overstep");
+  trigger("read");
   EXPECT_TRUE(logs(host, "did overstep"));
   EXPECT_TRUE(logs(host, "saw=\"1, 1, absent, 3 AlreadyExists, 8 , [[true]]\""));
 }
 
 TEST_F(Plugins, ApplyUpdateAndJsonPatchReachTheServer) {
   const Host host(cluster, scripted_host());
-  tell("write");
+  trigger("write");
   EXPECT_TRUE(logs(host, "saw=\"3 keys, 3 Conflict\""));
   EXPECT_THAT(cluster.get(maps("written"))["metadata"]["managedFields"].items(),
               Contains(includes(yaml("{manager: scripted, operation: Apply}"))));
@@ -74,7 +74,7 @@ TEST_F(Plugins, ApplyUpdateAndJsonPatchReachTheServer) {
 
 TEST_F(Plugins, AWaveOfWritesIsInEveryIndexAsSoonAsItReturns) {
   const Host host(cluster, scripted_host());
-  tell("wave");
+  trigger("wave");
   EXPECT_TRUE(logs(host, "did wave"));
   EXPECT_THAT(host.log(), HasSubstr("saw=\"40 owned, 40 red\""));
   EXPECT_EQ(cluster.list(maps()).size(), 41U);
@@ -138,7 +138,7 @@ TEST_F(Plugins, AFilterHidesOnlyUpdatesAndAMapperThatThrowsStopsNoOther) {
 
 TEST_F(Plugins, AControllerWaitsForItsCrdWhileTheOthersRun) {
   const Host host(cluster, scripted_host("plugins: {scripted: {config: {with: listeners}}}"));
-  tell("nothing");
+  trigger("nothing");
   EXPECT_TRUE(logs(host, "did nothing"));
   EXPECT_TRUE(logs(host, "does not serve watch=\"Widget (test.example/v1)"));
   EXPECT_THAT(host.log(), Not(HasSubstr("controller started controller=widgets")));
@@ -155,7 +155,7 @@ TEST_F(Plugins, AControllerWaitsForItsCrdWhileTheOthersRun) {
 
 TEST_F(Plugins, AnEventNamesItsObjectAndController) {
   const Host host(cluster, scripted_host());
-  tell("event");
+  trigger("event");
   const Json expected{{"type", "Warning"},
                       {"reason", "Told"},
                       {"source", {{"component", "scripted"}}},

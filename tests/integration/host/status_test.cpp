@@ -27,7 +27,7 @@ class StatusAndWhy : public LiveTest {
 
 TEST_F(StatusAndWhy, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
   start("plugins: {scripted: {config: {with: listeners}}}");
-  tell("fail");
+  trigger("fail");
   ASSERT_TRUE(eventually([&] { return status_of("controllers")["errors"].as_int(); }, testing::Gt(0)));
 
   const Json all = Json::parse(
@@ -87,7 +87,7 @@ TEST_F(StatusAndWhy, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
   EXPECT_THAT(text, AllOf(ContainsRegex("wrote: +patch " + title), ContainsRegex("crashing +in 59m"),
                           testing::Not(HasSubstr("confidential"))));
 
-  tell("fail");
+  trigger("fail");
   EXPECT_TRUE(eventually([&] { return why("cm/fail")["reconciles"].item(7); },
                          includes(yaml("{cause: retry, result: error, error: told to fail}"))));
   EXPECT_EQ(why("cm/fail")["reconciles"].size(), 8);
@@ -98,7 +98,7 @@ TEST_F(StatusAndWhy, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
 
 TEST_F(StatusAndWhy, WhyNamesTheReconcileThatWroteAnObjectAndForgetsTheOldest) {
   start("{admin: {history: 100}, plugins: {scripted: {enabled: true}}}");
-  tell("wave");
+  trigger("wave");
   ASSERT_TRUE(logs(*host, "did wave"));
   EXPECT_TRUE(eventually(
       [&] {

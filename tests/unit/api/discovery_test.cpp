@@ -62,8 +62,8 @@ TEST(Paths, DiscoveryListsAndWatchesGoUnderTheServersPrefix) {
   }
 }
 
-struct Site {
-  explicit Site(test::Script script) : server(std::move(script)) {}
+struct DiscoveryFixture {
+  explicit DiscoveryFixture(test::Script script) : server(std::move(script)) {}
 
   ScriptedServer server;
   Client client{{.server = server.url()}};
@@ -71,32 +71,33 @@ struct Site {
 };
 
 TEST(Discovery, ReadsAGroupVersionOnceAndSkipsSubresources) {
-  Site site([](Exchange& exchange) { exchange.reply(200, core_list); });
-  const auto pod = site.discovery.resolve("v1", "Pod", {});
+  DiscoveryFixture fixture([](Exchange& exchange) { exchange.reply(200, core_list); });
+  const auto pod = fixture.discovery.resolve("v1", "Pod", {});
   EXPECT_EQ(pod->plural, "pods");
   EXPECT_TRUE(pod->namespaced);
-  EXPECT_FALSE(site.discovery.resolve("v1", "Node", {})->namespaced);
-  EXPECT_EQ(site.server.requests().size(), 1);
-  EXPECT_THAT([&] { site.discovery.resolve("v1", "Eviction", {}); },
+  EXPECT_FALSE(fixture.discovery.resolve("v1", "Node", {})->namespaced);
+  EXPECT_EQ(fixture.server.requests().size(), 1);
+  EXPECT_THAT([&] { fixture.discovery.resolve("v1", "Eviction", {}); },
               fails(Code::NoSuchKind, R"("Eviction" in "v1")"));
 }
 
 TEST(Discovery, NeverRemembersThatAKindIsMissing) {
-  Site site([](Exchange& exchange) {
+  DiscoveryFixture fixture([](Exchange& exchange) {
     const std::size_t number = exchange.request().number;
     if (number == 0) return exchange.reply(404, not_found);
     return exchange.reply(200, number < 2 ? R"({"kind":"APIResourceList","resources":null})" : mice_list);
   });
   for (int i = 0; i < 2; ++i) {
-    EXPECT_THAT([&] { site.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, "Mouse"));
+    EXPECT_THAT([&] { fixture.discovery.resolve("zoo.io/v1", "Mouse", {}); },
+                fails(Code::NoSuchKind, "Mouse"));
   }
-  EXPECT_EQ(site.discovery.resolve("zoo.io/v1", "Mouse", {})->collection_path("a"),
+  EXPECT_EQ(fixture.discovery.resolve("zoo.io/v1", "Mouse", {})->collection_path("a"),
             "/apis/zoo.io/v1/namespaces/a/mice");
 }
 
 TEST(Discovery, BelievesAPlain404OnlyIfTheListOfGroupsAgrees) {
   std::atomic<bool> lists_groups = true;
-  Site site([&](Exchange& exchange) {
+  DiscoveryFixture fixture([&](Exchange& exchange) {
     const std::string& path = exchange.request().path;
     if (lists_groups && path == "/api") return exchange.reply(200, R"({"versions":["v1"]})");
     if (lists_groups && path == "/apis")
@@ -104,54 +105,54 @@ TEST(Discovery, BelievesAPlain404OnlyIfTheListOfGroupsAgrees) {
     return exchange.reply(404, "404 page not found", {{"Content-Type", "text/plain"}});
   });
   for (const char* listed : {"v1", "zoo.io/v1"})
-    EXPECT_THAT([&] { site.discovery.resolve(listed, "M", {}); },
+    EXPECT_THAT([&] { fixture.discovery.resolve(listed, "M", {}); },
                 fails(Code::Unreachable, "although it lists"));
   for (const char* missing : {"v2", "zoo.io/v2", "farm.io/v1"})
-    EXPECT_THAT([&] { site.discovery.resolve(missing, "M", {}); }, fails(Code::NoSuchKind, missing));
+    EXPECT_THAT([&] { fixture.discovery.resolve(missing, "M", {}); }, fails(Code::NoSuchKind, missing));
   lists_groups = false;
-  EXPECT_THAT([&] { site.discovery.resolve("farm.io/v1", "M", {}); }, fails(Code::Refused, "404"));
+  EXPECT_THAT([&] { fixture.discovery.resolve("farm.io/v1", "M", {}); }, fails(Code::Refused, "404"));
 }
 
 TEST(Discovery, AFailingGroupIsNotAMissingKindAndAffectsNoOther) {
-  Site site([](Exchange& exchange) {
+  DiscoveryFixture fixture([](Exchange& exchange) {
     const std::string& path = exchange.request().path;
     if (path == "/apis/login.io/v1") return exchange.reply(200, "<html>Sign in</html>");
     if (path == "/apis/odd.io/v1") return exchange.reply(200, "{}");
     return path == "/api/v1" ? exchange.reply(200, core_list) : exchange.reply(503);
   });
-  EXPECT_THAT([&] { site.discovery.resolve("metrics.io/v1", "M", {}); }, fails(Code::Refused, "503"));
-  EXPECT_THAT([&] { site.discovery.resolve("login.io/v1", "M", {}); },
+  EXPECT_THAT([&] { fixture.discovery.resolve("metrics.io/v1", "M", {}); }, fails(Code::Refused, "503"));
+  EXPECT_THAT([&] { fixture.discovery.resolve("login.io/v1", "M", {}); },
               fails(Code::Failed, "GET /apis/login.io/v1: "));
-  EXPECT_THAT([&] { site.discovery.resolve("odd.io/v1", "M", {}); },
+  EXPECT_THAT([&] { fixture.discovery.resolve("odd.io/v1", "M", {}); },
               fails(Code::Failed, "not an APIResourceList"));
-  EXPECT_EQ(site.discovery.resolve("v1", "Pod", {})->plural, "pods");
+  EXPECT_EQ(fixture.discovery.resolve("v1", "Pod", {})->plural, "pods");
 }
 
 TEST(Discovery, ASlowAnswerBlocksNoOtherGroupAndDoesNotUndoAForget) {
   std::latch released(1);
-  Site site([&](Exchange& exchange) {
+  DiscoveryFixture fixture([&](Exchange& exchange) {
     if (exchange.request().number == 0) released.wait();
     if (exchange.request().number >= 2) return exchange.reply(404, not_found);
     return exchange.reply(200, exchange.request().path == "/api/v1" ? core_list : mice_list);
   });
   auto slow =
-      std::async(std::launch::async, [&] { return site.discovery.resolve("zoo.io/v1", "Mouse", {}); });
-  EXPECT_TRUE(site.server.wait_for_requests(1));
-  EXPECT_EQ(site.discovery.resolve("v1", "Pod", {})->plural, "pods");
-  site.discovery.forget("zoo.io/v1");
-  site.discovery.forget("v1");
+      std::async(std::launch::async, [&] { return fixture.discovery.resolve("zoo.io/v1", "Mouse", {}); });
+  EXPECT_TRUE(fixture.server.wait_for_requests(1));
+  EXPECT_EQ(fixture.discovery.resolve("v1", "Pod", {})->plural, "pods");
+  fixture.discovery.forget("zoo.io/v1");
+  fixture.discovery.forget("v1");
   released.count_down();
   EXPECT_EQ(slow.get()->plural, "mice");
-  EXPECT_THAT([&] { site.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, ""));
-  EXPECT_THAT([&] { site.discovery.resolve("v1", "Pod", {}); }, fails(Code::NoSuchKind, ""));
+  EXPECT_THAT([&] { fixture.discovery.resolve("zoo.io/v1", "Mouse", {}); }, fails(Code::NoSuchKind, ""));
+  EXPECT_THAT([&] { fixture.discovery.resolve("v1", "Pod", {}); }, fails(Code::NoSuchKind, ""));
 }
 
 TEST(Discovery, RefusesAMalformedApiVersionWithoutAsking) {
-  Site site([](Exchange& exchange) { exchange.reply(404); });
+  DiscoveryFixture fixture([](Exchange& exchange) { exchange.reply(404); });
   for (const char* bad : {"", "/v1", "apps/", "a/b/c", "../v1"}) {
-    EXPECT_THAT([&] { site.discovery.resolve(bad, "Pod", {}); }, fails(Code::Invalid, "the API ")) << bad;
+    EXPECT_THAT([&] { fixture.discovery.resolve(bad, "Pod", {}); }, fails(Code::Invalid, "the API ")) << bad;
   }
-  EXPECT_THAT(site.server.requests(), testing::IsEmpty());
+  EXPECT_THAT(fixture.server.requests(), testing::IsEmpty());
 }
 
 }  // namespace

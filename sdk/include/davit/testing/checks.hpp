@@ -45,7 +45,7 @@ inline constexpr std::chrono::seconds default_patience{30};
 
 /// Repeats `check` until it succeeds. An exception counts as a failure, and the last failure is the result.
 testing::AssertionResult retry(const std::function<testing::AssertionResult()>& check,
-                               std::chrono::milliseconds patience);
+                               std::chrono::milliseconds timeout);
 
 /// Repeats `check` throughout `period`, and stops at its first failure.
 testing::AssertionResult repeat(const std::function<testing::AssertionResult()>& check,
@@ -66,8 +66,8 @@ testing::AssertionResult satisfies(const Value& value, const Matcher& matcher) {
 ///     ASSERT_TRUE(eventually([&] { return cluster.get(path)["status"]["phase"]; }, "Running"));
 template <class Read, class Matcher = bool>
 testing::AssertionResult eventually(const Read& read, const Matcher& matcher = true,
-                                    std::chrono::milliseconds patience = default_patience) {
-  return retry([&] { return satisfies(read(), matcher); }, patience);
+                                    std::chrono::milliseconds timeout = default_patience) {
+  return retry([&] { return satisfies(read(), matcher); }, timeout);
 }
 
 /// Checks that what `read` returns matches throughout `period`, to show that something does not happen.

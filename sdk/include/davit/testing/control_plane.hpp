@@ -65,7 +65,7 @@ class ControlPlane {
   void wait_for_crd(std::string_view name);
   /// Waits until an object's condition has that status, and returns the object. Throws if it never does.
   Json wait_for_condition(std::string_view path, std::string_view type, std::string_view status = "True",
-                          std::chrono::milliseconds patience = default_patience);
+                          std::chrono::milliseconds timeout = default_patience);
 
   /// Returns the requests of a user other than the administrator, oldest first. A watch is listed as soon as
   /// it starts.

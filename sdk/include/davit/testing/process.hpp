@@ -45,8 +45,8 @@ class Process {
   void signal(int number) const;
 
   /// Returns the exit status, or 128 plus the signal that ended the process. Returns nothing if it still runs
-  /// after `patience`.
-  [[nodiscard]] std::optional<int> wait(std::chrono::milliseconds patience = std::chrono::seconds(60)) const;
+  /// after `timeout`.
+  [[nodiscard]] std::optional<int> wait(std::chrono::milliseconds timeout = std::chrono::seconds(60)) const;
   [[nodiscard]] bool running() const { return !wait({}); }
 
  private:
@@ -64,7 +64,7 @@ struct Finished {
 
 std::ostream& operator<<(std::ostream& stream, const Finished& finished);
 
-/// Runs a command with no input. Throws, with its output, if it has not ended after `patience`.
-Finished run(const Command& command, std::chrono::milliseconds patience = std::chrono::seconds(60));
+/// Runs a command with no input. Throws, with its output, if it has not ended after `timeout`.
+Finished run(const Command& command, std::chrono::milliseconds timeout = std::chrono::seconds(60));
 
 }  // namespace davit::test
