@@ -9,6 +9,7 @@
 
 #include <davit/kind.hpp>
 #include <davit/text.hpp>
+#include <davit/time.hpp>
 
 #include <algorithm>
 #include <set>
