@@ -118,6 +118,9 @@ spec:
     trial.settle("the object has gone, and one Play is kept", [&] {
       return trial.get("v1", "configmaps/c").is_null() && trial.list(kuberik, "plays").size() == 1;
     });
+
+    trial.cluster().remove(trial.path(kuberik, "movies/movie"));
+    trial.settle("the Movie has gone", [&] { return trial.get(kuberik, "movies/movie").is_null(); });
   }));
 }
 

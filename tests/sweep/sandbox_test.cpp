@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::string_view core = "agents.x-k8s.io/v1beta1";
 constexpr std::string_view extensions = "extensions.agents.x-k8s.io/v1beta1";
+constexpr std::string_view networking = "networking.k8s.io/v1";
+constexpr std::string_view shell_policy = "networkpolicies/shell-network-policy";
 constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name-hash";
 constexpr std::string_view pooled_sandboxes = "sandboxes?labelSelector=agents.x-k8s.io/warm-pool-sandbox";
 constexpr std::string_view volumes =
@@ -74,7 +76,7 @@ bool is_filled(const Trial& trial, int replicas, std::string_view image) {
 void start_with_pool(Trial& trial, Json template_spec, Json pool_spec) {
   start(trial, true);
   trial.invariant("no Pod runs without a NetworkPolicy", [&trial] {
-    return trial.list("v1", "pods").empty() || !trial.list("networking.k8s.io/v1", "networkpolicies").empty();
+    return trial.list("v1", "pods").empty() || !trial.list(networking, "networkpolicies").empty();
   });
   create(trial, "SandboxTemplate", "shell", template_spec.set("podTemplate", pod_template("old")));
   create(trial, "SandboxWarmPool", "pool", pool_spec.set("sandboxTemplateRef", {{"name", "shell"}}));
@@ -156,6 +158,38 @@ TEST(SandboxSweep, APoolIsUpdatedAndScaledDown) {
     trial.settle("the pooled Sandbox is replaced", [&] { return is_filled(trial, 1, "new"); });
     edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
     trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "new"); });
+  }));
+}
+
+TEST(SandboxSweep, APolicyIsRecreatedWhenDeletedAndDeletedWhenUnmanaged) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    const auto policy = [&] { return trial.get(networking, shell_policy); };
+    start(trial, true);
+    create(trial, "SandboxTemplate", "shell", {{"podTemplate", pod_template("old")}});
+    trial.settle("the policy exists", [&] { return !policy().is_null(); });
+    trial.cluster().remove(trial.path(networking, shell_policy));
+    trial.settle("the policy is recreated", [&] {
+      const Json current = policy();
+      return !current.is_null() && !is_deleting(current);
+    });
+    edit(trial, extensions, "sandboxtemplates/shell", {{"networkPolicyManagement", "Unmanaged"}});
+    trial.settle("the policy is deleted", [&] { return policy().is_null(); });
+  }));
+}
+
+TEST(SandboxSweep, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    start_with_pool(trial, Json::object(), {{"replicas", 1}});
+    // The test deletes the dependents, as the garbage collector would.
+    trial.cluster().remove(trial.path(extensions, "sandboxtemplates/shell"));
+    trial.cluster().remove(trial.path(networking, shell_policy));
+    trial.settle("the policy is terminating",
+                 [&] { return is_deleting(trial.get(networking, shell_policy)); });
+    const Json::Array pooled = trial.list(core, pooled_sandboxes);
+    trial.cluster().remove(trial.path(extensions, "sandboxwarmpools/pool"));
+    for (const Json& sandbox : pooled)
+      trial.cluster().remove(trial.path(core, concat("sandboxes/", name_of(sandbox))));
+    trial.settle("the policy is gone", [&] { return trial.get(networking, shell_policy).is_null(); });
   }));
 }
 
