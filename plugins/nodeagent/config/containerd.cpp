@@ -93,6 +93,7 @@ class ContainerdEditor {
     if (!plugins) throw Error(Code::Failed, "plugins is not a table");
     set_cni_directory(*plugins);
     apply_settings(*plugins, true);
+    check_config_path(*plugins);
     keep_deprecated_registry_settings(*plugins);
     // containerd 2 has defaults for these values, so their absence alone is no reason to restart it.
     if (version_ >= 3 && after != before_) complete_runc(*plugins);
@@ -141,9 +142,45 @@ class ContainerdEditor {
           .insert_or_assign("SystemdCgroup", *wanted_.systemd_cgroup);
   }
 
+  /// Returns a table that has only the values which `containerd.plugins[]` sets.
+  [[nodiscard]] toml::table set_by_edits() const {
+    toml::table plugins;
+    for (const PluginEdit& edit : wanted_.edits) apply_edit(plugins, translated(edit));
+    return plugins;
+  }
+
+  /// Returns the directories in `config_path` that exist, other than `paths::registries`.
+  [[nodiscard]] std::vector<std::string> other_registry_directories(const toml::table& plugins) const {
+    const std::string config_path = text_at(plugins, {images_, "registry", "config_path"});
+    std::vector<std::string> directories;
+    for (const std::string_view item : davit::split(config_path, ':')) {
+      const std::string directory(item.substr(0, item.find_last_not_of('/') + 1));
+      if (directory.starts_with('/') && directory != paths::registries && environment_.has_file(directory))
+        directories.push_back(directory);
+    }
+    return directories;
+  }
+
+  // The node may be unable to pull images without the mirrors and CAs in its own directories, so they stay.
+  // From 2.1 on, containerd by default takes a list of directories as one path, and then reads none of them.
+  void set_config_path(toml::table& plugins) const {
+    std::vector<std::string> directories = other_registry_directories(plugins);
+    if (!directories.empty() && release() >= std::pair(2, 1)) return;
+    directories.emplace(directories.begin(), paths::registries);
+    table_at(plugins, {images_, "registry"}).insert_or_assign("config_path", davit::join(directories, ":"));
+  }
+
+  void check_config_path(const toml::table& plugins) {
+    if (!environment_.needs_hosts_files || value_at(set_by_edits(), {images_, "registry", "config_path"}))
+      return;
+    const std::vector<std::string> others = other_registry_directories(plugins);
+    if (others.empty() || release() < std::pair(2, 1)) return;
+    conflict_ = concat("containerd may not read ", paths::registries, " while registry.config_path names ",
+                       others.front(), ": set config_path with a criConfig.containerd.plugins entry");
+  }
+
   void apply_settings(toml::table& plugins, bool with_config_path) const {
-    if (with_config_path)
-      table_at(plugins, {images_, "registry"}).insert_or_assign("config_path", paths::registries);
+    if (with_config_path) set_config_path(plugins);
     if (version_ >= 3) {
       table_at(plugins, {images_, "pinned_images"}).insert_or_assign("sandbox", wanted_.sandbox_image);
     } else {
@@ -151,16 +188,12 @@ class ContainerdEditor {
     }
     set_cgroup_driver(plugins, "runc");
 
-    toml::table set_by_edits;
-    for (const PluginEdit& edit : wanted_.edits) {
-      apply_edit(plugins, translated(edit));
-      apply_edit(set_by_edits, translated(edit));
-    }
+    for (const PluginEdit& edit : wanted_.edits) apply_edit(plugins, translated(edit));
     // Pods run in the default runtime. One such as crun or NVIDIA's uses runc's shim and its options.
     const std::string name = default_runtime(plugins);
     if (name != "runc" &&
         text_at(plugins, runtime_path(name, {"runtime_type"})).starts_with("io.containerd.runc.") &&
-        !value_at(set_by_edits, runtime_path(name, {"options", "SystemdCgroup"})))
+        !value_at(set_by_edits(), runtime_path(name, {"options", "SystemdCgroup"})))
       set_cgroup_driver(plugins, name);
     if (version_ < 3) complete_runc(plugins);
   }

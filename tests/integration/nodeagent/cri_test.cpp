@@ -27,12 +27,15 @@ class Cri : public NodeAgent {
 
 TEST_F(Cri, FollowsTheConfigWhateverFileTheNodeCameWith) {
   start("settleTime: 0s");
+  machine.write("/etc/docker/certs.d/a.test/ca.crt", "");
   int round = 0;
   for (const auto& [before, kept] : std::vector<std::pair<std::string, std::string>>{
            {std::string(debian_config_toml), R"(bin_dir = "/usr/lib/cni")"},
            {"disabled_plugins = ['cri']", "disabled_plugins = []"},
            {"[plugins.cri]\nmax_concurrent_downloads = 7", "max_concurrent_downloads = 7"},
            {concat(cri_table, mirror), "https://mirror.test"},
+           {concat(cri_table, "registry.config_path = '/etc/docker/certs.d'"),
+            R"(config_path = "/etc/containerd/certs.d:/etc/docker/certs.d")"},
            {concat(cri_table, "registry.configs.'a.test'.tls.insecure_skip_verify = true"),
             "insecure_skip_verify = true"},
            {concat(cri_table, "registry.configs.'a.test'.auth.username = 'me'"), R"(username = "me")"},

@@ -145,6 +145,34 @@ TEST(Containerd, DeprecatedRegistrySettingsExcludeTheConfigPath) {
       HasSubstr("registry.mirrors"));
 }
 
+TEST(Containerd, TheNodesOwnRegistryDirectoriesStayInTheConfigPath) {
+  const Files own{{"/own", ""}};
+  const auto config_path = [&](const std::string& before, const std::string& release) {
+    const std::string table = "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry]\n";
+    return parse_toml(edited(concat(table, "config_path = '", before, "'"), "", release,
+                             own))["plugins"]["io.containerd.grpc.v1.cri"]["registry"]["config_path"]
+        .value_or(std::string());
+  };
+  for (const char* before : {"/own", "/own/", "/etc/containerd/certs.d/:/own", "/missing::/own"}) {
+    EXPECT_EQ(config_path(before, "1.7"), "/etc/containerd/certs.d:/own");
+    EXPECT_EQ(config_path(before, "2.1"), before);
+  }
+  for (const char* release : {"1.7", "2.2"})
+    EXPECT_EQ(config_path("/etc/containerd/certs.d:/etc/docker/certs.d", release), "/etc/containerd/certs.d");
+
+  const std::string file =
+      "version = 3\n[plugins.'io.containerd.cri.v1.images'.registry]\nconfig_path = '/own'";
+  ContainerdEnvironment node = node_with("2.1", own);
+  EXPECT_EQ(conflict(file, "", node), "");
+  node.needs_hosts_files = true;
+  EXPECT_THAT(conflict(file, "", node), HasSubstr("config_path names /own"));
+  EXPECT_EQ(conflict(file,
+                     "plugins: [{path: [io.containerd.cri.v1.images, registry], values: {config_path: "
+                     "'/etc/containerd/certs.d:/own'}}]",
+                     node),
+            "");
+}
+
 TEST(Containerd, AnImportConflictsIfItReplacesAWantedSetting) {
   const auto with_import = [](const std::string& release, const std::string& text) {
     return conflict(
