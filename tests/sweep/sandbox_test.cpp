@@ -108,7 +108,20 @@ void ignore_first_ready_time(Trial& trial) {
   });
 }
 
-TEST(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
+class SandboxSweep : public testing::Test {
+ protected:
+  // Once the API server has checked an owner reference, it rejects owners of newer CRDs for up to 30 s. So
+  // the CRDs of the extensions are installed before the first scenario, which does not use them.
+  static void SetUpTestSuite() {
+    ControlPlane& cluster = ControlPlane::shared();
+    const Host installer(cluster, {.config = yaml("plugins: {sandbox: {config: {extensions: true}}}")});
+    cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
+    for (const char* plural : {"sandboxclaims", "sandboxtemplates", "sandboxwarmpools"})
+      cluster.wait_for_crd(concat(plural, ".extensions.agents.x-k8s.io"));
+  }
+};
+
+TEST_F(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     const auto reason = [&](std::string_view type) {
       return condition(trial.get(core, "sandboxes/box"), type)["reason"];
@@ -128,7 +141,7 @@ TEST(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
   }));
 }
 
-TEST(SandboxSweep, AWarmClaimAdoptsASandboxAndThePoolRefills) {
+TEST_F(SandboxSweep, AWarmClaimAdoptsASandboxAndThePoolRefills) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     ignore_first_ready_time(trial);
     start_with_pool(trial, Json::object(), {{"replicas", 1}});
@@ -138,7 +151,7 @@ TEST(SandboxSweep, AWarmClaimAdoptsASandboxAndThePoolRefills) {
   }));
 }
 
-TEST(SandboxSweep, AColdClaimStartsAndExpires) {
+TEST_F(SandboxSweep, AColdClaimStartsAndExpires) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     ignore_first_ready_time(trial);
     start_with_pool(trial, {{"volumeClaimTemplates", yaml(volumes)}}, {{"replicas", 0}});
@@ -149,7 +162,7 @@ TEST(SandboxSweep, AColdClaimStartsAndExpires) {
   }));
 }
 
-TEST(SandboxSweep, AnExpiredClaimDeletesItself) {
+TEST_F(SandboxSweep, AnExpiredClaimDeletesItself) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     start(trial, true);
     create(trial, "SandboxClaim", "mine",
@@ -159,7 +172,7 @@ TEST(SandboxSweep, AnExpiredClaimDeletesItself) {
   }));
 }
 
-TEST(SandboxSweep, APoolReplacesASandboxWhosePodHasFinished) {
+TEST_F(SandboxSweep, APoolReplacesASandboxWhosePodHasFinished) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     start_with_pool(trial, Json::object(), {{"replicas", 1}});
     const std::string finished(name_of(trial.list(core, pooled_sandboxes).at(0)));
@@ -171,7 +184,7 @@ TEST(SandboxSweep, APoolReplacesASandboxWhosePodHasFinished) {
   }));
 }
 
-TEST(SandboxSweep, APoolIsUpdatedAndScaledDown) {
+TEST_F(SandboxSweep, APoolIsUpdatedAndScaledDown) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     start_with_pool(trial, Json::object(), yaml("{replicas: 1, updateStrategy: {type: Recreate}}"));
     edit(trial, extensions, "sandboxtemplates/shell",
@@ -182,7 +195,7 @@ TEST(SandboxSweep, APoolIsUpdatedAndScaledDown) {
   }));
 }
 
-TEST(SandboxSweep, APolicyIsRecreatedWhenDeletedAndDeletedWhenUnmanaged) {
+TEST_F(SandboxSweep, APolicyIsRecreatedWhenDeletedAndDeletedWhenUnmanaged) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     const auto policy = [&] { return trial.get(networking, shell_policy); };
     start(trial, true);
@@ -198,7 +211,7 @@ TEST(SandboxSweep, APolicyIsRecreatedWhenDeletedAndDeletedWhenUnmanaged) {
   }));
 }
 
-TEST(SandboxSweep, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
+TEST_F(SandboxSweep, APolicyOutlivesItsTemplateUntilTheLastPodIsGone) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     start_with_pool(trial, Json::object(), {{"replicas", 1}});
     // The test deletes the dependents, as the garbage collector would.
