@@ -1,7 +1,12 @@
-# CTest tries a seeded sample of each scenario's faults, and `make sweep` tries them all.
+# CTest tries a seeded sample of each scenario's faults, and `make sweep` tries them all. The sample is
+# smaller in a LONG program, which has several scenarios.
 function(davit_add_sweep name)
+  set(sample 16)
+  if("LONG" IN_LIST ARGN)
+    set(sample 8)
+  endif()
   davit_add_test(${name}_sweep SOURCES ${name}_test.cpp LABELS sweep ${ARGN})
-  set_tests_properties(${name}_sweep PROPERTIES ENVIRONMENT "DAVIT_SWEEP_SAMPLE=16;DAVIT_SWEEP_SEED=1")
+  set_tests_properties(${name}_sweep PROPERTIES ENVIRONMENT "DAVIT_SWEEP_SAMPLE=${sample};DAVIT_SWEEP_SEED=1")
 endfunction()
 
 davit_add_sweep(library LINK test_basics DEPENDS davit plugin_careless plugin_stamp)
