@@ -20,7 +20,7 @@
 .NOTPARALLEL:
 
 # The tests spend about half of their time waiting for a server, so two programs run for each core.
-# With GOGC=400 the Go programs of Kubernetes collect garbage less often, which saves a quarter of their CPU.
+# With GOGC=400 the Go programs of Kubernetes collect garbage less often, which uses less CPU and more memory.
 CTEST = GOGC=400 ctest --output-on-failure --no-tests=error --parallel $(shell echo $$((2 * $$(nproc))))
 RELOADED = davit plugin_crashing plugin_sandbox
 # GCC 12's LeakSanitizer sometimes misreads the bounds of a loaded library's thread-local storage, and crashes.

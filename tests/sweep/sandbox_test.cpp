@@ -1,6 +1,8 @@
 // Runs the sandbox plugin's main scenarios under every fault: a Sandbox's lifecycle, a warm claim, a cold
 // claim and a pool update.
 
+#include "integration/sandbox/extensions_fixture.hpp"
+
 #include <davit/metadata.hpp>
 #include <davit/testing.hpp>
 #include <davit/text.hpp>
@@ -14,7 +16,6 @@ constexpr std::string_view core = "agents.x-k8s.io/v1beta1";
 constexpr std::string_view extensions = "extensions.agents.x-k8s.io/v1beta1";
 constexpr std::string_view networking = "networking.k8s.io/v1";
 constexpr std::string_view shell_policy = "networkpolicies/shell-network-policy";
-constexpr std::string_view tracking_label = "agents.x-k8s.io/sandbox-name-hash";
 constexpr std::string_view pooled_sandboxes = "sandboxes?labelSelector=agents.x-k8s.io/warm-pool-sandbox";
 constexpr std::string_view volumes =
     "[{metadata: {name: work}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]";
@@ -110,15 +111,9 @@ void ignore_first_ready_time(Trial& trial) {
 
 class SandboxSweep : public testing::Test {
  protected:
-  // Once the API server has checked an owner reference, it rejects owners of newer CRDs for up to 30 s. So
-  // the CRDs of the extensions are installed before the first scenario, which does not use them.
-  static void SetUpTestSuite() {
-    ControlPlane& cluster = ControlPlane::shared();
-    const Host installer(cluster, {.config = yaml("plugins: {sandbox: {config: {extensions: true}}}")});
-    cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
-    for (const char* plural : {"sandboxclaims", "sandboxtemplates", "sandboxwarmpools"})
-      cluster.wait_for_crd(concat(plural, ".extensions.agents.x-k8s.io"));
-  }
+  // The API server caches the kinds that an ownerReference may name, and refreshes that cache every 30 s. The
+  // first scenario fills the cache, so a host that stops at once installs all the CRDs before it.
+  static void SetUpTestSuite() { start_extensions_host(); }
 };
 
 TEST_F(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
