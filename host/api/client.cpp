@@ -73,6 +73,18 @@ std::string describe(const Request& request) {
   return concat(method_name(request.method), " ", request.path);
 }
 
+/// Returns whether sending the request twice has the effect of sending it once. A second create with
+/// `generateName` makes a second object, and a second JSON Patch can add or remove a second item of an array.
+bool is_idempotent(const Request& request) {
+  return request.method != Method::Post && request.content_type != "application/json-patch+json";
+}
+
+AdaptiveLimit::Outcome outcome_of(const net::Response& response) {
+  using enum AdaptiveLimit::Outcome;
+  if (response.status / 100 == 2) return Succeeded;
+  return is_throttled(response) ? Throttled : Failed;
+}
+
 /// Sleeps before a retry. Returns false at once if the retry would be past the deadline.
 bool pause(os::Duration wait, const os::CancelScope& scope) {
   if (wait >= scope.deadline() - os::Clock::now()) return false;
@@ -209,6 +221,7 @@ class Client::Impl {
       }
       retry_state.may_have_happened |= request.method != Method::Get && response.status >= 500;
       Error error = error_from_response(request.method, response);
+      if (retry_state.may_have_happened && !is_idempotent(request)) throw std::move(error);
       const auto wait = retry_wait(response, error, options_.retry_pause);
       if (!wait || !retry_after(*wait)) throw std::move(error);
       credential = credentials_.current(scope);
@@ -229,6 +242,7 @@ class Client::Impl {
         vetoed = true;
         if (options_.before_write) options_.before_write();
         vetoed = false;
+        slot.note_sent(concat(wire.method, " ", request.resource));
       };
     }
 
@@ -240,6 +254,7 @@ class Client::Impl {
       throw;
     }
     if (options_.on_attempt) options_.on_attempt(wire.method, response.status);
+    slot.note_outcome(outcome_of(response));
     return response;
   }
 
@@ -302,12 +317,8 @@ std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelSco
   return impl_->open(request, scope);
 }
 
-std::size_t Client::max_writes_in_flight() const {
-  return impl_->limiter().limit();
-}
-
-bool Client::has_write_backlog() const {
-  return impl_->limiter().has_backlog(os::Clock::now());
+const WriteLimiter& Client::write_limiter() const {
+  return impl_->limiter();
 }
 
 const std::string& Client::authority() const {

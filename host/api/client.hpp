@@ -8,10 +8,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace davit::api {
+
+class WriteLimiter;
 
 /// The body of a response, read as it arrives.
 class Stream {
@@ -23,9 +26,9 @@ class Stream {
 };
 
 struct ClientOptions {
-  /// Further writes are queued: fairly between flows, and by priority within a flow. With 0 there is no
-  /// limit.
-  std::size_t max_writes_in_flight = 8;
+  /// Further writes are queued by a `WriteLimiter`. If this is not set, the limit follows the API server.
+  /// With 0 there is no limit.
+  std::optional<std::size_t> max_writes_in_flight;
   /// Runs just before each attempt at a write is sent. It can throw to prevent the write.
   std::function<void()> before_write;
   /// Is called after each attempt with its method and HTTP code. The code is 0 if there was no response.
@@ -58,10 +61,7 @@ class Client {
   /// response is a 2xx.
   std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
 
-  /// A limit of 0 means that there is none.
-  [[nodiscard]] std::size_t max_writes_in_flight() const;
-  /// Returns whether a write is queued now, or was within the last second.
-  [[nodiscard]] bool has_write_backlog() const;
+  [[nodiscard]] const WriteLimiter& write_limiter() const;
 
   /// Returns the API server's host and port, for logs and metrics.
   [[nodiscard]] const std::string& authority() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,6 +14,14 @@ enum class Method : std::uint8_t { Get, Post, Put, Patch, Delete };
 /// Returns the HTTP method, such as "GET".
 std::string_view method_name(Method method) noexcept;
 
+/// Says whom a write is queued for, when writes are limited.
+struct Flow {
+  std::string plugin;  ///< This is empty for the host itself.
+  std::string ns;
+
+  auto operator<=>(const Flow&) const = default;
+};
+
 /// One request to the API server. Every method but `Get` is a write.
 struct Request {
   Method method = Method::Get;
@@ -23,8 +32,9 @@ struct Request {
   std::string body;
   std::string content_type = "application/json";
   std::string accept = "application/json";
-  /// Who the write is queued for, when writes are limited: a plugin's name, or empty for the host itself.
-  std::string flow;
+  /// The resource that is written, such as "pods/status". Writes to one resource have a similar latency.
+  std::string resource;
+  Flow flow;
   /// Within a flow, writes of higher priority are sent first.
   std::int32_t priority = 0;
 };

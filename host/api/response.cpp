@@ -88,6 +88,10 @@ Error error_from_response(Method method, const net::Response& response) {
   return {message, std::move(status)};
 }
 
+bool is_throttled(const net::Response& response) {
+  return response.status == 429 && !parse_status(response.body);
+}
+
 std::optional<os::Duration> retry_wait(const net::Response& response, const Error& error,
                                        os::Duration when_unstated) {
   if (response.status != 429 && response.status < 500) return std::nullopt;

@@ -21,6 +21,11 @@ inline constexpr std::string_view not_a_status = "UnexpectedServerResponse";
 /// page, one is built from the HTTP code. Its reason is then never NotFound, AlreadyExists or Conflict.
 Error error_from_response(Method method, const net::Response& response);
 
+/// Returns whether the API server, or a proxy, rejected the request because it has too many. Those 429s are
+/// plain text. A 429 with a Status is about one object, such as an eviction that a PodDisruptionBudget
+/// forbids.
+bool is_throttled(const net::Response& response);
+
 /// Returns how long to wait before retrying a request that got an error response, or nothing if it must not
 /// be retried.
 std::optional<os::Duration> retry_wait(const net::Response& response, const Error& error,

@@ -1,73 +1,123 @@
 #pragma once
 
+#include "api/adaptive_limit.hpp"
+#include "api/request.hpp"
 #include "os/cancel_scope.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <list>
 #include <map>
-#include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
-#include <string_view>
 
 namespace davit::api {
 
 /// Limits the writes in flight, because sending more than the API server can handle only makes each of them
-/// slower. Waiting flows are served round-robin. Within a flow, the highest priority goes first, and then the
-/// earliest write. A write that has stalled counts only against its own flow, so one flow cannot block the
-/// others.
+/// slower.
+///
+/// A free slot goes to the plugin with the fewest writes in flight, and within it to the namespace with the
+/// fewest. Equals take turns. Within a flow, the highest priority goes first, and then the earliest write.
+///
+/// A flow is *stalled* once one of its writes has been in flight for a second, as when a webhook hangs in its
+/// namespace. Stalled flows share a second limit, so they neither take the other flows' slots nor change
+/// their limit.
 class WriteLimiter {
-  struct InFlightWrite {
-    std::string flow;
-    os::Instant since;
-  };
-  using InFlightWrites = std::list<InFlightWrite>;
-  struct Release {
-    void operator()(WriteLimiter* limiter) const noexcept { limiter->release(write); }
-
-    InFlightWrites::iterator write;
-  };
+  struct Write;
+  using Writes = std::list<Write>;
 
  public:
   /// Counts as a write in flight until it is destroyed.
-  using Slot = std::unique_ptr<WriteLimiter, Release>;
+  class Slot {
+   public:
+    Slot() = default;
+    Slot(Slot&& other) noexcept { *this = std::move(other); }
+    Slot& operator=(Slot&& other) noexcept;
+    ~Slot();
+
+    /// Starts measuring the write's latency, which thus leaves out the time to connect.
+    void note_sent(std::string type);
+    void note_outcome(AdaptiveLimit::Outcome outcome) noexcept { outcome_ = outcome; }
+
+   private:
+    friend WriteLimiter;
+    Slot(WriteLimiter& limiter, Writes::iterator write) : limiter_(&limiter), write_(write) {}
+
+    WriteLimiter* limiter_ = nullptr;
+    Writes::iterator write_;
+    std::string type_;
+    std::optional<os::Instant> sent_;
+    AdaptiveLimit::Outcome outcome_ = AdaptiveLimit::Outcome::Failed;
+  };
+
+  struct Usage {
+    std::size_t limit = 0;
+    std::size_t in_flight = 0;
+    std::size_t waiting = 0;
+  };
+  struct Status {
+    Usage normal;
+    Usage stalled;
+  };
 
   /// A write of this priority bypasses the limit, because the writes in flight may be waiting for it.
   static constexpr std::int32_t unlimited_priority = std::numeric_limits<std::int32_t>::max();
 
-  /// A limit of 0 means that there is none.
-  explicit WriteLimiter(std::size_t limit, os::Duration stalled_after = std::chrono::seconds(2))
-      : limit_(limit), stalled_after_(stalled_after) {}
+  /// Without `fixed_limit`, the limit follows the API server. With 0 there is no limit. The default of
+  /// `stalled_after` is Kubernetes' objective for the 99th percentile of a write's latency.
+  explicit WriteLimiter(std::optional<std::size_t> fixed_limit,
+                        os::Duration stalled_after = std::chrono::seconds(1));
+  ~WriteLimiter();
 
   /// Waits until the write may be sent. Throws the scope's error if the scope ends first.
-  [[nodiscard]] Slot enter(std::string_view flow, std::int32_t priority, const os::CancelScope& scope);
+  [[nodiscard]] Slot enter(const Flow& flow, std::int32_t priority, const os::CancelScope& scope);
 
-  [[nodiscard]] std::size_t limit() const noexcept { return limit_; }
-  [[nodiscard]] std::size_t waiting() const;
-  /// Returns whether a write is waiting, or was within the second before `now`.
-  [[nodiscard]] bool has_backlog(os::Instant now) const;
+  /// Returns the limit that applies to the flow now, or 0 if there is none.
+  [[nodiscard]] std::size_t limit_for(const Flow& flow) const;
+  /// Returns whether a write that shares the flow's limit is waiting, or was within the second before `now`.
+  [[nodiscard]] bool has_backlog(const Flow& flow, os::Instant now) const;
+  [[nodiscard]] Status status() const;
 
  private:
-  struct Waiter;
-  struct Flow {
-    std::string name;
-    std::multimap<std::int32_t, Waiter*, std::greater<>> waiters;
+  /// What a plugin, or one of its flows, is using.
+  struct Share {
+    std::size_t in_flight = 0;
+    /// This is higher for a share that was served more recently.
+    std::uint64_t turn = 0;
+  };
+  struct FlowState : Share {
+    std::size_t waiting = 0;
+    /// This is set while the flow is stalled, to the last time that it had a stalled write.
+    std::optional<os::Instant> last_stall;
+  };
+  using Flows = std::map<Flow, FlowState>;
+  /// The state of the normal flows together, or of the stalled ones.
+  struct Group {
+    AdaptiveLimit adaptive;
+    os::Instant last_wait = os::Instant::min();
   };
 
-  [[nodiscard]] bool has_room(std::string_view flow, os::Instant now) const;
-  void admit_waiters() noexcept;
-  void release(InFlightWrites::iterator write) noexcept;
+  [[nodiscard]] bool is_stalled(const Flow& flow) const;
+  [[nodiscard]] std::size_t limit_of(bool stalled) const;
+  os::Duration mark_stalled_flows(os::Instant now) noexcept;
+  os::Duration admit_waiters(os::Instant now) noexcept;
+  void release(const Slot& slot) noexcept;
+  void forget_if_idle(Flows::iterator flow, os::Instant now) noexcept;
 
-  const std::size_t limit_;
+  const std::optional<std::size_t> fixed_limit_;
   const os::Duration stalled_after_;
   mutable std::mutex mutex_;
-  InFlightWrites in_flight_;
-  /// The flows that have waiters, in the order in which they will be served.
-  std::list<Flow> flows_;
-  os::Instant last_wait_ = os::Instant::min();
+  // Both lists are in order of arrival. Each write has a thread, so they are short enough to search.
+  Writes waiting_;
+  Writes in_flight_;
+  std::map<std::string, Share> plugins_;
+  Flows flows_;
+  Group normal_;
+  Group stalled_;
+  std::uint64_t turns_ = 0;
 };
 
 }  // namespace davit::api

@@ -132,7 +132,8 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
     const std::size_t index = call->writes.size();
     const davit_pending::Work work = prepare(*call, request);
     os::Cleanup writer;
-    if (call->queue && read_sized(request).verb != DAVIT_VERB_GET) writer = call->queue->count_as_writer();
+    if (call->queue && read_sized(request).verb != DAVIT_VERB_GET)
+      writer = call->queue->count_as_writer(*call->key, call->instance.client().write_limit(call->ns));
     auto effect = effect_of(*call, read_sized(request));
     transfer_to_plugin(
         note_reply(*call, std::move(effect), noting_outcome(*call, index, [&] { return work(call->scope); })),
@@ -147,7 +148,7 @@ davit_code start(davit_call* call, const davit_request* request, davit_pending**
     const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
     if (index < call->writes.size()) pending->index_in_history = index;
     pending->effect = effect_of(*call, read_sized(request));
-    call->pending.emplace(pending.get(), launch(pending, call->request_pool()));
+    call->pending.emplace(pending.get(), launch(pending, call->request_pool(), call->ns));
     *handle = pending.get();
   });
 }
@@ -179,7 +180,7 @@ davit_code list(davit_call* call, const davit_list_request* raw, davit_objects* 
 }
 
 std::uint32_t has_write_backlog(const davit_call* call) noexcept {
-  return call->phase != Phase::Setup && call->instance.client().has_write_backlog();
+  return call->phase != Phase::Setup && call->instance.client().has_write_backlog(call->ns);
 }
 
 davit_code discover(davit_call* call, davit_str api_version, davit_str kind,

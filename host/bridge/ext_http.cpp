@@ -63,7 +63,7 @@ Outcome perform(Instance& instance, const Get& get, const os::CancelScope& outer
 class InFlightRequests {
  public:
   explicit InFlightRequests(const davit_call& call)
-      : instance_(call.instance), pool_(call.request_pool()), scope_(call.scope) {}
+      : instance_(call.instance), pool_(call.request_pool()), ns_(call.ns), scope_(call.scope) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return in_flight_.size(); }
 
@@ -76,7 +76,7 @@ class InFlightRequests {
       changed_.notify_one();
       return json::ObjectPtr();
     };
-    in_flight_.emplace(index, launch(std::make_shared<davit_pending>(work, scope_), pool_));
+    in_flight_.emplace(index, launch(std::make_shared<davit_pending>(work, scope_), pool_, ns_));
   }
 
   Outcome next() {
@@ -93,6 +93,7 @@ class InFlightRequests {
  private:
   Instance& instance_;
   os::ThreadPool& pool_;
+  const std::string_view ns_;
   const os::CancelScope& scope_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -22,8 +22,9 @@
 namespace davit::bridge {
 namespace {
 
-constexpr os::ThreadPool::Limits request_pool_limits{.threads = Instance::request_threads,
-                                                     .idle_lifetime = std::chrono::seconds(5)};
+constexpr os::ThreadPool::Limits request_pool_limits{.threads = 8 * Instance::request_threads,
+                                                     .idle_lifetime = std::chrono::seconds(5),
+                                                     .threads_per_group = Instance::request_threads};
 
 }  // namespace
 
@@ -85,7 +86,6 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
 void Instance::open() {
   for (davit_cache& cache : handles_.caches) cache.open(services_->caches, services_->namespaces);
   for (davit_controller& controller : handles_.controllers) {
-    controller.options.max_writing_workers = services_->max_writes_in_flight * 3 / 2;
     controller.running.emplace(
         controller.options,
         [this, &controller](const controller::WorkQueue::Item& item, const os::CancelScope& scope) {

@@ -29,7 +29,8 @@ struct Services;
 /// it that were skipped.
 class Instance {
  public:
-  /// The number of threads for requests that run concurrently with the callback that started them.
+  /// The number of threads that one namespace may use for requests that run concurrently with the callback
+  /// that started them.
   static constexpr std::size_t request_threads = 32;
 
   enum class State : std::uint8_t {

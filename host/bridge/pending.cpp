@@ -43,9 +43,9 @@ bool davit_pending::settle(std::unique_lock<std::mutex>& lock) {
   return std::exchange(state_, State::Over) == State::Over;
 }
 
-davit::os::Cleanup davit::bridge::launch(const std::shared_ptr<davit_pending>& pending,
-                                         os::ThreadPool& pool) {
+davit::os::Cleanup davit::bridge::launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool,
+                                         std::string_view ns) {
   os::Cleanup registration([pending] { pending->cancel(); });
-  pool.post([pending] { pending->run(); });
+  pool.post([pending] { pending->run(); }, ns);
   return registration;
 }

@@ -14,6 +14,7 @@
 #include <memory>
 #include <mutex>
 #include <stop_token>
+#include <string_view>
 
 /// A request that runs on a pool thread while the plugin's callback continues, and that the callback later
 /// waits for.
@@ -54,7 +55,8 @@ struct davit_pending {
 
 namespace davit::bridge {
 
-/// Runs the request on `pool`. Destroying the result cancels the request and waits for it to end.
-os::Cleanup launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool);
+/// Runs the request on one of the threads of `pool` that the namespace may use. Destroying the result cancels
+/// the request and waits for it to end.
+os::Cleanup launch(const std::shared_ptr<davit_pending>& pending, os::ThreadPool& pool, std::string_view ns);
 
 }  // namespace davit::bridge

@@ -42,8 +42,6 @@ namespace davit::bridge {
 struct Services {
   /// Returns a new client for the plugin of that name. This is where the manager adds its wrappers.
   std::function<std::shared_ptr<client::ClusterClient>(const std::string& plugin)> make_client;
-  /// The limit that all plugins share. With 0 there is none.
-  std::size_t max_writes_in_flight = 0;
   api::Discovery& discovery;
   cache::InformerFactory& caches;
   crds::CrdInstaller& crds;

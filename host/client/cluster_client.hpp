@@ -42,8 +42,11 @@ class ClusterClient {
                                const os::CancelScope& scope) = 0;
   /// Queues an Event without blocking.
   virtual void record_event(const EventInput& event) = 0;
-  /// Returns whether writes are being queued, so that those which can be deferred should be.
-  [[nodiscard]] virtual bool has_write_backlog() const = 0;
+  /// Returns whether a write to that namespace would be queued, so that those which can be deferred should
+  /// be.
+  [[nodiscard]] virtual bool has_write_backlog(std::string_view ns) const = 0;
+  /// Returns how many writes to that namespace may be in flight at present, or 0 if there is no limit.
+  [[nodiscard]] virtual std::size_t write_limit(std::string_view ns) const = 0;
 };
 
 /// Passes every call on to another client. Derive from it, and override only the methods that you need.
@@ -64,7 +67,12 @@ class ClientWrapper : public ClusterClient {
     return inner_->get_path(path, max_bytes, scope);
   }
   void record_event(const EventInput& event) override { inner_->record_event(event); }
-  [[nodiscard]] bool has_write_backlog() const override { return inner_->has_write_backlog(); }
+  [[nodiscard]] bool has_write_backlog(std::string_view ns) const override {
+    return inner_->has_write_backlog(ns);
+  }
+  [[nodiscard]] std::size_t write_limit(std::string_view ns) const override {
+    return inner_->write_limit(ns);
+  }
 
  private:
   const std::shared_ptr<ClusterClient> inner_;

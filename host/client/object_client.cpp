@@ -47,11 +47,11 @@ bool may_come_from_proxy(const Error& error) {
 }  // namespace
 
 json::ObjectPtr ObjectClient::perform(const api::Resource& resource, const Operation& operation,
-                                      const os::CancelScope& scope, std::string_view flow) {
+                                      const os::CancelScope& scope, std::string_view plugin) {
   const bool changes = operation.verb != Verb::Get && !operation.dry_run;
   const bool deletes = changes && operation.verb == Verb::Delete;
   api::Request request = to_request(resource, operation);
-  request.flow = flow;
+  request.flow.plugin = plugin;
   std::string body;
   try {
     body = client_.send(request, scope);

@@ -31,9 +31,10 @@ class ObjectClient {
   ObjectClient(api::Client& client, api::Discovery& discovery, cache::InformerFactory& caches)
       : client_(client), discovery_(discovery), caches_(caches) {}
 
-  /// Returns the API server's object, or null if the response was a Status. `flow` is that of `api::Request`.
+  /// Returns the API server's object, or null if the response was a Status. A write is queued as
+  /// `plugin`'s.
   json::ObjectPtr perform(const api::Resource& resource, const Operation& operation,
-                          const os::CancelScope& scope, std::string_view flow = {});
+                          const os::CancelScope& scope, std::string_view plugin = {});
 
   std::vector<json::ObjectPtr> list(const api::Resource& resource, const cache::WatchSpec& spec,
                                     const os::CancelScope& scope);

@@ -47,8 +47,12 @@ Operation create_or_update(const Json& object) {
 
 api::Request to_request(const api::Resource& resource, const Operation& operation) {
   const auto [method, content_type] = transport_of(operation.verb);
-  api::Request request{
-      .method = method, .content_type = std::string(content_type), .priority = operation.priority};
+  api::Request request{.method = method,
+                       .content_type = std::string(content_type),
+                       .resource = resource.plural,
+                       .flow = {.ns = resource.namespaced ? operation.ns : ""},
+                       .priority = operation.priority};
+  if (!operation.subresource.empty()) request.resource += concat("/", operation.subresource);
   if (operation.verb == Verb::Create && operation.subresource.empty()) {
     if (resource.namespaced && operation.ns.empty()) {
       throw Error(Code::Invalid, concat("a ", resource.kind, " needs a namespace"));

@@ -76,6 +76,7 @@ Config host_settings(const Json& values) {
   const auto text = [](const Json& value) { return std::string(value.as_string()); };
   const auto duration = [](const Json& value) { return parse_duration(value.as_string()); };
   const Json& cluster = values["cluster"];
+  const Json& max_writes = cluster["maxWritesInFlight"];
   const Json& election = values["leaderElection"];
   const Json& admission = values["admission"];
   const std::string_view url = admission["url"].as_string();
@@ -85,7 +86,8 @@ Config host_settings(const Json& values) {
                   .namespaces = distinct_strings(cluster["namespaces"]),
                   .install_crds = cluster["installCRDs"].as_bool(),
                   .owned_by_roles = cluster["ownedByRoles"].as_bool(),
-                  .max_writes_in_flight = static_cast<std::size_t>(cluster["maxWritesInFlight"].as_int())},
+                  .max_writes_in_flight =
+                      max_writes.is_null() ? std::nullopt : std::optional<std::size_t>(max_writes.as_int())},
       .leader_election = {.enabled = election["enabled"].as_bool(),
                           .lease_duration = duration(election["leaseDuration"]),
                           .renew_deadline = duration(election["renewDeadline"]),

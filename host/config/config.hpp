@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,8 @@ struct Config {
     std::vector<std::string> namespaces;
     bool install_crds = true;
     bool owned_by_roles = false;
-    std::size_t max_writes_in_flight = 0;
+    /// If this is not set, the limit follows the API server.
+    std::optional<std::size_t> max_writes_in_flight;
   } cluster;
 
   struct LeaderElection {

@@ -44,8 +44,7 @@ properties:
         type: integer
         minimum: 1
         maximum: 1000
-        default: 8
-        description: The most writes that are sent at once. Further writes are queued fairly between plugins.
+        description: A fixed limit on the writes that are sent at once. Without it, the limit follows the API server's latency.
   leaderElection:
     type: object
     properties:

@@ -38,14 +38,15 @@ void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration del
   if (queue_.next_due() != was_due) find_worker(now);
 }
 
-os::Cleanup Controller::count_as_writer() {
+os::Cleanup Controller::count_as_writer(const Key& key, std::size_t write_limit) {
   const std::scoped_lock lock(mutex_);
-  ++writers_;
-  return os::Cleanup([this] {
+  // Half as many again as the limit are enough to fill a slot as soon as it is free.
+  queue_.begin_write(key, (write_limit * 3 + 1) / 2);
+  return os::Cleanup([this, &key] {
     const std::scoped_lock ending(mutex_);
     // The workers that were writing may all go on to something slow, so the queue may now need another
     // worker.
-    if (--writers_ == 0) find_worker(os::Clock::now());
+    if (queue_.end_write(key)) find_worker(os::Clock::now());
   });
 }
 
@@ -137,7 +138,6 @@ void Controller::find_worker(os::Instant now) {
     return;
   }
   if (worker_starting_ || workers_ == 0 || workers_ >= options_.workers) return;
-  if (options_.max_writing_workers > 0 && writers_ >= options_.max_writing_workers) return;
   try {
     threads_.spawn(options_.name, [this] { work(); });
     ++workers_;

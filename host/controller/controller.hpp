@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <functional>
 #include <list>
+#include <map>
 #include <mutex>
 #include <stop_token>
 #include <string>
@@ -33,9 +34,6 @@ class Controller {
     os::Duration timeout = std::chrono::minutes(5);
     os::Duration idle_lifetime = std::chrono::seconds(30);
     BackoffPolicy retries;
-    /// No further worker starts while this many are in a write, since it would only be queued behind them.
-    /// With 0 there is no such limit.
-    std::size_t max_writing_workers = 0;
   };
   using Reconcile = std::function<Result(const WorkQueue::Item&, const os::CancelScope&)>;
   /// Blocks until the controller may run. Returns false if the scope ends first.
@@ -48,8 +46,9 @@ class Controller {
   /// Adds a key to the work queue without blocking. Keys may be enqueued before `start`.
   void enqueue(const Key& key, std::int32_t priority = 0, os::Duration delay = {}, Cause cause = {});
 
-  /// A reconcile holds the result while it writes. See `Options::max_writing_workers`.
-  [[nodiscard]] os::Cleanup count_as_writer();
+  /// The reconcile of `key` holds the result while it writes. `write_limit` is the most writes that may be
+  /// in flight. No further reconcile starts in that namespace while enough are writing to fill the limit.
+  [[nodiscard]] os::Cleanup count_as_writer(const Key& key, std::size_t write_limit);
 
   [[nodiscard]] LoopDetector& loop_detector() noexcept { return loop_detector_; }
   /// Passes the writes of a finished reconcile to the loop detector, and logs a new loop. Returns the value
@@ -104,11 +103,10 @@ class Controller {
   std::stop_source stop_;
 
   std::mutex mutex_;
-  WorkQueue queue_{options_.retries};
+  WorkQueue queue_{options_.retries, options_.workers};
   std::size_t workers_ = 0;
-  std::size_t writers_ = 0;
-  bool worker_starting_ =
-      false;  // True while a new worker has been spawned but has not looked at the queue yet.
+  // This is true while a new worker has been spawned but has not looked at the queue yet.
+  bool worker_starting_ = false;
   // The idle workers. The last one is woken first, so that surplus workers stay idle and end. It is also the
   // one that waits for delayed keys.
   std::list<std::condition_variable*> idle_;

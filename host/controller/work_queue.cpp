@@ -16,6 +16,26 @@ bool WorkQueue::ByTime::operator()(const Entry* a, const Entry* b) const {
   return std::pair(a->second.due, a->second.arrival) < std::pair(b->second.due, b->second.arrival);
 }
 
+bool WorkQueue::ByShare::operator()(const Namespace* a, const Namespace* b) const {
+  const auto priority = [](const Namespace* ns) { return (*ns->due.begin())->second.priority; };
+  return std::tuple(a->running, priority(b), a->turn) < std::tuple(b->running, priority(a), b->turn);
+}
+
+// Applies a change that can move the namespace within `waiting_`.
+template <class Change>
+void WorkQueue::update_namespace(const std::string& name, const Change& change) {
+  const auto [found, is_new] = namespaces_.try_emplace(name);
+  Namespace& ns = found->second;
+  if (is_new) ns.turn = ++turns_;
+  if (!ns.due.empty()) waiting_.erase(&ns);
+  change(ns);
+  if (!ns.due.empty()) {
+    waiting_.insert(&ns);
+  } else if (ns.running == 0) {
+    namespaces_.erase(found);
+  }
+}
+
 os::Duration BackoffPolicy::delay(std::uint32_t failures) const {
   os::Duration wait = first;
   for (; failures > 1 && wait < longest; --failures) wait *= 2;
@@ -29,27 +49,35 @@ bool WorkQueue::add(const Key& key, std::int32_t priority, os::Duration delay, o
   const os::Instant due =
       std::max(now + std::clamp(delay, os::Duration::zero(), longest_delay), state.paused_until);
   const bool is_new = !std::exchange(state.queued, true);
-  if (!is_new) {
-    due_.erase(&entry);
-    delayed_.erase(&entry);
-  }
-  state.priority = is_new ? priority : std::max(state.priority, priority);
-  if (is_new || due < state.due) {
-    state.due = due;
-    state.arrival = ++arrivals_;
-    state.cause = std::move(cause);
-  } else if (cause.is_fresh_change() ? !state.cause.is_fresh_change()
-                                     : state.cause.recency > 0 && cause.recency > state.cause.recency) {
-    state.cause = std::move(cause);
-  }
-  if (!state.running) place(entry, now);
+  update_namespace(key.ns, [&](Namespace& ns) {
+    if (!is_new) {
+      ns.due.erase(&entry);
+      delayed_.erase(&entry);
+    }
+    state.priority = is_new ? priority : std::max(state.priority, priority);
+    if (is_new || due < state.due) {
+      state.due = due;
+      state.arrival = ++arrivals_;
+      state.cause = std::move(cause);
+    } else if (cause.is_fresh_change() ? !state.cause.is_fresh_change()
+                                       : state.cause.recency > 0 && cause.recency > state.cause.recency) {
+      state.cause = std::move(cause);
+    }
+    if (!state.running) place(entry, ns, now);
+  });
   return is_new;
 }
 
 std::optional<WorkQueue::Item> WorkQueue::take(os::Instant now) {
   promote(now);
-  if (due_.empty()) return std::nullopt;
-  auto& [key, state] = *due_.extract(due_.begin()).value();
+  Entry* const entry = next_entry();
+  if (!entry) return std::nullopt;
+  auto& [key, state] = *entry;
+  update_namespace(key.ns, [](Namespace& ns) {
+    ns.due.erase(ns.due.begin());
+    ++ns.running;
+  });
+  ++running_;
   state.queued = false;
   state.running = true;
   return Item{key, state.priority, now - state.due, std::exchange(state.cause, {})};
@@ -80,15 +108,39 @@ void WorkQueue::finish(const Item& item, const Result& result, os::Instant now) 
     state.due = std::max(state.due, state.paused_until);
   }
   state.running = false;
-  if (state.queued) {
-    place(*entry, now);
-  } else if (state.failures == 0) {
-    entries_.erase(entry);
+  --running_;
+  update_namespace(item.key.ns, [&](Namespace& ns) {
+    --ns.running;
+    ns.turn = ++turns_;
+    if (state.queued) place(*entry, ns, now);
+  });
+  if (!state.queued && state.failures == 0) entries_.erase(entry);
+}
+
+void WorkQueue::begin_write(const Key& key, std::size_t limit) {
+  Namespace& ns = namespaces_.at(key.ns);
+  ++ns.writing;
+  ns.max_writing = limit;
+}
+
+bool WorkQueue::end_write(const Key& key) {
+  return --namespaces_.at(key.ns).writing == 0;
+}
+
+WorkQueue::Entry* WorkQueue::next_entry() const {
+  const std::size_t free = workers_ - std::min(running_, workers_);
+  for (const Namespace* ns : waiting_) {
+    if (ns->max_writing > 0 && ns->writing >= ns->max_writing) continue;
+    // No workers are kept free from cluster-scoped keys, since their controller seldom has other keys.
+    Entry* const entry = *ns->due.begin();
+    if (ns->running < 3 * free || entry->first.ns.empty()) return entry;
+    if (free == 0) break;
   }
+  return nullptr;
 }
 
 os::Instant WorkQueue::next_due() const {
-  if (!due_.empty()) return (*due_.begin())->second.due;
+  if (const Entry* const entry = next_entry()) return entry->second.due;
   return delayed_.empty() ? os::Instant::max() : (*delayed_.begin())->second.due;
 }
 
@@ -105,13 +157,15 @@ std::map<std::string, WorkQueue::KeyState> WorkQueue::key_states(const Key& key)
 std::map<std::int32_t, std::size_t> WorkQueue::depths(os::Instant now) {
   promote(now);
   std::map<std::int32_t, std::size_t> counts;
-  for (const Entry* entry : due_) ++counts[entry->second.priority];
+  for (const Namespace* ns : waiting_) {
+    for (const Entry* entry : ns->due) ++counts[entry->second.priority];
+  }
   return counts;
 }
 
-void WorkQueue::place(Entry& entry, os::Instant now) {
+void WorkQueue::place(Entry& entry, Namespace& ns, os::Instant now) {
   if (entry.second.due <= now) {
-    due_.insert(&entry);
+    ns.due.insert(&entry);
   } else {
     delayed_.insert(&entry);
   }
@@ -122,7 +176,7 @@ void WorkQueue::promote(os::Instant now) {
   while (!delayed_.empty() && (*delayed_.begin())->second.due <= now) {
     Entry* const entry = delayed_.extract(delayed_.begin()).value();
     entry->second.arrival = ++arrivals_;
-    due_.insert(entry);
+    update_namespace(entry->first.ns, [&](Namespace& ns) { ns.due.insert(entry); });
   }
 }
 

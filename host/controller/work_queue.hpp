@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -57,7 +58,8 @@ struct BackoffPolicy {
   [[nodiscard]] os::Duration delay(std::uint32_t failures) const;
 };
 
-/// A priority queue of keys to reconcile, with delays and backoff. It takes no lock and reads no clock.
+/// A priority queue of keys to reconcile, with delays and backoff, that shares the workers fairly among
+/// namespaces. It takes no lock and reads no clock.
 class WorkQueue {
  public:
   static constexpr os::Duration longest_delay = std::chrono::days(180);
@@ -69,18 +71,34 @@ class WorkQueue {
     Cause cause;
   };
 
-  explicit WorkQueue(BackoffPolicy retries = {}) : retries_(retries) {}
+  /// `workers` is the most keys that the caller will run at once.
+  explicit WorkQueue(BackoffPolicy retries = {},
+                     std::size_t workers = std::numeric_limits<std::uint32_t>::max())
+      : retries_(retries), workers_(workers) {}
 
   /// Adds a key. A key has at most one entry, which keeps the earliest time with its cause, and the highest
   /// priority. Returns whether the entry is new.
   bool add(const Key& key, std::int32_t priority, os::Duration delay, os::Instant now, Cause cause = {});
 
-  /// Returns the due key of the highest priority. Among those, keys from a list go first, most recently
-  /// changed first, and the others go in order of arrival. The key is not returned again before `finish`.
+  /// Returns a due key, which is not returned again before `finish`.
+  ///
+  /// It is from the namespace with the fewest running keys. Among those, the one with the key of the highest
+  /// priority goes first, and equals take turns. Within a namespace, the highest priority goes first. Among
+  /// those, keys from a list go first, most recently changed first, and the others go in order of arrival.
+  ///
+  /// A running reconcile cannot be made to give its worker back, so some workers are kept free for other
+  /// namespaces: a namespace gets another only while it has fewer than three times as many as are free.
   std::optional<Item> take(os::Instant now);
   void finish(const Item& item, const Result& result, os::Instant now);
 
-  /// Returns when `take` will next have a key. That may be in the past, or `Instant::max()` for never.
+  /// Counts a running key as being in a write. While `limit` keys of its namespace are, `take` returns no
+  /// more of them, since those would only be queued behind the others. With 0 there is no limit.
+  void begin_write(const Key& key, std::size_t limit);
+  /// Returns whether that was the namespace's last write.
+  bool end_write(const Key& key);
+
+  /// Returns when `take` will next have a key, unless a reconcile or a write ends first. That may be in the
+  /// past, or `Instant::max()` for never.
   [[nodiscard]] os::Instant next_due() const;
   struct KeyState {
     bool running = false;
@@ -111,15 +129,34 @@ class WorkQueue {
   struct ByTime {
     bool operator()(const Entry* a, const Entry* b) const;
   };
+  struct Namespace {
+    std::set<Entry*, ByUrgency> due;
+    std::size_t running = 0;
+    std::size_t writing = 0;
+    std::size_t max_writing = 0;
+    /// This is higher for a namespace that was served more recently.
+    std::uint64_t turn = 0;
+  };
+  struct ByShare {
+    bool operator()(const Namespace* a, const Namespace* b) const;
+  };
 
-  void place(Entry& entry, os::Instant now);
+  template <class Change>
+  void update_namespace(const std::string& name, const Change& change);
+  [[nodiscard]] Entry* next_entry() const;
+  void place(Entry& entry, Namespace& ns, os::Instant now);
   void promote(os::Instant now);
 
   const BackoffPolicy retries_;
+  const std::size_t workers_;
   std::map<Key, State> entries_;
-  // An entry that is queued and not running is in exactly one of these two sets.
-  std::set<Entry*, ByUrgency> due_;
+  // An entry that is queued and not running is either here or in its namespace's `due`.
   std::set<Entry*, ByTime> delayed_;
+  // These are the namespaces that have due or running keys, and those of them that have due keys.
+  std::map<std::string, Namespace> namespaces_;
+  std::set<Namespace*, ByShare> waiting_;
+  std::size_t running_ = 0;
+  std::uint64_t turns_ = 0;
   std::uint64_t arrivals_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "manager/live_client.hpp"
 
 #include "api/client.hpp"
+#include "api/write_limiter.hpp"
 #include "client/object_client.hpp"
 #include "events/event_recorder.hpp"
 
@@ -38,8 +39,12 @@ void LiveClient::record_event(const client::EventInput& event) {
   events_.record(event);
 }
 
-bool LiveClient::has_write_backlog() const {
-  return api_.has_write_backlog();
+bool LiveClient::has_write_backlog(std::string_view ns) const {
+  return api_.write_limiter().has_backlog({plugin_, std::string(ns)}, os::Clock::now());
+}
+
+std::size_t LiveClient::write_limit(std::string_view ns) const {
+  return api_.write_limiter().limit_for({plugin_, std::string(ns)});
 }
 
 }  // namespace davit::manager

@@ -18,7 +18,7 @@ class EventRecorder;
 namespace davit::manager {
 
 /// The innermost client of one plugin, which sends its requests over the host's shared connections. Its
-/// writes are queued fairly with those of other plugins. The three references must outlive it.
+/// writes are queued fairly with those of other plugins and namespaces. The three references must outlive it.
 class LiveClient final : public client::ClusterClient {
  public:
   LiveClient(std::string plugin, api::Client& api, client::ObjectClient& objects,
@@ -31,7 +31,8 @@ class LiveClient final : public client::ClusterClient {
                                     const os::CancelScope& scope) override;
   std::string get_path(const std::string& path, std::size_t max_bytes, const os::CancelScope& scope) override;
   void record_event(const client::EventInput& event) override;
-  [[nodiscard]] bool has_write_backlog() const override;
+  [[nodiscard]] bool has_write_backlog(std::string_view ns) const override;
+  [[nodiscard]] std::size_t write_limit(std::string_view ns) const override;
 
  private:
   const std::string plugin_;

@@ -4,6 +4,7 @@
 #include "api/client.hpp"
 #include "api/discovery.hpp"
 #include "api/kubeconfig.hpp"
+#include "api/write_metrics.hpp"
 #include "bridge/convert.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
@@ -213,6 +214,7 @@ class Manager {
 
   api::Client lease_client_;
   api::Client client_;
+  api::WriteMetrics write_metrics_{client_.write_limiter(), metrics_};
   Leadership leadership_{config_, own_namespace_, lease_client_, metrics_};
   api::Discovery discovery_{client_};
   cache::InformerFactory caches_{client_, discovery_};
@@ -226,7 +228,6 @@ class Manager {
           [this](const std::string& plugin) {
             return std::make_shared<LiveClient>(plugin, client_, objects_, events_);
           },
-      .max_writes_in_flight = client_.max_writes_in_flight(),
       .discovery = discovery_,
       .caches = caches_,
       .crds = crd_installer_,

@@ -41,15 +41,23 @@ ThreadPool::~ThreadPool() {
   job_came_.notify_all();
 }
 
-bool ThreadPool::post(std::function<void()> job) {
+bool ThreadPool::post(std::function<void()> job, std::string_view group) {
   const std::scoped_lock lock(mutex_);
-  if (jobs_.size() >= limits_.waiting_jobs) return false;
+  if (jobs_.size() + held_ >= limits_.waiting_jobs) return false;
+  auto own = groups_.find(group);
+  if (own != groups_.end() && own->second.released >= limits_.threads_per_group) {
+    own->second.held.push_back(std::move(job));
+    ++held_;
+    return true;
+  }
   // The thread is started first, so that the job is not left in the queue if starting a thread throws.
   if (busy_ + jobs_.size() >= workers_ && workers_ < limits_.threads) {
     threads_.spawn(name_, [this] { work(); });
     ++workers_;
   }
-  jobs_.push_back(std::move(job));
+  if (own == groups_.end()) own = groups_.emplace(group, Group()).first;
+  jobs_.push_back({std::move(job), own});
+  ++own->second.released;
   job_came_.notify_one();
   return true;
 }
@@ -64,15 +72,28 @@ void ThreadPool::work() {
   while (true) {
     job_came_.wait_for(lock, limits_.idle_lifetime, [this] { return ending_ || !jobs_.empty(); });
     if (jobs_.empty()) break;
-    std::function<void()> job = std::move(jobs_.front());
+    Job job = std::move(jobs_.front());
     jobs_.pop_front();
     ++busy_;
     lock.unlock();
-    std::exchange(job, nullptr)();
+    std::exchange(job.run, nullptr)();
     lock.lock();
     --busy_;
+    release_next(job.group);
   }
   --workers_;
+}
+
+// Replaces a job that has ended with the next of its group. The calling thread is free, so none is woken.
+void ThreadPool::release_next(Groups::iterator group) {
+  auto& [released, held] = group->second;
+  if (!held.empty()) {
+    jobs_.push_back({std::move(held.front()), group});
+    held.pop_front();
+    --held_;
+  } else if (--released == 0) {
+    groups_.erase(group);
+  }
 }
 
 }  // namespace davit::os

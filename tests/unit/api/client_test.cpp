@@ -24,6 +24,7 @@ using testing::IsEmpty;
 
 const Request get{.path = "/api/v1/pods"};
 const Request post{.method = Method::Post, .path = "/api/v1/namespaces/a/pods", .body = "{}"};
+const Request put{.method = Method::Put, .path = "/api/v1/namespaces/a/pods/b", .body = "{}"};
 const ClientOptions hasty{.retry_pause = 1ms};
 
 void say_ok(Exchange& exchange) {
@@ -53,7 +54,7 @@ TEST(ApiClient, HasTheStatedDefaults) {
   EXPECT_EQ(options.request_timeout, 60s);
   EXPECT_EQ(options.retry_pause, 1s);
   EXPECT_EQ(options.reload_interval, 60s);
-  EXPECT_EQ(options.max_writes_in_flight, 8);
+  EXPECT_FALSE(options.max_writes_in_flight);
 }
 
 TEST(ApiClient, SaysWhoItIsAndEncodesTheQuery) {
@@ -124,9 +125,22 @@ TEST(Retries, EndAfterElevenSends) {
   for (const test::Script& script :
        {always(429, "", {{"Retry-After", "0"}}), always(429), always(429, "", {{"Retry-After", "soon"}}),
         always(503, "", {{"Retry-After", "0"}})}) {
-    const Failure failure = failure_of(post, script);
+    const Failure failure = failure_of(put, script);
     EXPECT_EQ(failure.error.code(), Code::Refused);
     EXPECT_EQ(failure.sends, 11);
+  }
+  EXPECT_EQ(failure_of(post, always(429)).sends, 11);
+}
+
+TEST(Retries, AWriteThatCouldTakeEffectTwiceIsNotResentAfterA5xx) {
+  const Request json_patch{
+      .method = Method::Patch, .path = put.path, .body = "[]", .content_type = "application/json-patch+json"};
+  for (const Request& request : {post, json_patch}) {
+    for (const int status : {500, 503, 504}) {
+      const Failure failure = failure_of(request, always(status, "", {{"Retry-After", "0"}}));
+      EXPECT_EQ(failure.error.http_code(), status);
+      EXPECT_EQ(failure.sends, 1);
+    }
   }
 }
 
@@ -155,7 +169,7 @@ TEST(Retries, CancellingTheWaitLeavesAWritesOutcomeUnknownOnlyAfterA5xx) {
     std::stop_source stop;
     Client client({.server = server.url()},
                   {.on_attempt = [&](std::string_view, int) { stop.request_stop(); }});
-    EXPECT_THAT([&] { client.send(post, os::CancelScope(stop.get_token())); }, fails(code, "cancelled"));
+    EXPECT_THAT([&] { client.send(put, os::CancelScope(stop.get_token())); }, fails(code, "cancelled"));
   }
 }
 

@@ -26,7 +26,8 @@ struct RecordingClient final : client::ClusterClient {
     return calls.emplace_back(path);
   }
   void record_event(const client::EventInput& event) override { calls.push_back(event.reason); }
-  [[nodiscard]] bool has_write_backlog() const override { return true; }
+  [[nodiscard]] bool has_write_backlog(std::string_view ns) const override { return ns == "busy"; }
+  [[nodiscard]] std::size_t write_limit(std::string_view ns) const override { return ns.size(); }
 
   std::vector<std::string> calls;
 };
@@ -57,7 +58,8 @@ TEST(ClientWrappers, PassOnOnlyWhatTheRulesAllowAndCountEveryRequestAboutObjects
   EXPECT_THAT(inner->calls, testing::ElementsAre("patch pods", "delete pods", "list pods",
                                                  "/api/v1/nodes/a/proxy", "Created"));
   EXPECT_EQ(usage.calls(), 5);
-  EXPECT_TRUE(wrapped->has_write_backlog());
+  EXPECT_TRUE(wrapped->has_write_backlog("busy"));
+  EXPECT_EQ(wrapped->write_limit("busy"), 4);
 }
 
 }  // namespace

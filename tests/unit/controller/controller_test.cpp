@@ -19,7 +19,7 @@ using test::eventually;
 using testing::HasSubstr;
 using Item = WorkQueue::Item;
 
-bool unlimited_priority(const os::CancelScope& /*scope*/) {
+bool at_once(const os::CancelScope& /*scope*/) {
   return true;
 }
 
@@ -55,7 +55,7 @@ TEST(Controller, NeverOverlapsAKeyAndLosesNoneWhileAllWorkersAreBusy) {
         return Result();
       },
       metrics);
-  controller.start(unlimited_priority);
+  controller.start(at_once);
 
   const auto produce = [&] {
     for (std::size_t n = 0; n < 100 * keys; ++n) {
@@ -81,7 +81,7 @@ TEST(Controller, StartsWorkersOnDemandUpToItsLimitAndLetsAllButOneGo) {
         return Result();
       },
       metrics);
-  controller.start(unlimited_priority);
+  controller.start(at_once);
   for (int i = 0; i < 5; ++i) controller.enqueue({"", concat(i)});
   EXPECT_TRUE(eventually(value_of(census.alive), 3));
   EXPECT_THAT(metrics.render(), HasSubstr("controller_runtime_active_workers{controller=\"c\"} 3\n"));
@@ -99,10 +99,10 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
   std::atomic<int> began = 0;
   telemetry::Metrics metrics;
   Controller controller(
-      {.name = "c", .workers = 8, .max_writing_workers = 2},
-      [&](const Item&, const os::CancelScope& scope) {
+      {.name = "c", .workers = 8},
+      [&](const Item& item, const os::CancelScope& scope) {
         {
-          const os::Cleanup writing = controller.count_as_writer();
+          const os::Cleanup writing = controller.count_as_writer(item.key, 1);
           ++began;
           written.wait();
         }
@@ -110,7 +110,7 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
         return Result();
       },
       metrics);
-  controller.start(unlimited_priority);
+  controller.start(at_once);
   for (int i = 1; i <= 2; ++i) {
     controller.enqueue({"", concat(i)});
     EXPECT_TRUE(eventually(value_of(began), i));
@@ -119,6 +119,34 @@ TEST(Controller, StartsNoWorkerWhileEnoughAreWritingAndOneWhenTheyHaveFinished) 
   EXPECT_TRUE(consistently(value_of(began), 2, std::chrono::milliseconds(200)));
   written.count_down();
   EXPECT_TRUE(eventually(value_of(began), 3));
+}
+
+TEST(Controller, RunsAnotherNamespacesKeysAndDelaysWhileEveryReconcileOfOneIsStuck) {
+  // With a write limit of 1 the stuck namespace is held back by its writers, and with none by its workers.
+  for (const auto& [write_limit, most_stuck] : {std::pair{1U, 2}, std::pair{0U, 6}}) {
+    std::atomic<int> stuck = 0;
+    std::atomic<int> healthy = 0;
+    telemetry::Metrics metrics;
+    Controller controller(
+        {.name = "c", .workers = 8},
+        [&, write_limit](const Item& item, const os::CancelScope& scope) {
+          if (item.key.ns == "healthy")
+            return ++healthy < 3 ? Result{Result::Kind::RequeueAfter, 5ms} : Result();
+          const os::Cleanup writing = controller.count_as_writer(item.key, write_limit);
+          ++stuck;
+          scope.sleep(1h);
+          return Result();
+        },
+        metrics);
+    controller.start(at_once);
+    for (int i = 1; i <= 50; ++i) {
+      controller.enqueue({"stuck", concat(i)});
+      ASSERT_TRUE(eventually(value_of(stuck), std::min(i, most_stuck)));
+    }
+    controller.enqueue({"healthy", "a"});
+    EXPECT_TRUE(eventually(value_of(healthy), 3));
+    EXPECT_EQ(stuck, most_stuck);
+  }
 }
 
 TEST(Controller, RunsADelayedKeyWhileAnotherReconcileIsStuck) {
@@ -136,7 +164,7 @@ TEST(Controller, RunsADelayedKeyWhileAnotherReconcileIsStuck) {
       metrics);
   controller.enqueue({"", "delayed"}, 0, 50ms);
   controller.enqueue({"", "stuck"});
-  controller.start(unlimited_priority);
+  controller.start(at_once);
   EXPECT_TRUE(eventually(value_of(ran)));
 }
 
@@ -190,7 +218,7 @@ TEST(Controller, CountsEachResultFromZeroAndTakesItsSeriesWithIt) {
         },
         metrics);
     EXPECT_TRUE(shows("reconcile_total", ",result=\"error\"", 0));
-    controller.start(unlimited_priority);
+    controller.start(at_once);
     controller.enqueue({"", "a"});
     EXPECT_TRUE(shows("terminal_reconcile_errors_total", "", 1));
     EXPECT_TRUE(shows("reconcile_errors_total", "", 2));

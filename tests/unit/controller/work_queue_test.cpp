@@ -53,6 +53,39 @@ TEST_F(WorkQueueTest, ListedKeysGoByTheLatestChangeThatEnqueuedThemAndAfterFresh
   EXPECT_THAT(drain(), ElementsAre("changed-again", "fresh", "owner-of-the-latest", "later", "old"));
 }
 
+TEST_F(WorkQueueTest, NamespacesTakeTurnsButAFreshKeyStillPassesListedOnes) {
+  for (const char* name : {"a1", "a2", "a3", "b1", "b2", "c1"})
+    queue.add({std::string(name, 1), name}, background_priority, {}, now);
+  queue.add({"d", "fresh"}, 0, {}, now);
+  EXPECT_THAT(drain(), ElementsAre("fresh", "a1", "b1", "c1", "a2", "b2", "a3"));
+  EXPECT_EQ(queue.size(), 0U);
+}
+
+TEST_F(WorkQueueTest, AFreeWorkerGoesToTheNamespaceWithTheFewestWhateverThePriorities) {
+  for (const char* name : {"1", "2", "3"}) queue.add({"busy", name}, 9, {}, now);
+  EXPECT_EQ(queue.take(now).value().key.ns, "busy");
+  queue.add({"quiet", "1"}, background_priority, {}, now);
+  EXPECT_EQ(queue.take(now).value().key.ns, "quiet");
+  EXPECT_EQ(queue.take(now).value().key.ns, "busy");
+}
+
+TEST_F(WorkQueueTest, ANamespaceLeavesWorkersFreeForTheNext) {
+  const auto shares = [&](std::size_t workers, std::initializer_list<const char*> namespaces) {
+    WorkQueue limited({}, workers);
+    std::vector<int> taken;
+    for (const char* ns : namespaces) {
+      for (int i = 0; i < 500; ++i) limited.add({ns, concat(i)}, 0, {}, now);
+      taken.push_back(0);
+      while (limited.take(now)) ++taken.back();
+    }
+    return taken;
+  };
+  EXPECT_THAT(shares(100, {"a", "b", "c", "d"}), ElementsAre(75, 19, 5, 1));
+  EXPECT_THAT(shares(4, {"a", "b"}), ElementsAre(3, 1));
+  EXPECT_THAT(shares(2, {"a", "b"}), ElementsAre(2, 0));
+  EXPECT_THAT(shares(1, {"a"}), ElementsAre(1));
+}
+
 TEST_F(WorkQueueTest, AddsDuringARunCauseExactlyOneMoreAfterIt) {
   add("a");
   const auto running = queue.take(now);

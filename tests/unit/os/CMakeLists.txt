@@ -1,5 +1,5 @@
 davit_add_test(os_test
-  SOURCES lru_test.cpp process_test.cpp
+  SOURCES lru_test.cpp process_test.cpp threads_test.cpp
   LINK davit_os test_basics
-  LABELS unit
+  LABELS unit threads
 )
