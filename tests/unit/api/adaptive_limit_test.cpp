@@ -66,7 +66,7 @@ class SimulatedBurst : public testing::Test {
     in_flight_.emplace(sample.ended, sample);
   }
 
-  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random_{1};
   os::Instant now_;
   os::Instant busy_until_;
   std::size_t sent_ = 0;
