@@ -8,6 +8,7 @@ davit_add_layer(cache
     list_decoder.cpp
     multi_namespace_cache.cpp
     reflector.cpp
+    scheduler.cpp
     store.cpp
     watch_decoder.cpp
     watch_spec.cpp

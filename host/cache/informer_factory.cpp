@@ -7,9 +7,9 @@
 namespace davit::cache {
 
 struct InformerFactory::Running {
-  Running(WatchSpec spec, InformerFactory& factory)
+  Running(WatchSpec spec, const Reflector::Deps& deps)
       : informer(std::move(spec)),
-        reflector(informer, factory.client_, factory.discovery_, factory.timing_, factory.last_restore_) {}
+        reflector(informer, deps) {}
 
   Informer informer;
   Reflector reflector;
@@ -20,7 +20,7 @@ std::shared_ptr<Informer> InformerFactory::acquire(const WatchSpec& spec) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(running_, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<Running> running = running_[key].lock();
-  if (!running) running_[key] = running = std::make_shared<Running>(key, *this);
+  if (!running) running_[key] = running = std::make_shared<Running>(key, deps_);
   return {running, &running->informer};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cache/informer.hpp"
 #include "cache/reflector.hpp"
+#include "cache/scheduler.hpp"
 #include "cache/watch_spec.hpp"
 
 #include <atomic>
@@ -15,11 +16,12 @@ namespace davit::cache {
 /// Holds the host's running informers, one for each distinct `WatchSpec`. This class is thread-safe.
 class InformerFactory {
  public:
-  InformerFactory(api::Client& client, api::Discovery& discovery, const WatchTiming& timing = {})
-      : client_(client), discovery_(discovery), timing_(timing) {}
+  InformerFactory(api::Client& client, api::Discovery& discovery, const WatchTiming& timing = {},
+ const Scheduler::Limits& limits = {})
+      : scheduler_(limits), deps_{client, discovery, scheduler_, timing, last_restore_} {}
 
   /// Returns the shared informer for `spec`, and starts it if needed. It stops when the last pointer to it is
-  /// dropped.
+  /// dropped, which must be before the factory is destroyed.
   std::shared_ptr<Informer> acquire(const WatchSpec& spec);
 
   /// Returns the informers that a write to that resource and namespace can affect.
@@ -37,10 +39,9 @@ class InformerFactory {
 
   std::vector<std::shared_ptr<Running>> all();
 
-  api::Client& client_;
-  api::Discovery& discovery_;
-  const WatchTiming timing_;
+  Scheduler scheduler_;
   std::atomic<os::Instant> last_restore_;
+  const Reflector::Deps deps_;
   std::mutex mutex_;
   std::map<WatchSpec, std::weak_ptr<Running>> running_;
 };

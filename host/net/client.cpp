@@ -1,7 +1,9 @@
 #include "net/client.hpp"
 
 #include "net/dial.hpp"
+#include "net/request_writer.hpp"
 #include "net/response_reader.hpp"
+#include "net/stream_pool.hpp"
 
 #include <davit/text.hpp>
 
@@ -12,44 +14,9 @@
 namespace davit::net {
 namespace {
 
-bool is_safe(const Request& request) {
-  return request.method == "GET" || request.method == "HEAD";
-}
-
-/// Returns the headers and the body in one string, so that a small request takes one write and one packet.
-std::string serialize(const Request& request, std::string_view host) {
-  const auto visible = [](char c) { return c > ' ' && c < '\x7f' && c != '#'; };
-  if (!is_token(request.method))
-    throw Error(Code::Invalid, concat(quote(request.method), " is not a method"));
-  if (!request.target.starts_with('/') || !std::ranges::all_of(request.target, visible)) {
-    throw Error(Code::Invalid, "the path must begin with \"/\" and be percent-encoded");
-  }
-  std::size_t size = request.target.size() + host.size() + request.body.size() + 80;
-  for (const auto& [name, value] : request.headers) {
-    if (same_header(name, "Host") || same_header(name, "Content-Length") ||
-        same_header(name, "Transfer-Encoding")) {
-      throw Error(Code::Invalid, concat("the ", name, " header is set by the client and must not be given"));
-    }
-    size += name.size() + value.size() + 4;
-  }
-
-  std::string wire;
-  wire.reserve(size);
-  wire.append(request.method).append(" ").append(request.target).append(" HTTP/1.1\r\n");
-  wire.append("Host: ").append(host).append("\r\n");
-  append_headers(wire, request.headers);
-  if (!is_safe(request) || !request.body.empty())
-    wire += concat("Content-Length: ", request.body.size(), "\r\n");
-  wire.append("\r\n").append(request.body);
-  return wire;
-}
-
 struct Connection {
   std::unique_ptr<Socket> socket;
-  /// The TLS settings that the connection was made with.
-  std::shared_ptr<const TlsContext> tls;
-  /// A stop is requested when the client certificate is replaced.
-  std::stop_token identity;
+  TlsState tls;
   os::Instant idle_since;
 };
 
@@ -78,7 +45,7 @@ class Exchange final : public Stream {
   [[nodiscard]] bool has_response_begun() const { return reader_.has_begun(); }
 
   void close_on_new_identity() {
-    on_identity_change_.emplace(connection_.identity, ShutdownSocket{connection_.socket.get()});
+    on_identity_change_.emplace(connection_.tls.identity, ShutdownSocket{connection_.socket.get()});
   }
 
   [[nodiscard]] const Response& head() const override { return head_; }
@@ -103,11 +70,6 @@ class Exchange final : public Stream {
   }
 
  private:
-  struct ShutdownSocket {
-    const Socket* socket;
-    void operator()() const noexcept { socket->shut(); }
-  };
-
   [[nodiscard]] bool has_sent() const { return connection_.socket->bytes_sent() != sent_before_; }
 
   template <class Step>
@@ -134,7 +96,7 @@ class Exchange final : public Stream {
 class Client::Impl {
  public:
   Impl(Url server, ClientOptions options)
-      : server_(std::move(server)), host_(server_.host_header()), options_(std::move(options)) {
+      : server_(std::move(server)), host_(server_.host_header()), options_(std::move(options)), streams_(server_, options_) {
     if (server_.scheme != "http" && server_.scheme != "https") {
       throw Error(Code::Invalid,
                   concat("the URL's scheme is ", quote(server_.scheme), ", not http or https"));
@@ -171,6 +133,10 @@ class Client::Impl {
     }
   }
 
+  std::unique_ptr<AsyncStream> open_async(const Request& request, const os::CancelScope& scope) {
+    return streams_.open(request, current_tls(), scope);
+  }
+
   void set_tls(const TlsOptions& tls) {
     // OpenSSL is left uninitialised for plain HTTP, because it costs megabytes of memory.
     if (server_.scheme != "https" && !(options_.proxy && options_.proxy->scheme == "https")) return;
@@ -184,11 +150,14 @@ class Client::Impl {
   }
 
  private:
+  TlsState current_tls() {
+    const std::scoped_lock lock(mutex_);
+    return {tls_, identity_.get_token()};
+  }
+
   Connection connect(const os::CancelScope& scope) {
-    std::unique_lock lock(mutex_);
-    Connection connection{.tls = tls_, .identity = identity_.get_token()};
-    lock.unlock();
-    connection.socket = dial(server_, options_, connection.tls.get(), scope);
+    Connection connection{.tls = current_tls()};
+    connection.socket = dial(server_, options_, connection.tls.context.get(), scope);
     return connection;
   }
 
@@ -212,7 +181,7 @@ class Client::Impl {
   void keep(Connection connection) {
     connection.idle_since = os::Clock::now();
     const std::scoped_lock lock(mutex_);
-    if (connection.tls == tls_ && idle_.size() < options_.max_idle_connections) {
+    if (connection.tls.context == tls_ && idle_.size() < options_.max_idle_connections) {
       idle_.push_back(std::move(connection));
     }
   }
@@ -220,6 +189,7 @@ class Client::Impl {
   const Url server_;
   const std::string host_;
   const ClientOptions options_;
+  StreamPool streams_;
 
   std::mutex mutex_;
   std::shared_ptr<const TlsContext> tls_;
@@ -246,6 +216,10 @@ std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelSco
   auto exchange = impl_->start(request, scope);
   exchange->close_on_new_identity();
   return exchange;
+}
+
+std::unique_ptr<AsyncStream> Client::open_async(const Request& request, const os::CancelScope& scope) {
+  return impl_->open_async(request, scope);
 }
 
 void Client::set_tls(const TlsOptions& tls) {

@@ -28,6 +28,17 @@ struct Request {
   std::function<void()> before_send;
 };
 
+/// These apply to `Client::open_async`. The times are those of client-go.
+struct Http2Options {
+  /// If this is false, HTTP/2 is not offered to the server.
+  bool enabled = true;
+  /// A connection on which nothing has arrived for this long is sent a ping. One that has no streams is
+  /// closed within this time.
+  os::Duration ping_after = std::chrono::seconds(30);
+  /// If still nothing has arrived this long after the ping, the connection is closed and its streams fail.
+  os::Duration ping_timeout = std::chrono::seconds(15);
+};
+
 struct ClientOptions {
   /// An https proxy is verified with the same CAs, but is not sent the client certificate.
   TlsOptions tls;
@@ -35,6 +46,7 @@ struct ClientOptions {
   std::string server_name;
   /// Use `parse_proxy_url` to get this.
   std::optional<Url> proxy;
+  Http2Options http2;
 
   /// Limits resolving the name and connecting. A proxy gets the same time again to connect to the server.
   os::Duration connect_timeout = std::chrono::seconds(30);
@@ -47,7 +59,7 @@ struct ClientOptions {
   std::size_t max_body_bytes = std::size_t{1} << 30U;
 };
 
-/// A response whose body is still arriving. It has its own connection, and may outlive its client.
+/// A response whose body is still arriving. It may outlive its client.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -60,8 +72,19 @@ class Stream {
   virtual std::string read_all(std::size_t limit, const os::CancelScope& scope) = 0;
 };
 
-/// An HTTP/1.1 client for one server, with a pool of connections. Each call does its I/O on the calling
-/// thread, and any number of threads may call at once. Redirects are not followed.
+/// A response whose body is received in the background, so that it needs no thread while it is quiet. The
+/// server is made to wait while about 1 MiB is unread, which delays no other stream. Destroying the stream
+/// cancels the request.
+class AsyncStream : public Stream {
+ public:
+  /// Like `read`, but never blocks. If nothing has arrived, it returns nothing, and `on_readable` is called
+  /// once when that changes, unless the stream has been destroyed. That call is on the I/O thread, and must
+  /// not block, throw or use the stream.
+  virtual std::optional<std::string> try_read(std::function<void()> on_readable) = 0;
+};
+
+/// An HTTP client for one server. Every call but `open_async` uses a pool of HTTP/1.1 connections, and does
+/// its I/O on the calling thread. Any number of threads may call at once. Redirects are not followed.
 ///
 /// Once a byte of a request other than GET or HEAD has been sent, every failure is `Code::OutcomeUnknown`.
 /// Any other failure is the scope's error, `Code::Unreachable`, or `Code::Failed` for an invalid response.
@@ -77,8 +100,13 @@ class Client {
   /// Like `send`, but the body of a 2xx response is passed to `read_body` as it arrives, and is not returned.
   Response send(const Request& request, const os::CancelScope& scope,
                 const std::function<void(Stream&)>& read_body);
-  /// Sends the request, and returns as soon as the response's headers have arrived.
+  /// Sends the request, and returns as soon as the response's headers have arrived. The stream has a
+  /// connection to itself.
   std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
+  /// Like `open`, for a GET whose response is long-lived. If the server chooses HTTP/2 in the TLS handshake,
+  /// streams share as few connections as its limit on concurrent streams allows. Otherwise each has an
+  /// HTTP/1.1 connection.
+  std::unique_ptr<AsyncStream> open_async(const Request& request, const os::CancelScope& scope);
 
   /// Makes every later request use a connection made with `tls`. If the client certificate changes, open
   /// streams are closed too, since they would keep the old identity. If this throws, nothing has changed.

@@ -7,21 +7,6 @@
 namespace davit::net {
 namespace {
 
-/// Runs one step of connecting with its own timeout, and puts `failure` before the message of any error.
-template <class Step>
-auto attempt(const std::string& failure, const os::CancelScope& scope, os::Duration limit, Step step) {
-  try {
-    return step(scope.within(limit));
-  } catch (const ConnectionLost& error) {
-    throw ConnectionLost(error.within(failure).what());
-  } catch (const Error& error) {
-    // `Code::TimedOut` is reserved for the caller's own deadline, so the step's timeout becomes
-    // `Code::Unreachable`.
-    const bool gave_up = error.code() == Code::TimedOut && !scope.ended();
-    throw Error(gave_up ? Code::Unreachable : error.code(), error.within(failure).what());
-  }
-}
-
 std::unique_ptr<Socket> connect(const Url& peer, const os::CancelScope& scope) {
   return connect_to_any(resolve(peer.host, peer.port, scope), scope);
 }
@@ -43,25 +28,25 @@ std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, co
 }
 
 std::unique_ptr<Socket> dial(const Url& server, const ClientOptions& options, const TlsContext* tls,
-                             const os::CancelScope& scope) {
+                             const os::CancelScope& scope, Protocols offered) {
   const std::optional<Url>& proxy = options.proxy;
   const std::string first_hop = proxy ? "the proxy " + proxy->authority() : server.authority();
-  auto socket = attempt("cannot connect to " + first_hop, scope, options.connect_timeout,
+  auto socket = connection_step("cannot connect to " + first_hop, scope, options.connect_timeout,
                         [&](const os::CancelScope& step) { return connect(proxy ? *proxy : server, step); });
 
   const auto secure = [&](const std::string& peer, TlsSession session) {
-    attempt("cannot start TLS with " + peer, scope, options.handshake_timeout,
+    connection_step("cannot start TLS with " + peer, scope, options.handshake_timeout,
             [&](const os::CancelScope& step) { socket->start_tls(std::move(session), step); });
   };
   if (proxy) {
     if (proxy->scheme == "https") secure(first_hop, tls->session(proxy->host, false));
-    attempt(concat("cannot reach ", server.authority(), " through ", first_hop), scope,
+    connection_step(concat("cannot reach ", server.authority(), " through ", first_hop), scope,
             options.connect_timeout,
             [&](const os::CancelScope& step) { open_tunnel(*socket, *proxy, server, step); });
   }
   if (server.scheme == "https") {
     secure(server.authority(),
-           tls->session(options.server_name.empty() ? server.host : options.server_name, true));
+           tls->session(options.server_name.empty() ? server.host : options.server_name, true, offered));
   }
   return socket;
 }

@@ -7,7 +7,6 @@
 #include <boost/beast/http/basic_parser.hpp>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 namespace davit::net {
@@ -33,7 +32,7 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
     error_code failure;
     bytes.remove_prefix(put(boost::asio::buffer(bytes.data(), bytes.size()), failure));
     if (failure == http::error::header_limit || bytes.size() > 2 * max_head_bytes) {
-      throw Error(Code::Failed, concat("the response's headers are longer than ", max_head_bytes, " bytes"));
+      throw head_too_long();
     }
     if (failure && failure != http::error::need_more) {
       throw Error(Code::Failed, concat("the response is not valid HTTP: ", failure.message()));
@@ -66,6 +65,14 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
   void on_finish_impl(error_code&) override {}
 };
 
+Error ResponseReader::head_too_long() {
+  return {Code::Failed, concat("the response's headers are longer than ", max_head_bytes, " bytes")};
+}
+
+Error ResponseReader::body_too_long(std::size_t limit) {
+  return {Code::Failed, concat("the response is longer than ", limit, " bytes")};
+}
+
 ResponseReader::ResponseReader(Socket& socket, bool expect_body)
     : socket_(socket), expect_body_(expect_body) {}
 
@@ -85,6 +92,15 @@ void ResponseReader::read_some(std::string& out, const os::CancelScope& scope) {
   while (out.size() == before && !parser_->is_done()) advance(scope);
 }
 
+bool ResponseReader::try_read_some(std::string& out) {
+  parser_->body = &out;
+  if (parser_->is_done() || parse_leftover()) return true;
+  Socket::Block block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by the read.
+  const std::optional<std::size_t> count = socket_.read_now(block);
+  if (count) parse({block.data(), *count});
+  return count.has_value();
+}
+
 std::string ResponseReader::read_all(std::size_t limit, const os::CancelScope& scope) {
   std::string body;
   const std::uint64_t promised = parser_->is_done() ? 0 : parser_->content_length().value_or(0);
@@ -93,7 +109,11 @@ std::string ResponseReader::read_all(std::size_t limit, const os::CancelScope& s
     if (parser_->is_done()) return body;
     read_some(body, scope);
   }
-  throw Error(Code::Failed, concat("the response is longer than ", limit, " bytes"));
+  throw body_too_long(limit);
+}
+
+bool ResponseReader::is_done() const {
+  return parser_->is_done();
 }
 
 bool ResponseReader::leaves_connection_usable() const {
@@ -102,15 +122,21 @@ bool ResponseReader::leaves_connection_usable() const {
 
 /// Parses the leftover bytes. If they are not enough to make progress, reads more from the socket.
 void ResponseReader::advance(const os::CancelScope& scope) {
-  if (!unparsed_.empty()) {
-    const std::size_t used = unparsed_.size() - parser_->feed(unparsed_).size();
-    unparsed_.erase(0, used);
-    if (used > 0) return;
-  }
+  if (parse_leftover()) return;
+  Socket::Block block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by the read.
+  parse({block.data(), socket_.read(block, scope)});
+}
 
-  // The buffer has the size of one TLS record. It is on the stack so that an idle connection holds no buffer.
-  std::array<char, 16384> block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by the read.
-  const std::string_view arrived(block.data(), socket_.read(block, scope));
+/// Returns whether any of the leftover bytes could be parsed.
+bool ResponseReader::parse_leftover() {
+  if (unparsed_.empty()) return false;
+  const std::size_t used = unparsed_.size() - parser_->feed(unparsed_).size();
+  unparsed_.erase(0, used);
+  return used > 0;
+}
+
+/// Takes the result of one read, which is empty if the peer has closed.
+void ResponseReader::parse(std::string_view arrived) {
   if (arrived.empty()) {
     if (!parser_->is_header_done() || !parser_->need_eof()) {
       throw ConnectionLost(begun_ ? "the connection was closed in the middle of the response"

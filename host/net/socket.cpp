@@ -140,6 +140,29 @@ void Socket::write(std::string_view bytes, const os::CancelScope& scope) {
   }
 }
 
+std::optional<std::size_t> Socket::read_now(std::span<char> buffer) {
+  const Progress progress = try_read(buffer);
+  if (progress.state == Progress::State::Moved || progress.state == Progress::State::Closed) {
+    return progress.count;
+  }
+  check(progress);
+  return std::nullopt;
+}
+
+std::size_t Socket::write_now(std::string_view bytes) {
+  const Progress progress = try_write(bytes);
+  check(progress);
+  return progress.count;
+}
+
+bool Socket::has_chosen_http2() const noexcept {
+  if (tls_.empty()) return false;
+  const unsigned char* name = nullptr;
+  unsigned size = 0;
+  SSL_get0_alpn_selected(tls_.back().get(), &name, &size);
+  return std::string_view(reinterpret_cast<const char*>(name), size) == "h2";
+}
+
 bool Socket::is_quiet() {
   pollfd watched{.fd = descriptor_.get(), .events = POLLIN};
   if (!has_buffered_input() && ::poll(&watched, 1, 0) == 0) return true;
@@ -207,24 +230,19 @@ Socket::Progress Socket::tls_progress(int result) const noexcept {
   }
 }
 
+void Socket::check(Progress progress) const {
+  if (progress.state == Progress::State::Closed) throw ConnectionLost("the connection was closed");
+  if (progress.state == Progress::State::Reset) throw ConnectionLost(os::error_text(failure_));
+  if (progress.state == Progress::State::Failed)
+    throw Error(Code::Unreachable, concat("TLS failed: ", take_tls_error()));
+}
+
 void Socket::await(Progress progress, const os::CancelScope& scope) const {
-  switch (progress.state) {
-    case Progress::State::Moved:
-      return;
-    case Progress::State::WantsRead:
-      wait(POLLIN, scope);
-      return;
-    case Progress::State::WantsWrite:
-      // If the peer has stopped reading and closed its side, the socket will never become writable.
-      if (wait(POLLOUT | POLLRDHUP, scope) != POLLRDHUP) return;
-      [[fallthrough]];
-    case Progress::State::Closed:
-      throw ConnectionLost("the connection was closed");
-    case Progress::State::Reset:
-      throw ConnectionLost(os::error_text(failure_));
-    case Progress::State::Failed:
-      throw Error(Code::Unreachable, concat("TLS failed: ", take_tls_error()));
-  }
+  check(progress);
+  if (progress.state == Progress::State::WantsRead) wait(POLLIN, scope);
+  // If the peer has stopped reading and closed its side, the socket will never become writable.
+  if (progress.state == Progress::State::WantsWrite && wait(POLLOUT | POLLRDHUP, scope) == POLLRDHUP)
+    check({Progress::State::Closed});
 }
 
 short Socket::wait(short events, const os::CancelScope& scope) const {

@@ -7,8 +7,10 @@
 #include <davit/descriptor.hpp>
 #include <davit/error.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +28,10 @@ class ConnectionLost : public Error {
 /// call has thrown, the socket can only be destroyed.
 class Socket {
  public:
+  /// A buffer with the size of one TLS record. Readers keep it on the stack, so that an idle connection holds
+  /// no buffer.
+  using Block = std::array<char, 16384>;
+
   /// Connects to `address`. Throws `Code::Unreachable` with the system's reason.
   Socket(const Address& address, const os::CancelScope& scope);
   Socket(const Socket&) = delete;
@@ -40,6 +46,16 @@ class Socket {
   std::size_t read(std::span<char> buffer, const os::CancelScope& scope);
   void write(std::string_view bytes, const os::CancelScope& scope);
 
+  /// Like `read`, but returns nothing instead of waiting.
+  std::optional<std::size_t> read_now(std::span<char> buffer);
+  /// Writes what it can without waiting, and returns how many bytes that was. After 0, the next call must
+  /// pass the same buffer.
+  std::size_t write_now(std::string_view bytes);
+  /// Returns the descriptor, for an event loop to wait on.
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_.get(); }
+
+  /// Returns whether the server chose HTTP/2 in the last TLS handshake.
+  [[nodiscard]] bool has_chosen_http2() const noexcept;
   /// Returns whether the peer has neither closed the connection nor sent anything. It does not block.
   bool is_quiet();
   /// Shuts the connection down, and interrupts a call that is blocked on it. Any thread may call this.
@@ -64,6 +80,8 @@ class Socket {
   Progress try_read(std::span<char> buffer) noexcept;
   Progress try_write(std::string_view bytes) noexcept;
   [[nodiscard]] Progress tls_progress(int result) const noexcept;
+  /// Throws the failure that `progress` reports, if there is one.
+  void check(Progress progress) const;
   /// Waits until the socket is ready for what `progress` needs, or throws the failure that it reports.
   void await(Progress progress, const os::CancelScope& scope) const;
   /// Polls the socket for `events`, and returns those that occurred.
@@ -75,6 +93,12 @@ class Socket {
   std::uint64_t sent_ = 0;
   /// The `errno` of the last failure is saved here, because OpenSSL's own calls could overwrite it.
   int failure_ = 0;
+};
+
+/// The function of a `std::stop_callback` that shuts a socket down.
+struct ShutdownSocket {
+  const Socket* socket;
+  void operator()() const noexcept { socket->shut(); }
 };
 
 }  // namespace davit::net

@@ -91,11 +91,18 @@ TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_cli
     identify(context, options.certificates, options.key);
 }
 
-TlsSession TlsContext::session(const std::string& name, bool with_client_certificate) const {
+TlsSession TlsContext::session(const std::string& name, bool with_client_certificate, Protocols offered) const {
   TlsSession session(SSL_new(context_.get()));
   require(session != nullptr, "set up TLS");
   SSL_set_connect_state(session.get());
   if (!with_client_certificate) SSL_certs_clear(session.get());
+  if (offered == Protocols::Http2AndHttp1) {
+    // Each name follows its length.
+    constexpr std::string_view names = "\2h2\10http/1.1";
+    require(SSL_set_alpn_protos(session.get(), reinterpret_cast<const unsigned char*>(names.data()),
+                                names.size()) == 0,
+            "offer HTTP/2");
+  }
 
   X509_VERIFY_PARAM* check = SSL_get0_param(session.get());
   if (parse_ip(name)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -36,6 +37,9 @@ struct FreeTls {
 };
 using TlsSession = std::unique_ptr<ssl_st, FreeTls>;
 
+/// What a client offers in ALPN. For HTTP/1.1 alone, it leaves ALPN out.
+enum class Protocols : std::uint8_t { Http1, Http2AndHttp1 };
+
 /// The settings that the TLS connections of one client share. This class is thread-safe.
 class TlsContext {
  public:
@@ -43,7 +47,7 @@ class TlsContext {
   explicit TlsContext(const TlsOptions& options);
 
   /// Returns a session that accepts only a certificate for `name`, which is a DNS name or an IP address.
-  [[nodiscard]] TlsSession session(const std::string& name, bool with_client_certificate) const;
+  [[nodiscard]] TlsSession session(const std::string& name, bool with_client_certificate, Protocols offered = Protocols::Http1) const;
 
  private:
   std::unique_ptr<ssl_ctx_st, FreeTls> context_;
