@@ -4,7 +4,8 @@
 # make sanitize the unit tests under ASan and UBSan, the threaded tests under TSan, and UPGRADES (20)
 #               reloads of a host under each
 # make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
-# make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1)
+# make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
+#               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
 # make platforms the slow tests of other machines, which docs/development.md lists
 # make injection INJECTION_PODS (2000) generated Pods through both injecting plugins, chosen by INJECTION_SEED

@@ -51,6 +51,8 @@ struct Cluster {
 
   /// An http, https or socks5 URL. If it is empty, the connection is direct.
   std::string proxy_url;
+  /// Makes watches use HTTP/1.1, even if the server offers HTTP/2.
+  bool disable_http2 = false;
   Impersonation impersonation;
 
   /// The host's own namespace: POD_NAMESPACE, or else that of the ServiceAccount, or else that of the

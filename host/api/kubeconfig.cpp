@@ -271,6 +271,7 @@ Cluster load_cluster(const ClusterSource& source) {
   if (cluster.proxy_url.empty()) {
     cluster.proxy_url = net::proxy_from_environment(net::parse_url(cluster.server), source.environment);
   }
+  cluster.disable_http2 = !source.environment("DISABLE_HTTP2").empty();
   if (std::string name = pod_namespace(source); !name.empty()) cluster.default_namespace = std::move(name);
   return cluster;
 }

@@ -1,4 +1,4 @@
-// Runs all five plugins under random changes and faults. The environment variables FAULTS and SEED choose the
+// Runs all five plugins under random changes and faults. The environment variables FAULTS, SEED and HTTP2 choose the
 // run.
 
 #include "faulty_tcp_proxy.hpp"
@@ -35,12 +35,16 @@ std::jthread keep_doing(std::chrono::milliseconds pause, std::function<void()> a
   });
 }
 
+std::uint16_t port_of(const std::string& url) {
+  return static_cast<std::uint16_t>(std::stoul(url.substr(url.rfind(':') + 1)));
+}
+
 // One host. Its requests pass through a TCP proxy that breaks connections, and then an HTTP proxy that
-// replaces responses.
+// replaces responses. That one speaks only HTTP/1.1, so a host that is to watch over HTTP/2 bypasses it.
 struct Member {
-  Member(ControlPlane& cluster, const HostOptions& options)
+  Member(ControlPlane& cluster, const HostOptions& options, bool http2)
       : proxy(cluster, options.ns, std::string(options.config["name"].as_string())),
-        tcp_proxy({proxy.port()}),
+        tcp_proxy({http2 ? port_of(cluster.server()) : proxy.port()}),
         host(cluster, {.config = options.config,
                        .ns = options.ns,
                        .cluster = {{"server", tcp_proxy.url()}},
@@ -64,7 +68,7 @@ class Chaos : public testing::Test {
           sidecar: {rights: [{apiGroups: [storage.example.com], resources: [toyprotocols], verbs: [list, watch, create]}]}
           operator: {config: {crdNamespaces: [default]}})");
       config.set("admission", admission_on(port).set("url", service.url()));
-      members.emplace_back(cluster, HostOptions{.config = config, .ns = home});
+      members.emplace_back(cluster, HostOptions{.config = config, .ns = home}, setting("HTTP2", 0) != 0);
     }
     const Json agent{{"secretName", "chaos"},
                      {"kubernetesVersion", "1.34.3"},
@@ -74,7 +78,7 @@ class Chaos : public testing::Test {
     members.emplace_back(
         cluster, HostOptions{.config = {{"name", "agent"}, {"plugins", {{"nodeagent", {{"config", agent}}}}}},
                              .ns = cluster.fresh_namespace(),
-                             .wrapper = machine.entrance()});
+                             .wrapper = machine.entrance()}, true);
     ASSERT_TRUE(eventually(
         [&] {
           revive();

@@ -5,6 +5,7 @@
 #include "cache/watch_decoder.hpp"
 #include "config/yaml.hpp"
 #include "grpc/exchange.hpp"
+#include "net/http2_session.hpp"
 #include "nodeagent/base/bearer_challenge.hpp"
 #include "nodeagent/config/image_ref.hpp"
 #include "nodeagent/plan/journal.hpp"
@@ -149,6 +150,44 @@ void grpc_reply(std::string_view input) {
   }
 }
 
+// The input is what a server sends on a connection with two requests, of which the second is cancelled halfway.
+void http2(std::string_view input) {
+  net::Http2Session session;
+  const std::array inboxes{std::make_shared<net::Inbox>(), std::make_shared<net::Inbox>()};
+  const net::StreamId first = session.start({}, "server", inboxes[0]);
+  const net::StreamId second = session.start({}, "server", inboxes[1]);
+  try {
+    for (std::size_t at = 0; at < input.size(); at += 16) {
+      if (at > input.size() / 2) session.cancel(second);
+      session.take_output();
+      session.check_open();
+      session.receive(input.substr(at, 16));
+    }
+    session.consume(first, 0);
+    session.ping();
+    session.take_output();
+    session.fail_streams(Error(Code::Unreachable, "the connection was closed"));
+  } catch (const Error& error) {
+    session.fail_streams(error);
+  }
+
+  net::Inbox& inbox = *inboxes[0];
+  // The scope has ended, so that a wait which would never return fails instead.
+  const os::CancelScope ended = os::CancelScope().within({});
+  int status = 0;
+  try {
+    status = inbox.wait_for_head(ended).status;
+  } catch (const Error& error) {
+    require("no reader is left waiting for a response", [&] { return error.code() != Code::TimedOut; });
+    throw;
+  }
+  require("the status is a final one", [&] { return status / 100 != 1 && status < 1000; });
+  for (std::optional<std::string> bytes; bytes != "";) {
+    bytes = inbox.try_take({});
+    require("no reader is left waiting for the body", [&] { return bytes.has_value(); });
+  }
+}
+
 void journal(std::string_view input) {
   const nodeagent::Journal read = nodeagent::read_journal(input);
   require("what is written reads back",
@@ -214,6 +253,18 @@ std::span<const Harness> harnesses() {
        "\0\x0bgrpc-status\1"
        "5"
        "\0\x0cgrpc-message\4a%20"sv},
+      // The seed has SETTINGS, the headers of both responses, a PING, DATA for each with RST_STREAM for the
+      // second, a GOAWAY, and the end of the first.
+      {"http2", http2,
+       "\0\0\6\4\0\0\0\0\0\0\3\0\0\0\x64"
+       "\0\0\6\1\4\0\0\0\1\x88\0\1k\1v"
+       "\0\0\1\1\4\0\0\0\3\x88"
+       "\0\0\x08\6\0\0\0\0\0pingpong"
+       "\0\0\3\0\0\0\0\0\1one"
+       "\0\0\3\0\0\0\0\0\3two"
+       "\0\0\4\3\0\0\0\0\3\0\0\0\2"
+       "\0\0\x08\7\0\0\0\0\0\0\0\0\1\0\0\0\0"
+       "\0\0\0\0\1\0\0\0\1"sv},
       {"journal", journal, a_journal},
   });
   return all;

@@ -1,6 +1,7 @@
 find_package(OpenSSL 3 REQUIRED)
 add_library(test_server STATIC EXCLUDE_FROM_ALL
   certificates.cpp
+  http2_peer.cpp
   scripted_server.cpp
   tcp_connection.cpp
 )

@@ -92,7 +92,16 @@ std::string response_head(int status, const Headers& headers, std::string_view f
   return head + "\r\n";
 }
 
-std::shared_ptr<SSL_CTX> make_context(const ServerIdentity& identity) {
+int choose_http2(SSL* /*tls*/, const unsigned char** chosen, unsigned char* chosen_size,
+                 const unsigned char* offered, unsigned offered_size, void* /*context*/) {
+  const std::size_t at = std::string_view(reinterpret_cast<const char*>(offered), offered_size).find("\2h2");
+  if (at == std::string_view::npos) return SSL_TLSEXT_ERR_NOACK;
+  *chosen = offered + at + 1;
+  *chosen_size = 2;
+  return SSL_TLSEXT_ERR_OK;
+}
+
+std::shared_ptr<SSL_CTX> make_context(const ServerIdentity& identity, bool http2) {
   std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   const std::unique_ptr<BIO, decltype(&BIO_free)> chain(BIO_new_mem_buf(identity.certificates.c_str(), -1),
                                                         BIO_free);
@@ -109,6 +118,7 @@ std::shared_ptr<SSL_CTX> make_context(const ServerIdentity& identity) {
     SSL_CTX_add0_chain_cert(context.get(), issuer);
   }
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, [](int, X509_STORE_CTX*) { return 1; });
+  if (http2) SSL_CTX_set_alpn_select_cb(context.get(), choose_http2, nullptr);
   return context;
 }
 
@@ -185,7 +195,7 @@ class ScriptedServer::Impl {
       : script_(std::move(script)),
         options_(std::move(options)),
         listener_(bind_loopback(options_.ipv6, options_.port, options_.host)) {
-    if (options_.tls) context_ = make_context(*options_.tls);
+    if (options_.tls) context_ = make_context(*options_.tls, options_.http2);
     ::listen(listener_.fd, SOMAXCONN);
     acceptor_ = std::thread([this] { accept_all(); });
   }
@@ -291,7 +301,7 @@ void ScriptedServer::close_connections() {
 
 void ScriptedServer::set_identity(const ServerIdentity& identity) {
   const std::scoped_lock lock(impl_->mutex_);
-  impl_->context_ = make_context(identity);
+  impl_->context_ = make_context(identity, impl_->options_.http2);
 }
 
 }  // namespace davit::test

@@ -98,6 +98,8 @@ struct ScriptedServerOptions {
   /// Set these for a protocol whose port is fixed. See `bind_loopback`.
   std::uint16_t port = 0;
   std::uint32_t host = 1;
+  /// Chooses HTTP/2 if the client offers it. `on_connect` must then speak it, with an `Http2Peer`.
+  bool http2 = false;
   /// Runs first on each connection, with an empty request, for protocols other than HTTP.
   Script on_connect;
 };

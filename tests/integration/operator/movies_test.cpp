@@ -59,13 +59,15 @@ class Movies : public OperatorTest {
                     edited["metadata"]["generation"]));
   }
 
-  // Counts the host's threads whose name begins with `name`.
-  [[nodiscard]] std::ptrdiff_t threads(std::string_view name = {}) const {
-    return std::ranges::count_if(std::filesystem::directory_iterator(proc("task")), [&](const auto& task) {
-      std::string own;
-      std::getline(std::ifstream(task.path() / "comm"), own);
-      return own.starts_with(name);
+  [[nodiscard]] std::ptrdiff_t widget_caches() const {
+    const Json status = Json::parse(host->fetch("/status").body);
+    return std::ranges::count_if(status["caches"].items(), [](const Json& cache) {
+      return cache["watch"].as_string().starts_with("Widget ");
     });
+  }
+
+  [[nodiscard]] std::ptrdiff_t threads() const {
+    return std::distance(std::filesystem::directory_iterator(proc("task")), {});
   }
 
   [[nodiscard]] std::string proc(std::string_view name) const {
@@ -294,11 +296,11 @@ TEST_F(Movies, FinalizersOutlastAnEditButNotTheSelectorTheEntryOrTheMovie) {
   edit_movie(Json{{"spec", {{"operates", operates}}}}.dump());
   EXPECT_TRUE(has_finalizers("w", 1));
 
-  EXPECT_EQ(threads("watch Widget"), 1);
+  EXPECT_EQ(widget_caches(), 1);
   cluster.remove(path("movies", "movie"));
   ASSERT_TRUE(is_deleted("movies", "movie"));
   EXPECT_THAT(get("widgets", "w"), includes(yaml("{kind: Widget, metadata: {finalizers: null}}")));
-  EXPECT_TRUE(eventually([&] { return threads("watch Widget"); }, 0));
+  EXPECT_TRUE(eventually([&] { return widget_caches(); }, 0));
   EXPECT_EQ(requests("create", "plays"), 3U);
 }
 
@@ -328,7 +330,7 @@ TEST_F(Movies, TwoMoviesShareAKindAndOnlyTheOlderMayWriteItsStatus) {
   finish_play(play_of("w", "1"));
   finish_play(play_of("w", "1", "quiet"));
   EXPECT_THAT(runs("w"), SizeIs(2));
-  EXPECT_EQ(threads("watch Widget"), 1);
+  EXPECT_EQ(widget_caches(), 1);
 
   cluster.remove(path("movies", "movie"));
   EXPECT_TRUE(has_reason("Watching", "late"));
@@ -389,7 +391,7 @@ TEST_F(Movies, CreatingAndDeletingTwoHundredMoviesLeaksNothingInTheHost) {
       cluster.remove(path("movies", name));
       must(is_deleted("movies", name));
     }
-    must(eventually([&] { return threads("watch Widget"); }, 0));
+    must(eventually([&] { return widget_caches(); }, 0));
     std::cout << "after " << times << ": " << threads() << " threads, " << descriptors() << " descriptors, "
               << resident_kib() << " KiB\n";
   };

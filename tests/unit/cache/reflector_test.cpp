@@ -7,6 +7,7 @@
 #include <davit/text.hpp>
 
 #include <atomic>
+#include <latch>
 
 namespace davit::test {
 namespace {
@@ -176,6 +177,16 @@ TEST(Watch, IsReplacedWhenItGoesSilentPastItsTimeout) {
   EXPECT_THAT(api.changes(), ElementsAre("add missed@6"));
 }
 
+TEST(Watch, ThatIsNeverAcceptedIsSentAgain) {
+  cache::WatchTiming timing = ScriptedApi::quick_timing();
+  EXPECT_EQ(std::exchange(timing.accept, 50ms), 60s);
+  ScriptedApi api(timing);
+  api.script({page("5", {})});
+  api.watch();
+  ASSERT_TRUE(eventually([&] { return api.steps(); }, testing::Contains("watch 5").Times(testing::Ge(2))));
+  EXPECT_THAT(api.steps(), testing::Contains("list").Times(1));
+}
+
 TEST(Watch, ThatEndsAtOnceIsAFailureAndWaitsBeforeTheNextRound) {
   ScriptedApi patient({.backoff = {.first = 1h, .longest = 1h}, .shortest = 1h});
   patient.script({page("5", {}), events("")});
@@ -302,6 +313,32 @@ TEST(InformerFactory, OneGroupFailingOrMissingBlocksNoOther) {
   EXPECT_TRUE(api.watch().wait_until_synced(no_limit));
   EXPECT_FALSE(broken->synced());
   EXPECT_FALSE(missing->synced());
+}
+
+TEST(InformerFactory, HangingListsAndABlockedHandlerHoldUpNoOtherNamespace) {
+  const Script by_namespace = [](Exchange& exchange) {
+    if (exchange.request().path.find("/namespaces/hangs") != std::string::npos) return exchange.hang();
+    if (exchange.request().parameter("watch").empty()) return page("1", {})(exchange);
+    exchange.start_chunked();
+    exchange.send_chunk(event("ADDED", pod("a", "2")));
+    exchange.hang();
+  };
+  ScriptedApi api;
+  cache::InformerFactory factory(api.client(), api.discovery(), {}, {.per_queue = 1, .slow_after = 1ms});
+  const cache::MultiNamespaceCache hanging(factory, {"v1", "Pod"}, {"hangs1", "hangs2", "hangs3"});
+  std::latch entered(1);
+  std::latch released(1);
+  const auto blocked = factory.acquire({"v1", "Pod", "blocked"});
+  const os::Cleanup subscription = blocked->subscribe([&](const cache::Change&) {
+    entered.count_down();
+    released.wait();
+  });
+  api.script(std::vector(7, by_namespace));
+  entered.wait();
+
+  const auto other = factory.acquire({"v1", "Pod", "other"});
+  EXPECT_TRUE(eventually([&] { return names(other->store().watched()); }, ElementsAre("a@2")));
+  released.count_down();
 }
 
 TEST(InformerFactory, SharesOneWatchAndStopsItWithItsLastUser) {
