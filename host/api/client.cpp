@@ -11,6 +11,7 @@
 #include <davit/text.hpp>
 
 #include <mutex>
+#include <type_traits>
 #include <unordered_set>
 
 namespace davit::api {
@@ -46,7 +47,9 @@ Cluster without_exposed_credentials(Cluster cluster, const net::Url& server) {
 }
 
 net::ClientOptions transport_options(const Cluster& cluster, net::TlsOptions tls) {
-  net::ClientOptions options{.tls = std::move(tls), .server_name = cluster.tls_server_name};
+  net::ClientOptions options{.tls = std::move(tls),
+                             .server_name = cluster.tls_server_name,
+                             .http2 = {.enabled = !cluster.disable_http2}};
   if (!cluster.proxy_url.empty()) options.proxy = net::parse_proxy_url(cluster.proxy_url);
   return options;
 }
@@ -103,21 +106,30 @@ class ArrivingBody final : public Stream {
   const os::CancelScope& scope_;
 };
 
-class WatchBody final : public Stream {
+class WatchBody final : public Watch {
  public:
-  WatchBody(std::unique_ptr<net::Stream> body, std::string request, os::CancelScope scope)
+  WatchBody(std::unique_ptr<net::AsyncStream> body, std::string request, os::CancelScope scope)
       : body_(std::move(body)), request_(std::move(request)), scope_(std::move(scope)) {}
 
   std::string_view read() override {
+    return naming_request([&] { return body_->read(scope_); });
+  }
+
+  std::optional<std::string> try_read(std::function<void()> on_readable) override {
+    return naming_request([&] { return body_->try_read(std::move(on_readable)); });
+  }
+
+ private:
+  template <class Read>
+  std::invoke_result_t<Read> naming_request(Read read_body) const {
     try {
-      return body_->read(scope_);
+      return read_body();
     } catch (const Error& error) {
       throw error.within(request_);
     }
   }
 
- private:
-  const std::unique_ptr<net::Stream> body_;
+  const std::unique_ptr<net::AsyncStream> body_;
   const std::string request_;
   const os::CancelScope scope_;
 };
@@ -153,10 +165,10 @@ class Client::Impl {
     });
   }
 
-  std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope) {
-    std::unique_ptr<net::Stream> body;
+  std::unique_ptr<Watch> open(const Request& request, const os::CancelScope& scope) {
+    std::unique_ptr<net::AsyncStream> body;
     perform(request, scope, [&](const net::Request& wire) {
-      body = http_.open(wire, scope);
+      body = http_.open_async(wire, scope);
       net::Response response = body->head();
       if (response.status / 100 != 2) {
         response.body = std::exchange(body, nullptr)
@@ -313,7 +325,7 @@ void Client::send(const Request& request, const os::CancelScope& scope,
   impl_->send(request, scope, read_body);
 }
 
-std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelScope& scope) {
+std::unique_ptr<Watch> Client::open(const Request& request, const os::CancelScope& scope) {
   return impl_->open(request, scope);
 }
 

@@ -25,6 +25,13 @@ class Stream {
   virtual std::string_view read() = 0;
 };
 
+/// The body of a watch, which is received in the background. Destroying it ends the watch.
+class Watch : public Stream {
+ public:
+  /// See `net::AsyncStream::try_read`.
+  virtual std::optional<std::string> try_read(std::function<void()> on_readable) = 0;
+};
+
 struct ClientOptions {
   /// Further writes are queued by a `WriteLimiter`. If this is not set, the limit follows the API server.
   /// With 0 there is no limit.
@@ -57,9 +64,9 @@ class Client {
   void send(const Request& request, const os::CancelScope& scope,
             const std::function<void(Stream&)>& read_body);
 
-  /// Starts a watch on its own connection. `scope` limits the whole stream. Throws `Error` unless the
-  /// response is a 2xx.
-  std::unique_ptr<Stream> open(const Request& request, const os::CancelScope& scope);
+  /// Starts a watch, over HTTP/2 if the server offers it. `scope` limits this call and `Watch::read`, but not
+  /// `Watch::try_read`. Throws `Error` unless the response is a 2xx.
+  std::unique_ptr<Watch> open(const Request& request, const os::CancelScope& scope);
 
   [[nodiscard]] const WriteLimiter& write_limiter() const;
 

@@ -8,8 +8,7 @@ namespace davit::cache {
 
 struct InformerFactory::Running {
   Running(WatchSpec spec, const Reflector::Deps& deps)
-      : informer(std::move(spec)),
-        reflector(informer, deps) {}
+      : informer(std::move(spec)), reflector(informer, deps) {}
 
   Informer informer;
   Reflector reflector;

@@ -17,7 +17,7 @@ namespace davit::cache {
 class InformerFactory {
  public:
   InformerFactory(api::Client& client, api::Discovery& discovery, const WatchTiming& timing = {},
- const Scheduler::Limits& limits = {})
+                  const Scheduler::Limits& limits = {})
       : scheduler_(limits), deps_{client, discovery, scheduler_, timing, last_restore_} {}
 
   /// Returns the shared informer for `spec`, and starts it if needed. It stops when the last pointer to it is

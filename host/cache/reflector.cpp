@@ -197,7 +197,8 @@ Reflector::Next Reflector::deliver_events() {
       lifetime.check();
       bytes = watch_->stream->try_read([this] { task_.wake(); });
     } catch (const Error& error) {
-      log::debug("a watch was interrupted", {{"watch", informer_.spec().to_string()}, {"error", error.what()}});
+      log::debug("a watch was interrupted",
+                 {{"watch", informer_.spec().to_string()}, {"error", error.what()}});
       return end_watch(true);
     }
     if (!bytes) return enter(Stage::Watching, lifetime.deadline());

@@ -45,8 +45,9 @@ struct WatchTiming {
 /// Keeps an informer up to date by list and watch, until it is destroyed. It retries forever.
 ///
 /// It works in rounds: a list if one is needed, and then one watch. It has a thread of the scheduler only
-/// while it lists, opens the watch or delivers events. Each of those stages has its own queue, which is shared
-/// only with the same cache in other namespaces. So a list that hangs delays no watch and no other kind.
+/// while it lists, opens the watch or delivers events. Each of those stages has its own queue, which is
+/// shared only with the same cache in other namespaces. So a list that hangs delays no watch and no other
+/// kind.
 class Reflector {
  public:
   /// What all reflectors share. It must outlive them.

@@ -76,8 +76,9 @@ void Scheduler::run_timers(const std::stop_token& stop) {
       enqueue(*sleeping_.extract(sleeping_.begin()).mapped());
     if (!sleeping_.empty()) set_alarm(sleeping_.begin()->first);
     dispatch_all();
-    std::erase_if(queues_,
-                  [](const auto& entry) { return entry.second.waiting.empty() && entry.second.running.empty(); });
+    std::erase_if(queues_, [](const auto& entry) {
+      return entry.second.waiting.empty() && entry.second.running.empty();
+    });
     const os::Instant alarm = alarm_;
     os::CancelScope(stop, alarm).wait(alarm_changed_, lock, [&] { return alarm_ < alarm; });
   }
@@ -115,7 +116,8 @@ void Scheduler::dispatch_all() {
 bool Scheduler::has_room(const Queue& queue, os::Instant now) {
   if (queue.running.size() < limits_.per_queue) return true;
   if (spare_in_use_ >= limits_.spare) return false;
-  const Task& oldest_counted = **std::prev(queue.running.end(), static_cast<std::ptrdiff_t>(limits_.per_queue));
+  const Task& oldest_counted =
+      **std::prev(queue.running.end(), static_cast<std::ptrdiff_t>(limits_.per_queue));
   const os::Instant slow_at = oldest_counted.began_ + limits_.slow_after;
   if (now < slow_at) set_alarm(slow_at);
   return now >= slow_at;

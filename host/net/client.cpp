@@ -96,7 +96,10 @@ class Exchange final : public Stream {
 class Client::Impl {
  public:
   Impl(Url server, ClientOptions options)
-      : server_(std::move(server)), host_(server_.host_header()), options_(std::move(options)), streams_(server_, options_) {
+      : server_(std::move(server)),
+        host_(server_.host_header()),
+        options_(std::move(options)),
+        streams_(server_, options_) {
     if (server_.scheme != "http" && server_.scheme != "https") {
       throw Error(Code::Invalid,
                   concat("the URL's scheme is ", quote(server_.scheme), ", not http or https"));

@@ -31,18 +31,19 @@ std::unique_ptr<Socket> dial(const Url& server, const ClientOptions& options, co
                              const os::CancelScope& scope, Protocols offered) {
   const std::optional<Url>& proxy = options.proxy;
   const std::string first_hop = proxy ? "the proxy " + proxy->authority() : server.authority();
-  auto socket = connection_step("cannot connect to " + first_hop, scope, options.connect_timeout,
-                        [&](const os::CancelScope& step) { return connect(proxy ? *proxy : server, step); });
+  auto socket =
+      connection_step("cannot connect to " + first_hop, scope, options.connect_timeout,
+                      [&](const os::CancelScope& step) { return connect(proxy ? *proxy : server, step); });
 
   const auto secure = [&](const std::string& peer, TlsSession session) {
     connection_step("cannot start TLS with " + peer, scope, options.handshake_timeout,
-            [&](const os::CancelScope& step) { socket->start_tls(std::move(session), step); });
+                    [&](const os::CancelScope& step) { socket->start_tls(std::move(session), step); });
   };
   if (proxy) {
     if (proxy->scheme == "https") secure(first_hop, tls->session(proxy->host, false));
     connection_step(concat("cannot reach ", server.authority(), " through ", first_hop), scope,
-            options.connect_timeout,
-            [&](const os::CancelScope& step) { open_tunnel(*socket, *proxy, server, step); });
+                    options.connect_timeout,
+                    [&](const os::CancelScope& step) { open_tunnel(*socket, *proxy, server, step); });
   }
   if (server.scheme == "https") {
     secure(server.authority(),

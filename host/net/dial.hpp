@@ -11,7 +11,8 @@ namespace davit::net {
 
 /// Runs one step of connecting with its own timeout, and puts `failure` before the message of any error.
 template <class Step>
-auto connection_step(const std::string& failure, const os::CancelScope& scope, os::Duration limit, Step step) {
+auto connection_step(const std::string& failure, const os::CancelScope& scope, os::Duration limit,
+                     Step step) {
   try {
     return step(scope.within(limit));
   } catch (const ConnectionLost& error) {
@@ -28,7 +29,8 @@ auto connection_step(const std::string& failure, const os::CancelScope& scope, o
 std::unique_ptr<Socket> connect_to_any(const std::vector<Address>& addresses, const os::CancelScope& scope);
 
 /// Returns a connection to `server` that is ready for HTTP: through the proxy if there is one, and with TLS
-/// for https. `tls` may be null if neither URL is https. `offered` applies to the server, and not to the proxy.
+/// for https. `tls` may be null if neither URL is https. `offered` applies to the server, and not to the
+/// proxy.
 std::unique_ptr<Socket> dial(const Url& server, const ClientOptions& options, const TlsContext* tls,
                              const os::CancelScope& scope, Protocols offered = Protocols::Http1);
 

@@ -7,7 +7,9 @@ namespace davit::net {
 Http1Connection::Http1Connection(boost::asio::io_context& io, std::unique_ptr<Socket> socket,
                                  const std::stop_token& identity, std::unique_ptr<ResponseReader> reader,
                                  std::shared_ptr<Inbox> inbox)
-    : AsyncConnection(io, std::move(socket), identity), reader_(std::move(reader)), inbox_(std::move(inbox)) {}
+    : AsyncConnection(io, std::move(socket), identity),
+      reader_(std::move(reader)),
+      inbox_(std::move(inbox)) {}
 
 void Http1Connection::consume(StreamId /*id*/, std::size_t /*count*/) {
   read();

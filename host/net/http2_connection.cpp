@@ -108,7 +108,8 @@ void Http2Connection::check_health() {
   if (session_->is_idle()) return close(ConnectionLost("the connection was idle"));
   if (pinged_) {
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(options_.ping_timeout);
-    return close(ConnectionLost(concat("the server did not answer a ping within ", format_duration(timeout))));
+    return close(
+        ConnectionLost(concat("the server did not answer a ping within ", format_duration(timeout))));
   }
   const os::Instant now = os::Clock::now();
   if (now < last_input_ + options_.ping_after) return check_health_at(last_input_ + options_.ping_after);

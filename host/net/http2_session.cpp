@@ -191,8 +191,8 @@ StreamId Http2Session::start(const Request& request, std::string_view authority,
                      header_field(":authority", authority), header_field(":path", request.target)};
   // HTTP/2 forbids the white space around a value that HTTP/1.1 ignores.
   for (const auto& [name, value] : request.headers) fields.push_back(header_field(name, trim(value)));
-  const StreamId id =
-      checked(nghttp2_submit_request(session_.get(), nullptr, fields.data(), fields.size(), nullptr, nullptr));
+  const StreamId id = checked(
+      nghttp2_submit_request(session_.get(), nullptr, fields.data(), fields.size(), nullptr, nullptr));
   streams_[id].inbox = std::move(inbox);
   return id;
 }

@@ -35,8 +35,8 @@ class ResponseReader {
   Response read_head(const os::CancelScope& scope);
   /// Appends at least one byte of the body to `out`, or nothing at the end of the body.
   void read_some(std::string& out, const os::CancelScope& scope);
-  /// Reads the socket at most once, and appends to `out` any bytes of the body that this yields. Returns false
-  /// if it would have to wait.
+  /// Reads the socket at most once, and appends to `out` any bytes of the body that this yields. Returns
+  /// false if it would have to wait.
   bool try_read_some(std::string& out);
   /// Returns the rest of the body.
   std::string read_all(std::size_t limit, const os::CancelScope& scope);

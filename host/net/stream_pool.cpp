@@ -173,9 +173,9 @@ class StreamPool::Impl {
 
   std::unique_ptr<InboxStream> open_http2(std::unique_ptr<Socket> socket, const Request& request,
                                           const TlsState& tls, const os::CancelScope& scope) {
-    auto session = connection_step("cannot start HTTP/2 with " + server_.authority(), scope,
-                                   options_.handshake_timeout,
-                                   [&](const os::CancelScope& step) { return start_http2(*socket, step); });
+    auto session =
+        connection_step("cannot start HTTP/2 with " + server_.authority(), scope, options_.handshake_timeout,
+                        [&](const os::CancelScope& step) { return start_http2(*socket, step); });
     const auto inbox = std::make_shared<Inbox>();
     Placement placement;
     loop_->call([&] {

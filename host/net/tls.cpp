@@ -91,7 +91,8 @@ TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_cli
     identify(context, options.certificates, options.key);
 }
 
-TlsSession TlsContext::session(const std::string& name, bool with_client_certificate, Protocols offered) const {
+TlsSession TlsContext::session(const std::string& name, bool with_client_certificate,
+                               Protocols offered) const {
   TlsSession session(SSL_new(context_.get()));
   require(session != nullptr, "set up TLS");
   SSL_set_connect_state(session.get());

@@ -47,7 +47,8 @@ class TlsContext {
   explicit TlsContext(const TlsOptions& options);
 
   /// Returns a session that accepts only a certificate for `name`, which is a DNS name or an IP address.
-  [[nodiscard]] TlsSession session(const std::string& name, bool with_client_certificate, Protocols offered = Protocols::Http1) const;
+  [[nodiscard]] TlsSession session(const std::string& name, bool with_client_certificate,
+                                   Protocols offered = Protocols::Http1) const;
 
  private:
   std::unique_ptr<ssl_ctx_st, FreeTls> context_;

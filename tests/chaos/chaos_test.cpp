@@ -1,5 +1,5 @@
-// Runs all five plugins under random changes and faults. The environment variables FAULTS, SEED and HTTP2 choose the
-// run.
+// Runs all five plugins under random changes and faults. The environment variables FAULTS, SEED and HTTP2
+// choose the run.
 
 #include "faulty_tcp_proxy.hpp"
 #include "support/faulty_http_proxy.hpp"
@@ -76,9 +76,11 @@ class Chaos : public testing::Test {
                      {"root", machine.root()},
                      {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
     members.emplace_back(
-        cluster, HostOptions{.config = {{"name", "agent"}, {"plugins", {{"nodeagent", {{"config", agent}}}}}},
-                             .ns = cluster.fresh_namespace(),
-                             .wrapper = machine.entrance()}, true);
+        cluster,
+        HostOptions{.config = {{"name", "agent"}, {"plugins", {{"nodeagent", {{"config", agent}}}}}},
+                    .ns = cluster.fresh_namespace(),
+                    .wrapper = machine.entrance()},
+        true);
     ASSERT_TRUE(eventually(
         [&] {
           revive();

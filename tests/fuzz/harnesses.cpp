@@ -150,7 +150,8 @@ void grpc_reply(std::string_view input) {
   }
 }
 
-// The input is what a server sends on a connection with two requests, of which the second is cancelled halfway.
+// The input is what a server sends on a connection with two requests, of which the second is cancelled
+// halfway.
 void http2(std::string_view input) {
   net::Http2Session session;
   const std::array inboxes{std::make_shared<net::Inbox>(), std::make_shared<net::Inbox>()};

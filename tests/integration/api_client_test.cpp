@@ -78,14 +78,19 @@ TEST_F(RealServer, AWatchSeesALargeWriteAndTheWarningAboutItIsLogged) {
 }
 
 TEST_F(RealServer, WatchesShareConnectionsUnlessHttp2IsDisabled) {
-  const auto descriptors = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
+  const auto descriptors = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
   // Returns how many descriptors the watches need. Each must see an object that is created after it began.
   const auto descriptors_for = [&](int count, const std::string& disable_http2) {
-    Client watcher(load_cluster({.kubeconfig = plane.admin_kubeconfig(), .environment = [&](const auto& name) {
-                                   return name == "DISABLE_HTTP2" ? disable_http2 : "";
-                                 }}));
+    Client watcher(
+        load_cluster({.kubeconfig = plane.admin_kubeconfig(), .environment = [&](const auto& name) {
+                        return name == "DISABLE_HTTP2" ? disable_http2 : "";
+                      }}));
     const std::string name = concat("seen-by-", count);
-    const Request watch{.path = maps, .query = {{"watch", "true"}, {"resourceVersion", "0"}, {"fieldSelector", "metadata.name=" + name}}};
+    const Request watch{
+        .path = maps,
+        .query = {{"watch", "true"}, {"resourceVersion", "0"}, {"fieldSelector", "metadata.name=" + name}}};
     const auto before = descriptors();
     std::vector<std::unique_ptr<Watch>> watches(static_cast<std::size_t>(count));
     for (auto& one : watches) one = watcher.open(watch, os::CancelScope().within(60s));
@@ -105,7 +110,8 @@ TEST_F(RealServer, AWatchThatIsNotReadDelaysNoOtherAndLosesNothing) {
   const auto read = client.open(watch, os::CancelScope().within(60s));
   // Together these are larger than a stream's window.
   for (int i = 0; i < count; ++i)
-    plane.create(maps, {{"metadata", {{"name", concat("m", i)}}}, {"data", {{"k", std::string(900'000, 'x')}}}});
+    plane.create(maps,
+                 {{"metadata", {{"name", concat("m", i)}}}, {"data", {{"k", std::string(900'000, 'x')}}}});
   for (Watch* one : {read.get(), unread.get()}) {
     for (std::ptrdiff_t events = 0; events < count;) {
       const std::string_view bytes = one->read();

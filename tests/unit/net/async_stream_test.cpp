@@ -114,7 +114,8 @@ TEST_F(Http2, AServerCannotSendPastAStreamsWindow) {
   const auto flooded = open();
   EXPECT_THAT([&] { open()->read(scope); }, fails(Code::Unreachable, ""));
   // nghttp2 still delivers the frame that crosses the limit.
-  EXPECT_THAT([&] { flooded->read_all(Inbox::capacity + 16384, scope); }, fails(Code::Unreachable, "FLOW_CONTROL_ERROR"));
+  EXPECT_THAT([&] { flooded->read_all(Inbox::capacity + 16384, scope); },
+              fails(Code::Unreachable, "FLOW_CONTROL_ERROR"));
 }
 
 TEST_F(Http2, AfterGoAwayAcceptedStreamsFinishAndAnUnprocessedOneMovesToANewConnection) {
@@ -230,7 +231,9 @@ TEST_F(Http2, RunsThroughAnHttpsProxysTunnel) {
 }
 
 TEST_F(Http2, SaysWhatIsWrongWithAServerThatBreaksTheProtocolOrAllowsNoStreams) {
-  serve([](Http2Peer& peer, std::size_t) { peer.send(Http2Peer::Type::Ping, 0, peer.next_request(), "8 bytes."); });
+  serve([](Http2Peer& peer, std::size_t) {
+    peer.send(Http2Peer::Type::Ping, 0, peer.next_request(), "8 bytes.");
+  });
   EXPECT_THAT([&] { open(); }, fails(Code::Unreachable, "not valid HTTP/2: PROTOCOL_ERROR"));
 
   serve_numbers(0);
@@ -244,8 +247,9 @@ TEST_F(Http2, CancellationEndsTheWaitForAResponse) {
     peer.next_request();
     std::stop_source(stop).request_stop();
   });
-  EXPECT_THAT([&] { Client(parse_url(server->url()), options).open_async({}, os::CancelScope(stop.get_token())); },
-              fails(Code::Cancelled, ""));
+  EXPECT_THAT(
+      [&] { Client(parse_url(server->url()), options).open_async({}, os::CancelScope(stop.get_token())); },
+      fails(Code::Cancelled, ""));
   EXPECT_TRUE(server->wait_for_open_connections(0));
 }
 
@@ -254,7 +258,8 @@ TEST_F(Http2, IsNotUsedIfEitherSideDeclines) {
     const ScriptedServer http1([](Exchange& exchange) { exchange.reply(200, "HTTP/1.1"); },
                                {.tls = ca.server(), .http2 = !server_declines});
     options.http2.enabled = server_declines;
-    EXPECT_EQ(Client(parse_url(http1.url()), options).open_async({}, scope)->read_all(100, scope), "HTTP/1.1");
+    EXPECT_EQ(Client(parse_url(http1.url()), options).open_async({}, scope)->read_all(100, scope),
+              "HTTP/1.1");
   }
 }
 
