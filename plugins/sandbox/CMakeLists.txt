@@ -7,7 +7,7 @@ davit_add_plugin_layer(extensions/api conversion.cpp sandbox_template.cpp)
 davit_add_plugin_layer(extensions/template network_policy.cpp policy_checker.cpp template_reconciler.cpp)
 davit_add_plugin_layer(extensions/warmpool
   fingerprint.cpp pool_cache.cpp pool_plan.cpp pool_reconciler.cpp replacement.cpp sandbox_summary.cpp
-  template_revision.cpp
+  slow_start.cpp template_revision.cpp
 )
 davit_add_plugin_layer(extensions/claim
   binder.cpp claim_metrics.cpp claim_reconciler.cpp claim_rules.cpp claim_status.cpp claimed_sandbox.cpp

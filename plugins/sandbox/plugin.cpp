@@ -57,8 +57,10 @@ void setup(davit::Setup& setup) {
 
   const Json& config = setup.config();
   const Profiles profiles = read_profiles(setup);
-  const auto reconciler =
-      std::make_shared<SandboxReconciler>(caches, profiles, std::string(config["clusterDomain"].as_string()));
+  const auto reconciler = std::make_shared<SandboxReconciler>(
+      caches, profiles,
+      SandboxSettings{.cluster_domain = std::string(config["clusterDomain"].as_string()),
+                      .annotate_pod_name = config["annotatePodName"].as_bool()});
   davit::ControllerSetup controller =
       setup.controller("sandbox", reconciler, davit::ControllerOptions::from_settings(config));
   controller.reconciles(caches.sandboxes);

@@ -11,6 +11,10 @@ properties:
     maximum: 1000
     default: 100
     description: The maximum number of Sandboxes that are reconciled concurrently.
+  annotatePodName:
+    type: boolean
+    default: true
+    description: Add the annotation agents.x-k8s.io/pod-name to a Sandbox even if its Pod has the Sandbox's own name. This costs one write for each Sandbox that does not come from a pool.
   v1alpha1:
     type: boolean
     default: false
@@ -56,7 +60,7 @@ properties:
         type: integer
         minimum: 1
         maximum: 1000
-        default: 1
+        default: 16
         description: The maximum number of SandboxTemplates that are reconciled concurrently.
       routerNamespace:
         type: string
@@ -75,7 +79,7 @@ properties:
         type: integer
         minimum: 1
         maximum: 1000
-        default: 1
+        default: 16
         description: The maximum number of SandboxWarmPools that are reconciled concurrently.
       maxBatch:
         type: integer

@@ -44,6 +44,19 @@ bool may_be_blocked(const Object& sandbox, const SandboxState& state) {
   return std::ranges::any_of(state.failures, [](const auto& failure) { return failure.second.is_blocked; });
 }
 
+bool reports_pod_terminated(const Object& sandbox) {
+  return davit::find_condition(sandbox["status"], "Suspended")["reason"] == reasons::pod_terminated;
+}
+
+// Returns whether the Sandbox has had a Pod since it was created or resumed. The `pod-name` annotation alone
+// does not tell: a setting omits it, and a pooled Sandbox is created with it.
+bool has_had_pod(const Object& sandbox, const SandboxState& state) {
+  if (state.has_unreported_pod) return true;
+  if (sandbox["status"].contains("selector") && !reports_pod_terminated(sandbox)) return true;
+  return sandbox["metadata"]["annotations"].contains(annotations::pod_name) &&
+         !davit::is_controlled_by(sandbox.json(), pool_kind);
+}
+
 std::string step_name(const davit::Kind& kind, std::string_view name) {
   return concat(kind.name, " ", davit::quote(name));
 }
@@ -60,7 +73,8 @@ ChildReconciler::ChildReconciler(davit::Context& ctx, SharedState& shared, const
       sandbox_(sandbox),
       state_(state),
       was_failing_(!state.failures.empty() || ready_reason(sandbox["status"]) == reasons::error),
-      was_blocked_(may_be_blocked(sandbox, state)) {}
+      was_blocked_(may_be_blocked(sandbox, state)),
+      had_pod_(has_had_pod(sandbox, state)) {}
 
 ObservedState ChildReconciler::reconcile() {
   const std::vector<Object> owned = ctx_.owned_by(pods_.cache, sandbox_);
@@ -147,11 +161,9 @@ void ChildReconciler::reconcile_running_pod(std::optional<Object> pod, bool pvcs
 }
 
 void ChildReconciler::reconcile_suspended_pod(std::optional<Object> pod) {
-  const bool was_terminated =
-      davit::find_condition(sandbox_["status"], "Suspended")["reason"] == reasons::pod_terminated;
   observed_.pod_unknown = !pod;
   run_step(step_name(pods_.kind, sandbox_.name()), [&] {
-    if (!pod) pod = pod_by_name(!was_terminated);
+    if (!pod) pod = pod_by_name(!reports_pod_terminated(sandbox_));
     observed_.pod_unknown = false;
     if (!pod) return;
     observed_.foreign_pod = !pod->is_owned_by(sandbox_);
@@ -204,7 +216,7 @@ std::optional<Object> ChildReconciler::pod_by_name(bool ask_api_server) {
     // If the `pod-name` annotation names a Pod that the Sandbox may not adopt, the annotation is ignored.
     if (auto pod = find(pods_, annotated, true); pod && name_conflict(*pod).empty()) return pod;
   }
-  return find(pods_, sandbox_.name(), ask_api_server || annotated == sandbox_.name());
+  return find(pods_, sandbox_.name(), ask_api_server || had_pod_);
 }
 
 std::optional<Object> ChildReconciler::find(const ChildKind& child_kind, std::string_view name,
@@ -217,7 +229,7 @@ std::optional<Object> ChildReconciler::find(const ChildKind& child_kind, std::st
 Object ChildReconciler::create_or_find(const ChildKind& child_kind, Json desired) {
   // This Sandbox has had a Pod. The child may be missing because the Sandbox was deleted or suspended and the
   // cache is stale, so check with the API server before recreating it.
-  if (sandbox_["metadata"]["annotations"].contains(annotations::pod_name)) confirm_sandbox();
+  if (had_pod_) confirm_sandbox();
   add_tracking_metadata(desired);
   try {
     return ctx_.create(desired);

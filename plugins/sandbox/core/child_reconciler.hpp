@@ -95,6 +95,7 @@ class ChildReconciler {
   // Whether a name conflict may have blocked an earlier reconcile. The conflicting object may not be in the
   // cache, and every create would fail, so children are then looked up on the API server first.
   const bool was_blocked_;
+  const bool had_pod_;
   bool sandbox_is_current_ = false;
   std::set<std::string> steps_;
   ObservedState observed_;

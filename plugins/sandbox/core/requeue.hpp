@@ -15,6 +15,7 @@ using Clock = std::chrono::steady_clock;
 class Requeue {
  public:
   void within(Clock::duration delay) { delay_ = std::min(delay, delay_); }
+  void at_once() { within(Clock::duration::zero()); }
 
   /// `time` is on the wall clock, which can jump, while the host's timers use the monotonic clock. So the
   /// delay is capped, and the next reconcile computes it again.

@@ -26,16 +26,22 @@ Requeue requeue_for_failures(const SandboxState& state) {
   return requeue;
 }
 
-Object update_annotations(Context& ctx, const Object& sandbox, const ObservedState& observed,
-                          const std::string& trace_context) {
+bool must_update_pod_name(const Object& sandbox, const ObservedState& observed,
+                          const SandboxSettings& settings) {
   const Json& name = observed.pod["metadata"]["name"];
-  const bool suspended_without_pod =
-      is_suspended(sandbox.json()) && observed.owned_pods == 0 && !observed.pod_unknown;
+  const Json& annotated = sandbox["metadata"]["annotations"][annotations::pod_name];
+  if (annotated == name) return false;
+  if (name.is_null())
+    return is_suspended(sandbox.json()) && observed.owned_pods == 0 && !observed.pod_unknown;
+  // Clients take a missing annotation to mean the Sandbox's own name.
+  return settings.annotate_pod_name || !annotated.is_null() || name != sandbox.name();
+}
+
+Object update_annotations(Context& ctx, const Object& sandbox, const ObservedState& observed,
+                          const SandboxSettings& settings, const std::string& trace_context) {
   Json changes;
-  if (sandbox["metadata"]["annotations"][annotations::pod_name] != name &&
-      (!name.is_null() || suspended_without_pod)) {
-    changes.set(annotations::pod_name, name);
-  }
+  if (must_update_pod_name(sandbox, observed, settings))
+    changes.set(annotations::pod_name, observed.pod["metadata"]["name"]);
   if (observed.has_volumes) {
     const std::string own = identity(sandbox.json());
     if (davit::annotation(sandbox.json(), annotations::volumes_created) != own)
@@ -70,7 +76,7 @@ davit::Result SandboxReconciler::reconcile(Context& ctx, const davit::Key& key) 
   return davit::requeue_if_not_found([&] {
     Context prioritized = ctx.with_priority(priority_of(*sandbox));
     davit::Result result = sync(prioritized, *sandbox, state);
-    if (state.failures.empty() && !state.status_debouncer.is_deferring()) states_.erase(key);
+    if (state.is_empty()) states_.erase(key);
     return result;
   });
 }
@@ -88,17 +94,18 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
 
   ChildReconciler children(ctx, shared_, sandbox, state);
   ObservedState observed = children.reconcile();
+  if (!observed.pod.is_null()) state.has_unreported_pod = true;
   if (observed.error.empty()) observed.error = parse_error;
 
   Requeue requeue = requeue_for_failures(state);
   if (observed.foreign_pod) requeue.within(name_conflict_recheck);
   // Clients read the `pod-name` annotation as soon as they see Ready, so it is written before the status.
-  const Object annotated = update_annotations(ctx, sandbox, observed, trace_context);
+  const Object annotated = update_annotations(ctx, sandbox, observed, settings_, trace_context);
   // The patch returned a newer spec than the one that `observed` describes. The watch event for that spec
   // will trigger another reconcile.
   if (annotated.generation() != sandbox.generation()) return davit::done();
 
-  const Json status = sandbox_status(sandbox.json(), observed, cluster_domain_, davit::now());
+  const Json status = sandbox_status(sandbox.json(), observed, settings_.cluster_domain, davit::now());
   const bool can_defer = can_defer_status(annotated["status"], status) &&
                          status_writer_.needs_write(annotated["status"], status);
   if (const auto wait =
@@ -107,6 +114,7 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
   } else {
     write_status(ctx, annotated, status);
     state.status_debouncer.reset();
+    state.has_unreported_pod = false;
   }
   if (shutdown) requeue.at(*shutdown);
   return requeue.result(children.new_failure());
@@ -117,6 +125,7 @@ davit::Result SandboxReconciler::expire(Context& ctx, const Object& sandbox, San
   // This write is conditional on the resourceVersion, so nothing is deleted if `shutdownTime` has just been
   // postponed.
   const Object expired = ctx.save_status(sandbox, expired_status(sandbox.json(), davit::now()));
+  state.has_unreported_pod = false;
 
   ChildReconciler children(ctx, shared_, sandbox, state);
   children.shut_down(ready_reason(sandbox["status"]) == reasons::expired);

@@ -13,11 +13,17 @@
 
 namespace sandbox {
 
+struct SandboxSettings {
+  std::string cluster_domain;
+  /// If this is false, the `pod-name` annotation is not added where it would only repeat the Sandbox's name.
+  bool annotate_pod_name = true;
+};
+
 /// Reconciles Sandboxes: manages the Pod, Service and PVCs of each, and writes its status.
 class SandboxReconciler {
  public:
-  SandboxReconciler(SandboxCaches caches, Profiles profiles, std::string cluster_domain)
-      : shared_{caches, std::move(profiles)}, cluster_domain_(std::move(cluster_domain)) {}
+  SandboxReconciler(SandboxCaches caches, Profiles profiles, SandboxSettings settings)
+      : shared_{caches, std::move(profiles)}, settings_(std::move(settings)) {}
 
   /// This is not thread-safe, so call it only during setup.
   void set_gate(PodGate gate) { shared_.gate = std::move(gate); }
@@ -30,7 +36,7 @@ class SandboxReconciler {
   void write_status(davit::Context& ctx, const davit::Object& sandbox, const Json& status);
 
   SharedState shared_;
-  const std::string cluster_domain_;
+  const SandboxSettings settings_;
   StatusWriter status_writer_{{"conditions", "podIPs", "selector", "service", "serviceFQDN"}};
   davit::PerObject<SandboxState> states_;
 };

@@ -20,13 +20,19 @@ struct StepFailure {
   bool is_blocked = false;
 };
 
-/// The in-memory state that is kept between reconciles of one Sandbox. It only affects the timing of writes,
-/// so it is safe to lose in a restart.
+/// The in-memory state that is kept between reconciles of one Sandbox. It only affects the timing of writes
+/// and the checks against a stale cache, so it is safe to lose in a restart, which lists the caches again.
 struct SandboxState {
+  [[nodiscard]] bool is_empty() const {
+    return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod;
+  }
+
   std::int64_t generation = 0;
   /// The keys are the names of steps.
   std::map<std::string, StepFailure> failures;
   davit::WriteDebouncer status_debouncer;
+  /// Whether the Sandbox has had a Pod since its status was last up to date.
+  bool has_unreported_pod = false;
 };
 
 }  // namespace sandbox

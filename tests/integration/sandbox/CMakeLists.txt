@@ -33,7 +33,8 @@ davit_add_test(sandbox_faults_test LONG
 
 # older_crds_test.cpp is last, because it leaves the CRDs changed.
 davit_add_test(sandbox_safety_test
-  SOURCES crowding_test.cpp rejections_test.cpp restore_test.cpp upgrade_test.cpp older_crds_test.cpp
+  SOURCES crowding_test.cpp rejections_test.cpp restore_test.cpp upgrade_test.cpp request_counts_test.cpp
+          pool_fairness_test.cpp older_crds_test.cpp
   LINK sandbox_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox

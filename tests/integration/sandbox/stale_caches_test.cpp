@@ -198,6 +198,32 @@ TEST_F(StaleCaches, ASandboxThatWasSuspendedGetsNoNewPod) {
   EXPECT_TRUE(consistently([&] { return count("POST", "/pods"); }, 1, settling_time));
 }
 
+TEST_F(StaleCaches, APooledSandboxThatWasDeletedGetsNoNewPod) {
+  create_template();
+  const std::string pooled = fill_pool(1).front();
+  restart_with_late_watch_of("sandboxes");
+  cluster.remove(path("sandboxes", pooled));
+  finish_pod(pooled);
+  ASSERT_TRUE(eventually([&] { return count("GET", concat("/sandboxes/", pooled)); }, testing::Gt(0)));
+  EXPECT_EQ(count("POST", "/pods"), 1);
+}
+
+class StaleCachesWithoutPodName : public StaleCaches {
+ protected:
+  StaleCachesWithoutPodName() : StaleCaches("plugins: {sandbox: {config: {annotatePodName: false}}}") {}
+};
+
+TEST_F(StaleCachesWithoutPodName, ASandboxThatWasDeletedBeforeItHadAStatusGetsNoNewPod) {
+  host.stop();
+  create("a");
+  restart_with_late_watch_of("sandboxes");
+  await("pods", "a");
+  cluster.remove(path("sandboxes", "a"));
+  finish_pod("a");
+  ASSERT_TRUE(eventually([&] { return count("GET", "/sandboxes/a"); }, testing::Gt(0)));
+  EXPECT_EQ(count("POST", "/pods"), 1);
+}
+
 class StaleCachesWithShortGrace : public StaleCaches {
  protected:
   StaleCachesWithShortGrace() : StaleCaches("plugins: {sandbox: {config: {pools: {readinessGrace: 4s}}}}") {}

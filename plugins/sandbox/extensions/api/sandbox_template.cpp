@@ -5,6 +5,7 @@
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
+#include <random>
 #include <utility>
 
 namespace sandbox {
@@ -68,6 +69,24 @@ Json new_pooled_sandbox(const Json& pool, const Json& sandbox_template, bool evi
     pod.edit("annotations").set(annotations::safe_to_evict, "true");
   }
   return pooled;
+}
+
+std::string random_sandbox_name(std::string_view pool_name) {
+  // With no vowels, and no digits that look like one, a suffix cannot spell a word.
+  constexpr std::string_view alphabet = "bcdfghjklmnpqrstvwxz2456789";
+  constexpr std::size_t suffix_length = 5;
+  constexpr std::size_t max_length = 63;
+  thread_local std::minstd_rand random(std::random_device{}());
+  std::uniform_int_distribution<std::size_t> position(0, alphabet.size() - 1);
+
+  std::string name = davit::concat(pool_name, "-").substr(0, max_length - suffix_length);
+  for (std::size_t i = 0; i < suffix_length; ++i) name += alphabet[position(random)];
+  return name;
+}
+
+void set_name_and_pod_name(Json& sandbox, std::string_view name) {
+  sandbox.edit("metadata").set("name", name);
+  davit::annotate(sandbox, annotations::pod_name, name);
 }
 
 }  // namespace sandbox

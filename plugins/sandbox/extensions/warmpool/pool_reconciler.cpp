@@ -9,7 +9,7 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
-#include <exception>
+#include <utility>
 
 namespace sandbox {
 namespace {
@@ -25,28 +25,20 @@ using namespace std::chrono_literals;
 constexpr Clock::duration delay_after_unknown_outcome = 10s;
 // The API server keeps an Event for an hour, so a lasting problem is reported again at this interval.
 constexpr Clock::duration warning_interval = 10min;
+// A reconcile starts no further batch of writes after this long. It requeues the pool instead, behind the
+// other pools that are waiting for a worker.
+constexpr Clock::duration time_slice = 1s;
+constexpr Clock::duration stale_cache_retry = 100ms;
 constexpr std::string_view failed_create = "FailedCreate";
 
-// Sends `count` requests in batches of 1, 2, 4 and so on, and stops after a batch in which one fails. So an
-// error that every request would get, such as an exceeded quota, costs only one request.
-void slow_start_batch(Context& ctx, std::size_t count, const std::function<Request(std::size_t)>& request,
-                      const std::function<void(std::size_t, const std::optional<Object>&)>& on_end) {
-  for (std::size_t sent = 0, size = 1; sent < count; size *= 2) {
-    std::vector<davit::Pending> batch;
-    for (; batch.size() < size && sent < count; ++sent) batch.push_back(ctx.start(request(sent)));
-
-    std::exception_ptr failure;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      std::optional<Object> reply;
-      try {
-        reply = ctx.wait(batch[i]);
-      } catch (const davit::Error& error) {
-        if (!failure || may_have_happened(error)) failure = std::current_exception();
-      }
-      on_end(sent - batch.size() + i, reply);
-    }
-    if (failure) std::rethrow_exception(failure);
-  }
+// Returns a name that no cached Sandbox has. A pool names its Sandboxes itself, and not by `generateName`
+// alone, so that it can create them with their `pod-name` annotation.
+std::string unused_name(const Context& ctx, davit::Cache sandboxes, const Object& pool) {
+  davit::Key key = pool.key();
+  do {
+    key.name = random_sandbox_name(pool.name());
+  } while (ctx.get(sandboxes, key));
+  return key.name;
 }
 
 // The delete is conditional on the resourceVersion, so it never deletes a Sandbox that a claim has just
@@ -78,17 +70,18 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
   PoolState& state = states_[*pool];
 
   Context low_priority = ctx.with_priority(priority::refill);
-  PoolReconcile run{low_priority, *pool, state};
+  PoolReconcile run{low_priority, *pool, state, Clock::now() + time_slice};
   std::string failure;
   try {
     resize(run);
   } catch (const davit::Error& error) {
-    if (may_have_happened(error) || ctx.cancelled())
+    // AlreadyExists can be the response to a create that the host sent twice.
+    if (may_have_happened(error) || error.is_already_exists() || ctx.cancelled())
       state.refill_at = Clock::now() + delay_after_unknown_outcome;
     if (ctx.cancelled()) throw;
     // These errors mean that a Sandbox was claimed or deleted in the meantime, or that a cache is stale.
     if (error.is_conflict() || error.is_not_found()) {
-      run.requeue.within(100ms);
+      run.requeue.within(stale_cache_retry);
     } else {
       failure = error.what();
     }
@@ -104,7 +97,8 @@ void PoolReconciler::resize(PoolReconcile& run) {
   std::optional<TemplateRevision> required_revision;
   if (run.sandbox_template) {
     const TemplateRevision revision = pool_cache_->revision(pool, *run.sandbox_template);
-    adopt_orphans(run, revision);
+    // The pool's size is not known until all its orphans are adopted.
+    if (!adopt_orphans(run, revision)) return run.requeue.at_once();
     required_revision = revision.required_by(pool.json());
   }
 
@@ -117,6 +111,7 @@ void PoolReconciler::resize(PoolReconcile& run) {
   if (const std::int64_t size = candidates.healthy + std::ssize(sandboxes);
       size < std::exchange(run.state.size, size)) {
     run.state.refill_at = std::max(run.state.refill_at, Clock::now() + settings_.refill_delay);
+    run.state.lull.record_departure(Clock::now());
   }
   const auto failing =
       std::ranges::find_if(sandboxes, [](const PooledSandbox& one) { return !one.summary.error.empty(); });
@@ -132,12 +127,19 @@ void PoolReconciler::resize(PoolReconcile& run) {
   if (deletes > 0) confirm_pool_and_template(run);
   // Each Sandbox is marked as changed, because the next reconcile may run before the watch events of these
   // deletes arrive.
-  slow_start_batch(
-      run.ctx, deletes, [&](std::size_t i) { return delete_request(to_delete(i)); },
+  const std::size_t deleted = run.state.deletes.send(
+      run.ctx, deletes, run.deadline, [&](std::size_t i) { return delete_request(to_delete(i)); },
       [&](std::size_t i, const std::optional<Object>&) {
         pool_cache_->mark_changed(pool.key(), to_delete(i).name());
       });
-  if (required_revision && can_create) refill(run, *required_revision, plan.missing);
+  if (deleted < plan.to_delete.size()) run.requeue.at_once();
+
+  if (const auto wait = run.state.lull.remaining(candidates.healthy, replicas, Clock::now());
+      wait && plan.missing > 0) {
+    run.requeue.within(*wait);
+  } else if (required_revision && can_create) {
+    refill(run, *required_revision, plan.missing);
+  }
 }
 
 bool PoolReconciler::can_create_sandboxes(PoolReconcile& run,
@@ -172,16 +174,21 @@ void PoolReconciler::refill(PoolReconcile& run, const TemplateRevision& required
   const std::int64_t count = missing == 0 ? 0 : rate_limit(run, std::min(missing, settings_.max_batch));
   if (count == 0) return;
 
-  const Request create =
-      Request::create(new_pooled_sandbox(run.pool.json(), sandbox_template.json(), settings_.evictable));
+  Json pooled = new_pooled_sandbox(run.pool.json(), sandbox_template.json(), settings_.evictable);
+  const auto create = [&](std::size_t) {
+    set_name_and_pod_name(pooled, unused_name(run.ctx, caches_.sandboxes, run.pool));
+    return Request::create(pooled);
+  };
   try {
-    slow_start_batch(
-        run.ctx, static_cast<std::size_t>(count), [&](std::size_t) -> const Request& { return create; },
-        [&](std::size_t, const std::optional<Object>& created) {
-          if (!created) return;
-          pool_cache_->mark_changed(run.pool.key(), created->name());
-          check_created(run.ctx, *created, run.pool, required_revision);
-        });
+    const std::size_t sent =
+        state.creates.send(run.ctx, static_cast<std::size_t>(count), run.deadline, create,
+                           [&](std::size_t, const std::optional<Object>& created) {
+                             if (!created) return;
+                             pool_cache_->mark_changed(run.pool.key(), created->name());
+                             check_created(run.ctx, *created, run.pool, required_revision);
+                           });
+    state.size += static_cast<std::int64_t>(sent);
+    if (std::cmp_less(sent, count)) run.requeue.at_once();
   } catch (const davit::Error& error) {
     if (is_stale_cache_error(error) || run.ctx.cancelled()) throw;
     state.rejection_message = error.what();
@@ -190,7 +197,6 @@ void PoolReconciler::refill(PoolReconcile& run, const TemplateRevision& required
     throw;
   }
   state.rejected_retry = {};
-  state.size += count;
 }
 
 // The choice of Sandboxes to delete rests on the cached pool and template, so both are confirmed with the API
@@ -202,10 +208,13 @@ void PoolReconciler::confirm_pool_and_template(PoolReconcile& run) {
   run.confirmed = true;
 }
 
-void PoolReconciler::adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const {
+// Returns false if the reconcile's time ran out with orphans left.
+bool PoolReconciler::adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const {
+  bool has_written = false;
   for (const Object& orphan :
        run.ctx.lookup(caches_.orphans, hash_key(run.pool.ns(), name_hash(run.pool.name())))) {
     if (orphan.deleting()) continue;
+    if (std::exchange(has_written, true) && Clock::now() >= run.deadline) return false;
     SandboxSummary summary = SandboxSummary::of(orphan.json());
     // This Sandbox's spec has been edited, so the hash of the spec that it was created from no longer
     // describes it.
@@ -220,6 +229,7 @@ void PoolReconciler::adopt_orphans(PoolReconcile& run, const TemplateRevision& r
     run.ctx.save(orphan, adopted);
     pool_cache_->mark_changed(run.pool.key(), orphan.name());
   }
+  return true;
 }
 
 std::vector<bool> PoolReconciler::select_for_deletion(PoolReconcile& run,
@@ -272,7 +282,12 @@ bool PoolReconciler::is_overdue(PoolReconcile& run, const PooledSandbox& pooled)
     return deadline.has_value();
   };
   if (std::ranges::any_of(run.ctx.owned_by(caches_.pods, pooled.sandbox), keeps_it)) return false;
-  // The Sandbox is about to be deleted, so the cached Pod is checked with the API server.
+  // The Sandbox is about to be deleted, so the cached Pod is checked with the API server. One reconcile
+  // checks only a batch of Pods.
+  if (++run.overdue > SlowStart::max_batch) {
+    run.requeue.within(stale_cache_retry);
+    return false;
+  }
   const auto pod = run.ctx.fetch(davit::kinds::pod, pooled.sandbox.key());
   return !pod || !pod->is_owned_by(pooled.sandbox) || !keeps_it(*pod);
 }

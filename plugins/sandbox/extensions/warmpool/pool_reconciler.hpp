@@ -6,7 +6,9 @@
 #include "sandbox/extensions/api/caches.hpp"
 #include "sandbox/extensions/template/policy_checker.hpp"
 #include "sandbox/extensions/warmpool/pool_cache.hpp"
+#include "sandbox/extensions/warmpool/refill_lull.hpp"
 #include "sandbox/extensions/warmpool/replacement.hpp"
+#include "sandbox/extensions/warmpool/slow_start.hpp"
 
 #include <davit/per_object.hpp>
 #include <davit/write_debouncer.hpp>
@@ -52,6 +54,9 @@ class PoolReconciler {
     /// The number of Sandboxes that the pool had after the last reconcile.
     std::int64_t size = 0;
     Clock::time_point refill_at;
+    RefillLull lull;
+    SlowStart creates;
+    SlowStart deletes;
     /// The state of the `refill_rate` limiter. Each create moves this time forward, and it never passes the
     /// present.
     Clock::time_point rate_spent_until;
@@ -71,18 +76,22 @@ class PoolReconciler {
     davit::Context& ctx;
     const davit::Object& pool;
     PoolState& state;
+    /// After this time, the reconcile leaves its remaining writes to the next one.
+    Clock::time_point deadline;
     Requeue requeue;
     std::optional<davit::Object> sandbox_template;
     std::optional<Problem> problem;
     bool confirmed = false;
     bool has_unschedulable = false;
+    /// How many Sandboxes the cache has shown to be past their grace period.
+    std::size_t overdue = 0;
   };
 
   void resize(PoolReconcile& run);
   bool can_create_sandboxes(PoolReconcile& run, const std::optional<TemplateRevision>& revision) const;
   void refill(PoolReconcile& run, const TemplateRevision& required_revision, std::int64_t missing);
   static void confirm_pool_and_template(PoolReconcile& run);
-  void adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const;
+  bool adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const;
   std::vector<bool> select_for_deletion(PoolReconcile& run, const std::vector<PooledSandbox>& sandboxes,
                                         const TemplateRevision* required) const;
   bool is_overdue(PoolReconcile& run, const PooledSandbox& pooled) const;
