@@ -3,7 +3,8 @@
 # make test     every test, once
 # make sanitize the unit tests under ASan and UBSan, the threaded tests under TSan, and UPGRADES (20)
 #               reloads of a host under each
-# make bench    davit against a peer; PEER, UPSTREAM_CRDS, COUNT and ROUNDS are in docs/performance.md
+# make bench    davit against a peer, or with BASELINE against a commit or another build; the other
+#               variables are in docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
 #               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
@@ -57,8 +58,13 @@ sanitize: packages-build-test-cluster configure
 
 bench: packages-build-cluster all
 	@scripts/kubernetes-programs >/dev/null
+ifdef BASELINE
+	cmake --build build --target baseline_bench
+	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory build/bench/baseline_bench
+else
 	cmake --build build --target comparison_bench
 	build/bench/comparison_bench --gtest_filter='Comparison.*'
+endif
 
 FAULTS ?= 200
 chaos: packages-build-test-cluster all

@@ -10,6 +10,13 @@ function(davit_add_benchmark name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
 endfunction()
 
-davit_add_benchmark(admission_bench LINK sidecar_fixture DEPENDS plugin_sidecar)
-davit_add_benchmark(comparison_bench SOURCES chart.cpp load.cpp LINK test_cluster davit_cache DEPENDS plugins)
+add_library(bench_scenarios STATIC EXCLUDE_FROM_ALL
+  admission_scenarios.cpp chart.cpp controller_scenarios.cpp load.cpp stage.cpp
+)
+target_link_libraries(bench_scenarios PUBLIC test_cluster davit_cache)
+target_compile_options(bench_scenarios PRIVATE -O0)
+
+davit_add_benchmark(admission_bench LINK bench_scenarios DEPENDS plugin_sidecar)
+davit_add_benchmark(baseline_bench LINK bench_scenarios DEPENDS plugins)
+davit_add_benchmark(comparison_bench LINK bench_scenarios DEPENDS plugins)
 davit_add_benchmark(sidecars_bench SOURCES load.cpp LINK pvcscaling_fixture davit_cache DEPENDS plugin_pvcscaling manager)

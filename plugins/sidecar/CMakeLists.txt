@@ -19,7 +19,7 @@ set_target_properties(sidecar_decisions PROPERTIES CXX_VISIBILITY_PRESET hidden 
 davit_add_plugin(sidecar
   SOURCES atomix/agent_reconciler.cpp atomix/atomix.cpp atomix/caches.cpp atomix/injectors.cpp
           atomix/pod_reconciler.cpp atomix/primitive_reconciler.cpp atomix/proxy_reconciler.cpp
-          atomix/rpc_client.cpp atomix/store_reconciler.cpp plugin.cpp webhook.cpp
+          atomix/rpc_client.cpp atomix/store_reconciler.cpp plugin.cpp policy_reader.cpp webhook.cpp
   EMBED settings.yaml crds/agent.yaml crds/primitive.yaml crds/proxy.yaml crds/reference.yaml
         crds/storage-plugin.yaml crds/storage-profile.yaml crds/store.yaml
 )

@@ -62,6 +62,11 @@ properties:
     type: string
     default: 256Mi
     description: The memory limit of a sidecar that states none, where a Guaranteed Pod or a LimitRange demands one.
+  policyMaxAge:
+    type: string
+    format: duration
+    default: 0s
+    description: How long the Namespace and the LimitRanges that were read for one Pod are reused for others. With 0s they are read for every Pod.
   atomix:
     type: boolean
     default: true

@@ -1,10 +1,14 @@
 #include "webhook.hpp"
 
+#include "policy_reader.hpp"
+
 #include <davit/injection.hpp>
 #include <davit/pod.hpp>
 #include <davit/quantity.hpp>
 #include <davit/text.hpp>
+#include <davit/time.hpp>
 
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -39,12 +43,11 @@ davit::SidecarDefaults sidecar_defaults(const Json& config) {
 
 // Fits what an injector has added to the Pod, and denies the Pod if that is not possible.
 davit::Verdict fit_or_deny(davit::Context& ctx, const davit::Review& review, Json& pod,
-                           const davit::SidecarDefaults& defaults) {
+                           const davit::SidecarDefaults& defaults, PolicyReader& policies) {
   const Json& original = review.object();
-  const davit::NamespacePolicy policy = pod["spec"] == original["spec"]
-                                            ? davit::NamespacePolicy()
-                                            : davit::NamespacePolicy::fetch(ctx, review.ns());
-  const davit::InjectionFit fit = davit::fit_injection(original, pod, policy, defaults);
+  const auto policy = pod["spec"] == original["spec"] ? std::make_shared<const davit::NamespacePolicy>()
+                                                      : policies.read(ctx, review.ns());
+  const davit::InjectionFit fit = davit::fit_injection(original, pod, *policy, defaults);
   if (!fit.obstacle.empty()) return davit::deny(concat("the sidecars do not fit the Pod: ", fit.obstacle));
   for (const std::string& warning : fit.warnings) review.warn(warning);
   return davit::allow();
@@ -62,7 +65,9 @@ void declare_webhook(davit::Setup& setup, const Injector& injector) {
   const std::string namespace_labels =
       excluded.empty() ? "" : concat("kubernetes.io/metadata.name notin (", davit::join(excluded, ","), ")");
 
-  const auto admit = [excluded, inject = injector.inject, defaults = sidecar_defaults(setup.config())](
+  const auto policies =
+      std::make_shared<PolicyReader>(davit::parse_duration(setup.config()["policyMaxAge"].as_string()));
+  const auto admit = [excluded, policies, inject = injector.inject, defaults = sidecar_defaults(setup.config())](
                          davit::Context& ctx, const davit::Review& review, Json& pod) {
     if (!davit::is_pod(pod)) return davit::deny("the object is not a Pod", 400);
     // A mirror Pod only represents a static Pod that a kubelet already runs, so injection would have no
@@ -73,7 +78,7 @@ void declare_webhook(davit::Setup& setup, const Injector& injector) {
       return davit::deny(
           concat("sidecars are not injected into a Pod with more than ", max_containers, " containers"));
     auto denial = inject(ctx, review, pod);
-    return denial ? davit::deny(std::move(*denial)) : fit_or_deny(ctx, review, pod, defaults);
+    return denial ? davit::deny(std::move(*denial)) : fit_or_deny(ctx, review, pod, defaults, *policies);
   };
   setup.mutates(injector.name, {davit::kinds::pod}, admit,
                 {.operations = {"CREATE"},

@@ -1,0 +1,115 @@
+// Measures this build against the build in the directory BASELINE. docs/performance.md explains the figures.
+
+#include "admission_scenarios.hpp"
+#include "chart.hpp"
+#include "controller_scenarios.hpp"
+
+#include <davit/testing/checks.hpp>
+#include <davit/text.hpp>
+
+#include <array>
+#include <iomanip>
+#include <iostream>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+// These settings save requests to the API server, and each gives up something that the defaults promise.
+constexpr std::string_view lean_settings =
+    "{sandbox: {annotatePodName: false, claims: {events: false}}, sidecar: {policyMaxAge: 1s}}";
+
+struct Contender {
+  std::string name;
+  Build build;
+  bool is_baseline = false;
+  std::vector<Figures> rounds;
+};
+
+struct Scenario {
+  std::string name;
+  std::function<Figures(Stage&, const Contender&)> measure;
+};
+
+struct Row {
+  std::string_view scenario;
+  std::string figure;
+  std::string_view title;
+  std::string_view aim;
+};
+
+std::vector<Scenario> scenarios() {
+  const auto burst = [](Stage& stage, const Contender& one) {
+    return measure_burst(stage, stage.davit(one.build, "plugins: {sandbox: {}}"), sandboxes(),
+                         std::stoul(setting("COUNT", "2000")));
+  };
+  // Release 1.0 annotates a claim a second after it is Ready, so the baseline is timed only until Ready.
+  const auto claims = [](Stage& stage, const Contender& one) {
+    return measure_claims(stage, one.build, {.pool_size = 200, .awaits_annotations = !one.is_baseline});
+  };
+  const auto idle = [](Stage& stage, const Contender& one) { return measure_idling(stage, one.build, 1s); };
+  const auto admission = [](Stage& stage, const Contender& one) {
+    Figures figures = measure_review_rate(stage, one.build, 2s);
+    figures.merge(measure_review_latency(stage, one.build, 2));
+    figures["tail"] = figures["listing p99 ms"] / figures["p99 ms"];
+    return figures;
+  };
+  std::vector<Scenario> all{{"burst", burst}, {"claims", claims}, {"idle", idle}, {"admission", admission}};
+  const std::string only = setting("ONLY");
+  if (!only.empty()) std::erase_if(all, [&](const Scenario& one) { return one.name != only; });
+  return all;
+}
+
+void print_medians(std::string_view scenario, std::span<const Contender> contenders) {
+  static const auto rows = std::to_array<Row>({
+      {"burst", "cpu", "Controller CPU, s", "ratio 0.5"},
+      {"burst", "peak", "Peak memory, MiB", "ratio 0.9"},
+      {"burst", "wall", "Until all are Ready, s", "ratio 0.9; lean 0.7"},
+      {"burst", "writes", "Writes for a Sandbox", ""},
+      {"claims", "writes each", "Writes for a claim and its refill", "8"},
+      {"claims", "median ms", "Warm claim, one at a time, ms", "ratio 0.8"},
+      {"idle", "MiB", "All five plugins idle, MiB", "20"},
+      {"admission", "reviews a second", "Reviews a second on one core", "ratio 2"},
+      {"admission", "p99 ms", "99th percentile with no list, ms", ""},
+      {"admission", "listing p99 ms", "99th percentile during a list, ms", ""},
+      {"admission", "tail", "During a list, times that with none", "2"},
+  });
+  for (const Row& row : rows) {
+    if (row.scenario != scenario) continue;
+    std::cout << std::setw(38) << row.title;
+    const double baseline = median_of(contenders.front().rounds, row.figure);
+    for (const Contender& one : contenders) {
+      const double median = median_of(one.rounds, row.figure);
+      std::cout << std::setw(10) << short_number(median);
+      if (!one.is_baseline) std::cout << std::setw(8) << short_number(median / baseline);
+    }
+    std::cout << row.aim << '\n';
+  }
+}
+
+TEST(Baseline, AlternatesWithThisBuild) {
+  ASSERT_NE(setting("BASELINE"), "") << "set BASELINE to a build directory";
+  const std::vector<Contender> lineup{{"baseline", {setting("BASELINE")}, true},
+                                      {"default", Build::own()},
+                                      {"lean", {Build::own().directory, yaml(lean_settings)}}};
+  std::vector<std::pair<std::string, std::vector<Contender>>> results;
+  for (const Scenario& scenario : scenarios()) {
+    std::vector<Contender>& contenders = results.emplace_back(scenario.name, lineup).second;
+    for (int round = 0; round < std::stoi(setting("ROUNDS", "3")); ++round) {
+      for (Contender& one : contenders) {
+        // Each run has its own control plane, so that each build installs its own CRDs.
+        Stage stage;
+        print(concat(scenario.name, ", ", one.name), one.rounds.emplace_back(scenario.measure(stage, one)));
+      }
+    }
+  }
+
+  std::cout << "\nThe lean settings are " << lean_settings << "\n\n" << std::left << std::setw(38) << "Medians";
+  for (const Contender& one : lineup) std::cout << std::setw(10) << one.name << (one.is_baseline ? "" : "ratio   ");
+  std::cout << "aim\n";
+  for (const auto& [scenario, contenders] : results) print_medians(scenario, contenders);
+}
+
+}  // namespace
+}  // namespace davit::test
