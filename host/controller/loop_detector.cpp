@@ -17,6 +17,10 @@ namespace {
 constexpr std::uint32_t reconciles_before_details = 3;
 constexpr std::size_t most_reported_fields = 8;
 
+std::size_t hash_of(std::string_view text) {
+  return std::hash<std::string_view>()(text);
+}
+
 void collect_fields(const Json& value, const std::string& path, std::map<std::string, const Json*>& fields) {
   if (path == "metadata.resourceVersion" || path == "metadata.generation" || path == "metadata.uid") return;
   if (!value.is_object()) fields.emplace(path, &value);
@@ -64,10 +68,12 @@ std::string field_of_pointer(std::string_view pointer) {
 void LoopDetector::note_trigger(const Key& key, const std::string& object) {
   const std::scoped_lock lock(mutex_);
   const auto found = keys_.find(key);
+  if (found == keys_.end()) return;
+  std::vector<Hash>& triggers = found->second.next_triggers;
   // There is no need to remember more objects: one of them is then sure to be one that the key has not
   // written.
-  if (found != keys_.end() && found->second.next_triggers.size() <= most_objects)
-    found->second.next_triggers.insert(object);
+  if (const Hash hash = hash_of(object); triggers.size() <= most_objects && std::ranges::count(triggers, hash) == 0)
+    triggers.push_back(hash);
 }
 
 bool LoopDetector::begin(const Key& key) {
@@ -101,16 +107,16 @@ LoopDetector::Verdict LoopDetector::finish(const Key& key, std::int64_t generati
   if (!was_looping && state.repeats < allowed_repeats) return {};
 
   state.pause = std::clamp<os::Duration>(2 * state.pause, first_pause, longest_pause);
-  state.loop.key = key;
-  return {state.pause, was_looping ? std::nullopt : std::optional(state.loop)};
+  state.loop->key = key;
+  return {state.pause, was_looping ? std::nullopt : std::optional(*state.loop)};
 }
 
 LoopDetector::Classification LoopDetector::classify(State& state, const std::vector<Write>& writes) {
-  const bool triggered_by_own_objects = std::ranges::all_of(state.triggers, [&](const std::string& object) {
-    const auto target = state.targets.find(object);
+  const bool triggered_by_own_objects = std::ranges::all_of(state.triggers, [&](Hash object) {
+    const auto target = std::ranges::find(state.targets, object, &Target::object);
     const bool just_written =
-        target != state.targets.end() && target->second.last_reconcile + 1 >= state.writing_reconciles;
-    return just_written || std::ranges::count(writes, object, &Write::object) > 0;
+        target != state.targets.end() && target->last_reconcile + 1 >= state.writing_reconciles;
+    return just_written || std::ranges::any_of(writes, [&](const Write& write) { return hash_of(write.object) == object; });
   });
   if (state.targets.size() + writes.size() > most_objects) state.targets.clear();
 
@@ -131,21 +137,23 @@ LoopDetector::Classification LoopDetector::classify(State& state, const std::vec
 
 // Replies are kept and parsed only if `may_repeat`, which is true when no outside cause is known.
 LoopDetector::Classification LoopDetector::classify(State& state, const Write& write, bool may_repeat) {
-  Target& target = state.targets[write.object];
+  const Hash object = hash_of(write.object);
+  const auto known = std::ranges::find(state.targets, object, &Target::object);
+  Target& target = known != state.targets.end() ? *known : state.targets.emplace_back();
   const Target before = std::exchange(
-      target, {state.writing_reconciles, target.created_as, may_repeat ? write.reply : nullptr});
+      target, {object, state.writing_reconciles, target.created_as, may_repeat ? write.reply : nullptr});
   const auto repeat = [&](std::set<std::string> fields) {
     while (fields.size() > most_reported_fields) fields.erase(std::prev(fields.end()));
-    state.loop = {.object = write.object, .fields = std::move(fields)};
+    state.loop = std::make_unique<Loop>(Loop{.object = write.object, .fields = std::move(fields)});
     return Classification::Repeat;
   };
   if (write.kind != Write::Kind::Change) {
     // A key makes progress if it creates new objects, or deletes one that has changed since the key created
     // it.
     const bool is_create = write.kind == Write::Kind::Create;
-    const bool progress = before.created_as.empty() ||
-                          (!is_create && !write.version.empty() && write.version != before.created_as);
-    if (is_create || progress) target.created_as = is_create ? write.version : "";
+    const bool progress = !before.created_as ||
+                          (!is_create && !write.version.empty() && hash_of(write.version) != before.created_as);
+    if (is_create || progress) target.created_as = is_create && !write.version.empty() ? std::optional(hash_of(write.version)) : std::nullopt;
     return progress ? Classification::OutsideChange : repeat({"(objects are created and deleted)"});
   }
   if (!before.reply || !target.reply || before.reply->version() == write.reply->version())
@@ -173,7 +181,7 @@ std::vector<LoopDetector::Loop> LoopDetector::loops(os::Instant now) {
   std::erase_if(keys_, [&](const auto& entry) { return now - entry.second.last_write >= memory; });
   for (const auto& [key, state] : keys_) {
     if (state.pause > os::Duration::zero() && now - state.last_repeat < memory)
-      found.push_back({key, state.loop.object, state.loop.fields});
+      found.push_back({key, state.loop->object, state.loop->fields});
   }
   return found;
 }

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -76,18 +77,21 @@ class LoopDetector {
   std::vector<Loop> loops(os::Instant now);
 
  private:
+  /// Every key that has written lately has a state, so names and resourceVersions are held as hashes.
+  using Hash = std::size_t;
   struct Target {
+    Hash object = 0;
     std::uint32_t last_reconcile = 0;
-    /// The resourceVersion with which this key created the object. It is empty if the key did not create it.
-    std::string created_as;
+    /// The resourceVersion with which this key created the object, if it did.
+    std::optional<Hash> created_as;
     json::ObjectPtr reply;
   };
   struct State {
-    std::map<std::string, Target> targets;
+    std::vector<Target> targets;
     /// `next_triggers` has the objects that enqueued the key since its last reconcile began, and `triggers`
     /// has those that caused that reconcile.
-    std::set<std::string> next_triggers;
-    std::set<std::string> triggers;
+    std::vector<Hash> next_triggers;
+    std::vector<Hash> triggers;
     std::uint32_t writing_reconciles = 0;
     std::int64_t generation = 0;
     double repeats = 0;
@@ -95,7 +99,8 @@ class LoopDetector {
     os::Instant last_repeat;
     /// This is above zero while the key is looping.
     os::Duration pause{};
-    Loop loop;
+    /// The latest repeat. It is null until there has been one.
+    std::unique_ptr<Loop> loop;
   };
   enum class Classification : std::uint8_t { Nothing, Repeat, OutsideChange };
 

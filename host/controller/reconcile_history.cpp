@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 namespace davit::controller {
 namespace {
 
 constexpr std::size_t max_text_bytes = 320;
+constexpr std::size_t usual_record_bytes = 256;
 // These names are in the order of the enums' values.
 constexpr auto cause_names = std::to_array<std::string_view>(
     {"plugin", "watch", "requeue", "retry", "listed", "created", "changed", "deleted"});
@@ -21,8 +23,37 @@ constexpr auto record_fields =
                                      "result", "error", "writeCount", "writes"});
 constexpr auto write_fields = std::to_array<std::string_view>({"verb", "object", "subresource", "error"});
 
-Json bounded(std::string_view text) {
-  return truncate(text, max_text_bytes);
+// Builds a JSON array without a tree.
+class ArrayWriter {
+ public:
+  explicit ArrayWriter(std::string& out) : out_(out) { out_ += '['; }
+
+  ArrayWriter& text(std::string_view value) {
+    append_quoted(next(), truncate(value, max_text_bytes));
+    return *this;
+  }
+  ArrayWriter& number(std::integral auto value) {
+    next() += std::to_string(value);
+    return *this;
+  }
+  ArrayWriter array() { return ArrayWriter(next()); }
+  void close() { out_ += ']'; }
+
+ private:
+  std::string& next() { return out_.back() == '[' ? out_ : out_ += ','; }
+
+  std::string& out_;
+};
+
+// Most of the objects in a record have the record's own namespace and name, so only their kind is stored.
+std::string_view abbreviate(std::string_view title, std::string_view name) {
+  const auto space = title.find(' ');
+  return space != std::string_view::npos && title.substr(space + 1) == name ? title.substr(0, space) : title;
+}
+
+void expand(Json& record, std::string_view field, std::string_view name) {
+  const std::string_view title = record[field].as_string();
+  if (!title.empty() && title.find(' ') == std::string_view::npos) record.set(field, concat(title, " ", name));
 }
 
 Json with_names(const Json& values, std::span<const std::string_view> fields) {
@@ -34,9 +65,13 @@ Json with_names(const Json& values, std::span<const std::string_view> fields) {
   return named;
 }
 
-Json unpack(std::string_view name, const std::string& text) {
+Json unpack(std::string_view name, std::string_view text) {
   Json record = with_names(Json::parse(text), record_fields);
-  for (Json& write : record.edit("writes").edit_items()) write = with_names(write, write_fields);
+  expand(record, "causeObject", name);
+  for (Json& write : record.edit("writes").edit_items()) {
+    write = with_names(write, write_fields);
+    expand(write, "object", name);
+  }
   record.set("ended", format_micro_time(Time(std::chrono::microseconds(record["ended"].as_int()))));
   return record.set("key", name);
 }
@@ -51,34 +86,45 @@ void ReconcileHistory::record(std::string_view controller, const WorkQueue::Item
                               const Result& result, const std::vector<Write>& writes,
                               std::size_t write_count) {
   if (!enabled_) return;
-  Json listed = Json::array();
-  for (const Write& write : writes) {
-    listed.push(
-        Json::array({write.verb, bounded(write.object), bounded(write.subresource), bounded(write.failure)}));
-  }
-  std::string text =
-      Json::array({now().time_since_epoch().count(),
-                   std::chrono::floor<std::chrono::microseconds>(took).count(), controller,
-                   bounded(item.key.part), cause_names.at(static_cast<std::size_t>(item.cause.kind)),
-                   bounded(item.cause.object), result_names.at(static_cast<std::size_t>(result.kind)),
-                   bounded(result.message), write_count, std::move(listed)})
-          .dump();
-  text.shrink_to_fit();
   const std::string name(truncate(Key{item.key.ns, item.key.name}.to_string(), max_text_bytes));
+  std::string line;
+  line.reserve(usual_record_bytes);
+  ArrayWriter fields(line);
+  fields.number(now().time_since_epoch().count())
+      .number(std::chrono::floor<std::chrono::microseconds>(took).count())
+      .text(controller)
+      .text(item.key.part)
+      .text(cause_names.at(static_cast<std::size_t>(item.cause.kind)))
+      .text(abbreviate(item.cause.object, name))
+      .text(result_names.at(static_cast<std::size_t>(result.kind)))
+      .text(result.message)
+      .number(write_count);
+  ArrayWriter listed = fields.array();
+  for (const Write& write : writes) {
+    listed.array()
+        .text(write.verb)
+        .text(abbreviate(write.object, name))
+        .text(write.subresource)
+        .text(write.failure)
+        .close();
+  }
+  listed.close();
+  fields.close();
 
   const std::scoped_lock lock(mutex_);
-  std::vector<std::string>& records = by_name_[name];
-  if (records.size() == reconciles_per_name) records.erase(records.begin());
-  records.push_back(std::move(text));
+  std::string& lines = by_name_[name];
+  const bool is_full = std::cmp_equal(std::ranges::count(lines, '\n') + 1, reconciles_per_name);
+  lines.erase(0, is_full ? lines.find('\n') + 1 : 0);
+  lines.append(lines.empty() ? "" : "\n").append(line).shrink_to_fit();
 }
 
 Json::Array ReconcileHistory::about(const Key& key, std::string_view title) const {
   const std::string own_name = key.to_string();
-  const std::string mention = quote(title);
   std::multimap<std::string, Json> by_time;
   const std::scoped_lock lock(mutex_);
-  for (const auto& [name, records] : by_name_.entries()) {
-    for (const std::string& text : records) {
+  for (const auto& [name, lines] : by_name_.entries()) {
+    const std::string mention = quote(abbreviate(title, name));
+    for (const std::string_view text : split(lines, '\n')) {
       if (name != own_name && text.find(mention) == std::string::npos) continue;
       const Json record = unpack(name, text);
       by_time.emplace(record["ended"].as_string(), record);

@@ -47,8 +47,8 @@ class ReconcileHistory {
  private:
   const bool enabled_;
   mutable std::mutex mutex_;
-  // Each record is stored as a JSON array, which takes a third of the memory of a struct.
-  os::Lru<std::vector<std::string>> by_name_;
+  // The records of a name are JSON arrays, one on each line, which takes a fraction of the memory of structs.
+  os::Lru<std::string> by_name_;
 };
 
 }  // namespace davit::controller

@@ -95,7 +95,8 @@ ObjectPtr Object::read(const Node& node, const Transform& transform) {
   const boost::intrusive_ptr<Object> object(new Object);
   std::string& out = object->data_;
   out.reserve(node.text.size() + 512);
-  out += concat(R"({"apiVersion":)", quote(api_version), R"(,"kind":)", quote(kind));
+  append_quoted(out.append(R"({"apiVersion":)"), api_version);
+  append_quoted(out.append(R"(,"kind":)"), kind);
   write_metadata(out, metadata);
   std::vector<Path> paths;
   if (transform.keep) paths.assign(transform.keep->begin(), transform.keep->end());
@@ -128,6 +129,9 @@ void Object::identify(const Node& metadata) {
 
   const Node& labels = metadata["labels"];
   expect(labels, labels.is_object(), "an object");
+  std::size_t label_count = 0;
+  for (const Node* label = labels.first; label; label = label->next) ++label_count;
+  labels_.reserve(label_count);
   for (const Node* label = labels.first; label; label = label->next) {
     const Span key = append(label->key);
     labels_.emplace_back(key, append(label->as_string()));

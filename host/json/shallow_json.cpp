@@ -24,34 +24,35 @@ Error invalid(std::size_t offset, std::string_view reason) {
 
 }  // namespace
 
-// Collects nodes in document order. RapidJSON reports the positions of strings and numbers. The other tokens
-// are found by skipping the separators that follow the previous token.
+// Collects nodes in document order. RapidJSON reports the positions of strings and numbers, and those of the
+// other tokens follow from the position of the stream.
 class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Collector> {
  public:
   using Size = rapidjson::SizeType;
 
   Collector(std::string_view text, std::size_t levels, ShallowJson& document)
-      : text_(text), levels_(levels), document_(document), nodes_(document.nodes_) {
+      : text_(text), stream_(text), levels_(levels), document_(document), nodes_(document.nodes_) {
     nodes_.clear();
-    nodes_.reserve(64);
-    depths_.reserve(64);
+    nodes_.reserve(usual_nodes);
+    depths_.reserve(usual_nodes);
+    open_.reserve(usual_levels);
   }
 
   /// Parses the text. Returns false if it is nested deeper than `limit`.
   template <unsigned Flags>
   bool run(std::size_t limit) {
     limit_ = limit;
-    RawStream stream(text_);
-    const auto result = rapidjson::Reader().Parse < RawStream::flags | Flags > (stream, *this);
+    is_iterative_ = (Flags & rapidjson::kParseIterativeFlag) != 0;
+    const auto result = rapidjson::Reader().Parse < RawStream::flags | Flags > (stream_, *this);
     if (depth_ > limit) return false;
     if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
     // RapidJSON stops without an error at a NUL, and its iterative mode accepts a second value after a comma.
-    if (stream.Tell() != text_.size() || values_at_top_ != 1) throw invalid(end_, "text follows the value");
+    if (position() != text_.size() || values_at_top_ != 1) throw invalid(position(), "text follows the value");
     link();
     return true;
   }
 
-  [[nodiscard]] std::size_t position() const { return end_; }
+  [[nodiscard]] std::size_t position() const { return stream_.Tell(); }
 
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
   bool Null() { return word("null"); }
@@ -62,12 +63,7 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
   }
 
   bool Key(const char* text, Size length, bool /*copy*/) {
-    const std::string_view quoted = detail::with_quotes(text, length);
-    pass(quoted);
-    if (depth_ > levels_) return true;
-    key_ = {text, length};
-    if (key_.find('\\') != std::string_view::npos)
-      key_ = document_.unescaped_keys_.emplace_front(Json::parse(quoted).as_string());
+    if (depth_ <= levels_) set_key({text, length});
     return true;
   }
 
@@ -78,25 +74,26 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
   // NOLINTEND(readability-identifier-naming)
 
  private:
-  [[nodiscard]] std::size_t next_token() const {
-    const auto separates = [](char c) {
-      return c == ':' || c == ',' || static_cast<unsigned char>(c) <= ' ';
-    };
-    std::size_t at = end_;
-    while (at < text_.size() && separates(text_[at])) ++at;
-    return at;
-  }
+  static constexpr std::size_t usual_nodes = 128;
+  static constexpr std::size_t usual_levels = 8;
 
-  void pass(std::string_view token) {
-    end_ = static_cast<std::size_t>(token.data() - text_.data()) + token.size();
-  }
+  // The recursive mode reports a bracket after it has taken it from the stream, and the iterative mode before.
+  [[nodiscard]] std::size_t bracket_position() const { return is_iterative_ ? position() : position() - 1; }
 
-  bool word(std::string_view spelling) { return scalar(text_.substr(next_token(), spelling.size())); }
+  bool word(std::string_view spelling) {
+    return scalar({text_.data() + position() - spelling.size(), spelling.size()});
+  }
 
   bool scalar(std::string_view token) {
-    pass(token);
     if (depth_ <= levels_) add(token);
     return true;
+  }
+
+  void set_key(std::string_view raw) {
+    key_ = raw;
+    if (raw.find('\\') == std::string_view::npos) return;
+    const Json unescaped = Json::parse(detail::with_quotes(raw.data(), raw.size()));
+    key_ = document_.unescaped_keys_.emplace_front(unescaped.as_string());
   }
 
   void add(std::string_view text) {
@@ -105,20 +102,19 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
     depths_.push_back(depth_);
   }
 
+  void add_container() {
+    open_.push_back(nodes_.size());
+    add(text_.substr(bracket_position()));
+  }
+
   bool open() {
-    const std::size_t start = next_token();
-    end_ = start + 1;
-    if (depth_ <= levels_) {
-      open_.push_back(nodes_.size());
-      add(text_.substr(start));
-    }
+    if (depth_ <= levels_) add_container();
     return ++depth_ <= limit_;
   }
 
   bool close() {
-    end_ = next_token() + 1;
     if (--depth_ <= levels_) {
-      nodes_[open_.back()].text.remove_suffix(text_.size() - end_);
+      nodes_[open_.back()].text.remove_suffix(text_.size() - bracket_position() - 1);
       open_.pop_back();
     }
     return true;
@@ -126,7 +122,7 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
 
   void link() {
     std::vector<Node*> latest;  // This holds the last node seen at each depth, down to the current one.
-    latest.reserve(8);
+    latest.reserve(usual_levels);
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const std::size_t depth = depths_[i];
       if (depth < latest.size()) {
@@ -140,15 +136,16 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
   }
 
   const std::string_view text_;
+  RawStream stream_;
   const std::size_t levels_;
   ShallowJson& document_;
   std::vector<Node>& nodes_;
   std::vector<std::size_t> depths_;
   std::vector<std::size_t> open_;
   std::string_view key_;
+  bool is_iterative_ = false;
   std::size_t limit_ = 0;
   std::size_t depth_ = 0;
-  std::size_t end_ = 0;
   std::size_t values_at_top_ = 0;
 };
 

@@ -30,7 +30,7 @@ bool refers_to(const Json& variable, const Json& other) {
 
 std::optional<std::string> add_variables(Json& container, const std::vector<const Json*>& variables) {
   std::set<std::string_view> added;
-  const auto is_added = [&](const Json& variable) { return added.contains(variable["name"].as_string()); };
+  const auto is_added = [&](const Json& variable) { return !added.empty() && added.contains(variable["name"].as_string()); };
   for (const Json* variable : variables) {
     if (has_item(container["env"], "name", (*variable)["name"])) continue;
     Json::Array& env = container.edit("env").edit_items();
@@ -42,7 +42,7 @@ std::optional<std::string> add_variables(Json& container, const std::vector<cons
     const auto earliest = std::find_if(env.rbegin(), env.rend(), must_precede).base();
     const auto position = std::find_if_not(earliest, env.end(), is_added);
     const auto too_early = std::find_if(env.begin(), position, [&](const Json& other) {
-      return !is_added(other) && refers_to(other, *variable);
+      return refers_to(other, *variable) && !is_added(other);
     });
     if (too_early != position) {
       return davit::concat("container ", container["name"].as_string(), ": its variable ",

@@ -23,14 +23,14 @@ constexpr auto digit_values = [] {
 
 std::string encode_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '=');
-  auto next = text.begin();
-  std::uint32_t bits = 0;
-  unsigned held = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8U | static_cast<unsigned char>(byte);
-    for (held += 8; held >= 6; held -= 6) *next++ = alphabet[bits >> (held - 6) & 0x3FU];
-  }
-  if (held > 0) *next = alphabet[bits << (6 - held) & 0x3FU];
+  char* next = text.data();
+  const auto write_digits = [&](std::uint32_t group, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) *next++ = alphabet[group >> (18 - 6 * i) & 0x3FU];
+  };
+  const auto byte = [&](std::size_t at) -> std::uint32_t { return static_cast<unsigned char>(bytes[at]); };
+  for (; bytes.size() >= 3; bytes.remove_prefix(3)) write_digits(byte(0) << 16U | byte(1) << 8U | byte(2), 4);
+  if (bytes.size() == 2) write_digits(byte(0) << 16U | byte(1) << 8U, 3);
+  if (bytes.size() == 1) write_digits(byte(0) << 16U, 2);
   return text;
 }
 

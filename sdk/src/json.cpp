@@ -20,13 +20,19 @@ auto lower_bound(auto&& members, std::string_view key) noexcept {
                           [](const Json::Member& member, std::string_view k) { return member.key < k; });
 }
 
-const Json* find_member(std::span<const Json::Member> members, std::string_view key) noexcept {
-  // Small objects are searched linearly, since most keys differ in length and that is quicker to check than
-  // their order.
-  constexpr std::size_t few = 16;
-  const auto found =
-      members.size() <= few ? std::ranges::find(members, key, &Json::Member::key) : lower_bound(members, key);
-  return found != members.end() && found->key == key ? &found->value : nullptr;
+inline const Json* find_member(std::span<const Json::Member> members, std::string_view key) noexcept {
+  // Small objects are searched linearly, since most keys differ in length or in their first character, and
+  // that is quicker to check than their order.
+  constexpr std::size_t few = 24;
+  if (members.size() > few || key.empty()) {
+    const auto found = lower_bound(members, key);
+    return found != members.end() && found->key == key ? &found->value : nullptr;
+  }
+  for (const Json::Member& member : members) {
+    if (member.key.size() == key.size() && member.key.front() == key.front() && member.key == key)
+      return &member.value;
+  }
+  return nullptr;
 }
 
 // The double is converted, because converting the integer would make 2^53 + 1 equal to 2^53.
@@ -37,7 +43,13 @@ bool same_number(std::int64_t whole, double real) noexcept {
 
 }  // namespace
 
-Json::Member::Member(std::string_view name, Json content) : key(name), value(std::move(content)) {}
+// These functions run for every value of every tree. Without `flatten`, the compiler leaves several levels of
+// calls into std::variant in each, and they cost more than the work.
+
+[[gnu::flatten]] Json::Json(const Json& other) = default;
+[[gnu::flatten]] Json::Json(Json&& other) noexcept = default;
+[[gnu::flatten]] Json::~Json() = default;
+[[gnu::flatten]] Json::Member::Member(std::string_view name, Json content) : key(name), value(std::move(content)) {}
 
 Json::Json() noexcept = default;
 Json::Json(std::nullptr_t) noexcept {}
@@ -46,9 +58,6 @@ Json::Json(const char* value) : value_(std::in_place_type<std::string>, value) {
 Json::Json(std::string_view value) : value_(std::in_place_type<std::string>, value) {}
 Json::Json(std::string value) noexcept : value_(std::move(value)) {}
 Json::Json(std::initializer_list<Member> members) : Json(object(Members(members))) {}
-Json::Json(const Json& other) = default;
-Json::Json(Json&& other) noexcept = default;
-Json::~Json() = default;
 
 // Both assignments go through a temporary because `other` may be a part of this value.
 Json& Json::operator=(const Json& other) {
@@ -144,7 +153,8 @@ std::size_t Json::size() const noexcept {
 }
 
 Json& Json::edit(std::string_view key) {
-  if (is_null()) value_.emplace<Members>();
+  constexpr std::size_t usual_members = 4;
+  if (is_null()) value_.emplace<Members>().reserve(usual_members);
   auto* members = std::get_if<Members>(&value_);
   if (!members)
     throw Error(Code::Invalid, concat("cannot set ", quote(key), " in a value that is no object"));
@@ -181,20 +191,19 @@ Json Json::erase(std::string_view key) {
 }
 
 bool operator==(const Json& a, const Json& b) noexcept {
-  if (a.is_int() && b.is_int()) return a.as_int() == b.as_int();
-  if (a.is_number() && b.is_number()) {
-    if (a.is_int()) return same_number(a.as_int(), b.as_double());
-    if (b.is_int()) return same_number(b.as_int(), a.as_double());
-    return a.as_double() == b.as_double();
+  if (a.value_.index() != b.value_.index()) {
+    if (!a.is_number() || !b.is_number()) return false;
+    return a.is_int() ? same_number(a.as_int(), b.as_double()) : same_number(b.as_int(), a.as_double());
   }
-  if (a.value_.index() != b.value_.index()) return false;
-  if (a.is_array()) return std::ranges::equal(a.items(), b.items());
+  if (a.is_string()) return a.as_string() == b.as_string();
   if (a.is_object()) {
     return std::ranges::equal(a.members(), b.members(), [](const Json::Member& x, const Json::Member& y) {
       return x.key == y.key && x.value == y.value;
     });
   }
-  return a.is_string() ? a.as_string() == b.as_string() : a.as_bool() == b.as_bool();
+  if (a.is_array()) return std::ranges::equal(a.items(), b.items());
+  if (a.is_int()) return a.as_int() == b.as_int();
+  return a.is_number() ? a.as_double() == b.as_double() : a.as_bool() == b.as_bool();
 }
 
 }  // namespace davit

@@ -1,6 +1,8 @@
 // RapidJSON's reader, set up to check a text and point into it without copying any of it.
 #pragma once
 
+#include "json_scan.hpp"
+
 #include <rapidjson/reader.h>
 
 #include <cstddef>
@@ -27,6 +29,13 @@ class RawStream {
   std::size_t PutEnd(const char* begin) const { return static_cast<std::size_t>(at_ - begin); }
   // NOLINTEND(readability-identifier-naming)
 
+  void skip_plain_characters() { at_ = detail::skip_plain_characters(at_, end_); }
+
+  void skip_white_space() {
+    // The API server's JSON has no white space, so the first comparison is usually the only one.
+    while (at_ != end_ && *at_ <= ' ' && (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t')) ++at_;
+  }
+
  private:
   const char* begin_;
   const char* at_;
@@ -45,3 +54,17 @@ template <>
 struct rapidjson::StreamTraits<davit::detail::RawStream> {
   static constexpr int copyOptimization = 1;  // NOLINT(readability-identifier-naming)
 };
+
+// RapidJSON has these two functions for a stream that can do better than one character at a time.
+
+template <>
+inline void rapidjson::SkipWhitespace(davit::detail::RawStream& is) {
+  is.skip_white_space();
+}
+
+template <>
+template <>
+inline void rapidjson::Reader::ScanCopyUnescapedString(davit::detail::RawStream& is,
+                                                       davit::detail::RawStream& /*os*/) {
+  is.skip_plain_characters();
+}

@@ -65,14 +65,17 @@ void set_condition(Json& status, const Condition& condition, std::int64_t genera
   Json::Array& conditions = status.edit("conditions").edit_items();
   const auto found = std::ranges::find_if(conditions, has_type(condition.type));
   Json& entry = found != conditions.end() ? *found : conditions.emplace_back();
-  if (entry["status"] != condition.status || !entry.contains("lastTransitionTime")) {
-    entry.set("lastTransitionTime", format_time(at));
-  }
-  entry.set("type", condition.type)
-      .set("status", condition.status)
-      .set("reason", condition.reason)
-      .set("message", truncate(condition.message, max_message_length))
-      .set("observedGeneration", generation);
+  const bool has_changed = entry["status"] != condition.status || !entry.contains("lastTransitionTime");
+  const auto update = [&](std::string_view key, std::string_view value) {
+    if (entry[key] != value) entry.set(key, value);
+  };
+  // The fields are set in the order of their keys, so that each is appended to a new condition.
+  if (has_changed) entry.set("lastTransitionTime", format_time(at));
+  update("message", truncate(condition.message, max_message_length));
+  entry.set("observedGeneration", generation);
+  update("reason", condition.reason);
+  update("status", condition.status);
+  update("type", condition.type);
 }
 
 void remove_condition(Json& status, std::string_view type) {

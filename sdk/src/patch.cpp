@@ -6,43 +6,69 @@
 #include <algorithm>
 #include <charconv>
 #include <utility>
+#include <variant>
 
 namespace davit {
 namespace {
 
 using Path = std::vector<std::string>;
 
-std::string child_path(std::string_view parent, std::string_view key) {
-  std::string path = concat(parent, "/");
-  for (const char c : key) {
-    if (c == '~' || c == '/') {
-      path += c == '~' ? "~0" : "~1";
-    } else {
-      path += c;
+/// Where a value is in a document. It becomes text only for the few values that differ.
+struct Location {
+  /// This is null for the whole document.
+  const Location* parent = nullptr;
+  std::variant<std::string_view, std::size_t> step;
+
+  [[nodiscard]] std::string pointer() const {
+    if (!parent) return {};
+    std::string path = parent->pointer() + '/';
+    if (const auto* index = std::get_if<std::size_t>(&step)) return concat(path, *index);
+    for (const char c : std::get<std::string_view>(step)) {
+      if (c == '~' || c == '/') {
+        path += c == '~' ? "~0" : "~1";
+      } else {
+        path += c;
+      }
     }
+    return path;
   }
-  return path;
+};
+
+Json patch_operation(std::string_view op, const Location& at, const Json* value = nullptr) {
+  Json operation;
+  operation.set("op", op).set("path", at.pointer());
+  if (value) operation.set("value", *value);
+  return operation;
 }
 
-void diff(const Json& from, const Json& to, const std::string& path, Json& patch);
+void diff(const Json& from, const Json& to, const Location& at, Json::Array& patch);
 
-void diff_objects(const Json& from, const Json& to, const std::string& path, Json& patch) {
-  for (const auto& [key, value] : from.members()) {
-    if (!to.contains(key)) patch.push({{"op", "remove"}, {"path", child_path(path, key)}});
-  }
-  for (const auto& [key, value] : to.members()) {
+void diff_objects(std::span<const Json::Member> from, std::span<const Json::Member> to, const Location& at,
+                  Json::Array& patch) {
+  // An object's removals come before its other operations.
+  auto removals_end = std::ssize(patch);
+  auto old = from.begin();
+  const auto remove_old = [&] {
+    patch.insert(patch.begin() + removals_end++, patch_operation("remove", {&at, old++->key}));
+  };
+  for (const auto& [key, value] : to) {
+    int order = 1;
+    while (old != from.end() && (order = old->key.compare(key)) < 0) remove_old();
+    const Json* const before = order == 0 ? &old++->value : nullptr;
     // The API server may store as absent a field that it showed as null, and only "add" works in both cases.
-    if (const Json& old = from[key]; old.is_null() && (!value.is_null() || !from.contains(key))) {
-      patch.push({{"op", "add"}, {"path", child_path(path, key)}, {"value", value}});
-    } else if (old != value) {
-      diff(old, value, child_path(path, key), patch);
+    if (!before || (before->is_null() && !value.is_null())) {
+      patch.push_back(patch_operation("add", {&at, key}, &value));
+    } else {
+      diff(*before, value, {&at, key}, patch);
     }
   }
+  while (old != from.end()) remove_old();
 }
 
 // Most lists in Kubernetes identify their items by name.
 bool is_same_item(const Json& a, const Json& b) {
-  return a["name"].is_string() ? a["name"] == b["name"] : a == b;
+  const Json& name = a["name"];
+  return name.is_string() ? name == b["name"] : a == b;
 }
 
 bool has_only_grown(std::span<const Json> from, std::span<const Json> to) {
@@ -54,42 +80,38 @@ bool has_only_grown(std::span<const Json> from, std::span<const Json> to) {
   return kept == from.end();
 }
 
-void diff_grown_array(std::span<const Json> from, std::span<const Json> to, const std::string& path,
-                      Json& patch) {
+void diff_grown_array(std::span<const Json> from, std::span<const Json> to, const Location& at,
+                      Json::Array& patch) {
   auto kept = from.begin();
   for (std::size_t i = 0; i < to.size(); ++i) {
     if (kept != from.end() && is_same_item(*kept, to[i])) {
-      if (*kept != to[i]) diff(*kept, to[i], concat(path, "/", i), patch);
-      ++kept;
+      diff(*kept++, to[i], {&at, i}, patch);
     } else {
-      patch.push({{"op", "add"}, {"path", concat(path, "/", i)}, {"value", to[i]}});
+      patch.push_back(patch_operation("add", {&at, i}, &to[i]));
     }
   }
 }
 
-void diff_arrays(std::span<const Json> from, std::span<const Json> to, const std::string& path, Json& patch) {
-  if (has_only_grown(from, to)) return diff_grown_array(from, to, path, patch);
+void diff_arrays(std::span<const Json> from, std::span<const Json> to, const Location& at, Json::Array& patch) {
+  if (has_only_grown(from, to)) return diff_grown_array(from, to, at, patch);
   // Setting the common tail aside makes an insertion or a removal one operation.
   while (from.size() != to.size() && !from.empty() && !to.empty() && from.back() == to.back()) {
     from = from.first(from.size() - 1);
     to = to.first(to.size() - 1);
   }
   const std::size_t shared = std::min(from.size(), to.size());
-  for (std::size_t i = 0; i < shared; ++i) diff(from[i], to[i], concat(path, "/", i), patch);
-  for (std::size_t i = from.size(); i-- > shared;)
-    patch.push({{"op", "remove"}, {"path", concat(path, "/", i)}});
-  for (std::size_t i = shared; i < to.size(); ++i) {
-    patch.push({{"op", "add"}, {"path", concat(path, "/", i)}, {"value", to[i]}});
-  }
+  for (std::size_t i = 0; i < shared; ++i) diff(from[i], to[i], {&at, i}, patch);
+  for (std::size_t i = from.size(); i-- > shared;) patch.push_back(patch_operation("remove", {&at, i}));
+  for (std::size_t i = shared; i < to.size(); ++i) patch.push_back(patch_operation("add", {&at, i}, &to[i]));
 }
 
-void diff(const Json& from, const Json& to, const std::string& path, Json& patch) {
+void diff(const Json& from, const Json& to, const Location& at, Json::Array& patch) {
   if (from.is_object() && to.is_object()) {
-    diff_objects(from, to, path, patch);
+    diff_objects(from.members(), to.members(), at, patch);
   } else if (from.is_array() && to.is_array()) {
-    diff_arrays(from.items(), to.items(), path, patch);
+    diff_arrays(from.items(), to.items(), at, patch);
   } else if (from != to) {
-    patch.push({{"op", "replace"}, {"path", path}, {"value", to}});
+    patch.push_back(patch_operation("replace", at, &to));
   }
 }
 
@@ -276,9 +298,9 @@ Json apply_merge_patch(Json target, const Json& patch) {
 }
 
 Json json_diff(const Json& from, const Json& to) {
-  Json patch = Json::array();
-  diff(from, to, "", patch);
-  return patch;
+  Json::Array patch;
+  diff(from, to, {}, patch);
+  return Json::array(std::move(patch));
 }
 
 Json apply_json_patch(Json target, const Json& patch) {

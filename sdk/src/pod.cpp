@@ -32,17 +32,23 @@ bool has_finished(const Json& pod) {
 }
 
 std::vector<const Json*> all_containers(const Json& pod) {
+  const std::span<const Json> init = pod["spec"]["initContainers"].items();
+  const std::span<const Json> others = pod["spec"]["containers"].items();
   std::vector<const Json*> all;
-  for (const std::string_view list : {"initContainers", "containers"}) {
-    for (const Json& container : pod["spec"][list].items()) all.push_back(&container);
+  all.reserve(init.size() + others.size());
+  for (const std::span<const Json> list : {init, others}) {
+    for (const Json& container : list) all.push_back(&container);
   }
   return all;
 }
 
 const Json& find_container(const Json& pod, std::string_view name) {
   static const Json none;
-  for (const Json* container : all_containers(pod)) {
-    if ((*container)["name"] == name) return *container;
+  const Json& spec = pod["spec"];
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    for (const Json& container : spec[list].items()) {
+      if (container["name"] == name) return container;
+    }
   }
   return none;
 }

@@ -68,6 +68,21 @@ Int128 shifted(std::string_view digits, std::int64_t shift) {
   return std::min(value, too_many_nanos);
 }
 
+// Returns the number with those digits before and after its point, in units of 10^-9.
+Int128 nanos_of(std::string_view whole, std::string_view fraction, const Suffix& suffix) {
+  // Nearly all quantities are small whole numbers, which cannot overflow and need no rounding.
+  if (fraction.empty() && whole.size() <= 9 && suffix.format != Quantity::Format::Exponent) {
+    std::int64_t value = 0;
+    for (const char digit : whole) value = value * 10 + (digit - '0');
+    Int128 nanos = Int128{value} << (10 * suffix.power_of_1024);
+    for (std::int64_t power = -9; power < suffix.power_of_10; power += 3) nanos *= 1000;
+    return nanos;
+  }
+  std::string digits = concat(whole, fraction);
+  for (std::int64_t i = 0; i < suffix.power_of_1024; ++i) multiply_by_1024(digits);
+  return shifted(digits, 9 + suffix.power_of_10 - static_cast<std::int64_t>(fraction.size()));
+}
+
 std::string digits_of(Int128 value) {
   std::string text;
   for (; value != 0; value /= 10) text.insert(text.begin(), static_cast<char>('0' + value % 10));
@@ -95,14 +110,12 @@ Quantity Quantity::parse(std::string_view text) {
     return Error(Code::Invalid, concat(quote(truncate(text, 64)), cause));
   };
   const bool negative = detail::take_sign(text);
-  std::string digits(detail::take_digits(text));
+  const std::string_view whole = detail::take_digits(text);
   const std::string_view fraction = detail::take(text, '.') ? detail::take_digits(text) : "";
-  digits += fraction;
   const auto suffix = read_suffix(text);
-  if (digits.empty() || !suffix) throw invalid(" is not a quantity such as 500m, 2 or 1.5Gi");
+  if ((whole.empty() && fraction.empty()) || !suffix) throw invalid(" is not a quantity such as 500m, 2 or 1.5Gi");
 
-  for (std::int64_t i = 0; i < suffix->power_of_1024; ++i) multiply_by_1024(digits);
-  Int128 size = shifted(digits, 9 + suffix->power_of_10 - static_cast<std::int64_t>(fraction.size()));
+  Int128 size = nanos_of(whole, fraction, *suffix);
   if (suffix->format == Format::Binary) size = std::min(size, largest_int * billion);
   if (size == too_many_nanos) throw invalid(" is too large: a quantity must be below 1e28");
 

@@ -1,6 +1,9 @@
 #include <davit/text.hpp>
 
+#include "json_scan.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -30,11 +33,6 @@ std::size_t sequence_length(std::string_view text) noexcept {
   const bool overlong = (lead == 0xE0 && next < 0xA0) || (lead == 0xF0 && next < 0x90);
   const bool unassignable = (lead == 0xED && next > 0x9F) || (lead == 0xF4 && next > 0x8F);
   return overlong || unassignable ? 0 : length;
-}
-
-bool needs_no_escape(char byte) noexcept {
-  const auto value = static_cast<unsigned char>(byte);
-  return value >= 0x20 && value < 0x7F && byte != '"' && byte != '\\';
 }
 
 void append_escape(std::string& out, char ascii) {
@@ -101,8 +99,8 @@ std::string quote(std::string_view text) {
 void append_quoted(std::string& out, std::string_view text) {
   out += '"';
   while (true) {
-    std::size_t plain = 0;
-    while (plain < text.size() && needs_no_escape(text[plain])) ++plain;
+    const auto plain = static_cast<std::size_t>(
+        detail::skip_plain_characters(text.data(), text.data() + text.size()) - text.data());
     out += text.substr(0, plain);
     text.remove_prefix(plain);
     if (text.empty()) break;
@@ -137,11 +135,11 @@ std::string escape_for_yaml(std::string_view json) {
 std::size_t valid_utf8_length(std::string_view text) noexcept {
   std::size_t at = 0;
   while (at < text.size()) {
-    // Nearly everything that an API server sends is ASCII, which is checked a word at a time.
-    if (std::uint64_t word = 0; text.size() - at >= sizeof word) {
-      std::memcpy(&word, &text[at], sizeof word);
-      if ((word & 0x8080808080808080U) == 0) {
-        at += sizeof word;
+    // Nearly everything that an API server sends is ASCII, which is checked four words at a time.
+    if (std::array<std::uint64_t, 4> words{}; text.size() - at >= sizeof words) {
+      std::memcpy(words.data(), &text[at], sizeof words);
+      if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U) == 0) {
+        at += sizeof words;
         continue;
       }
     }

@@ -85,7 +85,7 @@ ObservedState ChildReconciler::reconcile() {
   const bool pvcs_exist = reconcile_pvcs();
   if (owned.size() <= 1) {
     const auto pod = owned.empty() ? std::nullopt : std::optional(owned.front());
-    if (pod) observed_.pod = pod->json();
+    observed_pod_ = pod;
     if (is_suspended(sandbox_.json())) {
       reconcile_suspended_pod(pod);
     } else {
@@ -94,6 +94,7 @@ ObservedState ChildReconciler::reconcile() {
     reconcile_service();
   }
   drop_obsolete_failures();
+  observed_.pod = json_of(observed_pod_);
   return std::move(observed_);
 }
 
@@ -152,11 +153,12 @@ void ChildReconciler::reconcile_running_pod(std::optional<Object> pod, bool pvcs
       shared_.profiles.apply(desired);
       pod = create_or_find(pods_, std::move(desired));
     }
-    if (pod->is_owned_by(sandbox_)) observed_.pod = pod->json();
+    if (pod->is_owned_by(sandbox_)) observed_pod_ = pod;
     observed_.foreign_pod = !name_conflict(*pod).empty();
-    observed_.pod = adopt_and_update(*pod, [&](Json& child) {
-                      child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));
-                    }).json();
+    observed_pod_ = adopt_and_update(*pod, [&](Json& child) {
+      child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));
+    });
+    observed_.pod_is_up_to_date = observed_pod_->raw() == pod->raw();
   });
 }
 
@@ -168,7 +170,7 @@ void ChildReconciler::reconcile_suspended_pod(std::optional<Object> pod) {
     if (!pod) return;
     observed_.foreign_pod = !pod->is_owned_by(sandbox_);
     if (observed_.foreign_pod) return;
-    observed_.pod = pod->json();
+    observed_pod_ = pod;
     // The tracking label is restored first. Without it, the watch would not report the Pod's deletion.
     remove(adopt_and_update(*pod));
   });
@@ -232,7 +234,11 @@ Object ChildReconciler::create_or_find(const ChildKind& child_kind, Json desired
   if (had_pod_) confirm_sandbox();
   add_tracking_metadata(desired);
   try {
-    return ctx_.create(desired);
+    Object created = ctx_.create(desired);
+    // The cached copy has only the fields that the plugin reads, so it is quicker to parse.
+    auto cached = ctx_.get(child_kind.cache, created.key());
+    const bool is_same = cached && cached->resource_version() == created.resource_version();
+    return is_same ? std::move(*cached) : std::move(created);
   } catch (const davit::Error& error) {
     if (!error.is_already_exists()) throw;
     auto existing = find(child_kind, desired["metadata"]["name"].as_string(), true);

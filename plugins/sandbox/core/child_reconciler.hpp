@@ -99,6 +99,7 @@ class ChildReconciler {
   bool sandbox_is_current_ = false;
   std::set<std::string> steps_;
   ObservedState observed_;
+  std::optional<davit::Object> observed_pod_;
   std::string new_failure_;
 };
 

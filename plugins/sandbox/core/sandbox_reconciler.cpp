@@ -8,9 +8,11 @@
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
+#include <davit/patch.hpp>
 #include <davit/requeue.hpp>
 
 #include <optional>
+#include <vector>
 
 namespace sandbox {
 namespace {
@@ -51,6 +53,24 @@ Object update_annotations(Context& ctx, const Object& sandbox, const ObservedSta
   return changes.empty() ? sandbox : ctx.patch(sandbox, {{"metadata", {{"annotations", changes}}}});
 }
 
+// Returns whether the Sandbox's reconciles depend only on itself and on its Pod, and this one left both as they
+// should be.
+bool depends_only_on_pod(const Object& sandbox, const ObservedState& observed) {
+  const Json& spec = sandbox["spec"];
+  return observed.pod_is_up_to_date && observed.error.empty() && spec["shutdownTime"].is_null() &&
+         spec["volumeClaimTemplates"].empty() && !spec["service"].as_bool() && !observed.has_service;
+}
+
+// Returns whether `annotated` differs from `sandbox` in nothing but its `pod-name` annotation. The patch has no
+// precondition, so its reply can include another client's change.
+bool has_only_pod_name_changed(const Object& sandbox, const Object& annotated) {
+  if (annotated.raw() == sandbox.raw()) return true;
+  const Json expected{{"annotations", {{annotations::pod_name, sandbox.name()}}},
+                      {"resourceVersion", annotated.resource_version()}};
+  return davit::merge_diff(sandbox["metadata"], annotated["metadata"]) == expected &&
+         sandbox["status"] == annotated["status"];
+}
+
 // No client waits for a pooled Sandbox, so its writes have low priority. A client waits for a claimed Sandbox
 // until it is Ready.
 std::int32_t priority_of(const Object& sandbox) {
@@ -73,12 +93,30 @@ davit::Result SandboxReconciler::reconcile(Context& ctx, const davit::Key& key) 
   // A changed spec may fix a rejected write, so retry at once.
   if (std::exchange(state.generation, sandbox->generation()) != sandbox->generation()) state.failures.clear();
 
+  if (state.settled && is_unchanged(ctx, *sandbox, *state.settled)) {
+    if (!state.status_debouncer.is_deferring()) {
+      states_.erase(key);
+      return davit::done();
+    }
+    if (const auto wait = state.status_debouncer.remaining(ctx.has_write_backlog()))
+      return davit::requeue_after(*wait);
+  }
+  state.settled.reset();
+
   return davit::requeue_if_not_found([&] {
     Context prioritized = ctx.with_priority(priority_of(*sandbox));
     davit::Result result = sync(prioritized, *sandbox, state);
     if (state.is_empty()) states_.erase(key);
     return result;
   });
+}
+
+bool SandboxReconciler::is_unchanged(const Context& ctx, const Object& sandbox,
+                                     const SettledVersions& settled) const {
+  if (sandbox.resource_version() != settled.sandbox) return false;
+  const std::vector<Object> pods = ctx.owned_by(shared_.caches.pods, sandbox);
+  return pods.size() == 1 && pods.front().resource_version() == settled.pod &&
+         !ctx.get(shared_.caches.services, sandbox.key());
 }
 
 davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, SandboxState& state) {
@@ -108,13 +146,21 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
   const Json status = sandbox_status(sandbox.json(), observed, settings_.cluster_domain, davit::now());
   const bool can_defer = can_defer_status(annotated["status"], status) &&
                          status_writer_.needs_write(annotated["status"], status);
+  Object latest = annotated;
   if (const auto wait =
           can_defer ? state.status_debouncer.remaining(ctx.has_write_backlog()) : std::nullopt) {
     requeue.within(*wait);
   } else {
-    write_status(ctx, annotated, status);
+    latest = write_status(ctx, annotated, status);
     state.status_debouncer.reset();
     state.has_unreported_pod = false;
+  }
+  // The versions are kept only if another reconcile is sure to follow, which frees them.
+  const bool will_run_again =
+      state.status_debouncer.is_deferring() || latest.resource_version() != sandbox.resource_version();
+  if (will_run_again && depends_only_on_pod(sandbox, observed) && has_only_pod_name_changed(sandbox, annotated)) {
+    state.settled = {std::string(latest.resource_version()),
+                     std::string(observed.pod["metadata"]["resourceVersion"].as_string())};
   }
   if (shutdown) requeue.at(*shutdown);
   return requeue.result(children.new_failure());
@@ -135,14 +181,15 @@ davit::Result SandboxReconciler::expire(Context& ctx, const Object& sandbox, San
   return requeue_for_failures(state).result(children.new_failure());
 }
 
-void SandboxReconciler::write_status(Context& ctx, const Object& sandbox, const Json& status) {
-  status_writer_.write(ctx, sandbox, status);
+Object SandboxReconciler::write_status(Context& ctx, const Object& sandbox, const Json& status) {
+  Object written = status_writer_.write(ctx, sandbox, status);
   const std::string_view reason = ready_reason(status);
   // A pooled Sandbox gets no Event for an error, because its pool records one for all its Sandboxes.
   const bool needs_event = reason == reasons::multiple_pods ||
                            (reason == reasons::error && !davit::is_controlled_by(sandbox.json(), pool_kind));
   if (needs_event && reason != ready_reason(sandbox["status"]))
     ctx.warning_event(sandbox, reason, davit::find_condition(status, "Ready")["message"].as_string());
+  return written;
 }
 
 }  // namespace sandbox

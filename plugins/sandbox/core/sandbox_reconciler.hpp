@@ -31,9 +31,11 @@ class SandboxReconciler {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
+  [[nodiscard]] bool is_unchanged(const davit::Context& ctx, const davit::Object& sandbox,
+                                  const SettledVersions& settled) const;
   davit::Result sync(davit::Context& ctx, const davit::Object& sandbox, SandboxState& state);
   davit::Result expire(davit::Context& ctx, const davit::Object& sandbox, SandboxState& state);
-  void write_status(davit::Context& ctx, const davit::Object& sandbox, const Json& status);
+  davit::Object write_status(davit::Context& ctx, const davit::Object& sandbox, const Json& status);
 
   SharedState shared_;
   const SandboxSettings settings_;

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace sandbox {
@@ -20,11 +21,18 @@ struct StepFailure {
   bool is_blocked = false;
 };
 
+/// The resourceVersions of a Sandbox and its Pod, at which a reconcile has found nothing more to do than a
+/// status write that it deferred.
+struct SettledVersions {
+  std::string sandbox;
+  std::string pod;
+};
+
 /// The in-memory state that is kept between reconciles of one Sandbox. It only affects the timing of writes
 /// and the checks against a stale cache, so it is safe to lose in a restart, which lists the caches again.
 struct SandboxState {
   [[nodiscard]] bool is_empty() const {
-    return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod;
+    return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod && !settled;
   }
 
   std::int64_t generation = 0;
@@ -33,6 +41,8 @@ struct SandboxState {
   davit::WriteDebouncer status_debouncer;
   /// Whether the Sandbox has had a Pod since its status was last up to date.
   bool has_unreported_pod = false;
+  /// This lets the reconciles that the plugin's own writes trigger return without parsing anything.
+  std::optional<SettledVersions> settled;
 };
 
 }  // namespace sandbox

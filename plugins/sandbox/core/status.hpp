@@ -32,6 +32,8 @@ struct ObservedState {
   bool foreign_pod = false;
   /// Whether the Pod could not be read from the API server.
   bool pod_unknown = false;
+  /// Whether the reconcile found the Pod as it should be, or created it so, and did not have to update it.
+  bool pod_is_up_to_date = false;
   bool has_service = false;
   /// Whether the Sandbox has `volumeClaimTemplates`, and owns a PVC for each.
   bool has_volumes = false;

@@ -12,6 +12,10 @@
 
 namespace davit {
 
+namespace detail {
+class TreeBuilder;
+}
+
 /// A JSON value that is safe to use on untrusted data.
 ///
 /// Reading never fails: a missing member reads as null, and a value of another type as the fallback.
@@ -120,6 +124,8 @@ class Json {
   }
 
  private:
+  friend class detail::TreeBuilder;
+
   using Members = std::vector<Member>;
   std::variant<std::monostate, bool, std::int64_t, double, std::string, Array, Members> value_;
 };

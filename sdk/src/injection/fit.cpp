@@ -39,22 +39,23 @@ std::vector<std::string> notable_changes(const Json& stated, const Json& fitted,
 InjectionFit fit_injection(const Json& original, Json& pod, const NamespacePolicy& policy,
                            const SidecarDefaults& defaults) {
   InjectionFit fit;
+  const std::string_view qos = detail::qos_class(original);
   for (Json* container : added_containers(original, pod)) {
     const std::string subject = concat("container ", (*container)["name"].as_string());
     const Json stated = (*container)["resources"];
     detail::complete_security_context(original, *container, policy, defaults.user);
     std::string obstacle = detail::security_context_obstacle(original, *container, policy);
-    if (obstacle.empty()) obstacle = detail::fit_resources(original, pod, *container, policy, defaults);
+    if (obstacle.empty()) obstacle = detail::fit_resources(original, qos, pod, *container, policy, defaults);
     if (!obstacle.empty()) return {concat(subject, ": ", obstacle), {}};
     for (const std::string& change : notable_changes(stated, (*container)["resources"], defaults))
       fit.warnings.push_back(concat(subject, " ", change));
   }
   fit.obstacle = detail::find_clash(original, pod);
   if (fit.obstacle.empty()) fit.obstacle = detail::pod_security_obstacle(original, pod, policy);
-  if (detail::qos_class(original) != detail::qos_class(pod)) {
+  if (const std::string_view fitted_qos = detail::qos_class(pod); fitted_qos != qos) {
     fit.warnings.push_back(
         concat("the resources that are configured for the sidecar change the Pod's QoS class from ",
-               detail::qos_class(original), " to ", detail::qos_class(pod)));
+               qos, " to ", fitted_qos));
   }
   return fit;
 }

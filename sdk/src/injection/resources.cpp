@@ -81,11 +81,11 @@ std::string broken_limit(const Json& item, std::string_view name, const Amounts&
   return is_within ? "" : concat("a maxLimitRequestRatio of ", ratio->to_string());
 }
 
-/// The rules for one resource, such as "cpu", of a container that is added to `original`.
+/// The rules for one resource, such as "cpu", of a container that is added to `original`, whose QoS class is `qos`.
 class ResourceRules {
  public:
-  ResourceRules(const Json& original, const NamespacePolicy& policy, std::string_view name)
-      : original_(original), policy_(policy), name_(name), pod_level_(original["spec"]["resources"]) {}
+  ResourceRules(const Json& original, std::string_view qos, const NamespacePolicy& policy, std::string_view name)
+      : qos_(qos), policy_(policy), name_(name), pod_level_(original["spec"]["resources"]) {}
 
   /// Returns the amounts to try for a container of `pod`, best first. There is at least one.
   [[nodiscard]] std::vector<Amounts> candidates(const Json& pod, const Json& container,
@@ -93,7 +93,7 @@ class ResourceRules {
     const Amounts stated = amounts_in(container["resources"], name_);
     // A container shares the Pod-level resources without requests of its own, and any request would take a
     // Pod out of the class BestEffort.
-    const bool takes_defaults = pod_level_.empty() && qos_class(original_) != "BestEffort";
+    const bool takes_defaults = pod_level_.empty() && qos_ != "BestEffort";
     const Amounts preferred = takes_defaults ? amounts_in(defaults.resources, name_) : Amounts();
 
     std::vector<Amounts> all;
@@ -125,6 +125,7 @@ class ResourceRules {
   }
 
   [[nodiscard]] std::string broken_by_pod(const Json& pod) const {
+    if (pod_level_.empty() && policy_.limit_ranges.empty()) return {};
     const Amount requested = containers_total(pod, name_, &Amounts::request);
     const Amount pod_request = amount_of(pod_level_["requests"][name_]);
     if (const Amount room = first_set(pod_request, pod_limit()); room && requested > room) {
@@ -175,7 +176,7 @@ class ResourceRules {
   [[nodiscard]] Quantity least_request() const { return min().value_or(Quantity()); }
 
   [[nodiscard]] bool must_stay_guaranteed() const {
-    return is_one_of(name_, {"cpu", "memory"}) && pod_level_.empty() && qos_class(original_) == "Guaranteed";
+    return is_one_of(name_, {"cpu", "memory"}) && pod_level_.empty() && qos_ == "Guaranteed";
   }
 
   [[nodiscard]] Amount pod_limit() const { return amount_of(pod_level_["limits"][name_]); }
@@ -206,7 +207,7 @@ class ResourceRules {
     return {};
   }
 
-  const Json& original_;
+  const std::string_view qos_;
   const NamespacePolicy& policy_;
   const std::string_view name_;
   const Json& pod_level_;
@@ -239,8 +240,7 @@ Json with_amounts(Json container, std::string_view name, const Amounts& amounts)
 }
 
 std::string fit_resource(const Json& original, const Json& pod, Json& container, std::string_view name,
-                         const NamespacePolicy& policy, const SidecarDefaults& defaults) {
-  const ResourceRules rules(original, policy, name);
+                         const ResourceRules& rules, const SidecarDefaults& defaults) {
   // If the Pod breaks a rule by itself, the API server will say so, and the sidecar is not to blame.
   const bool was_valid = rules.broken_by_pod(original).empty();
   const Json stated = container;
@@ -273,13 +273,13 @@ std::string_view qos_class(const Json& pod) {
   return all_equal ? "Guaranteed" : "Burstable";
 }
 
-std::string fit_resources(const Json& original, const Json& pod, Json& container,
+std::string fit_resources(const Json& original, std::string_view qos, const Json& pod, Json& container,
                           const NamespacePolicy& policy, const SidecarDefaults& defaults) {
   for (const std::string& name : resource_names(container, policy)) {
     if (!can_overcommit(name) && !name.starts_with("hugepages-") &&
         (name.find('/') == std::string::npos || !is_label_key(name)))
       return concat(quote(name), " is not the name of a resource");
-    std::string obstacle = fit_resource(original, pod, container, name, policy, defaults);
+    std::string obstacle = fit_resource(original, pod, container, name, ResourceRules(original, qos, policy, name), defaults);
     if (!obstacle.empty()) return obstacle;
   }
   return {};

@@ -16,7 +16,7 @@ std::string security_context_obstacle(const Json& original, const Json& containe
                                       const NamespacePolicy& policy);
 
 /// Sets the requests and limits of `container`, which is part of `pod`, so that they fit.
-std::string fit_resources(const Json& original, const Json& pod, Json& container,
+std::string fit_resources(const Json& original, std::string_view qos, const Json& pod, Json& container,
                           const NamespacePolicy& policy, const SidecarDefaults& defaults);
 std::string_view qos_class(const Json& pod);
 

@@ -102,8 +102,13 @@ Object Context::save(const Object& object, const Json& edited) {
 }
 
 Object Context::save_status(const Object& object, const Json& status) {
-  return save_difference(*this, object, merge_diff({{"status", object["status"]}}, {{"status", status}}),
-                         "status");
+  const Json& stored = object["status"];
+  Json changes = status.is_object() ? merge_diff(stored, status) : status;
+  const bool is_unchanged = status.is_object() ? stored.is_object() && changes.empty() : stored == status;
+  if (is_unchanged) return object;
+  Json difference;
+  difference.set("status", std::move(changes));
+  return save_difference(*this, object, std::move(difference), "status");
 }
 
 Object Context::add_finalizer(const Object& object, std::string_view finalizer) {
