@@ -54,7 +54,8 @@ Json large_pod(ControlPlane& cluster) {
     container.set("name", concat("worker-", i))
         .set("resources", yaml("{requests: {cpu: 100m, memory: 1Gi}, limits: {memory: 1Gi}}"));
     for (int j = 0; j < 16; ++j)
-      container.edit("env").push({{"name", concat("SETTING_NUMBER_", j)}, {"value", "a value of ordinary length"}});
+      container.edit("env").push(
+          {{"name", concat("SETTING_NUMBER_", j)}, {"value", "a value of ordinary length"}});
     pod.edit("spec").edit("containers").push(container);
   }
   return pod;
@@ -73,9 +74,11 @@ std::string list_of_copies(Json pod) {
 class Webhook {
  public:
   /// Waits until the host injects the Pod. Afterwards, its webhook configuration is deleted again.
-  Webhook(ControlPlane& cluster, const Command& command, const Json& pod) : cluster_(cluster), host_(command) {
+  Webhook(ControlPlane& cluster, const Command& command, const Json& pod)
+      : cluster_(cluster), host_(command) {
     const Json request{{"uid", "u"}, {"operation", "CREATE"}, {"namespace", "default"}, {"object", pod}};
-    body_ = Json{{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"request", request}}.dump();
+    body_ =
+        Json{{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"request", request}}.dump();
     must(eventually([&] { return connect(); }));
   }
   Webhook(const Webhook&) = delete;

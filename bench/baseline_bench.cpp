@@ -105,8 +105,10 @@ TEST(Baseline, AlternatesWithThisBuild) {
     }
   }
 
-  std::cout << "\nThe lean settings are " << lean_settings << "\n\n" << std::left << std::setw(38) << "Medians";
-  for (const Contender& one : lineup) std::cout << std::setw(10) << one.name << (one.is_baseline ? "" : "ratio   ");
+  std::cout << "\nThe lean settings are " << lean_settings << "\n\n"
+            << std::left << std::setw(38) << "Medians";
+  for (const Contender& one : lineup)
+    std::cout << std::setw(10) << one.name << (one.is_baseline ? "" : "ratio   ");
   std::cout << "aim\n";
   for (const auto& [scenario, contenders] : results) print_medians(scenario, contenders);
 }

@@ -41,8 +41,8 @@ TEST(Comparison, WithAPeerOnOneControlPlane) {
     print("davit", ours.emplace_back(measure_sandboxes(stage, count)));
     // The peer must not have to cache davit's objects.
     delete_sandboxes_and_pods(stage.cluster);
-    print("peer", theirs.emplace_back(
-                      measure_burst(stage, stage.peer(), has_own_peer ? sandboxes() : stateful_sets(), count)));
+    print("peer", theirs.emplace_back(measure_burst(stage, stage.peer(),
+                                                    has_own_peer ? sandboxes() : stateful_sets(), count)));
   }
 
   std::vector<Pair> pairs;

@@ -113,10 +113,12 @@ Figures measure_claims(Stage& stage, const Build& build, const ClaimLoad& load) 
 
 Figures measure_idling(Stage& stage, const Build& build, std::chrono::seconds duration) {
   const Scratch root;
-  const Process host(stage.davit(build, concat(
-      R"({leaderElection: {enabled: true}, plugins: {sandbox: {config: {extensions: true}}, pvcscaling: {},
+  const Process host(stage.davit(
+      build,
+      concat(
+          R"({leaderElection: {enabled: true}, plugins: {sandbox: {config: {extensions: true}}, pvcscaling: {},
     sidecar: {}, operator: {}, nodeagent: {config: {secretName: none, kubernetesVersion: '1.34', hostName: none, dryRun: true, root: ')",
-      root.path(), "', systemdAddress: 'unix:path=", root.path("none"), "'}}}}")));
+          root.path(), "', systemdAddress: 'unix:path=", root.path("none"), "'}}}}")));
   for (const auto* const last : {"atomix-typed", "movie-history", "PVCScaling"}) {
     must(eventually([&] { return host.err(); },
                     testing::HasSubstr(concat("controller started controller=", last)), 2min));

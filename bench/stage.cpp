@@ -72,7 +72,8 @@ Command Stage::davit(const Build& build, std::string_view changes, std::string_v
 Command Stage::peer() const {
   const std::string kubeconfig = folder_.write("peer.kubeconfig", kubeconfig_.dump());
   if (!setting("PEER").empty())
-    return {.words = {"/bin/sh", "-c", "exec " + setting("PEER")}, .environment = {{"KUBECONFIG", kubeconfig}}};
+    return {.words = {"/bin/sh", "-c", "exec " + setting("PEER")},
+            .environment = {{"KUBECONFIG", kubeconfig}}};
   const std::string programs(trim(run({{source_path("scripts/kubernetes-programs"), "--installed"}}).out));
   return {.words = {programs + "/kube-controller-manager", "--kubeconfig", kubeconfig,
                     "--controllers=statefulset", "--leader-elect=false", "--secure-port=0",

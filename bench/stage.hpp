@@ -36,7 +36,8 @@ class Stage {
 
   /// Returns the command for davit with no leader election. `changes` is YAML to add to its config, and
   /// enables the plugins. If `server` is not empty, davit connects to that URL and not to the API server.
-  [[nodiscard]] Command davit(const Build& build, std::string_view changes, std::string_view server = {}) const;
+  [[nodiscard]] Command davit(const Build& build, std::string_view changes,
+                              std::string_view server = {}) const;
   /// Returns the command for the peer, with no client rate limit and as many workers as davit has.
   [[nodiscard]] Command peer() const;
 

@@ -72,7 +72,8 @@ void LoopDetector::note_trigger(const Key& key, const std::string& object) {
   std::vector<Hash>& triggers = found->second.next_triggers;
   // There is no need to remember more objects: one of them is then sure to be one that the key has not
   // written.
-  if (const Hash hash = hash_of(object); triggers.size() <= most_objects && std::ranges::count(triggers, hash) == 0)
+  if (const Hash hash = hash_of(object);
+      triggers.size() <= most_objects && std::ranges::count(triggers, hash) == 0)
     triggers.push_back(hash);
 }
 
@@ -116,7 +117,8 @@ LoopDetector::Classification LoopDetector::classify(State& state, const std::vec
     const auto target = std::ranges::find(state.targets, object, &Target::object);
     const bool just_written =
         target != state.targets.end() && target->last_reconcile + 1 >= state.writing_reconciles;
-    return just_written || std::ranges::any_of(writes, [&](const Write& write) { return hash_of(write.object) == object; });
+    return just_written ||
+           std::ranges::any_of(writes, [&](const Write& write) { return hash_of(write.object) == object; });
   });
   if (state.targets.size() + writes.size() > most_objects) state.targets.clear();
 
@@ -151,9 +153,11 @@ LoopDetector::Classification LoopDetector::classify(State& state, const Write& w
     // A key makes progress if it creates new objects, or deletes one that has changed since the key created
     // it.
     const bool is_create = write.kind == Write::Kind::Create;
-    const bool progress = !before.created_as ||
-                          (!is_create && !write.version.empty() && hash_of(write.version) != before.created_as);
-    if (is_create || progress) target.created_as = is_create && !write.version.empty() ? std::optional(hash_of(write.version)) : std::nullopt;
+    const bool progress = !before.created_as || (!is_create && !write.version.empty() &&
+                                                 hash_of(write.version) != before.created_as);
+    if (is_create || progress)
+      target.created_as =
+          is_create && !write.version.empty() ? std::optional(hash_of(write.version)) : std::nullopt;
     return progress ? Classification::OutsideChange : repeat({"(objects are created and deleted)"});
   }
   if (!before.reply || !target.reply || before.reply->version() == write.reply->version())

@@ -53,7 +53,8 @@ std::string_view abbreviate(std::string_view title, std::string_view name) {
 
 void expand(Json& record, std::string_view field, std::string_view name) {
   const std::string_view title = record[field].as_string();
-  if (!title.empty() && title.find(' ') == std::string_view::npos) record.set(field, concat(title, " ", name));
+  if (!title.empty() && title.find(' ') == std::string_view::npos)
+    record.set(field, concat(title, " ", name));
 }
 
 Json with_names(const Json& values, std::span<const std::string_view> fields) {

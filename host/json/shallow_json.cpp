@@ -47,7 +47,8 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
     if (depth_ > limit) return false;
     if (result.IsError()) throw invalid(result.Offset(), rapidjson::GetParseError_En(result.Code()));
     // RapidJSON stops without an error at a NUL, and its iterative mode accepts a second value after a comma.
-    if (position() != text_.size() || values_at_top_ != 1) throw invalid(position(), "text follows the value");
+    if (position() != text_.size() || values_at_top_ != 1)
+      throw invalid(position(), "text follows the value");
     link();
     return true;
   }
@@ -77,7 +78,8 @@ class ShallowJson::Collector : public rapidjson::BaseReaderHandler<rapidjson::UT
   static constexpr std::size_t usual_nodes = 128;
   static constexpr std::size_t usual_levels = 8;
 
-  // The recursive mode reports a bracket after it has taken it from the stream, and the iterative mode before.
+  // The recursive mode reports a bracket after it has taken it from the stream, and the iterative mode
+  // before.
   [[nodiscard]] std::size_t bracket_position() const { return is_iterative_ ? position() : position() - 1; }
 
   bool word(std::string_view spelling) {

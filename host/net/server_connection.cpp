@@ -126,7 +126,7 @@ void ServerConnection::dispatch() {
   // The job holds the request weakly, so that one which times out in the queue is freed and never handled.
   const bool queued =
       route_->pool().post([connection = weak_from_this(), waiting = std::weak_ptr(request_), route = route_,
-                           deadline = timer_.expiry(), completions = server_.completions] {
+                           deadline = deadline_, completions = server_.completions] {
         const std::shared_ptr<const ServerRequest> request = waiting.lock();
         if (!request) return;
         completions->post([connection, request, response = answer_or_fail(*route, *request, deadline)] {
@@ -202,11 +202,21 @@ Completion ServerConnection::then(Step next) {
   };
 }
 
+// A request moves the deadline five times, and setting a timer can take a system call. So the timer is set
+// only if it would otherwise fire too late. One that fires early is set again.
 void ServerConnection::expire_after(os::Duration limit) {
-  timer_.expires_at(os::CancelScope().within(limit).deadline());
-  timer_.async_wait([self = shared_from_this()](error_code /*failure*/) {
+  deadline_ = os::CancelScope().within(limit).deadline();
+  if (!timer_is_set_ || deadline_ < timer_.expiry()) set_timer();
+}
+
+void ServerConnection::set_timer() {
+  timer_is_set_ = true;
+  timer_.expires_at(deadline_);
+  timer_.async_wait([self = shared_from_this()](error_code failure) {
     // A timer that is set again just as it fires still reports success.
-    if (self->timer_.expiry() > os::Clock::now()) return;
+    if (failure || !self->socket_.is_open() || self->timer_.expiry() > os::Clock::now()) return;
+    self->timer_is_set_ = false;
+    if (self->deadline_ > os::Clock::now()) return self->set_timer();
     if (self->phase_ != Phase::Answering) return self->close();
     self->respond(self->route_->error_response(*self->request_, Route::RequestError::TimedOut));
   });

@@ -122,10 +122,15 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
 
   void expire_after(os::Duration limit);
 
+  void set_timer();
+
   ServerState& server_;
   TcpSocket socket_;
   std::optional<asio::ssl::stream<TcpSocket&>> tls_;
+  /// The end of the current phase. The timer never fires later than this.
+  os::Instant deadline_;
   Timer timer_;
+  bool timer_is_set_ = false;
   const std::string peer_;
   const std::list<ServerConnection*>::iterator position_;
   Phase phase_ = Phase::Idle;

@@ -30,7 +30,9 @@ bool refers_to(const Json& variable, const Json& other) {
 
 std::optional<std::string> add_variables(Json& container, const std::vector<const Json*>& variables) {
   std::set<std::string_view> added;
-  const auto is_added = [&](const Json& variable) { return !added.empty() && added.contains(variable["name"].as_string()); };
+  const auto is_added = [&](const Json& variable) {
+    return !added.empty() && added.contains(variable["name"].as_string());
+  };
   for (const Json* variable : variables) {
     if (has_item(container["env"], "name", (*variable)["name"])) continue;
     Json::Array& env = container.edit("env").edit_items();

@@ -67,8 +67,9 @@ void declare_webhook(davit::Setup& setup, const Injector& injector) {
 
   const auto policies =
       std::make_shared<PolicyReader>(davit::parse_duration(setup.config()["policyMaxAge"].as_string()));
-  const auto admit = [excluded, policies, inject = injector.inject, defaults = sidecar_defaults(setup.config())](
-                         davit::Context& ctx, const davit::Review& review, Json& pod) {
+  const auto admit = [excluded, policies, inject = injector.inject,
+                      defaults = sidecar_defaults(setup.config())](davit::Context& ctx,
+                                                                   const davit::Review& review, Json& pod) {
     if (!davit::is_pod(pod)) return davit::deny("the object is not a Pod", 400);
     // A mirror Pod only represents a static Pod that a kubelet already runs, so injection would have no
     // effect.

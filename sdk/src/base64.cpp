@@ -23,14 +23,17 @@ constexpr auto digit_values = [] {
 
 std::string encode_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '=');
-  char* next = text.data();
-  const auto write_digits = [&](std::uint32_t group, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) *next++ = alphabet[group >> (18 - 6 * i) & 0x3FU];
+  const auto byte = [bytes](std::size_t at) -> std::uint32_t {
+    return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0U;
   };
-  const auto byte = [&](std::size_t at) -> std::uint32_t { return static_cast<unsigned char>(bytes[at]); };
-  for (; bytes.size() >= 3; bytes.remove_prefix(3)) write_digits(byte(0) << 16U | byte(1) << 8U | byte(2), 4);
-  if (bytes.size() == 2) write_digits(byte(0) << 16U | byte(1) << 8U, 3);
-  if (bytes.size() == 1) write_digits(byte(0) << 16U, 2);
+  char* next = text.data();
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::uint32_t group = byte(at) << 16U | byte(at + 1) << 8U | byte(at + 2);
+    *next++ = alphabet[group >> 18U];
+    *next++ = alphabet[group >> 12U & 0x3FU];
+    if (at + 1 < bytes.size()) *next++ = alphabet[group >> 6U & 0x3FU];
+    if (at + 2 < bytes.size()) *next++ = alphabet[group & 0x3FU];
+  }
   return text;
 }
 

@@ -49,7 +49,8 @@ bool same_number(std::int64_t whole, double real) noexcept {
 [[gnu::flatten]] Json::Json(const Json& other) = default;
 [[gnu::flatten]] Json::Json(Json&& other) noexcept = default;
 [[gnu::flatten]] Json::~Json() = default;
-[[gnu::flatten]] Json::Member::Member(std::string_view name, Json content) : key(name), value(std::move(content)) {}
+[[gnu::flatten]] Json::Member::Member(std::string_view name, Json content)
+    : key(name), value(std::move(content)) {}
 
 Json::Json() noexcept = default;
 Json::Json(std::nullptr_t) noexcept {}

@@ -31,7 +31,7 @@ class RawStream {
 
   void skip_plain_characters() { at_ = detail::skip_plain_characters(at_, end_); }
 
-  void skip_white_space() {
+  [[gnu::always_inline]] void skip_white_space() {
     // The API server's JSON has no white space, so the first comparison is usually the only one.
     while (at_ != end_ && *at_ <= ' ' && (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t')) ++at_;
   }
@@ -58,7 +58,7 @@ struct rapidjson::StreamTraits<davit::detail::RawStream> {
 // RapidJSON has these two functions for a stream that can do better than one character at a time.
 
 template <>
-inline void rapidjson::SkipWhitespace(davit::detail::RawStream& is) {
+[[gnu::always_inline]] inline void rapidjson::SkipWhitespace(davit::detail::RawStream& is) {
   is.skip_white_space();
 }
 

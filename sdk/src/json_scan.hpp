@@ -24,7 +24,9 @@ inline const char* skip_plain_characters(const char* at, const char* end) noexce
       if (found != 0) return at + std::countr_zero(found) / 8;
     }
   }
-  const auto is_plain = [](unsigned char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+  const auto is_plain = [](unsigned char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+  };
   while (at != end && is_plain(static_cast<unsigned char>(*at))) ++at;
   return at;
 }

@@ -128,7 +128,8 @@ class detail::TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
 
   bool Key(const char* text, Size length, bool /*copy*/) {
     const std::string_view raw(text, length);
-    keys_.push_back(is_escaped(raw) ? unescaped_keys_.emplace_front(unescape(with_quotes(text, length))) : raw);
+    keys_.push_back(is_escaped(raw) ? unescaped_keys_.emplace_front(unescape(with_quotes(text, length)))
+                                    : raw);
     return true;
   }
 

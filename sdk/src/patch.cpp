@@ -19,10 +19,14 @@ struct Location {
   const Location* parent = nullptr;
   std::variant<std::string_view, std::size_t> step;
 
-  [[nodiscard]] std::string pointer() const {
-    if (!parent) return {};
-    std::string path = parent->pointer() + '/';
-    if (const auto* index = std::get_if<std::size_t>(&step)) return concat(path, *index);
+  void append_pointer(std::string& path) const {
+    if (!parent) return;
+    parent->append_pointer(path);
+    path += '/';
+    if (const auto* index = std::get_if<std::size_t>(&step)) {
+      path += std::to_string(*index);
+      return;
+    }
     for (const char c : std::get<std::string_view>(step)) {
       if (c == '~' || c == '/') {
         path += c == '~' ? "~0" : "~1";
@@ -30,13 +34,14 @@ struct Location {
         path += c;
       }
     }
-    return path;
   }
 };
 
 Json patch_operation(std::string_view op, const Location& at, const Json* value = nullptr) {
+  std::string path;
+  at.append_pointer(path);
   Json operation;
-  operation.set("op", op).set("path", at.pointer());
+  operation.set("op", op).set("path", std::move(path));
   if (value) operation.set("value", *value);
   return operation;
 }
@@ -92,7 +97,8 @@ void diff_grown_array(std::span<const Json> from, std::span<const Json> to, cons
   }
 }
 
-void diff_arrays(std::span<const Json> from, std::span<const Json> to, const Location& at, Json::Array& patch) {
+void diff_arrays(std::span<const Json> from, std::span<const Json> to, const Location& at,
+                 Json::Array& patch) {
   if (has_only_grown(from, to)) return diff_grown_array(from, to, at, patch);
   // Setting the common tail aside makes an insertion or a removal one operation.
   while (from.size() != to.size() && !from.empty() && !to.empty() && from.back() == to.back()) {

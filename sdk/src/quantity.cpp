@@ -113,7 +113,8 @@ Quantity Quantity::parse(std::string_view text) {
   const std::string_view whole = detail::take_digits(text);
   const std::string_view fraction = detail::take(text, '.') ? detail::take_digits(text) : "";
   const auto suffix = read_suffix(text);
-  if ((whole.empty() && fraction.empty()) || !suffix) throw invalid(" is not a quantity such as 500m, 2 or 1.5Gi");
+  if ((whole.empty() && fraction.empty()) || !suffix)
+    throw invalid(" is not a quantity such as 500m, 2 or 1.5Gi");
 
   Int128 size = nanos_of(whole, fraction, *suffix);
   if (suffix->format == Format::Binary) size = std::min(size, largest_int * billion);

@@ -96,7 +96,8 @@ std::string quote(std::string_view text) {
   return out;
 }
 
-void append_quoted(std::string& out, std::string_view text) {
+// Most strings are short, so the calls into std::string would cost more than the copying.
+[[gnu::flatten]] void append_quoted(std::string& out, std::string_view text) {
   out += '"';
   while (true) {
     const auto plain = static_cast<std::size_t>(

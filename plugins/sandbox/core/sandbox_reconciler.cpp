@@ -53,16 +53,16 @@ Object update_annotations(Context& ctx, const Object& sandbox, const ObservedSta
   return changes.empty() ? sandbox : ctx.patch(sandbox, {{"metadata", {{"annotations", changes}}}});
 }
 
-// Returns whether the Sandbox's reconciles depend only on itself and on its Pod, and this one left both as they
-// should be.
+// Returns whether the Sandbox's reconciles depend only on itself and on its Pod, and this one left both as
+// they should be.
 bool depends_only_on_pod(const Object& sandbox, const ObservedState& observed) {
   const Json& spec = sandbox["spec"];
   return observed.pod_is_up_to_date && observed.error.empty() && spec["shutdownTime"].is_null() &&
          spec["volumeClaimTemplates"].empty() && !spec["service"].as_bool() && !observed.has_service;
 }
 
-// Returns whether `annotated` differs from `sandbox` in nothing but its `pod-name` annotation. The patch has no
-// precondition, so its reply can include another client's change.
+// Returns whether `annotated` differs from `sandbox` in nothing but its `pod-name` annotation. The patch has
+// no precondition, so its reply can include another client's change.
 bool has_only_pod_name_changed(const Object& sandbox, const Object& annotated) {
   if (annotated.raw() == sandbox.raw()) return true;
   const Json expected{{"annotations", {{annotations::pod_name, sandbox.name()}}},
@@ -158,7 +158,8 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
   // The versions are kept only if another reconcile is sure to follow, which frees them.
   const bool will_run_again =
       state.status_debouncer.is_deferring() || latest.resource_version() != sandbox.resource_version();
-  if (will_run_again && depends_only_on_pod(sandbox, observed) && has_only_pod_name_changed(sandbox, annotated)) {
+  if (will_run_again && depends_only_on_pod(sandbox, observed) &&
+      has_only_pod_name_changed(sandbox, annotated)) {
     state.settled = {std::string(latest.resource_version()),
                      std::string(observed.pod["metadata"]["resourceVersion"].as_string())};
   }

@@ -54,8 +54,8 @@ InjectionFit fit_injection(const Json& original, Json& pod, const NamespacePolic
   if (fit.obstacle.empty()) fit.obstacle = detail::pod_security_obstacle(original, pod, policy);
   if (const std::string_view fitted_qos = detail::qos_class(pod); fitted_qos != qos) {
     fit.warnings.push_back(
-        concat("the resources that are configured for the sidecar change the Pod's QoS class from ",
-               qos, " to ", fitted_qos));
+        concat("the resources that are configured for the sidecar change the Pod's QoS class from ", qos,
+               " to ", fitted_qos));
   }
   return fit;
 }

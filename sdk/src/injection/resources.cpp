@@ -81,10 +81,12 @@ std::string broken_limit(const Json& item, std::string_view name, const Amounts&
   return is_within ? "" : concat("a maxLimitRequestRatio of ", ratio->to_string());
 }
 
-/// The rules for one resource, such as "cpu", of a container that is added to `original`, whose QoS class is `qos`.
+/// The rules for one resource, such as "cpu", of a container that is added to `original`, whose QoS class is
+/// `qos`.
 class ResourceRules {
  public:
-  ResourceRules(const Json& original, std::string_view qos, const NamespacePolicy& policy, std::string_view name)
+  ResourceRules(const Json& original, std::string_view qos, const NamespacePolicy& policy,
+                std::string_view name)
       : qos_(qos), policy_(policy), name_(name), pod_level_(original["spec"]["resources"]) {}
 
   /// Returns the amounts to try for a container of `pod`, best first. There is at least one.
@@ -279,7 +281,8 @@ std::string fit_resources(const Json& original, std::string_view qos, const Json
     if (!can_overcommit(name) && !name.starts_with("hugepages-") &&
         (name.find('/') == std::string::npos || !is_label_key(name)))
       return concat(quote(name), " is not the name of a resource");
-    std::string obstacle = fit_resource(original, pod, container, name, ResourceRules(original, qos, policy, name), defaults);
+    std::string obstacle =
+        fit_resource(original, pod, container, name, ResourceRules(original, qos, policy, name), defaults);
     if (!obstacle.empty()) return obstacle;
   }
   return {};

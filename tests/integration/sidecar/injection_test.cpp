@@ -237,6 +237,27 @@ TEST_F(Injection, SidecarsFitAWindowsPodAnOpenShiftUidAndAGuaranteedPod) {
           yaml("resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {cpu: 100m, memory: 256Mi}}"))));
 }
 
+using NamespacePolicies = SidecarTest;
+
+TEST_F(NamespacePolicies, AreReadForEachPodUnlessTheyMayBeReused) {
+  const auto reads_for_a_pod = [&](const std::string& space) {
+    const auto reads = [&] {
+      return std::ranges::count(host->requests(), "limitranges", &Audited::resource);
+    };
+    const auto before = reads();
+    EXPECT_TRUE(
+        review("/inject-templates", pod("sidecar.davit.dev/templates: logs"), space).contains("patch"));
+    return reads() - before;
+  };
+  start();
+  EXPECT_EQ(reads_for_a_pod(ns), 1);
+  EXPECT_EQ(reads_for_a_pod(ns), 1);
+
+  start("plugins: {sidecar: {config: {policyMaxAge: 1h}}}");
+  EXPECT_EQ(reads_for_a_pod(other_ns), 1);
+  EXPECT_EQ(reads_for_a_pod(other_ns), 0);
+}
+
 TEST_F(Injection, ACompliantPodIsStillAdmittedToARestrictedNamespace) {
   cluster.patch("/api/v1/namespaces/" + ns,
                 yaml("metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}"));

@@ -64,6 +64,30 @@ TEST(ShallowJson, StepsOverWhiteSpace) {
   EXPECT_EQ(document.root()["b"].as_string(), "x\ty");
 }
 
+TEST(ShallowJson, FindsTheValuesAroundOneThatIsTooDeepForRecursion) {
+  const std::string deep = std::string(500, '[') + std::string(500, ']');
+  const std::string text = concat(R"({"a": [ true , {} ], "b": )", deep, R"( , "c": null })");
+  const ShallowJson document(text, 2);
+  EXPECT_EQ(document.root().text, text);
+  EXPECT_EQ(document.root()["a"].first->text, "true");
+  EXPECT_EQ(document.root()["a"].first->next->text, "{}");
+  EXPECT_EQ(document.root()["b"].text, deep);
+  EXPECT_EQ(document.root()["c"].text, "null");
+}
+
+// Strings are scanned several bytes at a time.
+TEST(ShallowJson, TreatsEachAsciiCharacterAlikeAtAnyOffsetInAString) {
+  for (int code = 0; code < 0x80; ++code) {
+    const bool is_plain = code >= ' ' && code != '"' && code != '\\';
+    for (std::size_t offset = 0; offset < 20; ++offset) {
+      std::string value(20, 'x');
+      value[offset] = static_cast<char>(code);
+      EXPECT_EQ(is_accepted([&] { ShallowJson(concat("\"", value, "x\""), 0); }), is_plain) << quote(value);
+      EXPECT_EQ(ShallowJson(quote(value), 0).root().as_string(), value);
+    }
+  }
+}
+
 TEST(Object, GivesItsIdentityAndDropsManagedFields) {
   const auto object = object_of(yaml(R"(
     apiVersion: v1
