@@ -44,6 +44,7 @@ nodeAgent:
 # These four are passed on to davit's config.
 cluster:
   namespaces: [] # Limits watches and RBAC rules to these namespaces. Empty means all.
+  # namespaceSelector: team=a # Instead, follows the namespaces with these labels, using a ClusterRole.
 log: {}
 leaderElection: {}
 tracing: {}

@@ -27,6 +27,7 @@ davit_add_layer(bridge
     instance.cpp
     library.cpp
     metric.cpp
+    namespace_follower.cpp
     namespace_gate.cpp
     namespace_series.cpp
     partial_write.cpp

@@ -31,6 +31,8 @@ Blocker blocker_for(const Error& problem, const std::string& kind) {
 
 std::vector<Blocker> blockers_of(const Instance& instance, const davit_controller& controller) {
   std::vector<Blocker> blockers;
+  if (const auto problem = instance.services().namespaces.problem())
+    blockers.push_back(blocker_for(*problem, "Namespace"));
   for (const Trigger& trigger : controller.triggers) {
     if (!trigger.cache) continue;
     for (const auto& informer : trigger.cache->view->informers()) {

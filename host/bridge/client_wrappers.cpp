@@ -2,6 +2,7 @@
 
 #include "bridge/plugin_usage.hpp"
 #include "bridge/rbac_rules.hpp"
+#include "cache/namespace_scope.hpp"
 
 #include <davit/text.hpp>
 
@@ -12,6 +13,11 @@ using client::ClientWrapper;
 using client::ClusterClient;
 using client::Operation;
 
+RequestAttributes attributes_of(const api::Resource& resource, const Operation& operation) {
+  return {std::string(rbac_verb_of(operation.verb)), resource.group,
+          rbac_resource_name(resource.plural, operation.subresource), operation.ns, operation.name};
+}
+
 class RbacClient final : public ClientWrapper {
  public:
   RbacClient(std::shared_ptr<ClusterClient> inner, const RbacRules& rules)
@@ -19,8 +25,7 @@ class RbacClient final : public ClientWrapper {
 
   json::ObjectPtr perform(const api::Resource& resource, const Operation& operation,
                           const os::CancelScope& scope) override {
-    rules_.check({std::string(rbac_verb_of(operation.verb)), resource.group,
-                  rbac_resource_name(resource.plural, operation.subresource), operation.ns, operation.name});
+    rules_.check(attributes_of(resource, operation));
     return ClientWrapper::perform(resource, operation, scope);
   }
 
@@ -42,6 +47,38 @@ class RbacClient final : public ClientWrapper {
   }
 
  private:
+  const RbacRules& rules_;
+};
+
+class SelectorClient final : public ClientWrapper {
+ public:
+  SelectorClient(std::shared_ptr<ClusterClient> inner, const cache::NamespaceScope& namespaces,
+                 const RbacRules& rules)
+      : ClientWrapper(std::move(inner)), namespaces_(namespaces), rules_(rules) {}
+
+  json::ObjectPtr perform(const api::Resource& resource, const Operation& operation,
+                          const os::CancelScope& scope) override {
+    if (operation.verb != Operation::Verb::Get && resource.namespaced && !operation.ns.empty() &&
+        !rules_.allows_by_namespace(attributes_of(resource, operation))) {
+      require_selected(operation.ns, scope);
+    }
+    return ClientWrapper::perform(resource, operation, scope);
+  }
+
+ private:
+  void require_selected(const std::string& ns, const os::CancelScope& scope) const {
+    while (!namespaces_.wait_until_known(scope)) scope.check();
+    if (namespaces_.may_include(ns)) return;
+    const std::string message = concat("the namespace ", ns, " does not match cluster.namespaceSelector");
+    throw Error(message, Json{{"apiVersion", "v1"},
+                              {"kind", "Status"},
+                              {"status", "Failure"},
+                              {"code", 403},
+                              {"reason", "Forbidden"},
+                              {"message", message}});
+  }
+
+  const cache::NamespaceScope& namespaces_;
   const RbacRules& rules_;
 };
 
@@ -89,6 +126,13 @@ std::string_view rbac_verb_of(Operation::Verb verb) {
 
 std::shared_ptr<ClusterClient> with_rbac(std::shared_ptr<ClusterClient> inner, const RbacRules& rules) {
   return std::make_shared<RbacClient>(std::move(inner), rules);
+}
+
+std::shared_ptr<ClusterClient> with_namespace_selector(std::shared_ptr<ClusterClient> inner,
+                                                       const cache::NamespaceScope& namespaces,
+                                                       const RbacRules& rules) {
+  if (!namespaces.has_selector()) return inner;
+  return std::make_shared<SelectorClient>(std::move(inner), namespaces, rules);
 }
 
 std::shared_ptr<ClusterClient> with_usage(std::shared_ptr<ClusterClient> inner, PluginUsage& usage) {

@@ -38,6 +38,19 @@ void DynamicInformers::set_sources(const WatchUser& user, const std::set<Source>
   remove_user(user, sources);
 }
 
+void DynamicInformers::remove_users_in(std::string_view ns) {
+  const std::scoped_lock changing(changing_);
+  std::set<WatchUser> leaving;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [source, member] : members_) {
+      std::ranges::copy_if(member.users, std::inserter(leaving, leaving.end()),
+                           [&](const WatchUser& user) { return user.second.ns == ns; });
+    }
+  }
+  for (const WatchUser& user : leaving) remove_user(user, {});
+}
+
 DynamicInformers::SourceCheck DynamicInformers::check_source(const Source& source,
                                                              const os::CancelScope& scope) const {
   try {
@@ -62,9 +75,10 @@ std::unique_ptr<DynamicInformers::Watch> DynamicInformers::open(const Source& so
   spec.ns = cluster_scoped ? std::string() : source.ns;
 
   auto watch = std::make_unique<Watch>();
-  watch->cache = std::make_shared<davit_cache>(davit_cache{{std::move(spec), cluster_scoped}});
+  watch->cache = std::make_shared<davit_cache>(Declarations::Cache{std::move(spec), cluster_scoped});
   watch->cache->open(deps_.factory, deps_.namespaces);
-  watch->subscriptions = watch->cache->view->subscribe_to_health([this, source] { enqueue_users(source); });
+  watch->subscriptions.push_back(
+      watch->cache->view->subscribe_to_health([this, source] { enqueue_users(source); }));
   return watch;
 }
 
@@ -96,9 +110,7 @@ void DynamicInformers::add_user(const WatchUser& user, const Source& source, con
   member.watch = std::move(opened);
   lock.unlock();
   // The handlers are subscribed only now, so that the keys which they enqueue can find the cache.
-  for (const auto& handler : handlers_) {
-    std::ranges::move(watch.cache->view->subscribe(handler), std::back_inserter(watch.subscriptions));
-  }
+  for (const auto& handler : handlers_) watch.subscriptions.push_back(watch.cache->view->subscribe(handler));
   enqueue_users(source, &user);
 }
 
@@ -126,12 +138,18 @@ void DynamicInformers::enqueue_users(const Source& source, const WatchUser* but)
   }
 }
 
-std::vector<std::shared_ptr<cache::Informer>> DynamicInformers::informers() const {
-  std::vector<std::shared_ptr<cache::Informer>> all;
+std::vector<std::shared_ptr<davit_cache>> DynamicInformers::caches() const {
+  std::vector<std::shared_ptr<davit_cache>> all;
   const std::scoped_lock lock(mutex_);
   for (const auto& [source, member] : members_) {
-    if (member.watch) std::ranges::copy(member.watch->cache->view->informers(), std::back_inserter(all));
+    if (member.watch) all.push_back(member.watch->cache);
   }
+  return all;
+}
+
+std::vector<std::shared_ptr<cache::Informer>> DynamicInformers::informers() const {
+  std::vector<std::shared_ptr<cache::Informer>> all;
+  for (const auto& cache : caches()) std::ranges::copy(cache->view->informers(), std::back_inserter(all));
   return all;
 }
 

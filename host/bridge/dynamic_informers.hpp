@@ -25,7 +25,8 @@ class Discovery;
 }
 namespace davit::cache {
 class InformerFactory;
-}
+class NamespaceScope;
+}  // namespace davit::cache
 namespace davit::controller {
 class Controller;
 }
@@ -51,7 +52,7 @@ class DynamicInformers {
   struct Deps {
     api::Discovery& discovery;
     cache::InformerFactory& factory;
-    const std::vector<std::string>& namespaces;
+    const cache::NamespaceScope& namespaces;
     const RbacRules& rbac;
   };
 
@@ -65,9 +66,14 @@ class DynamicInformers {
   /// have changed.
   void set_sources(const WatchUser& user, const std::set<Source>& sources, const os::CancelScope& scope);
 
+  /// Releases the sources of every key in a namespace.
+  void remove_users_in(std::string_view ns);
+
   /// Stops every watch, and waits for the handlers. No call of `set_sources` may be running.
   void clear();
 
+  /// Returns the cache of each source that is being watched.
+  [[nodiscard]] std::vector<std::shared_ptr<davit_cache>> caches() const;
   /// Returns the informers that are running.
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> informers() const;
 

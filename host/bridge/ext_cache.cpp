@@ -7,8 +7,9 @@
 #include <davit/kind.hpp>
 #include <davit/names.hpp>
 
-void davit_cache::open(davit::cache::InformerFactory& informers, const std::vector<std::string>& namespaces) {
-  view.emplace(informers, spec, cluster_scoped ? std::vector<std::string>() : namespaces);
+void davit_cache::open(davit::cache::InformerFactory& informers,
+                       const davit::cache::NamespaceScope& namespaces) {
+  view.emplace(informers, spec, cluster_scoped ? davit::cache::NamespaceScope() : namespaces);
 }
 
 namespace davit::bridge {
@@ -53,7 +54,7 @@ davit_code declare(davit_call* call, const davit_cache_spec* raw, davit_cache** 
     davit_cache*& handle = required(cache, "the cache");
     declarations.caches.push_back(
         {std::move(watch), cluster_scoped, concat(target.resource, ".", target.group)});
-    handle = &call->instance.handles().caches.emplace_back(davit_cache{declarations.caches.back()});
+    handle = &call->instance.handles().caches.emplace_back(declarations.caches.back());
   });
 }
 

@@ -22,8 +22,10 @@
 #include <vector>
 
 struct davit_cache : davit::bridge::Declarations::Cache {
-  /// Starts or joins the cache's informers. `namespaces` are those of a namespace-scoped host.
-  void open(davit::cache::InformerFactory& informers, const std::vector<std::string>& namespaces);
+  explicit davit_cache(Cache declared) : Cache(std::move(declared)) {}
+
+  /// Starts or joins the cache's informers. `namespaces` is the host's scope.
+  void open(davit::cache::InformerFactory& informers, const davit::cache::NamespaceScope& namespaces);
 
   std::optional<davit::cache::MultiNamespaceCache> view;
 };

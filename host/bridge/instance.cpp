@@ -61,9 +61,14 @@ Instance::~Instance() {
 void Instance::start(Services& services, const os::CancelScope& scope) {
   services_ = &services;
   unchecked_client_ = services.make_client(name());
-  client_ = with_usage(with_rbac(unchecked_client_, declarations_.rbac), usage_);
+  client_ = with_usage(
+      with_rbac(with_namespace_selector(unchecked_client_, services.namespaces, declarations_.rbac),
+                declarations_.rbac),
+      usage_);
   const bool quarantined = services.crashes.is_quarantined(fingerprint());
   cleanups_.push_back(usage_.expose(services.metrics, {name(), version(), quarantined}));
+  if (services.namespaces.has_selector())
+    namespace_follower_.emplace(name(), handles_, declarations_.rbac, services.namespaces);
   if (quarantined) return enter_quarantine();
 
   open();
@@ -85,14 +90,29 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
 // yet.
 void Instance::open() {
   for (davit_cache& cache : handles_.caches) cache.open(services_->caches, services_->namespaces);
+  if (namespace_follower_) namespace_follower_->follow();
   for (davit_controller& controller : handles_.controllers) {
     controller.running.emplace(
         controller.options,
         [this, &controller](const controller::WorkQueue::Item& item, const os::CancelScope& scope) {
-          return reconcile(*this, controller, item, scope);
+          return reconcile_if_selected(controller, item, scope);
         },
         services_->metrics);
   }
+}
+
+controller::Result Instance::reconcile_if_selected(davit_controller& controller,
+                                                   const controller::WorkQueue::Item& item,
+                                                   const os::CancelScope& scope) {
+  if (!namespace_follower_) return reconcile(*this, controller, item, scope);
+  bool ran = false;
+  controller::Result result =
+      namespace_follower_->run(item.key.ns, scope, [&](const os::CancelScope& narrower) {
+        ran = true;
+        return reconcile(*this, controller, item, narrower);
+      });
+  if (!ran) services_->history.record(controller.options.name, item, {}, result, {}, 0);
+  return result;
 }
 
 std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* cache,
@@ -119,8 +139,8 @@ void Instance::start_controllers() {
         services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
   }
   // The metric series of a namespace are deleted with it. A namespace-scoped host does not need that, since
-  // its set of namespaces is fixed.
-  if (declarations_.keeps_series_by_namespace() && services_->namespaces.empty())
+  // its set of namespaces is fixed, or its series go when a namespace leaves.
+  if (declarations_.keeps_series_by_namespace() && services_->namespaces.is_cluster_wide())
     namespace_series_.emplace(services_->caches);
   // A cache group holds the informers that reconciles start, for kinds that are not known at setup.
   for (davit_cache_group& group : handles_.groups) {
@@ -129,9 +149,8 @@ void Instance::start_controllers() {
                           group.pattern, handlers_of(nullptr, &group));
   }
   for (davit_cache& cache : handles_.caches) {
-    for (const auto& handler : handlers_of(&cache, nullptr)) {
-      std::ranges::move(cache.view->subscribe(handler), std::back_inserter(cleanups_));
-    }
+    for (const auto& handler : handlers_of(&cache, nullptr))
+      cleanups_.push_back(cache.view->subscribe(handler));
   }
   cleanups_.push_back(expose_blockers(*this));
   for (davit_controller& controller : handles_.controllers) {
@@ -165,6 +184,8 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   // last leader wrote. Wait for all synced caches of the plugin, since a controller can read any of them.
   controller.is_catching_up = true;
   services_->caches.relist_if_older_than(*vacant_since);
+  if (namespace_follower_) namespace_follower_->require_lists_since(*vacant_since);
+  if (!services_->namespaces.wait_until_known(scope, *vacant_since)) return false;
   return std::ranges::all_of(handles_.caches, [&](const davit_cache& cache) {
     const auto has_synced = [](const auto& informer) { return informer->synced(); };
     return std::ranges::none_of(cache.view->informers(), has_synced) || wait_for(cache, *vacant_since);
@@ -234,6 +255,7 @@ bool Instance::has_object_changed_since_crash() {
 }
 
 void Instance::supervise() {
+  if (namespace_follower_ && state() != State::Stopped) namespace_follower_->follow();
   for (davit_controller& controller : handles_.controllers) {
     if (!controller.running) continue;
     controller.running->report_timeouts();
@@ -322,6 +344,7 @@ void Instance::stop(const os::CancelScope& scope) {
   set_state(State::Stopped);
   cleanups_.clear();
   namespace_series_.reset();
+  namespace_follower_.reset();
   // Stop all cache groups before destroying any, since the handlers of one group may read another.
   for (davit_cache_group& group : handles_.groups) {
     if (group.running) group.running->clear();

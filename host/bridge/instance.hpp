@@ -2,6 +2,7 @@
 
 #include "bridge/handles.hpp"
 #include "bridge/library.hpp"
+#include "bridge/namespace_follower.hpp"
 #include "bridge/namespace_series.hpp"
 #include "bridge/plugin_usage.hpp"
 #include "client/cluster_client.hpp"
@@ -67,9 +68,9 @@ class Instance {
   void stop(const os::CancelScope& scope);
 
   /// Call this about once a second. It reports reconciles that have timed out, retries mappers, enqueues the
-  /// keys of namespaces that are no longer forbidden, and removes the series of deleted namespaces. It
-  /// cancels a quarantined instance once an object that it crashed on has changed, so that the plugin can be
-  /// started again.
+  /// keys of namespaces that are no longer forbidden, lets namespaces join and leave, and removes the series
+  /// of deleted namespaces. It cancels a quarantined instance once an object that it crashed on has changed,
+  /// so that the plugin can be started again.
   void supervise();
 
   // Any thread may call the methods below.
@@ -88,7 +89,7 @@ class Instance {
   [[nodiscard]] Handles& handles() noexcept { return handles_; }
   /// Returns the client for the plugin's requests. It enforces the plugin's RBAC rules, and counts its calls.
   [[nodiscard]] client::ClusterClient& client() const noexcept { return *client_; }
-  /// Returns the same client without those two wrappers, for requests that the host makes on the plugin's
+  /// Returns the same client without those wrappers, for requests that the host makes on the plugin's
   /// behalf.
   [[nodiscard]] client::ClusterClient& unchecked_client() const noexcept { return *unchecked_client_; }
   [[nodiscard]] Services& services() const noexcept { return *services_; }
@@ -104,6 +105,9 @@ class Instance {
   void open();
   std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
   void start_controllers();
+  controller::Result reconcile_if_selected(davit_controller& controller,
+                                           const controller::WorkQueue::Item& item,
+                                           const os::CancelScope& scope);
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
@@ -127,6 +131,8 @@ class Instance {
   std::map<std::pair<std::string, Key>, std::string> crashed_objects_;
   std::vector<os::Cleanup> cleanups_;
   std::optional<NamespaceSeries> namespace_series_;
+  /// This exists only with `cluster.namespaceSelector`.
+  std::optional<NamespaceFollower> namespace_follower_;
   std::stop_source stop_;
   // Tasks wait for this, so that none runs before the plugin's start callback has returned.
   std::mutex start_mutex_;

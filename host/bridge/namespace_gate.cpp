@@ -20,8 +20,9 @@ std::optional<std::string> NamespaceGate::defer_if_closed(const Key& key) {
   const auto found = closed_.find(key.ns);
   if (found == closed_.end()) return std::nullopt;
   found->second.deferred.insert(key);
-  return concat("waiting for RBAC permission to list ", found->second.awaited.begin()->first->spec().kind,
-                " in namespace ", key.ns);
+  cache::Informer& awaited = *found->second.awaited.begin()->first;
+  return concat("waiting for ", awaited.health().is_forbidden() ? "RBAC permission to list " : "a list of ",
+                awaited.spec().kind, " in namespace ", key.ns);
 }
 
 std::vector<Key> NamespaceGate::open_synced() {
@@ -34,6 +35,12 @@ std::vector<Key> NamespaceGate::open_synced() {
   std::erase_if(closed_, [](const auto& entry) { return entry.second.awaited.empty(); });
   any_closed_ = !closed_.empty();
   return keys;
+}
+
+void NamespaceGate::forget(const std::string& ns) {
+  const std::scoped_lock lock(mutex_);
+  closed_.erase(ns);
+  any_closed_ = !closed_.empty();
 }
 
 void NamespaceGate::clear() {

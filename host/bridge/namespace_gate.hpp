@@ -14,8 +14,8 @@
 
 namespace davit::bridge {
 
-/// Keeps a controller from reconciling in the namespaces whose caches were forbidden when it started, until
-/// those have synced. This class is thread-safe.
+/// Keeps a controller from reconciling in the namespaces whose caches could not sync when it started or they
+/// joined, until those have synced. This class is thread-safe.
 class NamespaceGate {
  public:
   /// Closes the namespace of each informer until it has a list that began at `since` or later.
@@ -27,6 +27,8 @@ class NamespaceGate {
   /// Opens the namespaces that have synced, and returns their deferred keys.
   [[nodiscard]] std::vector<Key> open_synced();
 
+  /// Forgets a namespace and its deferred keys, and releases its informers.
+  void forget(const std::string& ns);
   /// Forgets every namespace, and releases the informers.
   void clear();
 

@@ -43,6 +43,13 @@ bool is_plain_segment(std::string_view segment) {
          segment.find_first_not_of(allowed) == std::string_view::npos;
 }
 
+bool declared_rule_allows(const RbacRules::Target& target, const std::set<std::string>& verbs,
+                          const RequestAttributes& attributes) {
+  return matches_resource(target.resource, attributes.resource) && matches(target.group, attributes.group) &&
+         (target.ns.empty() || target.ns == attributes.ns) &&
+         (verbs.contains(attributes.verb) || verbs.contains("*")) && !attributes.resource.empty();
+}
+
 }  // namespace
 
 std::string rbac_resource_name(std::string_view plural, std::string_view subresource) {
@@ -90,15 +97,21 @@ void RbacRules::declare(const Target& target, std::string_view verb) {
   declared_[target].emplace(verb);
 }
 
+bool RbacRules::names_namespace(std::string_view ns) const {
+  return std::ranges::any_of(declared_, [&](const auto& rule) { return rule.first.ns == ns; });
+}
+
+bool RbacRules::allows_by_namespace(const RequestAttributes& attributes) const {
+  return std::ranges::any_of(declared_, [&](const auto& rule) {
+    return !rule.first.ns.empty() && declared_rule_allows(rule.first, rule.second, attributes);
+  });
+}
+
 void RbacRules::check(const RequestAttributes& attributes) const {
   // Every cluster allows everyone to read /version.
   if (attributes.path == "/version") return;
   for (const auto& [target, verbs] : declared_) {
-    if (matches_resource(target.resource, attributes.resource) && matches(target.group, attributes.group) &&
-        (target.ns.empty() || target.ns == attributes.ns) &&
-        (verbs.contains(attributes.verb) || verbs.contains("*")) && !attributes.resource.empty()) {
-      return;
-    }
+    if (declared_rule_allows(target, verbs, attributes)) return;
   }
   if (std::ranges::any_of(configured_.items(), [&](const Json& rule) { return allows(rule, attributes); }))
     return;

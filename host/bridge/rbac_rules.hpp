@@ -53,6 +53,11 @@ class RbacRules {
   /// Throws `Code::Undeclared`, naming the missing rule.
   void check(const RequestAttributes& attributes) const;
 
+  /// Returns whether any declared rule is for that namespace by name.
+  [[nodiscard]] bool names_namespace(std::string_view ns) const;
+  /// Returns whether a declared rule allows the request, and is for its namespace by name.
+  [[nodiscard]] bool allows_by_namespace(const RequestAttributes& attributes) const;
+
   [[nodiscard]] const std::map<Target, std::set<std::string>>& declared() const noexcept { return declared_; }
   [[nodiscard]] const Json& configured() const noexcept { return configured_; }
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "cache/namespace_scope.hpp"
 #include "os/cancel_scope.hpp"
 
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace davit::webhook {
 class Router;
@@ -51,8 +51,7 @@ struct Services {
   telemetry::Metrics& metrics;
   /// This is null when tracing is off.
   tracing::SpanExporter* spans = nullptr;
-  /// The namespaces of a namespace-scoped host. If there are none, it watches every namespace.
-  std::vector<std::string> namespaces;
+  cache::NamespaceScope namespaces;
   /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
   /// writing, or nothing if the scope ends first.
   std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;

@@ -7,6 +7,7 @@ davit_add_layer(cache
     list.cpp
     list_decoder.cpp
     multi_namespace_cache.cpp
+    namespace_scope.cpp
     reflector.cpp
     scheduler.cpp
     store.cpp

@@ -110,8 +110,10 @@ Rules all_rules(const manager::HostDeclarations& declared, const webhook::Webhoo
   add_plugin_rules(rules, declared);
   if (declared.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
   add_crd_rules(rules, declared);
-  if (declared.config.cluster.namespaces.empty() &&
-      std::ranges::any_of(declared.plugins, &bridge::Declarations::keeps_series_by_namespace)) {
+  const config::Config::Cluster& cluster = declared.config.cluster;
+  if (!cluster.namespace_selector.empty() ||
+      (cluster.namespaces.empty() &&
+       std::ranges::any_of(declared.plugins, &bridge::Declarations::keeps_series_by_namespace))) {
     rules[""].push(rule("", "namespaces", {"list", "watch"}));
   }
 

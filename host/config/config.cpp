@@ -7,6 +7,7 @@
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
+#include <davit/selector.hpp>
 #include <davit/text.hpp>
 #include <davit/time.hpp>
 
@@ -84,6 +85,7 @@ Config host_settings(const Json& values) {
       .name = text(values["name"]),
       .cluster = {.kubeconfig = text(cluster["kubeconfig"]),
                   .namespaces = distinct_strings(cluster["namespaces"]),
+                  .namespace_selector = std::string(trim(cluster["namespaceSelector"].as_string())),
                   .install_crds = cluster["installCRDs"].as_bool(),
                   .owned_by_roles = cluster["ownedByRoles"].as_bool(),
                   .max_writes_in_flight =
@@ -144,6 +146,7 @@ class Loader {
 
     Config config = host_settings(values);
     check_intervals(config);
+    check_namespace_selector(config.cluster);
     if (const auto url = values["admission"]["url"].as_string(); !url.empty() && !is_webhook_url(url)) {
       report("admission.url", "expected https://HOST[:PORT][/PATH], with no user, query or fragment");
     }
@@ -191,6 +194,18 @@ class Loader {
     if (lease <= deadline) {
       require_longer("leaderElection.leaseDuration", lease,
                      concat("renewDeadline (", format_duration(deadline), ")"));
+    }
+  }
+
+  void check_namespace_selector(const Config::Cluster& cluster) {
+    constexpr std::string_view key = "cluster.namespaceSelector";
+    if (cluster.namespace_selector.empty()) return;
+    if (!cluster.namespaces.empty()) report(key, "expected either this or cluster.namespaces, found both");
+    try {
+      // Webhook configurations need the selector as an object.
+      static_cast<void>(Selector::parse(cluster.namespace_selector).to_json());
+    } catch (const Error& error) {
+      report(key, error.what());
     }
   }
 

@@ -29,6 +29,8 @@ struct Config {
   struct Cluster {
     std::string kubeconfig;
     std::vector<std::string> namespaces;
+    /// A label selector for Namespaces. It is empty if `namespaces` is not.
+    std::string namespace_selector;
     bool install_crds = true;
     bool owned_by_roles = false;
     /// If this is not set, the limit follows the API server.

@@ -32,6 +32,10 @@ properties:
         items: {type: string, format: dns-label}
         default: []
         description: Limits watches and RBAC rules for namespaced kinds to these namespaces. Empty means all.
+      namespaceSelector:
+        type: string
+        default: ""
+        description: Limits the host to the namespaces that match this label selector, such as "team=a". It excludes namespaces.
       installCRDs:
         type: boolean
         default: true

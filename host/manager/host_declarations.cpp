@@ -1,12 +1,24 @@
 #include "manager/host_declarations.hpp"
 
 #include <davit/error.hpp>
+#include <davit/selector.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
 #include <map>
 
 namespace davit::manager {
+namespace {
+
+// Makes the API server call the webhook only for the namespaces that also match `selector`.
+webhook::Webhook within_selector(webhook::Webhook webhook, const std::string& selector) {
+  const Json terms = Selector::parse(selector).to_json()["matchExpressions"];
+  for (const Json& term : terms.items())
+    webhook.settings.edit("namespaceSelector").edit("matchExpressions").push(term);
+  return webhook;
+}
+
+}  // namespace
 
 void HostDeclarations::check_names_are_unique() const {
   std::map<std::string, std::string> declared_by;
@@ -41,7 +53,8 @@ webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespa
                           .service_name = config.admission.service_name,
                           .namespaces = config.cluster.namespaces};
   for (const bridge::Declarations& plugin : plugins) {
-    for (const auto& webhook : plugin.webhooks) all.webhooks.push_back(webhook);
+    for (const auto& webhook : plugin.webhooks)
+      all.webhooks.push_back(within_selector(webhook, config.cluster.namespace_selector));
     for (const auto& conversion : plugin.conversions) all.converted_crds.push_back(conversion.crd);
   }
   return all;

@@ -41,6 +41,7 @@ namespace {
 // Each step of a shutdown that waits for the API server may take `shutdownTimeout` divided by this.
 constexpr int shutdown_share = 5;
 constexpr auto request_timeout = std::chrono::seconds(10);
+constexpr auto namespace_list_timeout = std::chrono::milliseconds(500);
 constexpr auto lease_read_timeout = std::chrono::milliseconds(500);
 
 std::string crash_history_file(const config::Config& config) {
@@ -63,6 +64,12 @@ void allow_all_descriptors() {
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+cache::NamespaceScope namespace_scope(const config::Config::Cluster& cluster,
+                                      cache::InformerFactory& caches) {
+  if (!cluster.namespace_selector.empty()) return {caches, cluster.namespace_selector};
+  return cache::NamespaceScope({cluster.namespaces.begin(), cluster.namespaces.end()});
 }
 
 /// Owns the parts of a running host, and starts, reloads and stops them. Each member is declared after those
@@ -135,6 +142,10 @@ class Manager {
               {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
     if (plugins_.declarations().needs_lease())
       leadership_.read_before_start(signals_.running().within(lease_read_timeout));
+    services_.namespaces = namespace_scope(config_.cluster, caches_);
+    // If the namespaces are known now, the caches start with them, and not at the next supervision.
+    static_cast<void>(
+        services_.namespaces.wait_until_known(signals_.running().within(namespace_list_timeout)));
     plugin_manager_.start(signals_.running());
     sync_cluster_objects();
     started_ = true;
@@ -235,7 +246,6 @@ class Manager {
       .history = history_,
       .webhooks = router_,
       .metrics = metrics_,
-      .namespaces = config_.cluster.namespaces,
       .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
       .request_shutdown = [this] { signals_.request_shutdown(); }};
   WebhookServer webhooks_{config_, client_, services_};

@@ -98,6 +98,12 @@ davit::Result act(Context& ctx, const Object& map, const Handles& handles) {
   if (action == "overstep") ctx.fetch(kinds::secret, map.key());
   if (action == "shut-down") ctx.request_shutdown("as told");
   if (action == "linger") linger(ctx, std::string(map["data"]["until"].as_string()));
+  if (action == "linger") saw = concat(ctx.list(handles.maps, map.ns()).size(), " cached");
+  if (action == "write-elsewhere") {
+    const Json metadata{{"namespace", map["data"]["namespace"]}, {"name", "from-elsewhere"}};
+    saw = failure_of(
+        [&] { ctx.create({{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", metadata}}); });
+  }
   if (action == "wave") saw = make_children(ctx, map, handles);
   if (action == "read") saw = read_live(ctx, map);
   if (action == "read-too-much")

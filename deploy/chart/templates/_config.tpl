@@ -9,6 +9,9 @@
 {{- end -}}
 {{- $admission := dict "service" (dict "namespace" .Release.Namespace "name" $name) -}}
 {{- if .Values.admission.certSecret }}{{ $_ := set $admission "certDir" "/etc/davit-tls" }}{{ end -}}
+{{- if and .Values.cluster.namespaces .Values.cluster.namespaceSelector -}}
+  {{- fail "cluster.namespaceSelector: set either this or cluster.namespaces, and not both" -}}
+{{- end -}}
 {{- $cluster := merge (dict "ownedByRoles" true) .Values.cluster -}}
 {{- $_ := set $cluster "installCRDs" false -}}
 {{- $config := dict "version" 1 "name" $name "cluster" $cluster "leaderElection" .Values.leaderElection "log" .Values.log "admission" $admission "stateDir" "/var/lib/davit" "plugins" $plugins -}}
@@ -21,7 +24,7 @@
 
 {{- /* The chart's other objects depend on these settings, so each has a value of its own. */ -}}
 {{- $extra := .Values.config | default dict -}}
-{{- range $key, $value := dict "name" "the release's name" "plugins" "plugins" "log" "log" "leaderElection" "leaderElection" "cluster.namespaces" "cluster.namespaces" "cluster.installCRDs" "crds.install" "admin.listen" "admin.port" "admission.listen" "admission.port" "admission.service" "the release's name" -}}
+{{- range $key, $value := dict "name" "the release's name" "plugins" "plugins" "log" "log" "leaderElection" "leaderElection" "cluster.namespaces" "cluster.namespaces" "cluster.namespaceSelector" "cluster.namespaceSelector" "cluster.installCRDs" "crds.install" "admin.listen" "admin.port" "admission.listen" "admission.port" "admission.service" "the release's name" -}}
   {{- $path := splitList "." $key -}}
   {{- if hasKey (ternary $extra (get $extra (first $path) | default dict) (eq (len $path) 1)) (last $path) -}}
     {{- fail (printf "config.%s: set %s instead" $key $value) -}}

@@ -12,6 +12,8 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
 {{- define "davit.needs" -}}
 {{- $needs := dict "crds" list "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
 {{- $files := list -}}
+{{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
+{{- if .Values.cluster.namespaceSelector }}{{ $_ := set $needs "cluster" (list $namespaces) }}{{ end -}}
 {{- range $name, $plugin := include "davit.plugins" . | fromJson -}}
   {{- if $plugin.image -}}
     {{- $files = append $files "any-controller" -}}
@@ -35,8 +37,7 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- $files = append $files $file -}}
     {{- /* SandboxClaims have metric series by namespace. A cluster-wide host watches Namespaces to remove those of deleted ones. */ -}}
     {{- if and (hasPrefix "sandbox-extensions" $file) (not $.Values.cluster.namespaces) -}}
-      {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
-      {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces) -}}
+      {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces | uniq) -}}
     {{- end -}}
   {{- end -}}
   {{- range $plugin.rights -}}

@@ -46,7 +46,7 @@ class DynamicInformersTest : public testing::Test {
   api::Client client{{.server = server.url()}};
   api::Discovery discovery{client};
   cache::InformerFactory factory{client, discovery};
-  const std::vector<std::string> namespaces;
+  const cache::NamespaceScope namespaces;
   RbacRules rbac;
   telemetry::Metrics metrics;
   controller::Controller queue{{.name = "test"}, nullptr, metrics};
@@ -80,6 +80,14 @@ TEST_F(DynamicInformersTest, StayOpenWhileAnyKeyUsesThemAndStopWithTheLast) {
   EXPECT_GE(changes, 4);
   EXPECT_THAT(informers.informers(), testing::IsEmpty());
   EXPECT_THAT(factory.informers(), testing::IsEmpty());
+}
+
+TEST_F(DynamicInformersTest, StopWithTheNamespaceOfTheirLastUser) {
+  informers.set_sources({&queue, {"leaves", "key"}}, {shared, {"v1", "Pod", "leaves"}}, {});
+  informers.set_sources({&queue, {"stays", "key"}}, {shared}, {});
+  informers.remove_users_in("leaves");
+  ASSERT_THAT(factory.informers(), testing::SizeIs(1));
+  EXPECT_EQ(factory.informers().front()->spec().ns, "shared");
 }
 
 TEST_F(DynamicInformersTest, ACacheThatWasFoundStaysReadableAfterItsWatchIsGivenUp) {

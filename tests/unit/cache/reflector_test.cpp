@@ -24,6 +24,10 @@ testing::AssertionResult takes(const ScriptedApi& api, const std::vector<std::st
   return eventually([&] { return api.steps(); }, steps);
 }
 
+cache::NamespaceScope only(cache::NamespaceNames names) {
+  return cache::NamespaceScope(std::move(names));
+}
+
 Script quiet_watch() {
   return [](Exchange& exchange) {
     exchange.start_chunked();
@@ -325,7 +329,7 @@ TEST(InformerFactory, HangingListsAndABlockedHandlerHoldUpNoOtherNamespace) {
   };
   ScriptedApi api;
   cache::InformerFactory factory(api.client(), api.discovery(), {}, {.per_queue = 1, .slow_after = 1ms});
-  const cache::MultiNamespaceCache hanging(factory, {"v1", "Pod"}, {"hangs1", "hangs2", "hangs3"});
+  const cache::MultiNamespaceCache hanging(factory, {"v1", "Pod"}, only({"hangs1", "hangs2", "hangs3"}));
   std::latch entered(1);
   std::latch released(1);
   const auto blocked = factory.acquire({"v1", "Pod", "blocked"});
@@ -376,7 +380,7 @@ TEST(MultiNamespaceCache, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   };
   ScriptedApi api;
   api.script(std::vector(4, by_namespace));
-  const cache::MultiNamespaceCache view(api.factory(), {"v1", "Pod"}, {"b", "a"});
+  const cache::MultiNamespaceCache view(api.factory(), {"v1", "Pod"}, only({"b", "a"}));
   ASSERT_TRUE(view.wait_until_synced(no_limit));
   const cache::MultiNamespaceCache::Index index(
       view, [](const json::Object&) { return std::vector<std::string>{"x"}; });
@@ -385,6 +389,54 @@ TEST(MultiNamespaceCache, WatchesEachNamespaceAndKnowsNothingOfOthers) {
   EXPECT_EQ(view.get({"b", "a"}), nullptr);
   EXPECT_THAT(refusal([&] { static_cast<void>(view.get({"c", "a"})); }),
               HasSubstr("not watched in namespace \"c\""));
+}
+
+TEST(MultiNamespaceCache, FollowsASelectorWithItsIndexesAndHandlersAndReportsNoDeletion) {
+  std::atomic<bool> lists_namespaces = false;
+  ScriptedServer server([&](Exchange& exchange) {
+    const std::string& path = exchange.request().path;
+    if (path == "/api/v1") {
+      exchange.reply(200, R"({"resources":[{"name":"pods","kind":"Pod","namespaced":true},
+                                           {"name":"namespaces","kind":"Namespace"}]})");
+    } else if (!exchange.request().parameter("watch").empty()) {
+      quiet_watch()(exchange);
+    } else if (path == "/api/v1/namespaces") {
+      while (!lists_namespaces && !exchange.closed(1ms)) {
+      }
+      page("1", {yaml("metadata: {name: a}"), yaml("metadata: {name: b}")})(exchange);
+    } else {
+      const std::string ns(split(path, '/').at(4));
+      page("1", {{{"metadata", {{"namespace", ns}, {"name", ns}, {"resourceVersion", "1"}}}}})(exchange);
+    }
+  });
+  api::Client client({.server = server.url()});
+  api::Discovery discovery(client);
+  cache::InformerFactory factory(client, discovery);
+  const cache::NamespaceScope scope(factory, "team=a");
+  cache::MultiNamespaceCache view(factory, {"v1", "Pod"}, scope);
+  const cache::MultiNamespaceCache::Index index(
+      view, [](const json::Object&) { return std::vector<std::string>{"x"}; });
+  std::vector<cache::Change> changes;
+  const os::Cleanup subscription = view.subscribe([&](const cache::Change& change) {
+    EXPECT_THAT(index.lookup("x"), testing::Contains(change.after));
+    changes.push_back(change);
+  });
+  EXPECT_THAT([&] { return view.list(""); }, fails(Code::NotSynced, ""));
+
+  lists_namespaces = true;
+  ASSERT_TRUE(scope.wait_until_known(no_limit));
+  view.set_namespaces({"a"});
+  ASSERT_TRUE(view.wait_until_synced(no_limit));
+  EXPECT_THAT(names(view.list("")), ElementsAre("a@1"));
+  EXPECT_THAT([&] { return view.get({"b", "b"}); }, fails(Code::NotSynced, ""));
+  EXPECT_THAT([&] { return index.lookup("x", "b"); }, fails(Code::NotSynced, ""));
+  EXPECT_THAT([&] { return view.get({"c", "c"}); }, fails(Code::Invalid, "not watched"));
+
+  view.set_namespaces({"b"});
+  ASSERT_TRUE(view.wait_until_synced(no_limit));
+  EXPECT_THAT(names(index.lookup("x")), ElementsAre("b@1"));
+  EXPECT_THAT(describe(changes), ElementsAre("add a@1", "add b@1"));
+  EXPECT_THAT(factory.informers(), SizeIs(2));
 }
 
 TEST(MultiNamespaceCache, LeavesOutAForbiddenNamespaceUnlessItIsNeededOrTheOnlyOne) {
@@ -398,14 +450,14 @@ TEST(MultiNamespaceCache, LeavesOutAForbiddenNamespaceUnlessItIsNeededOrTheOnlyO
   };
   ScriptedApi api;
   api.script(std::vector(1000, forbids_b));
-  const cache::MultiNamespaceCache view(api.factory(), {"v1", "Pod"}, {"a", "b"});
+  const cache::MultiNamespaceCache view(api.factory(), {"v1", "Pod"}, only({"a", "b"}));
   const auto unsynced = view.wait_until_synced(no_limit);
   EXPECT_THAT(unsynced, testing::Optional(ElementsAre(view.informers()[1])));
   EXPECT_THAT(names(view.list("", "a")), ElementsAre("a@1"));
   EXPECT_FALSE(view.problem("a").has_value());
   EXPECT_TRUE(view.problem("b").has_value());
 
-  const cache::MultiNamespaceCache alone(api.factory(), {"v1", "Pod"}, {"b"});
+  const cache::MultiNamespaceCache alone(api.factory(), {"v1", "Pod"}, only({"b"}));
   EXPECT_FALSE(alone.wait_until_synced(no_limit.within(50ms)).has_value());
   for (const auto& read : std::vector<std::function<void()>>{
            [&] { static_cast<void>(view.get({"b", "a"})); }, [&] { static_cast<void>(view.list("b")); },

@@ -79,7 +79,7 @@ class ConfigFile : public testing::Test {
 TEST_F(ConfigFile, NeedsOnlyAVersion) {
   const config::Config config = load("version: 1");
   EXPECT_EQ(config.name, "davit");
-  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), true, false, 8));
+  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), "", true, false, 8));
   EXPECT_THAT(config.leader_election, FieldsAre(true, 15s, 10s, 2s));
   EXPECT_THAT(config.admin, FieldsAre("", 8080));
   EXPECT_THAT(config.admission, FieldsAre(FieldsAre("", 9443), "", "davit-system", "davit", true, "", 5s));
@@ -109,7 +109,7 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
           rights: [{apiGroups: [""], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}])");
   EXPECT_EQ(config.name, "no");
   EXPECT_THAT(config.cluster,
-              FieldsAre(directory.path("kube/config"), ElementsAre("a", "010"), false, true, 2));
+              FieldsAre(directory.path("kube/config"), ElementsAre("a", "010"), "", false, true, 2));
   EXPECT_THAT(config.leader_election, FieldsAre(false, 60s, 1201ms, 1s));
   EXPECT_THAT(config.admin, FieldsAre("::1", 0));
   EXPECT_THAT(config.admission, FieldsAre(FieldsAre("localhost", 1), "https://[::1]/hooks", "a", "b", false,
@@ -186,6 +186,15 @@ version: 2
           R"(9: log.level: expected one of "debug", "info", "warning", "error", found "loud")",
           StartsWith(R"(13: cluster.namespaces[1]: "Not_Fine" is not a DNS label)"),
           "14: version: expected 1, found 2"));
+}
+
+TEST_F(ConfigFile, TheNamespaceSelectorMustSuitAWebhookAndExcludesTheList) {
+  for (const auto& [written, error] : Pairs{{"namespaceSelector: 'a in 1'", "a in 1"},
+                                            {"namespaceSelector: a>1", "cannot compare the numbers"},
+                                            {"namespaceSelector: a, namespaces: [b]", "found both"}}) {
+    EXPECT_THAT(errors(concat("version: 1\ncluster: {", written, "}\n")),
+                ElementsAre(testing::AllOf(StartsWith("2: cluster.namespaceSelector: "), HasSubstr(error))));
+  }
 }
 
 TEST_F(ConfigFile, SaysWhatEachSettingExpects) {
