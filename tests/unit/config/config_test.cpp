@@ -189,7 +189,7 @@ version: 2
 }
 
 TEST_F(ConfigFile, TheNamespaceSelectorMustSuitAWebhookAndExcludesTheList) {
-  for (const auto& [written, error] : Pairs{{"namespaceSelector: 'a in 1'", "a in 1"},
+  for (const auto& [written, error] : Pairs{{"namespaceSelector: 'a in 1'", "invalid label selector"},
                                             {"namespaceSelector: a>1", "cannot compare the numbers"},
                                             {"namespaceSelector: a, namespaces: [b]", "found both"}}) {
     EXPECT_THAT(errors(concat("version: 1\ncluster: {", written, "}\n")),
