@@ -137,6 +137,11 @@ class Client::Impl {
   }
 
   std::unique_ptr<AsyncStream> open_async(const Request& request, const os::CancelScope& scope) {
+    {
+      // A quiet host sends nothing but watches, so these must close the expired connections too.
+      const std::scoped_lock lock(mutex_);
+      drop_expired();
+    }
     return streams_.open(request, current_tls(), scope);
   }
 
@@ -164,13 +169,18 @@ class Client::Impl {
     return connection;
   }
 
+  /// This needs the lock.
+  void drop_expired() {
+    const os::Instant now = os::Clock::now();
+    std::erase_if(idle_,
+                  [&](const Connection& idle) { return now - idle.idle_since >= options_.idle_timeout; });
+  }
+
   /// Takes the most recently used connection, so that the extra ones from a burst expire.
   std::optional<Connection> take_idle() {
     while (true) {
       std::unique_lock lock(mutex_);
-      const os::Instant now = os::Clock::now();
-      std::erase_if(idle_,
-                    [&](const Connection& idle) { return now - idle.idle_since >= options_.idle_timeout; });
+      drop_expired();
       if (idle_.empty()) return std::nullopt;
       Connection connection = std::move(idle_.back());
       idle_.pop_back();

@@ -302,6 +302,14 @@ TEST(Pool, DropsAConnectionThatHasBeenIdleTooLong) {
   EXPECT_TRUE(server.wait_for_open_connections(1));
 }
 
+TEST(Pool, AnAsyncStreamAlsoDropsAConnectionThatHasBeenIdleTooLong) {
+  ScriptedServer server(say_ok);
+  Client client(parse_url(server.url()), {.idle_timeout = 0s});
+  client.send({}, {});
+  EXPECT_EQ(client.open_async({}, {})->read_all(2, {}), "ok");
+  EXPECT_TRUE(server.wait_for_open_connections(0));
+}
+
 TEST(HttpStream, GivesBytesAsTheyComeWithNoLimitAndOutlivesItsClient) {
   std::latch first_read(1);
   ScriptedServer server([&](Exchange& exchange) {
