@@ -34,7 +34,7 @@ double median_of(const std::vector<Figures>& rounds, const std::string& name) {
 }
 
 Build Build::own() {
-  return {.directory = build_path(".")};
+  return {.directory = setting("DAVIT_BUILD", build_path(".").c_str())};
 }
 
 Stage::Stage() {

@@ -20,7 +20,7 @@ double median_of(const std::vector<Figures>& rounds, const std::string& name);
 
 /// A build of davit, and how it is configured.
 struct Build {
-  /// Returns the build that this program belongs to, with default settings.
+  /// Returns the build that this program belongs to, or the one in DAVIT_BUILD, with default settings.
   static Build own();
 
   /// The directory that has bin/davit.

@@ -20,6 +20,8 @@ class Faults : public ProxiedTest {
 
 TEST_F(Faults, LateWatchesMakeNoPoolOvershoot) {
   create_template();
+  // While watches are held, nothing would tell the pools that their NetworkPolicy has been written.
+  await("networkpolicies", "shell-network-policy");
   host.stop();
   for (int pool = 0; pool < 20; ++pool) create_pool(concat("p", pool), 25);
   restart_with_watches_held();
