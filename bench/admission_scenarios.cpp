@@ -73,9 +73,8 @@ std::string list_of_copies(Json pod) {
 /// Runs a host, and sends it admission requests as the API server does.
 class Webhook {
  public:
-  /// Waits until the host injects the Pod. Afterwards, its webhook configuration is deleted again.
-  Webhook(ControlPlane& cluster, const Command& command, const Json& pod)
-      : cluster_(cluster), host_(command) {
+  /// Waits until the host injects the Pod.
+  Webhook(Stage& stage, const Command& command, const Json& pod) : stage_(stage), host_(command) {
     const Json request{{"uid", "u"}, {"operation", "CREATE"}, {"namespace", "default"}, {"object", pod}};
     body_ =
         Json{{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"request", request}}.dump();
@@ -83,11 +82,7 @@ class Webhook {
   }
   Webhook(const Webhook&) = delete;
   Webhook& operator=(const Webhook&) = delete;
-  ~Webhook() {
-    host_.signal(SIGKILL);
-    EXPECT_TRUE(host_.wait());
-    EXPECT_NO_THROW(cluster_.remove(configuration));
-  }
+  ~Webhook() { EXPECT_NO_THROW(stage_.retire(host_)); }
 
   [[nodiscard]] const Process& host() const { return host_; }
 
@@ -118,7 +113,7 @@ class Webhook {
       "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/davit";
 
   testing::AssertionResult connect() {
-    const Json target = cluster_.get(configuration)["webhooks"].item(0)["clientConfig"];
+    const Json target = stage_.cluster.get(configuration)["webhooks"].item(0)["clientConfig"];
     try {
       const std::string_view url = target["url"].as_string();
       client_.emplace(net::parse_url(url.substr(0, url.rfind('/'))),
@@ -130,7 +125,7 @@ class Webhook {
     }
   }
 
-  ControlPlane& cluster_;
+  Stage& stage_;
   const Process host_;
   std::string body_;
   std::optional<net::Client> client_;
@@ -141,7 +136,7 @@ class Webhook {
 Figures measure_review_rate(Stage& stage, const Build& build, std::chrono::seconds duration) {
   const Json pod = large_pod(stage.cluster);
   const os::Cleanup host_core = pin_to_core(0);
-  Webhook webhook(stage.cluster, stage.davit(build, sidecar_config), pod);
+  Webhook webhook(stage, stage.davit(build, sidecar_config), pod);
   const os::Cleanup client_core = pin_to_core(1);
   settle(webhook.host());
 
@@ -176,7 +171,7 @@ Figures measure_review_latency(Stage& stage, const Build& build, int rounds) {
                       has_listed = exchange.request().query.contains("watch");
                       has_listed ? exchange.hang() : static_cast<void>(exchange.reply(200, list));
                     });
-    Webhook webhook(stage.cluster, stage.davit(build, sidecar_config, proxy.url()), pod);
+    Webhook webhook(stage, stage.davit(build, sidecar_config, proxy.url()), pod);
     settle(webhook.host());
     may_list = true;
     webhook.review_steadily(listing, [&] { return !has_listed; });

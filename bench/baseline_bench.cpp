@@ -10,6 +10,7 @@
 #include <array>
 #include <iomanip>
 #include <iostream>
+#include <map>
 
 namespace davit::test {
 namespace {
@@ -24,7 +25,8 @@ struct Contender {
   std::string name;
   Build build;
   bool is_baseline = false;
-  std::vector<Figures> rounds;
+  /// The figures of each round, by scenario.
+  std::map<std::string, std::vector<Figures>> rounds;
 };
 
 struct Scenario {
@@ -33,13 +35,14 @@ struct Scenario {
 };
 
 struct Row {
-  std::string_view scenario;
+  std::string scenario;
   std::string figure;
   std::string_view title;
   std::string_view aim;
 };
 
-std::vector<Scenario> scenarios() {
+// Returns groups of scenarios. Those of one group share a control plane, which saves the time to start one.
+std::vector<std::vector<Scenario>> scenarios() {
   const auto burst = [](Stage& stage, const Contender& one) {
     return measure_burst(stage, stage.davit(one.build, "plugins: {sandbox: {}}"), sandboxes(),
                          std::stoul(setting("COUNT", "2000")));
@@ -55,13 +58,16 @@ std::vector<Scenario> scenarios() {
     figures["tail"] = figures["listing p99 ms"] / figures["p99 ms"];
     return figures;
   };
-  std::vector<Scenario> all{{"burst", burst}, {"claims", claims}, {"idle", idle}, {"admission", admission}};
+  std::vector<std::vector<Scenario>> groups{{{"burst", burst}},
+                                            {{"idle", idle}, {"admission", admission}, {"claims", claims}}};
   const std::string only = setting("ONLY");
-  if (!only.empty()) std::erase_if(all, [&](const Scenario& one) { return one.name != only; });
-  return all;
+  for (std::vector<Scenario>& group : groups)
+    std::erase_if(group, [&](const Scenario& one) { return !only.empty() && one.name != only; });
+  std::erase_if(groups, [](const std::vector<Scenario>& group) { return group.empty(); });
+  return groups;
 }
 
-void print_medians(std::string_view scenario, std::span<const Contender> contenders) {
+void print_medians(std::span<const Contender> contenders) {
   static const auto rows = std::to_array<Row>({
       {"burst", "cpu", "Controller CPU, s", "ratio 0.5"},
       {"burst", "peak", "Peak memory, MiB", "ratio 0.9"},
@@ -75,12 +81,16 @@ void print_medians(std::string_view scenario, std::span<const Contender> contend
       {"admission", "listing p99 ms", "99th percentile during a list, ms", ""},
       {"admission", "tail", "During a list, times that with none", "2"},
   });
+  std::cout << std::left << std::setw(38) << "Medians";
+  for (const Contender& one : contenders)
+    std::cout << std::setw(10) << one.name << (one.is_baseline ? "" : "ratio   ");
+  std::cout << "aim\n";
   for (const Row& row : rows) {
-    if (row.scenario != scenario) continue;
+    if (!contenders.front().rounds.contains(row.scenario)) continue;
     std::cout << std::setw(38) << row.title;
-    const double baseline = median_of(contenders.front().rounds, row.figure);
+    const double baseline = median_of(contenders.front().rounds.at(row.scenario), row.figure);
     for (const Contender& one : contenders) {
-      const double median = median_of(one.rounds, row.figure);
+      const double median = median_of(one.rounds.at(row.scenario), row.figure);
       std::cout << std::setw(10) << short_number(median);
       if (!one.is_baseline) std::cout << std::setw(8) << short_number(median / baseline);
     }
@@ -90,27 +100,22 @@ void print_medians(std::string_view scenario, std::span<const Contender> contend
 
 TEST(Baseline, AlternatesWithThisBuild) {
   ASSERT_NE(setting("BASELINE"), "") << "set BASELINE to a build directory";
-  const std::vector<Contender> lineup{{"baseline", {setting("BASELINE")}, true},
-                                      {"default", Build::own()},
-                                      {"lean", {Build::own().directory, yaml(lean_settings)}}};
-  std::vector<std::pair<std::string, std::vector<Contender>>> results;
-  for (const Scenario& scenario : scenarios()) {
-    std::vector<Contender>& contenders = results.emplace_back(scenario.name, lineup).second;
+  ASSERT_FALSE(scenarios().empty()) << "ONLY must be burst, idle, admission or claims";
+  std::vector<Contender> contenders{{"baseline", {setting("BASELINE")}, true},
+                                    {"default", Build::own()},
+                                    {"lean", {Build::own().directory, yaml(lean_settings)}}};
+  for (const std::vector<Scenario>& group : scenarios()) {
     for (int round = 0; round < std::stoi(setting("ROUNDS", "3")); ++round) {
       for (Contender& one : contenders) {
-        // Each run has its own control plane, so that each build installs its own CRDs.
+        // Each run has a new control plane, so that each build installs its own CRDs.
         Stage stage;
-        print(concat(scenario.name, ", ", one.name), one.rounds.emplace_back(scenario.measure(stage, one)));
+        for (const auto& [name, measure] : group)
+          print(concat(name, ", ", one.name), one.rounds[name].emplace_back(measure(stage, one)));
       }
     }
   }
-
-  std::cout << "\nThe lean settings are " << lean_settings << "\n\n"
-            << std::left << std::setw(38) << "Medians";
-  for (const Contender& one : lineup)
-    std::cout << std::setw(10) << one.name << (one.is_baseline ? "" : "ratio   ");
-  std::cout << "aim\n";
-  for (const auto& [scenario, contenders] : results) print_medians(scenario, contenders);
+  std::cout << "\nThe lean settings are " << lean_settings << "\n\n";
+  print_medians(contenders);
 }
 
 }  // namespace

@@ -127,8 +127,10 @@ Figures measure_idling(Stage& stage, const Build& build, std::chrono::seconds du
   const double cpu_before = cpu_seconds(host);
   const os::Instant began = os::Clock::now();
   std::this_thread::sleep_for(duration);
-  return {{"MiB", mebibytes(host, "VmRSS")},
-          {"% of a core", (cpu_seconds(host) - cpu_before) / seconds_since(began) * 100}};
+  Figures figures{{"MiB", mebibytes(host, "VmRSS")},
+                  {"% of a core", (cpu_seconds(host) - cpu_before) / seconds_since(began) * 100}};
+  stage.retire(host);
+  return figures;
 }
 
 }  // namespace davit::test

@@ -80,6 +80,13 @@ Command Stage::peer() const {
                     "--kube-api-qps=10000", "--kube-api-burst=10000", "--concurrent-statefulset-syncs=100"}};
 }
 
+void Stage::retire(const Process& davit) {
+  davit.signal(SIGKILL);
+  must(satisfies(davit.wait().has_value(), true));
+  for (const std::string_view kind : {"mutating", "validating"})
+    cluster.remove(concat("/apis/admissionregistration.k8s.io/v1/", kind, "webhookconfigurations"));
+}
+
 double Stage::writes() const {
   const std::vector<Audited> requests = cluster.requests_of("system:serviceaccount:default:controller");
   return static_cast<double>(std::ranges::count_if(requests, &Audited::is_write));

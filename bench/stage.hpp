@@ -41,6 +41,9 @@ class Stage {
   /// Returns the command for the peer, with no client rate limit and as many workers as davit has.
   [[nodiscard]] Command peer() const;
 
+  /// Kills davit, and deletes its webhook configurations, which would slow down or fail later writes.
+  void retire(const Process& davit);
+
   /// Returns how many writes the controllers have sent so far.
   [[nodiscard]] double writes() const;
 

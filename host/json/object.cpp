@@ -133,8 +133,8 @@ void Object::identify(const Node& metadata) {
   for (const Node* label = labels.first; label; label = label->next) ++label_count;
   labels_.reserve(label_count);
   for (const Node* label = labels.first; label; label = label->next) {
-    const Span key = append(label->key);
-    labels_.emplace_back(key, append(label->as_string()));
+    const Span key = intern(label->key);
+    labels_.emplace_back(key, intern(label->as_string()));
   }
 
   const Node& owners = metadata["ownerReferences"];
@@ -149,10 +149,16 @@ void Object::identify(const Node& metadata) {
   }
 }
 
-Object::Span Object::append(std::string_view text) {
-  const Span span{static_cast<std::uint32_t>(data_.size()), static_cast<std::uint32_t>(text.size())};
-  data_ += text;
-  return span;
+// A string with no escapes is already in the metadata, at the start of the JSON text. Only that start is
+// searched, so that huge annotations do not make each search slow.
+Object::Span Object::intern(std::string_view text) {
+  constexpr std::size_t searched_bytes = 2048;
+  std::size_t offset = std::string_view(data_).substr(0, searched_bytes).find(text);
+  if (offset == std::string_view::npos) {
+    offset = data_.size();
+    data_ += text;
+  }
+  return {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(text.size())};
 }
 
 std::optional<std::string_view> Object::label(std::string_view key) const noexcept {

@@ -78,11 +78,12 @@ class Object : public boost::intrusive_ref_counter<Object> {
   [[nodiscard]] std::string_view at(Span span) const noexcept {
     return {data_.data() + span.offset, span.length};
   }
-  Span append(std::string_view text);
-  void set(Field which, std::string_view text) { fields_[static_cast<std::size_t>(which)] = append(text); }
+  /// Returns where `text` is in `data_`, and appends it if it is not found there.
+  Span intern(std::string_view text);
+  void set(Field which, std::string_view text) { fields_[static_cast<std::size_t>(which)] = intern(text); }
   void identify(const ShallowJson::Node& metadata);
 
-  std::string data_;  // The JSON text, followed by the unescaped strings that the spans point to.
+  std::string data_;  // The JSON text, followed by those strings of the spans that are not found in it.
   std::array<Span, field_count> fields_;
   std::vector<std::pair<Span, Span>> labels_;
   std::int64_t generation_ = 0;
