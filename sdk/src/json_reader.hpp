@@ -56,6 +56,7 @@ struct rapidjson::StreamTraits<davit::detail::RawStream> {
 };
 
 // RapidJSON has these two functions for a stream that can do better than one character at a time.
+// NOLINTBEGIN(readability-identifier-naming)
 
 template <>
 [[gnu::always_inline]] inline void rapidjson::SkipWhitespace(davit::detail::RawStream& is) {
@@ -68,3 +69,5 @@ inline void rapidjson::Reader::ScanCopyUnescapedString(davit::detail::RawStream&
                                                        davit::detail::RawStream& /*os*/) {
   is.skip_plain_characters();
 }
+
+// NOLINTEND(readability-identifier-naming)
