@@ -77,6 +77,9 @@ void print_medians(std::span<const Contender> contenders) {
       {"claims", "median ms", "Warm claim, one at a time, ms", "ratio 0.8"},
       {"idle", "MiB", "All five plugins idle, MiB", "20"},
       {"admission", "reviews a second", "Reviews a second on one core", "ratio 2"},
+      // A median far above 1 ms shows that the host fell behind, and the percentiles then measure the
+      // backlog.
+      {"admission", "p50 ms", "Median at 1,000 a second, ms", ""},
       {"admission", "p99 ms", "99th percentile with no list, ms", ""},
       {"admission", "listing p99 ms", "99th percentile during a list, ms", ""},
       {"admission", "tail", "During a list, times that with none", "2"},
