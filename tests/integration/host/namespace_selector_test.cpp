@@ -1,10 +1,12 @@
 // Tests a host whose namespaces join and leave by `cluster.namespaceSelector`.
 
 #include "fixture.hpp"
+#include "support/faulty_http_proxy.hpp"
 
 #include <davit/text.hpp>
 
 #include <algorithm>
+#include <atomic>
 
 namespace davit::test {
 namespace {
@@ -65,6 +67,31 @@ TEST_F(SelectedNamespaces, OneThatLeavesKeepsItsCacheUntilItsReconcilesEndAndIsN
   EXPECT_THAT(host.log(), testing::Not(testing::HasSubstr("did event")));
 
   select(tenant);
+  EXPECT_TRUE(logs(host, "did event"));
+}
+
+TEST_F(SelectedNamespaces, OneWhoseListHangsHoldsUpNoOtherAndJoinsWhenItHasListed) {
+  std::atomic<bool> hangs = true;
+  FaultyHttpProxy proxy(cluster);
+  proxy.intercept([&](const Received& request) { return hangs && request.path == in_tenant("configmaps"); },
+                  [&](Exchange& exchange) {
+                    while (hangs && !exchange.closed(std::chrono::milliseconds(5))) {
+                    }
+                  });
+  HostOptions options = selecting();
+  options.cluster = {{"server", proxy.url()}};
+  select(ns);
+  const Host host(cluster, options);
+  trigger("read");
+  ASSERT_TRUE(logs(host, "did read"));
+
+  trigger_in_tenant("event");
+  select(tenant);
+  ASSERT_TRUE(eventually([&] { return caches_tenant(host); }));
+  // This action reads the cache across namespaces, by owner and by index.
+  trigger("wave");
+  EXPECT_TRUE(logs(host, "40 owned, 40 red"));
+  hangs = false;
   EXPECT_TRUE(logs(host, "did event"));
 }
 
