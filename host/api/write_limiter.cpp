@@ -100,7 +100,6 @@ os::Duration WriteLimiter::mark_stalled_flows(os::Instant now) noexcept {
 os::Duration WriteLimiter::admit_waiters(os::Instant now) noexcept {
   const os::Duration until_stall = mark_stalled_flows(now);
   for (const bool stalled : {false, true}) {
-    Group& group = stalled ? stalled_ : normal_;
     const std::size_t limit = limit_of(stalled);
     std::size_t in_flight = 0;
     std::size_t recent = 0;
@@ -111,33 +110,39 @@ os::Duration WriteLimiter::admit_waiters(os::Instant now) noexcept {
     }
     // When stalled writes hold the slots, a flow with none in flight may still send one. Otherwise a flow
     // that had one slow write would have to wait for a namespace in which every write hangs.
-    const auto may_go = [&](const Write& write) {
-      return write.is_of_stalled_flow() == stalled &&
-             (in_flight < limit || write.flow->second.in_flight == 0);
-    };
     for (; recent < limit; ++recent) {
-      auto next = waiting_.end();
-      for (auto write = waiting_.begin(); write != waiting_.end(); ++write) {
-        if (may_go(*write) && (next == waiting_.end() || write->rank() < next->rank())) next = write;
-      }
+      const auto next = next_waiter(stalled, in_flight >= limit);
       if (next == waiting_.end()) break;
-
-      --next->flow->second.waiting;
-      for (Share* const share : std::initializer_list<Share*>{next->plugin, &next->flow->second}) {
-        ++share->in_flight;
-        share->turn = ++turns_;
-      }
-      next->since = now;
-      next->flow_was_stalled = stalled;
-      next->in_flight = ++in_flight;
-      in_flight_.splice(in_flight_.end(), waiting_, next);
-      if (std::condition_variable_any* const woken = std::exchange(next->woken, nullptr)) {
-        group.last_wait = now;
-        woken->notify_one();
-      }
+      admit(next, ++in_flight, now);
     }
   }
   return until_stall;
+}
+
+WriteLimiter::Writes::iterator WriteLimiter::next_waiter(bool stalled, bool only_idle_flows) noexcept {
+  auto next = waiting_.end();
+  for (auto write = waiting_.begin(); write != waiting_.end(); ++write) {
+    if (write->is_of_stalled_flow() != stalled || (only_idle_flows && write->flow->second.in_flight > 0))
+      continue;
+    if (next == waiting_.end() || write->rank() < next->rank()) next = write;
+  }
+  return next;
+}
+
+void WriteLimiter::admit(Writes::iterator write, std::size_t in_flight, os::Instant now) noexcept {
+  FlowState& flow = write->flow->second;
+  --flow.waiting;
+  ++flow.in_flight;
+  ++write->plugin->in_flight;
+  flow.turn = write->plugin->turn = ++turns_;
+  write->since = now;
+  write->flow_was_stalled = write->is_of_stalled_flow();
+  write->in_flight = in_flight;
+  in_flight_.splice(in_flight_.end(), waiting_, write);
+  if (std::condition_variable_any* const woken = std::exchange(write->woken, nullptr)) {
+    (write->flow_was_stalled ? stalled_ : normal_).last_wait = now;
+    woken->notify_one();
+  }
 }
 
 void WriteLimiter::release(const Slot& slot) noexcept {

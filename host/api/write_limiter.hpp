@@ -104,6 +104,8 @@ class WriteLimiter {
   [[nodiscard]] std::size_t limit_of(bool stalled) const;
   os::Duration mark_stalled_flows(os::Instant now) noexcept;
   os::Duration admit_waiters(os::Instant now) noexcept;
+  Writes::iterator next_waiter(bool stalled, bool only_idle_flows) noexcept;
+  void admit(Writes::iterator write, std::size_t in_flight, os::Instant now) noexcept;
   void release(const Slot& slot) noexcept;
   void forget_if_idle(Flows::iterator flow, os::Instant now) noexcept;
 

@@ -137,7 +137,8 @@ TEST_F(Leadership, RenewsWhileEveryWorkerAndConnectionIsBusy) {
   proxy.swallow(is_patch);
   for (int i = 0; i < 12; ++i) create_map(concat("busy-", i), yaml("data: {do: write-for-ever}"));
   const Host host(cluster, through(proxy));
-  ASSERT_TRUE(eventually([&] { return host.metric("controller_runtime_active_workers"); }, 10));
+  // One namespace gets 8 of the 10 workers.
+  ASSERT_TRUE(eventually([&] { return host.metric("controller_runtime_active_workers"); }, 8));
   ASSERT_TRUE(eventually([&] { return patches(proxy); }, 8));
   for (int i = 0; i < 5; ++i) EXPECT_TRUE(is_renewed());
   EXPECT_EQ(patches(proxy), 8);

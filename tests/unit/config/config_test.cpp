@@ -79,7 +79,7 @@ class ConfigFile : public testing::Test {
 TEST_F(ConfigFile, NeedsOnlyAVersion) {
   const config::Config config = load("version: 1");
   EXPECT_EQ(config.name, "davit");
-  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), "", true, false, 8));
+  EXPECT_THAT(config.cluster, FieldsAre("", IsEmpty(), "", true, false, std::nullopt));
   EXPECT_THAT(config.leader_election, FieldsAre(true, 15s, 10s, 2s));
   EXPECT_THAT(config.admin, FieldsAre("", 8080));
   EXPECT_THAT(config.admission, FieldsAre(FieldsAre("", 9443), "", "davit-system", "davit", true, "", 5s));
