@@ -1,3 +1,4 @@
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(GTest REQUIRED)
 
 # Benchmarks use the tests' fixtures, but are built only by name and never run by CTest.
@@ -19,4 +20,5 @@ target_compile_options(bench_scenarios PRIVATE -O0)
 davit_add_benchmark(admission_bench LINK bench_scenarios DEPENDS plugin_sidecar)
 davit_add_benchmark(baseline_bench LINK bench_scenarios DEPENDS plugins)
 davit_add_benchmark(comparison_bench LINK bench_scenarios DEPENDS plugins)
+davit_add_benchmark(conditions_bench SOURCES delay_proxy.cpp LINK bench_scenarios Boost::headers DEPENDS plugin_sandbox)
 davit_add_benchmark(sidecars_bench SOURCES load.cpp LINK pvcscaling_fixture davit_cache DEPENDS plugin_pvcscaling manager)

@@ -28,6 +28,12 @@ Json pod_template(const std::string& name) {
   return {{"metadata", {{"labels", {{"app", name}}}}}, {"spec", spec}};
 }
 
+ControlPlane& once_served(ControlPlane& cluster) {
+  for (const auto* const kind : {"sandboxtemplates", "sandboxwarmpools", "sandboxclaims"})
+    cluster.wait_for_crd(concat(kind, ".extensions.agents.x-k8s.io"));
+  return cluster;
+}
+
 }  // namespace
 
 Workload::Kind sandboxes() {
@@ -75,35 +81,41 @@ Figures measure_burst(Stage& stage, const Command& command, const Workload::Kind
   return figures;
 }
 
-Figures measure_claims(Stage& stage, const Build& build, const ClaimLoad& load) {
-  constexpr std::size_t count = 100;
-  const Process host(stage.davit(build, "plugins: {sandbox: {config: {extensions: true}}}"));
-  for (const auto* const kind : {"sandboxtemplates", "sandboxwarmpools", "sandboxclaims"})
-    stage.cluster.wait_for_crd(concat(kind, ".extensions.agents.x-k8s.io"));
-  Workload claims(stage.cluster,
-                  {std::string(extensions), "SandboxClaim", "sandboxclaims",
-                   [](const std::string&) { return Json{{"warmPoolRef", {{"name", "agent"}}}}; },
-                   load.awaits_annotations ? is_ready_and_annotated : has_ready_condition});
+WarmPool::WarmPool(Stage& stage, const Process& host, std::size_t size, bool awaits_annotations)
+    : claims(once_served(stage.cluster),
+             {std::string(extensions), "SandboxClaim", "sandboxclaims",
+              [](const std::string&) { return Json{{"warmPoolRef", {{"name", "agent"}}}}; },
+              awaits_annotations ? is_ready_and_annotated : has_ready_condition}),
+      cluster_(stage.cluster),
+      host_(host),
+      size_(size) {
   const auto apply = [&](std::string_view kind, const Json& spec) {
-    return stage.cluster.apply(
+    return cluster_.apply(
         {{"apiVersion", extensions}, {"kind", kind}, {"metadata", {{"name", "agent"}}}, {"spec", spec}});
   };
   apply("SandboxTemplate", {{"podTemplate", pod_template("agent")}});
-  apply("SandboxWarmPool", {{"replicas", load.pool_size}, {"sandboxTemplateRef", {{"name", "agent"}}}});
-  const auto await_full_pool = [&] {
-    const std::string pool = concat("/apis/", extensions, "/namespaces/default/sandboxwarmpools/agent");
-    const auto ready_replicas = [&] {
-      settle(host);
-      return stage.cluster.get(pool)["status"]["readyReplicas"];
-    };
-    must(eventually(ready_replicas, Json(load.pool_size), 15min));
-  };
+  apply("SandboxWarmPool", {{"replicas", size}, {"sandboxTemplateRef", {{"name", "agent"}}}});
+  await_full();
+}
 
-  await_full_pool();
+void WarmPool::await_full() {
+  const std::string pool = concat("/apis/", extensions, "/namespaces/default/sandboxwarmpools/agent");
+  const auto ready_replicas = [&] {
+    settle(host_);
+    return cluster_.get(pool)["status"]["readyReplicas"];
+  };
+  must(eventually(ready_replicas, Json(size_), 15min));
+}
+
+Figures measure_claims(Stage& stage, const Build& build, const ClaimLoad& load) {
+  constexpr std::size_t count = 100;
+  const Process host(stage.davit(build, "plugins: {sandbox: {config: {extensions: true}}}"));
+  WarmPool pool(stage, host, load.pool_size, load.awaits_annotations);
   const double writes_before = stage.writes();
   const double cpu_before = cpu_seconds(host);
-  const std::vector<double> seconds = claims.make(concat("by-", load.clients), count, load.clients, true);
-  await_full_pool();
+  const std::vector<double> seconds =
+      pool.claims.make(concat("by-", load.clients), count, load.clients, true);
+  pool.await_full();
   return {{"median ms", quantile(seconds) * 1000},
           {"95th ms", quantile(seconds, 0.95) * 1000},
           {"cpu ms each", (cpu_seconds(host) - cpu_before) * 1000 / count},

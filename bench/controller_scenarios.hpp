@@ -15,6 +15,22 @@ Workload::Kind stateful_sets();
 /// "peak", "writes", "restart wall" and "restart cpu".
 Figures measure_burst(Stage& stage, const Command& command, const Workload::Kind& kind, std::size_t count);
 
+/// A pool in the namespace "default", and a workload of claims for it, which also runs the namespace's Pods.
+class WarmPool {
+ public:
+  /// Returns once `host` has filled the pool. `awaits_annotations` is that of `ClaimLoad`.
+  WarmPool(Stage& stage, const Process& host, std::size_t size, bool awaits_annotations);
+
+  void await_full();
+
+  Workload claims;
+
+ private:
+  ControlPlane& cluster_;
+  const Process& host_;
+  const std::size_t size_;
+};
+
 struct ClaimLoad {
   std::size_t pool_size = 0;
   std::size_t clients = 1;

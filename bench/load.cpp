@@ -58,13 +58,15 @@ Json pod_spec() {
   return {{"containers", Json::array({container})}};
 }
 
-Workload::Workload(ControlPlane& cluster, Kind kind)
+Workload::Workload(ControlPlane& cluster, Kind kind, bool runs_pods)
     : cluster_(cluster),
       kind_(std::move(kind)),
-      pods_(caches_.acquire({.api_version = "v1", .kind = "Pod", .ns = "default", .metadata_only = true})),
       objects_(caches_.acquire(
           {.api_version = kind_.api_version, .kind = kind_.name, .ns = "default", .keep = {"status"}})) {
-  subscriptions_.push_back(pods_->subscribe(std::bind_front(&Workload::run_pod, this)));
+  if (runs_pods) {
+    pods_ = caches_.acquire({.api_version = "v1", .kind = "Pod", .ns = "default", .metadata_only = true});
+    subscriptions_.push_back(pods_->subscribe(std::bind_front(&Workload::run_pod, this)));
+  }
   subscriptions_.push_back(objects_->subscribe([this](const cache::Change& change) {
     if (!change.after || !kind_.is_ready(Json::parse(change.after->text()))) return;
     const std::scoped_lock lock(mutex_);

@@ -47,8 +47,9 @@ class Workload {
     std::function<bool(const Json& object)> is_ready;
   };
 
-  /// The workload also simulates the kubelet, and reports each Pod ready as soon as it appears.
-  Workload(ControlPlane& cluster, Kind kind);
+  /// With `runs_pods`, the workload also simulates the kubelet, and reports each Pod ready as soon as it
+  /// appears.
+  Workload(ControlPlane& cluster, Kind kind, bool runs_pods = true);
 
   /// Creates `count` objects from several clients, and returns once all are ready. With `one_by_one`, each
   /// client waits for an object before it creates the next, and the result has the seconds that each took.

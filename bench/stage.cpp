@@ -63,7 +63,7 @@ Command Stage::davit(const Build& build, std::string_view changes, std::string_v
       config = apply_merge_patch(config, {{"plugins", {{plugin, {{"config", settings}}}}}});
   }
   Json kubeconfig = kubeconfig_;
-  if (!server.empty()) kubeconfig.edit("clusters").edit_items().at(0).set("cluster", {{"server", server}});
+  if (!server.empty()) kubeconfig.edit("clusters").edit_items().at(0).edit("cluster").set("server", server);
   return {.words = {build.directory + "/bin/davit", "run", "--config",
                     folder_.write("config.yaml", config.dump())},
           .environment = {{"KUBECONFIG", folder_.write("kubeconfig", kubeconfig.dump())}}};
