@@ -3,8 +3,8 @@
 # make test     every test, once
 # make sanitize the unit tests under ASan and UBSan, the threaded tests under TSan, and UPGRADES (20)
 #               reloads of a host under each
-# make bench    davit against a peer, or with BASELINE against a commit or another build; the other
-#               variables are in docs/performance.md
+# make bench    davit against a peer (bench-peer), against release 1.0 or another BASELINE (bench-baseline),
+#               and on a far, slow or crowded cluster (bench-conditions); see docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
 #               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
@@ -18,6 +18,7 @@
 # Each target first installs what it needs and the machine lacks.
 
 .PHONY: all configure demo test sanitize bench chaos sweep injection package lint format clean
+.PHONY: bench-peer bench-baseline bench-conditions
 .PHONY: platforms test-debian12 test-debian13 test-cgroup2 test-newest test-arm64 test-release
 .NOTPARALLEL:
 
@@ -56,15 +57,18 @@ sanitize: packages-build-test-cluster configure
 	$(CTEST) --test-dir build-tsan --label-regex '^threads$$'
 	DAVIT_BUILD=$(CURDIR)/build-tsan $(RELOAD_TEST)
 
-bench: packages-build-cluster all
+BASELINE ?= 9ad4302
+bench: bench-peer bench-baseline bench-conditions
+
+bench-peer: packages-build-cluster all
 	@scripts/kubernetes-programs >/dev/null
-ifdef BASELINE
-	cmake --build build --target baseline_bench
-	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory build/bench/baseline_bench
-else
 	cmake --build build --target comparison_bench
 	build/bench/comparison_bench --gtest_filter='Comparison.*'
-endif
+
+bench-baseline bench-conditions: bench-%: packages-build-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target $*_bench
+	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory build/bench/$*_bench
 
 FAULTS ?= 200
 chaos: packages-build-test-cluster all

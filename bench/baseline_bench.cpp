@@ -18,8 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // These settings save requests to the API server, and each gives up something that the defaults promise.
-constexpr std::string_view lean_settings =
-    "{sandbox: {annotatePodName: false, claims: {events: false}}, sidecar: {policyMaxAge: 1m}}";
+constexpr std::string_view lean_settings = "{sandbox: {annotatePodName: false, claims: {events: false}}}";
 
 struct Contender {
   std::string name;

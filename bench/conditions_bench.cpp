@@ -1,5 +1,5 @@
-// Measures davit where the API server is far away, or a webhook is slow or hangs. docs/performance.md
-// explains the figures.
+// Measures davit where the API server is far away, a webhook is slow or hangs, or namespaces are many.
+// docs/performance.md explains the figures.
 
 #include "chart.hpp"
 #include "controller_scenarios.hpp"
@@ -10,10 +10,12 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <future>
 #include <iomanip>
 #include <iostream>
 #include <optional>
+#include <thread>
 
 namespace davit::test {
 namespace {
@@ -139,6 +141,26 @@ TEST(Conditions, BesideANamespaceWithFiveHundredStuckSandboxes) {
   Figures ratios = usual.front();
   for (auto& [name, ratio] : ratios) ratio = median_of(crowded, name) / median_of(usual, name);
   print("Ratios of the medians", ratios);
+}
+
+TEST(Conditions, InTwoHundredNamespaces) {
+  Stage stage;
+  Json config = yaml("{cluster: {namespaces: [default]}, plugins: {sandbox: {config: {extensions: true}}}}");
+  for (int i = 1; i < 200; ++i)
+    config.edit("cluster").edit("namespaces").push(stage.cluster.fresh_namespace());
+  for (int round = 0; round < std::stoi(setting("ROUNDS", "3")); ++round) {
+    const Process host(stage.davit(Build::own(), config.dump()));
+    stage.cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
+    Workload(stage.cluster, sandboxes()).make(concat("round-", round), 1, 1, true);
+    settle(host);
+    const auto entries = [&](std::string_view name) {
+      return std::filesystem::directory_iterator(concat("/proc/", host.pid(), "/", name));
+    };
+    const auto is_socket = [](const std::filesystem::directory_entry& entry) { return entry.is_socket(); };
+    print("davit", {{"threads", static_cast<double>(std::ranges::distance(entries("task")))},
+                    {"sockets", static_cast<double>(std::ranges::count_if(entries("fd"), is_socket))},
+                    {"peak MiB", mebibytes(host, "VmHWM")}});
+  }
 }
 
 }  // namespace

@@ -14,23 +14,23 @@ void Inbox::set_head(Response head) {
 }
 
 void Inbox::append(std::string_view bytes) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (ended_ || bytes.empty()) return;
   unread_ += bytes;
-  notify();
+  notify(std::move(lock));
 }
 
 void Inbox::end() {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   ended_ = true;
-  notify();
+  notify(std::move(lock));
 }
 
 void Inbox::fail(const Error& error) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (std::exchange(ended_, true)) return;
   failure_ = {error.code(), error.what()};
-  notify();
+  notify(std::move(lock));
 }
 
 bool Inbox::is_full() const {
@@ -62,6 +62,7 @@ std::optional<std::string> Inbox::try_take(std::function<void()> on_readable) {
 
 void Inbox::stop_notifying() {
   const std::scoped_lock lock(mutex_);
+  const std::scoped_lock calling(calling_);
   on_readable_ = nullptr;
 }
 
@@ -76,9 +77,13 @@ void Inbox::throw_if_failed() const {
   throw Error(failure_->code, failure_->message);
 }
 
-void Inbox::notify() {
+// The reader is woken without the lock, since the lock is the first thing that it needs.
+void Inbox::notify(std::unique_lock<std::mutex> lock) {
+  const std::function<void()> on_readable = std::exchange(on_readable_, nullptr);
+  const std::scoped_lock calling(calling_);
+  lock.unlock();
   changed_.notify_all();
-  if (on_readable_) std::exchange(on_readable_, nullptr)();
+  if (on_readable) on_readable();
 }
 
 }  // namespace davit::net

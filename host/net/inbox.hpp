@@ -52,9 +52,11 @@ class Inbox {
   [[nodiscard]] bool is_readable() const { return ended_ || !unread_.empty(); }
   std::string take_unread();
   void throw_if_failed() const;
-  void notify();
+  void notify(std::unique_lock<std::mutex> lock);
 
   mutable std::mutex mutex_;
+  /// This is held while `on_readable_` is called, so that `stop_notifying` can wait for that.
+  std::mutex calling_;
   std::condition_variable_any changed_;
   std::optional<Response> head_;
   std::string unread_;

@@ -38,11 +38,11 @@ bool ThreadGroup::join(const CancelScope& scope) {
 ThreadPool::~ThreadPool() {
   const std::scoped_lock lock(mutex_);
   ending_ = true;
-  job_came_.notify_all();
+  for (const auto& idle : idle_) idle->notify_one();
 }
 
 bool ThreadPool::post(std::function<void()> job, std::string_view group) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (jobs_.size() + held_ >= limits_.waiting_jobs) return false;
   auto own = groups_.find(group);
   if (own != groups_.end() && own->second.released >= limits_.threads_per_group) {
@@ -58,7 +58,12 @@ bool ThreadPool::post(std::function<void()> job, std::string_view group) {
   if (own == groups_.end()) own = groups_.emplace(group, Group()).first;
   jobs_.push_back({std::move(job), own});
   ++own->second.released;
-  job_came_.notify_one();
+  if (idle_.empty()) return true;
+  const std::shared_ptr<std::condition_variable> idle = std::move(idle_.back());
+  idle_.pop_back();
+  // A thread that is woken while the lock is held would only block again.
+  lock.unlock();
+  idle->notify_one();
   return true;
 }
 
@@ -68,9 +73,15 @@ std::size_t ThreadPool::thread_count() {
 }
 
 void ThreadPool::work() {
+  const auto woken = std::make_shared<std::condition_variable>();
   std::unique_lock lock(mutex_);
   while (true) {
-    job_came_.wait_for(lock, limits_.idle_lifetime, [this] { return ending_ || !jobs_.empty(); });
+    for (const Instant idle_until = Clock::now() + limits_.idle_lifetime;
+         jobs_.empty() && !ending_ && Clock::now() < idle_until;) {
+      idle_.push_back(woken);
+      woken->wait_until(lock, idle_until);
+      std::erase(idle_, woken);
+    }
     if (jobs_.empty()) break;
     Job job = std::move(jobs_.front());
     jobs_.pop_front();

@@ -9,10 +9,12 @@
 #include <limits>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace davit::os {
 
@@ -77,7 +79,9 @@ class ThreadPool {
   const std::string name_;
   const Limits limits_;
   std::mutex mutex_;
-  std::condition_variable job_came_;
+  /// The idle threads. The last is woken first, since its memory is still in the CPU's cache, and so that
+  /// surplus threads end.
+  std::vector<std::shared_ptr<std::condition_variable>> idle_;
   Groups groups_;
   std::deque<Job> jobs_;
   std::size_t held_ = 0;

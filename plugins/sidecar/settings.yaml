@@ -65,7 +65,7 @@ properties:
   policyMaxAge:
     type: string
     format: duration
-    default: 0s
+    default: 1s
     description: How long the Namespace and the LimitRanges that were read for one Pod are reused for others. With 0s they are read for every Pod.
   atomix:
     type: boolean

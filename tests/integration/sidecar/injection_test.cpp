@@ -249,7 +249,7 @@ TEST_F(NamespacePolicies, AreReadForEachPodUnlessTheyMayBeReused) {
         review("/inject-templates", pod("sidecar.davit.dev/templates: logs"), space).contains("patch"));
     return reads() - before;
   };
-  start();
+  start("plugins: {sidecar: {config: {policyMaxAge: 0s}}}");
   EXPECT_EQ(reads_for_a_pod(ns), 1);
   EXPECT_EQ(reads_for_a_pod(ns), 1);
 
