@@ -39,7 +39,7 @@ struct Variant {
 // Creates COUNT Sandboxes at once, and meanwhile a claim every quarter of a second, while the pool lasts.
 Figures measure_burst_with_claims(const Condition& condition, const Variant& variant) {
   constexpr std::size_t pool_size = 40;
-  const std::size_t count = std::stoul(setting("COUNT", "2000"));
+  const std::size_t count = std::stoul(setting("COUNT", "1000"));
   Stage stage;
   const std::string& server = stage.cluster.server();
   const DelayProxy proxy(static_cast<std::uint16_t>(std::stoul(server.substr(server.rfind(':') + 1))),
@@ -76,7 +76,7 @@ void print_medians(const Condition& condition, const std::vector<Variant>& varia
     std::cout << std::setw(22) << one.name << std::setw(20) << short_number(rate) << std::setw(19)
               << short_number(rate / best) << short_number(median_of(one.rounds, "claim ms")) << '\n';
   }
-  std::cout << std::endl;
+  std::cout << '\n' << std::flush;
 }
 
 TEST(Conditions, TheDefaultWriteLimitAgainstFixedOnes) {
