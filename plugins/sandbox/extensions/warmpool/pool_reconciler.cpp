@@ -75,7 +75,7 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
   try {
     resize(run);
   } catch (const davit::Error& error) {
-    // AlreadyExists can be the response to a create that the host sent twice.
+    // AlreadyExists means that the cache lacks a Sandbox, which may be one of this pool's.
     if (may_have_happened(error) || error.is_already_exists() || ctx.cancelled())
       state.refill_at = Clock::now() + delay_after_unknown_outcome;
     if (ctx.cancelled()) throw;

@@ -14,7 +14,7 @@ namespace sandbox {
 /// fails. So an error that every request would get, such as an exceeded quota, costs only one request.
 class SlowStart {
  public:
-  /// The most requests that one pool has in flight. All pools share the threads that send them.
+  /// The most requests that one pool has in flight. A namespace's pools share the threads that send them.
   static constexpr std::size_t max_batch = 16;
 
   using MakeRequest = std::function<davit::Request(std::size_t index)>;
