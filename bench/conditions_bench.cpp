@@ -54,13 +54,19 @@ Figures measure_burst_with_claims(const Condition& condition, const Variant& var
 
   auto burst = std::async(std::launch::async, [&] {
     const os::Instant began = os::Clock::now();
+    const double idle_before = idle_seconds();
     load.make("burst", count, 8, false);
-    return seconds_since(began);
+    const double seconds = seconds_since(began);
+    // The share of time in which the cores are busy does not vary with the machine's speed, as the rate does.
+    return Figures{{"a second", static_cast<double>(count) / seconds},
+                   {"% busy", 100 * (1 - (idle_seconds() - idle_before) / seconds)}};
   });
   std::vector<double> claims;
   while (claims.size() < pool_size && burst.wait_for(250ms) == std::future_status::timeout)
     claims.push_back(pool.claims.make(concat("claim-", claims.size()), 1, 1, true).front());
-  return {{"a second", static_cast<double>(count) / burst.get()}, {"claim ms", quantile(claims) * 1000}};
+  Figures figures = burst.get();
+  figures["claim ms"] = quantile(claims) * 1000;
+  return figures;
 }
 
 void print_medians(const Condition& condition, const std::vector<Variant>& variants) {
@@ -70,11 +76,12 @@ void print_medians(const Condition& condition, const std::vector<Variant>& varia
   }
   std::cout << '\n'
             << std::left << std::setw(22) << condition.name
-            << "Sandboxes a second  Of the best fixed  Claim, ms\n";
+            << "Sandboxes a second  Of the best fixed  Cores busy, %  Claim, ms\n";
   for (const Variant& one : variants) {
     const double rate = median_of(one.rounds, "a second");
     std::cout << std::setw(22) << one.name << std::setw(20) << short_number(rate) << std::setw(19)
-              << short_number(rate / best) << short_number(median_of(one.rounds, "claim ms")) << '\n';
+              << short_number(rate / best) << std::setw(15) << short_number(median_of(one.rounds, "% busy"))
+              << short_number(median_of(one.rounds, "claim ms")) << '\n';
   }
   std::cout << '\n' << std::flush;
 }

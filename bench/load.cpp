@@ -25,6 +25,11 @@ double quantile(std::vector<double> values, double share) {
   return values.at(static_cast<std::size_t>(share * static_cast<double>(values.size())));
 }
 
+double idle_seconds() {
+  const std::string uptime = os::read_file("/proc/uptime");
+  return std::stod(uptime.substr(uptime.find(' '))) / std::thread::hardware_concurrency();
+}
+
 double cpu_seconds(const Process& process) {
   clockid_t clock{};
   timespec time{};

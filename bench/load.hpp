@@ -26,7 +26,9 @@ double seconds_since(os::Instant start);
 /// Returns the value below which that share of the values lies.
 double quantile(std::vector<double> values, double share = 0.5);
 
-// Returns the CPU time that a process has used.
+/// Returns the time for which the machine's cores have been idle, averaged over them.
+double idle_seconds();
+/// Returns the CPU time that a process has used.
 double cpu_seconds(const Process& process);
 /// Returns a field of /proc/PID/status, such as "VmHWM".
 double mebibytes(const Process& process, std::string_view field);

@@ -16,7 +16,7 @@ namespace {
 
 struct Connection {
   std::unique_ptr<Socket> socket;
-  TlsState tls;
+  std::shared_ptr<const TlsContext> tls;
   os::Instant idle_since;
 };
 
@@ -43,10 +43,6 @@ class Exchange final : public Stream {
   }
 
   [[nodiscard]] bool has_response_begun() const { return reader_.has_begun(); }
-
-  void close_on_new_identity() {
-    on_identity_change_.emplace(connection_.tls.identity, ShutdownSocket{connection_.socket.get()});
-  }
 
   [[nodiscard]] const Response& head() const override { return head_; }
 
@@ -88,7 +84,6 @@ class Exchange final : public Stream {
   const std::uint64_t sent_before_;
   Response head_;
   std::string piece_;
-  std::optional<std::stop_callback<ShutdownSocket>> on_identity_change_;
 };
 
 }  // namespace
@@ -164,8 +159,8 @@ class Client::Impl {
   }
 
   Connection connect(const os::CancelScope& scope) {
-    Connection connection{.tls = current_tls()};
-    connection.socket = dial(server_, options_, connection.tls.context.get(), scope);
+    Connection connection{.tls = current_tls().context};
+    connection.socket = dial(server_, options_, connection.tls.get(), scope);
     return connection;
   }
 
@@ -194,7 +189,7 @@ class Client::Impl {
   void keep(Connection connection) {
     connection.idle_since = os::Clock::now();
     const std::scoped_lock lock(mutex_);
-    if (connection.tls.context == tls_ && idle_.size() < options_.max_idle_connections) {
+    if (connection.tls == tls_ && idle_.size() < options_.max_idle_connections) {
       idle_.push_back(std::move(connection));
     }
   }
@@ -226,9 +221,7 @@ Response Client::send(const Request& request, const os::CancelScope& scope,
 }
 
 std::unique_ptr<Stream> Client::open(const Request& request, const os::CancelScope& scope) {
-  auto exchange = impl_->start(request, scope);
-  exchange->close_on_new_identity();
-  return exchange;
+  return impl_->start(request, scope);
 }
 
 std::unique_ptr<AsyncStream> Client::open_async(const Request& request, const os::CancelScope& scope) {

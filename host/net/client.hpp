@@ -108,8 +108,9 @@ class Client {
   /// HTTP/1.1 connection.
   std::unique_ptr<AsyncStream> open_async(const Request& request, const os::CancelScope& scope);
 
-  /// Makes every later request use a connection made with `tls`. If the client certificate changes, open
-  /// streams are closed too, since they would keep the old identity. If this throws, nothing has changed.
+  /// Makes every later request use a connection made with `tls`. If the client certificate changes, the
+  /// streams of `open_async` are closed too, since they would keep the old identity. If this throws, nothing
+  /// has changed.
   void set_tls(const TlsOptions& tls);
 
  private:
