@@ -121,8 +121,12 @@ controller::Result NamespaceFollower::run(const std::string& ns, const os::Cance
 
   std::unique_lock lock(mutex_);
   const auto found = members_.find(ns);
-  if (found == members_.end() || found->second.leaving.stop_requested()) return result_of_skipping(ns);
+  if (found == members_.end()) return result_of_skipping(ns);
   Member& member = found->second;
+  // The namespace may have stopped matching since the last call of `follow`, as when a new leader has just
+  // listed Namespaces.
+  if (!scope_.may_include(ns)) member.leaving.request_stop();
+  if (member.leaving.stop_requested()) return result_of_skipping(ns);
   ++member.reconciles;
   lock.unlock();
   const os::Cleanup count_as_ended([&] {

@@ -19,7 +19,7 @@ davit_add_test(safety_test
   SOURCES crds_test.cpp loops_test.cpp mistakes_test.cpp namespace_selector_test.cpp namespaces_test.cpp
   LINK host_fixture
   LABELS integration
-  DEPENDS davit plugin_sandbox test_plugins
+  DEPENDS davit plugins test_plugins
 )
 
 davit_add_test(conversion_test

@@ -123,6 +123,40 @@ TEST_F(SelectedNamespaces, SandboxesAreServedFromAJoinToALeaveAndKeepTheirPodsUn
   for (const Audited& request : host.requests()) EXPECT_NE(request.verb, "delete") << request;
 }
 
+TEST_F(SelectedNamespaces, ANewLeaderServesThoseThatAreSelectedAtTheFailover) {
+  const HostOptions options = selecting("leaderElection: {retryPeriod: 200ms}");
+  select(ns);
+  Host leader(cluster, options);
+  trigger("read");
+  ASSERT_TRUE(logs(leader, "did read"));
+  const Host standby(cluster, options);
+  ASSERT_TRUE(eventually([&] { return standby.metric("workqueue_depth", {{"controller", "scripted"}}); }, 1));
+
+  trigger_in_tenant("event");
+  deselect(ns);
+  select(tenant);
+  leader.stop();
+  EXPECT_TRUE(logs(standby, "did event"));
+  EXPECT_THAT(standby.log(), testing::Not(testing::HasSubstr("did read")));
+}
+
+TEST_F(SelectedNamespaces, OneJoinsAndLeavesEveryClusterPluginWithThePrintedRbacRules) {
+  const Host host(cluster, selecting("plugins: {scripted: null, sandbox: {config: {extensions: true}}, "
+                                     "pvcscaling: {}, sidecar: {}, operator: {}}"));
+  for (const std::string_view last : {"sandboxclaim", "PVCScaling", "atomix-typed", "movie-history"})
+    ASSERT_TRUE(logs(host, concat("controller started controller=", last)));
+  const auto expect_of_each_plugin = [&](std::string_view event) {
+    for (const std::string_view plugin : {"sandbox", "pvcscaling", "sidecar", "operator"})
+      EXPECT_TRUE(logs(host, concat("a namespace has ", event, " plugin=", plugin, " namespace=", tenant)));
+  };
+  select(tenant);
+  expect_of_each_plugin("joined");
+  deselect(tenant);
+  expect_of_each_plugin("left");
+  EXPECT_TRUE(eventually([&] { return caches_tenant(host); }, false));
+  for (const Audited& request : host.requests()) EXPECT_NE(request.code, 403) << request;
+}
+
 TEST_F(SelectedNamespaces, WebhooksAreCalledOnlyForThem) {
   HostOptions options = selecting("plugins: {scripted: null, admitting: {}}");
   options.config.set("admission", admission_on(free_port()));
