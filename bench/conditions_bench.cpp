@@ -89,7 +89,7 @@ void print_medians(const Condition& condition, const std::vector<Variant>& varia
 TEST(Conditions, TheDefaultWriteLimitAgainstFixedOnes) {
   std::vector<Variant> lineup{{"default", Build::own()}};
   if (!setting("BASELINE").empty()) lineup.push_back({"baseline", {setting("BASELINE")}});
-  const std::string limits = setting("LIMITS", "8,32,128");
+  const std::string limits = setting("LIMITS", "16,48");
   for (const std::string_view limit : split(limits, ','))
     lineup.push_back({concat("fixed at ", limit), Build::own(), Json::parse(limit)});
 
