@@ -61,6 +61,11 @@ class AsyncConnection : public std::enable_shared_from_this<AsyncConnection> {
   }
 
  private:
+  struct ShutdownSocket {
+    const Socket* socket;
+    void operator()() const noexcept { socket->shut(); }
+  };
+
   std::unique_ptr<Socket> socket_;
   /// Asio only reports when the socket is ready. The socket owns the descriptor, and does the I/O and TLS.
   boost::asio::posix::stream_descriptor readiness_;

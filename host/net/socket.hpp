@@ -95,10 +95,4 @@ class Socket {
   int failure_ = 0;
 };
 
-/// The function of a `std::stop_callback` that shuts a socket down.
-struct ShutdownSocket {
-  const Socket* socket;
-  void operator()() const noexcept { socket->shut(); }
-};
-
 }  // namespace davit::net
