@@ -47,7 +47,7 @@ std::uint32_t Http2Peer::next_request() {
 std::uint32_t Http2Peer::accept() {
   const std::uint32_t stream = next_request();
   // This is ":status: 200" in HPACK's static table.
-  if (stream != 0) send(Type::Head, end_headers, stream, "\x88");
+  if (stream != 0) send_headers(stream, "\x88");
   return stream;
 }
 
@@ -58,6 +58,10 @@ void Http2Peer::serve(std::string_view text) {
 void Http2Peer::send(Type type, std::uint8_t flags, std::uint32_t stream, std::string_view payload) {
   exchange_.send_raw(concat(big_endian(payload.size(), 3), big_endian(static_cast<std::size_t>(type), 1),
                             big_endian(flags, 1), big_endian(stream, 4), payload));
+}
+
+void Http2Peer::send_headers(std::uint32_t stream, std::string_view block) {
+  send(Type::Head, end_headers, stream, block);
 }
 
 void Http2Peer::send_data(std::uint32_t stream, std::string_view bytes) {

@@ -43,6 +43,8 @@ class Http2Peer {
   void serve(std::string_view text);
 
   void send(Type type, std::uint8_t flags, std::uint32_t stream, std::string_view payload);
+  /// Sends one header block, which must be encoded with HPACK already.
+  void send_headers(std::uint32_t stream, std::string_view block);
   void send_data(std::uint32_t stream, std::string_view bytes);
   void end(std::uint32_t stream);
   void reset(std::uint32_t stream, Cause cause);

@@ -165,6 +165,33 @@ TEST_F(Http2, AResetIsAnErrorAfterTheBytesBeforeItAndSparesOtherStreams) {
   EXPECT_EQ(spared->read(scope), "spared");
 }
 
+TEST_F(Http2, AnInterimResponseIsSkippedWithItsHeaders) {
+  serve([](Http2Peer& peer, std::size_t) {
+    const std::uint32_t stream = peer.next_request();
+    // These are ":status: 103" with "x: y", and then ":status: 404".
+    peer.send_headers(stream, concat("\x08\x03", "103", "\x40\x01x\x01y"));
+    peer.send_headers(stream, "\x8d");
+    peer.send_data(stream, "body");
+  });
+  const auto stream = open();
+  EXPECT_EQ(stream->head().status, 404);
+  EXPECT_THAT(stream->head().headers, testing::IsEmpty());
+  EXPECT_EQ(stream->read(scope), "body");
+}
+
+TEST_F(Http2, HeadersThatExpandPastTheLimitFailOnlyTheirStream) {
+  serve([](Http2Peer& peer, std::size_t) {
+    const std::uint32_t spared = peer.accept();
+    // After the status, this adds a header of 3,000 bytes to HPACK's table, and refers to it 100 times.
+    peer.send_headers(peer.next_request(),
+                      concat("\x88\x40\x01x\x7f\xb9\x16", std::string(3000, 'y'), std::string(100, '\xbe')));
+    peer.send_data(spared, "spared");
+  });
+  const auto spared = open();
+  EXPECT_THAT([&] { open(); }, fails(Code::Failed, "headers are longer than 262144 bytes"));
+  EXPECT_EQ(spared->read(scope), "spared");
+}
+
 TEST_F(Http2, ACutFailsEveryStreamAndTheNextReconnects) {
   serve_numbers();
   const std::array streams{open(), open()};
@@ -228,6 +255,21 @@ TEST_F(Http2, RunsThroughAnHttpsProxysTunnel) {
   options.proxy = parse_proxy_url(proxy.url());
   for (const auto& stream : {open(), open()}) EXPECT_EQ(stream->read(scope), "0");
   EXPECT_THAT(proxy.requests(), testing::SizeIs(1));
+}
+
+TEST_F(Http2, RunsThroughASocks5Proxy) {
+  using std::string_literals::operator""s;
+  serve_numbers();
+  const ScriptedServer proxy(test::Script(), {.on_connect = [this](Exchange& exchange) {
+                               EXPECT_EQ(exchange.read_raw(3), "\5\1\0"s);
+                               exchange.send_raw("\5\0"s);
+                               // This asks to connect to 127.0.0.1, and ends with the port.
+                               EXPECT_THAT(exchange.read_raw(10), testing::StartsWith("\5\1\0\1\177\0\0\1"s));
+                               exchange.send_raw("\5\0\0\3\1p\0\0"s);
+                               exchange.relay(server->port());
+                             }});
+  options.proxy = parse_proxy_url(concat("socks5://127.0.0.1:", proxy.port()));
+  for (const auto& stream : {open(), open()}) EXPECT_EQ(stream->read(scope), "0");
 }
 
 TEST_F(Http2, SaysWhatIsWrongWithAServerThatBreaksTheProtocolOrAllowsNoStreams) {
