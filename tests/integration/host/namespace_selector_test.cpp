@@ -95,6 +95,39 @@ TEST_F(SelectedNamespaces, OneWhoseListHangsHoldsUpNoOtherAndJoinsWhenItHasListe
   EXPECT_TRUE(logs(host, "did event"));
 }
 
+TEST_F(SelectedNamespaces, OneJoinsWhileACrdIsMissingAndItsObjectsAreReconciledOnceThatIsServed) {
+  select(ns);
+  const Host host(cluster, selecting("plugins: {scripted: {config: {with: listeners}}}"));
+  ASSERT_TRUE(logs(host, "does not serve watch=\"Widget"));
+  trigger_in_tenant("event");
+  select(tenant);
+  EXPECT_TRUE(logs(host, "did event"));
+
+  cluster.apply(crd("Widget", "widgets"));
+  cluster.apply(yaml("{apiVersion: test.example/v1, kind: Widget, metadata: {name: late}}"), tenant);
+  EXPECT_TRUE(logs(host, concat("controller=widgets key=", tenant, "/late")));
+
+  const std::string path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.test.example";
+  cluster.remove(path);
+  EXPECT_TRUE(eventually([&] { return cluster.get(path); }, Json()));
+}
+
+TEST_F(SelectedNamespaces, TheSeriesOfOneThatLeavesGoAndOthersStay) {
+  select(ns);
+  select(tenant);
+  create_map("a");
+  trigger_in_tenant("a");
+  const Host host(cluster,
+                  selecting("plugins: {scripted: null, careless: {config: {mistake: count-by-namespace}}}"));
+  const auto series_of = [&](const std::string& name) {
+    return host.metric("careless_seen_total", {{"namespace", name}});
+  };
+  ASSERT_TRUE(eventually([&] { return series_of(tenant) && series_of(ns); }));
+  deselect(tenant);
+  EXPECT_TRUE(eventually([&] { return series_of(tenant); }, std::nullopt));
+  EXPECT_EQ(series_of(ns), 1);
+}
+
 TEST_F(SelectedNamespaces, SandboxesAreServedFromAJoinToALeaveAndKeepTheirPodsUntilARejoin) {
   const Host host(cluster, selecting("plugins: {scripted: null, sandbox: {}}"));
   cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
