@@ -290,9 +290,9 @@ void Workload::resize_volumes() {
     {
       const std::scoped_lock lock(mutex_);
       std::int64_t& largest = largest_[std::string(claim["metadata"]["uid"].as_string())];
-      if (request < largest) violations_.insert(concat("the claim ", name_of(claim), " shrank"));
+      if (request < largest) violations_.insert(concat("the PVC ", name_of(claim), " shrank"));
       if (request > grown)
-        violations_.insert(concat("the claim ", name_of(claim), " grew twice in a cooldown"));
+        violations_.insert(concat("the PVC ", name_of(claim), " grew by more than one increase"));
       largest = std::max(largest, request);
     }
     disks_.set_usage(name_of(claim), 90, request);

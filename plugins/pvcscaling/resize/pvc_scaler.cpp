@@ -52,9 +52,11 @@ PvcScaler::PvcSnapshot PvcScaler::take_snapshot(const ScaleContext& poll, std::o
 void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
   const davit::Key key = volume_.pvc;
   const std::string uid_before_scrape = uid_;
+  const Bytes capacity_before_scrape = volume_.capacity;
   const auto refresh = [&](std::optional<Object> pvc) {
     observe(key, pvc);
-    if (scrape.stats && (uid_ != uid_before_scrape || history_.predates_capacity(*scrape.stats))) {
+    const bool has_changed = uid_ != uid_before_scrape || volume_.capacity != capacity_before_scrape;
+    if (scrape.stats && (has_changed || history_.predates_capacity(*scrape.stats))) {
       scrape = {.failure = "the latest volume stats are from before the PVC's capacity changed"};
     }
     return take_snapshot(poll, std::move(pvc));

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 namespace davit::test {
 namespace {
@@ -85,6 +86,42 @@ TEST_F(Sources, SidecarsThatHangOrSendInvalidResponsesAffectOnlyTheirOwnPvcs) {
   EXPECT_THAT(host->metric("davit_pvcscaling_read_errors_total", {{"source", "Sidecar"}}),
               testing::Optional(testing::Ge(4)));
   EXPECT_EQ(fake_sidecar.scrape_count(), 0U);
+}
+
+TEST_F(Sources, StatsThatWereRequestedBeforeAPvcWasBoundDoNotSizeIt) {
+  const auto cached_pvcs = [&] {
+    const Json report = Json::parse(host->fetch("/status").body);
+    std::int64_t count = 0;
+    for (const Json& cache : report["caches"].items())
+      count +=
+          cache["watch"].as_string().starts_with("PersistentVolumeClaim") ? cache["objects"].as_int() : 0;
+    return count;
+  };
+  create_pvc("data");
+  set_pvc_status("data", "{phase: Pending, capacity: null}");
+  apply_inspector();
+  fake_sidecar.set_usage("data", 90);
+  run_pod(pod("app", {"data"}), fake_sidecar.ip());
+  ASSERT_TRUE(reaches("data", "NotBound"));
+
+  // One scrape is held until the PVC is bound, and then reports a larger volume than the PVC has.
+  const auto is_held = std::make_shared<std::atomic<bool>>(false);
+  fake_sidecar.set_script([is_held](Exchange& exchange) {
+    *is_held = true;
+    while (*is_held && !exchange.closed(5ms)) continue;
+    const Json stats{{"pvc_name", "data"}, {"all_bytes", 120 * gi}, {"free_bytes", gi}};
+    exchange.reply(200, Json::array({stats}).dump());
+  });
+  ASSERT_TRUE(eventually([&] { return is_held->load(); }));
+  fake_sidecar.set_script({});
+  set_pvc_status("data", "{phase: Bound, capacity: {storage: 100Gi}}");
+  // Watch events arrive in order, so a cache that has this PVC has also seen the other one bound.
+  create_pvc("later");
+  ASSERT_TRUE(eventually(cached_pvcs, 2));
+  *is_held = false;
+
+  ASSERT_TRUE(eventually([&] { return request_of("data"); }, testing::Ne("100Gi")));
+  EXPECT_EQ(request_of("data"), "120Gi");
 }
 
 TEST_F(Sources, APodIsScrapedWhenItGetsAnIpAndNotForOtherChanges) {
