@@ -55,6 +55,13 @@ Json HostTest::crd(std::string_view kind, std::string_view plural) {
           schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}})"));
 }
 
+testing::AssertionResult HostTest::delete_crd(std::string_view plural) {
+  const std::string path =
+      concat("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/", plural, ".test.example");
+  cluster.remove(path);
+  return eventually([&] { return cluster.get(path); }, Json());
+}
+
 std::size_t peak_mebibytes(const Host& host) {
   const std::string status = os::read_file(concat("/proc/", host.pid(), "/status"));
   return std::stoul(status.substr(status.find("VmHWM:") + 6)) / 1024;

@@ -27,6 +27,8 @@ class HostTest : public testing::Test {
 
   /// Returns the CRD of a namespaced kind, PLURAL.test.example, that accepts any field.
   static Json crd(std::string_view kind, std::string_view plural);
+  /// Deletes the CRD PLURAL.test.example, and waits until it is gone.
+  [[nodiscard]] testing::AssertionResult delete_crd(std::string_view plural);
 
   ControlPlane& cluster = ControlPlane::shared();
   const std::string ns = cluster.fresh_namespace();

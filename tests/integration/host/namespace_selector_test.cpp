@@ -106,10 +106,7 @@ TEST_F(SelectedNamespaces, OneJoinsWhileACrdIsMissingAndItsObjectsAreReconciledO
   cluster.apply(crd("Widget", "widgets"));
   cluster.apply(yaml("{apiVersion: test.example/v1, kind: Widget, metadata: {name: late}}"), tenant);
   EXPECT_TRUE(logs(host, concat("controller=widgets key=", tenant, "/late")));
-
-  const std::string path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.test.example";
-  cluster.remove(path);
-  EXPECT_TRUE(eventually([&] { return cluster.get(path); }, Json()));
+  EXPECT_TRUE(delete_crd("widgets"));
 }
 
 TEST_F(SelectedNamespaces, TheSeriesOfOneThatLeavesGoAndOthersStay) {

@@ -147,10 +147,7 @@ TEST_F(Plugins, AControllerWaitsForItsCrdWhileTheOthersRun) {
   cluster.apply(crd("Widget", "widgets"));
   cluster.apply(yaml("{apiVersion: test.example/v1, kind: Widget, metadata: {name: late}}"), ns);
   EXPECT_TRUE(logs(host, concat("controller=widgets key=", ns, "/late")));
-
-  const std::string path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.test.example";
-  cluster.remove(path);
-  EXPECT_TRUE(eventually([&] { return cluster.get(path); }, Json()));
+  EXPECT_TRUE(delete_crd("widgets"));
 }
 
 TEST_F(Plugins, AnEventNamesItsObjectAndController) {
