@@ -292,7 +292,7 @@ void Workload::resize_volumes() {
       std::int64_t& largest = largest_[std::string(claim["metadata"]["uid"].as_string())];
       if (request < largest) violations_.insert(concat("the PVC ", name_of(claim), " shrank"));
       if (request > grown)
-        violations_.insert(concat("the PVC ", name_of(claim), " grew by more than one increase"));
+        violations_.insert(concat("the PVC ", name_of(claim), " grew by more than increaseQuantity"));
       largest = std::max(largest, request);
     }
     disks_.set_usage(name_of(claim), 90, request);

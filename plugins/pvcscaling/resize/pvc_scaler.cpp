@@ -55,8 +55,10 @@ void PvcScaler::scale(const ScaleContext& poll, ScrapeResult scrape) {
   const Bytes capacity_before_scrape = volume_.capacity;
   const auto refresh = [&](std::optional<Object> pvc) {
     observe(key, pvc);
-    const bool has_changed = uid_ != uid_before_scrape || volume_.capacity != capacity_before_scrape;
-    if (scrape.stats && (has_changed || history_.predates_capacity(*scrape.stats))) {
+    // This includes a PVC that has just been bound, whose first capacity the history does not count as a
+    // change.
+    const bool changed_since_scrape = uid_ != uid_before_scrape || volume_.capacity != capacity_before_scrape;
+    if (scrape.stats && (changed_since_scrape || history_.predates_capacity(*scrape.stats))) {
       scrape = {.failure = "the latest volume stats are from before the PVC's capacity changed"};
     }
     return take_snapshot(poll, std::move(pvc));

@@ -92,9 +92,9 @@ TEST_F(Sources, StatsThatWereRequestedBeforeAPvcWasBoundDoNotSizeIt) {
   const auto cached_pvcs = [&] {
     const Json report = Json::parse(host->fetch("/status").body);
     std::int64_t count = 0;
-    for (const Json& cache : report["caches"].items())
-      count +=
-          cache["watch"].as_string().starts_with("PersistentVolumeClaim") ? cache["objects"].as_int() : 0;
+    for (const Json& cache : report["caches"].items()) {
+      if (cache["watch"].as_string().starts_with("PersistentVolumeClaim")) count += cache["objects"].as_int();
+    }
     return count;
   };
   create_pvc("data");
