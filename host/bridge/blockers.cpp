@@ -41,7 +41,7 @@ std::vector<Blocker> blockers_of(const Instance& instance, const davit_controlle
     }
   }
   for (const auto& crd : instance.declarations().crds) {
-    const auto state = instance.services().crds.state_of(crd.name, instance.fingerprint());
+    const auto state = instance.services().crds->state_of(crd.name, instance.fingerprint());
     if (controller.uses_crd(crd.name) ? !state.usable : !state.tried)
       blockers.push_back({Reason::Crd, concat("the update of the CRD ", crd.name)});
   }

@@ -49,6 +49,8 @@ struct Declarations {
   /// A hash that is the same for plugins with the same name, code and config.
   std::string fingerprint;
 
+  /// True if the plugin causes no effect outside the API in a plan, and so may be started in one.
+  bool supports_plans = false;
   RbacRules rbac;
   std::vector<Cache> caches;
   /// The selectors and fields of each group of caches whose kinds are named at run time.

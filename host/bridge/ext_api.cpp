@@ -83,7 +83,8 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .uid = copy(request.uid),
       .version = copy(request.resource_version),
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
-      .priority = priority_of(call, request)};
+      .priority = priority_of(call, request),
+      .key = call.key ? *call.key : Key()};
 
   note_write(call, request, rbac_verb_of(operation.verb));
   auto partial = call.sources.check_needed_for(view(request.api_version), view(request.kind), operation);

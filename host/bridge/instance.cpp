@@ -80,8 +80,11 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
     throw Error(Code::Failed, concat("plugin ", name(), ": start failed: ", call.failure()));
   }
   started_ = true;
-  start_controllers();
-  serve_webhooks();
+  subscribe();
+  if (!services.is_plan()) {
+    start_controllers();
+    serve_webhooks();
+  }
   set_state(State::Running);
   log::info("plugin started", {{"plugin", name()}, {"version", version()}});
 }
@@ -128,20 +131,13 @@ std::vector<cache::Informer::Handler> Instance::handlers_of(const davit_cache* c
   return handlers;
 }
 
-void Instance::start_controllers() {
+// Makes changes in the caches reach the plugin's indexes and work queues.
+void Instance::subscribe() {
   for (davit_index& index : handles_.indexes) {
     index.index.emplace(*index.cache->view, [this, &index](const json::Object& object) {
       return index_values(*this, index, object);
     });
   }
-  for (davit_metric& metric : handles_.metrics) {
-    cleanups_.push_back(
-        services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
-  }
-  // The metric series of a namespace are deleted with it. A namespace-scoped host does not need that, since
-  // its set of namespaces is fixed, or its series go when a namespace leaves.
-  if (declarations_.keeps_series_by_namespace() && services_->namespaces.is_cluster_wide())
-    namespace_series_.emplace(services_->caches);
   // A cache group holds the informers that reconciles start, for kinds that are not known at setup.
   for (davit_cache_group& group : handles_.groups) {
     group.running.emplace(DynamicInformers::Deps{services_->discovery, services_->caches,
@@ -152,6 +148,17 @@ void Instance::start_controllers() {
     for (const auto& handler : handlers_of(&cache, nullptr))
       cleanups_.push_back(cache.view->subscribe(handler));
   }
+}
+
+void Instance::start_controllers() {
+  for (davit_metric& metric : handles_.metrics) {
+    cleanups_.push_back(
+        services_->metrics.expose(metric.registry(), [this, &metric] { collect(*this, metric); }));
+  }
+  // The metric series of a namespace are deleted with it. A namespace-scoped host does not need that, since
+  // its set of namespaces is fixed, or its series go when a namespace leaves.
+  if (declarations_.keeps_series_by_namespace() && services_->namespaces.is_cluster_wide())
+    namespace_series_.emplace(services_->caches);
   cleanups_.push_back(expose_blockers(*this));
   for (davit_controller& controller : handles_.controllers) {
     controller.running->start(std::bind_front(&Instance::wait_until_runnable, this, std::ref(controller)));
@@ -170,7 +177,7 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   // Wait for the CRDs, because with an older schema the API server would prune the fields that the controller
   // now writes. If an update of a CRD fails, only the controllers that use that CRD go on waiting.
   const auto is_up_to_date = [&](const Declarations::Crd& crd) {
-    return services_->crds.wait_for(crd.name, fingerprint(), controller.uses_crd(crd.name), scope);
+    return services_->crds->wait_for(crd.name, fingerprint(), controller.uses_crd(crd.name), scope);
   };
   if (!std::ranges::all_of(declarations_.crds, is_up_to_date)) return false;
   if (!std::ranges::all_of(controller.triggers, synced)) return false;

@@ -104,6 +104,7 @@ class Instance {
  private:
   void open();
   std::vector<cache::Informer::Handler> handlers_of(const davit_cache* cache, const davit_cache_group* group);
+  void subscribe();
   void start_controllers();
   controller::Result reconcile_if_selected(davit_controller& controller,
                                            const controller::WorkQueue::Item& item,

@@ -38,13 +38,19 @@ class Metrics;
 
 namespace davit::bridge {
 
+/// Receives, in words, what a plugin would have done outside the API if it were not in a plan.
+using EffectSink = std::function<void(const std::string& plugin, std::string text)>;
+
 /// The parts of the host that running plugins share. They must outlive the plugins.
 struct Services {
+  [[nodiscard]] bool is_plan() const noexcept { return static_cast<bool>(report_effect); }
+
   /// Returns a new client for the plugin of that name. This is where the manager adds its wrappers.
   std::function<std::shared_ptr<client::ClusterClient>(const std::string& plugin)> make_client;
   api::Discovery& discovery;
   cache::InformerFactory& caches;
-  crds::CrdInstaller& crds;
+  /// This is null in a plan.
+  crds::CrdInstaller* crds = nullptr;
   crash::CrashHistory& crashes;
   controller::ReconcileHistory& history;
   webhook::Router& webhooks;
@@ -56,6 +62,9 @@ struct Services {
   /// writing, or nothing if the scope ends first.
   std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;
   std::function<void()> request_shutdown;
+  /// This is set only in a plan. A plugin's keys are then enqueued, but its controllers do not run them and
+  /// its webhooks are not served, since the plan calls both itself.
+  EffectSink report_effect;
 };
 
 }  // namespace davit::bridge

@@ -3,6 +3,7 @@
 #include "api/request.hpp"
 
 #include <davit/json.hpp>
+#include <davit/key.hpp>
 
 #include <cstdint>
 #include <string>
@@ -38,6 +39,9 @@ struct Operation {
 
   /// Among one plugin's queued writes, those of higher priority are sent first.
   std::int32_t priority = 0;
+  /// The key whose reconcile makes the request, if a reconcile does. `field_manager` then names its
+  /// controller.
+  Key key;
 };
 
 /// Returns an update of `object` if it has a resourceVersion, and otherwise its creation.

@@ -39,6 +39,7 @@ void Controller::enqueue(const Key& key, std::int32_t priority, os::Duration del
 }
 
 os::Cleanup Controller::count_as_writer(const Key& key, std::size_t write_limit) {
+  if (write_limit == 0) return {};
   const std::scoped_lock lock(mutex_);
   // Half as many again as the limit are enough to fill a slot as soon as it is free.
   queue_.begin_write(key, (write_limit * 3 + 1) / 2);
@@ -61,6 +62,17 @@ os::Duration Controller::note_effects(const Key& key, std::int64_t generation,
                   {"fields", davit::join(found->fields, ", ")}});
   }
   return pause;
+}
+
+std::vector<WorkQueue::Item> Controller::take_due() {
+  const std::scoped_lock lock(mutex_);
+  const os::Instant now = os::Clock::now();
+  std::vector<WorkQueue::Item> items;
+  while (auto item = queue_.take(now)) {
+    queue_.finish(*item, {}, now);
+    items.push_back(std::move(*item));
+  }
+  return items;
 }
 
 void Controller::start(Prerequisites prerequisites) {

@@ -57,6 +57,9 @@ class Controller {
                             const std::vector<LoopDetector::Write>& writes);
   void prune_idle_keys() { loop_detector_.loops(os::Clock::now()); }
 
+  /// Removes the keys that are due, for a caller that reconciles them itself and never calls `start`.
+  std::vector<WorkQueue::Item> take_due();
+
   void start(Prerequisites prerequisites);
   /// Stops starting reconciles, and cancels those that are running.
   void request_stop();

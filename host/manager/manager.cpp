@@ -241,7 +241,7 @@ class Manager {
           },
       .discovery = discovery_,
       .caches = caches_,
-      .crds = crd_installer_,
+      .crds = &crd_installer_,
       .crashes = crashes_,
       .history = history_,
       .webhooks = router_,

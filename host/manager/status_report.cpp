@@ -50,7 +50,7 @@ std::vector<Key> quarantined_keys(const Instance& instance, const davit_controll
 }
 
 Json describe_crd(const Instance& instance, const std::string& name, Services& services, bool details) {
-  const auto state = services.crds.state_of(name, instance.fingerprint());
+  const auto state = services.crds->state_of(name, instance.fingerprint());
   Json entry{{"name", name}, {"plugin", instance.name()}, {"usable", state.usable}};
   if (!state.problem.empty()) entry.set("problem", details ? state.problem : "(hidden)");
   return entry;
