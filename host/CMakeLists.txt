@@ -31,6 +31,7 @@ add_subdirectory(certs)
 add_subdirectory(bridge)
 add_subdirectory(admin)
 add_subdirectory(manager)
+add_subdirectory(plan)
 add_subdirectory(cli)
 add_subdirectory(testing)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/request.hpp"
+#include "api/rest_mapper.hpp"
 #include "os/cancel_scope.hpp"
 
 #include <cstdint>
@@ -15,21 +16,19 @@ namespace davit::api {
 
 class Client;
 
-/// Maps kinds to resources, like a RESTMapper. Each group version is read on first use. This class is
+/// Asks the API server which resources it serves. Each group version is read on first use. This class is
 /// thread-safe.
-class Discovery {
+class Discovery final : public RestMapper {
  public:
   explicit Discovery(Client& client);
-  ~Discovery();
+  ~Discovery() override;
 
-  /// Returns the resource of a kind. An unknown kind makes it read the group version again, so absence is
-  /// never cached. Throws `Code::NoSuchKind` if the kind is not served, and the request's own error if
-  /// discovery failed.
+  /// An unknown kind makes this read the group version again, so absence is never cached.
   std::shared_ptr<const Resource> resolve(std::string_view api_version, std::string_view kind,
-                                          const os::CancelScope& scope);
+                                          const os::CancelScope& scope) override;
 
   /// Makes the next `resolve` in that group version ask the API server again.
-  void forget(std::string_view api_version);
+  void forget(std::string_view api_version) override;
 
  private:
   using Resources = std::vector<std::shared_ptr<const Resource>>;

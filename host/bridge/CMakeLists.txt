@@ -19,6 +19,7 @@ davit_add_layer(bridge
     ext_http.cpp
     ext_metrics.cpp
     ext_object.cpp
+    ext_plan.cpp
     ext_tasks.cpp
     ext_trace.cpp
     ext_watches.cpp

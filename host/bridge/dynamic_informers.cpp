@@ -1,6 +1,6 @@
 #include "bridge/dynamic_informers.hpp"
 
-#include "api/discovery.hpp"
+#include "api/rest_mapper.hpp"
 #include "bridge/handles.hpp"
 
 #include <davit/names.hpp>

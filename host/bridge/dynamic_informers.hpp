@@ -21,7 +21,7 @@
 struct davit_cache;
 
 namespace davit::api {
-class Discovery;
+class RestMapper;
 }
 namespace davit::cache {
 class InformerFactory;
@@ -50,7 +50,7 @@ class DynamicInformers {
 
   /// All of these must outlive the informers.
   struct Deps {
-    api::Discovery& discovery;
+    api::RestMapper& discovery;
     cache::InformerFactory& factory;
     const cache::NamespaceScope& namespaces;
     const RbacRules& rbac;

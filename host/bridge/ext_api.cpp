@@ -187,7 +187,7 @@ std::uint32_t has_write_backlog(const davit_call* call) noexcept {
 davit_code discover(davit_call* call, davit_str api_version, davit_str kind,
                     davit_resource* result) noexcept {
   return guarded(call, [&] {
-    api::Discovery& discovery = call->blocking().discovery;
+    api::RestMapper& discovery = call->blocking().discovery;
     // Read discovery again, because a CRD can gain or lose its status subresource.
     discovery.forget(view(api_version));
     const auto resource = discovery.resolve(view(api_version), view(kind), call->scope);

@@ -3,6 +3,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/handles.hpp"
 #include "bridge/instance.hpp"
+#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 
 #include <davit/kind.hpp>
@@ -100,8 +101,10 @@ davit_code emit(davit_call* call, const davit_key* key) noexcept {
 davit_code enqueue(davit_call* call, davit_controller* controller, const davit_key* key,
                    std::int64_t delay_ms, std::int32_t priority) noexcept {
   return guarded(call, [&] {
-    static_cast<void>(call->running());
-    required(controller, "the controller").running.value().enqueue(to_key(key), priority, to_delay(delay_ms));
+    const Services& services = call->running();
+    controller::Controller& queue = required(controller, "the controller").running.value();
+    // A plan drops timers, so that its result does not depend on how long it takes.
+    if (delay_ms <= 0 || !services.is_plan()) queue.enqueue(to_key(key), priority, to_delay(delay_ms));
   });
 }
 

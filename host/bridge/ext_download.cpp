@@ -1,6 +1,9 @@
 #include "bridge/call.hpp"
 #include "bridge/callbacks.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/instance.hpp"
+#include "bridge/plan_observer.hpp"
+#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 #include "net/download.hpp"
 
@@ -31,18 +34,20 @@ net::Fields with_user_agent(net::Fields headers) {
 davit_code open(davit_call* call, const davit_download_request* raw, davit_download** download,
                 davit_download_head* head) noexcept {
   return guarded(call, [&] {
-    static_cast<void>(call->blocking());
+    const Services& services = call->blocking();
     const davit_download_request request = read_sized(raw);
     required(download, "the download");
     auto opened = std::make_unique<davit_download>();
     opened->timeout = request.timeout_ms > 0 ? to_delay(request.timeout_ms) : std::chrono::seconds(60);
-    opened->stream = net::open({.url = copy(request.url),
-                                .query = to_fields(request.query, request.query_count),
-                                .headers = with_user_agent(to_fields(request.headers, request.header_count)),
-                                .ca_certs = copy(request.authorities),
-                                .with_system_roots = request.with_system_roots != 0,
-                                .max_redirects = request.max_redirects},
-                               call->scope.within(opened->timeout));
+    opened->stream = observe_get(services.plan, call->instance.name(), view(request.url), [&] {
+      return net::open({.url = copy(request.url),
+                        .query = to_fields(request.query, request.query_count),
+                        .headers = with_user_agent(to_fields(request.headers, request.header_count)),
+                        .ca_certs = copy(request.authorities),
+                        .with_system_roots = request.with_system_roots != 0,
+                        .max_redirects = request.max_redirects},
+                       call->scope.within(opened->timeout));
+    });
 
     const net::Response& response = opened->stream->head();
     for (const auto& [name, value] : response.headers) opened->headers.emplace_back(lower_case(name), value);

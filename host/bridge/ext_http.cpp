@@ -3,6 +3,8 @@
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/pending.hpp"
+#include "bridge/plan_observer.hpp"
+#include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 #include "net/client.hpp"
 
@@ -38,19 +40,22 @@ Outcome from_api_server(Instance& instance, const Get& get, const os::CancelScop
   return {.status = 200, .body = instance.client().get_path(get.target, get.max_body_bytes, scope)};
 }
 
-Outcome from_url(const Get& get, const os::CancelScope& scope) {
+Outcome from_url(const Instance& instance, const Get& get, const os::CancelScope& scope) {
   const net::Url url = net::parse_url(get.target);
   const net::Request request{
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
       .headers = {{"Connection", "close"}}};
-  net::Response response = net::Client(url, {.max_body_bytes = get.max_body_bytes}).send(request, scope);
+  net::Response response = observe_get(instance.services().plan, instance.name(), get.target, [&] {
+    return net::Client(url, {.max_body_bytes = get.max_body_bytes}).send(request, scope);
+  });
   return {.status = response.status, .body = std::move(response.body)};
 }
 
 Outcome perform(Instance& instance, const Get& get, const os::CancelScope& outer) {
   const os::CancelScope scope = outer.within(get.timeout);
   try {
-    return get.target.starts_with('/') ? from_api_server(instance, get, scope) : from_url(get, scope);
+    return get.target.starts_with('/') ? from_api_server(instance, get, scope)
+                                       : from_url(instance, get, scope);
   } catch (const Error& error) {
     return {
         .code = static_cast<davit_code>(error.code()), .status = error.http_code(), .error = error.what()};

@@ -28,7 +28,7 @@ bool any_matches(const Json& patterns, std::string_view value,
                              [&](const Json& pattern) { return match(pattern.as_string(), value); });
 }
 
-bool allows(const Json& rule, const RequestAttributes& attributes) {
+bool rule_allows(const Json& rule, const RequestAttributes& attributes) {
   if (!any_matches(rule["verbs"], attributes.verb, matches)) return false;
   if (attributes.resource.empty()) return any_matches(rule["nonResourceURLs"], attributes.path, matches_path);
   const auto names = rule["resourceNames"].items();
@@ -107,15 +107,18 @@ bool RbacRules::allows_by_namespace(const RequestAttributes& attributes) const {
   });
 }
 
-void RbacRules::check(const RequestAttributes& attributes) const {
+bool RbacRules::allows(const RequestAttributes& attributes) const {
   // Every cluster allows everyone to read /version.
-  if (attributes.path == "/version") return;
+  if (attributes.path == "/version") return true;
   for (const auto& [target, verbs] : declared_) {
-    if (declared_rule_allows(target, verbs, attributes)) return;
+    if (declared_rule_allows(target, verbs, attributes)) return true;
   }
-  if (std::ranges::any_of(configured_.items(), [&](const Json& rule) { return allows(rule, attributes); }))
-    return;
+  return std::ranges::any_of(configured_.items(),
+                             [&](const Json& rule) { return rule_allows(rule, attributes); });
+}
 
+void RbacRules::check(const RequestAttributes& attributes) const {
+  if (allows(attributes)) return;
   const std::string what = attributes.resource.empty() ? concat("nonResourceURLs: [", attributes.path, "]")
                                                        : concat("apiGroups: [", quote(attributes.group),
                                                                 "], resources: [", attributes.resource, "]");

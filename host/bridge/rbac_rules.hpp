@@ -50,6 +50,7 @@ class RbacRules {
   /// Throws `Code::Invalid` for an empty resource or verb.
   void declare(const Target& target, std::string_view verb);
 
+  [[nodiscard]] bool allows(const RequestAttributes& attributes) const;
   /// Throws `Code::Undeclared`, naming the missing rule.
   void check(const RequestAttributes& attributes) const;
 

@@ -12,7 +12,7 @@ namespace davit::webhook {
 class Router;
 }
 namespace davit::api {
-class Discovery;
+class RestMapper;
 }
 namespace davit::client {
 class ClusterClient;
@@ -38,16 +38,15 @@ class Metrics;
 
 namespace davit::bridge {
 
-/// Receives, in words, what a plugin would have done outside the API if it were not in a plan.
-using EffectSink = std::function<void(const std::string& plugin, std::string text)>;
+class PlanObserver;
 
 /// The parts of the host that running plugins share. They must outlive the plugins.
 struct Services {
-  [[nodiscard]] bool is_plan() const noexcept { return static_cast<bool>(report_effect); }
+  [[nodiscard]] bool is_plan() const noexcept { return plan != nullptr; }
 
   /// Returns a new client for the plugin of that name. This is where the manager adds its wrappers.
   std::function<std::shared_ptr<client::ClusterClient>(const std::string& plugin)> make_client;
-  api::Discovery& discovery;
+  api::RestMapper& discovery;
   cache::InformerFactory& caches;
   /// This is null in a plan.
   crds::CrdInstaller* crds = nullptr;
@@ -64,7 +63,7 @@ struct Services {
   std::function<void()> request_shutdown;
   /// This is set only in a plan. A plugin's keys are then enqueued, but its controllers do not run them and
   /// its webhooks are not served, since the plan calls both itself.
-  EffectSink report_effect;
+  PlanObserver* plan = nullptr;
 };
 
 }  // namespace davit::bridge

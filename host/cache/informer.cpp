@@ -37,16 +37,21 @@ bool Informer::synced(os::Instant since) {
   return listed_ >= since;
 }
 
+json::ObjectPtr Informer::as_cached(const json::ObjectPtr& whole) const {
+  if (!matcher_.includes(*whole)) return nullptr;
+  return transform_.keep ? json::Object::read(whole->text(), transform_) : whole;
+}
+
 void Informer::record_write(const json::ObjectPtr& reply, const os::CancelScope& scope) {
   const Name name = name_of(*reply);
-  if (!matcher_.includes(*reply)) {
+  const json::ObjectPtr cached = as_cached(reply);
+  if (!cached) {
     static_cast<void>(store_.record_write(name, reply->version(), nullptr));
     return;
   }
   // Only the API server can convert a reply to another API version, so in that case wait for the watch event.
   if (reply->field(json::Object::Field::ApiVersion) == spec_.api_version &&
-      store_.record_write(name, reply->version(),
-                          transform_.keep ? json::Object::read(reply->text(), transform_) : reply)) {
+      store_.record_write(name, reply->version(), cached)) {
     return;
   }
   store_.await(name, reply->version(), scope.within(longest_wait_for_event));

@@ -40,11 +40,14 @@ class Informer {
   /// Returns whether `wait_until_synced` would return at once. A handler must not call this.
   [[nodiscard]] bool synced(os::Instant since = os::Instant::min());
 
+  /// Returns a whole object as this cache would hold it, or null if it does not match the selectors.
+  [[nodiscard]] json::ObjectPtr as_cached(const json::ObjectPtr& whole) const;
+
   /// Makes one of this host's writes visible to readers of the cache. `reply` is the whole object that the
   /// API server returned.
   void record_write(const json::ObjectPtr& reply, const os::CancelScope& scope);
 
-  // The `Reflector` calls the methods below.
+  // The `Reflector`, or whatever else fills the cache, calls the methods below.
   void replace(Store::ListSequence sequence, const ListResult& result, os::Instant began = os::Clock::now());
   void apply(const WatchEvent& event);
   void resync();

@@ -7,11 +7,12 @@
 namespace davit::cache {
 
 struct InformerFactory::Running {
-  Running(WatchSpec spec, const Reflector::Deps& deps)
-      : informer(std::move(spec)), reflector(informer, deps) {}
+  Running(WatchSpec spec, const std::optional<Reflector::Deps>& deps) : informer(std::move(spec)) {
+    if (deps) reflector.emplace(informer, *deps);
+  }
 
   Informer informer;
-  Reflector reflector;
+  std::optional<Reflector> reflector;
 };
 
 std::shared_ptr<Informer> InformerFactory::acquire(const WatchSpec& spec) {
@@ -43,11 +44,15 @@ std::vector<std::shared_ptr<Informer>> InformerFactory::informers() {
 }
 
 void InformerFactory::retry_now() {
-  for (const auto& running : all()) running->reflector.retry_now();
+  for (const auto& running : all()) {
+    if (running->reflector) running->reflector->retry_now();
+  }
 }
 
 void InformerFactory::relist_if_older_than(os::Instant time) {
-  for (const auto& running : all()) running->reflector.relist_if_older_than(time);
+  for (const auto& running : all()) {
+    if (running->reflector) running->reflector->relist_if_older_than(time);
+  }
 }
 
 std::vector<std::shared_ptr<InformerFactory::Running>> InformerFactory::all() {

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace davit::cache {
@@ -18,7 +19,9 @@ class InformerFactory {
  public:
   InformerFactory(api::Client& client, api::Discovery& discovery, const WatchTiming& timing = {},
                   const Scheduler::Limits& limits = {})
-      : scheduler_(limits), deps_{client, discovery, scheduler_, timing, last_restore_} {}
+      : scheduler_(std::in_place, limits), deps_({client, discovery, *scheduler_, timing, last_restore_}) {}
+  /// Creates a factory whose informers neither list nor watch. Its owner fills them.
+  InformerFactory() = default;
 
   /// Returns the shared informer for `spec`, and starts it if needed. It stops when the last pointer to it is
   /// dropped, which must be before the factory is destroyed.
@@ -39,9 +42,9 @@ class InformerFactory {
 
   std::vector<std::shared_ptr<Running>> all();
 
-  Scheduler scheduler_;
+  std::optional<Scheduler> scheduler_;
   std::atomic<os::Instant> last_restore_;
-  const Reflector::Deps deps_;
+  const std::optional<Reflector::Deps> deps_;
   std::mutex mutex_;
   std::map<WatchSpec, std::weak_ptr<Running>> running_;
 };

@@ -10,10 +10,14 @@
 #include "cli/new_project.hpp"
 #include "manager/manager.hpp"
 #include "manager/reloader.hpp"
+#include "plan/command.hpp"
+#include "plan/report_text.hpp"
 
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 
 namespace davit::cli {
@@ -25,6 +29,8 @@ constexpr int exit_usage = 2;
 struct Arguments {
   std::optional<std::string> config;
   manager::RunOptions run;
+  plan::PlanOptions plan;
+  std::string plan_output;
   ManifestOptions manifests;
   AdminClientOptions admin;
   std::string object;
@@ -34,6 +40,8 @@ struct Arguments {
   std::string language = "cpp";
   std::string shell;
   std::vector<std::string> words;
+  /// A command sets this if it has a result other than success or an exception.
+  int exit_status = 0;
 
   [[nodiscard]] std::string config_file() const { return config.value_or("config.yaml"); }
   /// Some commands work without a config, so for them the default file need not exist.
@@ -60,6 +68,21 @@ std::string check(const std::string& file) {
   names.reserve(declared.plugins.size());
   for (const bridge::Declarations& plugin : declared.plugins) names.push_back(plugin.name);
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
+}
+
+bool wants_colour() {
+  const auto variable = [](const char* name) {
+    return std::string_view(std::getenv(name) ? std::getenv(name) : "");
+  };
+  return ::isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
+int print_plan(const Arguments& arguments) {
+  const std::optional<plan::Report> report = plan::run_plan(arguments.config_file(), arguments.plan);
+  if (!report) return 0;
+  print(arguments.plan_output == "json" ? report->to_json().dump() + '\n'
+                                        : plan::render_text(*report, wants_colour()));
+  return report->exit_status();
 }
 
 std::string plugins(const Arguments& arguments) {
@@ -95,6 +118,51 @@ std::vector<CommandSyntax> syntax_of(const CLI::App& app) {
   return commands;
 }
 
+void add_cluster_flags(CLI::App& command, std::string& kubeconfig, std::string& context) {
+  command.add_option("--kubeconfig", kubeconfig, "The kubeconfig to use, instead of cluster.kubeconfig")
+      ->type_name("FILE");
+  command.add_option("--context", context, "The kubeconfig context to use, instead of the current one")
+      ->type_name("NAME");
+}
+
+CLI::Option* add_admin_flag(CLI::App& command, std::string& address) {
+  return command
+      .add_option("--admin-listen", address, "The address for probes and metrics, instead of admin.listen")
+      ->type_name("HOST:PORT");
+}
+
+void add_plan_flags(CLI::App& command, Arguments& arguments) {
+  plan::PlanOptions& options = arguments.plan;
+  add_cluster_flags(command, options.kubeconfig, options.context);
+  command
+      .add_option("--namespace,-n", options.ns, "Plan only this namespace, and put the objects of -f in it")
+      ->type_name("NAME");
+  command.add_option("--plugin", options.plugins, "Plan only this plugin; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  CLI::Option* const files =
+      command
+          .add_option(
+              "--filename,-f", options.files,
+              "Plan as if this file, directory or standard input (-) had been applied; may be repeated")
+          ->type_name("FILE")
+          ->allow_extra_args(false);
+  CLI::Option* const settle = command
+                                  .add_option("--settle", options.settle,
+                                              "Report only the writes that are still wanted after this long "
+                                              "(default: 0s, or 30s with --watch)")
+                                  ->type_name("DURATION");
+  CLI::Option* const watch =
+      command.add_flag("--watch", options.watch, "Stay up, log each pending write, and serve metrics");
+  command.add_flag("--offline", options.offline, "Use only the objects of -f, and no cluster")
+      ->needs(files)
+      ->excludes(settle, watch);
+  add_admin_flag(command, options.admin_listen)->needs(watch);
+  command.add_option("--output,-o", arguments.plan_output, "Print this format instead of a diff")
+      ->check(CLI::IsMember({"json"}))
+      ->excludes(watch);
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   const auto command = [&](const std::string& name, const std::string& help, std::function<void()> action) {
     CLI::App* const added = app.add_subcommand(name, help)->callback(std::move(action));
@@ -105,15 +173,12 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
   CLI::App* const run = command("run", "Run the enabled plugins",
                                 [&] { manager::run_manager(arguments.config_file(), arguments.run); });
-  run->add_option("--kubeconfig", arguments.run.kubeconfig,
-                  "The kubeconfig to use, instead of cluster.kubeconfig")
-      ->type_name("FILE");
-  run->add_option("--context", arguments.run.context,
-                  "The kubeconfig context to use, instead of the current one")
-      ->type_name("NAME");
-  run->add_option("--admin-listen", arguments.run.admin_listen,
-                  "The address for probes and metrics, instead of admin.listen")
-      ->type_name("HOST:PORT");
+  add_cluster_flags(*run, arguments.run.kubeconfig, arguments.run.context);
+  add_admin_flag(*run, arguments.run.admin_listen);
+
+  add_plan_flags(*command("plan", "Print what the enabled plugins would write, and change nothing",
+                          [&] { arguments.exit_status = print_plan(arguments); }),
+                 arguments);
 
   command("check", "Validate the config and load each enabled plugin, with no cluster",
           [&] { print(check(arguments.config_file())); });
@@ -133,9 +198,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
         print(render_manifests(manager::PluginSet::load(arguments.config_file()).declarations(),
                                arguments.manifests));
       });
-  manifests->add_option("--only", arguments.manifests.only, "Print only these parts, separated by commas")
-      ->delimiter(',')
-      ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
+  CLI::Option* const only =
+      manifests->add_option("--only", arguments.manifests.only, "Print only these parts, separated by commas")
+          ->delimiter(',')
+          ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
+  manifests
+      ->add_flag("--read-only", arguments.manifests.read_only,
+                 "Print instead a ServiceAccount with the RBAC rules that `davit plan` needs")
+      ->excludes(only);
   manifests
       ->add_option("--namespace,-n", arguments.manifests.ns,
                    "The host's own namespace (default: admission.service.namespace)")
@@ -196,7 +266,8 @@ int dispatch(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
-    return app.get_subcommands().empty() ? print_error("name a command\n\n" + app.help(), exit_usage) : 0;
+    return app.get_subcommands().empty() ? print_error("name a command\n\n" + app.help(), exit_usage)
+                                         : arguments.exit_status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   } catch (const Error& error) {

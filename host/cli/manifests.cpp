@@ -3,6 +3,7 @@
 #include "api/identity.hpp"
 #include "config/yaml.hpp"
 #include "manager/webhook_server.hpp"
+#include "plan/read_only_rbac.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
@@ -125,10 +126,14 @@ Rules all_rules(const manager::HostDeclarations& declared, const webhook::Webhoo
   return rules;
 }
 
-void add_rbac(std::vector<Json>& objects, const manager::HostDeclarations& declared,
-              const webhook::WebhookSet& webhooks) {
-  const std::string& name = declared.config.name;
-  const std::string& own_namespace = webhooks.own_namespace;
+Rules plan_rules(const manager::HostDeclarations& declared) {
+  Rules rules;
+  add_plugin_rules(rules, {declared.config, {{.rbac = plan::read_only_rules(declared)}}});
+  return rules;
+}
+
+void add_rbac(std::vector<Json>& objects, const std::string& name, const std::string& own_namespace,
+              const Rules& by_namespace) {
   const auto object = [&](std::string_view api_version, std::string_view kind,
                           const std::string& ns) -> Json& {
     Json metadata{{"name", name}, {"labels", api::host_labels(name)}};
@@ -138,7 +143,7 @@ void add_rbac(std::vector<Json>& objects, const manager::HostDeclarations& decla
 
   object("v1", "ServiceAccount", own_namespace);
   const Json subject{{"kind", "ServiceAccount"}, {"name", name}, {"namespace", own_namespace}};
-  for (const auto& [ns, rules] : all_rules(declared, webhooks)) {
+  for (const auto& [ns, rules] : by_namespace) {
     const std::string_view kind = ns.empty() ? "ClusterRole" : "Role";
     object(concat(rbac_group, "/v1"), kind, ns).set("rules", rules);
     object(concat(rbac_group, "/v1"), concat(kind, "Binding"), ns)
@@ -184,17 +189,18 @@ std::string render_manifests(const manager::HostDeclarations& declared, const Ma
   const std::string ns = options.ns.empty() ? declared.config.admission.service_namespace : options.ns;
   if (!is_dns_label(ns)) throw Error(Code::Invalid, concat(quote(ns), " is not a valid namespace"));
   const auto wanted = [&](std::string_view part) {
-    return options.only.empty() || std::ranges::find(options.only, part) != options.only.end();
+    return !options.read_only && (options.only.empty() || std::ranges::count(options.only, part) > 0);
   };
 
   const webhook::WebhookSet webhooks = declared.webhook_set(ns);
   std::vector<Json> objects;
+  if (options.read_only) add_rbac(objects, declared.config.name + "-plan", ns, plan_rules(declared));
   if (wanted("crds")) {
     for (const auto& crd : declared.crds(webhooks))
       objects.push_back(protected_from_pruning(Json::parse(crd.json)));
   }
   if (wanted("rbac")) {
-    add_rbac(objects, declared, webhooks);
+    add_rbac(objects, declared.config.name, ns, all_rules(declared, webhooks));
     add_optional_roles(objects, declared);
   }
   for (const bool mutating : {true, false}) {

@@ -12,6 +12,8 @@ struct ManifestOptions {
   std::vector<std::string> only;
   /// The host's own namespace. If it is empty, `admission.service.namespace` is used.
   std::string ns;
+  /// If this is true, only the ServiceAccount NAME-plan is printed, with the RBAC rules for a plan.
+  bool read_only = false;
 };
 
 /// Returns the objects that the host and its plugins need in a cluster, as YAML documents.

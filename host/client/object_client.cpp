@@ -90,6 +90,22 @@ std::vector<json::ObjectPtr> ObjectClient::list(const api::Resource& resource, c
   }
 }
 
+std::string ObjectClient::get_path(const std::string& path, std::size_t max_bytes,
+                                   const os::CancelScope& scope) {
+  std::string result;
+  // The size is limited while reading, because the path can lead to a kubelet or a Pod whose response never
+  // ends.
+  client_.send({.path = path, .accept = "application/json, */*"}, scope, [&](api::Stream& body) {
+    result.clear();
+    for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
+      if (result.size() + bytes.size() > max_bytes)
+        throw Error(Code::Failed, concat("the response is longer than ", max_bytes, " bytes"));
+      result += bytes;
+    }
+  });
+  return result;
+}
+
 void ObjectClient::record_in_caches(const api::Resource& resource, const Operation& operation,
                                     const json::ObjectPtr& reply, const os::CancelScope& scope) {
   if (is_gone(*reply, operation.verb == Verb::Delete)) {

@@ -39,6 +39,9 @@ class ObjectClient {
   std::vector<json::ObjectPtr> list(const api::Resource& resource, const cache::WatchSpec& spec,
                                     const os::CancelScope& scope);
 
+  /// GETs any path of the API server. Throws if the body is longer than `max_bytes`.
+  std::string get_path(const std::string& path, std::size_t max_bytes, const os::CancelScope& scope);
+
  private:
   void record_in_caches(const api::Resource& resource, const Operation& operation,
                         const json::ObjectPtr& reply, const os::CancelScope& scope);

@@ -5,8 +5,6 @@
 #include "client/object_client.hpp"
 #include "events/event_recorder.hpp"
 
-#include <davit/text.hpp>
-
 namespace davit::manager {
 
 json::ObjectPtr LiveClient::perform(const api::Resource& resource, const client::Operation& operation,
@@ -21,18 +19,7 @@ std::vector<json::ObjectPtr> LiveClient::list(const api::Resource& resource, con
 
 std::string LiveClient::get_path(const std::string& path, std::size_t max_bytes,
                                  const os::CancelScope& scope) {
-  std::string result;
-  // The size is limited while reading, because the path can lead to a kubelet or a Pod whose response never
-  // ends.
-  api_.send({.path = path, .accept = "application/json, */*"}, scope, [&](api::Stream& body) {
-    result.clear();
-    for (auto bytes = body.read(); !bytes.empty(); bytes = body.read()) {
-      if (result.size() + bytes.size() > max_bytes)
-        throw Error(Code::Failed, concat("the response is longer than ", max_bytes, " bytes"));
-      result += bytes;
-    }
-  });
-  return result;
+  return objects_.get_path(path, max_bytes, scope);
 }
 
 void LiveClient::record_event(const client::EventInput& event) {

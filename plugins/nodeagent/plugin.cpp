@@ -31,6 +31,7 @@ void setup(davit::Setup& setup) {
                                     .metadata_only = true})};
   setup.allow(kinds::node, {"patch"});
   setup.records_events();
+  setup.supports_plans();
 
   const auto reconciler = std::make_shared<Reconciler>(settings, caches);
   setup.on_start(std::bind_front(&Reconciler::start, reconciler));

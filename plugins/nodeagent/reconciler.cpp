@@ -51,7 +51,7 @@ void Reconciler::start(davit::Context& ctx) {
         {{"variable", settings_.node_name_variable}});
   }
   root_.emplace(settings_.root);
-  if (!settings_.dry_run) lock_ = lock_state_directory(*root_);
+  if (!settings_.dry_run && !ctx.is_plan()) lock_ = lock_state_directory(*root_);
 }
 
 void Reconciler::stop() {

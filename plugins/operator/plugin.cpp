@@ -198,6 +198,7 @@ void setup(davit::Setup& setup) {
   declare_crds(setup);
   setup.allow(kinds::subject_access_review, {"create"});
   setup.records_events();
+  setup.supports_plans();
 
   const auto shared = std::make_shared<SharedState>();
   declare_caches(setup, *shared);

@@ -65,6 +65,7 @@ void setup(davit::Setup& setup) {
   // node.
   setup.allow_optionally(kubelet_role, kinds::node, "proxy", {"get"});
   setup.records_events();
+  setup.supports_plans();
   davit::NamespacePolicy::allow_reading(setup);
 
   const std::string annotations = "object.metadata.annotations";

@@ -67,6 +67,7 @@ void setup(davit::Setup& setup) {
   for (const davit::Cache children : {caches.pods, caches.services, caches.pvcs})
     controller.owns(children, sandbox_kind).watches(children, enqueue_former_owner);
 
+  setup.supports_plans();
   declare_metrics(setup, caches.sandboxes);
   if (config["extensions"].as_bool())
     reconciler->set_gate(declare_extensions(setup, caches, profiles, controller));

@@ -11,6 +11,7 @@ namespace {
 
 void setup(davit::Setup& setup) {
   davit::NamespacePolicy::allow_reading(setup);
+  setup.supports_plans();
 
   // Mutating webhooks run in the order of declaration. The templates' webhook comes last, so that it sees the
   // broker and the drivers and does not add its variables and mounts to them.

@@ -66,7 +66,12 @@ static davit_code create(const davit_host* host, davit_call* call, davit_str con
   self->api = host->extension((davit_str)DAVIT_STR(DAVIT_EXT_API));
   self->caches = host->extension((davit_str)DAVIT_STR(DAVIT_EXT_CACHE));
   self->objects = host->extension((davit_str)DAVIT_STR(DAVIT_EXT_OBJECT));
-  const davit_code code = declare(self, host->extension((davit_str)DAVIT_STR(DAVIT_EXT_CONTROLLER)), call);
+  davit_code code = declare(self, host->extension((davit_str)DAVIT_STR(DAVIT_EXT_CONTROLLER)), call);
+#ifdef DAVIT_EXT_PLAN
+  /* Release 1.0 lacks this extension, in its headers and in its host. */
+  const davit_plan_ext* plans = host->extension((davit_str)DAVIT_STR(DAVIT_EXT_PLAN));
+  if (code == DAVIT_OK && plans) code = plans->declare_support(call);
+#endif
   if (code != DAVIT_OK) {
     free(self);
     return code;

@@ -13,6 +13,7 @@ void setup(davit::Setup& setup) {
   };
   setup.mutates("isolate.example.com", {davit::kinds::pod}, isolate,
                 {.operations = {"CREATE"}, .labels = "agents.x-k8s.io/sandbox-name-hash"});
+  setup.supports_plans();
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ void setup(davit::Setup& setup) {
     return davit::allow();
   };
   setup.mutates("owner.example.com", {davit::kinds::config_map}, note_owner, {.operations = {"CREATE"}});
+  setup.supports_plans();
 }
 
 }  // namespace

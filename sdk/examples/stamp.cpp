@@ -7,6 +7,7 @@ namespace {
 void setup(davit::Setup& setup) {
   const davit::Cache maps = setup.watch(davit::kinds::config_map, {.metadata_only = true});
   setup.allow(davit::kinds::config_map, {"patch"});
+  setup.supports_plans();
 
   const std::string label(setup.config()["label"].as_string());
   const auto reconcile = [=](davit::Context& ctx, const davit::Key& key) {

@@ -316,6 +316,15 @@ FIELD(davit_object_ext, field, 24, 8);
 FIELD(davit_object_ext, generation, 32, 8);
 FIELD(davit_object_ext, label, 40, 8);
 
+/* plan.h, which release 1.0 lacks */
+#ifdef DAVIT_EXT_PLAN
+GROWING(davit_plan_ext, 32);
+FIELD(davit_plan_ext, struct_size, 0, 4);
+FIELD(davit_plan_ext, declare_support, 8, 8);
+FIELD(davit_plan_ext, is_plan, 16, 8);
+FIELD(davit_plan_ext, report_effect, 24, 8);
+#endif
+
 /* tasks.h */
 GROWING(davit_tasks_ext, 16);
 FIELD(davit_tasks_ext, struct_size, 0, 4);

@@ -42,15 +42,15 @@ class Sync {
 
  private:
   void roll_back_update() {
-    if (!settings_.dry_run) return roll_back(node_, state_);
+    if (!node_.is_read_only()) return roll_back(node_, state_);
     Plan plan = make_rollback_plan(state_.journal, settings_.policy);
-    dry_run_steps_ = std::move(plan.steps);
+    skipped_steps_ = std::move(plan.steps);
     state_.journal = std::move(plan.journal);
   }
 
   void record_rollback_event() {
     FailedRevision& failed_revision = state_.journal.failed_revision.value();
-    if (settings_.dry_run || std::exchange(failed_revision.event_recorded, true)) return;
+    if (node_.is_read_only() || std::exchange(failed_revision.event_recorded, true)) return;
     node_.record_warning("OSCRolledBack", failed_revision.message);
     state_.save();
   }
@@ -68,10 +68,9 @@ class Sync {
     }
     sync_state_.reported_drift = plan.reported_drift;
 
-    if (settings_.dry_run) {
-      dry_run_steps_.insert(dry_run_steps_.end(), plan.steps.begin(), plan.steps.end());
-      node_.ctx.info("dry run", {{"plan", describe(dry_run_steps_).dump()}});
-      return SyncResult::NotApplied;
+    if (node_.is_read_only()) {
+      skipped_steps_.insert(skipped_steps_.end(), plan.steps.begin(), plan.steps.end());
+      return report_skipped_steps();
     }
 
     const SyncResult result = apply(node_, state_, sync_state_.probes,
@@ -84,12 +83,26 @@ class Sync {
     return result;
   }
 
+  SyncResult report_skipped_steps() {
+    const Json steps = describe(skipped_steps_);
+    // With `dryRun` the running agent would do nothing, so a plan has nothing to list either.
+    if (settings_.dry_run) {
+      node_.ctx.info("dry run", {{"plan", steps.dump()}});
+      return SyncResult::NotApplied;
+    }
+    for (const Json& step : steps.items()) {
+      const std::string action = concat(step["action"].as_string(), " ", step["target"].as_string());
+      node_.ctx.report_effect(concat(davit::trim(action), " (", step["reason"].as_string(), ")"));
+    }
+    return SyncResult::Applied;
+  }
+
   NodeContext& node_;
   const Settings& settings_;
   SyncState& sync_state_;
   StateDirectory state_;
-  /// The steps that a dry run logs, including those of a rollback in progress.
-  std::vector<Step> dry_run_steps_;
+  /// The steps that a dry run or a plan reports, including those of a rollback in progress.
+  std::vector<Step> skipped_steps_;
 };
 
 }  // namespace

@@ -20,6 +20,9 @@ struct NodeContext {
   std::optional<davit::Object> object;
   Systemd systemd{ctx, settings.systemd_address};
 
+  /// Returns whether the sync must leave the node as it is.
+  [[nodiscard]] bool is_read_only() const { return settings.dry_run || ctx.is_plan(); }
+
   // These two functions log the message. They also record it as an Event on the Node, unless there is no Node
   // or this is a dry run.
 

@@ -72,7 +72,7 @@ StateDirectory::StateDirectory(NodeContext& node) : node_(node) {
     has_gardener_changes = true;
   });
   if (!corrupt.empty()) journal.invalidate();
-  if (node_.settings.dry_run) return;
+  if (node_.is_read_only()) return;
 
   // Save the invalidated journal before removing the corrupt files. In the other order, a crash would lose
   // the fact that everything must be applied again.

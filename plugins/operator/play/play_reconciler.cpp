@@ -60,7 +60,7 @@ class PlayReconcile {
   // Returns how long to wait before the status is written, or nothing if it must be written now.
   std::optional<Clock::duration> status_delay() {
     if (!can_defer_status()) return std::nullopt;
-    return deferred_[play_].debouncer.remaining(ctx_.has_write_backlog());
+    return deferred_[play_].debouncer.remaining(ctx_);
   }
 
   davit::Result advance() {

@@ -98,8 +98,7 @@ davit::Result SandboxReconciler::reconcile(Context& ctx, const davit::Key& key) 
       states_.erase(key);
       return davit::done();
     }
-    if (const auto wait = state.status_debouncer.remaining(ctx.has_write_backlog()))
-      return davit::requeue_after(*wait);
+    if (const auto wait = state.status_debouncer.remaining(ctx)) return davit::requeue_after(*wait);
   }
   state.settled.reset();
 
@@ -147,8 +146,7 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
   const bool can_defer = can_defer_status(annotated["status"], status) &&
                          status_writer_.needs_write(annotated["status"], status);
   Object latest = annotated;
-  if (const auto wait =
-          can_defer ? state.status_debouncer.remaining(ctx.has_write_backlog()) : std::nullopt) {
+  if (const auto wait = can_defer ? state.status_debouncer.remaining(ctx) : std::nullopt) {
     requeue.within(*wait);
   } else {
     latest = write_status(ctx, annotated, status);

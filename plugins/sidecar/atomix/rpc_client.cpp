@@ -24,6 +24,10 @@ constexpr auto quiet_period = std::chrono::minutes(1);
 davit::grpc::Code RpcClient::call(Context& ctx, const Object& pod, const Call& call) {
   const std::string_view path = call.request.path;
   const std::string what = concat(path.substr(path.rfind('/') + 1), " for ", call.subject);
+  if (ctx.is_plan()) {
+    ctx.report_effect(concat("call ", what, " in Pod ", pod.key().to_string()));
+    return davit::grpc::Code::Ok;
+  }
   const std::string id = concat(pod.uid(), " ", what);
   const bool is_retry = has_just_failed(id);
   if (!is_retry) ctx.event(pod, call.reasons.before, concat("Calling ", what), event_source);

@@ -45,7 +45,8 @@ class RpcClient {
   /// Sets the controller in which `with_pod_lock` enqueues waiting keys. Call it during setup.
   void set_controller(davit::Controller controller) { controller_ = controller; }
 
-  /// Returns the response's status code if it is OK or tolerated, and throws otherwise.
+  /// Returns the response's status code if it is OK or tolerated, and throws otherwise. A plan only lists the
+  /// call, and assumes that it succeeds.
   davit::grpc::Code call(Context& ctx, const Object& pod, const Call& call);
 
   /// Runs `work`, unless another key is calling the same Pod. In that case it returns at once, and `key` is

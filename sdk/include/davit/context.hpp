@@ -192,6 +192,15 @@ class Context {
   /// Runs `task` on its own thread. The task must return soon after its context is cancelled.
   void spawn(std::string_view name, std::function<void(Context&)> task);
 
+  /// Returns whether this is `davit plan`, in which the plugin must change nothing outside the API. A plan
+  /// does not wait for timers, so the plugin should not defer a write either. See `Setup::supports_plans`.
+  [[nodiscard]] bool is_plan() const noexcept;
+  /// Lists in the plan something that the plugin would do outside the API. `text` must hold no secret.
+  /// Outside a plan this does nothing.
+  ///
+  ///     if (ctx.is_plan()) return ctx.report_effect("restart " + unit);
+  void report_effect(std::string_view text);
+
   /// These record an Event, which needs `Setup::records_events`. The default source is the controller's name,
   /// or else the plugin's.
   void event(const Object& about, std::string_view reason, std::string_view message,

@@ -135,6 +135,9 @@ class Setup {
   void allow_optionally(std::string_view role, const Kind& kind, std::string_view subresource,
                         std::initializer_list<std::string_view> verbs);
   void records_events();
+  /// Promises that the plugin changes nothing outside the API while `Context::is_plan` is true. `davit plan`
+  /// skips a plugin that does not call this.
+  void supports_plans();
 
   /// Reads one YAML document. Each `$ref: NAME` in it is replaced by the JSON that `references` has under
   /// that name, to which the keys beside the `$ref` are added.

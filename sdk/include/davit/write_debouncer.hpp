@@ -1,5 +1,7 @@
 #pragma once
 
+#include <davit/context.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -9,7 +11,7 @@ namespace davit {
 /// Defers a write that no client is waiting for, such as a status that only reports progress, so that it can
 /// be merged with the next write. Keep one for each object, in a `PerObject`.
 ///
-///     const auto wait = debouncer.remaining(ctx.has_write_backlog());
+///     const auto wait = debouncer.remaining(ctx);
 ///     if (wait) return davit::requeue_after(*wait);
 ///     ctx.save_status(object, status);
 ///     debouncer.reset();
@@ -25,7 +27,13 @@ class WriteDebouncer {
   explicit WriteDebouncer(Clock::duration delay) : delay_(delay) {}
 
   /// Returns how long to wait before calling again, or nothing if the write is due. The first call starts the
-  /// delay. A wait is at most 1 s, so that the end of a backlog is noticed.
+  /// delay. A wait is at most 1 s, so that the end of a backlog is noticed. In a plan the write is always
+  /// due.
+  std::optional<Clock::duration> remaining(const Context& ctx) {
+    return ctx.is_plan() ? std::nullopt : remaining(ctx.has_write_backlog());
+  }
+
+  /// This is the same without a callback's context, and so knows nothing of plans.
   std::optional<Clock::duration> remaining(bool has_backlog, Clock::time_point now = Clock::now()) {
     if (!since_) since_ = now;
     const Clock::duration left = *since_ + (has_backlog ? delay_under_backlog : delay_) - now;

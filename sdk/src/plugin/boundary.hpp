@@ -4,6 +4,7 @@
 #include "kept_objects.hpp"
 
 #include <davit/abi.h>
+#include <davit/abi/plan.h>
 #include <davit/context.hpp>
 #include <davit/error.hpp>
 #include <davit/kind.hpp>
@@ -67,6 +68,7 @@ struct Tables {
   Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
   Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
+  Extension<davit_plan_ext> plan{DAVIT_EXT_PLAN};
   Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
   Extension<davit_trace_ext> trace{DAVIT_EXT_TRACE};
   Extension<davit_watches_ext> watches{DAVIT_EXT_WATCHES};

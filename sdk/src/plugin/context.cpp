@@ -1,4 +1,4 @@
-// Context's control of work: enqueuing, tasks, deadlines and shutdown.
+// Context's control of work: enqueuing, tasks, plans, deadlines and shutdown.
 
 #include <davit/context.hpp>
 
@@ -39,6 +39,16 @@ void Context::spawn(std::string_view name, std::function<void(Context&)> task) {
   const davit_code code = start_task(call_, to_abi(name), run, handed);
   if (code != DAVIT_OK) delete handed;
   check(call_, code);
+}
+
+bool Context::is_plan() const noexcept {
+  const auto ask = tables().plan.find(&davit_plan_ext::is_plan);
+  return ask && ask(call_) != 0;
+}
+
+void Context::report_effect(std::string_view text) {
+  if (const auto report = tables().plan.find(&davit_plan_ext::report_effect))
+    check(call_, report(call_, to_abi(text)));
 }
 
 Json Context::parse_yaml(std::string_view yaml, std::string_view source) const {

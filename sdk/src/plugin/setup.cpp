@@ -198,6 +198,12 @@ void Setup::records_events() {
   check(call_, tables().events[&davit_events_ext::declare](call_));
 }
 
+void Setup::supports_plans() {
+  // A host that lacks the extension makes no plans, and can still run the plugin.
+  if (const auto declare_support = tables().plan.find(&davit_plan_ext::declare_support))
+    check(call_, declare_support(call_));
+}
+
 Json Setup::read_yaml(std::string_view yaml, Pairs references) const {
   const Json documents = Context(call_).parse_yaml(yaml, "YAML in the plugin");
   if (documents.size() != 1)

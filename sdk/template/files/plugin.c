@@ -185,6 +185,9 @@ static davit_code create(const davit_host* host, davit_call* call, davit_str con
   davit_code code = declare_crd(self, call);
   if (code == DAVIT_OK) code = declare_rights(self, call);
   if (code == DAVIT_OK) code = declare_controller(self, call);
+  /* The plugin changes nothing outside the API, so `davit plan` may run it. An older host makes no plans. */
+  const davit_plan_ext* plans = host->extension(STR(DAVIT_EXT_PLAN));
+  if (code == DAVIT_OK && plans) code = plans->declare_support(call);
   if (code != DAVIT_OK) {
     free(self);
     return code;

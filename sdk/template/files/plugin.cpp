@@ -58,6 +58,8 @@ void setup(davit::Setup& setup) {
   setup.allow(greeting_kind, "status", {"patch"});
   setup.allow(greeting_kind, "finalizers", {"update"});
   setup.allow(davit::kinds::config_map, {"create", "patch"});
+  // The plugin changes nothing outside the API, so `davit plan` may run it.
+  setup.supports_plans();
 
   setup.controller("@name@", reconciler)
       .reconciles(reconciler.greetings)

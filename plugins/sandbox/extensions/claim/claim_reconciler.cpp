@@ -181,8 +181,7 @@ void ClaimReconciler::write_deferred_metadata(ClaimReconcile& run) const {
                               ready_reason(run.claim["status"]) != policy_not_ready;
   if (changes.empty() && !has_old_policy && !run.state.event_pending)
     return run.state.metadata_debouncer.reset();
-  if (const auto wait = run.state.metadata_debouncer.remaining(run.ctx.has_write_backlog()))
-    return run.requeue.within(*wait);
+  if (const auto wait = run.state.metadata_debouncer.remaining(run.ctx)) return run.requeue.within(*wait);
 
   Context low_priority = run.ctx.with_priority(priority::deferred_metadata - priority::waiting_claim);
   if (std::exchange(run.state.event_pending, false) && run.sandbox) {

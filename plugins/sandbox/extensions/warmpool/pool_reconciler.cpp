@@ -135,7 +135,7 @@ void PoolReconciler::resize(PoolReconcile& run) {
   if (deleted < plan.to_delete.size()) run.requeue.at_once();
 
   if (const auto wait = run.state.lull.remaining(candidates.healthy, replicas, Clock::now());
-      wait && plan.missing > 0) {
+      wait && plan.missing > 0 && !run.ctx.is_plan()) {
     run.requeue.within(*wait);
   } else if (required_revision && can_create) {
     refill(run, *required_revision, plan.missing);
@@ -171,7 +171,9 @@ void PoolReconciler::refill(PoolReconcile& run, const TemplateRevision& required
     run.problem = {failed_create, state.rejection_message};
     return run.requeue.within(state.rejected_retry.at - now);
   }
-  const std::int64_t count = missing == 0 ? 0 : rate_limit(run, std::min(missing, settings_.max_batch));
+  // A plan does not wait for timers, so it shows the whole refill at once.
+  const std::int64_t count =
+      missing == 0 || run.ctx.is_plan() ? missing : rate_limit(run, std::min(missing, settings_.max_batch));
   if (count == 0) return;
 
   Json pooled = new_pooled_sandbox(run.pool.json(), sandbox_template.json(), settings_.evictable);
@@ -342,9 +344,8 @@ void PoolReconciler::update_status(PoolReconcile& run) {
   if (only_counts_differ && current["replicas"].as_int() == replicas &&
       current["readyReplicas"].as_int() == ready) {
     run.state.status_debouncer.reset();
-  } else if (const auto wait = only_counts_differ
-                                   ? run.state.status_debouncer.remaining(run.ctx.has_write_backlog())
-                                   : std::nullopt) {
+  } else if (const auto wait =
+                 only_counts_differ ? run.state.status_debouncer.remaining(run.ctx) : std::nullopt) {
     run.requeue.within(*wait);
   } else {
     status_writer_.write(run.ctx, *pool, status.set("replicas", replicas).set("readyReplicas", ready));

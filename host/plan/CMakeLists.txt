@@ -1,0 +1,29 @@
+davit_add_layer(plan
+  USES manager
+  SOURCES
+    admission.cpp
+    api_source.cpp
+    builtin_kinds.cpp
+    cache_filler.cpp
+    command.cpp
+    crd_schema.cpp
+    findings.cpp
+    kinds.cpp
+    local_writer.cpp
+    manifest_files.cpp
+    merge.cpp
+    offline_source.cpp
+    overlay.cpp
+    plan_client.cpp
+    planner.cpp
+    read_only_rbac.cpp
+    report.cpp
+    report_text.cpp
+    rounds.cpp
+    shadow.cpp
+    standing.cpp
+    status_errors.cpp
+    stored_object.cpp
+    write_log.cpp
+    yaml_diff.cpp
+)

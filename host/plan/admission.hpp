@@ -1,0 +1,64 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "bridge/instance.hpp"
+#include "plan/findings.hpp"
+#include "plan/kinds.hpp"
+#include "plan/overlay.hpp"
+#include "webhook/configuration.hpp"
+
+#include <list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace davit::plan {
+
+/// Calls the plugins' own webhooks as the API server would, as far as that is possible without CEL. This
+/// class is thread-safe.
+class Admission {
+ public:
+  struct Request {
+    const api::Resource& resource;
+    Key key;
+    std::string subresource;
+    /// This is null for a create.
+    Json old_object;
+    bool dry_run = false;
+    bool is_from_file = false;
+  };
+
+  /// `webhooks` must have the webhooks of all `plugins`. The other arguments must outlive this.
+  Admission(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins, Kinds& kinds,
+            Overlay& overlay, Findings& findings);
+
+  // `object` is null for a delete. A denial is thrown as the API server's error.
+
+  /// Returns the webhooks that have changed the object.
+  std::vector<Author> mutate(const Request& request, Json& object, const os::CancelScope& scope);
+  void validate(const Request& request, const Json& object, const os::CancelScope& scope);
+
+ private:
+  struct Hook {
+    bridge::Instance& plugin;
+    const bridge::Handles::Webhook& handle;
+    /// The webhook as it would be registered, with its defaults and the namespaces that the host exempts.
+    Json settings;
+  };
+
+  std::string wanted_api_version(const Hook& hook, const Request& request, const Json& object,
+                                 const os::CancelScope& scope);
+  bool selects_namespace(const Hook& hook, const Request& request, const Json& object,
+                         const os::CancelScope& scope);
+  /// Returns the object as the webhook has changed it.
+  Json call(const Hook& hook, const Request& request, const Json& object, const os::CancelScope& scope);
+  [[nodiscard]] Json in_version(const Json& object, std::string_view api_version) const;
+
+  Kinds& kinds_;
+  Overlay& overlay_;
+  Findings& findings_;
+  std::vector<Hook> mutators_;
+  std::vector<Hook> validators_;
+};
+
+}  // namespace davit::plan

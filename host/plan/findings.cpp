@@ -1,0 +1,48 @@
+#include "plan/findings.hpp"
+
+#include "net/url.hpp"
+
+#include <davit/text.hpp>
+
+#include <algorithm>
+
+namespace davit::plan {
+
+void Findings::add_error(Author author, std::string message) {
+  const std::scoped_lock lock(mutex_);
+  report_.errors.insert({std::move(author), std::move(message)});
+}
+
+void Findings::add_warning(Author author, std::string message) {
+  const std::scoped_lock lock(mutex_);
+  report_.warnings.insert({std::move(author), std::move(message)});
+}
+
+bool Findings::has_error_of(const Author& author) const {
+  const std::scoped_lock lock(mutex_);
+  const auto first = report_.errors.lower_bound({author, {}});
+  return first != report_.errors.end() && first->author == author;
+}
+
+void Findings::note_effect(const std::string& plugin, std::string text) {
+  const std::scoped_lock lock(mutex_);
+  if (known_effects_.emplace(plugin, text).second) report_.effects.push_back({plugin, std::move(text)});
+}
+
+void Findings::check_may_use_network() const {
+  if (offline_) throw Error(Code::Unreachable, "an offline plan sends no requests");
+}
+
+void Findings::note_failed_get(const std::string& plugin, std::string_view url, std::string_view cause) {
+  // Only the host and port are shown, because the rest of a URL may hold a password or a token.
+  add_error({plugin}, concat("cannot GET from ", net::parse_url(url).authority(), ": ", cause));
+}
+
+Report Findings::report() const {
+  const std::scoped_lock lock(mutex_);
+  Report report = report_;
+  std::ranges::stable_sort(report.effects, {}, &Effect::plugin);
+  return report;
+}
+
+}  // namespace davit::plan

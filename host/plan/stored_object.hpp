@@ -1,0 +1,30 @@
+// What the API server makes of an object that it is sent. Nothing here does I/O.
+#pragma once
+
+#include "api/request.hpp"
+#include "client/operation.hpp"
+
+#include <davit/json.hpp>
+#include <davit/key.hpp>
+
+#include <string_view>
+
+namespace davit::plan {
+
+/// Returns `current` with the update or patch of `operation` applied, or for a create its body. `current` is
+/// null if there is no such object. Throws the API server's error, such as NotFound or Conflict.
+Json apply_operation(const api::Resource& resource, const client::Operation& operation, const Json& current,
+                     const Json& schema);
+
+/// Returns `object` without the fields that a write to it, or to its status, cannot change. `current` is null
+/// for a create.
+Json keep_protected_fields(const api::Resource& resource, const Key& key, bool is_status, const Json& current,
+                           Json object);
+
+/// Adds the metadata and the status that a new object gets.
+void initialise(const api::Resource& resource, std::string_view uid, Json& object);
+
+/// Raises the generation of `object` if it differs from `current` in more than its metadata and status.
+void update_generation(const Json& current, Json& object);
+
+}  // namespace davit::plan
