@@ -88,6 +88,15 @@ Admission::Admission(const webhook::WebhookSet& webhooks, std::list<bridge::Inst
   }
 }
 
+bool Admission::has_webhook_for(const api::Resource& resource) const {
+  const auto covers = [&](const Hook& hook) {
+    return std::ranges::any_of(hook.settings["rules"].items(), [&](const Json& rule) {
+      return rule_covers(rule, {resource}, "CREATE") || rule_covers(rule, {resource}, "UPDATE");
+    });
+  };
+  return std::ranges::any_of(mutators_, covers) || std::ranges::any_of(validators_, covers);
+}
+
 std::vector<Author> Admission::mutate(const Request& request, Json& object, const os::CancelScope& scope) {
   std::vector<Author> authors;
   // This holds the object as each webhook left it, to find those that must see a later change.

@@ -32,6 +32,9 @@ class Admission {
   Admission(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins, Kinds& kinds,
             Overlay& overlay, Findings& findings);
 
+  /// Returns whether any webhook is called for the creation or the update of that resource.
+  [[nodiscard]] bool has_webhook_for(const api::Resource& resource) const;
+
   // `object` is null for a delete. A denial is thrown as the API server's error.
 
   /// Returns the webhooks that have changed the object.

@@ -37,7 +37,7 @@ bool has_word(std::string_view words, std::string_view word) {
 std::string plural_of(std::string_view kind) {
   std::string name = lower_case(kind);
   if (name == "endpoints") return name;
-  if (name.ends_with('s')) return name + "es";
+  if (name.ends_with('s') || name.ends_with('x')) return name + "es";
   if (name.ends_with('y') && !name.ends_with("ay") && !name.ends_with("ey"))
     return name.replace(name.size() - 1, 1, "ies");
   return name + 's';

@@ -21,7 +21,7 @@ std::string crd_name_of(const api::Resource& resource) {
 }
 
 bool defines(const Json& crd, std::string_view group, std::string_view kind) {
-  return crd["kind"] == crd_kind && crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == kind;
+  return crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == kind;
 }
 
 // Returns the entry of `spec.versions` with that name, or null if the CRD does not serve it.
@@ -48,6 +48,18 @@ std::shared_ptr<const api::Resource> resource_of(const Json& crd, std::string_vi
 
 }  // namespace
 
+Kinds::Kinds(Source& source, const config::Config& config, std::list<bridge::Instance>& plugins,
+             const std::vector<Manifest>& files)
+    : source_(source), config_(config), plugins_(plugins), files_(files) {
+  for (const Manifest& manifest : files) add_if_crd(manifest.object);
+}
+
+void Kinds::add_if_crd(const Json& object) {
+  if (object["apiVersion"] != crd_api_version || object["kind"] != crd_kind) return;
+  const std::scoped_lock lock(mutex_);
+  added_crds_.push_back(object);
+}
+
 std::shared_ptr<const api::Resource> Kinds::resolve(std::string_view api_version, std::string_view kind,
                                                     const os::CancelScope& scope) {
   const std::string key = concat(api_version, " ", kind);
@@ -69,7 +81,7 @@ std::shared_ptr<const api::Resource> Kinds::resolve_unserved(std::string_view ap
     throw Error(Code::NoSuchKind, concat("the API server serves the kind ", quote(kind), " only in ",
                                          join(others, " and "), ", and not in ", api_version));
   }
-  Json crd = crd_in_files(group, kind);
+  Json crd = added_crd(group, kind);
   if (crd.is_null()) crd = crd_of_plugins(group, kind);
   const auto resource = crd.is_null() && source_.is_offline() ? guess(api_version, kind)
                                                               : resource_of(crd, version_of(api_version));
@@ -104,9 +116,10 @@ std::shared_ptr<const api::Resource> Kinds::guess(std::string_view api_version, 
   return nullptr;
 }
 
-Json Kinds::crd_in_files(std::string_view group, std::string_view kind) const {
-  for (const Manifest& manifest : files_) {
-    if (defines(manifest.object, group, kind)) return manifest.object;
+Json Kinds::added_crd(std::string_view group, std::string_view kind) const {
+  const std::scoped_lock lock(mutex_);
+  for (const Json& crd : added_crds_) {
+    if (defines(crd, group, kind)) return crd;
   }
   return {};
 }
@@ -143,7 +156,7 @@ const Json& Kinds::schema_of(const api::Resource& resource, const os::CancelScop
 // updates only the CRDs that it has installed itself, so another installer's CRD stays, and may prune fields
 // that the plugin writes.
 Json Kinds::effective_crd(const api::Resource& resource, const os::CancelScope& scope) {
-  if (Json from_file = crd_in_files(resource.group, resource.kind); !from_file.is_null()) return from_file;
+  if (Json added = added_crd(resource.group, resource.kind); !added.is_null()) return added;
   Json declared = crd_of_plugins(resource.group, resource.kind);
   if (!is_installed(resource)) return declared;
   json::ObjectPtr found;

@@ -24,8 +24,10 @@ class Kinds final : public api::RestMapper {
  public:
   /// All arguments must outlive this.
   Kinds(Source& source, const config::Config& config, std::list<bridge::Instance>& plugins,
-        const std::vector<Manifest>& files)
-      : source_(source), config_(config), plugins_(plugins), files_(files) {}
+        const std::vector<Manifest>& files);
+
+  /// Makes a CRD that a file or a plugin would write take effect. It does nothing for any other object.
+  void add_if_crd(const Json& object);
 
   std::shared_ptr<const api::Resource> resolve(std::string_view api_version, std::string_view kind,
                                                const os::CancelScope& scope) override;
@@ -48,7 +50,7 @@ class Kinds final : public api::RestMapper {
                                                         const os::CancelScope& scope);
   [[nodiscard]] std::shared_ptr<const api::Resource> guess(std::string_view api_version,
                                                            std::string_view kind) const;
-  [[nodiscard]] Json crd_in_files(std::string_view group, std::string_view kind) const;
+  [[nodiscard]] Json added_crd(std::string_view group, std::string_view kind) const;
   [[nodiscard]] Json crd_of_plugins(std::string_view group, std::string_view kind) const;
   Json effective_crd(const api::Resource& resource, const os::CancelScope& scope);
 
@@ -61,6 +63,7 @@ class Kinds final : public api::RestMapper {
   // The keys of this map and of `schemas_` are "APIVERSION KIND".
   std::map<std::string, std::shared_ptr<const api::Resource>> resources_;
   std::set<std::string> missing_crds_;
+  std::vector<Json> added_crds_;
   // This is held while a schema is looked for, so that each large CRD is read only once.
   std::mutex schema_mutex_;
   std::map<std::string, Json> schemas_;

@@ -90,8 +90,9 @@ std::optional<json::ObjectPtr> LocalWriter::try_write(Admission::Request request
 
   const bool is_gone = is_deleting(object) && object["metadata"]["finalizers"].empty() &&
                        object["metadata"]["deletionGracePeriodSeconds"].as_int() == 0;
-  const json::ObjectPtr stored = with_new_version(std::move(object));
+  const json::ObjectPtr stored = with_new_version(object);
   if (request.dry_run) return stored;
+  kinds_.add_if_crd(object);
   const std::scoped_lock lock(commit_mutex_);
   if (!overlay_.replace(resource, request.key, current, is_gone ? nullptr : stored)) return std::nullopt;
   log_.record_change(resource, author, !request.subresource.empty(),

@@ -51,6 +51,9 @@ class Planner {
     if (const std::set<std::string> crds = kinds_.missing_crds(); !crds.empty() && !source_.is_offline())
       findings_.add_warning(
           {}, concat("these CRDs are not installed, and so have no objects yet: ", join(crds, ", ")));
+    if (!unseen_kinds_.empty())
+      findings_.add_warning(
+          {}, concat("no plugin reads or admits these kinds in the files: ", join(unseen_kinds_, ", ")));
     Report report = findings_.report();
     report.writes = log_.writes(kinds_);
     return report;
@@ -105,12 +108,14 @@ class Planner {
 
   void apply(const Json& object, const os::CancelScope& scope) {
     const auto [resource, key] = locate(object, scope);
+    const bool is_read = is_read_by_a_plugin(*resource, key);
+    if (!is_read && !admission_.has_webhook_for(*resource)) unseen_kinds_.insert(resource->kind);
     try {
       overlay_.get(*resource, key, scope);
     } catch (const Error& error) {
       // A file may hold kinds that no plugin reads, such as Roles, and the read-only role does not cover
       // those.
-      if (error.http_code() != 403 || is_read_by_a_plugin(*resource, key)) throw;
+      if (error.http_code() != 403 || is_read) throw;
       findings_.add_warning({}, concat("the plan may not read ", resource->plural,
                                        ", so it takes those in the files to be new"));
       overlay_.assume(*resource, key, nullptr);
@@ -129,6 +134,7 @@ class Planner {
   const Inputs& inputs_;
   Source& source_;
   Instances plugins_;
+  std::set<std::string> unseen_kinds_;
 
   Findings findings_{source_.is_offline()};
   Kinds kinds_{source_, inputs_.config, plugins_, inputs_.files};

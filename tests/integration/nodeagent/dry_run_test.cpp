@@ -1,4 +1,6 @@
 #include "inspected_node_agent.hpp"
+#include "os/file.hpp"
+#include "support/plan_user.hpp"
 
 namespace davit::test {
 namespace {
@@ -52,6 +54,43 @@ TEST_F(DryRun, ChangesNothingAndPlansWhatARealSyncDoes) {
   EXPECT_EQ(concat(machine.starts("a").size(), machine.starts("new").size(), machine.starts("same").size()),
             "211");
   EXPECT_EQ(machine.property("dropped", "ActiveState"), "inactive");
+}
+
+TEST_F(DryRun, DavitPlanListsFilesAndUnitsAsEffectsAndChangesNothing) {
+  const auto example = [](std::string_view file) {
+    const Json secret = yaml(os::read_file(source_path(concat("examples/nodeagent/", file, ".yaml"))));
+    return std::string(secret["stringData"]["osc.yaml"].as_string());
+  };
+  start();
+  await(submit_text(example("greeter")));
+  const PlanUser user(cluster, host->config_file(), host->ns());
+  const auto plan = [&] {
+    Command command = user.command({"-o", "json"});
+    const std::vector<std::string> entrance = machine.entrance();
+    command.words.insert(command.words.begin(), entrance.begin(), entrance.end());
+    return run(command);
+  };
+  // The running agent holds the lock of the state directory.
+  const Finished converged = plan();
+  EXPECT_EQ(converged.status, 0) << converged;
+
+  ASSERT_EQ(host->stop(), 0);
+  const std::string checksum = submit_text(example("greeter-update"));
+  const auto side_effects = [&] {
+    return std::tuple(machine.listing(), last_reload(), machine.property("greeter", "InvocationID"));
+  };
+  const auto before = side_effects();
+  const Finished planned = plan();
+  EXPECT_EQ(planned.status, 3) << planned;
+  EXPECT_EQ(side_effects(), before);
+  EXPECT_THAT(user.writes(), IsEmpty());
+  EXPECT_THAT(effects_of(Json::parse(planned.out)), ElementsAre("x"));
+  EXPECT_THAT(changes_of(Json::parse(planned.out), "update Node " + name).dump(), HasSubstr(checksum));
+
+  start();
+  await(checksum);
+  EXPECT_NE(machine.property("greeter", "InvocationID"), std::get<2>(before));
+  EXPECT_EQ(plan().status, 0);
 }
 
 }  // namespace

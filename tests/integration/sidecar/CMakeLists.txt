@@ -21,7 +21,7 @@ add_executable(fake-atomix EXCLUDE_FROM_ALL fake_atomix_main.cpp)
 target_link_libraries(fake-atomix PRIVATE fake_atomix)
 
 davit_add_test(atomix_test
-  SOURCES cleanup_test.cpp pods_test.cpp stores_test.cpp
+  SOURCES cleanup_test.cpp plan_test.cpp pods_test.cpp stores_test.cpp
   LINK sidecar_fixture fake_atomix
   LABELS integration
   DEPENDS davit plugin_sidecar

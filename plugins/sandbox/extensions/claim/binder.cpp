@@ -156,8 +156,8 @@ std::optional<Object> Binder::bind(Context& ctx, const Object& claim,
     if (!result.pooled) {
       const davit::Time created = davit::parse_time(claim["metadata"]["creationTimestamp"].as_string());
       // A young claim waits if a pooled Sandbox is about to get an IP, or if a failed adoption has shown that
-      // the cache is stale. The caller requeues it.
-      if ((result.ip_pending || !tried.empty()) && davit::now() < created + max_wait_for_ip)
+      // the cache is stale. The caller requeues it. A plan shows what happens when that wait ends.
+      if ((result.ip_pending || !tried.empty()) && davit::now() < created + max_wait_for_ip && !ctx.is_plan())
         return std::nullopt;
       return start_cold(ctx, claim, source, pending);
     }
