@@ -1,12 +1,14 @@
-// Measures davit where the API server is far away, a webhook is slow or hangs, or namespaces are many.
-// docs/performance.md explains the figures.
+// Measures davit where the API server is far away, a webhook is slow or hangs, or namespaces are many. It
+// also compares a plan with a restart. docs/performance.md explains the figures.
 
 #include "chart.hpp"
 #include "controller_scenarios.hpp"
 #include "delay_proxy.hpp"
+#include "net/client.hpp"
 #include "support/slow_webhook.hpp"
 
 #include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -148,6 +150,46 @@ TEST(Conditions, BesideANamespaceWithFiveHundredStuckSandboxes) {
   Figures ratios = usual.front();
   for (auto& [name, ratio] : ratios) ratio = median_of(crowded, name) / median_of(usual, name);
   print("Ratios of the medians", ratios);
+}
+
+// A restart has ended when the host has reconciled every Sandbox once, which is also what a plan does.
+TEST(Conditions, APlanBesideARestart) {
+  const std::size_t count = std::stoul(setting("COUNT", "2000"));
+  Stage stage;
+  const std::string admin = concat("127.0.0.1:", free_port());
+  const Command command =
+      stage.davit(Build::own(), concat("{admin: {listen: '", admin, "'}, plugins: {sandbox: {}}}"));
+  {
+    const Process host(command);
+    stage.cluster.wait_for_crd("sandboxes.agents.x-k8s.io");
+    Workload(stage.cluster, sandboxes()).make("box", count, 8, false);
+    settle(host);
+  }
+  const auto has_reconciled_all = [&] {
+    const Json status =
+        Json::parse(net::Client(net::parse_url("http://" + admin), {}).send({.target = "/status"}, {}).body);
+    return std::cmp_greater_equal(status["controllers"].item(0)["reconciles"].as_int(), count);
+  };
+  Command plan = command;
+  plan.words.at(1) = "plan";
+
+  std::vector<Figures> rounds;
+  for (int round = 0; round < std::stoi(setting("ROUNDS", "3")); ++round) {
+    Figures& figures = rounds.emplace_back();
+    os::Instant began = os::Clock::now();
+    const Finished planned = run(plan);
+    figures["plan s"] = seconds_since(began);
+    ASSERT_EQ(planned.status, 0) << planned;
+
+    began = os::Clock::now();
+    const Process host(command);
+    must(eventually([&] { return host.err(); }, testing::HasSubstr("serving probes")));
+    // `eventually` waits ever longer between its attempts, which would add to the time.
+    while (!has_reconciled_all()) std::this_thread::sleep_for(20ms);
+    figures["restart s"] = seconds_since(began);
+    print("davit", figures);
+  }
+  print("Medians", {{"plan s", median_of(rounds, "plan s")}, {"restart s", median_of(rounds, "restart s")}});
 }
 
 TEST(Conditions, InTwoHundredNamespaces) {

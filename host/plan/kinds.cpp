@@ -68,6 +68,7 @@ std::shared_ptr<const api::Resource> Kinds::resolve(std::string_view api_version
   lock.unlock();
   std::shared_ptr<const api::Resource> resource = source_.discover(api_version, kind, scope);
   if (!resource) resource = resolve_unserved(api_version, kind, scope);
+  if (source_.is_offline()) check_spelling(*resource);
   lock.lock();
   return resources_.try_emplace(key, std::move(resource)).first->second;
 }
@@ -114,6 +115,17 @@ std::shared_ptr<const api::Resource> Kinds::guess(std::string_view api_version, 
     return std::make_shared<const api::Resource>(std::move(resource));
   }
   return nullptr;
+}
+
+// With no cluster any kind is accepted, so a "sandbox" would silently be another kind than a Sandbox.
+void Kinds::check_spelling(const api::Resource& resource) const {
+  for (const bridge::Instance& plugin : plugins_) {
+    for (const bridge::Declarations::Cache& cache : plugin.declarations().caches) {
+      if (cache.resource == crd_name_of(resource) && cache.spec.kind != resource.kind)
+        throw Error(Code::NoSuchKind,
+                    concat("the kind ", quote(resource.kind), " is spelled ", cache.spec.kind));
+    }
+  }
 }
 
 Json Kinds::added_crd(std::string_view group, std::string_view kind) const {

@@ -50,6 +50,7 @@ class Kinds final : public api::RestMapper {
                                                         const os::CancelScope& scope);
   [[nodiscard]] std::shared_ptr<const api::Resource> guess(std::string_view api_version,
                                                            std::string_view kind) const;
+  void check_spelling(const api::Resource& resource) const;
   [[nodiscard]] Json added_crd(std::string_view group, std::string_view kind) const;
   [[nodiscard]] Json crd_of_plugins(std::string_view group, std::string_view kind) const;
   Json effective_crd(const api::Resource& resource, const os::CancelScope& scope);

@@ -190,6 +190,7 @@ std::vector<Author> LocalWriter::admit(const Admission::Request& request, Json& 
     std::erase_if(violations, [&](const std::string& one) { return std::ranges::count(known, one) > 0; });
     if (!violations.empty()) throw invalid_object(resource, request.key.name, join(violations, "; "));
   }
+  check_metadata(resource, object);
   update_generation(request.old_object, object);
   admission_.validate(request, object, scope);
   return webhooks;

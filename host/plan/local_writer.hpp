@@ -44,7 +44,8 @@ class LocalWriter {
   Json read(const api::Resource& resource, const json::ObjectPtr& object, const os::CancelScope& scope);
   /// Does everything to a sent object that comes before admission.
   Json prepare(const Admission::Request& request, Json object, const os::CancelScope& scope);
-  /// Runs the webhooks and the checks of the schema. Returns the webhooks that have changed the object.
+  /// Runs the webhooks and the checks of the metadata and the schema. Returns the webhooks that have changed
+  /// the object.
   std::vector<Author> admit(const Admission::Request& request, Json& object, const os::CancelScope& scope);
   json::ObjectPtr with_new_version(Json object);
 

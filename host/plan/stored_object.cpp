@@ -5,7 +5,9 @@
 #include "plan/status_errors.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/names.hpp>
 #include <davit/patch.hpp>
+#include <davit/text.hpp>
 #include <davit/time.hpp>
 
 namespace davit::plan {
@@ -39,10 +41,13 @@ void drop_empty_members(Json& metadata) {
   }
 }
 
-void encode_string_data(Json& secret) {
+void encode_string_data(const api::Resource& resource, std::string_view name, Json& secret) {
   const Json plain = secret.erase("stringData");
-  for (const auto& [key, value] : plain.members())
+  for (const auto& [key, value] : plain.members()) {
+    if (!value.is_string())
+      throw invalid_object(resource, name, concat("stringData.", key, " must be a string"));
     secret.edit("data").set(key, encode_base64(value.as_string()));
+  }
   if (secret["type"].is_null()) secret.set("type", "Opaque");
 }
 
@@ -80,7 +85,7 @@ Json keep_protected_fields(const api::Resource& resource, const Key& key, bool i
     return stored;
   }
   if (resource.has_status) copy_member(current, object, "status");
-  if (resource.group.empty() && resource.kind == "Secret") encode_string_data(object);
+  if (resource.group.empty() && resource.kind == "Secret") encode_string_data(resource, key.name, object);
   object.set("apiVersion", resource.api_version()).set("kind", resource.kind);
 
   Json& metadata = object.edit("metadata").set("name", key.name).set("namespace", key.ns);
@@ -91,6 +96,24 @@ Json keep_protected_fields(const api::Resource& resource, const Key& key, bool i
   }
   drop_empty_members(metadata);
   return object;
+}
+
+void check_metadata(const api::Resource& resource, const Json& object) {
+  const Json& metadata = object["metadata"];
+  const std::string_view name = metadata["name"].as_string();
+  const auto require = [&](bool holds, const std::string& cause) {
+    if (!holds) throw invalid_object(resource, name, cause);
+  };
+  // The names of these kinds may have colons, as "system:node" does.
+  const bool takes_any_name = resource.group == "rbac.authorization.k8s.io" ||
+                              resource.group == "certificates.k8s.io" || resource.kind == "Event" ||
+                              resource.kind == "IPAddress";
+  require(takes_any_name || is_dns_subdomain(name), "metadata.name must be a lowercase RFC 1123 subdomain");
+  require(!resource.namespaced || is_dns_label(metadata["namespace"].as_string()),
+          "metadata.namespace must be a lowercase RFC 1123 label");
+  for (const auto& [key, value] : metadata["labels"].members())
+    require(is_label_key(key) && is_label_value(value.as_string()),
+            concat("the label ", quote(key), " is not valid"));
 }
 
 void initialise(const api::Resource& resource, std::string_view uid, Json& object) {

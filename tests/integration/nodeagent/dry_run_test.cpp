@@ -84,10 +84,14 @@ TEST_F(DryRun, DavitPlanListsFilesAndUnitsAsEffectsAndChangesNothing) {
   EXPECT_EQ(planned.status, 3) << planned;
   EXPECT_EQ(side_effects(), before);
   EXPECT_THAT(user.writes(), IsEmpty());
-  EXPECT_THAT(effects_of(Json::parse(planned.out)), ElementsAre("x"));
+  EXPECT_THAT(effects_of(Json::parse(planned.out)),
+              ElementsAre("write /etc/greeter/message (changed)",
+                          "delete /etc/systemd/system/greeter.service.d/10-tone.conf (removed)",
+                          "enable greeter.service (changed)", "reload (changed)",
+                          "restart greeter.service (changed)"));
   EXPECT_THAT(changes_of(Json::parse(planned.out), "update Node " + name).dump(), HasSubstr(checksum));
 
-  start();
+  host->start();
   await(checksum);
   EXPECT_NE(machine.property("greeter", "InvocationID"), std::get<2>(before));
   EXPECT_EQ(plan().status, 0);

@@ -33,6 +33,10 @@ class Package : public testing::Test {
                  {directory.path()});
   }
 
+  std::string plan_of_example(const std::string& project) {
+    return as_author(concat("cd ", project, "; davit plan --offline -f example.yaml || test $? = 3"));
+  }
+
   // Writes each block of the page whose fence names a file, as in "```cpp plugin.cpp", into the project.
   int follow_tutorial() {
     const std::string page = os::read_file(source_path("docs/tutorial.md"));
@@ -64,6 +68,7 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
                     HasSubstr("sandbox"), HasSubstr("sidecar")));
   EXPECT_THAT(as_author("davit new greeter; cd greeter; cmake -B build; cmake --build build; davit check"),
               HasSubstr("config.yaml is valid. Plugins: greeter"));
+  EXPECT_THAT(plan_of_example("greeter"), HasSubstr("# create ConfigMap"));
   const std::string test = "cd greeter; CI=true ctest --test-dir build --verbose";
   EXPECT_THAT(as_author(test), HasSubstr("[  PASSED  ] 3 tests"));
 
@@ -82,6 +87,7 @@ TEST_F(Package, FromTheArchiveAPluginInCPassesItsTestsAndPkgConfigBuildsBothKind
   EXPECT_THAT(as_author(R"(davit new my-plugin --lang c; cd my-plugin; cmake -B build; cmake --build build
                            CI=true ctest --test-dir build --verbose)"),
               HasSubstr("[  PASSED  ] 3 tests"));
+  EXPECT_THAT(plan_of_example("my-plugin"), HasSubstr("# create ConfigMap"));
   EXPECT_THAT(as_author("ldd my-plugin/build/my-plugin.so"), testing::Not(HasSubstr("libstdc++")));
 
   for (const char* example : {"cstamp.c", "stamp.cpp"})

@@ -64,7 +64,7 @@ class PlanOfExamples : public PlanTest {
           request.resource == "secrets" || request.resource.ends_with("webhookconfigurations") ||
           (request.resource == "customresourcedefinitions" && !request.name.starts_with("greetings"));
       if (!request.is_write() || request.code >= 300 || is_of_host || request.resource == "events" ||
-          request.resource == "subjectaccessreviews") {
+          request.resource == "subjectaccessreviews" || request.resource == ignored_resource) {
         continue;
       }
       const std::string verb = request.verb == "patch" ? "update" : request.verb;
@@ -103,6 +103,7 @@ class PlanOfExamples : public PlanTest {
   }
 
   std::optional<Host> host;
+  std::string ignored_resource;
 };
 
 TEST_F(PlanOfExamples, IsWhatSandboxThenDoes) {
@@ -154,6 +155,9 @@ TEST_F(PlanOfExamples, IsWhatOperatorThenDoes) {
   start(config_with("operator: {config: {crdNamespaces: ['*']}}"));
   // A plan has one entry for the mark that the webhook adds and the finalizer that the controller adds.
   check_as_file("operator/greeter", {"update movies greeter"});
+  // Until the API server's admission knows the new kind, it refuses a Play that a Greeting owns, and the
+  // Movie's status reports that for a moment.
+  ignored_resource = "movies/status";
   check_in_cluster([&] { apply("operator/greeting"); });
   check_as_file("operator/tally");
 }

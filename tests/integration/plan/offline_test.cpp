@@ -118,6 +118,21 @@ TEST_F(OfflinePlan, RefusesWhatTheSchemaOfACrdRefuses) {
   }
 }
 
+TEST_F(OfflinePlan, RefusesAMisspelledKindAndInvalidMetadata) {
+  for (const auto& [change, message] :
+       {std::pair{"kind: sandbox", "the kind \"sandbox\" is spelled Sandbox"},
+        {"apiVersion: agents.x-k8s.io/v9", "no CRD"},
+        {"{apiVersion: v1, kind: Secret, stringData: {pin: 1234}}", "stringData.pin must be a string"},
+        {"metadata: {name: My Box}", "metadata.name must be a lowercase"},
+        {"metadata: {namespace: Team}", "metadata.namespace must be"},
+        {"metadata: {labels: {a: b c}}", "the label \"a\" is not valid"}}) {
+    const Finished planned = plan(
+        "sandbox: {}", apply_merge_patch(yaml(os::read_file(example("sandbox/hello"))), yaml(change)).dump());
+    EXPECT_EQ(planned.status, 1);
+    EXPECT_THAT(planned.out, HasSubstr(message));
+  }
+}
+
 TEST_F(OfflinePlan, ServesAKindWhoseCrdAPluginWouldCreate) {
   const Json plan = plan_as_json(3, "operator: {config: {crdNamespaces: [default]}}",
                                  os::read_file(example("operator/greeter")));

@@ -7,6 +7,7 @@ namespace {
 using ScalingPlan = ScalingTest;
 
 TEST_F(ScalingPlan, ShowsTheResizeThatTheHostThenMakes) {
+  apply_inspector("main", "dryRun: true");
   run_pod_with_full_pvcs({{"data", "{}"}});
   ASSERT_EQ(host->stop(), 0);
   apply_inspector();

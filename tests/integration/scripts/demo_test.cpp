@@ -99,6 +99,8 @@ TEST_F(Demo, OnceShowsAReadySandboxAndExits) {
   command.words.emplace_back("--once");
   const Finished done = run(command, 5min);
   EXPECT_EQ(done.status, 0) << done;
+  EXPECT_THAT(done.out,
+              testing::ContainsRegex("# create Pod default/hello\n.*Plan: 1 to create.*==> Starting davit"));
   EXPECT_THAT(done.out, testing::ContainsRegex("hello +True +DependenciesReady"));
   EXPECT_THAT(done.out, HasSubstr("readiness is simulated"));
   EXPECT_THAT(done.out, HasSubstr("growing from 64Mi to 128Mi"));
