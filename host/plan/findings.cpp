@@ -26,7 +26,10 @@ bool Findings::has_error_of(const Author& author) const {
 
 void Findings::note_effect(const std::string& plugin, std::string text) {
   const std::scoped_lock lock(mutex_);
-  if (known_effects_.emplace(plugin, text).second) report_.effects.push_back({plugin, std::move(text)});
+  if (!known_effects_.emplace(plugin, text).second) return;
+  // The effects of one plugin stay together, in the order in which it reported them.
+  std::vector<Effect>& effects = report_.effects;
+  effects.insert(std::ranges::upper_bound(effects, plugin, {}, &Effect::plugin), {plugin, std::move(text)});
 }
 
 void Findings::check_may_use_network() const {
@@ -40,9 +43,7 @@ void Findings::note_failed_get(const std::string& plugin, std::string_view url, 
 
 Report Findings::report() const {
   const std::scoped_lock lock(mutex_);
-  Report report = report_;
-  std::ranges::stable_sort(report.effects, {}, &Effect::plugin);
-  return report;
+  return report_;
 }
 
 }  // namespace davit::plan

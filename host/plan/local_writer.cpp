@@ -81,7 +81,7 @@ std::optional<json::ObjectPtr> LocalWriter::try_write(Admission::Request request
                                                       const client::Operation& operation,
                                                       const Author& author, const os::CancelScope& scope) {
   const api::Resource& resource = request.resource;
-  const json::ObjectPtr current = overlay_.get(resource, request.key, scope);
+  json::ObjectPtr current = overlay_.get(resource, request.key, scope);
   const Json& before = request.old_object = read(resource, current, scope);
   Json object = prepare(
       request, apply_operation(resource, operation, before, kinds_.schema_of(resource, scope)), scope);
@@ -90,7 +90,7 @@ std::optional<json::ObjectPtr> LocalWriter::try_write(Admission::Request request
 
   const bool is_gone = is_deleting(object) && object["metadata"]["finalizers"].empty() &&
                        object["metadata"]["deletionGracePeriodSeconds"].as_int() == 0;
-  const json::ObjectPtr stored = with_new_version(object);
+  json::ObjectPtr stored = with_new_version(object);
   if (request.dry_run) return stored;
   kinds_.add_if_crd(object);
   const std::scoped_lock lock(commit_mutex_);
@@ -105,7 +105,7 @@ std::optional<json::ObjectPtr> LocalWriter::try_delete(Admission::Request reques
                                                        const client::Operation& operation,
                                                        const Author& author, const os::CancelScope& scope) {
   const api::Resource& resource = request.resource;
-  const json::ObjectPtr current = overlay_.get(resource, request.key, scope);
+  json::ObjectPtr current = overlay_.get(resource, request.key, scope);
   if (!current) throw not_found(resource, request.key.name);
   if ((!operation.uid.empty() && operation.uid != current->uid()) ||
       (!operation.version.empty() && operation.version != current->version())) {
@@ -120,7 +120,7 @@ std::optional<json::ObjectPtr> LocalWriter::try_delete(Admission::Request reques
   Json& metadata = object.edit("metadata").set("deletionTimestamp", format_time(now()));
   if (metadata.contains("generation")) metadata.set("generation", metadata["generation"].as_int() + 1);
   const bool is_gone = metadata["finalizers"].empty();
-  const json::ObjectPtr stored = with_new_version(std::move(object));
+  json::ObjectPtr stored = with_new_version(std::move(object));
   const std::scoped_lock lock(commit_mutex_);
   if (!overlay_.replace(resource, request.key, current, is_gone ? nullptr : stored)) return std::nullopt;
   log_.record_delete(resource, author, current);

@@ -142,9 +142,9 @@ std::vector<Write> WriteLog::writes(const Kinds& kinds) const {
   for (const auto& [key, entry] : entries_) add_writes(entry, kinds, writes);
   for (const auto& [key, request] : requests_) writes.push_back(request);
   // If an object is replaced by another of its name, the delete comes first.
-  std::ranges::stable_sort(writes, {}, [](const Write& write) {
-    return std::tuple<std::string_view, std::string_view, std::string_view, bool>(
-        write.ns, write.kind, write.name, write.verb != Write::Verb::Delete);
+  std::ranges::sort(writes, {}, [](const Write& write) {
+    return std::tuple(std::tie(write.ns, write.kind, write.api_version, write.name, write.subresource),
+                      write.verb != Write::Verb::Delete);
   });
   return writes;
 }

@@ -29,7 +29,7 @@ class OfflinePlan : public testing::Test {
     return Json::parse(planned.out);
   }
 
-  static std::string pool_of(int replicas) {
+  static std::string pool_of(std::size_t replicas) {
     std::vector<Json> objects = yaml_documents(os::read_file(example("sandbox/pool")));
     objects.back().edit("spec").set("replicas", replicas);
     return Json{{"apiVersion", "v1"}, {"kind", "List"}, {"items", Json::array(objects)}}.dump();
@@ -40,7 +40,7 @@ class OfflinePlan : public testing::Test {
 
 TEST_F(OfflinePlan, FillsAPoolWithSandboxesAndTheirPods) {
   // The larger pool has more Sandboxes than ten of a running host's batches.
-  for (const int replicas : {3, 45}) {
+  for (const std::size_t replicas : {3U, 45U}) {
     const Json plan =
         plan_as_json(3, "sandbox: {config: {extensions: true, pools: {maxBatch: 4}}}", pool_of(replicas));
     EXPECT_THAT(writes_of(plan), AllOf(Contains(StartsWith("create Sandbox shell-")).Times(replicas),
