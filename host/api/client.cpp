@@ -253,6 +253,7 @@ class Client::Impl {
       wire.before_send = [&] {
         vetoed = true;
         if (options_.before_write) options_.before_write();
+        if (request.before_send) request.before_send();
         vetoed = false;
         slot.note_sent(concat(wire.method, " ", request.resource));
       };

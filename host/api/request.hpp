@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -37,6 +38,8 @@ struct Request {
   Flow flow;
   /// Within a flow, writes of higher priority are sent first.
   std::int32_t priority = 0;
+  /// If set, this runs just before each attempt at a write is sent. It can throw to prevent that.
+  std::function<void()> before_send;
 };
 
 /// Returns "/api/v1" or "/apis/GROUP/VERSION". Throws `Code::Invalid` if either is not a valid path segment.

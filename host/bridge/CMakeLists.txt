@@ -1,5 +1,5 @@
 davit_add_layer(bridge
-  USES tracing crash controller crds webhook
+  USES tracing crash controller leaderelection crds webhook
   SOURCES
     blockers.cpp
     call.cpp
@@ -26,6 +26,7 @@ davit_add_layer(bridge
     ext_yaml.cpp
     host_table.cpp
     instance.cpp
+    lease_fence.cpp
     library.cpp
     metric.cpp
     namespace_follower.cpp

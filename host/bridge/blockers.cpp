@@ -3,6 +3,7 @@
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
 #include "crds/crd_installer.hpp"
+#include "leaderelection/plugin_lease.hpp"
 #include "telemetry/metrics.hpp"
 
 #include <davit/text.hpp>
@@ -12,14 +13,18 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 
 namespace davit::bridge {
 namespace {
 
 using Reason = Blocker::Reason;
 
-constexpr auto reason_labels = std::to_array<std::pair<Reason, const char*>>(
-    {{Reason::Crd, "crd"}, {Reason::Permission, "permission"}, {Reason::Cache, "cache"}});
+constexpr auto reason_labels =
+    std::to_array<std::pair<Reason, const char*>>({{Reason::Crd, "crd"},
+                                                   {Reason::Permission, "permission"},
+                                                   {Reason::Cache, "cache"},
+                                                   {Reason::Lease, "lease"}});
 
 Blocker blocker_for(const Error& problem, const std::string& kind) {
   if (problem.code() == Code::NoSuchKind) return {Reason::Crd, concat("the CRD of ", kind)};
@@ -27,10 +32,21 @@ Blocker blocker_for(const Error& problem, const std::string& kind) {
   return {Reason::Cache, concat("the first list of ", kind)};
 }
 
+std::optional<Blocker> blocker_for(leaderelection::PluginLease& lease) {
+  const std::string awaited = concat("the Lease ", lease.title());
+  if (!lease.elector().observation().problem.empty())
+    return Blocker{Reason::Lease, concat(awaited, ", which is missing or cannot be used")};
+  if (const std::string holder = lease.other_program(); !holder.empty())
+    return Blocker{Reason::StandingBy, concat(awaited, ", which ", holder, " holds")};
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Blocker> blockers_of(const Instance& instance, const davit_controller& controller) {
   std::vector<Blocker> blockers;
+  if (auto blocker = instance.lease() ? blocker_for(*instance.lease()) : std::nullopt)
+    blockers.push_back(std::move(*blocker));
   if (const auto problem = instance.services().namespaces.problem())
     blockers.push_back(blocker_for(*problem, "Namespace"));
   for (const Trigger& trigger : controller.triggers) {
@@ -53,7 +69,8 @@ os::Cleanup expose_blockers(Instance& instance) {
   auto& blocked =
       prometheus::BuildGauge()
           .Name("davit_controller_blocked")
-          .Help("Whether the controller waits for a CRD, an RBAC permission or the first list of a cache.")
+          .Help(
+              "Whether the controller waits for a CRD, an RBAC permission, a first list or a missing Lease.")
           .Register(*registry);
   return instance.services().metrics.expose(*registry, [&instance, registry, &blocked] {
     for (const davit_controller& controller : instance.handles().controllers) {

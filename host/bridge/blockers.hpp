@@ -12,10 +12,18 @@ namespace davit::bridge {
 
 class Instance;
 
-/// Something that keeps a controller from doing all or part of its work. Leadership is not one, since a
-/// standby is meant to wait.
+/// Something that keeps a controller from doing all or part of its work. Waiting for another replica
+/// of the host to stop leading is not one.
 struct Blocker {
-  enum class Reason : std::uint8_t { Crd, Permission, Cache };
+  enum class Reason : std::uint8_t {
+    Crd,
+    Permission,
+    Cache,
+    /// The plugin's own Lease is missing, or cannot be read or written.
+    Lease,
+    /// Another program does the plugin's work. That is no fault, so `davit_controller_blocked` leaves it out.
+    StandingBy,
+  };
 
   Reason reason;
   /// What the controller waits for, such as "the CRD of Widget".

@@ -5,11 +5,13 @@
 #include "bridge/callbacks.hpp"
 #include "bridge/client_wrappers.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/lease_fence.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 #include "cache/informer_factory.hpp"
 #include "crash/crash_history.hpp"
 #include "crds/crd_installer.hpp"
+#include "leaderelection/plugin_lease.hpp"
 #include "telemetry/metrics.hpp"
 #include "webhook/router.hpp"
 
@@ -26,18 +28,32 @@ constexpr os::ThreadPool::Limits request_pool_limits{.threads = 8 * Instance::re
                                                      .idle_lifetime = std::chrono::seconds(5),
                                                      .threads_per_group = Instance::request_threads};
 
+std::string fingerprint_of(const config::Plugin& config, const Library& library) {
+  Json parts = Json::array({config.name, library.digest(), config.rbac_rules, config.settings});
+  // Optional keys count only if they are set, because stored crash records name the fingerprints of
+  // release 1.0.
+  if (config.lease) parts.push(config.lease->to_string());
+  return short_hash(parts.dump(), 16);
+}
+
+// Waits for a list that began at `since` or later, and closes the namespaces where that is forbidden. Returns
+// false if the scope ends first.
+bool wait_for_cache(davit_controller& controller, const davit_cache& cache, os::Instant since,
+                    const os::CancelScope& scope) {
+  const auto forbidden = cache.view->wait_until_synced(scope, since);
+  if (forbidden) controller.gate.close_until_synced(*forbidden, since);
+  return forbidden.has_value();
+}
+
 }  // namespace
 
 Instance::Instance(Library library, config::Plugin config)
     : config_(std::move(config)),
       library_(std::move(library)),
-      declarations_{
-          .name = config_.name,
-          .version = copy(library_.entry().version),
-          .fingerprint = short_hash(
-              Json::array({config_.name, library_.digest(), config_.rbac_rules, config_.settings}).dump(),
-              16),
-          .rbac = RbacRules(config_.rbac_rules)},
+      declarations_{.name = config_.name,
+                    .version = copy(library_.entry().version),
+                    .fingerprint = fingerprint_of(config_, library_),
+                    .rbac = RbacRules(config_.rbac_rules)},
       request_pool_(name(), request_pool_limits),
       admission_request_pool_(name(), request_pool_limits) {
   const std::string settings = config_.settings.is_null() ? "{}" : config_.settings.dump();
@@ -60,12 +76,16 @@ Instance::~Instance() {
 
 void Instance::start(Services& services, const os::CancelScope& scope) {
   services_ = &services;
+  const bool quarantined = services.crashes.is_quarantined(fingerprint());
   unchecked_client_ = services.make_client(name());
+  if (config_.lease && !quarantined && !services.is_plan()) {
+    lease_ = services.plugin_lease(*config_.lease);
+    unchecked_client_ = with_lease_fence(unchecked_client_, lease_, is_starting_);
+  }
   client_ = with_usage(
       with_rbac(with_namespace_selector(unchecked_client_, services.namespaces, declarations_.rbac),
                 declarations_.rbac),
       usage_);
-  const bool quarantined = services.crashes.is_quarantined(fingerprint());
   cleanups_.push_back(usage_.expose(services.metrics, {name(), version(), quarantined}));
   if (services.namespaces.has_selector())
     namespace_follower_.emplace(name(), handles_, declarations_.rbac, services.namespaces);
@@ -74,8 +94,11 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   open();
   const std::scoped_lock lock(start_mutex_);
   davit_call call(*this, "its start", Phase::Working, scope);
-  if (library_.entry().start &&
-      invoke(call, [&] { return library_.entry().start(self_, &call); }) != DAVIT_OK) {
+  is_starting_ = true;
+  const bool failed = library_.entry().start &&
+                      invoke(call, [&] { return library_.entry().start(self_, &call); }) != DAVIT_OK;
+  is_starting_ = false;
+  if (failed) {
     cancel();
     throw Error(Code::Failed, concat("plugin ", name(), ": start failed: ", call.failure()));
   }
@@ -87,6 +110,9 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   }
   set_state(State::Running);
   log::info("plugin started", {{"plugin", name()}, {"version", version()}});
+  if (!lease_) return;
+  on_loss_of_lease_.emplace(lease_->lost(), [this] { cancel(); });
+  lease_->compete();
 }
 
 // Creates the caches and work queues that the plugin's start callback may use. Nothing calls into the plugin
@@ -166,13 +192,14 @@ void Instance::start_controllers() {
 }
 
 bool Instance::wait_until_runnable(davit_controller& controller, const os::CancelScope& scope) {
-  const auto wait_for = [&](const davit_cache& cache, os::Instant since) {
-    const auto forbidden = cache.view->wait_until_synced(scope, since);
-    if (forbidden) controller.gate.close_until_synced(*forbidden, since);
-    return forbidden.has_value();
-  };
+  // A plugin's own Lease comes first, because its CRDs are not installed until that is held.
+  std::optional<os::Instant> vacant_since;
+  if (lease_) {
+    vacant_since = lease_->wait_until_held(scope);
+    if (!vacant_since) return false;
+  }
   const auto synced = [&](const Trigger& trigger) {
-    return !trigger.cache || wait_for(*trigger.cache, os::Instant::min());
+    return !trigger.cache || wait_for_cache(controller, *trigger.cache, os::Instant::min(), scope);
   };
   // Wait for the CRDs, because with an older schema the API server would prune the fields that the controller
   // now writes. If an update of a CRD fails, only the controllers that use that CRD go on waiting.
@@ -183,19 +210,25 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   if (!std::ranges::all_of(controller.triggers, synced)) return false;
   // A function that maps a change to keys fails if it reads a cache that has not synced yet.
   retry_mappers(*this, controller);
-  if (!controller.needs_leadership) return true;
-  const auto vacant_since = services_->wait_until_leading(scope);
-  if (!vacant_since) return false;
+  if (!lease_) {
+    if (!controller.needs_leadership) return true;
+    vacant_since = services_->wait_until_leading(scope);
+  }
+  return vacant_since && wait_for_new_lists(controller, *vacant_since, scope);
+}
 
-  // A standby's watches may lag by an unknown time, so only a new list is sure to include everything that the
-  // last leader wrote. Wait for all synced caches of the plugin, since a controller can read any of them.
+// A standby's watches may lag by an unknown time, so only a new list is sure to include everything that the
+// last leader wrote. This waits for all synced caches of the plugin, since a controller can read any of them.
+bool Instance::wait_for_new_lists(davit_controller& controller, os::Instant since,
+                                  const os::CancelScope& scope) {
   controller.is_catching_up = true;
-  services_->caches.relist_if_older_than(*vacant_since);
-  if (namespace_follower_) namespace_follower_->require_lists_since(*vacant_since);
-  if (!services_->namespaces.wait_until_known(scope, *vacant_since)) return false;
+  services_->caches.relist_if_older_than(since);
+  if (namespace_follower_) namespace_follower_->require_lists_since(since);
+  if (!services_->namespaces.wait_until_known(scope, since)) return false;
   return std::ranges::all_of(handles_.caches, [&](const davit_cache& cache) {
     const auto has_synced = [](const auto& informer) { return informer->synced(); };
-    return std::ranges::none_of(cache.view->informers(), has_synced) || wait_for(cache, *vacant_since);
+    return std::ranges::none_of(cache.view->informers(), has_synced) ||
+           wait_for_cache(controller, cache, since, scope);
   });
 }
 
@@ -347,6 +380,7 @@ bool Instance::drain(const os::CancelScope& scope) {
 }
 
 void Instance::stop(const os::CancelScope& scope) {
+  on_loss_of_lease_.reset();
   drain();
   set_state(State::Stopped);
   cleanups_.clear();

@@ -11,6 +11,7 @@
 #include "os/cleanup.hpp"
 #include "os/threads.hpp"
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -20,6 +21,10 @@
 #include <stop_token>
 #include <string>
 #include <vector>
+
+namespace davit::leaderelection {
+class PluginLease;
+}
 
 namespace davit::bridge {
 
@@ -82,6 +87,9 @@ class Instance {
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> informers() const;
   /// Returns only the informers that the plugin has asked for at run time.
   [[nodiscard]] std::vector<std::shared_ptr<cache::Informer>> dynamic_informers() const;
+  /// Returns the plugin's own Lease, or null if it has none or has not started. An instance runs for one term
+  /// on it, and cancels itself when that is lost.
+  [[nodiscard]] leaderelection::PluginLease* lease() const noexcept { return lease_.get(); }
 
   // The methods below are for the ABI's tables.
   /// Use `davit_call::declaring` instead, which checks that the plugin is in its setup.
@@ -110,6 +118,7 @@ class Instance {
                                            const controller::WorkQueue::Item& item,
                                            const os::CancelScope& scope);
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
+  bool wait_for_new_lists(davit_controller& controller, os::Instant since, const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
   bool has_object_changed_since_crash();
@@ -123,6 +132,9 @@ class Instance {
   void* self_ = nullptr;
 
   Services* services_ = nullptr;
+  std::shared_ptr<leaderelection::PluginLease> lease_;
+  std::optional<std::stop_callback<std::function<void()>>> on_loss_of_lease_;
+  std::atomic<bool> is_starting_ = false;
   std::shared_ptr<client::ClusterClient> unchecked_client_;
   std::shared_ptr<client::ClusterClient> client_;
   bool started_ = false;

@@ -26,6 +26,12 @@ class CrashHistory;
 namespace davit::crds {
 class CrdInstaller;
 }
+namespace davit::config {
+struct LeaseName;
+}
+namespace davit::leaderelection {
+class PluginLease;
+}
 namespace davit::controller {
 class ReconcileHistory;
 }
@@ -60,6 +66,8 @@ struct Services {
   /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
   /// writing, or nothing if the scope ends first.
   std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;
+  /// Returns the current term on a plugin's own Lease, or a new one if that is lost. A plan never calls this.
+  std::function<std::shared_ptr<leaderelection::PluginLease>(const config::LeaseName&)> plugin_lease;
   std::function<void()> request_shutdown;
   /// This is set only in a plan. A plugin's keys are then enqueued, but its controllers do not run them and
   /// its webhooks are not served, since the plan calls both itself.

@@ -94,6 +94,12 @@ class CertRotator::Impl {
 
   [[nodiscard]] bool ready() const { return deps_.options.clock() < expiry_.load(); }
 
+  void trigger() {
+    const std::scoped_lock lock(mutex_);
+    woken_ = true;
+    wakeup_.notify_one();
+  }
+
  private:
   struct Outcome {
     bool failed = false;
@@ -106,12 +112,6 @@ class CertRotator::Impl {
       os::name_thread("certificates");
       (this->*work)(os::CancelScope(stop));
     });
-  }
-
-  void trigger() {
-    const std::scoped_lock lock(mutex_);
-    woken_ = true;
-    wakeup_.notify_one();
   }
 
   void start_serving(const net::KeyPair& pair) {
@@ -208,6 +208,10 @@ CertRotator::~CertRotator() = default;
 
 bool CertRotator::ready() const {
   return impl_->ready();
+}
+
+void CertRotator::resume() {
+  impl_->trigger();
 }
 
 }  // namespace davit::certs

@@ -41,6 +41,8 @@ class CertRotator {
 
   /// Returns whether an unexpired certificate is being served.
   [[nodiscard]] bool ready() const;
+  /// Call this when a plugin's Lease has been acquired, to register the conversions that were waiting for it.
+  void resume();
 
  private:
   class Impl;

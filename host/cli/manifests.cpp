@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace davit::cli {
@@ -87,6 +88,18 @@ void add_crd_rules(Rules& rules, const manager::HostDeclarations& declared) {
   }
 }
 
+void add_plugin_lease_rules(Rules& rules, const manager::HostDeclarations& declared,
+                            const webhook::WebhookSet& webhooks) {
+  for (const config::LeaseName& lease : declared.plugin_leases())
+    rules[lease.ns].push(rule("coordination.k8s.io", "leases", {"get", "update"}, {lease.name}));
+  if (webhooks.leases_by_crd.empty() || !declared.config.admission.register_webhooks) return;
+  // These are for restoring conversions. The host finds those CRDs by label, and RBAC cannot limit a list so.
+  const auto crds = std::views::keys(webhooks.leases_by_crd);
+  rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"list"}));
+  rules[""].push(
+      rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, {crds.begin(), crds.end()}));
+}
+
 // The host reads its roles to make them the owners of its objects. With the admission plugin
 // OwnerReferencesPermissionEnforcement, giving an existing object an owner also needs `delete` on that
 // object.
@@ -110,6 +123,7 @@ Rules all_rules(const manager::HostDeclarations& declared, const webhook::Webhoo
   Rules rules;
   add_plugin_rules(rules, declared);
   if (declared.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+  add_plugin_lease_rules(rules, declared, webhooks);
   add_crd_rules(rules, declared);
   const config::Config::Cluster& cluster = declared.config.cluster;
   if (!cluster.namespace_selector.empty() ||

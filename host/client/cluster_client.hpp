@@ -9,6 +9,7 @@
 #include <davit/json.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -23,6 +24,8 @@ struct EventInput {
   bool warning = false;
   std::string reason;
   std::string message;
+  /// See `api::Request::before_send`. If it throws `Code::Cancelled`, the Event is dropped.
+  std::function<void()> before_send;
 };
 
 /// The one way in which a plugin's requests and Events reach the API server. Each plugin has its own. A

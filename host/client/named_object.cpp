@@ -9,6 +9,10 @@
 
 namespace davit::client {
 
+api::Resource crd_resource() {
+  return {"apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", false};
+}
+
 NamedObject NamedObject::configuration(api::Client& client, const std::string& host, bool mutating) {
   const std::string kind = concat(mutating ? "Mutating" : "Validating", "WebhookConfiguration");
   return {
@@ -16,10 +20,7 @@ NamedObject NamedObject::configuration(api::Client& client, const std::string& h
 }
 
 NamedObject NamedObject::crd(api::Client& client, std::string name) {
-  return {client,
-          {"apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions", false},
-          "",
-          std::move(name)};
+  return {client, crd_resource(), "", std::move(name)};
 }
 
 std::string NamedObject::title() const {

@@ -22,6 +22,8 @@ class InformerFactory;
 
 namespace davit::client {
 
+[[nodiscard]] api::Resource crd_resource();
+
 /// Sends the host's own requests about one object, such as its Lease or a CRD. Except for creation, they have
 /// forms that RBAC can limit to the object's name. They do not update the caches.
 class NamedObject {

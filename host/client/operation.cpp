@@ -51,7 +51,8 @@ api::Request to_request(const api::Resource& resource, const Operation& operatio
                        .content_type = std::string(content_type),
                        .resource = resource.plural,
                        .flow = {.ns = resource.namespaced ? operation.ns : ""},
-                       .priority = operation.priority};
+                       .priority = operation.priority,
+                       .before_send = operation.before_send};
   if (!operation.subresource.empty()) request.resource += concat("/", operation.subresource);
   if (operation.verb == Verb::Create && operation.subresource.empty()) {
     if (resource.namespaced && operation.ns.empty()) {

@@ -6,6 +6,7 @@
 #include <davit/key.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace davit::client {
@@ -42,6 +43,8 @@ struct Operation {
   /// The key whose reconcile makes the request, if a reconcile does. `field_manager` then names its
   /// controller.
   Key key;
+  /// See `api::Request::before_send`.
+  std::function<void()> before_send;
 };
 
 /// Returns an update of `object` if it has a resourceVersion, and otherwise its creation.

@@ -56,6 +56,11 @@ std::vector<std::string> distinct_strings(const Json& list) {
   return strings;
 }
 
+std::optional<LeaseName> lease_named(const Json& lease) {
+  if (lease.is_null()) return std::nullopt;
+  return LeaseName{std::string(lease["namespace"].as_string()), std::string(lease["name"].as_string())};
+}
+
 log::Level level_named(const Json& name) {
   if (name == "debug") return log::Level::Debug;
   if (name == "warning") return log::Level::Warning;
@@ -157,7 +162,11 @@ class Loader {
     std::vector<Plugin> plugins;
     for (const Node::Entry& entry : root_["plugins"].entries) {
       const Json& listed = values["plugins"][entry.key];
-      if (listed["enabled"].as_bool()) plugins.push_back(read_plugin(config, entry, listed));
+      if (listed["enabled"].as_bool()) {
+        plugins.push_back(read_plugin(config, entry, listed));
+      } else if (const auto lease = lease_named(listed["lease"])) {
+        config.leases_of_disabled_plugins.push_back(*lease);
+      }
     }
     if (!validator_.problems().empty()) throw failure();
     config.plugins = std::move(plugins);
@@ -226,8 +235,10 @@ class Loader {
 
   Plugin read_plugin(const Config& so_far, const Node::Entry& entry, const Json& listed) {
     const std::string key = child_key("plugins", entry.key);
-    Plugin plugin{
-        .name = entry.key, .path = std::string(listed["path"].as_string()), .rbac_rules = listed["rights"]};
+    Plugin plugin{.name = entry.key,
+                  .path = std::string(listed["path"].as_string()),
+                  .rbac_rules = listed["rights"],
+                  .lease = lease_named(listed["lease"])};
     check_rbac_rules(entry.value["rights"], plugin.rbac_rules, key + ".rights");
     try {
       // The name becomes part of a file name and of metric labels.

@@ -6,6 +6,7 @@
 #include <davit/json.hpp>
 
 #include <chrono>
+#include <compare>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -14,12 +15,24 @@
 
 namespace davit::config {
 
+/// Names a Lease that another program has created.
+struct LeaseName {
+  std::string ns;
+  std::string name;
+
+  /// Returns "NAMESPACE/NAME".
+  [[nodiscard]] std::string to_string() const { return ns + "/" + name; }
+  auto operator<=>(const LeaseName&) const = default;
+};
+
 /// The entry of an enabled plugin in the config file.
 struct Plugin {
   std::string name;
   std::string path;  ///< An absolute path. If it is empty, NAME.so is looked up on the plugin path.
   Json rbac_rules;   ///< The key `rights`: RBAC PolicyRules beyond those that the plugin declares.
   Json settings;     ///< The key `config`, typed by the plugin's schema and with its defaults filled in.
+  /// The Lease that the plugin's controllers need, in place of the host's.
+  std::optional<LeaseName> lease;
 };
 
 /// A validated config file. All paths in it are absolute.
@@ -65,6 +78,8 @@ struct Config {
   std::string termination_log;
   std::vector<std::string> plugin_path;
   std::vector<Plugin> plugins;  ///< The plugins are in the order of the file.
+  /// The Leases of the plugins that are listed but disabled.
+  std::vector<LeaseName> leases_of_disabled_plugins;
 
   /// The settings that only a restart can change, as a map from dotted key to value.
   Json fixed;

@@ -187,6 +187,19 @@ properties:
         config:
           type: object
           description: The plugin's own settings.
+        lease:
+          type: object
+          required: [namespace, name]
+          description: An existing Lease, such as that of the operator being replaced. The plugin's controllers run only while the host holds it.
+          properties:
+            namespace:
+              type: string
+              format: dns-label
+              description: The namespace of the Lease.
+            name:
+              type: string
+              format: dns-subdomain
+              description: The name of the Lease.
         rights:
           type: array
           default: []

@@ -59,9 +59,10 @@ void CrdInstaller::install(std::vector<WantedCrd> crds, const OnUnservedVersion&
     auto earlier = std::exchange(entries_, {});
     for (WantedCrd& crd : crds) {
       std::shared_ptr<Entry> entry = earlier[crd.name];
-      if (!entry || entry->json != crd.json || entry->mark.plugin_version != crd.plugin_version) {
+      if (!entry || entry->json != crd.json || entry->lease != crd.lease ||
+          entry->mark.plugin_version != crd.plugin_version) {
         const CrdMark mark{checksum(crd.json), crd.plugin_version, format_micro_time(now())};
-        entry = std::make_shared<Entry>(Entry{std::move(crd.json), mark, on_unserved_version});
+        entry = std::make_shared<Entry>(Entry{std::move(crd.json), crd.lease, mark, on_unserved_version});
       }
       entry->instance = crd.instance;
       entries_.emplace(crd.name, std::move(entry));
@@ -84,6 +85,14 @@ void CrdInstaller::stop() {
   thread_ = {};
   subscription_ = {};
   informer_ = nullptr;
+}
+
+void CrdInstaller::resume() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
+    if (!entry->lease.empty()) entry->due = std::min(entry->due, os::Clock::now());
+  }
+  changed_.notify_all();
 }
 
 void CrdInstaller::check(const std::vector<WantedCrd>& crds, const os::CancelScope& scope) {
@@ -127,7 +136,7 @@ bool CrdInstaller::wait_for(const std::string& name, const std::string& instance
   std::unique_lock lock(mutex_);
   return scope.wait(changed_, lock, [&] {
     const State state = locked_state_of(name, instance);
-    return needed ? state.usable : state.tried;
+    return !state.awaits_lease && (needed ? state.usable : state.tried);
   });
 }
 
@@ -162,6 +171,8 @@ void CrdInstaller::run(const os::CancelScope& scope) {
     entry->due = os::Instant::max();
     // The watch also reports what the installer itself has just read or written.
     if (!entry->handled_version.empty() && entry->handled_version == entry->watched_version) continue;
+    // A CRD that has only been checked must still be installed before controllers rely on it.
+    if (entry->state.awaits_lease && !awaits_lease(*entry)) entry->state = {};
     const bool was_usable = entry->state.usable;
     lock.unlock();
     attempt(*entry, was_usable, scope);
@@ -213,6 +224,7 @@ CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const
     return {.tried = true, .usable = was_usable, .problem = why};
   }
   if (!options_.writes) return state;
+  if (awaits_lease(entry)) return {.tried = true, .usable = true, .awaits_lease = true};
   if (is_deleting(existing)) throw Error(Code::Failed, concat(name, " is being deleted"));
 
   if (!existing.is_null() && !api::belongs_to_host(existing, options_.host)) {
@@ -231,8 +243,13 @@ CrdInstaller::State CrdInstaller::reconcile(Entry& entry, bool was_usable, const
   return state;
 }
 
+bool CrdInstaller::awaits_lease(const Entry& entry) const {
+  return !entry.lease.empty() && !options_.holds_lease(entry.lease);
+}
+
 void CrdInstaller::mark_usable(Entry& entry) {
   const std::scoped_lock lock(mutex_);
+  entry.state.awaits_lease = false;
   entry.state.tried = entry.state.usable = true;
   changed_.notify_all();
 }

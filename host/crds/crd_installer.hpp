@@ -34,6 +34,8 @@ struct WantedCrd {
   /// The fingerprint of the plugin instance. It distinguishes this CRD from that of the instance before a
   /// reload.
   std::string instance;
+  /// The plugin's own Lease as "NAMESPACE/NAME", or empty. The CRD is written only while that is held.
+  std::string lease;
 };
 
 /// Creates missing CRDs, and updates and repairs those that a host of this name created. It never writes
@@ -44,6 +46,8 @@ class CrdInstaller {
     std::string host;
     /// If this is false, the installer only checks the CRDs, as far as RBAC allows.
     bool writes = true;
+    /// Returns whether this replica holds a `WantedCrd::lease`.
+    std::function<bool(const std::string& lease)> holds_lease;
   };
   /// Is called if a CRD has objects stored in a version that the plugin would no longer serve, or if it
   /// lacks the plugin's version and the host may not update it.
@@ -54,6 +58,8 @@ class CrdInstaller {
   /// Replaces the set of CRDs to maintain. Only one thread may call `install` and `stop`.
   void install(std::vector<WantedCrd> crds, const OnUnservedVersion& on_unserved_version);
   void stop();
+  /// Call this when a plugin's Lease has been acquired, to install the CRDs that were waiting for it.
+  void resume();
 
   /// Throws `Code::Invalid` where `install` would call `on_unserved_version`, and the request's error if it
   /// cannot tell. CRDs that are already installed, or that RBAC forbids it to read, pass.
@@ -68,17 +74,20 @@ class CrdInstaller {
     bool usable = false;
     /// Why the CRD is not as the plugin declared it. It is empty if there is no problem.
     std::string problem;
+    /// True if the CRD has only been checked, because its plugin's Lease was not held.
+    bool awaits_lease = false;
   };
   [[nodiscard]] State state_of(const std::string& name, const std::string& instance) const;
-  /// Waits until the CRD's state is `tried` or, if `needed`, until it is `usable`. Returns false if the scope
-  /// ends first.
+  /// Waits until the CRD's state is `tried` or, if `needed`, until it is `usable`, and does not await a
+  /// Lease. Returns false if the scope ends first.
   bool wait_for(const std::string& name, const std::string& instance, bool needed,
                 const os::CancelScope& scope);
 
  private:
   struct Entry {
-    // These three members never change.
+    // These four members never change.
     std::string json;
+    std::string lease;
     CrdMark mark;
     OnUnservedVersion on_unserved_version;
     // `mutex_` guards these four members.
@@ -97,6 +106,7 @@ class CrdInstaller {
   void run(const os::CancelScope& scope);
   void attempt(Entry& entry, bool was_usable, const os::CancelScope& scope);
   State reconcile(Entry& entry, bool was_usable, const os::CancelScope& scope);
+  [[nodiscard]] bool awaits_lease(const Entry& entry) const;
   void mark_usable(Entry& entry);
   CrdAction decide(Entry& entry, const Json& crd, const Json& existing, const os::CancelScope& scope);
   Json write(Entry& entry, Json crd, const Json& existing, const os::CancelScope& scope);

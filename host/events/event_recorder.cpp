@@ -23,7 +23,7 @@ void EventRecorder::record(const EventInput& input) {
     log::debug("dropped an Event, because the queue is full", {{"reason", input.reason}});
     return;
   }
-  queue_.push_back(std::move(*write));
+  queue_.push_back({std::move(*write), input.before_send});
   changed_.notify_all();
 }
 
@@ -36,19 +36,19 @@ void EventRecorder::run(const os::CancelScope& scope) {
   os::name_thread("events");
   std::unique_lock lock(mutex_);
   while (!scope.ended() && scope.wait(changed_, lock, [this] { return !queue_.empty(); })) {
-    const EventCorrelator::Write write = std::move(queue_.front());
+    const Queued queued = std::move(queue_.front());
     lock.unlock();
-    deliver(write, scope);
+    deliver(queued, scope);
     lock.lock();
     queue_.pop_front();
     changed_.notify_all();
   }
 }
 
-void EventRecorder::deliver(const EventCorrelator::Write& write, const os::CancelScope& scope) {
+void EventRecorder::deliver(const Queued& queued, const os::CancelScope& scope) {
   for (int tries = 1; !scope.ended(); ++tries) {
     try {
-      send(write, scope);
+      send(queued, scope);
       return;
     } catch (const Error& error) {
       // AlreadyExists means that an earlier attempt succeeded although it got no response.
@@ -57,7 +57,7 @@ void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Cance
         return;
       if (error.code() == Code::Refused || tries >= options_.tries) {
         log::warning("cannot record an event",
-                     {{"reason", write.event["reason"].as_string()}, {"error", error.what()}});
+                     {{"reason", queued.write.event["reason"].as_string()}, {"error", error.what()}});
         return;
       }
     }
@@ -65,26 +65,34 @@ void EventRecorder::deliver(const EventCorrelator::Write& write, const os::Cance
   }
 }
 
-void EventRecorder::send(const EventCorrelator::Write& write, const os::CancelScope& scope) {
+void EventRecorder::send(const Queued& queued, const os::CancelScope& scope) {
   using Verb = client::Operation::Verb;
-  const Json& event = write.event;
+  const Json& event = queued.write.event;
   const client::NamedObject object(client_, {"", "v1", "Event", "events"},
                                    std::string(event["metadata"]["namespace"].as_string()),
                                    std::string(event["metadata"]["name"].as_string()));
   const std::string source(event["reportingComponent"].as_string());
-  if (write.repeats) {
+  if (queued.write.repeats) {
     try {
       const Json patch{{"count", event["count"]},
                        {"lastTimestamp", event["lastTimestamp"]},
                        {"message", event["message"]}};
-      object.send({.verb = Verb::MergePatch, .body = patch.dump(), .field_manager = source}, scope);
+      object.send({.verb = Verb::MergePatch,
+                   .body = patch.dump(),
+                   .field_manager = source,
+                   .before_send = queued.before_send},
+                  scope);
       return;
     } catch (const Error& error) {
       // Events expire after an hour, so the one to patch may be gone. It is then created again.
       if (!error.is_not_found()) throw;
     }
   }
-  object.send({.verb = Verb::Create, .body = event.dump(), .field_manager = source}, scope);
+  object.send({.verb = Verb::Create,
+               .body = event.dump(),
+               .field_manager = source,
+               .before_send = queued.before_send},
+              scope);
 }
 
 }  // namespace davit::events

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -35,16 +36,21 @@ class EventRecorder {
   bool flush(const os::CancelScope& scope);
 
  private:
+  struct Queued {
+    EventCorrelator::Write write;
+    std::function<void()> before_send;
+  };
+
   void run(const os::CancelScope& scope);
-  void deliver(const EventCorrelator::Write& write, const os::CancelScope& scope);
-  void send(const EventCorrelator::Write& write, const os::CancelScope& scope);
+  void deliver(const Queued& queued, const os::CancelScope& scope);
+  void send(const Queued& queued, const os::CancelScope& scope);
 
   api::Client& client_;
   const Options options_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   EventCorrelator correlator_;
-  std::deque<EventCorrelator::Write> queue_;  // The first Event in the queue is the one being written.
+  std::deque<Queued> queue_;  // The first Event in the queue is the one being written.
   std::jthread thread_;
 };
 

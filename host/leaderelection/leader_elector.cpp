@@ -24,12 +24,12 @@ LeaderElector::LeaderElector(api::Client& client, Options options, OnLoss on_los
     : client_(client),
       options_(std::move(options)),
       on_loss_(std::move(on_loss)),
-      lease_(client, {"coordination.k8s.io", "v1", "Lease", "leases"}, options_.ns, options_.name) {}
+      lease_(client, lease_resource(), options_.ns, options_.name) {}
 
 void LeaderElector::read_before_start(const os::CancelScope& scope) {
   try {
     const Json lease = read(scope);
-    if (!is_held_by_another(lease["spec"])) note_vacancy(lease);
+    if (is_available(lease)) note_vacancy(lease);
   } catch (const Error& error) {
     log::debug("cannot read the lease yet", {{"error", error.what()}});
   }
@@ -54,6 +54,11 @@ os::Instant LeaderElector::vacant_since() {
   return vacant_since_;
 }
 
+LeaderElector::Observation LeaderElector::observation() {
+  const std::scoped_lock lock(mutex_);
+  return observation_;
+}
+
 void LeaderElector::check_still_leader() {
   const std::scoped_lock lock(mutex_);
   if (state_ == State::Lost || (state_ == State::Leader && os::Clock::now() >= lead_ends_)) {
@@ -63,25 +68,23 @@ void LeaderElector::check_still_leader() {
 
 void LeaderElector::run(const os::CancelScope& scope) {
   os::name_thread("elector");
-  log::info("competing for the lease",
-            {{"lease", concat(options_.ns, "/", options_.name)}, {"identity", options_.identity}});
+  log::info("competing for the lease", {{"lease", title()}, {"identity", options_.identity}});
   if (acquire(scope)) keep_renewing(scope);
 }
 
 bool LeaderElector::acquire(const os::CancelScope& scope) {
-  std::string last_error;
   do {
     try {
-      if (try_acquire_or_renew(scope)) {
-        log::info("became the leader");
+      const Json lease = read(scope);
+      if (try_acquire_or_renew(lease, scope)) {
+        log::info("became the leader", {{"lease", title()}});
         return true;
       }
-      last_error.clear();
+      note_problem(options_.borrowed && lease.is_null()
+                       ? concat("the Lease ", title(), " does not exist, and davit never creates it")
+                       : "");
     } catch (const Error& error) {
-      if (!scope.ended() && !is_write_conflict(error) &&
-          std::exchange(last_error, error.what()) != error.what()) {
-        log::warning("cannot acquire the lease; still trying", {{"error", error.what()}});
-      }
+      if (!scope.ended() && !is_write_conflict(error)) note_problem(error.what());
     }
   } while (scope.sleep(os::jittered(options_.retry_period, 1.2)));
   return false;
@@ -94,11 +97,13 @@ void LeaderElector::keep_renewing(const os::CancelScope& scope) {
     const os::CancelScope term(scope.stop_token(), lead_ends_);
     if (!term.sleep(options_.retry_period)) break;
     try {
-      if (try_acquire_or_renew(term)) continue;
-      why = concat("the lease is now held by ", observed_["holderIdentity"].as_string());
+      if (try_acquire_or_renew(read(term), term)) continue;
+      const std::string holder = observation().holder;
+      why = holder.empty() ? "the lease was deleted or cleared" : concat("the lease is now held by ", holder);
       break;
     } catch (const Error& error) {
-      if (!scope.ended()) log::warning("cannot renew the lease", {{"error", error.what()}});
+      if (!scope.ended())
+        log::warning("cannot renew the lease", {{"lease", title()}, {"error", error.what()}});
     }
   }
   if (scope.ended()) return;
@@ -109,15 +114,16 @@ void LeaderElector::keep_renewing(const os::CancelScope& scope) {
   on_loss_(why);
 }
 
-// Acquires or renews the Lease. Returns false if another candidate holds it.
-bool LeaderElector::try_acquire_or_renew(const os::CancelScope& scope) {
-  Json lease = read(scope);
-  if (is_held_by_another(lease["spec"])) return false;
+// Acquires or renews the Lease that has just been read. Returns false if it is not available.
+bool LeaderElector::try_acquire_or_renew(Json lease, const os::CancelScope& scope) {
+  if (!is_available(lease)) return false;
   note_vacancy(lease);
 
   lease = with_this_holder(std::move(lease));
-  client::OwnerRefSetter(client_, options_.name, options_.owned_by_role)
-      .mark(lease, scope.within(request_timeout()));
+  if (!options_.borrowed) {
+    client::OwnerRefSetter(client_, options_.name, options_.owned_by_role)
+        .mark(lease, scope.within(request_timeout()));
+  }
 
   // Other candidates time the Lease from when they see this write, so the time before sending it is a safe
   // start.
@@ -127,6 +133,7 @@ bool LeaderElector::try_acquire_or_renew(const os::CancelScope& scope) {
 
   const std::scoped_lock lock(mutex_);
   state_ = State::Leader;
+  observation_ = {.holder = options_.identity};
   lead_ends_ = sent + options_.renew_deadline;
   changed_.notify_all();
   return true;
@@ -140,24 +147,34 @@ void LeaderElector::note_vacancy(const Json& lease) {
   vacant_since_ = os::Clock::now();
 }
 
-// The holder's clock may be wrong, so its timestamps only show that the Lease has changed. Expiry is measured
-// on the local clock.
-bool LeaderElector::is_held_by_another(const Json& spec) {
-  const os::Instant now = os::Clock::now();
-  const std::string_view holder = spec["holderIdentity"].as_string();
-  if (spec != observed_) {
-    if (!holder.empty() && holder != options_.identity && observed_["holderIdentity"] != holder) {
-      log::info("another replica is the leader", {{"holder", holder}});
-    }
-    // A deleted Lease is not free until its holder can have noticed, so keep the last spec that was seen.
-    if (!spec.is_null()) {
-      observed_ = spec;
-      observed_at_ = now;
-    }
+// Takes the Lease as it has just been read, and returns whether this elector may write itself in as its
+// holder.
+bool LeaderElector::is_available(const Json& lease) {
+  const std::string_view holder = lease["spec"]["holderIdentity"].as_string();
+  const bool is_ours = holder == options_.identity;
+  if (!holder.empty() && !is_ours && observer_.holder() != holder) {
+    log::info(options_.borrowed ? "another process holds the lease" : "another replica is the leader",
+              {{"lease", title()}, {"holder", holder}});
   }
-  const std::string_view known = observed_["holderIdentity"].as_string();
-  if (known.empty() || known == options_.identity) return false;
-  return now - observed_at_ < std::chrono::seconds(observed_["leaseDurationSeconds"].as_int());
+  observer_.observe(lease);
+
+  const std::scoped_lock lock(mutex_);
+  observation_.holder = holder;
+  // client-go creates a missing Lease and leads at once, and another program may have held a Lease that is
+  // now free. So a borrowed Lease is renewed only if it still names this holder.
+  if (options_.borrowed && (lease.is_null() || (state_ == State::Leader && !is_ours))) return false;
+  return !observer_.is_held() || observer_.holder() == options_.identity;
+}
+
+void LeaderElector::note_problem(std::string problem) {
+  const std::scoped_lock lock(mutex_);
+  if (!problem.empty() && problem != observation_.problem)
+    log::warning("cannot acquire the lease; still trying", {{"lease", title()}, {"error", problem}});
+  observation_.problem = std::move(problem);
+}
+
+std::string LeaderElector::title() const {
+  return concat(options_.ns, "/", options_.name);
 }
 
 Json LeaderElector::with_this_holder(Json lease) const {
@@ -189,11 +206,12 @@ void LeaderElector::release(const os::CancelScope& scope) {
       if (lease["spec"]["holderIdentity"] != options_.identity) return;
       lease.edit("spec").set("holderIdentity", "").set("leaseDurationSeconds", 1);
       write(lease, scope);
-      log::info("released the lease");
+      log::info("released the lease", {{"lease", title()}});
       return;
     } catch (const Error& error) {
       if (error.is_conflict()) continue;
-      log::warning("cannot release the lease, so it will expire", {{"error", error.what()}});
+      log::warning("cannot release the lease, so it will expire",
+                   {{"lease", title()}, {"error", error.what()}});
       return;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/named_object.hpp"
+#include "leaderelection/lease_observer.hpp"
 #include "os/cancel_scope.hpp"
 
 #include <davit/json.hpp>
@@ -29,8 +30,17 @@ class LeaderElector {
     os::Duration retry_period = std::chrono::seconds(2);
     /// Whether the Role of the same name owns the Lease. See `client::OwnerRefSetter`.
     bool owned_by_role = false;
+    /// Whether the Lease is another program's. The elector then never creates it, and writes only its spec.
+    bool borrowed = false;
   };
-  /// Is called when leadership is lost. It is never regained, so this should end the process.
+  /// What the last attempt to acquire or renew the Lease found.
+  struct Observation {
+    /// This is empty if the Lease is free or missing.
+    std::string holder;
+    /// Why the Lease cannot be acquired even when it is free. It is empty if there is no problem.
+    std::string problem;
+  };
+  /// Is called on the elector's thread when leadership is lost. This elector never regains it.
   using OnLoss = std::function<void(std::string_view why)>;
 
   /// Give the elector its own client, so that a renewal is never queued behind other writes.
@@ -46,6 +56,7 @@ class LeaderElector {
   [[nodiscard]] bool leading();
   /// For the leader, returns a time by which every earlier leader had stopped writing.
   [[nodiscard]] os::Instant vacant_since();
+  [[nodiscard]] Observation observation();
 
   /// Throws if this process was the leader and may no longer be. Call it just before each write, because a
   /// process that was paused has not noticed its loss yet.
@@ -61,8 +72,10 @@ class LeaderElector {
   void run(const os::CancelScope& scope);
   bool acquire(const os::CancelScope& scope);
   void keep_renewing(const os::CancelScope& scope);
-  bool try_acquire_or_renew(const os::CancelScope& scope);
-  bool is_held_by_another(const Json& spec);
+  bool try_acquire_or_renew(Json lease, const os::CancelScope& scope);
+  bool is_available(const Json& lease);
+  void note_problem(std::string problem);
+  [[nodiscard]] std::string title() const;
   void note_vacancy(const Json& lease);
   [[nodiscard]] Json with_this_holder(Json lease) const;
   [[nodiscard]] os::Duration request_timeout() const;
@@ -75,8 +88,7 @@ class LeaderElector {
   const client::NamedObject lease_;
 
   // Only the elector's thread uses the next three members.
-  Json observed_;
-  os::Instant observed_at_;
+  LeaseObserver observer_;
   bool has_written_ = false;
   /// The resourceVersion that the Lease had at `vacant_since_`. It is the empty string if the Lease did not
   /// exist.
@@ -87,6 +99,7 @@ class LeaderElector {
   State state_ = State::Candidate;
   os::Instant lead_ends_;
   os::Instant vacant_since_;
+  Observation observation_;
   std::jthread thread_;
 };
 

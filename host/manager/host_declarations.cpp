@@ -40,9 +40,23 @@ void HostDeclarations::check_names_are_unique() const {
   }
 }
 
+const config::Plugin& HostDeclarations::entry_of(const bridge::Declarations& plugin) const {
+  return *std::ranges::find(config.plugins, plugin.name, &config::Plugin::name);
+}
+
 bool HostDeclarations::needs_lease() const {
   return config.leader_election.enabled &&
-         std::ranges::any_of(plugins, &bridge::Declarations::needs_leadership);
+         std::ranges::any_of(plugins, [&](const bridge::Declarations& plugin) {
+           return plugin.needs_leadership() && !entry_of(plugin).lease;
+         });
+}
+
+std::set<config::LeaseName> HostDeclarations::plugin_leases() const {
+  std::set all(config.leases_of_disabled_plugins.begin(), config.leases_of_disabled_plugins.end());
+  for (const config::Plugin& plugin : config.plugins) {
+    if (plugin.lease) all.insert(*plugin.lease);
+  }
+  return all;
 }
 
 webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespace) const {
@@ -55,7 +69,11 @@ webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespa
   for (const bridge::Declarations& plugin : plugins) {
     for (const auto& webhook : plugin.webhooks)
       all.webhooks.push_back(within_selector(webhook, config.cluster.namespace_selector));
-    for (const auto& conversion : plugin.conversions) all.converted_crds.push_back(conversion.crd);
+    for (const auto& conversion : plugin.conversions) {
+      all.converted_crds.push_back(conversion.crd);
+      if (const auto& lease = entry_of(plugin).lease)
+        all.leases_by_crd.emplace(conversion.crd, lease->to_string());
+    }
   }
   return all;
 }
@@ -63,8 +81,9 @@ webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespa
 std::vector<crds::WantedCrd> HostDeclarations::crds(const webhook::WebhookSet& webhooks) const {
   std::vector<crds::WantedCrd> all;
   for (const bridge::Declarations& plugin : plugins) {
+    const auto& lease = entry_of(plugin).lease;
     for (const auto& [name, text] : plugin.crds) {
-      all.push_back({name, text, plugin.version, plugin.fingerprint});
+      all.push_back({name, text, plugin.version, plugin.fingerprint, lease ? lease->to_string() : ""});
       if (std::ranges::count(webhooks.converted_crds, name) == 0) continue;
       Json crd = Json::parse(text);
       crd.edit("spec").set("conversion", webhook::conversion_settings(webhooks, {}));

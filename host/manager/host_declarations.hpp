@@ -5,6 +5,7 @@
 #include "crds/crd_installer.hpp"
 #include "webhook/configuration.hpp"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,12 @@ struct HostDeclarations {
   /// share a field manager, series, a schema or a path.
   void check_names_are_unique() const;
 
-  /// Returns whether the host must compete for a Lease.
+  /// Returns a plugin's entry in the config.
+  [[nodiscard]] const config::Plugin& entry_of(const bridge::Declarations& plugin) const;
+  /// Returns whether the host must compete for its own Lease.
   [[nodiscard]] bool needs_lease() const;
+  /// Returns the Leases that plugins name, whether or not those are enabled.
+  [[nodiscard]] std::set<config::LeaseName> plugin_leases() const;
   [[nodiscard]] webhook::WebhookSet webhook_set(const std::string& own_namespace) const;
   /// Returns the plugins' CRDs. A converted CRD names the conversion webhook from the start, so that until
   /// the `caBundle` is injected its conversions fail, and do not silently drop fields.

@@ -82,4 +82,9 @@ std::string_view Leadership::state() const {
   return current->leading() ? "leader" : "standby";
 }
 
+std::string Leadership::leader() const {
+  const auto current = elector();
+  return current ? current->observation().holder : "";
+}
+
 }  // namespace davit::manager

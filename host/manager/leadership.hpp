@@ -23,7 +23,7 @@ namespace davit::manager {
 /// Competes for the host's Lease while some controller needs leadership. Losing the Lease exits the process.
 class Leadership {
  public:
-  /// `client` must be used for nothing else, so that a renewal is never queued behind other writes.
+  /// `client` must be used only for Leases, so that a renewal is never queued behind other writes.
   Leadership(const config::Config& config, std::string ns, api::Client& client, telemetry::Metrics& metrics);
 
   /// Call this before the first list, if the Lease will be needed. A host that finds the Lease free here does
@@ -42,6 +42,8 @@ class Leadership {
   void check_still_leader() const;
   /// Returns "leader", "standby", "not needed" or "off".
   [[nodiscard]] std::string_view state() const;
+  /// Returns the holder of the Lease as it was last seen, or an empty string.
+  [[nodiscard]] std::string leader() const;
 
  private:
   [[nodiscard]] std::shared_ptr<leaderelection::LeaderElector> elector() const;

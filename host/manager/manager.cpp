@@ -16,8 +16,10 @@
 #include "crash/crash_report.hpp"
 #include "crds/crd_installer.hpp"
 #include "events/event_recorder.hpp"
+#include "manager/conversion_restorer.hpp"
 #include "manager/leadership.hpp"
 #include "manager/live_client.hpp"
+#include "manager/plugin_leases.hpp"
 #include "manager/plugin_manager.hpp"
 #include "manager/reloader.hpp"
 #include "manager/signals.hpp"
@@ -101,7 +103,7 @@ class Manager {
       if (!signals_.running().ended()) throw;
     }
     reloader_.run(signals_, {.apply = std::bind_front(&Manager::apply, this),
-                             .supervise = [this] { return plugin_manager_.supervise(); }});
+                             .supervise = std::bind_front(&Manager::supervise, this)});
     stop();
     if (!crd_error_.empty()) throw Error(Code::Invalid, crd_error_);
   }
@@ -130,8 +132,13 @@ class Manager {
   Json status(bool details) {
     Json config = reloader_.status();
     if (!details && config.contains("error")) config.set("error", "(hidden)");
-    return describe_running(plugin_manager_, services_, details)
-        .set("name", config_.name)
+    Json all = describe_running(plugin_manager_, services_, details).set("leases", Json::array());
+    if (const std::string leader = leadership_.leader(); !leader.empty()) all.set("leader", leader);
+    plugin_manager_.for_each([&](const bridge::Instance& instance) {
+      if (const auto& lease = instance.config().lease)
+        all.edit("leases").push(plugin_leases_.describe(instance.name(), *lease, details));
+    });
+    return all.set("name", config_.name)
         .set("version", bridge::view(bridge::host_table.version))
         .set("leadership", leadership_.state())
         .set("config", std::move(config));
@@ -156,24 +163,48 @@ class Manager {
 
   std::vector<std::string> apply(PluginSet wanted) {
     const log::Level level = wanted.config.log_level;
+    auto leases_of_disabled_plugins = std::move(wanted.config.leases_of_disabled_plugins);
     wanted.config = config_;
     const HostDeclarations declared = wanted.declarations();
     const webhook::WebhookSet webhooks = declared.webhook_set(own_namespace_);
     crd_installer_.check(declared.crds(webhooks), signals_.running().within(request_timeout));
     webhooks_.prepare_for(webhooks);
-    std::vector<std::string> stuck = plugin_manager_.replace(std::move(wanted.instances), signals_.running());
+    std::vector<std::string> stuck;
+    try {
+      stuck = plugin_manager_.replace(std::move(wanted.instances), signals_.running());
+    } catch (const Error&) {
+      // A plugin that started before another failed to may have acquired its Lease.
+      plugin_leases_.release_all_but(plugins_.declarations().config.plugins, step());
+      throw;
+    }
     log::set_level(level);
+    plugins_.config.leases_of_disabled_plugins = std::move(leases_of_disabled_plugins);
     sync_cluster_objects();
     return stuck;
   }
 
-  // Brings the webhook configurations, the CRDs and the Lease in line with the plugins that now run.
+  // Returns whether a reload is needed.
+  bool supervise() {
+    const bool any_ended = plugin_manager_.supervise(signals_.running());
+    if (plugin_leases_.has_acquired_any()) {
+      crd_installer_.resume();
+      webhooks_.resume();
+    }
+    conversion_restorer_.poll(signals_.running().within(step_timeout()));
+    return any_ended;
+  }
+
+  // Brings the webhook configurations, the CRDs and the Leases in line with the plugins that now run.
   void sync_cluster_objects() {
     const HostDeclarations declared = plugins_.declarations();
     const webhook::WebhookSet webhooks = declared.webhook_set(own_namespace_);
     webhooks_.publish(webhooks);
     install(declared.crds(webhooks));
     leadership_.set_needed(declared.needs_lease(), step());
+    // A CRD gets its conversion back before the program that serves it can acquire the Lease.
+    conversion_restorer_.set_declarations(declared);
+    conversion_restorer_.poll(signals_.running().within(step_timeout()));
+    plugin_leases_.release_all_but(declared.config.plugins, step());
   }
 
   void install(std::vector<crds::WantedCrd> crds) {
@@ -194,6 +225,9 @@ class Manager {
     crd_installer_.stop();
     plugin_manager_.drain();
     leadership_.set_needed(false, step());
+    // A plugin's Events are dropped once its Lease is released.
+    if (!plugin_leases_.empty()) events_.flush(step());
+    plugin_leases_.release_all_but({}, step());
     // The webhooks are drained before the plugins stop, since they may read the plugins' caches.
     webhooks_.drain(step_timeout());
     plugin_manager_.stop();
@@ -227,11 +261,16 @@ class Manager {
   api::Client client_;
   api::WriteMetrics write_metrics_{client_.write_limiter(), metrics_};
   Leadership leadership_{config_, own_namespace_, lease_client_, metrics_};
+  PluginLeases plugin_leases_{config_, own_namespace_, lease_client_};
+  ConversionRestorer conversion_restorer_{config_, client_, plugin_leases_.identity()};
   api::Discovery discovery_{client_};
   cache::InformerFactory caches_{client_, discovery_};
   client::ObjectClient objects_{client_, discovery_, caches_};
   events::EventRecorder events_{client_, {}};
-  crds::CrdInstaller crd_installer_{client_, caches_, {config_.name, config_.cluster.install_crds}};
+  crds::CrdInstaller crd_installer_{
+      client_,
+      caches_,
+      {config_.name, config_.cluster.install_crds, std::bind_front(&PluginLeases::holds, &plugin_leases_)}};
   std::optional<tracing::SpanExporter> spans_;
   webhook::Router router_{metrics_};
   bridge::Services services_{
@@ -247,8 +286,9 @@ class Manager {
       .webhooks = router_,
       .metrics = metrics_,
       .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
+      .plugin_lease = std::bind_front(&PluginLeases::term_on, &plugin_leases_),
       .request_shutdown = [this] { signals_.request_shutdown(); }};
-  WebhookServer webhooks_{config_, client_, services_};
+  WebhookServer webhooks_{config_, client_, services_, plugin_leases_};
   // The plugins use all members above, and so must be destroyed before them, even when start-up fails
   // halfway.
   PluginManager plugin_manager_{plugins_, services_, step_timeout()};

@@ -2,6 +2,7 @@
 
 #include "bridge/services.hpp"
 #include "crash/crash_history.hpp"
+#include "leaderelection/plugin_lease.hpp"
 #include "telemetry/log.hpp"
 #include "webhook/router.hpp"
 
@@ -30,6 +31,20 @@ bool is_active(const Instance& instance) {
   return instance.state() == State::Running || instance.state() == State::Quarantined;
 }
 
+bool has_ended(Instance& instance) {
+  return !is_active(instance) && instance.drain(os::CancelScope().within(0s));
+}
+
+bool has_lost_its_lease(const Instance& instance) {
+  return instance.lease() != nullptr && instance.lease()->lost().stop_requested();
+}
+
+std::vector<std::string> names_of(const PluginManager::Instances& instances) {
+  std::vector<std::string> names;
+  for (const Instance& instance : instances) names.push_back(instance.name());
+  return names;
+}
+
 bool could_collide(const Instance& a, const Instance& b) {
   const auto is_in_b = [&](const bridge::Declarations::Controller& one) {
     return std::ranges::any_of(b.declarations().controllers,
@@ -55,8 +70,7 @@ void PluginManager::start(const os::CancelScope& scope) {
 }
 
 std::vector<std::string> PluginManager::replace(Instances wanted, const os::CancelScope& scope) {
-  std::vector<std::string> order;
-  for (const Instance& instance : wanted) order.push_back(instance.name());
+  const std::vector<std::string> order = names_of(wanted);
 
   // The informers are held until the swap is over, so that no cache has to relist.
   std::vector<std::shared_ptr<cache::Informer>> warm;
@@ -78,12 +92,7 @@ std::vector<std::string> PluginManager::replace(Instances wanted, const os::Canc
   }
   allow_removed_webhooks(retired, wanted);
   add_to_running(wanted);
-  {
-    // Restore the config's order, since mutating webhooks are called in that order.
-    const auto place = [&](const Instance& instance) { return std::ranges::find(order, instance.name()); };
-    const std::scoped_lock lock(mutex_);
-    running_.sort([&](const Instance& a, const Instance& b) { return place(a) < place(b); });
-  }
+  sort_running(order);
   forget_crashes_of_others();
   return swap.stuck;
 }
@@ -151,6 +160,24 @@ void PluginManager::restore(const Instances& retired, const os::CancelScope& sco
   add_to_running(again);
 }
 
+// Replaces an instance that has ended with a new one of the same code and config. Another program may have
+// changed anything in the meantime, so the plugin must not keep what it remembers.
+void PluginManager::restart(Instance& instance, const os::CancelScope& scope) {
+  const std::vector<std::string> order = names_of(running_);
+  const auto warm = instance.informers();
+  const auto paused = services_.webhooks.pause(instance.name(), scope.within(time_to_drain));
+  if (!paused) return;
+  restore(retire({&instance}), scope);
+  sort_running(order);
+}
+
+// Restores the config's order, since mutating webhooks are called in that order.
+void PluginManager::sort_running(const std::vector<std::string>& order) {
+  const auto place = [&](const Instance& instance) { return std::ranges::find(order, instance.name()); };
+  const std::scoped_lock lock(mutex_);
+  running_.sort([&](const Instance& a, const Instance& b) { return place(a) < place(b); });
+}
+
 void PluginManager::add_to_running(Instances& started) {
   const std::scoped_lock lock(mutex_);
   running_.splice(running_.end(), started);
@@ -182,13 +209,20 @@ void PluginManager::keep_for(os::Duration time, std::shared_ptr<void> thing) {
   kept_.emplace(os::Clock::now() + time, std::move(thing));
 }
 
-bool PluginManager::supervise() {
+bool PluginManager::supervise(const os::CancelScope& scope) {
   kept_.erase(kept_.begin(), kept_.upper_bound(os::Clock::now()));
   bool any_ended = false;
+  std::vector<Instance*> deposed;
   for (Instance& instance : running_) {
     instance.supervise();
-    any_ended = any_ended || (!is_active(instance) && instance.drain(os::CancelScope().within(0s)));
+    if (!has_ended(instance)) continue;
+    if (has_lost_its_lease(instance)) {
+      deposed.push_back(&instance);
+    } else {
+      any_ended = true;
+    }
   }
+  for (Instance* instance : deposed) restart(*instance, scope);
   return any_ended;
 }
 

@@ -31,8 +31,9 @@ class PluginManager {
   /// would not stop, and so were not replaced.
   std::vector<std::string> replace(Instances wanted, const os::CancelScope& scope);
 
-  /// Call this about once a second. Returns whether a plugin has ended that `replace` could start again.
-  bool supervise();
+  /// Call this about once a second. It restarts each plugin that has lost its Lease. Returns whether a plugin
+  /// has ended that `replace` could start again.
+  bool supervise(const os::CancelScope& scope);
 
   /// Cancels reconciles and tasks, and waits for them.
   void drain();
@@ -51,7 +52,9 @@ class PluginManager {
   PluginSwap begin_swap(Instances& wanted, const os::CancelScope& scope);
   Instances retire(const std::vector<bridge::Instance*>& leaving);
   void restore(const Instances& retired, const os::CancelScope& scope);
+  void restart(bridge::Instance& instance, const os::CancelScope& scope);
   void add_to_running(Instances& started);
+  void sort_running(const std::vector<std::string>& order);
   void allow_removed_webhooks(const Instances& retired, const Instances& wanted);
   void forget_crashes_of_others();
   void keep_for(os::Duration time, std::shared_ptr<void> thing);

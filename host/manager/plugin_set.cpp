@@ -48,7 +48,12 @@ PluginSet PluginSet::load(const std::string& file) {
 
 HostDeclarations PluginSet::declarations() const {
   HostDeclarations all{.config = config};
-  for (const bridge::Instance& instance : instances) all.plugins.push_back(instance.declarations());
+  // After a reload, only the instances know which entries of which config file are running.
+  all.config.plugins.clear();
+  for (const bridge::Instance& instance : instances) {
+    all.config.plugins.push_back(instance.config());
+    all.plugins.push_back(instance.declarations());
+  }
   return all;
 }
 

@@ -1,6 +1,7 @@
 #include "manager/webhook_server.hpp"
 
 #include "bridge/services.hpp"
+#include "manager/plugin_leases.hpp"
 #include "net/x509.hpp"
 #include "telemetry/log.hpp"
 #include "webhook/router.hpp"
@@ -32,10 +33,11 @@ registration::Options rotator_options(const config::Config& config) {
 }
 
 WebhookServer::WebhookServer(const config::Config& config, api::Client& client,
-                             const bridge::Services& services)
+                             const bridge::Services& services, const PluginLeases& leases)
     : config_(config),
       client_(client),
       services_(services),
+      leases_(leases),
       owner_setter_(client, config.name, config.cluster.owned_by_roles) {}
 
 void WebhookServer::prepare_for(const webhook::WebhookSet& webhooks) {
@@ -49,11 +51,17 @@ void WebhookServer::publish(const webhook::WebhookSet& webhooks) {
     server->set_certificate(certificates, key);
     certificate_expiry_ = net::inspect_certificates(certificates).front().validity.until;
   };
+  registration::Options options = rotator_options(config_);
+  options.holds_lease = std::bind_front(&PluginLeases::holds, &leases_);
   // The new rotator is created before the old one is destroyed, so that their shared watches stay open.
   rotator_ = std::make_unique<certs::CertRotator>(client_, services_.caches, owner_setter_, services_.metrics,
-                                                  webhooks, rotator_options(config_), serve);
+                                                  webhooks, std::move(options), serve);
   published_ = webhooks;
   has_webhooks_ = !webhooks.empty();
+}
+
+void WebhookServer::resume() {
+  if (rotator_) rotator_->resume();
 }
 
 void WebhookServer::begin_shutdown() {

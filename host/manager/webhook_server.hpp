@@ -15,17 +15,22 @@ struct Services;
 
 namespace davit::manager {
 
+class PluginLeases;
+
 registration::Options rotator_options(const config::Config& config);
 
 /// Serves and registers the plugins' webhooks. It opens no port until there is a webhook.
 class WebhookServer {
  public:
-  WebhookServer(const config::Config& config, api::Client& client, const bridge::Services& services);
+  WebhookServer(const config::Config& config, api::Client& client, const bridge::Services& services,
+                const PluginLeases& leases);
 
   /// Opens the port if `webhooks` needs it, and throws if that fails.
   void prepare_for(const webhook::WebhookSet& webhooks);
   /// Registers these webhooks with the API server, in place of the earlier ones.
   void publish(const webhook::WebhookSet& webhooks);
+  /// See `CertRotator::resume`.
+  void resume();
 
   /// Any thread may call this.
   [[nodiscard]] bool ready() const { return !has_webhooks_ || now() < certificate_expiry_.load(); }
@@ -39,6 +44,7 @@ class WebhookServer {
   const config::Config& config_;
   api::Client& client_;
   const bridge::Services& services_;
+  const PluginLeases& leases_;
   const client::OwnerRefSetter owner_setter_;
   os::CancelScope shutdown_delay_;
   std::atomic<bool> has_webhooks_ = false;

@@ -5,5 +5,6 @@ davit_add_layer(registration
     ca_bundle.cpp
     ca_bundle_target.cpp
     ca_bundle_target_kinds.cpp
+    replaced_conversion.cpp
     writer_mark.cpp
 )

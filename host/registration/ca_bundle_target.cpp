@@ -44,6 +44,7 @@ bool CABundleTarget::has_newer_writer(const WriterMark& writer_mark) const {
 }
 
 void CABundleTarget::reconcile(ReconcileState& state, const os::CancelScope& scope) {
+  if (awaits_lease()) return;
   if (!synced_) throw Error(Code::NotSynced, "its watch has not synced yet");
   const std::string problem = reason_to_skip(current_);
   if (std::exchange(last_skip_reason_, problem) != problem && !problem.empty()) {

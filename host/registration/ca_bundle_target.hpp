@@ -62,6 +62,8 @@ class CABundleTarget {
   [[nodiscard]] virtual bool is_ours(const Json& live) const = 0;
   /// Returns why this host must not write the object, or an empty string. `live` may be null.
   [[nodiscard]] virtual std::string reason_to_skip(const Json& live) const = 0;
+  /// Returns whether the object may be written only under a Lease that this replica does not hold.
+  [[nodiscard]] virtual bool awaits_lease() const { return false; }
   virtual std::vector<Json*> client_configs(Json& object) const = 0;
   /// Sets this host's content in `object`, without a `caBundle`. Returns false if the object should not
   /// exist.

@@ -2,6 +2,7 @@
 #include "client/owner_ref_setter.hpp"
 #include "registration/added_exclusions.hpp"
 #include "registration/ca_bundle_target.hpp"
+#include "registration/replaced_conversion.hpp"
 
 #include <davit/text.hpp>
 
@@ -54,11 +55,12 @@ class Configuration final : public CABundleTarget {
 class ConvertedCrd final : public CABundleTarget {
  public:
   ConvertedCrd(const RotatorDeps& deps, const std::string& name)
-      : CABundleTarget(deps, client::NamedObject::crd(deps.client, name), {"spec.conversion"}) {}
+      : CABundleTarget(deps, client::NamedObject::crd(deps.client, name), {"spec.conversion"}) {
+    const auto& leases = deps.webhook_set.leases_by_crd;
+    if (const auto found = leases.find(name); found != leases.end()) lease_ = found->second;
+  }
 
  private:
-  static constexpr std::string_view converter_annotation = "davit/converter";
-
   static std::string_view converter(const Json& live) {
     return live["metadata"]["annotations"][converter_annotation].as_string();
   }
@@ -69,10 +71,15 @@ class ConvertedCrd final : public CABundleTarget {
 
   [[nodiscard]] std::string reason_to_skip(const Json& live) const override {
     if (live.is_null()) return "the CRD does not exist yet";
-    if (converter(live).empty() || is_ours(live)) return "";
+    // The holder of a plugin's Lease takes the CRD from any other host, and records which one that was.
+    if (converter(live).empty() || is_ours(live) || !lease_.empty()) return "";
     return concat("the host ", quote(converter(live)),
                   " converts it; to hand it over, run: kubectl annotate --overwrite crd ", object().name(),
                   " ", converter_annotation, "=", deps().webhook_set.host);
+  }
+
+  [[nodiscard]] bool awaits_lease() const override {
+    return !lease_.empty() && !deps().options.holds_lease(lease_);
   }
 
   std::vector<Json*> client_configs(Json& object) const override {
@@ -81,14 +88,22 @@ class ConvertedCrd final : public CABundleTarget {
   }
 
   bool set_content(Json& object, const WriterMark& /*writer_mark*/) const override {
+    const Json wanted = webhook::conversion_settings(deps().webhook_set, "");
+    if (lease_.empty()) {
+      forget_replaced_conversion(object);
+    } else {
+      record_replaced_conversion(object, wanted, deps().webhook_set.host, lease_);
+    }
     object.edit("metadata").edit("annotations").set(converter_annotation, deps().webhook_set.host);
-    object.edit("spec").set("conversion", webhook::conversion_settings(deps().webhook_set, ""));
+    object.edit("spec").set("conversion", wanted);
     return true;
   }
 
   void write(const Json& live, Json desired, const os::CancelScope& scope) const override {
     object().patch(live, desired, scope);
   }
+
+  std::string lease_;
 };
 
 }  // namespace

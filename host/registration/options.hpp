@@ -15,6 +15,8 @@ struct Options {
   std::string cert_dir;
   /// Whether to maintain the webhook configurations, and `spec.conversion` of the converted CRDs.
   bool registers = true;
+  /// Returns whether this replica holds one of `WebhookSet::leases_by_crd`.
+  std::function<bool(const std::string& lease)> holds_lease;
 
   Lifetimes lifetimes;
   RotatorTiming timing;

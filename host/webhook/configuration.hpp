@@ -3,6 +3,7 @@
 
 #include <davit/json.hpp>
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,8 @@ struct WebhookSet {
   std::vector<Webhook> webhooks;
   /// The names of the CRDs that the host converts.
   std::vector<std::string> converted_crds;
+  /// For each of those whose plugin has its own Lease, that Lease as "NAMESPACE/NAME".
+  std::map<std::string, std::string> leases_by_crd;
 
   [[nodiscard]] bool empty() const noexcept { return webhooks.empty() && converted_crds.empty(); }
   bool operator==(const WebhookSet&) const = default;
