@@ -5,7 +5,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# As in davit's config: `enabled`, `config` and `rights`. For a plugin that is not in davit's image, also:
+# As in davit's config: `enabled`, `config`, `rights` and `lease`. Also:
+#   group:          runs it in the Deployment RELEASE-GROUP, with its own ServiceAccount
+#   previousGroup:  the group that it is moving from, or "" for none. Needed only where Helm cannot see the cluster
+# For a plugin that is not in davit's image, also:
 #   image:     an image that holds it, built FROM davit's
 #   command:   for any other image, a command that copies NAME.so into /plugins
 #   webhooks:  true if it has any
@@ -20,6 +23,11 @@ plugins:
     enabled: false
   operator:
     enabled: false
+
+# By the name of a group, the values that it does not share with the release: replicas, resources, nodeSelector,
+# tolerations, affinity, topologySpreadConstraints, priorityClassName, serviceAccount, extraEnv, extraEnvFrom,
+# extraVolumes, extraVolumeMounts, admin and admission.
+groups: {}
 
 # RBAC roles that plugins can do without. Each is bound only if listed here.
 #   kubelet-stats   `get nodes/proxy`, for pvcscaling's source Kubelet. It also allows running commands in any Pod.

@@ -41,12 +41,18 @@ std::optional<Blocker> blocker_for(leaderelection::PluginLease& lease) {
   return std::nullopt;
 }
 
+std::optional<Blocker> lease_blocker_of(const Instance& instance, const davit_controller& controller) {
+  if (instance.lease()) return blocker_for(*instance.lease());
+  return controller.needs_leadership ? instance.services().leadership_blocker(instance.name()) : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Blocker> blockers_of(const Instance& instance, const davit_controller& controller) {
+  if (const std::string& host = instance.config().moving_to; !host.empty())
+    return {{Reason::StandingBy, concat("the end of the plugin's move to the host ", host)}};
   std::vector<Blocker> blockers;
-  if (auto blocker = instance.lease() ? blocker_for(*instance.lease()) : std::nullopt)
-    blockers.push_back(std::move(*blocker));
+  if (auto blocker = lease_blocker_of(instance, controller)) blockers.push_back(std::move(*blocker));
   if (const auto problem = instance.services().namespaces.problem())
     blockers.push_back(blocker_for(*problem, "Namespace"));
   for (const Trigger& trigger : controller.triggers) {
@@ -69,8 +75,7 @@ os::Cleanup expose_blockers(Instance& instance) {
   auto& blocked =
       prometheus::BuildGauge()
           .Name("davit_controller_blocked")
-          .Help(
-              "Whether the controller waits for a CRD, an RBAC permission, a first list or a missing Lease.")
+          .Help("Whether the controller waits for a CRD, an RBAC permission, a first list or a Lease.")
           .Register(*registry);
   return instance.services().metrics.expose(*registry, [&instance, registry, &blocked] {
     for (const davit_controller& controller : instance.handles().controllers) {

@@ -19,7 +19,7 @@ struct Blocker {
     Crd,
     Permission,
     Cache,
-    /// The plugin's own Lease is missing, or cannot be read or written.
+    /// A Lease is missing or cannot be used, or shows that another host of the release runs the plugin too.
     Lease,
     /// Another program does the plugin's work. That is no fault, so `davit_controller_blocked` leaves it out.
     StandingBy,

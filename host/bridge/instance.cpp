@@ -33,6 +33,7 @@ std::string fingerprint_of(const config::Plugin& config, const Library& library)
   // Optional keys count only if they are set, because stored crash records name the fingerprints of
   // release 1.0.
   if (config.lease) parts.push(config.lease->to_string());
+  if (!config.moving_to.empty() || config.moving_in) parts.push(config.moving_to);
   return short_hash(parts.dump(), 16);
 }
 
@@ -110,7 +111,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   }
   set_state(State::Running);
   log::info("plugin started", {{"plugin", name()}, {"version", version()}});
-  if (!lease_) return;
+  if (!lease_ || !config_.moving_to.empty()) return;
   on_loss_of_lease_.emplace(lease_->lost(), [this] { cancel(); });
   lease_->compete();
 }
@@ -192,6 +193,7 @@ void Instance::start_controllers() {
 }
 
 bool Instance::wait_until_runnable(davit_controller& controller, const os::CancelScope& scope) {
+  if (!config_.moving_to.empty()) return false;
   // A plugin's own Lease comes first, because its CRDs are not installed until that is held.
   std::optional<os::Instant> vacant_since;
   if (lease_) {
@@ -212,7 +214,7 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
   retry_mappers(*this, controller);
   if (!lease_) {
     if (!controller.needs_leadership) return true;
-    vacant_since = services_->wait_until_leading(scope);
+    vacant_since = services_->wait_until_leading(name(), scope);
   }
   return vacant_since && wait_for_new_lists(controller, *vacant_since, scope);
 }

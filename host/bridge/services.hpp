@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/blockers.hpp"
 #include "cache/namespace_scope.hpp"
 #include "os/cancel_scope.hpp"
 
@@ -63,9 +64,12 @@ struct Services {
   /// This is null when tracing is off.
   tracing::SpanExporter* spans = nullptr;
   cache::NamespaceScope namespaces;
-  /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
-  /// writing, or nothing if the scope ends first.
-  std::function<std::optional<os::Instant>(const os::CancelScope&)> wait_until_leading;
+  /// Waits until this replica is the leader, and no other host of the release reconciles the plugin. Returns
+  /// a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
+  std::function<std::optional<os::Instant>(const std::string& plugin, const os::CancelScope&)>
+      wait_until_leading;
+  /// Returns what keeps `wait_until_leading` from returning on the leader. A plan never calls this.
+  std::function<std::optional<Blocker>(const std::string& plugin)> leadership_blocker;
   /// Returns the current term on a plugin's own Lease, or a new one if that is lost. A plan never calls this.
   std::function<std::shared_ptr<leaderelection::PluginLease>(const config::LeaseName&)> plugin_lease;
   std::function<void()> request_shutdown;

@@ -100,6 +100,26 @@ void add_plugin_lease_rules(Rules& rules, const manager::HostDeclarations& decla
       rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, {crds.begin(), crds.end()}));
 }
 
+// These are the rules that `manager::PluginMoves` needs, and those to delete a configuration that has moved.
+void add_move_rules(Rules& rules, const manager::HostDeclarations& declared,
+                    const std::string& own_namespace) {
+  const std::string& name = declared.config.name;
+  if (!declared.config.admission.register_webhooks) return;
+  for (const bridge::Declarations& plugin : declared.plugins) {
+    const config::Plugin& entry = declared.entry_of(plugin);
+    if (entry.moving_to.empty() && !entry.moving_in) continue;
+    if (plugin.webhooks.empty() && plugin.conversions.empty()) continue;
+    if (entry.moving_in) rules[own_namespace].push(rule("apps", "deployments", {"get"}, {name}));
+    for (const auto* const resource : {"mutatingwebhookconfigurations", "validatingwebhookconfigurations"}) {
+      rules[""].push(rule("admissionregistration.k8s.io", resource, {"get", "delete"}, {name}));
+      if (!entry.moving_in)
+        rules[""].push(rule("admissionregistration.k8s.io", resource, {"get"}, {entry.moving_to}));
+    }
+    for (const auto& conversion : plugin.conversions)
+      rules[""].push(rule("apiextensions.k8s.io", "customresourcedefinitions", {"get"}, {conversion.crd}));
+  }
+}
+
 // The host reads its roles to make them the owners of its objects. With the admission plugin
 // OwnerReferencesPermissionEnforcement, giving an existing object an owner also needs `delete` on that
 // object.
@@ -122,7 +142,12 @@ Rules all_rules(const manager::HostDeclarations& declared, const webhook::Webhoo
   const std::string& own_namespace = webhooks.own_namespace;
   Rules rules;
   add_plugin_rules(rules, declared);
-  if (declared.needs_lease()) add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+  if (declared.needs_lease()) {
+    add_own_objects(rules[own_namespace], "coordination.k8s.io", "leases", {name});
+    // The Leases of the release's other hosts say which plugins they reconcile.
+    rules[own_namespace].push(rule("coordination.k8s.io", "leases", {"list"}));
+  }
+  add_move_rules(rules, declared, own_namespace);
   add_plugin_lease_rules(rules, declared, webhooks);
   add_crd_rules(rules, declared);
   const config::Config::Cluster& cluster = declared.config.cluster;

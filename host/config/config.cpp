@@ -88,6 +88,7 @@ Config host_settings(const Json& values) {
   const std::string_view url = admission["url"].as_string();
   return {
       .name = text(values["name"]),
+      .release = text(values["release"] == "" ? values["name"] : values["release"]),
       .cluster = {.kubeconfig = text(cluster["kubeconfig"]),
                   .namespaces = distinct_strings(cluster["namespaces"]),
                   .namespace_selector = std::string(trim(cluster["namespaceSelector"].as_string())),
@@ -238,7 +239,12 @@ class Loader {
     Plugin plugin{.name = entry.key,
                   .path = std::string(listed["path"].as_string()),
                   .rbac_rules = listed["rights"],
-                  .lease = lease_named(listed["lease"])};
+                  .lease = lease_named(listed["lease"]),
+                  .moving_to = std::string(listed["movingTo"].as_string()),
+                  .moving_in = listed["movingIn"].as_bool()};
+    if (plugin.moving_to == so_far.name || (!plugin.moving_to.empty() && plugin.moving_in)) {
+      validator_.report(entry.line, key + ".movingTo", "expected the name of another host, and no movingIn");
+    }
     check_rbac_rules(entry.value["rights"], plugin.rbac_rules, key + ".rights");
     try {
       // The name becomes part of a file name and of metric labels.

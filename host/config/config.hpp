@@ -33,11 +33,17 @@ struct Plugin {
   Json settings;     ///< The key `config`, typed by the plugin's schema and with its defaults filled in.
   /// The Lease that the plugin's controllers need, in place of the host's.
   std::optional<LeaseName> lease;
+  /// If the plugin is moving to another host of the release, this is that host's name.
+  std::string moving_to;
+  /// True if the plugin is moving here from another host of the release.
+  bool moving_in = false;
 };
 
 /// A validated config file. All paths in it are absolute.
 struct Config {
   std::string name;
+  /// The name that this host shares with its siblings. It is `name` unless the file sets another.
+  std::string release;
 
   struct Cluster {
     std::string kubeconfig;

@@ -19,6 +19,11 @@ properties:
     format: dns-label
     default: davit
     description: Names and labels the host's own objects, such as its Lease.
+  release:
+    type: string
+    format: dns-label
+    default: ""
+    description: Hosts of one release and namespace never reconcile the same plugin at once. If empty, it is the host's name.
   cluster:
     type: object
     properties:
@@ -200,6 +205,15 @@ properties:
               type: string
               format: dns-subdomain
               description: The name of the Lease.
+        movingTo:
+          type: string
+          format: dns-label
+          default: ""
+          description: Another host of the release. This one only serves the plugin's webhooks, until that one has registered them.
+        movingIn:
+          type: boolean
+          default: false
+          description: Register the plugin's webhooks only once the host's Deployment has rolled out, since another host serves them until then.
         rights:
           type: array
           default: []

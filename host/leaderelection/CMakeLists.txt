@@ -3,5 +3,6 @@ davit_add_layer(leaderelection
   SOURCES
     leader_elector.cpp
     lease_observer.cpp
+    plugin_announcer.cpp
     plugin_lease.cpp
 )

@@ -5,6 +5,7 @@
 #include "telemetry/log.hpp"
 
 #include <davit/error.hpp>
+#include <davit/metadata.hpp>
 #include <davit/text.hpp>
 #include <davit/time.hpp>
 
@@ -59,6 +60,20 @@ LeaderElector::Observation LeaderElector::observation() {
   return observation_;
 }
 
+void LeaderElector::set_annotation(std::string key, std::string value) {
+  Annotation wanted(std::move(key), std::move(value));
+  const std::scoped_lock lock(mutex_);
+  if (wanted == annotation_) return;
+  annotation_ = std::move(wanted);
+  annotation_has_changed_ = true;
+  changed_.notify_all();
+}
+
+bool LeaderElector::wait_until_annotated(const os::CancelScope& scope) {
+  std::unique_lock lock(mutex_);
+  return scope.wait(changed_, lock, [this] { return written_annotation_ == annotation_; });
+}
+
 void LeaderElector::check_still_leader() {
   const std::scoped_lock lock(mutex_);
   if (state_ == State::Lost || (state_ == State::Leader && os::Clock::now() >= lead_ends_)) {
@@ -95,7 +110,7 @@ void LeaderElector::keep_renewing(const os::CancelScope& scope) {
   while (true) {
     // Only this thread changes `lead_ends_`, so it may read it without the lock.
     const os::CancelScope term(scope.stop_token(), lead_ends_);
-    if (!term.sleep(options_.retry_period)) break;
+    if (!wait_for_next_renewal(term)) break;
     try {
       if (try_acquire_or_renew(read(term), term)) continue;
       const std::string holder = observation().holder;
@@ -114,6 +129,14 @@ void LeaderElector::keep_renewing(const os::CancelScope& scope) {
   on_loss_(why);
 }
 
+// Returns false if the term ends first.
+bool LeaderElector::wait_for_next_renewal(const os::CancelScope& term) {
+  std::unique_lock lock(mutex_);
+  term.within(options_.retry_period).wait(changed_, lock, [this] { return annotation_has_changed_; });
+  annotation_has_changed_ = false;
+  return !term.ended();
+}
+
 // Acquires or renews the Lease that has just been read. Returns false if it is not available.
 bool LeaderElector::try_acquire_or_renew(Json lease, const os::CancelScope& scope) {
   if (!is_available(lease)) return false;
@@ -125,13 +148,21 @@ bool LeaderElector::try_acquire_or_renew(Json lease, const os::CancelScope& scop
         .mark(lease, scope.within(request_timeout()));
   }
 
+  std::unique_lock lock(mutex_);
+  const Annotation sent_annotation = annotation_;
+  annotation_has_changed_ = false;
+  if (written_annotation_ != sent_annotation) written_annotation_.reset();
+  lock.unlock();
+  if (!sent_annotation.first.empty()) annotate(lease, sent_annotation.first, sent_annotation.second);
+
   // Other candidates time the Lease from when they see this write, so the time before sending it is a safe
   // start.
   const os::Instant sent = os::Clock::now();
   has_written_ = true;
   write(lease, scope);
 
-  const std::scoped_lock lock(mutex_);
+  lock.lock();
+  written_annotation_ = sent_annotation;
   state_ = State::Leader;
   observation_ = {.holder = options_.identity};
   lead_ends_ = sent + options_.renew_deadline;

@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 namespace davit::leaderelection {
 
@@ -57,6 +58,13 @@ class LeaderElector {
   /// For the leader, returns a time by which every earlier leader had stopped writing.
   [[nodiscard]] os::Instant vacant_since();
   [[nodiscard]] Observation observation();
+  [[nodiscard]] const Options& options() const noexcept { return options_; }
+
+  /// Makes each later write of the Lease set this annotation. A leader writes a new value at once.
+  void set_annotation(std::string key, std::string value);
+  /// Waits until this elector has written the Lease with that annotation. Returns false if the scope ends
+  /// first.
+  bool wait_until_annotated(const os::CancelScope& scope);
 
   /// Throws if this process was the leader and may no longer be. Call it just before each write, because a
   /// process that was paused has not noticed its loss yet.
@@ -69,9 +77,12 @@ class LeaderElector {
  private:
   enum class State : std::uint8_t { Candidate, Leader, Lost, Released };
 
+  using Annotation = std::pair<std::string, std::string>;
+
   void run(const os::CancelScope& scope);
   bool acquire(const os::CancelScope& scope);
   void keep_renewing(const os::CancelScope& scope);
+  bool wait_for_next_renewal(const os::CancelScope& term);
   bool try_acquire_or_renew(Json lease, const os::CancelScope& scope);
   bool is_available(const Json& lease);
   void note_problem(std::string problem);
@@ -100,6 +111,10 @@ class LeaderElector {
   os::Instant lead_ends_;
   os::Instant vacant_since_;
   Observation observation_;
+  Annotation annotation_;
+  bool annotation_has_changed_ = false;
+  /// This is empty while a write of another value is in flight or has failed, since it may have taken effect.
+  std::optional<Annotation> written_annotation_;
   std::jthread thread_;
 };
 

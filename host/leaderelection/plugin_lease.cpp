@@ -18,17 +18,17 @@ LeaderElector::Options as_borrowed(LeaderElector::Options options) {
 
 }  // namespace
 
-std::string new_plugin_lease_identity(std::string_view host) {
-  return concat(api::new_process_identity(), "_", host);
+std::string new_plugin_lease_identity(std::string_view release) {
+  return concat(api::new_process_identity(), "_", release);
 }
 
-bool is_replica_of(std::string_view host, std::string_view holder) {
-  return holder.ends_with(concat("_", host));
+bool is_replica_of(std::string_view release, std::string_view holder) {
+  return holder.ends_with(concat("_", release));
 }
 
-PluginLease::PluginLease(api::Client& client, LeaderElector::Options options, std::string host)
+PluginLease::PluginLease(api::Client& client, LeaderElector::Options options, std::string release)
     : title_(concat(options.ns, "/", options.name)),
-      host_(std::move(host)),
+      release_(std::move(release)),
       elector_(client, as_borrowed(std::move(options)), [this](std::string_view why) {
         lost_.request_stop();
         log::warning("lost a plugin's lease, so the plugin stands by again",
@@ -50,7 +50,7 @@ void PluginLease::check_held() {
 
 std::string PluginLease::other_program() {
   const std::string holder = elector_.observation().holder;
-  return is_replica_of(host_, holder) ? "" : holder;
+  return is_replica_of(release_, holder) ? "" : holder;
 }
 
 }  // namespace davit::leaderelection

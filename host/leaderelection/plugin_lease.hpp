@@ -10,18 +10,18 @@
 
 namespace davit::leaderelection {
 
-/// Returns a new holderIdentity for a plugin's Lease. It ends in the host's name, so that the host's replicas
+/// Returns a new holderIdentity for a plugin's Lease. It ends in the host's release, so that its replicas
 /// can tell each other from other programs.
-std::string new_plugin_lease_identity(std::string_view host);
-/// Returns whether `holder` is an identity that a replica of that host has made with the function above.
-bool is_replica_of(std::string_view host, std::string_view holder);
+std::string new_plugin_lease_identity(std::string_view release);
+/// Returns whether `holder` is an identity that a replica of that release has made with the function above.
+bool is_replica_of(std::string_view release, std::string_view holder);
 
 /// One term on a Lease that belongs to another program: the wait for it, and the time for which it is held.
 /// Once it is lost, only a new object can hold it again. This class is thread-safe.
 class PluginLease {
  public:
-  /// `options.identity` must come from `new_plugin_lease_identity(host)`.
-  PluginLease(api::Client& client, LeaderElector::Options options, std::string host);
+  /// `options.identity` must come from `new_plugin_lease_identity(release)`.
+  PluginLease(api::Client& client, LeaderElector::Options options, std::string release);
 
   /// Starts competing for the Lease, unless it already does.
   void compete();
@@ -31,7 +31,7 @@ class PluginLease {
   void check_held();
   /// A stop is requested on this token when the Lease is lost.
   [[nodiscard]] std::stop_token lost() const { return lost_.get_token(); }
-  /// Returns the holder that was last seen, unless that is a replica of this host.
+  /// Returns the holder that was last seen, unless that is a replica of this release.
   [[nodiscard]] std::string other_program();
 
   /// Returns "NAMESPACE/NAME".
@@ -40,7 +40,7 @@ class PluginLease {
 
  private:
   const std::string title_;
-  const std::string host_;
+  const std::string release_;
   std::stop_source lost_;
   std::once_flag started_;
   LeaderElector elector_;

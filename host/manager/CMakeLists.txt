@@ -9,6 +9,7 @@ davit_add_layer(manager
     manager.cpp
     plugin_leases.cpp
     plugin_manager.cpp
+    plugin_moves.cpp
     plugin_set.cpp
     reloader.cpp
     signals.cpp

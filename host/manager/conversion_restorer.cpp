@@ -85,7 +85,7 @@ bool ConversionRestorer::is_held_by_another_replica(const std::string& lease, co
                                        std::string(parts[1]))
                        .read(scope));
   return observer.is_held() && observer.holder() != identity_ &&
-         leaderelection::is_replica_of(config_.name, observer.holder());
+         leaderelection::is_replica_of(config_.release, observer.holder());
 }
 
 }  // namespace davit::manager

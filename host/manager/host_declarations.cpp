@@ -44,11 +44,15 @@ const config::Plugin& HostDeclarations::entry_of(const bridge::Declarations& plu
   return *std::ranges::find(config.plugins, plugin.name, &config::Plugin::name);
 }
 
-bool HostDeclarations::needs_lease() const {
-  return config.leader_election.enabled &&
-         std::ranges::any_of(plugins, [&](const bridge::Declarations& plugin) {
-           return plugin.needs_leadership() && !entry_of(plugin).lease;
-         });
+std::set<std::string> HostDeclarations::plugins_needing_lease() const {
+  std::set<std::string> names;
+  for (const bridge::Declarations& plugin : plugins) {
+    const config::Plugin& entry = entry_of(plugin);
+    if (config.leader_election.enabled && plugin.needs_leadership() && !entry.lease &&
+        entry.moving_to.empty())
+      names.insert(plugin.name);
+  }
+  return names;
 }
 
 std::set<config::LeaseName> HostDeclarations::plugin_leases() const {
@@ -65,14 +69,18 @@ webhook::WebhookSet HostDeclarations::webhook_set(const std::string& own_namespa
                           .url = config.admission.url,
                           .service_namespace = config.admission.service_namespace,
                           .service_name = config.admission.service_name,
-                          .namespaces = config.cluster.namespaces};
+                          .namespaces = config.cluster.namespaces,
+                          .release = config.release};
   for (const bridge::Declarations& plugin : plugins) {
+    const config::Plugin& entry = entry_of(plugin);
     for (const auto& webhook : plugin.webhooks)
-      all.webhooks.push_back(within_selector(webhook, config.cluster.namespace_selector));
+      all.webhooks.emplace_back(within_selector(webhook, config.cluster.namespace_selector)).plugin =
+          plugin.name;
     for (const auto& conversion : plugin.conversions) {
       all.converted_crds.push_back(conversion.crd);
-      if (const auto& lease = entry_of(plugin).lease)
-        all.leases_by_crd.emplace(conversion.crd, lease->to_string());
+      if (entry.lease) all.leases_by_crd.emplace(conversion.crd, entry.lease->to_string());
+      if (entry.moving_in) all.moves_by_crd.emplace(conversion.crd, webhook::WebhookSet::Move::In);
+      if (!entry.moving_to.empty()) all.moves_by_crd.emplace(conversion.crd, webhook::WebhookSet::Move::Out);
     }
   }
   return all;

@@ -20,8 +20,10 @@ struct HostDeclarations {
 
   /// Returns a plugin's entry in the config.
   [[nodiscard]] const config::Plugin& entry_of(const bridge::Declarations& plugin) const;
+  /// Returns the names of the plugins that this host reconciles under its own Lease.
+  [[nodiscard]] std::set<std::string> plugins_needing_lease() const;
   /// Returns whether the host must compete for its own Lease.
-  [[nodiscard]] bool needs_lease() const;
+  [[nodiscard]] bool needs_lease() const { return !plugins_needing_lease().empty(); }
   /// Returns the Leases that plugins name, whether or not those are enabled.
   [[nodiscard]] std::set<config::LeaseName> plugin_leases() const;
   [[nodiscard]] webhook::WebhookSet webhook_set(const std::string& own_namespace) const;

@@ -21,13 +21,17 @@ void Leadership::read_before_start(const os::CancelScope& scope) {
   prepared_->read_before_start(scope);
 }
 
-void Leadership::set_needed(bool needed, const os::CancelScope& scope) {
+void Leadership::set_plugins(const std::set<std::string>& plugins, const os::CancelScope& scope) {
   const auto current = elector();
-  if (needed && !current) compete();
-  if (needed || !current) return;
+  if (!current) {
+    if (!plugins.empty()) compete(plugins);
+    return;
+  }
+  if (!plugins.empty()) return announcer_->set_plugins(plugins);
   current->release(scope);
   exposed_ = {};
   const std::scoped_lock lock(mutex_);
+  announcer_ = nullptr;
   elector_ = nullptr;
 }
 
@@ -43,7 +47,7 @@ std::shared_ptr<leaderelection::LeaderElector> Leadership::make_elector() const 
       [](std::string_view why) { exit_at_once(concat("lost leadership: ", why)); });
 }
 
-void Leadership::compete() {
+void Leadership::compete(const std::set<std::string>& plugins) {
   const auto made = prepared_ ? std::exchange(prepared_, nullptr) : make_elector();
   auto& leading = prometheus::BuildGauge()
                       .Name("leader_election_master_status")
@@ -51,9 +55,12 @@ void Leadership::compete() {
                       .Register(series_)
                       .Add({{"name", config_.name}});
   exposed_ = metrics_.expose(series_, [made, &leading] { leading.Set(made->leading() ? 1 : 0); });
+  const auto announcer =
+      std::make_shared<leaderelection::PluginAnnouncer>(client_, made, config_.release, plugins);
   made->start();
   const std::scoped_lock lock(mutex_);
   elector_ = made;
+  announcer_ = announcer;
   began_.notify_all();
 }
 
@@ -62,14 +69,24 @@ std::shared_ptr<leaderelection::LeaderElector> Leadership::elector() const {
   return elector_;
 }
 
-std::optional<os::Instant> Leadership::wait_until_leading(const os::CancelScope& scope) {
+std::optional<os::Instant> Leadership::wait_until_leading(const std::string& plugin,
+                                                          const os::CancelScope& scope) {
   if (!config_.leader_election.enabled) return os::Instant::min();
   std::unique_lock lock(mutex_);
-  if (!scope.wait(began_, lock, [this] { return elector_ != nullptr; })) return std::nullopt;
-  const auto current = elector_;
+  if (!scope.wait(began_, lock, [this] { return announcer_ != nullptr; })) return std::nullopt;
+  const auto current = announcer_;
   lock.unlock();
-  if (!current->wait_until_leading(scope)) return std::nullopt;
-  return current->vacant_since();
+  return current->wait_until_exclusive(plugin, scope);
+}
+
+std::optional<bridge::Blocker> Leadership::blocker_of(const std::string& plugin) const {
+  using Reason = bridge::Blocker::Reason;
+  const std::scoped_lock lock(mutex_);
+  const auto obstacle = announcer_ ? announcer_->obstacle_to(plugin) : std::nullopt;
+  if (!obstacle) return std::nullopt;
+  if (obstacle->sibling.empty()) return bridge::Blocker{Reason::Lease, "a list of the other hosts' Leases"};
+  return bridge::Blocker{Reason::Lease,
+                         concat("the host ", obstacle->sibling, " to stop reconciling the plugin")};
 }
 
 void Leadership::check_still_leader() const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "bridge/blockers.hpp"
 #include "config/config.hpp"
 #include "leaderelection/leader_elector.hpp"
+#include "leaderelection/plugin_announcer.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
 
@@ -11,6 +13,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -29,15 +32,17 @@ class Leadership {
   /// Call this before the first list, if the Lease will be needed. A host that finds the Lease free here does
   /// not have to relist when it becomes the leader.
   void read_before_start(const os::CancelScope& scope);
-  /// With true, starts competing for the Lease. With false, releases it within `scope`, so pass false only
-  /// once no reconcile that needs leadership is running.
-  void set_needed(bool needed, const os::CancelScope& scope);
+  /// Competes for the Lease for these plugins. With none, releases it within `scope`. Leave a plugin out only
+  /// once none of its reconciles is running.
+  void set_plugins(const std::set<std::string>& plugins, const os::CancelScope& scope);
 
   // Any thread may call the methods below.
 
-  /// Waits until this replica is the leader. Returns a time by which every earlier leader had stopped
-  /// writing, or nothing if the scope ends first.
-  std::optional<os::Instant> wait_until_leading(const os::CancelScope& scope);
+  /// Waits until this replica is the leader, and no other host of the release reconciles the plugin. Returns
+  /// a time by which every earlier leader had stopped writing, or nothing if the scope ends first.
+  std::optional<os::Instant> wait_until_leading(const std::string& plugin, const os::CancelScope& scope);
+  /// Returns what keeps the leader from starting the plugin, if anything does.
+  [[nodiscard]] std::optional<bridge::Blocker> blocker_of(const std::string& plugin) const;
   /// See `LeaderElector::check_still_leader`.
   void check_still_leader() const;
   /// Returns "leader", "standby", "not needed" or "off".
@@ -48,7 +53,7 @@ class Leadership {
  private:
   [[nodiscard]] std::shared_ptr<leaderelection::LeaderElector> elector() const;
   [[nodiscard]] std::shared_ptr<leaderelection::LeaderElector> make_elector() const;
-  void compete();
+  void compete(const std::set<std::string>& plugins);
 
   const config::Config& config_;
   const std::string ns_;
@@ -60,6 +65,7 @@ class Leadership {
   mutable std::mutex mutex_;
   std::condition_variable_any began_;
   std::shared_ptr<leaderelection::LeaderElector> elector_;
+  std::shared_ptr<leaderelection::PluginAnnouncer> announcer_;
   prometheus::Registry series_;
   os::Cleanup exposed_;
 };

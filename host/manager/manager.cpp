@@ -21,6 +21,7 @@
 #include "manager/live_client.hpp"
 #include "manager/plugin_leases.hpp"
 #include "manager/plugin_manager.hpp"
+#include "manager/plugin_moves.hpp"
 #include "manager/reloader.hpp"
 #include "manager/signals.hpp"
 #include "manager/status_report.hpp"
@@ -190,20 +191,31 @@ class Manager {
       crd_installer_.resume();
       webhooks_.resume();
     }
-    conversion_restorer_.poll(signals_.running().within(step_timeout()));
+    if (plugin_moves_.poll(polling())) publish_webhooks(plugins_.declarations());
+    const auto has_left = [this](const bridge::Instance& one) {
+      return plugin_moves_.has_left(one.fingerprint());
+    };
+    if (plugin_manager_.remove_if(has_left, signals_.running())) sync_cluster_objects();
+    conversion_restorer_.poll(polling());
     return any_ended;
+  }
+
+  void publish_webhooks(const HostDeclarations& declared) {
+    if (const auto webhooks = plugin_moves_.without_unregistered(declared.webhook_set(own_namespace_)))
+      webhooks_.publish(*webhooks);
   }
 
   // Brings the webhook configurations, the CRDs and the Leases in line with the plugins that now run.
   void sync_cluster_objects() {
     const HostDeclarations declared = plugins_.declarations();
-    const webhook::WebhookSet webhooks = declared.webhook_set(own_namespace_);
-    webhooks_.publish(webhooks);
-    install(declared.crds(webhooks));
-    leadership_.set_needed(declared.needs_lease(), step());
+    plugin_moves_.set_declarations(declared);
+    plugin_moves_.poll(polling());
+    publish_webhooks(declared);
+    install(declared.crds(declared.webhook_set(own_namespace_)));
+    leadership_.set_plugins(declared.plugins_needing_lease(), step());
     // A CRD gets its conversion back before the program that serves it can acquire the Lease.
     conversion_restorer_.set_declarations(declared);
-    conversion_restorer_.poll(signals_.running().within(step_timeout()));
+    conversion_restorer_.poll(polling());
     plugin_leases_.release_all_but(declared.config.plugins, step());
   }
 
@@ -218,13 +230,16 @@ class Manager {
 
   [[nodiscard]] os::Duration step_timeout() const { return config_.shutdown_timeout / shutdown_share; }
   [[nodiscard]] os::CancelScope step() const { return os::CancelScope().within(step_timeout()); }
+  /// Returns the scope for requests that are repeated until they succeed, and that a shutdown need not wait
+  /// for.
+  [[nodiscard]] os::CancelScope polling() const { return signals_.running().within(request_timeout); }
 
   void stop() {
     log::info("shutting down");
     webhooks_.begin_shutdown();
     crd_installer_.stop();
     plugin_manager_.drain();
-    leadership_.set_needed(false, step());
+    leadership_.set_plugins({}, step());
     // A plugin's Events are dropped once its Lease is released.
     if (!plugin_leases_.empty()) events_.flush(step());
     plugin_leases_.release_all_but({}, step());
@@ -263,6 +278,7 @@ class Manager {
   Leadership leadership_{config_, own_namespace_, lease_client_, metrics_};
   PluginLeases plugin_leases_{config_, own_namespace_, lease_client_};
   ConversionRestorer conversion_restorer_{config_, client_, plugin_leases_.identity()};
+  PluginMoves plugin_moves_{config_, own_namespace_, client_};
   api::Discovery discovery_{client_};
   cache::InformerFactory caches_{client_, discovery_};
   client::ObjectClient objects_{client_, discovery_, caches_};
@@ -286,6 +302,7 @@ class Manager {
       .webhooks = router_,
       .metrics = metrics_,
       .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
+      .leadership_blocker = std::bind_front(&Leadership::blocker_of, &leadership_),
       .plugin_lease = std::bind_front(&PluginLeases::term_on, &plugin_leases_),
       .request_shutdown = [this] { signals_.request_shutdown(); }};
   WebhookServer webhooks_{config_, client_, services_, plugin_leases_};

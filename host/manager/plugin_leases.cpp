@@ -13,7 +13,7 @@ PluginLeases::PluginLeases(const config::Config& config, std::string own_namespa
     : config_(config),
       own_namespace_(std::move(own_namespace)),
       client_(client),
-      identity_(leaderelection::new_plugin_lease_identity(config.name)) {}
+      identity_(leaderelection::new_plugin_lease_identity(config.release)) {}
 
 std::shared_ptr<PluginLease> PluginLeases::term_on(const config::LeaseName& name) {
   if (name == config::LeaseName{own_namespace_, config_.name}) {
@@ -27,7 +27,7 @@ std::shared_ptr<PluginLease> PluginLeases::term_on(const config::LeaseName& name
       client_,
       leaderelection::LeaderElector::Options{name.ns, name.name, identity_, timing.lease_duration,
                                              timing.renew_deadline, timing.retry_period},
-      config_.name);
+      config_.release);
   Term term{lease};
   const std::scoped_lock lock(mutex_);
   // The old term is destroyed after the lock is released, because that waits for its thread.
@@ -41,7 +41,7 @@ void PluginLeases::release_all_but(const std::vector<config::Plugin>& plugins, c
     const std::scoped_lock lock(mutex_);
     unused.swap(terms_);
     for (const config::Plugin& plugin : plugins) {
-      if (plugin.lease) terms_.insert(unused.extract(plugin.lease->to_string()));
+      if (plugin.lease && plugin.moving_to.empty()) terms_.insert(unused.extract(plugin.lease->to_string()));
     }
   }
   for (const auto& [name, term] : unused) term.lease->elector().release(scope);

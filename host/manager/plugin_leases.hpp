@@ -24,7 +24,7 @@ class PluginLeases {
   /// Returns the current term on that Lease, or a new one if there is none or it is lost. Throws
   /// `Code::Invalid` for the host's own Lease.
   std::shared_ptr<leaderelection::PluginLease> term_on(const config::LeaseName& name);
-  /// Releases each Lease that none of `plugins` names. No reconcile that needs such a Lease may be running.
+  /// Releases each Lease that none of `plugins` needs. No reconcile that needs such a Lease may be running.
   void release_all_but(const std::vector<config::Plugin>& plugins, const os::CancelScope& scope);
 
   /// Returns whether this replica holds the Lease that is named as "NAMESPACE/NAME".

@@ -226,6 +226,21 @@ bool PluginManager::supervise(const os::CancelScope& scope) {
   return any_ended;
 }
 
+bool PluginManager::remove_if(const std::function<bool(const Instance&)>& matches,
+                              const os::CancelScope& scope) {
+  PluginSwap swap;
+  for (Instance& instance : running_) {
+    if (!matches(instance) || !instance.drain(scope.within(is_active(instance) ? time_to_drain : 0s)))
+      continue;
+    if (auto paused = services_.webhooks.pause(instance.name(), scope.within(time_to_drain))) {
+      swap.paused_webhooks.push_back(std::move(*paused));
+      swap.leaving.push_back(&instance);
+    }
+  }
+  allow_removed_webhooks(retire(swap.leaving), {});
+  return !swap.leaving.empty();
+}
+
 void PluginManager::drain() {
   for (Instance& instance : running_) instance.cancel();
   for (Instance& instance : running_) instance.drain();

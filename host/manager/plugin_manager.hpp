@@ -35,6 +35,9 @@ class PluginManager {
   /// has ended that `replace` could start again.
   bool supervise(const os::CancelScope& scope);
 
+  /// Stops the plugins that match, and leaves the others running. Returns whether it has stopped any.
+  bool remove_if(const std::function<bool(const bridge::Instance&)>& matches, const os::CancelScope& scope);
+
   /// Cancels reconciles and tasks, and waits for them.
   void drain();
   void stop();

@@ -57,7 +57,7 @@ void WebhookServer::publish(const webhook::WebhookSet& webhooks) {
   rotator_ = std::make_unique<certs::CertRotator>(client_, services_.caches, owner_setter_, services_.metrics,
                                                   webhooks, std::move(options), serve);
   published_ = webhooks;
-  has_webhooks_ = !webhooks.empty();
+  needs_certificate_ = !webhooks.empty();
 }
 
 void WebhookServer::resume() {

@@ -33,7 +33,7 @@ class WebhookServer {
   void resume();
 
   /// Any thread may call this.
-  [[nodiscard]] bool ready() const { return !has_webhooks_ || now() < certificate_expiry_.load(); }
+  [[nodiscard]] bool ready() const { return !needs_certificate_ || now() < certificate_expiry_.load(); }
 
   /// Keeps serving, but closes connections after each response so that clients move to other replicas.
   void begin_shutdown();
@@ -47,7 +47,8 @@ class WebhookServer {
   const PluginLeases& leases_;
   const client::OwnerRefSetter owner_setter_;
   os::CancelScope shutdown_delay_;
-  std::atomic<bool> has_webhooks_ = false;
+  /// This is true until it is known that there are no webhooks.
+  std::atomic<bool> needs_certificate_ = true;
   std::atomic<Time> certificate_expiry_{Time()};
   webhook::WebhookSet published_;
   std::unique_ptr<net::Server> server_;

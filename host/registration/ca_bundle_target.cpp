@@ -46,7 +46,7 @@ bool CABundleTarget::has_newer_writer(const WriterMark& writer_mark) const {
 void CABundleTarget::reconcile(ReconcileState& state, const os::CancelScope& scope) {
   if (awaits_lease()) return;
   if (!synced_) throw Error(Code::NotSynced, "its watch has not synced yet");
-  const std::string problem = reason_to_skip(current_);
+  const std::string problem = reason_to_skip(current_, state.writer_mark);
   if (std::exchange(last_skip_reason_, problem) != problem && !problem.empty()) {
     log::warning("not registering webhooks", {{"object", object_.title()}, {"reason", problem}});
   }
@@ -148,6 +148,7 @@ void delete_configuration(const client::NamedObject& configuration, Json live, c
   // A watch reports the last state of a deleted object, so marking it first tells other processes who deleted
   // it.
   live.erase("webhooks");
+  live.edit("metadata").edit("annotations").erase(webhook::plugins_annotation);
   writer_mark.stamp(live);
   configuration.remove(configuration.save(live, scope), scope);
   log::info("removed webhooks that are no longer wanted", {{"object", configuration.title()}});

@@ -61,7 +61,7 @@ class CABundleTarget {
   /// Returns whether this host created the object or is marked as its converter.
   [[nodiscard]] virtual bool is_ours(const Json& live) const = 0;
   /// Returns why this host must not write the object, or an empty string. `live` may be null.
-  [[nodiscard]] virtual std::string reason_to_skip(const Json& live) const = 0;
+  [[nodiscard]] virtual std::string reason_to_skip(const Json& live, const WriterMark& writer_mark) const = 0;
   /// Returns whether the object may be written only under a Lease that this replica does not hold.
   [[nodiscard]] virtual bool awaits_lease() const { return false; }
   virtual std::vector<Json*> client_configs(Json& object) const = 0;

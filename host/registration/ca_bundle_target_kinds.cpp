@@ -4,7 +4,10 @@
 #include "registration/ca_bundle_target.hpp"
 #include "registration/replaced_conversion.hpp"
 
+#include <davit/metadata.hpp>
 #include <davit/text.hpp>
+
+#include <set>
 
 namespace davit::registration {
 namespace {
@@ -14,14 +17,19 @@ class Configuration final : public CABundleTarget {
   Configuration(const RotatorDeps& deps, bool mutating)
       : CABundleTarget(deps, client::NamedObject::configuration(deps.client, deps.webhook_set.host, mutating),
                        {}),
-        webhooks_(webhook::webhook_configuration(deps.webhook_set, mutating, "")["webhooks"]) {}
+        webhooks_(webhook::webhook_configuration(deps.webhook_set, mutating, "")["webhooks"]) {
+    for (const webhook::Webhook& webhook : deps.webhook_set.webhooks) {
+      if (webhook.mutating == mutating) plugins_.insert(webhook.plugin);
+    }
+  }
 
  private:
   [[nodiscard]] bool is_ours(const Json& live) const override {
     return api::belongs_to_host(live, deps().webhook_set.host);
   }
 
-  [[nodiscard]] std::string reason_to_skip(const Json& live) const override {
+  [[nodiscard]] std::string reason_to_skip(const Json& live,
+                                           const WriterMark& /*writer_mark*/) const override {
     if (live.is_null() || is_ours(live) || webhooks_.empty()) return "";
     return concat("it lacks the label davit/host=", deps().webhook_set.host,
                   ", so it is left alone; delete it, or give this host another name");
@@ -39,6 +47,7 @@ class Configuration final : public CABundleTarget {
     object.set("webhooks", writer_mark.has_same_content(object)
                                ? with_added_exclusions(webhooks_, object["webhooks"])
                                : webhooks_);
+    annotate(object, webhook::plugins_annotation, join(plugins_, ","));
     return !webhooks_.empty();
   }
 
@@ -48,6 +57,7 @@ class Configuration final : public CABundleTarget {
   }
 
   const Json webhooks_;
+  std::set<std::string> plugins_;
 };
 
 // A CRD may belong to another installer. So only its conversion settings are written, and an annotation says
@@ -69,13 +79,30 @@ class ConvertedCrd final : public CABundleTarget {
     return converter(live) == deps().webhook_set.host;
   }
 
-  [[nodiscard]] std::string reason_to_skip(const Json& live) const override {
+  [[nodiscard]] std::string reason_to_skip(const Json& live, const WriterMark& writer_mark) const override {
     if (live.is_null()) return "the CRD does not exist yet";
     // The holder of a plugin's Lease takes the CRD from any other host, and records which one that was.
     if (converter(live).empty() || is_ours(live) || !lease_.empty()) return "";
+    if (is_converted_by_sibling(live))
+      return takes_over_from_sibling(live, writer_mark)
+                 ? ""
+                 : concat("its plugin has moved to the host ", quote(converter(live)));
     return concat("the host ", quote(converter(live)),
                   " converts it; to hand it over, run: kubectl annotate --overwrite crd ", object().name(),
                   " ", converter_annotation, "=", deps().webhook_set.host);
+  }
+
+  [[nodiscard]] bool is_converted_by_sibling(const Json& live) const {
+    return live["metadata"]["annotations"][release_annotation].as_string(converter(live)) ==
+           deps().webhook_set.release;
+  }
+
+  // If the config does not say that the plugin is moving, as after a rollback, the later config decides.
+  [[nodiscard]] bool takes_over_from_sibling(const Json& live, const WriterMark& writer_mark) const {
+    const auto& moves = deps().webhook_set.moves_by_crd;
+    if (const auto move = moves.find(object().name()); move != moves.end())
+      return move->second == webhook::WebhookSet::Move::In;
+    return !writer_mark.has_newer_writer_in(converter(live), live);
   }
 
   [[nodiscard]] bool awaits_lease() const override {
@@ -94,7 +121,10 @@ class ConvertedCrd final : public CABundleTarget {
     } else {
       record_replaced_conversion(object, wanted, deps().webhook_set.host, lease_);
     }
-    object.edit("metadata").edit("annotations").set(converter_annotation, deps().webhook_set.host);
+    const std::string& release = deps().webhook_set.release;
+    Json& annotations = object.edit("metadata").edit("annotations");
+    annotations.set(converter_annotation, deps().webhook_set.host).erase(release_annotation);
+    if (!release.empty() && release != deps().webhook_set.host) annotations.set(release_annotation, release);
     object.edit("spec").set("conversion", wanted);
     return true;
   }

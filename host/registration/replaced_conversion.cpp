@@ -57,6 +57,7 @@ void restore_replaced_conversion(Json& crd) {
   if (record.is_object() && is_as_written) crd.edit("spec").set("conversion", record["conversion"]);
   if (annotation(crd, converter_annotation) == crd["metadata"]["labels"][restorer_label].as_string()) {
     crd.edit("metadata").edit("annotations").erase(converter_annotation);
+    crd.edit("metadata").edit("annotations").erase(release_annotation);
     if (record.contains("converter")) annotate(crd, converter_annotation, record["converter"].as_string());
   }
   forget_replaced_conversion(crd);

@@ -11,6 +11,8 @@ namespace davit::registration {
 
 /// This annotation names the host that converts a CRD.
 inline constexpr std::string_view converter_annotation = "davit/converter";
+/// This annotation names that host's release, unless the two have the same name.
+inline constexpr std::string_view release_annotation = "davit/release";
 /// This label names the host that is to restore a CRD's conversion, so that it can list such CRDs.
 inline constexpr std::string_view restorer_label = "davit/restores-conversion";
 

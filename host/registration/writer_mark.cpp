@@ -46,6 +46,11 @@ bool WriterMark::has_newer_writer(const Json& object) const {
          std::tie(mark->started, mark->content) > std::tie(started_, content_);
 }
 
+bool WriterMark::has_newer_writer_in(std::string_view host, const Json& object) const {
+  const auto mark = mark_on(object, host);
+  return mark && mark->started > started_;
+}
+
 bool WriterMark::has_same_content(const Json& object) const {
   const auto mark = mark_on(object, host_);
   return mark && mark->content == content_;

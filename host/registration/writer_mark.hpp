@@ -21,6 +21,8 @@ class WriterMark {
   [[nodiscard]] bool has_newer_writer(const Json& object) const;
   /// Returns whether the object was last written by a process that wanted the same webhooks as this one.
   [[nodiscard]] bool has_same_content(const Json& object) const;
+  /// Returns whether that other host wrote the object in a process that started later than this one.
+  [[nodiscard]] bool has_newer_writer_in(std::string_view host, const Json& object) const;
   /// Marks the object as having this process's content, and removes any liveness challenge. An existing mark
   /// for the same content is kept, so that a restart causes no write.
   void stamp(Json& object) const;

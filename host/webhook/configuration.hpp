@@ -3,6 +3,7 @@
 
 #include <davit/json.hpp>
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@ namespace davit::webhook {
 /// Every conversion is served on this path, and routed by the kind of each object.
 inline constexpr std::string_view conversion_path = "/convert";
 
+/// This annotation of a webhook configuration lists the plugins whose webhooks it has, separated by commas.
+inline constexpr std::string_view plugins_annotation = "davit/plugins";
+
 struct Webhook {
   /// The name is fully qualified, as in "labels.example.com".
   std::string name;
@@ -22,12 +26,16 @@ struct Webhook {
   /// `failurePolicy`, `matchConditions`, `matchPolicy`, `namespaceSelector`, `objectSelector`,
   /// `reinvocationPolicy`, `sideEffects` and `timeoutSeconds`.
   Json settings;
+  /// The plugin that serves it. This is set only in a `WebhookSet`.
+  std::string plugin;
 
   bool operator==(const Webhook&) const = default;
 };
 
 /// A host's webhooks, and how the API server reaches them.
 struct WebhookSet {
+  enum class Move : std::uint8_t { In, Out };
+
   /// The host's name, which is also that of its two webhook configurations.
   std::string host;
   std::string own_namespace;
@@ -43,8 +51,16 @@ struct WebhookSet {
   std::vector<std::string> converted_crds;
   /// For each of those whose plugin has its own Lease, that Lease as "NAMESPACE/NAME".
   std::map<std::string, std::string> leases_by_crd;
+  /// For each of those whose plugin is moving between hosts of the release, the direction.
+  std::map<std::string, Move> moves_by_crd;
+  /// See `config::Config::release`.
+  std::string release;
+  /// True if the host also serves webhooks that it does not register at present, because they are moving.
+  bool serves_unregistered = false;
 
-  [[nodiscard]] bool empty() const noexcept { return webhooks.empty() && converted_crds.empty(); }
+  [[nodiscard]] bool empty() const noexcept {
+    return webhooks.empty() && converted_crds.empty() && !serves_unregistered;
+  }
   bool operator==(const WebhookSet&) const = default;
 };
 

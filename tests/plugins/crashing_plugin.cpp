@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <list>
 #include <memory>
 #include <stdexcept>
 #include <thread>
@@ -35,6 +36,12 @@ int overflow(const volatile char* outer) {
   return *outer == 0 ? overflow(frame.data()) + frame[1] : 0;
 }
 
+// This stops at 512 MiB, in case the process has no memory limit.
+void eat_memory() {
+  static std::list<std::string> eaten;
+  while (eaten.size() < 512) eaten.emplace_back(std::size_t{1} << 20U, 'x');
+}
+
 // This ignores cancellation.
 void hang(std::string_view until_file) {
   while (::access(std::string(until_file).c_str(), F_OK) != 0) std::this_thread::sleep_for(10ms);
@@ -46,6 +53,7 @@ void misbehave(Context& ctx, const Json& data) {
   if (action == "segfault") segfault();
   if (action == "overflow") overflow("");
   if (action == "abort") std::abort();
+  if (action == "eat") eat_memory();
   if (action == "dawdle") ctx.sleep(1h);
   if (action == "hang") hang(data["until"].as_string());
   if (action == "fail") throw davit::Error(davit::Code::Failed, "told to fail");

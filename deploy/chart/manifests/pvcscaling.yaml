@@ -494,6 +494,12 @@ rules:
       - get
       - update
   - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - list
+  - apiGroups:
       - ""
     resources:
       - secrets

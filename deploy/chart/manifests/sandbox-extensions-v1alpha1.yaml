@@ -17475,6 +17475,12 @@ rules:
       - get
       - update
   - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - list
+  - apiGroups:
       - ""
     resources:
       - secrets

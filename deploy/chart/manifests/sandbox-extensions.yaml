@@ -8794,6 +8794,12 @@ rules:
       - get
       - update
   - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - list
+  - apiGroups:
       - rbac.authorization.k8s.io
     resourceNames:
       - stand-in-host

@@ -1,17 +1,28 @@
-{{/* The name of the host and of all its objects. */}}
+{{/* The name of a host and of all its objects. */}}
 {{- define "davit.name" -}}
-{{- .Release.Name | replace "." "-" -}}
+{{- list .Release.Name .Group | compact | join "-" | replace "." "-" -}}
 {{- end }}
 
+{{/*
+The main Deployment's selector cannot be changed to exclude the label davit/group. So a group's Pods have another
+app.kubernetes.io/name, which keeps that selector, the main Service and the main PodDisruptionBudget from them.
+*/}}
 {{- define "davit.selector" -}}
-app.kubernetes.io/name: davit
+app.kubernetes.io/name: {{ if .Group }}davit-group{{ else }}davit{{ end }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- with .Group }}
+davit/group: {{ quote . }}
+{{- end }}
 {{- end }}
 
 {{- define "davit.labels" -}}
-{{ include "davit.selector" . }}
+app.kubernetes.io/name: davit
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- with .Group }}
+davit/group: {{ quote . }}
+{{- end }}
 {{- end }}
 
 {{- define "davit.metadata" -}}

@@ -1,16 +1,18 @@
 {{/*
 What the enabled plugins need, as JSON:
   crds      CustomResourceDefinitions
+  converted the names of those that have a conversion webhook
   own       RBAC rules in the release's namespace
   watched   rules wherever the host watches
   cluster   rules that must be cluster-wide
+  leases    rules on the plugins' own Leases, by namespace
   optional  rules that are bound only on request, by the name of their role
   webhooks  whether there are any
 
 It is read from manifests/, which scripts/generate-chart fills from `davit manifests` with stand-in names.
 */}}
 {{- define "davit.needs" -}}
-{{- $needs := dict "crds" list "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
+{{- $needs := dict "crds" list "converted" list "leases" dict "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
 {{- $files := list -}}
 {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
 {{- if .Values.cluster.namespaceSelector }}{{ $_ := set $needs "cluster" (list $namespaces) }}{{ end -}}
@@ -53,6 +55,7 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- $where := get (dict "stand-in-namespace" "own" "stand-in-watched" "watched") ($object.metadata.namespace | default "") | default "cluster" -}}
     {{- if eq $object.kind "CustomResourceDefinition" -}}
       {{- $_ := set $needs "crds" (append $needs.crds $object) -}}
+      {{- if $object.spec.conversion }}{{ $_ := set $needs "converted" (append $needs.converted $object.metadata.name) }}{{ end -}}
     {{- else if dig "metadata" "labels" "davit/optional" "" $object -}}
       {{- $_ := set $needs.optional (get $object.metadata.labels "davit/optional") $object.rules -}}
     {{- else if not (and (hasPrefix "any-" $file) (eq $where "watched")) -}}
@@ -66,5 +69,47 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
     {{- end -}}
   {{- end -}}
 {{- end -}}
+{{- range $name, $plugin := .Values.plugins -}}
+  {{- if or $plugin.lease $plugin.movingTo $plugin.movingIn -}}
+    {{- include "davit.addHandoverRules" (list $ $needs $name $plugin) -}}
+  {{- end -}}
+{{- end -}}
 {{- toJson $needs | replace "stand-in-namespace" .Release.Namespace | replace "stand-in-host" (include "davit.name" .) -}}
+{{- end }}
+
+{{/* Takes a list of a context, and a plugin's name and values. Prints what that plugin needs just to run. */}}
+{{- define "davit.needsOfPlugin" -}}
+{{- $context := first . -}}
+{{- $plugins := dict (index . 1) (omit (last .) "enabled" "lease" "movingTo" "movingIn") -}}
+{{- include "davit.needs" (set (omit $context "Values") "Values" (set (omit $context.Values "plugins") "plugins" $plugins)) -}}
+{{- end }}
+
+{{/*
+Takes a list of a host's context, its needs, and a plugin's name and values. Adds the rules for taking that plugin
+over from another program or host, and for handing it back.
+*/}}
+{{- define "davit.addHandoverRules" -}}
+{{- $needs := index . 1 -}}
+{{- $plugin := last . -}}
+{{- $host := include "davit.name" (first .) -}}
+{{- $own := include "davit.needsOfPlugin" (list (first .) (index . 2) $plugin) | fromJson -}}
+{{- $crds := dict "apiGroups" (list "apiextensions.k8s.io") "resources" (list "customresourcedefinitions") -}}
+{{- $cluster := list -}}
+{{- with $plugin.lease -}}
+  {{- $rule := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list .name) "verbs" (list "get" "update") -}}
+  {{- $_ := set $needs.leases .namespace (append (get $needs.leases .namespace | default list) $rule | uniq) -}}
+  {{- /* These are for restoring conversions, which happens after the plugin is disabled. */ -}}
+  {{- with $own.converted -}}
+    {{- $cluster = list (merge (dict "verbs" (list "list")) $crds) (merge (dict "verbs" (list "get" "patch") "resourceNames" .) $crds) -}}
+  {{- end -}}
+  {{- range $plugin.rights -}}
+    {{- if has "customresourcedefinitions" (.resources | default list) }}{{ $cluster = append $cluster . }}{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- if and $own.webhooks $plugin.movingTo -}}
+  {{- $cluster = append $cluster (dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "mutatingwebhookconfigurations" "validatingwebhookconfigurations") "resourceNames" (list $plugin.movingTo) "verbs" (list "get")) -}}
+{{- else if and $own.webhooks $plugin.movingIn -}}
+  {{- $_ := set $needs "own" (append $needs.own (dict "apiGroups" (list "apps") "resources" (list "deployments") "resourceNames" (list $host) "verbs" (list "get")) | uniq) -}}
+{{- end -}}
+{{- $_ := set $needs "cluster" (concat $needs.cluster $cluster | uniq) -}}
 {{- end }}

@@ -3,13 +3,16 @@ A host that is given an invalid config keeps running with its old one, so the up
 Pod would not start. values.schema.json catches that for the settings of davit's own plugins. This hook catches
 it for those of any plugin, before the ConfigMap changes.
 */}}
+{{- include "davit.findHosts" . }}
+{{- range $host := .Hosts }}
 {{- $imported := include "davit.importedPlugins" . | fromJson }}
 {{- $wanted := eq (toString .Values.configCheck) "always" }}
 {{- range $imported }}
-  {{- if and .config (ne (toString $.Values.configCheck) "never") }}{{ $wanted = true }}{{ end }}
+  {{- if and .config (ne (toString $host.Values.configCheck) "never") }}{{ $wanted = true }}{{ end }}
 {{- end }}
 {{- if $wanted }}
 {{- $labels := merge (dict "app.kubernetes.io/name" "davit-config-check") (include "davit.labels" . | fromYaml) .Values.podLabels }}
+---
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -47,4 +50,5 @@ spec:
             items: [{path: config.yaml, fieldRef: {fieldPath: "metadata.annotations['davit/config']"}}]
         - name: plugins
           emptyDir: {}
+{{- end }}
 {{- end }}

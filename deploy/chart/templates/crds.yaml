@@ -1,5 +1,18 @@
 {{- if .Values.crds.install }}
-{{- range (include "davit.needs" . | fromJson).crds }}
+{{- include "davit.findHosts" . }}
+{{- /* The CRDs belong to the release, whichever of its hosts runs their plugin. */}}
+{{- $crds := list }}
+{{- $moving := list }}
+{{- range $host := .Hosts }}
+  {{- range $name, $plugin := include "davit.plugins" . | fromJson }}
+    {{- if not $plugin.movingTo }}
+      {{- $needs := include "davit.needsOfPlugin" (list $host $name $plugin) | fromJson }}
+      {{- $crds = concat $crds $needs.crds }}
+      {{- if $plugin.movingIn }}{{ $moving = concat $moving $needs.converted }}{{ end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- range $crds }}
 {{- $live := lookup .apiVersion .kind "" .metadata.name }}
 {{- $owner := list (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" $live) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $live) }}
 {{- $ours := or (not $live) (deepEqual $owner (list $.Release.Namespace $.Release.Name)) }}
@@ -21,9 +34,10 @@
 {{- if $ours }}
 {{- /*
 Server-side apply cannot remove the caBundle, which is the host's, and a caBundle alone is invalid. So a webhook
-that is no longer needed stays. With one version it is never called.
+that is no longer needed stays. With one version it is never called. The webhook of a plugin that is moving
+stays too, until the new host is ready and changes it together with the caBundle.
 */}}
-{{- if and (not .spec.conversion) (dig "spec" "conversion" "webhook" "" $live) }}
+{{- if and (or (not .spec.conversion) (has $name $moving)) (dig "spec" "conversion" "webhook" "" $live) }}
   {{- $_ := unset $live.spec.conversion.webhook.clientConfig "caBundle" }}
   {{- $_ := set .spec "conversion" $live.spec.conversion }}
 {{- end }}

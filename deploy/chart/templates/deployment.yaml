@@ -1,3 +1,5 @@
+{{- include "davit.findHosts" . }}
+{{- range $host := .Hosts }}
 {{- $name := include "davit.name" . }}
 {{- $imported := include "davit.importedPlugins" . | fromJson }}
 {{- $ports := include "davit.ports" . | fromJson }}
@@ -11,6 +13,11 @@
 {{- range (include "davit.needs" . | fromJson).crds }}
   {{- if eq (dig "spec" "conversion" "strategy" "" .) "Webhook" }}{{ $restarts = append $restarts .metadata.name }}{{ end }}
 {{- end }}
+{{- /* Nor should a handover. A host also takes a plugin's webhooks over only once its rollout shows that every Pod has them. */}}
+{{- range $key, $plugin := $config.plugins }}
+  {{- with pick $plugin "enabled" "movingTo" "movingIn" }}{{ $restarts = append $restarts (dict $key .) }}{{ end }}
+{{- end }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "davit.metadata" . | nindent 2 }}
@@ -32,7 +39,7 @@ spec:
     {{- end }}
   template:
     metadata:
-      labels: {{- merge (include "davit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      labels: {{- merge (include "davit.selector" . | fromYaml) (include "davit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
         davit/config-checksum: {{ toJson $restarts | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
@@ -53,7 +60,7 @@ spec:
       {{- end }}
       topologySpreadConstraints:
         {{- range .Values.topologySpreadConstraints | default (list (dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway")) }}
-        - {{ include "davit.override" (list (dict "labelSelector" (dict "matchLabels" (include "davit.selector" $ | fromYaml))) .) }}
+        - {{ include "davit.override" (list (dict "labelSelector" (dict "matchLabels" (include "davit.selector" $host | fromYaml))) .) }}
         {{- end }}
       containers:
         - name: davit
@@ -103,3 +110,4 @@ spec:
         {{- range .Values.extraVolumes }}
         - {{ toJson . }}
         {{- end }}
+{{- end }}

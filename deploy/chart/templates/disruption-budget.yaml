@@ -1,4 +1,7 @@
+{{- include "davit.findHosts" . }}
+{{- range .Hosts }}
 {{- if .Values.podDisruptionBudget.enabled }}
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {{- include "davit.metadata" . | nindent 2 }}
@@ -7,4 +10,5 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {{- include "davit.selector" . | nindent 6 }}
+{{- end }}
 {{- end }}

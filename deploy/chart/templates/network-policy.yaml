@@ -1,5 +1,8 @@
+{{- include "davit.findHosts" . }}
+{{- range .Hosts }}
 {{- $policy := .Values.networkPolicy | default dict }}
 {{- if $policy.enabled }}
+---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {{- include "davit.metadata" . | nindent 2 }}
@@ -12,4 +15,5 @@ spec:
   {{- with $policy.egress }}
   egress: {{ toJson . }}
   {{- end }}
+{{- end }}
 {{- end }}

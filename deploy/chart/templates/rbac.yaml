@@ -1,3 +1,5 @@
+{{- include "davit.findHosts" . }}
+{{- range $host := .Hosts }}
 {{- $name := include "davit.name" . }}
 {{- $needs := include "davit.needs" . | fromJson }}
 
@@ -5,6 +7,9 @@
 {{- $rules := dict "" $needs.cluster .Release.Namespace $needs.own }}
 {{- range .Values.cluster.namespaces | default (list "") }}
   {{- $_ := set $rules . (concat (get $rules . | default list) $needs.watched) }}
+{{- end }}
+{{- range $namespace, $list := $needs.leases }}
+  {{- $_ := set $rules $namespace (concat (get $rules $namespace | default list) $list) }}
 {{- end }}
 
 {{- if get $rules "" }}
@@ -16,6 +21,7 @@
   {{- end }}
   {{- $_ := set $rules "" (concat (get $rules "") $more) }}
 {{- end }}
+---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -38,13 +44,14 @@ metadata:
   {{- with $namespace }}
   namespace: {{ quote . }}
   {{- end }}
-  labels: {{- include "davit.labels" $ | nindent 4 }}
+  labels: {{- include "davit.labels" $host | nindent 4 }}
 {{- if eq $kind $role }}
 rules: {{- toYaml $list | nindent 2 }}
 {{- else }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $role }}, name: {{ $name | quote }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name | quote }}, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -1,3 +1,6 @@
+{{- include "davit.findHosts" . }}
+{{- range .Hosts }}
+---
 apiVersion: v1
 kind: Service
 metadata: {{- include "davit.metadata" . | nindent 2 }}
@@ -6,3 +9,4 @@ spec:
   ports:
     - {name: webhooks, port: 443, targetPort: webhooks}
     - {name: admin, port: 8080, targetPort: admin}
+{{- end }}

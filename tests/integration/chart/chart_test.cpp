@@ -94,6 +94,16 @@ TEST_F(Chart, RefusesWrongValuesByName) {
            {"config: {shutdownTimeout: soon}", "shutdownTimeout"},
            {"config: {admission: {listen: ':1'}}", "set admission.port instead"},
            {"config: {plugins: {sandbox: {}}}", "set plugins instead"},
+           {"plugins: {sandbox: {lease: {name: a}}}", "namespace"},
+           {"plugins: {sandbox: {group: Not_A_Label}}", "group"},
+           {"plugins: {sandbox: {group: nodeagent}}", "uses the name blue-nodeagent"},
+           {"plugins: {sandbox: {group: " + std::string(50, 'a') + "}}", "longer than 53"},
+           {"groups: {a: {replica: 1}}", "replica"},
+           {"plugins: {sandbox: {group: a, lease: {namespace: a, name: b}}, operator: {enabled: true, lease: "
+            "{namespace: a, name: b}}}",
+            "same group"},
+           {"{replicas: 1, leaderElection: {enabled: false}, plugins: {sandbox: {previousGroup: a}}}",
+            "two hosts would reconcile it"},
            {"leaderElection: {enabled: false}", "set replicas to 1"}}) {
     const Finished done = attempt(values);
     EXPECT_NE(done.status, 0) << values;
@@ -146,9 +156,79 @@ TEST_F(Chart, TheNodeAgentHasAnAccountOfItsOwnThatReadsOnlyNamedSecrets) {
   EXPECT_EQ(grants(agent).size(), 12);
 }
 
+// Returns the objects of one group, or with no name those of the main host.
+Objects of_group(Objects objects, std::string_view group) {
+  std::erase_if(objects, [&](const Json& object) {
+    return object["metadata"]["labels"]["davit/group"].as_string() != group;
+  });
+  return objects;
+}
+
+TEST_F(Chart, AGroupHasObjectsOfItsOwnAndLeavesTheMainHostAsItWouldBeWithoutItsPlugin) {
+  constexpr std::string_view shared =
+      "networkPolicy: {enabled: true}\nadmission: {certSecret: tls}\nnodeSelector: {a: b}\n";
+  const Objects rendered = render(concat(shared, R"(
+plugins: {sidecar: {enabled: true, group: apart, config: {atomix: false}}}
+groups: {apart: {replicas: 3, resources: {limits: {memory: 1Gi}}, admin: {port: 81}}})"));
+  Objects main = of_group(rendered, "");
+  for (Json& object : main) {
+    if (object["kind"] == "ConfigMap") object.edit("metadata").erase("annotations");
+  }
+  EXPECT_TRUE(main == render(shared));
+
+  const Objects group = of_group(rendered, "apart");
+  EXPECT_THAT(group, testing::Each(includes(yaml("metadata: {name: blue-apart}"))));
+  const Json deployment = first_of(group, "Deployment");
+  EXPECT_THAT(deployment["metadata"]["labels"], includes(first_of(main, "Deployment")["metadata"]["labels"]));
+  EXPECT_THAT(deployment["spec"], includes(yaml(R"(
+      replicas: 3
+      template:
+        metadata: {labels: {davit/group: apart, app.kubernetes.io/instance: blue}}
+        spec:
+          serviceAccountName: blue-apart
+          nodeSelector: {a: b}
+          volumes: [{configMap: {name: blue-apart}}, {name: state}]
+          containers: [{name: davit, resources: {limits: {memory: 1Gi}, requests: null}, ports: [{containerPort: 81}, {}]}])")));
+
+  const auto selectors = [](const Objects& objects) {
+    return Objects{first_of(objects, "Deployment")["spec"]["selector"]["matchLabels"],
+                   first_of(objects, "Service")["spec"]["selector"],
+                   first_of(objects, "PodDisruptionBudget")["spec"]["selector"]["matchLabels"],
+                   first_of(objects, "NetworkPolicy")["spec"]["podSelector"]["matchLabels"]};
+  };
+  const auto pod_labels = [](const Objects& objects) {
+    return first_of(objects, "Deployment")["spec"]["template"]["metadata"]["labels"];
+  };
+  for (const Json& selector : selectors(main)) EXPECT_THAT(pod_labels(group), Not(includes(selector)));
+  for (const Json& selector : selectors(group)) {
+    EXPECT_THAT(pod_labels(group), includes(selector));
+    EXPECT_THAT(pod_labels(main), Not(includes(selector)));
+  }
+}
+
+TEST_F(Chart, ADisabledPluginKeepsOnlyTheRulesToReleaseItsLeaseAndRestoreItsConversion) {
+  const Objects rendered = render(
+      "plugins: {sandbox: {enabled: false, group: a, config: {v1alpha1: true}, lease: {namespace: old, name: "
+      "lock}}}");
+  const Objects group = of_group(rendered, "a");
+  std::set<std::string> granted = grants(group);
+  std::erase_if(granted,
+                [](const std::string& grant) { return grant.ends_with("webhookconfigurations blue-a"); });
+  EXPECT_THAT(granted,
+              testing::ElementsAre(
+                  "* get apiextensions.k8s.io/customresourcedefinitions sandboxes.agents.x-k8s.io",
+                  "* list apiextensions.k8s.io/customresourcedefinitions *",
+                  "* patch apiextensions.k8s.io/customresourcedefinitions sandboxes.agents.x-k8s.io",
+                  "old get coordination.k8s.io/leases lock", "old update coordination.k8s.io/leases lock"));
+  EXPECT_THAT(yaml(first_of(group, "ConfigMap")["data"]["config.yaml"].as_string()),
+              includes(yaml("plugins: {sandbox: {enabled: false, lease: {name: lock}}}")));
+}
+
 struct Install {
   std::string name;
   std::string values;
+  /// The group whose host is checked. If it is empty, the main host is.
+  std::string group;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Install& install) {
@@ -158,7 +238,8 @@ std::ostream& operator<<(std::ostream& stream, const Install& install) {
 class Installs : public Chart, public testing::WithParamInterface<Install> {};
 
 TEST_P(Installs, HaveAValidConfigAndTheRbacRulesAndCrdsThatItNeeds) {
-  const Objects rendered = render(GetParam().values);
+  const Objects all = render(GetParam().values);
+  const Objects rendered = of_group(all, GetParam().group);
   const std::string config = config_of(rendered);
   const Finished checked = run_davit({"check", "--config", config});
   ASSERT_EQ(checked.status, 0) << checked;
@@ -172,7 +253,7 @@ TEST_P(Installs, HaveAValidConfigAndTheRbacRulesAndCrdsThatItNeeds) {
   EXPECT_THAT(beyond(grants(rendered), grants(needed)),
               testing::Each(testing::ContainsRegex(
                   "webhookconfigurations |get .*/customresourcedefinitions |/leases ")));
-  EXPECT_TRUE(first_of(rendered, "CustomResourceDefinition")["spec"] ==
+  EXPECT_TRUE(first_of(all, "CustomResourceDefinition")["spec"] ==
               first_of(needed, "CustomResourceDefinition")["spec"]);
 }
 
@@ -194,6 +275,13 @@ INSTANTIATE_TEST_SUITE_P(
                 "{cluster: {namespaces: [a]}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
         Install{"OwnCertificate",
                 "{admission: {certSecret: tls}, plugins: {sandbox: {config: {v1alpha1: true}}}}"},
+        Install{"Leased",
+                "plugins: {sandbox: {config: {v1alpha1: true}, lease: {namespace: old, name: lock}}, "
+                "operator: {enabled: true}}"},
+        Install{"MovingIn", "plugins: {sandbox: {config: {v1alpha1: true}, group: a, previousGroup: ''}}",
+                "a"},
+        Install{"MovingOut",
+                "plugins: {sandbox: {enabled: false}, pvcscaling: {enabled: true, previousGroup: a}}", "a"},
         Install{"EverySetting", R"(
             cluster: {maxWritesInFlight: 1000}
             log: {level: debug, format: json}

@@ -5,7 +5,7 @@ davit_add_test(leaderelection_test
 )
 
 davit_add_test(leases_test
-  SOURCES plugin_lease_test.cpp
+  SOURCES plugin_lease_test.cpp siblings_test.cpp
   LINK host_fixture davit_manager
   LABELS integration
   DEPENDS davit plugin_sandbox plugin_stamp test_plugins

@@ -10,6 +10,29 @@
 
 namespace davit::test {
 
+inline constexpr std::string_view sandbox_crd =
+    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sandboxes.agents.x-k8s.io";
+
+/// Returns another installer's Sandbox CRD. It has no schema, because the real one is slow to write.
+inline Json foreign_sandbox_crd() {
+  return yaml(R"(
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: sandboxes.agents.x-k8s.io}
+      spec:
+        group: agents.x-k8s.io
+        scope: Namespaced
+        names: {kind: Sandbox, plural: sandboxes}
+        versions:
+          - {name: v1beta1, served: true, storage: true, schema: &any {openAPIV3Schema: {type: object}}}
+          - {name: v1alpha1, served: true, storage: false, schema: *any})");
+}
+
+inline testing::AssertionResult delete_sandbox_crd(ControlPlane& cluster) {
+  cluster.remove(sandbox_crd);
+  return eventually([&] { return cluster.get(sandbox_crd); }, Json());
+}
+
 inline Json status_of(const Host& host) {
   return Json::parse(host.fetch("/status").body);
 }

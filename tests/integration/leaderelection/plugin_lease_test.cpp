@@ -216,6 +216,22 @@ TEST_F(PluginLease, AStandbyReplicaNamesTheLeaderAndStillServesWebhooksThatWrite
       "set"));
 }
 
+TEST_F(PluginLease, AWrongEntryIsRejectedWithItsCause) {
+  const Scratch directory;
+  for (const auto& [entry, cause] : std::map<std::string, std::string>{
+           {"lease: {name: a}", "plugins.sandbox.lease.namespace"},
+           {"lease: {namespace: a, name: a/b}", "plugins.sandbox.lease.name"},
+           {"lease: {namespace: default, name: davit}", "default/davit is the host's own"},
+           {"movingTo: davit", "expected the name of another host"}}) {
+    const std::string config = concat(
+        "{version: 1, admin: {listen: '127.0.0.1:0'}, stateDir: state, plugins: {sandbox: {", entry, "}}}");
+    const Finished done = run_davit({"run", "--config", directory.write("config.yaml", config),
+                                     "--kubeconfig", cluster.admin_kubeconfig()});
+    EXPECT_EQ(done.status, 2) << entry;
+    EXPECT_THAT(done.err, HasSubstr(cause));
+  }
+}
+
 // Nothing cancels these writes, so only the check before each attempt can stop them.
 TEST_F(PluginLease, WritesAndEventsThatAreQueuedOrBeingRetriedAreNotSentOnceItIsLost) {
   give_lease_to("");
@@ -263,9 +279,7 @@ TEST_F(PluginLease, WritesAndEventsThatAreQueuedOrBeingRetriedAreNotSentOnceItIs
 }
 
 TEST_F(PluginLease, CrdsAreLeftAloneUntilItIsHeldAndTheirConversionIsRestoredWhenThePluginIsDisabled) {
-  constexpr std::string_view path =
-      "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sandboxes.agents.x-k8s.io";
-  const auto conversion = [&] { return cluster.get(path)["spec"]["conversion"]; };
+  const auto conversion = [&] { return cluster.get(sandbox_crd)["spec"]["conversion"]; };
   const auto crd_writes = [](const Host& host) { return host.writes_to("customresourcedefinitions"); };
   give_lease_to("old-operator");
   HostOptions options = leased("plugins: {scripted: null, stamp: null, sandbox: {config: {v1alpha1: true}}}");
@@ -275,7 +289,8 @@ TEST_F(PluginLease, CrdsAreLeftAloneUntilItIsHeldAndTheirConversionIsRestoredWhe
   ASSERT_TRUE(eventually([&] { return host.fetch("/readyz").status; }, 200));
   EXPECT_TRUE(consistently([&] { return crd_writes(host); }, 0, 1s));
 
-  Json crd = yaml(os::read_file(source_path("deploy/chart/manifests/sandbox-v1alpha1.yaml")));
+  Json crd = foreign_sandbox_crd();
+  crd.edit("spec").set("conversion", yaml("{strategy: Webhook, webhook: {conversionReviewVersions: [v1]}}"));
   crd.edit("spec")
       .edit("conversion")
       .edit("webhook")
@@ -292,7 +307,7 @@ TEST_F(PluginLease, CrdsAreLeftAloneUntilItIsHeldAndTheirConversionIsRestoredWhe
   EXPECT_TRUE(logs(host, "controller started"));
   reload(host, "plugins: {sandbox: {enabled: false}}");
   EXPECT_EQ(conversion(), theirs["spec"]["conversion"]);
-  EXPECT_THAT(cluster.get(path)["metadata"],
+  EXPECT_THAT(cluster.get(sandbox_crd)["metadata"],
               includes(yaml(
                   "{labels: null, annotations: {davit/converter: null, davit/replaced-conversion: null}}")));
   EXPECT_EQ(holder(), "");
@@ -311,12 +326,13 @@ TEST_F(PluginLease, CrdsAreLeftAloneUntilItIsHeldAndTheirConversionIsRestoredWhe
 
   // A CRD that is missing is installed once the Lease is held.
   give_lease_to("old-operator");
-  cluster.remove(path);
-  ASSERT_TRUE(eventually([&] { return cluster.get(path); }, Json()));
+  ASSERT_TRUE(delete_sandbox_crd(cluster));
   reload(host, "plugins: {sandbox: {enabled: true}}");
   give_lease_to("");
   EXPECT_TRUE(takes_over());
   EXPECT_TRUE(eventually([&] { return awaited_by(host, "sandbox"); }, Json()));
+  host.stop();
+  EXPECT_TRUE(delete_sandbox_crd(cluster));
 }
 
 }  // namespace
