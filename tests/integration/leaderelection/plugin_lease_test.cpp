@@ -216,6 +216,20 @@ TEST_F(PluginLease, AStandbyReplicaNamesTheLeaderAndStillServesWebhooksThatWrite
       "set"));
 }
 
+TEST_F(PluginLease, APlanNeitherNeedsNorTouchesIt) {
+  give_lease_to("");
+  const Json before = cluster.get(their_lease());
+  create_map("unstamped");
+  const Scratch directory;
+  Json config = scripted_host("{version: 1, plugins: null}").config;
+  config.edit("plugins").edit("stamp").set("lease", lease_name());
+  const Finished planned =
+      run_davit({"plan", "--plugin", "stamp", "--config", directory.write("config.yaml", config.dump()),
+                 "--kubeconfig", cluster.admin_kubeconfig()});
+  EXPECT_EQ(planned.status, 3) << planned;
+  EXPECT_EQ(cluster.get(their_lease()), before);
+}
+
 TEST_F(PluginLease, AWrongEntryIsRejectedWithItsCause) {
   const Scratch directory;
   for (const auto& [entry, cause] : std::map<std::string, std::string>{
