@@ -88,7 +88,7 @@ Config host_settings(const Json& values) {
   const std::string_view url = admission["url"].as_string();
   return {
       .name = text(values["name"]),
-      .release = text(values["release"] == "" ? values["name"] : values["release"]),
+      .release = text(values[values["release"].as_string().empty() ? "name" : "release"]),
       .cluster = {.kubeconfig = text(cluster["kubeconfig"]),
                   .namespaces = distinct_strings(cluster["namespaces"]),
                   .namespace_selector = std::string(trim(cluster["namespaceSelector"].as_string())),

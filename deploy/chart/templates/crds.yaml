@@ -2,13 +2,13 @@
 {{- include "davit.findHosts" . }}
 {{- /* The CRDs belong to the release, whichever of its hosts runs their plugin. */}}
 {{- $crds := list }}
-{{- $moving := list }}
+{{- $hostOf := dict }}
 {{- range $host := .Hosts }}
   {{- range $name, $plugin := include "davit.plugins" . | fromJson }}
     {{- if not $plugin.movingTo }}
       {{- $needs := include "davit.needsOfPlugin" (list $host $name $plugin) | fromJson }}
       {{- $crds = concat $crds $needs.crds }}
-      {{- if $plugin.movingIn }}{{ $moving = concat $moving $needs.converted }}{{ end }}
+      {{- range $needs.converted }}{{ $_ := set $hostOf . (include "davit.name" $host) }}{{ end }}
     {{- end }}
   {{- end }}
 {{- end }}
@@ -34,10 +34,13 @@
 {{- if $ours }}
 {{- /*
 Server-side apply cannot remove the caBundle, which is the host's, and a caBundle alone is invalid. So a webhook
-that is no longer needed stays. With one version it is never called. The webhook of a plugin that is moving
-stays too, until the new host is ready and changes it together with the caBundle.
+that is no longer needed stays. With one version it is never called. So does a webhook of another host of the
+release, until the plugin's new host is ready and changes it together with the caBundle.
 */}}
-{{- if and (or (not .spec.conversion) (has $name $moving)) (dig "spec" "conversion" "webhook" "" $live) }}
+{{- $annotations := dig "metadata" "annotations" dict $live }}
+{{- $converter := get $annotations "davit/converter" }}
+{{- $ofSibling := and (ne $converter (get $hostOf $name)) (eq (get $annotations "davit/release" | default $converter) (include "davit.name" $)) }}
+{{- if and (or (not .spec.conversion) $ofSibling) (dig "spec" "conversion" "webhook" "" $live) }}
   {{- $_ := unset $live.spec.conversion.webhook.clientConfig "caBundle" }}
   {{- $_ := set .spec "conversion" $live.spec.conversion }}
 {{- end }}

@@ -181,8 +181,9 @@ TEST_F(Commands, PrintsCrdsAndRbacRulesOrOnlyOnePart) {
               ElementsAre("CustomResourceDefinition", "ServiceAccount davit-system", "ClusterRole",
                           "ClusterRoleBinding", "Role davit-system", "RoleBinding davit-system"));
   EXPECT_THAT(objects.at(0).dump(), AllOf(HasSubstr("\"restartPolicy\""), Not(HasSubstr("$ref"))));
-  EXPECT_THAT(objects.at(4)["rules"],
-              includes(yaml("[{verbs: [create]}, {resources: [leases], resourceNames: [davit]}]")));
+  EXPECT_THAT(
+      objects.at(4)["rules"],
+      includes(yaml("[{verbs: [create]}, {resources: [leases], resourceNames: [davit]}, {verbs: [list]}]")));
   EXPECT_THAT(manifests({"--only", "crds,webhooks"}, "plugins: {sandbox: }"),
               ElementsAre("CustomResourceDefinition"));
 }
