@@ -120,8 +120,8 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
   EXPECT_THAT(config.plugin_path, ElementsAre("/opt/plugins", directory.path("../lib")));
   const Json rights = yaml(
       "[{apiGroups: [''], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}]");
-  EXPECT_THAT(config.plugins,
-              ElementsAre(FieldsAre("bare", directory.path("lib/other.so"), rights, Json::object())));
+  EXPECT_THAT(config.plugins, ElementsAre(FieldsAre("bare", directory.path("lib/other.so"), rights,
+                                                    Json::object(), std::nullopt, "", false)));
 }
 
 TEST_F(ConfigFile, ReadsABomCrlfAnchorsAndMergeKeysLikeCleanText) {
