@@ -3,6 +3,7 @@
 #include "crash/crash_report.hpp"
 
 #include "crash/callback_info.hpp"
+#include "crash/function_names.hpp"
 
 #include <davit/descriptor.hpp>
 
@@ -29,6 +30,7 @@ namespace {
 // The kubelet limits a termination message to this size.
 constexpr std::size_t max_message_bytes = 4096;
 constexpr std::size_t max_value_bytes = 3000;
+constexpr std::size_t most_frames = 40;
 constexpr unsigned seconds_to_report = 5;
 
 /// A string buffer of fixed size, which drops what does not fit.
@@ -122,11 +124,24 @@ void put_frame(Text& out, const void* address) {
              16);
 }
 
-void put_backtrace(Text& out) {
-  std::array<void*, 40> frames{};
-  const auto count = static_cast<std::size_t>(::backtrace(frames.data(), frames.size()));
-  for (void* const frame : std::span(frames).first(count))
-    put_frame(out << (out.view().empty() ? "" : " "), frame);
+// Appends the frames from `first` outwards, each with the name of its function if that is known. `first` is
+// where the signal handler returns to, so the frame after it is the one that crashed.
+void put_backtrace(Text& out, const void* first) {
+  std::array<void*, most_frames> all{};
+  std::span<void* const> frames(all.data(), static_cast<std::size_t>(::backtrace(all.data(), all.size())));
+  if (const auto found = std::ranges::find(frames, first); found != frames.end())
+    frames = {found, frames.end()};
+
+  // The callers' frames have return addresses, which lie past the end of a function whose last act is a call.
+  std::array<std::uintptr_t, most_frames> addresses{};
+  for (std::size_t i = 0; i < frames.size(); ++i)
+    addresses[i] = reinterpret_cast<std::uintptr_t>(frames[i]) - (i > 1 ? 1 : 0);
+  const auto names = function_names(std::span(addresses).first(frames.size()));
+
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    put_frame(out << (i == 0 ? "" : " "), frames[i]);
+    if (i < names.size() && names[i].front() != '\0') out << " (" << names[i].data() << ")";
+  }
 }
 
 Descriptor open_with_directories(const std::string& file) {
@@ -154,7 +169,7 @@ bool record(const CallbackInfo& info) {
   return file && ::write(file.get(), line.view().data(), line.view().size()) > 0;
 }
 
-void report(int signal) {
+void report(int signal, const void* first_frame) {
   static Text key;
   static Text trace;
   static Text message;
@@ -163,7 +178,7 @@ void report(int signal) {
   const CallbackInfo& info = CallbackInfoGuard::current() ? *CallbackInfoGuard::current() : none;
   // The crash is recorded first, since unwinding a corrupt stack can fail.
   const bool lost = CallbackInfoGuard::current() && !settings->history_file.empty() && !record(info);
-  put_backtrace(trace);
+  put_backtrace(trace, first_frame);
 
   if (const Key* const named = info.key) {
     key << named->ns << (named->ns.empty() ? "" : "/") << named->name << (named->part.empty() ? "" : "#")
@@ -204,7 +219,7 @@ void on_fatal_signal(int signal) {
   // limit.
   static_cast<void>(std::signal(SIGALRM, [](int) { ::_exit(1); }));
   ::alarm(seconds_to_report);
-  report(signal);
+  report(signal, __builtin_return_address(0));
   if (settings->trial) ::_exit(0);
 
   static_cast<void>(std::signal(signal, SIG_DFL));

@@ -2,6 +2,7 @@
 
 #include "live_fixture.hpp"
 #include "os/file.hpp"
+#include "support/shell.hpp"
 
 #include <davit/text.hpp>
 
@@ -73,6 +74,25 @@ TEST_F(Containment, EachKindOfCrashIsReportedBeforeItEndsTheHost) {
     cluster.remove(maps(action));
     restart();
   }
+}
+
+TEST_F(Containment, ACrashReportNamesFunctionsWhereTheLibraryHasSymbols) {
+  start_alone();
+  trigger("segfault");
+  ASSERT_EQ(end(), 128 + SIGSEGV);
+  // These functions are hidden or static, and the plugin is loaded from a copy in memory.
+  const std::string offset = "\\+0x[0-9a-f]+";
+  EXPECT_THAT(termination_message(),
+              testing::ContainsRegex(concat(
+                  R"(backtrace="[^ ]+( \([a-z_]+\))? crashing.so)", offset, R"( \(segfault\) crashing.so)",
+                  offset, R"( \(misbehave\) .* davit)", offset, R"( \(davit::bridge::reconcile\))")));
+
+  shell(R"(strip "$1")", {directory.path("crashing.so")});
+  restart();
+  ASSERT_EQ(end(), 128 + SIGSEGV);
+  EXPECT_THAT(termination_message(),
+              AllOf(testing::ContainsRegex(concat(" crashing.so", offset, " crashing.so", offset, " ")),
+                    testing::Not(HasSubstr("misbehave")), HasSubstr("(davit::bridge::reconcile)")));
 }
 
 TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsQuarantinedUntilItsObjectChanges) {
