@@ -24,6 +24,7 @@ davit_add_layer(bridge
     ext_trace.cpp
     ext_watches.cpp
     ext_yaml.cpp
+    failure_events.cpp
     host_table.cpp
     instance.cpp
     lease_fence.cpp

@@ -91,7 +91,11 @@ struct davit_call {
   std::string_view controller;
   davit::controller::Controller* queue = nullptr;
   const davit::Key* key = nullptr;
+  /// The cached object that the key named when the reconcile began, if there was one.
+  davit::json::ObjectPtr key_object;
   std::string_view object_version;
+  /// The latest object that the API server returned, which a write may be based on although no cache has it.
+  davit::json::ObjectPtr last_reply;
   std::int32_t priority = 0;
   std::vector<davit::controller::ReconcileHistory::Write> writes;
   std::size_t write_count = 0;

@@ -2,6 +2,7 @@
 
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/failure_events.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
 #include "crash/crash_history.hpp"
@@ -145,6 +146,7 @@ controller::Result reconcile(Instance& instance, davit_controller& controller,
   call.queue = &controller.running.value();
   call.key = &item.key;
   call.ns = item.key.ns;
+  call.key_object = object;
   call.object_version = object ? object->version() : "";
   call.priority = item.priority;
   call.needs_details_of_effects = call.queue->loop_detector().begin(item.key);
@@ -152,6 +154,7 @@ controller::Result reconcile(Instance& instance, davit_controller& controller,
   controller::Result result =
       services.crashes.empty() ? run(call, controller) : run_unless_quarantined(call, controller, item.cause);
   result.pause = call.queue->note_effects(item.key, object ? object->generation() : 0, call.effects);
+  if (result.is_error()) result.record_warning = failure_event(call, result.message);
   services.history.record(controller.options.name, item, os::Clock::now() - began, result, call.writes,
                           call.write_count);
   return result;

@@ -51,7 +51,7 @@ void note_write(davit_call& call, const davit_request& request, std::string_view
 }
 
 // Runs `wait`, and records its outcome for `davit why` if `index` is an index into `call.writes`.
-json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const auto& wait) {
+json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const Effect& effect, const auto& wait) {
   if (index >= call.writes.size()) return wait();
   try {
     json::ObjectPtr reply = wait();
@@ -60,6 +60,7 @@ json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const auto& 
       call.writes[index].object =
           controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());
     }
+    if (effect.change) call.writes[index].fields = effect.change->fields(reply.get());
     return reply;
   } catch (const Error& error) {
     call.writes[index].failure = error.reason().empty() ? "failed" : error.reason();
@@ -136,9 +137,8 @@ davit_code send(davit_call* call, const davit_request* request, const davit_obje
     if (call->queue && read_sized(request).verb != DAVIT_VERB_GET)
       writer = call->queue->count_as_writer(*call->key, call->instance.client().write_limit(call->ns));
     auto effect = effect_of(*call, read_sized(request));
-    transfer_to_plugin(
-        note_reply(*call, std::move(effect), noting_outcome(*call, index, [&] { return work(call->scope); })),
-        reply);
+    json::ObjectPtr object = noting_outcome(*call, index, effect, [&] { return work(call->scope); });
+    transfer_to_plugin(note_reply(*call, std::move(effect), std::move(object)), reply);
   });
 }
 
@@ -160,7 +160,7 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
     json::ObjectPtr object =
-        noting_outcome(*call, pending->index_in_history, [&] { return pending->wait(); });
+        noting_outcome(*call, pending->index_in_history, pending->effect, [&] { return pending->wait(); });
     transfer_to_plugin(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
   });
 }

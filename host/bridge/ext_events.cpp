@@ -1,22 +1,11 @@
 #include "bridge/call.hpp"
 #include "bridge/convert.hpp"
+#include "bridge/failure_events.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
 
 namespace davit::bridge {
 namespace {
-
-using Field = json::Object::Field;
-
-Json reference_to(const json::Object& object) {
-  Json reference{{"apiVersion", object.field(Field::ApiVersion)},
-                 {"kind", object.field(Field::Kind)},
-                 {"name", object.name()},
-                 {"uid", object.uid()},
-                 {"resourceVersion", object.version()}};
-  if (!object.ns().empty()) reference.set("namespace", object.ns());
-  return reference;
-}
 
 davit_code declare(davit_call* call) noexcept {
   return guarded(call, [&] {
@@ -31,12 +20,14 @@ davit_code record(davit_call* call, const davit_event* raw) noexcept {
     const davit_event event = read_sized(raw);
     // A dry run records nothing, but fails as the real request would if the plugin has not declared Events.
     if (call->dry_run) return call->instance.declarations().rbac.check({"create", "", "events"});
+    const json::Object& object = required(from_abi(event.object), "the event's object");
     call->instance.client().record_event(
-        {.object = reference_to(required(from_abi(event.object), "the event's object")),
+        {.object = reference_to(object),
          .source = event.source.len == 0 ? call->actor() : copy(event.source),
          .warning = event.warning != 0,
          .reason = copy(event.reason),
          .message = copy(event.message)});
+    if (event.warning != 0) note_own_warning(*call, object);
   });
 }
 

@@ -7,7 +7,10 @@ davit_add_layer(cli
     describe.cpp
     manifests.cpp
     new_project.cpp
+    status_check.cpp
+    status_text.cpp
     table.cpp
+    why_text.cpp
 )
 find_package(CLI11 REQUIRED)
 target_link_libraries(davit_cli PRIVATE CLI11::CLI11)

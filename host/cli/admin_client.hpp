@@ -1,7 +1,9 @@
-// The commands that query the admin port of a running host. Each returns what to print.
+// The commands that query the admin port of a running host.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 namespace davit::cli {
 
@@ -14,9 +16,11 @@ struct AdminClientOptions {
   std::string output;
 };
 
-std::string status_command(const AdminClientOptions& options);
+/// Passes the status to `print`. With `check`, it then throws `Code::Failed` if anything is blocked.
+void status_command(const AdminClientOptions& options, bool check,
+                    const std::function<void(std::string_view)>& print);
 
-/// `object` is "KIND/NAME".
+/// Returns what to print. `object` is "KIND/NAME".
 std::string why_command(const AdminClientOptions& options, const std::string& object, const std::string& ns);
 
 }  // namespace davit::cli

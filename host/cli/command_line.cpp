@@ -33,6 +33,7 @@ struct Arguments {
   std::string plan_output;
   ManifestOptions manifests;
   AdminClientOptions admin;
+  bool check_status = false;
   std::string object;
   std::string ns = "default";
   std::string plugin;
@@ -211,8 +212,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                    "The host's own namespace (default: admission.service.namespace)")
       ->type_name("NAME");
 
-  CLI::App* const status = command("status", "Show what a running host is doing",
-                                   [&] { print(status_command(arguments.admin_options())); });
+  CLI::App* const status = command("status", "Show what a running host is doing", [&] {
+    status_command(arguments.admin_options(), arguments.check_status, print);
+  });
+  status->add_flag("--check", arguments.check_status, "Exit with status 1 if anything is blocked");
   CLI::App* const why = command("why", "Show an object's recent reconciles, and when the next is due", [&] {
     print(why_command(arguments.admin_options(), arguments.object, arguments.ns));
   });

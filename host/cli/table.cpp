@@ -1,6 +1,9 @@
 #include "cli/table.hpp"
 
+#include <davit/text.hpp>
+
 #include <algorithm>
+#include <cctype>
 
 namespace davit::cli {
 
@@ -19,6 +22,30 @@ std::string render_table(const Table& rows, std::string_view indent) {
     out.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
   }
   return out;
+}
+
+std::string cell_text(const Json& value) {
+  std::vector<std::string> items;
+  for (const Json& item : value.items()) items.push_back(cell_text(item));
+  if (value.is_array() || value.is_null()) return join(items, ", ");
+  std::string text(value.is_string() ? value.as_string() : value.dump());
+  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  // A terminal also obeys some control characters beyond ASCII, and those are among what YAML forbids.
+  return escape_for_yaml(text);
+}
+
+std::string render_entries(const Json& entries, std::vector<TableColumn> columns) {
+  std::erase_if(columns, [&](const TableColumn& column) {
+    return std::ranges::all_of(entries.items(),
+                               [&](const Json& entry) { return cell_text(entry[column.field]).empty(); });
+  });
+  Table rows(entries.size() + 1);
+  for (const TableColumn& column : columns) {
+    rows.front().push_back(column.title);
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      rows[i + 1].push_back(cell_text(entries.item(i)[column.field]));
+  }
+  return entries.empty() ? "" : "\n" + render_table(rows);
 }
 
 }  // namespace davit::cli

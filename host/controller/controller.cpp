@@ -64,6 +64,12 @@ os::Duration Controller::note_effects(const Key& key, std::int64_t generation,
   return pause;
 }
 
+void Controller::prune_idle_keys() {
+  const os::Instant now = os::Clock::now();
+  loop_detector_.loops(now);
+  own_warnings_.prune(now);
+}
+
 std::vector<WorkQueue::Item> Controller::take_due() {
   const std::scoped_lock lock(mutex_);
   const os::Instant now = os::Clock::now();
@@ -177,12 +183,27 @@ Result Controller::run(const WorkQueue::Item& item) {
     log::write(expected ? log::Level::Debug : log::Level::Error, "reconcile failed",
                {{{"controller", options_.name}, {"key", key}, {"error", result.message}}});
   }
+  if (!scope.cancelled()) track_failure(item, result);
   return result;
+}
+
+void Controller::track_failure(const WorkQueue::Item& item, const Result& result) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const os::Instant now = os::Clock::now();
+    failing_.note(item, result, now);
+    if (!result.record_warning || !failing_.take_warning(item.key, now)) return;
+  }
+  try {
+    result.record_warning();
+  } catch (const std::exception& error) {
+    log::debug("cannot record an event", {{"controller", options_.name}, {"error", error.what()}});
+  }
 }
 
 void Controller::count(const Result& result, os::Instant now) {
   ++reconciles_;
-  if (result.kind == Result::Kind::Error || result.kind == Result::Kind::TerminalError) ++errors_;
+  if (result.is_error()) ++errors_;
   rate_ = rate_at(now) + 1 / rate_window.count();
   rated_ = now;
 }
@@ -211,7 +232,11 @@ Controller::Status Controller::status() {
                 .reconciles = reconciles_,
                 .errors = errors_,
                 .rate = rate_at(now),
-                .loops = loop_detector_.loops(now)};
+                .loops = loop_detector_.loops(now),
+                .failing = failing_.list(Status::most_listed, now)};
+  status.loop_count = status.loops.size();
+  std::ranges::stable_sort(status.loops, {}, &LoopDetector::Loop::since);
+  status.loops.resize(std::min(status.loop_count, Status::most_listed));
   for (const auto& [priority, depth] : queue_.depths(now)) status.due += depth;
   for (const Run& one : runs_) {
     if (now - one.since >= options_.timeout) status.overdue.push_back(*one.key);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "controller/controller_metrics.hpp"
+#include "controller/failing_keys.hpp"
 #include "controller/loop_detector.hpp"
+#include "controller/recent_warnings.hpp"
 #include "controller/work_queue.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
@@ -55,7 +57,8 @@ class Controller {
   /// for `Result::pause`.
   os::Duration note_effects(const Key& key, std::int64_t generation,
                             const std::vector<LoopDetector::Write>& writes);
-  void prune_idle_keys() { loop_detector_.loops(os::Clock::now()); }
+  [[nodiscard]] RecentWarnings& own_warnings() noexcept { return own_warnings_; }
+  void prune_idle_keys();
 
   /// Removes the keys that are due, for a caller that reconciles them itself and never calls `start`.
   std::vector<WorkQueue::Item> take_due();
@@ -67,6 +70,9 @@ class Controller {
   bool join(const os::CancelScope& scope);
 
   struct Status {
+    /// `loops` and `failing` each list at most this many keys.
+    static constexpr std::size_t most_listed = 20;
+
     bool started = false;
     std::size_t due = 0;
     std::size_t running = 0;
@@ -76,7 +82,10 @@ class Controller {
     double rate = 0;
     /// The keys whose reconciles are still running past their deadline.
     std::vector<Key> overdue;
+    /// The loops that began first, and the number of all.
     std::vector<LoopDetector::Loop> loops;
+    std::size_t loop_count = 0;
+    FailingKeys::Listing failing;
   };
   [[nodiscard]] Status status();
   [[nodiscard]] std::map<std::string, WorkQueue::KeyState> key_states(const Key& key);
@@ -97,16 +106,19 @@ class Controller {
   bool wait_for_work(std::unique_lock<std::mutex>& lock);
   void find_worker(os::Instant now);
   Result run(const WorkQueue::Item& item);
+  void track_failure(const WorkQueue::Item& item, const Result& result);
   void refresh_metrics();
 
   const Options options_;
   const Reconcile reconcile_;
   ControllerMetrics metrics_;
   LoopDetector loop_detector_;
+  RecentWarnings own_warnings_;
   std::stop_source stop_;
 
   std::mutex mutex_;
   WorkQueue queue_{options_.retries, options_.workers};
+  FailingKeys failing_{options_.retries.longest};
   std::size_t workers_ = 0;
   // This is true while a new worker has been spawned but has not looked at the queue yet.
   bool worker_starting_ = false;

@@ -108,7 +108,9 @@ LoopDetector::Verdict LoopDetector::finish(const Key& key, std::int64_t generati
   if (!was_looping && state.repeats < allowed_repeats) return {};
 
   state.pause = std::clamp<os::Duration>(2 * state.pause, first_pause, longest_pause);
+  if (!was_looping) state.looping_since = now;
   state.loop->key = key;
+  state.loop->since = state.looping_since;
   return {state.pause, was_looping ? std::nullopt : std::optional(*state.loop)};
 }
 
@@ -185,7 +187,7 @@ std::vector<LoopDetector::Loop> LoopDetector::loops(os::Instant now) {
   std::erase_if(keys_, [&](const auto& entry) { return now - entry.second.last_write >= memory; });
   for (const auto& [key, state] : keys_) {
     if (state.pause > os::Duration::zero() && now - state.last_repeat < memory)
-      found.push_back({key, state.loop->object, state.loop->fields});
+      found.push_back({key, state.loop->object, state.loop->fields, state.looping_since});
   }
   return found;
 }

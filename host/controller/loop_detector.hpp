@@ -57,6 +57,8 @@ class LoopDetector {
     std::string object;
     /// The dotted paths of the fields. Values are never kept, since they may be secret.
     std::set<std::string> fields;
+    /// When the key was first slowed down.
+    os::Instant since;
   };
 
   struct Verdict {
@@ -97,6 +99,7 @@ class LoopDetector {
     double repeats = 0;
     os::Instant last_write;
     os::Instant last_repeat;
+    os::Instant looping_since;
     /// This is above zero while the key is looping.
     os::Duration pause{};
     /// The latest repeat. It is null until there has been one.

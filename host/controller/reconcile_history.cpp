@@ -21,7 +21,8 @@ constexpr auto result_names =
 constexpr auto record_fields =
     std::to_array<std::string_view>({"ended", "microseconds", "controller", "part", "cause", "causeObject",
                                      "result", "error", "writeCount", "writes"});
-constexpr auto write_fields = std::to_array<std::string_view>({"verb", "object", "subresource", "error"});
+constexpr auto write_fields =
+    std::to_array<std::string_view>({"verb", "object", "subresource", "error", "fieldCount", "fields"});
 
 // Builds a JSON array without a tree.
 class ArrayWriter {
@@ -57,9 +58,19 @@ void expand(Json& record, std::string_view field, std::string_view name) {
     record.set(field, concat(title, " ", name));
 }
 
+void append_write(ArrayWriter values, const ReconcileHistory::Write& write, std::string_view name) {
+  values.text(write.verb).text(abbreviate(write.object, name)).text(write.subresource).text(write.failure);
+  if (write.fields) {
+    ArrayWriter paths = values.number(write.fields->count).array();
+    for (const std::string& path : write.fields->paths) paths.text(path);
+    paths.close();
+  }
+  values.close();
+}
+
 Json with_names(const Json& values, std::span<const std::string_view> fields) {
   Json named;
-  for (std::size_t i = 0; i < fields.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(fields.size(), values.size()); ++i) {
     const Json& value = values.item(i);
     if (!value.is_string() || !value.as_string().empty()) named.set(fields[i], value);
   }
@@ -101,14 +112,7 @@ void ReconcileHistory::record(std::string_view controller, const WorkQueue::Item
       .text(result.message)
       .number(write_count);
   ArrayWriter listed = fields.array();
-  for (const Write& write : writes) {
-    listed.array()
-        .text(write.verb)
-        .text(abbreviate(write.object, name))
-        .text(write.subresource)
-        .text(write.failure)
-        .close();
-  }
+  for (const Write& write : writes) append_write(listed.array(), write, name);
   listed.close();
   fields.close();
 

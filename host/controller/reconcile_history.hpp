@@ -1,5 +1,6 @@
 #pragma once
 
+#include "controller/changed_fields.hpp"
 #include "controller/work_queue.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/lru.hpp"
@@ -9,6 +10,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +20,8 @@ namespace davit::controller {
 /// Returns "KIND NAMESPACE/NAME", which is how causes and writes name an object.
 std::string object_title(std::string_view kind, std::string_view ns, std::string_view name);
 
-/// The last few reconciles of the most recently reconciled keys, for `davit why`. It holds names, and never
-/// an object's content. This class is thread-safe.
+/// The last few reconciles of the most recently reconciled keys, for `davit why`. It holds the names of
+/// objects and fields, and never a value. This class is thread-safe.
 class ReconcileHistory {
  public:
   static constexpr std::size_t reconciles_per_name = 8;
@@ -31,10 +33,14 @@ class ReconcileHistory {
     std::string subresource;
     /// The error message, if the write failed.
     std::string failure;
+    /// This is set for an update or a patch that succeeded, if its changes are known.
+    std::optional<ChangedFields> fields;
   };
 
   /// `names` is the number of distinct namespaces and names to remember.
   explicit ReconcileHistory(std::size_t names) : enabled_(names > 0), by_name_(names) {}
+
+  [[nodiscard]] bool enabled() const noexcept { return enabled_; }
 
   /// Records a finished reconcile. `write_count` also counts the writes that `writes` leaves out.
   void record(std::string_view controller, const WorkQueue::Item& item, os::Duration took,

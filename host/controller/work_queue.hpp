@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -48,6 +49,10 @@ struct Result {
   bool panicked = false;
   /// If above zero, the key is reconciled again, and no sooner than this.
   os::Duration pause{};
+  /// If set, this records a Warning Event for the error. The controller calls it if the key keeps failing.
+  std::function<void()> record_warning;
+
+  [[nodiscard]] bool is_error() const noexcept { return kind == Kind::Error || kind == Kind::TerminalError; }
 };
 
 struct BackoffPolicy {

@@ -14,6 +14,7 @@ davit_add_layer(manager
     reloader.cpp
     signals.cpp
     status_report.cpp
+    stuck_deletions.cpp
     webhook_server.cpp
     why_report.cpp
 )

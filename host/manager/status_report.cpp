@@ -6,6 +6,7 @@
 #include "crash/crash_history.hpp"
 #include "crds/crd_installer.hpp"
 #include "manager/plugin_manager.hpp"
+#include "manager/stuck_deletions.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/text.hpp>
@@ -47,6 +48,47 @@ std::vector<Key> quarantined_keys(const Instance& instance, const davit_controll
     }
   }
   return {keys.begin(), keys.end()};
+}
+
+std::int64_t seconds_since(os::Instant time) {
+  return std::chrono::floor<std::chrono::seconds>(os::Clock::now() - time).count();
+}
+
+// Returns the kind of the cached object that the key names, or an empty string.
+std::string kind_of_key(const davit_controller& controller, const Key& key) {
+  try {
+    const json::ObjectPtr object = controller.object_of(key);
+    return std::string(object ? object->field(json::Object::Field::Kind) : "");
+  } catch (const Error&) {
+    // The key's namespace has not synced, or has just left.
+    return {};
+  }
+}
+
+Json describe_failure(const davit_controller& controller, const controller::FailingKeys::Failure& failure,
+                      bool details) {
+  Json entry{{"key", details ? failure.key.to_string() : "(hidden)"},
+             {"error", details ? failure.error : "(hidden)"},
+             {"failures", failure.count},
+             {"seconds", seconds_since(failure.since)},
+             {"keepsFailing", failure.keeps_failing}};
+  if (const std::string kind = kind_of_key(controller, failure.key); !kind.empty()) entry.set("kind", kind);
+  return entry;
+}
+
+Json describe_loop(const controller::LoopDetector::Loop& loop, bool details) {
+  Json entry{{"key", details ? loop.key.to_string() : "(hidden)"}, {"seconds", seconds_since(loop.since)}};
+  if (details)
+    entry.set("object", loop.object).set("fields", Json::array({loop.fields.begin(), loop.fields.end()}));
+  return entry;
+}
+
+// Returns what blocks a controller, each once, although every namespace may have the same blocker.
+Json describe_blockers(const Instance& instance, const davit_controller& controller) {
+  std::set<std::string> awaited;
+  for (const bridge::Blocker& blocker : bridge::blockers_of(instance, controller))
+    awaited.insert(blocker.awaited);
+  return Json::array({awaited.begin(), awaited.end()});
 }
 
 Json describe_crd(const Instance& instance, const std::string& name, Services& services, bool details) {
@@ -95,17 +137,20 @@ Json describe_controller(const Instance& instance, const davit_controller& contr
   } else if (!status.started) {
     entry.set("waitsFor", awaited_by(instance, controller));
   }
+  if (state == State::Running) {
+    if (Json blockers = describe_blockers(instance, controller); !blockers.empty())
+      entry.set("blockedBy", std::move(blockers));
+  }
   for (const auto& [field, keys] :
        {std::pair{"overdue", status.overdue},
         std::pair{"heldBack", queue ? quarantined_keys(instance, controller) : std::vector<Key>()}}) {
     for (const Key& key : keys) entry.edit(field).push(details ? key.to_string() : "(hidden)");
   }
-  for (const auto& loop : status.loops) {
-    const Json named{{"key", loop.key.to_string()},
-                     {"object", loop.object},
-                     {"fields", Json::array({loop.fields.begin(), loop.fields.end()})}};
-    entry.edit("loops").push(details ? named : Json{{"key", "(hidden)"}});
-  }
+  for (const auto& loop : status.loops) entry.edit("loops").push(describe_loop(loop, details));
+  for (const auto& failure : status.failing.failures)
+    entry.edit("failing").push(describe_failure(controller, failure, details));
+  if (status.loop_count > 0) entry.set("loopCount", status.loop_count);
+  if (status.failing.total > 0) entry.set("failingCount", status.failing.total);
   return entry;
 }
 
@@ -116,6 +161,7 @@ Json describe_running(PluginManager& plugins, Services& services, bool details) 
               {"crds", Json::array()},
               {"webhooks", Json::array()}};
   std::map<const cache::Informer*, std::set<std::string>> users;
+  StuckDeletions deletions;
   plugins.for_each([&](Instance& instance) {
     status.edit("plugins").push({{"name", instance.name()},
                                  {"version", instance.version()},
@@ -124,10 +170,12 @@ Json describe_running(PluginManager& plugins, Services& services, bool details) 
                                  {"cpuSeconds", rounded(instance.usage().cpu_seconds())},
                                  {"apiCalls", instance.usage().calls()},
                                  {"crashes", services.crashes.crashes_of(instance.fingerprint()).size()}});
-    for_each_controller(
-        instance, [&](davit_controller& controller, controller::Controller* queue, State state) {
-          status.edit("controllers").push(describe_controller(instance, controller, queue, state, details));
-        });
+    for_each_controller(instance,
+                        [&](davit_controller& controller, controller::Controller* queue, State state) {
+                          Json entry = describe_controller(instance, controller, queue, state, details);
+                          if (!entry.contains("waitsFor")) deletions.search(instance.name(), controller);
+                          status.edit("controllers").push(std::move(entry));
+                        });
     for (const auto& informer : instance.informers()) users[informer.get()].insert(instance.name());
     for (const auto& crd : instance.declarations().crds)
       status.edit("crds").push(describe_crd(instance, crd.name, services, details));
@@ -151,7 +199,7 @@ Json describe_running(PluginManager& plugins, Services& services, bool details) 
   for (const auto& informer : services.caches.informers()) {
     status.edit("caches").push(describe_cache(*informer, users[informer.get()], details));
   }
-  return status;
+  return status.set("deleting", deletions.describe(details)).set("deletingCount", deletions.count());
 }
 
 }  // namespace davit::manager

@@ -11,8 +11,8 @@ namespace davit::manager {
 
 class PluginManager;
 
-/// Returns the members `plugins`, `controllers`, `caches`, `crds` and `webhooks` of the status. Without
-/// `details`, error messages and the names of objects are hidden.
+/// Returns the members `plugins`, `controllers`, `caches`, `crds`, `webhooks`, `deleting` and
+/// `deletingCount` of the status. Without `details`, error messages and the names of objects are hidden.
 Json describe_running(PluginManager& plugins, bridge::Services& services, bool details);
 
 /// Calls `visit` for each controller of the instance. Its second argument is null if the controller is not

@@ -97,6 +97,8 @@ void setup(davit::Setup& setup) {
     if (!map) return davit::done();
     const Json& data = (*map)["data"];
     misbehave(ctx, data);
+    if (data["do"] == "warn-and-give-up") ctx.warning_event(*map, "GivingUp", "told to warn");
+    if (data["do"].as_string().ends_with("give-up")) return davit::failed_terminally("told to give up");
     if (data["value"] != (*map)["metadata"]["annotations"]["seen"]) {
       ctx.patch(*map, {{"metadata", {{"annotations", {{"seen", data["value"]}}}}}});
     }

@@ -30,8 +30,15 @@ davit_add_test(conversion_test
 )
 
 davit_add_test(live_test
-  SOURCES containment_test.cpp live_fixture.cpp reload_test.cpp status_test.cpp
+  SOURCES containment_test.cpp failures_test.cpp live_fixture.cpp reload_test.cpp status_test.cpp
   LINK host_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox plugin_owner test_plugins
+)
+
+davit_add_test(status_text_test
+  SOURCES status_text_test.cpp
+  LINK test_cluster
+  LABELS integration
+  DEPENDS davit
 )

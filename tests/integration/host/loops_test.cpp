@@ -35,8 +35,13 @@ TEST_F(Loops, ATimestampIsSlowedAndNamedWhileOtherKeysGoOn) {
     const auto earlier = host.writes_to("configmaps");
     trigger(action);
     expect_named(host, action, "metadata.annotations.seen");
-    EXPECT_THAT(run_davit({"status", "--config", host.config_file()}).out,
-                ContainsRegex(concat("LOOPING KEY.*\n", ns, "/", action, " +careless +ConfigMap")));
+    const Finished checked = run_davit({"status", "--check", "--config", host.config_file()});
+    EXPECT_THAT(checked.out, ContainsRegex(concat("LOOPING KEY.* FOR .*\n", ns, "/", action,
+                                                  " +careless +ConfigMap [^ ]+ +[0-9]+s ")));
+    EXPECT_THAT(checked.err, ContainsRegex(concat("careless loops on ", ns, "/", action)));
+    const Json history =
+        Json::parse(host.fetch(concat("/why?kind=cm&namespace=", ns, "&name=", action)).body);
+    EXPECT_EQ(history["reconciles"].item(0)["writes"].item(0)["fields"], yaml("[metadata.annotations.seen]"));
     EXPECT_TRUE(consistently([&] { return host.writes_to("configmaps") - earlier; }, Lt(40), 1s));
 
     trigger("label");

@@ -48,6 +48,29 @@ TEST_F(StatusAndWhy, StatusShowsWhatRunsAndWhatEachControllerWaitsFor) {
   EXPECT_THAT(unanswered.err, HasSubstr(concat("asking the host at 127.0.0.1:", host->admin_port())));
 }
 
+TEST_F(StatusAndWhy, CheckFailsWhileAControllerIsBlocked) {
+  start();
+  EXPECT_EQ(ask({"status", "--check"}).status, 0);
+
+  reload("plugins: {scripted: {config: {with: listeners}}}");
+  ASSERT_TRUE(eventually([&] { return ask({"status", "--check"}).err; },
+                         HasSubstr("the controller widgets waits for the CRD of Widget")));
+  const Finished checked = ask({"status", "--check", "-o", "json"});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_EQ(Json::parse(checked.out)["leadership"], "leader");
+  EXPECT_EQ(ask({"status"}).status, 0);
+}
+
+TEST_F(StatusAndWhy, AStandbyPassesTheCheckAndSaysToAskTheLeader) {
+  const Host leader(cluster, scripted_host());
+  ASSERT_TRUE(logs(leader, "controller started"));
+  host.emplace(cluster, scripted_host());
+  ASSERT_TRUE(eventually(
+      [&] { return ask({"why", "cm/any", "-n", ns}).out; },
+      AllOf(HasSubstr("waits for leadership"), HasSubstr("This replica is a standby. Ask the leader"))));
+  EXPECT_TRUE(eventually([&] { return ask({"status", "--check"}).status; }, 0));
+}
+
 TEST_F(StatusAndWhy, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
   start();
   const Json dashboard = Json::parse(os::read_file(source_path("deploy/monitoring/host-dashboard.json")));
@@ -72,20 +95,23 @@ TEST_F(StatusAndWhy, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
   EXPECT_EQ(checked.status, 0) << checked;
 }
 
-TEST_F(StatusAndWhy, WhyShowsCausesWritesResultsAndTheNextRunButNoContent) {
+TEST_F(StatusAndWhy, WhyShowsCausesWritesChangedFieldsResultsAndTheNextRunButNoValues) {
   start();
   create_map("thing", yaml("data: {do: requeue, value: confidential}"));
   const std::string title = concat("ConfigMap ", ns, "/thing");
   ASSERT_TRUE(eventually([&] { return why("cm/thing")["reconciles"].size(); }, 2));
   for (const auto* const kind : {"ConfigMap", "configmaps", "configmap"}) {
-    EXPECT_THAT(why(concat(kind, "/thing"))["reconciles"],
-                includes(yaml(concat("[{controller: crashing, cause: created, causeObject: ", title,
-                                     ", writes: [{verb: patch, object: ", title,
-                                     "}], result: requeue}, {cause: changed, writes: []}]"))));
+    EXPECT_THAT(
+        why(concat(kind, "/thing"))["reconciles"],
+        includes(yaml(concat(
+            "[{controller: crashing, cause: created, causeObject: ", title,
+            ", writes: [{verb: patch, object: ", title,
+            ", fields: [metadata.annotations.seen]}], result: requeue}, {cause: changed, writes: []}]"))));
   }
   const std::string text = ask({"why", "cm/thing", "-n", ns}).out;
-  EXPECT_THAT(text, AllOf(ContainsRegex("wrote: +patch " + title), ContainsRegex("crashing +in 59m"),
-                          testing::Not(HasSubstr("confidential"))));
+  EXPECT_THAT(
+      text, AllOf(ContainsRegex(concat("wrote: +patch ", title, "\n +changed: metadata.annotations.seen\n")),
+                  ContainsRegex("crashing +in 59m"), testing::Not(HasSubstr("confidential"))));
 
   trigger("fail");
   EXPECT_TRUE(eventually([&] { return why("cm/fail")["reconciles"].item(7); },

@@ -23,6 +23,19 @@ TEST(ReconcileHistory, GivesBackTheWholeTitlesOfCausesAndWrites) {
   EXPECT_THAT(history.about({"ns", "c"}, "Pod ns/c"), testing::IsEmpty());
 }
 
+TEST(ReconcileHistory, TellsAWriteThatChangedNothingFromOneWhoseChangesAreUnknown) {
+  using controller::ChangedFields;
+  ReconcileHistory history(10);
+  history.record("c", caused_by("a", ""), {}, {},
+                 {{.verb = "patch", .fields = ChangedFields{{"spec.a", R"(data["b.c"])"}, 9}},
+                  {.verb = "patch", .fields = ChangedFields()},
+                  {.verb = "update"}},
+                 3);
+  EXPECT_THAT(
+      history.about({"ns", "a"}, "Pod ns/a").at(0)["writes"],
+      includes(yaml(R"([{fields: [spec.a, 'data["b.c"]'], fieldCount: 9}, {fields: []}, {fields: null}])")));
+}
+
 TEST(ReconcileHistory, KeepsOnlyTheLatestReconcilesOfAName) {
   ReconcileHistory history(10);
   for (int i = 0; i < 20; ++i) history.record("c", caused_by("a", concat("Pod ns/", i)), {}, {}, {}, 0);
