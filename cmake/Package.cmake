@@ -2,6 +2,8 @@
 # directories are fixed, since the host finds its plugins relative to its own path.
 
 install(TARGETS davit RUNTIME DESTINATION bin)
+configure_file(host/cli/kubectl-davit bin/kubectl-davit COPYONLY)
+install(PROGRAMS host/cli/kubectl-davit DESTINATION bin)
 install(TARGETS plugin_sandbox plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator
         LIBRARY DESTINATION lib/davit/plugins)
 install(TARGETS manager RUNTIME DESTINATION libexec/davit)
@@ -51,7 +53,8 @@ set(CPACK_PACKAGE_DESCRIPTION "It runs controllers and webhooks as plugins in on
 This package has the host, its five plugins, and the SDK for writing more.")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_PACKAGE_FILE_NAME "davit-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
-set(CPACK_STRIP_FILES ON)
+# Crash reports take the names of functions from the symbol tables.
+set(CPACK_STRIP_FILES OFF)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -63,6 +63,8 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
   unpack("DEB", "dpkg-deb --extract packages/*.deb root && mv root/usr/* prefix");
   EXPECT_THAT(as_author("dpkg-deb --field packages/*.deb Depends"),
               AllOf(HasSubstr("libssl3"), HasSubstr("libsystemd0")));
+  EXPECT_THAT(as_author("kubectl-davit --help"), HasSubstr("kubectl davit status"));
+  EXPECT_THAT(as_author("readelf --sections $prefix/lib/davit/plugins/sandbox.so"), HasSubstr(".symtab"));
   EXPECT_THAT(as_author("davit plugins"),
               AllOf(HasSubstr("nodeagent"), HasSubstr("operator"), HasSubstr("pvcscaling"),
                     HasSubstr("sandbox"), HasSubstr("sidecar")));

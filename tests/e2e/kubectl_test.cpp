@@ -1,0 +1,127 @@
+// Tests `kubectl davit` and deploy/plan-job.yaml on a real node. Installing is slow, so the tests share one
+// release.
+
+#include "os/file.hpp"
+#include "support/node.hpp"
+#include "support/paths.hpp"
+
+#include <davit/testing/checks.hpp>
+#include <davit/text.hpp>
+
+#include <filesystem>
+
+namespace davit::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+// Starting a Pod on a busy machine can take longer than the default timeout.
+constexpr auto slow = 2min;
+constexpr std::string_view team_sandboxes = "/apis/agents.x-k8s.io/v1beta1/namespaces/team/sandboxes";
+
+// The release `main` runs `sandbox` on two replicas. Its group `extra`, which runs `stamp`, is a second
+// rendering of the chart that has the labels of a group. In $1/bin there is only what POSIX specifies, from
+// BusyBox. The kubeconfig's current context does not exist, so a call without --context fails.
+constexpr std::string_view install_script = R"sh(
+    cd "$1"
+    kubectl create namespace team
+    common=(--namespace ops --set 'cluster.namespaces={team}')
+    helm install main "$2" "${common[@]}" --create-namespace --set admin.port=8181
+    helm template main-extra "$2" "${common[@]}" --set replicas=1,plugins.sandbox.enabled=false --set-json \
+      'plugins.stamp={"image": "davit:1.0.0", "rights": [{"apiGroups": [""], "resources": ["configmaps"],
+                      "verbs": ["get", "list", "watch", "patch"]}]}' |
+      sed 's|instance: "*main-extra"*|instance: main|' | kubectl apply -f -
+    kubectl label --namespace ops deployment main-extra davit/group=extra
+
+    mkdir bin
+    ln -s "$(command -v kubectl)" "$3" bin
+    for tool in cat date grep mkdir rm sed sort; do ln -s "$(command -v busybox)" bin/$tool; done
+    cp "$KUBECONFIG" kubeconfig
+    export KUBECONFIG=kubeconfig
+    context=$(kubectl config current-context)
+    kubectl config set-context "$context" --namespace team
+    kubectl config rename-context "$context" "on call"
+    kubectl config set current-context absent
+    kubectl --context "on call" wait --namespace ops --for condition=Available --timeout 3m deployments --all)sh";
+
+class Kubectl : public testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    Node& node = Node::shared();
+    const Scratch built(node.folder());
+    node.run({source_path("scripts/assemble-image"), build_path(""), built.path("image")});
+    std::filesystem::copy(build_path("sdk/examples/stamp.so"), built.path("image/usr/lib/davit/plugins"));
+    node.build_image("davit:1.0.0", {"--build-context", "build=" + built.path(), source_path("")});
+    std::filesystem::create_directory(home());
+    node.run({"bash", "-o", "pipefail", "-ec", std::string(install_script), "install", home(),
+              source_path("deploy/chart"), build_path("bin/kubectl-davit")});
+    must(eventually([] { return plugin({"status", "--check"}).status; }, 0, slow));
+  }
+
+  static std::string home() { return Node::shared().folder() + "/user"; }
+
+  static Finished plugin(std::vector<std::string> words) {
+    words.insert(words.begin(), {home() + "/bin/kubectl", "davit"});
+    words.insert(words.end(), {"--kubeconfig", home() + "/kubeconfig", "--context", "on call"});
+    return run({.words = std::move(words), .environment = {{"PATH", home() + "/bin"}}}, slow);
+  }
+
+  std::string leader_of(std::string_view lease) {
+    const Json held = node.get(concat("/apis/coordination.k8s.io/v1/namespaces/ops/leases/", lease));
+    return std::string(split(held["spec"]["holderIdentity"].as_string(), '_').at(0));
+  }
+
+  Node& node = Node::shared();
+};
+
+TEST_F(Kubectl, StatusShowsTheLeaderOfEachGroup) {
+  const Finished done = plugin({"status", "-n", "ops"});
+  EXPECT_EQ(done.status, 0) << done;
+  EXPECT_THAT(done.out,
+              AllOf(ContainsRegex(concat("^==> ops/", leader_of("main"), "\n.*\nsandbox .*==> ops/",
+                                         leader_of("main-extra"), " \\(group extra\\)\n.*\nstamp ")),
+                    Not(HasSubstr("standby"))));
+  EXPECT_EQ(Json::parse(plugin({"status", "--group", "extra", "-o", "json"}).out)["name"], "main-extra");
+}
+
+TEST_F(Kubectl, WhyReachesTheGroupThatReconcilesTheKind) {
+  node.create("/api/v1/namespaces/team/configmaps", {{"metadata", {{"name", "notes"}}}});
+  EXPECT_TRUE(eventually([] { return plugin({"why", "cm/notes"}).out; },
+                         AllOf(testing::StartsWith(concat("==> ops/", leader_of("main-extra"), "\n")),
+                               HasSubstr("changed: metadata.labels.seen\n"))));
+  const Finished unknown = plugin({"why", "widget/a", "-n", "team"});
+  EXPECT_EQ(unknown.status, 1);
+  EXPECT_THAT(unknown.err,
+              AllOf(HasSubstr("no kind \"widget\""), HasSubstr("sandboxes"), HasSubstr("configmaps")));
+  EXPECT_EQ(plugin({"why", "cm"}).status, 2);
+}
+
+TEST_F(Kubectl, AFailingObjectIsNamedAndNotAcrossTheNetwork) {
+  node.create("/api/v1/namespaces/team/configmaps",
+              yaml("metadata: {name: unnamed, finalizers: [example.com/unnamed]}"));
+  node.remove("/api/v1/namespaces/team/configmaps/unnamed");
+  node.apply_yaml(R"({apiVersion: agents.x-k8s.io/v1beta1, kind: Sandbox, metadata: {name: unnamed}, spec:
+      {podTemplate: {spec: {serviceAccountName: unnamed, containers: [{name: main, image: busybox}]}}}})",
+                  "team");
+  ASSERT_TRUE(eventually([] { return plugin({"status"}).out; },
+                         AllOf(ContainsRegex("\nSandbox team/unnamed +sandbox .*serviceaccount"),
+                               ContainsRegex("\nConfigMap team/unnamed +stamp .*example.com/unnamed")),
+                         slow));
+  const auto status_from_outside = [&](std::string_view lease, std::string_view port) {
+    const Json pod = node.get("/api/v1/namespaces/ops/pods/" + leader_of(lease));
+    return node.run({"curl", "--silent", "--noproxy", "*",
+                     concat(pod["status"]["podIP"].as_string(), ":", port, "/status")});
+  };
+  EXPECT_THAT(status_from_outside("main", "8181"),
+              AllOf(HasSubstr("failingCount\":1"), Not(HasSubstr("unnamed"))));
+  EXPECT_THAT(status_from_outside("main-extra", "8080"),
+              AllOf(HasSubstr("deletingCount\":1"), Not(HasSubstr("unnamed"))));
+  node.remove(concat(team_sandboxes, "/unnamed"));
+}
+
+}  // namespace
+}  // namespace davit::test
