@@ -21,7 +21,6 @@ using testing::Not;
 
 // Starting a Pod on a busy machine can take longer than the default timeout.
 constexpr auto slow = 2min;
-constexpr std::string_view team_sandboxes = "/apis/agents.x-k8s.io/v1beta1/namespaces/team/sandboxes";
 
 // The release `main` runs `sandbox` on two replicas. Its group `extra`, which runs `stamp`, is a second
 // rendering of the chart that has the labels of a group. In $1/bin there is only what POSIX specifies, from
@@ -120,7 +119,41 @@ TEST_F(Kubectl, AFailingObjectIsNamedAndNotAcrossTheNetwork) {
               AllOf(HasSubstr("failingCount\":1"), Not(HasSubstr("unnamed"))));
   EXPECT_THAT(status_from_outside("main-extra", "8080"),
               AllOf(HasSubstr("deletingCount\":1"), Not(HasSubstr("unnamed"))));
-  node.remove(concat(team_sandboxes, "/unnamed"));
+  node.remove("/apis/agents.x-k8s.io/v1beta1/namespaces/team/sandboxes/unnamed");
+}
+
+TEST_F(Kubectl, PlanReadsLocalFilesInEachGroupAndChangesNothing) {
+  const Scratch files;
+  files.write("all/a.json",
+              "\xEF\xBB\xBF"
+              R"({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "new"}})");
+  files.write("all/b.yaml",
+              "\xEF\xBB\xBF---\r\napiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {name: newer}\r\n");
+  const Finished done =
+      plugin({"plan", "-f", source_path("examples/sandbox/hello.yaml"), "-f", files.path("all")});
+  EXPECT_EQ(done.status, 3) << done;
+  EXPECT_THAT(done.out,
+              ContainsRegex("Pod team/hello.*\\(group extra\\).*ConfigMap team/new.*ConfigMap team/newer"));
+  EXPECT_THAT(done.err, Not(HasSubstr("exit code")));
+  EXPECT_EQ(node.get("/api/v1/namespaces/team/pods/hello"), Json());
+  EXPECT_EQ(node.get("/api/v1/namespaces/team/configmaps/new"), Json());
+
+  const Finished converged = plugin({"plan", "--plugin", "stamp", "-o", "json"});
+  EXPECT_EQ(converged.status, 0) << converged;
+  EXPECT_EQ(Json::parse(converged.out)["writes"], Json::array());
+}
+
+TEST_F(Kubectl, ThePlanJobLogsItsPlanAndEndsWithAReasonOfItsOwnIfSomethingWouldChange) {
+  // The release does not watch this namespace, so the Sandbox has no Pod.
+  node.apply_yaml(os::read_file(source_path("examples/sandbox/hello.yaml")), "default");
+  node.run({"kubectl", "create", "-f", source_path("deploy/plan-job.yaml")});
+  node.run({"kubectl", "wait", "-n", "davit-plan", "job/davit-plan", "--for",
+            "jsonpath={.status.conditions[0].reason}", "--timeout", "2m"});
+  EXPECT_THAT(node.run({"kubectl", "logs", "-n", "davit-plan", "job/davit-plan"}),
+              AllOf(HasSubstr("Pod default/hello"), HasSubstr("Plan: 1 to create")));
+  const Json job = node.wait_for_condition("/apis/batch/v1/namespaces/davit-plan/jobs/davit-plan", "Failed");
+  EXPECT_EQ(job["status"]["conditions"].item(0)["reason"], "PodFailurePolicy");
+  EXPECT_EQ(node.list("/api/v1/namespaces/davit-plan/pods").size(), 1);
 }
 
 }  // namespace

@@ -36,9 +36,9 @@ davit_add_test(live_test
   DEPENDS davit plugin_sandbox plugin_owner test_plugins
 )
 
-davit_add_test(admin_client_test
-  SOURCES kubectl_plugin_test.cpp status_text_test.cpp
+davit_add_test(on_call_test
+  SOURCES kubectl_plugin_test.cpp plan_job_test.cpp status_text_test.cpp
   LINK test_cluster
   LABELS integration
-  DEPENDS davit
+  DEPENDS davit plugin_sandbox
 )

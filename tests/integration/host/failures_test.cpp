@@ -64,6 +64,17 @@ TEST_F(Failures, APluginThatMayNotRecordEventsGetsNone) {
   EXPECT_EQ(host->writes_to("events"), 0);
 }
 
+TEST_F(Failures, APlanRecordsNoEvent) {
+  start_with_events();
+  ASSERT_EQ(host->stop(), 0);
+  trigger("give-up");
+  const Finished planned = run_davit({"plan", "--plugin", "crashing", "--config", host->config_file(),
+                                      "--kubeconfig", cluster.admin_kubeconfig()});
+  EXPECT_EQ(planned.status, 1);
+  EXPECT_THAT(planned.out + planned.err, HasSubstr("told to give up"));
+  EXPECT_EQ(events(), Json::array());
+}
+
 TEST_F(Failures, APluginsOwnWarningOnAnObjectOrItsOwnerIsNotDoubled) {
   start_with_events();
   const Json owner = create_map("owner", yaml("data: {do: warn-and-give-up}"));
