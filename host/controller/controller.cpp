@@ -235,7 +235,7 @@ Controller::Status Controller::status() {
                 .loops = loop_detector_.loops(now),
                 .failing = failing_.list(Status::most_listed, now)};
   status.loop_count = status.loops.size();
-  std::ranges::stable_sort(status.loops, {}, &LoopDetector::Loop::since);
+  std::ranges::sort(status.loops, {}, &LoopDetector::Loop::since);
   status.loops.resize(std::min(status.loop_count, Status::most_listed));
   for (const auto& [priority, depth] : queue_.depths(now)) status.due += depth;
   for (const Run& one : runs_) {

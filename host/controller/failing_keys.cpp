@@ -55,7 +55,7 @@ FailingKeys::Listing FailingKeys::list(std::size_t limit, os::Instant now) const
   for (const Entry& entry : keys_) {
     if (!entry.second.is_requeued || entry.second.retries_itself) entries.push_back(&entry);
   }
-  std::ranges::stable_sort(entries, {}, [&](const Entry* entry) {
+  std::ranges::sort(entries, {}, [&](const Entry* entry) {
     return std::pair(!entry->second.keeps_failing(now), entry->second.since);
   });
 

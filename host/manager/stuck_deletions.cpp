@@ -53,7 +53,7 @@ Json StuckDeletions::describe(bool details) const {
   std::vector<const Deletion*> oldest;
   oldest.reserve(by_uid_.size());
   for (const auto& [uid, deletion] : by_uid_) oldest.push_back(&deletion);
-  std::ranges::stable_sort(oldest, {}, &Deletion::since);
+  std::ranges::sort(oldest, {}, &Deletion::since);
   oldest.resize(std::min(oldest.size(), most_listed));
 
   Json entries = Json::array();
