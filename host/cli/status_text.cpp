@@ -88,7 +88,7 @@ Json with_blockers(Json controllers) {
 }
 
 std::string leadership_text(const Json& status) {
-  const std::string state = cell_text(status["leadership"]);
+  std::string state = cell_text(status["leadership"]);
   if (!status.contains("leader")) return state;
   return concat(state, state == "leader" ? ", as " : "; the leader is ", cell_text(status["leader"]));
 }
