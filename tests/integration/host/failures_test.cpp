@@ -114,6 +114,11 @@ TEST_F(Failures, ASandboxWhosePodIsRefusedIsListedAndGetsOnlyItsPluginsEvent) {
                          testing::Gt(listed["failures"].as_int())));
   ASSERT_EQ(host->stop(), 0);
   EXPECT_THAT(events(), includes(yaml("[{reason: ReconcilerError, count: 1}]")));
+
+  // A host in a later test needs to install this CRD itself.
+  const std::string crd = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sandboxes.agents.x-k8s.io";
+  cluster.remove(crd);
+  must(eventually([&] { return cluster.get(crd); }, Json()));
 }
 
 TEST_F(Failures, AnObjectThatAFinalizerKeepsIsListedUntilItIsGone) {
