@@ -138,6 +138,11 @@ void add_plan_flags(CLI::App& command, Arguments& arguments) {
   command
       .add_option("--namespace,-n", options.ns, "Plan only this namespace, and put the objects of -f in it")
       ->type_name("NAME");
+  command
+      .add_option("--default-namespace", options.default_namespace,
+                  "The namespace of the objects of -f that have none, instead of the context's")
+      ->type_name("NAME")
+      ->excludes("--namespace");
   command.add_option("--plugin", options.plugins, "Plan only this plugin; may be repeated")
       ->type_name("NAME")
       ->allow_extra_args(false);

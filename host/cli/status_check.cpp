@@ -15,9 +15,10 @@ using Problems = std::vector<std::string>;
 // A finalizer often has real work to wait for, such as the shutdown of a Pod.
 constexpr std::chrono::seconds longest_deletion = std::chrono::minutes(5);
 
-// Returns what a controller waits for, unless that is a normal part of leader election.
+// Returns what a controller waits for, unless that is a normal part of leader election or of a handover.
 std::string blocker_of(const Json& controller) {
   if (controller.contains("blockedBy")) return cell_text(controller["blockedBy"]);
+  if (controller["standingBy"].as_bool()) return {};
   const Json& awaited = controller["waitsFor"];
   return awaited == "leadership" || awaited == "a new list of its caches" ? "" : cell_text(awaited);
 }

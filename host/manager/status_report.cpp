@@ -84,11 +84,16 @@ Json describe_loop(const controller::LoopDetector::Loop& loop, bool details) {
 }
 
 // Returns what blocks a controller, each once, although every namespace may have the same blocker.
-Json describe_blockers(const Instance& instance, const davit_controller& controller) {
+void add_blockers(Json& entry, const Instance& instance, const davit_controller& controller) {
   std::set<std::string> awaited;
-  for (const bridge::Blocker& blocker : bridge::blockers_of(instance, controller))
-    awaited.insert(blocker.awaited);
-  return Json::array({awaited.begin(), awaited.end()});
+  for (const bridge::Blocker& blocker : bridge::blockers_of(instance, controller)) {
+    if (blocker.reason == bridge::Blocker::Reason::StandingBy) {
+      entry.set("standingBy", true);
+    } else {
+      awaited.insert(blocker.awaited);
+    }
+  }
+  if (!awaited.empty()) entry.set("blockedBy", Json::array({awaited.begin(), awaited.end()}));
 }
 
 Json describe_crd(const Instance& instance, const std::string& name, Services& services, bool details) {
@@ -137,10 +142,7 @@ Json describe_controller(const Instance& instance, const davit_controller& contr
   } else if (!status.started) {
     entry.set("waitsFor", awaited_by(instance, controller));
   }
-  if (state == State::Running) {
-    if (Json blockers = describe_blockers(instance, controller); !blockers.empty())
-      entry.set("blockedBy", std::move(blockers));
-  }
+  if (state == State::Running) add_blockers(entry, instance, controller);
   for (const auto& [field, keys] :
        {std::pair{"overdue", status.overdue},
         std::pair{"heldBack", queue ? quarantined_keys(instance, controller) : std::vector<Key>()}}) {

@@ -67,7 +67,7 @@ Inputs read_inputs(const std::string& config_file, const PlanOptions& options) {
                 .libraries = std::move(plugins.libraries),
                 .named_plugins = {options.plugins.begin(), options.plugins.end()},
                 .files = read_manifests(options.files),
-                .default_namespace = options.ns.empty() ? "default" : options.ns};
+                .default_namespace = options.ns.empty() ? options.default_namespace : options.ns};
   keep_named_plugins(inputs, config_file);
   if (!options.ns.empty()) limit_to_namespace(inputs, options.ns);
   if (!options.admin_listen.empty()) inputs.config.admin = config::parse_listen(options.admin_listen);
@@ -75,12 +75,15 @@ Inputs read_inputs(const std::string& config_file, const PlanOptions& options) {
 }
 
 std::unique_ptr<Source> open_source(Inputs& inputs, const PlanOptions& options) {
-  if (options.offline) return make_offline_source();
+  if (options.offline) {
+    if (inputs.default_namespace.empty()) inputs.default_namespace = "default";
+    return make_offline_source();
+  }
   try {
     api::Cluster cluster = api::load_cluster(
         {.kubeconfig = options.kubeconfig.empty() ? inputs.config.cluster.kubeconfig : options.kubeconfig,
          .context = options.context});
-    if (options.ns.empty()) inputs.default_namespace = cluster.default_namespace;
+    if (inputs.default_namespace.empty()) inputs.default_namespace = cluster.default_namespace;
     return make_api_source(std::move(cluster), options.watch);
   } catch (const Error& error) {
     // No request has been sent yet, so the error is in the kubeconfig or a flag.

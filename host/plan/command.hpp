@@ -13,6 +13,7 @@ struct PlanOptions {
   std::string kubeconfig;
   std::string context;
   std::string ns;
+  std::string default_namespace;
   std::vector<std::string> plugins;
   std::vector<std::string> files;
   bool offline = false;

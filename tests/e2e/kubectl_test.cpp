@@ -22,19 +22,16 @@ using testing::Not;
 // Starting a Pod on a busy machine can take longer than the default timeout.
 constexpr auto slow = 2min;
 
-// The release `main` runs `sandbox` on two replicas. Its group `extra`, which runs `stamp`, is a second
-// rendering of the chart that has the labels of a group. In $1/bin there is only what POSIX specifies, from
-// BusyBox. The kubeconfig's current context does not exist, so a call without --context fails.
+// The release `main` runs `sandbox` on two replicas. Its group `extra` runs `stamp`. In $1/bin there is only
+// what POSIX specifies, from BusyBox. The kubeconfig's current context does not exist, so a call without
+// --context fails.
 constexpr std::string_view install_script = R"sh(
     cd "$1"
     kubectl create namespace team
-    common=(--namespace ops --set 'cluster.namespaces={team}')
-    helm install main "$2" "${common[@]}" --create-namespace --set admin.port=8181
-    helm template main-extra "$2" "${common[@]}" --set replicas=1,plugins.sandbox.enabled=false --set-json \
-      'plugins.stamp={"image": "davit:1.0.0", "rights": [{"apiGroups": [""], "resources": ["configmaps"],
-                      "verbs": ["get", "list", "watch", "patch"]}]}' |
-      sed 's|instance: "*main-extra"*|instance: main|' | kubectl apply -f -
-    kubectl label --namespace ops deployment main-extra davit/group=extra
+    helm install main "$2" --namespace ops --create-namespace \
+      --set 'cluster.namespaces={team},admin.port=8181,groups.extra.replicas=1,groups.extra.admin.port=8080' \
+      --set-json 'plugins.stamp={"group": "extra", "image": "davit:1.0.0", "rights": [{"apiGroups": [""],
+                                 "resources": ["configmaps"], "verbs": ["get", "list", "watch", "patch"]}]}'
 
     mkdir bin
     ln -s "$(command -v kubectl)" "$3" bin

@@ -17,8 +17,8 @@ set_source_files_properties(paths.cpp PROPERTIES
   COMPILE_DEFINITIONS "DAVIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DAVIT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
 # A control plane with a node, one behind a faulty proxy, and a slow webhook and a user of `davit plan` for
-# either.
-add_library(test_cluster STATIC EXCLUDE_FROM_ALL node.cpp faulty_http_proxy.cpp plan_user.cpp slow_webhook.cpp)
+# either. It also reads the commands of a guide.
+add_library(test_cluster STATIC EXCLUDE_FROM_ALL node.cpp faulty_http_proxy.cpp guide.cpp plan_user.cpp slow_webhook.cpp)
 target_link_libraries(test_cluster PUBLIC test_basics test_server davit_api)
 
 # A scripted API server, with a client and caches that use it.

@@ -3,6 +3,7 @@
 
 #include "fixture.hpp"
 #include "os/file.hpp"
+#include "support/guide.hpp"
 
 #include <filesystem>
 
@@ -19,19 +20,8 @@ constexpr std::string_view old_controller =
     "/apis/apps/v1/namespaces/agent-sandbox-system/deployments/agent-sandbox-controller";
 constexpr std::string_view pod_template = "podTemplate: {spec: {containers: [{name: main, image: old}]}}";
 
-// Returns the code blocks of one language between a heading of the guide and the next heading.
 std::string blocks_of(std::string_view heading, std::string_view language = "sh") {
-  const std::string page = os::read_file(source_path("docs/from-agent-sandbox.md"));
-  const std::size_t begin = page.find(concat("# ", heading));
-  if (begin == std::string::npos) throw Error(Code::Failed, concat("the guide has no heading ", heading));
-  const std::string section = page.substr(begin, page.find("\n##", begin) - begin);
-  const std::string fence = concat("```", language, "\n");
-  std::string code;
-  for (std::size_t at = section.find(fence); at != std::string::npos; at = section.find(fence, at)) {
-    at += fence.size();
-    code += section.substr(at, section.find("```", at) - at);
-  }
-  return code;
+  return code_in_guide("from-agent-sandbox.md", heading, language);
 }
 
 // Returns a CRD that serves `versions` and stores the first.

@@ -130,11 +130,10 @@ TEST_F(KubectlPlugin, PlanSendsFilesAndDirectoriesAsOneStream) {
   EXPECT_EQ(os::read_file(files.path("sent")), "one\n---\na b.yml\n---\nb.json\n---\n");
 }
 
-TEST_F(KubectlPlugin, PlanPutsFilesThatNameNoNamespaceInTheContexts) {
+TEST_F(KubectlPlugin, PlanPutsAnObjectWithNoNamespaceInTheContexts) {
   files.write("bare.yaml", "metadata: {name: a}");
-  files.write("placed.json", R"({"metadata": {"namespace" : "b"}})");
-  EXPECT_THAT(plugin({"plan", "-f", "bare.yaml"}).out, HasSubstr("first: plan --namespace=team -f -\n"));
-  EXPECT_THAT(plugin({"plan", "-f", "placed.json"}).out, HasSubstr("first: plan -f -\n"));
+  EXPECT_THAT(plugin({"plan", "-f", "bare.yaml"}).out,
+              HasSubstr("first: plan --default-namespace=team -f -\n"));
 }
 
 TEST_F(KubectlPlugin, EveryCallHasTheContextAndUsersTextStaysText) {

@@ -68,6 +68,10 @@ TEST(StatusText, ALeaseThatAnotherProgramHoldsIsShownAndIsHealthy) {
               HasSubstr("only where the Lease old/lock is held. Ask its holder, operator-0.\n"));
 }
 
+TEST(StatusText, APluginThatIsMovingToAnotherGroupIsHealthy) {
+  EXPECT_EQ(check("controllers: [{name: c, waitsFor: the end of the move, standingBy: true}]").status, 0);
+}
+
 TEST(StatusText, CheckFailsForEachThingThatIsBlockedAndNamesIt) {
   for (const auto& [changes, line] : std::vector<std::pair<std::string, std::string>>{
            {"config: {ok: false}", "the last reload of the config failed"},
