@@ -82,6 +82,8 @@ std::span<const FunctionName> function_names(std::span<const std::uintptr_t> add
 
 FunctionName abbreviate_function(std::string_view demangled) noexcept {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
+  // The compiler marks its own copies of a function, as in "f() [clone .cold]".
+  demangled = demangled.substr(0, demangled.find(" [clone "));
   FunctionName name{};
   std::size_t size = 0;
   std::size_t depth = 0;

@@ -18,7 +18,8 @@ using FunctionName = std::array<char, 120>;
 /// has two seconds for it. If it hangs or crashes, the names that it has found by then are returned.
 std::span<const FunctionName> function_names(std::span<const std::uintptr_t> addresses) noexcept;
 
-/// Returns a demangled name without its parameters, template arguments and anonymous namespaces.
+/// Returns a demangled name without its parameters, template arguments, anonymous namespaces and clone
+/// suffixes.
 FunctionName abbreviate_function(std::string_view demangled) noexcept;
 
 }  // namespace davit::crash

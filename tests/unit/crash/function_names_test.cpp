@@ -16,6 +16,7 @@ TEST(FunctionNames, LoseTheirParametersAndTemplateArguments) {
   EXPECT_EQ(abbreviated("setup(S&)::{lambda(int)#1}::operator()(int) const"),
             "setup::{lambda#1}::operator() const");
   EXPECT_EQ(abbreviated("Ptr<int>::operator->()"), "Ptr::operator->");
+  EXPECT_EQ(abbreviated("ns::work() [clone .part.0] [clone .cold]"), "ns::work");
   EXPECT_EQ(abbreviated("Key::operator<(Key const&)"), "Key::operator<");
   EXPECT_EQ(abbreviated("plain_c"), "plain_c");
 }
