@@ -82,17 +82,22 @@ TEST_F(Containment, ACrashReportNamesFunctionsWhereTheLibraryHasSymbols) {
   ASSERT_EQ(end(), 128 + SIGSEGV);
   // These functions are hidden or static, and the plugin is loaded from a copy in memory.
   const std::string offset = "\\+0x[0-9a-f]+";
-  EXPECT_THAT(termination_message(),
-              testing::ContainsRegex(concat(
-                  R"(backtrace="[^ ]+( \([a-z_]+\))? crashing.so)", offset, R"( \(segfault\) crashing.so)",
-                  offset, R"( \(misbehave\) .* davit)", offset, R"( \(davit::bridge::reconcile\))")));
+  // A name stays mangled if another thread held the heap's lock at the moment of the crash.
+  const auto frame = [&](std::string_view file, std::string_view function) {
+    return concat(" ", file, offset, R"( \([^ ]*)", function, R"([^ ]*\))");
+  };
+  const std::string host_frame = frame("davit", "bridge[^ ]*reconcile");
+  EXPECT_THAT(
+      termination_message(),
+      testing::ContainsRegex(concat(R"(backtrace="[^ ]+( \([a-z_]+\))?)", frame("crashing.so", "segfault"),
+                                    frame("crashing.so", "misbehave"), ".*", host_frame)));
 
   shell(R"(strip "$1")", {directory.path("crashing.so")});
   restart();
   ASSERT_EQ(end(), 128 + SIGSEGV);
   EXPECT_THAT(termination_message(),
               AllOf(testing::ContainsRegex(concat(" crashing.so", offset, " crashing.so", offset, " ")),
-                    testing::Not(HasSubstr("misbehave")), HasSubstr("(davit::bridge::reconcile)")));
+                    testing::Not(HasSubstr("misbehave")), testing::ContainsRegex(host_frame)));
 }
 
 TEST_F(Containment, AKeyThatCrashedTheHostTwiceIsQuarantinedUntilItsObjectChanges) {

@@ -25,6 +25,11 @@ TEST(FunctionNames, AreCutToTheirBuffer) {
   EXPECT_EQ(abbreviated(std::string(5000, 'x')), std::string(FunctionName().size() - 1, 'x'));
 }
 
+TEST(FunctionNames, AreDemangled) {
+  const std::array addresses{reinterpret_cast<std::uintptr_t>(&abbreviate_function)};
+  EXPECT_STREQ(function_names(addresses).front().data(), "davit::crash::abbreviate_function");
+}
+
 TEST(FunctionNames, AreEmptyForAddressesOutsideAnyFile) {
   const std::array<std::uintptr_t, 2> addresses{0, 1};
   const auto names = function_names(addresses);
