@@ -1,5 +1,4 @@
-# cluster_test.cpp is first, because one of its tests needs a cluster with no CRDs. examples_test.cpp is last,
-# because it leaves webhooks behind.
+# cluster_test.cpp is first, because one of its tests needs a cluster with no CRDs.
 davit_add_test(plan_test
   SOURCES cluster_test.cpp offline_test.cpp shadow_test.cpp examples_test.cpp
   LINK sandbox_fixture davit_plan

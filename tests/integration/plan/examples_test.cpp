@@ -32,8 +32,16 @@ Changes planned_requests(const Json& plan) {
   return changes;
 }
 
-class PlanOfExamples : public PlanTest {
+// The API server caches the kinds that an ownerReference may name, and refreshes that cache every 30 s. On a
+// shared control plane, it would refuse the children of each test's new kinds for up to that long.
+struct OwnControlPlane {
+  ControlPlane control_plane;
+};
+
+class PlanOfExamples : private OwnControlPlane, public PlanTest {
  protected:
+  PlanOfExamples() : PlanTest(control_plane) {}
+
   void start(Json config) {
     host.emplace(cluster,
                  HostOptions{.config = config.set("leaderElection", {{"enabled", false}}), .ns = ns});
@@ -64,7 +72,7 @@ class PlanOfExamples : public PlanTest {
           request.resource == "secrets" || request.resource.ends_with("webhookconfigurations") ||
           (request.resource == "customresourcedefinitions" && !request.name.starts_with("greetings"));
       if (!request.is_write() || request.code >= 300 || is_of_host || request.resource == "events" ||
-          request.resource == "subjectaccessreviews" || request.resource == ignored_resource) {
+          request.resource == "subjectaccessreviews") {
         continue;
       }
       const std::string verb = request.verb == "patch" ? "update" : request.verb;
@@ -103,7 +111,6 @@ class PlanOfExamples : public PlanTest {
   }
 
   std::optional<Host> host;
-  std::string ignored_resource;
 };
 
 TEST_F(PlanOfExamples, IsWhatSandboxThenDoes) {
@@ -155,9 +162,7 @@ TEST_F(PlanOfExamples, IsWhatOperatorThenDoes) {
   start(config_with("operator: {config: {crdNamespaces: ['*']}}"));
   // A plan has one entry for the mark that the webhook adds and the finalizer that the controller adds.
   check_as_file("operator/greeter", {"update movies greeter"});
-  // Until the API server's admission knows the new kind, it refuses a Play that a Greeting owns, and the
-  // Movie's status reports that for a moment.
-  ignored_resource = "movies/status";
+
   check_in_cluster([&] { apply("operator/greeting"); });
   check_as_file("operator/tally");
 }

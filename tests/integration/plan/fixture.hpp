@@ -48,9 +48,11 @@ inline std::string annotated_pod(std::string_view templates) {
       templates, "}}, spec: {containers: [{name: app, image: app}]}}\n");
 }
 
-/// Gives each test its own namespace on the shared control plane.
+/// Gives each test its own namespace, by default on the shared control plane.
 class PlanTest : public testing::Test {
  protected:
+  explicit PlanTest(ControlPlane& control_plane = ControlPlane::shared()) : cluster(control_plane) {}
+
   /// Returns a config for those plugins that is scoped to the test's namespace.
   [[nodiscard]] Json scoped_config(std::string_view plugins) const {
     return config_with(plugins).set("name", ns).set("cluster", {{"namespaces", Json::array({ns})}});
@@ -69,7 +71,7 @@ class PlanTest : public testing::Test {
     EXPECT_THAT(user->writes(), IsEmpty());
   }
 
-  ControlPlane& cluster = ControlPlane::shared();
+  ControlPlane& cluster;
   const std::string ns = cluster.fresh_namespace();
   Scratch folder;
   std::optional<PlanUser> user;
