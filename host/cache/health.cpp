@@ -25,11 +25,13 @@ void Health::note_listed() {
 
 bool Health::note_watching() {
   const bool was_forbidden = is_forbidden();
+  watching_ = true;
   set(std::nullopt);
   return was_forbidden;
 }
 
 void Health::note_failure(const Error& error) {
+  watching_ = false;
   if (error.code() == Code::NoSuchKind || error.http_code() == 403) {
     set(error);
   } else if (problem() && !is_forbidden()) {

@@ -20,6 +20,9 @@ class Health {
   [[nodiscard]] std::optional<Error> problem() const;
   /// Returns whether the problem is a 403. This takes no lock.
   [[nodiscard]] bool is_forbidden() const noexcept { return forbidden_; }
+  /// Returns whether a watch is delivering changes, as far as is known. After any failure it is not, until a
+  /// new watch has been accepted.
+  [[nodiscard]] bool is_watching() const noexcept { return watching_; }
 
   /// Calls `listener` whenever the code of `problem()` changes, until the result is destroyed. The listener
   /// must not block or throw.
@@ -38,6 +41,7 @@ class Health {
   mutable std::mutex mutex_;
   std::optional<Error> problem_ = Error(Code::NotSynced, "the cache has not synced yet");
   std::atomic<bool> forbidden_ = false;
+  std::atomic<bool> watching_ = false;
   std::mutex listening_;
   std::list<std::function<void()>> listeners_;
 };

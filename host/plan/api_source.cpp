@@ -51,9 +51,9 @@ class ApiSource final : public Source {
       const std::scoped_lock lock(mutex_);
       in_use_[spec] = informer;
     }
-    // A watch that fails only logs its error and retries. So unless it has synced and is allowed, a list
+    // A watch that fails only logs its error and retries, while its cache is empty or stale. A list then
     // finds either the objects or the cause.
-    return informer->health().problem() ? list(resource, spec, scope) : informer->store().list({});
+    return informer->health().is_watching() ? informer->store().list({}) : list(resource, spec, scope);
   }
 
   std::vector<json::ObjectPtr> list(const api::Resource& resource, const cache::WatchSpec& spec,

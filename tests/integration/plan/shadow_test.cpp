@@ -87,5 +87,19 @@ TEST_F(Shadow, CountsAnErrorSoThatItDoesNotReadAsNothingPending) {
   EXPECT_TRUE(logs("the plan is complete again"));
 }
 
+TEST_F(Shadow, CountsAnErrorWhenTheApiServerIsGoneInsteadOfPlanningFromStaleCaches) {
+  {
+    ControlPlane short_lived;
+    user.emplace(short_lived, folder.write("config.yaml", config_with("planned: {}").dump()), "default");
+    start_shadow("0s");
+    EXPECT_TRUE(
+        eventually([&] { return user->requests(); }, Contains(testing::Field(&Audited::verb, "watch"))));
+    EXPECT_THAT(raised_gauges(), IsEmpty());
+    user.reset();
+  }
+  EXPECT_TRUE(logs("the plan is incomplete"));
+  EXPECT_TRUE(eventually([&] { return raised_gauges(); }, ElementsAre("davit_plan_errors 1")));
+}
+
 }  // namespace
 }  // namespace davit::test
