@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 
 namespace davit::api {
 namespace {
@@ -260,11 +259,6 @@ std::string pod_namespace(const ClusterSource& source) {
 }
 
 }  // namespace
-
-std::string process_environment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
-}
 
 Cluster load_cluster(const ClusterSource& source) {
   Cluster cluster = from_first_source(source);

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "api/cluster.hpp"
+#include "os/environment.hpp"
 
 #include <functional>
 #include <string>
 
 namespace davit::api {
-
-/// Returns the value of an environment variable, or an empty string.
-std::string process_environment(const std::string& name);
 
 /// Says where `load_cluster` looks for the cluster's configuration.
 struct ClusterSource {
@@ -16,7 +14,7 @@ struct ClusterSource {
   std::string kubeconfig;
   /// If set, this replaces the kubeconfig's current context.
   std::string context;
-  std::function<std::string(const std::string& name)> environment = process_environment;
+  std::function<std::string(const std::string& name)> environment = os::environment_variable;
   std::string service_account_directory = "/var/run/secrets/kubernetes.io/serviceaccount";
 };
 

@@ -88,6 +88,16 @@ Error error_from_response(Method method, const net::Response& response) {
   return {message, std::move(status)};
 }
 
+Error status_error(int http_code, std::string_view reason, const std::string& message) {
+  return {message,
+          {{"apiVersion", "v1"},
+           {"kind", "Status"},
+           {"status", "Failure"},
+           {"code", http_code},
+           {"reason", reason},
+           {"message", message}}};
+}
+
 bool is_throttled(const net::Response& response) {
   return response.status == 429 && !parse_status(response.body);
 }

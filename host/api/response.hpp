@@ -21,6 +21,10 @@ inline constexpr std::string_view not_a_status = "UnexpectedServerResponse";
 /// page, one is built from the HTTP code. Its reason is then never NotFound, AlreadyExists or Conflict.
 Error error_from_response(Method method, const net::Response& response);
 
+/// Returns the error for a request that the host refuses itself, with the Status that an API server would
+/// send.
+Error status_error(int http_code, std::string_view reason, const std::string& message);
+
 /// Returns whether the API server, or a proxy, rejected the request because it has too many. Those 429s are
 /// plain text. A 429 with a Status is about one object, such as an eviction that a PodDisruptionBudget
 /// forbids.

@@ -1,5 +1,6 @@
 #include "bridge/client_wrappers.hpp"
 
+#include "api/response.hpp"
 #include "bridge/plugin_usage.hpp"
 #include "bridge/rbac_rules.hpp"
 #include "cache/namespace_scope.hpp"
@@ -69,13 +70,8 @@ class SelectorClient final : public ClientWrapper {
   void require_selected(const std::string& ns, const os::CancelScope& scope) const {
     while (!namespaces_.wait_until_known(scope)) scope.check();
     if (namespaces_.may_include(ns)) return;
-    const std::string message = concat("the namespace ", ns, " does not match cluster.namespaceSelector");
-    throw Error(message, Json{{"apiVersion", "v1"},
-                              {"kind", "Status"},
-                              {"status", "Failure"},
-                              {"code", 403},
-                              {"reason", "Forbidden"},
-                              {"message", message}});
+    throw api::status_error(403, "Forbidden",
+                            concat("the namespace ", ns, " does not match cluster.namespaceSelector"));
   }
 
   const cache::NamespaceScope& namespaces_;

@@ -4,7 +4,6 @@
 #include "bridge/instance.hpp"
 #include "bridge/services.hpp"
 
-#include <davit/error.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -16,13 +15,9 @@ namespace {
 
 // A repeated Event is patched, so both verbs are needed.
 bool may_record_events(const Instance& instance, std::string_view ns) {
-  try {
-    for (const char* const verb : {"create", "patch"})
-      instance.declarations().rbac.check({verb, "", "events", std::string(ns)});
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
+  const RbacRules& rbac = instance.declarations().rbac;
+  return rbac.allows({"create", "", "events", std::string(ns)}) &&
+         rbac.allows({"patch", "", "events", std::string(ns)});
 }
 
 // An owner often reports for all that it controls, as a pool does for its members.

@@ -15,6 +15,11 @@ NamespaceScope::NamespaceScope(InformerFactory& factory, std::string selector)
 
 // A namespace that is being deleted stays in the scope until it is gone, since its objects may have
 // finalizers to remove.
+NamespaceScope NamespaceScope::of(const config::Config::Cluster& cluster, InformerFactory& factory) {
+  if (!cluster.namespace_selector.empty()) return {factory, cluster.namespace_selector};
+  return NamespaceScope({cluster.namespaces.begin(), cluster.namespaces.end()});
+}
+
 std::optional<NamespaceNames> NamespaceScope::names() const {
   if (!selected_) return is_cluster_wide() ? NamespaceNames{""} : fixed_;
   if (!selected_->store().synced()) return std::nullopt;

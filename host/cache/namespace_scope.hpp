@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/config.hpp"
 #include "os/cancel_scope.hpp"
 
 #include <davit/error.hpp>
@@ -26,6 +27,8 @@ class NamespaceScope {
   explicit NamespaceScope(NamespaceNames names);
   /// Starts watching the Namespaces that match `selector`.
   NamespaceScope(InformerFactory& factory, std::string selector);
+  /// Returns the scope that the config asks for.
+  static NamespaceScope of(const config::Config::Cluster& cluster, InformerFactory& factory);
 
   [[nodiscard]] bool is_cluster_wide() const { return !selected_ && fixed_.empty(); }
   [[nodiscard]] bool has_selector() const noexcept { return selected_ != nullptr; }

@@ -10,14 +10,13 @@
 #include "cli/new_project.hpp"
 #include "manager/manager.hpp"
 #include "manager/reloader.hpp"
+#include "os/terminal.hpp"
 #include "plan/command.hpp"
 #include "plan/report_text.hpp"
 
-#include <unistd.h>
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
 
 namespace davit::cli {
@@ -71,18 +70,11 @@ std::string check(const std::string& file) {
   return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }
 
-bool wants_colour() {
-  const auto variable = [](const char* name) {
-    return std::string_view(std::getenv(name) ? std::getenv(name) : "");
-  };
-  return ::isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
-}
-
 int print_plan(const Arguments& arguments) {
   const std::optional<plan::Report> report = plan::run_plan(arguments.config_file(), arguments.plan);
   if (!report) return 0;
   print(arguments.plan_output == "json" ? report->to_json().dump() + '\n'
-                                        : plan::render_text(*report, wants_colour()));
+                                        : plan::render_text(*report, os::wants_colour()));
   return report->exit_status();
 }
 

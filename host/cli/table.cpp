@@ -1,9 +1,10 @@
 #include "cli/table.hpp"
 
+#include "os/terminal.hpp"
+
 #include <davit/text.hpp>
 
 #include <algorithm>
-#include <cctype>
 
 namespace davit::cli {
 
@@ -28,10 +29,7 @@ std::string cell_text(const Json& value) {
   std::vector<std::string> items;
   for (const Json& item : value.items()) items.push_back(cell_text(item));
   if (value.is_array() || value.is_null()) return join(items, ", ");
-  std::string text(value.is_string() ? value.as_string() : value.dump());
-  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
-  // A terminal also obeys some control characters beyond ASCII, and those are among what YAML forbids.
-  return escape_for_yaml(text);
+  return os::printable(value.is_string() ? std::string(value.as_string()) : value.dump());
 }
 
 std::string render_entries(const Json& entries, std::vector<TableColumn> columns) {

@@ -27,6 +27,7 @@
 #include "manager/status_report.hpp"
 #include "manager/webhook_server.hpp"
 #include "manager/why_report.hpp"
+#include "os/environment.hpp"
 #include "telemetry/metrics.hpp"
 #include "tracing/span_exporter.hpp"
 #include "webhook/router.hpp"
@@ -35,7 +36,6 @@
 #include <sys/resource.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <optional>
 
 namespace davit::manager {
@@ -48,15 +48,14 @@ constexpr auto namespace_list_timeout = std::chrono::milliseconds(500);
 constexpr auto lease_read_timeout = std::chrono::milliseconds(500);
 
 std::string crash_history_file(const config::Config& config) {
-  const auto variable = [](const char* name) {
-    return std::string(std::getenv(name) ? std::getenv(name) : "");
-  };
   std::string directory = config.state_dir;
-  if (directory.empty())
-    directory = variable("STATE_DIRECTORY").substr(0, variable("STATE_DIRECTORY").find(':'));
   if (directory.empty()) {
-    const std::string base = variable("XDG_STATE_HOME");
-    directory = (base.empty() ? variable("HOME") + "/.local/state" : base) + "/davit";
+    const std::string from_systemd = os::environment_variable("STATE_DIRECTORY");
+    directory = from_systemd.substr(0, from_systemd.find(':'));
+  }
+  if (directory.empty()) {
+    const std::string base = os::environment_variable("XDG_STATE_HOME");
+    directory = (base.empty() ? os::environment_variable("HOME") + "/.local/state" : base) + "/davit";
   }
   return concat(directory, "/", config.name, ".crashes");
 }
@@ -67,12 +66,6 @@ void allow_all_descriptors() {
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-cache::NamespaceScope namespace_scope(const config::Config::Cluster& cluster,
-                                      cache::InformerFactory& caches) {
-  if (!cluster.namespace_selector.empty()) return {caches, cluster.namespace_selector};
-  return cache::NamespaceScope({cluster.namespaces.begin(), cluster.namespaces.end()});
 }
 
 /// Owns the parts of a running host, and starts, reloads and stops them. Each member is declared after those
@@ -150,7 +143,7 @@ class Manager {
               {{"version", bridge::view(bridge::host_table.version)}, {"server", client_.authority()}});
     if (plugins_.declarations().needs_lease())
       leadership_.read_before_start(signals_.running().within(lease_read_timeout));
-    services_.namespaces = namespace_scope(config_.cluster, caches_);
+    services_.namespaces = cache::NamespaceScope::of(config_.cluster, caches_);
     // If the namespaces are known now, the caches start with them, and not at the next supervision.
     static_cast<void>(
         services_.namespaces.wait_until_known(signals_.running().within(namespace_list_timeout)));

@@ -1,6 +1,7 @@
 #include "net/download.hpp"
 
 #include "net/proxy.hpp"
+#include "os/environment.hpp"
 #include "os/file.hpp"
 
 #include <davit/error.hpp>
@@ -11,18 +12,11 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
 
-#include <cstdlib>
-
 namespace davit::net {
 namespace {
 
-std::string variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value ? value : "";
-}
-
 std::string system_roots() {
-  std::string file = variable(X509_get_default_cert_file_env());
+  std::string file = os::environment_variable(X509_get_default_cert_file_env());
   if (file.empty()) file = X509_get_default_cert_file();
   return ::access(file.c_str(), R_OK) == 0 ? os::read_file(file, std::size_t{16} << 20U) : "";
 }
@@ -45,7 +39,7 @@ std::string resolve_reference(std::string_view base, std::string_view location) 
 
 std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::CancelScope& scope) {
   ClientOptions options{.tls = {.ca_certs = download.ca_certs}};
-  if (const std::string proxy = proxy_from_environment(url, variable); !proxy.empty())
+  if (const std::string proxy = proxy_from_environment(url, os::environment_variable); !proxy.empty())
     options.proxy = parse_proxy_url(proxy);
   Request request{
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),

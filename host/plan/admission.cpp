@@ -1,8 +1,8 @@
 #include "plan/admission.hpp"
 
+#include "api/response.hpp"
 #include "bridge/callbacks.hpp"
 #include "plan/builtin_kinds.hpp"
-#include "plan/status_errors.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/patch.hpp>
@@ -176,14 +176,15 @@ Json Admission::call(const Hook& hook, const Request& request, const Json& objec
     verdict = bridge::review(hook.plugin, hook.handle, webhook::Review::read(body), scope.within(timeout));
   } catch (const Error& error) {
     const std::string message = concat("failed calling webhook ", quote(name), ": ", error.what());
-    if (hook.settings["failurePolicy"] != "Ignore") throw status_error(500, "InternalError", message);
+    if (hook.settings["failurePolicy"] != "Ignore") throw api::status_error(500, "InternalError", message);
     // The webhook may have failed only because this is a plan, so the result cannot be relied on.
     findings_.add_error(author, message);
   }
   for (std::string& warning : verdict.warnings) findings_.add_warning(author, std::move(warning));
   if (!verdict.allowed) {
-    throw status_error(verdict.code >= 400 ? verdict.code : 403, {},
-                       concat("admission webhook ", quote(name), " denied the request: ", verdict.message));
+    throw api::status_error(
+        verdict.code >= 400 ? verdict.code : 403, {},
+        concat("admission webhook ", quote(name), " denied the request: ", verdict.message));
   }
   if (verdict.patch.empty() || !hook.handle.hook.mutating) return object;
   return in_version(apply_json_patch(std::move(given), Json::parse(verdict.patch)),

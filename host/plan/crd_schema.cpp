@@ -90,7 +90,7 @@ void check_value(const Json& value, const Json& schema, const std::string& path,
 
 std::vector<std::string> prune_and_default(Json& object, const Json& schema) {
   std::vector<std::string> unknown;
-  normalise_value(object, schema, {}, unknown);
+  if (!schema.is_null()) normalise_value(object, schema, {}, unknown);
   return unknown;
 }
 

@@ -1,4 +1,5 @@
-// What the API server does to a custom resource with the structural schema of its CRD.
+// What the API server does to a custom resource with the structural schema of its CRD. A kind with
+// no CRD has a null schema, which changes nothing and allows everything.
 #pragma once
 
 #include <davit/json.hpp>

@@ -2,6 +2,7 @@
 
 #include "api/identity.hpp"
 #include "bridge/callbacks.hpp"
+#include "client/named_object.hpp"
 #include "plan/builtin_kinds.hpp"
 
 #include <davit/error.hpp>
@@ -12,9 +13,6 @@ namespace davit::plan {
 namespace {
 
 using Field = json::Object::Field;
-
-constexpr std::string_view crd_api_version = "apiextensions.k8s.io/v1";
-constexpr std::string_view crd_kind = "CustomResourceDefinition";
 
 std::string crd_name_of(const api::Resource& resource) {
   return concat(resource.plural, ".", resource.group);
@@ -55,7 +53,8 @@ Kinds::Kinds(Source& source, const config::Config& config, std::list<bridge::Ins
 }
 
 void Kinds::add_if_crd(const Json& object) {
-  if (object["apiVersion"] != crd_api_version || object["kind"] != crd_kind) return;
+  const api::Resource crds = client::crd_resource();
+  if (object["apiVersion"] != crds.api_version() || object["kind"] != crds.kind) return;
   const std::scoped_lock lock(mutex_);
   added_crds_.push_back(object);
 }
@@ -173,7 +172,7 @@ Json Kinds::effective_crd(const api::Resource& resource, const os::CancelScope& 
   if (!is_installed(resource)) return declared;
   json::ObjectPtr found;
   try {
-    found = source_.get(guess_resource(crd_api_version, crd_kind), {}, crd_name_of(resource), {}, scope);
+    found = source_.get(client::crd_resource(), {}, crd_name_of(resource), {}, scope);
   } catch (const Error& error) {
     // A namespace-scoped host may not read CRDs.
     if (error.http_code() != 403) throw;

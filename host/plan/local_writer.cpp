@@ -129,13 +129,11 @@ std::optional<json::ObjectPtr> LocalWriter::try_delete(Admission::Request reques
 
 void LocalWriter::apply(const api::Resource& resource, const Key& key, const Json& wanted, bool keeps_status,
                         const os::CancelScope& scope) {
-  if (const Json& schema = kinds_.schema_of(resource, scope); !schema.is_null()) {
-    Json pruned = wanted;
-    if (resource.has_status) pruned.erase("status");
-    // kubectl refuses an unknown field, which is most often a typing mistake.
-    if (const auto unknown = prune_and_default(pruned, schema); !unknown.empty())
-      throw invalid_object(resource, key.name, concat("unknown field ", join(unknown, ", ")));
-  }
+  Json pruned = wanted;
+  if (resource.has_status) pruned.erase("status");
+  // kubectl refuses an unknown field, which is most often a typing mistake.
+  if (const auto unknown = prune_and_default(pruned, kinds_.schema_of(resource, scope)); !unknown.empty())
+    throw invalid_object(resource, key.name, concat("unknown field ", join(unknown, ", ")));
 
   while (true) {
     const json::ObjectPtr current = overlay_.get(resource, key, scope);
@@ -160,8 +158,7 @@ Json LocalWriter::read(const api::Resource& resource, const json::ObjectPtr& obj
                        const os::CancelScope& scope) {
   if (!object) return {};
   Json whole = Json::parse(object->text());
-  if (const Json& schema = kinds_.schema_of(resource, scope); !schema.is_null())
-    prune_and_default(whole, schema);
+  prune_and_default(whole, kinds_.schema_of(resource, scope));
   return whole;
 }
 
@@ -172,8 +169,7 @@ Json LocalWriter::prepare(const Admission::Request& request, Json object, const 
   object = keep_protected_fields(resource, request.key, !request.subresource.empty(), request.old_object,
                                  std::move(object));
   if (request.old_object.is_null()) initialise(resource, planned_uid(++serial_), object);
-  if (const Json& schema = kinds_.schema_of(resource, scope); !schema.is_null())
-    prune_and_default(object, schema);
+  prune_and_default(object, kinds_.schema_of(resource, scope));
   return object;
 }
 
@@ -181,16 +177,17 @@ std::vector<Author> LocalWriter::admit(const Admission::Request& request, Json& 
                                        const os::CancelScope& scope) {
   const api::Resource& resource = request.resource;
   std::vector<Author> webhooks = admission_.mutate(request, object, scope);
-  if (const Json& schema = kinds_.schema_of(resource, scope); !schema.is_null()) {
-    prune_and_default(object, schema);
-    // The API server does not refuse an update for what was already wrong before it.
-    const std::vector<std::string> known =
-        request.old_object.is_null() ? std::vector<std::string>() : violations_of(request.old_object, schema);
-    std::vector<std::string> violations = violations_of(object, schema);
-    std::erase_if(violations, [&](const std::string& one) { return std::ranges::count(known, one) > 0; });
-    if (!violations.empty()) throw invalid_object(resource, request.key.name, join(violations, "; "));
-  }
-  check_metadata(resource, object);
+  const Json& schema = kinds_.schema_of(resource, scope);
+  prune_and_default(object, schema);
+  // The API server does not refuse an update for what was already wrong before it.
+  const std::vector<std::string> known =
+      request.old_object.is_null() ? std::vector<std::string>() : violations_of(request.old_object, schema);
+  std::vector<std::string> violations = violations_of(object, schema);
+  std::erase_if(violations, [&](const std::string& one) { return std::ranges::count(known, one) > 0; });
+  if (!violations.empty()) throw invalid_object(resource, request.key.name, join(violations, "; "));
+  // An existing object has shown that its name is valid, even where its kind has rules of its own for names.
+  if (request.old_object.is_null()) check_name(resource, object);
+  check_labels(resource, object);
   update_generation(request.old_object, object);
   admission_.validate(request, object, scope);
   return webhooks;

@@ -61,10 +61,7 @@ class Planner {
 
  private:
   void start_plugins(const os::CancelScope& scope) {
-    const config::Config::Cluster& cluster = inputs_.config.cluster;
-    services_.namespaces = cluster.namespace_selector.empty()
-                               ? cache::NamespaceScope({cluster.namespaces.begin(), cluster.namespaces.end()})
-                               : cache::NamespaceScope(caches_, cluster.namespace_selector);
+    services_.namespaces = cache::NamespaceScope::of(inputs_.config.cluster, caches_);
     filler_.catch_up(scope);
     for (bridge::Instance& plugin : plugins_) {
       try {

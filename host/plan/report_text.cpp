@@ -1,5 +1,6 @@
 #include "plan/report_text.hpp"
 
+#include "os/terminal.hpp"
 #include "plan/yaml_diff.hpp"
 
 #include <davit/text.hpp>
@@ -24,10 +25,8 @@ class Page {
 
   std::string take() { return std::move(text_); }
 
-  // Names and messages come from the cluster, so their control characters must not reach the terminal.
   void add_line(std::string_view code, std::string line) {
-    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-    line = escape_for_yaml(valid_utf8(line));
+    line = os::printable(std::move(line));
     text_ += coloured_ && !code.empty() ? concat("\x1B[", code, "m", line, "\x1B[0m\n") : line + '\n';
   }
 

@@ -5,12 +5,9 @@
 
 #include <davit/error.hpp>
 
-#include <string>
 #include <string_view>
 
 namespace davit::plan {
-
-Error status_error(int http_code, std::string_view reason, const std::string& message);
 
 Error not_found(const api::Resource& resource, std::string_view name);
 Error already_exists(const api::Resource& resource, std::string_view name);

@@ -1,10 +1,12 @@
 #include "plan/stored_object.hpp"
 
+#include "api/response.hpp"
 #include "plan/builtin_kinds.hpp"
 #include "plan/merge.hpp"
 #include "plan/status_errors.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/metadata.hpp>
 #include <davit/names.hpp>
 #include <davit/patch.hpp>
 #include <davit/text.hpp>
@@ -21,7 +23,7 @@ Json patched(const api::Resource& resource, Verb verb, const Json& current, Json
   if (verb == Verb::Create || verb == Verb::Update) return body;
   if (is_builtin_group(resource.group)) return merge_by_keys(current, body, {});
   if (verb == Verb::StrategicPatch)
-    throw status_error(415, "UnsupportedMediaType", "a custom resource takes no strategic merge patch");
+    throw api::status_error(415, "UnsupportedMediaType", "a custom resource takes no strategic merge patch");
   return merge_by_keys(current, body, schema.is_null() ? Json::object() : schema);
 }
 
@@ -98,22 +100,23 @@ Json keep_protected_fields(const api::Resource& resource, const Key& key, bool i
   return object;
 }
 
-void check_metadata(const api::Resource& resource, const Json& object) {
-  const Json& metadata = object["metadata"];
-  const std::string_view name = metadata["name"].as_string();
-  const auto require = [&](bool holds, const std::string& cause) {
-    if (!holds) throw invalid_object(resource, name, cause);
-  };
+void check_name(const api::Resource& resource, const Json& object) {
+  const std::string_view name = name_of(object);
   // The names of these kinds may have colons, as "system:node" does.
   const bool takes_any_name = resource.group == "rbac.authorization.k8s.io" ||
                               resource.group == "certificates.k8s.io" || resource.kind == "Event" ||
                               resource.kind == "IPAddress";
-  require(takes_any_name || is_dns_subdomain(name), "metadata.name must be a lowercase RFC 1123 subdomain");
-  require(!resource.namespaced || is_dns_label(metadata["namespace"].as_string()),
-          "metadata.namespace must be a lowercase RFC 1123 label");
-  for (const auto& [key, value] : metadata["labels"].members())
-    require(is_label_key(key) && is_label_value(value.as_string()),
-            concat("the label ", quote(key), " is not valid"));
+  if (!takes_any_name && !is_dns_subdomain(name))
+    throw invalid_object(resource, name, "metadata.name must be a lowercase RFC 1123 subdomain");
+  if (resource.namespaced && !is_dns_label(object["metadata"]["namespace"].as_string()))
+    throw invalid_object(resource, name, "metadata.namespace must be a lowercase RFC 1123 label");
+}
+
+void check_labels(const api::Resource& resource, const Json& object) {
+  for (const auto& [key, value] : object["metadata"]["labels"].members()) {
+    if (!is_label_key(key) || !is_label_value(value.as_string()))
+      throw invalid_object(resource, name_of(object), concat("the label ", quote(key), " is not valid"));
+  }
 }
 
 void initialise(const api::Resource& resource, std::string_view uid, Json& object) {

@@ -21,8 +21,11 @@ Json apply_operation(const api::Resource& resource, const client::Operation& ope
 Json keep_protected_fields(const api::Resource& resource, const Key& key, bool is_status, const Json& current,
                            Json object);
 
-/// Throws the API server's error if the object's name, namespace or labels are not valid.
-void check_metadata(const api::Resource& resource, const Json& object);
+/// Throws the API server's error if the object's name or namespace is not valid.
+void check_name(const api::Resource& resource, const Json& object);
+
+/// Throws the API server's error if one of the object's labels is not valid.
+void check_labels(const api::Resource& resource, const Json& object);
 
 /// Adds the metadata and the status that a new object gets.
 void initialise(const api::Resource& resource, std::string_view uid, Json& object);

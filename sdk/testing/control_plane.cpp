@@ -26,6 +26,23 @@ Json resource_of_kind(const Json& discovered, const Json& kind) {
   throw Error(Code::NoSuchKind, concat("the API server does not serve the kind ", kind.dump()));
 }
 
+// Returns a SubjectAccessReview for the first thing that a Role or ClusterRole allows.
+Json access_review(const Json& role, std::string_view user) {
+  const Json& rule = role["rules"].item(0);
+  Json spec{{"user", user}};
+  if (rule.contains("nonResourceURLs")) {
+    spec.set("nonResourceAttributes",
+             {{"verb", rule["verbs"].item(0)}, {"path", rule["nonResourceURLs"].item(0)}});
+  } else {
+    spec.set("resourceAttributes", {{"verb", rule["verbs"].item(0)},
+                                    {"group", rule["apiGroups"].item(0)},
+                                    {"resource", rule["resources"].item(0)},
+                                    {"name", rule["resourceNames"].item(0)},
+                                    {"namespace", role["metadata"]["namespace"]}});
+  }
+  return {{"spec", spec}};
+}
+
 std::vector<std::string> with_last(std::vector<std::string> words, const std::string& last) {
   words.push_back(last);
   return words;
@@ -154,6 +171,13 @@ void ControlPlane::wait_for_crd(std::string_view name) {
     return condition(crd, "Established")["status"] == "True";
   };
   must(eventually(is_served) << "\nthe CRD " << name << " is not served");
+}
+
+void ControlPlane::wait_for_role(const Json& role, std::string_view user) {
+  const Json review = access_review(role, user);
+  must(eventually([&] { return create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },
+                  includes(yaml("status: {allowed: true}")))
+       << "\nthe role " << role["metadata"]["name"].as_string() << " has no effect");
 }
 
 Json ControlPlane::wait_for_condition(std::string_view path, std::string_view type, std::string_view status,

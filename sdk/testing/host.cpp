@@ -21,23 +21,6 @@
 namespace davit::test {
 namespace {
 
-// Returns a SubjectAccessReview for the first thing that a Role or ClusterRole allows.
-Json access_review(const Json& role, const std::string& user) {
-  const Json& rule = role["rules"].item(0);
-  Json spec{{"user", user}};
-  if (rule.contains("nonResourceURLs")) {
-    spec.set("nonResourceAttributes",
-             {{"verb", rule["verbs"].item(0)}, {"path", rule["nonResourceURLs"].item(0)}});
-  } else {
-    spec.set("resourceAttributes", {{"verb", rule["verbs"].item(0)},
-                                    {"group", rule["apiGroups"].item(0)},
-                                    {"resource", rule["resources"].item(0)},
-                                    {"name", rule["resourceNames"].item(0)},
-                                    {"namespace", role["metadata"]["namespace"]}});
-  }
-  return {{"spec", spec}};
-}
-
 sockaddr_in loopback(std::uint16_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
@@ -149,14 +132,9 @@ void Host::grant_rights() {
   const Finished printed =
       run_davit({"manifests", "--config", config_file(), "--only", "rbac", "--namespace", ns_});
   if (printed.status != 0) throw Error(Code::Failed, concat("davit manifests failed:\n", printed.err));
-  // The authorizer sees new roles only through a cache, so wait until each takes effect.
   for (const Json& object : cluster_.apply_yaml(printed.out, ns_)) {
-    if (object["rules"].empty() || object["metadata"]["labels"].contains("davit/optional")) continue;
-    const Json review = access_review(object, user());
-    const auto granted = eventually(
-        [&] { return cluster_.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },
-        includes(yaml("status: {allowed: true}")));
-    if (!granted) throw Error(Code::Failed, concat("a printed role has no effect: ", granted.message()));
+    if (!object["rules"].empty() && !object["metadata"]["labels"].contains("davit/optional"))
+      cluster_.wait_for_role(object, user());
   }
 }
 

@@ -18,22 +18,13 @@ PlanUser::PlanUser(ControlPlane& cluster, std::string config_file, std::string n
   const std::vector<Json> objects = cluster.apply_yaml(printed.out, ns_);
   name_ = objects.front()["metadata"]["name"].as_string();
   folder_.write("kubeconfig", cluster.kubeconfig_for(ns_, name_).dump());
-
-  // The authorizer sees new roles only through a cache, so wait until each takes effect.
-  for (const Json& role : objects) {
-    const Json& rule = role["rules"].item(0);
-    if (rule.is_null()) continue;
-    const Json review{{"spec",
-                       {{"user", concat("system:serviceaccount:", ns_, ":", name_)},
-                        {"resourceAttributes",
-                         {{"verb", rule["verbs"].item(0)},
-                          {"group", rule["apiGroups"].item(0)},
-                          {"resource", rule["resources"].item(0)},
-                          {"namespace", role["metadata"]["namespace"]}}}}}};
-    must(eventually(
-        [&] { return cluster.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review); },
-        includes(yaml("status: {allowed: true}"))));
+  for (const Json& object : objects) {
+    if (!object["rules"].empty()) cluster.wait_for_role(object, user());
   }
+}
+
+std::string PlanUser::user() const {
+  return concat("system:serviceaccount:", ns_, ":", name_);
 }
 
 Command PlanUser::command(const std::vector<std::string>& arguments) const {
@@ -51,7 +42,7 @@ Json PlanUser::plan_as_json(int status, std::vector<std::string> arguments) cons
 }
 
 std::vector<Audited> PlanUser::requests() const {
-  return cluster_.requests_of(concat("system:serviceaccount:", ns_, ":", name_));
+  return cluster_.requests_of(user());
 }
 
 std::vector<Audited> PlanUser::writes() const {

@@ -29,6 +29,8 @@ class PlanUser {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
+  [[nodiscard]] std::string user() const;
+
   ControlPlane& cluster_;
   Scratch folder_;
   std::string config_file_;

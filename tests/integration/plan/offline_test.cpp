@@ -133,6 +133,12 @@ TEST_F(OfflinePlan, RefusesAMisspelledKindAndInvalidMetadata) {
   }
 }
 
+TEST_F(OfflinePlan, UpdatesAnExistingObjectWhateverItsName) {
+  Json map = yaml(map_that_does("count-to-three", "v1."));
+  map.edit("metadata").set("uid", "stored");
+  EXPECT_THAT(writes_of(plan_as_json(3, "planned: {}", map.dump())), ElementsAre("update ConfigMap v1."));
+}
+
 TEST_F(OfflinePlan, ServesAKindWhoseCrdAPluginWouldCreate) {
   const Json plan = plan_as_json(3, "operator: {config: {crdNamespaces: [default]}}",
                                  os::read_file(example("operator/greeter")));

@@ -63,6 +63,9 @@ class ControlPlane {
   std::string fresh_namespace();
   /// Waits until the CRD named as "PLURAL.GROUP" exists, and discovery lists it.
   void wait_for_crd(std::string_view name);
+  /// Waits until `user` may do what a Role or ClusterRole that is bound to it allows. The authorizer sees new
+  /// roles and bindings only through a cache.
+  void wait_for_role(const Json& role, std::string_view user);
   /// Waits until an object's condition has that status, and returns the object. Throws if it never does.
   Json wait_for_condition(std::string_view path, std::string_view type, std::string_view status = "True",
                           std::chrono::milliseconds timeout = default_patience);
