@@ -7,6 +7,8 @@ namespace davit::test {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -67,6 +69,30 @@ TEST_F(Siblings, ALeaderThatAnnouncesNothingIsWaitedForUntilItsLeaseExpiresButAn
   EXPECT_TRUE(waits_for(group, ns));
   cluster.patch(lease_path(), yaml("spec: {leaseDurationSeconds: 1}"));
   EXPECT_TRUE(runs(group, "scripted"));
+}
+
+TEST_F(Siblings, AreNotWaitedForByAMainHostWhoseRoleIsThatOfTheFirstRelease) {
+  Host main(cluster, host_of("", "scripted: {}"));
+  ASSERT_EQ(main.stop(), 0);
+  const std::string role_path = concat("/apis/rbac.authorization.k8s.io/v1/namespaces/", ns, "/roles/", ns);
+  Json role = cluster.get(role_path);
+  const auto lists_leases = includes(yaml("{resources: [leases], verbs: [list]}"));
+  ASSERT_EQ(std::erase_if(role.edit("rules").edit_items(), testing::Matches(lists_leases)), 1);
+  cluster.replace(role_path, role);
+
+  // The authorizer sees the change only through a cache, so an early start may still be allowed the list.
+  const auto refused_list =
+      AllOf(Field(&Audited::verb, "list"), Field(&Audited::resource, "leases"), Field(&Audited::code, 403));
+  ASSERT_TRUE(eventually(
+      [&] {
+        main.stop();
+        main.start();
+        must(runs(main, "scripted"));
+        return main.requests();
+      },
+      testing::Contains(refused_list)));
+  EXPECT_TRUE(runs(main, "scripted"));
+  EXPECT_THAT(main.log(), Not(HasSubstr("cannot list the leases")));
 }
 
 // A Deployment of the group's name stands for its Pods. No controller runs here, so the test writes its
