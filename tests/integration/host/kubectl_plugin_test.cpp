@@ -4,6 +4,7 @@
 #include "support/paths.hpp"
 
 #include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/testing/process.hpp>
 #include <davit/testing/scratch.hpp>
 #include <davit/text.hpp>
@@ -127,7 +128,23 @@ TEST_F(KubectlPlugin, PlanSendsFilesAndDirectoriesAsOneStream) {
     files.write("all/" + name, name);
   EXPECT_EQ(plugin({"plan", "-f", "-my *.yaml", "--filename=all", "-nx", "--group=extra"}).out,
             "==> ops/third (group extra)\nthird: plan --namespace=x -f -\n");
-  EXPECT_EQ(os::read_file(files.path("sent")), "one\n---\na b.yml\n---\nb.json\n---\n");
+  EXPECT_EQ(os::read_file(files.path("sent")), "---\none\n---\na b.yml\n---\nb.json");
+}
+
+TEST_F(KubectlPlugin, PlanReadsOneFileInUtf16AndRefusesItAmongOthers) {
+  const std::string map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : map) utf16 += {letter, '\0'};
+  files.write("wide.yaml", utf16);
+  files.write("narrow.yaml", map);
+  const std::string config = files.write("config.yaml", "{version: 1, plugins: {sandbox: {}}}");
+  const auto plan_as_sent = [&](const std::vector<std::string>& words) {
+    EXPECT_EQ(plugin(words).status, 0);
+    return run_davit({"plan", "--config", config, "--offline", "-f", files.path("sent")});
+  };
+  EXPECT_EQ(plan_as_sent({"plan", "-fwide.yaml"}).status, 0);
+  EXPECT_THAT(plan_as_sent({"plan", "-fwide.yaml", "-fnarrow.yaml"}).err, HasSubstr("not UTF-8"));
+  EXPECT_THAT(plan_as_sent({"plan", "-fnarrow.yaml", "-fwide.yaml"}).err, HasSubstr("not UTF-8"));
 }
 
 TEST_F(KubectlPlugin, PlanPutsAnObjectWithNoNamespaceInTheContexts) {
