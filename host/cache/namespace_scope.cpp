@@ -13,13 +13,13 @@ NamespaceScope::NamespaceScope(InformerFactory& factory, std::string selector)
           {.api_version = "v1", .kind = "Namespace", .labels = std::move(selector), .metadata_only = true})) {
 }
 
-// A namespace that is being deleted stays in the scope until it is gone, since its objects may have
-// finalizers to remove.
 NamespaceScope NamespaceScope::of(const config::Config::Cluster& cluster, InformerFactory& factory) {
   if (!cluster.namespace_selector.empty()) return {factory, cluster.namespace_selector};
   return NamespaceScope({cluster.namespaces.begin(), cluster.namespaces.end()});
 }
 
+// A namespace that is being deleted stays in the scope until it is gone, since its objects may have
+// finalizers to remove.
 std::optional<NamespaceNames> NamespaceScope::names() const {
   if (!selected_) return is_cluster_wide() ? NamespaceNames{""} : fixed_;
   if (!selected_->store().synced()) return std::nullopt;
