@@ -52,11 +52,7 @@ class Deploy : public testing::Test {
 
   void build_images() {
     const Scratch directory(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("built/image")});
-    for (const char* tag : {"1", "2"}) {
-      node.build_image(concat("davit:", tag), {"--label", concat("edition=", tag), "--build-context",
-                                               "build=" + directory.path("built"), source_path("")});
-    }
+    node.build_davit_images({"1", "2"});
     directory.write("owner/Dockerfile",
                     "FROM docker.io/library/davit:1\nCOPY owner.so crashing.so /usr/lib/davit/plugins/\n");
     std::filesystem::copy(build_path("sdk/examples/owner.so"), directory.path("owner"));

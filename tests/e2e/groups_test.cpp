@@ -100,8 +100,7 @@ class Groups : public testing::Test {
 
   void install() {
     const Scratch directory(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("built/image")});
-    node.build_image("davit:1", {"--build-context", "build=" + directory.path("built"), source_path("")});
+    node.build_davit_images({"1"});
     directory.write("crashing/Dockerfile",
                     "FROM docker.io/library/davit:1\nCOPY crashing.so /usr/lib/davit/plugins/\n");
     std::filesystem::copy(build_path("tests/plugins/crashing.so"), directory.path("crashing"));

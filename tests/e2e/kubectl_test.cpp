@@ -48,10 +48,7 @@ class Kubectl : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     Node& node = Node::shared();
-    const Scratch built(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), built.path("image")});
-    std::filesystem::copy(build_path("sdk/examples/stamp.so"), built.path("image/usr/lib/davit/plugins"));
-    node.build_image("davit:1.0.0", {"--build-context", "build=" + built.path(), source_path("")});
+    node.build_davit_images({"1.0.0"}, {"sdk/examples/stamp.so"});
     std::filesystem::create_directory(home());
     node.run({"bash", "-o", "pipefail", "-ec", std::string(install_script), "install", home(),
               source_path("deploy/chart"), build_path("bin/kubectl-davit")});

@@ -68,11 +68,7 @@ spec:
 class Switching : public testing::Test {
  protected:
   void SetUp() override {
-    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("built/image")});
-    for (const char* tag : {"1.0.0", "next"}) {
-      node.build_image(concat("davit:", tag),
-                       {"--build-context", "build=" + directory.path("built"), source_path("")});
-    }
+    node.build_davit_images({"1.0.0", "next"});
     std::filesystem::create_directory_symlink(source_path("deploy"), directory.path("deploy"));
     directory.write("sandbox.yaml", code_in_guide(guide, "1. See what davit would do", "yaml"));
     Json values = yaml(code_in_guide(guide, "3. Install davit as a standby", "yaml"));

@@ -1,7 +1,6 @@
 // Tests pvcscaling on a real node, with real sidecars and kubelet stats, on volumes that really fill.
 
 #include "support/node.hpp"
-#include "support/paths.hpp"
 
 #include <davit/testing/checks.hpp>
 #include <davit/testing/host.hpp>
@@ -20,9 +19,7 @@ class Volumes : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     Node& node = Node::shared();
-    const Scratch directory(node.folder());
-    node.run({source_path("scripts/assemble-image"), build_path(""), directory.path("image")});
-    node.build_image("davit:test", {"--build-context", "build=" + directory.path(), source_path("")});
+    node.build_davit_images({"test"});
     node.apply_yaml(R"({apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: expandable},
                         provisioner: kubernetes.io/no-provisioner, allowVolumeExpansion: true})");
   }

@@ -10,6 +10,7 @@
 #include <sched.h>
 
 #include <cerrno>
+#include <filesystem>
 
 namespace davit::test {
 namespace {
@@ -62,6 +63,18 @@ std::string Node::exec(const std::string& ns, const std::string& pod, const std:
 void Node::build_image(const std::string& name, std::vector<std::string> arguments) const {
   arguments.insert(arguments.begin(), name);
   output_of(script("build", arguments), arguments);
+}
+
+void Node::build_davit_images(const std::vector<std::string>& tags,
+                              const std::vector<std::string>& plugins) const {
+  const Scratch built(folder());
+  run({source_path("scripts/assemble-image"), build_path(""), built.path("image")});
+  for (const std::string& plugin : plugins)
+    std::filesystem::copy(build_path(plugin), built.path("image/usr/lib/davit/plugins"));
+  for (const std::string& tag : tags) {
+    build_image("davit:" + tag,
+                {"--label", "edition=" + tag, "--build-context", "build=" + built.path(), source_path("")});
+  }
 }
 
 void Node::add_volume(std::string_view name) {

@@ -33,6 +33,10 @@ class Node : public ControlPlane {
   /// Gives the node the image `name`, such as "davit:test", that `buildah build` makes with these arguments.
   /// It may be FROM an earlier one by its full name, such as docker.io/library/busybox:1.36.
   void build_image(const std::string& name, std::vector<std::string> arguments) const;
+  /// Gives the node the image davit:TAG of this build for each tag. The label `edition` makes the images
+  /// differ. `plugins` are further plugins to include, as paths in the build directory.
+  void build_davit_images(const std::vector<std::string>& tags,
+                          const std::vector<std::string>& plugins = {}) const;
   /// Creates an empty local PersistentVolume, for a PVC of up to 1Gi that names no StorageClass.
   void add_volume(std::string_view name);
 
