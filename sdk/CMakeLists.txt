@@ -30,6 +30,8 @@ set(davit_core_sources
   src/selector.cpp
   src/text.cpp
   src/time.cpp
+  src/typed/convert.cpp
+  src/typed/scalars.cpp
 )
 add_library(davit_core STATIC ${davit_core_sources})
 add_library(davit::core ALIAS davit_core)
@@ -44,6 +46,15 @@ target_include_directories(davit_json_reader SYSTEM INTERFACE "${RAPIDJSON_INCLU
 
 # The C++ layer over the ABI, of which each plugin links its own copy.
 set(davit_sdk_sources
+  src/operator/children.cpp
+  src/operator/declare.cpp
+  src/operator/desired.cpp
+  src/operator/health.cpp
+  src/operator/keep.cpp
+  src/operator/lifecycle.cpp
+  src/operator/marks.cpp
+  src/operator/prune.cpp
+  src/operator/references.cpp
   src/plugin/access.cpp
   src/plugin/boundary.cpp
   src/plugin/context.cpp

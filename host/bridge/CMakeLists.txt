@@ -14,12 +14,14 @@ davit_add_layer(bridge
     ext_api.cpp
     ext_cache.cpp
     ext_controller.cpp
+    ext_digest.cpp
     ext_download.cpp
     ext_events.cpp
     ext_http.cpp
     ext_metrics.cpp
     ext_object.cpp
     ext_plan.cpp
+    ext_scope.cpp
     ext_tasks.cpp
     ext_trace.cpp
     ext_watches.cpp

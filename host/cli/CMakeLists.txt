@@ -1,5 +1,5 @@
 davit_add_layer(cli
-  USES plan
+  USES gen plan
   SOURCES
     admin_client.cpp
     command_line.cpp

@@ -8,6 +8,7 @@
 #include "cli/describe.hpp"
 #include "cli/manifests.hpp"
 #include "cli/new_project.hpp"
+#include "gen/command.hpp"
 #include "manager/manager.hpp"
 #include "manager/reloader.hpp"
 #include "os/terminal.hpp"
@@ -27,6 +28,7 @@ constexpr int exit_usage = 2;
 
 struct Arguments {
   std::optional<std::string> config;
+  gen::GenOptions gen;
   manager::RunOptions run;
   plan::PlanOptions plan;
   std::string plan_output;
@@ -161,6 +163,21 @@ void add_plan_flags(CLI::App& command, Arguments& arguments) {
       ->excludes(watch);
 }
 
+void add_gen_flags(CLI::App& command, gen::GenOptions& options) {
+  command.add_option("files", options.files, "Files with the plugin's own CRDs, or with OpenAPI 3 documents")
+      ->type_name("FILE");
+  command
+      .add_option("--foreign", options.foreign_files, "A file with CRDs that the plugin does not install; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command.add_option("--settings", options.settings_file, "The schema of the plugin's settings")->type_name("FILE");
+  command.add_option("--cpp-namespace", options.scope, "The namespace of the structs (default: api)")
+      ->type_name("NAME");
+  command.add_option("--output-file", options.output_file, "Write this file instead of printing")->type_name("FILE");
+  // Only scripts/generate-schemas uses this flag.
+  command.add_option("--sdk-package", options.sdk_package)->group("");
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   const auto command = [&](const std::string& name, const std::string& help, std::function<void()> action) {
     CLI::App* const added = app.add_subcommand(name, help)->callback(std::move(action));
@@ -235,6 +252,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   creating->add_option("name", arguments.plugin, "The plugin's name")->type_name("NAME")->required();
   creating->add_option("--lang", arguments.language, "The plugin's language (default: cpp)")
       ->check(CLI::IsMember({"cpp", "c"}));
+
+  add_gen_flags(*command("gen", "Print C++ structs for CRDs, OpenAPI documents and a plugin's settings",
+                         [&] { print(gen::run_gen(arguments.gen)); }),
+                arguments.gen);
 
   command("completion", "Print the script that completes these commands in a shell",
           [&] { print(completion_script(arguments.shell)); })

@@ -1,13 +1,17 @@
-# davit_add_plugin(NAME SOURCES file... [EMBED file...] [OUTPUT_DIRECTORY dir])
+# davit_add_plugin(NAME SOURCES file... [CRDS file...] [FOREIGN_CRDS file...] [SETTINGS file] [EMBED file...]
+#                  [OUTPUT_DIRECTORY dir])
 #
 # Builds NAME.so as the target plugin_NAME, exporting nothing but davit_plugin_entry. A plugin with any
 # source that is not C gets the C++ SDK linked in; one in C alone gets just the ABI's headers.
+#
+# `davit gen` turns CRDS, FOREIGN_CRDS and SETTINGS into structs in "generated.hpp". CRDS are those that the plugin
+# installs. FOREIGN_CRDS are others', or OpenAPI documents. SETTINGS is the schema of the plugin's config.
 #
 # Each EMBED file becomes a std::string_view in "embedded.hpp", named after the file:
 # crds/my-kind.yaml is embedded::my_kind_yaml. In C it is the string literal EMBEDDED_MY_KIND_YAML, in
 # "embedded.h".
 function(davit_add_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT_DIRECTORY" "SOURCES;EMBED")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT_DIRECTORY;SETTINGS" "SOURCES;EMBED;CRDS;FOREIGN_CRDS")
   set(target plugin_${name})
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
 
@@ -38,6 +42,26 @@ function(davit_add_plugin name)
   if(arg_EMBED)
     davit_embed(${target} ${arg_EMBED})
   endif()
+  if(arg_CRDS OR arg_FOREIGN_CRDS OR arg_SETTINGS)
+    davit_generate(${target} CRDS ${arg_CRDS} FOREIGN_CRDS ${arg_FOREIGN_CRDS} SETTINGS ${arg_SETTINGS})
+  endif()
+endfunction()
+
+function(davit_generate target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "CRDS;FOREIGN_CRDS;SETTINGS")
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}/${target}.generated")
+  list(TRANSFORM arg_FOREIGN_CRDS PREPEND --foreign= OUTPUT_VARIABLE foreign)
+  list(TRANSFORM arg_SETTINGS PREPEND --settings= OUTPUT_VARIABLE settings)
+  file(MAKE_DIRECTORY "${directory}")
+  add_custom_command(OUTPUT "${directory}/generated.hpp"
+    COMMAND davit::davit gen ${arg_CRDS} ${foreign} ${settings} --output-file "${directory}/generated.hpp"
+    DEPENDS davit::davit ${arg_CRDS} ${arg_FOREIGN_CRDS} ${arg_SETTINGS}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Generating the structs of ${target}"
+    VERBATIM)
+  add_custom_target(${target}_generated DEPENDS "${directory}/generated.hpp")
+  add_dependencies(${target} ${target}_generated)
+  target_include_directories(${target} SYSTEM PRIVATE "${directory}")
 endfunction()
 
 # libc++ and the host's libstdc++ define some of the same symbols, those for exceptions among them, and the

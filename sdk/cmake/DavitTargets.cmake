@@ -3,6 +3,9 @@
 add_library(davit::abi INTERFACE IMPORTED GLOBAL)
 target_include_directories(davit::abi INTERFACE "${include_dir}")
 
+add_executable(davit::davit IMPORTED GLOBAL)
+set_target_properties(davit::davit PROPERTIES IMPORTED_LOCATION "${prefix}/bin/davit")
+
 # A plugin in C needs nothing more, so what is missing below is reported only by whoever needs it.
 get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h)

@@ -7,12 +7,14 @@
 #include <davit/abi/cache.h>
 #include <davit/abi/controller.h>
 #include <davit/abi/core.h>
+#include <davit/abi/digest.h>
 #include <davit/abi/download.h>
 #include <davit/abi/events.h>
 #include <davit/abi/http.h>
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
 #include <davit/abi/plan.h>
+#include <davit/abi/scope.h>
 #include <davit/abi/tasks.h>
 #include <davit/abi/trace.h>
 #include <davit/abi/watches.h>

@@ -127,6 +127,11 @@ class Setup {
     return controller(name, std::bind_front(&Class::reconcile, std::move(reconciler)), options);
   }
 
+  /// Declares an operator for a generated type, and returns an `Operator<Parent>`. Include
+  /// <davit/operator.hpp>, which describes it.
+  template <class Parent, class Reconcile>
+  auto operates(std::string_view name, Reconcile reconcile, const ControllerOptions& options = {});
+
   /// Declares an RBAC rule. The host rejects any request that no rule of the plugin allows.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);

@@ -25,7 +25,7 @@ void bind(const davit_host& host) {
   const auto bind_all = [&](auto&... extensions) { (extensions.bind(host), ...); };
   bind_all(bound.admission, bound.api, bound.cache, bound.controller, bound.download, bound.events,
            bound.http, bound.metrics, bound.object, bound.plan, bound.tasks, bound.trace, bound.watches,
-           bound.yaml);
+           bound.yaml, bound.digest, bound.scope);
 }
 
 const Tables& tables() noexcept {

@@ -4,7 +4,9 @@
 #include "kept_objects.hpp"
 
 #include <davit/abi.h>
+#include <davit/abi/digest.h>
 #include <davit/abi/plan.h>
+#include <davit/abi/scope.h>
 #include <davit/context.hpp>
 #include <davit/error.hpp>
 #include <davit/kind.hpp>
@@ -63,12 +65,14 @@ struct Tables {
   Extension<davit_api_ext> api{DAVIT_EXT_API};
   Extension<davit_cache_ext> cache{DAVIT_EXT_CACHE};
   Extension<davit_controller_ext> controller{DAVIT_EXT_CONTROLLER};
+  Extension<davit_digest_ext> digest{DAVIT_EXT_DIGEST};
   Extension<davit_download_ext> download{DAVIT_EXT_DOWNLOAD};
   Extension<davit_events_ext> events{DAVIT_EXT_EVENTS};
   Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
   Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
   Extension<davit_plan_ext> plan{DAVIT_EXT_PLAN};
+  Extension<davit_scope_ext> scope{DAVIT_EXT_SCOPE};
   Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
   Extension<davit_trace_ext> trace{DAVIT_EXT_TRACE};
   Extension<davit_watches_ext> watches{DAVIT_EXT_WATCHES};

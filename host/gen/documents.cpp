@@ -1,0 +1,160 @@
+#include "gen/documents.hpp"
+
+#include "config/schema.hpp"
+#include "config/yaml_input.hpp"
+#include "gen/schema_reader.hpp"
+
+#include <davit/kind.hpp>
+#include <davit/text.hpp>
+
+#include <deque>
+#include <map>
+
+namespace davit::gen {
+namespace {
+
+Json json_at(const Place& place) {
+  return config::to_json(place.node, place.file, config::Scalars::Kubectl);
+}
+
+// A CRD that came from `kubectl get` has a status and a UID, which the API server would not take back.
+std::string installable_crd(const Place& place) {
+  Json crd = json_at(place);
+  const Json stored = crd.erase("metadata");
+  crd.erase("status");
+  for (const char* const field : {"name", "labels", "annotations"}) {
+    if (stored.contains(field)) crd.edit("metadata").set(field, stored[field]);
+  }
+  return crd.dump();
+}
+
+std::string api_version_at(const Place& group_version_kind) {
+  const std::string& group = group_version_kind["group"].node.text;
+  return concat(group, group.empty() ? "" : "/", group_version_kind.required_text("version"));
+}
+
+// Returns the kinds that an OpenAPI document lets a client list, by apiVersion and name. Only the paths give
+// a kind's plural and scope.
+std::map<std::pair<std::string, std::string>, KindFacts> listed_kinds(const Place& document) {
+  std::map<std::pair<std::string, std::string>, KindFacts> kinds;
+  const Place paths = document["paths"];
+  for (const config::Node::Entry& path : paths.node.entries) {
+    const Place get = Place{path.value, document.file}["get"];
+    if (get["x-kubernetes-action"].node.text != "list") continue;
+    const Place kind = get["x-kubernetes-group-version-kind"];
+    const KindFacts named{.api_version = api_version_at(kind), .name = kind.required_text("kind"), .is_cluster_scoped = true};
+    KindFacts& facts = kinds.try_emplace({named.api_version, named.name}, named).first->second;
+    facts.plural = path.key.substr(path.key.rfind('/') + 1);
+    facts.is_cluster_scoped &= path.key.find("{namespace}") == std::string::npos;
+    facts.has_status_subresource |= paths[path.key + "/{name}/status"].exists();
+  }
+  return kinds;
+}
+
+class Reader {
+ public:
+  explicit Reader(Model& model) : schemas_(model) {}
+
+  void read(const Input& input) {
+    const auto& documents = files_.emplace_back(config::parse_yaml(input.bytes, input.file));
+    if (input.role == Input::Role::Settings) return read_settings(documents, input.file);
+    std::size_t found = 0;
+    for (const config::Node& document : documents) found += read_document({document, input.file}, input.role);
+    if (found == 0)
+      throw config::invalid(input.file, 1, "found no CustomResourceDefinition, and no kind in an OpenAPI 3 document");
+  }
+
+  /// Reads the kinds of the OpenAPI documents, now that all their schemas are defined.
+  void finish() {
+    for (const std::string& name : open_api_kinds_) schemas_.read_defined(name);
+  }
+
+ private:
+  void read_settings(const std::vector<config::Node>& documents, std::string_view file) {
+    if (documents.size() != 1) throw config::invalid(file, 1, "the schema of settings must be one document");
+    const Place place{documents.front(), file};
+    const Json schema = json_at(place);
+    schemas_.read_settings(place, schema.dump());
+    try {
+      config::check_schema(schema);
+    } catch (const Error& error) {
+      place.refuse(error.what());
+    }
+  }
+
+  // Returns how many kinds it found. Other documents are skipped, so that an installer's whole file can be given.
+  std::size_t read_document(const Place& document, Input::Role role) {
+    if (document.node.kind != config::Node::Kind::Mapping) return 0;
+    if (document["openapi"].exists()) return define_open_api(document);
+    if (document["kind"].node.text == "CustomResourceDefinition") return read_crd(document, role);
+    std::size_t found = 0;
+    for (const config::Node& item : document["items"].node.items) found += read_document({item, document.file}, role);
+    return found;
+  }
+
+  std::size_t define_open_api(const Place& document) {
+    const auto kinds = listed_kinds(document);
+    for (const config::Node::Entry& entry : document["components"]["schemas"].node.entries) {
+      const Place schema{entry.value, document.file};
+      schemas_.define(entry.key, schema);
+      for (const config::Node& item : schema["x-kubernetes-group-version-kind"].node.items) {
+        const Place kind{item, document.file};
+        const auto found = kinds.find({api_version_at(kind), kind.required_text("kind")});
+        if (found == kinds.end()) continue;
+        schemas_.define_kind(entry.key, found->second);
+        open_api_kinds_.push_back(entry.key);
+      }
+    }
+    return kinds.size();
+  }
+
+  std::size_t read_crd(const Place& crd, Input::Role role) {
+    if (crd["apiVersion"].node.text != "apiextensions.k8s.io/v1")
+      crd.refuse("the apiVersion of a CustomResourceDefinition must be apiextensions.k8s.io/v1");
+    const Place spec = crd["spec"];
+    if (!spec.exists()) crd.refuse("spec is required");
+    if (!spec["names"].exists()) spec.refuse("names is required");
+    if (spec["versions"].node.items.empty()) spec.refuse("versions must be a list of at least one version");
+    const std::string& scope = spec.required_text("scope");
+    if (scope != "Cluster" && scope != "Namespaced") spec["scope"].refuse("scope must be Cluster or Namespaced");
+
+    const std::string installed = role == Input::Role::Own ? installable_crd(crd) : "";
+    for (const config::Node& item : spec["versions"].node.items) {
+      const Place version{item, crd.file};
+      const KindFacts facts{.api_version = concat(spec.required_text("group"), "/", version.required_text("name")),
+                            .name = spec["names"].required_text("kind"),
+                            .plural = spec["names"].required_text("plural"),
+                            .is_cluster_scoped = scope == "Cluster",
+                            .has_status_subresource = version["subresources"]["status"].exists(),
+                            .crd = installed,
+                            .is_preferred = version["storage"].is_true()};
+      claim_name(version, version_of(facts.api_version), facts.name);
+      if (facts.is_preferred) claim_name(version, "", facts.name);
+      schemas_.read_crd_version(version["schema"]["openAPIV3Schema"], facts);
+    }
+    return 1;
+  }
+
+  void claim_name(const Place& version, std::string_view package, const std::string& kind) {
+    const auto [earlier, is_new] =
+        crd_kinds_.try_emplace(concat(package, "/", kind), concat(version.file, ":", version.node.line));
+    if (!is_new)
+      version.refuse(concat("a kind named ", quote(kind), " is also defined at ", earlier->second));
+  }
+
+  SchemaReader schemas_;
+  // The reader's definitions point into these documents.
+  std::deque<std::vector<config::Node>> files_;
+  std::vector<std::string> open_api_kinds_;
+  std::map<std::string, std::string> crd_kinds_;
+};
+
+}  // namespace
+
+void read_inputs(const std::vector<Input>& inputs, Model& model) {
+  Reader reader(model);
+  for (const Input& input : inputs) reader.read(input);
+  reader.finish();
+}
+
+}  // namespace davit::gen

@@ -1,0 +1,189 @@
+/// Operators: controllers that keep the children of a parent, written with generated types. See `Operator`.
+#pragma once
+
+#include <davit/children.hpp>
+#include <davit/condition_error.hpp>
+#include <davit/plugin.hpp>
+#include <davit/typed.hpp>
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+namespace davit {
+
+namespace detail {
+
+struct OperatorState;
+
+/// What an operator needs to know of its parent's type.
+struct ParentType {
+  Kind kind;
+  /// This is empty unless the plugin installs the CRD.
+  std::string_view crd;
+  bool writes_status = false;
+  bool has_conditions = false;
+  bool has_observed_generation = false;
+  bool has_spec = false;
+  /// Returns a status without the fields that the type lacks. It is null for a type with no status.
+  Json (*known_part_of_status)(const Json&) = nullptr;
+};
+
+/// The part of `Operator` that does not depend on the parent's type.
+class UntypedOperator {
+ public:
+  using Reconcile = std::function<void(Context&, const Json& parent, Json& status, Children&)>;
+  using Finalize = std::function<void(Context&, const Json& parent)>;
+
+  UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent, Reconcile reconcile,
+                  const ControllerOptions& options);
+
+  void own(const Kind& kind, bool has_conditions);
+  void prune(const Kind& kind);
+  void read(const Kind& kind);
+  void finalize(std::string_view finalizer, Finalize action);
+  void mutate(Mutator mutator);
+  void validate(Validator validator);
+  [[nodiscard]] ControllerSetup controller() const { return controller_; }
+
+ private:
+  Setup& setup_;
+  std::shared_ptr<OperatorState> state_;
+  ControllerSetup controller_;
+};
+
+template <class Parent, class Reconcile>
+concept TakesStatus = std::invocable<const Reconcile&, Context&, const Parent&, decltype(Parent::status)&, Children&>;
+
+template <class T>
+concept HasConditions = requires(const T& object) { object.status.conditions; };
+
+template <class Parent, class Reconcile>
+constexpr ParentType parent_type() {
+  ParentType type{.kind = Parent::kind, .has_spec = requires { &Parent::spec; }};
+  if constexpr (requires { Parent::crd; }) type.crd = Parent::crd;
+  if constexpr (requires { &Parent::status; }) {
+    static_assert(Parent::has_status_subresource || !TakesStatus<Parent, Reconcile>,
+                  "to write a status, the CRD needs `subresources: {status: {}}`");
+    type.known_part_of_status = [](const Json& status) { return to_json(from_json<decltype(Parent::status)>(status)); };
+    constexpr bool is_free_form = std::same_as<decltype(Parent::status), Json>;
+    // The status of another's kind has its own controller, unless the reconcile asks for it.
+    type.writes_status = Parent::has_status_subresource && (!type.crd.empty() || TakesStatus<Parent, Reconcile>);
+    type.has_conditions = type.writes_status && (is_free_form || HasConditions<Parent>);
+    type.has_observed_generation =
+        type.writes_status && (is_free_form || requires(const Parent& one) { one.status.observedGeneration; });
+  }
+  return type;
+}
+
+/// Calls `action`. Then copies the changes to `typed` into `status`, even if `action` throws.
+void record_status(Json& status, Ref typed, const std::function<void()>& action);
+
+}  // namespace detail
+
+/// Declares an operator, with its CRD, watches, RBAC rules and webhooks. `Setup::operates` returns one.
+///
+///     void reconcile(Context& ctx, const WebApp& app, WebApp::Status& status, Children& out);
+///
+///     setup.operates<WebApp>("webapp", reconcile).owns<Deployment, Service>().reads<Secret>();
+///
+/// The reconcile is not called for a parent that is being deleted. `status` starts as the stored status, and
+/// the changes to it are written even if the reconcile throws. A reconcile that sets no status may leave that
+/// parameter out. `status.observedGeneration` and the `Ready` condition are set for it, if the CRD has them.
+///
+/// The name is that of the controller and of its field manager, and the children's labels have it. So it must
+/// never change once the operator has run.
+template <class Parent>
+class Operator {
+ public:
+  explicit Operator(detail::UntypedOperator untyped) : untyped_(std::move(untyped)) {}
+
+  /// Declares the kinds that the reconcile passes to `Children::keep`. Only this operator's children are cached.
+  template <detail::KindStruct... Child>
+  Operator& owns() {
+    (untyped_.own(Child::kind, detail::HasConditions<Child>), ...);
+    return *this;
+  }
+
+  /// Like `owns`, and lets the operator delete children of a kind that holds data: PersistentVolumeClaim,
+  /// PersistentVolume or Namespace. With `owns` alone, such a child stays when it is no longer kept.
+  template <detail::KindStruct... Child>
+  Operator& prunes() {
+    owns<Child...>();
+    (untyped_.prune(Child::kind), ...);
+    return *this;
+  }
+
+  /// Declares the kinds that the reconcile passes to `Children::read` and `Children::find`. Only their metadata
+  /// is cached, and the objects that are read.
+  template <detail::KindStruct... Referenced>
+  Operator& reads() {
+    (untyped_.read(Referenced::kind), ...);
+    return *this;
+  }
+
+  /// Adds a finalizer to each parent before its first reconcile. When the parent is deleted, this calls
+  /// `void action(Context&, const Parent&)` until it returns without throwing, and then removes the finalizer.
+  /// The action may be called again after it has succeeded, and for a parent whose reconcile never did.
+  template <class Action>
+  Operator& finalizer(std::string_view name, Action action) {
+    untyped_.finalize(name, [action = std::move(action)](Context& ctx, const Json& parent) {
+      action(ctx, from_json<Parent>(parent));
+    });
+    return *this;
+  }
+
+  // The two webhooks are called for a create, and for an update that changes the spec. So neither a rule that
+  // is newer than the object nor an outage of the host blocks the removal of a finalizer.
+
+  /// Adds a mutating webhook, which calls `void fill(Context&, Parent&)`.
+  template <class Fill>
+  Operator& defaults(Fill fill) {
+    untyped_.mutate([fill = std::move(fill)](Context& ctx, const Review&, Json& object) {
+      edit_as<Parent>(object, [&](Parent& parent) { fill(ctx, parent); });
+      return allow();
+    });
+    return *this;
+  }
+
+  /// Adds a validating webhook, which calls `Verdict check(Context&, const Parent&, const Parent* old)`. `old` is
+  /// null for a create, and for a stored object that does not fit its type, so that a user can correct that.
+  template <class Check>
+  Operator& validates(Check check) {
+    untyped_.validate([check = std::move(check)](Context& ctx, const Review& review) -> Verdict {
+      Parent old;
+      const bool has_old = !review.old_object().is_null() && detail::try_read(detail::ref_of(old), review.old_object());
+      return check(ctx, from_json<Parent>(review.object()), has_old ? &old : nullptr);
+    });
+    return *this;
+  }
+
+  /// Returns the controller, to add other triggers to it.
+  [[nodiscard]] ControllerSetup controller() const { return untyped_.controller(); }
+
+ private:
+  detail::UntypedOperator untyped_;
+};
+
+template <class Parent, class Reconcile>
+auto Setup::operates(std::string_view name, Reconcile reconcile, const ControllerOptions& options) {
+  const auto untyped = [reconcile = std::move(reconcile)](Context& ctx, const Json& object, Json& stored, Children& out) {
+    const auto parent = from_json<Parent>(object);
+    if constexpr (detail::TakesStatus<Parent, Reconcile>) {
+      auto status = parent.status;
+      const auto run = [&] { return reconcile(ctx, parent, status, out); };
+      static_assert(std::is_void_v<decltype(run())>, "a reconcile returns void; see Children::requeue_after");
+      detail::record_status(stored, detail::ref_of(status), run);
+    } else {
+      static_assert(std::invocable<const Reconcile&, Context&, const Parent&, Children&>,
+                    "a reconcile is void(Context&, const Parent&, Parent::Status&, Children&), or that without the status");
+      static_assert(std::is_void_v<decltype(reconcile(ctx, parent, out))>, "a reconcile returns void; see Children::requeue_after");
+      reconcile(ctx, parent, out);
+    }
+  };
+  return Operator<Parent>({*this, name, detail::parent_type<Parent, Reconcile>(), untyped, options});
+}
+
+}  // namespace davit

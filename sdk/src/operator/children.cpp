@@ -1,0 +1,75 @@
+#include <davit/children.hpp>
+
+#include "../plugin/boundary.hpp"
+#include "marks.hpp"
+#include "reconciliation.hpp"
+
+#include <algorithm>
+
+namespace davit {
+
+Map<std::string> Children::labels() const {
+  return detail::child_labels(reconciliation_.state.name, parent());
+}
+
+void Children::require(bool holds, std::string_view reason, std::string_view message) const {
+  if (!holds) throw ConditionError(reason, std::string(message));
+}
+
+void Children::require_ready() const {
+  if (reconciliation_.deferred_error) std::rethrow_exception(reconciliation_.deferred_error);
+  if (reconciliation_.unready) throw ConditionError(*reconciliation_.unready);
+}
+
+void Children::requeue_after(std::chrono::milliseconds delay) {
+  reconciliation_.requeue_delay = std::min(delay, reconciliation_.requeue_delay.value_or(delay));
+}
+
+void Children::set_condition(Condition condition) {
+  if (!reconciliation_.state.type.has_conditions)
+    throw Error(Code::Invalid, "to set a condition, the operator must write a status that has `conditions`");
+  if (condition.type == "Ready") throw Error(Code::Invalid, "to make Ready False, call Children::require");
+  reconciliation_.conditions.push_back(std::move(condition));
+}
+
+const Object& Children::parent() const noexcept {
+  return reconciliation_.parent;
+}
+
+void Children::read_object(detail::Ref value, const Object& object) {
+  try {
+    detail::read(value, object.json());
+  } catch (const Error& error) {
+    throw error.within(concat(object.kind(), " ", object.name()));
+  }
+}
+
+Object Children::apply(detail::Ref child, const KeepOptions& options) {
+  try {
+    return reconciliation_.keep(child, options);
+  } catch (...) {
+    // Even if the reconcile catches the error, it has not kept all its children and so must not prune.
+    defer_current_exception();
+    throw;
+  }
+}
+
+void Children::defer_current_exception() {
+  if (!reconciliation_.deferred_error) reconciliation_.deferred_error = std::current_exception();
+}
+
+std::optional<Object> Children::follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist) {
+  return reconciliation_.follow(kind, name, ns, must_exist);
+}
+
+std::string Children::digest_of(Json object) const {
+  const Json metadata = object.erase("metadata");
+  object.erase("status");
+  if (object["kind"] == "Secret") object.set("metadata", metadata["uid"]);
+  davit_call* const call = reconciliation_.ctx.raw();
+  davit_str hex{};
+  detail::check(call, detail::tables().digest[&davit_digest_ext::sha256](call, detail::to_abi(object.dump()), &hex));
+  return concat("digest-", detail::from_abi(hex).substr(0, 32));
+}
+
+}  // namespace davit

@@ -1,0 +1,117 @@
+// Turns an operator's declarations into a controller, caches, RBAC rules and webhooks.
+
+#include "lifecycle.hpp"
+#include "marks.hpp"
+
+#include <davit/names.hpp>
+
+#include <algorithm>
+
+namespace davit::detail {
+namespace {
+
+bool holds_data(const Kind& kind) {
+  return kind.api_version == "v1" &&
+         (kind.name == "PersistentVolumeClaim" || kind.name == "PersistentVolume" || kind.name == "Namespace");
+}
+
+std::vector<Key> parent_of(const Kind& parent, const Object& child) {
+  if (const std::optional<Owner> owner = child.owner()) {
+    if (!owner->is(parent)) return {};
+    return {Key{std::string(parent.cluster_scoped ? "" : child.ns()), std::string(owner->name)}};
+  }
+  const std::optional<Key> marked = marked_parent(child);
+  if (!marked || marked->ns.empty() != parent.cluster_scoped) return {};
+  return {*marked};
+}
+
+std::vector<std::string> parent_of_ownerless(const Object& child) {
+  const std::optional<Key> parent = child.owner() ? std::nullopt : marked_parent(child);
+  if (!parent) return {};
+  return {parent->to_string()};
+}
+
+std::string webhook_name(std::string_view verb, const OperatorState& state) {
+  const std::string_view group = group_of(state.type.kind.api_version);
+  return concat(verb, ".", state.name, ".", group.empty() ? "core" : group);
+}
+
+WebhookOptions on_spec_changes(const ParentType& type) {
+  if (!type.has_spec) return {};
+  return {.conditions = {{"spec-changes",
+                          "request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || "
+                          "(has(object.spec) && object.spec != oldObject.spec)"}}};
+}
+
+// A plan does not evaluate matchConditions, so the webhooks make the same check.
+bool leaves_spec_alone(const ParentType& type, const Review& review) {
+  return type.has_spec && review.operation() == "UPDATE" && review.object()["spec"] == review.old_object()["spec"];
+}
+
+}  // namespace
+
+UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent, Reconcile reconcile,
+                                 const ControllerOptions& options)
+    : setup_(setup),
+      state_(std::make_shared<OperatorState>()),
+      controller_(setup.controller(
+          name, [state = state_](Context& ctx, const Key& key) { return reconcile_parent(*state, ctx, key); }, options)) {
+  state_->name = name;
+  state_->type = parent;
+  state_->reconcile = std::move(reconcile);
+  state_->parents = setup.watch(parent.kind);
+  controller_.reconciles(state_->parents, parent.has_conditions ? is_more_than_a_new_cause : Filter());
+
+  if (!parent.crd.empty()) setup.crd(Json::parse(parent.crd));
+  if (parent.writes_status) setup.allow(parent.kind, "status", {"patch"});
+  setup.records_events();
+}
+
+void UntypedOperator::own(const Kind& kind, bool has_conditions) {
+  if (std::ranges::any_of(state_->owned, [&](const OwnedKind& one) { return is_same_kind(one.kind, kind); })) return;
+  const Kind parent = state_->type.kind;
+  const Cache cache = setup_.watch(kind, {.labels = children_selector(state_->name)});
+  state_->owned.push_back({kind, cache, setup_.index(cache, parent_of_ownerless), has_conditions, !holds_data(kind)});
+  controller_.watches(cache, [parent](const Context&, const Object& child) { return parent_of(parent, child); });
+
+  // Where OwnerReferencesPermissionEnforcement is on, setting an owner reference needs `delete` and this `update`.
+  setup_.allow(kind, {"create", "delete", "patch"});
+  setup_.allow(parent, "finalizers", {"update"});
+  // A child that the parent cannot own is kept under a finalizer.
+  if (!parent.cluster_scoped) setup_.allow(parent, {"patch"});
+}
+
+void UntypedOperator::prune(const Kind& kind) {
+  for (OwnedKind& owned : state_->owned) owned.may_prune |= is_same_kind(owned.kind, kind);
+}
+
+void UntypedOperator::read(const Kind& kind) {
+  const std::size_t index = state_->read.size();
+  state_->read.push_back({kind, setup_.watch(kind, {.metadata_only = true})});
+  controller_.watches(state_->read.back().cache, [state = state_, index](const Context&, const Object& object) {
+    return state->references.parents_of({index, object.key()});
+  });
+}
+
+void UntypedOperator::finalize(std::string_view finalizer, Finalize action) {
+  if (!is_label_key(finalizer) || finalizer.find('/') == std::string_view::npos)
+    throw Error(Code::Invalid, concat("the finalizer ", quote(finalizer), " must be a name such as example.com/cleanup"));
+  state_->finalizers.push_back({std::string(finalizer), std::move(action)});
+  setup_.allow(state_->type.kind, {"patch"});
+}
+
+void UntypedOperator::mutate(Mutator mutator) {
+  const auto review_changes = [type = state_->type, mutator = std::move(mutator)](Context& ctx, const Review& review, Json& object) {
+    return leaves_spec_alone(type, review) ? allow() : mutator(ctx, review, object);
+  };
+  setup_.mutates(webhook_name("default", *state_), {state_->type.kind}, review_changes, on_spec_changes(state_->type));
+}
+
+void UntypedOperator::validate(Validator validator) {
+  const auto review_changes = [type = state_->type, validator = std::move(validator)](Context& ctx, const Review& review) {
+    return leaves_spec_alone(type, review) ? allow() : validator(ctx, review);
+  };
+  setup_.validates(webhook_name("validate", *state_), {state_->type.kind}, review_changes, on_spec_changes(state_->type));
+}
+
+}  // namespace davit::detail
