@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 namespace davit::bridge {
 namespace {
@@ -23,13 +24,24 @@ using Verb = client::Operation::Verb;
 // These two tables are indexed by the ABI's values.
 constexpr std::array verbs_by_number{Verb::Get,       Verb::Create,         Verb::Update, Verb::MergePatch,
                                      Verb::JsonPatch, Verb::StrategicPatch, Verb::Apply,  Verb::Delete};
-constexpr std::array<std::string_view, 2> propagations{"Background", "Foreground"};
+constexpr std::array<std::string_view, 3> propagations{"Background", "Foreground", "Orphan"};
 
 auto look_up(const auto& table, std::int32_t value, std::string_view what) {
   if (value < 0 || std::cmp_greater_equal(value, table.size())) {
     throw Error(Code::Invalid, concat("the request's ", what, " is unknown"));
   }
   return table[static_cast<std::size_t>(value)];
+}
+
+void apply_flags(const davit_request& request, client::Operation& operation) {
+  std::uint64_t left = request.flags;
+  const auto take = [&](std::uint64_t flag) { return (std::exchange(left, left & ~flag) & flag) != 0; };
+  operation.strict = take(DAVIT_REQUEST_STRICT);
+  operation.force = !take(DAVIT_REQUEST_WITHOUT_FORCE);
+  if (take(DAVIT_REQUEST_HAS_GRACE_PERIOD)) operation.grace_period_seconds = request.grace_period_seconds;
+  if (left != 0) throw Error(Code::Invalid, "the request has an unknown flag");
+  if (operation.grace_period_seconds.value_or(0) < 0)
+    throw Error(Code::Invalid, "the request's grace period is negative");
 }
 
 std::int32_t priority_of(const davit_call& call, const davit_request& request) {
@@ -86,6 +98,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .propagation = std::string(look_up(propagations, request.propagation, "propagation")),
       .priority = priority_of(call, request),
       .key = call.key ? *call.key : Key()};
+  apply_flags(request, operation);
 
   note_write(call, request, rbac_verb_of(operation.verb));
   auto partial = call.sources.check_needed_for(view(request.api_version), view(request.kind), operation);

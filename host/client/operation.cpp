@@ -33,6 +33,7 @@ std::string delete_options(const Operation& operation) {
   Json options{{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"propagationPolicy", operation.propagation}};
   if (!operation.uid.empty()) options.edit("preconditions").set("uid", operation.uid);
   if (!operation.version.empty()) options.edit("preconditions").set("resourceVersion", operation.version);
+  if (operation.grace_period_seconds) options.set("gracePeriodSeconds", *operation.grace_period_seconds);
   // The API server ignores the query's options when a delete has a body.
   if (operation.dry_run) options.set("dryRun", Json::array({"All"}));
   return options.dump();
@@ -68,7 +69,9 @@ api::Request to_request(const api::Resource& resource, const Operation& operatio
   } else if (operation.verb != Verb::Get) {
     request.body = operation.body;
     request.query.emplace_back("fieldManager", operation.field_manager);
-    if (operation.verb == Verb::Apply) request.query.emplace_back("force", "true");
+    if (operation.verb == Verb::Apply)
+      request.query.emplace_back("force", operation.force ? "true" : "false");
+    if (operation.strict) request.query.emplace_back("fieldValidation", "Strict");
     if (operation.dry_run) request.query.emplace_back("dryRun", "All");
   }
   return request;

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace davit::client {
@@ -31,12 +32,17 @@ struct Operation {
   std::string body;
   std::string field_manager = "davit";
   bool dry_run = false;
+  /// If this is true, an unknown or duplicate field fails the write.
+  bool strict = false;
+  /// If this is false, an apply fails instead of taking over another manager's field.
+  bool force = true;
 
   // A delete has these preconditions, where they are not empty, and this propagation policy.
   std::string uid;
   std::string version;
   /// The policy is always sent, because deleting a Job orphans its Pods by default.
   std::string propagation = "Background";
+  std::optional<std::int64_t> grace_period_seconds;
 
   /// Among one plugin's queued writes, those of higher priority are sent first.
   std::int32_t priority = 0;

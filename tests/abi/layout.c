@@ -122,6 +122,15 @@ FIELD(davit_request, resource_version, 120, 16);
 FIELD(davit_request, propagation, 136, 4);
 FIELD(davit_request, dry_run, 140, 4);
 FIELD(davit_request, priority, 144, 4);
+#if DAVIT_ABI_MINOR >= 1
+VALUE(DAVIT_PROPAGATE_ORPHAN, 2);
+VALUE(DAVIT_REQUEST_STRICT, 1);
+VALUE(DAVIT_REQUEST_WITHOUT_FORCE, 2);
+VALUE(DAVIT_REQUEST_HAS_GRACE_PERIOD, 4);
+GROWING(davit_request, 168);
+FIELD(davit_request, grace_period_seconds, 152, 8);
+FIELD(davit_request, flags, 160, 8);
+#endif
 GROWING(davit_list_request, 88);
 FIELD(davit_list_request, struct_size, 0, 4);
 FIELD(davit_list_request, api_version, 8, 16);

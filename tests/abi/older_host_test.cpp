@@ -60,5 +60,52 @@ TEST(OlderHost, FailsAPluginThatNeedsMoreAndNamesTheExtension) {
   EXPECT_THAT(failure_of_setup("owner"), testing::HasSubstr("needs the extension davit.admission/1"));
 }
 
+int requests_sent = 0;
+
+const davit_api_ext counting_api{
+    .struct_size = sizeof(davit_api_ext),
+    .send = [](davit_call*, const davit_request*, const davit_object**) -> davit_code {
+      ++requests_sent;
+      return DAVIT_OK;
+    }};
+
+const davit_host first_release{.struct_size = sizeof(davit_host),
+                               .abi_major = 1,
+                               .version = DAVIT_STR("1.0.0"),
+                               .extension = [](davit_str id) -> const void* {
+                                 return std::string_view(id.ptr, id.len) == DAVIT_EXT_API ? &counting_api
+                                                                                          : nullptr;
+                               },
+                               .fail = older_host.fail};
+
+// Returns why the plugin `newer` failed to start on a host of ABI 1.0, or an empty string.
+std::string failure_of_start(const Json& settings) {
+  void* const library = ::dlopen(build_path("tests/plugins/newer.so").c_str(), RTLD_NOW);
+  if (!library) return ::dlerror();
+  const auto& entry = *static_cast<const davit_plugin*>(::dlsym(library, "davit_plugin_entry"));
+  EXPECT_EQ(entry.abi_minor, 0);
+  const std::string config = settings.dump();
+  void* self = nullptr;
+  if (entry.create(&first_release, nullptr, {config.data(), config.size()}, &self) != DAVIT_OK)
+    return latest_failure;
+  const davit_code code = entry.start(self, nullptr);
+  entry.destroy(self);
+  return code == DAVIT_OK ? "" : latest_failure;
+}
+
+TEST(OlderHost, GetsAPlainRequestButNoneWithAnOptionThatItWouldIgnore) {
+  requests_sent = 0;
+  for (const auto& [option, feature] : {std::pair{"strict", "strict field validation"},
+                                        {"without-force", "an apply without force"},
+                                        {"orphaning", "a delete that orphans dependents"},
+                                        {"no-grace", "a delete with a grace period"}}) {
+    EXPECT_EQ(failure_of_start({{"applyAtStart", option}}),
+              concat(feature, " needs ABI 1.1, which davit 1.0.0 lacks"));
+  }
+  EXPECT_EQ(requests_sent, 0);
+  EXPECT_EQ(failure_of_start({{"applyAtStart", "plain"}}), "");
+  EXPECT_EQ(requests_sent, 1);
+}
+
 }  // namespace
 }  // namespace davit::test

@@ -6,7 +6,9 @@
 #include <davit/kind.hpp>
 #include <davit/object.hpp>
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,7 +38,21 @@ class Request {
   /// Makes a delete use foreground propagation, which keeps the object until its dependents are gone.
   Request& in_foreground();
 
-  /// Returns the request for the C ABI. The result points into this object.
+  // A request with any of the next four options fails on davit 1.0, without being sent.
+
+  /// Makes a delete leave the object's dependents, and remove their owner references to it.
+  Request& orphaning();
+  /// Gives a delete this grace period in place of the object's own. With 0, a Pod is removed at once, without
+  /// waiting for its containers to stop.
+  Request& with_grace_period(std::chrono::seconds period);
+  /// Makes a create, update, patch or apply fail if it has an unknown or duplicate field. Otherwise the API
+  /// server drops such a field, and only warns.
+  Request& strict();
+  /// Makes an apply fail with a conflict if it would change a field that another manager owns.
+  Request& without_force();
+
+  /// Returns the request for the C ABI. The result points into this object. Throws `Error` if the host is too
+  /// old for one of the request's options.
   [[nodiscard]] davit_request raw() const;
 
  private:
@@ -53,7 +69,11 @@ class Request {
   std::string uid_;
   std::string resource_version_;
   davit_propagation propagation_ = DAVIT_PROPAGATE_BACKGROUND;
+  std::optional<std::chrono::seconds> grace_period_;
   bool dry_run_ = false;
+  bool orphaning_ = false;
+  bool strict_ = false;
+  bool without_force_ = false;
 };
 
 }  // namespace davit

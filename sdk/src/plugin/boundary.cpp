@@ -19,6 +19,15 @@ Error missing_from_host(std::string_view extension) {
                                from_abi(bound.host->version), " lacks or has in an older form")};
 }
 
+void require_abi_minor(int minor, std::string_view feature) {
+  const auto lacking = [&](std::string_view who) {
+    return Error(Code::Failed, concat(feature, " needs ABI 1.", minor, ", which ", who));
+  };
+  if (minor > DAVIT_ABI_MINOR) throw lacking("the plugin was not built with");
+  if (bound.host && bound.host->abi_minor < minor)
+    throw lacking(concat("davit ", from_abi(bound.host->version), " lacks"));
+}
+
 void bind(const davit_host& host) {
   if (bound.host) return;
   bound.host = &host;

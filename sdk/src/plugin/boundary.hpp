@@ -20,6 +20,10 @@ namespace davit::detail {
 
 Error missing_from_host(std::string_view extension);
 
+/// Throws `Error`, naming `feature`, if the host or the ABI's headers are older than that minor version. An
+/// older host ignores a field that it does not know, so call this before setting one whose loss matters.
+void require_abi_minor(int minor, std::string_view feature);
+
 /// One of the host's extension tables. If the host lacks the table or has a shorter one, that is an error
 /// only when a missing function is called, so a plugin needs only the functions that it uses.
 template <class Table>

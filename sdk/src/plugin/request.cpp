@@ -75,23 +75,58 @@ Request& Request::if_unchanged(const Object& seen) {
 
 Request& Request::in_foreground() {
   propagation_ = DAVIT_PROPAGATE_FOREGROUND;
+  orphaning_ = false;
+  return *this;
+}
+
+Request& Request::orphaning() {
+  orphaning_ = true;
+  return *this;
+}
+
+Request& Request::with_grace_period(std::chrono::seconds period) {
+  grace_period_ = period;
+  return *this;
+}
+
+Request& Request::strict() {
+  strict_ = true;
+  return *this;
+}
+
+Request& Request::without_force() {
+  without_force_ = true;
   return *this;
 }
 
 davit_request Request::raw() const {
   using detail::to_abi;
-  return {.struct_size = sizeof(davit_request),
-          .verb = verb_,
-          .api_version = to_abi(api_version_),
-          .kind = to_abi(kind_),
-          .ns = to_abi(key_.ns),
-          .name = to_abi(key_.name),
-          .subresource = to_abi(subresource_),
-          .body = to_abi(body_),
-          .uid = to_abi(uid_),
-          .resource_version = to_abi(resource_version_),
-          .propagation = propagation_,
-          .dry_run = dry_run_};
+  if (orphaning_) detail::require_abi_minor(1, "a delete that orphans dependents");
+  if (grace_period_) detail::require_abi_minor(1, "a delete with a grace period");
+  if (strict_) detail::require_abi_minor(1, "strict field validation");
+  if (without_force_) detail::require_abi_minor(1, "an apply without force");
+  davit_request request{.struct_size = sizeof(davit_request),
+                        .verb = verb_,
+                        .api_version = to_abi(api_version_),
+                        .kind = to_abi(kind_),
+                        .ns = to_abi(key_.ns),
+                        .name = to_abi(key_.name),
+                        .subresource = to_abi(subresource_),
+                        .body = to_abi(body_),
+                        .uid = to_abi(uid_),
+                        .resource_version = to_abi(resource_version_),
+                        .propagation = propagation_,
+                        .dry_run = dry_run_};
+#if DAVIT_ABI_MINOR >= 1
+  if (orphaning_) request.propagation = DAVIT_PROPAGATE_ORPHAN;
+  if (grace_period_) {
+    request.grace_period_seconds = grace_period_->count();
+    request.flags |= DAVIT_REQUEST_HAS_GRACE_PERIOD;
+  }
+  if (strict_) request.flags |= DAVIT_REQUEST_STRICT;
+  if (without_force_) request.flags |= DAVIT_REQUEST_WITHOUT_FORCE;
+#endif
+  return request;
 }
 
 }  // namespace davit

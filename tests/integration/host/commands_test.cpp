@@ -53,7 +53,7 @@ class Commands : public testing::Test {
 };
 
 TEST_F(Commands, VersionAndHelpSucceedAndWrongUsageIsStatusTwo) {
-  EXPECT_THAT(run_davit({"version"}).out, ContainsRegex("^davit [0-9.]+ \\(ABI 1\\.0\\)\n$"));
+  EXPECT_THAT(run_davit({"version"}).out, ContainsRegex("^davit [0-9.]+ \\(ABI 1\\.1\\)\n$"));
   for (const std::string command : {"run", "check", "plugins", "manifests", "version"}) {
     const Finished help = run_davit({command, "--help"});
     EXPECT_EQ(help.status, 0);
@@ -91,8 +91,8 @@ TEST_F(Commands, RefusesAPluginCutShortAtAnyLength) {
 }
 
 TEST_F(Commands, RefusesAPluginOfAnotherAbiNamingBothVersions) {
-  expect_refused("plugins: {next_major: }", "built for ABI 2.0, and this host has ABI 1.0");
-  expect_refused("plugins: {next_minor: }", "built for ABI 1.1, and this host has ABI 1.0");
+  expect_refused("plugins: {next_major: }", "built for ABI 2.0, and this host has ABI 1.1");
+  expect_refused("plugins: {next_minor: }", "built for ABI 1.2, and this host has ABI 1.1");
 }
 
 TEST_F(Commands, RefusesAPluginThatCannotBeSetUp) {

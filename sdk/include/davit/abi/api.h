@@ -18,12 +18,23 @@ enum {
   DAVIT_VERB_MERGE_PATCH = 3,
   DAVIT_VERB_JSON_PATCH = 4,
   DAVIT_VERB_STRATEGIC_PATCH = 5, /* built-in kinds only */
-  DAVIT_VERB_APPLY = 6,           /* server-side apply, forced */
+  DAVIT_VERB_APPLY = 6,           /* server-side apply, forced by default */
   DAVIT_VERB_DELETE = 7
 };
 
 typedef int32_t davit_propagation;
-enum { DAVIT_PROPAGATE_BACKGROUND = 0, DAVIT_PROPAGATE_FOREGROUND = 1 };
+enum {
+  DAVIT_PROPAGATE_BACKGROUND = 0,
+  DAVIT_PROPAGATE_FOREGROUND = 1,
+  DAVIT_PROPAGATE_ORPHAN = 2 /* since ABI 1.1 */
+};
+
+/* The bits of davit_request.flags. A verb ignores those that are not about it. */
+enum {
+  DAVIT_REQUEST_STRICT = 1,          /* a write fails if it has an unknown or duplicate field */
+  DAVIT_REQUEST_WITHOUT_FORCE = 2,   /* an apply fails if it would change another manager's field */
+  DAVIT_REQUEST_HAS_GRACE_PERIOD = 4 /* a delete uses grace_period_seconds, even if that is 0 */
+};
 
 typedef struct davit_request {
   uint32_t struct_size;
@@ -42,6 +53,10 @@ typedef struct davit_request {
   /* This is added to the priority of the key being reconciled. Among a plugin's queued writes, those of
    * higher priority are sent first. */
   int32_t priority;
+  /* The fields below are from ABI 1.1. An older host ignores them, so a plugin that sets one must state
+   * that version, or first check davit_host.abi_minor. A negative period or an unknown flag is invalid. */
+  int64_t grace_period_seconds;
+  uint64_t flags;
 } davit_request;
 
 typedef struct davit_list_request {

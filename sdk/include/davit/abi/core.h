@@ -35,7 +35,7 @@ extern "C" {
 
 /* A host runs a plugin of the same major version whose minor version is not above its own. */
 #define DAVIT_ABI_MAJOR 1
-#define DAVIT_ABI_MINOR 0
+#define DAVIT_ABI_MINOR 1
 
 /* A UTF-8 string with no terminator. `ptr` may be null when `len` is 0. */
 typedef struct davit_str {
