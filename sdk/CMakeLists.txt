@@ -52,6 +52,7 @@ set(davit_sdk_sources
   src/plugin/context_requests.cpp
   src/plugin/context_telemetry.cpp
   src/plugin/download.cpp
+  src/plugin/http.cpp
   src/plugin/kept_objects.cpp
   src/plugin/namespace_policy.cpp
   src/plugin/object.cpp

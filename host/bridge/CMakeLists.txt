@@ -19,6 +19,7 @@ davit_add_layer(bridge
     ext_http.cpp
     ext_metrics.cpp
     ext_object.cpp
+    ext_outbound.cpp
     ext_plan.cpp
     ext_tasks.cpp
     ext_trace.cpp
@@ -37,6 +38,7 @@ davit_add_layer(bridge
     pending.cpp
     plugin_usage.cpp
     rbac_rules.cpp
+    url_requests.cpp
 )
 target_link_libraries(davit_bridge PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(davit_bridge PRIVATE DAVIT_VERSION="${PROJECT_VERSION}")

@@ -3,9 +3,9 @@
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/pending.hpp"
-#include "bridge/plan_observer.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
+#include "bridge/url_requests.hpp"
 #include "net/client.hpp"
 
 #include <deque>
@@ -45,9 +45,8 @@ Outcome from_url(const Instance& instance, const Get& get, const os::CancelScope
   const net::Request request{
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
       .headers = {{"Connection", "close"}}};
-  net::Response response = observe_get(instance.services().plan, instance.name(), get.target, [&] {
-    return net::Client(url, {.max_body_bytes = get.max_body_bytes}).send(request, scope);
-  });
+  net::Response response = read_url(instance, {.url = get.target}, get.max_body_bytes, scope,
+                                    [&] { return net::Client(url).open(request, scope); });
   return {.status = response.status, .body = std::move(response.body)};
 }
 

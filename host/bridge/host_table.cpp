@@ -21,6 +21,7 @@ const void* extension(davit_str id) noexcept {
       {DAVIT_EXT_HTTP, &http_table},
       {DAVIT_EXT_METRICS, &metrics_table},
       {DAVIT_EXT_OBJECT, &object_table},
+      {DAVIT_EXT_OUTBOUND, &outbound_table},
       {DAVIT_EXT_PLAN, &plan_table},
       {DAVIT_EXT_TASKS, &tasks_table},
       {DAVIT_EXT_TRACE, &trace_table},

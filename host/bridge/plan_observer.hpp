@@ -1,7 +1,8 @@
 #pragma once
 
-#include <davit/error.hpp>
+#include "net/download.hpp"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,23 +15,11 @@ class PlanObserver {
 
   /// Receives, in words, what the plugin would have done if it were not in a plan.
   virtual void note_effect(const std::string& plugin, std::string text) = 0;
-  /// Throws if the plan may not send a GET to a URL.
-  virtual void check_may_use_network() const = 0;
+  /// Returns the response to a request for a URL, or nothing if the request is to be sent. Throws if it gets
+  /// no response.
+  virtual std::optional<net::Response> respond(const std::string& plugin, const net::Download& request) = 0;
   /// Is called when a GET of a URL has got no response, so the plan may differ from what the plugin would do.
   virtual void note_failed_get(const std::string& plugin, std::string_view url, std::string_view cause) = 0;
 };
-
-/// Calls `send`, which GETs `url`, and returns its result. `plan` is null outside a plan.
-auto observe_get(PlanObserver* plan, const std::string& plugin, std::string_view url, const auto& send) {
-  if (!plan) return send();
-  try {
-    plan->check_may_use_network();
-    return send();
-  } catch (const Error& error) {
-    if (error.code() != Code::Cancelled && error.code() != Code::Invalid)
-      plan->note_failed_get(plugin, url, error.what());
-    throw;
-  }
-}
 
 }  // namespace davit::bridge

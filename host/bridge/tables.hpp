@@ -16,6 +16,7 @@ extern const davit_events_ext events_table;
 extern const davit_http_ext http_table;
 extern const davit_metrics_ext metrics_table;
 extern const davit_object_ext object_table;
+extern const davit_outbound_ext outbound_table;
 extern const davit_plan_ext plan_table;
 extern const davit_tasks_ext tasks_table;
 extern const davit_trace_ext trace_table;

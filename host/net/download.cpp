@@ -37,24 +37,32 @@ std::string resolve_reference(std::string_view base, std::string_view location) 
   return std::string(resolved.buffer());
 }
 
-std::unique_ptr<Stream> get(const Url& url, const Download& download, const os::CancelScope& scope) {
-  ClientOptions options{.tls = {.ca_certs = download.ca_certs}};
+std::unique_ptr<Stream> open_once(const Url& url, const Download& download, const os::CancelScope& scope) {
+  ClientOptions options{
+      .tls = {.ca_certs = download.ca_certs, .certificates = download.certificates, .key = download.key}};
   if (const std::string proxy = proxy_from_environment(url, os::environment_variable); !proxy.empty())
     options.proxy = parse_proxy_url(proxy);
   Request request{
+      .method = download.method,
       .target = concat(url.path.empty() ? "/" : url.path, url.query.empty() ? "" : "?", url.query),
-      .headers = download.headers};
+      .headers = download.headers,
+      .body = download.body};
   append_query(request.target, download.query);
   return Client(url, std::move(options)).open(request, scope);
 }
 
 }  // namespace
 
+std::string Download::title() const {
+  const Url parsed = parse_url(url);
+  return concat(method, " ", parsed.scheme, "://", parsed.host_header(), parsed.path);
+}
+
 std::unique_ptr<Stream> open(Download download, const os::CancelScope& scope) {
   if (download.with_system_roots && !download.ca_certs.empty()) download.ca_certs += "\n" + system_roots();
   Url url = parse_url(download.url);
   for (std::uint32_t followed = 0;; ++followed) {
-    auto stream = get(url, download, scope);
+    auto stream = open_once(url, download, scope);
     if (download.max_redirects == 0 || !is_redirect(stream->head())) return stream;
     if (followed == download.max_redirects)
       throw Error(Code::Failed, concat("there are more than ", followed, " redirects"));

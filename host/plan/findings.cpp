@@ -1,5 +1,6 @@
 #include "plan/findings.hpp"
 
+#include "net/request_writer.hpp"
 #include "net/url.hpp"
 
 #include <davit/text.hpp>
@@ -32,8 +33,13 @@ void Findings::note_effect(const std::string& plugin, std::string text) {
   effects.insert(std::ranges::upper_bound(effects, plugin, {}, &Effect::plugin), {plugin, std::move(text)});
 }
 
-void Findings::check_may_use_network() const {
+std::optional<net::Response> Findings::respond(const std::string& plugin, const net::Download& request) {
+  if (!net::is_safe({.method = request.method})) {
+    note_effect(plugin, request.title());
+    return net::Response{.status = 200, .body = "{}"};
+  }
   if (offline_) throw Error(Code::Unreachable, "an offline plan sends no requests");
+  return std::nullopt;
 }
 
 void Findings::note_failed_get(const std::string& plugin, std::string_view url, std::string_view cause) {

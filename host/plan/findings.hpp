@@ -20,7 +20,7 @@ class Findings final : public bridge::PlanObserver {
   [[nodiscard]] bool has_error_of(const Author& author) const;
 
   void note_effect(const std::string& plugin, std::string text) override;
-  void check_may_use_network() const override;
+  std::optional<net::Response> respond(const std::string& plugin, const net::Download& request) override;
   void note_failed_get(const std::string& plugin, std::string_view url, std::string_view cause) override;
 
   /// Returns a report with everything that was collected.

@@ -316,6 +316,32 @@ FIELD(davit_object_ext, field, 24, 8);
 FIELD(davit_object_ext, generation, 32, 8);
 FIELD(davit_object_ext, label, 40, 8);
 
+/* outbound.h, which release 1.0 lacks */
+#ifdef DAVIT_EXT_OUTBOUND
+GROWING(davit_outbound_request, 136);
+FIELD(davit_outbound_request, struct_size, 0, 4);
+FIELD(davit_outbound_request, method, 8, 16);
+FIELD(davit_outbound_request, url, 24, 16);
+FIELD(davit_outbound_request, headers, 40, 8);
+FIELD(davit_outbound_request, header_count, 48, 8);
+FIELD(davit_outbound_request, body, 56, 16);
+FIELD(davit_outbound_request, authorities, 72, 16);
+FIELD(davit_outbound_request, client_certificate, 88, 16);
+FIELD(davit_outbound_request, client_key, 104, 16);
+FIELD(davit_outbound_request, timeout_ms, 120, 8);
+FIELD(davit_outbound_request, max_body_bytes, 128, 8);
+GROWING(davit_outbound_response, 56);
+FIELD(davit_outbound_response, struct_size, 0, 4);
+FIELD(davit_outbound_response, http_status, 4, 4);
+FIELD(davit_outbound_response, headers, 8, 8);
+FIELD(davit_outbound_response, header_count, 16, 8);
+FIELD(davit_outbound_response, body, 24, 16);
+FIELD(davit_outbound_response, request_title, 40, 16);
+GROWING(davit_outbound_ext, 16);
+FIELD(davit_outbound_ext, struct_size, 0, 4);
+FIELD(davit_outbound_ext, send, 8, 8);
+#endif
+
 /* plan.h, which release 1.0 lacks */
 #ifdef DAVIT_EXT_PLAN
 GROWING(davit_plan_ext, 32);

@@ -1,6 +1,7 @@
 // A plugin that supports plans. For each ConfigMap it does what `data.do` names.
 
 #include <davit/base64.hpp>
+#include <davit/http.hpp>
 #include <davit/plugin.hpp>
 
 #include <map>
@@ -58,6 +59,32 @@ void ignore_a_failed_read(Context& ctx, const Object& map) {
   }
 }
 
+// Sends the request in `data.request` once, and records the outcome in `data.outcome`.
+void send_http(Context& ctx, const Object& map) {
+  if (map["data"].contains("outcome")) return;
+  const Json wanted = Json::parse(map["data"]["request"].as_string());
+  const auto text = [&](std::string_view key) { return std::string(wanted[key].as_string()); };
+  davit::OutboundRequest request{.method = text("method"),
+                                 .url = text("url") + davit::escape_for_url(text("segment")),
+                                 .body = text("body"),
+                                 .authorities = text("ca"),
+                                 .client_certificate = text("certificate"),
+                                 .client_key = text("key"),
+                                 .timeout = std::chrono::milliseconds(wanted["timeoutMs"].as_int()),
+                                 .max_body_bytes = 100};
+  for (const auto& [name, value] : wanted["headers"].members())
+    request.headers.emplace_back(name, value.as_string());
+  Json outcome;
+  try {
+    const davit::HttpReply reply = davit::http(ctx, request);
+    outcome = {{"status", reply.status}, {"body", reply.body}, {"location", reply.header("Location")}};
+    reply.require_success();
+  } catch (const davit::Error& error) {
+    outcome.set("code", static_cast<int>(error.code())).set("error", error.what());
+  }
+  ctx.patch(map, {{"data", {{"request", nullptr}, {"outcome", outcome.dump()}}}});
+}
+
 void setup(davit::Setup& setup) {
   const std::map<std::string_view, std::function<void(Context&, const Object&)>> actions{
       {"write-secret", write_secret},
@@ -65,6 +92,7 @@ void setup(davit::Setup& setup) {
       {"count-to-three", count_to_three},
       {"create-a-successor", create_a_successor},
       {"ignore-a-failed-read", ignore_a_failed_read},
+      {"http", send_http},
       {"delete", [](Context& ctx, const Object& map) { ctx.remove(map); }},
       {"dry-run", [](Context& ctx, const Object& map) { ctx.send(Request::remove(map).dry_run()); }},
       {"fail", [](Context&, const Object&) { throw davit::Error(davit::Code::Failed, "as \x1B[1masked"); }},

@@ -12,6 +12,7 @@
 #include <davit/abi/http.h>
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
+#include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
 #include <davit/abi/tasks.h>
 #include <davit/abi/trace.h>

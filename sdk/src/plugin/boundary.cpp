@@ -25,7 +25,7 @@ void bind(const davit_host& host) {
   const auto bind_all = [&](auto&... extensions) { (extensions.bind(host), ...); };
   bind_all(bound.admission, bound.api, bound.cache, bound.controller, bound.download, bound.events,
            bound.http, bound.metrics, bound.object, bound.plan, bound.tasks, bound.trace, bound.watches,
-           bound.yaml);
+           bound.yaml, bound.outbound);
 }
 
 const Tables& tables() noexcept {
@@ -45,6 +45,13 @@ std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts) {
   converted.reserve(texts.size());
   for (const std::string_view text : texts) converted.push_back(to_abi(text));
   return converted;
+}
+
+std::vector<davit_pair> pairs_to_abi(const std::vector<std::pair<std::string, std::string>>& fields) {
+  std::vector<davit_pair> pairs;
+  pairs.reserve(fields.size());
+  for (const auto& [name, value] : fields) pairs.push_back({to_abi(name), to_abi(value)});
+  return pairs;
 }
 
 std::optional<Object> adopt_object(const davit_object* object) {

@@ -4,6 +4,7 @@
 #include "kept_objects.hpp"
 
 #include <davit/abi.h>
+#include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
 #include <davit/context.hpp>
 #include <davit/error.hpp>
@@ -12,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -68,6 +70,7 @@ struct Tables {
   Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
   Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
+  Extension<davit_outbound_ext> outbound{DAVIT_EXT_OUTBOUND};
   Extension<davit_plan_ext> plan{DAVIT_EXT_PLAN};
   Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
   Extension<davit_trace_ext> trace{DAVIT_EXT_TRACE};
@@ -103,6 +106,7 @@ inline std::string_view from_abi(davit_str text) noexcept {
 davit_kind to_abi(const Kind& kind) noexcept;
 davit_key key_to_abi(const Key& key) noexcept;
 std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts);
+std::vector<davit_pair> pairs_to_abi(const std::vector<std::pair<std::string, std::string>>& fields);
 
 /// Takes ownership of an object that the host has returned, which may be null.
 std::optional<Object> adopt_object(const davit_object* object);

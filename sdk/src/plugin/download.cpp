@@ -11,18 +11,11 @@ using detail::from_abi;
 using detail::tables;
 using detail::to_abi;
 
-std::vector<davit_pair> fields_to_abi(const DownloadRequest::Fields& fields) {
-  std::vector<davit_pair> pairs;
-  pairs.reserve(fields.size());
-  for (const auto& [name, value] : fields) pairs.push_back({to_abi(name), to_abi(value)});
-  return pairs;
-}
-
 }  // namespace
 
 Download::Download(Context& ctx, const DownloadRequest& request) : call_(ctx.raw()) {
-  const auto query = fields_to_abi(request.query);
-  const auto headers = fields_to_abi(request.headers);
+  const auto query = detail::pairs_to_abi(request.query);
+  const auto headers = detail::pairs_to_abi(request.headers);
   const davit_download_request raw{.struct_size = sizeof raw,
                                    .max_redirects = request.max_redirects,
                                    .url = to_abi(request.url),
