@@ -13,6 +13,7 @@
 #include <davit/abi/http.h>
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
+#include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
 #include <davit/abi/scope.h>
 #include <davit/abi/tasks.h>

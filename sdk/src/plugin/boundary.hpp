@@ -5,6 +5,7 @@
 
 #include <davit/abi.h>
 #include <davit/abi/digest.h>
+#include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
 #include <davit/abi/scope.h>
 #include <davit/context.hpp>
@@ -14,6 +15,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -75,6 +77,7 @@ struct Tables {
   Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
   Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
+  Extension<davit_outbound_ext> outbound{DAVIT_EXT_OUTBOUND};
   Extension<davit_plan_ext> plan{DAVIT_EXT_PLAN};
   Extension<davit_scope_ext> scope{DAVIT_EXT_SCOPE};
   Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
@@ -111,6 +114,7 @@ inline std::string_view from_abi(davit_str text) noexcept {
 davit_kind to_abi(const Kind& kind) noexcept;
 davit_key key_to_abi(const Key& key) noexcept;
 std::vector<davit_str> all_to_abi(std::span<const std::string_view> texts);
+std::vector<davit_pair> pairs_to_abi(const std::vector<std::pair<std::string, std::string>>& fields);
 
 /// Takes ownership of an object that the host has returned, which may be null.
 std::optional<Object> adopt_object(const davit_object* object);
