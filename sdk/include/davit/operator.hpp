@@ -22,7 +22,7 @@ struct OperatorState;
 struct ParentType {
   Kind kind;
   /// This is empty unless the plugin installs the CRD.
-  std::string_view crd;
+  std::string_view crd{};
   bool writes_status = false;
   bool has_conditions = false;
   bool has_observed_generation = false;

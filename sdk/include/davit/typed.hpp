@@ -73,26 +73,50 @@ struct Type {
   const Kind* kind = nullptr;
 };
 
-Ref ref_of(const std::string& value);
-Ref ref_of(const String& value);
-Ref ref_of(const Bytes& value);
-Ref ref_of(const EnumValue& value);
-Ref ref_of(const IntOrString& value);
-Ref ref_of(const MicroTime& value);
-Ref ref_of(const Value<bool>& value);
-Ref ref_of(const Value<std::int32_t>& value);
-Ref ref_of(const Value<std::int64_t>& value);
-Ref ref_of(const Value<double>& value);
-Ref ref_of(const Value<Quantity>& value);
-Ref ref_of(const Value<Time>& value);
-Ref ref_of(const Value<std::chrono::nanoseconds>& value);
-Ref ref_of(const Json& value);
-template <Struct T>
-Ref ref_of(const T& value);
+/// `TypeOf<T>::type` describes `T`. The descriptions of scalars are compiled with the SDK.
 template <class T>
-Ref ref_of(const std::vector<T>& value);
+struct TypeOf {
+  static_assert(CanBeUnset<T> || std::same_as<T, std::string> || std::same_as<T, Json>,
+                "this is neither a generated struct nor the type of a member of one");
+  static const Type type;
+};
+
+template <>
+const Type TypeOf<std::string>::type;
+template <>
+const Type TypeOf<String>::type;
+template <>
+const Type TypeOf<Bytes>::type;
+template <>
+const Type TypeOf<EnumValue>::type;
+template <>
+const Type TypeOf<IntOrString>::type;
+template <>
+const Type TypeOf<MicroTime>::type;
+template <>
+const Type TypeOf<Value<bool>>::type;
+template <>
+const Type TypeOf<Value<std::int32_t>>::type;
+template <>
+const Type TypeOf<Value<std::int64_t>>::type;
+template <>
+const Type TypeOf<Value<double>>::type;
+template <>
+const Type TypeOf<Value<Quantity>>::type;
+template <>
+const Type TypeOf<Value<Time>>::type;
+template <>
+const Type TypeOf<Value<std::chrono::nanoseconds>>::type;
+template <>
+const Type TypeOf<Json>::type;
+
+template <Literal... Choices>
+struct TypeOf<Enum<Choices...>> : TypeOf<EnumValue> {};
+
 template <class T>
-Ref ref_of(const Map<T>& value);
+Ref ref_of(const T& value) {
+  return {const_cast<T*>(&value), &TypeOf<T>::type};
+}
 
 class Members {
  public:
@@ -103,10 +127,12 @@ class Members {
   Members& operator=(const Members&) = delete;
 
   template <class T>
-  Members& operator()(const char* name, const T& value, int flags = 0) {
-    return add(name, ref_of(value), flags);
+  [[gnu::always_inline]] void operator()(const char* name, const T& value, int flags = 0) {
+    add(name, &value, TypeOf<T>::type, flags);
   }
-  Members& add(std::string_view name, Ref value, int flags = 0);
+  void add(const char* name, const void* address, const Type& type, int flags);
+  void add_entry(const std::string& key, const void* address, const Type& type);
+  void add_items(const void* first, std::size_t count, std::size_t item_size, const Type& type);
 
   std::vector<Member> all;
   /// This is null for a list or a map.
@@ -116,47 +142,40 @@ class Members {
 template <class T>
 concept KindStruct = Struct<T> && std::same_as<decltype(T::kind), const Kind>;
 
+template <class T>
+inline constexpr const Kind* kind_of = nullptr;
+template <KindStruct T>
+inline constexpr const Kind* kind_of<T> = &T::kind;
+
 template <Struct T>
-Ref ref_of(const T& value) {
-  constexpr auto kind_of = []() -> const Kind* {
-    if constexpr (KindStruct<T>) return &T::kind;
-    return nullptr;
-  };
-  static constexpr Type type{.shape = Type::Shape::Struct,
-                             .list =
-                                 [](void* address, Members& members) {
-                                   members.presence = &static_cast<T*>(address)->presence_;
-                                   static_cast<T*>(address)->list_members(members);
-                                 },
-                             .kind = kind_of()};
-  return {const_cast<T*>(&value), &type};
-}
+struct TypeOf<T> {
+  static void list(void* address, Members& members) {
+    members.presence = &static_cast<T*>(address)->presence_;
+    static_cast<T*>(address)->list_members(members);
+  }
+  static constexpr Type type{.shape = Type::Shape::Struct, .list = list, .kind = kind_of<T>};
+};
 
 template <class T>
-Ref ref_of(const std::vector<T>& value) {
-  using List = std::vector<T>;
-  static constexpr Type type{
-      .shape = Type::Shape::List,
-      .list =
-          [](void* address, Members& items) {
-            const List& list = *static_cast<List*>(address);
-            for (std::size_t i = 0; i < list.size(); ++i) items.add({}, ref_of(list[i]));
-          },
-      .reset = [](void* address, std::size_t size) { List(size).swap(*static_cast<List*>(address)); }};
-  return {const_cast<List*>(&value), &type};
-}
+struct TypeOf<std::vector<T>> {
+  static void list(void* address, Members& items) {
+    const auto& all = *static_cast<std::vector<T>*>(address);
+    items.add_items(all.data(), all.size(), sizeof(T), TypeOf<T>::type);
+  }
+  static void reset(void* address, std::size_t size) {
+    std::vector<T>(size).swap(*static_cast<std::vector<T>*>(address));
+  }
+  static constexpr Type type{.shape = Type::Shape::List, .list = list, .reset = reset};
+};
 
 template <class T>
-Ref ref_of(const Map<T>& value) {
-  static constexpr Type type{
-      .shape = Type::Shape::Map,
-      .list =
-          [](void* address, Members& items) {
-            for (const auto& [key, item] : *static_cast<Map<T>*>(address)) items.add(key, ref_of(item));
-          },
-      .add = [](void* address, const std::string& key) { (*static_cast<Map<T>*>(address))[key]; }};
-  return {const_cast<Map<T>*>(&value), &type};
-}
+struct TypeOf<Map<T>> {
+  static void list(void* address, Members& items) {
+    for (const auto& [key, item] : *static_cast<Map<T>*>(address)) items.add_entry(key, &item, TypeOf<T>::type);
+  }
+  static void add(void* address, const std::string& key) { (*static_cast<Map<T>*>(address))[key]; }
+  static constexpr Type type{.shape = Type::Shape::Map, .list = list, .add = add};
+};
 
 Json write(Ref value);
 void read(Ref value, const Json& json);

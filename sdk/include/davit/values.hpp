@@ -162,6 +162,10 @@ struct Literal {
   char text[Size]{};
 };
 
+constexpr bool is_among(const char* text, const auto&... choices) {
+  return ((std::string_view(text) == choices.text) || ...);
+}
+
 /// The compiler's error for a misspelt value names this function, because it cannot run at compile time.
 inline void this_is_not_a_value_of_the_enum() {}
 
@@ -173,9 +177,16 @@ template <detail::Literal... Choices>
 class Enum : public EnumValue {
  public:
   constexpr Enum() = default;
+#if defined(__clang__) && __clang_major__ < 17
+  // These versions of Clang crash on a consteval constructor inside an aggregate's initialiser.
+  constexpr Enum(const char* literal)
+      __attribute__((enable_if(detail::is_among(literal, Choices...), "this is not a value of the enum")))
+      : EnumValue(literal) {}
+#else
   consteval Enum(const char* literal) : EnumValue(literal) {
-    if (((std::string_view(literal) != Choices.text) && ...)) detail::this_is_not_a_value_of_the_enum();
+    if (!detail::is_among(literal, Choices...)) detail::this_is_not_a_value_of_the_enum();
   }
+#endif
   template <std::derived_from<EnumValue> Other>
   constexpr Enum(const Other& other) : EnumValue(other) {}
 

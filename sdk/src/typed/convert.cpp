@@ -126,9 +126,16 @@ Members::Members(Ref whole) {
 
 Members::~Members() = default;
 
-Members& Members::add(std::string_view name, Ref value, int flags) {
-  all.push_back({name, value, flags});
-  return *this;
+void Members::add(const char* name, const void* address, const Type& type, int flags) {
+  all.push_back({name, {const_cast<void*>(address), &type}, flags});
+}
+
+void Members::add_entry(const std::string& key, const void* address, const Type& type) {
+  all.push_back({key, {const_cast<void*>(address), &type}});
+}
+
+void Members::add_items(const void* first, std::size_t count, std::size_t item_size, const Type& type) {
+  for (std::size_t i = 0; i < count; ++i) add("", static_cast<const char*>(first) + (i * item_size), type, 0);
 }
 
 Json write(Ref value) {

@@ -106,83 +106,54 @@ Json json_to_json(const Json& value) {
   return value;
 }
 
-// `expected` must be the same in every call for one type.
-template <auto Write, auto Assign, class T>
-Ref scalar(const T& value, const char* expected) {
-  static const Type type{.write =
-                             [](const void* address) {
-                               const T& typed = *static_cast<const T*>(address);
-                               return has_value(typed) ? Write(typed) : Json();
-                             },
-                         .read =
-                             [](void* address, const Json& json) {
-                               try {
-                                 return Assign(*static_cast<T*>(address), json);
-                               } catch (const Error&) {
-                                 // The parser's message may quote the value, which may be a secret.
-                                 return false;
-                               }
-                             },
-                         .expected = expected};
-  return {const_cast<T*>(&value), &type};
+template <class T, auto Write, auto Assign>
+constexpr Type scalar(const char* expected) {
+  return {.write =
+              [](const void* address) {
+                const T& typed = *static_cast<const T*>(address);
+                return has_value(typed) ? Write(typed) : Json();
+              },
+          .read =
+              [](void* address, const Json& json) {
+                try {
+                  return Assign(*static_cast<T*>(address), json);
+                } catch (const Error&) {
+                  // The parser's message may quote the value, which may be a secret.
+                  return false;
+                }
+              },
+          .expected = expected};
 }
 
 }  // namespace
 
-Ref ref_of(const std::string& value) {
-  return scalar<text_to_json<std::string>, assign_text<std::string>>(value, "a string");
-}
-
-Ref ref_of(const String& value) {
-  return scalar<text_to_json<String>, assign_text<String>>(value, "a string");
-}
-
-Ref ref_of(const Bytes& value) {
-  return scalar<bytes_to_json, assign_bytes>(value, "base64");
-}
-
-Ref ref_of(const EnumValue& value) {
-  return scalar<text_to_json<EnumValue>, assign_text<EnumValue>>(value, "one of the strings of its enum");
-}
-
-Ref ref_of(const IntOrString& value) {
-  return scalar<int_or_string_to_json, assign_int_or_string>(value, "an integer or a string");
-}
-
-Ref ref_of(const MicroTime& value) {
-  return scalar<micro_time_to_json, assign_time<MicroTime>>(value, "a time in RFC 3339");
-}
-
-Ref ref_of(const Value<bool>& value) {
-  return scalar<plain_to_json<bool>, assign_bool>(value, "true or false");
-}
-
-Ref ref_of(const Value<std::int32_t>& value) {
-  return scalar<plain_to_json<std::int32_t>, assign_integer<std::int32_t>>(value, "an integer of 32 bits");
-}
-
-Ref ref_of(const Value<std::int64_t>& value) {
-  return scalar<plain_to_json<std::int64_t>, assign_integer<std::int64_t>>(value, "an integer of 64 bits");
-}
-
-Ref ref_of(const Value<double>& value) {
-  return scalar<plain_to_json<double>, assign_double>(value, "a number");
-}
-
-Ref ref_of(const Value<Quantity>& value) {
-  return scalar<quantity_to_json, assign_quantity>(value, "a quantity");
-}
-
-Ref ref_of(const Value<Time>& value) {
-  return scalar<time_to_json, assign_time<Value<Time>>>(value, "a time in RFC 3339");
-}
-
-Ref ref_of(const Value<std::chrono::nanoseconds>& value) {
-  return scalar<duration_to_json, assign_duration>(value, "a duration");
-}
-
-Ref ref_of(const Json& value) {
-  return scalar<json_to_json, assign_json>(value, "JSON");
-}
+template <>
+const Type TypeOf<std::string>::type = scalar<std::string, text_to_json<std::string>, assign_text<std::string>>("a string");
+template <>
+const Type TypeOf<String>::type = scalar<String, text_to_json<String>, assign_text<String>>("a string");
+template <>
+const Type TypeOf<Bytes>::type = scalar<Bytes, bytes_to_json, assign_bytes>("base64");
+template <>
+const Type TypeOf<EnumValue>::type = scalar<EnumValue, text_to_json<EnumValue>, assign_text<EnumValue>>("one of the strings of its enum");
+template <>
+const Type TypeOf<IntOrString>::type = scalar<IntOrString, int_or_string_to_json, assign_int_or_string>("an integer or a string");
+template <>
+const Type TypeOf<MicroTime>::type = scalar<MicroTime, micro_time_to_json, assign_time<MicroTime>>("a time in RFC 3339");
+template <>
+const Type TypeOf<Value<bool>>::type = scalar<Value<bool>, plain_to_json<bool>, assign_bool>("true or false");
+template <>
+const Type TypeOf<Value<std::int32_t>>::type = scalar<Value<std::int32_t>, plain_to_json<std::int32_t>, assign_integer<std::int32_t>>("an integer of 32 bits");
+template <>
+const Type TypeOf<Value<std::int64_t>>::type = scalar<Value<std::int64_t>, plain_to_json<std::int64_t>, assign_integer<std::int64_t>>("an integer of 64 bits");
+template <>
+const Type TypeOf<Value<double>>::type = scalar<Value<double>, plain_to_json<double>, assign_double>("a number");
+template <>
+const Type TypeOf<Value<Quantity>>::type = scalar<Value<Quantity>, quantity_to_json, assign_quantity>("a quantity");
+template <>
+const Type TypeOf<Value<Time>>::type = scalar<Value<Time>, time_to_json, assign_time<Value<Time>>>("a time in RFC 3339");
+template <>
+const Type TypeOf<Value<std::chrono::nanoseconds>>::type = scalar<Value<std::chrono::nanoseconds>, duration_to_json, assign_duration>("a duration");
+template <>
+const Type TypeOf<Json>::type = scalar<Json, json_to_json, assign_json>("JSON");
 
 }  // namespace davit::detail
