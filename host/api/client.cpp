@@ -224,7 +224,7 @@ class Client::Impl {
         credential = credentials_.current(scope);
         continue;
       }
-      log_warnings(response.headers);
+      report_warnings(request, response.headers);
       if (response.status / 100 == 2) return response;
 
       if (response.status == 401 && !std::exchange(retry_state.refreshed, true)) {
@@ -285,10 +285,14 @@ class Client::Impl {
     return wire;
   }
 
-  void log_warnings(const net::Fields& headers) {
+  void report_warnings(const Request& request, const net::Fields& headers) {
     for (const auto& [name, value] : headers) {
       if (!net::same_header(name, "Warning")) continue;
       for (const std::string& text : parse_warnings(value)) {
+        if (request.on_field_warning && is_field_warning(text)) {
+          request.on_field_warning(text);
+          continue;
+        }
         const std::scoped_lock lock(warnings_mutex_);
         // A warning can name its object, so there may be no end of distinct ones.
         if (warnings_.size() > max_remembered_warnings) warnings_.clear();

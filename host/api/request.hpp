@@ -40,6 +40,8 @@ struct Request {
   std::int32_t priority = 0;
   /// If set, this runs just before each attempt at a write is sent. It can throw to prevent that.
   std::function<void()> before_send;
+  /// If set, this gets each warning about an unknown or duplicate field, which is then not logged.
+  std::function<void(const std::string&)> on_field_warning;
 };
 
 /// Returns "/api/v1" or "/apis/GROUP/VERSION". Throws `Code::Invalid` if either is not a valid path segment.

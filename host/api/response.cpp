@@ -119,6 +119,12 @@ std::optional<os::Duration> retry_wait(const net::Response& response, const Erro
   return std::nullopt;
 }
 
+bool is_field_warning(std::string_view warning) {
+  constexpr std::string_view about_patch = "json patch ";
+  if (warning.starts_with(about_patch)) warning.remove_prefix(about_patch.size());
+  return warning.starts_with("unknown field \"") || warning.starts_with("duplicate field \"");
+}
+
 std::vector<std::string> parse_warnings(std::string_view header) {
   // Entries are separated by commas. Each has a code, an agent, a quoted message and perhaps a quoted date.
   std::vector<std::string> texts;

@@ -38,4 +38,7 @@ std::optional<os::Duration> retry_wait(const net::Response& response, const Erro
 /// Returns the messages with code 299 in a Warning header. Parsing stops at the first malformed entry.
 std::vector<std::string> parse_warnings(std::string_view header);
 
+/// Returns whether a warning says that the API server has dropped an unknown or duplicate field.
+bool is_field_warning(std::string_view warning);
+
 }  // namespace davit::api

@@ -25,6 +25,7 @@ davit_add_layer(bridge
     ext_watches.cpp
     ext_yaml.cpp
     failure_events.cpp
+    field_warnings.cpp
     host_table.cpp
     instance.cpp
     lease_fence.cpp

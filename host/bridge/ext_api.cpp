@@ -62,8 +62,10 @@ void note_write(davit_call& call, const davit_request& request, std::string_view
                          copy(request.subresource)});
 }
 
-// Runs `wait`, and records its outcome for `davit why` if `index` is an index into `call.writes`.
-json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const Effect& effect, const auto& wait) {
+// Runs `wait`, and records its outcome for `davit why` if `index` is an index into `call.writes`. The request
+// fills `warnings`, so they are read only once it has ended.
+json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const Effect& effect,
+                               const FieldWarnings::Texts& warnings, const auto& wait) {
   if (index >= call.writes.size()) return wait();
   try {
     json::ObjectPtr reply = wait();
@@ -73,8 +75,10 @@ json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const Effect
           controller::object_title(reply->field(json::Object::Field::Kind), reply->ns(), reply->name());
     }
     if (effect.change) call.writes[index].fields = effect.change->fields(reply.get());
+    call.writes[index].warnings = warnings;
     return reply;
   } catch (const Error& error) {
+    call.writes[index].warnings = warnings;
     call.writes[index].failure = error.reason().empty() ? "failed" : error.reason();
     throw;
   }
@@ -82,7 +86,8 @@ json::ObjectPtr noting_outcome(davit_call& call, std::size_t index, const Effect
 
 // Returns a function that sends the request. It borrows nothing from the plugin, and so can run on any
 // thread.
-davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
+davit_pending::Work prepare(davit_call& call, const davit_request* raw,
+                            std::shared_ptr<FieldWarnings::Texts> warnings) {
   Services& services = call.blocking();
   const davit_request request = read_sized(raw);
   client::Operation operation{
@@ -99,6 +104,7 @@ davit_pending::Work prepare(davit_call& call, const davit_request* raw) {
       .priority = priority_of(call, request),
       .key = call.key ? *call.key : Key()};
   apply_flags(request, operation);
+  operation.on_field_warning = call.instance.field_warnings().handler_for(call, request, std::move(warnings));
 
   note_write(call, request, rbac_verb_of(operation.verb));
   auto partial = call.sources.check_needed_for(view(request.api_version), view(request.kind), operation);
@@ -145,12 +151,14 @@ davit_code declare_crd(davit_call* call, davit_str json) noexcept {
 davit_code send(davit_call* call, const davit_request* request, const davit_object** reply) noexcept {
   return guarded(call, [&] {
     const std::size_t index = call->writes.size();
-    const davit_pending::Work work = prepare(*call, request);
+    const auto warnings = std::make_shared<FieldWarnings::Texts>();
+    const davit_pending::Work work = prepare(*call, request, warnings);
     os::Cleanup writer;
     if (call->queue && read_sized(request).verb != DAVIT_VERB_GET)
       writer = call->queue->count_as_writer(*call->key, call->instance.client().write_limit(call->ns));
     auto effect = effect_of(*call, read_sized(request));
-    json::ObjectPtr object = noting_outcome(*call, index, effect, [&] { return work(call->scope); });
+    json::ObjectPtr object =
+        noting_outcome(*call, index, effect, *warnings, [&] { return work(call->scope); });
     transfer_to_plugin(note_reply(*call, std::move(effect), std::move(object)), reply);
   });
 }
@@ -159,7 +167,9 @@ davit_code start(davit_call* call, const davit_request* request, davit_pending**
   return guarded(call, [&] {
     required(handle, "the pending request");
     const std::size_t index = call->writes.size();
-    const auto pending = std::make_shared<davit_pending>(prepare(*call, request), call->scope);
+    const auto warnings = std::make_shared<FieldWarnings::Texts>();
+    const auto pending = std::make_shared<davit_pending>(prepare(*call, request, warnings), call->scope);
+    pending->warnings = warnings;
     if (index < call->writes.size()) pending->index_in_history = index;
     pending->effect = effect_of(*call, read_sized(request));
     call->pending.emplace(pending.get(), launch(pending, call->request_pool(), call->ns));
@@ -172,8 +182,8 @@ davit_code wait(davit_call* call, davit_pending* pending, const davit_object** r
     const auto started = call->pending.extract(pending);
     if (!started)
       throw Error(Code::Invalid, "that request was not started by this call, or has been waited for");
-    json::ObjectPtr object =
-        noting_outcome(*call, pending->index_in_history, pending->effect, [&] { return pending->wait(); });
+    json::ObjectPtr object = noting_outcome(*call, pending->index_in_history, pending->effect,
+                                            *pending->warnings, [&] { return pending->wait(); });
     transfer_to_plugin(note_reply(*call, std::move(pending->effect), std::move(object)), reply);
   });
 }

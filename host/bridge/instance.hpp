@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/field_warnings.hpp"
 #include "bridge/handles.hpp"
 #include "bridge/library.hpp"
 #include "bridge/namespace_follower.hpp"
@@ -102,6 +103,7 @@ class Instance {
   [[nodiscard]] client::ClusterClient& unchecked_client() const noexcept { return *unchecked_client_; }
   [[nodiscard]] Services& services() const noexcept { return *services_; }
   [[nodiscard]] PluginUsage& usage() noexcept { return usage_; }
+  [[nodiscard]] FieldWarnings& field_warnings() noexcept { return field_warnings_; }
   [[nodiscard]] os::ThreadPool& request_pool() noexcept { return request_pool_; }
   /// The API server is waiting during an admission request, so a webhook's requests have their own threads
   /// and never queue behind those of reconciles.
@@ -127,6 +129,7 @@ class Instance {
   const config::Plugin config_;
   const Library library_;
   PluginUsage usage_;
+  FieldWarnings field_warnings_;
   Declarations declarations_;
   Handles handles_;
   void* self_ = nullptr;

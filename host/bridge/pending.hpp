@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bridge/effects.hpp"
+#include "bridge/field_warnings.hpp"
 #include "json/object.hpp"
 #include "os/cancel_scope.hpp"
 #include "os/cleanup.hpp"
@@ -35,6 +36,7 @@ struct davit_pending {
   /// The index of this request in `davit_call::writes`, if it is listed there.
   std::size_t index_in_history = std::numeric_limits<std::size_t>::max();
   davit::bridge::Effect effect;
+  std::shared_ptr<const davit::bridge::FieldWarnings::Texts> warnings;
 
  private:
   enum class State : std::uint8_t { Queued, Running, Over };

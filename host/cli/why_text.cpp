@@ -26,6 +26,8 @@ std::string render_reconcile(const Json& record) {
     lines.push_back({"wrote:", concat(cell_text(write["verb"]), " ", cell_text(write["object"]),
                                       with(" ", write["subresource"]), with(": ", write["error"]))});
     if (write.contains("fields")) lines.push_back({"", concat("  changed: ", fields_text(write))});
+    for (const Json& warning : write["warnings"].items())
+      lines.push_back({"", concat("  dropped: ", cell_text(warning))});
   }
   if (const auto more = record["writeCount"].as_int() - std::ssize(record["writes"].items()); more > 0) {
     lines.push_back({"wrote:", concat(more, " more")});

@@ -53,7 +53,8 @@ api::Request to_request(const api::Resource& resource, const Operation& operatio
                        .resource = resource.plural,
                        .flow = {.ns = resource.namespaced ? operation.ns : ""},
                        .priority = operation.priority,
-                       .before_send = operation.before_send};
+                       .before_send = operation.before_send,
+                       .on_field_warning = operation.on_field_warning};
   if (!operation.subresource.empty()) request.resource += concat("/", operation.subresource);
   if (operation.verb == Verb::Create && operation.subresource.empty()) {
     if (resource.namespaced && operation.ns.empty()) {

@@ -51,6 +51,8 @@ struct Operation {
   Key key;
   /// See `api::Request::before_send`.
   std::function<void()> before_send;
+  /// See `api::Request::on_field_warning`.
+  std::function<void(const std::string&)> on_field_warning;
 };
 
 /// Returns an update of `object` if it has a resourceVersion, and otherwise its creation.

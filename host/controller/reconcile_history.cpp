@@ -21,8 +21,8 @@ constexpr auto result_names =
 constexpr auto record_fields =
     std::to_array<std::string_view>({"ended", "microseconds", "controller", "part", "cause", "causeObject",
                                      "result", "error", "writeCount", "writes"});
-constexpr auto write_fields =
-    std::to_array<std::string_view>({"verb", "object", "subresource", "error", "fieldCount", "fields"});
+constexpr auto write_fields = std::to_array<std::string_view>(
+    {"verb", "object", "subresource", "error", "fieldCount", "fields", "warnings"});
 
 // Builds a JSON array without a tree.
 class ArrayWriter {
@@ -64,6 +64,13 @@ void append_write(ArrayWriter values, const ReconcileHistory::Write& write, std:
     ArrayWriter paths = values.number(write.fields->count).array();
     for (const std::string& path : write.fields->paths) paths.text(path);
     paths.close();
+  }
+  if (!write.warnings.empty()) {
+    // An empty string stands for a member that is absent.
+    if (!write.fields) values.text("").text("");
+    ArrayWriter warnings = values.array();
+    for (const std::string& warning : write.warnings) warnings.text(warning);
+    warnings.close();
   }
   values.close();
 }

@@ -26,6 +26,7 @@ class ReconcileHistory {
  public:
   static constexpr std::size_t reconciles_per_name = 8;
   static constexpr std::size_t writes_per_reconcile = 8;
+  static constexpr std::size_t warnings_per_write = 8;
 
   struct Write {
     std::string_view verb;  ///< This must point to a string literal.
@@ -35,6 +36,8 @@ class ReconcileHistory {
     std::string failure;
     /// This is set for an update or a patch that succeeded, if its changes are known.
     std::optional<ChangedFields> fields;
+    /// The API server's warnings about the fields that it dropped.
+    std::vector<std::string> warnings;
   };
 
   /// `names` is the number of distinct namespaces and names to remember.

@@ -1,9 +1,11 @@
-// Tests the options of a plugin's requests.
+// Tests the options of a plugin's requests, and what the host reports about them.
 
 #include "fixture.hpp"
 
 #include <davit/patch.hpp>
 #include <davit/text.hpp>
+
+#include <algorithm>
 
 namespace davit::test {
 namespace {
@@ -43,6 +45,32 @@ TEST_F(Requests, AStrictWriteFailsForAnUnknownFieldAndAnUnforcedApplyForAnotherM
   EXPECT_EQ(cluster.get(pods + "/shared")["metadata"]["labels"]["team"], "red");
   expect("taken", {{"do", "apply"}, {"option", "strict"}, {"body", blue}}, "sent");
   EXPECT_EQ(cluster.get(pods + "/shared")["metadata"]["labels"]["team"], "blue");
+}
+
+TEST_F(Requests, ADroppedFieldIsLoggedOnceForEachKeyAndShownByWhy) {
+  const auto why = [&](std::string_view name) {
+    return run_davit({"why", concat("configmap/", name), "-n", ns, "--address",
+                      concat("127.0.0.1:", host.admin_port())})
+        .out;
+  };
+  const auto times_logged = [&](std::string_view name) {
+    const std::string log = host.log();
+    const testing::Matcher<std::string_view> names_all = testing::ContainsRegex(
+        concat("dropped a field.* plugin=newer .*key=", ns, "/", name, " .*spec.hostPid"));
+    return std::ranges::count_if(split(log, '\n'), [&](auto line) { return names_all.Matches(line); });
+  };
+  expect("created",
+         {{"do", "create"}, {"in-halves", ""}, {"body", pod("created", "spec: {hostPid: true}").dump()}},
+         "sent");
+  cluster.create(pods, pod("patched"));
+  expect("patched", {{"do", "patch"}, {"body", R"({"spec": {"hostPid": true}})"}}, "sent");
+  cluster.patch(maps("patched"), yaml("data: {again: ''}"));
+  EXPECT_TRUE(eventually([&] { return why("patched"); }, testing::ContainsRegex("dropped:.*dropped:")));
+  for (const char* name : {"created", "patched"}) {
+    EXPECT_TRUE(eventually([&] { return why(name); },
+                           testing::HasSubstr(R"(dropped: unknown field "spec.hostPid")")));
+    EXPECT_EQ(times_logged(name), 1) << name;
+  }
 }
 
 TEST_F(Requests, ADeleteHasItsPropagationPolicyAndGracePeriod) {
