@@ -4,6 +4,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
 #include "cli/admin_client.hpp"
+#include "cli/check.hpp"
 #include "cli/completion.hpp"
 #include "cli/describe.hpp"
 #include "cli/manifests.hpp"
@@ -60,14 +61,6 @@ void print(std::string_view text) {
 std::string version_text() {
   return concat("davit ", bridge::view(bridge::host_table.version), " (ABI ", DAVIT_ABI_MAJOR, ".",
                 DAVIT_ABI_MINOR, ")\n");
-}
-
-std::string check(const std::string& file) {
-  const manager::HostDeclarations declared = manager::PluginSet::load(file).declarations();
-  std::vector<std::string> names;
-  names.reserve(declared.plugins.size());
-  for (const bridge::Declarations& plugin : declared.plugins) names.push_back(plugin.name);
-  return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
 }
 
 int print_plan(const Arguments& arguments) {
@@ -179,7 +172,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                  arguments);
 
   command("check", "Validate the config and load each enabled plugin, with no cluster",
-          [&] { print(check(arguments.config_file())); });
+          [&] { print(check_config(arguments.config_file())); });
 
   CLI::App* const listing =
       command("plugins", "List the plugins found, or describe one", [&] { print(plugins(arguments)); });

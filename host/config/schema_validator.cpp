@@ -74,11 +74,8 @@ std::string unknown_key(std::string_view key, const Json& properties) {
   if (properties.empty()) return "unknown key; there are no settings here";
   std::vector<std::string_view> valid;
   for (const auto& property : properties.members()) valid.emplace_back(property.key);
-  const std::string written = lower_case(truncate(key, 64));
-  const std::string_view nearest = std::ranges::min(
-      valid, {}, [&](std::string_view candidate) { return edit_distance(written, lower_case(candidate)); });
-  return concat("unknown key; the nearest valid key is ", quote(nearest), " (expected one of ",
-                join(valid, ", "), ")");
+  return concat("unknown key; the nearest valid key is ", quote(nearest_word(key, valid)),
+                " (expected one of ", join(valid, ", "), ")");
 }
 
 [[noreturn]] void reject_type(const Node& node, std::string_view expected) {
@@ -243,6 +240,13 @@ Json SchemaValidator::read_untyped(const Node& node, const std::string& key) {
 
 bool is_known_format(std::string_view name) {
   return std::ranges::find(formats, name, &Format::name) != formats.end();
+}
+
+std::string_view nearest_word(std::string_view word, const std::vector<std::string_view>& candidates) {
+  const std::string written = lower_case(truncate(word, 64));
+  return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
+    return edit_distance(written, lower_case(candidate));
+  });
 }
 
 std::string child_key(std::string_view parent, std::string_view name) {

@@ -46,6 +46,9 @@ class SchemaValidator {
 
 bool is_known_format(std::string_view name);
 
+/// Returns the candidate that `word` is most likely a misspelling of. There must be at least one.
+std::string_view nearest_word(std::string_view word, const std::vector<std::string_view>& candidates);
+
 /// Returns "`parent`.`name`". A name with dots or unusual characters is quoted.
 std::string child_key(std::string_view parent, std::string_view name);
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <davit/json.hpp>
+
+#include <string>
+#include <vector>
+
+namespace davit::crds {
+
+/// Something in a CRD that the API server would reject, would drop as an unknown field, or would use to make
+/// an invalid object.
+struct Mistake {
+  /// The keys that lead to it, such as {"properties", "size", "type"}. An index into a list is its digits.
+  std::vector<std::string> path;
+  std::string cause;
+
+  /// Returns "PATH: cause".
+  [[nodiscard]] std::string to_string() const;
+};
+
+/// Checks an `openAPIV3Schema` for unknown keywords and types, keywords whose value has the wrong type, and
+/// defaults that do not fit. It does not check that the schema is structural.
+std::vector<Mistake> mistakes_in_schema(const Json& schema);
+
+/// Checks the schema of each version of a CRD, and the names of the other fields of its `spec`.
+std::vector<Mistake> mistakes_in_crd(const Json& crd);
+
+}  // namespace davit::crds
