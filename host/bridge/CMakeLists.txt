@@ -28,6 +28,7 @@ davit_add_layer(bridge
     field_warnings.cpp
     host_table.cpp
     instance.cpp
+    leading_actions.cpp
     lease_fence.cpp
     library.cpp
     metric.cpp

@@ -67,6 +67,8 @@ std::vector<Blocker> blockers_of(const Instance& instance, const davit_controlle
     if (controller.uses_crd(crd.name) ? !state.usable : !state.tried)
       blockers.push_back({Reason::Crd, concat("the update of the CRD ", crd.name)});
   }
+  if (controller.needs_leadership && instance.handles().on_leading.is_failing())
+    blockers.push_back({Reason::Lease, "the plugin's on_leading action, which has failed"});
   return blockers;
 }
 

@@ -139,6 +139,11 @@ controller::Result reconcile(Instance& instance, davit_controller& controller,
     services.history.record(controller.options.name, item, {}, result, {}, 0);
     return result;
   }
+  // A plan has no leader election, and starts no controller that could wait for the actions.
+  if (services.is_plan() && controller.needs_leadership) {
+    if (const auto failure = instance.handles().on_leading.run(instance, scope))
+      return {.kind = controller::Result::Kind::Error, .message = "an on_leading action failed: " + *failure};
+  }
   const os::Instant began = os::Clock::now();
   const json::ObjectPtr object = controller.object_of(item.key);
   davit_call call(instance, "a reconcile", Phase::Working, scope);

@@ -5,7 +5,7 @@
 namespace davit::bridge {
 
 bool Declarations::needs_leadership() const {
-  return std::ranges::any_of(controllers, &Controller::needs_leadership);
+  return acts_on_leading || std::ranges::any_of(controllers, &Controller::needs_leadership);
 }
 
 bool Declarations::keeps_series_by_namespace() const {

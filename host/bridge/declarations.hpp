@@ -39,7 +39,7 @@ struct Declarations {
     bool keeps_series_by_namespace = false;
   };
 
-  /// Returns whether one of the controllers runs only on the leader.
+  /// Returns whether an action or one of the controllers runs only on the leader.
   [[nodiscard]] bool needs_leadership() const;
   [[nodiscard]] bool keeps_series_by_namespace() const;
 
@@ -51,6 +51,7 @@ struct Declarations {
 
   /// True if the plugin causes no effect outside the API in a plan, and so may be started in one.
   bool supports_plans = false;
+  bool acts_on_leading = false;
   RbacRules rbac;
   std::vector<Cache> caches;
   /// The selectors and fields of each group of caches whose kinds are named at run time.

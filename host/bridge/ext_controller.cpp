@@ -108,9 +108,18 @@ davit_code enqueue(davit_call* call, davit_controller* controller, const davit_k
   });
 }
 
+davit_code on_leading(davit_call* call, void* context, LeadingActions::Function action) noexcept {
+  return guarded(call, [&] {
+    Declarations& declarations = call->declaring();
+    required(action, "the action");
+    call->instance.handles().on_leading.add(context, action);
+    declarations.acts_on_leading = true;
+  });
+}
+
 }  // namespace
 
-constinit const davit_controller_ext controller_table{sizeof(davit_controller_ext), declare, add_trigger,
-                                                      emit, enqueue};
+constinit const davit_controller_ext controller_table{
+    sizeof(davit_controller_ext), declare, add_trigger, emit, enqueue, on_leading};
 
 }  // namespace davit::bridge

@@ -21,8 +21,13 @@ davit_code record(davit_call* call, davit_metric* metric, const davit_str* label
   return guarded(call, [&] { required(metric, "the metric").record({label_values, count}, value); });
 }
 
+davit_code remove_series(davit_call* call, davit_metric* metric, const davit_str* label_values,
+                         std::size_t count) noexcept {
+  return guarded(call, [&] { required(metric, "the metric").remove_series({label_values, count}); });
+}
+
 }  // namespace
 
-constinit const davit_metrics_ext metrics_table{sizeof(davit_metrics_ext), declare, record};
+constinit const davit_metrics_ext metrics_table{sizeof(davit_metrics_ext), declare, record, remove_series};
 
 }  // namespace davit::bridge

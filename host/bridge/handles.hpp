@@ -5,6 +5,7 @@
 #include "bridge/declarations.hpp"
 #include "bridge/deferred_changes.hpp"
 #include "bridge/dynamic_informers.hpp"
+#include "bridge/leading_actions.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/namespace_gate.hpp"
 #include "cache/multi_namespace_cache.hpp"
@@ -73,6 +74,8 @@ struct davit_controller : davit::bridge::Declarations::Controller {
   std::vector<davit::bridge::Trigger> triggers;
   /// True once the host has become the leader, after which the controller waits for its caches to relist.
   std::atomic<bool> is_catching_up = false;
+  /// True once they have, if the controller then waits for the plugin's `LeadingActions`.
+  std::atomic<bool> awaits_leading_actions = false;
   davit::bridge::NamespaceGate gate;
   std::optional<davit::controller::Controller> running;
 };
@@ -95,6 +98,7 @@ struct Handles {
 
   std::vector<Webhook> webhooks;
   std::vector<Conversion> conversions;
+  LeadingActions on_leading;
   // These are lists because the plugin holds the addresses of their elements.
   std::list<davit_cache> caches;
   std::list<davit_cache_group> groups;

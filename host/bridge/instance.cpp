@@ -190,6 +190,8 @@ void Instance::start_controllers() {
   for (davit_controller& controller : handles_.controllers) {
     controller.running->start(std::bind_front(&Instance::wait_until_runnable, this, std::ref(controller)));
   }
+  if (declarations_.acts_on_leading && config_.moving_to.empty())
+    spawn(name(), std::bind_front(&Instance::run_leading_actions, this));
 }
 
 bool Instance::wait_until_runnable(davit_controller& controller, const os::CancelScope& scope) {
@@ -216,7 +218,9 @@ bool Instance::wait_until_runnable(davit_controller& controller, const os::Cance
     if (!controller.needs_leadership) return true;
     vacant_since = services_->wait_until_leading(name(), scope);
   }
-  return vacant_since && wait_for_new_lists(controller, *vacant_since, scope);
+  if (!vacant_since || !wait_for_new_lists(controller, *vacant_since, scope)) return false;
+  controller.awaits_leading_actions = controller.needs_leadership && !handles_.on_leading.is_done();
+  return !controller.awaits_leading_actions || handles_.on_leading.wait(scope);
 }
 
 // A standby's watches may lag by an unknown time, so only a new list is sure to include everything that the
@@ -232,6 +236,30 @@ bool Instance::wait_for_new_lists(davit_controller& controller, os::Instant sinc
     return std::ranges::none_of(cache.view->informers(), has_synced) ||
            wait_for_cache(controller, cache, since, scope);
   });
+}
+
+// The actions see caches that are as new as those of a first reconcile. But they do not wait for a cache
+// whose kind is missing or forbidden, since that would block the controllers that do not use it.
+void Instance::run_leading_actions(const os::CancelScope& scope) {
+  const auto since = lease_ ? lease_->wait_until_held(scope) : services_->wait_until_leading(name(), scope);
+  if (!since) return;
+  for (const Declarations::Crd& crd : declarations_.crds) {
+    if (!services_->crds->wait_for(crd.name, fingerprint(), false, scope)) return;
+  }
+  services_->caches.relist_if_older_than(*since);
+  if (namespace_follower_) namespace_follower_->require_lists_since(*since);
+  if (!services_->namespaces.wait_until_known(scope, *since)) return;
+  const auto can_sync = [](const auto& informer) {
+    const auto problem = informer->health().problem();
+    return !problem || problem->code() == Code::NotSynced;
+  };
+  for (const davit_cache& cache : handles_.caches) {
+    while (std::ranges::any_of(cache.view->informers(), can_sync) &&
+           !cache.view->wait_until_synced(scope.within(std::chrono::milliseconds(100)), *since)) {
+      if (scope.ended()) return;
+    }
+  }
+  if (!scope.ended()) handles_.on_leading.run_until_done(*this, scope);
 }
 
 void Instance::serve_webhooks() {

@@ -96,6 +96,7 @@ class Instance {
   /// Use `davit_call::declaring` instead, which checks that the plugin is in its setup.
   [[nodiscard]] Declarations& declarations_in_setup() noexcept { return declarations_; }
   [[nodiscard]] Handles& handles() noexcept { return handles_; }
+  [[nodiscard]] const Handles& handles() const noexcept { return handles_; }
   /// Returns the client for the plugin's requests. It enforces the plugin's RBAC rules, and counts its calls.
   [[nodiscard]] client::ClusterClient& client() const noexcept { return *client_; }
   /// Returns the same client without those wrappers, for requests that the host makes on the plugin's
@@ -121,6 +122,7 @@ class Instance {
                                            const os::CancelScope& scope);
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   bool wait_for_new_lists(davit_controller& controller, os::Instant since, const os::CancelScope& scope);
+  void run_leading_actions(const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
   bool has_object_changed_since_crash();

@@ -71,6 +71,20 @@ struct davit_metric::Family {
     for (auto* series : group.histograms) histograms->Remove(series);
   }
 
+  [[nodiscard]] prometheus::Labels labels_of(std::string_view name,
+                                             std::span<const davit_str> label_values) const {
+    if (label_values.size() != labels.size()) {
+      throw Error(Code::Invalid, concat("metric ", name, " has ", labels.size(), " labels, but ",
+                                        label_values.size(), " values were given"));
+    }
+    prometheus::Labels named;
+    // Prometheus rejects a whole scrape for one byte of invalid UTF-8.
+    for (std::size_t i = 0; i < label_values.size(); ++i) {
+      named.emplace(labels[i], davit::valid_utf8(view(label_values[i])));
+    }
+    return named;
+  }
+
   prometheus::Registry registry;
   prometheus::Family<prometheus::Counter>* counters = nullptr;
   prometheus::Family<prometheus::Gauge>* gauges = nullptr;
@@ -110,16 +124,7 @@ const prometheus::Registry& davit_metric::registry() const {
 
 void davit_metric::record(std::span<const davit_str> label_values, double value) {
   Family& family = *family_;
-  if (label_values.size() != family.labels.size()) {
-    throw Error(Code::Invalid, concat("metric ", name_, " has ", family.labels.size(), " labels, but ",
-                                      label_values.size(), " values were given"));
-  }
-  prometheus::Labels labels;
-  // Prometheus rejects a whole scrape for one byte of invalid UTF-8.
-  for (std::size_t i = 0; i < label_values.size(); ++i) {
-    labels.emplace(family.labels[i], davit::valid_utf8(view(label_values[i])));
-  }
-
+  const prometheus::Labels labels = family.labels_of(name_, label_values);
   const std::scoped_lock lock(family.mutex);
   Family::Group* group = family.collect ? &family.collected : nullptr;
   if (keeps_series_by_namespace()) group = &family.by_namespace[labels.at("namespace")];
@@ -138,6 +143,25 @@ void davit_metric::record(std::span<const davit_str> label_values, double value)
     gauge.Set(value);
     if (group) group->gauges.insert(&gauge);
   }
+}
+
+void davit_metric::remove_series(std::span<const davit_str> label_values) {
+  Family& family = *family_;
+  const prometheus::Labels labels = family.labels_of(name_, label_values);
+  const std::scoped_lock lock(family.mutex);
+  const auto of_namespace = keeps_series_by_namespace() ? family.by_namespace.find(labels.at("namespace"))
+                                                        : family.by_namespace.end();
+  Family::Group& group = of_namespace != family.by_namespace.end() ? of_namespace->second : family.collected;
+  const auto remove = [&](auto* from, auto& members, const auto&... arguments) {
+    if (!from || !from->Has(labels)) return;
+    // For a series that exists, `Add` only looks it up.
+    auto* const series = &from->Add(labels, arguments...);
+    members.erase(series);
+    from->Remove(series);
+  };
+  remove(family.counters, group.counters);
+  remove(family.gauges, group.gauges);
+  remove(family.histograms, group.histograms, family.buckets);
 }
 
 bool davit_metric::keeps_series_by_namespace() const {

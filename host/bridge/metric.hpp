@@ -20,8 +20,9 @@ struct davit_metric {
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const prometheus::Registry& registry() const;
 
-  /// Throws `Code::Invalid` for the wrong number of label values.
+  /// These two throw `Code::Invalid` for the wrong number of label values.
   void record(std::span<const davit_str> label_values, double value);
+  void remove_series(std::span<const davit_str> label_values);
 
   /// If the metric has a collector, removes its series and runs the collector to record new ones.
   davit_code collect(davit_call* call);

@@ -34,6 +34,7 @@ double rounded(double value) {
 std::string awaited_by(const Instance& instance, const davit_controller& controller) {
   if (const auto blockers = bridge::blockers_of(instance, controller); !blockers.empty())
     return blockers.front().awaited;
+  if (controller.awaits_leading_actions) return "the plugin's on_leading action";
   if (controller.is_catching_up) return "a new list of its caches";
   return controller.needs_leadership ? "leadership" : "";
 }

@@ -222,6 +222,9 @@ FIELD(davit_controller_ext, declare, 8, 8);
 FIELD(davit_controller_ext, add_trigger, 16, 8);
 FIELD(davit_controller_ext, emit, 24, 8);
 FIELD(davit_controller_ext, enqueue, 32, 8);
+#if DAVIT_ABI_MINOR >= 1
+FIELD(davit_controller_ext, on_leading, 40, 8);
+#endif
 
 /* download.h */
 GROWING(davit_download_request, 88);
@@ -295,6 +298,9 @@ GROWING(davit_metrics_ext, 24);
 FIELD(davit_metrics_ext, struct_size, 0, 4);
 FIELD(davit_metrics_ext, declare, 8, 8);
 FIELD(davit_metrics_ext, record, 16, 8);
+#if DAVIT_ABI_MINOR >= 1
+FIELD(davit_metrics_ext, remove_series, 24, 8);
+#endif
 
 /* object.h */
 VALUE(DAVIT_FIELD_JSON, 0);

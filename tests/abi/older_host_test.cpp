@@ -107,5 +107,10 @@ TEST(OlderHost, GetsAPlainRequestButNoneWithAnOptionThatItWouldIgnore) {
   EXPECT_EQ(requests_sent, 1);
 }
 
+TEST(OlderHost, FailsTheSetupOfAPluginThatActsOnLeading) {
+  EXPECT_EQ(failure_of_start({{"applyAtStart", "on-leading"}}),
+            "on_leading needs ABI 1.1, which davit 1.0.0 lacks");
+}
+
 }  // namespace
 }  // namespace davit::test

@@ -1,6 +1,8 @@
-// A plugin that uses what ABI 1.1 added, as its settings and a ConfigMap's `data.do` tell it to.
+// A plugin that uses what ABI 1.1 added, as its settings and a ConfigMap's `data.send` tell it to.
 
 #include <davit/plugin.hpp>
+
+#include <array>
 
 namespace {
 
@@ -24,7 +26,7 @@ Request with_option(Request request, std::string_view option) {
 
 // Returns the request that a ConfigMap asks for. A delete or a patch is about the Pod of the same name.
 Request request_for(Context& ctx, const Object& map) {
-  const std::string_view verb = map["data"]["do"].as_string();
+  const std::string_view verb = map["data"]["send"].as_string();
   const Json body = Json::parse(map["data"]["body"].as_string("{}"));
   if (verb == "create") return Request::create(body);
   if (verb == "apply") return Request::apply(body);
@@ -43,8 +45,22 @@ void send_for(Context& ctx, const Object& map) {
   }
 }
 
+// The action fails while the namespace has a ConfigMap named "hold".
+void act_on_leading(davit::Setup& setup, davit::Cache maps, const std::string& greeting) {
+  setup.on_leading([](Context& ctx) { ctx.info("first action"); });
+  setup.on_leading([=](Context& ctx) {
+    for (const Object& map : ctx.list(maps)) {
+      if (map.name() == "hold") throw davit::Error(davit::Code::Failed, "told to hold");
+    }
+    ctx.report_effect(greeting);
+    ctx.info(concat("leading with ", greeting));
+  });
+}
+
 void setup(davit::Setup& setup) {
   const Json config = setup.config();
+  setup.supports_plans();
+  if (config["applyAtStart"] == "on-leading") setup.on_leading([](Context&) {});
   if (config.contains("applyAtStart")) {
     setup.on_start([config](Context& ctx) {
       ctx.send(with_option(Request::apply(Json::object()), config["applyAtStart"].as_string()));
@@ -54,9 +70,18 @@ void setup(davit::Setup& setup) {
 
   const davit::Cache maps = setup.watch(kinds::config_map);
   setup.allow(kinds::pod, {"get", "create", "patch", "delete"});
+  if (config.contains("onLeading")) act_on_leading(setup, maps, std::string(config["onLeading"].as_string()));
+  if (config["withoutController"].as_bool()) return;
+
+  const std::array metrics{setup.counter({.name = "newer_total", .labels = {"namespace", "name"}}),
+                           setup.gauge({.name = "newer_level", .labels = {"place", "name"}}),
+                           setup.histogram({.name = "newer_sizes", .labels = {"namespace", "name"}}, {1})};
   const auto reconcile = [=](Context& ctx, const davit::Key& key) {
     const auto map = ctx.get(maps, key);
-    if (map && map->json()["data"].contains("do")) send_for(ctx, *map);
+    for (const davit::Metric metric : metrics)
+      map ? ctx.record(metric, {key.ns, key.name}) : ctx.remove_series(metric, {key.ns, key.name});
+    if (map && map->json()["data"].contains("send")) send_for(ctx, *map);
+    ctx.info(concat("reconciled ", key.name));
     return davit::done();
   };
   setup.controller("newer", reconcile).reconciles(maps);
@@ -66,6 +91,8 @@ constexpr std::string_view schema = R"(
 type: object
 properties:
   applyAtStart: {type: string}
+  onLeading: {type: string}
+  withoutController: {type: boolean}
 )";
 
 }  // namespace

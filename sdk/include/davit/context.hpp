@@ -210,6 +210,8 @@ class Context {
 
   /// Adds to a counter, sets a gauge, or adds a sample to a histogram.
   void record(Metric metric, std::initializer_list<std::string_view> label_values, double value = 1) const;
+  /// Removes one series of a metric, if it exists, such as that of a deleted object. Throws on davit 1.0.
+  void remove_series(Metric metric, std::initializer_list<std::string_view> label_values) const;
 
   void debug(std::string_view message, Pairs fields = {}) const { log(DAVIT_LEVEL_DEBUG, message, fields); }
   void info(std::string_view message, Pairs fields = {}) const { log(DAVIT_LEVEL_INFO, message, fields); }

@@ -165,6 +165,11 @@ class Setup {
   /// Adds an action that runs on every replica before the first reconcile, for example to take a lock, open a
   /// connection or spawn a task.
   void on_start(std::function<void(Context&)> action);
+  /// Adds an action that runs when this instance starts to lead, before its first reconcile that needs
+  /// leadership. Each instance runs it once, so it runs again after a reload. If it throws, it is retried
+  /// with backoff, and those reconciles wait. A task that it spawns is cancelled when the instance stops
+  /// leading. Throws on davit 1.0.
+  void on_leading(std::function<void(Context&)> action);
   /// Adds an action that runs after the last reconcile and task. These actions run in reverse order.
   void on_stop(std::function<void(Context&)> action);
 

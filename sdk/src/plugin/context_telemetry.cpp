@@ -45,6 +45,16 @@ void Context::record(Metric metric, std::initializer_list<std::string_view> labe
         tables().metrics[&davit_metrics_ext::record](call_, metric.raw, values.data(), values.size(), value));
 }
 
+void Context::remove_series([[maybe_unused]] Metric metric,
+                            [[maybe_unused]] std::initializer_list<std::string_view> label_values) const {
+  detail::require_abi_minor(1, "removing a series");
+#if DAVIT_ABI_MINOR >= 1
+  const auto values = detail::all_to_abi(label_values);
+  check(call_,
+        tables().metrics[&davit_metrics_ext::remove_series](call_, metric.raw, values.data(), values.size()));
+#endif
+}
+
 void Context::log(davit_level level, std::string_view message, Pairs fields) const {
   const auto pairs = pairs_to_abi(fields);
   tables().host->log(call_, level, to_abi(message), pairs.data(), pairs.size());

@@ -22,7 +22,7 @@ class Requests : public HostTest {
   void expect(std::string_view name, const Json& request, std::string_view outcome) {
     create_map(name, {{"data", request}});
     EXPECT_TRUE(
-        eventually([&] { return host.log(); }, testing::ContainsRegex(concat(name, ": .*", outcome))));
+        eventually([&] { return host.log(); }, testing::ContainsRegex(concat(name, ": [^\n]*", outcome))));
   }
 
   const std::string pods = concat("/api/v1/namespaces/", ns, "/pods");
@@ -32,18 +32,19 @@ class Requests : public HostTest {
 
 TEST_F(Requests, AStrictWriteFailsForAnUnknownFieldAndAnUnforcedApplyForAnotherManagersField) {
   expect("created",
-         {{"do", "create"}, {"option", "strict"}, {"body", pod("created", "spec: {nodeNmae: a}").dump()}},
+         {{"send", "create"}, {"option", "strict"}, {"body", pod("created", "spec: {nodeNmae: a}").dump()}},
          "unknown field .*spec.nodeNmae");
   EXPECT_EQ(cluster.get(pods + "/created"), Json());
   cluster.create(pods, pod("patched"));
-  expect("patched", {{"do", "patch"}, {"option", "strict"}, {"body", R"({"spec": {"hostPid": true}})"}},
+  expect("patched", {{"send", "patch"}, {"option", "strict"}, {"body", R"({"spec": {"hostPid": true}})"}},
          "unknown field .*spec.hostPid");
 
   cluster.create(pods, pod("shared", "metadata: {labels: {team: red}}"));
   const std::string blue = pod("shared", "metadata: {labels: {team: blue}}").dump();
-  expect("unforced", {{"do", "apply"}, {"option", "without-force"}, {"body", blue}}, "conflict.*labels.team");
+  expect("unforced", {{"send", "apply"}, {"option", "without-force"}, {"body", blue}},
+         "conflict.*labels.team");
   EXPECT_EQ(cluster.get(pods + "/shared")["metadata"]["labels"]["team"], "red");
-  expect("taken", {{"do", "apply"}, {"option", "strict"}, {"body", blue}}, "sent");
+  expect("taken", {{"send", "apply"}, {"option", "strict"}, {"body", blue}}, "sent");
   EXPECT_EQ(cluster.get(pods + "/shared")["metadata"]["labels"]["team"], "blue");
 }
 
@@ -60,10 +61,10 @@ TEST_F(Requests, ADroppedFieldIsLoggedOnceForEachKeyAndShownByWhy) {
     return std::ranges::count_if(split(log, '\n'), [&](auto line) { return names_all.Matches(line); });
   };
   expect("created",
-         {{"do", "create"}, {"in-halves", ""}, {"body", pod("created", "spec: {hostPid: true}").dump()}},
+         {{"send", "create"}, {"in-halves", ""}, {"body", pod("created", "spec: {hostPid: true}").dump()}},
          "sent");
   cluster.create(pods, pod("patched"));
-  expect("patched", {{"do", "patch"}, {"body", R"({"spec": {"hostPid": true}})"}}, "sent");
+  expect("patched", {{"send", "patch"}, {"body", R"({"spec": {"hostPid": true}})"}}, "sent");
   cluster.patch(maps("patched"), yaml("data: {again: ''}"));
   EXPECT_TRUE(eventually([&] { return why("patched"); }, testing::ContainsRegex("dropped:.*dropped:")));
   for (const char* name : {"created", "patched"}) {
@@ -76,7 +77,7 @@ TEST_F(Requests, ADroppedFieldIsLoggedOnceForEachKeyAndShownByWhy) {
 TEST_F(Requests, ADeleteHasItsPropagationPolicyAndGracePeriod) {
   const auto after_delete = [&](const std::string& option, std::string_view outcome = "sent") {
     cluster.create(pods, pod(option));
-    expect(option, {{"do", "delete"}, {"option", option}}, outcome);
+    expect(option, {{"send", "delete"}, {"option", option}}, outcome);
     return cluster.get(concat(pods, "/", option))["metadata"];
   };
   EXPECT_EQ(after_delete("plain")["deletionGracePeriodSeconds"], 30);

@@ -104,6 +104,14 @@ typedef struct davit_controller_ext {
    * [running] */
   davit_code (*enqueue)(davit_call* call, davit_controller* controller, const davit_key* key,
                         int64_t delay_ms, int32_t priority);
+
+  /* Adds an action that runs once this instance leads, and before any of its controllers that need
+   * leadership reconciles. Without leader election an instance leads from its start. It leads until it stops,
+   * so each action succeeds at most once. Actions run in the order that they were added, each for up to 5
+   * minutes, and one that fails is retried with backoff. An action may do all that a task may. A plan runs
+   * the actions before its first such reconcile. Since ABI 1.1. [setup] [`action`: any thread] */
+  davit_code (*on_leading)(davit_call* call, void* context,
+                           davit_code (*action)(void* context, davit_call* call));
 } davit_controller_ext;
 
 #ifdef __cplusplus

@@ -40,6 +40,11 @@ typedef struct davit_metrics_ext {
    * for each declared label, in their order. [any] */
   davit_code (*record)(davit_call* call, davit_metric* metric, const davit_str* label_values, size_t count,
                        double value);
+
+  /* Removes the series with these label values, if there is one. `record` would start it again from 0.
+   * Since ABI 1.1. [any] */
+  davit_code (*remove_series)(davit_call* call, davit_metric* metric, const davit_str* label_values,
+                              size_t count);
 } davit_metrics_ext;
 
 #ifdef __cplusplus
