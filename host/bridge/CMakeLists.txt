@@ -28,8 +28,10 @@ davit_add_layer(bridge
     ext_watches.cpp
     ext_yaml.cpp
     failure_events.cpp
+    field_warnings.cpp
     host_table.cpp
     instance.cpp
+    leading_actions.cpp
     lease_fence.cpp
     library.cpp
     metric.cpp
