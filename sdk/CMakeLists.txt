@@ -24,6 +24,7 @@ set(davit_core_sources
   src/json_text.cpp
   src/metadata.cpp
   src/names.cpp
+  src/operator/health.cpp
   src/patch.cpp
   src/pod.cpp
   src/quantity.cpp
@@ -49,7 +50,6 @@ set(davit_sdk_sources
   src/operator/children.cpp
   src/operator/declare.cpp
   src/operator/desired.cpp
-  src/operator/health.cpp
   src/operator/keep.cpp
   src/operator/lifecycle.cpp
   src/operator/marks.cpp

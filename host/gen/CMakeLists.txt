@@ -1,5 +1,5 @@
 davit_add_layer(gen
-  USES config os
+  USES config crds os
   SOURCES
     command.cpp
     cpp_text.cpp

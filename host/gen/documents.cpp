@@ -2,11 +2,13 @@
 
 #include "config/schema.hpp"
 #include "config/yaml_input.hpp"
+#include "crds/crd_check.hpp"
 #include "gen/schema_reader.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/text.hpp>
 
+#include <charconv>
 #include <deque>
 #include <map>
 
@@ -15,6 +17,37 @@ namespace {
 
 Json json_at(const Place& place) {
   return config::to_json(place.node, place.file, config::Scalars::Kubectl);
+}
+
+// Throws for the first mistake that `davit check` would report, with the line of the key that has it.
+void check_crd(const Place& crd) {
+  const std::vector<crds::Mistake> mistakes = crds::mistakes_in_crd(json_at(crd));
+  if (mistakes.empty()) return;
+  const config::Node* node = &crd.node;
+  int line = node->line;
+  for (const std::string& key : mistakes.front().path) {
+    std::size_t index = node->items.size();
+    std::from_chars(key.data(), key.data() + key.size(), index);
+    const config::Node::Entry* const entry = node->find(key);
+    if (!entry && index >= node->items.size()) break;
+    node = entry ? &entry->value : &node->items[index];
+    line = entry ? entry->line : node->line;
+  }
+  throw config::invalid(crd.file, line, mistakes.front().to_string());
+}
+
+// Checks the innermost schemas first, so that an error has the line of the schema that causes it.
+void check_settings(const Place& schema) {
+  for (const config::Node::Entry& property : schema["properties"].node.entries) check_settings({property.value, schema.file});
+  for (const char* const key : {"items", "additionalProperties"}) {
+    if (schema[key].node.kind == config::Node::Kind::Mapping) check_settings(schema[key]);
+  }
+  const Json json = json_at(schema);
+  try {
+    config::check_schema(json);
+  } catch (const Error& error) {
+    schema.refuse(error.what());
+  }
 }
 
 // A CRD that came from `kubectl get` has a status and a UID, which the API server would not take back.
@@ -75,11 +108,7 @@ class Reader {
     const Place place{documents.front(), file};
     const Json schema = json_at(place);
     schemas_.read_settings(place, schema.dump());
-    try {
-      config::check_schema(schema);
-    } catch (const Error& error) {
-      place.refuse(error.what());
-    }
+    check_settings(place);
   }
 
   // Returns how many kinds it found. Other documents are skipped, so that an installer's whole file can be given.
@@ -117,6 +146,9 @@ class Reader {
     if (spec["versions"].node.items.empty()) spec.refuse("versions must be a list of at least one version");
     const std::string& scope = spec.required_text("scope");
     if (scope != "Cluster" && scope != "Namespaced") spec["scope"].refuse("scope must be Cluster or Namespaced");
+
+    // Another project's CRD is not the user's to correct, and may be for a newer Kubernetes.
+    if (role == Input::Role::Own) check_crd(crd);
 
     const std::string installed = role == Input::Role::Own ? installable_crd(crd) : "";
     for (const config::Node& item : spec["versions"].node.items) {

@@ -61,6 +61,11 @@ function(davit_generate target)
     VERBATIM)
   add_custom_target(${target}_generated DEPENDS "${directory}/generated.hpp")
   add_dependencies(${target} ${target}_generated)
+  # An editor or a linter needs the headers before the first build.
+  if(NOT TARGET generated_headers)
+    add_custom_target(generated_headers)
+  endif()
+  add_dependencies(generated_headers ${target}_generated)
   target_include_directories(${target} SYSTEM PRIVATE "${directory}")
 endfunction()
 

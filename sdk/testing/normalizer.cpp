@@ -30,8 +30,8 @@ void drop_volatile_fields(Json& value) {
     for (Json& item : value.edit_items()) drop_volatile_fields(item);
   }
   if (!value.is_object()) return;
-  for (const char* field :
-       {"clusterIP", "clusterIPs", "generation", "managedFields", "observedGeneration", "resourceVersion"}) {
+  for (const char* field : {"clusterIP", "clusterIPs", "davit/applied", "generation", "managedFields",
+                            "observedGeneration", "resourceVersion"}) {
     value.erase(field);
   }
   if (value["conditions"].is_array()) {
@@ -64,6 +64,8 @@ std::string Normalizer::normalize_text(std::string text) const {
       text.replace(at, from.size(), to);
   }
   mask_pattern(text, "FFFFFFFF-FFFF-FFFF-FFFF-FFFFFFFFFFFF", "", "UID");
+  // The result of `Children::digest` depends on a Secret's UID.
+  mask_pattern(text, "digest-FFFFFFFFFFFFFFFF", "0123456789abcdef", "DIGEST");
   mask_pattern(text, "9999-99-99T99:99:99", ".0123456789Z", "TIME");
   return text;
 }

@@ -10,6 +10,7 @@ function(davit_add_sweep name)
 endfunction()
 
 davit_add_sweep(library LINK test_basics DEPENDS davit plugin_careless plugin_stamp)
+davit_add_sweep(examples LINK webapp_fixture DEPENDS davit plugin_keeper plugin_webapp)
 davit_add_sweep(sandbox LONG LINK sandbox_fixture DEPENDS davit plugin_sandbox)
 davit_add_sweep(nodeagent LINK nodeagent_fixture DEPENDS davit plugin_nodeagent)
 if(TARGET fake_atomix)

@@ -34,7 +34,8 @@ spec:
                 secretName: {type: string, description: A Secret with more environment variables. The default is the WebApp's name.}
                 requests:
                   type: object
-                  additionalProperties: {x-kubernetes-int-or-string: true, format: quantity}
+                  description: The quantities of cpu and memory that each Pod needs.
+                  additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$'}
                 ingress:
                   type: object
                   required: [host]

@@ -9,6 +9,10 @@ namespace {
 constexpr Health not_observed{"its controller has not seen its latest spec"};
 constexpr Health rolling_out{"not all of its Pods are up to date and available"};
 
+std::string_view reason_or(const Json& condition, std::string_view fallback) {
+  return condition["reason"].as_string().empty() ? fallback : condition["reason"].as_string();
+}
+
 // The status of these three workloads is judged as `kubectl rollout status` does.
 
 Health deployment_health(const Json& spec, const Json& status) {
@@ -35,7 +39,7 @@ Health daemon_set_health(const Json& spec, const Json& status) {
 }
 
 Health job_health(const Json& status) {
-  if (is_condition_true(status, "Failed")) return {find_condition(status, "Failed")["reason"].as_string("Failed"), true};
+  if (is_condition_true(status, "Failed")) return {reason_or(find_condition(status, "Failed"), "its Failed condition is True"), true};
   return is_condition_true(status, "Complete") ? Health{} : Health{"it has not completed"};
 }
 
@@ -56,8 +60,7 @@ Health health_by_conditions(const Json& object, bool awaits_status) {
   const std::int64_t generation = object["metadata"]["generation"].as_int();
   if (ready["observedGeneration"].as_int(status["observedGeneration"].as_int(generation)) < generation) return not_observed;
   if (ready["status"] == "True") return {};
-  const std::string_view reason = ready["reason"].as_string();
-  return {reason.empty() ? "its Ready condition is not True" : reason};
+  return {reason_or(ready, "its Ready condition is not True")};
 }
 
 }  // namespace

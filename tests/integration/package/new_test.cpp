@@ -63,7 +63,7 @@ std::string offers(const std::vector<std::string>& words) {
 }
 
 TEST(Completion, OffersCommandsOptionsAndTheirValues) {
-  EXPECT_EQ(offers({""}), "run plan check plugins manifests status why new completion version");
+  EXPECT_EQ(offers({""}), "run plan check plugins manifests status why new gen completion version");
   EXPECT_EQ(offers({"c"}), "check completion");
   EXPECT_EQ(offers({"run", "--k"}), "--kubeconfig");
   EXPECT_EQ(offers({"new", "a", "--lang", ""}), "cpp c");

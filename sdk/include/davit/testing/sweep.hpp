@@ -57,8 +57,8 @@ class Trial {
   void invariant(std::string what, std::function<bool()> holds);
 
   // A trial's state is every object in its namespace of a kind that the host watches or writes, except
-  // Events. UIDs, resourceVersions, generations, times, cluster IPs and the random suffixes of generated
-  // names are left out of it.
+  // Events. UIDs, resourceVersions, generations, times, cluster IPs, an operator's digests and the random
+  // suffixes of generated names are left out of it.
 
   /// Adds to the state something that is not in the namespace, such as a Node or a file's content.
   void observe(std::string name, std::function<Json()> read);

@@ -1,0 +1,184 @@
+// Tests the rules for an operator's children that the WebApp example does not reach.
+
+#include "operator_test.hpp"
+#include "support/faulty_http_proxy.hpp"
+#include "support/paths.hpp"
+
+#include <algorithm>
+
+namespace davit::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Bundles : public OperatorTest {
+ protected:
+  void start_keeper(std::string_view config = "{}", const HostOptions& options = {}) {
+    start({{"keeper", {{"path", build_path("tests/plugins/keeper.so")}, {"config", yaml(config)}}}}, options);
+  }
+
+  void set_spec(std::string_view spec, std::string_view name = "b") {
+    cluster.apply({{"apiVersion", "test.example.com/v1"}, {"kind", "Bundle"}, {"metadata", {{"name", name}}}, {"spec", yaml(spec)}}, ns);
+  }
+
+  std::vector<std::string> maps() {
+    std::vector<std::string> names;
+    for (const Json& map : cluster.list(path("v1", "configmaps"))) names.emplace_back(name_of(map));
+    return names;
+  }
+
+  testing::AssertionResult has_maps(const std::vector<std::string>& names) {
+    return eventually([&] { return maps(); }, names);
+  }
+
+  const std::string bundle = path("test.example.com/v1", "bundles/b");
+  const std::string role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/" + ns;
+};
+
+TEST_F(Bundles, PruneNothingAfterAnExceptionAndKeepTheStatusThatWasSet) {
+  start_keeper();
+  set_spec("maps: [a, b, c]");
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_EQ(condition(cluster.get(bundle), "HasMaps"), yaml("{type: HasMaps, status: 'True', reason: Counted, message: ''}"));
+
+  set_spec("maps: [a, throw, b]");
+  EXPECT_EQ(wait_for_reason(bundle, "ReconcileFailed"), "thrown on request");
+  EXPECT_THAT(maps(), ElementsAre("a", "b", "c"));
+  EXPECT_EQ(cluster.get(bundle)["status"]["mapCount"], 1);
+
+  set_spec("maps: [a, a]");
+  EXPECT_TRUE(eventually([&] { return condition(cluster.get(bundle), "Ready")["message"]; }, "ConfigMap a is kept twice"));
+  set_spec("maps: [a]");
+  EXPECT_TRUE(has_maps({"a"}));
+}
+
+TEST_F(Bundles, PruneNoObjectThatOnlyLooksLikeAChild) {
+  start_keeper();
+  set_spec("maps: [a]");
+  wait_for_reason(bundle, "Reconciled");
+  Json copy = cluster.get(path("v1", "configmaps/a"));
+  copy.edit("metadata").set("name", "copy").erase("resourceVersion");
+  cluster.create(path("v1", "configmaps"), copy);
+  copy.edit("metadata").set("name", "ownerless-copy").erase("ownerReferences");
+  cluster.create(path("v1", "configmaps"), copy);
+  set_spec("maps: [z]");
+  EXPECT_TRUE(has_maps({"copy", "ownerless-copy", "z"}));
+  reconcile_again(bundle);
+  EXPECT_THAT(maps(), ElementsAre("copy", "ownerless-copy", "z"));
+}
+
+TEST_F(Bundles, AdoptTheirChildrenAfterARestoreAndThoseThatAnotherOperatorMadeForThem) {
+  start_keeper();
+  set_spec("maps: [a, b, c]");
+  wait_for_reason(bundle, "Reconciled");
+  host->stop();
+  const Json uid = cluster.get(path("v1", "configmaps/a"))["metadata"]["uid"];
+  for (const char* const name : {"configmaps/a", "configmaps/c"})
+    cluster.patch(path("v1", name), yaml("metadata: {ownerReferences: null}"));
+  cluster.remove(bundle);
+  set_spec("maps: [a, b, d]");
+  const Json owners = Json::array({controller_reference(cluster.get(bundle))});
+  cluster.create(path("v1", "configmaps"), {{"metadata", {{"name", "d"}, {"ownerReferences", owners}}}});
+
+  host->start();
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_THAT(maps(), ElementsAre("a", "b", "d"));
+  EXPECT_EQ(cluster.get(path("v1", "configmaps/a"))["metadata"]["uid"], uid);
+  for (const Json& map : cluster.list(path("v1", "configmaps"))) {
+    EXPECT_EQ(map["metadata"]["ownerReferences"], owners);
+    EXPECT_EQ(map["data"]["name"], name_of(map));
+  }
+}
+
+TEST_F(Bundles, PruneAVolumeOnlyOnRequest) {
+  const std::string claim = path("v1", "persistentvolumeclaims/b");
+  start_keeper();
+  set_spec("claim: true");
+  EXPECT_EQ(wait_for_reason(bundle, "ChildNotReady"), "PersistentVolumeClaim b is not ready: it is not bound");
+  set_spec("job: false");
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_THAT(cluster.get(claim), includes(yaml("{kind: PersistentVolumeClaim, metadata: {deletionTimestamp: null}}")));
+
+  start_keeper("pruneClaims: true");
+  EXPECT_TRUE(eventually([&] { return cluster.get(claim).is_null() || is_deleting(cluster.get(claim)); }));
+}
+
+TEST_F(Bundles, HaveAFinalizerOnlyWhileTheyHaveAChildThatTheyCannotOwn) {
+  start_keeper();
+  for (const bool by_deletion : {false, true}) {
+    set_spec("role: true");
+    ASSERT_TRUE(eventually([&] { return cluster.get(role); }, includes(yaml("{kind: ClusterRole, metadata: {ownerReferences: null}}"))));
+    EXPECT_TRUE(has_finalizer(cluster.get(bundle), "davit/keeper"));
+    by_deletion ? cluster.remove(bundle) : set_spec("job: false");
+    EXPECT_TRUE(eventually([&] { return has_finalizer(cluster.get(bundle), "davit/keeper"); }, false));
+    EXPECT_EQ(cluster.get(role), Json());
+  }
+  EXPECT_EQ(cluster.get(bundle), Json());
+}
+
+TEST_F(Bundles, ConfirmWhatTheyReadBeforeTheyPrune) {
+  const std::string host_ns = cluster.fresh_namespace();
+  FaultyHttpProxy proxy(cluster, host_ns, host_ns);
+  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: list}}", ns);
+  start_keeper("{}", {.ns = host_ns, .cluster = {{"server", proxy.url()}}});
+  set_spec("{maps: [a], mapsFrom: list}");
+  wait_for_reason(bundle, "Reconciled");
+
+  // The name moves from the spec to the list, and the host sees only its removal from the spec.
+  proxy.hold_watches(true, "configmaps");
+  cluster.patch(path("v1", "configmaps/list"), yaml("data: {a: ''}"));
+  set_spec("mapsFrom: list");
+  const auto reads_of_list = [&] {
+    return std::ranges::count_if(host->requests(), [](const Audited& one) { return one.name == "list"; });
+  };
+  const auto before = reads_of_list();
+  ASSERT_TRUE(eventually(reads_of_list, testing::Ge(before + 1)));
+  proxy.hold_watches(false);
+  reconcile_again(bundle, 2);
+  EXPECT_THAT(maps(), ElementsAre("a", "list"));
+  EXPECT_EQ(host->writes_to("configmaps"), 1);
+}
+
+TEST_F(Bundles, WithoutForceReportAFieldThatAnotherManagerHasTaken) {
+  start_keeper();
+  set_spec("{maps: [a], polite: true}");
+  wait_for_reason(bundle, "Reconciled");
+  cluster.patch(path("v1", "configmaps/a"), yaml("data: {name: theirs}"));
+  EXPECT_THAT(wait_for_reason(bundle, "ReconcileFailed"), testing::AllOf(HasSubstr("ConfigMap a: "), HasSubstr(".data.name")));
+  EXPECT_EQ(cluster.get(path("v1", "configmaps/a"))["data"]["name"], "theirs");
+}
+
+TEST_F(Bundles, RemoveAKeyThatLeavesASecretsStringData) {
+  start_keeper();
+  const auto data = [&] { return cluster.get(path("v1", "secrets/b"))["data"]; };
+  set_spec("texts: {a: '1', b: '2'}");
+  ASSERT_TRUE(eventually(data, yaml("{a: MQ==, b: Mg==}")));
+  set_spec("texts: {a: '1'}");
+  EXPECT_TRUE(eventually(data, yaml("{a: MQ==}")));
+  host->start();
+  reconcile_again(bundle);
+  EXPECT_EQ(host->writes_to("secrets"), 2);
+}
+
+TEST_F(Bundles, CanWaitForAChildBeforeTheyKeepTheNext) {
+  start_keeper();
+  set_spec("{job: true, maps: [a]}");
+  EXPECT_EQ(wait_for_reason(bundle, "ChildNotReady"), "Job b is not ready: it has not completed");
+  EXPECT_THAT(maps(), ElementsAre());
+  cluster.patch(path("batch/v1", "jobs/b/status"), yaml(R"(status: {startTime: '2026-01-01T00:00:00Z', succeeded: 1,
+      completionTime: '2026-01-01T00:00:00Z', conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, status: 'True'}]})"));
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_THAT(maps(), ElementsAre("a"));
+}
+
+TEST_F(Bundles, ThatDoNotFitTheirTypeFailAloneAndNameTheField) {
+  set_spec("{size: lots, maps: [a]}");
+  set_spec("maps: [fine]", "other");
+  start_keeper();
+  EXPECT_EQ(wait_for_reason(bundle, "ReconcileFailed"), "spec.size: must be a quantity");
+  EXPECT_TRUE(has_maps({"fine"}));
+}
+
+}  // namespace
+}  // namespace davit::test

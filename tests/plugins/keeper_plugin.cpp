@@ -1,0 +1,58 @@
+// An operator whose children are listed in the spec of a Bundle.
+
+#include "generated.hpp"
+
+#include <davit/k8s/batch_v1.hpp>
+#include <davit/k8s/rbac_v1.hpp>
+#include <davit/operator.hpp>
+
+namespace {
+
+using namespace davit;
+using namespace davit::k8s;
+using api::Bundle;
+
+void reconcile(Context&, const Bundle& bundle, Bundle::Status& status, Children& out) {
+  if (bundle.spec.job) {
+    out.keep(Job{.spec = {.template_ = {.spec = {.containers = {{.image = "a", .name = "a"}}, .restartPolicy = "Never"}}}});
+    out.require_ready();
+  }
+  std::vector<std::string> names = bundle.spec.maps;
+  if (bundle.spec.mapsFrom.has_value()) {
+    for (const auto& [name, value] : out.read<ConfigMap>(bundle.spec.mapsFrom).data) names.push_back(name);
+  }
+  status.mapCount = 0;
+  for (const std::string& name : names) {
+    if (name == "throw") throw std::runtime_error("thrown on request");
+    out.keep(ConfigMap{.data = {{"name", name}}, .metadata = {.name = name}}, {.force = !bundle.spec.polite});
+    status.mapCount = status.mapCount + 1;
+  }
+  if (bundle.spec.claim) {
+    out.keep(PersistentVolumeClaim{.spec = {.accessModes = {"ReadWriteOnce"}, .resources = {.requests = {{"storage", "1Gi"}}}}});
+  }
+  if (bundle.spec.role) out.keep(ClusterRole{.metadata = {.name = bundle.metadata.namespace_}});
+  if (!bundle.spec.texts.empty()) out.keep(Secret{.stringData = bundle.spec.texts});
+  out.set_condition({"HasMaps", names.empty() ? "False" : "True", "Counted", ""});
+}
+
+Verdict use_mirror(Context&, const Review&, Json& deployment) {
+  edit_as<PodTemplateSpec>(deployment.edit("spec").edit("template"), [](PodTemplateSpec& pod) {
+    for (Container& container : pod.spec.containers) {
+      if (!container.image.starts_with("mirror/")) container.image = "mirror/" + container.image;
+    }
+  });
+  return allow();
+}
+
+void setup(Setup& setup) {
+  auto bundles = setup.operates<Bundle>("keeper", reconcile);
+  bundles.owns<ClusterRole, ConfigMap, Job, PersistentVolumeClaim, Secret>().reads<ConfigMap>();
+  if (setup.config()["pruneClaims"].as_bool()) bundles.prunes<PersistentVolumeClaim>();
+  if (setup.config()["mirror"].as_bool()) setup.mutates("mirror.example.com", {kinds::deployment}, use_mirror);
+  setup.supports_plans();
+}
+
+}  // namespace
+
+DAVIT_PLUGIN(setup, .name = "keeper", .version = "1.0.0",
+             .config_schema = "{type: object, properties: {mirror: {type: boolean}, pruneClaims: {type: boolean}}}")
