@@ -36,15 +36,14 @@ void check_crd(const Place& crd) {
   throw config::invalid(crd.file, line, mistakes.front().to_string());
 }
 
-// Checks the innermost schemas first, so that an error has the line of the schema that causes it.
-void check_settings(const Place& schema) {
-  for (const config::Node::Entry& property : schema["properties"].node.entries) check_settings({property.value, schema.file});
-  for (const char* const key : {"items", "additionalProperties"}) {
-    if (schema[key].node.kind == config::Node::Kind::Mapping) check_settings(schema[key]);
-  }
+// Checks the innermost settings first, so that an error has the line of the setting that causes it. `name` is empty
+// for the whole schema.
+void check_settings(const Place& schema, std::string_view name = {}) {
+  for (const config::Node::Entry& property : schema["properties"].node.entries)
+    check_settings({property.value, schema.file}, property.key);
   const Json json = json_at(schema);
   try {
-    config::check_schema(json);
+    config::check_schema(name.empty() ? json : Json{{"type", "object"}, {"properties", {{name, json}}}});
   } catch (const Error& error) {
     schema.refuse(error.what());
   }

@@ -61,6 +61,9 @@ Json filled(const Json& schema, const Json& definitions) {
   Json object = Json::object();
   if (schema["additionalProperties"].is_object()) object.set("key", filled(schema["additionalProperties"], definitions));
   for (const auto& [name, property] : schema["properties"].members()) object.set(name, filled(property, definitions));
+  // A StatefulSet contains whole PersistentVolumeClaims, whose struct knows their kind.
+  const Json& kind = schema["x-kubernetes-group-version-kind"].item(0);
+  if (kind["group"] == "") object.set("apiVersion", kind["version"]).set("kind", kind["kind"]);
   return object;
 }
 
