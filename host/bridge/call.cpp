@@ -3,6 +3,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/instance.hpp"
 #include "os/file.hpp"
+#include "telemetry/redaction.hpp"
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
@@ -66,7 +67,7 @@ davit_code davit_call::report_exception() noexcept {
 }
 
 std::string davit_call::failure() const {
-  return message.empty() ? "the plugin gave no reason" : message;
+  return message.empty() ? "the plugin gave no reason" : davit::telemetry::redacted(message);
 }
 
 std::string davit_call::actor() const {

@@ -3,6 +3,7 @@
 #include "bridge/failure_events.hpp"
 #include "bridge/instance.hpp"
 #include "bridge/tables.hpp"
+#include "telemetry/redaction.hpp"
 
 namespace davit::bridge {
 namespace {
@@ -26,7 +27,7 @@ davit_code record(davit_call* call, const davit_event* raw) noexcept {
          .source = event.source.len == 0 ? call->actor() : copy(event.source),
          .warning = event.warning != 0,
          .reason = copy(event.reason),
-         .message = copy(event.message)});
+         .message = telemetry::redacted(view(event.message))});
     if (event.warning != 0) note_own_warning(*call, object);
   });
 }

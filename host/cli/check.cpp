@@ -30,7 +30,10 @@ std::string check_config(const std::string& file) {
   std::vector<std::string> names;
   names.reserve(declared.plugins.size());
   for (const bridge::Declarations& plugin : declared.plugins) names.push_back(plugin.name);
-  return concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
+  std::string text = concat(file, " is valid. Plugins: ", names.empty() ? "none" : join(names, ", "), "\n");
+  for (const std::string& secret : declared.config.absent_secrets)
+    text += concat(secret, "; this secret was not checked, and `davit run` needs it\n");
+  return text;
 }
 
 }  // namespace davit::cli

@@ -14,6 +14,7 @@
 #include "os/terminal.hpp"
 #include "plan/command.hpp"
 #include "plan/report_text.hpp"
+#include "telemetry/redaction.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -66,8 +67,9 @@ std::string version_text() {
 int print_plan(const Arguments& arguments) {
   const std::optional<plan::Report> report = plan::run_plan(arguments.config_file(), arguments.plan);
   if (!report) return 0;
-  print(arguments.plan_output == "json" ? report->to_json().dump() + '\n'
-                                        : plan::render_text(*report, os::wants_colour()));
+  print(telemetry::redacted(arguments.plan_output == "json"
+                                ? report->to_json().dump() + '\n'
+                                : plan::render_text(*report, os::wants_colour())));
   return report->exit_status();
 }
 

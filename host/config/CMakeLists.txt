@@ -7,6 +7,7 @@ davit_add_layer(config
     node.cpp
     schema.cpp
     schema_validator.cpp
+    secrets.cpp
     yaml.cpp
     yaml_input.cpp
     yaml_writer.cpp

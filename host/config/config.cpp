@@ -138,15 +138,33 @@ bool is_webhook_url(std::string_view url) {
   }
 }
 
+// Returns the part of `typed` that `node` sets, with each string as it is written.
+Json as_written(const Node& node, const Json& typed) {
+  if (node.kind == Node::Kind::Scalar && typed.is_string()) return node.text;
+  if (typed.is_array()) {
+    Json list = Json::array();
+    for (const Node& item : node.items) list.push(as_written(item, typed.item(list.size())));
+    return list;
+  }
+  if (!typed.is_object()) return typed;
+  Json object = Json::object();
+  for (const auto& [key, line, value] : node.entries) {
+    if (value.kind != Node::Kind::Null || typed[key] == Json::object())
+      object.set(key, as_written(value, typed[key]));
+  }
+  return object;
+}
+
 class Loader {
  public:
   Loader(const std::string& file, const SchemaSource& schema_of)
       : file_(file),
         schema_of_(schema_of),
         root_(read_document(file)),
-        validator_(std::filesystem::canonical(std::filesystem::absolute(file).parent_path())) {}
+        directory_(std::filesystem::canonical(std::filesystem::absolute(file).parent_path())),
+        validator_(directory_) {}
 
-  Config load() {
+  Config load(AbsentSecrets absent) {
     const Json values = validator_.read(without_plugin_settings(root_), host_schema(), "");
     if (values.is_null()) throw failure();
 
@@ -169,7 +187,12 @@ class Loader {
         config.leases_of_disabled_plugins.push_back(*lease);
       }
     }
+    for (const Problem& secret : validator_.absent_secrets()) {
+      if (absent == AbsentSecrets::Fail) validator_.report(secret.line, secret.key, secret.cause);
+      config.absent_secrets.push_back(text_of(secret));
+    }
     if (!validator_.problems().empty()) throw failure();
+    config.directory = directory_;
     config.plugins = std::move(plugins);
     return config;
   }
@@ -257,23 +280,28 @@ class Loader {
       const Node absent{.line = entry.line};
       const Node::Entry* settings = entry.value.find("config");
       plugin.settings = validator_.read(settings ? settings->value : absent, schema, key + ".config");
+      plugin.written_settings = as_written(entry.value["config"], plugin.settings);
     } catch (const std::exception& error) {
       validator_.report(entry.line, key, error.what());
     }
     return plugin;
   }
 
+  [[nodiscard]] std::string text_of(const Problem& problem) const {
+    return concat(file_, ":", problem.line, ": ", problem.key, problem.key.empty() ? "" : ": ",
+                  problem.cause);
+  }
+
   [[nodiscard]] Error failure() const {
     std::multimap<int, std::string> by_line;
-    for (const auto& [line, key, cause] : validator_.problems()) {
-      by_line.emplace(line, concat(file_, ":", line, ": ", key, key.empty() ? "" : ": ", cause));
-    }
+    for (const Problem& problem : validator_.problems()) by_line.emplace(problem.line, text_of(problem));
     return {Code::Invalid, join(std::views::values(by_line), "\n")};
   }
 
   const std::string& file_;
   const SchemaSource& schema_of_;
   Node root_;
+  const std::string directory_;
   SchemaValidator validator_;
 };
 
@@ -293,8 +321,8 @@ std::vector<std::string> keys_needing_restart(const Config& running, const Confi
   return keys;
 }
 
-Config load(const std::string& file, const SchemaSource& schema_of) {
-  return Loader(file, schema_of).load();
+Config load(const std::string& file, const SchemaSource& schema_of, AbsentSecrets absent) {
+  return Loader(file, schema_of).load(absent);
 }
 
 }  // namespace davit::config

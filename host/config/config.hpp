@@ -8,6 +8,7 @@
 #include <chrono>
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -37,6 +38,8 @@ struct Plugin {
   std::string moving_to;
   /// True if the plugin is moving here from another host of the release.
   bool moving_in = false;
+  /// The part of `settings` that the file sets, with its paths as they are written there.
+  Json written_settings;
 };
 
 /// A validated config file. All paths in it are absolute.
@@ -87,6 +90,11 @@ struct Config {
   /// The Leases of the plugins that are listed but disabled.
   std::vector<LeaseName> leases_of_disabled_plugins;
 
+  /// The directory of the config file, against which its relative paths were resolved.
+  std::string directory;
+  /// For each secret setting that has a stand-in for its value, "FILE:LINE: KEY: cause".
+  std::vector<std::string> absent_secrets;
+
   /// The settings that only a restart can change, as a map from dotted key to value.
   Json fixed;
 };
@@ -96,9 +104,16 @@ struct Config {
 using SchemaSource =
     std::function<Json(const Config& so_far, const std::string& name, const std::string& path)>;
 
+/// Says what happens to a secret setting whose file or environment variable is not available.
+enum class AbsentSecrets : std::uint8_t {
+  Fail,
+  StandIn,  ///< This is for commands that set plugins up, but never start them.
+};
+
 /// Reads and validates a config file. Throws `Code::Invalid` with one line for each error, as "FILE:LINE:
 /// KEY: cause".
-Config load(const std::string& file, const SchemaSource& schema_of);
+Config load(const std::string& file, const SchemaSource& schema_of,
+            AbsentSecrets absent = AbsentSecrets::Fail);
 
 /// Like `load`, but does not validate the plugins' own settings.
 Config load_without_plugins(const std::string& file);

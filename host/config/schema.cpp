@@ -1,6 +1,7 @@
 #include "config/schema.hpp"
 
 #include "config/schema_validator.hpp"
+#include "config/secrets.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>
@@ -82,6 +83,9 @@ void check(const Json& schema, const std::string& key) {
   if (schema.contains("items")) check(schema["items"], key + "[]");
 
   if (schema["default"].is_null()) return;
+  // The host watches only the files that the config names.
+  if (holds_secret(schema) && !secret_files(schema["default"], "/").empty())
+    throw invalid("the default of a secret cannot name a file");
   SchemaValidator validator("/");
   validator.read_default(schema, key, 0);
   if (!validator.problems().empty())
@@ -106,7 +110,9 @@ void add_rows(const Json& schema, const std::string& key, std::vector<Setting>& 
     const std::string child = child_key(key, name);
     // An object with properties gets no row of its own, since its properties do.
     if (property["properties"].empty()) {
-      std::string fallback = property.contains("default") ? property["default"].dump() : "";
+      const Json shown =
+          with_secrets_replaced(property["default"], property, [](const auto&) { return "(hidden)"; });
+      std::string fallback = property.contains("default") ? shown.dump() : "";
       if (std::ranges::find(required, Json(name)) != required.end()) fallback = "required";
       rows.push_back(
           {child, type_name(property), fallback, std::string(property["description"].as_string())});

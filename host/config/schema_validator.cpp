@@ -1,6 +1,8 @@
 #include "config/schema_validator.hpp"
 
 #include "config/listen.hpp"
+#include "config/secrets.hpp"
+#include "telemetry/redaction.hpp"
 
 #include <davit/error.hpp>
 #include <davit/names.hpp>
@@ -78,10 +80,12 @@ std::string unknown_key(std::string_view key, const Json& properties) {
                 " (expected one of ", join(valid, ", "), ")");
 }
 
-[[noreturn]] void reject_type(const Node& node, std::string_view expected) {
+// A scalar is not shown if `schema` has a secret, since it may be that secret at the wrong level.
+[[noreturn]] void reject_type(const Node& node, std::string_view expected, const Json& schema = {}) {
   std::string found = "nothing";
   if (node.kind == Node::Kind::Scalar)
-    found = concat(node.plain ? "" : "the string ", quoted_prefix(node.text));
+    found =
+        holds_secret(schema) ? "a scalar" : concat(node.plain ? "" : "the string ", quoted_prefix(node.text));
   if (node.kind == Node::Kind::Sequence) found = "a list";
   if (node.kind == Node::Kind::Mapping) found = "a mapping";
   reject(concat("expected ", expected, ", found ", found));
@@ -89,6 +93,8 @@ std::string unknown_key(std::string_view key, const Json& properties) {
 
 Json typed_scalar(const Node& node, const Json& type) {
   if (type == "string") {
+    if (node.find("valueFrom"))
+      reject("expected a string; only a setting of the format secret takes valueFrom");
     if (node.kind != Node::Kind::Scalar) reject_type(node, "a string");
     return node.text;
   }
@@ -148,6 +154,7 @@ Json SchemaValidator::read(const Node& node, const Json& schema, const std::stri
   try {
     if (schema["type"] == "object") return read_object(node, schema, key);
     if (schema["type"] == "array") return read_array(node, schema, key);
+    if (is_secret(schema)) return read_secret_setting(node, schema, key);
     return schema.contains("type") ? read_scalar(node, schema) : read_untyped(node, key);
   } catch (const Error& error) {
     report(node.line, key, error.what());
@@ -164,7 +171,8 @@ void SchemaValidator::report(int line, std::string key, std::string cause) {
 }
 
 Json SchemaValidator::read_object(const Node& node, const Json& schema, const std::string& key) {
-  if (node.kind != Node::Kind::Mapping && node.kind != Node::Kind::Null) reject_type(node, "a mapping");
+  if (node.kind != Node::Kind::Mapping && node.kind != Node::Kind::Null)
+    reject_type(node, "a mapping", schema);
   const Json& properties = schema["properties"];
   const Json& others = schema["additionalProperties"];
   // Unlike in JSON Schema, an object that lists its properties accepts no others by default, so that misspelt
@@ -177,7 +185,10 @@ Json SchemaValidator::read_object(const Node& node, const Json& schema, const st
     if (open) {
       members.emplace_back(name, read(value, others, child_key(key, name)));
     } else {
-      report(line, child_key(key, name), unknown_key(name, properties));
+      // In "token:abc", which lacks a space, the value is part of the key.
+      const std::string shown = holds_secret(schema) ? name.substr(0, name.find_first_of(":= ")) : name;
+      report(line, child_key(key, shown),
+             shown == name ? unknown_key(name, properties) : "expected a colon and a space after the key");
     }
   }
   for (const Json& name : schema["required"].items()) {
@@ -203,7 +214,7 @@ Json SchemaValidator::read_absent(const Json& schema, const std::string& key, in
 }
 
 Json SchemaValidator::read_array(const Node& node, const Json& schema, const std::string& key) {
-  if (node.kind != Node::Kind::Sequence) reject_type(node, "a list");
+  if (node.kind != Node::Kind::Sequence) reject_type(node, "a list", schema);
   Json list = Json::array();
   for (const Node& item : node.items)
     list.push(read(item, schema["items"], concat(key, "[", list.size(), "]")));
@@ -229,6 +240,23 @@ Json SchemaValidator::read_scalar(const Node& node, const Json& schema) {
   return value;
 }
 
+Json SchemaValidator::read_secret_setting(const Node& node, const Json& schema, const std::string& key) {
+  Secret secret = read_secret(node, schema, directory_);
+  if (!secret.absence.empty()) {
+    absent_secrets_.push_back({node.line, key, std::move(secret.absence)});
+    return std::move(secret.value);
+  }
+  telemetry::hide_secret(key, secret.value);
+  const std::int64_t length = count_characters(secret.value);
+  if (length < schema["minLength"].as_int())
+    reject(concat("the secret is shorter than its minLength, ", schema["minLength"].dump()));
+  if (length > schema["maxLength"].as_int(length))
+    reject(concat("the secret is longer than its maxLength, ", schema["maxLength"].dump()));
+  if (schema.contains("enum") && std::ranges::count(schema["enum"].items(), Json(secret.value)) == 0)
+    reject("the secret is none of the values that the schema allows");
+  return std::move(secret.value);
+}
+
 Json SchemaValidator::read_untyped(const Node& node, const std::string& key) {
   if (node.kind == Node::Kind::Mapping) return read_object(node, nullptr, key);
   if (node.kind == Node::Kind::Sequence) return read_array(node, nullptr, key);
@@ -239,7 +267,7 @@ Json SchemaValidator::read_untyped(const Node& node, const std::string& key) {
 }
 
 bool is_known_format(std::string_view name) {
-  return std::ranges::find(formats, name, &Format::name) != formats.end();
+  return name == "secret" || std::ranges::find(formats, name, &Format::name) != formats.end();
 }
 
 std::string_view nearest_word(std::string_view word, const std::vector<std::string_view>& candidates) {

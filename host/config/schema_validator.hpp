@@ -21,7 +21,7 @@ struct Problem {
 /// does not stop at the first.
 class SchemaValidator {
  public:
-  /// Relative settings of the format "path" are resolved against `directory`.
+  /// Relative settings of the format "path", and the files of secrets, are resolved against `directory`.
   explicit SchemaValidator(std::string directory) : directory_(std::move(directory)) {}
 
   /// Returns `node` as JSON, with the defaults of `schema` filled in. The schema must have passed
@@ -32,16 +32,20 @@ class SchemaValidator {
 
   void report(int line, std::string key, std::string cause);
   [[nodiscard]] const std::vector<Problem>& problems() const noexcept { return problems_; }
+  /// Returns the secrets whose file or variable is not available, and which were read as a stand-in.
+  [[nodiscard]] const std::vector<Problem>& absent_secrets() const noexcept { return absent_secrets_; }
 
  private:
   Json read_object(const Node& node, const Json& schema, const std::string& key);
   Json read_array(const Node& node, const Json& schema, const std::string& key);
   Json read_scalar(const Node& node, const Json& schema);
+  Json read_secret_setting(const Node& node, const Json& schema, const std::string& key);
   Json read_untyped(const Node& node, const std::string& key);
   Json read_absent(const Json& schema, const std::string& key, int line);
 
   std::string directory_;
   std::vector<Problem> problems_;
+  std::vector<Problem> absent_secrets_;
 };
 
 bool is_known_format(std::string_view name);

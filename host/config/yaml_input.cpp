@@ -60,6 +60,12 @@ Error invalid(std::string_view source, int line, std::string_view cause) {
   return {Code::Invalid, concat(source, ":", line, ": ", cause)};
 }
 
+std::optional<std::string> decode_text(std::string_view bytes) {
+  Decoded decoded = decode(std::string(bytes));
+  if (!decoded.valid || std::ranges::any_of(decoded.text, is_forbidden_control)) return std::nullopt;
+  return std::move(decoded.text);
+}
+
 std::string prepare_yaml_input(std::string_view bytes, std::string_view source) {
   auto [text, valid] = decode(std::string(bytes));
   end_lines_with_lf(text);

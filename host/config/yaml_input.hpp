@@ -2,6 +2,7 @@
 
 #include <davit/error.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,10 @@ namespace davit::config {
 
 /// Returns a `Code::Invalid` error with the message "SOURCE:LINE: cause".
 Error invalid(std::string_view source, int line, std::string_view cause);
+
+/// Converts a text file in any Unicode encoding to UTF-8 with no byte order mark. Returns nothing if the
+/// bytes are not text.
+std::optional<std::string> decode_text(std::string_view bytes);
 
 /// Converts the bytes of a YAML file to UTF-8 that yaml-cpp reads correctly. The file may be in any Unicode
 /// encoding, since Windows PowerShell writes UTF-16. Throws `Code::Invalid` for bytes that are not valid in

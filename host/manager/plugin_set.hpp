@@ -14,17 +14,17 @@ namespace davit::manager {
 
 /// A config together with its enabled plugins, loaded and set up. Creating one needs no cluster.
 struct PluginSet {
-  /// Returns the config file, and each path that an enabled plugin could be loaded from. It loads no plugin,
-  /// and never throws.
+  /// Returns the config file, each path that an enabled plugin could be loaded from, and the files of their
+  /// secret settings. It loads no plugin, and never throws.
   static std::set<std::string> files_to_watch(const std::string& file);
 
   /// `read` reads the config and loads the libraries, and `set_up` then runs each plugin's setup. Both throw
   /// `Code::Invalid` for any error.
-  static PluginSet read(const std::string& file);
+  static PluginSet read(const std::string& file, config::AbsentSecrets absent = config::AbsentSecrets::Fail);
   void set_up();
 
-  /// Does `read` and `set_up`, and configures logging between them. It is for a process that has just
-  /// started.
+  /// Does `read` and `set_up`, and configures logging between them. It is for a command that starts no
+  /// plugin, so a secret that is not available gets a stand-in.
   static PluginSet load(const std::string& file);
 
   [[nodiscard]] HostDeclarations declarations() const;

@@ -4,5 +4,6 @@ davit_add_layer(telemetry
     log.cpp
     metrics.cpp
     probe.cpp
+    redaction.cpp
 )
 target_link_libraries(davit_telemetry PUBLIC prometheus-cpp::core PRIVATE spdlog::spdlog)

@@ -1,5 +1,7 @@
 #include "telemetry/log.hpp"
 
+#include "telemetry/redaction.hpp"
+
 #include <davit/text.hpp>
 
 #include <spdlog/logger.h>
@@ -68,16 +70,17 @@ bool enabled(Level level) noexcept {
 std::string render(Format format, std::string_view message, std::span<const Field> fields) {
   std::string out;
   if (format == Format::Json) {
-    out = concat(R"("msg":)", quote(message));
-    for (const auto& [key, value] : fields) out += concat(",", quote(key), ":", quote(value));
+    out = concat(R"("msg":)", quote(telemetry::redacted(message)));
+    for (const auto& [key, value] : fields)
+      out += concat(",", quote(key), ":", quote(telemetry::redacted(value)));
     return out;
   }
-  append_text(out, message, "");
+  append_text(out, telemetry::redacted(message), "");
   for (const auto& [key, value] : fields) {
     out += ' ';
     append_text(out, key, " =\"");
     out += '=';
-    append_text(out, value, " =\"");
+    append_text(out, telemetry::redacted(value), " =\"");
   }
   return out;
 }

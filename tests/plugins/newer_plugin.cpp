@@ -57,6 +57,26 @@ void act_on_leading(davit::Setup& setup, davit::Cache maps, const std::string& g
   });
 }
 
+// Logs the token backwards, which the host does not recognise. For a ConfigMap named "leak", it gives the
+// token away in each way that the host must prevent.
+void use_token(davit::Setup& setup, davit::Cache maps, const std::string& token) {
+  if (token.starts_with("bad")) throw davit::Error(davit::Code::Invalid, concat("cannot use ", token));
+  setup.records_events();
+  setup.allow(kinds::config_map, {"patch"});
+  setup.on_start([token](Context& ctx) {
+    ctx.info(concat("backwards <", std::string(token.rbegin(), token.rend()), ">"));
+  });
+  const auto leak = [=](Context& ctx, const davit::Key& key) {
+    const auto map = ctx.get(maps, key);
+    if (!map || key.name != "leak") return davit::done();
+    ctx.info(token, {{"token", davit::quote(token)}});
+    ctx.warning_event(*map, "Leaked", token);
+    if (ctx.is_plan()) ctx.patch(*map, {{"data", {{"token", token}}}});
+    return davit::failed_terminally(concat("rejected ", token));
+  };
+  setup.controller("leaky", leak).reconciles(maps);
+}
+
 void setup(davit::Setup& setup) {
   const Json config = setup.config();
   setup.supports_plans();
@@ -71,6 +91,7 @@ void setup(davit::Setup& setup) {
   const davit::Cache maps = setup.watch(kinds::config_map);
   setup.allow(kinds::pod, {"get", "create", "patch", "delete"});
   if (config.contains("onLeading")) act_on_leading(setup, maps, std::string(config["onLeading"].as_string()));
+  if (config.contains("token")) use_token(setup, maps, std::string(config["token"].as_string()));
   if (config["withoutController"].as_bool()) return;
 
   const std::array metrics{setup.counter({.name = "newer_total", .labels = {"namespace", "name"}}),
@@ -92,6 +113,7 @@ type: object
 properties:
   applyAtStart: {type: string}
   onLeading: {type: string}
+  token: {type: string, format: secret}
   withoutController: {type: boolean}
 )";
 

@@ -17,10 +17,10 @@ davit_add_test(host_test
 
 davit_add_test(safety_test
   SOURCES crds_test.cpp loops_test.cpp mistakes_test.cpp namespace_selector_test.cpp namespaces_test.cpp
-          crd_check_test.cpp leading_test.cpp requests_test.cpp
+          crd_check_test.cpp leading_test.cpp requests_test.cpp secrets_test.cpp
   LINK host_fixture davit_crds
   LABELS integration
-  DEPENDS davit plugins test_plugins
+  DEPENDS davit plugins plugin_stamp test_plugins
 )
 
 davit_add_test(conversion_test

@@ -120,8 +120,9 @@ TEST_F(ConfigFile, ReadsEveryKeyWithPathsRelativeToTheFile) {
   EXPECT_THAT(config.plugin_path, ElementsAre("/opt/plugins", directory.path("../lib")));
   const Json rights = yaml(
       "[{apiGroups: [''], resources: [pods], verbs: [get]}, {nonResourceURLs: [/version], verbs: [get]}]");
-  EXPECT_THAT(config.plugins, ElementsAre(FieldsAre("bare", directory.path("lib/other.so"), rights,
-                                                    Json::object(), std::nullopt, "", false)));
+  EXPECT_THAT(config.plugins,
+              ElementsAre(FieldsAre("bare", directory.path("lib/other.so"), rights, Json::object(),
+                                    std::nullopt, "", false, Json::object())));
 }
 
 TEST_F(ConfigFile, ReadsABomCrlfAnchorsAndMergeKeysLikeCleanText) {
@@ -316,6 +317,59 @@ TEST(Schema, TheHostsOwnIsValidAndDocumentedWithItsDefaults) {
     if (!fallback.empty() && fallback != "required") fallback = concat("`", fallback, "`");
     const std::string start = concat("| `", row.key, "` | ", fallback, fallback.empty() ? "|" : " |");
     EXPECT_NE(page.find(start), std::string::npos) << start;
+  }
+}
+
+class SecretsInConfig : public ConfigFile {
+ protected:
+  SecretsInConfig() {
+    schemas.set("demo", yaml(R"(
+        type: object
+        properties:
+          token: {type: string, format: secret, maxLength: 12}
+          spare: {type: array, items: {type: string, format: secret, enum: [a]}}
+          user: {type: string}
+          extra: {})"));
+  }
+
+  std::vector<std::string> errors_of(std::string_view written) {
+    return errors(concat("version: 1\nplugins: {demo: {config: ", written, "}}"));
+  }
+};
+
+TEST_F(SecretsInConfig, AFileGivesTheSameTokenHoweverItWasSaved) {
+  using namespace std::string_view_literals;
+  for (const std::string_view bytes :
+       {"a b"sv, "a b\n"sv, "a b \r\n\r\n"sv, "\uFEFFa b\r\n"sv, "\xFF\xFE\x61\0 \0b\0\r\0\n\0"sv}) {
+    directory.write("token", bytes);
+    EXPECT_EQ(settings("{token: {valueFrom: {file: token}}}")["token"], "a b");
+  }
+  EXPECT_EQ(settings("{token: ' 0123 '}")["token"], " 0123 ");
+}
+
+TEST_F(SecretsInConfig, NoOtherSettingReadsAFile) {
+  EXPECT_THAT(errors_of("{user: {valueFrom: {file: token}}}"),
+              ElementsAre(HasSubstr("only a setting of the format secret")));
+  EXPECT_EQ(settings("{extra: {valueFrom: {file: token}}}")["extra"], yaml("valueFrom: {file: token}"));
+}
+
+TEST_F(SecretsInConfig, AnErrorNamesTheCauseAndNeverTheValue) {
+  directory.write("empty", "\n");
+  directory.write("binary", "sesame\xFF");
+  for (const auto& [written, cause] :
+       Pairs{{"{token: sesame-is-too-long}", "longer than its maxLength, 12"},
+             {"{token: {sesame}}", "expected a string, {valueFrom"},
+             {"{token: {valueFrom: sesame}}", "expected a string, {valueFrom"},
+             {"{token: {valueFrom: {file: a, env: b}}}", "expected a string, {valueFrom"},
+             {"{token:sesame}", "token: expected a colon and a space"},
+             {"sesame", "expected a mapping, found a scalar"},
+             {"{spare: sesame}", "expected a list, found a scalar"},
+             {"{spare: [sesame]}", "spare[0]: the secret is none of the values"},
+             {"{token: {valueFrom: {file: empty}}}", "/empty is empty"},
+             {"{token: {valueFrom: {file: binary}}}", "/binary is not Unicode text"},
+             {"{token: {valueFrom: {file: .}}}", "is not a regular file"}}) {
+    EXPECT_THAT(errors_of(written),
+                ElementsAre(testing::AllOf(HasSubstr(cause), testing::Not(HasSubstr("sesame")))));
   }
 }
 
