@@ -12,7 +12,9 @@ imagePullSecrets: []
 #   image:     an image that holds it, built FROM davit's
 #   command:   for any other image, a command that copies NAME.so into /plugins
 #   webhooks:  true if it has any
-# Such a plugin gets only the RBAC rules in its `rights`, and brings no CRDs. `davit manifests` prints both.
+#   declares:  its RBAC rules and CRDs
+#   secret:    a Secret with its secret settings, which is mounted at /etc/davit-secrets/NAME
+# `davit manifests --only values` prints these for such a plugin.
 plugins:
   sandbox:
     enabled: true

@@ -2,6 +2,7 @@ davit_add_layer(cli
   USES plan
   SOURCES
     admin_client.cpp
+    chart_values.cpp
     check.cpp
     command_line.cpp
     completion.cpp

@@ -4,6 +4,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
 #include "cli/admin_client.hpp"
+#include "cli/chart_values.hpp"
 #include "cli/check.hpp"
 #include "cli/completion.hpp"
 #include "cli/describe.hpp"
@@ -18,6 +19,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <optional>
 
@@ -33,6 +35,7 @@ struct Arguments {
   plan::PlanOptions plan;
   std::string plan_output;
   ManifestOptions manifests;
+  ChartValuesOptions values;
   AdminClientOptions admin;
   bool check_status = false;
   std::string object;
@@ -62,6 +65,19 @@ void print(std::string_view text) {
 std::string version_text() {
   return concat("davit ", bridge::view(bridge::host_table.version), " (ABI ", DAVIT_ABI_MAJOR, ".",
                 DAVIT_ABI_MINOR, ")\n");
+}
+
+std::string manifests_text(const Arguments& arguments) {
+  const std::vector<std::string>& only = arguments.manifests.only;
+  const auto& [names, image, secret] = arguments.values;
+  const bool wants_values = std::ranges::count(only, "values") > 0;
+  if (wants_values && only.size() > 1)
+    throw Error(Code::Invalid, "--only values prints Helm values and not objects, so it takes no other part");
+  if (!wants_values && !(names.empty() && image.empty() && secret.empty()))
+    throw Error(Code::Invalid, "--plugin, --image and --secret need --only values");
+  const manager::PluginSet enabled = manager::PluginSet::load(arguments.config_file());
+  return wants_values ? render_chart_values(enabled, arguments.values)
+                      : render_manifests(enabled.declarations(), arguments.manifests);
 }
 
 int print_plan(const Arguments& arguments) {
@@ -156,6 +172,18 @@ void add_plan_flags(CLI::App& command, Arguments& arguments) {
       ->excludes(watch);
 }
 
+void add_values_flags(CLI::App& command, ChartValuesOptions& options) {
+  command.add_option("--plugin", options.plugins, "Print the values of only this plugin; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_option("--image", options.image, "For the values, the image that holds the plugin")
+      ->type_name("IMAGE");
+  command
+      .add_option("--secret", options.secret,
+                  "For the values, the Secret that holds the plugin's secret settings")
+      ->type_name("NAME");
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   const auto command = [&](const std::string& name, const std::string& help, std::function<void()> action) {
     CLI::App* const added = app.add_subcommand(name, help)->callback(std::move(action));
@@ -187,14 +215,16 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->needs(name);
 
   CLI::App* const manifests =
-      command("manifests", "Print the CRDs, RBAC and webhook configurations that the config needs", [&] {
-        print(render_manifests(manager::PluginSet::load(arguments.config_file()).declarations(),
-                               arguments.manifests));
-      });
+      command("manifests", "Print the CRDs, RBAC and webhook configurations that the config needs",
+              [&] { print(manifests_text(arguments)); });
+  add_values_flags(*manifests, arguments.values);
   CLI::Option* const only =
-      manifests->add_option("--only", arguments.manifests.only, "Print only these parts, separated by commas")
+      manifests
+          ->add_option(
+              "--only", arguments.manifests.only,
+              "Print only these parts, separated by commas, or instead the values for davit's Helm chart")
           ->delimiter(',')
-          ->check(CLI::IsMember({"crds", "rbac", "webhooks"}));
+          ->check(CLI::IsMember({"crds", "rbac", "values", "webhooks"}));
   manifests
       ->add_flag("--read-only", arguments.manifests.read_only,
                  "Print instead a ServiceAccount with the RBAC rules that `davit plan` needs")

@@ -63,9 +63,9 @@ void add_plugin_rules(Rules& rules, const manager::HostDeclarations& declared) {
   for (const auto& [target, verbs] : merged) {
     if (!target.optional_role.empty()) continue;
     if (target.ns.empty()) {
-      add(rule(target.group, target.resource, verbs), !target.cluster_scoped);
+      add(policy_rule(target, verbs), !target.cluster_scoped);
     } else {
-      rules[target.ns].push(rule(target.group, target.resource, verbs));
+      rules[target.ns].push(policy_rule(target, verbs));
     }
   }
 }
@@ -196,8 +196,7 @@ void add_optional_roles(std::vector<Json>& objects, const manager::HostDeclarati
   std::map<std::string, Json> roles;
   for (const bridge::Declarations& plugin : declared.plugins) {
     for (const auto& [target, verbs] : plugin.rbac.declared()) {
-      if (!target.optional_role.empty())
-        roles[target.optional_role].push(rule(target.group, target.resource, verbs));
+      if (!target.optional_role.empty()) roles[target.optional_role].push(policy_rule(target, verbs));
     }
   }
   for (const auto& [role, rules] : roles) {
@@ -210,8 +209,13 @@ void add_optional_roles(std::vector<Json>& objects, const manager::HostDeclarati
   }
 }
 
-// Deleting a CRD deletes every object of its kind, so Helm, Argo CD and Flux are each told to keep it. Argo
-// CD also has to apply it server-side, since a large CRD does not fit in the annotation of a client-side
+}  // namespace
+
+Json policy_rule(const bridge::RbacRules::Target& target, const std::set<std::string>& verbs) {
+  return rule(target.group, target.resource, verbs);
+}
+
+// Argo CD also has to apply it server-side, since a large CRD does not fit in the annotation of a client-side
 // apply.
 Json protected_from_pruning(Json crd) {
   crd.edit("metadata")
@@ -221,8 +225,6 @@ Json protected_from_pruning(Json crd) {
       .set("kustomize.toolkit.fluxcd.io/prune", "disabled");
   return crd;
 }
-
-}  // namespace
 
 std::string render_manifests(const manager::HostDeclarations& declared, const ManifestOptions& options) {
   const std::string ns = options.ns.empty() ? declared.config.admission.service_namespace : options.ns;

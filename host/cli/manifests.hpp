@@ -2,6 +2,7 @@
 
 #include "manager/host_declarations.hpp"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,5 +19,12 @@ struct ManifestOptions {
 
 /// Returns the objects that the host and its plugins need in a cluster, as YAML documents.
 std::string render_manifests(const manager::HostDeclarations& declared, const ManifestOptions& options);
+
+/// Returns the PolicyRule for one of a plugin's declared rules.
+Json policy_rule(const bridge::RbacRules::Target& target, const std::set<std::string>& verbs);
+
+/// Adds the annotations that tell Helm, Argo CD and Flux to keep a CRD, since deleting it deletes every
+/// object of its kind.
+Json protected_from_pruning(Json crd);
 
 }  // namespace davit::cli

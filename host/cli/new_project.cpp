@@ -33,8 +33,7 @@ std::map<std::string_view, std::string_view> files_in(std::string_view language)
                                                      {"crd.yaml", embedded::crd_yaml},
                                                      {"example.yaml", embedded::example_yaml},
                                                      {"plugin_test.cpp", embedded::plugin_test_cpp},
-                                                     {"settings.yaml", embedded::settings_yaml},
-                                                     {"values.yaml", embedded::values_yaml}};
+                                                     {"settings.yaml", embedded::settings_yaml}};
   if (language == "c") {
     files.insert(
         {{"plugin.c", embedded::plugin_c}, {"json.c", embedded::json_c}, {"json.h", embedded::json_h}});

@@ -321,11 +321,24 @@ class Deploy : public testing::Test {
     shell(concat(use_ccache,
                  R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)"),
           {directory.path(), build_path("bin/davit")});
+    // The image gets a second plugin, which has a secret setting.
+    std::filesystem::copy(build_path("tests/plugins/newer.so"), directory.path("greeter/build"));
+    shell(R"(cd "$1"
+             echo '!build/newer.so' >>.dockerignore
+             echo 'COPY build/newer.so /usr/lib/davit/plugins/' >>Dockerfile
+             echo '  newer: {config: {token: {valueFrom: {env: NEWER_TOKEN}}}}' >>config.yaml)",
+          {directory.path("greeter")});
     node.build_image("greeter:0.1.0",
                      {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", directory.path("greeter")});
     node.apply_yaml(
-        run_davit({"manifests", "--only", "crds", "--config", directory.path("greeter/config.yaml")}).out);
-    upgrade(second, os::read_file(directory.path("greeter/values.yaml")));
+        R"({apiVersion: v1, kind: Secret, metadata: {name: tokens}, stringData: {token: "open-sesame\n"}})",
+        "second");
+    upgrade(second, run_davit({"manifests", "--only", "values", "--image", "greeter:0.1.0", "--secret",
+                               "tokens", "--config", directory.path("greeter/config.yaml")})
+                        .out);
+    EXPECT_THAT(
+        node.run({"kubectl", "logs", "--namespace", "second", "deployment/second", "--container", "davit"}),
+        HasSubstr("backwards <emases-nepo>"));
 
     // The chart has no schema for this plugin, so its hook has to find the mistake.
     const auto config = [&] { return node.get("/api/v1/namespaces/second/configmaps/second")["data"]; };
@@ -342,6 +355,9 @@ class Deploy : public testing::Test {
         eventually([&] { return node.get("/apis/greeter.example.com/v1/namespaces/others/greetings/hello"); },
                    includes(yaml("status: {message: 'Hello, world!'}")), slow));
     EXPECT_EQ(node.get("/api/v1/namespaces/others/configmaps/hello")["data"]["message"], "Hello, world!");
+    node.run({"kubectl", "delete", "secret", "tokens", "--namespace", "second"});
+    // The next upgrade removes the plugin that needs that Secret.
+    second.values.edit("plugins").erase("newer");
   }
 
   void uninstalling_leaves_only_the_crd_and_the_users_objects() {

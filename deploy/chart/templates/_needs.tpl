@@ -5,20 +5,30 @@ What the enabled plugins need, as JSON:
   own       RBAC rules in the release's namespace
   watched   rules wherever the host watches
   cluster   rules that must be cluster-wide
-  leases    rules on the plugins' own Leases, by namespace
+  named     rules for namespaces that a plugin or its Lease names, by namespace
   optional  rules that are bound only on request, by the name of their role
   webhooks  whether there are any
 
-It is read from manifests/, which scripts/generate-chart fills from `davit manifests` with stand-in names.
+It is read from manifests/, which scripts/generate-chart fills from `davit manifests` with stand-in names, and
+from the `declares` of plugins from other images.
 */}}
 {{- define "davit.needs" -}}
-{{- $needs := dict "crds" list "converted" list "leases" dict "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
+{{- $needs := dict "crds" list "converted" list "named" dict "own" list "watched" list "cluster" list "optional" dict "webhooks" false -}}
 {{- $files := list -}}
 {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch") -}}
 {{- if .Values.cluster.namespaceSelector }}{{ $_ := set $needs "cluster" (list $namespaces) }}{{ end -}}
 {{- range $name, $plugin := include "davit.plugins" . | fromJson -}}
   {{- if $plugin.image -}}
     {{- $files = append $files "any-controller" -}}
+    {{- with $plugin.declares -}}
+      {{- include "davit.addDeclared" (list $needs .) -}}
+      {{- if and .namespaceMetrics (not $.Values.cluster.namespaces) -}}
+        {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces | uniq) -}}
+      {{- end -}}
+    {{- end -}}
+    {{- if and (not $plugin.secret) (contains (printf "\"/etc/davit-secrets/%s/" $name) (toJson $plugin.config)) -}}
+      {{- fail (printf "plugins.%s.secret: name the Secret that holds the plugin's secret settings" $name) -}}
+    {{- end -}}
     {{- if $plugin.webhooks -}}
       {{- $files = append $files "any-webhook" -}}
       {{- /* The webhook behind that file only mutates. */ -}}
@@ -57,7 +67,8 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
       {{- $_ := set $needs "crds" (append $needs.crds $object) -}}
       {{- if $object.spec.conversion }}{{ $_ := set $needs "converted" (append $needs.converted $object.metadata.name) }}{{ end -}}
     {{- else if dig "metadata" "labels" "davit/optional" "" $object -}}
-      {{- $_ := set $needs.optional (get $object.metadata.labels "davit/optional") $object.rules -}}
+      {{- $role := get $object.metadata.labels "davit/optional" -}}
+      {{- $_ := set $needs.optional $role (concat (get $needs.optional $role | default list) $object.rules) -}}
     {{- else if not (and (hasPrefix "any-" $file) (eq $where "watched")) -}}
       {{- range $object.rules -}}
         {{- $secret := and (eq $where "own") (has "secrets" .resources) -}}
@@ -75,6 +86,33 @@ It is read from manifests/, which scripts/generate-chart fills from `davit manif
   {{- end -}}
 {{- end -}}
 {{- toJson $needs | replace "stand-in-namespace" .Release.Namespace | replace "stand-in-host" (include "davit.name" .) -}}
+{{- end }}
+
+{{/* Takes a list of a host's needs and a plugin's `declares`, and adds the latter to the former. */}}
+{{- define "davit.addDeclared" -}}
+{{- $needs := first . -}}
+{{- $declares := last . -}}
+{{- $converted := $declares.conversions | default list -}}
+{{- $cluster := $declares.clusterRules | default list -}}
+{{- with $converted -}}
+  {{- $cluster = append $cluster (dict "apiGroups" (list "apiextensions.k8s.io") "resources" (list "customresourcedefinitions") "resourceNames" . "verbs" (list "list" "watch" "patch")) -}}
+{{- end -}}
+{{- range $key, $more := dict "watched" $declares.rules "cluster" $cluster "converted" $converted -}}
+  {{- range $more }}{{ $_ := set $needs $key (append (get $needs $key) .) }}{{ end -}}
+{{- end -}}
+{{- range $declares.namespaceRules -}}
+  {{- $_ := set $needs.named .namespace (concat (get $needs.named .namespace | default list) .rules) -}}
+{{- end -}}
+{{- range $declares.optionalRoles -}}
+  {{- $_ := set $needs.optional .name (concat (get $needs.optional .name | default list) .rules) -}}
+{{- end -}}
+{{- range $declares.crds -}}
+  {{- if has .metadata.name $converted -}}
+    {{- $service := dict "namespace" "stand-in-namespace" "name" "stand-in-host" "path" "/convert" "port" 443 -}}
+    {{- $_ := set .spec "conversion" (dict "strategy" "Webhook" "webhook" (dict "conversionReviewVersions" (list "v1") "clientConfig" (dict "service" $service))) -}}
+  {{- end -}}
+  {{- $_ := set $needs "crds" (append $needs.crds .) -}}
+{{- end -}}
 {{- end }}
 
 {{/* Takes a list of a context, and a plugin's name and values. Prints what that plugin needs just to run. */}}
@@ -97,7 +135,7 @@ over from another program or host, and for handing it back.
 {{- $cluster := list -}}
 {{- with $plugin.lease -}}
   {{- $rule := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list .name) "verbs" (list "get" "update") -}}
-  {{- $_ := set $needs.leases .namespace (append (get $needs.leases .namespace | default list) $rule | uniq) -}}
+  {{- $_ := set $needs.named .namespace (append (get $needs.named .namespace | default list) $rule | uniq) -}}
   {{- /* These are for restoring conversions, which happens after the plugin is disabled. */ -}}
   {{- with $own.converted -}}
     {{- $cluster = list (merge (dict "verbs" (list "list")) $crds) (merge (dict "verbs" (list "get" "patch") "resourceNames" .) $crds) -}}

@@ -91,6 +91,11 @@ spec:
             {{- if .Values.admission.certSecret }}
             - {name: tls, mountPath: /etc/davit-tls, readOnly: true}
             {{- end }}
+            {{- range $key, $plugin := $imported }}
+            {{- if $plugin.secret }}
+            - {name: secret-{{ $key }}, mountPath: /etc/davit-secrets/{{ $key }}, readOnly: true}
+            {{- end }}
+            {{- end }}
             {{- range .Values.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -106,6 +111,12 @@ spec:
         {{- with .Values.admission.certSecret }}
         - name: tls
           secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- range $key, $plugin := $imported }}
+        {{- with $plugin.secret }}
+        - name: secret-{{ $key }}
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
         {{- end }}
         {{- range .Values.extraVolumes }}
         - {{ toJson . }}

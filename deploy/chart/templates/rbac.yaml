@@ -8,7 +8,7 @@
 {{- range .Values.cluster.namespaces | default (list "") }}
   {{- $_ := set $rules . (concat (get $rules . | default list) $needs.watched) }}
 {{- end }}
-{{- range $namespace, $list := $needs.leases }}
+{{- range $namespace, $list := $needs.named }}
   {{- $_ := set $rules $namespace (concat (get $rules $namespace | default list) $list) }}
 {{- end }}
 

@@ -224,6 +224,79 @@ TEST_F(Chart, ADisabledPluginKeepsOnlyTheRulesToReleaseItsLeaseAndRestoreItsConv
               includes(yaml("plugins: {sandbox: {enabled: false, lease: {name: lock}}}")));
 }
 
+class PrintedValues : public Chart {
+ protected:
+  [[nodiscard]] Finished print(std::string_view plugins, std::vector<std::string> flags) const {
+    const std::string config =
+        directory.write("own.yaml", concat("{version: 1, pluginPath: [", quote(build_path("tests/plugins")),
+                                           "], plugins: ", plugins, "}"));
+    flags.insert(flags.begin(), {"manifests", "--only", "values", "--config", config});
+    return run_davit(std::move(flags));
+  }
+};
+
+// These two plugins have namespaced, cluster-wide and optional rules, CRDs, a conversion and a webhook.
+TEST_F(PrintedValues, GiveAPluginFromAnotherImageWhatItWouldGetInDavitsOwn) {
+  constexpr std::string_view plugins =
+      R"({sandbox: {config: {extensions: true, v1alpha1: true}, lease: {namespace: a, name: b}},
+      pvcscaling: {enabled: true, rights: [{verbs: [get], nonResourceURLs: [/version]}]}})";
+  const Finished printed =
+      print(plugins, {"--image", "mine", "--plugin", "sandbox", "--plugin", "pvcscaling"});
+  ASSERT_EQ(printed.status, 0) << printed.err;
+  const auto crds_of = [](const Objects& objects) {
+    Json crds;
+    for (const Json& object : objects) {
+      if (object["kind"] == "CustomResourceDefinition")
+        crds.set(object["metadata"]["name"].as_string(), object);
+    }
+    return crds;
+  };
+  for (const std::string scope : {"optionalRoles={kubelet-stats}", "cluster.namespaces={c}"}) {
+    const Objects own = render(concat("plugins: ", plugins), {"--set", scope});
+    const Objects imported = render(printed.out, {"--set", scope});
+    EXPECT_THAT(beyond(grants(own), grants(imported)), IsEmpty());
+    EXPECT_THAT(beyond(grants(imported), grants(own)), testing::Each(HasSubstr("webhookconfigurations ")));
+    EXPECT_EQ(crds_of(imported).size(), 5);
+    EXPECT_TRUE(crds_of(imported) == crds_of(own));
+  }
+}
+
+TEST_F(PrintedValues, ReadASecretSettingFromTheNamedSecretAndNeverShowIt) {
+  constexpr std::string_view plugins =
+      "{sandbox: {}, newer: {config: {token: open-sesame, onLeading: 1.30}}}";
+  const std::string printed = print(plugins, {"--image", "mine", "--secret", "tokens"}).out;
+  EXPECT_THAT(printed, testing::AllOf(HasSubstr("these keys: token\n"), Not(HasSubstr("sesame")),
+                                      Not(HasSubstr("sandbox"))));
+  const Objects rendered = render(printed);
+  EXPECT_EQ(
+      yaml(first_of(rendered, "ConfigMap")["data"]["config.yaml"].as_string())["plugins"]["newer"]["config"],
+      yaml("{onLeading: '1.30', token: {valueFrom: {file: /etc/davit-secrets/newer/token}}}"));
+  EXPECT_THAT(first_of(rendered, "Deployment")["spec"]["template"]["spec"], includes(yaml(R"(
+      volumes: [{}, {}, {}, {name: secret-newer, secret: {secretName: tokens}}]
+      containers: [{volumeMounts: [{}, {}, {}, {name: secret-newer, mountPath: /etc/davit-secrets/newer}]}])")));
+
+  EXPECT_THAT(attempt(print(plugins, {"--image", "mine"}).out).err,
+              HasSubstr("plugins.newer.secret: name the Secret"));
+  EXPECT_THAT(attempt(print(plugins, {}).out).err, HasSubstr("name the image"));
+}
+
+TEST_F(PrintedValues, KeepARuleForOneNamespaceInThatNamespace) {
+  const Finished printed =
+      print("{nodeagent: {config: {secretName: a, kubernetesVersion: '1.30', hostName: a}}}",
+            {"--image", "mine", "--plugin", "nodeagent"});
+  EXPECT_THAT(grants(render(printed.out)), testing::AllOf(testing::Contains("kube-system list /secrets *"),
+                                                          Not(testing::Contains("* list /secrets *"))));
+}
+
+TEST_F(PrintedValues, AreRefusedForWrongUsage) {
+  EXPECT_THAT(print("{sandbox: {}}", {}).err, HasSubstr("name one with --plugin"));
+  EXPECT_THAT(print("{newer: {}}", {"--plugin", "older"}).err,
+              HasSubstr(R"(does not enable the plugin "older")"));
+  EXPECT_THAT(print("{newer: {}}", {"--secret", "A B"}).err, HasSubstr("not a valid name for a Secret"));
+  EXPECT_THAT(print("{newer: {}}", {"--only", "crds"}).err, HasSubstr("takes no other part"));
+  EXPECT_THAT(run_davit({"manifests", "--image", "mine"}).err, HasSubstr("need --only values"));
+}
+
 struct Install {
   std::string name;
   std::string values;

@@ -47,7 +47,7 @@ TEST(New, FillsInEveryPlaceholderAndKeepsTheNameAString) {
     ASSERT_EQ(davit_new(directory, "no", language).status, 0);
     EXPECT_EQ(shell(R"(grep -rE '@[a-z]+@' "$1" || test $? = 1)", {directory.path()}), "");
     EXPECT_THAT(yaml(os::read_file(directory.path("no/config.yaml"))), includes({{"name", "no"}}));
-    EXPECT_TRUE(yaml(os::read_file(directory.path("no/values.yaml")))["plugins"].contains("no"));
+    EXPECT_TRUE(yaml(os::read_file(directory.path("no/config.yaml")))["plugins"].contains("no"));
   }
 }
 
