@@ -74,6 +74,7 @@ set(davit_testing_sources
   host.cpp
   internal.cpp
   normalizer.cpp
+  offline_cluster.cpp
   process.cpp
   scratch.cpp
   sweep.cpp

@@ -3,6 +3,7 @@
 #include "bridge/convert.hpp"
 #include "bridge/handles.hpp"
 #include "bridge/instance.hpp"
+#include "bridge/plan_observer.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 
@@ -103,8 +104,9 @@ davit_code enqueue(davit_call* call, davit_controller* controller, const davit_k
   return guarded(call, [&] {
     const Services& services = call->running();
     controller::Controller& queue = required(controller, "the controller").running.value();
-    // A plan drops timers, so that its result does not depend on how long it takes.
-    if (delay_ms <= 0 || !services.is_plan()) queue.enqueue(to_key(key), priority, to_delay(delay_ms));
+    if (delay_ms > 0 && services.is_plan())
+      return services.plan->note_timer(controller->options.name, to_key(key), to_delay(delay_ms));
+    queue.enqueue(to_key(key), priority, to_delay(delay_ms));
   });
 }
 

@@ -5,6 +5,8 @@
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
 
+#include <davit/time.hpp>
+
 namespace davit::bridge {
 namespace {
 
@@ -23,8 +25,13 @@ davit_code report_effect(davit_call* call, davit_str text) noexcept {
   });
 }
 
+std::int64_t now_us() noexcept {
+  return now().time_since_epoch().count();
+}
+
 }  // namespace
 
-constinit const davit_plan_ext plan_table{sizeof(davit_plan_ext), declare_support, is_plan, report_effect};
+constinit const davit_plan_ext plan_table{sizeof(davit_plan_ext), declare_support, is_plan, report_effect,
+                                          now_us};
 
 }  // namespace davit::bridge

@@ -7,13 +7,16 @@ davit_add_layer(plan
     cache_filler.cpp
     command.cpp
     crd_schema.cpp
+    field_owners.cpp
     findings.cpp
     kinds.cpp
+    local_host.cpp
     local_writer.cpp
     manifest_files.cpp
     merge.cpp
     offline_source.cpp
     overlay.cpp
+    owner_history.cpp
     plan_client.cpp
     planner.cpp
     read_only_rbac.cpp

@@ -72,9 +72,9 @@ std::string review_body(const Request& request, std::string_view api_version, co
 
 }  // namespace
 
-Admission::Admission(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins, Kinds& kinds,
-                     Overlay& overlay, Findings& findings)
-    : kinds_(kinds), overlay_(overlay), findings_(findings) {
+void Admission::set_webhooks(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins) {
+  mutators_.clear();
+  validators_.clear();
   for (const bool mutating : {true, false}) {
     const Json configuration = webhook::webhook_configuration(webhooks, mutating, {});
     for (const Json& settings : configuration["webhooks"].items()) {

@@ -28,9 +28,11 @@ class Admission {
     bool is_from_file = false;
   };
 
-  /// `webhooks` must have the webhooks of all `plugins`. The other arguments must outlive this.
-  Admission(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins, Kinds& kinds,
-            Overlay& overlay, Findings& findings);
+  Admission(Kinds& kinds, Overlay& overlay, Findings& findings)
+      : kinds_(kinds), overlay_(overlay), findings_(findings) {}
+
+  /// Replaces the webhooks. `webhooks` must have those of all `plugins`. No request may be running.
+  void set_webhooks(const webhook::WebhookSet& webhooks, std::list<bridge::Instance>& plugins);
 
   /// Returns whether any webhook is called for the creation or the update of that resource.
   [[nodiscard]] bool has_webhook_for(const api::Resource& resource) const;

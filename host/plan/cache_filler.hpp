@@ -22,6 +22,8 @@ class CacheFiller {
   /// Fills the caches that are new, and delivers the overlay's events, until neither is left. Returns whether
   /// there was any. No reconcile may be running.
   bool catch_up(const os::CancelScope& scope);
+  /// Drops the caches that no plugin uses, so that a later plugin gets new ones.
+  void release_caches() { tried_.clear(); }
 
  private:
   bool fill_new_caches(const os::CancelScope& scope);

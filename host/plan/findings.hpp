@@ -20,6 +20,8 @@ class Findings final : public bridge::PlanObserver {
   [[nodiscard]] bool has_error_of(const Author& author) const;
 
   void note_effect(const std::string& plugin, std::string text) override;
+  /// A plan drops timers, so that its result does not depend on how long it takes.
+  void note_timer(const std::string& /*controller*/, const Key& /*key*/, os::Duration /*delay*/) override {}
   std::optional<net::Response> respond(const std::string& plugin, const net::Download& request) override;
   void note_failed_get(const std::string& plugin, std::string_view url, std::string_view cause) override;
 

@@ -145,6 +145,28 @@ Json Kinds::crd_of_plugins(std::string_view group, std::string_view kind) const 
   return {};
 }
 
+std::shared_ptr<const api::Resource> Kinds::find_by_plural(std::string_view api_version,
+                                                           std::string_view plural,
+                                                           const os::CancelScope& scope) {
+  std::unique_lock lock(mutex_);
+  for (const auto& [key, resource] : resources_) {
+    if (resource->plural == plural && resource->api_version() == api_version) return resource;
+  }
+  std::vector<Json> crds = added_crds_;
+  lock.unlock();
+  const std::string crd_name = concat(plural, ".", group_of(api_version));
+  for (const bridge::Instance& plugin : plugins_) {
+    for (const auto& [name, text] : plugin.declarations().crds) {
+      if (name == crd_name) crds.push_back(Json::parse(text));
+    }
+  }
+  for (const Json& crd : crds) {
+    if (crd["metadata"]["name"] == crd_name)
+      return resolve(api_version, crd["spec"]["names"]["kind"].as_string(), scope);
+  }
+  return nullptr;
+}
+
 bool Kinds::is_installed(const api::Resource& resource) const {
   const std::scoped_lock lock(mutex_);
   return !missing_crds_.contains(crd_name_of(resource));

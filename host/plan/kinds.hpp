@@ -34,6 +34,10 @@ class Kinds final : public api::RestMapper {
   /// This does nothing, because a plan sees each kind as it first found it.
   void forget(std::string_view /*api_version*/) override {}
 
+  /// Returns the resource with that plural, if its kind has been resolved or a CRD defines it, or else null.
+  std::shared_ptr<const api::Resource> find_by_plural(std::string_view api_version, std::string_view plural,
+                                                      const os::CancelScope& scope);
+
   /// Returns whether the cluster can have objects of a resource that `resolve` has returned.
   [[nodiscard]] bool is_installed(const api::Resource& resource) const;
   /// Returns the names of the CRDs that have been resolved, and that the cluster lacks.

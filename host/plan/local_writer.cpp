@@ -83,10 +83,20 @@ std::optional<json::ObjectPtr> LocalWriter::try_write(Admission::Request request
   const api::Resource& resource = request.resource;
   json::ObjectPtr current = overlay_.get(resource, request.key, scope);
   const Json& before = request.old_object = read(resource, current, scope);
-  Json object = prepare(
-      request, apply_operation(resource, operation, before, kinds_.schema_of(resource, scope)), scope);
+  const Json& schema = kinds_.schema_of(resource, scope);
+  const bool is_apply = operation.verb == Verb::Apply;
+  const FieldOwners owners = is_apply ? owners_for_apply(resource, current, author, schema) : FieldOwners();
+  Json object = prepare(request, apply_operation(resource, operation, before, schema, owners), scope);
   admit(request, object, scope);
-  if (object == before) return current;
+  const auto record_owner = [&](const json::ObjectPtr& after) {
+    owners_.record(
+        {manager_of(operation), current, after, is_apply ? applied_fields(resource, operation) : Json()});
+  };
+  if (object == before) {
+    // An apply shares the fields that already have its values, and gives up those that it leaves out.
+    if (is_apply && !request.dry_run) record_owner(current);
+    return current;
+  }
 
   const bool is_gone = is_deleting(object) && object["metadata"]["finalizers"].empty() &&
                        object["metadata"]["deletionGracePeriodSeconds"].as_int() == 0;
@@ -95,9 +105,39 @@ std::optional<json::ObjectPtr> LocalWriter::try_write(Admission::Request request
   kinds_.add_if_crd(object);
   const std::scoped_lock lock(commit_mutex_);
   if (!overlay_.replace(resource, request.key, current, is_gone ? nullptr : stored)) return std::nullopt;
+  record_owner(stored);
   log_.record_change(resource, author, !request.subresource.empty(),
                      current ? json::Object::read(before.dump()) : nullptr, stored);
   return stored;
+}
+
+FieldOwners LocalWriter::owners_for_apply(const api::Resource& resource, const json::ObjectPtr& object,
+                                          const Author& author, const Json& schema) {
+  if (!object) return {};
+  if (!owners_.is_complete(object->uid())) {
+    findings_.add_warning(
+        {author.plugin},
+        "it uses server-side apply, and a plan does not show the fields that an apply would remove");
+  }
+  return owners_.owners_of(object->uid(), merge_schema(resource, schema));
+}
+
+void LocalWriter::orphan_dependents(const json::Object& owner, const os::CancelScope& scope) {
+  for (const json::ObjectPtr& known : overlay_.known_objects()) {
+    if (known->text().find(owner.uid()) == std::string_view::npos) continue;
+    Json object = Json::parse(known->text());
+    Json& metadata = object.edit("metadata");
+    Json references = metadata.erase("ownerReferences");
+    if (std::erase_if(references.edit_items(), [&](const Json& one) { return one["uid"] == owner.uid(); }) ==
+        0)
+      continue;
+    if (!references.empty()) metadata.set("ownerReferences", std::move(references));
+    const auto resource = kinds_.resolve(object["apiVersion"].as_string(), object["kind"].as_string(), scope);
+    const json::ObjectPtr stored = with_new_version(std::move(object));
+    const std::scoped_lock lock(commit_mutex_);
+    if (overlay_.replace(*resource, {std::string(known->ns()), std::string(known->name())}, known, stored))
+      owners_.record({{"kube-controller-manager"}, known, stored});
+  }
 }
 
 // A plan has no kubelet or garbage collector to wait for, so only finalizers keep a deleted object.
@@ -116,6 +156,7 @@ std::optional<json::ObjectPtr> LocalWriter::try_delete(Admission::Request reques
   admission_.mutate(request, nothing, scope);
   admission_.validate(request, nothing, scope);
   if (request.dry_run || is_deleting(object)) return current;
+  if (operation.propagation == "Orphan") orphan_dependents(*current, scope);
 
   Json& metadata = object.edit("metadata").set("deletionTimestamp", format_time(now()));
   if (metadata.contains("generation")) metadata.set("generation", metadata["generation"].as_int() + 1);
@@ -149,6 +190,7 @@ void LocalWriter::apply(const api::Resource& resource, const Key& key, const Jso
     const json::ObjectPtr stored = with_new_version(std::move(object));
     const std::scoped_lock lock(commit_mutex_);
     if (!overlay_.replace(resource, key, current, stored)) continue;
+    owners_.record({{"kubectl-client-side-apply"}, current, stored});
     for (const Author& webhook : webhooks) log_.record_change(resource, webhook, false, applied, stored);
     return;
   }

@@ -4,6 +4,7 @@
 #include "plan/admission.hpp"
 #include "plan/kinds.hpp"
 #include "plan/overlay.hpp"
+#include "plan/owner_history.hpp"
 #include "plan/write_log.hpp"
 
 #include <atomic>
@@ -18,8 +19,8 @@ namespace davit::plan {
 /// the API server's error. This class is thread-safe.
 class LocalWriter {
  public:
-  LocalWriter(Kinds& kinds, Overlay& overlay, Admission& admission, WriteLog& log)
-      : kinds_(kinds), overlay_(overlay), admission_(admission), log_(log) {}
+  LocalWriter(Kinds& kinds, Overlay& overlay, Admission& admission, WriteLog& log, Findings& findings)
+      : kinds_(kinds), overlay_(overlay), admission_(admission), log_(log), findings_(findings) {}
 
   /// Makes a plugin's write, and logs it if it changes anything. Returns the object as it now is.
   json::ObjectPtr perform(const api::Resource& resource, const client::Operation& operation,
@@ -40,6 +41,12 @@ class LocalWriter {
   std::optional<json::ObjectPtr> try_delete(Admission::Request request, const client::Operation& operation,
                                             const Author& author, const os::CancelScope& scope);
 
+  FieldOwners owners_for_apply(const api::Resource& resource, const json::ObjectPtr& object,
+                               const Author& author, const Json& schema);
+  /// Removes the references to `owner` from the objects that the plan has read or written, as the garbage
+  /// collector would.
+  void orphan_dependents(const json::Object& owner, const os::CancelScope& scope);
+
   /// Returns the object with the defaults of its schema, or null.
   Json read(const api::Resource& resource, const json::ObjectPtr& object, const os::CancelScope& scope);
   /// Does everything to a sent object that comes before admission.
@@ -53,6 +60,8 @@ class LocalWriter {
   Overlay& overlay_;
   Admission& admission_;
   WriteLog& log_;
+  Findings& findings_;
+  OwnerHistory owners_;
   std::atomic<std::uint64_t> serial_ = 0;
   // This keeps the log in the order in which the writes were stored.
   std::mutex commit_mutex_;

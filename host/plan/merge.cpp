@@ -13,33 +13,31 @@
 namespace davit::plan {
 namespace {
 
-/// The fields that identify an item of a list. If there are none, the list is a set of plain values.
-using MergeKeys = std::vector<std::string_view>;
-
 // The merge keys of built-in kinds are only in the API server's OpenAPI document, which has megabytes. In the
 // common kinds the name of a list decides its key.
+constexpr auto builtin_keys = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"conditions", "type"},
+    {"containers", "name"},
+    {"env", "name"},
+    {"ephemeralContainers", "name"},
+    {"hostAliases", "ip"},
+    {"imagePullSecrets", "name"},
+    {"initContainers", "name"},
+    {"ownerReferences", "uid"},
+    {"ports", "containerPort"},
+    {"ports", "port"},
+    {"schedulingGates", "name"},
+    {"secrets", "name"},
+    {"topologySpreadConstraints", "topologyKey"},
+    {"volumeDevices", "devicePath"},
+    {"volumeMounts", "mountPath"},
+    {"volumes", "name"},
+    {"webhooks", "name"},
+});
+
 std::optional<MergeKeys> builtin_merge_keys(std::string_view list, const Json& first_item) {
-  constexpr auto keys = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"conditions", "type"},
-      {"containers", "name"},
-      {"env", "name"},
-      {"ephemeralContainers", "name"},
-      {"hostAliases", "ip"},
-      {"imagePullSecrets", "name"},
-      {"initContainers", "name"},
-      {"ownerReferences", "uid"},
-      {"ports", "containerPort"},
-      {"ports", "port"},
-      {"schedulingGates", "name"},
-      {"secrets", "name"},
-      {"topologySpreadConstraints", "topologyKey"},
-      {"volumeDevices", "devicePath"},
-      {"volumeMounts", "mountPath"},
-      {"volumes", "name"},
-      {"webhooks", "name"},
-  });
   if (list == "finalizers") return MergeKeys();
-  for (const auto& [name, key] : keys) {
+  for (const auto& [name, key] : builtin_keys) {
     if (name == list && first_item.contains(key)) return MergeKeys{key};
   }
   return std::nullopt;
@@ -79,8 +77,7 @@ Json merge_list(Json target, const Json& patch, const Json& schema, const MergeK
 
 Json merge_value(Json target, const Json& patch, const Json& schema, std::string_view name) {
   if (patch.is_array() && target.is_array()) {
-    const auto keys =
-        schema.is_null() ? builtin_merge_keys(name, patch.item(0)) : declared_merge_keys(schema);
+    const auto keys = merge_keys(name, schema, patch.item(0));
     if (keys) return merge_list(std::move(target), patch, schema, *keys);
   }
   if (!patch.is_object()) return patch;
@@ -140,6 +137,16 @@ Json last_applied(const Json& live) {
 }
 
 }  // namespace
+
+bool is_merged_list(std::string_view name, const Json& schema) {
+  if (!schema.is_null()) return declared_merge_keys(schema).has_value();
+  return name == "finalizers" ||
+         std::ranges::any_of(builtin_keys, [&](const auto& entry) { return entry.first == name; });
+}
+
+std::optional<MergeKeys> merge_keys(std::string_view name, const Json& schema, const Json& item) {
+  return schema.is_null() ? builtin_merge_keys(name, item) : declared_merge_keys(schema);
+}
 
 Json merge_by_keys(Json target, const Json& patch, const Json& schema) {
   return merge_value(std::move(target), patch, schema, {});

@@ -49,6 +49,17 @@ std::vector<json::ObjectPtr> Overlay::list(const api::Resource& resource, const 
   return found;
 }
 
+std::vector<json::ObjectPtr> Overlay::known_objects() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<json::ObjectPtr> known;
+  for (const auto& [kind, objects] : objects_) {
+    for (const auto& [key, object] : objects) {
+      if (object) known.push_back(object);
+    }
+  }
+  return known;
+}
+
 void Overlay::assume(const api::Resource& resource, const Key& key, const json::ObjectPtr& object) {
   const std::scoped_lock lock(mutex_);
   remember(resource, key, object);

@@ -31,6 +31,9 @@ class Overlay {
   std::vector<json::ObjectPtr> list(const api::Resource& resource, const cache::WatchSpec& spec,
                                     const os::CancelScope& scope);
 
+  /// Returns the objects that have been read or written so far, of all kinds.
+  std::vector<json::ObjectPtr> known_objects();
+
   /// Makes `get` return `object`, which may be null, unless it has already returned something for that key.
   void assume(const api::Resource& resource, const Key& key, const json::ObjectPtr& object);
   /// Replaces an object that `get` has returned as `expected`. Either may be null. Returns false, and does

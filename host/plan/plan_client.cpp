@@ -34,11 +34,6 @@ json::ObjectPtr PlanClient::perform(const api::Resource& resource, const client:
   // A plugin makes a dry run to learn whether the write would fail.
   if (operation.dry_run && operation.verb != Get && !is_review(resource.group)) return write();
 
-  if (operation.verb == Apply) {
-    deps_.findings.add_warning(
-        {plugin_},
-        "it uses server-side apply, and a plan does not show the fields that an apply would remove");
-  }
   const std::string what =
       concat(bridge::rbac_verb_of(operation.verb), " ",
              trim(controller::object_title(resource.kind, operation.ns, operation.name)));

@@ -14,7 +14,8 @@ namespace {
 
 using Outcome = controller::Result::Kind;
 
-// A running host would not start the controller either.
+}  // namespace
+
 bool has_synced_caches(const bridge::Instance& plugin, const davit_controller& controller) {
   const auto is_synced = [](const bridge::Trigger& trigger) {
     return !trigger.cache || std::ranges::all_of(trigger.cache->view->informers(),
@@ -28,8 +29,6 @@ bool is_in_selected_namespace(const bridge::Instance& plugin, const Key& key) {
   return !namespaces.has_selector() || key.ns.empty() || namespaces.may_include(key.ns) ||
          plugin.declarations().rbac.names_namespace(key.ns);
 }
-
-}  // namespace
 
 void Rounds::run(const os::CancelScope& scope) {
   for (std::size_t round = 0;; ++round) {

@@ -13,6 +13,12 @@
 
 namespace davit::plan {
 
+/// Returns whether the caches are ready for which a running host would wait before it starts the controller.
+bool has_synced_caches(const bridge::Instance& plugin, const davit_controller& controller);
+
+/// Returns whether a running host would reconcile the key, given `cluster.namespaceSelector`.
+bool is_in_selected_namespace(const bridge::Instance& plugin, const Key& key);
+
 /// Runs the reconciles of a plan in rounds, until none is due. The watch events of one round's writes are
 /// delivered before the next, so a key runs at most once in a round.
 class Rounds {

@@ -2,6 +2,7 @@
 
 #include "api/response.hpp"
 #include "plan/builtin_kinds.hpp"
+#include "plan/crd_schema.hpp"
 #include "plan/merge.hpp"
 #include "plan/status_errors.hpp"
 
@@ -17,14 +18,55 @@ namespace {
 
 using Verb = client::Operation::Verb;
 
-Json patched(const api::Resource& resource, Verb verb, const Json& current, Json body, const Json& schema) {
+Json patched(const api::Resource& resource, Verb verb, const Json& current, Json body) {
   if (verb == Verb::MergePatch) return apply_merge_patch(current, body);
   if (verb == Verb::JsonPatch) return apply_json_patch(current, body);
-  if (verb == Verb::Create || verb == Verb::Update) return body;
-  if (is_builtin_group(resource.group)) return merge_by_keys(current, body, {});
-  if (verb == Verb::StrategicPatch)
+  if (verb != Verb::StrategicPatch) return body;
+  if (!is_builtin_group(resource.group))
     throw api::status_error(415, "UnsupportedMediaType", "a custom resource takes no strategic merge patch");
-  return merge_by_keys(current, body, schema.is_null() ? Json::object() : schema);
+  return merge_by_keys(current, body, {});
+}
+
+Error apply_conflict(const std::vector<FieldOwners::Conflict>& conflicts) {
+  Json causes;
+  std::vector<std::string> parts;
+  for (const auto& [manager, field] : conflicts) {
+    const std::string message = concat("conflict with ", quote(manager));
+    causes.push({{"reason", "FieldManagerConflict"}, {"message", message}, {"field", field}});
+    parts.push_back(concat(message, ": ", field));
+  }
+  const std::string message = concat("Apply failed with ", parts.size(),
+                                     parts.size() == 1 ? " conflict: " : " conflicts: ", join(parts, "; "));
+  Json status = api::status_error(409, "Conflict", message).status();
+  return {message, std::move(status.set("details", {{"causes", std::move(causes)}}))};
+}
+
+Json applied(const api::Resource& resource, const client::Operation& operation, const Json& current,
+             const Json& schema, const FieldOwners& owners) {
+  const Json wanted = applied_fields(resource, operation);
+  const FieldManager manager = manager_of(operation);
+  const Json& rules = merge_schema(resource, schema);
+  if (current.is_null() && !wanted["metadata"]["uid"].as_string().empty())
+    throw api::status_error(409, "Conflict", "uid mismatch: the object has a UID, and does not exist");
+  if (!operation.force) {
+    if (const auto conflicts = owners.conflicts(manager, current, wanted, rules); !conflicts.empty())
+      throw apply_conflict(conflicts);
+  }
+  return owners.apply(manager, current, wanted, rules);
+}
+
+// An apply cannot be merged without knowing each of its fields, so it is checked even if it is not strict.
+void check_fields_are_known(const api::Resource& resource, const client::Operation& operation, Json object,
+                            const Json& schema) {
+  const std::vector<std::string> unknown = prune_and_default(object, schema);
+  if (unknown.empty()) return;
+  const std::string fields = join(unknown, ", ");
+  if (operation.verb == Verb::Apply)
+    throw api::status_error(500, {}, concat(fields, ": field not declared in schema"));
+  const std::string cause = concat("strict decoding error: unknown field ", fields);
+  if (operation.verb == Verb::Create || operation.verb == Verb::Update)
+    throw api::status_error(400, "BadRequest", cause);
+  throw invalid_object(resource, operation.name, cause);
 }
 
 void copy_member(const Json& from, Json& to, std::string_view key) {
@@ -55,8 +97,30 @@ void encode_string_data(const api::Resource& resource, std::string_view name, Js
 
 }  // namespace
 
+FieldManager manager_of(const client::Operation& operation) {
+  return {operation.field_manager, operation.verb == Verb::Apply, !operation.subresource.empty()};
+}
+
+Json applied_fields(const api::Resource& resource, const client::Operation& operation) {
+  Json body = Json::parse(operation.body);
+  if (!body.is_object()) throw Error(Code::Invalid, "expected an object");
+  Json status = resource.has_status ? body.erase("status") : Json();
+  if (operation.subresource.empty()) return body;
+  const Json& metadata = body["metadata"];
+  Json fields{
+      {"metadata",
+       {{"uid", metadata["uid"].as_string()}, {"resourceVersion", metadata["resourceVersion"].as_string()}}}};
+  if (!status.is_null()) fields.set("status", std::move(status));
+  return fields;
+}
+
+const Json& merge_schema(const api::Resource& resource, const Json& schema) {
+  static const Json no_merged_lists = Json::object();
+  return schema.is_null() && !is_builtin_group(resource.group) ? no_merged_lists : schema;
+}
+
 Json apply_operation(const api::Resource& resource, const client::Operation& operation, const Json& current,
-                     const Json& schema) {
+                     const Json& schema, const FieldOwners& owners) {
   const std::string_view name = current["metadata"]["name"].as_string(operation.name);
   if (operation.verb == Verb::Create && !current.is_null()) throw already_exists(resource, name);
   const bool creates =
@@ -66,16 +130,25 @@ Json apply_operation(const api::Resource& resource, const client::Operation& ope
 
   Json object;
   try {
-    object = patched(resource, operation.verb, current, Json::parse(operation.body), schema);
+    object = operation.verb == Verb::Apply
+                 ? applied(resource, operation, current, schema, owners)
+                 : patched(resource, operation.verb, current, Json::parse(operation.body));
   } catch (const Error& error) {
     if (error.code() != Code::Invalid) throw;
     throw invalid_object(resource, name, error.what());
   }
-  for (const std::string_view precondition : {"resourceVersion", "uid"}) {
+  const auto differs = [&](std::string_view precondition) {
     const std::string_view given = object["metadata"][precondition].as_string();
-    if (!given.empty() && !current.is_null() && current["metadata"][precondition] != given)
-      throw conflict(resource, name);
-  }
+    return !given.empty() && !current.is_null() && current["metadata"][precondition] != given;
+  };
+  if (differs("resourceVersion") || (differs("uid") && operation.verb == Verb::Update))
+    throw conflict(resource, name);
+  // To the API server, a patch with another UID is an attempt to change it. But the status of a custom
+  // resource takes its metadata from the stored object.
+  if (differs("uid") && (operation.subresource.empty() || is_builtin_group(resource.group)))
+    throw invalid_object(resource, name, "metadata.uid: field is immutable");
+  if (operation.strict || operation.verb == Verb::Apply)
+    check_fields_are_known(resource, operation, object, schema);
   return object;
 }
 

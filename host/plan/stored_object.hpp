@@ -3,6 +3,7 @@
 
 #include "api/request.hpp"
 #include "client/operation.hpp"
+#include "plan/field_owners.hpp"
 
 #include <davit/json.hpp>
 #include <davit/key.hpp>
@@ -11,10 +12,19 @@
 
 namespace davit::plan {
 
+FieldManager manager_of(const client::Operation& operation);
+
+/// Returns the part of an apply's body that counts, which is either its status or all the rest.
+Json applied_fields(const api::Resource& resource, const client::Operation& operation);
+
+/// Returns the schema for `FieldOwners`, given that of the kind's CRD, which may be null.
+const Json& merge_schema(const api::Resource& resource, const Json& schema);
+
 /// Returns `current` with the update or patch of `operation` applied, or for a create its body. `current` is
-/// null if there is no such object. Throws the API server's error, such as NotFound or Conflict.
+/// null if there is no such object. Throws the API server's error, such as NotFound or Conflict. Only an
+/// apply uses `owners`.
 Json apply_operation(const api::Resource& resource, const client::Operation& operation, const Json& current,
-                     const Json& schema);
+                     const Json& schema, const FieldOwners& owners);
 
 /// Returns `object` without the fields that a write to it, or to its status, cannot change. `current` is null
 /// for a create.

@@ -1,11 +1,13 @@
 #include <davit/time.hpp>
 
+#include "clock.hpp"
 #include "digits.hpp"
 
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -13,6 +15,8 @@ namespace davit {
 namespace {
 
 namespace chrono = std::chrono;
+
+constinit std::atomic<Time (*)()> other_clock = nullptr;
 
 // In `shape`, a 9 stands for any digit.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -71,7 +75,12 @@ Time writable(Time time) {
 
 }  // namespace
 
+void detail::use_clock(Time (*clock)()) noexcept {
+  other_clock = clock;
+}
+
 Time now() {
+  if (const auto clock = other_clock.load()) return clock();
   return chrono::floor<chrono::microseconds>(chrono::system_clock::now());
 }
 

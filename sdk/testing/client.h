@@ -1,6 +1,7 @@
 /* The parts of the host that the testing library uses, through a shared library: its API client, its YAML
- * reader and an HTTP proxy. A test therefore needs neither Boost nor OpenSSL, and may be built by any
- * compiler. This is not a public interface: the two libraries are installed together. */
+ * reader, an HTTP proxy, and what runs plugins with no cluster. A test therefore needs neither Boost nor
+ * OpenSSL, and may be built by any compiler. This is not a public interface: the two libraries are installed
+ * together. */
 #ifndef DAVIT_TESTING_CLIENT_H
 #define DAVIT_TESTING_CLIENT_H
 
@@ -58,6 +59,19 @@ void davit_test_relay_watch(davit_test_exchange* exchange, void (*before_bytes)(
                             void* context);
 /* Breaks the exchange's connections to the host and to the API server. [any thread] */
 void davit_test_cut(davit_test_exchange* exchange);
+
+/* Plugins that run in this process, with no cluster. */
+typedef struct davit_test_offline davit_test_offline;
+
+/* Gets a plugin's HTTP request, and returns the response or an error. Both are JSON, with the body in base64.
+ * [any thread] [concurrent] */
+typedef davit_test_reply (*davit_test_http_fn)(void* context, davit_str request);
+
+davit_test_reply davit_test_start_offline(davit_str config_file, davit_test_http_fn respond, void* context,
+                                          davit_test_offline** offline);
+void davit_test_stop_offline(davit_test_offline* offline);
+/* Runs one of the commands that host/testing/offline.cpp lists. The arguments and the result are JSON. */
+davit_test_reply davit_test_ask_offline(davit_test_offline* offline, davit_str command, davit_str arguments);
 
 #ifdef __cplusplus
 }

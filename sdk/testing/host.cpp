@@ -56,17 +56,6 @@ std::string ask(std::uint16_t port, std::string_view request) {
   return answer;
 }
 
-Json with_plugins_beside_test(Json config) {
-  const auto directory = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const Json plugins = config["plugins"];
-  for (const auto& [name, plugin] : plugins.members()) {
-    const auto file = directory / (name + ".so");
-    if (!plugin.contains("path") && exists(file))
-      config.edit("plugins").edit(name).set("path", file.native());
-  }
-  return config;
-}
-
 }  // namespace
 
 Finished run_davit(std::vector<std::string> arguments) {
@@ -104,7 +93,7 @@ Host::Host(ControlPlane& cluster, const HostOptions& options)
       wrapped_(!options.wrapper.empty()),
       shows_log_(options.shows_log) {
   command_.words.insert(command_.words.begin(), options.wrapper.begin(), options.wrapper.end());
-  Json config = with_plugins_beside_test(options.config);
+  Json config = detail::with_plugins_beside_test(options.config);
   if (!config.contains("admission")) config.set("admission", admission_on(free_port()));
   if (!config.contains("version")) config.set("version", 1);
   if (!config.contains("stateDir")) config.set("stateDir", folder_.path("state"));

@@ -5,6 +5,7 @@
 #include <davit/text.hpp>
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <new>
@@ -20,6 +21,17 @@ std::string program() {
 
 std::string script(std::string_view name) {
   return concat(DAVIT_SCRIPTS, "/", name);
+}
+
+Json with_plugins_beside_test(Json config) {
+  const auto directory = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const Json plugins = config["plugins"];
+  for (const auto& [name, plugin] : plugins.members()) {
+    const auto file = directory / (name + ".so");
+    if (!plugin.contains("path") && exists(file))
+      config.edit("plugins").edit(name).set("path", file.native());
+  }
+  return config;
 }
 
 std::string read_file(const std::string& path) {

@@ -3,6 +3,8 @@
 
 #include "client.h"
 
+#include <davit/json.hpp>
+
 #include <string>
 #include <string_view>
 
@@ -12,6 +14,9 @@ namespace davit::test::detail {
 std::string program();
 /// Returns the path of one of the scripts that run a control plane.
 std::string script(std::string_view name);
+
+/// Returns the config with a `path` for each plugin that has none and is in the test program's directory.
+Json with_plugins_beside_test(Json config);
 
 std::string read_file(const std::string& path);
 

@@ -358,6 +358,7 @@ FIELD(davit_plan_ext, struct_size, 0, 4);
 FIELD(davit_plan_ext, declare_support, 8, 8);
 FIELD(davit_plan_ext, is_plan, 16, 8);
 FIELD(davit_plan_ext, report_effect, 24, 8);
+FIELD(davit_plan_ext, now_us, 32, 8);
 #endif
 
 /* tasks.h */

@@ -11,6 +11,7 @@ davit_add_test_plugin(careless careless_plugin.cpp)
 davit_add_test_plugin(admitting webhook_plugin.cpp)
 davit_add_test_plugin(newer newer_plugin.cpp)
 davit_add_test_plugin(crashing crashing_plugin.cpp)
+davit_add_test_plugin(gadget gadget_plugin.cpp)
 davit_add_test_plugin(planned planned_plugin.cpp)
 davit_add_test_plugin(scripted scripted_plugin.cpp)
 

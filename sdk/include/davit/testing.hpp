@@ -1,5 +1,5 @@
 /// All that a test of a plugin includes. It builds on GoogleTest, and runs the real host on a real API
-/// server.
+/// server. For a test with no cluster, see `OfflineCluster`.
 ///
 ///     ControlPlane& cluster = ControlPlane::shared();
 ///     const Host host(cluster, {.config = yaml("plugins: {stamp: {}}")});
@@ -12,5 +12,6 @@
 #include <davit/testing/checks.hpp>
 #include <davit/testing/control_plane.hpp>
 #include <davit/testing/host.hpp>
+#include <davit/testing/offline_cluster.hpp>
 #include <davit/testing/sweep.hpp>
 #include <davit/text.hpp>

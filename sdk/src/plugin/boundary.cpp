@@ -1,5 +1,7 @@
 #include "boundary.hpp"
 
+#include "../clock.hpp"
+
 #include <davit/json.hpp>
 #include <davit/plugin.hpp>
 #include <davit/text.hpp>
@@ -35,6 +37,8 @@ void bind(const davit_host& host) {
   bind_all(bound.admission, bound.api, bound.cache, bound.controller, bound.download, bound.events,
            bound.http, bound.metrics, bound.object, bound.plan, bound.tasks, bound.trace, bound.watches,
            bound.yaml, bound.outbound);
+  if (bound.plan.find(&davit_plan_ext::now_us))
+    use_clock([] { return Time(std::chrono::microseconds(bound.plan->now_us())); });
 }
 
 const Tables& tables() noexcept {

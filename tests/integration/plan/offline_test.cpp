@@ -59,6 +59,15 @@ TEST_F(OfflinePlan, SaysWhichKindsOfTheFilesNoPluginSees) {
           "no plugin reads or admits these kinds in the files: Job, SandboxTemplate, SandboxWarmPool\n"));
 }
 
+TEST_F(OfflinePlan, WarnsOfAnApplyOnlyWhereItDoesNotKnowTheFieldManagers) {
+  const std::string gadget =
+      "{apiVersion: test.davit.dev/v1, kind: Gadget, metadata: {name: map}, spec: {data: {a: b}}}\n---\n";
+  const std::string stored = "{apiVersion: v1, kind: ConfigMap, metadata: {name: map, uid: stored}}";
+  EXPECT_THAT(plan("gadget: {}", gadget).out,
+              AllOf(HasSubstr("# create ConfigMap"), Not(HasSubstr("server-side"))));
+  EXPECT_THAT(plan("gadget: {}", gadget + stored).out, HasSubstr("the fields that an apply would remove"));
+}
+
 TEST_F(OfflinePlan, DoesNotWaitForAPooledSandboxToGetAnAddress) {
   EXPECT_THAT(writes_of(plan_as_json(3, with_pools,
                                      concat(pool_of(1), "\n---\n", os::read_file(example("sandbox/claim"))))),

@@ -28,6 +28,10 @@ typedef struct davit_plan_ext {
    * The user reads `text`, so it must hold no secret. The same text is listed only once. Outside a plan this
    * does nothing. [running] */
   davit_code (*report_effect)(davit_call* call, davit_str text);
+
+  /* Returns the time, in microseconds since 1970 in UTC. It is the system's time, except in a test with no
+   * cluster, which runs the plugin as a plan does and moves this clock. [any thread, at any time] */
+  int64_t (*now_us)(void);
 } davit_plan_ext;
 
 #ifdef __cplusplus
