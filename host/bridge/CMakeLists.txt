@@ -14,6 +14,7 @@ davit_add_layer(bridge
     ext_api.cpp
     ext_cache.cpp
     ext_controller.cpp
+    ext_digest.cpp
     ext_download.cpp
     ext_events.cpp
     ext_http.cpp
@@ -21,13 +22,16 @@ davit_add_layer(bridge
     ext_object.cpp
     ext_outbound.cpp
     ext_plan.cpp
+    ext_scope.cpp
     ext_tasks.cpp
     ext_trace.cpp
     ext_watches.cpp
     ext_yaml.cpp
     failure_events.cpp
+    field_warnings.cpp
     host_table.cpp
     instance.cpp
+    leading_actions.cpp
     lease_fence.cpp
     library.cpp
     metric.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bridge/field_warnings.hpp"
 #include "bridge/handles.hpp"
 #include "bridge/library.hpp"
 #include "bridge/namespace_follower.hpp"
@@ -95,6 +96,7 @@ class Instance {
   /// Use `davit_call::declaring` instead, which checks that the plugin is in its setup.
   [[nodiscard]] Declarations& declarations_in_setup() noexcept { return declarations_; }
   [[nodiscard]] Handles& handles() noexcept { return handles_; }
+  [[nodiscard]] const Handles& handles() const noexcept { return handles_; }
   /// Returns the client for the plugin's requests. It enforces the plugin's RBAC rules, and counts its calls.
   [[nodiscard]] client::ClusterClient& client() const noexcept { return *client_; }
   /// Returns the same client without those wrappers, for requests that the host makes on the plugin's
@@ -102,6 +104,7 @@ class Instance {
   [[nodiscard]] client::ClusterClient& unchecked_client() const noexcept { return *unchecked_client_; }
   [[nodiscard]] Services& services() const noexcept { return *services_; }
   [[nodiscard]] PluginUsage& usage() noexcept { return usage_; }
+  [[nodiscard]] FieldWarnings& field_warnings() noexcept { return field_warnings_; }
   [[nodiscard]] os::ThreadPool& request_pool() noexcept { return request_pool_; }
   /// The API server is waiting during an admission request, so a webhook's requests have their own threads
   /// and never queue behind those of reconciles.
@@ -119,6 +122,7 @@ class Instance {
                                            const os::CancelScope& scope);
   bool wait_until_runnable(davit_controller& controller, const os::CancelScope& scope);
   bool wait_for_new_lists(davit_controller& controller, os::Instant since, const os::CancelScope& scope);
+  void run_leading_actions(const os::CancelScope& scope);
   void serve_webhooks();
   void enter_quarantine();
   bool has_object_changed_since_crash();
@@ -127,6 +131,7 @@ class Instance {
   const config::Plugin config_;
   const Library library_;
   PluginUsage usage_;
+  FieldWarnings field_warnings_;
   Declarations declarations_;
   Handles handles_;
   void* self_ = nullptr;

@@ -1,7 +1,8 @@
 davit_add_layer(cli
-  USES plan
+  USES gen plan
   SOURCES
     admin_client.cpp
+    check.cpp
     command_line.cpp
     completion.cpp
     describe.cpp

@@ -7,6 +7,7 @@
 #include <davit/abi/cache.h>
 #include <davit/abi/controller.h>
 #include <davit/abi/core.h>
+#include <davit/abi/digest.h>
 #include <davit/abi/download.h>
 #include <davit/abi/events.h>
 #include <davit/abi/http.h>
@@ -14,6 +15,7 @@
 #include <davit/abi/object.h>
 #include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
+#include <davit/abi/scope.h>
 #include <davit/abi/tasks.h>
 #include <davit/abi/trace.h>
 #include <davit/abi/watches.h>

@@ -127,6 +127,11 @@ class Setup {
     return controller(name, std::bind_front(&Class::reconcile, std::move(reconciler)), options);
   }
 
+  /// Declares an operator for a generated type, and returns an `Operator<Parent>`. Include
+  /// <davit/operator.hpp>, which describes it.
+  template <class Parent, class Reconcile>
+  auto operates(std::string_view name, Reconcile reconcile, const ControllerOptions& options = {});
+
   /// Declares an RBAC rule. The host rejects any request that no rule of the plugin allows.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
@@ -165,6 +170,11 @@ class Setup {
   /// Adds an action that runs on every replica before the first reconcile, for example to take a lock, open a
   /// connection or spawn a task.
   void on_start(std::function<void(Context&)> action);
+  /// Adds an action that runs when this instance starts to lead, before its first reconcile that needs
+  /// leadership. Each instance runs it once, so it runs again after a reload. If it throws, it is retried
+  /// with backoff, and those reconciles wait. A task that it spawns is cancelled when the instance stops
+  /// leading. Throws on davit 1.0.
+  void on_leading(std::function<void(Context&)> action);
   /// Adds an action that runs after the last reconcile and task. These actions run in reverse order.
   void on_stop(std::function<void(Context&)> action);
 
