@@ -32,7 +32,8 @@ std::map<std::string_view, std::string_view> files_in(std::string_view language)
                                                      {"config.yaml", embedded::config_yaml},
                                                      {"crd.yaml", embedded::crd_yaml},
                                                      {"example.yaml", embedded::example_yaml},
-                                                     {"plugin_test.cpp", embedded::plugin_test_cpp},
+                                                     {"cluster_test.cpp", embedded::cluster_test_cpp},
+{"plugin_test.cpp", embedded::plugin_test_cpp},
                                                      {"settings.yaml", embedded::settings_yaml}};
   if (language == "c") {
     files.insert(
@@ -93,7 +94,7 @@ std::string write_project(const std::string& name, std::string_view language) {
       {"@version@", bridge::copy(bridge::host_table.version)},
       {"@hint@", hint_of_prefix()},
       {"@main@", in_c ? "plugin.c" : "plugin.cpp"},
-      {"@sources@", in_c ? "plugin.c json.c" : "plugin.cpp"},
+      {"@sources@", in_c ? "plugin.c json.c EMBED crd.yaml settings.yaml" : "plugin.cpp CRDS crd.yaml SETTINGS settings.yaml"},
       {"@project@",
        filled_in(in_c ? embedded::project_c_cmake : embedded::project_cpp_cmake, {{"@name@", name}})}};
   for (const auto& [file, text] : files_in(language)) {
@@ -106,7 +107,7 @@ std::string write_project(const std::string& name, std::string_view language) {
     throw Error(Code::Failed, concat("cannot write ./", name, "/", file, ": ", cause));
   }
   return concat("Wrote ./", name, ". Next:\n\n  cd ", name,
-                "\n  cmake -B build && cmake --build build\n  davit check\n\nIts README.md has the rest.\n");
+                "\n  cmake -B build && cmake --build build --parallel\n  ctest --test-dir build -R offline\n\nIts README.md has the rest.\n");
 }
 
 }  // namespace davit::cli

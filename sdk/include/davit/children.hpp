@@ -3,6 +3,7 @@
 #include <davit/context.hpp>
 #include <davit/k8s/meta_v1.hpp>
 #include <davit/metadata.hpp>
+#include <davit/result.hpp>
 #include <davit/typed.hpp>
 
 #include <chrono>
@@ -91,7 +92,10 @@ class Children {
   void require_ready() const;
 
   /// Reconciles the parent again after `delay` at the latest, even if a `require` fails later.
-  void requeue_after(std::chrono::milliseconds delay);
+  template <class Rep, class Period>
+  void requeue_after(std::chrono::duration<Rep, Period> delay) {
+    requeue_by(davit::requeue_after(delay).requeue_after);
+  }
 
   /// Sets a condition of the parent other than `Ready`, with its lastTransitionTime and observedGeneration.
   void set_condition(Condition condition);
@@ -110,6 +114,7 @@ class Children {
   static void read_object(detail::Ref value, const Object& object);
   Object apply(detail::Ref child, const KeepOptions& options);
   void defer_current_exception();
+  void requeue_by(std::chrono::milliseconds delay);
   std::optional<Object> follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);
   [[nodiscard]] std::string digest_of(Json object) const;
 

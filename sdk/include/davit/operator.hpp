@@ -3,6 +3,7 @@
 
 #include <davit/children.hpp>
 #include <davit/condition_error.hpp>
+#include <davit/names.hpp>
 #include <davit/plugin.hpp>
 #include <davit/typed.hpp>
 

@@ -21,7 +21,7 @@ void Children::require_ready() const {
   if (reconciliation_.unready) throw ConditionError(*reconciliation_.unready);
 }
 
-void Children::requeue_after(std::chrono::milliseconds delay) {
+void Children::requeue_by(std::chrono::milliseconds delay) {
   reconciliation_.requeue_delay = std::min(delay, reconciliation_.requeue_delay.value_or(delay));
 }
 

@@ -1,4 +1,4 @@
-// Runs the plugin in a real host on a real API server, with only the RBAC permissions that it declares.
+// Runs the plugin with no cluster. Each test takes milliseconds.
 
 #include <davit/testing.hpp>
 
@@ -8,48 +8,35 @@ namespace {
 class Greetings : public testing::Test {
  protected:
   void greet(std::string_view who) {
-    cluster.apply({{"apiVersion", "@name@.example.com/v1"},
-                   {"kind", "Greeting"},
-                   {"metadata", {{"name", "hello"}}},
-                   {"spec", {{"who", who}}}},
-                  ns);
+    Json object = yaml("{apiVersion: @name@.example.com/v1, kind: Greeting, metadata: {name: hello}}");
+    cluster.apply(object.set("spec", {{"who", who}}));
+    cluster.settle();
   }
 
-  void SetUp() override { cluster.wait_for_crd("greetings.@name@.example.com"); }
-
-  ControlPlane& cluster = ControlPlane::shared();
-  const std::string ns = cluster.fresh_namespace();
-  const Json plugin = yaml("config: {salutation: Hi}");
-  // The host is scoped to this namespace, so it does not see what other tests leave behind.
-  const Host host{
-      cluster,
-      {.config = {{"cluster", {{"namespaces", Json::array({ns})}}}, {"plugins", {{"@name@", plugin}}}}}};
-
-  const std::string greeting = concat("/apis/@name@.example.com/v1/namespaces/", ns, "/greetings/hello");
-  const std::string map = concat("/api/v1/namespaces/", ns, "/configmaps/hello");
+  OfflineCluster cluster{{.config = yaml("plugins: {'@name@': {config: {salutation: Hi}}}")}};
+  const std::string greeting = "/apis/@name@.example.com/v1/namespaces/default/greetings/hello";
+  const std::string map = "/api/v1/namespaces/default/configmaps/hello";
 };
 
 TEST_F(Greetings, FollowTheirSpecWithOneWriteForEachChange) {
   greet("world");
-  ASSERT_TRUE(eventually([&] { return cluster.get(greeting)["status"]["message"]; }, "Hi, world!"));
-  EXPECT_EQ(cluster.get(map)["data"]["message"], "Hi, world!");
-
+  EXPECT_EQ(cluster.get(greeting)["status"]["message"], "Hi, world!");
   greet(R"("you")");
-  ASSERT_TRUE(eventually([&] { return cluster.get(map)["data"]["message"]; }, R"(Hi, "you"!)"));
-  EXPECT_TRUE(eventually([&] { return host.writes_to("configmaps"); }, 2));
+  EXPECT_EQ(cluster.get(map)["data"]["message"], R"(Hi, "you"!)");
+  EXPECT_EQ(cluster.writes_to("configmaps"), 2);
 }
 
 TEST_F(Greetings, GetADeletedConfigMapBack) {
   greet("world");
-  ASSERT_TRUE(eventually([&] { return cluster.get(map).is_object(); }));
   cluster.remove(map);
-  EXPECT_TRUE(eventually([&] { return cluster.get(map); }, includes(yaml("data: {message: 'Hi, world!'}"))));
+  cluster.settle();
+  EXPECT_THAT(cluster.get(map), includes(yaml("data: {message: 'Hi, world!'}")));
 }
 
 TEST_F(Greetings, LeaveAnothersConfigMapAlone) {
-  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: hello}}", ns);
+  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: hello}}");
   greet("world");
-  ASSERT_TRUE(eventually([&] { return host.log(); }, testing::HasSubstr("is not this Greeting's")));
+  EXPECT_THAT(cluster.errors(), testing::ElementsAre(testing::HasSubstr("this Greeting")));
   EXPECT_TRUE(cluster.get(map)["data"].is_null());
 }
 

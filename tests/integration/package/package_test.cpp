@@ -72,7 +72,7 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
               HasSubstr("config.yaml is valid. Plugins: greeter"));
   EXPECT_THAT(plan_of_example("greeter"), HasSubstr("# create ConfigMap"));
   const std::string test = "cd greeter; CI=true ctest --test-dir build --verbose";
-  EXPECT_THAT(as_author(test), HasSubstr("[  PASSED  ] 3 tests"));
+  EXPECT_THAT(as_author(test), AllOf(HasSubstr("[  PASSED  ] 3 tests"), HasSubstr("[  PASSED  ] 2 tests")));
 
   // The dependency files list every header that the compiler read.
   const std::string headers = as_author("find greeter/build -name '*.d' -exec cat {} +");
@@ -80,15 +80,15 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
   for (const std::string& unwanted : {source_path("sdk"), std::string("/boost/"), std::string("/openssl/")})
     EXPECT_EQ(headers.find(unwanted), std::string::npos) << unwanted;
 
-  ASSERT_EQ(follow_tutorial(), 2);
-  EXPECT_THAT(as_author(test), AllOf(HasSubstr("Tutorial."), HasSubstr("[  PASSED  ] 2 tests")));
+  ASSERT_EQ(follow_tutorial(), 3);
+  EXPECT_THAT(as_author(test + " -R offline"), AllOf(HasSubstr("Tutorial."), HasSubstr("[  PASSED  ] 3 tests")));
 }
 
 TEST_F(Package, FromTheArchiveAPluginInCPassesItsTestsAndPkgConfigBuildsBothKinds) {
   unpack("TGZ", "tar --extract --file packages/*.tar.gz --strip-components 1 --directory prefix");
   EXPECT_THAT(as_author(R"(davit new my-plugin --lang c; cd my-plugin; cmake -B build; cmake --build build
                            CI=true ctest --test-dir build --verbose)"),
-              HasSubstr("[  PASSED  ] 3 tests"));
+              AllOf(HasSubstr("[  PASSED  ] 3 tests"), HasSubstr("[  PASSED  ] 2 tests")));
   EXPECT_THAT(plan_of_example("my-plugin"), HasSubstr("# create ConfigMap"));
   EXPECT_THAT(as_author("ldd my-plugin/build/my-plugin.so"), testing::Not(HasSubstr("libstdc++")));
 

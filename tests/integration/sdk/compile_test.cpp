@@ -64,6 +64,15 @@ TEST_P(Compilers, AcceptTheHeaderForAwkwardSchemasWithoutAWarning) {
             "");
 }
 
+TEST_P(Compilers, AcceptTheRecipes) {
+  const Finished generated = run_davit({"gen", source_path("sdk/examples/webapp/crd.yaml"), "--settings",
+                                        source_path("sdk/examples/webapp/settings.yaml")});
+  directory.write("generated.hpp", generated.out);
+  const std::string code = shell(R"(sed -n '/^```cpp/,/^```/{/^```/!p}' "$1")", {source_path("docs/recipes.md")});
+  ASSERT_THAT(code, testing::HasSubstr("in_each_namespace"));
+  EXPECT_EQ(check(code), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(Both, Compilers, testing::Values("g++", "clang++-19"),
                          [](const auto& one) { return one.index == 0 ? "Gcc" : "Clang"; });
 

@@ -217,5 +217,44 @@ TEST_F(WebApps, AreCheckedOnlyWhenTheirSpecChanges) {
   EXPECT_EQ(cluster.get(app), Json());
 }
 
+// Returns what the plugin has applied to a child, without what depends on a UID.
+Json applied_part(Json child) {
+  child.edit("metadata").edit("annotations").erase("davit/applied");
+  for (Json& owner : child.edit("metadata").edit("ownerReferences").edit_items()) owner.erase("uid");
+  for (const char* const field : {"creationTimestamp", "generation", "resourceVersion", "uid"}) child.edit("metadata").erase(field);
+  if (child["kind"] == "Deployment") child.edit("spec").edit("template").edit("metadata").edit("annotations").erase("example.com/secret");
+  child.erase("status");
+  return child;
+}
+
+TEST_F(WebApps, HaveTheSameChildrenWithNoCluster) {
+  start_webapp();
+  OfflineCluster offline({.config = {{"plugins", {{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
+  offline.on_http([](const OfflineCluster::HttpRequest&) { return OfflineCluster::HttpResponse{201}; });
+  offline.apply_yaml(shop_secret, ns);
+  cluster.apply_yaml(shop_secret, ns);
+
+  for (const char* const spec : {"{replicas: 2, ingress: {host: a.example.com}, config: {A: a, B: b}, requests: {cpu: 1, memory: 1Gi}}",
+                                 "{image: 'shop:2', config: {A: c}, requests: {cpu: '0.5'}}"}) {
+    offline.apply_yaml(shop(spec), ns);
+    offline.settle();
+    cluster.apply_yaml(shop(spec), ns);
+    wait_for_reason(app, "ChildNotReady");
+    EXPECT_THAT(offline.errors(), IsEmpty());
+    // The API server adds defaults, which a test with no cluster lacks.
+    for (const std::string& child : {map, deployment, service, ingress}) {
+      const Json predicted = offline.get(child);
+      EXPECT_EQ(cluster.get(child).is_null(), predicted.is_null()) << child;
+      if (predicted.is_null()) continue;
+      EXPECT_THAT(cluster.get(child), includes(applied_part(predicted)));
+    }
+    EXPECT_EQ(cluster.get(map)["data"], offline.get(map)["data"]);
+    EXPECT_EQ(pod_template()["spec"]["containers"].item(0)["resources"],
+              offline.get(deployment)["spec"]["template"]["spec"]["containers"].item(0)["resources"]);
+  }
+  for (const char* const resource : {"configmaps", "deployments", "services", "ingresses", "webapps", "webapps/status"})
+    EXPECT_TRUE(eventually([&] { return host->writes_to(resource); }, offline.writes_to(resource))) << resource;
+}
+
 }  // namespace
 }  // namespace davit::test

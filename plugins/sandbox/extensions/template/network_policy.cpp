@@ -4,6 +4,7 @@
 #include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/error.hpp>
+#include <davit/k8s/networking_v1.hpp>
 #include <davit/metadata.hpp>
 #include <davit/text.hpp>
 
@@ -11,16 +12,12 @@ namespace sandbox {
 namespace {
 
 Json default_rules(const RouterPods& router) {
-  const Json from{{"namespaceSelector", {{"matchLabels", {{"kubernetes.io/metadata.name", router.ns}}}}},
-                  {"podSelector", {{"matchLabels", router.labels}}}};
-  const auto all_but = [](std::string_view range, Json::Array excepted) {
-    return Json{{"ipBlock", {{"cidr", range}, {"except", Json::array(std::move(excepted))}}}};
-  };
-  const Json to =
-      Json::array({all_but("0.0.0.0/0", {"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"}),
-                   all_but("::/0", {"fc00::/7", "fe80::/10"})});
-  return {{"ingress", Json::array({Json{{"from", Json::array({from})}}})},
-          {"egress", Json::array({Json{{"to", to}}})}};
+  const std::vector<std::string> private_v4{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"};
+  return davit::to_json(davit::k8s::NetworkPolicySpec{
+      .egress = {{.to = {{.ipBlock = {.cidr = "0.0.0.0/0", .except = private_v4}},
+                         {.ipBlock = {.cidr = "::/0", .except = {"fc00::/7", "fe80::/10"}}}}}},
+      .ingress = {{.from = {{.namespaceSelector = {.matchLabels = {{"kubernetes.io/metadata.name", router.ns}}},
+                             .podSelector = {.matchLabels = router.labels}}}}}});
 }
 
 // Applies the API server's defaulting, which drops empty lists and empty `matchLabels`, and sets a port's
@@ -68,7 +65,7 @@ bool awaits_finalizer(const Json& policy) {
 Json desired_policy(const Json& sandbox_template, const RouterPods& router) {
   const std::string_view name = sandbox_template["metadata"]["name"].as_string();
   const Json& given = sandbox_template["spec"]["networkPolicy"];
-  Json spec = as_stored(given.is_null() ? default_rules(router) : given);
+  Json spec = given.is_null() ? default_rules(router) : as_stored(given);
   spec.set("podSelector", selector_of(name_hash(name)))
       .set("policyTypes", Json::array({"Ingress", "Egress"}));
   return {{"apiVersion", network_policy_kind.api_version},

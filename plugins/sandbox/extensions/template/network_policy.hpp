@@ -4,6 +4,7 @@
 #include <davit/json.hpp>
 #include <davit/key.hpp>
 #include <davit/kind.hpp>
+#include <davit/values.hpp>
 
 #include <optional>
 #include <string>
@@ -24,7 +25,7 @@ inline constexpr std::string_view policy_not_ready = "NetworkPolicyNotReady";
 /// Selects the router Pods, from which the default NetworkPolicy allows ingress.
 struct RouterPods {
   std::string ns;
-  Json labels;
+  davit::Map<std::string> labels;
 };
 
 /// Why a template's Pods would not have the NetworkPolicy that the template asks for.
