@@ -16,6 +16,10 @@ namespace {
 // This is the size limit of a Kubernetes Secret.
 constexpr std::size_t max_secret_bytes = std::size_t{1} << 20U;
 
+bool is_empty_string(const Json& value) {
+  return value.is_string() && value.as_string().empty();
+}
+
 Secret stand_in(const Json& schema, std::string absence) {
   std::string value = "unavailable";
   const std::int64_t longest = std::min(schema["maxLength"].as_int(std::ssize(value)), std::ssize(value));
@@ -29,7 +33,8 @@ Secret from_content(std::string_view bytes, const Json& schema, std::string_view
   const std::optional<std::string> text = decode_text(bytes);
   if (!text) throw Error(Code::Invalid, concat(source, " is not Unicode text"));
   const std::string_view value = trim(*text);
-  if (value.empty() && schema["default"] != "") throw Error(Code::Invalid, concat(source, " is empty"));
+  if (value.empty() && !is_empty_string(schema["default"]))
+    throw Error(Code::Invalid, concat(source, " is empty"));
   return {std::string(value)};
 }
 
@@ -59,7 +64,7 @@ std::string path_in(const std::string& directory, std::string_view file) {
 
 Json replace_secrets(const Json& value, const Json& schema, std::vector<std::string>& keys,
                      const std::function<Json(const std::vector<std::string>&)>& replacement) {
-  if (is_secret(schema)) return value == "" ? value : replacement(keys);
+  if (is_secret(schema)) return is_empty_string(value) ? value : replacement(keys);
   const auto replace_below = [&](std::string key, const Json& part, const Json& its_schema) {
     keys.push_back(std::move(key));
     Json replaced = replace_secrets(part, its_schema, keys, replacement);

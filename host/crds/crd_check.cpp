@@ -110,7 +110,8 @@ class CrdChecker {
   // absent.
   static std::string fault_of_keyword(std::string_view name, const Json& value) {
     if (is_among(name, forbidden_keywords)) {
-      const bool is_unset = value.is_null() || value == "" || value == Json::object();
+      const bool is_unset = value.is_null() || (value.is_string() && value.as_string().empty()) ||
+                            (value.is_object() && value.empty());
       return is_unset ? "" : "a CRD may not use this keyword";
     }
     if (name == "type" && !value.as_string().empty() && !is_among(value.as_string(), schema_types))

@@ -53,6 +53,19 @@ TEST_F(NewerPlugin, OnlyTheLeaderRunsOnLeadingEvenIfThePluginHasNoController) {
   EXPECT_TRUE(logs(second, "leading with hello"));
 }
 
+TEST_F(NewerPlugin, OnLeadingWaitsForThePluginsOwnLease) {
+  const std::string leases = concat("/apis/coordination.k8s.io/v1/namespaces/", ns, "/leases");
+  cluster.create(leases,
+                 yaml("{metadata: {name: own}, spec: {holderIdentity: rival, leaseDurationSeconds: 3600}}"));
+  HostOptions options = with("{onLeading: hello}", "{retryPeriod: 100ms}");
+  options.config.edit("plugins").edit("newer").set("lease", {{"namespace", ns}, {"name", "own"}});
+  const Host host(cluster, options);
+  ASSERT_TRUE(eventually([&] { return host.fetch("/status").body; }, HasSubstr("rival")));
+  EXPECT_THAT(host.log(), Not(HasSubstr("first action")));
+  cluster.patch(leases + "/own", yaml("spec: {holderIdentity: ''}"));
+  EXPECT_TRUE(logs(host, "leading with hello"));
+}
+
 TEST_F(NewerPlugin, APlanRunsOnLeadingAndReportsItsFailure) {
   const Scratch directory;
   const std::string config =
