@@ -123,13 +123,15 @@ TEST_F(CrdCheck, FindsMistakesThatEvenAStrictApiServerOverlooks) {
 TEST_F(CrdCheck, FailsDavitCheckButDoesNotStopAHost) {
   const Json settings{{"mistake", "need-a-new-crd"},
                       {"crd", with_field("{type: integer, maximun: 5}").dump()}};
-  const Host host(cluster, careless(settings));
+  Host host(cluster, careless(settings));
   cluster.wait_for_crd("checkeds.test.example");
   const Finished checked = run_davit({"check", "--config", host.config_file()});
   EXPECT_EQ(checked.status, 2);
   EXPECT_THAT(checked.err,
               testing::HasSubstr("plugin careless: CRD checkeds.test.example: spec.versions[0].schema."
                                  "openAPIV3Schema.properties.a.maximun: unknown keyword"));
+  host.stop();
+  EXPECT_TRUE(delete_crd("checkeds"));
 }
 
 }  // namespace
