@@ -22,6 +22,7 @@ davit_add_layer(bridge
     ext_object.cpp
     ext_outbound.cpp
     ext_plan.cpp
+    ext_redaction.cpp
     ext_scope.cpp
     ext_tasks.cpp
     ext_trace.cpp

@@ -2,8 +2,8 @@
 #include "bridge/convert.hpp"
 #include "bridge/tables.hpp"
 
-#include <boost/algorithm/hex.hpp>
 #include <openssl/sha.h>
+#include <boost/algorithm/hex.hpp>
 
 #include <array>
 

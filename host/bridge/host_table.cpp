@@ -24,6 +24,7 @@ const void* extension(davit_str id) noexcept {
       {DAVIT_EXT_OBJECT, &object_table},
       {DAVIT_EXT_OUTBOUND, &outbound_table},
       {DAVIT_EXT_PLAN, &plan_table},
+      {DAVIT_EXT_REDACTION, &redaction_table},
       {DAVIT_EXT_SCOPE, &scope_table},
       {DAVIT_EXT_TASKS, &tasks_table},
       {DAVIT_EXT_TRACE, &trace_table},

@@ -19,6 +19,7 @@ extern const davit_metrics_ext metrics_table;
 extern const davit_object_ext object_table;
 extern const davit_outbound_ext outbound_table;
 extern const davit_plan_ext plan_table;
+extern const davit_redaction_ext redaction_table;
 extern const davit_scope_ext scope_table;
 extern const davit_tasks_ext tasks_table;
 extern const davit_trace_ext trace_table;

@@ -178,13 +178,16 @@ void add_gen_flags(CLI::App& command, gen::GenOptions& options) {
   command.add_option("files", options.files, "Files with the plugin's own CRDs, or with OpenAPI 3 documents")
       ->type_name("FILE");
   command
-      .add_option("--foreign", options.foreign_files, "A file with CRDs that the plugin does not install; may be repeated")
+      .add_option("--foreign", options.foreign_files,
+                  "A file with CRDs that the plugin does not install; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  command.add_option("--settings", options.settings_file, "The schema of the plugin's settings")->type_name("FILE");
+  command.add_option("--settings", options.settings_file, "The schema of the plugin's settings")
+      ->type_name("FILE");
   command.add_option("--cpp-namespace", options.scope, "The namespace of the structs (default: api)")
       ->type_name("NAME");
-  command.add_option("--output-file", options.output_file, "Write this file instead of printing")->type_name("FILE");
+  command.add_option("--output-file", options.output_file, "Write this file instead of printing")
+      ->type_name("FILE");
   // Only scripts/generate-schemas uses this flag.
   command.add_option("--sdk-package", options.sdk_package)->group("");
 }

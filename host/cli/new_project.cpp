@@ -33,7 +33,7 @@ std::map<std::string_view, std::string_view> files_in(std::string_view language)
                                                      {"crd.yaml", embedded::crd_yaml},
                                                      {"example.yaml", embedded::example_yaml},
                                                      {"cluster_test.cpp", embedded::cluster_test_cpp},
-{"plugin_test.cpp", embedded::plugin_test_cpp},
+                                                     {"plugin_test.cpp", embedded::plugin_test_cpp},
                                                      {"settings.yaml", embedded::settings_yaml}};
   if (language == "c") {
     files.insert(
@@ -94,7 +94,8 @@ std::string write_project(const std::string& name, std::string_view language) {
       {"@version@", bridge::copy(bridge::host_table.version)},
       {"@hint@", hint_of_prefix()},
       {"@main@", in_c ? "plugin.c" : "plugin.cpp"},
-      {"@sources@", in_c ? "plugin.c json.c EMBED crd.yaml settings.yaml" : "plugin.cpp CRDS crd.yaml SETTINGS settings.yaml"},
+      {"@sources@", in_c ? "plugin.c json.c EMBED crd.yaml settings.yaml"
+                         : "plugin.cpp CRDS crd.yaml SETTINGS settings.yaml"},
       {"@project@",
        filled_in(in_c ? embedded::project_c_cmake : embedded::project_cpp_cmake, {{"@name@", name}})}};
   for (const auto& [file, text] : files_in(language)) {
@@ -107,7 +108,8 @@ std::string write_project(const std::string& name, std::string_view language) {
     throw Error(Code::Failed, concat("cannot write ./", name, "/", file, ": ", cause));
   }
   return concat("Wrote ./", name, ". Next:\n\n  cd ", name,
-                "\n  cmake -B build && cmake --build build --parallel\n  ctest --test-dir build -R offline\n\nIts README.md has the rest.\n");
+                "\n  cmake -B build && cmake --build build --parallel\n  ctest --test-dir build -R "
+                "offline\n\nIts README.md has the rest.\n");
 }
 
 }  // namespace davit::cli

@@ -20,7 +20,8 @@ void check_scope(const std::string& scope) {
     if (!part.empty()) parts.push_back(identifier_for(part));
   }
   if (scope.empty() || join(parts, "::") != scope)
-    throw Error(Code::Invalid, concat("--cpp-namespace: ", quote(scope), " is not the name of a C++ namespace"));
+    throw Error(Code::Invalid,
+                concat("--cpp-namespace: ", quote(scope), " is not the name of a C++ namespace"));
 }
 
 std::vector<Input> inputs_of(const GenOptions& options) {
@@ -39,7 +40,8 @@ std::vector<Input> inputs_of(const GenOptions& options) {
 
 std::string run_gen(const GenOptions& options) {
   check_scope(options.scope);
-  Model model{.scope = options.sdk_package.empty() ? options.scope : "davit::k8s", .sdk_package = options.sdk_package};
+  Model model{.scope = options.sdk_package.empty() ? options.scope : "davit::k8s",
+              .sdk_package = options.sdk_package};
   read_inputs(inputs_of(options), model);
   std::string header = write_header(model);
   if (options.output_file.empty()) return header;
@@ -47,7 +49,8 @@ std::string run_gen(const GenOptions& options) {
   std::ofstream stream(options.output_file, std::ios::binary);
   stream << header;
   stream.close();
-  if (!stream) throw Error(Code::Failed, concat("cannot write ", options.output_file, ": ", os::error_text(errno)));
+  if (!stream)
+    throw Error(Code::Failed, concat("cannot write ", options.output_file, ": ", os::error_text(errno)));
   return {};
 }
 

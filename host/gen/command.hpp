@@ -19,7 +19,8 @@ struct GenOptions {
   std::string output_file;
 };
 
-/// Returns what to print. Throws `Code::Invalid` for a bad input, as "FILE:LINE: cause", and then writes nothing.
+/// Returns what to print. Throws `Code::Invalid` for a bad input, as "FILE:LINE: cause", and then writes
+/// nothing.
 std::string run_gen(const GenOptions& options);
 
 }  // namespace davit::gen

@@ -34,7 +34,8 @@ std::string without_direction_marks(std::string text) {
   for (const std::string_view start : {"\xE2\x80", "\xE2\x81"}) {
     for (std::size_t at = 0; (at = text.find(start, at)) != std::string::npos; ++at) {
       const auto last = static_cast<unsigned char>(text[at + 2]);
-      const bool is_mark = start.ends_with('\x80') ? last >= 0xAA && last <= 0xAE : last >= 0xA6 && last <= 0xA9;
+      const bool is_mark =
+          start.ends_with('\x80') ? last >= 0xAA && last <= 0xAE : last >= 0xA6 && last <= 0xA9;
       if (is_mark) text.replace(at, 3, 3, ' ');
     }
   }
@@ -55,7 +56,8 @@ std::string identifier_for(std::string_view name) {
   if (identifier.ends_with('_')) identifier.pop_back();
   if (identifier.empty()) return "unnamed";
   if (std::isdigit(static_cast<unsigned char>(identifier.front())) != 0) return concat("_", identifier);
-  return reserved_words.find(concat(" ", identifier, " ")) == std::string_view::npos ? identifier : identifier + '_';
+  return reserved_words.find(concat(" ", identifier, " ")) == std::string_view::npos ? identifier
+                                                                                     : identifier + '_';
 }
 
 std::string claim(Identifiers& taken, const std::string& wanted) {

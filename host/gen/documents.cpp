@@ -36,8 +36,8 @@ void check_crd(const Place& crd) {
   throw config::invalid(crd.file, line, mistakes.front().to_string());
 }
 
-// Checks the innermost settings first, so that an error has the line of the setting that causes it. `name` is empty
-// for the whole schema.
+// Checks the innermost settings first, so that an error has the line of the setting that causes it. `name` is
+// empty for the whole schema.
 void check_settings(const Place& schema, std::string_view name = {}) {
   for (const config::Node::Entry& property : schema["properties"].node.entries)
     check_settings({property.value, schema.file}, property.key);
@@ -74,7 +74,8 @@ std::map<std::pair<std::string, std::string>, KindFacts> listed_kinds(const Plac
     const Place get = Place{path.value, document.file}["get"];
     if (get["x-kubernetes-action"].node.text != "list") continue;
     const Place kind = get["x-kubernetes-group-version-kind"];
-    const KindFacts named{.api_version = api_version_at(kind), .name = kind.required_text("kind"), .is_cluster_scoped = true};
+    const KindFacts named{
+        .api_version = api_version_at(kind), .name = kind.required_text("kind"), .is_cluster_scoped = true};
     KindFacts& facts = kinds.try_emplace({named.api_version, named.name}, named).first->second;
     facts.plural = path.key.substr(path.key.rfind('/') + 1);
     facts.is_cluster_scoped &= path.key.find("{namespace}") == std::string::npos;
@@ -93,7 +94,8 @@ class Reader {
     std::size_t found = 0;
     for (const config::Node& document : documents) found += read_document({document, input.file}, input.role);
     if (found == 0)
-      throw config::invalid(input.file, 1, "found no CustomResourceDefinition, and no kind in an OpenAPI 3 document");
+      throw config::invalid(input.file, 1,
+                            "found no CustomResourceDefinition, and no kind in an OpenAPI 3 document");
   }
 
   /// Reads the kinds of the OpenAPI documents, now that all their schemas are defined.
@@ -110,13 +112,15 @@ class Reader {
     check_settings(place);
   }
 
-  // Returns how many kinds it found. Other documents are skipped, so that an installer's whole file can be given.
+  // Returns how many kinds it found. Other documents are skipped, so that an installer's whole file can be
+  // given.
   std::size_t read_document(const Place& document, Input::Role role) {
     if (document.node.kind != config::Node::Kind::Mapping) return 0;
     if (document["openapi"].exists()) return define_open_api(document);
     if (document["kind"].node.text == "CustomResourceDefinition") return read_crd(document, role);
     std::size_t found = 0;
-    for (const config::Node& item : document["items"].node.items) found += read_document({item, document.file}, role);
+    for (const config::Node& item : document["items"].node.items)
+      found += read_document({item, document.file}, role);
     return found;
   }
 
@@ -144,7 +148,8 @@ class Reader {
     if (!spec["names"].exists()) spec.refuse("names is required");
     if (spec["versions"].node.items.empty()) spec.refuse("versions must be a list of at least one version");
     const std::string& scope = spec.required_text("scope");
-    if (scope != "Cluster" && scope != "Namespaced") spec["scope"].refuse("scope must be Cluster or Namespaced");
+    if (scope != "Cluster" && scope != "Namespaced")
+      spec["scope"].refuse("scope must be Cluster or Namespaced");
 
     // Another project's CRD is not the user's to correct, and may be for a newer Kubernetes.
     if (role == Input::Role::Own) check_crd(crd);
@@ -152,13 +157,14 @@ class Reader {
     const std::string installed = role == Input::Role::Own ? installable_crd(crd) : "";
     for (const config::Node& item : spec["versions"].node.items) {
       const Place version{item, crd.file};
-      const KindFacts facts{.api_version = concat(spec.required_text("group"), "/", version.required_text("name")),
-                            .name = spec["names"].required_text("kind"),
-                            .plural = spec["names"].required_text("plural"),
-                            .is_cluster_scoped = scope == "Cluster",
-                            .has_status_subresource = version["subresources"]["status"].exists(),
-                            .crd = installed,
-                            .is_preferred = version["storage"].is_true()};
+      const KindFacts facts{
+          .api_version = concat(spec.required_text("group"), "/", version.required_text("name")),
+          .name = spec["names"].required_text("kind"),
+          .plural = spec["names"].required_text("plural"),
+          .is_cluster_scoped = scope == "Cluster",
+          .has_status_subresource = version["subresources"]["status"].exists(),
+          .crd = installed,
+          .is_preferred = version["storage"].is_true()};
       claim_name(version, version_of(facts.api_version), facts.name);
       if (facts.is_preferred) claim_name(version, "", facts.name);
       schemas_.read_crd_version(version["schema"]["openAPIV3Schema"], facts);

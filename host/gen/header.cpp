@@ -16,17 +16,17 @@ std::string_view bool_literal(bool value) {
 
 // The length is given, because a compiler refuses to count a long string at compile time.
 std::string text_constant(std::string_view name, std::string_view text) {
-  return concat("  static constexpr ::std::string_view ", name, "{\n      ", string_literal(text), ",\n      ",
-                text.size(), "};\n");
+  return concat("  static constexpr ::std::string_view ", name, "{\n      ", string_literal(text),
+                ",\n      ", text.size(), "};\n");
 }
 
 std::string kind_constants(const Struct& written) {
   const KindFacts& kind = *written.kind;
-  std::string text = concat("  static constexpr ::davit::Kind kind{", string_literal(kind.api_version), ", ",
-                            string_literal(kind.name), ", ", string_literal(kind.plural), ", ",
-                            bool_literal(kind.is_cluster_scoped), "};\n",
-                            "  static constexpr bool has_status_subresource = ",
-                            bool_literal(kind.has_status_subresource), ";\n");
+  std::string text = concat(
+      "  static constexpr ::davit::Kind kind{", string_literal(kind.api_version), ", ",
+      string_literal(kind.name), ", ", string_literal(kind.plural), ", ",
+      bool_literal(kind.is_cluster_scoped), "};\n",
+      "  static constexpr bool has_status_subresource = ", bool_literal(kind.has_status_subresource), ";\n");
   if (!kind.crd.empty()) text += text_constant("crd", kind.crd);
   for (const Member& member : written.members) {
     const std::string alias = capitalised(member.json_name);
@@ -60,15 +60,16 @@ std::string definition_of(const Struct& written) {
   if (!written.settings_schema.empty()) text += text_constant("schema", written.settings_schema);
   return concat(text, "  template <class Self_ = struct ", written.identifier,
                 "> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }\n",
-                "  template <class List_> void list_members([[maybe_unused]] List_& list_) const {\n", listings,
-                "  }\n};\n\n");
+                "  template <class List_> void list_members([[maybe_unused]] List_& list_) const {\n",
+                listings, "  }\n};\n\n");
 }
 
 // Returns the identifiers that a system header may have defined as macros.
 Identifiers possible_macros(const std::vector<const Struct*>& structs) {
   Identifiers names;
   const auto consider = [&](const std::string& name) {
-    const bool has_lower_case = std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; });
+    const bool has_lower_case =
+        std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; });
     if (!name.ends_with('_') && (!has_lower_case || name.find('_') != std::string::npos)) names.insert(name);
   };
   for (const Struct* const written : structs) {
@@ -101,14 +102,16 @@ std::string namespaces_of(const Model& model, const std::vector<const Struct*>& 
     const std::string& package = (*next)->package;
     // The SDK has one version of each group, so its types are named without their package.
     const std::string name =
-        package.empty() ? model.scope : concat(model.scope, "::", model.sdk_package.empty() ? "" : "inline ", package);
+        package.empty() ? model.scope
+                        : concat(model.scope, "::", model.sdk_package.empty() ? "" : "inline ", package);
     text += concat("namespace ", name, " {\n\nusing ::davit::detail::operator==;\n\n");
     for (; next != structs.end() && (*next)->package == package; ++next) text += definition_of(**next);
     text += "}\n\n";
   }
   for (const Struct* const written : structs) {
     if (written->kind && written->kind->is_preferred)
-      text += concat("namespace ", model.scope, " { using ", written->package, "::", written->identifier, "; }\n");
+      text += concat("namespace ", model.scope, " { using ", written->package, "::", written->identifier,
+                     "; }\n");
   }
   return text;
 }
@@ -126,9 +129,10 @@ std::string write_header(const Model& model) {
     hide_macros += concat("#pragma push_macro(\"", name, "\")\n#undef ", name, "\n");
     restore_macros += concat("#pragma pop_macro(\"", name, "\")\n");
   }
-  return concat("// Written by `davit gen`. Do not edit.\n// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n",
-                includes_of(model, structs), "\n", hide_macros, namespaces_of(model, structs), restore_macros,
-                "// NOLINTEND\n");
+  return concat(
+      "// Written by `davit gen`. Do not edit.\n// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n",
+      includes_of(model, structs), "\n", hide_macros, namespaces_of(model, structs), restore_macros,
+      "// NOLINTEND\n");
 }
 
 }  // namespace davit::gen

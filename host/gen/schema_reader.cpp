@@ -79,8 +79,10 @@ void name_members(Struct& added) {
   if (!added.settings_schema.empty()) taken.insert("schema");
   for (const bool as_they_are : {true, false}) {
     for (Member& member : added.members) {
-      const std::string wanted = member.holds_unnamed_fields ? "other_fields_" : identifier_for(member.json_name);
-      if (!member.identifier.empty() || (as_they_are && (wanted != member.json_name || taken.contains(wanted))))
+      const std::string wanted =
+          member.holds_unnamed_fields ? "other_fields_" : identifier_for(member.json_name);
+      if (!member.identifier.empty() ||
+          (as_they_are && (wanted != member.json_name || taken.contains(wanted))))
         continue;
       member.identifier = claim(taken, wanted);
     }
@@ -129,14 +131,16 @@ void SchemaReader::read_crd_version(const Place& schema, const KindFacts& facts)
 }
 
 void SchemaReader::read_settings(const Place& schema, std::string schema_json) {
-  add_struct(schema, {.name = "Settings", .source = Source::Settings}, {.settings_schema = std::move(schema_json)});
+  add_struct(schema, {.name = "Settings", .source = Source::Settings},
+             {.settings_schema = std::move(schema_json)});
 }
 
 SchemaReader::Chosen SchemaReader::choose(const Place& schema, const Naming& naming) {
   if (naming.depth > max_depth) schema.refuse(concat("the schema is nested more than ", max_depth, " deep"));
   // OpenAPI ignores the keywords beside a $ref, so Kubernetes puts a reference inside allOf.
   const auto& all_of = schema["allOf"].node.items;
-  const Place reference = (all_of.size() == 1 && !schema["$ref"].exists() ? Place{all_of[0], schema.file} : schema)["$ref"];
+  const Place reference =
+      (all_of.size() == 1 && !schema["$ref"].exists() ? Place{all_of[0], schema.file} : schema)["$ref"];
   const std::string& type = schema["type"].node.text;
   Chosen chosen;
   if (reference.exists()) {
@@ -162,12 +166,15 @@ SchemaReader::Chosen SchemaReader::choose(const Place& schema, const Naming& nam
 SchemaReader::Chosen SchemaReader::choose_defined(const Place& reference, int depth) {
   constexpr std::string_view prefix = "#/components/schemas/";
   const std::string& target = reference.node.text;
-  const auto found = target.starts_with(prefix) ? definitions_.find(target.substr(prefix.size())) : definitions_.end();
-  if (found == definitions_.end()) reference.refuse(concat("$ref names no schema: ", quote(truncate(target, 200))));
+  const auto found =
+      target.starts_with(prefix) ? definitions_.find(target.substr(prefix.size())) : definitions_.end();
+  if (found == definitions_.end())
+    reference.refuse(concat("$ref names no schema: ", quote(truncate(target, 200))));
   return choose_defined(found->first, found->second, depth);
 }
 
-SchemaReader::Chosen SchemaReader::choose_defined(const std::string& name, Definition& definition, int depth) {
+SchemaReader::Chosen SchemaReader::choose_defined(const std::string& name, Definition& definition,
+                                                  int depth) {
   if (definition.chosen) return *definition.chosen;
   if (const std::string_view scalar = well_known_scalar(name); !scalar.empty()) return {std::string(scalar)};
 
@@ -193,7 +200,8 @@ SchemaReader::Chosen SchemaReader::choose_object(const Place& schema, const Nami
   const Place values = schema["additionalProperties"];
   if (schema["properties"].exists()) return add_struct(schema, naming, {});
   if (values.node.kind != Node::Kind::Mapping) return {std::string(json_type)};
-  return {.type = concat("::davit::Map<", choose_item(values, naming.nested("")), ">"), .is_collection = true};
+  return {.type = concat("::davit::Map<", choose_item(values, naming.nested("")), ">"),
+          .is_collection = true};
 }
 
 std::string SchemaReader::choose_item(const Place& schema, const Naming& naming) {
@@ -212,9 +220,11 @@ SchemaReader::Chosen SchemaReader::add_struct(const Place& schema, const Naming&
     return std::ranges::find(added.members, name, &Member::json_name) == added.members.end();
   };
   if (added.kind || schema["x-kubernetes-embedded-resource"].is_true()) {
-    added.members.push_back({.json_name = "metadata", .type = std::string(object_meta_type), .is_struct = true});
+    added.members.push_back(
+        {.json_name = "metadata", .type = std::string(object_meta_type), .is_struct = true});
     for (const char* const name : {"apiVersion", "kind"}) {
-      if (!added.kind && lacks(name)) added.members.push_back({.json_name = name, .type = std::string(string_type)});
+      if (!added.kind && lacks(name))
+        added.members.push_back({.json_name = name, .type = std::string(string_type)});
     }
   }
   std::ranges::sort(added.members, {}, &Member::json_name);
@@ -235,12 +245,14 @@ SchemaReader::Chosen SchemaReader::add_struct(const Place& schema, const Naming&
 
 void SchemaReader::add_properties(const Place& schema, const Naming& naming, Struct& added) {
   const Place properties = schema["properties"];
-  if (properties.exists() && properties.node.kind != Node::Kind::Mapping) properties.refuse("properties must be a mapping");
+  if (properties.exists() && properties.node.kind != Node::Kind::Mapping)
+    properties.refuse("properties must be a mapping");
   const auto& required = schema["required"].node.items;
   const bool has_metadata = added.kind || schema["x-kubernetes-embedded-resource"].is_true();
   for (const Node::Entry& entry : properties.node.entries) {
     const Place property{entry.value, schema.file};
-    if (entry.key.find('\0') != std::string::npos) property.refuse("the name of a property has a NUL character");
+    if (entry.key.find('\0') != std::string::npos)
+      property.refuse("the name of a property has a NUL character");
     if (added.kind && (entry.key == "apiVersion" || entry.key == "kind")) continue;
     // The SDK's own ObjectMeta is generated from this reference.
     if (has_metadata && entry.key == "metadata" && model_.sdk_package.empty()) continue;

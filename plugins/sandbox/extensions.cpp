@@ -250,7 +250,8 @@ PodGate declare_extensions(davit::Setup& setup, const SandboxCaches& core, const
                                .sandboxes_by_hash = setup.index(core.sandboxes, hash_in_label)};
   const davit::Index pools_by_template = setup.index(caches.pools, by_reference("sandboxTemplateRef"));
   const Json& settings = setup.config()["templates"];
-  const RouterPods router{std::string(settings["routerNamespace"].as_string()), davit::from_json<davit::Map<std::string>>(settings["routerLabels"])};
+  const RouterPods router{std::string(settings["routerNamespace"].as_string()),
+                          davit::from_json<davit::Map<std::string>>(settings["routerLabels"])};
   const PolicyChecker policy_checker(caches, router);
   const PoolSettings pool_settings = read_pool_settings(setup.config()["pools"]);
   const auto pool_cache = std::make_shared<PoolCache>(pool_settings.readiness_grace);

@@ -331,11 +331,14 @@ FIELD(davit_object_ext, field, 24, 8);
 FIELD(davit_object_ext, generation, 32, 8);
 FIELD(davit_object_ext, label, 40, 8);
 
-/* digest.h and scope.h, which release 1.0 lacks */
+/* digest.h, redaction.h and scope.h, which release 1.0 lacks */
 #ifdef DAVIT_EXT_DIGEST
 GROWING(davit_digest_ext, 16);
 FIELD(davit_digest_ext, struct_size, 0, 4);
 FIELD(davit_digest_ext, sha256, 8, 8);
+GROWING(davit_redaction_ext, 16);
+FIELD(davit_redaction_ext, struct_size, 0, 4);
+FIELD(davit_redaction_ext, redact, 8, 8);
 GROWING(davit_scope_ext, 16);
 FIELD(davit_scope_ext, struct_size, 0, 4);
 FIELD(davit_scope_ext, namespaces, 8, 8);

@@ -18,7 +18,7 @@ spec:
               type: object
               properties:
                 job: {type: boolean, description: "Keeps a Job first, and waits for it."}
-                maps: {type: array, items: {type: string}, description: The names of ConfigMaps. The name "throw" throws.}
+                maps: {type: array, items: {type: string}, description: The names of ConfigMaps. One that starts with "throw" throws.}
                 mapsFrom: {type: string, description: A ConfigMap whose keys name more ConfigMaps.}
                 polite: {type: boolean, description: Keeps the ConfigMaps without force.}
                 claim: {type: boolean}

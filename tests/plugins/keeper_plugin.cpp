@@ -14,7 +14,8 @@ using api::Bundle;
 
 void reconcile(Context&, const Bundle& bundle, Bundle::Status& status, Children& out) {
   if (bundle.spec.job) {
-    out.keep(Job{.spec = {.template_ = {.spec = {.containers = {{.image = "a", .name = "a"}}, .restartPolicy = "Never"}}}});
+    out.keep(Job{.spec = {.template_ = {.spec = {.containers = {{.image = "a", .name = "a"}},
+                                                 .restartPolicy = "Never"}}}});
     out.require_ready();
   }
   std::vector<std::string> names = bundle.spec.maps;
@@ -23,12 +24,13 @@ void reconcile(Context&, const Bundle& bundle, Bundle::Status& status, Children&
   }
   status.mapCount = 0;
   for (const std::string& name : names) {
-    if (name == "throw") throw std::runtime_error("thrown on request");
+    if (name.starts_with("throw")) throw std::runtime_error("asked to " + name);
     out.keep(ConfigMap{.data = {{"name", name}}, .metadata = {.name = name}}, {.force = !bundle.spec.polite});
     status.mapCount = status.mapCount + 1;
   }
   if (bundle.spec.claim) {
-    out.keep(PersistentVolumeClaim{.spec = {.accessModes = {"ReadWriteOnce"}, .resources = {.requests = {{"storage", "1Gi"}}}}});
+    out.keep(PersistentVolumeClaim{
+        .spec = {.accessModes = {"ReadWriteOnce"}, .resources = {.requests = {{"storage", "1Gi"}}}}});
   }
   if (bundle.spec.role) out.keep(ClusterRole{.metadata = {.name = bundle.metadata.namespace_}});
   if (!bundle.spec.texts.empty()) out.keep(Secret{.stringData = bundle.spec.texts});
@@ -48,11 +50,14 @@ void setup(Setup& setup) {
   auto bundles = setup.operates<Bundle>("keeper", reconcile);
   bundles.owns<ClusterRole, ConfigMap, Job, PersistentVolumeClaim, Secret>().reads<ConfigMap>();
   if (setup.config()["pruneClaims"].as_bool()) bundles.prunes<PersistentVolumeClaim>();
-  if (setup.config()["mirror"].as_bool()) setup.mutates("mirror.example.com", {kinds::deployment}, use_mirror);
+  if (setup.config()["mirror"].as_bool())
+    setup.mutates("mirror.example.com", {kinds::deployment}, use_mirror);
   setup.supports_plans();
 }
 
 }  // namespace
 
 DAVIT_PLUGIN(setup, .name = "keeper", .version = "1.0.0",
-             .config_schema = "{type: object, properties: {mirror: {type: boolean}, pruneClaims: {type: boolean}}}")
+             .config_schema =
+                 "{type: object, properties: {mirror: {type: boolean}, pruneClaims: {type: boolean}, "
+                 "token: {type: string, format: secret}}}")

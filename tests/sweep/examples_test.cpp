@@ -1,4 +1,5 @@
-// Puts the operator layer through the fault sweep, with the WebApp example and with a child that has no owner.
+// Puts the operator layer through the fault sweep, with the WebApp example and with a child that has no
+// owner.
 
 #include "integration/sdk/fixture.hpp"
 #include "support/paths.hpp"
@@ -11,9 +12,13 @@ namespace {
 void run_webapp(Trial& trial, bool is_post_idempotent) {
   Catalog catalog;
   catalog.knows_repeats = is_post_idempotent;
-  trial.start_host({.config = {{"plugins", {{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
+  trial.start_host(
+      {.config = {{"plugins",
+                   {{"webapp",
+                     {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
   trial.observe("entries in the catalog", [&] { return Json(catalog.entries().size()); });
-  trial.invariant("the catalog lists the application at most once", [&] { return catalog.entries().size() <= 1; });
+  trial.invariant("the catalog lists the application at most once",
+                  [&] { return catalog.entries().size() <= 1; });
   trial.simulate([&] {
     const Json deployment = trial.get("apps/v1", "deployments/shop");
     if (deployment["status"]["observedGeneration"] != deployment["metadata"]["generation"])
@@ -51,15 +56,20 @@ TEST(WebApp, FailsTheSweepIfItsPostIsNotIdempotent) {
 
 TEST(Bundle, NeverLeavesBehindAChildThatItCannotOwn) {
   EXPECT_TRUE(sweep(cluster_with_crds(), [](Trial& trial) {
-    trial.start_host({.config = {{"plugins", {{"keeper", {{"path", build_path("tests/plugins/keeper.so")}}}}}}});
+    trial.start_host(
+        {.config = {{"plugins", {{"keeper", {{"path", build_path("tests/plugins/keeper.so")}}}}}}});
     const auto has_role = [&] {
       return !trial.cluster().get("/apis/rbac.authorization.k8s.io/v1/clusterroles/" + trial.ns()).is_null();
     };
     const auto bundle = [&] { return trial.get("test.example.com/v1", "bundles/b"); };
-    trial.invariant("the ClusterRole does not outlive the Bundle", [&] { return !bundle().is_null() || !has_role(); });
+    trial.invariant("the ClusterRole does not outlive the Bundle",
+                    [&] { return !bundle().is_null() || !has_role(); });
 
-    trial.apply_yaml("{apiVersion: test.example.com/v1, kind: Bundle, metadata: {name: b}, spec: {role: true, maps: [a]}}");
-    trial.settle("the Bundle is ready", [&] { return is_condition_true(bundle()["status"], "Ready") && has_role(); });
+    trial.apply_yaml(
+        "{apiVersion: test.example.com/v1, kind: Bundle, metadata: {name: b}, spec: {role: true, maps: "
+        "[a]}}");
+    trial.settle("the Bundle is ready",
+                 [&] { return is_condition_true(bundle()["status"], "Ready") && has_role(); });
     trial.cluster().remove(trial.path("test.example.com/v1", "bundles/b"));
     trial.settle("the Bundle is gone", [&] { return bundle().is_null(); });
   }));

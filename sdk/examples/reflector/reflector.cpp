@@ -15,7 +15,8 @@ void reconcile(Context&, const Secret& source, Children& out) {
   for (const std::string_view name : split(targets->second, ',')) {
     // A namespace must ask for the copies, or anyone could put a Secret into any namespace.
     auto target = out.find<Namespace>(trim(name));
-    if (!target || target->metadata.labels["example.com/reflect-from"] != source.metadata.namespace_) continue;
+    if (!target || target->metadata.labels["example.com/reflect-from"] != source.metadata.namespace_)
+      continue;
     // If one copy fails, as when its name is taken, the others are still made.
     out.try_keep(
         Secret{.data = source.data, .metadata = {.namespace_ = target->metadata.name}, .type = source.type});
@@ -29,4 +30,5 @@ void setup(Setup& setup) {
 
 }  // namespace
 
-DAVIT_PLUGIN(setup, .name = "reflector", .version = "1.0.0", .description = "Copies Secrets across namespaces")
+DAVIT_PLUGIN(setup, .name = "reflector", .version = "1.0.0",
+             .description = "Copies Secrets across namespaces")

@@ -15,6 +15,7 @@
 #include <davit/abi/object.h>
 #include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
+#include <davit/abi/redaction.h>
 #include <davit/abi/scope.h>
 #include <davit/abi/tasks.h>
 #include <davit/abi/trace.h>

@@ -33,11 +33,11 @@ class Children {
   ~Children() = default;
 
   /// Makes sure that the child exists with the members that are set, and returns it as it now is, with its
-  /// status. Its name and namespace default to the parent's. Of its other metadata, only labels and annotations
-  /// are used. Its kind must be declared with `Operator::owns`.
+  /// status. Its name and namespace default to the parent's. Of its other metadata, only labels and
+  /// annotations are used. Its kind must be declared with `Operator::owns`.
   ///
-  /// It sends a server-side apply, unless the child is already as it should be. If an object of that name is not
-  /// this parent's child, it leaves that object alone and throws.
+  /// It sends a server-side apply, unless the child is already as it should be. If an object of that name is
+  /// not this parent's child, it leaves that object alone and throws.
   template <detail::KindStruct Child>
   Child keep(const Child& child, const KeepOptions& options = {}) {
     return typed<Child>(apply(detail::ref_of(child), options));
@@ -55,15 +55,15 @@ class Children {
     }
   }
 
-  /// Returns the labels that each child gets, which are unique to this parent in its namespace. Give them to a
-  /// Pod template too. A selector with them matches all of this parent's Pods, so if it has several workloads,
-  /// add a label of your own to each.
+  /// Returns the labels that each child gets, which are unique to this parent in its namespace. Give them to
+  /// a Pod template too. A selector with them matches all of this parent's Pods, so if it has several
+  /// workloads, add a label of your own to each.
   [[nodiscard]] Map<std::string> labels() const;
   [[nodiscard]] k8s::LabelSelector selector() const { return {.matchLabels = labels()}; }
 
-  /// Returns an object that the parent refers to, and reconciles the parent again whenever that object changes.
-  /// The namespace defaults to the parent's. Its kind must be declared with `Operator::reads`. If there is no
-  /// such object, this acts like a `require` that fails.
+  /// Returns an object that the parent refers to, and reconciles the parent again whenever that object
+  /// changes. The namespace defaults to the parent's. Its kind must be declared with `Operator::reads`. If
+  /// there is no such object, this acts like a `require` that fails.
   template <detail::KindStruct Referenced>
   Referenced read(std::string_view name, std::string_view ns = {}) {
     return typed<Referenced>(follow(Referenced::kind, name, ns, true).value());
@@ -77,9 +77,9 @@ class Children {
     return typed<Referenced>(*found);
   }
 
-  /// Returns a digest of an object, without its metadata and status. Put it in an annotation of a Pod template,
-  /// so that the Pods are replaced when the object changes. A Secret's digest depends on its UID too, so that
-  /// someone who can read only the Pods cannot use it to guess a password.
+  /// Returns a digest of an object, without its metadata and status. Put it in an annotation of a Pod
+  /// template, so that the Pods are replaced when the object changes. A Secret's digest depends on its UID
+  /// too, so that someone who can read only the Pods cannot use it to guess a password.
   template <detail::KindStruct Referenced>
   [[nodiscard]] std::string digest(const Referenced& object) const {
     return digest_of(to_json(object));

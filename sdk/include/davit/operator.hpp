@@ -56,28 +56,34 @@ class UntypedOperator {
 };
 
 template <class Parent, class Reconcile>
-concept TakesStatus = std::invocable<const Reconcile&, Context&, const Parent&, decltype(Parent::status)&, Children&>;
+concept TakesStatus =
+    std::invocable<const Reconcile&, Context&, const Parent&, decltype(Parent::status)&, Children&>;
 
 template <class T>
 concept HasConditions = requires(const T& object) { object.status.conditions; };
 
 template <class Parent, class Reconcile>
 constexpr ParentType parent_type() {
-  ParentType type{.kind = Parent::kind, .has_spec = requires { &Parent::spec; }};
-  if constexpr (requires { Parent::crd; }) type.crd = Parent::crd;
-  if constexpr (requires { &Parent::status; }) {
-    static_assert(Parent::has_status_subresource || !TakesStatus<Parent, Reconcile>,
-                  "to write a status, the CRD needs `subresources: {status: {}}`");
-    type.known_part_of_status = [](const Json& status) { return to_json(from_json<decltype(Parent::status)>(status)); };
-    constexpr bool is_free_form = std::same_as<decltype(Parent::status), Json>;
-    // The status of another's kind has its own controller, unless the reconcile asks for it.
-    type.writes_status = Parent::has_status_subresource && (!type.crd.empty() || TakesStatus<Parent, Reconcile>);
-    type.has_conditions = type.writes_status && (is_free_form || HasConditions<Parent>);
-    type.has_observed_generation =
-        type.writes_status && (is_free_form || requires(const Parent& one) { one.status.observedGeneration; });
-  }
-  return type;
+  ParentType type{.kind = Parent::kind, .has_spec = requires {&Parent::spec;
 }
+};  // namespace detail
+if constexpr (requires { Parent::crd; }) type.crd = Parent::crd;
+if constexpr (requires { &Parent::status; }) {
+  static_assert(Parent::has_status_subresource || !TakesStatus<Parent, Reconcile>,
+                "to write a status, the CRD needs `subresources: {status: {}}`");
+  type.known_part_of_status = [](const Json& status) {
+    return to_json(from_json<decltype(Parent::status)>(status));
+  };
+  constexpr bool is_free_form = std::same_as<decltype(Parent::status), Json>;
+  // The status of another's kind has its own controller, unless the reconcile asks for it.
+  type.writes_status =
+      Parent::has_status_subresource && (!type.crd.empty() || TakesStatus<Parent, Reconcile>);
+  type.has_conditions = type.writes_status && (is_free_form || HasConditions<Parent>);
+  type.has_observed_generation =
+      type.writes_status && (is_free_form || requires(const Parent& one) { one.status.observedGeneration; });
+}
+return type;
+}  // namespace davit
 
 /// Calls `action`. Then copies the changes to `typed` into `status`, even if `action` throws.
 void record_status(Json& status, Ref typed, const std::function<void()>& action);
@@ -101,7 +107,8 @@ class Operator {
  public:
   explicit Operator(detail::UntypedOperator untyped) : untyped_(std::move(untyped)) {}
 
-  /// Declares the kinds that the reconcile passes to `Children::keep`. Only this operator's children are cached.
+  /// Declares the kinds that the reconcile passes to `Children::keep`. Only this operator's children are
+  /// cached.
   template <detail::KindStruct... Child>
   Operator& owns() {
     (untyped_.own(Child::kind, detail::HasConditions<Child>), ...);
@@ -117,8 +124,8 @@ class Operator {
     return *this;
   }
 
-  /// Declares the kinds that the reconcile passes to `Children::read` and `Children::find`. Only their metadata
-  /// is cached, and the objects that are read.
+  /// Declares the kinds that the reconcile passes to `Children::read` and `Children::find`. Only their
+  /// metadata is cached, and the objects that are read.
   template <detail::KindStruct... Referenced>
   Operator& reads() {
     (untyped_.read(Referenced::kind), ...);
@@ -126,8 +133,9 @@ class Operator {
   }
 
   /// Adds a finalizer to each parent before its first reconcile. When the parent is deleted, this calls
-  /// `void action(Context&, const Parent&)` until it returns without throwing, and then removes the finalizer.
-  /// The action may be called again after it has succeeded, and for a parent whose reconcile never did.
+  /// `void action(Context&, const Parent&)` until it returns without throwing, and then removes the
+  /// finalizer. The action may be called again after it has succeeded, and for a parent whose reconcile never
+  /// did.
   template <class Action>
   Operator& finalizer(std::string_view name, Action action) {
     untyped_.finalize(name, [action = std::move(action)](Context& ctx, const Json& parent) {
@@ -149,13 +157,15 @@ class Operator {
     return *this;
   }
 
-  /// Adds a validating webhook, which calls `Verdict check(Context&, const Parent&, const Parent* old)`. `old` is
-  /// null for a create, and for a stored object that does not fit its type, so that a user can correct that.
+  /// Adds a validating webhook, which calls `Verdict check(Context&, const Parent&, const Parent* old)`.
+  /// `old` is null for a create, and for a stored object that does not fit its type, so that a user can
+  /// correct that.
   template <class Check>
   Operator& validates(Check check) {
     untyped_.validate([check = std::move(check)](Context& ctx, const Review& review) -> Verdict {
       Parent old;
-      const bool has_old = !review.old_object().is_null() && detail::try_read(detail::ref_of(old), review.old_object());
+      const bool has_old =
+          !review.old_object().is_null() && detail::try_read(detail::ref_of(old), review.old_object());
       return check(ctx, from_json<Parent>(review.object()), has_old ? &old : nullptr);
     });
     return *this;
@@ -170,7 +180,8 @@ class Operator {
 
 template <class Parent, class Reconcile>
 auto Setup::operates(std::string_view name, Reconcile reconcile, const ControllerOptions& options) {
-  const auto untyped = [reconcile = std::move(reconcile)](Context& ctx, const Json& object, Json& stored, Children& out) {
+  const auto untyped = [reconcile = std::move(reconcile)](Context& ctx, const Json& object, Json& stored,
+                                                          Children& out) {
     const auto parent = from_json<Parent>(object);
     if constexpr (detail::TakesStatus<Parent, Reconcile>) {
       auto status = parent.status;
@@ -179,8 +190,10 @@ auto Setup::operates(std::string_view name, Reconcile reconcile, const Controlle
       detail::record_status(stored, detail::ref_of(status), run);
     } else {
       static_assert(std::invocable<const Reconcile&, Context&, const Parent&, Children&>,
-                    "a reconcile is void(Context&, const Parent&, Parent::Status&, Children&), or that without the status");
-      static_assert(std::is_void_v<decltype(reconcile(ctx, parent, out))>, "a reconcile returns void; see Children::requeue_after");
+                    "a reconcile is void(Context&, const Parent&, Parent::Status&, Children&), or that "
+                    "without the status");
+      static_assert(std::is_void_v<decltype(reconcile(ctx, parent, out))>,
+                    "a reconcile returns void; see Children::requeue_after");
       reconcile(ctx, parent, out);
     }
   };

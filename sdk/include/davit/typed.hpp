@@ -171,7 +171,8 @@ struct TypeOf<std::vector<T>> {
 template <class T>
 struct TypeOf<Map<T>> {
   static void list(void* address, Members& items) {
-    for (const auto& [key, item] : *static_cast<Map<T>*>(address)) items.add_entry(key, &item, TypeOf<T>::type);
+    for (const auto& [key, item] : *static_cast<Map<T>*>(address))
+      items.add_entry(key, &item, TypeOf<T>::type);
   }
   static void add(void* address, const std::string& key) { (*static_cast<Map<T>*>(address))[key]; }
   static constexpr Type type{.shape = Type::Shape::Map, .list = list, .add = add};
@@ -211,8 +212,8 @@ bool operator==(const T& a, const T& b) {
 
 }  // namespace detail
 
-/// Unsets a member, as in `.livenessProbe = wanted ? probe : unset`. For a struct, `{}` is not the same: it is
-/// present and empty, as `.emptyDir = {}` must be.
+/// Unsets a member, as in `.livenessProbe = wanted ? probe : unset`. For a struct, `{}` is not the same: it
+/// is present and empty, as `.emptyDir = {}` must be.
 inline constexpr detail::Unset unset;
 
 /// Returns a generated struct or any of its members as JSON, without the members that are unset. The result

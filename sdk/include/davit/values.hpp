@@ -29,10 +29,11 @@ concept CanBeUnset = requires(const T& value) { value.has_value(); };
 
 /// Says which types a `Value<To>` takes. A pointer does not become a bool, nor a fraction an integer.
 template <class From, class To>
-concept Fits = std::same_as<From, To> || (Integer<To> && Integer<From>) ||
-               (std::floating_point<To> && (Integer<From> || std::floating_point<From>)) ||
-               (std::same_as<To, Quantity> && (Integer<From> || std::convertible_to<From, std::string_view>)) ||
-               (std::is_class_v<To> && std::is_class_v<From> && std::convertible_to<From, To>);
+concept Fits =
+    std::same_as<From, To> || (Integer<To> && Integer<From>) ||
+    (std::floating_point<To> && (Integer<From> || std::floating_point<From>)) ||
+    (std::same_as<To, Quantity> && (Integer<From> || std::convertible_to<From, std::string_view>)) ||
+    (std::is_class_v<To> && std::is_class_v<From> && std::convertible_to<From, To>);
 
 template <class T>
 constexpr bool has_value(const T& value) {
@@ -133,8 +134,8 @@ class EnumValue {
   static constexpr std::size_t max_size = 63;
 
   constexpr EnumValue() = default;
-  /// Use this for a value that is known only at run time: `.type = EnumValue(text)`. The API server checks it.
-  /// Throws `Code::Invalid` if it is longer than `max_size`.
+  /// Use this for a value that is known only at run time: `.type = EnumValue(text)`. The API server checks
+  /// it. Throws `Code::Invalid` if it is longer than `max_size`.
   constexpr explicit EnumValue(std::string_view text)
       : size_(static_cast<std::uint8_t>(text.size())), is_set_(true) {
     if (text.size() > max_size) throw Error(Code::Invalid, "the value is too long for an enum");

@@ -58,7 +58,8 @@ void Children::defer_current_exception() {
   if (!reconciliation_.deferred_error) reconciliation_.deferred_error = std::current_exception();
 }
 
-std::optional<Object> Children::follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist) {
+std::optional<Object> Children::follow(const Kind& kind, std::string_view name, std::string_view ns,
+                                       bool must_exist) {
   return reconciliation_.follow(kind, name, ns, must_exist);
 }
 
@@ -68,7 +69,8 @@ std::string Children::digest_of(Json object) const {
   if (object["kind"] == "Secret") object.set("metadata", metadata["uid"]);
   davit_call* const call = reconciliation_.ctx.raw();
   davit_str hex{};
-  detail::check(call, detail::tables().digest[&davit_digest_ext::sha256](call, detail::to_abi(object.dump()), &hex));
+  detail::check(
+      call, detail::tables().digest[&davit_digest_ext::sha256](call, detail::to_abi(object.dump()), &hex));
   return concat("digest-", detail::from_abi(hex).substr(0, 32));
 }
 

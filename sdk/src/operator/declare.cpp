@@ -11,8 +11,8 @@ namespace davit::detail {
 namespace {
 
 bool holds_data(const Kind& kind) {
-  return kind.api_version == "v1" &&
-         (kind.name == "PersistentVolumeClaim" || kind.name == "PersistentVolume" || kind.name == "Namespace");
+  return kind.api_version == "v1" && (kind.name == "PersistentVolumeClaim" ||
+                                      kind.name == "PersistentVolume" || kind.name == "Namespace");
 }
 
 std::vector<Key> parent_of(const Kind& parent, const Object& child) {
@@ -45,17 +45,19 @@ WebhookOptions on_spec_changes(const ParentType& type) {
 
 // A plan does not evaluate matchConditions, so the webhooks make the same check.
 bool leaves_spec_alone(const ParentType& type, const Review& review) {
-  return type.has_spec && review.operation() == "UPDATE" && review.object()["spec"] == review.old_object()["spec"];
+  return type.has_spec && review.operation() == "UPDATE" &&
+         review.object()["spec"] == review.old_object()["spec"];
 }
 
 }  // namespace
 
-UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent, Reconcile reconcile,
-                                 const ControllerOptions& options)
+UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent,
+                                 Reconcile reconcile, const ControllerOptions& options)
     : setup_(setup),
       state_(std::make_shared<OperatorState>()),
       controller_(setup.controller(
-          name, [state = state_](Context& ctx, const Key& key) { return reconcile_parent(*state, ctx, key); }, options)) {
+          name, [state = state_](Context& ctx, const Key& key) { return reconcile_parent(*state, ctx, key); },
+          options)) {
   state_->name = name;
   state_->type = parent;
   state_->reconcile = std::move(reconcile);
@@ -68,13 +70,17 @@ UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const Pare
 }
 
 void UntypedOperator::own(const Kind& kind, bool has_conditions) {
-  if (std::ranges::any_of(state_->owned, [&](const OwnedKind& one) { return is_same_kind(one.kind, kind); })) return;
+  if (std::ranges::any_of(state_->owned, [&](const OwnedKind& one) { return is_same_kind(one.kind, kind); }))
+    return;
   const Kind parent = state_->type.kind;
   const Cache cache = setup_.watch(kind, {.labels = children_selector(state_->name)});
-  state_->owned.push_back({kind, cache, setup_.index(cache, parent_of_ownerless), has_conditions, !holds_data(kind)});
-  controller_.watches(cache, [parent](const Context&, const Object& child) { return parent_of(parent, child); });
+  state_->owned.push_back(
+      {kind, cache, setup_.index(cache, parent_of_ownerless), has_conditions, !holds_data(kind)});
+  controller_.watches(cache,
+                      [parent](const Context&, const Object& child) { return parent_of(parent, child); });
 
-  // Where OwnerReferencesPermissionEnforcement is on, setting an owner reference needs `delete` and this `update`.
+  // Where OwnerReferencesPermissionEnforcement is on, setting an owner reference needs `delete` and this
+  // `update`.
   setup_.allow(kind, {"create", "delete", "patch"});
   setup_.allow(parent, "finalizers", {"update"});
   // A child that the parent cannot own is kept under a finalizer.
@@ -88,30 +94,36 @@ void UntypedOperator::prune(const Kind& kind) {
 void UntypedOperator::read(const Kind& kind) {
   const std::size_t index = state_->read.size();
   state_->read.push_back({kind, setup_.watch(kind, {.metadata_only = true})});
-  controller_.watches(state_->read.back().cache, [state = state_, index](const Context&, const Object& object) {
-    return state->references.parents_of({index, object.key()});
-  });
+  controller_.watches(state_->read.back().cache,
+                      [state = state_, index](const Context&, const Object& object) {
+                        return state->references.parents_of({index, object.key()});
+                      });
 }
 
 void UntypedOperator::finalize(std::string_view finalizer, Finalize action) {
   if (!is_label_key(finalizer) || finalizer.find('/') == std::string_view::npos)
-    throw Error(Code::Invalid, concat("the finalizer ", quote(finalizer), " must be a name such as example.com/cleanup"));
+    throw Error(Code::Invalid,
+                concat("the finalizer ", quote(finalizer), " must be a name such as example.com/cleanup"));
   state_->finalizers.push_back({std::string(finalizer), std::move(action)});
   setup_.allow(state_->type.kind, {"patch"});
 }
 
 void UntypedOperator::mutate(Mutator mutator) {
-  const auto review_changes = [type = state_->type, mutator = std::move(mutator)](Context& ctx, const Review& review, Json& object) {
+  const auto review_changes = [type = state_->type, mutator = std::move(mutator)](
+                                  Context& ctx, const Review& review, Json& object) {
     return leaves_spec_alone(type, review) ? allow() : mutator(ctx, review, object);
   };
-  setup_.mutates(webhook_name("default", *state_), {state_->type.kind}, review_changes, on_spec_changes(state_->type));
+  setup_.mutates(webhook_name("default", *state_), {state_->type.kind}, review_changes,
+                 on_spec_changes(state_->type));
 }
 
 void UntypedOperator::validate(Validator validator) {
-  const auto review_changes = [type = state_->type, validator = std::move(validator)](Context& ctx, const Review& review) {
+  const auto review_changes = [type = state_->type, validator = std::move(validator)](Context& ctx,
+                                                                                      const Review& review) {
     return leaves_spec_alone(type, review) ? allow() : validator(ctx, review);
   };
-  setup_.validates(webhook_name("validate", *state_), {state_->type.kind}, review_changes, on_spec_changes(state_->type));
+  setup_.validates(webhook_name("validate", *state_), {state_->type.kind}, review_changes,
+                   on_spec_changes(state_->type));
 }
 
 }  // namespace davit::detail

@@ -16,7 +16,8 @@ namespace {
 // could never be removed.
 void move_string_data(Json& secret) {
   const Json texts = secret.erase("stringData");
-  for (const auto& [key, text] : texts.members()) secret.edit("data").set(key, encode_base64(text.as_string()));
+  for (const auto& [key, text] : texts.members())
+    secret.edit("data").set(key, encode_base64(text.as_string()));
 }
 
 bool is_secret(const Json& object) {
@@ -24,7 +25,8 @@ bool is_secret(const Json& object) {
 }
 
 bool has_members(const Json& stored, const Json& wanted) {
-  return std::ranges::all_of(wanted.members(), [&](const Json::Member& one) { return stored[one.key] == one.value; });
+  return std::ranges::all_of(wanted.members(),
+                             [&](const Json::Member& one) { return stored[one.key] == one.value; });
 }
 
 bool holds(const Member& member, const Json& wanted, const Json& stored);
@@ -69,9 +71,11 @@ Json desired_child(Ref child, std::string_view controller, const Object& parent)
   metadata.set("name", given_or("name", parent.name()));
   const std::string_view ns = kind.cluster_scoped ? "" : given_or("namespace", parent.ns());
   if (!kind.cluster_scoped && ns.empty())
-    throw Error(Code::Invalid, concat("a ", kind.name, " needs metadata.namespace, since its parent has none"));
+    throw Error(Code::Invalid,
+                concat("a ", kind.name, " needs metadata.namespace, since its parent has none"));
   if (!ns.empty()) metadata.set("namespace", ns);
-  if (can_own(parent, ns)) metadata.set("ownerReferences", Json::array({controller_reference(parent.json())}));
+  if (can_own(parent, ns))
+    metadata.set("ownerReferences", Json::array({controller_reference(parent.json())}));
   metadata.set("labels", given["labels"]).set("annotations", given["annotations"]);
   mark_as_child(desired, controller, parent);
   annotate(desired, applied_annotation, short_hash(desired.dump(), 16));
@@ -81,10 +85,12 @@ Json desired_child(Ref child, std::string_view controller, const Object& parent)
 bool is_satisfied(Ref child, const Json& desired, const Json& stored) {
   const Json& wanted = desired["metadata"];
   const Json& metadata = stored["metadata"];
-  if (!has_members(metadata["labels"], wanted["labels"]) || !has_members(metadata["annotations"], wanted["annotations"]))
+  if (!has_members(metadata["labels"], wanted["labels"]) ||
+      !has_members(metadata["annotations"], wanted["annotations"]))
     return false;
   const auto owners = metadata["ownerReferences"].items();
-  if (wanted.contains("ownerReferences") && std::ranges::find(owners, wanted["ownerReferences"].item(0)) == owners.end())
+  if (wanted.contains("ownerReferences") &&
+      std::ranges::find(owners, wanted["ownerReferences"].item(0)) == owners.end())
     return false;
   Json content = desired;
   content.erase("metadata");
@@ -98,7 +104,8 @@ std::string applied_hash(const Json& desired, const Json& stored) {
   const Json metadata = parts.erase("metadata");
   parts.erase("status");
   for (const char* const map : {"labels", "annotations"}) {
-    for (const Json::Member& one : desired["metadata"][map].members()) parts.edit("metadata").push(metadata[map][one.key]);
+    for (const Json::Member& one : desired["metadata"][map].members())
+      parts.edit("metadata").push(metadata[map][one.key]);
   }
   parts.edit("metadata").push(metadata["ownerReferences"]).push(annotation(desired, applied_annotation));
   return short_hash(parts.dump(), 16);

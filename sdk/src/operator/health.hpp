@@ -14,8 +14,8 @@ struct Health {
   bool has_failed = false;
 };
 
-/// Judges an object by its status. `has_conditions` says whether the schema of its kind has status.conditions.
-/// The result may point into `object`.
+/// Judges an object by its status. `has_conditions` says whether the schema of its kind has
+/// status.conditions. The result may point into `object`.
 Health health_of(const Json& object, bool has_conditions);
 
 }  // namespace davit::detail

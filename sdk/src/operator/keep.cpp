@@ -65,20 +65,24 @@ bool Reconciliation::check_claim(const Object& existing) const {
   if (owner && owner->uid == parent.uid()) return false;
   // A restore from backup drops a child's owner reference, or leaves it with the UID that the parent had.
   const bool has_no_other_owner = !owner || (owner->is(state.type.kind) && owner->name == parent.name());
-  if (has_no_other_owner && is_marked_as_child(existing, state.name, parent)) return can_own(parent, existing.ns());
+  if (has_no_other_owner && is_marked_as_child(existing, state.name, parent))
+    return can_own(parent, existing.ns());
   throw NameTaken(concat(name_in_messages(existing.kind(), existing.key(), parent), " already exists, and ",
                          owner ? concat("belongs to the ", owner->kind, " ", owner->name)
                                : concat("was not made for this ", parent.kind())));
 }
 
-Object Reconciliation::apply(Json desired, const std::optional<Object>& existing, const KeepOptions& options) {
+Object Reconciliation::apply(Json desired, const std::optional<Object>& existing,
+                             const KeepOptions& options) {
   const std::string name = name_in_messages(
-      desired["kind"].as_string(), {std::string(desired["metadata"]["namespace"].as_string()), std::string(name_of(desired))}, parent);
+      desired["kind"].as_string(),
+      {std::string(desired["metadata"]["namespace"].as_string()), std::string(name_of(desired))}, parent);
   if (existing) {
     desired.edit("metadata").set("uid", existing->uid());
     // If another controller has taken an owned child, the API server refuses a second controller reference.
     // Nothing but the resourceVersion protects any other object.
-    if (!existing->is_owned_by(parent)) desired.edit("metadata").set("resourceVersion", existing->resource_version());
+    if (!existing->is_owned_by(parent))
+      desired.edit("metadata").set("resourceVersion", existing->resource_version());
   }
   Request request = Request::apply(desired);
   request.strict();
@@ -88,7 +92,8 @@ Object Reconciliation::apply(Json desired, const std::optional<Object>& existing
     return ctx.send(request).value();
   } catch (const Error& error) {
     // Unlike other conflicts, one between field managers does not go away when it is retried.
-    if (existing && error.has_cause("FieldManagerConflict")) throw Error(Code::Failed, concat(name, ": ", error.what()));
+    if (existing && error.has_cause("FieldManagerConflict"))
+      throw Error(Code::Failed, concat(name, ": ", error.what()));
     throw error.within(name);
   }
 }
@@ -104,11 +109,13 @@ void Reconciliation::note_health(const Object& child, const OwnedKind& owned) {
 
 std::optional<Object> Reconciliation::follow(const Kind& kind, std::string_view name, std::string_view ns,
                                              bool must_exist) {
-  const auto declared = std::ranges::find_if(state.read, [&](const ReadKind& one) { return is_same_kind(one.kind, kind); });
+  const auto declared =
+      std::ranges::find_if(state.read, [&](const ReadKind& one) { return is_same_kind(one.kind, kind); });
   if (declared == state.read.end()) throw undeclared_kind(kind, "reads");
   const Key key{std::string(kind.cluster_scoped ? "" : ns.empty() ? parent.ns() : ns), std::string(name)};
   if (!kind.cluster_scoped && key.ns.empty())
-    throw Error(Code::Invalid, concat("reading a ", kind.name, " needs a namespace, since the parent has none"));
+    throw Error(Code::Invalid,
+                concat("reading a ", kind.name, " needs a namespace, since the parent has none"));
 
   std::optional<Object> found;
   const Reference reference{static_cast<std::size_t>(declared - state.read.begin()), key};
@@ -125,8 +132,9 @@ std::optional<Object> Reconciliation::follow(const Kind& kind, std::string_view 
     current_.read[reference] = found ? std::optional(Object::retain(found->raw())) : std::nullopt;
   }
   if (!found && must_exist) {
-    throw ConditionError("ReferenceNotFound", name.empty() ? concat("no ", kind.name, " is named")
-                                                           : concat(name_in_messages(kind.name, key, parent), " does not exist"));
+    throw ConditionError("ReferenceNotFound",
+                         name.empty() ? concat("no ", kind.name, " is named")
+                                      : concat(name_in_messages(kind.name, key, parent), " does not exist"));
   }
   return found;
 }

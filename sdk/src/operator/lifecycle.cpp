@@ -1,5 +1,6 @@
 #include "lifecycle.hpp"
 
+#include "../plugin/boundary.hpp"
 #include "marks.hpp"
 #include "reconciliation.hpp"
 
@@ -42,11 +43,18 @@ Outcome attempt(std::string_view reason_for_errors, const Action& step) {
   }
 }
 
+std::string without_secrets(const Context& ctx, std::string_view message) {
+  davit_str result{};
+  check(ctx.raw(), tables().redaction[&davit_redaction_ext::redact](ctx.raw(), to_abi(message), &result));
+  return std::string(from_abi(result));
+}
+
 void write_status(Reconciliation& run, Json status, const std::optional<Condition>& ready) {
   const ParentType& type = run.state.type;
   const std::int64_t generation = run.parent.generation();
   if (ready && type.has_conditions) run.conditions.push_back(*ready);
-  for (const Condition& condition : run.conditions) {
+  for (Condition& condition : run.conditions) {
+    condition.message = without_secrets(run.ctx, condition.message);
     const Json before = type.known_part_of_status(status);
     Json after = before;
     set_condition(after, condition, generation, now());
@@ -55,9 +63,11 @@ void write_status(Reconciliation& run, Json status, const std::optional<Conditio
   }
   if (ready && type.has_observed_generation) status.set("observedGeneration", generation);
 
-  Json changes = status.is_null() ? merge_diff(run.parent["status"], Json::object()) : merge_diff(run.parent["status"], status);
+  Json changes = status.is_null() ? merge_diff(run.parent["status"], Json::object())
+                                  : merge_diff(run.parent["status"], status);
   if (changes.empty()) return;
-  const Json patch{{"metadata", {{"resourceVersion", run.parent.resource_version()}}}, {"status", std::move(changes)}};
+  const Json patch{{"metadata", {{"resourceVersion", run.parent.resource_version()}}},
+                   {"status", std::move(changes)}};
   run.ctx.send(Request::merge_patch(run.parent, patch).subresource("status").strict());
 }
 
@@ -71,7 +81,8 @@ Result conclude(Reconciliation& run, Json status, const Outcome& outcome) {
   }
   if (outcome.error) std::rethrow_exception(outcome.error);
   if (outcome.is_waiting) {
-    if (!run.state.type.has_conditions) run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
+    if (!run.state.type.has_conditions)
+      run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
     return requeue_after(run.requeue_delay.value_or(recheck_while_waiting));
   }
   return run.requeue_delay ? requeue_after(*run.requeue_delay) : done();
@@ -81,7 +92,8 @@ Result reconcile_children(Reconciliation& run) {
   Json status = run.parent["status"];
   bool is_complete = false;
   const Outcome outcome = attempt("ReconcileFailed", [&]() -> Condition {
-    for (const Finalizer& finalizer : run.state.finalizers) run.parent = run.ctx.add_finalizer(run.parent, finalizer.name);
+    for (const Finalizer& finalizer : run.state.finalizers)
+      run.parent = run.ctx.add_finalizer(run.parent, finalizer.name);
     Children children(run);
     // Keeping a child may replace `run.parent`, so the reconcile gets a handle of its own.
     const Object parent = run.parent;
@@ -89,7 +101,8 @@ Result reconcile_children(Reconciliation& run) {
     if (run.deferred_error) std::rethrow_exception(run.deferred_error);
     is_complete = true;
     run.prune();
-    return run.unready ? not_ready(run.unready->reason(), run.unready->what()) : Condition{"Ready", "True", "Reconciled", ""};
+    return run.unready ? not_ready(run.unready->reason(), run.unready->what())
+                       : Condition{"Ready", "True", "Reconciled", ""};
   });
   run.remember(is_complete);
   return conclude(run, std::move(status), outcome);
@@ -114,7 +127,8 @@ Result finalize(Reconciliation& run) {
     return {};
   });
   if (!outcome.ready && !outcome.error) return done();
-  if (outcome.ready && outcome.error) run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
+  if (outcome.ready && outcome.error)
+    run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
   return conclude(run, run.parent["status"], outcome);
 }
 
@@ -132,8 +146,8 @@ Result reconcile_parent(OperatorState& state, Context& ctx, const Key& key) {
   std::optional<Object> parent = ctx.get(state.parents, key);
   if (!parent || parent->deleting()) state.references.keep_only(key, {});
   if (!parent) {
-    // Children are left alone. The garbage collector deletes those that were owned, and a restore from backup may
-    // be about to bring the parent back.
+    // Children are left alone. The garbage collector deletes those that were owned, and a restore from backup
+    // may be about to bring the parent back.
     state.memory.erase(key);
     return done();
   }
@@ -145,7 +159,8 @@ bool is_more_than_a_new_cause(const Object& before, const Object& after) {
   if (before.generation() != after.generation()) return true;
   const Json& was = find_condition(before["status"], "Ready");
   const Json& is = find_condition(after["status"], "Ready");
-  return was["status"] != "False" || is["status"] != "False" || was == is || without_cause(before) != without_cause(after);
+  return was["status"] != "False" || is["status"] != "False" || was == is ||
+         without_cause(before) != without_cause(after);
 }
 
 void record_status(Json& status, Ref typed, const std::function<void()>& action) {

@@ -45,7 +45,8 @@ bool can_own(const Object& parent, std::string_view ns) {
 
 void mark_as_child(Json& child, std::string_view controller, const Object& parent) {
   const Key key{std::string(child["metadata"]["namespace"].as_string()), std::string(name_of(child))};
-  for (const auto& [name, value] : child_labels(controller, parent)) child.edit("metadata").edit("labels").set(name, value);
+  for (const auto& [name, value] : child_labels(controller, parent))
+    child.edit("metadata").edit("labels").set(name, value);
   annotate(child, parent_annotation, parent.key().to_string());
   annotate(child, child_annotation, key.to_string());
 }

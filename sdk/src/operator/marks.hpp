@@ -1,5 +1,5 @@
-// The labels, annotations and finalizer by which an operator knows its children. Users' clusters store them, so
-// their names and values must not change.
+// The labels, annotations and finalizer by which an operator knows its children. Users' clusters store them,
+// so their names and values must not change.
 #pragma once
 
 #include <davit/object.hpp>
@@ -14,8 +14,8 @@ namespace davit::detail {
 /// This annotation is a hash of what was applied, which shows when a field is no longer wanted.
 inline constexpr std::string_view applied_annotation = "davit/applied";
 
-/// Returns the labels of a parent's children. They have no UID or namespace, because selectors are immutable and
-/// a restore from backup can change both.
+/// Returns the labels of a parent's children. They have no UID or namespace, because selectors are immutable
+/// and a restore from backup can change both.
 Map<std::string> child_labels(std::string_view controller, const Object& parent);
 
 /// Returns the label selector for the children of all parents.

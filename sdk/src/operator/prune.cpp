@@ -21,7 +21,8 @@ std::vector<Object> fetch_children(Context& ctx, const OwnedKind& owned, const s
       const std::vector<Object> found = ctx.fetch_all(owned.kind, {.ns = ns.as_string(), .labels = selector});
       children.insert(children.end(), found.begin(), found.end());
     } catch (const Error& error) {
-      // A host loses its Role in a namespace that is deleted, and that must not block the parents in the others.
+      // A host loses its Role in a namespace that is deleted, and that must not block the parents in the
+      // others.
       if (error.http_code() != 403 || ns == "") throw;
       ctx.warning("cannot look for children in a namespace", {{"error", error.what()}});
     }
@@ -50,7 +51,8 @@ void Reconciliation::confirm_inputs() {
 void Reconciliation::prune() {
   std::vector<Object> unwanted;
   for (const OwnedKind& owned : state.owned) {
-    for (const auto& children : {ctx.owned_by(owned.cache, parent), ctx.lookup(owned.ownerless, parent.key().to_string())}) {
+    for (const auto& children :
+         {ctx.owned_by(owned.cache, parent), ctx.lookup(owned.ownerless, parent.key().to_string())}) {
       for (const Object& child : children) {
         if (is_prunable(child, owned)) unwanted.push_back(child);
       }
@@ -64,7 +66,8 @@ void Reconciliation::prune() {
 }
 
 void Reconciliation::release_unowned_children() {
-  // The garbage collector removes this finalizer soon, so a deletion that orphans is honoured only while it is there.
+  // The garbage collector removes this finalizer soon, so a deletion that orphans is honoured only while it
+  // is there.
   const bool orphans = parent.deleting() && has_finalizer(parent.json(), "orphan");
   for (const OwnedKind& owned : state.owned) {
     if (orphans || !owned.may_prune) continue;

@@ -23,7 +23,8 @@ class Reconciliation {
 
   /// Deletes the children that were not kept.
   void prune();
-  /// Deletes the children that the garbage collector will not, and removes the finalizer that stands for them.
+  /// Deletes the children that the garbage collector will not, and removes the finalizer that stands for
+  /// them.
   void release_unowned_children();
   /// Replaces what the operator remembers of the parent. Unless the reconcile ran to its end, this also keeps
   /// what it knew of the children that were not reached.

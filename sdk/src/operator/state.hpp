@@ -33,7 +33,8 @@ struct Finalizer {
 };
 
 struct Memory {
-  /// By a child's UID, a hash of what was applied and of the result, if the result differs from what was applied.
+  /// By a child's UID, a hash of what was applied and of the result, if the result differs from what was
+  /// applied.
   std::map<std::string, std::string> applied;
   /// The objects that the last reconcile read. One that did not exist has no value.
   std::map<Reference, std::optional<Object>> read;

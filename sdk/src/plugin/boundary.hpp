@@ -7,6 +7,7 @@
 #include <davit/abi/digest.h>
 #include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
+#include <davit/abi/redaction.h>
 #include <davit/abi/scope.h>
 #include <davit/context.hpp>
 #include <davit/error.hpp>
@@ -79,6 +80,7 @@ struct Tables {
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
   Extension<davit_outbound_ext> outbound{DAVIT_EXT_OUTBOUND};
   Extension<davit_plan_ext> plan{DAVIT_EXT_PLAN};
+  Extension<davit_redaction_ext> redaction{DAVIT_EXT_REDACTION};
   Extension<davit_scope_ext> scope{DAVIT_EXT_SCOPE};
   Extension<davit_tasks_ext> tasks{DAVIT_EXT_TASKS};
   Extension<davit_trace_ext> trace{DAVIT_EXT_TRACE};

@@ -87,7 +87,8 @@ Json write_struct(Ref value) {
     if ((member.flags & unnamed_fields) != 0) {
       fields.insert(fields.begin(), field.members().begin(), field.members().end());
     } else if ((shape == Shape::List || shape == Shape::Map) && field.empty()) {
-      if ((member.flags & sent_when_empty) != 0) required_but_empty.emplace_back(member.name, std::move(field));
+      if ((member.flags & sent_when_empty) != 0)
+        required_but_empty.emplace_back(member.name, std::move(field));
     } else if (!field.is_null()) {
       fields.emplace_back(member.name, std::move(field));
     }
@@ -101,7 +102,8 @@ Json write_struct(Ref value) {
   return Json::object(std::move(fields));
 }
 
-// Returns the index of the item of `before` that became the item `index` of `after`, or its size for a new item.
+// Returns the index of the item of `before` that became the item `index` of `after`, or its size for a new
+// item.
 std::size_t origin_of(const Json& before, const Json& after, std::size_t index) {
   const Json& item = after.item(index);
   if (before.item(index) == item) return index;

@@ -128,31 +128,43 @@ constexpr Type scalar(const char* expected) {
 }  // namespace
 
 template <>
-const Type TypeOf<std::string>::type = scalar<std::string, text_to_json<std::string>, assign_text<std::string>>("a string");
+const Type TypeOf<std::string>::type =
+    scalar<std::string, text_to_json<std::string>, assign_text<std::string>>("a string");
 template <>
 const Type TypeOf<String>::type = scalar<String, text_to_json<String>, assign_text<String>>("a string");
 template <>
 const Type TypeOf<Bytes>::type = scalar<Bytes, bytes_to_json, assign_bytes>("base64");
 template <>
-const Type TypeOf<EnumValue>::type = scalar<EnumValue, text_to_json<EnumValue>, assign_text<EnumValue>>("one of the strings of its enum");
+const Type TypeOf<EnumValue>::type =
+    scalar<EnumValue, text_to_json<EnumValue>, assign_text<EnumValue>>("one of the strings of its enum");
 template <>
-const Type TypeOf<IntOrString>::type = scalar<IntOrString, int_or_string_to_json, assign_int_or_string>("an integer or a string");
+const Type TypeOf<IntOrString>::type =
+    scalar<IntOrString, int_or_string_to_json, assign_int_or_string>("an integer or a string");
 template <>
-const Type TypeOf<MicroTime>::type = scalar<MicroTime, micro_time_to_json, assign_time<MicroTime>>("a time in RFC 3339");
+const Type TypeOf<MicroTime>::type =
+    scalar<MicroTime, micro_time_to_json, assign_time<MicroTime>>("a time in RFC 3339");
 template <>
 const Type TypeOf<Value<bool>>::type = scalar<Value<bool>, plain_to_json<bool>, assign_bool>("true or false");
 template <>
-const Type TypeOf<Value<std::int32_t>>::type = scalar<Value<std::int32_t>, plain_to_json<std::int32_t>, assign_integer<std::int32_t>>("an integer of 32 bits");
+const Type TypeOf<Value<std::int32_t>>::type =
+    scalar<Value<std::int32_t>, plain_to_json<std::int32_t>, assign_integer<std::int32_t>>(
+        "an integer of 32 bits");
 template <>
-const Type TypeOf<Value<std::int64_t>>::type = scalar<Value<std::int64_t>, plain_to_json<std::int64_t>, assign_integer<std::int64_t>>("an integer of 64 bits");
+const Type TypeOf<Value<std::int64_t>>::type =
+    scalar<Value<std::int64_t>, plain_to_json<std::int64_t>, assign_integer<std::int64_t>>(
+        "an integer of 64 bits");
 template <>
-const Type TypeOf<Value<double>>::type = scalar<Value<double>, plain_to_json<double>, assign_double>("a number");
+const Type TypeOf<Value<double>>::type =
+    scalar<Value<double>, plain_to_json<double>, assign_double>("a number");
 template <>
-const Type TypeOf<Value<Quantity>>::type = scalar<Value<Quantity>, quantity_to_json, assign_quantity>("a quantity");
+const Type TypeOf<Value<Quantity>>::type =
+    scalar<Value<Quantity>, quantity_to_json, assign_quantity>("a quantity");
 template <>
-const Type TypeOf<Value<Time>>::type = scalar<Value<Time>, time_to_json, assign_time<Value<Time>>>("a time in RFC 3339");
+const Type TypeOf<Value<Time>>::type =
+    scalar<Value<Time>, time_to_json, assign_time<Value<Time>>>("a time in RFC 3339");
 template <>
-const Type TypeOf<Value<std::chrono::nanoseconds>>::type = scalar<Value<std::chrono::nanoseconds>, duration_to_json, assign_duration>("a duration");
+const Type TypeOf<Value<std::chrono::nanoseconds>>::type =
+    scalar<Value<std::chrono::nanoseconds>, duration_to_json, assign_duration>("a duration");
 template <>
 const Type TypeOf<Json>::type = scalar<Json, json_to_json, assign_json>("JSON");
 

@@ -13,7 +13,8 @@ TEST(OnACluster, AGreetingGetsItsConfigMap) {
   ControlPlane& cluster = ControlPlane::shared();
   const std::string ns = cluster.fresh_namespace();
   // The host is scoped to this namespace, so it does not see what other tests leave behind.
-  const Host host(cluster, {.config = yaml(concat("{plugins: {'@name@': {}}, cluster: {namespaces: [", ns, "]}}"))});
+  const Host host(cluster,
+                  {.config = yaml(concat("{plugins: {'@name@': {}}, cluster: {namespaces: [", ns, "]}}"))});
   cluster.wait_for_crd(crd);
 
   cluster.apply_yaml(hello, ns);
@@ -21,7 +22,8 @@ TEST(OnACluster, AGreetingGetsItsConfigMap) {
                          includes(yaml("data: {message: 'Hello, world!'}"))));
 }
 
-// The sweep runs this scenario again for each fault, such as a crash or a lost reply, at each of its requests.
+// The sweep runs this scenario again for each fault, such as a crash or a lost reply, at each of its
+// requests.
 TEST(OnACluster, AGreetingSurvivesEveryFault) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     trial.start_host({.config = yaml("plugins: {'@name@': {}}")});

@@ -81,7 +81,8 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
     EXPECT_EQ(headers.find(unwanted), std::string::npos) << unwanted;
 
   ASSERT_EQ(follow_tutorial(), 3);
-  EXPECT_THAT(as_author(test + " -R offline"), AllOf(HasSubstr("Tutorial."), HasSubstr("[  PASSED  ] 3 tests")));
+  EXPECT_THAT(as_author(test + " -R offline"),
+              AllOf(HasSubstr("Tutorial."), HasSubstr("[  PASSED  ] 3 tests")));
 }
 
 TEST_F(Package, FromTheArchiveAPluginInCPassesItsTestsAndPkgConfigBuildsBothKinds) {

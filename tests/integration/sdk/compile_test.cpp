@@ -11,15 +11,17 @@ namespace {
 class Compilers : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    DAVIT_REQUIRE(!shell(R"(command -v "$1" || true)", {GetParam()}).empty(), GetParam() + " is not installed");
+    DAVIT_REQUIRE(!shell(R"(command -v "$1" || true)", {GetParam()}).empty(),
+                  GetParam() + " is not installed");
   }
 
   // Returns the diagnostics, without the lines of source that compilers quote in them.
   std::string check(const std::string& source) {
     directory.write("source.cpp", source);
-    return shell(R"(cd "$1"; test "$2" = g++ && quiet=-fno-diagnostics-show-caret || quiet=-fno-caret-diagnostics
+    return shell(
+        R"(cd "$1"; test "$2" = g++ && quiet=-fno-diagnostics-show-caret || quiet=-fno-caret-diagnostics
                     LC_ALL=C "$2" -std=c++20 -fsyntax-only -Wall -Wshadow -Wconversion -Wpedantic $quiet -I"$3" source.cpp 2>&1 || true)",
-                 {directory.path(), GetParam(), source_path("sdk/include")});
+        {directory.path(), GetParam(), source_path("sdk/include")});
   }
 
   Scratch directory;
@@ -40,13 +42,16 @@ TEST_P(Compilers, RefuseAMisspeltOrWronglyTypedMemberOnItsLine) {
       {"bool b = d.spec.strategy.type == \"Recreat\";", "this_is_not_a_value_of_the_enum"},
   };
   std::string source = "#include <davit/k8s/apps_v1.hpp>\nusing namespace davit::k8s;\n";
-  for (std::size_t i = 0; i < slips.size(); ++i) source += concat("void f", i, "(Deployment& d) { ", slips[i].first, " }\n");
+  for (std::size_t i = 0; i < slips.size(); ++i)
+    source += concat("void f", i, "(Deployment& d) { ", slips[i].first, " }\n");
   const std::string errors = check(source);
   for (std::size_t i = 0; i < slips.size(); ++i) {
     const std::size_t start = errors.find(concat("source.cpp:", i + 3, ":"));
     ASSERT_NE(start, std::string::npos) << slips[i].first << " compiles:\n" << errors;
-    const std::string about_line = errors.substr(start, errors.find(concat("source.cpp:", i + 4, ":")) - start);
-    EXPECT_THAT(about_line, testing::AllOf(testing::HasSubstr("error"), testing::HasSubstr(slips[i].second))) << slips[i].first;
+    const std::string about_line =
+        errors.substr(start, errors.find(concat("source.cpp:", i + 4, ":")) - start);
+    EXPECT_THAT(about_line, testing::AllOf(testing::HasSubstr("error"), testing::HasSubstr(slips[i].second)))
+        << slips[i].first;
   }
 }
 
@@ -68,7 +73,8 @@ TEST_P(Compilers, AcceptTheRecipes) {
   const Finished generated = run_davit({"gen", source_path("sdk/examples/webapp/crd.yaml"), "--settings",
                                         source_path("sdk/examples/webapp/settings.yaml")});
   directory.write("generated.hpp", generated.out);
-  const std::string code = shell(R"(sed -n '/^```cpp/,/^```/{/^```/!p}' "$1")", {source_path("docs/recipes.md")});
+  const std::string code =
+      shell(R"(sed -n '/^```cpp/,/^```/{/^```/!p}' "$1")", {source_path("docs/recipes.md")});
   ASSERT_THAT(code, testing::HasSubstr("in_each_namespace"));
   EXPECT_EQ(check(code), "");
 }

@@ -25,7 +25,8 @@ void Catalog::serve(Exchange& exchange) {
     exchange.reply(is_down ? 503 : 401);
   } else if (request.method == "POST") {
     const std::string key = request.header("idempotency-key");
-    if (!knows_repeats || !entries_.contains(key)) entries_.emplace(key, Json::parse(request.body)["id"].as_string());
+    if (!knows_repeats || !entries_.contains(key))
+      entries_.emplace(key, Json::parse(request.body)["id"].as_string());
     exchange.reply(201);
   } else {
     const auto is_named = [&](const auto& entry) { return request.path == "/apps/" + entry.second; };
@@ -43,7 +44,8 @@ ControlPlane& cluster_with_crds() {
 }
 
 std::string shop(std::string_view spec) {
-  const Json app = yaml("{apiVersion: example.com/v1, kind: WebApp, metadata: {name: shop}, spec: {image: 'shop:1'}}");
+  const Json app =
+      yaml("{apiVersion: example.com/v1, kind: WebApp, metadata: {name: shop}, spec: {image: 'shop:1'}}");
   return apply_merge_patch(app, {{"spec", yaml(spec)}}).dump();
 }
 

@@ -33,8 +33,8 @@ class Catalog {
   ScriptedServer server_{[this](Exchange& exchange) { serve(exchange); }};
 };
 
-/// Returns the control plane of these tests. Its CRDs are installed before any child is written, since the API
-/// server may refuse the children of a new kind for 30 s.
+/// Returns the control plane of these tests. Its CRDs are installed before any child is written, since the
+/// API server may refuse the children of a new kind for 30 s.
 ControlPlane& cluster_with_crds();
 
 /// Returns a WebApp named "shop" as YAML, with the fields of `spec` merged over a valid one.

@@ -21,7 +21,8 @@ class OperatorTest : public testing::Test {
     return concat(api_version == "v1" ? "/api/" : "/apis/", api_version, "/namespaces/", ns, "/", rest);
   }
 
-  /// Waits until the Ready condition of an object has that reason for its generation, and returns its message.
+  /// Waits until the Ready condition of an object has that reason for its generation, and returns its
+  /// message.
   std::string wait_for_reason(const std::string& object, std::string_view reason) {
     Json ready;
     must(eventually(

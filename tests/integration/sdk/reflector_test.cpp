@@ -15,7 +15,8 @@ class Reflector : public OperatorTest {
   }
 
   void invite(const std::string& target, const Json& from) {
-    cluster.patch("/api/v1/namespaces/" + target, {{"metadata", {{"labels", {{"example.com/reflect-from", from}}}}}});
+    cluster.patch("/api/v1/namespaces/" + target,
+                  {{"metadata", {{"labels", {{"example.com/reflect-from", from}}}}}});
   }
 
   void reflect(const Json& targets, std::string_view value = "YQ==") {
@@ -24,11 +25,14 @@ class Reflector : public OperatorTest {
     cluster.apply(secret.set("data", {{"key", value}}), ns);
   }
 
-  Json copy_in(const std::string& target) { return cluster.get(concat("/api/v1/namespaces/", target, "/secrets/tls")); }
+  Json copy_in(const std::string& target) {
+    return cluster.get(concat("/api/v1/namespaces/", target, "/secrets/tls"));
+  }
 
   testing::AssertionResult copies_become(const Json& in_first, const Json& in_second) {
-    return eventually([&] { return Json::array({copy_in(first)["data"]["key"], copy_in(second)["data"]["key"]}); },
-                      Json::array({in_first, in_second}));
+    return eventually(
+        [&] { return Json::array({copy_in(first)["data"]["key"], copy_in(second)["data"]["key"]}); },
+        Json::array({in_first, in_second}));
   }
 
   const std::string first = cluster.fresh_namespace();
@@ -52,10 +56,13 @@ TEST_F(Reflector, CopiesFollowTheSourceAndGoWhenTheyAreNoLongerWanted) {
 }
 
 TEST_F(Reflector, ASourceThatIsDeletedWhileTheHostIsDownTakesItsCopiesAndNoOtherSecret) {
-  const Json theirs = cluster.apply_yaml("{apiVersion: v1, kind: Secret, metadata: {name: tls}, data: {key: Yg==}}", first).front();
+  const Json theirs =
+      cluster.apply_yaml("{apiVersion: v1, kind: Secret, metadata: {name: tls}, data: {key: Yg==}}", first)
+          .front();
   reflect(concat(first, ",", second));
   ASSERT_TRUE(copies_become("Yg==", "YQ=="));
-  EXPECT_TRUE(eventually([&] { return host->log(); }, testing::HasSubstr(concat("Secret ", first, "/tls already exists"))));
+  EXPECT_TRUE(eventually([&] { return host->log(); },
+                         testing::HasSubstr(concat("Secret ", first, "/tls already exists"))));
 
   host->stop();
   cluster.remove(source);

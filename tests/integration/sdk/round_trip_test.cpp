@@ -26,7 +26,9 @@ struct Typed {
   Kind kind;
   Json (*round_trip)(const Json&);
 
-  [[nodiscard]] std::string group_path() const { return concat(kind.api_version == "v1" ? "api/" : "apis/", kind.api_version); }
+  [[nodiscard]] std::string group_path() const {
+    return concat(kind.api_version == "v1" ? "api/" : "apis/", kind.api_version);
+  }
 };
 
 template <class... Struct>
@@ -34,7 +36,8 @@ std::vector<Typed> typed() {
   return {{Struct::kind, [](const Json& object) { return to_json(from_json<Struct>(object)); }}...};
 }
 
-// A struct does not tell an empty list or map from an absent one. An empty object that is not a map must stay.
+// A struct does not tell an empty list or map from an absent one. An empty object that is not a map must
+// stay.
 Json without_empty_collections(const Json& value) {
   if (value.empty()) return value;
   Json result = value.is_array() ? Json::array() : Json::object();
@@ -45,7 +48,8 @@ Json without_empty_collections(const Json& value) {
   return result;
 }
 
-// Returns a value that has every field of the schema. Each scalar is a zero, which is the easiest value to lose.
+// Returns a value that has every field of the schema. Each scalar is a zero, which is the easiest value to
+// lose.
 Json filled(const Json& schema, const Json& definitions) {
   const std::string_view reference = schema["allOf"].item(0)["$ref"].as_string(schema["$ref"].as_string());
   if (reference.ends_with(".Quantity")) return "0";
@@ -59,8 +63,10 @@ Json filled(const Json& schema, const Json& definitions) {
   if (schema["type"] == "integer" || schema["type"] == "number") return 0;
   if (schema["type"] == "array") return Json::array({filled(schema["items"], definitions)});
   Json object = Json::object();
-  if (schema["additionalProperties"].is_object()) object.set("key", filled(schema["additionalProperties"], definitions));
-  for (const auto& [name, property] : schema["properties"].members()) object.set(name, filled(property, definitions));
+  if (schema["additionalProperties"].is_object())
+    object.set("key", filled(schema["additionalProperties"], definitions));
+  for (const auto& [name, property] : schema["properties"].members())
+    object.set(name, filled(property, definitions));
   // A StatefulSet contains whole PersistentVolumeClaims, whose struct knows their kind.
   const Json& kind = schema["x-kubernetes-group-version-kind"].item(0);
   if (kind["group"] == "") object.set("apiVersion", kind["version"]).set("kind", kind["kind"]);
@@ -69,12 +75,13 @@ Json filled(const Json& schema, const Json& definitions) {
 
 void expect_round_trip(const Typed& type, Json object) {
   object.set("apiVersion", type.kind.api_version).set("kind", type.kind.name);
-  const Json lost = json_diff(without_empty_collections(object), without_empty_collections(type.round_trip(object)));
+  const Json lost =
+      json_diff(without_empty_collections(object), without_empty_collections(type.round_trip(object)));
   EXPECT_EQ(lost, Json::array()) << type.kind.name;
 }
 
-// Checks every stored object of each kind, and one with every field that the API server knows. Returns the kinds of
-// which no object is stored.
+// Checks every stored object of each kind, and one with every field that the API server knows. Returns the
+// kinds of which no object is stored.
 std::vector<std::string_view> expect_round_trips(const std::vector<Typed>& types) {
   ControlPlane& cluster = ControlPlane::shared();
   std::vector<std::string_view> without_objects;
@@ -113,12 +120,13 @@ TEST(RoundTrip, OfEveryBuiltInKind) {
   for (const Json& object : objects_in(source_path("tests/integration/sdk/builtin_objects.yaml")))
     ControlPlane::shared().apply(object);
   const auto types =
-      typed<CSIDriver, CSINode, CSIStorageCapacity, ClusterRole, ClusterRoleBinding, ComponentStatus, ConfigMap,
-            ControllerRevision, CronJob, DaemonSet, Deployment, EndpointSlice, Endpoints, Event, HorizontalPodAutoscaler,
-            IPAddress, Ingress, IngressClass, Job, Lease, LimitRange, Namespace, NetworkPolicy, Node, PersistentVolume,
-            PersistentVolumeClaim, Pod, PodDisruptionBudget, PodTemplate, ReplicaSet, ReplicationController,
-            ResourceQuota, Role, RoleBinding, Secret, Service, ServiceAccount, ServiceCIDR, StatefulSet, StorageClass,
-            VolumeAttachment, VolumeAttributesClass>();
+      typed<CSIDriver, CSINode, CSIStorageCapacity, ClusterRole, ClusterRoleBinding, ComponentStatus,
+            ConfigMap, ControllerRevision, CronJob, DaemonSet, Deployment, EndpointSlice, Endpoints, Event,
+            HorizontalPodAutoscaler, IPAddress, Ingress, IngressClass, Job, Lease, LimitRange, Namespace,
+            NetworkPolicy, Node, PersistentVolume, PersistentVolumeClaim, Pod, PodDisruptionBudget,
+            PodTemplate, ReplicaSet, ReplicationController, ResourceQuota, Role, RoleBinding, Secret, Service,
+            ServiceAccount, ServiceCIDR, StatefulSet, StorageClass, VolumeAttachment,
+            VolumeAttributesClass>();
   EXPECT_THAT(expect_round_trips(types), testing::IsEmpty());
 
   std::size_t shipped = 0;
@@ -136,10 +144,10 @@ TEST(RoundTrip, OfEachOfOurOwnCrds) {
       if (object["kind"] == "CustomResourceDefinition") cluster.apply(object);
     }
   }
-  const auto types = typed<api::Agent, api::Counter, api::Election, api::IndexedMap, api::List, api::Lock, api::Map,
-                           api::Movie, api::Play, api::PodDiskInspector, api::Primitive, api::Proxy, api::Sandbox,
-                           api::SandboxClaim, api::SandboxTemplate, api::SandboxWarmPool, api::Set, api::StoragePlugin,
-                           api::StorageProfile, api::Store, api::Value>();
+  const auto types = typed<api::Agent, api::Counter, api::Election, api::IndexedMap, api::List, api::Lock,
+                           api::Map, api::Movie, api::Play, api::PodDiskInspector, api::Primitive, api::Proxy,
+                           api::Sandbox, api::SandboxClaim, api::SandboxTemplate, api::SandboxWarmPool,
+                           api::Set, api::StoragePlugin, api::StorageProfile, api::Store, api::Value>();
   std::size_t examples = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(source_path("examples"))) {
     if (!file.is_regular_file()) continue;
@@ -162,14 +170,24 @@ TEST(RoundTrip, OfAwkwardNamesAndShapes) {
   const Json& schema = crd["spec"]["versions"].item(0)["schema"]["openAPIV3Schema"];
   expect_round_trip(typed<api::Awkward>().front(), filled(schema, {}));
 
-  const api::Awkward::Spec spec{.ref = "a", ._3d = true, .choice = "\"quoted\"", .class_ = 1, .template_ = "b", .x_y_2 = "c", .x_y = "d"};
-  EXPECT_EQ(to_json(spec), yaml(R"({$ref: a, 3d: true, choice: '"quoted"', class: 1, template: b, x-y: c, x_y: d, needed: []})"));
+  const api::Awkward::Spec spec{.ref = "a",
+                                ._3d = true,
+                                .choice = "\"quoted\"",
+                                .class_ = 1,
+                                .template_ = "b",
+                                .x_y_2 = "c",
+                                .x_y = "d"};
+  EXPECT_EQ(
+      to_json(spec),
+      yaml(R"({$ref: a, 3d: true, choice: '"quoted"', class: 1, template: b, x-y: c, x_y: d, needed: []})"));
 
-  const Json free_form = yaml(R"(spec: {needed: [a], nulls: [a, null], anything: [1], partly: {known: a, unknown: {b: 1}},
+  const Json free_form =
+      yaml(R"(spec: {needed: [a], nulls: [a, null], anything: [1], partly: {known: a, unknown: {b: 1}},
                                         embedded: {apiVersion: v1, kind: A, metadata: {name: a}}})");
   expect_round_trip(typed<api::Awkward>().front(), free_form);
   expect_round_trip(typed<api::v0::Status>().front(), yaml("{metadata: {name: a}, spec: {any: thing}}"));
-  expect_round_trip(typed<api::forest_v2::Tree>().front(), yaml("root: {length: 1, twigs: [{next: {length: 2}}], tree: {root: {}}}"));
+  expect_round_trip(typed<api::forest_v2::Tree>().front(),
+                    yaml("root: {length: 1, twigs: [{next: {length: 2}}], tree: {root: {}}}"));
 }
 
 }  // namespace

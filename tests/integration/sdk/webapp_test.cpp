@@ -22,16 +22,19 @@ TEST(Examples, AreShortAndDeclareNoRbacRuleByHand) {
     EXPECT_LE(std::ranges::count(source, '\n'), most) << file;
     EXPECT_THAT(source, Not(HasSubstr("setup.allow"))) << file;
   }
-  const std::string libraries = shell(R"(readelf --dynamic "$1" | grep NEEDED)", {build_path("sdk/examples/webapp.so")});
+  const std::string libraries =
+      shell(R"(readelf --dynamic "$1" | grep NEEDED)", {build_path("sdk/examples/webapp.so")});
   for (const std::string_view line : split(trim(libraries), '\n')) {
-    EXPECT_THAT(std::string(line), testing::ContainsRegex(R"(\[(ld-linux.*|libc|libgcc_s|libm|libstdc\+\+)\.so)"));
+    EXPECT_THAT(std::string(line),
+                testing::ContainsRegex(R"(\[(ld-linux.*|libc|libgcc_s|libm|libstdc\+\+)\.so)"));
   }
 }
 
 class WebApps : public OperatorTest {
  protected:
   void start_webapp(Json plugins = {}) {
-    start(plugins.set("webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}));
+    start(plugins.set("webapp",
+                      {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}));
     // The API server admits objects unchanged until it has loaded the webhook configurations.
     const auto dry_run = [&](std::string_view spec) {
       return cluster.create(path("example.com/v1", "webapps?dryRun=All"), yaml(shop(spec)));
@@ -79,11 +82,13 @@ TEST_F(WebApps, CostOneWriteForEachChildAndThenNoneEvenAfterARestart) {
   EXPECT_EQ(condition(cluster.get(app), "Ready")["message"],
             "Deployment shop is not ready: its controller has not seen its latest spec");
   roll_out();
-  EXPECT_THAT(cluster.get(app), includes(yaml("status: {observedGeneration: 1, readyReplicas: 2, registered: true}")));
+  EXPECT_THAT(cluster.get(app),
+              includes(yaml("status: {observedGeneration: 1, readyReplicas: 2, registered: true}")));
   EXPECT_THAT(pod_template()["spec"], includes(yaml(R"(
     containers: [{ports: [{containerPort: 8080}], resources: {requests: {cpu: 500m}}, securityContext: {readOnlyRootFilesystem: true}}]
     volumes: [{name: tmp, emptyDir: {}}])")));
-  EXPECT_EQ(cluster.get(service)["metadata"]["ownerReferences"], Json::array({controller_reference(cluster.get(app))}));
+  EXPECT_EQ(cluster.get(service)["metadata"]["ownerReferences"],
+            Json::array({controller_reference(cluster.get(app))}));
   EXPECT_THAT(catalog.entries(), ElementsAre(ns + ".shop"));
 
   const Json versions = versions_of_children();
@@ -102,11 +107,13 @@ TEST_F(WebApps, CostOneWriteForEachChildAndThenNoneEvenAfterARestart) {
 }
 
 TEST_F(WebApps, SettleAlthoughAWebhookRewritesTheImage) {
-  start_webapp(yaml(concat("keeper: {path: '", build_path("tests/plugins/keeper.so"), "', config: {mirror: true}}")));
+  start_webapp(
+      yaml(concat("keeper: {path: '", build_path("tests/plugins/keeper.so"), "', config: {mirror: true}}")));
   const Json probe = yaml(R"({metadata: {name: a}, spec: {selector: {matchLabels: {a: b}},
       template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}})");
-  ASSERT_TRUE(eventually([&] { return cluster.create(path("apps/v1", "deployments?dryRun=All"), probe).dump(); },
-                         HasSubstr("mirror/a")));
+  ASSERT_TRUE(
+      eventually([&] { return cluster.create(path("apps/v1", "deployments?dryRun=All"), probe).dump(); },
+                 HasSubstr("mirror/a")));
   create();
   roll_out();
   reconcile_again(app, 5);
@@ -120,20 +127,25 @@ TEST_F(WebApps, SettleAlthoughAWebhookRewritesTheImage) {
   EXPECT_EQ(versions_of_children(), versions);
   EXPECT_EQ(host->writes_to("deployments"), 2);
 
-  cluster.patch(deployment, yaml("[{op: replace, path: /spec/template/spec/containers/0/image, value: other}]"));
-  EXPECT_TRUE(eventually([&] { return pod_template()["spec"]["containers"].item(0)["image"]; }, "mirror/shop:1"));
+  cluster.patch(deployment,
+                yaml("[{op: replace, path: /spec/template/spec/containers/0/image, value: other}]"));
+  EXPECT_TRUE(
+      eventually([&] { return pod_template()["spec"]["containers"].item(0)["image"]; }, "mirror/shop:1"));
 }
 
 TEST_F(WebApps, RepairTheirOwnFieldsAndLeaveThoseOfOthers) {
   start_webapp();
   create("config: {MODE: live, OLD: x}");
   cluster.patch(deployment + "/scale", yaml("spec: {replicas: 7}"));
-  cluster.patch(map, yaml("{metadata: {labels: {davit/controller: null}}, data: {MODE: edited, EXTRA: theirs}}"));
-  EXPECT_TRUE(eventually([&] { return cluster.get(map); },
-                         includes(yaml("{metadata: {labels: {davit/controller: webapp}}, data: {MODE: live, EXTRA: theirs}}"))));
+  cluster.patch(map,
+                yaml("{metadata: {labels: {davit/controller: null}}, data: {MODE: edited, EXTRA: theirs}}"));
+  EXPECT_TRUE(eventually(
+      [&] { return cluster.get(map); },
+      includes(yaml("{metadata: {labels: {davit/controller: webapp}}, data: {MODE: live, EXTRA: theirs}}"))));
   const Json uid = cluster.get(service)["metadata"]["uid"];
   cluster.remove(service);
-  EXPECT_TRUE(eventually([&] { return cluster.get(service)["metadata"]["uid"]; }, testing::AllOf(Ne(uid), Ne(Json()))));
+  EXPECT_TRUE(eventually([&] { return cluster.get(service)["metadata"]["uid"]; },
+                         testing::AllOf(Ne(uid), Ne(Json()))));
 
   cluster.apply_yaml(shop("{image: 'shop:2', config: {MODE: live}}"), ns);
   ASSERT_TRUE(eventually([&] { return pod_template().dump(); }, HasSubstr("shop:2")));
@@ -149,13 +161,20 @@ TEST_F(WebApps, RepairTheirOwnFieldsAndLeaveThoseOfOthers) {
 }
 
 TEST_F(WebApps, LeaveAnObjectThatIsNotTheirsUntouchedAndSaySo) {
-  const Json theirs = cluster.apply_yaml(R"({apiVersion: v1, kind: Service, spec: {ports: [{port: 1}]}, metadata: {name: shop,
-      ownerReferences: [{apiVersion: v1, kind: Pod, name: other, uid: '1', controller: true}]}})", ns).front();
-  const Json users = cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {a: b}}", ns).front();
+  const Json theirs =
+      cluster
+          .apply_yaml(R"({apiVersion: v1, kind: Service, spec: {ports: [{port: 1}]}, metadata: {name: shop,
+      ownerReferences: [{apiVersion: v1, kind: Pod, name: other, uid: '1', controller: true}]}})",
+                      ns)
+          .front();
+  const Json users =
+      cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {a: b}}", ns)
+          .front();
   start_webapp();
   cluster.apply_yaml(shop_secret, ns);
   cluster.apply_yaml(shop(), ns);
-  EXPECT_EQ(wait_for_reason(app, "NameTaken"), "ConfigMap shop already exists, and was not made for this WebApp");
+  EXPECT_EQ(wait_for_reason(app, "NameTaken"),
+            "ConfigMap shop already exists, and was not made for this WebApp");
   EXPECT_EQ(cluster.get(map), users);
 
   cluster.remove(map);
@@ -180,7 +199,8 @@ TEST_F(WebApps, RollTheirPodsWithTheirSecretAndWaitWithoutPruningWhileItIsMissin
   wait_for_reason(app, "ReferenceNotFound");
   cluster.apply_yaml(shop(), ns);
   EXPECT_EQ(wait_for_reason(app, "ReferenceNotFound"), "Secret shop does not exist");
-  for (const std::string& child : {deployment, service, ingress}) EXPECT_FALSE(cluster.get(child).is_null()) << child;
+  for (const std::string& child : {deployment, service, ingress})
+    EXPECT_FALSE(cluster.get(child).is_null()) << child;
 
   cluster.apply_yaml(shop_secret, ns);
   EXPECT_TRUE(eventually([&] { return cluster.get(ingress); }, Json()));
@@ -192,8 +212,11 @@ TEST_F(WebApps, KeepTheirFinalizerWhileTheCatalogIsDown) {
   create();
   catalog.is_down = true;
   cluster.remove(app);
-  const auto events = [&] { return Json::array(cluster.list(path("v1", "events?fieldSelector=reason=FinalizerFailed"))); };
-  ASSERT_TRUE(eventually(events, includes(yaml("[{type: Warning, involvedObject: {kind: WebApp, name: shop}}]"))));
+  const auto events = [&] {
+    return Json::array(cluster.list(path("v1", "events?fieldSelector=reason=FinalizerFailed")));
+  };
+  ASSERT_TRUE(
+      eventually(events, includes(yaml("[{type: Warning, involvedObject: {kind: WebApp, name: shop}}]"))));
   EXPECT_THAT(wait_for_reason(app, "FinalizerFailed"), testing::AllOf(HasSubstr("DELETE"), HasSubstr("503")));
   EXPECT_TRUE(has_finalizer(cluster.get(app), "example.com/catalog"));
 
@@ -207,7 +230,9 @@ TEST_F(WebApps, AreCheckedOnlyWhenTheirSpecChanges) {
   cluster.apply_yaml(shop("image: 'shop:latest'"), ns);
   cluster.patch(app, yaml("metadata: {finalizers: [example.com/other]}"));
   start({{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}});
-  const std::function<void()> change = [&] { cluster.patch(app + "?dryRun=All", yaml("spec: {image: 'shop:1', port: 81}")); };
+  const std::function<void()> change = [&] {
+    cluster.patch(app + "?dryRun=All", yaml("spec: {image: 'shop:1', port: 81}"));
+  };
   ASSERT_TRUE(eventually([&] { return change; }, fails(Code::Refused, "spec.port: cannot be changed")));
   ASSERT_TRUE(eventually([&] { return has_finalizer(cluster.get(app), "example.com/catalog"); }));
 
@@ -221,20 +246,26 @@ TEST_F(WebApps, AreCheckedOnlyWhenTheirSpecChanges) {
 Json applied_part(Json child) {
   child.edit("metadata").edit("annotations").erase("davit/applied");
   for (Json& owner : child.edit("metadata").edit("ownerReferences").edit_items()) owner.erase("uid");
-  for (const char* const field : {"creationTimestamp", "generation", "resourceVersion", "uid"}) child.edit("metadata").erase(field);
-  if (child["kind"] == "Deployment") child.edit("spec").edit("template").edit("metadata").edit("annotations").erase("example.com/secret");
+  for (const char* const field : {"creationTimestamp", "generation", "resourceVersion", "uid"})
+    child.edit("metadata").erase(field);
+  if (child["kind"] == "Deployment")
+    child.edit("spec").edit("template").edit("metadata").edit("annotations").erase("example.com/secret");
   child.erase("status");
   return child;
 }
 
 TEST_F(WebApps, HaveTheSameChildrenWithNoCluster) {
   start_webapp();
-  OfflineCluster offline({.config = {{"plugins", {{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
+  OfflineCluster offline(
+      {.config = {{"plugins",
+                   {{"webapp",
+                     {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
   offline.on_http([](const OfflineCluster::HttpRequest&) { return OfflineCluster::HttpResponse{201}; });
   offline.apply_yaml(shop_secret, ns);
   cluster.apply_yaml(shop_secret, ns);
 
-  for (const char* const spec : {"{replicas: 2, ingress: {host: a.example.com}, config: {A: a, B: b}, requests: {cpu: 1, memory: 1Gi}}",
+  for (const char* const spec : {"{replicas: 2, ingress: {host: a.example.com}, config: {A: a, B: b}, "
+                                 "requests: {cpu: 1, memory: 1Gi}}",
                                  "{image: 'shop:2', config: {A: c}, requests: {cpu: '0.5'}}"}) {
     offline.apply_yaml(shop(spec), ns);
     offline.settle();
@@ -252,8 +283,10 @@ TEST_F(WebApps, HaveTheSameChildrenWithNoCluster) {
     EXPECT_EQ(pod_template()["spec"]["containers"].item(0)["resources"],
               offline.get(deployment)["spec"]["template"]["spec"]["containers"].item(0)["resources"]);
   }
-  for (const char* const resource : {"configmaps", "deployments", "services", "ingresses", "webapps", "webapps/status"})
-    EXPECT_TRUE(eventually([&] { return host->writes_to(resource); }, offline.writes_to(resource))) << resource;
+  for (const char* const resource :
+       {"configmaps", "deployments", "services", "ingresses", "webapps", "webapps/status"})
+    EXPECT_TRUE(eventually([&] { return host->writes_to(resource); }, offline.writes_to(resource)))
+        << resource;
 }
 
 }  // namespace

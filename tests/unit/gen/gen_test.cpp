@@ -36,32 +36,44 @@ std::string crd_with(std::string_view properties, std::string_view group = "exam
 kind: CustomResourceDefinition
 metadata: {name: things.example.com}
 spec:
-  group: )", group, R"(
+  group: )",
+                group, R"(
   scope: Namespaced
   names: {kind: Thing, plural: things}
   versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {
        type: object,
        properties: {
-       )", properties, "}}}}\n");
+       )",
+                properties, "}}}}\n");
 }
 
 TEST(Gen, RefusesABadSchemaWithItsFileAndLine) {
   const std::string first = "a: {type: string},\n       ";
-  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: strnig}")), AllOf(StartsWith("in.yaml:13: "), HasSubstr("strnig")));
-  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: integer,\n       maximun: 5}")), AllOf(StartsWith("in.yaml:14: "), HasSubstr("maximun")));
-  EXPECT_THAT(refusal_of(crd_with("a: {type: integer, default: x}")), AllOf(StartsWith("in.yaml:12: "), HasSubstr("default")));
-  EXPECT_THAT(refusal_of(crd_with(first + "b: {$ref: elsewhere}")), AllOf(StartsWith("in.yaml:13: "), HasSubstr("$ref")));
-  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: strnig}"), Role::Foreign), AllOf(StartsWith("in.yaml:13: "), HasSubstr("strnig")));
-  EXPECT_THAT(refusal_of(crd_with(first + "b: string"), Role::Foreign), StartsWith("in.yaml:13: expected a mapping"));
-  EXPECT_THAT(refusal_of("type: object\nproperties:\n  a: {type: string}\n  b: {type: string,\n    maxLenght: 1}", Role::Settings),
-              AllOf(StartsWith("in.yaml:4: "), HasSubstr("maxLenght")));
+  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: strnig}")),
+              AllOf(StartsWith("in.yaml:13: "), HasSubstr("strnig")));
+  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: integer,\n       maximun: 5}")),
+              AllOf(StartsWith("in.yaml:14: "), HasSubstr("maximun")));
+  EXPECT_THAT(refusal_of(crd_with("a: {type: integer, default: x}")),
+              AllOf(StartsWith("in.yaml:12: "), HasSubstr("default")));
+  EXPECT_THAT(refusal_of(crd_with(first + "b: {$ref: elsewhere}")),
+              AllOf(StartsWith("in.yaml:13: "), HasSubstr("$ref")));
+  EXPECT_THAT(refusal_of(crd_with(first + "b: {type: strnig}"), Role::Foreign),
+              AllOf(StartsWith("in.yaml:13: "), HasSubstr("strnig")));
+  EXPECT_THAT(refusal_of(crd_with(first + "b: string"), Role::Foreign),
+              StartsWith("in.yaml:13: expected a mapping"));
+  EXPECT_THAT(
+      refusal_of("type: object\nproperties:\n  a: {type: string}\n  b: {type: string,\n    maxLenght: 1}",
+                 Role::Settings),
+      AllOf(StartsWith("in.yaml:4: "), HasSubstr("maxLenght")));
 }
 
 TEST(Gen, RefusesAFileWithNoKindOrWithOneTwice) {
-  EXPECT_THAT(refusal_of("{apiVersion: v1, kind: Pod}"), StartsWith("in.yaml:1: found no CustomResourceDefinition"));
+  EXPECT_THAT(refusal_of("{apiVersion: v1, kind: Pod}"),
+              StartsWith("in.yaml:1: found no CustomResourceDefinition"));
   EXPECT_THAT(refusal_of(""), StartsWith("in.yaml:1: found no"));
-  EXPECT_EQ(refusal_of(concat(crd_with(""), "---\n", crd_with("", "example.org"))), "in.yaml:22: a kind named \"Thing\" is also defined at in.yaml:9");
+  EXPECT_EQ(refusal_of(concat(crd_with(""), "---\n", crd_with("", "example.org"))),
+            "in.yaml:22: a kind named \"Thing\" is also defined at in.yaml:9");
 }
 
 TEST(Gen, RefusesASchemaThatIsNestedTooDeeply) {
@@ -74,14 +86,18 @@ TEST(Gen, ReadsACrdAsKubectlPrintsItAndEmbedsOnlyThePluginsOwn) {
   Json stored = yaml(crd_with("a: {type: string}"));
   const std::string clean = header_of(stored.dump());
   stored.set("status", {{"storedVersions", Json::array({"v1"})}}).edit("metadata").set("uid", "1");
-  EXPECT_EQ(header_of(concat("{kind: Namespace}\n---\n", Json{{"kind", "List"}, {"items", Json::array({stored})}}.dump())), clean);
+  EXPECT_EQ(header_of(concat("{kind: Namespace}\n---\n",
+                             Json{{"kind", "List"}, {"items", Json::array({stored})}}.dump())),
+            clean);
   EXPECT_THAT(clean, HasSubstr("string_view crd"));
   EXPECT_THAT(header_of(stored.dump(), Role::Foreign), Not(HasSubstr("string_view crd")));
 }
 
 TEST(Gen, SortsMembersByTheBytesOfTheirJsonNames) {
-  EXPECT_THAT(header_of(crd_with("b: {type: string}, a-z: {type: string}, Z: {type: string}, aB: {type: string}")),
-              testing::ContainsRegex(" Z\\{\\};\n[^\n]* a_z\\{\\};\n[^\n]* aB\\{\\};\n[^\n]* b\\{\\};\n[^\n]* metadata ="));
+  EXPECT_THAT(
+      header_of(crd_with("b: {type: string}, a-z: {type: string}, Z: {type: string}, aB: {type: string}")),
+      testing::ContainsRegex(
+          " Z\\{\\};\n[^\n]* a_z\\{\\};\n[^\n]* aB\\{\\};\n[^\n]* b\\{\\};\n[^\n]* metadata ="));
 }
 
 TEST(Gen, LeavesItsOutputAloneWhenItRefusesAndChecksTheNamespace) {

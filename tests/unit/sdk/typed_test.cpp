@@ -41,7 +41,8 @@ TEST(Typed, AnUnsetMemberReadsAsZeroAndStaysUnsetWhenItIsCopied) {
 }
 
 TEST(Typed, RefusesANumberThatDoesNotFitInsteadOfWrappingIt) {
-  EXPECT_EQ(refusal([] { static_cast<void>(k8s::ContainerPort{.containerPort = 1LL << 32U}); }), "4294967296 is out of range");
+  EXPECT_EQ(refusal([] { static_cast<void>(k8s::ContainerPort{.containerPort = 1LL << 32U}); }),
+            "4294967296 is out of range");
 }
 
 TEST(Typed, HoldsQuantitiesBytesTimesAndEnumValuesThatItsSchemaLacks) {
@@ -67,7 +68,8 @@ TEST(Typed, NamesAFieldThatDoesNotFitAndNeverQuotesIt) {
            {"[]", "the value: must be a mapping"}}) {
     EXPECT_EQ(refusal([json = yaml(text)] { from_json<Container>(json); }), message);
   }
-  EXPECT_EQ(refusal([] { from_json<k8s::Secret>(yaml("data: {key: hunter2}")); }), "data.key: must be base64");
+  EXPECT_EQ(refusal([] { from_json<k8s::Secret>(yaml("data: {key: hunter2}")); }),
+            "data.key: must be base64");
   EXPECT_EQ(*from_json<k8s::ContainerPort>(Json{{"containerPort", 80.0}}).containerPort, 80);
 }
 

@@ -12,12 +12,14 @@ namespace sandbox {
 namespace {
 
 Json default_rules(const RouterPods& router) {
-  const std::vector<std::string> private_v4{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"};
+  const std::vector<std::string> private_v4{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16",
+                                            "169.254.0.0/16"};
   return davit::to_json(davit::k8s::NetworkPolicySpec{
       .egress = {{.to = {{.ipBlock = {.cidr = "0.0.0.0/0", .except = private_v4}},
                          {.ipBlock = {.cidr = "::/0", .except = {"fc00::/7", "fe80::/10"}}}}}},
-      .ingress = {{.from = {{.namespaceSelector = {.matchLabels = {{"kubernetes.io/metadata.name", router.ns}}},
-                             .podSelector = {.matchLabels = router.labels}}}}}});
+      .ingress = {
+          {.from = {{.namespaceSelector = {.matchLabels = {{"kubernetes.io/metadata.name", router.ns}}},
+                     .podSelector = {.matchLabels = router.labels}}}}}});
 }
 
 // Applies the API server's defaulting, which drops empty lists and empty `matchLabels`, and sets a port's
