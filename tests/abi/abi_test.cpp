@@ -25,7 +25,7 @@ TEST(Abi, EachPluginExportsOneSymbol) {
       ++plugins;
     }
   }
-  EXPECT_EQ(plugins, 9);
+  EXPECT_EQ(plugins, 11);
 }
 
 class OnACluster : public testing::Test {

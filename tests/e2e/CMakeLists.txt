@@ -1,4 +1,4 @@
-davit_add_test(deploy_test LONG SOURCES deploy_test.cpp LINK test_cluster LABELS e2e DEPENDS davit plugins plugin_owner plugin_crashing plugin_newer)
+davit_add_test(deploy_test LONG SOURCES deploy_test.cpp LINK test_cluster LABELS e2e DEPENDS davit plugins plugin_owner plugin_crashing plugin_webapp)
 davit_add_test(groups_test LONG SOURCES groups_test.cpp LINK test_cluster LABELS e2e DEPENDS davit plugins plugin_crashing)
 davit_add_test(frames_test SOURCES operator_test.cpp LINK operator_fixture LABELS e2e DEPENDS davit plugin_operator)
 davit_add_test(kubectl_test SOURCES kubectl_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugins plugin_stamp)

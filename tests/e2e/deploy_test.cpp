@@ -315,19 +315,35 @@ class Deploy : public testing::Test {
         "working"));
   }
 
+  // Starts a server that logs each request and responds with 200, and returns its URL.
+  std::string start_catalog() {
+    node.apply_yaml(R"(
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: catalog}
+        spec:
+          containers:
+            - name: catalog
+              image: busybox:1.36
+              command: [sh, -c, 'while :; do printf "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n" | nc -l -p 8080; done'])");
+    const Json pod =
+        node.wait_for_condition("/api/v1/namespaces/default/pods/catalog", "Ready", "True", slow);
+    return concat("http://", pod["status"]["podIP"].as_string(), ":8080");
+  }
+
   // This follows the steps in the README of a generated project.
   void a_new_plugin_is_added_from_an_image_of_its_own() {
     const Scratch directory(node.folder());
     shell(concat(use_ccache,
                  R"(cd "$1" && "$2" new greeter && cd greeter && cmake -B build && cmake --build build)"),
           {directory.path(), build_path("bin/davit")});
-    // The image gets a second plugin, which has a secret setting.
-    std::filesystem::copy(build_path("tests/plugins/newer.so"), directory.path("greeter/build"));
+    // The image gets the WebApp example too, which has webhooks and a secret setting.
+    std::filesystem::copy(build_path("sdk/examples/webapp.so"), directory.path("greeter/build"));
     shell(R"(cd "$1"
-             echo '!build/newer.so' >>.dockerignore
-             echo 'COPY build/newer.so /usr/lib/davit/plugins/' >>Dockerfile
-             echo '  newer: {config: {token: {valueFrom: {env: NEWER_TOKEN}}}}' >>config.yaml)",
-          {directory.path("greeter")});
+             echo '!build/webapp.so' >>.dockerignore
+             echo 'COPY build/webapp.so /usr/lib/davit/plugins/' >>Dockerfile
+             echo "  webapp: {config: {catalog: '$2', token: {valueFrom: {env: TOKEN}}}}" >>config.yaml)",
+          {directory.path("greeter"), start_catalog()});
     node.build_image("greeter:0.1.0",
                      {"--build-arg", "DAVIT_IMAGE=docker.io/library/davit:2", directory.path("greeter")});
     node.apply_yaml(
@@ -336,9 +352,6 @@ class Deploy : public testing::Test {
     upgrade(second, run_davit({"manifests", "--only", "values", "--image", "greeter:0.1.0", "--secret",
                                "tokens", "--config", directory.path("greeter/config.yaml")})
                         .out);
-    EXPECT_THAT(
-        node.run({"kubectl", "logs", "--namespace", "second", "deployment/second", "--container", "davit"}),
-        HasSubstr("backwards <emases-nepo>"));
 
     // The chart has no schema for this plugin, so its hook has to find the mistake.
     const auto config = [&] { return node.get("/api/v1/namespaces/second/configmaps/second")["data"]; };
@@ -355,9 +368,24 @@ class Deploy : public testing::Test {
         eventually([&] { return node.get("/apis/greeter.example.com/v1/namespaces/others/greetings/hello"); },
                    includes(yaml("status: {message: 'Hello, world!'}")), slow));
     EXPECT_EQ(node.get("/api/v1/namespaces/others/configmaps/hello")["data"]["message"], "Hello, world!");
-    node.run({"kubectl", "delete", "secret", "tokens", "--namespace", "second"});
-    // The next upgrade removes the plugin that needs that Secret.
-    second.values.edit("plugins").erase("newer");
+  }
+
+  void the_webapp_example_runs_an_application_and_calls_its_catalog() {
+    const std::string web_apps = "/apis/example.com/v1/namespaces/others/webapps";
+    const Json shop = yaml(
+        "{apiVersion: example.com/v1, kind: WebApp, metadata: {name: shop}, spec: {image: 'busybox:1.36'}}");
+    must(eventually([&] { return node.create(web_apps + "?dryRun=All", shop)["spec"]["secretName"]; }, "shop",
+                    slow));
+    node.apply_yaml("{apiVersion: v1, kind: Secret, metadata: {name: shop}}", "others");
+    node.create(web_apps, shop);
+    EXPECT_EQ(node.wait_for_condition(web_apps + "/shop", "Ready", "True", slow)["status"]["readyReplicas"],
+              1);
+
+    node.remove(web_apps + "/shop");
+    must(eventually([&] { return node.get(web_apps + "/shop"); }, Json()));
+    EXPECT_TRUE(eventually([&] { return node.run({"kubectl", "logs", "catalog", "--namespace", "default"}); },
+                           testing::AllOf(HasSubstr("POST /apps "), HasSubstr("DELETE /apps/others.shop "),
+                                          HasSubstr("Bearer open-sesame\r\n"))));
   }
 
   void uninstalling_leaves_only_the_crd_and_the_users_objects() {
@@ -366,6 +394,7 @@ class Deploy : public testing::Test {
         testing::AllOf(HasSubstr("secret/first-webhook-tls"), HasSubstr("lease.coordination.k8s.io/second"),
                        HasSubstr("mutatingwebhookconfiguration.admissionregistration.k8s.io/first")));
     for (const char* name : {"first", "second"}) node.run({"helm", "uninstall", name, "--namespace", name});
+    node.run({"kubectl", "delete", "secret", "tokens", "--namespace", "second"});
     must(eventually([&] { return pods("first").size() + pods("second").size(); }, 0U, slow));
     EXPECT_TRUE(eventually([&] { return remains(); }, "", slow));
 
@@ -431,6 +460,7 @@ TEST_F(Deploy, AReleaseFromInstallToUninstall) {
   an_upgrade_enables_a_plugin_with_no_restart();
   names_are_not_served_across_the_network();
   a_new_plugin_is_added_from_an_image_of_its_own();
+  the_webapp_example_runs_an_application_and_calls_its_catalog();
   a_crashing_plugin_is_quarantined_while_sandboxes_work();
   uninstalling_leaves_only_the_crd_and_the_users_objects();
   a_release_takes_over_another_installers_sandboxes();
