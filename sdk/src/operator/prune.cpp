@@ -23,7 +23,7 @@ std::vector<Object> fetch_children(Context& ctx, const OwnedKind& owned, const s
     } catch (const Error& error) {
       // A host loses its Role in a namespace that is deleted, and that must not block the parents in the
       // others.
-      if (error.http_code() != 403 || ns == "") throw;
+      if (error.http_code() != 403 || ns.as_string().empty()) throw;
       ctx.warning("cannot look for children in a namespace", {{"error", error.what()}});
     }
   }

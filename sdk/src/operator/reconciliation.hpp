@@ -16,7 +16,7 @@ class NameTaken : public Error {
 /// One reconcile of one parent: the children that it keeps, and the objects that it reads.
 class Reconciliation {
  public:
-  Reconciliation(OperatorState& state, Context& ctx, Object parent);
+  Reconciliation(OperatorState& operator_state, Context& context, Object object);
 
   Object keep(Ref child, const KeepOptions& options);
   std::optional<Object> follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);

@@ -43,7 +43,8 @@ Json without_empty_collections(const Json& value) {
   Json result = value.is_array() ? Json::array() : Json::object();
   for (const Json& item : value.items()) result.push(without_empty_collections(item));
   for (const auto& [key, member] : value.members()) {
-    if (!member.is_null() && member != Json::array()) result.set(key, without_empty_collections(member));
+    if (!member.is_null() && !(member.is_array() && member.empty()))
+      result.set(key, without_empty_collections(member));
   }
   return result;
 }
@@ -77,7 +78,7 @@ void expect_round_trip(const Typed& type, Json object) {
   object.set("apiVersion", type.kind.api_version).set("kind", type.kind.name);
   const Json lost =
       json_diff(without_empty_collections(object), without_empty_collections(type.round_trip(object)));
-  EXPECT_EQ(lost, Json::array()) << type.kind.name;
+  EXPECT_TRUE(lost.empty()) << type.kind.name << ": " << lost.dump();
 }
 
 // Checks every stored object of each kind, and one with every field that the API server knows. Returns the

@@ -40,7 +40,7 @@ class WebApps : public OperatorTest {
       return cluster.create(path("example.com/v1", "webapps?dryRun=All"), yaml(shop(spec)));
     };
     must(eventually([&] { return dry_run("{}")["spec"]["secretName"]; }, "shop"));
-    const std::function<void()> denied = [&] { dry_run("image: 'shop:latest'"); };
+    std::function<void()> denied = [&] { dry_run("image: 'shop:latest'"); };
     must(eventually([&] { return denied; }, fails(Code::Refused, "must not use the tag latest")));
   }
 
@@ -230,7 +230,7 @@ TEST_F(WebApps, AreCheckedOnlyWhenTheirSpecChanges) {
   cluster.apply_yaml(shop("image: 'shop:latest'"), ns);
   cluster.patch(app, yaml("metadata: {finalizers: [example.com/other]}"));
   start({{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}});
-  const std::function<void()> change = [&] {
+  std::function<void()> change = [&] {
     cluster.patch(app + "?dryRun=All", yaml("spec: {image: 'shop:1', port: 81}"));
   };
   ASSERT_TRUE(eventually([&] { return change; }, fails(Code::Refused, "spec.port: cannot be changed")));
