@@ -230,6 +230,7 @@ std::vector<Author> LocalWriter::admit(const Admission::Request& request, Json& 
   // An existing object has shown that its name is valid, even where its kind has rules of its own for names.
   if (request.old_object.is_null()) check_name(resource, object);
   check_labels(resource, object);
+  check_owners(resource, object);
   update_generation(request.old_object, object);
   admission_.validate(request, object, scope);
   return webhooks;

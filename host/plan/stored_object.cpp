@@ -13,6 +13,8 @@
 #include <davit/text.hpp>
 #include <davit/time.hpp>
 
+#include <algorithm>
+
 namespace davit::plan {
 namespace {
 
@@ -190,6 +192,13 @@ void check_labels(const api::Resource& resource, const Json& object) {
     if (!is_label_key(key) || !is_label_value(value.as_string()))
       throw invalid_object(resource, name_of(object), concat("the label ", quote(key), " is not valid"));
   }
+}
+
+void check_owners(const api::Resource& resource, const Json& object) {
+  const auto is_controller = [](const Json& reference) { return reference["controller"].as_bool(); };
+  if (std::ranges::count_if(object["metadata"]["ownerReferences"].items(), is_controller) > 1)
+    throw invalid_object(resource, name_of(object),
+                         "only one of metadata.ownerReferences may be the controller");
 }
 
 void initialise(const api::Resource& resource, std::string_view uid, Json& object) {

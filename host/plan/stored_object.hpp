@@ -37,6 +37,9 @@ void check_name(const api::Resource& resource, const Json& object);
 /// Throws the API server's error if one of the object's labels is not valid.
 void check_labels(const api::Resource& resource, const Json& object);
 
+/// Throws the API server's error if the object has more than one controller.
+void check_owners(const api::Resource& resource, const Json& object);
+
 /// Adds the metadata and the status that a new object gets.
 void initialise(const api::Resource& resource, std::string_view uid, Json& object);
 

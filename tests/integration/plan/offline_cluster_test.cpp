@@ -153,6 +153,8 @@ steps:
   - {object: {}, gives: {data: {b: null, c: theirs}}}
   - {verb: patch, object: {data: {c: patched}}}
   - {object: {data: {c: applied}}, withoutForce: true, code: 409}
+  - {other: {metadata: {ownerReferences: [{apiVersion: v1, kind: Pod, name: a, uid: a, controller: true}]}}}
+  - {object: {metadata: {ownerReferences: [{apiVersion: v1, kind: Pod, name: b, uid: b, controller: true}]}}, code: 422}
 ---
 kind: Secret
 steps:
