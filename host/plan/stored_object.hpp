@@ -19,6 +19,7 @@ Json applied_fields(const api::Resource& resource, const client::Operation& oper
 
 /// Returns the schema for `FieldOwners`, given that of the kind's CRD, which may be null.
 const Json& merge_schema(const api::Resource& resource, const Json& schema);
+const Json& merge_schema(const api::Resource& resource, Json&& schema) = delete;
 
 /// Returns `current` with the update or patch of `operation` applied, or for a create its body. `current` is
 /// null if there is no such object. Throws the API server's error, such as NotFound or Conflict. Only an
