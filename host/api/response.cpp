@@ -72,6 +72,24 @@ std::optional<std::string> take_quoted(std::string_view& text) {
   return std::nullopt;
 }
 
+// If the result of a patch cannot be decoded, the API server quotes the whole patched object, which may be a
+// Secret.
+void drop_patched_object(Json& status) {
+  constexpr std::string_view prefix = "Invalid value: ";
+  if (status["details"]["causes"].items().empty()) return;
+  for (Json& cause : status.edit("details").edit("causes").edit_items()) {
+    const std::string whole(cause["message"].as_string());
+    if (cause["field"] != "patch" || !whole.starts_with(prefix)) continue;
+    std::string_view rest = std::string_view(whole).substr(prefix.size());
+    if (!take_quoted(rest)) continue;
+    const std::string shorter = concat("Invalid value", rest);
+    cause.set("message", shorter);
+    std::string message(status["message"].as_string());
+    if (const std::size_t at = message.find(whole); at != npos)
+      status.set("message", message.replace(at, whole.size(), shorter));
+  }
+}
+
 }  // namespace
 
 Error error_from_response(Method method, const net::Response& response) {
@@ -83,6 +101,7 @@ Error error_from_response(Method method, const net::Response& response) {
   const bool may_guess = given || (response.status != 404 && response.status != 409);
   if (may_guess && status["reason"].as_string().empty())
     status.set("reason", reason_for(method, response.status));
+  drop_patched_object(status);
   if (status["message"].as_string().empty()) status.set("message", describe(response));
   const std::string message(status["message"].as_string());
   return {message, std::move(status)};

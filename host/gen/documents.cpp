@@ -108,7 +108,7 @@ class Reader {
     if (documents.size() != 1) throw config::invalid(file, 1, "the schema of settings must be one document");
     const Place place{documents.front(), file};
     const Json schema = json_at(place);
-    schemas_.read_settings(place, schema.dump());
+    schemas_.read_settings(place, escape_for_yaml(schema.dump()));
     check_settings(place);
   }
 

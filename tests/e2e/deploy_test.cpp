@@ -385,7 +385,7 @@ class Deploy : public testing::Test {
     must(eventually([&] { return node.get(web_apps + "/shop"); }, Json()));
     EXPECT_TRUE(eventually([&] { return node.run({"kubectl", "logs", "catalog", "--namespace", "default"}); },
                            testing::AllOf(HasSubstr("POST /apps "), HasSubstr("DELETE /apps/others.shop "),
-                                          HasSubstr("Bearer open-sesame\nIdempotency-Key: "))));
+                                          HasSubstr("Bearer open-sesame\nContent-Type: "))));
   }
 
   void uninstalling_leaves_only_the_crd_and_the_users_objects() {

@@ -54,11 +54,12 @@ void reconcile(const Settings& settings, Context& ctx, const WebApp& app, WebApp
 
   if (status.registered) return;
   // The host can stop before the status is written, so the catalog must know a repeated request.
-  http(ctx,
-       {.method = "POST",
-        .url = settings.catalog + "/apps",
-        .headers = {{"Authorization", "Bearer " + settings.token}, {"Idempotency-Key", app.metadata.uid}},
-        .body = Json{{"id", id_of(app)}}.dump()})
+  http(ctx, {.method = "POST",
+             .url = settings.catalog + "/apps",
+             .headers = {{"Authorization", "Bearer " + settings.token},
+                         {"Content-Type", "application/json"},
+                         {"Idempotency-Key", app.metadata.uid}},
+             .body = Json{{"id", id_of(app)}}.dump()})
       .require_success();
   status.registered = true;
 }

@@ -94,6 +94,11 @@ Object Reconciliation::apply(Json desired, const std::optional<Object>& existing
     // Unlike other conflicts, one between field managers does not go away when it is retried.
     if (existing && error.has_cause("FieldManagerConflict"))
       throw Error(Code::Failed, concat(name, ": ", error.what()));
+    // The API server reports a wrong UID as a change to an immutable field. It means that the cache is
+    // behind.
+    const auto causes = error.status()["details"]["causes"].items();
+    if (std::ranges::any_of(causes, [](const Json& cause) { return cause["field"] == "metadata.uid"; }))
+      throw Error(concat(name, " has been replaced"), {{"code", 409}, {"reason", "Conflict"}});
     throw error.within(name);
   }
 }

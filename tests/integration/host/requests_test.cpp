@@ -38,6 +38,8 @@ TEST_F(Requests, AStrictWriteFailsForAnUnknownFieldAndAnUnforcedApplyForAnotherM
   cluster.create(pods, pod("patched"));
   expect("patched", {{"send", "patch"}, {"option", "strict"}, {"body", R"({"spec": {"hostPid": true}})"}},
          "unknown field .*spec.hostPid");
+  // The API server's message quotes the whole object, which could be a Secret.
+  EXPECT_THAT(host.log(), testing::Not(testing::HasSubstr("dnsPolicy")));
 
   cluster.create(pods, pod("shared", "metadata: {labels: {team: red}}"));
   const std::string blue = pod("shared", "metadata: {labels: {team: blue}}").dump();

@@ -149,6 +149,25 @@ TEST_F(Bundles, ConfirmWhatTheyReadBeforeTheyPrune) {
   EXPECT_EQ(host->writes_to("configmaps"), 1);
 }
 
+TEST_F(Bundles, DoNotOverwriteAnObjectThatHasReplacedACachedChild) {
+  const std::string host_ns = cluster.fresh_namespace();
+  FaultyHttpProxy proxy(cluster, host_ns, host_ns);
+  start_keeper("{}", {.ns = host_ns, .cluster = {{"server", proxy.url()}}});
+  set_spec("texts: {a: '1'}");
+  wait_for_reason(bundle, "Reconciled");
+
+  proxy.hold_watches(true, "secrets");
+  cluster.remove(path("v1", "secrets/b"));
+  const Json theirs =
+      cluster.create(path("v1", "secrets"), yaml("{metadata: {name: b}, stringData: {a: theirs}}"));
+  set_spec("texts: {a: '2'}");
+  ASSERT_TRUE(eventually([&] { return host->writes_to("secrets"); }, testing::Ge(3)));
+  EXPECT_THAT(host->log(), testing::Not(HasSubstr(" error ")));
+  proxy.hold_watches(false);
+  wait_for_reason(bundle, "NameTaken");
+  EXPECT_EQ(cluster.get(path("v1", "secrets/b")), theirs);
+}
+
 TEST_F(Bundles, WithoutForceReportAFieldThatAnotherManagerHasTaken) {
   start_keeper();
   set_spec("{maps: [a], polite: true}");
