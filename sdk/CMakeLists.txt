@@ -32,6 +32,7 @@ set(davit_core_sources
   src/text.cpp
   src/time.cpp
   src/typed/convert.cpp
+  src/typed/edits.cpp
   src/typed/scalars.cpp
 )
 add_library(davit_core STATIC ${davit_core_sources})
@@ -50,6 +51,7 @@ set(davit_sdk_sources
   src/operator/children.cpp
   src/operator/declare.cpp
   src/operator/desired.cpp
+  src/operator/follow.cpp
   src/operator/keep.cpp
   src/operator/lifecycle.cpp
   src/operator/marks.cpp

@@ -64,12 +64,12 @@ class CrdChecker {
  public:
   std::vector<Mistake> take() { return std::move(mistakes_); }
 
-  void check_root(const Json& schema, const Path& path) {
-    // The root is a resource, with the same implicit fields as an embedded one.
-    Json root = schema;
-    if (root.is_object() && root["x-kubernetes-embedded-resource"].is_null())
-      root.set("x-kubernetes-embedded-resource", true);
-    check_schema(root, path, false);
+  void check_name(const Json& crd) {
+    const std::string name =
+        concat(crd["spec"]["names"]["plural"].as_string(), ".", crd["spec"]["group"].as_string());
+    if (crd["metadata"]["name"] != name)
+      mistakes_.push_back(
+          {{"metadata", "name"}, concat("expected ", quote(name), ", which is PLURAL.GROUP")});
   }
 
   void check_spec(const Json& spec, const Path& path) {
@@ -80,6 +80,32 @@ class CrdChecker {
   }
 
  private:
+  void check_root(const Json& schema, const Path& path) {
+    // The root is a resource, with the same implicit fields as an embedded one.
+    Json root = schema;
+    if (root.is_object() && root["x-kubernetes-embedded-resource"].is_null())
+      root.set("x-kubernetes-embedded-resource", true);
+    const std::size_t before = mistakes_.size();
+    check_schema(root, path, false);
+    if (mistakes_.size() == before) check_types_below(root, path);
+  }
+
+  // The schemas inside allOf, anyOf, oneOf and not need no type, so this does not look at them.
+  void check_types_below(const Json& schema, const Path& path) {
+    const auto check = [&](const Json& inner, const Path& its_path) {
+      if (!inner.is_object()) return;
+      if (inner["type"].as_string().empty() && !inner["x-kubernetes-int-or-string"].as_bool() &&
+          !inner["x-kubernetes-preserve-unknown-fields"].as_bool()) {
+        mistakes_.push_back({its_path, "a type is required, or x-kubernetes-preserve-unknown-fields"});
+      }
+      check_types_below(inner, its_path);
+    };
+    for (const auto& [name, property] : schema["properties"].members())
+      check(property, path / "properties" / name);
+    for (const std::string_view keyword : {"additionalProperties", "items"})
+      check(schema[keyword], path / keyword);
+  }
+
   void check_version(const Json& version, const Path& path) {
     check_names(version, path,
                 "additionalPrinterColumns deprecated deprecationWarning name schema selectableFields served "
@@ -179,14 +205,9 @@ std::string Mistake::to_string() const {
   return concat(text, text.empty() ? "" : ": ", cause);
 }
 
-std::vector<Mistake> mistakes_in_schema(const Json& schema) {
-  CrdChecker checker;
-  checker.check_root(schema, {});
-  return checker.take();
-}
-
 std::vector<Mistake> mistakes_in_crd(const Json& crd) {
   CrdChecker checker;
+  checker.check_name(crd);
   checker.check_spec(crd["spec"], {"spec"});
   return checker.take();
 }

@@ -18,11 +18,8 @@ struct Mistake {
   [[nodiscard]] std::string to_string() const;
 };
 
-/// Checks an `openAPIV3Schema` for unknown keywords and types, keywords whose value has the wrong type, and
-/// defaults that do not fit. It does not check that the schema is structural.
-std::vector<Mistake> mistakes_in_schema(const Json& schema);
-
-/// Checks the schema of each version of a CRD, and the names of the other fields of its `spec`.
+/// Checks a CRD's name and the names of the fields of its `spec`. In each schema it finds unknown keywords,
+/// unknown and missing types, keywords whose value has the wrong type, and defaults that do not fit.
 std::vector<Mistake> mistakes_in_crd(const Json& crd);
 
 }  // namespace davit::crds

@@ -3,6 +3,7 @@
 #include "config/schema.hpp"
 #include "config/yaml_input.hpp"
 #include "crds/crd_check.hpp"
+#include "gen/built_ins.hpp"
 #include "gen/schema_reader.hpp"
 
 #include <davit/kind.hpp>
@@ -20,8 +21,8 @@ Json json_at(const Place& place) {
 }
 
 // Throws for the first mistake that `davit check` would report, with the line of the key that has it.
-void check_crd(const Place& crd) {
-  const std::vector<crds::Mistake> mistakes = crds::mistakes_in_crd(json_at(crd));
+void check_crd(const Json& expanded, const Place& crd) {
+  const std::vector<crds::Mistake> mistakes = crds::mistakes_in_crd(expanded);
   if (mistakes.empty()) return;
   const config::Node* node = &crd.node;
   int line = node->line;
@@ -33,7 +34,10 @@ void check_crd(const Place& crd) {
     node = entry ? &entry->value : &node->items[index];
     line = entry ? entry->line : node->line;
   }
-  throw config::invalid(crd.file, line, mistakes.front().to_string());
+  const bool is_reference = mistakes.front().path.back() == "$ref";
+  throw config::invalid(
+      crd.file, line,
+      is_reference ? concat("$ref must be one of ", names_of_built_ins()) : mistakes.front().to_string());
 }
 
 // Checks the innermost settings first, so that an error has the line of the setting that causes it. `name` is
@@ -57,6 +61,11 @@ std::string installable_crd(const Place& place) {
   for (const char* const field : {"name", "labels", "annotations"}) {
     if (stored.contains(field)) crd.edit("metadata").set(field, stored[field]);
   }
+  for (Json& version : crd.edit("spec").edit("versions").edit_items()) {
+    if (version["schema"].contains("openAPIV3Schema"))
+      expand_built_ins(version.edit("schema").edit("openAPIV3Schema"));
+  }
+  check_crd(crd, place);
   return crd.dump();
 }
 
@@ -98,8 +107,9 @@ class Reader {
                             "found no CustomResourceDefinition, and no kind in an OpenAPI 3 document");
   }
 
-  /// Reads the kinds of the OpenAPI documents, now that all their schemas are defined.
+  /// Reads the kinds, now that all their names and all the schemas of the OpenAPI documents are known.
   void finish() {
+    for (const auto& [schema, facts] : crd_versions_) schemas_.read_crd_version(schema, facts);
     for (const std::string& name : open_api_kinds_) schemas_.read_defined(name);
   }
 
@@ -107,6 +117,7 @@ class Reader {
   void read_settings(const std::vector<config::Node>& documents, std::string_view file) {
     if (documents.size() != 1) throw config::invalid(file, 1, "the schema of settings must be one document");
     const Place place{documents.front(), file};
+    claim_name(place, "", "Settings");
     const Json schema = json_at(place);
     schemas_.read_settings(place, escape_for_yaml(schema.dump()));
     check_settings(place);
@@ -151,9 +162,8 @@ class Reader {
     if (scope != "Cluster" && scope != "Namespaced")
       spec["scope"].refuse("scope must be Cluster or Namespaced");
 
-    // Another project's CRD is not the user's to correct, and may be for a newer Kubernetes.
-    if (role == Input::Role::Own) check_crd(crd);
-
+    // Another project's CRD is not checked, since it is not the user's to correct, and may be for a newer
+    // Kubernetes.
     const std::string installed = role == Input::Role::Own ? installable_crd(crd) : "";
     for (const config::Node& item : spec["versions"].node.items) {
       const Place version{item, crd.file};
@@ -167,7 +177,8 @@ class Reader {
           .is_preferred = version["storage"].is_true()};
       claim_name(version, version_of(facts.api_version), facts.name);
       if (facts.is_preferred) claim_name(version, "", facts.name);
-      schemas_.read_crd_version(version["schema"]["openAPIV3Schema"], facts);
+      schemas_.reserve_name(facts);
+      crd_versions_.emplace_back(version["schema"]["openAPIV3Schema"], facts);
     }
     return 1;
   }
@@ -176,12 +187,13 @@ class Reader {
     const auto [earlier, is_new] =
         crd_kinds_.try_emplace(concat(package, "/", kind), concat(version.file, ":", version.node.line));
     if (!is_new)
-      version.refuse(concat("a kind named ", quote(kind), " is also defined at ", earlier->second));
+      version.refuse(concat("a struct named ", quote(kind), " is also defined at ", earlier->second));
   }
 
   SchemaReader schemas_;
   // The reader's definitions point into these documents.
   std::deque<std::vector<config::Node>> files_;
+  std::vector<std::pair<Place, KindFacts>> crd_versions_;
   std::vector<std::string> open_api_kinds_;
   std::map<std::string, std::string> crd_kinds_;
 };

@@ -14,10 +14,11 @@ std::string_view bool_literal(bool value) {
   return value ? "true" : "false";
 }
 
-// The length is given, because a compiler refuses to count a long string at compile time.
+// The length is given, because a compiler refuses to count a long string at compile time. With -Wpedantic,
+// Clang warns of such a string unless it is marked as an extension.
 std::string text_constant(std::string_view name, std::string_view text) {
-  return concat("  static constexpr ::std::string_view ", name, "{\n      ", string_literal(text),
-                ",\n      ", text.size(), "};\n");
+  return concat("  __extension__ static constexpr ::std::string_view ", name, "{\n      ",
+                string_literal(text), ",\n      ", text.size(), "};\n");
 }
 
 std::string kind_constants(const Struct& written) {
@@ -46,7 +47,7 @@ std::string listing_of(const Member& member) {
                 flags.empty() ? "" : ", ", join(flags, " | "), ");\n");
 }
 
-// The two functions are templates, so that they cost nothing to compile in a struct that is not used.
+// The functions are templates, so that they cost nothing to compile in a struct that is not used.
 std::string definition_of(const Struct& written) {
   std::string text = concat(comment(written.description, ""), "struct ", written.identifier, " {\n");
   std::string listings;
@@ -59,7 +60,9 @@ std::string definition_of(const Struct& written) {
   if (written.kind) text += kind_constants(written);
   if (!written.settings_schema.empty()) text += text_constant("schema", written.settings_schema);
   return concat(text, "  template <class Self_ = struct ", written.identifier,
-                "> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }\n",
+                "> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }\n",
+                "  template <class Self_ = struct ", written.identifier,
+                "> explicit operator bool() const { return has_value<Self_>(); }\n",
                 "  template <class List_> void list_members([[maybe_unused]] List_& list_) const {\n",
                 listings, "  }\n};\n\n");
 }

@@ -1,6 +1,7 @@
 #include "gen/schema_reader.hpp"
 
 #include "config/yaml_input.hpp"
+#include "gen/built_ins.hpp"
 
 #include <davit/kind.hpp>
 #include <davit/text.hpp>
@@ -51,7 +52,7 @@ std::string text_type(const Place& schema, bool is_setting) {
   const std::string& format = schema["format"].node.text;
   if (format == "byte") return "::davit::Bytes";
   if (format == "date-time") return "::davit::Value<::davit::Time>";
-  if (format == "quantity") return std::string(quantity_type);
+  if (format == "quantity" && is_setting) return std::string(quantity_type);
   // The API server takes more spellings of a duration than `parse_duration` does.
   if (format == "duration" && is_setting) return "::davit::Value<::std::chrono::nanoseconds>";
   return enum_type(schema).value_or(std::string(string_type));
@@ -61,8 +62,7 @@ std::optional<std::string> scalar_type(const Place& schema, bool is_setting) {
   const std::string& type = schema["type"].node.text;
   const std::string& format = schema["format"].node.text;
   if (schema["x-kubernetes-int-or-string"].is_true() || format == "int-or-string") {
-    const bool is_quantity =
-        format == "quantity" || schema["pattern"].node.text.find(quantity_pattern) != std::string::npos;
+    const bool is_quantity = schema["pattern"].node.text.find(quantity_pattern) != std::string::npos;
     return std::string(is_quantity ? quantity_type : "::davit::IntOrString");
   }
   if (type == "string") return text_type(schema, is_setting);
@@ -74,7 +74,7 @@ std::optional<std::string> scalar_type(const Place& schema, bool is_setting) {
 
 // A name that needs no change keeps its spelling, whatever other names would become.
 void name_members(Struct& added) {
-  Identifiers taken{"list_members"};
+  Identifiers taken{"has_value", "list_members"};
   if (added.kind) taken.insert({"kind", "crd", "has_status_subresource", "Spec", "Status"});
   if (!added.settings_schema.empty()) taken.insert("schema");
   for (const bool as_they_are : {true, false}) {
@@ -126,6 +126,12 @@ void SchemaReader::read_defined(const std::string& name) {
   choose_defined(name, definitions_.at(name), 0);
 }
 
+void SchemaReader::reserve_name(const KindFacts& facts) {
+  const std::string package = identifier_for(version_of(facts.api_version));
+  if (names_by_package_[package].insert(identifier_for(facts.name)).second)
+    reserved_.emplace(package, identifier_for(facts.name));
+}
+
 void SchemaReader::read_crd_version(const Place& schema, const KindFacts& facts) {
   add_struct(schema, {identifier_for(version_of(facts.api_version)), facts.name}, {.kind = facts});
 }
@@ -166,6 +172,10 @@ SchemaReader::Chosen SchemaReader::choose(const Place& schema, const Naming& nam
 SchemaReader::Chosen SchemaReader::choose_defined(const Place& reference, int depth) {
   constexpr std::string_view prefix = "#/components/schemas/";
   const std::string& target = reference.node.text;
+  if (const BuiltIn* const built_in = find_built_in(target)) {
+    const bool is_atomic = built_in->schema()["x-kubernetes-map-type"] == "atomic";
+    return {.type = built_in->cpp_type(), .is_struct = !built_in->package.empty(), .is_atomic = is_atomic};
+  }
   const auto found =
       target.starts_with(prefix) ? definitions_.find(target.substr(prefix.size())) : definitions_.end();
   if (found == definitions_.end())
@@ -205,13 +215,17 @@ SchemaReader::Chosen SchemaReader::choose_object(const Place& schema, const Nami
 }
 
 std::string SchemaReader::choose_item(const Place& schema, const Naming& naming) {
+  // An unset item is left out, so only JSON can hold one that is null.
+  if (schema["nullable"].is_true()) return std::string(json_type);
   const std::string type = choose(schema, naming).type;
-  return type == string_type && !schema["nullable"].is_true() ? "::std::string" : type;
+  return type == string_type ? "::std::string" : type;
 }
 
 SchemaReader::Chosen SchemaReader::add_struct(const Place& schema, const Naming& naming, Struct added) {
   added.package = naming.package;
-  added.identifier = claim(names_by_package_[naming.package], identifier_for(naming.name));
+  added.identifier = identifier_for(naming.name);
+  const bool is_reserved = added.kind && reserved_.erase({naming.package, added.identifier}) > 0;
+  if (!is_reserved) added.identifier = claim(names_by_package_[naming.package], added.identifier);
   // The descriptions of built-in types are long, and `kubectl explain` shows them.
   if (naming.source != Source::BuiltIn) added.description = schema["description"].node.text;
   add_properties(schema, naming, added);

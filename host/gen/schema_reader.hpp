@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -41,6 +42,9 @@ class SchemaReader {
   void define_kind(const std::string& name, KindFacts facts);
   void read_defined(const std::string& name);
 
+  /// Keeps the name of a CRD's kind from the nested structs of other kinds. Call this before
+  /// `read_crd_version`.
+  void reserve_name(const KindFacts& facts);
   void read_crd_version(const Place& schema, const KindFacts& facts);
   void read_settings(const Place& schema, std::string schema_json);
 
@@ -81,6 +85,8 @@ class SchemaReader {
   Model& model_;
   std::map<std::string, Definition> definitions_;
   std::map<std::string, Identifiers> names_by_package_;
+  /// The packages and names of the kinds that have not been read yet.
+  std::set<std::pair<std::string, std::string>> reserved_;
 };
 
 }  // namespace davit::gen

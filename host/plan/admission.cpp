@@ -126,7 +126,7 @@ std::string Admission::wanted_api_version(const Hook& hook, const Request& reque
   const std::string_view operation = operation_of(request, object);
   // A plan cannot evaluate matchConditions. Those that skip a controller's own updates are common, and
   // calling the webhook regardless could deny what the API server allows.
-  if (hook.settings.contains("matchConditions") && operation != "CREATE" && !request.is_from_file) return {};
+  if (hook.settings.contains("matchConditions") && operation != "CREATE" && !request.is_by_user) return {};
   if (hook.plugin.state() != bridge::Instance::State::Running) return {};
 
   api::Resource wanted = request.resource;

@@ -25,7 +25,8 @@ class Admission {
     /// This is null for a create.
     Json old_object;
     bool dry_run = false;
-    bool is_from_file = false;
+    /// True for an object from a file and for a test's own request, and false for a plugin's.
+    bool is_by_user = false;
   };
 
   Admission(Kinds& kinds, Overlay& overlay, Findings& findings)

@@ -52,8 +52,11 @@ json::ObjectPtr LocalWriter::perform(const api::Resource& resource, const client
   Key key{resource.namespaced ? operation.ns : "", operation.name};
   if (operation.verb == Verb::Create && operation.subresource.empty())
     key = with_name(resource, {key.ns}, Json::parse(operation.body));
-  const Admission::Request request{
-      .resource = resource, .key = key, .subresource = operation.subresource, .dry_run = operation.dry_run};
+  const Admission::Request request{.resource = resource,
+                                   .key = key,
+                                   .subresource = operation.subresource,
+                                   .dry_run = operation.dry_run,
+                                   .is_by_user = author == Author()};
   while (true) {
     scope.check();
     auto reply = operation.verb == Verb::Delete ? try_delete(request, operation, author, scope)
@@ -179,7 +182,7 @@ void LocalWriter::apply(const api::Resource& resource, const Key& key, const Jso
   while (true) {
     const json::ObjectPtr current = overlay_.get(resource, key, scope);
     const Admission::Request request{
-        .resource = resource, .key = key, .old_object = read(resource, current, scope), .is_from_file = true};
+        .resource = resource, .key = key, .old_object = read(resource, current, scope), .is_by_user = true};
     const Json& before = request.old_object;
     Json object = prepare(request, apply_as_kubectl(before, wanted, is_builtin_group(resource.group)), scope);
     if (keeps_status && wanted.contains("status")) object.set("status", wanted["status"]);

@@ -24,7 +24,11 @@ spec:
                 claim: {type: boolean}
                 role: {type: boolean, description: Keeps a ClusterRole that is named after the namespace.}
                 texts: {type: object, additionalProperties: {type: string}, description: The stringData of a Secret.}
-                size: {type: string, format: quantity}
+                size: {$ref: Quantity}
+                password: {type: string, description: The first value of a Secret that is kept once and never pruned.}
+                echo: {type: boolean, description: Keeps a ConfigMap with the data that it already has.}
+                jobSecret: {type: string, description: A Secret whose value goes into the template of the Job.}
+                outside: {type: string, description: A URL that is called before the status is written.}
             status:
               type: object
               properties:

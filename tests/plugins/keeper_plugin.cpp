@@ -2,6 +2,7 @@
 
 #include "generated.hpp"
 
+#include <davit/http.hpp>
 #include <davit/k8s/batch_v1.hpp>
 #include <davit/k8s/rbac_v1.hpp>
 #include <davit/operator.hpp>
@@ -12,11 +13,22 @@ using namespace davit;
 using namespace davit::k8s;
 using api::Bundle;
 
-void reconcile(Context&, const Bundle& bundle, Bundle::Status& status, Children& out) {
+void reconcile(Context& ctx, const Bundle& bundle, Bundle::Status& status, Children& out) {
   if (bundle.spec.job) {
-    out.keep(Job{.spec = {.template_ = {.spec = {.containers = {{.image = "a", .name = "a"}},
-                                                 .restartPolicy = "Never"}}}});
+    Container container{.image = "a", .name = "a"};
+    if (bundle.spec.jobSecret) container.args = {out.read<Secret>(bundle.spec.jobSecret).data["key"]};
+    out.keep(Job{.spec = {.template_ = {.spec = {.containers = {container}, .restartPolicy = "Never"}}}});
     out.require_ready();
+  }
+  if (bundle.spec.outside && !status.mapCount.has_value()) http(ctx, {.url = bundle.spec.outside});
+  if (bundle.spec.password) {
+    out.keep(Secret{.metadata = {.name = "password"}, .stringData = {{"key", bundle.spec.password}}},
+             {.once = true, .prunable = false});
+  }
+  if (bundle.spec.echo) {
+    Map<std::string> data = out.find<ConfigMap>("echo").value_or(ConfigMap{}).data;
+    data.try_emplace("key", "first");
+    out.keep(ConfigMap{.data = data, .metadata = {.name = "echo"}});
   }
   std::vector<std::string> names = bundle.spec.maps;
   if (bundle.spec.mapsFrom.has_value()) {
@@ -48,7 +60,15 @@ Verdict use_mirror(Context&, const Review&, Json& deployment) {
 
 void setup(Setup& setup) {
   auto bundles = setup.operates<Bundle>("keeper", reconcile);
-  bundles.owns<ClusterRole, ConfigMap, Job, PersistentVolumeClaim, Secret>().reads<ConfigMap>();
+  bundles.owns<ClusterRole, ConfigMap, Job, PersistentVolumeClaim, Secret>().reads<ConfigMap, Secret>();
+  bundles.finalizer("example.com/nothing", [](Context&, const Bundle&) {});
+  if (setup.config()["others"].as_bool()) {
+    setup.operates<Bundle>(
+        "second", [](Context&, const Bundle&, Children& out) { out.require(false, "Never", "second"); });
+    setup.operates<Pod>("gate", [](Context&, const Pod&, Pod::Status&, Children& out) {
+      out.set_condition({"Gate", "True", "Open"});
+    });
+  }
   if (setup.config()["pruneClaims"].as_bool()) bundles.prunes<PersistentVolumeClaim>();
   if (setup.config()["mirror"].as_bool())
     setup.mutates("mirror.example.com", {kinds::deployment}, use_mirror);
@@ -59,5 +79,6 @@ void setup(Setup& setup) {
 
 DAVIT_PLUGIN(setup, .name = "keeper", .version = "1.0.0",
              .config_schema =
-                 "{type: object, properties: {mirror: {type: boolean}, pruneClaims: {type: boolean}, "
+                 "{type: object, properties: {mirror: {type: boolean}, others: {type: boolean}, pruneClaims: "
+                 "{type: boolean}, "
                  "token: {type: string, format: secret}}}")

@@ -2,7 +2,6 @@
 // owner.
 
 #include "integration/sdk/fixture.hpp"
-#include "support/paths.hpp"
 
 #include <davit/metadata.hpp>
 
@@ -12,10 +11,7 @@ namespace {
 void run_webapp(Trial& trial, bool is_post_idempotent) {
   Catalog catalog;
   catalog.knows_repeats = is_post_idempotent;
-  trial.start_host(
-      {.config = {{"plugins",
-                   {{"webapp",
-                     {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
+  trial.start_host({.config = {{"plugins", {{"webapp", catalog.plugin()}}}}});
   trial.observe("entries in the catalog", [&] { return Json(catalog.entries().size()); });
   trial.invariant("the catalog lists the application at most once",
                   [&] { return catalog.entries().size() <= 1; });
@@ -56,8 +52,7 @@ TEST(WebApp, FailsTheSweepIfItsPostIsNotIdempotent) {
 
 TEST(Bundle, NeverLeavesBehindAChildThatItCannotOwn) {
   EXPECT_TRUE(sweep(cluster_with_crds(), [](Trial& trial) {
-    trial.start_host(
-        {.config = {{"plugins", {{"keeper", {{"path", build_path("tests/plugins/keeper.so")}}}}}}});
+    trial.start_host({.config = {{"plugins", {{"keeper", keeper()}}}}});
     const auto has_role = [&] {
       return !trial.cluster().get("/apis/rbac.authorization.k8s.io/v1/clusterroles/" + trial.ns()).is_null();
     };

@@ -32,10 +32,7 @@ spec:
                   description: Environment variables.
                   additionalProperties: {type: string}
                 secretName: {type: string, description: A Secret with more environment variables. The default is the WebApp's name.}
-                requests:
-                  type: object
-                  description: The quantities of cpu and memory that each Pod needs.
-                  additionalProperties: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$'}
+                resources: {$ref: ResourceRequirements}
                 ingress:
                   type: object
                   required: [host]
@@ -51,13 +48,4 @@ spec:
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
-                  items:
-                    type: object
-                    required: [type, status]
-                    properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
-                      observedGeneration: {type: integer, format: int64}
+                  items: {$ref: Condition}

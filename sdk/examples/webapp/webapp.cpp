@@ -23,7 +23,7 @@ PodTemplateSpec pod_of(const WebApp& app, Children& out) {
                       .image = app.spec.image,
                       .name = "web",
                       .ports = {{.containerPort = app.spec.port, .name = "http"}},
-                      .resources = {.requests = app.spec.requests},
+                      .resources = app.spec.resources,
                       .securityContext = {.readOnlyRootFilesystem = true},
                       .volumeMounts = {{.mountPath = "/tmp", .name = "tmp"}}};
   // A new digest changes the template, which rolls the Pods.

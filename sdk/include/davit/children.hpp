@@ -20,6 +20,11 @@ class Reconciliation;
 struct KeepOptions {
   /// If this is false, a field that another field manager has changed is an error, and is not taken back.
   bool force = true;
+  /// If this is true, the child is created if it is absent, and never changed or repaired after that.
+  bool once = false;
+  /// If this is false, the operator never deletes the child. If its parent owns it, it still goes with the
+  /// parent.
+  bool prunable = true;
 };
 
 /// Through this class a reconcile says which children its parent should have. When the reconcile returns,
@@ -40,19 +45,19 @@ class Children {
   /// not this parent's child, it leaves that object alone and throws.
   template <detail::KindStruct Child>
   Child keep(const Child& child, const KeepOptions& options = {}) {
-    return typed<Child>(apply(detail::ref_of(child), options));
+    Child stored;
+    keep_into(detail::ref_of(stored), detail::ref_of(child), options, false);
+    return stored;
   }
 
   /// Like `keep`, for one of many children that do not depend on each other. If it fails, it returns nothing
-  /// and the reconcile goes on. The reconcile then fails at its end, with the first such error.
+  /// and the reconcile goes on, and other children are still pruned. The reconcile then fails, with the first
+  /// such error.
   template <detail::KindStruct Child>
   std::optional<Child> try_keep(const Child& child, const KeepOptions& options = {}) {
-    try {
-      return keep(child, options);
-    } catch (const std::exception&) {
-      defer_current_exception();
-      return std::nullopt;
-    }
+    Child stored;
+    if (!keep_into(detail::ref_of(stored), detail::ref_of(child), options, true)) return std::nullopt;
+    return stored;
   }
 
   /// Returns the labels that each child gets, which are unique to this parent in its namespace. Give them to
@@ -97,7 +102,8 @@ class Children {
     requeue_by(davit::requeue_after(delay).requeue_after);
   }
 
-  /// Sets a condition of the parent other than `Ready`, with its lastTransitionTime and observedGeneration.
+  /// Sets a condition of the parent, with its lastTransitionTime and observedGeneration. It throws for
+  /// `Ready`, if the operator keeps that.
   void set_condition(Condition condition);
 
   /// Returns the parent, for the functions of `Context` that take an `Object`, such as `event`.
@@ -112,8 +118,7 @@ class Children {
   }
 
   static void read_object(detail::Ref value, const Object& object);
-  Object apply(detail::Ref child, const KeepOptions& options);
-  void defer_current_exception();
+  bool keep_into(detail::Ref result, detail::Ref child, const KeepOptions& options, bool goes_on);
   void requeue_by(std::chrono::milliseconds delay);
   std::optional<Object> follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);
   [[nodiscard]] std::string digest_of(Json object) const;

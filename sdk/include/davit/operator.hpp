@@ -24,10 +24,17 @@ struct ParentType {
   Kind kind;
   /// This is empty unless the plugin installs the CRD.
   std::string_view crd{};
-  bool writes_status = false;
+  bool has_spec = false;
+  /// True if the kind has the status subresource. The next two say which members its status has.
+  bool has_status = false;
   bool has_conditions = false;
   bool has_observed_generation = false;
-  bool has_spec = false;
+  bool writes_status = false;
+  /// Whether the operator sets `Ready` and observedGeneration. For a kind that the plugin does not define,
+  /// they are another controller's.
+  bool keeps_ready = false;
+  /// Throws if an object does not fit the type.
+  void (*check_fit)(const Json&) = nullptr;
   /// Returns a status without the fields that the type lacks. It is null for a type with no status.
   Json (*known_part_of_status)(const Json&) = nullptr;
 };
@@ -38,8 +45,8 @@ class UntypedOperator {
   using Reconcile = std::function<void(Context&, const Json& parent, Json& status, Children&)>;
   using Finalize = std::function<void(Context&, const Json& parent)>;
 
-  UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent, Reconcile reconcile,
-                  const ControllerOptions& options);
+  UntypedOperator(Setup& setup, Instance& instance, std::string_view name, const ParentType& parent,
+                  Reconcile reconcile, const ControllerOptions& options);
 
   void own(const Kind& kind, bool has_conditions);
   void prune(const Kind& kind);
@@ -55,35 +62,38 @@ class UntypedOperator {
   ControllerSetup controller_;
 };
 
+template <class Parent, class Reconcile, class Status>
+concept TakesAsStatus = std::invocable<const Reconcile&, Context&, const Parent&, Status, Children&>;
+
 template <class Parent, class Reconcile>
-concept TakesStatus =
-    std::invocable<const Reconcile&, Context&, const Parent&, decltype(Parent::status)&, Children&>;
+concept TakesStatus = TakesAsStatus<Parent, Reconcile, decltype(Parent::status)&>;
 
 template <class T>
+concept HasSpec = requires(const T& object) { object.spec; };
+template <class T>
+concept HasStatus = T::has_status_subresource && requires(const T& object) { object.status; };
+template <class T>
 concept HasConditions = requires(const T& object) { object.status.conditions; };
+template <class T>
+concept HasObservedGeneration = requires(const T& object) { object.status.observedGeneration; };
+template <class T>
+concept HasCrd = requires { T::crd; };
 
 template <class Parent, class Reconcile>
 constexpr ParentType parent_type() {
-  ParentType type{.kind = Parent::kind, .has_spec = requires {&Parent::spec;
+  ParentType type{
+      .kind = Parent::kind, .has_spec = HasSpec<Parent>, .writes_status = TakesStatus<Parent, Reconcile>};
+  type.check_fit = [](const Json& object) { from_json<Parent>(object); };
+  if constexpr (HasCrd<Parent>) type.crd = Parent::crd;
+  if constexpr (HasStatus<Parent>) {
+    using Status = decltype(Parent::status);
+    type.has_status = true;
+    type.has_conditions = std::same_as<Status, Json> || HasConditions<Parent>;
+    type.has_observed_generation = std::same_as<Status, Json> || HasObservedGeneration<Parent>;
+    type.known_part_of_status = [](const Json& status) { return to_json(from_json<Status>(status)); };
+  }
+  return type;
 }
-};  // namespace detail
-if constexpr (requires { Parent::crd; }) type.crd = Parent::crd;
-if constexpr (requires { &Parent::status; }) {
-  static_assert(Parent::has_status_subresource || !TakesStatus<Parent, Reconcile>,
-                "to write a status, the CRD needs `subresources: {status: {}}`");
-  type.known_part_of_status = [](const Json& status) {
-    return to_json(from_json<decltype(Parent::status)>(status));
-  };
-  constexpr bool is_free_form = std::same_as<decltype(Parent::status), Json>;
-  // The status of another's kind has its own controller, unless the reconcile asks for it.
-  type.writes_status =
-      Parent::has_status_subresource && (!type.crd.empty() || TakesStatus<Parent, Reconcile>);
-  type.has_conditions = type.writes_status && (is_free_form || HasConditions<Parent>);
-  type.has_observed_generation =
-      type.writes_status && (is_free_form || requires(const Parent& one) { one.status.observedGeneration; });
-}
-return type;
-}  // namespace davit
 
 /// Calls `action`. Then copies the changes to `typed` into `status`, even if `action` throws.
 void record_status(Json& status, Ref typed, const std::function<void()>& action);
@@ -98,7 +108,8 @@ void record_status(Json& status, Ref typed, const std::function<void()>& action)
 ///
 /// The reconcile is not called for a parent that is being deleted. `status` starts as the stored status, and
 /// the changes to it are written even if the reconcile throws. A reconcile that sets no status may leave that
-/// parameter out. `status.observedGeneration` and the `Ready` condition are set for it, if the CRD has them.
+/// parameter out. The first operator of one of the plugin's own CRDs sets `status.observedGeneration` and the
+/// `Ready` condition, if the CRD has them.
 ///
 /// The name is that of the controller and of its field manager, and the children's labels have it. So it must
 /// never change once the operator has run.
@@ -145,11 +156,15 @@ class Operator {
   }
 
   // The two webhooks are called for a create, and for an update that changes the spec. So neither a rule that
-  // is newer than the object nor an outage of the host blocks the removal of a finalizer.
+  // is newer than the object nor an outage of the host blocks the removal of a finalizer. For a kind with no
+  // spec, they are called for each update until the object is being deleted.
 
   /// Adds a mutating webhook, which calls `void fill(Context&, Parent&)`.
   template <class Fill>
   Operator& defaults(Fill fill) {
+    static_assert(
+        std::invocable<const Fill&, Context&, Parent&> && !std::invocable<const Fill&, Context&, Parent>,
+        "a function for defaults is void(Context&, Parent&)");
     untyped_.mutate([fill = std::move(fill)](Context& ctx, const Review&, Json& object) {
       edit_as<Parent>(object, [&](Parent& parent) { fill(ctx, parent); });
       return allow();
@@ -162,6 +177,8 @@ class Operator {
   /// correct that.
   template <class Check>
   Operator& validates(Check check) {
+    static_assert(std::is_invocable_r_v<Verdict, const Check&, Context&, const Parent&, const Parent*>,
+                  "a check is Verdict(Context&, const Parent&, const Parent* old)");
     untyped_.validate([check = std::move(check)](Context& ctx, const Review& review) -> Verdict {
       Parent old;
       const bool has_old =
@@ -184,6 +201,10 @@ auto Setup::operates(std::string_view name, Reconcile reconcile, const Controlle
                                                           Children& out) {
     const auto parent = from_json<Parent>(object);
     if constexpr (detail::TakesStatus<Parent, Reconcile>) {
+      static_assert(detail::HasStatus<Parent>,
+                    "to write a status, the CRD needs `subresources: {status: {}}`");
+      static_assert(!detail::TakesAsStatus<Parent, Reconcile, decltype(Parent::status)>,
+                    "a reconcile must take its status as `Parent::Status&`, or its changes would be lost");
       auto status = parent.status;
       const auto run = [&] { return reconcile(ctx, parent, status, out); };
       static_assert(std::is_void_v<decltype(run())>, "a reconcile returns void; see Children::requeue_after");
@@ -197,7 +218,8 @@ auto Setup::operates(std::string_view name, Reconcile reconcile, const Controlle
       reconcile(ctx, parent, out);
     }
   };
-  return Operator<Parent>({*this, name, detail::parent_type<Parent, Reconcile>(), untyped, options});
+  return Operator<Parent>(
+      {*this, instance_, name, detail::parent_type<Parent, Reconcile>(), untyped, options});
 }
 
 }  // namespace davit

@@ -20,9 +20,16 @@ void append(std::string& out, Integer part) {
   out += std::to_string(part);
 }
 
+template <class Value>
+  requires(!std::convertible_to<Value, std::string_view> &&
+           requires(const Value& value) { value.to_string(); })
+void append(std::string& out, const Value& part) {
+  out += part.to_string();
+}
+
 }  // namespace detail
 
-/// Concatenates strings and integers.
+/// Concatenates strings, integers, and values that have a `to_string`, such as a `Quantity`.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string out;

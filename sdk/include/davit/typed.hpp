@@ -179,6 +179,9 @@ struct TypeOf<Map<T>> {
 };
 
 Json write(Ref value);
+/// Returns whether an item of a list or map is written. An unset one is not, because the API server would
+/// store its null as a zero value, such as a NetworkPolicy rule that allows everything.
+bool is_written(const Member& item, const Json& json);
 void read(Ref value, const Json& json);
 /// Returns false where `read` would throw.
 bool try_read(Ref value, const Json& json);
@@ -187,9 +190,16 @@ bool try_read(Ref value, const Json& json);
 /// some of its fields, and those fields are kept.
 Json with_edits(const Json& original, const Json& before, const Json& after);
 
+template <class T>
+inline constexpr bool is_collection = false;
+template <class T>
+inline constexpr bool is_collection<std::vector<T>> = true;
+template <class T>
+inline constexpr bool is_collection<Map<T>> = true;
+
 struct Unset {
   template <class T>
-    requires(Struct<T> || CanBeUnset<T>)
+    requires(Struct<T> || CanBeUnset<T> || is_collection<T>)
   operator T() const {  // NOLINT(google-explicit-constructor): it must convert to the type of any member.
     if constexpr (Struct<T>) {
       return {.presence_ = {false}};

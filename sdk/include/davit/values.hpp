@@ -3,6 +3,7 @@
 #pragma once
 
 #include <davit/error.hpp>
+#include <davit/json.hpp>
 #include <davit/quantity.hpp>
 #include <davit/time.hpp>
 
@@ -79,6 +80,29 @@ class Value {
   const T& operator*() const noexcept { return value_; }
   const T* operator->() const noexcept { return &value_; }
 
+  /// Lets `concat` take an integer or a quantity.
+  [[nodiscard]] std::string to_string() const
+    requires(detail::Integer<T> || std::same_as<T, Quantity>)
+  {
+    if constexpr (detail::Integer<T>) {
+      return std::to_string(value_);
+    } else {
+      return value_.to_string();
+    }
+  }
+
+  /// An unset value becomes null.
+  operator Json() const
+    requires(std::is_arithmetic_v<T> || std::same_as<T, Quantity>)
+  {
+    if (!is_set_) return nullptr;
+    if constexpr (std::is_arithmetic_v<T>) {
+      return value_;
+    } else {
+      return value_.to_string();
+    }
+  }
+
  private:
   T value_{};
   bool is_set_ = false;
@@ -98,6 +122,8 @@ class String : public std::string {
   String(const Text& text) : std::string(std::string_view(text)), is_set_(detail::has_value(text)) {}
 
   [[nodiscard]] bool has_value() const noexcept { return is_set_ || !empty(); }
+  /// Like a `Value`, a string is true unless it is its zero value.
+  explicit operator bool() const noexcept { return !empty(); }
   [[nodiscard]] std::string value_or(std::string_view fallback) const {
     return std::string(has_value() ? std::string_view(*this) : fallback);
   }
@@ -144,6 +170,13 @@ class EnumValue {
 
   [[nodiscard]] constexpr bool has_value() const noexcept { return is_set_; }
   constexpr operator std::string_view() const noexcept { return {text_.data(), size_}; }
+
+  friend std::string operator+(std::string text, const EnumValue& value) {
+    return std::move(text.append(value));
+  }
+  friend std::string operator+(const EnumValue& value, std::string_view text) {
+    return std::string(value).append(text);
+  }
 
  private:
   std::array<char, max_size> text_{};

@@ -28,7 +28,8 @@ void Children::requeue_by(std::chrono::milliseconds delay) {
 void Children::set_condition(Condition condition) {
   if (!reconciliation_.state.type.has_conditions)
     throw Error(Code::Invalid, "to set a condition, the operator must write a status that has `conditions`");
-  if (condition.type == "Ready") throw Error(Code::Invalid, "to make Ready False, call Children::require");
+  if (condition.type == "Ready" && reconciliation_.state.type.keeps_ready)
+    throw Error(Code::Invalid, "to make Ready False, call Children::require");
   reconciliation_.conditions.push_back(std::move(condition));
 }
 
@@ -44,18 +45,16 @@ void Children::read_object(detail::Ref value, const Object& object) {
   }
 }
 
-Object Children::apply(detail::Ref child, const KeepOptions& options) {
+bool Children::keep_into(detail::Ref result, detail::Ref child, const KeepOptions& options, bool goes_on) {
   try {
-    return reconciliation_.keep(child, options);
-  } catch (...) {
-    // Even if the reconcile catches the error, it has not kept all its children and so must not prune.
-    defer_current_exception();
+    read_object(result, reconciliation_.keep(child, options));
+    return true;
+  } catch (const std::exception&) {
+    if (!reconciliation_.deferred_error) reconciliation_.deferred_error = std::current_exception();
+    if (goes_on) return false;
+    reconciliation_.may_prune = false;
     throw;
   }
-}
-
-void Children::defer_current_exception() {
-  if (!reconciliation_.deferred_error) reconciliation_.deferred_error = std::current_exception();
 }
 
 std::optional<Object> Children::follow(const Kind& kind, std::string_view name, std::string_view ns,

@@ -1,11 +1,10 @@
 // Turns an operator's declarations into a controller, caches, RBAC rules and webhooks.
 
+#include "../plugin/boundary.hpp"
 #include "lifecycle.hpp"
 #include "marks.hpp"
 
 #include <davit/names.hpp>
-
-#include <algorithm>
 
 namespace davit::detail {
 namespace {
@@ -36,23 +35,27 @@ std::string webhook_name(std::string_view verb, const OperatorState& state) {
   return concat(verb, ".", state.name, ".", group.empty() ? "core" : group);
 }
 
-WebhookOptions on_spec_changes(const ParentType& type) {
-  if (!type.has_spec) return {};
+WebhookOptions webhook_options(const ParentType& type) {
+  if (!type.has_spec)
+    return {.conditions = {{"not-deleting",
+                            "request.operation != 'UPDATE' || !has(oldObject.metadata.deletionTimestamp)"}}};
   return {.conditions = {{"spec-changes",
                           "request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || "
                           "(has(object.spec) && object.spec != oldObject.spec)"}}};
 }
 
 // A plan does not evaluate matchConditions, so the webhooks make the same check.
-bool leaves_spec_alone(const ParentType& type, const Review& review) {
-  return type.has_spec && review.operation() == "UPDATE" &&
-         review.object()["spec"] == review.old_object()["spec"];
+bool is_exempt(const ParentType& type, const Review& review) {
+  if (review.operation() != "UPDATE") return false;
+  return type.has_spec ? review.object()["spec"] == review.old_object()["spec"]
+                       : is_deleting(review.old_object());
 }
 
 }  // namespace
 
-UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const ParentType& parent,
-                                 Reconcile reconcile, const ControllerOptions& options)
+UntypedOperator::UntypedOperator(Setup& setup, Instance& instance, std::string_view name,
+                                 const ParentType& parent, Reconcile reconcile,
+                                 const ControllerOptions& options)
     : setup_(setup),
       state_(std::make_shared<OperatorState>()),
       controller_(setup.controller(
@@ -60,18 +63,28 @@ UntypedOperator::UntypedOperator(Setup& setup, std::string_view name, const Pare
           options)) {
   state_->name = name;
   state_->type = parent;
+  // Two operators of one kind would overwrite each other's `Ready` without end, so only the first keeps it.
+  const bool is_first =
+      instance.operated_kinds.insert(concat(parent.kind.name, ".", group_of(parent.kind.api_version))).second;
+  state_->type.keeps_ready = is_first && parent.has_status && !parent.crd.empty();
+  state_->type.writes_status = parent.writes_status || state_->type.keeps_ready;
+  state_->type.has_conditions &= state_->type.writes_status;
   state_->reconcile = std::move(reconcile);
   state_->parents = setup.watch(parent.kind);
-  controller_.reconciles(state_->parents, parent.has_conditions ? is_more_than_a_new_cause : Filter());
+  controller_.reconciles(state_->parents, state_->type.keeps_ready ? is_more_than_a_new_cause : Filter());
 
-  if (!parent.crd.empty()) setup.crd(Json::parse(parent.crd));
-  if (parent.writes_status) setup.allow(parent.kind, "status", {"patch"});
+  if (is_first && !parent.crd.empty()) setup.crd(Json::parse(parent.crd));
+  if (state_->type.writes_status) setup.allow(parent.kind, "status", {"patch"});
   setup.records_events();
 }
 
 void UntypedOperator::own(const Kind& kind, bool has_conditions) {
-  if (std::ranges::any_of(state_->owned, [&](const OwnedKind& one) { return is_same_kind(one.kind, kind); }))
-    return;
+  for (const OwnedKind& owned : state_->owned) {
+    if (is_same_kind(owned.kind, kind)) return;
+    // A child that is kept in one version would be pruned in the other.
+    if (owned.kind.name == kind.name && group_of(owned.kind.api_version) == group_of(kind.api_version))
+      throw Error(Code::Invalid, concat("an operator can own only one version of ", kind.name));
+  }
   const Kind parent = state_->type.kind;
   const Cache cache = setup_.watch(kind, {.labels = children_selector(state_->name)});
   state_->owned.push_back(
@@ -111,19 +124,19 @@ void UntypedOperator::finalize(std::string_view finalizer, Finalize action) {
 void UntypedOperator::mutate(Mutator mutator) {
   const auto review_changes = [type = state_->type, mutator = std::move(mutator)](
                                   Context& ctx, const Review& review, Json& object) {
-    return leaves_spec_alone(type, review) ? allow() : mutator(ctx, review, object);
+    return is_exempt(type, review) ? allow() : mutator(ctx, review, object);
   };
   setup_.mutates(webhook_name("default", *state_), {state_->type.kind}, review_changes,
-                 on_spec_changes(state_->type));
+                 webhook_options(state_->type));
 }
 
 void UntypedOperator::validate(Validator validator) {
   const auto review_changes = [type = state_->type, validator = std::move(validator)](Context& ctx,
                                                                                       const Review& review) {
-    return leaves_spec_alone(type, review) ? allow() : validator(ctx, review);
+    return is_exempt(type, review) ? allow() : validator(ctx, review);
   };
   setup_.validates(webhook_name("validate", *state_), {state_->type.kind}, review_changes,
-                   on_spec_changes(state_->type));
+                   webhook_options(state_->type));
 }
 
 }  // namespace davit::detail

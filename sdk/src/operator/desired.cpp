@@ -33,12 +33,15 @@ bool holds(const Member& member, const Json& wanted, const Json& stored);
 
 // Others may have added items. The wanted ones must be among them, in order.
 bool holds_items(Ref list, const Json& wanted, const Json& stored) {
-  const Members items(list);
+  const Members all(list);
+  std::vector<Member> items;
+  std::ranges::copy_if(all.all, std::back_inserter(items),
+                       [](const Member& item) { return is_written(item, write(item.value)); });
   std::size_t found = 0;
   for (const Json& item : stored.items()) {
-    if (found < items.all.size() && holds(items.all[found], wanted.item(found), item)) ++found;
+    if (found < items.size() && holds(items[found], wanted.item(found), item)) ++found;
   }
-  return found == items.all.size();
+  return found == items.size();
 }
 
 // `wanted` is the JSON of `member`, whose type says which parts of it are replaced as a whole.
@@ -56,7 +59,7 @@ bool holds(const Member& member, const Json& wanted, const Json& stored) {
 
 }  // namespace
 
-Json desired_child(Ref child, std::string_view controller, const Object& parent) {
+Json desired_child(Ref child, std::string_view controller, const Object& parent, const KeepOptions& options) {
   const Kind& kind = *child.type->kind;
   Json desired = write(child);
   desired.set("apiVersion", kind.api_version).set("kind", kind.name);
@@ -78,8 +81,27 @@ Json desired_child(Ref child, std::string_view controller, const Object& parent)
     metadata.set("ownerReferences", Json::array({controller_reference(parent.json())}));
   metadata.set("labels", given["labels"]).set("annotations", given["annotations"]);
   mark_as_child(desired, controller, parent);
+  if (!options.prunable) annotate(desired, prune_annotation, "false");
   annotate(desired, applied_annotation, short_hash(desired.dump(), 16));
   return desired;
+}
+
+Json with_marks_of(const Json& desired, Json stored) {
+  const Json& wanted = desired["metadata"];
+  Json& metadata = stored.edit("metadata");
+  for (const char* const map : {"labels", "annotations"}) {
+    for (const auto& [key, value] : wanted[map].members()) {
+      if (key.starts_with("davit/") && key != applied_annotation) metadata.edit(map).set(key, value);
+    }
+  }
+  for (const Json& owner : wanted["ownerReferences"].items()) {
+    Json::Array& owners = metadata.edit("ownerReferences").edit_items();
+    if (std::ranges::find(owners, owner) != owners.end()) continue;
+    std::erase_if(owners,
+                  [&](const Json& one) { return one["controller"].as_bool() || one["uid"] == owner["uid"]; });
+    owners.push_back(owner);
+  }
+  return stored;
 }
 
 bool is_satisfied(Ref child, const Json& desired, const Json& stored) {

@@ -1,6 +1,7 @@
 // Compares what a reconcile wants of a child with what is stored. Nothing here does I/O.
 #pragma once
 
+#include <davit/children.hpp>
 #include <davit/object.hpp>
 #include <davit/typed.hpp>
 
@@ -10,7 +11,10 @@
 namespace davit::detail {
 
 /// Returns the object to apply for `child`, with its name, marks and owner reference.
-Json desired_child(Ref child, std::string_view controller, const Object& parent);
+Json desired_child(Ref child, std::string_view controller, const Object& parent, const KeepOptions& options);
+
+/// Returns `stored` with the marks and the owner reference of `desired`, and nothing else of it.
+Json with_marks_of(const Json& desired, Json stored);
 
 /// Returns true only if applying `desired` would change nothing. It also returns false if the API server or a
 /// webhook stores a field in another form than it was sent in.

@@ -1,4 +1,4 @@
-// The half of `Reconciliation` that applies children and reads referenced objects.
+// The part of `Reconciliation` that applies children.
 
 #include "desired.hpp"
 #include "health.hpp"
@@ -10,13 +10,32 @@
 namespace davit::detail {
 namespace {
 
-Error undeclared_kind(const Kind& kind, std::string_view function) {
-  return {Code::Undeclared, concat("the operator must declare .", function, "<", kind.name, ">()")};
+// An apply creates an absent object whatever resourceVersion it states, and fails with a conflict for an
+// existing object of another resourceVersion. No stored object has this one, so it makes an apply create or
+// do nothing.
+constexpr std::string_view no_such_version = "1";
+
+Error cache_is_behind(const std::string& name) {
+  return {concat("the cache is behind the API server for ", name), {{"code", 409}, {"reason", "Conflict"}}};
 }
 
-// The API server could not store an object with such a name, and the host refuses to put one in a URL.
-bool can_be_a_name(std::string_view name) {
-  return !name.empty() && name != "." && name != ".." && name.find_first_of("/%") == std::string_view::npos;
+bool is_same_version(const std::optional<Object>& a, const std::optional<Object>& b) {
+  return a && b ? a->uid() == b->uid() && a->resource_version() == b->resource_version() : !a && !b;
+}
+
+// The API server quotes the values that it refuses, and for an immutable Pod template that is the whole
+// template.
+Error without_values(const Error& error) {
+  constexpr std::string_view immutable = "field is immutable";
+  std::vector<std::string> problems;
+  for (const Json& cause : error.status()["details"]["causes"].items()) {
+    const std::string_view message = cause["message"].as_string();
+    problems.push_back(
+        concat(cause["field"].as_string(), ": ",
+               message.ends_with(immutable) ? immutable : message.substr(0, message.find(':'))));
+  }
+  return {concat("the object is invalid: ", join(problems, "; ")),
+          {{"code", error.http_code()}, {"reason", error.reason()}}};
 }
 
 }  // namespace
@@ -33,11 +52,12 @@ const OwnedKind& Reconciliation::owned_kind(const Kind& kind) const {
 
 Object Reconciliation::keep(Ref child, const KeepOptions& options) {
   const OwnedKind& owned = owned_kind(*child.type->kind);
-  const Json desired = desired_child(child, state.name, parent);
+  const Json desired = desired_child(child, state.name, parent, options);
   const Key key{std::string(desired["metadata"]["namespace"].as_string()), std::string(name_of(desired))};
+  const std::string name = name_in_messages(owned.kind.name, key, parent);
   // Two applies of one child would undo each other, in every reconcile.
-  if (!kept_.emplace(&owned, key).second)
-    throw Error(Code::Invalid, concat(name_in_messages(owned.kind.name, key, parent), " is kept twice"));
+  if (!kept_.emplace(&owned, key).second) throw Error(Code::Invalid, concat(name, " is kept twice"));
+  knows_secrets_ |= is_same_kind(owned.kind, kinds::secret);
 
   // The cache has only children, so the API server must say whether a name is free.
   std::optional<Object> stored = ctx.get_or_fetch(owned.cache, owned.kind, key);
@@ -47,12 +67,19 @@ Object Reconciliation::keep(Ref child, const KeepOptions& options) {
     parent = ctx.add_finalizer(parent, children_finalizer(state.name));
   }
 
-  if (!stored || (!stored->deleting() && !is_satisfied(child, desired, stored->json()))) {
+  if (stored && options.once) {
+    stored = ctx.save(*stored, with_marks_of(desired, stored->json()));
+  } else if (!stored || (!stored->deleting() && !is_satisfied(child, desired, stored->json()))) {
     // A webhook or the API server may store a field in another form. The child is then still as it should be,
     // if it is as the last apply of the same object left it.
     const auto earlier = stored ? earlier_.applied.find(std::string(stored->uid())) : earlier_.applied.end();
-    if (earlier == earlier_.applied.end() || earlier->second != applied_hash(desired, stored->json()))
-      stored = apply(desired, stored, options);
+    if (earlier == earlier_.applied.end() || earlier->second != applied_hash(desired, stored->json())) {
+      // What the reconcile wants may depend on what it has read of this same child, through another cache.
+      std::optional<Object>* const read = find_read(owned.kind, key);
+      if (read && !is_same_version(*read, stored)) throw cache_is_behind(name);
+      stored = apply(with_preconditions(desired, stored, read != nullptr), name, options);
+      if (read) *read = stored;
+    }
     if (!is_satisfied(child, desired, stored->json()))
       current_.applied[std::string(stored->uid())] = applied_hash(desired, stored->json());
   }
@@ -65,41 +92,44 @@ bool Reconciliation::check_claim(const Object& existing) const {
   if (owner && owner->uid == parent.uid()) return false;
   // A restore from backup drops a child's owner reference, or leaves it with the UID that the parent had.
   const bool has_no_other_owner = !owner || (owner->is(state.type.kind) && owner->name == parent.name());
-  if (has_no_other_owner && is_marked_as_child(existing, state.name, parent))
+  if (has_no_other_owner && (is_marked_as_child(existing, state.name, parent) ||
+                             is_marked_as_moved_child(existing, state.name, parent)))
     return can_own(parent, existing.ns());
   throw NameTaken(concat(name_in_messages(existing.kind(), existing.key(), parent), " already exists, and ",
                          owner ? concat("belongs to the ", owner->kind, " ", owner->name)
                                : concat("was not made for this ", parent.kind())));
 }
 
-Object Reconciliation::apply(Json desired, const std::optional<Object>& existing,
-                             const KeepOptions& options) {
-  const std::string name = name_in_messages(
-      desired["kind"].as_string(),
-      {std::string(desired["metadata"]["namespace"].as_string()), std::string(name_of(desired))}, parent);
-  if (existing) {
-    desired.edit("metadata").set("uid", existing->uid());
-    // If another controller has taken an owned child, the API server refuses a second controller reference.
-    // Nothing but the resourceVersion protects any other object.
-    if (!existing->is_owned_by(parent))
-      desired.edit("metadata").set("resourceVersion", existing->resource_version());
+Json Reconciliation::with_preconditions(Json desired, const std::optional<Object>& existing,
+                                        bool was_read) const {
+  Json& metadata = desired.edit("metadata");
+  if (!existing) {
+    metadata.set("resourceVersion", no_such_version);
+    return desired;
   }
+  metadata.set("uid", existing->uid());
+  // If another controller has taken an owned child, the API server refuses a second controller reference.
+  // Nothing but the resourceVersion protects any other object.
+  if (was_read || !existing->is_owned_by(parent))
+    metadata.set("resourceVersion", existing->resource_version());
+  return desired;
+}
+
+Object Reconciliation::apply(const Json& desired, const std::string& name, const KeepOptions& options) {
   Request request = Request::apply(desired);
   request.strict();
-  // An object that someone has created since the read must not be overwritten.
-  if (!existing || !options.force) request.without_force();
+  if (!options.force) request.without_force();
   try {
     return ctx.send(request).value();
   } catch (const Error& error) {
     // Unlike other conflicts, one between field managers does not go away when it is retried.
-    if (existing && error.has_cause("FieldManagerConflict"))
-      throw Error(Code::Failed, concat(name, ": ", error.what()));
-    // The API server reports a wrong UID as a change to an immutable field. It means that the cache is
-    // behind.
+    if (error.has_cause("FieldManagerConflict")) throw Error(Code::Failed, concat(name, ": ", error.what()));
+    // The API server reports a wrong UID as a change to an immutable field.
     const auto causes = error.status()["details"]["causes"].items();
     if (std::ranges::any_of(causes, [](const Json& cause) { return cause["field"] == "metadata.uid"; }))
-      throw Error(concat(name, " has been replaced"), {{"code", 409}, {"reason", "Conflict"}});
-    throw error.within(name);
+      throw cache_is_behind(name);
+    const bool may_quote_secrets = knows_secrets_ && error.http_code() == 422 && !causes.empty();
+    throw(may_quote_secrets ? without_values(error) : error).within(name);
   }
 }
 
@@ -110,38 +140,6 @@ void Reconciliation::note_health(const Object& child, const OwnedKind& owned) {
   unready.emplace(health.has_failed ? failed : "ChildNotReady",
                   concat(name_in_messages(child.kind(), child.key(), parent),
                          health.has_failed ? " has failed: " : " is not ready: ", health.problem));
-}
-
-std::optional<Object> Reconciliation::follow(const Kind& kind, std::string_view name, std::string_view ns,
-                                             bool must_exist) {
-  const auto declared =
-      std::ranges::find_if(state.read, [&](const ReadKind& one) { return is_same_kind(one.kind, kind); });
-  if (declared == state.read.end()) throw undeclared_kind(kind, "reads");
-  const Key key{std::string(kind.cluster_scoped ? "" : ns.empty() ? parent.ns() : ns), std::string(name)};
-  if (!kind.cluster_scoped && key.ns.empty())
-    throw Error(Code::Invalid,
-                concat("reading a ", kind.name, " needs a namespace, since the parent has none"));
-
-  std::optional<Object> found;
-  const Reference reference{static_cast<std::size_t>(declared - state.read.begin()), key};
-  if (const auto again = current_.read.find(reference); again != current_.read.end()) {
-    found = again->second;
-  } else if (can_be_a_name(name)) {
-    state.references.add(parent.key(), reference);
-    const std::optional<Object> cached = ctx.get(declared->cache, key);
-    const std::optional<Object>& earlier = earlier_.read[reference];
-    const bool is_current = cached && earlier && cached->uid() == earlier->uid() &&
-                            cached->resource_version() == earlier->resource_version();
-    found = is_current ? earlier : ctx.fetch(kind, key);
-    // This copy is made before the object is parsed, so that only its text is remembered.
-    current_.read[reference] = found ? std::optional(Object::retain(found->raw())) : std::nullopt;
-  }
-  if (!found && must_exist) {
-    throw ConditionError("ReferenceNotFound",
-                         name.empty() ? concat("no ", kind.name, " is named")
-                                      : concat(name_in_messages(kind.name, key, parent), " does not exist"));
-  }
-  return found;
 }
 
 void Reconciliation::remember(bool is_complete) {

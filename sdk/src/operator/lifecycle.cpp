@@ -49,26 +49,45 @@ std::string without_secrets(const Context& ctx, std::string_view message) {
   return std::string(from_abi(result));
 }
 
+void add_condition(Json& status, const Condition& condition, const Reconciliation& run) {
+  const auto known_part = run.state.type.known_part_of_status;
+  // The rest of the status is left out, because it may not fit its type, and `Ready` must be able to say so.
+  const Json before = known_part({{"conditions", status["conditions"]}});
+  Json after = before;
+  set_condition(after, condition, run.parent.generation(), now());
+  // The CRD's conditions may lack a standard field, and a strict write of that would be refused.
+  status = with_edits(status, before, known_part(after));
+}
+
+// A change to the parent's spec or metadata must not lose a status, which may record an outside request.
+void patch_status(Context& ctx, const Kind& kind, Object parent, const Json& changes) {
+  constexpr int most_attempts = 3;
+  for (int attempts = 1;; ++attempts) {
+    const Json patch{{"metadata", {{"resourceVersion", parent.resource_version()}}}, {"status", changes}};
+    try {
+      ctx.send(Request::merge_patch(parent, patch).subresource("status").strict());
+      return;
+    } catch (const Error& error) {
+      if (!error.is_conflict() || attempts == most_attempts) throw;
+      std::optional<Object> newer = ctx.fetch(kind, parent.key());
+      if (!newer || newer->uid() != parent.uid() || (*newer)["status"] != parent["status"]) throw;
+      parent = std::move(*newer);
+    }
+  }
+}
+
 void write_status(Reconciliation& run, Json status, const std::optional<Condition>& ready) {
   const ParentType& type = run.state.type;
-  const std::int64_t generation = run.parent.generation();
-  if (ready && type.has_conditions) run.conditions.push_back(*ready);
+  if (ready && type.keeps_ready && type.has_conditions) run.conditions.push_back(*ready);
   for (Condition& condition : run.conditions) {
     condition.message = without_secrets(run.ctx, condition.message);
-    const Json before = type.known_part_of_status(status);
-    Json after = before;
-    set_condition(after, condition, generation, now());
-    // The CRD's conditions may lack a standard field, and a strict write of that would be refused.
-    status = with_edits(status, before, type.known_part_of_status(after));
+    add_condition(status, condition, run);
   }
-  if (ready && type.has_observed_generation) status.set("observedGeneration", generation);
+  if (ready && type.keeps_ready && type.has_observed_generation)
+    status.set("observedGeneration", run.parent.generation());
 
-  Json changes = status.is_null() ? merge_diff(run.parent["status"], Json::object())
-                                  : merge_diff(run.parent["status"], status);
-  if (changes.empty()) return;
-  const Json patch{{"metadata", {{"resourceVersion", run.parent.resource_version()}}},
-                   {"status", std::move(changes)}};
-  run.ctx.send(Request::merge_patch(run.parent, patch).subresource("status").strict());
+  const Json changes = merge_diff(run.parent["status"], status.is_null() ? Json::object() : status);
+  if (!changes.empty()) patch_status(run.ctx, type.kind, run.parent, changes);
 }
 
 Result conclude(Reconciliation& run, Json status, const Outcome& outcome) {
@@ -81,7 +100,7 @@ Result conclude(Reconciliation& run, Json status, const Outcome& outcome) {
   }
   if (outcome.error) std::rethrow_exception(outcome.error);
   if (outcome.is_waiting) {
-    if (!run.state.type.has_conditions)
+    if (!run.state.type.keeps_ready || !run.state.type.has_conditions)
       run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
     return requeue_after(run.requeue_delay.value_or(recheck_while_waiting));
   }
@@ -92,15 +111,20 @@ Result reconcile_children(Reconciliation& run) {
   Json status = run.parent["status"];
   bool is_complete = false;
   const Outcome outcome = attempt("ReconcileFailed", [&]() -> Condition {
-    for (const Finalizer& finalizer : run.state.finalizers)
+    for (const Finalizer& finalizer : run.state.finalizers) {
+      if (has_finalizer(run.parent.json(), finalizer.name)) continue;
+      // The action could not be called for a parent that does not fit its type, which could then not be
+      // deleted.
+      run.state.type.check_fit(run.parent.json());
       run.parent = run.ctx.add_finalizer(run.parent, finalizer.name);
+    }
     Children children(run);
     // Keeping a child may replace `run.parent`, so the reconcile gets a handle of its own.
     const Object parent = run.parent;
     run.state.reconcile(run.ctx, parent.json(), status, children);
+    is_complete = !run.deferred_error;
+    if (run.may_prune) run.prune();
     if (run.deferred_error) std::rethrow_exception(run.deferred_error);
-    is_complete = true;
-    run.prune();
     return run.unready ? not_ready(run.unready->reason(), run.unready->what())
                        : Condition{"Ready", "True", "Reconciled", ""};
   });

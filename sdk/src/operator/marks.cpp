@@ -63,4 +63,12 @@ bool is_marked_as_child(const Object& child, std::string_view controller, const 
   return child.label(controller_label) == controller && marked_parent(child) == parent.key();
 }
 
+bool is_marked_as_moved_child(const Object& child, std::string_view controller, const Object& parent) {
+  const std::string_view old_parent = annotation(child.json(), parent_annotation);
+  const std::string_view old_ns = old_parent.substr(0, old_parent.find('/'));
+  return child.label(controller_label) == controller && child.ns() == parent.ns() &&
+         old_parent == concat(old_ns, "/", parent.name()) &&
+         annotation(child.json(), child_annotation) == concat(old_ns, "/", child.name());
+}
+
 }  // namespace davit::detail

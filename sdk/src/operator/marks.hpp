@@ -13,6 +13,8 @@ namespace davit::detail {
 
 /// This annotation is a hash of what was applied, which shows when a field is no longer wanted.
 inline constexpr std::string_view applied_annotation = "davit/applied";
+/// The operator never deletes a child on which this annotation is "false". A user may set it too.
+inline constexpr std::string_view prune_annotation = "davit/prune";
 
 /// Returns the labels of a parent's children. They have no UID or namespace, because selectors are immutable
 /// and a restore from backup can change both.
@@ -37,5 +39,10 @@ std::optional<Key> marked_parent(const Object& child);
 
 /// Returns whether `keep` has applied this object for a parent with the key of `parent`.
 bool is_marked_as_child(const Object& child, std::string_view controller, const Object& parent);
+
+/// Returns whether this object and a parent of that name were together in another namespace, as they were
+/// before a restore into this one. Such an object may be adopted, but not pruned, since it may be a user's
+/// copy.
+bool is_marked_as_moved_child(const Object& child, std::string_view controller, const Object& parent);
 
 }  // namespace davit::detail

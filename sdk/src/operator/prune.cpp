@@ -1,4 +1,4 @@
-// The half of `Reconciliation` that deletes children.
+// The part of `Reconciliation` that deletes children.
 
 #include "../plugin/boundary.hpp"
 #include "marks.hpp"
@@ -33,8 +33,9 @@ std::vector<Object> fetch_children(Context& ctx, const OwnedKind& owned, const s
 }  // namespace
 
 bool Reconciliation::is_prunable(const Object& child, const OwnedKind& owned) const {
-  return owned.may_prune && !child.deleting() && !kept_.contains({&owned, child.key()}) &&
-         (!child.owner() || child.is_owned_by(parent)) && is_marked_as_child(child, state.name, parent);
+  return owned.may_prune && !child.deleting() && annotation(child.json(), prune_annotation) != "false" &&
+         !kept_.contains({&owned, child.key()}) && (!child.owner() || child.is_owned_by(parent)) &&
+         is_marked_as_child(child, state.name, parent);
 }
 
 void Reconciliation::confirm_inputs() {

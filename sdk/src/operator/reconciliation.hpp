@@ -36,7 +36,11 @@ class Reconciliation {
   Object parent;
   /// Why the first child that has failed is not ready, or else the first that is not ready.
   std::optional<ConditionError> unready;
+  /// The first error of `keep` or `try_keep`. The reconcile fails with it at its end, if it has not already.
   std::exception_ptr deferred_error;
+  /// This is false after an error of `keep`, since a reconcile that catches it may have skipped other
+  /// children.
+  bool may_prune = true;
   std::optional<std::chrono::milliseconds> requeue_delay;
   std::vector<Condition> conditions;
 
@@ -44,7 +48,11 @@ class Reconciliation {
   [[nodiscard]] const OwnedKind& owned_kind(const Kind& kind) const;
   /// Throws unless the parent may apply this object. Returns whether that would adopt it.
   [[nodiscard]] bool check_claim(const Object& existing) const;
-  Object apply(Json desired, const std::optional<Object>& existing, const KeepOptions& options);
+  [[nodiscard]] Json with_preconditions(Json desired, const std::optional<Object>& existing,
+                                        bool was_read) const;
+  Object apply(const Json& desired, const std::string& name, const KeepOptions& options);
+  /// Returns what `follow` found for that object in this reconcile, or null if it was not asked.
+  std::optional<Object>* find_read(const Kind& kind, const Key& key);
   void note_health(const Object& child, const OwnedKind& owned);
   [[nodiscard]] bool is_prunable(const Object& child, const OwnedKind& owned) const;
   /// Throws a conflict unless the parent and everything that was read are current.
@@ -55,6 +63,8 @@ class Reconciliation {
   /// The kinds and keys of the children that were kept.
   std::set<std::pair<const OwnedKind*, Key>> kept_;
   bool keeps_unowned_ = false;
+  /// Whether the reconcile has read or kept a Secret, whose values it may have put into another child.
+  bool knows_secrets_ = false;
 };
 
 }  // namespace davit::detail

@@ -58,6 +58,10 @@ inline bool is_same_kind(const Kind& a, const Kind& b) {
   return a.api_version == b.api_version && a.name == b.name;
 }
 
+inline Error undeclared_kind(const Kind& kind, std::string_view function) {
+  return {Code::Undeclared, concat("the operator must declare .", function, "<", kind.name, ">()")};
+}
+
 /// Returns, for example, "Secret web" for an object in the parent's namespace, or else "Secret other/web".
 inline std::string name_in_messages(std::string_view kind, const Key& key, const Object& parent) {
   return concat(kind, " ", key.ns == parent.ns() ? key.name : key.to_string());

@@ -15,6 +15,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -103,6 +104,8 @@ struct Instance {
   }
 
   std::vector<std::shared_ptr<void>> kept;
+  /// The kinds that have an operator, as "KIND.GROUP".
+  std::set<std::string> operated_kinds;
   std::vector<std::function<void(Context&)>> on_start;
   std::vector<std::function<void(Context&)>> on_stop;
 };

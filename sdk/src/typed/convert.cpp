@@ -3,8 +3,6 @@
 #include <davit/text.hpp>
 #include <davit/typed.hpp>
 
-#include <algorithm>
-
 namespace davit::detail {
 namespace {
 
@@ -102,24 +100,6 @@ Json write_struct(Ref value) {
   return Json::object(std::move(fields));
 }
 
-// Returns the index of the item of `before` that became the item `index` of `after`, or its size for a new
-// item.
-std::size_t origin_of(const Json& before, const Json& after, std::size_t index) {
-  const Json& item = after.item(index);
-  if (before.item(index) == item) return index;
-  const auto position = [&](const auto& matches) {
-    return static_cast<std::size_t>(std::ranges::find_if(before.items(), matches) - before.items().begin());
-  };
-  const std::size_t equal = position([&](const Json& other) { return other == item; });
-  if (equal < before.size()) return equal;
-  for (const char* const key : {"name", "type"}) {
-    const auto has_same_key = [&](const Json& other) { return other[key] == item[key]; };
-    if (!item.contains(key)) continue;
-    return index < before.size() && has_same_key(before.item(index)) ? index : position(has_same_key);
-  }
-  return before.size() == after.size() ? index : before.size();
-}
-
 }  // namespace
 
 Members::Members(Ref whole) {
@@ -147,13 +127,19 @@ Json write(Ref value) {
   const bool is_list = value.type->shape == Shape::List;
   Json json = is_list ? Json::array() : Json::object();
   for (const Member& item : items.all) {
+    Json written = write(item.value);
+    if (!is_written(item, written)) continue;
     if (is_list) {
-      json.push(write(item.value));
+      json.push(std::move(written));
     } else {
-      json.set(item.name, write(item.value));
+      json.set(item.name, std::move(written));
     }
   }
   return json;
+}
+
+bool is_written(const Member& item, const Json& json) {
+  return !json.is_null() || item.value.type == &TypeOf<Json>::type;
 }
 
 void read(Ref value, const Json& json) {
@@ -167,27 +153,6 @@ bool try_read(Ref value, const Json& json) {
   } catch (const Error&) {
     return false;
   }
-}
-
-Json with_edits(const Json& original, const Json& before, const Json& after) {
-  if (before == after) return original;
-  if (original.is_object() && after.is_object()) {
-    Json edited = original;
-    for (const Json::Member& field : before.members()) {
-      if (!after.contains(field.key)) edited.erase(field.key);
-    }
-    for (const auto& [key, value] : after.members()) {
-      if (before[key] != value) edited.set(key, with_edits(original[key], before[key], value));
-    }
-    return edited;
-  }
-  if (!original.is_array() || !after.is_array()) return after;
-  Json edited = Json::array();
-  for (std::size_t i = 0; i < after.size(); ++i) {
-    const std::size_t origin = origin_of(before, after, i);
-    edited.push(with_edits(original.item(origin), before.item(origin), after.item(i)));
-  }
-  return edited;
 }
 
 }  // namespace davit::detail

@@ -3,6 +3,7 @@
 #include <davit/base64.hpp>
 #include <davit/typed.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace davit::detail {
@@ -53,7 +54,11 @@ bool assign_quantity(Value<Quantity>& value, const Json& json) {
 
 template <class Stamp>
 bool assign_time(Stamp& value, const Json& json) {
-  value = parse_time(json.as_string());
+  // RFC 3339 and the API server allow a lower-case "t" and "z".
+  std::string text(json.as_string());
+  std::ranges::replace(text, 't', 'T');
+  std::ranges::replace(text, 'z', 'Z');
+  value = parse_time(text);
   return true;
 }
 

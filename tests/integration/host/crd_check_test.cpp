@@ -77,6 +77,7 @@ TEST_F(CrdCheck, NamesThePathAndCauseOfWhatTheApiServerRejects) {
   for (const auto& [schema, mistake] : std::initializer_list<std::pair<const char*, const char*>>{
            {"{type: strnig, default: a}",
             R"(a.type: unknown type "strnig"; the nearest valid one is "string")"},
+           {"{type: array, items: {description: b}}", "a.items: a type is required"},
            {"type: [string, 'null']", "a.type: expected a string"},
            {"{type: integer, maximun: 5}",
             R"(a.maximun: unknown keyword "maximun"; the nearest valid one is "maximum")"},
@@ -109,6 +110,8 @@ TEST_F(CrdCheck, NamesThePathAndCauseOfWhatTheApiServerRejects) {
   }
   expect(with_field("type: string", "subresource: {status: {}}"),
          "spec.versions[0].subresource: unknown field");
+  expect(apply_merge_patch(with_field("type: string"), yaml("metadata: {name: checked.example.com}")),
+         "metadata.name: expected");
 }
 
 TEST_F(CrdCheck, FindsMistakesThatEvenAStrictApiServerOverlooks) {

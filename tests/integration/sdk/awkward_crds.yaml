@@ -61,3 +61,39 @@ spec:
   versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {status: {type: string}}}}}
     - {name: v0, served: false, storage: false}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: referrers.test.example.com}
+spec:
+  group: test.example.com
+  scope: Namespaced
+  names: {kind: Referrer, plural: referrers}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            affinity: {$ref: Affinity}
+            condition: {$ref: Condition}
+            container: {$ref: Container}
+            envFromSource: {$ref: EnvFromSource}
+            envVar: {$ref: EnvVar}
+            labelSelector: {$ref: LabelSelector}
+            localObjectReference: {$ref: LocalObjectReference}
+            networkPolicySpec: {$ref: NetworkPolicySpec}
+            persistentVolumeClaimSpec: {$ref: PersistentVolumeClaimSpec}
+            podSecurityContext: {$ref: PodSecurityContext}
+            podSpec: {$ref: PodSpec}
+            probe: {$ref: Probe}
+            quantity: {$ref: Quantity}
+            resourceRequirements: {$ref: ResourceRequirements}
+            secretKeySelector: {$ref: SecretKeySelector}
+            securityContext: {$ref: SecurityContext}
+            toleration: {$ref: Toleration}
+            topologySpreadConstraint: {$ref: TopologySpreadConstraint}
+            volume: {$ref: Volume}
+            volumeMount: {$ref: VolumeMount}

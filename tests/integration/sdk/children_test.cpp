@@ -2,7 +2,6 @@
 
 #include "operator_test.hpp"
 #include "support/faulty_http_proxy.hpp"
-#include "support/paths.hpp"
 
 #include <algorithm>
 
@@ -15,7 +14,7 @@ using testing::HasSubstr;
 class Bundles : public OperatorTest {
  protected:
   void start_keeper(std::string_view config = "{}", const HostOptions& options = {}) {
-    start({{"keeper", {{"path", build_path("tests/plugins/keeper.so")}, {"config", yaml(config)}}}}, options);
+    start({{"keeper", keeper(config)}}, options);
   }
 
   void set_spec(std::string_view spec, std::string_view name = "b") {
@@ -25,6 +24,21 @@ class Bundles : public OperatorTest {
                    {"spec", yaml(spec)}},
                   ns);
   }
+
+  void remove_bundle_by_force() {
+    cluster.patch(bundle, yaml("metadata: {finalizers: null}"));
+    cluster.remove(bundle);
+  }
+
+  // Starts the host behind a proxy that can delay its watches and answer its requests.
+  FaultyHttpProxy& start_behind_proxy() {
+    const std::string host_ns = cluster.fresh_namespace();
+    proxy_.emplace(cluster, host_ns, host_ns);
+    start_keeper("{}", {.ns = host_ns, .cluster = {{"server", proxy_->url()}}});
+    return *proxy_;
+  }
+
+  void TearDown() override { host.reset(); }
 
   std::vector<std::string> maps() {
     std::vector<std::string> names;
@@ -38,6 +52,9 @@ class Bundles : public OperatorTest {
 
   const std::string bundle = path("test.example.com/v1", "bundles/b");
   const std::string role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/" + ns;
+
+ private:
+  std::optional<FaultyHttpProxy> proxy_;
 };
 
 TEST_F(Bundles, PruneNothingAfterAnExceptionAndKeepTheStatusThatWasSet) {
@@ -82,7 +99,10 @@ TEST_F(Bundles, AdoptTheirChildrenAfterARestoreAndThoseThatAnotherOperatorMadeFo
   const Json uid = cluster.get(path("v1", "configmaps/a"))["metadata"]["uid"];
   for (const char* const name : {"configmaps/a", "configmaps/c"})
     cluster.patch(path("v1", name), yaml("metadata: {ownerReferences: null}"));
-  cluster.remove(bundle);
+  // This child comes from another namespace.
+  cluster.patch(path("v1", "configmaps/a"),
+                yaml("metadata: {annotations: {davit/parent: old/b, davit/child: old/a}}"));
+  remove_bundle_by_force();
   set_spec("maps: [a, b, d]");
   const Json owners = Json::array({controller_reference(cluster.get(bundle))});
   cluster.create(path("v1", "configmaps"), {{"metadata", {{"name", "d"}, {"ownerReferences", owners}}}});
@@ -123,14 +143,12 @@ TEST_F(Bundles, HaveAFinalizerOnlyWhileTheyHaveAChildThatTheyCannotOwn) {
     EXPECT_TRUE(eventually([&] { return has_finalizer(cluster.get(bundle), "davit/keeper"); }, false));
     EXPECT_EQ(cluster.get(role), Json());
   }
-  EXPECT_EQ(cluster.get(bundle), Json());
+  EXPECT_TRUE(eventually([&] { return cluster.get(bundle); }, Json()));
 }
 
 TEST_F(Bundles, ConfirmWhatTheyReadBeforeTheyPrune) {
-  const std::string host_ns = cluster.fresh_namespace();
-  FaultyHttpProxy proxy(cluster, host_ns, host_ns);
   cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: list}}", ns);
-  start_keeper("{}", {.ns = host_ns, .cluster = {{"server", proxy.url()}}});
+  FaultyHttpProxy& proxy = start_behind_proxy();
   set_spec("{maps: [a], mapsFrom: list}");
   wait_for_reason(bundle, "Reconciled");
 
@@ -150,9 +168,7 @@ TEST_F(Bundles, ConfirmWhatTheyReadBeforeTheyPrune) {
 }
 
 TEST_F(Bundles, DoNotOverwriteAnObjectThatHasReplacedACachedChild) {
-  const std::string host_ns = cluster.fresh_namespace();
-  FaultyHttpProxy proxy(cluster, host_ns, host_ns);
-  start_keeper("{}", {.ns = host_ns, .cluster = {{"server", proxy.url()}}});
+  FaultyHttpProxy& proxy = start_behind_proxy();
   set_spec("texts: {a: '1'}");
   wait_for_reason(bundle, "Reconciled");
 
@@ -166,6 +182,95 @@ TEST_F(Bundles, DoNotOverwriteAnObjectThatHasReplacedACachedChild) {
   proxy.hold_watches(false);
   wait_for_reason(bundle, "NameTaken");
   EXPECT_EQ(cluster.get(path("v1", "secrets/b")), theirs);
+}
+
+TEST_F(Bundles, DoNotOverwriteAnObjectThatAppearsBetweenTheirReadAndTheirApply) {
+  FaultyHttpProxy& proxy = start_behind_proxy();
+  const Json theirs =
+      cluster.create(path("v1", "configmaps"), yaml("{metadata: {name: a}, data: {other: theirs}}"));
+  proxy.intercept(
+      [](const Received& request) {
+        return request.method == "GET" && request.path.ends_with("/configmaps/a");
+      },
+      [](Exchange& exchange) {
+        exchange.reply(404, R"({"kind": "Status", "code": 404, "reason": "NotFound"})");
+      });
+  set_spec("maps: [a]");
+  ASSERT_TRUE(eventually([&] { return host->writes_to("configmaps"); }, testing::Ge(2)));
+  EXPECT_EQ(cluster.get(path("v1", "configmaps/a")), theirs);
+}
+
+TEST_F(Bundles, NeverPutBackWhatTheyReadFromAChildThatHasChangedSince) {
+  const std::string echo = path("v1", "configmaps/echo");
+  start_keeper();
+  set_spec("echo: true");
+  wait_for_reason(bundle, "Reconciled");
+  // Each edit reaches the host through two watches, in either order.
+  for (int edit = 0; edit < 20; ++edit) {
+    const Json data{{"key", std::to_string(edit)}};
+    const Json hash = cluster.patch(echo, {{"data", data}})["metadata"]["annotations"]["davit/applied"];
+    ASSERT_TRUE(eventually([&] {
+      return cluster.get(echo)["metadata"]["annotations"]["davit/applied"] != hash ||
+             cluster.get(echo)["data"] != data;
+    }));
+    ASSERT_EQ(cluster.get(echo)["data"], data);
+  }
+}
+
+TEST_F(Bundles, CanKeepAChildThatIsNeverChangedOrPrunedEvenAfterARestore) {
+  const std::string secret = path("v1", "secrets/password");
+  start_keeper();
+  set_spec("password: a");
+  wait_for_reason(bundle, "Reconciled");
+  host->stop();
+  cluster.patch(secret, yaml("metadata: {ownerReferences: null}"));
+  remove_bundle_by_force();
+  set_spec("{password: b, maps: [pruned]}");
+  host->start();
+  ASSERT_TRUE(has_maps({"pruned"}));
+  EXPECT_EQ(cluster.get(secret)["metadata"]["ownerReferences"],
+            Json::array({controller_reference(cluster.get(bundle))}));
+
+  set_spec("maps: [last]");
+  ASSERT_TRUE(has_maps({"last"}));
+  reconcile_again(bundle);
+  EXPECT_EQ(cluster.get(secret)["data"], yaml("key: YQ=="));
+  EXPECT_EQ(host->writes_to("secrets"), 2);
+}
+
+TEST_F(Bundles, KeepTheirStatusIfTheyAreEditedDuringAReconcile) {
+  const ScriptedServer outside([&](Exchange& exchange) {
+    cluster.patch(bundle,
+                  {{"metadata", {{"labels", {{"edit", std::to_string(exchange.request().number)}}}}}});
+    exchange.reply(200);
+  });
+  start_keeper();
+  set_spec(concat("outside: ", outside.url()));
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_EQ(outside.requests().size(), 1U);
+}
+
+TEST_F(Bundles, KeepASecretsValueOutOfTheApiServersRefusal) {
+  cluster.apply_yaml("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {key: hunter2}}", ns);
+  start_keeper();
+  set_spec("{job: true, jobSecret: s}");
+  wait_for_reason(bundle, "ChildNotReady");
+  cluster.patch(path("v1", "secrets/s"), yaml("stringData: {key: hunter3}"));
+  EXPECT_EQ(wait_for_reason(bundle, "ReconcileFailed"),
+            "Job b: the object is invalid: spec.template: field is immutable");
+  EXPECT_THAT(host->log(), testing::Not(HasSubstr("hunter")));
+}
+
+TEST_F(Bundles, OnlyTheFirstOperatorOfThePluginsOwnKindSetsReady) {
+  start_keeper("others: true");
+  set_spec("maps: [a]");
+  cluster.apply_yaml(
+      "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}", ns);
+  EXPECT_EQ(condition(cluster.wait_for_condition(path("v1", "pods/a"), "Gate"), "Ready"), Json());
+  EXPECT_TRUE(
+      eventually([&] { return cluster.list(path("v1", "events?fieldSelector=reason=Never")).size(); }, 1U));
+  wait_for_reason(bundle, "Reconciled");
+  EXPECT_THAT(cluster.get(bundle).dump(), testing::Not(HasSubstr("Never")));
 }
 
 TEST_F(Bundles, WithoutForceReportAFieldThatAnotherManagerHasTaken) {
@@ -203,11 +308,12 @@ TEST_F(Bundles, CanWaitForAChildBeforeTheyKeepTheNext) {
 }
 
 TEST_F(Bundles, ThatDoNotFitTheirTypeFailAloneAndNameTheField) {
-  set_spec("{size: lots, maps: [a]}");
+  set_spec("{size: '1e40', maps: [a]}");
   set_spec("maps: [fine]", "other");
   start_keeper();
   EXPECT_EQ(wait_for_reason(bundle, "ReconcileFailed"), "spec.size: must be a quantity");
   EXPECT_TRUE(has_maps({"fine"}));
+  EXPECT_EQ(cluster.get(bundle)["metadata"]["finalizers"], Json());
 }
 
 }  // namespace

@@ -55,6 +55,15 @@ TEST_P(Compilers, RefuseAMisspeltOrWronglyTypedMemberOnItsLine) {
   }
 }
 
+TEST_P(Compilers, RefuseAReconcileWhoseStatusIsACopy) {
+  EXPECT_THAT(check(R"(#include <davit/k8s/core_v1.hpp>
+                       #include <davit/operator.hpp>
+                       using namespace davit;
+                       void reconcile(Context&, const k8s::Node&, k8s::Node::Status, Children&);
+                       void setup(Setup& setup) { setup.operates<k8s::Node>("a", reconcile); })"),
+              testing::HasSubstr("must take its status as `Parent::Status&`"));
+}
+
 TEST_P(Compilers, AcceptTheHeaderForAwkwardSchemasWithoutAWarning) {
   const Finished generated = run_davit({"gen", source_path("tests/integration/sdk/awkward_crds.yaml"),
                                         source_path("tests/integration/sdk/recursive_openapi.json")});

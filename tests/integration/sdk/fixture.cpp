@@ -1,14 +1,14 @@
 #include "fixture.hpp"
 
-#include "os/file.hpp"
 #include "support/paths.hpp"
 
 #include <davit/patch.hpp>
 
 namespace davit::test {
 
-Json Catalog::settings() const {
-  return {{"catalog", server_.url()}, {"token", "s3cret-token"}};
+Json Catalog::plugin() const {
+  return {{"path", build_path("sdk/examples/webapp.so")},
+          {"config", {{"catalog", server_.url()}, {"token", "s3cret-token"}}}};
 }
 
 std::vector<std::string> Catalog::entries() const {
@@ -34,10 +34,17 @@ void Catalog::serve(Exchange& exchange) {
   }
 }
 
+Json keeper(std::string_view settings) {
+  return {{"path", build_path("tests/plugins/keeper.so")}, {"config", yaml(settings)}};
+}
+
 ControlPlane& cluster_with_crds() {
   static ControlPlane& cluster = []() -> ControlPlane& {
-    for (const char* const file : {"sdk/examples/webapp/crd.yaml", "tests/plugins/keeper_crd.yaml"})
-      ControlPlane::shared().apply_yaml(os::read_file(source_path(file)));
+    const Scratch directory;
+    const Json plugins{{"keeper", keeper()}, {"webapp", Catalog().plugin()}};
+    const std::string config =
+        directory.write("config.yaml", Json{{"version", 1}, {"plugins", plugins}}.dump());
+    ControlPlane::shared().apply_yaml(run_davit({"manifests", "--only", "crds", "--config", config}).out);
     return ControlPlane::shared();
   }();
   return cluster;

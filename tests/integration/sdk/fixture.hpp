@@ -15,8 +15,8 @@ namespace davit::test {
 /// The outside API in which the WebApp example lists its applications.
 class Catalog {
  public:
-  /// Returns the plugin's settings for this catalog.
-  [[nodiscard]] Json settings() const;
+  /// Returns the entry in a config for the WebApp plugin with this catalog.
+  [[nodiscard]] Json plugin() const;
   /// Returns the ID of each entry.
   [[nodiscard]] std::vector<std::string> entries() const;
 
@@ -32,6 +32,9 @@ class Catalog {
   std::multimap<std::string, std::string> entries_;
   ScriptedServer server_{[this](Exchange& exchange) { serve(exchange); }};
 };
+
+/// Returns the entry in a config for the test plugin that operates Bundles.
+Json keeper(std::string_view settings = "{}");
 
 /// Returns the control plane of these tests. Its CRDs are installed before any child is written, since the
 /// API server may refuse the children of a new kind for 30 s.

@@ -64,6 +64,12 @@ TEST_F(Reflector, ASourceThatIsDeletedWhileTheHostIsDownTakesItsCopiesAndNoOther
   EXPECT_TRUE(eventually([&] { return host->log(); },
                          testing::HasSubstr(concat("Secret ", first, "/tls already exists"))));
 
+  // The copy that fails does not keep the other from being taken back.
+  reflect(first);
+  ASSERT_TRUE(copies_become("Yg==", nullptr));
+  reflect(concat(first, ",", second));
+  ASSERT_TRUE(copies_become("Yg==", "YQ=="));
+
   host->stop();
   cluster.remove(source);
   host->start();

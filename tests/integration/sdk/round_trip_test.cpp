@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace davit::test {
 namespace {
@@ -163,6 +164,22 @@ TEST(RoundTrip, OfEachOfOurOwnCrds) {
   }
   EXPECT_GE(examples, 10U);
   expect_round_trips(types);
+}
+
+// The schemas also have fields of later releases, which the structs lack. So this compares only the outermost
+// fields.
+TEST(RoundTrip, OfEachBuiltInTypeThatACrdCanReferTo) {
+  const Json crd = ControlPlane::shared().apply(Json::parse(api::Referrer::crd));
+  const Json full = filled(crd["spec"]["versions"].item(0)["schema"]["openAPIV3Schema"], {});
+  const Json read = typed<api::Referrer>().front().round_trip(full);
+  const std::set<std::string> newer{"bindMountOptions", "evictionResponders", "schedulingGroup",
+                                    "workloadRef"};
+  EXPECT_EQ(read["quantity"], "0");
+  for (const auto& [name, value] : full.members()) {
+    EXPECT_TRUE(name == "quantity" || !value.empty()) << name;
+    for (const Json::Member& field : value.members())
+      EXPECT_NE(read[name].contains(field.key), newer.contains(field.key)) << name << "." << field.key;
+  }
 }
 
 TEST(RoundTrip, OfAwkwardNamesAndShapes) {

@@ -33,8 +33,7 @@ TEST(Examples, AreShortAndDeclareNoRbacRuleByHand) {
 class WebApps : public OperatorTest {
  protected:
   void start_webapp(Json plugins = {}) {
-    start(plugins.set("webapp",
-                      {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}));
+    start(plugins.set("webapp", catalog.plugin()));
     // The API server admits objects unchanged until it has loaded the webhook configurations.
     const auto dry_run = [&](std::string_view spec) {
       return cluster.create(path("example.com/v1", "webapps?dryRun=All"), yaml(shop(spec)));
@@ -78,7 +77,9 @@ class WebApps : public OperatorTest {
 
 TEST_F(WebApps, CostOneWriteForEachChildAndThenNoneEvenAfterARestart) {
   start_webapp();
-  create("{replicas: 2, ingress: {host: shop.example.com}, config: {MODE: live}, requests: {cpu: '0.5'}}");
+  create(
+      "{replicas: 2, ingress: {host: shop.example.com}, config: {MODE: live}, resources: {requests: {cpu: "
+      "'0.5'}}}");
   EXPECT_EQ(condition(cluster.get(app), "Ready")["message"],
             "Deployment shop is not ready: its controller has not seen its latest spec");
   roll_out();
@@ -107,8 +108,7 @@ TEST_F(WebApps, CostOneWriteForEachChildAndThenNoneEvenAfterARestart) {
 }
 
 TEST_F(WebApps, SettleAlthoughAWebhookRewritesTheImage) {
-  start_webapp(
-      yaml(concat("keeper: {path: '", build_path("tests/plugins/keeper.so"), "', config: {mirror: true}}")));
+  start_webapp({{"keeper", keeper("mirror: true")}});
   const Json probe = yaml(R"({metadata: {name: a}, spec: {selector: {matchLabels: {a: b}},
       template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}})");
   ASSERT_TRUE(
@@ -229,7 +229,7 @@ TEST_F(WebApps, KeepTheirFinalizerWhileTheCatalogIsDown) {
 TEST_F(WebApps, AreCheckedOnlyWhenTheirSpecChanges) {
   cluster.apply_yaml(shop("image: 'shop:latest'"), ns);
   cluster.patch(app, yaml("metadata: {finalizers: [example.com/other]}"));
-  start({{"webapp", {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}});
+  start({{"webapp", catalog.plugin()}});
   std::function<void()> change = [&] {
     cluster.patch(app + "?dryRun=All", yaml("spec: {image: 'shop:1', port: 81}"));
   };
@@ -256,17 +256,14 @@ Json applied_part(Json child) {
 
 TEST_F(WebApps, HaveTheSameChildrenWithNoCluster) {
   start_webapp();
-  OfflineCluster offline(
-      {.config = {{"plugins",
-                   {{"webapp",
-                     {{"path", build_path("sdk/examples/webapp.so")}, {"config", catalog.settings()}}}}}}});
+  OfflineCluster offline({.config = {{"plugins", {{"webapp", catalog.plugin()}}}}});
   offline.on_http([](const OfflineCluster::HttpRequest&) { return OfflineCluster::HttpResponse{201}; });
   offline.apply_yaml(shop_secret, ns);
   cluster.apply_yaml(shop_secret, ns);
 
   for (const char* const spec : {"{replicas: 2, ingress: {host: a.example.com}, config: {A: a, B: b}, "
-                                 "requests: {cpu: 1, memory: 1Gi}}",
-                                 "{image: 'shop:2', config: {A: c}, requests: {cpu: '0.5'}}"}) {
+                                 "resources: {requests: {cpu: 1, memory: 1Gi}}}",
+                                 "{image: 'shop:2', config: {A: c}, resources: {requests: {cpu: '0.5'}}}"}) {
     offline.apply_yaml(shop(spec), ns);
     offline.settle();
     cluster.apply_yaml(shop(spec), ns);
@@ -283,6 +280,8 @@ TEST_F(WebApps, HaveTheSameChildrenWithNoCluster) {
     EXPECT_EQ(pod_template()["spec"]["containers"].item(0)["resources"],
               offline.get(deployment)["spec"]["template"]["spec"]["containers"].item(0)["resources"]);
   }
+  EXPECT_THAT([&] { offline.patch(app, yaml("spec: {port: 81}")); },
+              fails(Code::Refused, "spec.port: cannot be changed"));
   for (const char* const resource :
        {"configmaps", "deployments", "services", "ingresses", "webapps", "webapps/status"})
     EXPECT_TRUE(eventually([&] { return host->writes_to(resource); }, offline.writes_to(resource)))

@@ -34,7 +34,8 @@ std::string refusal_of(const std::string& text, Role role = Role::Own) {
 std::string crd_with(std::string_view properties, std::string_view group = "example.com") {
   return concat(R"(apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: things.example.com}
+metadata: {name: things.)",
+                group, R"(}
 spec:
   group: )",
                 group, R"(
@@ -57,7 +58,7 @@ TEST(Gen, RefusesABadSchemaWithItsFileAndLine) {
   EXPECT_THAT(refusal_of(crd_with("a: {type: integer, default: x}")),
               AllOf(StartsWith("in.yaml:12: "), HasSubstr("default")));
   EXPECT_THAT(refusal_of(crd_with(first + "b: {$ref: elsewhere}")),
-              AllOf(StartsWith("in.yaml:13: "), HasSubstr("$ref")));
+              AllOf(StartsWith("in.yaml:13: "), HasSubstr("$ref must be one of Affinity, ")));
   EXPECT_THAT(refusal_of(crd_with(first + "b: {type: strnig}"), Role::Foreign),
               AllOf(StartsWith("in.yaml:13: "), HasSubstr("strnig")));
   EXPECT_THAT(refusal_of(crd_with(first + "b: string"), Role::Foreign),
@@ -73,7 +74,7 @@ TEST(Gen, RefusesAFileWithNoKindOrWithOneTwice) {
               StartsWith("in.yaml:1: found no CustomResourceDefinition"));
   EXPECT_THAT(refusal_of(""), StartsWith("in.yaml:1: found no"));
   EXPECT_EQ(refusal_of(concat(crd_with(""), "---\n", crd_with("", "example.org"))),
-            "in.yaml:22: a kind named \"Thing\" is also defined at in.yaml:9");
+            "in.yaml:22: a struct named \"Thing\" is also defined at in.yaml:9");
 }
 
 TEST(Gen, RefusesASchemaThatIsNestedTooDeeply) {
@@ -91,6 +92,19 @@ TEST(Gen, ReadsACrdAsKubectlPrintsItAndEmbedsOnlyThePluginsOwn) {
             clean);
   EXPECT_THAT(clean, HasSubstr("string_view crd"));
   EXPECT_THAT(header_of(stored.dump(), Role::Foreign), Not(HasSubstr("string_view crd")));
+}
+
+TEST(Gen, GivesAKindItsNameBeforeAnyOtherStruct) {
+  Json other = yaml(crd_with("", "example.org"));
+  other.edit("spec").edit("names").set("kind", "ThingSpec");
+  EXPECT_THAT(header_of(concat(crd_with("spec: {type: object, properties: {}}"), "---\n", other.dump())),
+              HasSubstr("using v1::ThingSpec;"));
+
+  other.edit("spec").edit("names").set("kind", "Settings");
+  gen::Model model{.scope = "api"};
+  EXPECT_THAT(
+      refusal([&] { gen::read_inputs({{"a", other.dump()}, {"b", "type: object", Role::Settings}}, model); }),
+      StartsWith("b:1: a struct named \"Settings\""));
 }
 
 TEST(Gen, SortsMembersByTheBytesOfTheirJsonNames) {

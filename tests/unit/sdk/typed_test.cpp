@@ -4,6 +4,7 @@
 
 #include <davit/k8s/networking_v1.hpp>
 #include <davit/testing/checks.hpp>
+#include <davit/text.hpp>
 
 namespace davit::test {
 namespace {
@@ -40,6 +41,25 @@ TEST(Typed, AnUnsetMemberReadsAsZeroAndStaysUnsetWhenItIsCopied) {
   EXPECT_FALSE(Value<Quantity>(empty.image).has_value());
 }
 
+TEST(Typed, LeavesOutAnUnsetItemWhoseNullTheApiServerWouldTakeForAZero) {
+  const k8s::NetworkPolicyIngressRule rule{.ports = {{.port = 1}}};
+  EXPECT_EQ(to_json(k8s::NetworkPolicySpec{.egress = unset, .ingress = {unset, rule}}),
+            yaml("ingress: [{ports: [{port: 1}]}]"));
+  EXPECT_EQ(to_json(k8s::ResourceQuotaSpec{.hard = {{"memory", Value<Quantity>()}}}), Json::object());
+}
+
+TEST(Typed, AMemberBecomesJsonAndTextOfItsOwnType) {
+  const Container container{.imagePullPolicy = "Never",
+                            .ports = {{.containerPort = 1}},
+                            .resources = {.limits = {{"cpu", "0.5"}}},
+                            .tty = true};
+  const Json json{{"a", container.tty}, {"b", container.stdin_}, {"c", container.resources.limits.at("cpu")}};
+  EXPECT_EQ(json, yaml("{a: true, b: null, c: 500m}"));
+  EXPECT_EQ(concat(container.ports[0].containerPort, " ", container.resources.limits.at("cpu"),
+                   " " + container.imagePullPolicy),
+            "1 500m Never");
+}
+
 TEST(Typed, RefusesANumberThatDoesNotFitInsteadOfWrappingIt) {
   EXPECT_EQ(refusal([] { static_cast<void>(k8s::ContainerPort{.containerPort = 1LL << 32U}); }),
             "4294967296 is out of range");
@@ -48,9 +68,10 @@ TEST(Typed, RefusesANumberThatDoesNotFitInsteadOfWrappingIt) {
 TEST(Typed, HoldsQuantitiesBytesTimesAndEnumValuesThatItsSchemaLacks) {
   const k8s::ResourceRequirements resources{.limits = {{"cpu", "0.5"}, {"pods", 3}}};
   EXPECT_EQ(to_json(resources), yaml("limits: {cpu: 500m, pods: '3'}"));
-  EXPECT_LT(*resources.limits.at("cpu"), Quantity(1));
+  EXPECT_TRUE(resources.limits.at("cpu") < resources.limits.at("pods") &&
+              resources.limits.at("pods") == Quantity(3));
   EXPECT_EQ(from_json<k8s::Secret>(yaml("data: {a: /wA=}")).data.at("a"), std::string("\xFF\0", 2));
-  EXPECT_EQ(to_json(from_json<Value<Time>>("2026-01-01T01:00:00.5+01:00")), "2026-01-01T00:00:00.500000Z");
+  EXPECT_EQ(to_json(from_json<Value<Time>>("2026-01-01t01:00:00.5+01:00")), "2026-01-01T00:00:00.500000Z");
 
   const auto newer = from_json<Container>(yaml("imagePullPolicy: Sometimes"));
   EXPECT_NE(newer.imagePullPolicy, EnumValue("Never"));
@@ -83,6 +104,19 @@ TEST(Typed, AnEditKeepsTheFieldsThatTheTypeDoesNotKnowAndTheSpellingOfTheRest) {
   });
   EXPECT_EQ(container, yaml(R"({newer: 1, args: [], resources: {limits: {cpu: '0.5'}},
       env: [{name: new}, {name: c, newer: c}, {name: a, value: edited, newer: a}], ports: [{containerPort: 2, newer: p}]})"));
+}
+
+TEST(Typed, AnEditFollowsAnItemThatIsRenamedOrSharesItsNameAndWritesAnEmptiedList) {
+  Json container = yaml(R"({args: [a], env: [{name: a, value: x, newer: 1}],
+      volumeMounts: [{name: v, mountPath: /a, newer: a}, {name: v, mountPath: /b, newer: b}]})");
+  edit_as<Container>(container, [](Container& typed) {
+    typed.args.clear();
+    typed.env[0].name = "b";
+    typed.volumeMounts.erase(typed.volumeMounts.begin());
+    typed.volumeMounts[0].readOnly = true;
+  });
+  EXPECT_EQ(container, yaml(R"({args: [], env: [{name: b, value: x, newer: 1}],
+      volumeMounts: [{name: v, mountPath: /b, newer: b, readOnly: true}]})"));
 }
 
 TEST(Typed, AnyJsonIsRefusedOrReadToAValueThatAnEditReaches) {

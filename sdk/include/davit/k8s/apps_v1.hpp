@@ -19,7 +19,8 @@ struct ControllerRevision {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"apps/v1", "ControllerRevision", "controllerrevisions", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ControllerRevision> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ControllerRevision> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ControllerRevision> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("data", this->data);
     list_("metadata", this->metadata);
@@ -32,7 +33,8 @@ struct RollingUpdateDaemonSet {
   ::davit::IntOrString maxUnavailable{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RollingUpdateDaemonSet> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateDaemonSet> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateDaemonSet> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("maxSurge", this->maxSurge);
     list_("maxUnavailable", this->maxUnavailable);
@@ -44,7 +46,8 @@ struct DaemonSetUpdateStrategy {
   ::davit::Enum<"OnDelete", "RollingUpdate"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DaemonSetUpdateStrategy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetUpdateStrategy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetUpdateStrategy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("rollingUpdate", this->rollingUpdate);
     list_("type", this->type);
@@ -59,7 +62,8 @@ struct DaemonSetSpec {
   ::davit::k8s::apps_v1::DaemonSetUpdateStrategy updateStrategy = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DaemonSetSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("minReadySeconds", this->minReadySeconds);
     list_("revisionHistoryLimit", this->revisionHistoryLimit);
@@ -77,7 +81,8 @@ struct DaemonSetCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DaemonSetCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -100,7 +105,8 @@ struct DaemonSetStatus {
   ::davit::Value<::std::int32_t> updatedNumberScheduled{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DaemonSetStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSetStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("collisionCount", this->collisionCount);
     list_("conditions", this->conditions);
@@ -125,7 +131,8 @@ struct DaemonSet {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::apps_v1::DaemonSetSpec;
   using Status = ::davit::k8s::apps_v1::DaemonSetStatus;
-  template <class Self_ = struct DaemonSet> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSet> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonSet> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -138,7 +145,8 @@ struct RollingUpdateDeployment {
   ::davit::IntOrString maxUnavailable{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RollingUpdateDeployment> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateDeployment> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateDeployment> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("maxSurge", this->maxSurge);
     list_("maxUnavailable", this->maxUnavailable);
@@ -150,7 +158,8 @@ struct DeploymentStrategy {
   ::davit::Enum<"Recreate", "RollingUpdate"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DeploymentStrategy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentStrategy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentStrategy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("rollingUpdate", this->rollingUpdate);
     list_("type", this->type);
@@ -168,7 +177,8 @@ struct DeploymentSpec {
   ::davit::k8s::core_v1::PodTemplateSpec template_ = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DeploymentSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("minReadySeconds", this->minReadySeconds);
     list_("paused", this->paused);
@@ -190,7 +200,8 @@ struct DeploymentCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DeploymentCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("lastUpdateTime", this->lastUpdateTime);
@@ -213,7 +224,8 @@ struct DeploymentStatus {
   ::davit::Value<::std::int32_t> updatedReplicas{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DeploymentStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DeploymentStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("availableReplicas", this->availableReplicas);
     list_("collisionCount", this->collisionCount);
@@ -237,7 +249,8 @@ struct Deployment {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::apps_v1::DeploymentSpec;
   using Status = ::davit::k8s::apps_v1::DeploymentStatus;
-  template <class Self_ = struct Deployment> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Deployment> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Deployment> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -252,7 +265,8 @@ struct ReplicaSetSpec {
   ::davit::k8s::core_v1::PodTemplateSpec template_ = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicaSetSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("minReadySeconds", this->minReadySeconds);
     list_("replicas", this->replicas);
@@ -269,7 +283,8 @@ struct ReplicaSetCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicaSetCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -289,7 +304,8 @@ struct ReplicaSetStatus {
   ::davit::Value<::std::int32_t> terminatingReplicas{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicaSetStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSetStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("availableReplicas", this->availableReplicas);
     list_("conditions", this->conditions);
@@ -311,7 +327,8 @@ struct ReplicaSet {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::apps_v1::ReplicaSetSpec;
   using Status = ::davit::k8s::apps_v1::ReplicaSetStatus;
-  template <class Self_ = struct ReplicaSet> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSet> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicaSet> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -323,7 +340,8 @@ struct StatefulSetOrdinals {
   ::davit::Value<::std::int32_t> start{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetOrdinals> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetOrdinals> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetOrdinals> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("start", this->start);
   }
@@ -334,7 +352,8 @@ struct StatefulSetPersistentVolumeClaimRetentionPolicy {
   ::davit::String whenScaled{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetPersistentVolumeClaimRetentionPolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetPersistentVolumeClaimRetentionPolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetPersistentVolumeClaimRetentionPolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("whenDeleted", this->whenDeleted);
     list_("whenScaled", this->whenScaled);
@@ -346,7 +365,8 @@ struct RollingUpdateStatefulSetStrategy {
   ::davit::Value<::std::int32_t> partition{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RollingUpdateStatefulSetStrategy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateStatefulSetStrategy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RollingUpdateStatefulSetStrategy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("maxUnavailable", this->maxUnavailable);
     list_("partition", this->partition);
@@ -358,7 +378,8 @@ struct StatefulSetUpdateStrategy {
   ::davit::Enum<"OnDelete", "RollingUpdate"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetUpdateStrategy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetUpdateStrategy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetUpdateStrategy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("rollingUpdate", this->rollingUpdate);
     list_("type", this->type);
@@ -379,7 +400,8 @@ struct StatefulSetSpec {
   ::std::vector<::davit::k8s::core_v1::PersistentVolumeClaim> volumeClaimTemplates{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("minReadySeconds", this->minReadySeconds);
     list_("ordinals", this->ordinals);
@@ -403,7 +425,8 @@ struct StatefulSetCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -426,7 +449,8 @@ struct StatefulSetStatus {
   ::davit::Value<::std::int32_t> updatedReplicas{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StatefulSetStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSetStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("availableReplicas", this->availableReplicas);
     list_("collisionCount", this->collisionCount);
@@ -451,7 +475,8 @@ struct StatefulSet {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::apps_v1::StatefulSetSpec;
   using Status = ::davit::k8s::apps_v1::StatefulSetStatus;
-  template <class Self_ = struct StatefulSet> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSet> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StatefulSet> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

@@ -16,7 +16,8 @@ struct HPAScalingPolicy {
   ::davit::Value<::std::int32_t> value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HPAScalingPolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HPAScalingPolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HPAScalingPolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("periodSeconds", this->periodSeconds);
     list_("type", this->type);
@@ -31,7 +32,8 @@ struct HPAScalingRules {
   ::davit::Value<::davit::Quantity> tolerance{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HPAScalingRules> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HPAScalingRules> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HPAScalingRules> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("policies", this->policies, ::davit::detail::atomic);
     list_("selectPolicy", this->selectPolicy);
@@ -45,7 +47,8 @@ struct HorizontalPodAutoscalerBehavior {
   ::davit::k8s::autoscaling_v2::HPAScalingRules scaleUp = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HorizontalPodAutoscalerBehavior> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerBehavior> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerBehavior> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("scaleDown", this->scaleDown);
     list_("scaleUp", this->scaleUp);
@@ -59,7 +62,8 @@ struct MetricTarget {
   ::davit::Value<::davit::Quantity> value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct MetricTarget> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricTarget> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricTarget> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("averageUtilization", this->averageUtilization);
     list_("averageValue", this->averageValue);
@@ -74,7 +78,8 @@ struct ContainerResourceMetricSource {
   ::davit::k8s::autoscaling_v2::MetricTarget target = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerResourceMetricSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResourceMetricSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResourceMetricSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("container", this->container);
     list_("name", this->name);
@@ -87,7 +92,8 @@ struct MetricIdentifier {
   ::davit::k8s::meta_v1::LabelSelector selector = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct MetricIdentifier> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricIdentifier> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricIdentifier> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("selector", this->selector, ::davit::detail::atomic);
@@ -99,7 +105,8 @@ struct ExternalMetricSource {
   ::davit::k8s::autoscaling_v2::MetricTarget target = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ExternalMetricSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExternalMetricSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExternalMetricSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metric", this->metric);
     list_("target", this->target);
@@ -112,7 +119,8 @@ struct CrossVersionObjectReference {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CrossVersionObjectReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CrossVersionObjectReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CrossVersionObjectReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiVersion", this->apiVersion);
     list_("kind", this->kind);
@@ -126,7 +134,8 @@ struct ObjectMetricSource {
   ::davit::k8s::autoscaling_v2::MetricTarget target = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ObjectMetricSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMetricSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMetricSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("describedObject", this->describedObject);
     list_("metric", this->metric);
@@ -139,7 +148,8 @@ struct PodsMetricSource {
   ::davit::k8s::autoscaling_v2::MetricTarget target = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodsMetricSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodsMetricSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodsMetricSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metric", this->metric);
     list_("target", this->target);
@@ -151,7 +161,8 @@ struct ResourceMetricSource {
   ::davit::k8s::autoscaling_v2::MetricTarget target = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceMetricSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceMetricSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceMetricSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("target", this->target);
@@ -167,7 +178,8 @@ struct MetricSpec {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct MetricSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerResource", this->containerResource);
     list_("external", this->external);
@@ -186,7 +198,8 @@ struct HorizontalPodAutoscalerSpec {
   ::davit::k8s::autoscaling_v2::CrossVersionObjectReference scaleTargetRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HorizontalPodAutoscalerSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("behavior", this->behavior);
     list_("maxReplicas", this->maxReplicas);
@@ -204,7 +217,8 @@ struct HorizontalPodAutoscalerCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HorizontalPodAutoscalerCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -220,7 +234,8 @@ struct MetricValueStatus {
   ::davit::Value<::davit::Quantity> value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct MetricValueStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricValueStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricValueStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("averageUtilization", this->averageUtilization);
     list_("averageValue", this->averageValue);
@@ -234,7 +249,8 @@ struct ContainerResourceMetricStatus {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerResourceMetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResourceMetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResourceMetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("container", this->container);
     list_("current", this->current);
@@ -247,7 +263,8 @@ struct ExternalMetricStatus {
   ::davit::k8s::autoscaling_v2::MetricIdentifier metric = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ExternalMetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExternalMetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExternalMetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("current", this->current);
     list_("metric", this->metric);
@@ -260,7 +277,8 @@ struct ObjectMetricStatus {
   ::davit::k8s::autoscaling_v2::MetricIdentifier metric = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ObjectMetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("current", this->current);
     list_("describedObject", this->describedObject);
@@ -273,7 +291,8 @@ struct PodsMetricStatus {
   ::davit::k8s::autoscaling_v2::MetricIdentifier metric = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodsMetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodsMetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodsMetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("current", this->current);
     list_("metric", this->metric);
@@ -285,7 +304,8 @@ struct ResourceMetricStatus {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceMetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceMetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceMetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("current", this->current);
     list_("name", this->name);
@@ -301,7 +321,8 @@ struct MetricStatus {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct MetricStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct MetricStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerResource", this->containerResource);
     list_("external", this->external);
@@ -321,7 +342,8 @@ struct HorizontalPodAutoscalerStatus {
   ::davit::Value<::std::int64_t> observedGeneration{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HorizontalPodAutoscalerStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscalerStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("currentMetrics", this->currentMetrics, ::davit::detail::atomic);
@@ -342,7 +364,8 @@ struct HorizontalPodAutoscaler {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::autoscaling_v2::HorizontalPodAutoscalerSpec;
   using Status = ::davit::k8s::autoscaling_v2::HorizontalPodAutoscalerStatus;
-  template <class Self_ = struct HorizontalPodAutoscaler> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscaler> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HorizontalPodAutoscaler> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

@@ -17,7 +17,8 @@ struct PodFailurePolicyOnExitCodesRequirement {
   ::std::vector<::davit::Value<::std::int32_t>> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodFailurePolicyOnExitCodesRequirement> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyOnExitCodesRequirement> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyOnExitCodesRequirement> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerName", this->containerName);
     list_("operator", this->operator_);
@@ -30,7 +31,8 @@ struct PodFailurePolicyOnPodConditionsPattern {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodFailurePolicyOnPodConditionsPattern> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyOnPodConditionsPattern> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyOnPodConditionsPattern> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("status", this->status);
     list_("type", this->type);
@@ -43,7 +45,8 @@ struct PodFailurePolicyRule {
   ::std::vector<::davit::k8s::batch_v1::PodFailurePolicyOnPodConditionsPattern> onPodConditions{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodFailurePolicyRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicyRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("action", this->action);
     list_("onExitCodes", this->onExitCodes);
@@ -55,7 +58,8 @@ struct PodFailurePolicy {
   ::std::vector<::davit::k8s::batch_v1::PodFailurePolicyRule> rules{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodFailurePolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodFailurePolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("rules", this->rules, ::davit::detail::atomic);
   }
@@ -66,7 +70,8 @@ struct SuccessPolicyRule {
   ::davit::String succeededIndexes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SuccessPolicyRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SuccessPolicyRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SuccessPolicyRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("succeededCount", this->succeededCount);
     list_("succeededIndexes", this->succeededIndexes);
@@ -77,7 +82,8 @@ struct SuccessPolicy {
   ::std::vector<::davit::k8s::batch_v1::SuccessPolicyRule> rules{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SuccessPolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SuccessPolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SuccessPolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("rules", this->rules, ::davit::detail::atomic);
   }
@@ -102,7 +108,8 @@ struct JobSpec {
   ::davit::Value<::std::int32_t> ttlSecondsAfterFinished{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct JobSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("activeDeadlineSeconds", this->activeDeadlineSeconds);
     list_("backoffLimit", this->backoffLimit);
@@ -128,7 +135,8 @@ struct JobTemplateSpec {
   ::davit::k8s::batch_v1::JobSpec spec = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct JobTemplateSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobTemplateSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobTemplateSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -146,7 +154,8 @@ struct CronJobSpec {
   ::davit::String timeZone{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CronJobSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJobSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJobSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("concurrencyPolicy", this->concurrencyPolicy);
     list_("failedJobsHistoryLimit", this->failedJobsHistoryLimit);
@@ -165,7 +174,8 @@ struct CronJobStatus {
   ::davit::Value<::davit::Time> lastSuccessfulTime{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CronJobStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJobStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJobStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("active", this->active, ::davit::detail::atomic);
     list_("lastScheduleTime", this->lastScheduleTime);
@@ -183,7 +193,8 @@ struct CronJob {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::batch_v1::CronJobSpec;
   using Status = ::davit::k8s::batch_v1::CronJobStatus;
-  template <class Self_ = struct CronJob> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJob> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CronJob> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -200,7 +211,8 @@ struct JobCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct JobCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastProbeTime", this->lastProbeTime);
     list_("lastTransitionTime", this->lastTransitionTime);
@@ -216,7 +228,8 @@ struct UncountedTerminatedPods {
   ::std::vector<::std::string> succeeded{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct UncountedTerminatedPods> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct UncountedTerminatedPods> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct UncountedTerminatedPods> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("failed", this->failed);
     list_("succeeded", this->succeeded);
@@ -237,7 +250,8 @@ struct JobStatus {
   ::davit::k8s::batch_v1::UncountedTerminatedPods uncountedTerminatedPods = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct JobStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct JobStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("active", this->active);
     list_("completedIndexes", this->completedIndexes);
@@ -263,7 +277,8 @@ struct Job {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::batch_v1::JobSpec;
   using Status = ::davit::k8s::batch_v1::JobStatus;
-  template <class Self_ = struct Job> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Job> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Job> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

@@ -20,7 +20,8 @@ struct LeaseSpec {
   ::davit::String strategy{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LeaseSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LeaseSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LeaseSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("acquireTime", this->acquireTime);
     list_("holderIdentity", this->holderIdentity);
@@ -40,7 +41,8 @@ struct Lease {
   static constexpr ::davit::Kind kind{"coordination.k8s.io/v1", "Lease", "leases", false};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::coordination_v1::LeaseSpec;
-  template <class Self_ = struct Lease> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Lease> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Lease> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

@@ -17,7 +17,8 @@ struct ComponentCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ComponentCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ComponentCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ComponentCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("error", this->error);
     list_("message", this->message);
@@ -33,7 +34,8 @@ struct ComponentStatus {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "ComponentStatus", "componentstatuses", true};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ComponentStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ComponentStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ComponentStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("metadata", this->metadata);
@@ -49,7 +51,8 @@ struct ConfigMap {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "ConfigMap", "configmaps", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ConfigMap> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMap> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMap> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("binaryData", this->binaryData);
     list_("data", this->data);
@@ -68,7 +71,8 @@ struct ObjectReference {
   ::davit::String uid{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ObjectReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiVersion", this->apiVersion);
     list_("fieldPath", this->fieldPath);
@@ -87,7 +91,8 @@ struct EndpointAddress {
   ::davit::k8s::core_v1::ObjectReference targetRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointAddress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointAddress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointAddress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hostname", this->hostname);
     list_("ip", this->ip);
@@ -103,7 +108,8 @@ struct EndpointPort {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointPort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointPort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointPort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("appProtocol", this->appProtocol);
     list_("name", this->name);
@@ -118,7 +124,8 @@ struct EndpointSubset {
   ::std::vector<::davit::k8s::core_v1::EndpointPort> ports{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointSubset> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointSubset> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointSubset> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("addresses", this->addresses, ::davit::detail::atomic);
     list_("notReadyAddresses", this->notReadyAddresses, ::davit::detail::atomic);
@@ -133,7 +140,8 @@ struct Endpoints {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "Endpoints", "endpoints", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct Endpoints> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Endpoints> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Endpoints> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("subsets", this->subsets, ::davit::detail::atomic);
@@ -145,7 +153,8 @@ struct EventSeries {
   ::davit::MicroTime lastObservedTime{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EventSeries> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EventSeries> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EventSeries> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("count", this->count);
     list_("lastObservedTime", this->lastObservedTime);
@@ -157,7 +166,8 @@ struct EventSource {
   ::davit::String host{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EventSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EventSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EventSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("component", this->component);
     list_("host", this->host);
@@ -184,7 +194,8 @@ struct Event {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "Event", "events", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct Event> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Event> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Event> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("action", this->action);
     list_("count", this->count);
@@ -213,7 +224,8 @@ struct LimitRangeItem {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LimitRangeItem> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRangeItem> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRangeItem> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("default", this->default_);
     list_("defaultRequest", this->defaultRequest);
@@ -228,7 +240,8 @@ struct LimitRangeSpec {
   ::std::vector<::davit::k8s::core_v1::LimitRangeItem> limits{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LimitRangeSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRangeSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRangeSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("limits", this->limits, ::davit::detail::atomic);
   }
@@ -242,7 +255,8 @@ struct LimitRange {
   static constexpr ::davit::Kind kind{"v1", "LimitRange", "limitranges", false};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::core_v1::LimitRangeSpec;
-  template <class Self_ = struct LimitRange> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRange> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LimitRange> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -253,7 +267,8 @@ struct NamespaceSpec {
   ::std::vector<::std::string> finalizers{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NamespaceSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("finalizers", this->finalizers, ::davit::detail::atomic);
   }
@@ -267,7 +282,8 @@ struct NamespaceCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NamespaceCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -282,7 +298,8 @@ struct NamespaceStatus {
   ::davit::Enum<"Active", "Terminating"> phase{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NamespaceStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NamespaceStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("phase", this->phase);
@@ -299,7 +316,8 @@ struct Namespace {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::NamespaceSpec;
   using Status = ::davit::k8s::core_v1::NamespaceStatus;
-  template <class Self_ = struct Namespace> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Namespace> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Namespace> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -315,7 +333,8 @@ struct ConfigMapNodeConfigSource {
   ::davit::String uid{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ConfigMapNodeConfigSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapNodeConfigSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapNodeConfigSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("kubeletConfigKey", this->kubeletConfigKey);
     list_("name", this->name);
@@ -329,7 +348,8 @@ struct NodeConfigSource {
   ::davit::k8s::core_v1::ConfigMapNodeConfigSource configMap = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeConfigSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeConfigSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeConfigSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("configMap", this->configMap);
   }
@@ -342,7 +362,8 @@ struct Taint {
   ::davit::String value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Taint> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Taint> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Taint> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("effect", this->effect);
     list_("key", this->key);
@@ -361,7 +382,8 @@ struct NodeSpec {
   ::davit::Value<bool> unschedulable{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("configSource", this->configSource);
     list_("externalID", this->externalID);
@@ -378,7 +400,8 @@ struct NodeAddress {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeAddress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeAddress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeAddress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("address", this->address);
     list_("type", this->type);
@@ -394,7 +417,8 @@ struct NodeCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastHeartbeatTime", this->lastHeartbeatTime);
     list_("lastTransitionTime", this->lastTransitionTime);
@@ -412,7 +436,8 @@ struct NodeConfigStatus {
   ::davit::k8s::core_v1::NodeConfigSource lastKnownGood = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeConfigStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeConfigStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeConfigStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("active", this->active);
     list_("assigned", this->assigned);
@@ -425,7 +450,8 @@ struct DaemonEndpoint {
   ::davit::Value<::std::int32_t> Port{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DaemonEndpoint> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonEndpoint> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DaemonEndpoint> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("Port", this->Port);
   }
@@ -435,7 +461,8 @@ struct NodeDaemonEndpoints {
   ::davit::k8s::core_v1::DaemonEndpoint kubeletEndpoint = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeDaemonEndpoints> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeDaemonEndpoints> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeDaemonEndpoints> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("kubeletEndpoint", this->kubeletEndpoint);
   }
@@ -445,7 +472,8 @@ struct NodeFeatures {
   ::davit::Value<bool> supplementalGroupsPolicy{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeFeatures> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeFeatures> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeFeatures> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("supplementalGroupsPolicy", this->supplementalGroupsPolicy);
   }
@@ -456,7 +484,8 @@ struct ContainerImage {
   ::davit::Value<::std::int64_t> sizeBytes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerImage> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerImage> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerImage> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("names", this->names, ::davit::detail::atomic);
     list_("sizeBytes", this->sizeBytes);
@@ -467,7 +496,8 @@ struct NodeSwapStatus {
   ::davit::Value<::std::int64_t> capacity{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSwapStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSwapStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSwapStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("capacity", this->capacity);
   }
@@ -487,7 +517,8 @@ struct NodeSystemInfo {
   ::davit::String systemUUID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSystemInfo> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSystemInfo> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSystemInfo> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("architecture", this->architecture);
     list_("bootID", this->bootID);
@@ -508,7 +539,8 @@ struct NodeRuntimeHandlerFeatures {
   ::davit::Value<bool> userNamespaces{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeRuntimeHandlerFeatures> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeRuntimeHandlerFeatures> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeRuntimeHandlerFeatures> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("recursiveReadOnlyMounts", this->recursiveReadOnlyMounts);
     list_("userNamespaces", this->userNamespaces);
@@ -520,7 +552,8 @@ struct NodeRuntimeHandler {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeRuntimeHandler> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeRuntimeHandler> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeRuntimeHandler> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("features", this->features);
     list_("name", this->name);
@@ -532,7 +565,8 @@ struct AttachedVolume {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AttachedVolume> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AttachedVolume> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AttachedVolume> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("devicePath", this->devicePath);
     list_("name", this->name);
@@ -555,7 +589,8 @@ struct NodeStatus {
   ::std::vector<::std::string> volumesInUse{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("addresses", this->addresses);
     list_("allocatable", this->allocatable);
@@ -583,7 +618,8 @@ struct Node {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::NodeSpec;
   using Status = ::davit::k8s::core_v1::NodeStatus;
-  template <class Self_ = struct Node> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Node> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Node> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -598,7 +634,8 @@ struct AWSElasticBlockStoreVolumeSource {
   ::davit::String volumeID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AWSElasticBlockStoreVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AWSElasticBlockStoreVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AWSElasticBlockStoreVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("partition", this->partition);
@@ -616,7 +653,8 @@ struct AzureDiskVolumeSource {
   ::davit::Value<bool> readOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AzureDiskVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureDiskVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureDiskVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("cachingMode", this->cachingMode);
     list_("diskName", this->diskName);
@@ -634,7 +672,8 @@ struct AzureFilePersistentVolumeSource {
   ::davit::String shareName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AzureFilePersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureFilePersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureFilePersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("readOnly", this->readOnly);
     list_("secretName", this->secretName);
@@ -648,7 +687,8 @@ struct SecretReference {
   ::davit::String namespace_{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecretReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("namespace", this->namespace_);
@@ -664,7 +704,8 @@ struct CephFSPersistentVolumeSource {
   ::davit::String user{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CephFSPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CephFSPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CephFSPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("monitors", this->monitors, ::davit::detail::atomic);
     list_("path", this->path);
@@ -682,7 +723,8 @@ struct CinderPersistentVolumeSource {
   ::davit::String volumeID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CinderPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CinderPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CinderPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("readOnly", this->readOnly);
@@ -704,7 +746,8 @@ struct CSIPersistentVolumeSource {
   ::davit::String volumeHandle{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CSIPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("controllerExpandSecretRef", this->controllerExpandSecretRef, ::davit::detail::atomic);
     list_("controllerPublishSecretRef", this->controllerPublishSecretRef, ::davit::detail::atomic);
@@ -727,7 +770,8 @@ struct FCVolumeSource {
   ::std::vector<::std::string> wwids{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct FCVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FCVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FCVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("lun", this->lun);
@@ -745,7 +789,8 @@ struct FlexPersistentVolumeSource {
   ::davit::k8s::core_v1::SecretReference secretRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct FlexPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlexPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlexPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("driver", this->driver);
     list_("fsType", this->fsType);
@@ -760,7 +805,8 @@ struct FlockerVolumeSource {
   ::davit::String datasetUUID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct FlockerVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlockerVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlockerVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("datasetName", this->datasetName);
     list_("datasetUUID", this->datasetUUID);
@@ -774,7 +820,8 @@ struct GCEPersistentDiskVolumeSource {
   ::davit::Value<bool> readOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct GCEPersistentDiskVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GCEPersistentDiskVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GCEPersistentDiskVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("partition", this->partition);
@@ -790,7 +837,8 @@ struct GlusterfsPersistentVolumeSource {
   ::davit::Value<bool> readOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct GlusterfsPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GlusterfsPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GlusterfsPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("endpoints", this->endpoints);
     list_("endpointsNamespace", this->endpointsNamespace);
@@ -804,7 +852,8 @@ struct HostPathVolumeSource {
   ::davit::Enum<"", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HostPathVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostPathVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostPathVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("path", this->path);
     list_("type", this->type);
@@ -825,7 +874,8 @@ struct ISCSIPersistentVolumeSource {
   ::davit::String targetPortal{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ISCSIPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ISCSIPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ISCSIPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("chapAuthDiscovery", this->chapAuthDiscovery);
     list_("chapAuthSession", this->chapAuthSession);
@@ -846,7 +896,8 @@ struct LocalVolumeSource {
   ::davit::String path{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LocalVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LocalVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LocalVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("path", this->path);
@@ -859,7 +910,8 @@ struct NFSVolumeSource {
   ::davit::String server{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NFSVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NFSVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NFSVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("path", this->path);
     list_("readOnly", this->readOnly);
@@ -873,7 +925,8 @@ struct NodeSelectorRequirement {
   ::std::vector<::std::string> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSelectorRequirement> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelectorRequirement> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelectorRequirement> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("operator", this->operator_);
@@ -886,7 +939,8 @@ struct NodeSelectorTerm {
   ::std::vector<::davit::k8s::core_v1::NodeSelectorRequirement> matchFields{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSelectorTerm> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelectorTerm> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelectorTerm> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("matchExpressions", this->matchExpressions, ::davit::detail::atomic);
     list_("matchFields", this->matchFields, ::davit::detail::atomic);
@@ -897,7 +951,8 @@ struct NodeSelector {
   ::std::vector<::davit::k8s::core_v1::NodeSelectorTerm> nodeSelectorTerms{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeSelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeSelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("nodeSelectorTerms", this->nodeSelectorTerms, ::davit::detail::atomic);
   }
@@ -907,7 +962,8 @@ struct VolumeNodeAffinity {
   ::davit::k8s::core_v1::NodeSelector required = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeNodeAffinity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeNodeAffinity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeNodeAffinity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("required", this->required, ::davit::detail::atomic);
   }
@@ -918,7 +974,8 @@ struct PhotonPersistentDiskVolumeSource {
   ::davit::String pdID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PhotonPersistentDiskVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PhotonPersistentDiskVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PhotonPersistentDiskVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("pdID", this->pdID);
@@ -931,7 +988,8 @@ struct PortworxVolumeSource {
   ::davit::String volumeID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PortworxVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PortworxVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PortworxVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("readOnly", this->readOnly);
@@ -948,7 +1006,8 @@ struct QuobyteVolumeSource {
   ::davit::String volume{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct QuobyteVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct QuobyteVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct QuobyteVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("group", this->group);
     list_("readOnly", this->readOnly);
@@ -970,7 +1029,8 @@ struct RBDPersistentVolumeSource {
   ::davit::String user{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RBDPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RBDPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RBDPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("image", this->image);
@@ -996,7 +1056,8 @@ struct ScaleIOPersistentVolumeSource {
   ::davit::String volumeName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ScaleIOPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScaleIOPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScaleIOPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("gateway", this->gateway);
@@ -1019,7 +1080,8 @@ struct StorageOSPersistentVolumeSource {
   ::davit::String volumeNamespace{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StorageOSPersistentVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageOSPersistentVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageOSPersistentVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("readOnly", this->readOnly);
@@ -1036,7 +1098,8 @@ struct VsphereVirtualDiskVolumeSource {
   ::davit::String volumePath{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VsphereVirtualDiskVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VsphereVirtualDiskVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VsphereVirtualDiskVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("storagePolicyID", this->storagePolicyID);
@@ -1079,7 +1142,8 @@ struct PersistentVolumeSpec {
   ::davit::k8s::core_v1::VsphereVirtualDiskVolumeSource vsphereVolume = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("accessModes", this->accessModes, ::davit::detail::atomic);
     list_("awsElasticBlockStore", this->awsElasticBlockStore);
@@ -1122,7 +1186,8 @@ struct PersistentVolumeStatus {
   ::davit::String reason{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastPhaseTransitionTime", this->lastPhaseTransitionTime);
     list_("message", this->message);
@@ -1141,7 +1206,8 @@ struct PersistentVolume {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::PersistentVolumeSpec;
   using Status = ::davit::k8s::core_v1::PersistentVolumeStatus;
-  template <class Self_ = struct PersistentVolume> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolume> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolume> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -1155,7 +1221,8 @@ struct TypedLocalObjectReference {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TypedLocalObjectReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TypedLocalObjectReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TypedLocalObjectReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroup", this->apiGroup);
     list_("kind", this->kind);
@@ -1170,7 +1237,8 @@ struct TypedObjectReference {
   ::davit::String namespace_{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TypedObjectReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TypedObjectReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TypedObjectReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroup", this->apiGroup);
     list_("kind", this->kind);
@@ -1184,7 +1252,8 @@ struct VolumeResourceRequirements {
   ::davit::Map<::davit::Value<::davit::Quantity>> requests{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeResourceRequirements> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeResourceRequirements> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeResourceRequirements> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("limits", this->limits);
     list_("requests", this->requests);
@@ -1203,7 +1272,8 @@ struct PersistentVolumeClaimSpec {
   ::davit::String volumeName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeClaimSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("accessModes", this->accessModes, ::davit::detail::atomic);
     list_("dataSource", this->dataSource, ::davit::detail::atomic);
@@ -1226,7 +1296,8 @@ struct PersistentVolumeClaimCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeClaimCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastProbeTime", this->lastProbeTime);
     list_("lastTransitionTime", this->lastTransitionTime);
@@ -1242,7 +1313,8 @@ struct ModifyVolumeStatus {
   ::davit::String targetVolumeAttributesClassName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ModifyVolumeStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ModifyVolumeStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ModifyVolumeStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("status", this->status);
     list_("targetVolumeAttributesClassName", this->targetVolumeAttributesClassName);
@@ -1260,7 +1332,8 @@ struct PersistentVolumeClaimStatus {
   ::davit::Enum<"Bound", "Lost", "Pending"> phase{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeClaimStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("accessModes", this->accessModes, ::davit::detail::atomic);
     list_("allocatedResourceStatuses", this->allocatedResourceStatuses);
@@ -1283,7 +1356,8 @@ struct PersistentVolumeClaim {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::PersistentVolumeClaimSpec;
   using Status = ::davit::k8s::core_v1::PersistentVolumeClaimStatus;
-  template <class Self_ = struct PersistentVolumeClaim> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaim> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaim> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -1296,7 +1370,8 @@ struct PreferredSchedulingTerm {
   ::davit::Value<::std::int32_t> weight{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PreferredSchedulingTerm> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PreferredSchedulingTerm> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PreferredSchedulingTerm> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("preference", this->preference, ::davit::detail::atomic);
     list_("weight", this->weight);
@@ -1308,7 +1383,8 @@ struct NodeAffinity {
   ::davit::k8s::core_v1::NodeSelector requiredDuringSchedulingIgnoredDuringExecution = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NodeAffinity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeAffinity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NodeAffinity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("preferredDuringSchedulingIgnoredDuringExecution", this->preferredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
     list_("requiredDuringSchedulingIgnoredDuringExecution", this->requiredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
@@ -1324,7 +1400,8 @@ struct PodAffinityTerm {
   ::davit::String topologyKey{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodAffinityTerm> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAffinityTerm> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAffinityTerm> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("labelSelector", this->labelSelector, ::davit::detail::atomic);
     list_("matchLabelKeys", this->matchLabelKeys, ::davit::detail::atomic);
@@ -1340,7 +1417,8 @@ struct WeightedPodAffinityTerm {
   ::davit::Value<::std::int32_t> weight{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct WeightedPodAffinityTerm> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct WeightedPodAffinityTerm> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct WeightedPodAffinityTerm> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("podAffinityTerm", this->podAffinityTerm);
     list_("weight", this->weight);
@@ -1352,7 +1430,8 @@ struct PodAffinity {
   ::std::vector<::davit::k8s::core_v1::PodAffinityTerm> requiredDuringSchedulingIgnoredDuringExecution{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodAffinity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAffinity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAffinity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("preferredDuringSchedulingIgnoredDuringExecution", this->preferredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
     list_("requiredDuringSchedulingIgnoredDuringExecution", this->requiredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
@@ -1364,7 +1443,8 @@ struct PodAntiAffinity {
   ::std::vector<::davit::k8s::core_v1::PodAffinityTerm> requiredDuringSchedulingIgnoredDuringExecution{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodAntiAffinity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAntiAffinity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodAntiAffinity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("preferredDuringSchedulingIgnoredDuringExecution", this->preferredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
     list_("requiredDuringSchedulingIgnoredDuringExecution", this->requiredDuringSchedulingIgnoredDuringExecution, ::davit::detail::atomic);
@@ -1377,7 +1457,8 @@ struct Affinity {
   ::davit::k8s::core_v1::PodAntiAffinity podAntiAffinity = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Affinity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Affinity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Affinity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("nodeAffinity", this->nodeAffinity);
     list_("podAffinity", this->podAffinity);
@@ -1391,7 +1472,8 @@ struct ConfigMapKeySelector {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ConfigMapKeySelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapKeySelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapKeySelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("name", this->name);
@@ -1404,7 +1486,8 @@ struct ObjectFieldSelector {
   ::davit::String fieldPath{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ObjectFieldSelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectFieldSelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectFieldSelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiVersion", this->apiVersion);
     list_("fieldPath", this->fieldPath);
@@ -1418,7 +1501,8 @@ struct FileKeySelector {
   ::davit::String volumeName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct FileKeySelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FileKeySelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FileKeySelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("optional", this->optional);
@@ -1433,7 +1517,8 @@ struct ResourceFieldSelector {
   ::davit::String resource{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceFieldSelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceFieldSelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceFieldSelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerName", this->containerName);
     list_("divisor", this->divisor);
@@ -1447,7 +1532,8 @@ struct SecretKeySelector {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecretKeySelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretKeySelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretKeySelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("name", this->name);
@@ -1463,7 +1549,8 @@ struct EnvVarSource {
   ::davit::k8s::core_v1::SecretKeySelector secretKeyRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EnvVarSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvVarSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvVarSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("configMapKeyRef", this->configMapKeyRef, ::davit::detail::atomic);
     list_("fieldRef", this->fieldRef, ::davit::detail::atomic);
@@ -1479,7 +1566,8 @@ struct EnvVar {
   ::davit::k8s::core_v1::EnvVarSource valueFrom = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EnvVar> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvVar> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvVar> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("value", this->value);
@@ -1492,7 +1580,8 @@ struct ConfigMapEnvSource {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ConfigMapEnvSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapEnvSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapEnvSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("optional", this->optional);
@@ -1504,7 +1593,8 @@ struct SecretEnvSource {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecretEnvSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretEnvSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretEnvSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("optional", this->optional);
@@ -1517,7 +1607,8 @@ struct EnvFromSource {
   ::davit::k8s::core_v1::SecretEnvSource secretRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EnvFromSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvFromSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EnvFromSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("configMapRef", this->configMapRef);
     list_("prefix", this->prefix);
@@ -1529,7 +1620,8 @@ struct ExecAction {
   ::std::vector<::std::string> command{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ExecAction> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExecAction> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ExecAction> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("command", this->command, ::davit::detail::atomic);
   }
@@ -1540,7 +1632,8 @@ struct HTTPHeader {
   ::davit::String value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HTTPHeader> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPHeader> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPHeader> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("value", this->value);
@@ -1555,7 +1648,8 @@ struct HTTPGetAction {
   ::davit::Enum<"HTTP", "HTTPS"> scheme{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HTTPGetAction> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPGetAction> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPGetAction> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("host", this->host);
     list_("httpHeaders", this->httpHeaders, ::davit::detail::atomic);
@@ -1569,7 +1663,8 @@ struct SleepAction {
   ::davit::Value<::std::int64_t> seconds{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SleepAction> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SleepAction> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SleepAction> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("seconds", this->seconds);
   }
@@ -1580,7 +1675,8 @@ struct TCPSocketAction {
   ::davit::IntOrString port{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TCPSocketAction> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TCPSocketAction> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TCPSocketAction> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("host", this->host);
     list_("port", this->port);
@@ -1594,7 +1690,8 @@ struct LifecycleHandler {
   ::davit::k8s::core_v1::TCPSocketAction tcpSocket = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LifecycleHandler> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LifecycleHandler> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LifecycleHandler> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("exec", this->exec);
     list_("httpGet", this->httpGet);
@@ -1609,7 +1706,8 @@ struct Lifecycle {
   ::davit::Enum<"SIGABRT", "SIGALRM", "SIGBUS", "SIGCHLD", "SIGCLD", "SIGCONT", "SIGFPE", "SIGHUP", "SIGILL", "SIGINT", "SIGIO", "SIGIOT", "SIGKILL", "SIGPIPE", "SIGPOLL", "SIGPROF", "SIGPWR", "SIGQUIT", "SIGRTMAX", "SIGRTMAX-1", "SIGRTMAX-10", "SIGRTMAX-11", "SIGRTMAX-12", "SIGRTMAX-13", "SIGRTMAX-14", "SIGRTMAX-2", "SIGRTMAX-3", "SIGRTMAX-4", "SIGRTMAX-5", "SIGRTMAX-6", "SIGRTMAX-7", "SIGRTMAX-8", "SIGRTMAX-9", "SIGRTMIN", "SIGRTMIN+1", "SIGRTMIN+10", "SIGRTMIN+11", "SIGRTMIN+12", "SIGRTMIN+13", "SIGRTMIN+14", "SIGRTMIN+15", "SIGRTMIN+2", "SIGRTMIN+3", "SIGRTMIN+4", "SIGRTMIN+5", "SIGRTMIN+6", "SIGRTMIN+7", "SIGRTMIN+8", "SIGRTMIN+9", "SIGSEGV", "SIGSTKFLT", "SIGSTOP", "SIGSYS", "SIGTERM", "SIGTRAP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGUSR1", "SIGUSR2", "SIGVTALRM", "SIGWINCH", "SIGXCPU", "SIGXFSZ"> stopSignal{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Lifecycle> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Lifecycle> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Lifecycle> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("postStart", this->postStart);
     list_("preStop", this->preStop);
@@ -1622,7 +1720,8 @@ struct GRPCAction {
   ::davit::String service{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct GRPCAction> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GRPCAction> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GRPCAction> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("port", this->port);
     list_("service", this->service);
@@ -1642,7 +1741,8 @@ struct Probe {
   ::davit::Value<::std::int32_t> timeoutSeconds{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Probe> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Probe> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Probe> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("exec", this->exec);
     list_("failureThreshold", this->failureThreshold);
@@ -1665,7 +1765,8 @@ struct ContainerPort {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerPort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerPort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerPort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerPort", this->containerPort);
     list_("hostIP", this->hostIP);
@@ -1680,7 +1781,8 @@ struct ContainerResizePolicy {
   ::davit::String restartPolicy{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerResizePolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResizePolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerResizePolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("resourceName", this->resourceName);
     list_("restartPolicy", this->restartPolicy);
@@ -1692,7 +1794,8 @@ struct ResourceClaim {
   ::davit::String request{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceClaim> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceClaim> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceClaim> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("request", this->request);
@@ -1705,7 +1808,8 @@ struct ResourceRequirements {
   ::davit::Map<::davit::Value<::davit::Quantity>> requests{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceRequirements> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceRequirements> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceRequirements> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("claims", this->claims);
     list_("limits", this->limits);
@@ -1718,7 +1822,8 @@ struct ContainerRestartRuleOnExitCodes {
   ::std::vector<::davit::Value<::std::int32_t>> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerRestartRuleOnExitCodes> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerRestartRuleOnExitCodes> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerRestartRuleOnExitCodes> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("operator", this->operator_);
     list_("values", this->values);
@@ -1730,7 +1835,8 @@ struct ContainerRestartRule {
   ::davit::k8s::core_v1::ContainerRestartRuleOnExitCodes exitCodes = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerRestartRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerRestartRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerRestartRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("action", this->action);
     list_("exitCodes", this->exitCodes);
@@ -1742,7 +1848,8 @@ struct AppArmorProfile {
   ::davit::Enum<"Localhost", "RuntimeDefault", "Unconfined"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AppArmorProfile> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AppArmorProfile> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AppArmorProfile> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("localhostProfile", this->localhostProfile);
     list_("type", this->type);
@@ -1754,7 +1861,8 @@ struct Capabilities {
   ::std::vector<::std::string> drop{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Capabilities> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Capabilities> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Capabilities> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("add", this->add, ::davit::detail::atomic);
     list_("drop", this->drop, ::davit::detail::atomic);
@@ -1768,7 +1876,8 @@ struct SELinuxOptions {
   ::davit::String user{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SELinuxOptions> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SELinuxOptions> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SELinuxOptions> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("level", this->level);
     list_("role", this->role);
@@ -1782,7 +1891,8 @@ struct SeccompProfile {
   ::davit::Enum<"Localhost", "RuntimeDefault", "Unconfined"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SeccompProfile> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SeccompProfile> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SeccompProfile> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("localhostProfile", this->localhostProfile);
     list_("type", this->type);
@@ -1796,7 +1906,8 @@ struct WindowsSecurityContextOptions {
   ::davit::String runAsUserName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct WindowsSecurityContextOptions> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct WindowsSecurityContextOptions> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct WindowsSecurityContextOptions> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("gmsaCredentialSpec", this->gmsaCredentialSpec);
     list_("gmsaCredentialSpecName", this->gmsaCredentialSpecName);
@@ -1820,7 +1931,8 @@ struct SecurityContext {
   ::davit::k8s::core_v1::WindowsSecurityContextOptions windowsOptions = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecurityContext> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecurityContext> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecurityContext> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("allowPrivilegeEscalation", this->allowPrivilegeEscalation);
     list_("appArmorProfile", this->appArmorProfile);
@@ -1842,7 +1954,8 @@ struct VolumeDevice {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeDevice> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeDevice> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeDevice> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("devicePath", this->devicePath);
     list_("name", this->name);
@@ -1859,7 +1972,8 @@ struct VolumeMount {
   ::davit::String subPathExpr{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeMount> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeMount> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeMount> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("mountPath", this->mountPath);
     list_("mountPropagation", this->mountPropagation);
@@ -1899,7 +2013,8 @@ struct Container {
   ::davit::String workingDir{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Container> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Container> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Container> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("args", this->args, ::davit::detail::atomic);
     list_("command", this->command, ::davit::detail::atomic);
@@ -1934,7 +2049,8 @@ struct PodDNSConfigOption {
   ::davit::String value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodDNSConfigOption> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDNSConfigOption> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDNSConfigOption> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("value", this->value);
@@ -1947,7 +2063,8 @@ struct PodDNSConfig {
   ::std::vector<::std::string> searches{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodDNSConfig> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDNSConfig> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDNSConfig> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("nameservers", this->nameservers, ::davit::detail::atomic);
     list_("options", this->options, ::davit::detail::atomic);
@@ -1984,7 +2101,8 @@ struct EphemeralContainer {
   ::davit::String workingDir{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EphemeralContainer> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EphemeralContainer> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EphemeralContainer> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("args", this->args, ::davit::detail::atomic);
     list_("command", this->command, ::davit::detail::atomic);
@@ -2020,7 +2138,8 @@ struct HostAlias {
   ::davit::String ip{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HostAlias> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostAlias> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostAlias> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hostnames", this->hostnames, ::davit::detail::atomic);
     list_("ip", this->ip);
@@ -2031,7 +2150,8 @@ struct LocalObjectReference {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LocalObjectReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LocalObjectReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LocalObjectReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
   }
@@ -2041,7 +2161,8 @@ struct PodOS {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodOS> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodOS> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodOS> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
   }
@@ -2051,7 +2172,8 @@ struct PodReadinessGate {
   ::davit::String conditionType{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodReadinessGate> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodReadinessGate> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodReadinessGate> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditionType", this->conditionType);
   }
@@ -2063,7 +2185,8 @@ struct PodResourceClaim {
   ::davit::String resourceClaimTemplateName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodResourceClaim> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodResourceClaim> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodResourceClaim> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("resourceClaimName", this->resourceClaimName);
@@ -2075,7 +2198,8 @@ struct PodSchedulingGate {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodSchedulingGate> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSchedulingGate> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSchedulingGate> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
   }
@@ -2086,7 +2210,8 @@ struct Sysctl {
   ::davit::String value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Sysctl> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Sysctl> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Sysctl> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("value", this->value);
@@ -2109,7 +2234,8 @@ struct PodSecurityContext {
   ::davit::k8s::core_v1::WindowsSecurityContextOptions windowsOptions = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodSecurityContext> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSecurityContext> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSecurityContext> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("appArmorProfile", this->appArmorProfile);
     list_("fsGroup", this->fsGroup);
@@ -2135,7 +2261,8 @@ struct Toleration {
   ::davit::String value{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Toleration> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Toleration> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Toleration> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("effect", this->effect);
     list_("key", this->key);
@@ -2156,7 +2283,8 @@ struct TopologySpreadConstraint {
   ::davit::Enum<"DoNotSchedule", "ScheduleAnyway"> whenUnsatisfiable{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TopologySpreadConstraint> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySpreadConstraint> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySpreadConstraint> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("labelSelector", this->labelSelector, ::davit::detail::atomic);
     list_("matchLabelKeys", this->matchLabelKeys, ::davit::detail::atomic);
@@ -2175,7 +2303,8 @@ struct AzureFileVolumeSource {
   ::davit::String shareName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AzureFileVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureFileVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AzureFileVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("readOnly", this->readOnly);
     list_("secretName", this->secretName);
@@ -2192,7 +2321,8 @@ struct CephFSVolumeSource {
   ::davit::String user{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CephFSVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CephFSVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CephFSVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("monitors", this->monitors, ::davit::detail::atomic);
     list_("path", this->path);
@@ -2210,7 +2340,8 @@ struct CinderVolumeSource {
   ::davit::String volumeID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CinderVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CinderVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CinderVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("readOnly", this->readOnly);
@@ -2225,7 +2356,8 @@ struct KeyToPath {
   ::davit::String path{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct KeyToPath> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct KeyToPath> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct KeyToPath> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("mode", this->mode);
@@ -2240,7 +2372,8 @@ struct ConfigMapVolumeSource {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ConfigMapVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("defaultMode", this->defaultMode);
     list_("items", this->items, ::davit::detail::atomic);
@@ -2257,7 +2390,8 @@ struct CSIVolumeSource {
   ::davit::Map<::std::string> volumeAttributes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CSIVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("driver", this->driver);
     list_("fsType", this->fsType);
@@ -2274,7 +2408,8 @@ struct DownwardAPIVolumeFile {
   ::davit::k8s::core_v1::ResourceFieldSelector resourceFieldRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DownwardAPIVolumeFile> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIVolumeFile> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIVolumeFile> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fieldRef", this->fieldRef, ::davit::detail::atomic);
     list_("mode", this->mode);
@@ -2288,7 +2423,8 @@ struct DownwardAPIVolumeSource {
   ::std::vector<::davit::k8s::core_v1::DownwardAPIVolumeFile> items{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DownwardAPIVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("defaultMode", this->defaultMode);
     list_("items", this->items, ::davit::detail::atomic);
@@ -2300,7 +2436,8 @@ struct EmptyDirVolumeSource {
   ::davit::Value<::davit::Quantity> sizeLimit{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EmptyDirVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EmptyDirVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EmptyDirVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("medium", this->medium);
     list_("sizeLimit", this->sizeLimit);
@@ -2312,7 +2449,8 @@ struct PersistentVolumeClaimTemplate {
   ::davit::k8s::core_v1::PersistentVolumeClaimSpec spec = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeClaimTemplate> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimTemplate> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimTemplate> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -2323,7 +2461,8 @@ struct EphemeralVolumeSource {
   ::davit::k8s::core_v1::PersistentVolumeClaimTemplate volumeClaimTemplate = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EphemeralVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EphemeralVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EphemeralVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("volumeClaimTemplate", this->volumeClaimTemplate);
   }
@@ -2337,7 +2476,8 @@ struct FlexVolumeSource {
   ::davit::k8s::core_v1::LocalObjectReference secretRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct FlexVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlexVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct FlexVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("driver", this->driver);
     list_("fsType", this->fsType);
@@ -2353,7 +2493,8 @@ struct GitRepoVolumeSource {
   ::davit::String revision{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct GitRepoVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GitRepoVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GitRepoVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("directory", this->directory);
     list_("repository", this->repository);
@@ -2367,7 +2508,8 @@ struct GlusterfsVolumeSource {
   ::davit::Value<bool> readOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct GlusterfsVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GlusterfsVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct GlusterfsVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("endpoints", this->endpoints);
     list_("path", this->path);
@@ -2380,7 +2522,8 @@ struct ImageVolumeSource {
   ::davit::String reference{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ImageVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ImageVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ImageVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("pullPolicy", this->pullPolicy);
     list_("reference", this->reference);
@@ -2401,7 +2544,8 @@ struct ISCSIVolumeSource {
   ::davit::String targetPortal{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ISCSIVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ISCSIVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ISCSIVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("chapAuthDiscovery", this->chapAuthDiscovery);
     list_("chapAuthSession", this->chapAuthSession);
@@ -2422,7 +2566,8 @@ struct PersistentVolumeClaimVolumeSource {
   ::davit::Value<bool> readOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PersistentVolumeClaimVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PersistentVolumeClaimVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("claimName", this->claimName);
     list_("readOnly", this->readOnly);
@@ -2437,7 +2582,8 @@ struct ClusterTrustBundleProjection {
   ::davit::String signerName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ClusterTrustBundleProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterTrustBundleProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterTrustBundleProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("labelSelector", this->labelSelector, ::davit::detail::atomic);
     list_("name", this->name);
@@ -2453,7 +2599,8 @@ struct ConfigMapProjection {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ConfigMapProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ConfigMapProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("items", this->items, ::davit::detail::atomic);
     list_("name", this->name);
@@ -2465,7 +2612,8 @@ struct DownwardAPIProjection {
   ::std::vector<::davit::k8s::core_v1::DownwardAPIVolumeFile> items{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct DownwardAPIProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct DownwardAPIProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("items", this->items, ::davit::detail::atomic);
   }
@@ -2480,7 +2628,8 @@ struct PodCertificateProjection {
   ::davit::String signerName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodCertificateProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodCertificateProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodCertificateProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("certificateChainPath", this->certificateChainPath);
     list_("credentialBundlePath", this->credentialBundlePath);
@@ -2497,7 +2646,8 @@ struct SecretProjection {
   ::davit::Value<bool> optional{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecretProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("items", this->items, ::davit::detail::atomic);
     list_("name", this->name);
@@ -2511,7 +2661,8 @@ struct ServiceAccountTokenProjection {
   ::davit::String path{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceAccountTokenProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceAccountTokenProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceAccountTokenProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("audience", this->audience);
     list_("expirationSeconds", this->expirationSeconds);
@@ -2528,7 +2679,8 @@ struct VolumeProjection {
   ::davit::k8s::core_v1::ServiceAccountTokenProjection serviceAccountToken = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeProjection> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeProjection> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeProjection> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("clusterTrustBundle", this->clusterTrustBundle);
     list_("configMap", this->configMap);
@@ -2544,7 +2696,8 @@ struct ProjectedVolumeSource {
   ::std::vector<::davit::k8s::core_v1::VolumeProjection> sources{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ProjectedVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ProjectedVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ProjectedVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("defaultMode", this->defaultMode);
     list_("sources", this->sources, ::davit::detail::atomic);
@@ -2562,7 +2715,8 @@ struct RBDVolumeSource {
   ::davit::String user{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RBDVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RBDVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RBDVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("image", this->image);
@@ -2588,7 +2742,8 @@ struct ScaleIOVolumeSource {
   ::davit::String volumeName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ScaleIOVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScaleIOVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScaleIOVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("gateway", this->gateway);
@@ -2610,7 +2765,8 @@ struct SecretVolumeSource {
   ::davit::String secretName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SecretVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SecretVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("defaultMode", this->defaultMode);
     list_("items", this->items, ::davit::detail::atomic);
@@ -2627,7 +2783,8 @@ struct StorageOSVolumeSource {
   ::davit::String volumeNamespace{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct StorageOSVolumeSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageOSVolumeSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageOSVolumeSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("fsType", this->fsType);
     list_("readOnly", this->readOnly);
@@ -2671,7 +2828,8 @@ struct Volume {
   ::davit::k8s::core_v1::VsphereVirtualDiskVolumeSource vsphereVolume = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Volume> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Volume> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Volume> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("awsElasticBlockStore", this->awsElasticBlockStore);
     list_("azureDisk", this->azureDisk);
@@ -2751,7 +2909,8 @@ struct PodSpec {
   ::std::vector<::davit::k8s::core_v1::Volume> volumes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("activeDeadlineSeconds", this->activeDeadlineSeconds);
     list_("affinity", this->affinity);
@@ -2807,7 +2966,8 @@ struct PodCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastProbeTime", this->lastProbeTime);
     list_("lastTransitionTime", this->lastTransitionTime);
@@ -2824,7 +2984,8 @@ struct ResourceHealth {
   ::davit::String resourceID{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceHealth> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceHealth> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceHealth> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("health", this->health);
     list_("resourceID", this->resourceID);
@@ -2836,7 +2997,8 @@ struct ResourceStatus {
   ::std::vector<::davit::k8s::core_v1::ResourceHealth> resources{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("resources", this->resources);
@@ -2847,7 +3009,8 @@ struct ContainerStateRunning {
   ::davit::Value<::davit::Time> startedAt{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerStateRunning> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateRunning> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateRunning> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("startedAt", this->startedAt);
   }
@@ -2863,7 +3026,8 @@ struct ContainerStateTerminated {
   ::davit::Value<::davit::Time> startedAt{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerStateTerminated> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateTerminated> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateTerminated> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerID", this->containerID);
     list_("exitCode", this->exitCode);
@@ -2880,7 +3044,8 @@ struct ContainerStateWaiting {
   ::davit::String reason{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerStateWaiting> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateWaiting> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStateWaiting> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("message", this->message);
     list_("reason", this->reason);
@@ -2893,7 +3058,8 @@ struct ContainerState {
   ::davit::k8s::core_v1::ContainerStateWaiting waiting = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerState> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerState> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerState> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("running", this->running);
     list_("terminated", this->terminated);
@@ -2907,7 +3073,8 @@ struct LinuxContainerUser {
   ::davit::Value<::std::int64_t> uid{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LinuxContainerUser> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LinuxContainerUser> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LinuxContainerUser> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("gid", this->gid);
     list_("supplementalGroups", this->supplementalGroups, ::davit::detail::atomic);
@@ -2919,7 +3086,8 @@ struct ContainerUser {
   ::davit::k8s::core_v1::LinuxContainerUser linux_ = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerUser> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerUser> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerUser> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("linux", this->linux_);
   }
@@ -2932,7 +3100,8 @@ struct VolumeMountStatus {
   ::davit::String recursiveReadOnly{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeMountStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeMountStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeMountStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("mountPath", this->mountPath);
     list_("name", this->name);
@@ -2959,7 +3128,8 @@ struct ContainerStatus {
   ::std::vector<::davit::k8s::core_v1::VolumeMountStatus> volumeMounts{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("allocatedResources", this->allocatedResources);
     list_("allocatedResourcesStatus", this->allocatedResourcesStatus);
@@ -2985,7 +3155,8 @@ struct ContainerExtendedResourceRequest {
   ::davit::String resourceName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ContainerExtendedResourceRequest> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerExtendedResourceRequest> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ContainerExtendedResourceRequest> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("containerName", this->containerName);
     list_("requestName", this->requestName);
@@ -2998,7 +3169,8 @@ struct PodExtendedResourceClaimStatus {
   ::davit::String resourceClaimName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodExtendedResourceClaimStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodExtendedResourceClaimStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodExtendedResourceClaimStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("requestMappings", this->requestMappings, ::davit::detail::atomic);
     list_("resourceClaimName", this->resourceClaimName);
@@ -3009,7 +3181,8 @@ struct HostIP {
   ::davit::String ip{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HostIP> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostIP> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HostIP> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ip", this->ip);
   }
@@ -3019,7 +3192,8 @@ struct PodIP {
   ::davit::String ip{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodIP> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodIP> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodIP> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ip", this->ip);
   }
@@ -3030,7 +3204,8 @@ struct PodResourceClaimStatus {
   ::davit::String resourceClaimName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodResourceClaimStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodResourceClaimStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodResourceClaimStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("resourceClaimName", this->resourceClaimName);
@@ -3058,7 +3233,8 @@ struct PodStatus {
   ::davit::Value<::davit::Time> startTime{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("containerStatuses", this->containerStatuses, ::davit::detail::atomic);
@@ -3091,7 +3267,8 @@ struct Pod {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::PodSpec;
   using Status = ::davit::k8s::core_v1::PodStatus;
-  template <class Self_ = struct Pod> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Pod> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Pod> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -3104,7 +3281,8 @@ struct PodTemplateSpec {
   ::davit::k8s::core_v1::PodSpec spec = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodTemplateSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodTemplateSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodTemplateSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -3118,7 +3296,8 @@ struct PodTemplate {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "PodTemplate", "podtemplates", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct PodTemplate> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodTemplate> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodTemplate> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("template", this->template_);
@@ -3132,7 +3311,8 @@ struct ReplicationControllerSpec {
   ::davit::k8s::core_v1::PodTemplateSpec template_ = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicationControllerSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("minReadySeconds", this->minReadySeconds);
     list_("replicas", this->replicas);
@@ -3149,7 +3329,8 @@ struct ReplicationControllerCondition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicationControllerCondition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerCondition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerCondition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);
@@ -3168,7 +3349,8 @@ struct ReplicationControllerStatus {
   ::davit::Value<::std::int32_t> replicas{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ReplicationControllerStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationControllerStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("availableReplicas", this->availableReplicas);
     list_("conditions", this->conditions);
@@ -3189,7 +3371,8 @@ struct ReplicationController {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::ReplicationControllerSpec;
   using Status = ::davit::k8s::core_v1::ReplicationControllerStatus;
-  template <class Self_ = struct ReplicationController> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationController> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ReplicationController> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -3203,7 +3386,8 @@ struct ScopedResourceSelectorRequirement {
   ::std::vector<::std::string> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ScopedResourceSelectorRequirement> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScopedResourceSelectorRequirement> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScopedResourceSelectorRequirement> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("operator", this->operator_);
     list_("scopeName", this->scopeName);
@@ -3215,7 +3399,8 @@ struct ScopeSelector {
   ::std::vector<::davit::k8s::core_v1::ScopedResourceSelectorRequirement> matchExpressions{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ScopeSelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScopeSelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ScopeSelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("matchExpressions", this->matchExpressions, ::davit::detail::atomic);
   }
@@ -3227,7 +3412,8 @@ struct ResourceQuotaSpec {
   ::std::vector<::davit::Enum<"BestEffort", "CrossNamespacePodAffinity", "NotBestEffort", "NotTerminating", "PriorityClass", "Terminating", "VolumeAttributesClass">> scopes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceQuotaSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuotaSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuotaSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hard", this->hard);
     list_("scopeSelector", this->scopeSelector, ::davit::detail::atomic);
@@ -3240,7 +3426,8 @@ struct ResourceQuotaStatus {
   ::davit::Map<::davit::Value<::davit::Quantity>> used{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ResourceQuotaStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuotaStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuotaStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hard", this->hard);
     list_("used", this->used);
@@ -3257,7 +3444,8 @@ struct ResourceQuota {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::ResourceQuotaSpec;
   using Status = ::davit::k8s::core_v1::ResourceQuotaStatus;
-  template <class Self_ = struct ResourceQuota> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuota> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ResourceQuota> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -3275,7 +3463,8 @@ struct Secret {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "Secret", "secrets", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct Secret> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Secret> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Secret> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("data", this->data);
     list_("immutable", this->immutable);
@@ -3294,7 +3483,8 @@ struct ServicePort {
   ::davit::IntOrString targetPort{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServicePort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServicePort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServicePort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("appProtocol", this->appProtocol);
     list_("name", this->name);
@@ -3309,7 +3499,8 @@ struct ClientIPConfig {
   ::davit::Value<::std::int32_t> timeoutSeconds{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ClientIPConfig> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClientIPConfig> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClientIPConfig> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("timeoutSeconds", this->timeoutSeconds);
   }
@@ -3319,7 +3510,8 @@ struct SessionAffinityConfig {
   ::davit::k8s::core_v1::ClientIPConfig clientIP = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct SessionAffinityConfig> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SessionAffinityConfig> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct SessionAffinityConfig> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("clientIP", this->clientIP);
   }
@@ -3348,7 +3540,8 @@ struct ServiceSpec {
   ::davit::Enum<"ClusterIP", "ExternalName", "LoadBalancer", "NodePort"> type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("allocateLoadBalancerNodePorts", this->allocateLoadBalancerNodePorts);
     list_("clusterIP", this->clusterIP);
@@ -3379,7 +3572,8 @@ struct PortStatus {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PortStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PortStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PortStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("error", this->error);
     list_("port", this->port);
@@ -3394,7 +3588,8 @@ struct LoadBalancerIngress {
   ::std::vector<::davit::k8s::core_v1::PortStatus> ports{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LoadBalancerIngress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LoadBalancerIngress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LoadBalancerIngress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hostname", this->hostname);
     list_("ip", this->ip);
@@ -3407,7 +3602,8 @@ struct LoadBalancerStatus {
   ::std::vector<::davit::k8s::core_v1::LoadBalancerIngress> ingress{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LoadBalancerStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LoadBalancerStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LoadBalancerStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ingress", this->ingress, ::davit::detail::atomic);
   }
@@ -3418,7 +3614,8 @@ struct ServiceStatus {
   ::davit::k8s::core_v1::LoadBalancerStatus loadBalancer = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("loadBalancer", this->loadBalancer);
@@ -3435,7 +3632,8 @@ struct Service {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::core_v1::ServiceSpec;
   using Status = ::davit::k8s::core_v1::ServiceStatus;
-  template <class Self_ = struct Service> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Service> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Service> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -3452,7 +3650,8 @@ struct ServiceAccount {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"v1", "ServiceAccount", "serviceaccounts", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ServiceAccount> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceAccount> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceAccount> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("automountServiceAccountToken", this->automountServiceAccountToken);
     list_("imagePullSecrets", this->imagePullSecrets, ::davit::detail::atomic);
@@ -3466,7 +3665,8 @@ struct TopologySelectorLabelRequirement {
   ::std::vector<::std::string> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TopologySelectorLabelRequirement> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySelectorLabelRequirement> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySelectorLabelRequirement> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("values", this->values, ::davit::detail::atomic);
@@ -3477,7 +3677,8 @@ struct TopologySelectorTerm {
   ::std::vector<::davit::k8s::core_v1::TopologySelectorLabelRequirement> matchLabelExpressions{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TopologySelectorTerm> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySelectorTerm> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TopologySelectorTerm> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("matchLabelExpressions", this->matchLabelExpressions, ::davit::detail::atomic);
   }

@@ -17,7 +17,8 @@ struct EndpointConditions {
   ::davit::Value<bool> terminating{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointConditions> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointConditions> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointConditions> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ready", this->ready);
     list_("serving", this->serving);
@@ -29,7 +30,8 @@ struct ForNode {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ForNode> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ForNode> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ForNode> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
   }
@@ -39,7 +41,8 @@ struct ForZone {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ForZone> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ForZone> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ForZone> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
   }
@@ -50,7 +53,8 @@ struct EndpointHints {
   ::std::vector<::davit::k8s::discovery_v1::ForZone> forZones{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointHints> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointHints> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointHints> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("forNodes", this->forNodes, ::davit::detail::atomic);
     list_("forZones", this->forZones, ::davit::detail::atomic);
@@ -68,7 +72,8 @@ struct Endpoint {
   ::davit::String zone{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Endpoint> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Endpoint> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Endpoint> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("addresses", this->addresses);
     list_("conditions", this->conditions);
@@ -88,7 +93,8 @@ struct EndpointPort {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct EndpointPort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointPort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointPort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("appProtocol", this->appProtocol);
     list_("name", this->name);
@@ -106,7 +112,8 @@ struct EndpointSlice {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"discovery.k8s.io/v1", "EndpointSlice", "endpointslices", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct EndpointSlice> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointSlice> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct EndpointSlice> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("addressType", this->addressType);
     list_("endpoints", this->endpoints, ::davit::detail::atomic);

@@ -19,7 +19,8 @@ struct ManagedFieldsEntry {
   ::davit::Value<::davit::Time> time{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ManagedFieldsEntry> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ManagedFieldsEntry> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ManagedFieldsEntry> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiVersion", this->apiVersion);
     list_("fieldsType", this->fieldsType);
@@ -40,7 +41,8 @@ struct OwnerReference {
   ::davit::String uid{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct OwnerReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct OwnerReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct OwnerReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiVersion", this->apiVersion);
     list_("blockOwnerDeletion", this->blockOwnerDeletion);
@@ -69,7 +71,8 @@ struct ObjectMeta {
   ::davit::String uid{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ObjectMeta> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMeta> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ObjectMeta> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("annotations", this->annotations);
     list_("creationTimestamp", this->creationTimestamp);
@@ -95,7 +98,8 @@ struct LabelSelectorRequirement {
   ::std::vector<::std::string> values{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LabelSelectorRequirement> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LabelSelectorRequirement> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LabelSelectorRequirement> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("key", this->key);
     list_("operator", this->operator_);
@@ -108,7 +112,8 @@ struct LabelSelector {
   ::davit::Map<::std::string> matchLabels{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct LabelSelector> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LabelSelector> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct LabelSelector> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("matchExpressions", this->matchExpressions, ::davit::detail::atomic);
     list_("matchLabels", this->matchLabels);
@@ -124,7 +129,8 @@ struct Condition {
   ::davit::String type{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Condition> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Condition> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Condition> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("lastTransitionTime", this->lastTransitionTime);
     list_("message", this->message);

@@ -18,7 +18,8 @@ struct ParentReference {
   ::davit::String resource{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ParentReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ParentReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ParentReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("group", this->group);
     list_("name", this->name);
@@ -31,7 +32,8 @@ struct IPAddressSpec {
   ::davit::k8s::networking_v1::ParentReference parentRef = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IPAddressSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPAddressSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPAddressSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("parentRef", this->parentRef);
   }
@@ -45,7 +47,8 @@ struct IPAddress {
   static constexpr ::davit::Kind kind{"networking.k8s.io/v1", "IPAddress", "ipaddresses", true};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::networking_v1::IPAddressSpec;
-  template <class Self_ = struct IPAddress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPAddress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPAddress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -57,7 +60,8 @@ struct ServiceBackendPort {
   ::davit::Value<::std::int32_t> number{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceBackendPort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceBackendPort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceBackendPort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("number", this->number);
@@ -69,7 +73,8 @@ struct IngressServiceBackend {
   ::davit::k8s::networking_v1::ServiceBackendPort port = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressServiceBackend> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressServiceBackend> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressServiceBackend> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("name", this->name);
     list_("port", this->port, ::davit::detail::atomic);
@@ -81,7 +86,8 @@ struct IngressBackend {
   ::davit::k8s::networking_v1::IngressServiceBackend service = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressBackend> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressBackend> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressBackend> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("resource", this->resource, ::davit::detail::atomic);
     list_("service", this->service);
@@ -94,7 +100,8 @@ struct HTTPIngressPath {
   ::davit::Enum<"Exact", "ImplementationSpecific", "Prefix"> pathType{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HTTPIngressPath> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPIngressPath> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPIngressPath> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("backend", this->backend);
     list_("path", this->path);
@@ -106,7 +113,8 @@ struct HTTPIngressRuleValue {
   ::std::vector<::davit::k8s::networking_v1::HTTPIngressPath> paths{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct HTTPIngressRuleValue> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPIngressRuleValue> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct HTTPIngressRuleValue> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("paths", this->paths, ::davit::detail::atomic);
   }
@@ -117,7 +125,8 @@ struct IngressRule {
   ::davit::k8s::networking_v1::HTTPIngressRuleValue http = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("host", this->host);
     list_("http", this->http);
@@ -129,7 +138,8 @@ struct IngressTLS {
   ::davit::String secretName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressTLS> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressTLS> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressTLS> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hosts", this->hosts, ::davit::detail::atomic);
     list_("secretName", this->secretName);
@@ -143,7 +153,8 @@ struct IngressSpec {
   ::std::vector<::davit::k8s::networking_v1::IngressTLS> tls{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("defaultBackend", this->defaultBackend);
     list_("ingressClassName", this->ingressClassName);
@@ -158,7 +169,8 @@ struct IngressPortStatus {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressPortStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressPortStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressPortStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("error", this->error);
     list_("port", this->port);
@@ -172,7 +184,8 @@ struct IngressLoadBalancerIngress {
   ::std::vector<::davit::k8s::networking_v1::IngressPortStatus> ports{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressLoadBalancerIngress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressLoadBalancerIngress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressLoadBalancerIngress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("hostname", this->hostname);
     list_("ip", this->ip);
@@ -184,7 +197,8 @@ struct IngressLoadBalancerStatus {
   ::std::vector<::davit::k8s::networking_v1::IngressLoadBalancerIngress> ingress{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressLoadBalancerStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressLoadBalancerStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressLoadBalancerStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ingress", this->ingress, ::davit::detail::atomic);
   }
@@ -194,7 +208,8 @@ struct IngressStatus {
   ::davit::k8s::networking_v1::IngressLoadBalancerStatus loadBalancer = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("loadBalancer", this->loadBalancer);
   }
@@ -210,7 +225,8 @@ struct Ingress {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::networking_v1::IngressSpec;
   using Status = ::davit::k8s::networking_v1::IngressStatus;
-  template <class Self_ = struct Ingress> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Ingress> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Ingress> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -226,7 +242,8 @@ struct IngressClassParametersReference {
   ::davit::String scope{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressClassParametersReference> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClassParametersReference> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClassParametersReference> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroup", this->apiGroup);
     list_("kind", this->kind);
@@ -241,7 +258,8 @@ struct IngressClassSpec {
   ::davit::k8s::networking_v1::IngressClassParametersReference parameters = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IngressClassSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClassSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClassSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("controller", this->controller);
     list_("parameters", this->parameters);
@@ -256,7 +274,8 @@ struct IngressClass {
   static constexpr ::davit::Kind kind{"networking.k8s.io/v1", "IngressClass", "ingressclasses", true};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::networking_v1::IngressClassSpec;
-  template <class Self_ = struct IngressClass> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClass> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IngressClass> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -269,7 +288,8 @@ struct NetworkPolicyPort {
   ::davit::Enum<"SCTP", "TCP", "UDP"> protocol{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NetworkPolicyPort> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyPort> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyPort> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("endPort", this->endPort);
     list_("port", this->port);
@@ -282,7 +302,8 @@ struct IPBlock {
   ::std::vector<::std::string> except{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct IPBlock> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPBlock> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct IPBlock> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("cidr", this->cidr);
     list_("except", this->except, ::davit::detail::atomic);
@@ -295,7 +316,8 @@ struct NetworkPolicyPeer {
   ::davit::k8s::meta_v1::LabelSelector podSelector = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NetworkPolicyPeer> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyPeer> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyPeer> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ipBlock", this->ipBlock);
     list_("namespaceSelector", this->namespaceSelector, ::davit::detail::atomic);
@@ -308,7 +330,8 @@ struct NetworkPolicyEgressRule {
   ::std::vector<::davit::k8s::networking_v1::NetworkPolicyPeer> to{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NetworkPolicyEgressRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyEgressRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyEgressRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("ports", this->ports, ::davit::detail::atomic);
     list_("to", this->to, ::davit::detail::atomic);
@@ -320,7 +343,8 @@ struct NetworkPolicyIngressRule {
   ::std::vector<::davit::k8s::networking_v1::NetworkPolicyPort> ports{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NetworkPolicyIngressRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyIngressRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicyIngressRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("from", this->from, ::davit::detail::atomic);
     list_("ports", this->ports, ::davit::detail::atomic);
@@ -334,7 +358,8 @@ struct NetworkPolicySpec {
   ::std::vector<::davit::Enum<"Egress", "Ingress">> policyTypes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct NetworkPolicySpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicySpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicySpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("egress", this->egress, ::davit::detail::atomic);
     list_("ingress", this->ingress, ::davit::detail::atomic);
@@ -351,7 +376,8 @@ struct NetworkPolicy {
   static constexpr ::davit::Kind kind{"networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", false};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::networking_v1::NetworkPolicySpec;
-  template <class Self_ = struct NetworkPolicy> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicy> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct NetworkPolicy> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -362,7 +388,8 @@ struct ServiceCIDRSpec {
   ::std::vector<::std::string> cidrs{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceCIDRSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDRSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDRSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("cidrs", this->cidrs, ::davit::detail::atomic);
   }
@@ -372,7 +399,8 @@ struct ServiceCIDRStatus {
   ::std::vector<::davit::k8s::meta_v1::Condition> conditions{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct ServiceCIDRStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDRStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDRStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
   }
@@ -388,7 +416,8 @@ struct ServiceCIDR {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::networking_v1::ServiceCIDRSpec;
   using Status = ::davit::k8s::networking_v1::ServiceCIDRStatus;
-  template <class Self_ = struct ServiceCIDR> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDR> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ServiceCIDR> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

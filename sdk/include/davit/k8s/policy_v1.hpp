@@ -17,7 +17,8 @@ struct PodDisruptionBudgetSpec {
   ::davit::Enum<"AlwaysAllow", "IfHealthyBudget"> unhealthyPodEvictionPolicy{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodDisruptionBudgetSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudgetSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudgetSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("maxUnavailable", this->maxUnavailable);
     list_("minAvailable", this->minAvailable);
@@ -36,7 +37,8 @@ struct PodDisruptionBudgetStatus {
   ::davit::Value<::std::int64_t> observedGeneration{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PodDisruptionBudgetStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudgetStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudgetStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("conditions", this->conditions);
     list_("currentHealthy", this->currentHealthy);
@@ -58,7 +60,8 @@ struct PodDisruptionBudget {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::policy_v1::PodDisruptionBudgetSpec;
   using Status = ::davit::k8s::policy_v1::PodDisruptionBudgetStatus;
-  template <class Self_ = struct PodDisruptionBudget> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudget> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PodDisruptionBudget> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);

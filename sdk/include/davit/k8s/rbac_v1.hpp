@@ -14,7 +14,8 @@ struct AggregationRule {
   ::std::vector<::davit::k8s::meta_v1::LabelSelector> clusterRoleSelectors{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct AggregationRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AggregationRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct AggregationRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("clusterRoleSelectors", this->clusterRoleSelectors, ::davit::detail::atomic);
   }
@@ -28,7 +29,8 @@ struct PolicyRule {
   ::std::vector<::std::string> verbs{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct PolicyRule> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PolicyRule> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct PolicyRule> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroups", this->apiGroups, ::davit::detail::atomic);
     list_("nonResourceURLs", this->nonResourceURLs, ::davit::detail::atomic);
@@ -46,7 +48,8 @@ struct ClusterRole {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles", true};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ClusterRole> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterRole> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterRole> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("aggregationRule", this->aggregationRule);
     list_("metadata", this->metadata);
@@ -60,7 +63,8 @@ struct RoleRef {
   ::davit::String name{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct RoleRef> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RoleRef> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RoleRef> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroup", this->apiGroup);
     list_("kind", this->kind);
@@ -75,7 +79,8 @@ struct Subject {
   ::davit::String namespace_{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct Subject> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Subject> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Subject> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("apiGroup", this->apiGroup);
     list_("kind", this->kind);
@@ -92,7 +97,8 @@ struct ClusterRoleBinding {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", true};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct ClusterRoleBinding> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterRoleBinding> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct ClusterRoleBinding> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("roleRef", this->roleRef, ::davit::detail::atomic);
@@ -107,7 +113,8 @@ struct Role {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"rbac.authorization.k8s.io/v1", "Role", "roles", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct Role> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Role> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct Role> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("rules", this->rules, ::davit::detail::atomic);
@@ -122,7 +129,8 @@ struct RoleBinding {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct RoleBinding> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RoleBinding> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct RoleBinding> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("roleRef", this->roleRef, ::davit::detail::atomic);

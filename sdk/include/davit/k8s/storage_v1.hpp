@@ -16,7 +16,8 @@ struct TokenRequest {
   ::davit::Value<::std::int64_t> expirationSeconds{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct TokenRequest> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TokenRequest> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct TokenRequest> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("audience", this->audience);
     list_("expirationSeconds", this->expirationSeconds);
@@ -35,7 +36,8 @@ struct CSIDriverSpec {
   ::std::vector<::std::string> volumeLifecycleModes{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CSIDriverSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIDriverSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIDriverSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("attachRequired", this->attachRequired);
     list_("fsGroupPolicy", this->fsGroupPolicy);
@@ -57,7 +59,8 @@ struct CSIDriver {
   static constexpr ::davit::Kind kind{"storage.k8s.io/v1", "CSIDriver", "csidrivers", true};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::storage_v1::CSIDriverSpec;
-  template <class Self_ = struct CSIDriver> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIDriver> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIDriver> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -68,7 +71,8 @@ struct VolumeNodeResources {
   ::davit::Value<::std::int32_t> count{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeNodeResources> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeNodeResources> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeNodeResources> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("count", this->count);
   }
@@ -81,7 +85,8 @@ struct CSINodeDriver {
   ::std::vector<::std::string> topologyKeys{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CSINodeDriver> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINodeDriver> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINodeDriver> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("allocatable", this->allocatable);
     list_("name", this->name);
@@ -94,7 +99,8 @@ struct CSINodeSpec {
   ::std::vector<::davit::k8s::storage_v1::CSINodeDriver> drivers{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct CSINodeSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINodeSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINodeSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("drivers", this->drivers);
   }
@@ -108,7 +114,8 @@ struct CSINode {
   static constexpr ::davit::Kind kind{"storage.k8s.io/v1", "CSINode", "csinodes", true};
   static constexpr bool has_status_subresource = false;
   using Spec = ::davit::k8s::storage_v1::CSINodeSpec;
-  template <class Self_ = struct CSINode> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINode> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSINode> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -125,7 +132,8 @@ struct CSIStorageCapacity {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", false};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct CSIStorageCapacity> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIStorageCapacity> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct CSIStorageCapacity> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("capacity", this->capacity);
     list_("maximumVolumeSize", this->maximumVolumeSize);
@@ -148,7 +156,8 @@ struct StorageClass {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"storage.k8s.io/v1", "StorageClass", "storageclasses", true};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct StorageClass> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageClass> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct StorageClass> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("allowVolumeExpansion", this->allowVolumeExpansion);
     list_("allowedTopologies", this->allowedTopologies, ::davit::detail::atomic);
@@ -166,7 +175,8 @@ struct VolumeAttachmentSource {
   ::davit::String persistentVolumeName{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeAttachmentSource> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentSource> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentSource> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("inlineVolumeSpec", this->inlineVolumeSpec);
     list_("persistentVolumeName", this->persistentVolumeName);
@@ -179,7 +189,8 @@ struct VolumeAttachmentSpec {
   ::davit::k8s::storage_v1::VolumeAttachmentSource source = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeAttachmentSpec> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentSpec> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentSpec> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("attacher", this->attacher);
     list_("nodeName", this->nodeName);
@@ -193,7 +204,8 @@ struct VolumeError {
   ::davit::Value<::davit::Time> time{};
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeError> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeError> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeError> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("errorCode", this->errorCode);
     list_("message", this->message);
@@ -208,7 +220,8 @@ struct VolumeAttachmentStatus {
   ::davit::k8s::storage_v1::VolumeError detachError = ::davit::unset;
 
   ::davit::detail::Presence presence_{};
-  template <class Self_ = struct VolumeAttachmentStatus> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentStatus> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachmentStatus> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("attachError", this->attachError);
     list_("attached", this->attached);
@@ -227,7 +240,8 @@ struct VolumeAttachment {
   static constexpr bool has_status_subresource = true;
   using Spec = ::davit::k8s::storage_v1::VolumeAttachmentSpec;
   using Status = ::davit::k8s::storage_v1::VolumeAttachmentStatus;
-  template <class Self_ = struct VolumeAttachment> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachment> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttachment> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("metadata", this->metadata);
     list_("spec", this->spec);
@@ -243,7 +257,8 @@ struct VolumeAttributesClass {
   ::davit::detail::Presence presence_{};
   static constexpr ::davit::Kind kind{"storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses", true};
   static constexpr bool has_status_subresource = false;
-  template <class Self_ = struct VolumeAttributesClass> explicit operator bool() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttributesClass> bool has_value() const { return ::davit::detail::is_set<Self_>(*this); }
+  template <class Self_ = struct VolumeAttributesClass> explicit operator bool() const { return has_value<Self_>(); }
   template <class List_> void list_members([[maybe_unused]] List_& list_) const {
     list_("driverName", this->driverName);
     list_("metadata", this->metadata);
