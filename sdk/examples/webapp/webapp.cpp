@@ -44,16 +44,8 @@ std::string id_of(const WebApp& app) {
   return app.metadata.namespace_ + "." + app.metadata.name;
 }
 
-void reconcile(const Settings& settings, Context& ctx, const WebApp& app, WebApp::Status& status,
-               Children& out) {
-  const auto pods = out.keep(Deployment{
-      .spec = {.replicas = app.spec.replicas, .selector = out.selector(), .template_ = pod_of(app, out)}});
-  out.keep(Service{.spec = {.ports = {{.port = 80, .targetPort = "http"}}, .selector = out.labels()}});
-  if (app.spec.ingress) out.keep(ingress_of(app));  // A child that is no longer kept is deleted.
-  status.readyReplicas = pods.status.readyReplicas;
-
-  if (status.registered) return;
-  // The host can stop before the status is written, so the catalog must know a repeated request.
+// The host can stop before the status is written, so the catalog must know a repeated request.
+void register_app(const Settings& settings, Context& ctx, const WebApp& app) {
   http(ctx, {.method = "POST",
              .url = settings.catalog + "/apps",
              .headers = {{"Authorization", "Bearer " + settings.token},
@@ -61,6 +53,16 @@ void reconcile(const Settings& settings, Context& ctx, const WebApp& app, WebApp
                          {"Idempotency-Key", app.metadata.uid}},
              .body = Json{{"id", id_of(app)}}.dump()})
       .require_success();
+}
+
+void reconcile(const Settings& settings, Context& ctx, const WebApp& app, WebApp::Status& status,
+               Children& out) {
+  const auto pods = out.keep(Deployment{
+      .spec = {.replicas = app.spec.replicas, .selector = out.selector(), .template_ = pod_of(app, out)}});
+  out.keep(Service{.spec = {.ports = {{.port = 80, .targetPort = "http"}}, .selector = out.labels()}});
+  if (app.spec.ingress) out.keep(ingress_of(app));  // A child that is no longer kept is deleted.
+  status.readyReplicas = pods.status.readyReplicas;
+  if (!status.registered) register_app(settings, ctx, app);
   status.registered = true;
 }
 

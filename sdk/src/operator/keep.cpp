@@ -57,15 +57,13 @@ Object Reconciliation::keep(Ref child, const KeepOptions& options) {
   const std::string name = name_in_messages(owned.kind.name, key, parent);
   // Two applies of one child would undo each other, in every reconcile.
   if (!kept_.emplace(&owned, key).second) throw Error(Code::Invalid, concat(name, " is kept twice"));
+  keeps_unowned_ |= !can_own(parent, key.ns);
   knows_secrets_ |= is_same_kind(owned.kind, kinds::secret);
 
   // The cache has only children, so the API server must say whether a name is free.
   std::optional<Object> stored = ctx.get_or_fetch(owned.cache, owned.kind, key);
   if (stored && check_claim(*stored)) ctx.confirm(parent);
-  if (!can_own(parent, key.ns)) {
-    keeps_unowned_ = true;
-    parent = ctx.add_finalizer(parent, children_finalizer(state.name));
-  }
+  if (!can_own(parent, key.ns)) parent = ctx.add_finalizer(parent, children_finalizer(state.name));
 
   if (stored && options.once) {
     stored = ctx.save(*stored, with_marks_of(desired, stored->json()));

@@ -67,6 +67,9 @@ TEST_F(Reflector, ASourceThatIsDeletedWhileTheHostIsDownTakesItsCopiesAndNoOther
   // The copy that fails does not keep the other from being taken back.
   reflect(first);
   ASSERT_TRUE(copies_become("Yg==", nullptr));
+  // A copy that has failed may exist all the same, so the finalizer stays.
+  reconcile_again(source, 2);
+  EXPECT_TRUE(has_finalizer(cluster.get(source), "davit/reflector"));
   reflect(concat(first, ",", second));
   ASSERT_TRUE(copies_become("Yg==", "YQ=="));
 
