@@ -41,10 +41,11 @@ target_link_libraries(davit_core PUBLIC davit::abi)
 target_include_directories(davit_core SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
 target_compile_features(davit_core PUBLIC cxx_std_20)
 
-# For the host, which reads objects with the same reader and builds no tree.
-add_library(davit_json_reader INTERFACE)
-target_include_directories(davit_json_reader INTERFACE src)
-target_include_directories(davit_json_reader SYSTEM INTERFACE "${RAPIDJSON_INCLUDE_DIR}")
+# The core's private headers, for the host. It reads objects with the same reader and builds no tree, and it
+# owns the clock.
+add_library(davit_core_internals INTERFACE)
+target_include_directories(davit_core_internals INTERFACE src)
+target_include_directories(davit_core_internals SYSTEM INTERFACE "${RAPIDJSON_INCLUDE_DIR}")
 
 # The C++ layer over the ABI, of which each plugin links its own copy.
 set(davit_sdk_sources

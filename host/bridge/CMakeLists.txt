@@ -45,5 +45,5 @@ davit_add_layer(bridge
     rbac_rules.cpp
     url_requests.cpp
 )
-target_link_libraries(davit_bridge PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(davit_bridge PRIVATE davit_core_internals ${CMAKE_DL_LIBS})
 target_compile_definitions(davit_bridge PRIVATE DAVIT_VERSION="${PROJECT_VERSION}")

@@ -4,8 +4,7 @@
 #include "bridge/plan_observer.hpp"
 #include "bridge/services.hpp"
 #include "bridge/tables.hpp"
-
-#include <davit/time.hpp>
+#include "clock.hpp"
 
 namespace davit::bridge {
 namespace {
@@ -26,7 +25,7 @@ davit_code report_effect(davit_call* call, davit_str text) noexcept {
 }
 
 std::int64_t now_us() noexcept {
-  return now().time_since_epoch().count();
+  return detail::host_time().time_since_epoch().count();
 }
 
 }  // namespace

@@ -12,4 +12,4 @@ davit_add_layer(config
     yaml_input.cpp
     yaml_writer.cpp
 )
-target_link_libraries(davit_config PRIVATE yaml-cpp davit_json_reader)
+target_link_libraries(davit_config PRIVATE yaml-cpp davit_core_internals)

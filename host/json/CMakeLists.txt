@@ -3,4 +3,4 @@ davit_add_layer(json
     object.cpp
     shallow_json.cpp
 )
-target_link_libraries(davit_json PUBLIC Boost::headers PRIVATE davit_json_reader)
+target_link_libraries(davit_json PUBLIC Boost::headers PRIVATE davit_core_internals)

@@ -17,6 +17,7 @@ namespace {
 namespace chrono = std::chrono;
 
 constinit std::atomic<Time (*)()> other_clock = nullptr;
+constinit std::atomic<Time (*)()> host_clock = nullptr;
 
 // In `shape`, a 9 stands for any digit.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -79,7 +80,16 @@ void detail::use_clock(Time (*clock)()) noexcept {
   other_clock = clock;
 }
 
+void detail::follow_host_clock(Time (*clock)()) noexcept {
+  host_clock = clock;
+}
+
 Time now() {
+  const auto clock = host_clock.load();
+  return clock ? clock() : detail::host_time();
+}
+
+Time detail::host_time() {
   if (const auto clock = other_clock.load()) return clock();
   return chrono::floor<chrono::microseconds>(chrono::system_clock::now());
 }

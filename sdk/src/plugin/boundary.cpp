@@ -38,7 +38,7 @@ void bind(const davit_host& host) {
            bound.http, bound.metrics, bound.object, bound.plan, bound.tasks, bound.trace, bound.watches,
            bound.yaml, bound.outbound, bound.digest, bound.redaction, bound.scope);
   if (bound.plan.find(&davit_plan_ext::now_us))
-    use_clock([] { return Time(std::chrono::microseconds(bound.plan->now_us())); });
+    follow_host_clock([] { return Time(std::chrono::microseconds(bound.plan->now_us())); });
 }
 
 const Tables& tables() noexcept {

@@ -256,15 +256,15 @@ void Setup::on_start(std::function<void(Context&)> action) {
   instance_.on_start.push_back(std::move(action));
 }
 
-void Setup::on_leading([[maybe_unused]] std::function<void(Context&)> action) {
+void Setup::on_leading(std::function<void(Context&)> action) {
   detail::require_abi_minor(1, "on_leading");
+  [[maybe_unused]] auto* const kept = instance_.keep(std::move(action));
 #if DAVIT_ABI_MINOR >= 1
   const auto run = [](void* context, davit_call* call) {
     Context ctx(call);
     return guarded(call, [&] { (*static_cast<std::function<void(Context&)>*>(context))(ctx); });
   };
-  check(call_, tables().controller[&davit_controller_ext::on_leading](
-                   call_, instance_.keep(std::move(action)), run));
+  check(call_, tables().controller[&davit_controller_ext::on_leading](call_, kept, run));
 #endif
 }
 

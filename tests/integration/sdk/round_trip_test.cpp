@@ -71,7 +71,8 @@ Json filled(const Json& schema, const Json& definitions) {
     object.set(name, filled(property, definitions));
   // A StatefulSet contains whole PersistentVolumeClaims, whose struct knows their kind.
   const Json& kind = schema["x-kubernetes-group-version-kind"].item(0);
-  if (kind["group"] == "") object.set("apiVersion", kind["version"]).set("kind", kind["kind"]);
+  if (kind["kind"] == "PersistentVolumeClaim")
+    object.set("apiVersion", kind["version"]).set("kind", kind["kind"]);
   return object;
 }
 

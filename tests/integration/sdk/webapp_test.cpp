@@ -123,9 +123,15 @@ TEST_F(WebApps, SettleAlthoughAWebhookRewritesTheImage) {
   // A new host does not know what the webhook did, and so applies once more, which changes nothing.
   const Json versions = versions_of_children();
   host->start();
+  // An attempt fails while the API server cannot yet reach the new host's webhook.
+  const auto has_applied = [](const Audited& one) {
+    return one.is_write() && one.resource == "deployments" && one.code != 500;
+  };
+  const auto applies = [&] { return std::ranges::count_if(host->requests(), has_applied); };
+  ASSERT_TRUE(eventually(applies, 2));
   reconcile_again(app, 3);
+  EXPECT_EQ(applies(), 2);
   EXPECT_EQ(versions_of_children(), versions);
-  EXPECT_EQ(host->writes_to("deployments"), 2);
 
   cluster.patch(deployment,
                 yaml("[{op: replace, path: /spec/template/spec/containers/0/image, value: other}]"));
