@@ -16,11 +16,11 @@ using api::Bundle;
 void reconcile(Context& ctx, const Bundle& bundle, Bundle::Status& status, Children& out) {
   if (bundle.spec.job) {
     Container container{.image = "a", .name = "a"};
-    if (bundle.spec.jobSecret) container.args = {concat(out.read<Secret>(bundle.spec.jobSecret).data["key"])};
+    if (bundle.spec.jobSecret) container.args = {out.read<Secret>(bundle.spec.jobSecret).data["key"]};
     out.keep(Job{.spec = {.template_ = {.spec = {.containers = {container}, .restartPolicy = "Never"}}}});
     out.require_ready();
   }
-  if (bundle.spec.outside && !status.mapCount.has_value()) http(ctx, {.url = bundle.spec.outside});
+  if (bundle.spec.outside && !status.mapCount.has_value()) http(ctx, {.url = bundle.spec.outside + "/"});
   if (bundle.spec.password) {
     out.keep(Secret{.metadata = {.name = "password"}, .stringData = {{"key", bundle.spec.password}}},
              {.once = true, .prunable = false});
