@@ -49,14 +49,14 @@ target_include_directories(davit_core_internals SYSTEM INTERFACE "${RAPIDJSON_IN
 
 # The C++ layer over the ABI, of which each plugin links its own copy.
 set(davit_sdk_sources
+  src/operator/child_metadata.cpp
   src/operator/children.cpp
   src/operator/declare.cpp
   src/operator/desired.cpp
-  src/operator/follow.cpp
   src/operator/keep.cpp
   src/operator/lifecycle.cpp
-  src/operator/marks.cpp
   src/operator/prune.cpp
+  src/operator/read.cpp
   src/operator/references.cpp
   src/plugin/access.cpp
   src/plugin/boundary.cpp

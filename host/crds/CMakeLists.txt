@@ -7,4 +7,5 @@ davit_add_layer(crds
     crd_requests.cpp
     crd_versions.cpp
     default_fit.cpp
+    value_rules.cpp
 )

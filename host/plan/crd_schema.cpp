@@ -1,19 +1,14 @@
 #include "plan/crd_schema.hpp"
 
-#include <davit/text.hpp>
+#include "crds/value_rules.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <davit/text.hpp>
 
 namespace davit::plan {
 namespace {
 
 std::string field_path(const std::string& parent, std::string_view key) {
   return concat(parent, parent.empty() ? "" : ".", key);
-}
-
-const Json& schema_of_member(const Json& schema, std::string_view key) {
-  return schema["properties"].contains(key) ? schema["properties"][key] : schema["additionalProperties"];
 }
 
 // Every object has these three fields, whatever its schema says.
@@ -36,7 +31,7 @@ void normalise_value(Json& value, const Json& schema, const std::string& path,
   for (const auto& [key, member] : value.members()) keys.push_back(key);
   for (const std::string& key : keys) {
     if (is_implicit(schema, path, key)) continue;
-    const Json& inner = schema_of_member(schema, key);
+    const Json& inner = crds::schema_of_field(schema, key);
     if (inner.is_object()) {
       normalise_value(value.edit(key), inner, field_path(path, key), unknown);
       if (value[key].is_null() && !inner["nullable"].as_bool()) value.erase(key);
@@ -47,41 +42,17 @@ void normalise_value(Json& value, const Json& schema, const std::string& path,
   }
 }
 
-bool has_type(const Json& value, const Json& schema) {
-  const bool is_integer = value.is_number() && std::trunc(value.as_double()) == value.as_double();
-  if (schema["x-kubernetes-int-or-string"].as_bool()) return is_integer || value.is_string();
-  const Json& type = schema["type"];
-  return type.is_null() || (type == "object" && value.is_object()) || (type == "array" && value.is_array()) ||
-         (type == "string" && value.is_string()) || (type == "boolean" && value.is_bool()) ||
-         (type == "number" && value.is_number()) || (type == "integer" && is_integer);
-}
-
-// Returns what is wrong with the value itself, apart from its members and items, or an empty string.
-std::string own_violation(const Json& value, const Json& schema) {
-  if (!has_type(value, schema))
-    return concat("must be of type ", schema["type"].as_string("integer or string"));
-  if (!schema["enum"].empty() && std::ranges::count(schema["enum"].items(), value) == 0)
-    return concat("must be one of ", schema["enum"].dump());
-  if (!value.is_number()) return {};
-  const double number = value.as_double();
-  if (number < schema["minimum"].as_double(number))
-    return concat("must be at least ", schema["minimum"].dump());
-  if (number > schema["maximum"].as_double(number))
-    return concat("must be at most ", schema["maximum"].dump());
-  return {};
-}
-
 void check_value(const Json& value, const Json& schema, const std::string& path,
                  std::vector<std::string>& violations) {
   if (!schema.is_object() || (value.is_null() && schema["nullable"].as_bool())) return;
-  if (const std::string violation = own_violation(value, schema); !violation.empty())
+  if (const std::string violation = crds::broken_rule(value, schema); !violation.empty())
     return violations.push_back(concat(path, " ", violation));
   for (const Json& required : schema["required"].items()) {
     if (value.is_object() && !value.contains(required.as_string()))
       violations.push_back(concat(field_path(path, required.as_string()), " is required"));
   }
   for (const auto& [key, member] : value.members())
-    check_value(member, schema_of_member(schema, key), field_path(path, key), violations);
+    check_value(member, crds::schema_of_field(schema, key), field_path(path, key), violations);
   for (std::size_t i = 0; i < value.items().size(); ++i)
     check_value(value.item(i), schema["items"], concat(path, "[", i, "]"), violations);
 }

@@ -13,7 +13,7 @@ namespace davit::plan {
 /// defaults. Returns the paths of the unknown fields.
 std::vector<std::string> prune_and_default(Json& object, const Json& schema);
 
-/// Returns what is wrong with the types, required fields, enums and numeric bounds of `object`. Patterns,
+/// Returns what is wrong with the types, required fields, enums, bounds and sizes of `object`. Patterns,
 /// formats and CEL rules are not checked. A message names a field, and never its value.
 std::vector<std::string> violations_of(const Json& object, const Json& schema);
 

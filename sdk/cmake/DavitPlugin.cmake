@@ -67,6 +67,20 @@ function(davit_generate target)
   endif()
   add_dependencies(generated_headers ${target}_generated)
   target_include_directories(${target} SYSTEM PRIVATE "${directory}")
+  davit_link_pod_spec(${target})
+endfunction()
+
+# The conversion of a Pod's spec is a large part of what a typical operator compiles. With this it is compiled
+# once, and not after each edit.
+function(davit_link_pod_spec target)
+  if(NOT TARGET davit_pod_spec)
+    add_library(davit_pod_spec STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src/typed/pod_spec.cpp")
+    target_link_libraries(davit_pod_spec PRIVATE davit::sdk)
+    target_compile_definitions(davit_pod_spec INTERFACE DAVIT_POD_SPEC_IS_LINKED)
+    set_target_properties(davit_pod_spec PROPERTIES
+      POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  endif()
+  target_link_libraries(${target} PRIVATE davit_pod_spec)
 endfunction()
 
 # libc++ and the host's libstdc++ define some of the same symbols, those for exceptions among them, and the

@@ -1,5 +1,6 @@
 #include <davit/metadata.hpp>
 
+#include <davit/owner_references.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -42,6 +43,14 @@ bool has_finalizer(const Json& object, std::string_view finalizer) {
 Json controller_reference(const Json& owner) {
   return {{"apiVersion", owner["apiVersion"]}, {"kind", owner["kind"]}, {"name", owner["metadata"]["name"]},
           {"uid", owner["metadata"]["uid"]},   {"controller", true},    {"blockOwnerDeletion", true}};
+}
+
+void replace_controller(Json& object, const Json& reference) {
+  Json::Array& owners = object.edit("metadata").edit("ownerReferences").edit_items();
+  if (std::ranges::find(owners, reference) != owners.end()) return;
+  std::erase_if(
+      owners, [&](const Json& one) { return one["controller"].as_bool() || one["uid"] == reference["uid"]; });
+  owners.push_back(reference);
 }
 
 bool is_controlled_by(const Json& object, const Kind& kind) {

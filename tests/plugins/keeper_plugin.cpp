@@ -3,6 +3,7 @@
 #include "generated.hpp"
 
 #include <davit/http.hpp>
+#include <davit/k8s/autoscaling_v2.hpp>
 #include <davit/k8s/batch_v1.hpp>
 #include <davit/k8s/rbac_v1.hpp>
 #include <davit/operator.hpp>
@@ -58,6 +59,14 @@ Verdict use_mirror(Context&, const Review&, Json& deployment) {
   return allow();
 }
 
+struct OlderAutoscaler : HorizontalPodAutoscaler {
+  static constexpr Kind kind{"autoscaling/v1", "HorizontalPodAutoscaler"};
+};
+
+Verdict check_map(Context&, const ConfigMap& map, const ConfigMap*) {
+  return map.data.contains("forbidden") ? deny("data.forbidden: must not be set") : allow();
+}
+
 void setup(Setup& setup) {
   auto bundles = setup.operates<Bundle>("keeper", reconcile);
   bundles.owns<ClusterRole, ConfigMap, Job, PersistentVolumeClaim, Secret>().reads<ConfigMap, Secret>();
@@ -69,6 +78,9 @@ void setup(Setup& setup) {
       out.set_condition({"Gate", "True", "Open"});
     });
   }
+  if (setup.config()["twoVersions"].as_bool()) bundles.owns<HorizontalPodAutoscaler, OlderAutoscaler>();
+  if (setup.config()["checkMaps"].as_bool())
+    setup.operates<ConfigMap>("maps", [](Context&, const ConfigMap&, Children&) {}).validates(check_map);
   if (setup.config()["pruneClaims"].as_bool()) bundles.prunes<PersistentVolumeClaim>();
   if (setup.config()["mirror"].as_bool())
     setup.mutates("mirror.example.com", {kinds::deployment}, use_mirror);
@@ -77,8 +89,12 @@ void setup(Setup& setup) {
 
 }  // namespace
 
-DAVIT_PLUGIN(setup, .name = "keeper", .version = "1.0.0",
-             .config_schema =
-                 "{type: object, properties: {mirror: {type: boolean}, others: {type: boolean}, pruneClaims: "
-                 "{type: boolean}, "
-                 "token: {type: string, format: secret}}}")
+DAVIT_PLUGIN(setup, .name = "keeper", .version = "1.0.0", .config_schema = R"(
+    type: object
+    properties:
+      checkMaps: {type: boolean}
+      mirror: {type: boolean}
+      others: {type: boolean}
+      pruneClaims: {type: boolean}
+      token: {type: string, format: secret}
+      twoVersions: {type: boolean})")

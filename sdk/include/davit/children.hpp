@@ -71,13 +71,13 @@ class Children {
   /// there is no such object, this acts like a `require` that fails.
   template <detail::KindStruct Referenced>
   Referenced read(std::string_view name, std::string_view ns = {}) {
-    return typed<Referenced>(follow(Referenced::kind, name, ns, true).value());
+    return typed<Referenced>(read_untyped(Referenced::kind, name, ns, true).value());
   }
 
   /// Like `read`, for an object that need not exist.
   template <detail::KindStruct Referenced>
   std::optional<Referenced> find(std::string_view name, std::string_view ns = {}) {
-    const std::optional<Object> found = follow(Referenced::kind, name, ns, false);
+    const std::optional<Object> found = read_untyped(Referenced::kind, name, ns, false);
     if (!found) return std::nullopt;
     return typed<Referenced>(*found);
   }
@@ -90,9 +90,9 @@ class Children {
     return digest_of(to_json(object));
   }
 
-  /// Unless `holds` is true, ends the reconcile by throwing `ConditionError`. `Ready` is then False with this
-  /// reason and message. The reconcile runs again after a change, or else after a minute.
-  void require(bool holds, std::string_view reason, std::string_view message) const;
+  /// Unless `is_met` is true, ends the reconcile by throwing `ConditionError`. `Ready` is then False with
+  /// this reason and message. The reconcile runs again after a change, or else after a minute.
+  void require(bool is_met, std::string_view reason, std::string_view message) const;
   /// Like `require`, with the condition that each child which has been kept so far is ready.
   void require_ready() const;
 
@@ -120,7 +120,8 @@ class Children {
   static void read_object(detail::Ref value, const Object& object);
   bool keep_into(detail::Ref result, detail::Ref child, const KeepOptions& options, bool goes_on);
   void requeue_by(std::chrono::milliseconds delay);
-  std::optional<Object> follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);
+  std::optional<Object> read_untyped(const Kind& kind, std::string_view name, std::string_view ns,
+                                     bool must_exist);
   [[nodiscard]] std::string digest_of(Json object) const;
 
   detail::Reconciliation& reconciliation_;

@@ -29,10 +29,6 @@ struct ParentType {
   bool has_status = false;
   bool has_conditions = false;
   bool has_observed_generation = false;
-  bool writes_status = false;
-  /// Whether the operator sets `Ready` and observedGeneration. For a kind that the plugin does not define,
-  /// they are another controller's.
-  bool keeps_ready = false;
   /// Throws if an object does not fit the type.
   void (*check_fit)(const Json&) = nullptr;
   /// Returns a status without the fields that the type lacks. It is null for a type with no status.
@@ -46,7 +42,7 @@ class UntypedOperator {
   using Finalize = std::function<void(Context&, const Json& parent)>;
 
   UntypedOperator(Setup& setup, Instance& instance, std::string_view name, const ParentType& parent,
-                  Reconcile reconcile, const ControllerOptions& options);
+                  Reconcile reconcile, bool takes_status, const ControllerOptions& options);
 
   void own(const Kind& kind, bool has_conditions);
   void prune(const Kind& kind);
@@ -79,10 +75,9 @@ concept HasObservedGeneration = requires(const T& object) { object.status.observ
 template <class T>
 concept HasCrd = requires { T::crd; };
 
-template <class Parent, class Reconcile>
+template <class Parent>
 constexpr ParentType parent_type() {
-  ParentType type{
-      .kind = Parent::kind, .has_spec = HasSpec<Parent>, .writes_status = TakesStatus<Parent, Reconcile>};
+  ParentType type{.kind = Parent::kind, .has_spec = HasSpec<Parent>};
   type.check_fit = [](const Json& object) { from_json<Parent>(object); };
   if constexpr (HasCrd<Parent>) type.crd = Parent::crd;
   if constexpr (HasStatus<Parent>) {
@@ -218,8 +213,8 @@ auto Setup::operates(std::string_view name, Reconcile reconcile, const Controlle
       reconcile(ctx, parent, out);
     }
   };
-  return Operator<Parent>(
-      {*this, instance_, name, detail::parent_type<Parent, Reconcile>(), untyped, options});
+  return Operator<Parent>({*this, instance_, name, detail::parent_type<Parent>(), untyped,
+                           detail::TakesStatus<Parent, Reconcile>, options});
 }
 
 }  // namespace davit

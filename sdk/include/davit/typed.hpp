@@ -17,6 +17,10 @@
 
 namespace davit {
 
+namespace k8s::inline core_v1 {
+struct PodSpec;
+}
+
 namespace detail {
 
 // A plugin uses hundreds of structs. To keep it quick to compile, templates only describe each type, and the
@@ -147,13 +151,19 @@ inline constexpr const Kind* kind_of = nullptr;
 template <KindStruct T>
 inline constexpr const Kind* kind_of<T> = &T::kind;
 
+template <class T>
+void list_members_of(void* address, Members& members) {
+  members.presence = &static_cast<T*>(address)->presence_;
+  static_cast<T*>(address)->list_members(members);
+}
+
+#ifdef DAVIT_POD_SPEC_IS_LINKED
+extern template void list_members_of<k8s::PodSpec>(void*, Members&);
+#endif
+
 template <Struct T>
 struct TypeOf<T> {
-  static void list(void* address, Members& members) {
-    members.presence = &static_cast<T*>(address)->presence_;
-    static_cast<T*>(address)->list_members(members);
-  }
-  static constexpr Type type{.shape = Type::Shape::Struct, .list = list, .kind = kind_of<T>};
+  static constexpr Type type{.shape = Type::Shape::Struct, .list = list_members_of<T>, .kind = kind_of<T>};
 };
 
 template <class T>

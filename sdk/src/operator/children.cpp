@@ -1,7 +1,7 @@
 #include <davit/children.hpp>
 
 #include "../plugin/boundary.hpp"
-#include "marks.hpp"
+#include "child_metadata.hpp"
 #include "reconciliation.hpp"
 
 #include <algorithm>
@@ -12,8 +12,8 @@ Map<std::string> Children::labels() const {
   return detail::child_labels(reconciliation_.state.name, parent());
 }
 
-void Children::require(bool holds, std::string_view reason, std::string_view message) const {
-  if (!holds) throw ConditionError(reason, std::string(message));
+void Children::require(bool is_met, std::string_view reason, std::string_view message) const {
+  if (!is_met) throw ConditionError(reason, std::string(message));
 }
 
 void Children::require_ready() const {
@@ -26,9 +26,9 @@ void Children::requeue_by(std::chrono::milliseconds delay) {
 }
 
 void Children::set_condition(Condition condition) {
-  if (!reconciliation_.state.type.has_conditions)
+  if (!reconciliation_.state.writes_conditions)
     throw Error(Code::Invalid, "to set a condition, the operator must write a status that has `conditions`");
-  if (condition.type == "Ready" && reconciliation_.state.type.keeps_ready)
+  if (condition.type == "Ready" && reconciliation_.state.keeps_ready)
     throw Error(Code::Invalid, "to make Ready False, call Children::require");
   reconciliation_.conditions.push_back(std::move(condition));
 }
@@ -52,14 +52,14 @@ bool Children::keep_into(detail::Ref result, detail::Ref child, const KeepOption
   } catch (const std::exception&) {
     if (!reconciliation_.deferred_error) reconciliation_.deferred_error = std::current_exception();
     if (goes_on) return false;
-    reconciliation_.may_prune = false;
+    reconciliation_.keep_has_thrown = true;
     throw;
   }
 }
 
-std::optional<Object> Children::follow(const Kind& kind, std::string_view name, std::string_view ns,
-                                       bool must_exist) {
-  return reconciliation_.follow(kind, name, ns, must_exist);
+std::optional<Object> Children::read_untyped(const Kind& kind, std::string_view name, std::string_view ns,
+                                             bool must_exist) {
+  return reconciliation_.read(kind, name, ns, must_exist);
 }
 
 std::string Children::digest_of(Json object) const {

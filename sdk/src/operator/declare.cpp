@@ -1,8 +1,8 @@
 // Turns an operator's declarations into a controller, caches, RBAC rules and webhooks.
 
 #include "../plugin/boundary.hpp"
+#include "child_metadata.hpp"
 #include "lifecycle.hpp"
-#include "marks.hpp"
 
 #include <davit/names.hpp>
 
@@ -19,13 +19,13 @@ std::vector<Key> parent_of(const Kind& parent, const Object& child) {
     if (!owner->is(parent)) return {};
     return {Key{std::string(parent.cluster_scoped ? "" : child.ns()), std::string(owner->name)}};
   }
-  const std::optional<Key> marked = marked_parent(child);
-  if (!marked || marked->ns.empty() != parent.cluster_scoped) return {};
-  return {*marked};
+  const std::optional<Key> annotated = annotated_parent(child);
+  if (!annotated || annotated->ns.empty() != parent.cluster_scoped) return {};
+  return {*annotated};
 }
 
 std::vector<std::string> parent_of_ownerless(const Object& child) {
-  const std::optional<Key> parent = child.owner() ? std::nullopt : marked_parent(child);
+  const std::optional<Key> parent = child.owner() ? std::nullopt : annotated_parent(child);
   if (!parent) return {};
   return {parent->to_string()};
 }
@@ -54,7 +54,7 @@ bool is_exempt(const ParentType& type, const Review& review) {
 }  // namespace
 
 UntypedOperator::UntypedOperator(Setup& setup, Instance& instance, std::string_view name,
-                                 const ParentType& parent, Reconcile reconcile,
+                                 const ParentType& parent, Reconcile reconcile, bool takes_status,
                                  const ControllerOptions& options)
     : setup_(setup),
       state_(std::make_shared<OperatorState>()),
@@ -66,15 +66,18 @@ UntypedOperator::UntypedOperator(Setup& setup, Instance& instance, std::string_v
   // Two operators of one kind would overwrite each other's `Ready` without end, so only the first keeps it.
   const bool is_first =
       instance.operated_kinds.insert(concat(parent.kind.name, ".", group_of(parent.kind.api_version))).second;
-  state_->type.keeps_ready = is_first && parent.has_status && !parent.crd.empty();
-  state_->type.writes_status = parent.writes_status || state_->type.keeps_ready;
-  state_->type.has_conditions &= state_->type.writes_status;
+  state_->keeps_ready = is_first && parent.has_status && !parent.crd.empty();
+  state_->writes_status = takes_status || state_->keeps_ready;
+  state_->writes_conditions = state_->writes_status && parent.has_conditions;
   state_->reconcile = std::move(reconcile);
   state_->parents = setup.watch(parent.kind);
-  controller_.reconciles(state_->parents, state_->type.keeps_ready ? is_more_than_a_new_cause : Filter());
+  controller_.reconciles(state_->parents, [state = state_](const Object& before, const Object& after) {
+    state->orphaning.observe(after);
+    return !state->keeps_ready || !changes_only_why_not_ready(before, after);
+  });
 
   if (is_first && !parent.crd.empty()) setup.crd(Json::parse(parent.crd));
-  if (state_->type.writes_status) setup.allow(parent.kind, "status", {"patch"});
+  if (state_->writes_status) setup.allow(parent.kind, "status", {"patch"});
   setup.records_events();
 }
 
@@ -101,7 +104,7 @@ void UntypedOperator::own(const Kind& kind, bool has_conditions) {
 }
 
 void UntypedOperator::prune(const Kind& kind) {
-  for (OwnedKind& owned : state_->owned) owned.may_prune |= is_same_kind(owned.kind, kind);
+  for (OwnedKind& owned : state_->owned) owned.is_prunable |= is_same_kind(owned.kind, kind);
 }
 
 void UntypedOperator::read(const Kind& kind) {

@@ -1,10 +1,11 @@
 #include "desired.hpp"
 
-#include "marks.hpp"
+#include "child_metadata.hpp"
 
 #include <davit/base64.hpp>
 #include <davit/metadata.hpp>
 #include <davit/names.hpp>
+#include <davit/owner_references.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -29,31 +30,31 @@ bool has_members(const Json& stored, const Json& wanted) {
                              [&](const Json::Member& one) { return stored[one.key] == one.value; });
 }
 
-bool holds(const Member& member, const Json& wanted, const Json& stored);
+bool is_stored(const Member& member, const Json& wanted, const Json& stored);
 
 // Others may have added items. The wanted ones must be among them, in order.
-bool holds_items(Ref list, const Json& wanted, const Json& stored) {
-  const Members all(list);
-  std::vector<Member> items;
-  std::ranges::copy_if(all.all, std::back_inserter(items),
-                       [](const Member& item) { return is_written(item, write(item.value)); });
+bool are_items_stored(Ref list, const Json& wanted, const Json& stored) {
+  Members members(list);
+  std::vector<Member>& items = members.all;
+  if (items.size() != wanted.size())
+    std::erase_if(items, [](const Member& item) { return !is_written(item, write(item.value)); });
   std::size_t found = 0;
   for (const Json& item : stored.items()) {
-    if (found < items.size() && holds(items[found], wanted.item(found), item)) ++found;
+    if (found < items.size() && is_stored(items[found], wanted.item(found), item)) ++found;
   }
   return found == items.size();
 }
 
 // `wanted` is the JSON of `member`, whose type says which parts of it are replaced as a whole.
-bool holds(const Member& member, const Json& wanted, const Json& stored) {
+bool is_stored(const Member& member, const Json& wanted, const Json& stored) {
   if (wanted.is_null() || wanted == stored) return true;
   const Type::Shape shape = member.value.type->shape;
   if ((member.flags & atomic) != 0 || shape == Type::Shape::Scalar || stored.is_null()) return false;
-  if (shape == Type::Shape::List) return holds_items(member.value, wanted, stored);
+  if (shape == Type::Shape::List) return are_items_stored(member.value, wanted, stored);
   const Members members(member.value);
   return std::ranges::all_of(members.all, [&](const Member& one) {
     if ((one.flags & unnamed_fields) != 0) return has_members(stored, write(one.value));
-    return holds(one, wanted[one.name], stored[one.name]);
+    return is_stored(one, wanted[one.name], stored[one.name]);
   });
 }
 
@@ -80,13 +81,13 @@ Json desired_child(Ref child, std::string_view controller, const Object& parent,
   if (can_own(parent, ns))
     metadata.set("ownerReferences", Json::array({controller_reference(parent.json())}));
   metadata.set("labels", given["labels"]).set("annotations", given["annotations"]);
-  mark_as_child(desired, controller, parent);
+  set_child_metadata(desired, controller, parent);
   if (!options.prunable) annotate(desired, prune_annotation, "false");
   annotate(desired, applied_annotation, short_hash(desired.dump(), 16));
   return desired;
 }
 
-Json with_marks_of(const Json& desired, Json stored) {
+Json with_ownership_of(const Json& desired, Json stored) {
   const Json& wanted = desired["metadata"];
   Json& metadata = stored.edit("metadata");
   for (const char* const map : {"labels", "annotations"}) {
@@ -94,13 +95,7 @@ Json with_marks_of(const Json& desired, Json stored) {
       if (key.starts_with("davit/") && key != applied_annotation) metadata.edit(map).set(key, value);
     }
   }
-  for (const Json& owner : wanted["ownerReferences"].items()) {
-    Json::Array& owners = metadata.edit("ownerReferences").edit_items();
-    if (std::ranges::find(owners, owner) != owners.end()) continue;
-    std::erase_if(owners,
-                  [&](const Json& one) { return one["controller"].as_bool() || one["uid"] == owner["uid"]; });
-    owners.push_back(owner);
-  }
+  for (const Json& owner : wanted["ownerReferences"].items()) replace_controller(stored, owner);
   return stored;
 }
 
@@ -118,7 +113,7 @@ bool is_satisfied(Ref child, const Json& desired, const Json& stored) {
   content.erase("metadata");
   // The struct of a Secret lacks the keys that were moved from stringData.
   if (is_secret(desired) && !has_members(stored["data"], content.erase("data"))) return false;
-  return holds({.value = child}, content, stored);
+  return is_stored({.value = child}, content, stored);
 }
 
 std::string applied_hash(const Json& desired, const Json& stored) {

@@ -10,11 +10,12 @@
 
 namespace davit::detail {
 
-/// Returns the object to apply for `child`, with its name, marks and owner reference.
+/// Returns the object to apply for `child`, with its name, labels, annotations and owner reference.
 Json desired_child(Ref child, std::string_view controller, const Object& parent, const KeepOptions& options);
 
-/// Returns `stored` with the marks and the owner reference of `desired`, and nothing else of it.
-Json with_marks_of(const Json& desired, Json stored);
+/// Returns `stored` with the operator's labels, annotations and owner reference from `desired`, and nothing
+/// else of it.
+Json with_ownership_of(const Json& desired, Json stored);
 
 /// Returns true only if applying `desired` would change nothing. It also returns false if the API server or a
 /// webhook stores a field in another form than it was sent in.

@@ -1,8 +1,9 @@
 // The part of `Reconciliation` that applies children.
 
+#include "../plugin/staleness.hpp"
+#include "child_metadata.hpp"
 #include "desired.hpp"
 #include "health.hpp"
-#include "marks.hpp"
 #include "reconciliation.hpp"
 
 #include <algorithm>
@@ -14,14 +15,6 @@ namespace {
 // existing object of another resourceVersion. No stored object has this one, so it makes an apply create or
 // do nothing.
 constexpr std::string_view no_such_version = "1";
-
-Error cache_is_behind(const std::string& name) {
-  return {concat("the cache is behind the API server for ", name), {{"code", 409}, {"reason", "Conflict"}}};
-}
-
-bool is_same_version(const std::optional<Object>& a, const std::optional<Object>& b) {
-  return a && b ? a->uid() == b->uid() && a->resource_version() == b->resource_version() : !a && !b;
-}
 
 // The API server quotes the values that it refuses, and for an immutable Pod template that is the whole
 // template.
@@ -62,22 +55,22 @@ Object Reconciliation::keep(Ref child, const KeepOptions& options) {
 
   // The cache has only children, so the API server must say whether a name is free.
   std::optional<Object> stored = ctx.get_or_fetch(owned.cache, owned.kind, key);
-  if (stored && check_claim(*stored)) ctx.confirm(parent);
+  if (stored && !stored->is_owned_by(parent)) {
+    require_annotated_as_child(*stored);
+    // Adopting it for a parent that is gone would make the garbage collector delete it.
+    if (can_own(parent, key.ns)) ctx.confirm(parent);
+  }
   if (!can_own(parent, key.ns)) parent = ctx.add_finalizer(parent, children_finalizer(state.name));
 
   if (stored && options.once) {
-    stored = ctx.save(*stored, with_marks_of(desired, stored->json()));
-  } else if (!stored || (!stored->deleting() && !is_satisfied(child, desired, stored->json()))) {
-    // A webhook or the API server may store a field in another form. The child is then still as it should be,
-    // if it is as the last apply of the same object left it.
-    const auto earlier = stored ? earlier_.applied.find(std::string(stored->uid())) : earlier_.applied.end();
-    if (earlier == earlier_.applied.end() || earlier->second != applied_hash(desired, stored->json())) {
-      // What the reconcile wants may depend on what it has read of this same child, through another cache.
-      std::optional<Object>* const read = find_read(owned.kind, key);
-      if (read && !is_same_version(*read, stored)) throw cache_is_behind(name);
-      stored = apply(with_preconditions(desired, stored, read != nullptr), name, options);
-      if (read) *read = stored;
-    }
+    stored = ctx.save(*stored, with_ownership_of(desired, stored->json()));
+  } else if (!stored || !(stored->deleting() || is_satisfied(child, desired, stored->json()) ||
+                          is_as_last_applied(desired, *stored))) {
+    // What the reconcile wants may depend on what it has read of this same child, through another cache.
+    std::optional<Object>* const seen = find_read(owned.kind, key);
+    if (seen && !is_same_version(*seen, stored)) throw stale_cache(owned.kind.name, key.name);
+    stored = apply(with_preconditions(desired, stored, seen != nullptr), name, options);
+    if (seen) *seen = stored;
     if (!is_satisfied(child, desired, stored->json()))
       current_.applied[std::string(stored->uid())] = applied_hash(desired, stored->json());
   }
@@ -85,14 +78,21 @@ Object Reconciliation::keep(Ref child, const KeepOptions& options) {
   return *stored;
 }
 
-bool Reconciliation::check_claim(const Object& existing) const {
+bool Reconciliation::is_as_last_applied(const Json& desired, const Object& stored) {
+  const auto earlier = earlier_.applied.find(std::string(stored.uid()));
+  if (earlier == earlier_.applied.end() || earlier->second != applied_hash(desired, stored.json()))
+    return false;
+  current_.applied.insert(*earlier);
+  return true;
+}
+
+void Reconciliation::require_annotated_as_child(const Object& existing) const {
   const std::optional<Owner> owner = existing.owner();
-  if (owner && owner->uid == parent.uid()) return false;
   // A restore from backup drops a child's owner reference, or leaves it with the UID that the parent had.
   const bool has_no_other_owner = !owner || (owner->is(state.type.kind) && owner->name == parent.name());
-  if (has_no_other_owner && (is_marked_as_child(existing, state.name, parent) ||
-                             is_marked_as_moved_child(existing, state.name, parent)))
-    return can_own(parent, existing.ns());
+  if (has_no_other_owner && (is_annotated_as_child(existing, state.name, parent) ||
+                             is_annotated_as_moved_child(existing, state.name, parent)))
+    return;
   throw NameTaken(concat(name_in_messages(existing.kind(), existing.key(), parent), " already exists, and ",
                          owner ? concat("belongs to the ", owner->kind, " ", owner->name)
                                : concat("was not made for this ", parent.kind())));
@@ -125,7 +125,7 @@ Object Reconciliation::apply(const Json& desired, const std::string& name, const
     // The API server reports a wrong UID as a change to an immutable field.
     const auto causes = error.status()["details"]["causes"].items();
     if (std::ranges::any_of(causes, [](const Json& cause) { return cause["field"] == "metadata.uid"; }))
-      throw cache_is_behind(name);
+      throw stale_cache(desired["kind"].as_string(), name_of(desired));
     const bool may_quote_secrets = knows_secrets_ && error.http_code() == 422 && !causes.empty();
     throw(may_quote_secrets ? without_values(error) : error).within(name);
   }

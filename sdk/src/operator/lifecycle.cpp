@@ -1,7 +1,7 @@
 #include "lifecycle.hpp"
 
 #include "../plugin/boundary.hpp"
-#include "marks.hpp"
+#include "child_metadata.hpp"
 #include "reconciliation.hpp"
 
 #include <davit/patch.hpp>
@@ -77,22 +77,22 @@ void patch_status(Context& ctx, const Kind& kind, Object parent, const Json& cha
 }
 
 void write_status(Reconciliation& run, Json status, const std::optional<Condition>& ready) {
-  const ParentType& type = run.state.type;
-  if (ready && type.keeps_ready && type.has_conditions) run.conditions.push_back(*ready);
+  const OperatorState& state = run.state;
+  if (ready && state.keeps_ready && state.writes_conditions) run.conditions.push_back(*ready);
   for (Condition& condition : run.conditions) {
     condition.message = without_secrets(run.ctx, condition.message);
     add_condition(status, condition, run);
   }
-  if (ready && type.keeps_ready && type.has_observed_generation)
+  if (ready && state.keeps_ready && state.type.has_observed_generation)
     status.set("observedGeneration", run.parent.generation());
 
   const Json changes = merge_diff(run.parent["status"], status.is_null() ? Json::object() : status);
-  if (!changes.empty()) patch_status(run.ctx, type.kind, run.parent, changes);
+  if (!changes.empty()) patch_status(run.ctx, state.type.kind, run.parent, changes);
 }
 
 Result conclude(Reconciliation& run, Json status, const Outcome& outcome) {
   try {
-    if (run.state.type.writes_status) write_status(run, std::move(status), outcome.ready);
+    if (run.state.writes_status) write_status(run, std::move(status), outcome.ready);
   } catch (const Error& error) {
     if (error.is_not_found() && !run.ctx.fetch(run.state.type.kind, run.parent.key())) return done();
     // The reconcile's own error says more than that its status could not be written.
@@ -100,7 +100,7 @@ Result conclude(Reconciliation& run, Json status, const Outcome& outcome) {
   }
   if (outcome.error) std::rethrow_exception(outcome.error);
   if (outcome.is_waiting) {
-    if (!run.state.type.keeps_ready || !run.state.type.has_conditions)
+    if (!run.state.keeps_ready || !run.state.writes_conditions)
       run.ctx.warning_event(run.parent, outcome.ready->reason, outcome.ready->message);
     return requeue_after(run.requeue_delay.value_or(recheck_while_waiting));
   }
@@ -123,7 +123,7 @@ Result reconcile_children(Reconciliation& run) {
     const Object parent = run.parent;
     run.state.reconcile(run.ctx, parent.json(), status, children);
     is_complete = !run.deferred_error;
-    if (run.may_prune) run.prune();
+    if (!run.keep_has_thrown) run.prune();
     if (run.deferred_error) std::rethrow_exception(run.deferred_error);
     return run.unready ? not_ready(run.unready->reason(), run.unready->what())
                        : Condition{"Ready", "True", "Reconciled", ""};
@@ -156,7 +156,7 @@ Result finalize(Reconciliation& run) {
   return conclude(run, run.parent["status"], outcome);
 }
 
-Json without_cause(const Object& parent) {
+Json without_ready(const Object& parent) {
   Json rest = parent.json();
   rest.edit("metadata").erase("resourceVersion");
   rest.edit("metadata").erase("managedFields");
@@ -173,18 +173,20 @@ Result reconcile_parent(OperatorState& state, Context& ctx, const Key& key) {
     // Children are left alone. The garbage collector deletes those that were owned, and a restore from backup
     // may be about to bring the parent back.
     state.memory.erase(key);
+    state.orphaning.erase(key);
     return done();
   }
+  state.orphaning.observe(*parent);
   Reconciliation run(state, ctx, std::move(*parent));
   return run.parent.deleting() ? finalize(run) : reconcile_children(run);
 }
 
-bool is_more_than_a_new_cause(const Object& before, const Object& after) {
-  if (before.generation() != after.generation()) return true;
+bool changes_only_why_not_ready(const Object& before, const Object& after) {
+  if (before.generation() != after.generation()) return false;
   const Json& was = find_condition(before["status"], "Ready");
   const Json& is = find_condition(after["status"], "Ready");
-  return was["status"] != "False" || is["status"] != "False" || was == is ||
-         without_cause(before) != without_cause(after);
+  return was["status"] == "False" && is["status"] == "False" && was != is &&
+         without_ready(before) == without_ready(after);
 }
 
 void record_status(Json& status, Ref typed, const std::function<void()>& action) {

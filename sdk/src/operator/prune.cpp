@@ -1,7 +1,7 @@
 // The part of `Reconciliation` that deletes children.
 
 #include "../plugin/boundary.hpp"
-#include "marks.hpp"
+#include "child_metadata.hpp"
 #include "reconciliation.hpp"
 
 #include <algorithm>
@@ -33,9 +33,11 @@ std::vector<Object> fetch_children(Context& ctx, const OwnedKind& owned, const s
 }  // namespace
 
 bool Reconciliation::is_prunable(const Object& child, const OwnedKind& owned) const {
-  return owned.may_prune && !child.deleting() && annotation(child.json(), prune_annotation) != "false" &&
-         !kept_.contains({&owned, child.key()}) && (!child.owner() || child.is_owned_by(parent)) &&
-         is_marked_as_child(child, state.name, parent);
+  // The last two conditions parse the child, so they come after those that rule out most children.
+  return owned.is_prunable && !kept_.contains({&owned, child.key()}) && !child.deleting() &&
+         (!child.owner() || child.is_owned_by(parent)) &&
+         annotation(child.json(), prune_annotation) != "false" &&
+         is_annotated_as_child(child, state.name, parent);
 }
 
 void Reconciliation::confirm_inputs() {
@@ -67,11 +69,9 @@ void Reconciliation::prune() {
 }
 
 void Reconciliation::release_unowned_children() {
-  // The garbage collector removes this finalizer soon, so a deletion that orphans is honoured only while it
-  // is there.
-  const bool orphans = parent.deleting() && has_finalizer(parent.json(), "orphan");
+  const bool orphans = state.orphaning.contains(parent);
   for (const OwnedKind& owned : state.owned) {
-    if (orphans || !owned.may_prune) continue;
+    if (orphans || !owned.is_prunable) continue;
     for (const Object& child : fetch_children(ctx, owned, children_selector(state.name, parent))) {
       if (!can_own(parent, child.ns()) && is_prunable(child, owned)) ctx.remove_if_unchanged(child);
     }

@@ -19,7 +19,7 @@ class Reconciliation {
   Reconciliation(OperatorState& operator_state, Context& context, Object object);
 
   Object keep(Ref child, const KeepOptions& options);
-  std::optional<Object> follow(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);
+  std::optional<Object> read(const Kind& kind, std::string_view name, std::string_view ns, bool must_exist);
 
   /// Deletes the children that were not kept.
   void prune();
@@ -38,20 +38,23 @@ class Reconciliation {
   std::optional<ConditionError> unready;
   /// The first error of `keep` or `try_keep`. The reconcile fails with it at its end, if it has not already.
   std::exception_ptr deferred_error;
-  /// This is false after an error of `keep`, since a reconcile that catches it may have skipped other
+  /// If this is true nothing is pruned, since a reconcile that caught the error may have skipped other
   /// children.
-  bool may_prune = true;
+  bool keep_has_thrown = false;
   std::optional<std::chrono::milliseconds> requeue_delay;
   std::vector<Condition> conditions;
 
  private:
   [[nodiscard]] const OwnedKind& owned_kind(const Kind& kind) const;
-  /// Throws unless the parent may apply this object. Returns whether that would adopt it.
-  [[nodiscard]] bool check_claim(const Object& existing) const;
+  /// Throws `NameTaken` unless this object, which the parent does not own, is its child all the same.
+  void require_annotated_as_child(const Object& existing) const;
+  /// A webhook or the API server may store a field in another form than was applied. This returns whether
+  /// `stored` is as the last apply of `desired` left it, and if so remembers that for the next reconcile.
+  bool is_as_last_applied(const Json& desired, const Object& stored);
   [[nodiscard]] Json with_preconditions(Json desired, const std::optional<Object>& existing,
                                         bool was_read) const;
   Object apply(const Json& desired, const std::string& name, const KeepOptions& options);
-  /// Returns what `follow` found for that object in this reconcile, or null if it was not asked.
+  /// Returns what `read` found for that object in this reconcile, or null if it was not asked.
   std::optional<Object>* find_read(const Kind& kind, const Key& key);
   void note_health(const Object& child, const OwnedKind& owned);
   [[nodiscard]] bool is_prunable(const Object& child, const OwnedKind& owned) const;

@@ -1,6 +1,7 @@
 // What an operator has declared, and what it remembers from one reconcile of a parent to the next.
 #pragma once
 
+#include "orphaning_parents.hpp"
 #include "references.hpp"
 
 #include <davit/operator.hpp>
@@ -18,7 +19,7 @@ struct OwnedKind {
   /// Finds the children that have no controller, by their parent's key.
   Index ownerless;
   bool has_conditions = false;
-  bool may_prune = false;
+  bool is_prunable = false;
 };
 
 struct ReadKind {
@@ -44,6 +45,11 @@ struct Memory {
 struct OperatorState {
   std::string name;
   ParentType type;
+  /// Whether the operator sets `Ready` and observedGeneration. For a kind that the plugin does not define,
+  /// they are another controller's.
+  bool keeps_ready = false;
+  bool writes_status = false;
+  bool writes_conditions = false;
   UntypedOperator::Reconcile reconcile;
   Cache parents;
   std::vector<OwnedKind> owned;
@@ -52,6 +58,7 @@ struct OperatorState {
 
   PerObject<Memory> memory;
   References references;
+  OrphaningParents orphaning;
 };
 
 inline bool is_same_kind(const Kind& a, const Kind& b) {

@@ -3,6 +3,7 @@
 #include <davit/context.hpp>
 
 #include "boundary.hpp"
+#include "staleness.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/patch.hpp>
@@ -21,11 +22,6 @@ Object save_difference(Context& context, const Object& object, Json difference,
   if (difference.empty()) return object;
   difference.edit("metadata").set("resourceVersion", object.resource_version());
   return context.send(Request::merge_patch(object, difference).subresource(subresource)).value();
-}
-
-Error stale_cache(std::string_view kind, std::string_view name) {
-  return {concat("the cache is behind the API server for the ", kind, " ", name),
-          {{"code", 409}, {"reason", "Conflict"}}};
 }
 
 }  // namespace
@@ -67,13 +63,12 @@ void Context::confirm(const Object& seen) {
   } catch (const Error& error) {
     if (!error.is_not_found()) throw;
   }
-  if (!current || current->uid() != seen.uid() || current->resource_version() != seen.resource_version())
-    throw stale_cache(seen.kind(), seen.name());
+  if (!detail::is_same_version(current, seen)) throw detail::stale_cache(seen.kind(), seen.name());
 }
 
 void Context::confirm_absent(const Kind& kind, const Key& key) {
   try {
-    if (fetch(kind, key)) throw stale_cache(kind.name, key.name);
+    if (fetch(kind, key)) throw detail::stale_cache(kind.name, key.name);
   } catch (const Error& error) {
     if (error.code() != Code::NoSuchKind) throw;
   }

@@ -89,19 +89,19 @@ TEST_F(CrdCheck, NamesThePathAndCauseOfWhatTheApiServerRejects) {
            {"{type: string, anyOf: [{patern: b}]}", "a.anyOf[0].patern: unknown keyword"},
            {"{type: string, x-kubernetes-validations: [{rule: 'true', mesage: b}]}",
             "[0].mesage: unknown field"},
-           {"{type: integer, default: x}", R"(a.default: expected the type integer, found "x")"},
-           {"{type: integer, default: 1.5}", "expected the type integer"},
-           {"{type: string, enum: [b], default: c}", R"(expected one of ["b"])"},
-           {"{type: integer, minimum: 1, default: 0}", "expected at least 1, found 0"},
-           {"{type: integer, maximum: 1, exclusiveMaximum: true, default: 1}", "expected less than 1"},
-           {"{type: integer, multipleOf: 2, default: 3}", "expected a multiple of 2"},
-           {"{type: string, maxLength: 1, default: bb}", "maxLength is 1, found 2"},
-           {"{type: array, items: {type: string}, minItems: 1, default: []}", "minItems is 1, found 0"},
-           {"{type: array, items: {type: string}, default: [b, 1]}",
-            "a.default[1]: expected the type string"},
+           {"{type: integer, default: x}", R"(a.default: must be of type integer, found "x")"},
+           {"{type: integer, default: 1.5}", "must be of type integer"},
+           {"{type: string, enum: [b], default: c}", R"(must be one of ["b"])"},
+           {"{type: integer, minimum: 1, default: 0}", "must be at least 1, found 0"},
+           {"{type: integer, maximum: 1, exclusiveMaximum: true, default: 1}", "must be less than 1"},
+           {"{type: integer, multipleOf: 2, default: 3}", "must be a multiple of 2"},
+           {"{type: string, maxLength: 1, default: bb}", R"(must meet maxLength: 1, found "bb")"},
+           {"{type: array, items: {type: string}, minItems: 1, default: []}",
+            "must meet minItems: 1, found []"},
+           {"{type: array, items: {type: string}, default: [b, 1]}", "a.default[1]: must be of type string"},
            {"{type: object, default: {b: 1}}", "a.default.b: the schema has no such field"},
            {"{type: object, properties: {b: {type: string}}, default: {b: null}}",
-            "a.default.b: expected the type"},
+            "a.default.b: must be of type"},
            {"{type: object, required: [b], properties: {b: {type: string, default: c}}, default: {}}",
             R"(the required field "b" is missing)"},
            {"{type: integer, oneOf: [{minimum: 2}, {maximum: 0}], default: 1}", "it fits no schema of oneOf"},
@@ -117,8 +117,8 @@ TEST_F(CrdCheck, NamesThePathAndCauseOfWhatTheApiServerRejects) {
 TEST_F(CrdCheck, FindsMistakesThatEvenAStrictApiServerOverlooks) {
   for (const auto& [schema, mistake] :
        {std::pair{"{type: array, items: {type: string, const: b}}", "a.items.const: unknown keyword"},
-        {"{x-kubernetes-int-or-string: true, default: true}", "expected the type integer or string"},
-        {"{type: object, additionalProperties: {type: string, default: 1}}", "expected the type string"}}) {
+        {"{x-kubernetes-int-or-string: true, default: true}", "must be of type integer or string"},
+        {"{type: object, additionalProperties: {type: string, default: 1}}", "must be of type string"}}) {
     EXPECT_THAT(mistakes(with_field(schema)), testing::ElementsAre(testing::HasSubstr(mistake)));
   }
 }

@@ -146,6 +146,26 @@ TEST_F(Bundles, HaveAFinalizerOnlyWhileTheyHaveAChildThatTheyCannotOwn) {
   EXPECT_TRUE(eventually([&] { return cluster.get(bundle); }, Json()));
 }
 
+TEST_F(Bundles, ThatOrphanTheirChildrenLeaveOneThatTheyCannotOwn) {
+  FaultyHttpProxy& proxy = start_behind_proxy();
+  set_spec("role: true");
+  wait_for_reason(bundle, "Reconciled");
+
+  // The test removes the finalizer `orphan` as the garbage collector would, before the host sees the
+  // deletion.
+  proxy.hold_watches(true, "bundles");
+  cluster.remove(bundle, {{"propagationPolicy", "Orphan"}});
+  cluster.patch(bundle, yaml("metadata: {finalizers: [example.com/nothing, davit/keeper]}"));
+  proxy.hold_watches(false);
+  ASSERT_TRUE(eventually([&] { return cluster.get(bundle); }, Json()));
+  EXPECT_THAT(cluster.get(role), includes(yaml("kind: ClusterRole")));
+
+  set_spec("role: true");
+  wait_for_reason(bundle, "Reconciled");
+  cluster.remove(bundle);
+  EXPECT_TRUE(eventually([&] { return cluster.get(role); }, Json()));
+}
+
 TEST_F(Bundles, ConfirmWhatTheyReadBeforeTheyPrune) {
   cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: list}}", ns);
   FaultyHttpProxy& proxy = start_behind_proxy();
@@ -314,6 +334,26 @@ TEST_F(Bundles, ThatDoNotFitTheirTypeFailAloneAndNameTheField) {
   EXPECT_EQ(wait_for_reason(bundle, "ReconcileFailed"), "spec.size: must be a quantity");
   EXPECT_TRUE(has_maps({"fine"}));
   EXPECT_EQ(cluster.get(bundle)["metadata"]["finalizers"], Json());
+}
+
+TEST_F(Bundles, AParentWithNoSpecIsCheckedUntilItIsBeingDeleted) {
+  const std::string map = path("v1", "configmaps/m");
+  const Json forbidden = yaml("data: {forbidden: ''}");
+  start_keeper("checkMaps: true");
+  cluster.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: m, finalizers: [example.com/a]}}",
+                     ns);
+  std::function<void()> change = [&] { cluster.patch(map + "?dryRun=All", forbidden); };
+  ASSERT_TRUE(eventually([&] { return change; }, fails(Code::Refused, "data.forbidden: must not be set")));
+  cluster.remove(map);
+  EXPECT_THAT(cluster.patch(map, forbidden), includes(forbidden));
+}
+
+TEST(Operators, CannotOwnTwoVersionsOfAKind) {
+  EXPECT_THAT(
+      [] {
+        const OfflineCluster cluster({.config = {{"plugins", {{"keeper", keeper("twoVersions: true")}}}}});
+      },
+      testing::ThrowsMessage<Error>(HasSubstr("can own only one version of HorizontalPodAutoscaler")));
 }
 
 }  // namespace

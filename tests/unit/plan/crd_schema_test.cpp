@@ -16,7 +16,7 @@ Json widget_schema() {
         type: object
         required: [name]
         properties:
-          name: {type: string}
+          name: {type: string, maxLength: 2}
           size: {type: integer, default: 1, minimum: 0, maximum: 9}
           port: {x-kubernetes-int-or-string: true}
           note: {type: string, nullable: true, default: none}
@@ -45,6 +45,9 @@ TEST(CrdSchema, NamesEachViolationWithoutItsValue) {
                   "spec.name is required", "spec.counts.a must be of type integer",
                   R"(spec.mode must be one of ["Fast","Slow"])", "spec.parts[0] must be of type object",
                   "spec.port must be of type integer or string", "spec.size must be at most 9"));
+  EXPECT_THAT(violations_of(yaml("spec: {name: éé}"), widget_schema()), testing::IsEmpty());
+  EXPECT_THAT(violations_of(yaml("spec: {name: abc}"), widget_schema()),
+              testing::ElementsAre("spec.name must meet maxLength: 2"));
 }
 
 }  // namespace

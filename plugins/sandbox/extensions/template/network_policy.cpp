@@ -6,6 +6,7 @@
 #include <davit/error.hpp>
 #include <davit/k8s/networking_v1.hpp>
 #include <davit/metadata.hpp>
+#include <davit/owner_references.hpp>
 #include <davit/text.hpp>
 
 namespace sandbox {
@@ -89,12 +90,8 @@ Json repaired_policy(Json policy, const Json& desired) {
             "the NetworkPolicy ", davit::name_of(policy),
             " is not controlled by this template; delete it, or set networkPolicyManagement to Unmanaged"));
   }
-  if (const Json& owner = controller_of(desired); controller_of(policy)["uid"] != owner["uid"]) {
-    Json::Array& owners = policy.edit("metadata").edit("ownerReferences").edit_items();
-    std::erase_if(owners,
-                  [&](const Json& one) { return one["controller"].as_bool() || one["uid"] == owner["uid"]; });
-    owners.push_back(owner);
-  }
+  if (const Json& owner = controller_of(desired); controller_of(policy)["uid"] != owner["uid"])
+    davit::replace_controller(policy, owner);
   if (!davit::is_deleting(policy) && !davit::has_finalizer(policy, policy_finalizer))
     policy.edit("metadata").edit("finalizers").push(policy_finalizer);
   davit::annotate(policy, annotations::policy_hash, davit::annotation(desired, annotations::policy_hash));

@@ -1,5 +1,6 @@
 // The part of `Reconciliation` that reads referenced objects.
 
+#include "../plugin/staleness.hpp"
 #include "reconciliation.hpp"
 
 #include <algorithm>
@@ -14,8 +15,8 @@ bool can_be_a_name(std::string_view name) {
 
 }  // namespace
 
-std::optional<Object> Reconciliation::follow(const Kind& kind, std::string_view name, std::string_view ns,
-                                             bool must_exist) {
+std::optional<Object> Reconciliation::read(const Kind& kind, std::string_view name, std::string_view ns,
+                                           bool must_exist) {
   const auto declared =
       std::ranges::find_if(state.read, [&](const ReadKind& one) { return is_same_kind(one.kind, kind); });
   if (declared == state.read.end()) throw undeclared_kind(kind, "reads");
@@ -33,9 +34,7 @@ std::optional<Object> Reconciliation::follow(const Kind& kind, std::string_view 
     state.references.add(parent.key(), reference);
     const std::optional<Object> cached = ctx.get(declared->cache, key);
     const std::optional<Object>& earlier = earlier_.read[reference];
-    const bool is_current = cached && earlier && cached->uid() == earlier->uid() &&
-                            cached->resource_version() == earlier->resource_version();
-    found = is_current ? earlier : ctx.fetch(kind, key);
+    found = cached && is_same_version(cached, earlier) ? earlier : ctx.fetch(kind, key);
     // This copy is made before the object is parsed, so that only its text is remembered.
     current_.read[reference] = found ? std::optional(Object::retain(found->raw())) : std::nullopt;
   }

@@ -1,4 +1,4 @@
-#include "marks.hpp"
+#include "child_metadata.hpp"
 
 #include <davit/metadata.hpp>
 #include <davit/names.hpp>
@@ -43,7 +43,7 @@ bool can_own(const Object& parent, std::string_view ns) {
   return parent.ns().empty() || parent.ns() == ns;
 }
 
-void mark_as_child(Json& child, std::string_view controller, const Object& parent) {
+void set_child_metadata(Json& child, std::string_view controller, const Object& parent) {
   const Key key{std::string(child["metadata"]["namespace"].as_string()), std::string(name_of(child))};
   for (const auto& [name, value] : child_labels(controller, parent))
     child.edit("metadata").edit("labels").set(name, value);
@@ -51,7 +51,7 @@ void mark_as_child(Json& child, std::string_view controller, const Object& paren
   annotate(child, child_annotation, key.to_string());
 }
 
-std::optional<Key> marked_parent(const Object& child) {
+std::optional<Key> annotated_parent(const Object& child) {
   const std::string_view parent = annotation(child.json(), parent_annotation);
   if (parent.empty() || annotation(child.json(), child_annotation) != child.key().to_string()) return {};
   const std::size_t slash = parent.find('/');
@@ -59,11 +59,11 @@ std::optional<Key> marked_parent(const Object& child) {
   return Key{std::string(parent.substr(0, slash)), std::string(parent.substr(slash + 1))};
 }
 
-bool is_marked_as_child(const Object& child, std::string_view controller, const Object& parent) {
-  return child.label(controller_label) == controller && marked_parent(child) == parent.key();
+bool is_annotated_as_child(const Object& child, std::string_view controller, const Object& parent) {
+  return child.label(controller_label) == controller && annotated_parent(child) == parent.key();
 }
 
-bool is_marked_as_moved_child(const Object& child, std::string_view controller, const Object& parent) {
+bool is_annotated_as_moved_child(const Object& child, std::string_view controller, const Object& parent) {
   const std::string_view old_parent = annotation(child.json(), parent_annotation);
   const std::string_view old_ns = old_parent.substr(0, old_parent.find('/'));
   return child.label(controller_label) == controller && child.ns() == parent.ns() &&

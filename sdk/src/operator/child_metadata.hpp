@@ -31,18 +31,18 @@ std::string children_finalizer(std::string_view controller);
 bool can_own(const Object& parent, std::string_view ns);
 
 /// Adds the labels and annotations to the child, which must have its name and namespace.
-void mark_as_child(Json& child, std::string_view controller, const Object& parent);
+void set_child_metadata(Json& child, std::string_view controller, const Object& parent);
 
 /// Returns the parent that a child's annotations name. The result is empty for a copy of a child, such as a
 /// Deployment's ReplicaSet or a Secret that a user has copied to another namespace.
-std::optional<Key> marked_parent(const Object& child);
+std::optional<Key> annotated_parent(const Object& child);
 
 /// Returns whether `keep` has applied this object for a parent with the key of `parent`.
-bool is_marked_as_child(const Object& child, std::string_view controller, const Object& parent);
+bool is_annotated_as_child(const Object& child, std::string_view controller, const Object& parent);
 
 /// Returns whether this object and a parent of that name were together in another namespace, as they were
 /// before a restore into this one. Such an object may be adopted, but not pruned, since it may be a user's
 /// copy.
-bool is_marked_as_moved_child(const Object& child, std::string_view controller, const Object& parent);
+bool is_annotated_as_moved_child(const Object& child, std::string_view controller, const Object& parent);
 
 }  // namespace davit::detail
