@@ -77,6 +77,9 @@ void setup(Setup& setup) {
     setup.operates<Pod>("gate", [](Context&, const Pod&, Pod::Status&, Children& out) {
       out.set_condition({"Gate", "True", "Open"});
     });
+    setup.operates<Service>("listed", [](Context&, const Service&, Service::Status&, Children& out) {
+      out.set_condition({"Listed", "True", "Found"});
+    });
   }
   if (setup.config()["twoVersions"].as_bool()) bundles.owns<HorizontalPodAutoscaler, OlderAutoscaler>();
   if (setup.config()["checkMaps"].as_bool())

@@ -49,12 +49,26 @@ std::string without_secrets(const Context& ctx, std::string_view message) {
   return std::string(from_abi(result));
 }
 
+// The API server leaves zero values out of the conditions of built-in kinds, so each reconcile would write
+// them again.
+void erase_unstored_fields(Json& condition, const Json& stored) {
+  // Before Kubernetes 1.33 a Pod has no generation, and its conditions may not have this field at all.
+  if (condition["observedGeneration"] == 0) condition.erase("observedGeneration");
+  for (const char* const field : {"message", "reason"}) {
+    if (!stored.is_null() && !stored.contains(field) && condition[field].as_string().empty())
+      condition.erase(field);
+  }
+}
+
 void add_condition(Json& status, const Condition& condition, const Reconciliation& run) {
   const auto known_part = run.state.type.known_part_of_status;
   // The rest of the status is left out, because it may not fit its type, and `Ready` must be able to say so.
   const Json before = known_part({{"conditions", status["conditions"]}});
   Json after = before;
   set_condition(after, condition, run.parent.generation(), now());
+  for (Json& one : after.edit("conditions").edit_items()) {
+    if (one["type"] == condition.type) erase_unstored_fields(one, find_condition(before, condition.type));
+  }
   // The CRD's conditions may lack a standard field, and a strict write of that would be refused.
   status = with_edits(status, before, known_part(after));
 }

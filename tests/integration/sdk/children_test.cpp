@@ -293,6 +293,19 @@ TEST_F(Bundles, OnlyTheFirstOperatorOfThePluginsOwnKindSetsReady) {
   EXPECT_THAT(cluster.get(bundle).dump(), testing::Not(HasSubstr("Never")));
 }
 
+TEST_F(Bundles, ABuiltInParentGetsItsConditionInOneWrite) {
+  start_keeper("others: true");
+  cluster.apply_yaml("{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {clusterIP: None}}", ns);
+  cluster.apply_yaml(
+      "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}", ns);
+  for (const auto& [resource, type] : {std::pair{"services", "Listed"}, {"pods", "Gate"}}) {
+    const std::string parent = path("v1", concat(resource, "/a"));
+    cluster.wait_for_condition(parent, type);
+    reconcile_again(parent, 3);
+    EXPECT_EQ(host->writes_to(concat(resource, "/status")), 1) << resource;
+  }
+}
+
 TEST_F(Bundles, WithoutForceReportAFieldThatAnotherManagerHasTaken) {
   start_keeper();
   set_spec("{maps: [a], polite: true}");
