@@ -10,9 +10,7 @@
 #include <davit/names.hpp>
 #include <davit/text.hpp>
 
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <map>
 
 namespace davit::cli {
@@ -98,14 +96,12 @@ std::string write_project(const std::string& name, std::string_view language) {
                          : "plugin.cpp CRDS crd.yaml SETTINGS settings.yaml"},
       {"@project@",
        filled_in(in_c ? embedded::project_c_cmake : embedded::project_cpp_cmake, {{"@name@", name}})}};
-  for (const auto& [file, text] : files_in(language)) {
-    std::ofstream stream(fs::path(name) / file, std::ios::binary);
-    stream << filled_in(text, values);
-    stream.close();
-    if (stream) continue;
-    const std::string cause = os::error_text(errno);
+  try {
+    for (const auto& [file, text] : files_in(language))
+      os::write_file(concat("./", name, "/", file), filled_in(text, values));
+  } catch (const Error&) {
     fs::remove_all(name, failure);
-    throw Error(Code::Failed, concat("cannot write ./", name, "/", file, ": ", cause));
+    throw;
   }
   return concat("Wrote ./", name, ". Next:\n\n  cd ", name,
                 "\n  cmake -B build && cmake --build build --parallel\n  ctest --test-dir build -R "

@@ -9,8 +9,6 @@
 #include <davit/error.hpp>
 #include <davit/text.hpp>
 
-#include <fstream>
-
 namespace davit::gen {
 namespace {
 
@@ -46,11 +44,7 @@ std::string run_gen(const GenOptions& options) {
   std::string header = write_header(model);
   if (options.output_file.empty()) return header;
 
-  std::ofstream stream(options.output_file, std::ios::binary);
-  stream << header;
-  stream.close();
-  if (!stream)
-    throw Error(Code::Failed, concat("cannot write ", options.output_file, ": ", os::error_text(errno)));
+  os::write_file(options.output_file, header);
   return {};
 }
 

@@ -60,7 +60,7 @@ std::string identifier_for(std::string_view name) {
                                                                                      : identifier + '_';
 }
 
-std::string claim(Identifiers& taken, const std::string& wanted) {
+std::string unique_identifier(Identifiers& taken, const std::string& wanted) {
   std::string identifier = wanted;
   for (int number = 2; !taken.insert(identifier).second; ++number)
     identifier = concat(wanted, wanted.ends_with('_') ? "" : "_", number);

@@ -15,7 +15,7 @@ using Identifiers = std::set<std::string, std::less<>>;
 std::string identifier_for(std::string_view name);
 
 /// Returns `wanted`, or that with a number after it, whichever is not yet in `taken`. Adds it to `taken`.
-std::string claim(Identifiers& taken, const std::string& wanted);
+std::string unique_identifier(Identifiers& taken, const std::string& wanted);
 
 /// Returns `name` as a part of a type's name: "read-only" becomes "ReadOnly".
 std::string capitalised(std::string_view name);

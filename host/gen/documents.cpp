@@ -117,7 +117,7 @@ class Reader {
   void read_settings(const std::vector<config::Node>& documents, std::string_view file) {
     if (documents.size() != 1) throw config::invalid(file, 1, "the schema of settings must be one document");
     const Place place{documents.front(), file};
-    claim_name(place, "", "Settings");
+    require_unique_name(place, "", "Settings");
     const Json schema = json_at(place);
     schemas_.read_settings(place, escape_for_yaml(schema.dump()));
     check_settings(place);
@@ -175,15 +175,15 @@ class Reader {
           .has_status_subresource = version["subresources"]["status"].exists(),
           .crd = installed,
           .is_preferred = version["storage"].is_true()};
-      claim_name(version, version_of(facts.api_version), facts.name);
-      if (facts.is_preferred) claim_name(version, "", facts.name);
+      require_unique_name(version, version_of(facts.api_version), facts.name);
+      if (facts.is_preferred) require_unique_name(version, "", facts.name);
       schemas_.reserve_name(facts);
       crd_versions_.emplace_back(version["schema"]["openAPIV3Schema"], facts);
     }
     return 1;
   }
 
-  void claim_name(const Place& version, std::string_view package, const std::string& kind) {
+  void require_unique_name(const Place& version, std::string_view package, const std::string& kind) {
     const auto [earlier, is_new] =
         crd_kinds_.try_emplace(concat(package, "/", kind), concat(version.file, ":", version.node.line));
     if (!is_new)

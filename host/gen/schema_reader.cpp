@@ -84,7 +84,7 @@ void name_members(Struct& added) {
       if (!member.identifier.empty() ||
           (as_they_are && (wanted != member.json_name || taken.contains(wanted))))
         continue;
-      member.identifier = claim(taken, wanted);
+      member.identifier = unique_identifier(taken, wanted);
     }
   }
 }
@@ -225,7 +225,7 @@ SchemaReader::Chosen SchemaReader::add_struct(const Place& schema, const Naming&
   added.package = naming.package;
   added.identifier = identifier_for(naming.name);
   const bool is_reserved = added.kind && reserved_.erase({naming.package, added.identifier}) > 0;
-  if (!is_reserved) added.identifier = claim(names_by_package_[naming.package], added.identifier);
+  if (!is_reserved) added.identifier = unique_identifier(names_by_package_[naming.package], added.identifier);
   // The descriptions of built-in types are long, and `kubectl explain` shows them.
   if (naming.source != Source::BuiltIn) added.description = schema["description"].node.text;
   add_properties(schema, naming, added);

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 namespace davit::os {
@@ -35,6 +36,13 @@ std::string read_all(int descriptor, std::string_view name, std::size_t limit) {
     if (count > 0) content.append(block.data(), static_cast<std::size_t>(count));
     if (content.size() > limit) throw read_failure(name, concat("it is longer than ", limit, " bytes"));
   }
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  std::ofstream stream(path, std::ios::binary);
+  stream << content;
+  stream.close();
+  if (!stream) throw Error(Code::Failed, concat("cannot write ", path, ": ", error_text(errno)));
 }
 
 std::string error_text(int number) {

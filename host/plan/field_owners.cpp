@@ -1,5 +1,6 @@
 #include "plan/field_owners.hpp"
 
+#include "crds/value_rules.hpp"
 #include "plan/merge.hpp"
 
 #include <davit/text.hpp>
@@ -18,8 +19,7 @@ struct Place {
     static const Json undeclared = Json::object();
     // The metadata of a custom resource is merged like that of a built-in kind.
     if (schema.is_null() || (path.empty() && key == "metadata")) return step(concat(".", key), builtin);
-    const Json& declared =
-        schema["properties"].contains(key) ? schema["properties"][key] : schema["additionalProperties"];
+    const Json& declared = crds::schema_of_field(schema, key);
     return step(concat(".", key), declared.is_object() ? declared : undeclared);
   }
 

@@ -23,7 +23,7 @@ struct FieldManager {
 using FieldPath = std::vector<std::string>;
 
 /// The managedFields of one object, and server-side apply on top of them. Each `schema` is as for
-/// `merge_by_keys`.
+/// `merge_keys`.
 class FieldOwners {
  public:
   struct Conflict {

@@ -57,9 +57,9 @@ bool is_same_item(const Json& a, const Json& b, const MergeKeys& keys) {
   return keys.empty() ? a == b : std::ranges::all_of(keys, agree);
 }
 
-Json merge_value(Json target, const Json& patch, const Json& schema, std::string_view name);
+Json merge_value(Json target, const Json& patch, std::string_view name);
 
-Json merge_list(Json target, const Json& patch, const Json& schema, const MergeKeys& keys) {
+Json merge_list(Json target, const Json& patch, const MergeKeys& keys) {
   Json::Array& items = target.edit_items();
   for (const Json& item : patch.items()) {
     const auto found =
@@ -67,33 +67,28 @@ Json merge_list(Json target, const Json& patch, const Json& schema, const MergeK
     if (item["$patch"] == "delete") {
       if (found != items.end()) items.erase(found);
     } else if (found != items.end()) {
-      *found = merge_value(std::move(*found), item, schema["items"], {});
+      *found = merge_value(std::move(*found), item, {});
     } else {
-      items.push_back(merge_value({}, item, schema["items"], {}));
+      items.push_back(merge_value({}, item, {}));
     }
   }
   return target;
 }
 
-Json merge_value(Json target, const Json& patch, const Json& schema, std::string_view name) {
+Json merge_value(Json target, const Json& patch, std::string_view name) {
   if (patch.is_array() && target.is_array()) {
-    const auto keys = merge_keys(name, schema, patch.item(0));
-    if (keys) return merge_list(std::move(target), patch, schema, *keys);
+    const auto keys = builtin_merge_keys(name, patch.item(0));
+    if (keys) return merge_list(std::move(target), patch, *keys);
   }
   if (!patch.is_object()) return patch;
   if (!target.is_object() || patch["$patch"] == "replace") target = Json::object();
 
-  static const Json no_schema;
-  static const Json no_merge_keys = Json::object();
   for (const auto& [key, value] : patch.members()) {
     // A key that starts with "$" is a directive, and not a field.
-    if (schema.is_null() && key.starts_with('$')) continue;
+    if (key.starts_with('$')) continue;
     Json old = target.erase(key);
     if (value.is_null() || value["$patch"] == "delete") continue;
-    const Json& declared = schema["properties"].contains(key) ? schema["properties"][key] : no_merge_keys;
-    // The metadata of a custom resource is merged like that of a built-in kind.
-    const bool is_builtin = schema.is_null() || (key == "metadata" && patch.contains("kind"));
-    target.set(key, merge_value(std::move(old), value, is_builtin ? no_schema : declared, key));
+    target.set(key, merge_value(std::move(old), value, key));
   }
   return target;
 }
@@ -148,15 +143,14 @@ std::optional<MergeKeys> merge_keys(std::string_view name, const Json& schema, c
   return schema.is_null() ? builtin_merge_keys(name, item) : declared_merge_keys(schema);
 }
 
-Json merge_by_keys(Json target, const Json& patch, const Json& schema) {
-  return merge_value(std::move(target), patch, schema, {});
+Json merge_by_keys(Json target, const Json& patch) {
+  return merge_value(std::move(target), patch, {});
 }
 
 Json apply_as_kubectl(const Json& live, const Json& wanted, bool is_builtin) {
   Json result = live;
   remove_dropped(result, last_applied(live), wanted, {}, is_builtin);
-  return is_builtin ? merge_by_keys(std::move(result), wanted, {})
-                    : apply_merge_patch(std::move(result), wanted);
+  return is_builtin ? merge_by_keys(std::move(result), wanted) : apply_merge_patch(std::move(result), wanted);
 }
 
 }  // namespace davit::plan

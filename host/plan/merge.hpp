@@ -21,8 +21,8 @@ bool is_merged_list(std::string_view name, const Json& schema);
 /// Returns the keys of a list that has `item`, or nothing if it has none.
 std::optional<MergeKeys> merge_keys(std::string_view name, const Json& schema, const Json& item);
 
-/// Returns `target` with a strategic merge patch applied.
-Json merge_by_keys(Json target, const Json& patch, const Json& schema);
+/// Returns `target`, which is of a built-in kind, with a strategic merge patch applied.
+Json merge_by_keys(Json target, const Json& patch);
 
 /// Returns what `kubectl apply` makes of `live`. That merges `wanted` into it, and removes the fields that
 /// only its last-applied-configuration annotation has.

@@ -26,7 +26,7 @@ Json patched(const api::Resource& resource, Verb verb, const Json& current, Json
   if (verb != Verb::StrategicPatch) return body;
   if (!is_builtin_group(resource.group))
     throw api::status_error(415, "UnsupportedMediaType", "a custom resource takes no strategic merge patch");
-  return merge_by_keys(current, body, {});
+  return merge_by_keys(current, body);
 }
 
 Error apply_conflict(const std::vector<FieldOwners::Conflict>& conflicts) {

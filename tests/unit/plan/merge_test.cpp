@@ -1,5 +1,7 @@
 #include "plan/merge.hpp"
 
+#include "plan/field_owners.hpp"
+
 #include <davit/metadata.hpp>
 #include <davit/testing/checks.hpp>
 
@@ -15,16 +17,16 @@ TEST(MergeByKeys, MatchesTheItemsOfBuiltInLists) {
   const Json patch =
       yaml(R"({metadata: {finalizers: [b]}, spec: {tolerations: [{key: b}], $setElementOrder/volumes: [],
     volumes: [{name: v, $patch: delete}], containers: [{name: a, image: new, args: null, ports: [{containerPort: 80}]}, {name: b}]}})");
-  EXPECT_EQ(merge_by_keys(pod, patch, {}),
+  EXPECT_EQ(merge_by_keys(pod, patch),
             yaml(R"({metadata: {finalizers: [a, b]}, spec: {tolerations: [{key: b}], volumes: [{name: w}],
     containers: [{name: a, image: new, ports: [{containerPort: 80, protocol: TCP}]}, {name: b}]}})"));
 }
 
-TEST(MergeByKeys, MatchesTheItemsOfACustomResourceOnlyWhereItsSchemaSaysSo) {
+TEST(ServerSideApply, MatchesTheItemsOfACustomResourceOnlyWhereItsSchemaSaysSo) {
   const Json schema =
       yaml("properties: {parts: {x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id]}}");
-  EXPECT_EQ(merge_by_keys(yaml("{parts: [{id: 1, a: 1}], containers: [{name: a}]}"),
-                          yaml("{parts: [{id: 1, b: 2}, {id: 2}], containers: [{name: b}]}"), schema),
+  EXPECT_EQ(FieldOwners().apply({"test", true}, yaml("{parts: [{id: 1, a: 1}], containers: [{name: a}]}"),
+                                yaml("{parts: [{id: 1, b: 2}, {id: 2}], containers: [{name: b}]}"), schema),
             yaml("{parts: [{id: 1, a: 1, b: 2}, {id: 2}], containers: [{name: b}]}"));
 }
 
