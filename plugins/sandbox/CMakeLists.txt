@@ -1,7 +1,7 @@
 # Each directory may include only those that come before it here. The files at the top may include them all.
 davit_add_plugin_layer(core
-  backoff.cpp child_reconciler.cpp conversion.cpp metrics.cpp names.cpp pod.cpp profiles.cpp restore.cpp
-  sandbox_reconciler.cpp service.cpp status.cpp status_writer.cpp tracing.cpp
+  backoff.cpp child_reconciler.cpp conversion.cpp idle.cpp metrics.cpp names.cpp pod.cpp profiles.cpp
+  restore.cpp sandbox_reconciler.cpp service.cpp status.cpp status_writer.cpp tracing.cpp
 )
 davit_add_plugin_layer(extensions/api conversion.cpp sandbox_template.cpp)
 davit_add_plugin_layer(extensions/template network_policy.cpp policy_checker.cpp template_reconciler.cpp)

@@ -55,6 +55,20 @@ inline constexpr std::string_view policy_hash = "davit/network-policy-hash";
 inline constexpr std::string_view policy_management = "davit/network-policy-management";
 /// On a Sandbox, this holds the "NAME/UID" that the Sandbox had when all its PVCs last existed.
 inline constexpr std::string_view volumes_created = "davit/volumes-created";
+
+/// On a Sandbox, SandboxClaim or SandboxTemplate, these two hold Go durations. See idle.hpp.
+inline constexpr std::string_view suspend_after_idle = "davit/suspend-after-idle";
+inline constexpr std::string_view delete_after_suspended = "davit/delete-after-suspended";
+/// On a Sandbox, this holds the time at which it was last used. The time may be in the future.
+inline constexpr std::string_view last_activity = "davit/last-activity";
+/// A Sandbox that was suspended for being idle has these two. They hold "idle" and the time of the
+/// suspension.
+inline constexpr std::string_view suspended_by = "davit/suspended-by";
+inline constexpr std::string_view suspended_at = "davit/suspended-at";
+/// On a Sandbox or SandboxTemplate, the value "Recreate" has a failed Pod replaced.
+inline constexpr std::string_view pod_failure_policy = "davit/pod-failure-policy";
+/// On a SandboxWarmPool, this holds the number or percentage of stale Sandboxes to replace at a time.
+inline constexpr std::string_view rolling_update = "davit/rolling-update";
 }  // namespace annotations
 
 /// Returns the owner reference that has `controller: true`, or null.
