@@ -65,12 +65,14 @@ set(davit_sdk_sources
   src/plugin/context_http.cpp
   src/plugin/context_requests.cpp
   src/plugin/context_telemetry.cpp
+  src/plugin/digest.cpp
   src/plugin/download.cpp
   src/plugin/http.cpp
   src/plugin/kept_objects.cpp
   src/plugin/namespace_policy.cpp
   src/plugin/object.cpp
   src/plugin/request.cpp
+  src/plugin/serve.cpp
   src/plugin/setup.cpp
   src/plugin/webhook.cpp
 )

@@ -2,6 +2,7 @@
 
 #include "bridge/rbac_rules.hpp"
 #include "cache/watch_spec.hpp"
+#include "config/listen.hpp"
 #include "controller/controller.hpp"
 #include "webhook/configuration.hpp"
 
@@ -33,6 +34,12 @@ struct Declarations {
     std::string name;
     std::string json;
   };
+  struct Listener {
+    std::string name;
+    config::Listen address;
+    /// This is empty for a listener without TLS.
+    std::string cert_dir;
+  };
   struct Metric {
     std::string name;
     /// True if the metric's series must be removed when the namespace in their label is deleted.
@@ -60,6 +67,7 @@ struct Declarations {
   std::vector<Crd> crds;
   std::vector<webhook::Webhook> webhooks;
   std::vector<Conversion> conversions;
+  std::vector<Listener> listeners;
   std::vector<Metric> metrics;
 };
 

@@ -11,6 +11,7 @@
 #include <davit/abi/download.h>
 #include <davit/abi/events.h>
 #include <davit/abi/http.h>
+#include <davit/abi/listeners.h>
 #include <davit/abi/metrics.h>
 #include <davit/abi/object.h>
 #include <davit/abi/outbound.h>

@@ -19,7 +19,8 @@ namespace davit {
 
 namespace detail {
 struct Instance;
-}
+struct SetupAccess;
+}  // namespace detail
 
 struct WatchOptions {
   std::string_view ns;      ///< If this is empty, the namespaces that the host is configured for are watched.
@@ -179,6 +180,7 @@ class Setup {
   void on_stop(std::function<void(Context&)> action);
 
  private:
+  friend struct detail::SetupAccess;
   Metric declare(davit_metric_spec spec, const MetricOptions& options);
 
   detail::Instance& instance_;

@@ -1,8 +1,9 @@
 #include <davit/children.hpp>
 
-#include "../plugin/boundary.hpp"
 #include "child_metadata.hpp"
 #include "reconciliation.hpp"
+
+#include <davit/digest.hpp>
 
 #include <algorithm>
 
@@ -66,11 +67,7 @@ std::string Children::digest_of(Json object) const {
   const Json metadata = object.erase("metadata");
   object.erase("status");
   if (object["kind"] == "Secret") object.set("metadata", metadata["uid"]);
-  davit_call* const call = reconciliation_.ctx.raw();
-  davit_str hex{};
-  detail::check(
-      call, detail::tables().digest[&davit_digest_ext::sha256](call, detail::to_abi(object.dump()), &hex));
-  return concat("digest-", detail::from_abi(hex).substr(0, 32));
+  return concat("digest-", sha256(reconciliation_.ctx, object.dump()).substr(0, 32));
 }
 
 }  // namespace davit

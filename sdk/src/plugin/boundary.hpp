@@ -5,6 +5,7 @@
 
 #include <davit/abi.h>
 #include <davit/abi/digest.h>
+#include <davit/abi/listeners.h>
 #include <davit/abi/outbound.h>
 #include <davit/abi/plan.h>
 #include <davit/abi/redaction.h>
@@ -12,6 +13,7 @@
 #include <davit/context.hpp>
 #include <davit/error.hpp>
 #include <davit/kind.hpp>
+#include <davit/setup.hpp>
 
 #include <functional>
 #include <memory>
@@ -77,6 +79,7 @@ struct Tables {
   Extension<davit_download_ext> download{DAVIT_EXT_DOWNLOAD};
   Extension<davit_events_ext> events{DAVIT_EXT_EVENTS};
   Extension<davit_http_ext> http{DAVIT_EXT_HTTP};
+  Extension<davit_listeners_ext> listeners{DAVIT_EXT_LISTENERS};
   Extension<davit_metrics_ext> metrics{DAVIT_EXT_METRICS};
   Extension<davit_object_ext> object{DAVIT_EXT_OBJECT};
   Extension<davit_outbound_ext> outbound{DAVIT_EXT_OUTBOUND};
@@ -108,6 +111,12 @@ struct Instance {
   std::set<std::string> operated_kinds;
   std::vector<std::function<void(Context&)>> on_start;
   std::vector<std::function<void(Context&)>> on_stop;
+};
+
+/// Opens `Setup` to the declarations that have headers of their own.
+struct SetupAccess {
+  static Instance& instance(Setup& setup) noexcept { return setup.instance_; }
+  static davit_call* call(Setup& setup) noexcept { return setup.call_; }
 };
 
 inline davit_str to_abi(std::string_view text) noexcept {

@@ -21,8 +21,8 @@
  *   [setup]    only inside davit_plugin.create
  *   [running]  in any callback from davit_plugin.start to davit_plugin.stop, except a davit_index_fn; does
  *              not block
- *   [blocking] only inside start, stop, a reconcile, an admission request, a task or an on_leading action;
- *              ends when the call does
+ *   [blocking] only inside start, stop, a reconcile, an admission request, a task, an on_leading action or
+ *              a listener's handler that may block; ends when the call does
  *   [any]      anywhere */
 #ifndef DAVIT_ABI_CORE_H
 #define DAVIT_ABI_CORE_H
