@@ -4,7 +4,7 @@
 install(TARGETS davit RUNTIME DESTINATION bin)
 configure_file(host/cli/kubectl-davit bin/kubectl-davit COPYONLY)
 install(PROGRAMS host/cli/kubectl-davit DESTINATION bin)
-install(TARGETS plugin_sandbox plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator
+install(TARGETS plugin_sandbox plugin_router plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator
         LIBRARY DESTINATION lib/davit/plugins)
 install(TARGETS manager RUNTIME DESTINATION libexec/davit)
 install(DIRECTORY deploy/ DESTINATION share/davit/deploy)

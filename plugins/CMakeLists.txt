@@ -9,4 +9,6 @@ add_subdirectory(nodeagent)
 add_subdirectory(operator)
 
 add_custom_target(plugins)
-add_dependencies(plugins manager plugin_sandbox plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator)
+add_dependencies(plugins
+  manager plugin_sandbox plugin_router plugin_pvcscaling plugin_sidecar plugin_nodeagent plugin_operator
+)

@@ -41,3 +41,15 @@ configure_file(core/build.cpp.in build.cpp @ONLY)
 target_sources(sandbox_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
 # This file changes with every commit. It is compiled on its own, so that ccache still serves the others.
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/build.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The router is a plugin of its own, which shares only the core with the plugin `sandbox`.
+set(plugin_layers sandbox_core)
+davit_add_plugin_layer(router
+  activity.cpp activity_recorder.cpp metrics.cpp periodic_tasks.cpp review_authorizer.cpp review_cache.cpp
+  route.cpp route_table.cpp router.cpp scoped_token.cpp scoped_token_authorizer.cpp settings.cpp step.cpp
+  target.cpp
+)
+target_link_libraries(sandbox_router PRIVATE OpenSSL::Crypto)
+davit_add_plugin(router SOURCES router/plugin.cpp EMBED router/settings.yaml)
+target_link_libraries(plugin_router PRIVATE sandbox_router)
+target_compile_definitions(plugin_router PRIVATE ROUTER_VERSION="${PROJECT_VERSION}")
