@@ -1,13 +1,14 @@
 # Each directory may include only those that come before it here. The files at the top may include them all.
 davit_add_plugin_layer(core
-  backoff.cpp child_reconciler.cpp conversion.cpp idle.cpp metrics.cpp names.cpp pod.cpp profiles.cpp
-  restore.cpp sandbox_reconciler.cpp service.cpp status.cpp status_writer.cpp tracing.cpp
+  backoff.cpp child_reconciler.cpp conversion.cpp expiry.cpp idle.cpp idle_policy.cpp idle_reconciler.cpp
+  metrics.cpp names.cpp pod.cpp pod_failure.cpp profiles.cpp restore.cpp sandbox_reconciler.cpp service.cpp
+  status.cpp status_writer.cpp tracing.cpp
 )
-davit_add_plugin_layer(extensions/api conversion.cpp sandbox_template.cpp)
+davit_add_plugin_layer(extensions/api conversion.cpp inherited_annotations.cpp sandbox_template.cpp)
 davit_add_plugin_layer(extensions/template network_policy.cpp policy_checker.cpp template_reconciler.cpp)
 davit_add_plugin_layer(extensions/warmpool
-  fingerprint.cpp pool_cache.cpp pool_plan.cpp pool_reconciler.cpp replacement.cpp sandbox_summary.cpp
-  slow_start.cpp template_revision.cpp
+  failure_finder.cpp fingerprint.cpp pool_cache.cpp pool_metrics.cpp pool_plan.cpp pool_reconciler.cpp
+  replacement.cpp rolling_update.cpp sandbox_summary.cpp slow_start.cpp template_revision.cpp
 )
 davit_add_plugin_layer(extensions/claim
   binder.cpp claim_metrics.cpp claim_reconciler.cpp claim_rules.cpp claim_status.cpp claimed_sandbox.cpp

@@ -1,8 +1,10 @@
 #include "extensions.hpp"
 
 #include "sandbox/core/names.hpp"
+#include "sandbox/extensions/api/inherited_annotations.hpp"
 #include "sandbox/extensions/claim/claim_reconciler.hpp"
 #include "sandbox/extensions/template/template_reconciler.hpp"
+#include "sandbox/extensions/warmpool/pool_metrics.hpp"
 #include "sandbox/extensions/warmpool/pool_reconciler.hpp"
 
 #include <davit/metadata.hpp>
@@ -76,7 +78,8 @@ void watch_templates(davit::ControllerSetup& controller, const ExtensionCaches& 
     return owner.empty() ? Keys() : dependents(ctx, owner.front());
   };
   const auto is_relevant_change = [](const Object& before, const Object& after) {
-    return davit::generation_changed(before, after) || policy_error_changed(before, after);
+    return davit::generation_changed(before, after) || policy_error_changed(before, after) ||
+           inherited_annotations_differ(before.json(), after.json());
   };
   controller.watches(caches.templates, of_template, is_relevant_change).watches(caches.policies, of_policy);
 }
@@ -89,7 +92,8 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
   // The reconciler's own write of the error annotation must not enqueue the template, which would bypass the
   // backoff.
   const auto is_not_error_report = [](const Object& before, const Object& after) {
-    return davit::generation_changed(before, after) || !policy_error_changed(before, after);
+    return davit::generation_changed(before, after) || !policy_error_changed(before, after) ||
+           inherited_annotations_differ(before.json(), after.json());
   };
   const auto template_of_policy = [](const Context&, const Object& policy) {
     return template_key_of_policy(policy);
@@ -110,7 +114,7 @@ void declare_templates(davit::Setup& setup, const ExtensionCaches& caches, const
   davit::ControllerOptions options = davit::ControllerOptions::from_settings(setup.config()["templates"]);
   // The backoff is capped at a minute, because Pods cannot start until the NetworkPolicy is written.
   options.longest_retry = std::chrono::minutes(1);
-  setup.controller("sandboxtemplate", TemplateReconciler(caches, router), options)
+  setup.controller("sandboxtemplate", std::make_shared<TemplateReconciler>(caches, router), options)
       .reconciles(caches.templates, is_not_error_report)
       .watches(caches.policies, template_of_policy)
       .watches(caches.sandboxes, template_of_deleted_policy, relabelled)
@@ -140,6 +144,7 @@ void declare_pools(davit::Setup& setup, const ExtensionCaches& caches, const Poo
   setup.allow(sandbox_kind, {"create"});
   setup.allow(pool_kind, "status", {"patch"});
   setup.allow(pool_kind, "finalizers", {"update"});
+  declare_pool_metrics(setup, caches.pools);
 
   const auto pool_of_sandbox = [pool_cache](const Context&, const Object& sandbox) {
     const auto owner = sandbox.owner();

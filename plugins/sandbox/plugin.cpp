@@ -38,9 +38,9 @@ void setup(davit::Setup& setup) {
   // cluster.
   const SandboxCaches caches{
       .sandboxes = setup.watch(sandbox_kind),
-      .pods = setup.watch(kinds::pod,
-                          {.labels = labels::tracking,
-                           .keep = {"spec.nodeName", "status.conditions", "status.phase", "status.podIPs"}}),
+      .pods = setup.watch(kinds::pod, {.labels = labels::tracking,
+                                       .keep = {"spec.nodeName", "status.conditions", "status.phase",
+                                                "status.podIPs", "status.reason"}}),
       .services = setup.watch(kinds::service, {.labels = labels::tracking}),
       .pvcs =
           setup.watch(kinds::persistent_volume_claim, {.labels = labels::tracking, .metadata_only = true})};
@@ -60,7 +60,8 @@ void setup(davit::Setup& setup) {
   const auto reconciler = std::make_shared<SandboxReconciler>(
       caches, profiles,
       SandboxSettings{.cluster_domain = std::string(config["clusterDomain"].as_string()),
-                      .annotate_pod_name = config["annotatePodName"].as_bool()});
+                      .annotate_pod_name = config["annotatePodName"].as_bool()},
+      IdleReconciler(setup));
   davit::ControllerSetup controller =
       setup.controller("sandbox", reconciler, davit::ControllerOptions::from_settings(config));
   controller.reconciles(caches.sandboxes);

@@ -1,5 +1,5 @@
-// Runs the sandbox plugin's main scenarios under every fault: a Sandbox's lifecycle, a warm claim, a cold
-// claim and a pool update.
+// Runs the sandbox plugin's main scenarios under every fault: a Sandbox's lifecycle, its sleep when idle, a
+// warm claim, a cold claim and a pool update.
 
 #include "integration/sandbox/extensions_fixture.hpp"
 
@@ -38,6 +38,11 @@ void create(Trial& trial, std::string_view kind, std::string_view name, const Js
 
 void edit(Trial& trial, std::string_view api_version, std::string_view object, const Json& spec) {
   trial.cluster().patch(trial.path(api_version, object), {{"spec", spec}});
+}
+
+void set_annotations(Trial& trial, std::string_view api_version, std::string_view object,
+                     const Json& changes) {
+  trial.cluster().patch(trial.path(api_version, object), {{"metadata", {{"annotations", changes}}}});
 }
 
 // Acts as the kubelet, and as the garbage collector for Pods.
@@ -136,6 +141,49 @@ TEST_F(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
   }));
 }
 
+TEST_F(SandboxSweep, ASandboxSleepsWakesAndHasItsFailedPodReplaced) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    const auto box = [&] { return trial.get(core, "sandboxes/box"); };
+    const auto last_failure = [&] { return yaml(annotation(box(), "davit/last-pod-failure")); };
+    start(trial, false);
+    create(trial, "Sandbox", "box",
+           {{"podTemplate", pod_template("old")}, {"volumeClaimTemplates", yaml(volumes)}});
+    trial.wait_until("it is Ready", [&] { return is_ready(box()); });
+    set_annotations(trial, core, "sandboxes/box", {{"davit/suspend-after-idle", "1ms"}});
+    trial.settle("it sleeps", [&] { return is_condition_true(box()["status"], "Suspended"); });
+    set_annotations(trial, core, "sandboxes/box",
+                    {{"davit/last-activity", format_time(now() + std::chrono::hours(1))},
+                     {"davit/pod-failure-policy", "Recreate"}});
+    trial.settle("it is Ready again", [&] { return is_ready(box()); });
+
+    trial.cluster().patch(trial.path("v1", "pods/box/status"), yaml("status: {phase: Failed}"));
+    trial.wait_until("the failure is recorded", [&] { return !last_failure().is_null(); });
+    // The test cuts the delay short, so that no trial has to wait for it.
+    set_annotations(trial, core, "sandboxes/box",
+                    {{"davit/last-pod-failure", last_failure().set("replaceAt", format_time(now())).dump()}});
+    trial.settle("its Pod is replaced", [&] {
+      return trial.get("v1", "pods/box")["status"]["phase"] == "Running" && is_ready(box());
+    });
+  }));
+}
+
+TEST_F(SandboxSweep, AClaimExpiresOnceItsSandboxHasSleptForTooLong) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    ignore_first_ready_time(trial);
+    start_with_pool(trial, Json::object(), {{"replicas", 0}});
+    create_claim(trial);
+    trial.wait_until("the claim is Ready", [&] { return is_ready(claim_of(trial)); });
+    trial.invariant("the Sandbox is not created again",
+                    [&trial, first = uid(trial.get(core, "sandboxes/mine"))] {
+                      const Json sandbox = trial.get(core, "sandboxes/mine");
+                      return sandbox.is_null() || uid(sandbox) == first;
+                    });
+    set_annotations(trial, extensions, "sandboxclaims/mine",
+                    {{"davit/suspend-after-idle", "1ms"}, {"davit/delete-after-suspended", "1ms"}});
+    trial.settle("its Sandbox is gone", [&] { return claim_of(trial)["status"]["sandbox"].is_null(); });
+  }));
+}
+
 TEST_F(SandboxSweep, AWarmClaimAdoptsASandboxAndThePoolRefills) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
     ignore_first_ready_time(trial);
@@ -187,6 +235,17 @@ TEST_F(SandboxSweep, APoolIsUpdatedAndScaledDown) {
     trial.settle("the pooled Sandbox is replaced", [&] { return is_filled(trial, 1, "new"); });
     edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
     trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "new"); });
+  }));
+}
+
+TEST_F(SandboxSweep, APoolRollsOneSandboxAtATime) {
+  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
+    start_with_pool(trial, Json::object(), {{"replicas", 2}});
+    trial.invariant("a pooled Sandbox is Ready",
+                    [&trial] { return std::ranges::any_of(trial.list(core, pooled_sandboxes), is_ready); });
+    set_annotations(trial, extensions, "sandboxwarmpools/pool", {{"davit/rolling-update", "1"}});
+    edit(trial, extensions, "sandboxtemplates/shell", {{"podTemplate", pod_template("new")}});
+    trial.settle("both are replaced", [&] { return is_filled(trial, 2, "new"); });
   }));
 }
 

@@ -2,6 +2,7 @@
 
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/pod.hpp"
+#include "sandbox/core/pod_failure.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/service.hpp"
 
@@ -159,6 +160,9 @@ void ChildReconciler::reconcile_running_pod(std::optional<Object> pod, bool pvcs
       child.set("metadata", with_sandbox_metadata(child.erase("metadata"), sandbox_.json()));
     });
     observed_.pod_is_up_to_date = observed_pod_->raw() == pod->raw();
+    if (const auto due = replacement_time(sandbox_.json(), observed_pod_->json());
+        due && *due <= davit::now())
+      remove(*observed_pod_);
   });
 }
 

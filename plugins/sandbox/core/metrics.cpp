@@ -1,6 +1,7 @@
 #include "sandbox/core/metrics.hpp"
 
 #include "sandbox/core/build.hpp"
+#include "sandbox/core/idle.hpp"
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/status.hpp"
 
@@ -40,6 +41,17 @@ Series series_of(const davit::Object& sandbox) {
           std::string(normalized_creator(sandbox.label(labels::created_by).value_or("")))};
 }
 
+void count_sleeping(const davit::Context& ctx, davit::Cache sandboxes, davit::Metric metric) {
+  std::map<std::string, double> counts;
+  for (davit::Object& listed : ctx.list(sandboxes)) {
+    // Searching the text is much quicker than parsing it.
+    if (listed.text().find(annotations::suspended_by) == std::string_view::npos) continue;
+    const davit::Object sandbox = std::move(listed);
+    if (is_asleep(sandbox.json()) && !has_expired(sandbox.json())) ++counts[std::string(sandbox.ns())];
+  }
+  for (const auto& [ns, count] : counts) ctx.record(metric, {ns}, count);
+}
+
 }  // namespace
 
 void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
@@ -55,6 +67,13 @@ void declare_metrics(davit::Setup& setup, davit::Cache sandboxes) {
                   ++counts[series_of(davit::Object(std::move(listed)))];
                 for (const auto& [s, count] : counts)
                   ctx.record(metric, {s[0], s[1], s[2], s[3], s[4], s[5], s[6]}, count);
+              });
+
+  setup.gauge({.name = "davit_sandbox_sleeping",
+               .help = "The current number of Sandboxes that are suspended for being idle.",
+               .labels = {"namespace"}},
+              [sandboxes](const davit::Context& ctx, davit::Metric metric) {
+                count_sleeping(ctx, sandboxes, metric);
               });
 
   setup.gauge({.name = "agent_sandbox_build_info",

@@ -4,7 +4,7 @@
 
 namespace sandbox {
 
-/// Declares the Sandbox metrics, under the names that dashboards for agent-sandbox expect.
+/// Declares the Sandbox metrics. Those that agent-sandbox has too keep its names, for its dashboards.
 void declare_metrics(davit::Setup& setup, davit::Cache sandboxes);
 
 }  // namespace sandbox

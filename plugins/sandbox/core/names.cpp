@@ -1,5 +1,8 @@
 #include "sandbox/core/names.hpp"
 
+#include <davit/error.hpp>
+#include <davit/metadata.hpp>
+
 #include <algorithm>
 
 namespace sandbox {
@@ -9,6 +12,15 @@ const davit::Json& controller_of(const davit::Json& object) {
   const auto found = std::ranges::find_if(
       owners.items(), [](const davit::Json& owner) { return owner["controller"].as_bool(); });
   return owners.item(static_cast<std::size_t>(found - owners.items().begin()));
+}
+
+davit::Json json_annotation(const davit::Json& object, std::string_view key) {
+  const std::string_view text = davit::annotation(object, key);
+  try {
+    return text.empty() ? davit::Json() : davit::Json::parse(text);
+  } catch (const davit::Error&) {
+    return nullptr;
+  }
 }
 
 std::string to_hex(std::uint32_t value) {

@@ -67,12 +67,20 @@ inline constexpr std::string_view suspended_by = "davit/suspended-by";
 inline constexpr std::string_view suspended_at = "davit/suspended-at";
 /// On a Sandbox or SandboxTemplate, the value "Recreate" has a failed Pod replaced.
 inline constexpr std::string_view pod_failure_policy = "davit/pod-failure-policy";
+/// On a Sandbox, this holds a `PodFailure` as JSON. See pod_failure.hpp.
+inline constexpr std::string_view last_pod_failure = "davit/last-pod-failure";
+/// On a claimed Sandbox, this holds a JSON object. Its keys are the annotations that the claim or the
+/// template controls, and each value is the template's own, or null.
+inline constexpr std::string_view inherited = "davit/inherited-annotations";
 /// On a SandboxWarmPool, this holds the number or percentage of stale Sandboxes to replace at a time.
 inline constexpr std::string_view rolling_update = "davit/rolling-update";
 }  // namespace annotations
 
 /// Returns the owner reference that has `controller: true`, or null.
 const davit::Json& controller_of(const davit::Json& object);
+
+/// Returns the JSON that an annotation holds, or null if the annotation is absent or does not parse.
+davit::Json json_annotation(const davit::Json& object, std::string_view key);
 
 /// Returns 8 lower-case hex digits.
 std::string to_hex(std::uint32_t value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sandbox/core/annotation_warnings.hpp"
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/requeue.hpp"
 
@@ -32,7 +33,8 @@ struct SettledVersions {
 /// and the checks against a stale cache, so it is safe to lose in a restart, which lists the caches again.
 struct SandboxState {
   [[nodiscard]] bool is_empty() const {
-    return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod && !settled;
+    return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod && !settled &&
+           annotation_warnings.empty();
   }
 
   std::int64_t generation = 0;
@@ -43,6 +45,7 @@ struct SandboxState {
   bool has_unreported_pod = false;
   /// This lets the reconciles that the plugin's own writes trigger return without parsing anything.
   std::optional<SettledVersions> settled;
+  AnnotationWarnings annotation_warnings;
 };
 
 }  // namespace sandbox

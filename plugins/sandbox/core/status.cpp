@@ -2,6 +2,7 @@
 
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/pod.hpp"
+#include "sandbox/core/pod_failure.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
@@ -26,12 +27,24 @@ bool has_any_pod(const ObservedState& observed) {
   return !observed.pod.is_null() || observed.foreign_pod;
 }
 
-std::optional<Condition> finished_condition(const Json& pod) {
+// Returns how the Pod has ended, if it has.
+std::optional<Condition> pod_outcome(const Json& sandbox, const Json& pod) {
+  // The kubelet gives a terminating Pod a final phase too. A suspension for idleness must not look like the
+  // end of the Sandbox's work, neither before nor after the resume.
+  if (davit::is_deleting(pod) && sandbox["metadata"]["annotations"].contains(annotations::last_activity))
+    return std::nullopt;
   const Json& phase = pod["status"]["phase"];
   if (phase == "Succeeded")
     return Condition{"Finished", "True", "PodSucceeded", "Pod completed successfully"};
   if (phase == "Failed") return Condition{"Finished", "True", "PodFailed", "Pod failed"};
   return std::nullopt;
+}
+
+// A Sandbox whose Pod will be replaced has not finished, so its claim's `ttlSecondsAfterFinished` must not
+// start.
+std::optional<Condition> finished_condition(const Json& sandbox, const Json& pod) {
+  if (pod["status"]["phase"] == "Failed" && pod_failure_policy(sandbox).value) return std::nullopt;
+  return pod_outcome(sandbox, pod);
 }
 
 // Returns what the Sandbox is waiting for, or an empty string if it is ready. All stages of a Pod's startup
@@ -52,11 +65,11 @@ Condition ready_condition(const Json& sandbox, const ObservedState& observed) {
   }
   if (!observed.error.empty()) return not_ready(reasons::error, observed.error);
   if (is_suspended(sandbox)) {
-    return not_ready("SandboxSuspended",
+    return not_ready(reasons::suspended,
                      has_any_pod(observed) ? "Sandbox is suspending" : "Sandbox is suspended");
   }
-  if (const auto finished = finished_condition(observed.pod))
-    return not_ready(finished->reason, finished->message);
+  if (const auto outcome = pod_outcome(sandbox, observed.pod))
+    return not_ready(outcome->reason, outcome->message);
   if (const std::string_view what = waiting_message(sandbox, observed); !what.empty()) {
     return not_ready(reasons::not_ready, std::string(what));
   }
@@ -147,7 +160,7 @@ Json sandbox_status(const Json& sandbox, const ObservedState& observed, std::str
   };
   // A new status lists its conditions in agent-sandbox's order, for clients that compare the whole list.
   report("Suspended", suspended_condition(sandbox, observed));
-  report("Finished", finished_condition(observed.pod));
+  report("Finished", finished_condition(sandbox, observed.pod));
   report("PodScheduled", scheduled_condition(observed));
   report("Ready", ready_condition(sandbox, observed));
 

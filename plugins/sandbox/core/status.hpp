@@ -16,6 +16,7 @@ using davit::Json;
 
 namespace reasons {
 inline constexpr std::string_view expired = "SandboxExpired";
+inline constexpr std::string_view suspended = "SandboxSuspended";
 inline constexpr std::string_view multiple_pods = "MultiplePods";
 inline constexpr std::string_view error = "ReconcilerError";
 inline constexpr std::string_view not_ready = "DependenciesNotReady";

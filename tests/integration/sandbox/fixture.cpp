@@ -75,6 +75,11 @@ void SandboxNamespace::edit(std::string_view name, std::string_view spec) const 
   cluster.patch(path("sandboxes", name), {{"spec", yaml(spec)}});
 }
 
+void SandboxNamespace::set_annotations(std::string_view resource, std::string_view name,
+                                       const Json& changes) const {
+  cluster.patch(path(resource, name), {{"metadata", {{"annotations", changes}}}});
+}
+
 Json SandboxNamespace::create_pod(std::string_view name, Json metadata) const {
   return cluster.create(path("pods"), {{"metadata", metadata.set("name", name)}, {"spec", pod_spec()}});
 }

@@ -54,6 +54,8 @@ class SandboxNamespace {
                     std::string_view metadata = "{}") const;
   /// Applies a merge patch to a Sandbox's spec.
   void edit(std::string_view name, std::string_view spec) const;
+  /// Applies a merge patch to an object's annotations.
+  void set_annotations(std::string_view resource, std::string_view name, const Json& changes) const;
   /// Creates a Pod directly, as another client would.
   Json create_pod(std::string_view name, Json metadata = Json::object()) const;
   /// Creates a ConfigMap, and returns `ownerReferences` that make it the controller.

@@ -4,6 +4,8 @@
 #include "support/faulty_http_proxy.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace davit::test {
 
@@ -22,6 +24,16 @@ class ProxiedTest : protected ProxyHolder, public ExtensionsTest {
     return std::ranges::count_if(proxy.requests(), [&](const Received& request) {
       return request.method == method && request.path.ends_with(suffix);
     });
+  }
+
+  /// From now on, calls `action` with each of the host's requests before the API server gets it.
+  void before_each_request(std::function<void(const Received&)> action) {
+    proxy.intercept(
+        [action = std::move(action)](const Received& request) {
+          action(request);
+          return false;
+        },
+        {});
   }
 
   /// Restarts the host so that it lists a resource, such as "pods", but receives no watch events for it.

@@ -4,6 +4,7 @@
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/restore.hpp"
 #include "sandbox/core/status.hpp"
+#include "sandbox/extensions/api/inherited_annotations.hpp"
 #include "sandbox/extensions/claim/claim_status.hpp"
 #include "sandbox/extensions/claim/claimed_sandbox.hpp"
 #include "sandbox/extensions/warmpool/replacement.hpp"
@@ -175,7 +176,8 @@ void Binder::sync_metadata(Context& ctx, const Object& claim, const Object& sand
   if (!sandbox_template && !is_claim_metadata_applied(sandbox.json(), claim.json()))
     sandbox_template = require_own_template(ctx, caches_.templates, sandbox);
 
-  Json edited = with_claim_as_owner(sandbox.json(), claim.json());
+  Json edited = with_inherited_annotations(with_claim_as_owner(sandbox.json(), claim.json()), claim.json(),
+                                           json_of(sandbox_template), davit::now());
   // Rejected keys are removed from the Sandbox, because an older release or an earlier setting may have
   // allowed them.
   if (sandbox_template) {
@@ -218,7 +220,10 @@ Binder::PoolAndTemplate Binder::pool_and_template_of(Context& ctx, const Object&
 // another client changed the Sandbox first.
 std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const PoolAndTemplate& source,
                                     const Object& pooled, std::optional<PendingBind>& pending) {
-  const Json adopted = adopted_sandbox(pooled.json(), claim.json(), source.sandbox_template.json());
+  const Json& sandbox_template = source.sandbox_template.json();
+  const Json adopted =
+      adopted_sandbox(with_inherited_annotations(pooled.json(), claim.json(), sandbox_template, davit::now()),
+                      claim.json(), sandbox_template);
   std::exception_ptr failure;
   try {
     Object sandbox = ctx.save(pooled, adopted);
@@ -245,7 +250,9 @@ std::optional<Object> Binder::adopt(Context& ctx, const Object& claim, const Poo
 Object Binder::start_cold(Context& ctx, const Object& claim, const PoolAndTemplate& source,
                           std::optional<PendingBind>& pending) {
   try {
-    Object sandbox = ctx.create(confirmed_cold_sandbox(ctx, claim, source.sandbox_template));
+    Object sandbox =
+        ctx.create(with_inherited_annotations(confirmed_cold_sandbox(ctx, claim, source.sandbox_template),
+                                              claim.json(), source.sandbox_template.json(), davit::now()));
     pending.reset();
     return sandbox;
   } catch (const davit::Error& error) {

@@ -1,14 +1,17 @@
 #include "sandbox/extensions/claim/claim_reconciler.hpp"
 
+#include "sandbox/core/idle_policy.hpp"
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/priority.hpp"
 #include "sandbox/core/status.hpp"
 #include "sandbox/core/tracing.hpp"
+#include "sandbox/extensions/api/inherited_annotations.hpp"
 #include "sandbox/extensions/claim/claimed_sandbox.hpp"
 #include "sandbox/extensions/template/network_policy.hpp"
 
 #include <davit/error.hpp>
 #include <davit/metadata.hpp>
+#include <davit/names.hpp>
 #include <davit/patch.hpp>
 #include <davit/requeue.hpp>
 #include <davit/text.hpp>
@@ -38,6 +41,7 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
   // A changed spec may fix a rejected write, so retry at once.
   if (std::exchange(state.generation, claim->generation()) != claim->generation()) state.rejected_retry = {};
   const std::string trace_context = trace(ctx, "ReconcileSandboxClaim", *claim);
+  state.annotation_warnings.report(ctx, *claim, claim_annotation_problems(claim->json()));
 
   Context high_priority = ctx.with_priority(priority::waiting_claim);
   Binder::Lookup found = binder_.look_up(ctx, *claim);
@@ -54,6 +58,7 @@ davit::Result ClaimReconciler::reconcile(Context& ctx, const davit::Key& key) {
 }
 
 davit::Result ClaimReconciler::sync(ClaimReconcile& run, const std::optional<std::string>& reason_to_wait) {
+  inherit_idle_expiry(run);
   const auto expiry = claim_expiry(run.claim.json(), json_of(run.sandbox));
   if (expiry && *expiry <= davit::now()) {
     expire(run);
@@ -139,6 +144,32 @@ void ClaimReconciler::annotate_before_ready(ClaimReconcile& run) const {
     // deferred write tries again, and reports the error.
     if (!is_rejected(error)) throw;
   }
+}
+
+// Sets the claim's `shutdownTime` if its Sandbox has expired under `davit/delete-after-suspended`. The claim
+// then stays expired when the Sandbox is gone. The Sandbox's expired status comes first because no activity
+// resumes the Sandbox after that, so a request that has been let through never loses its Sandbox.
+void ClaimReconciler::inherit_idle_expiry(ClaimReconcile& run) {
+  if (!run.sandbox || run.sandbox->deleting()) return;
+  const Json& sandbox = run.sandbox->json();
+  if (!has_expired(sandbox) || !is_asleep(sandbox)) return;
+  const davit::Time now = davit::now();
+  if (const auto own = claim_expiry(run.claim.json(), sandbox); own && *own <= now) return;
+
+  // The period on the Sandbox is a copy, and the claim or the template may have a longer one by now. So the
+  // template and the Sandbox are read from the API server, and the write is conditional on the claim's
+  // resourceVersion.
+  const davit::Key key{std::string(run.claim.ns()),
+                       std::string(davit::annotation(sandbox, annotations::template_name))};
+  const auto sandbox_template =
+      davit::is_dns_subdomain(key.name) ? run.ctx.fetch(template_kind, key) : std::nullopt;
+  const auto expiry =
+      idle_expiry(with_inherited_annotations(sandbox, run.claim.json(), json_of(sandbox_template), now));
+  if (!expiry || now < *expiry) return;
+  run.ctx.confirm(*run.sandbox);
+  Json expired = run.claim.json();
+  expired.edit("spec").edit("lifecycle").set("shutdownTime", davit::format_time(*expiry));
+  run.claim = run.ctx.save(run.claim, expired);
 }
 
 void ClaimReconciler::expire(ClaimReconcile& run) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sandbox/core/annotation_warnings.hpp"
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/requeue.hpp"
 #include "sandbox/core/status_writer.hpp"
@@ -52,6 +53,7 @@ class ClaimReconciler {
     Retry rejected_retry;
     std::string rejection_message;
     std::int64_t generation = 0;
+    AnnotationWarnings annotation_warnings;
   };
   struct ClaimReconcile {
     davit::Context& ctx;
@@ -65,6 +67,7 @@ class ClaimReconciler {
   bool bind(ClaimReconcile& run);
   void update_status(ClaimReconcile& run, const std::optional<NotReadyReason>& not_ready);
   void annotate_before_ready(ClaimReconcile& run) const;
+  static void inherit_idle_expiry(ClaimReconcile& run);
   void expire(ClaimReconcile& run);
   void write_deferred_metadata(ClaimReconcile& run) const;
   [[nodiscard]] Json wanted_annotations(const ClaimReconcile& run) const;

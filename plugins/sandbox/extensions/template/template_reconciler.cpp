@@ -3,6 +3,7 @@
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/names.hpp"
 #include "sandbox/core/tracing.hpp"
+#include "sandbox/extensions/api/inherited_annotations.hpp"
 #include "sandbox/extensions/api/sandbox_template.hpp"
 
 #include <davit/metadata.hpp>
@@ -36,13 +37,15 @@ void delete_policy(Context& ctx, const Object& sandbox_template, const Object& p
 
 }  // namespace
 
-davit::Result TemplateReconciler::operator()(Context& ctx, const davit::Key& key) const {
+davit::Result TemplateReconciler::reconcile(Context& ctx, const davit::Key& key) {
   auto found = ctx.get(caches_.templates, key);
   if (!found || found->deleting()) {
+    annotation_warnings_.erase(key);
     remove_finalizer_if_unused(ctx, key);
     return davit::done();
   }
   trace(ctx, "ReconcileSandboxTemplate", *found);
+  annotation_warnings_[*found].report(ctx, *found, template_annotation_problems(found->json()));
 
   if (const std::string hash = name_hash(key.name); found->label(labels::template_hash) != hash) {
     found = ctx.patch(*found, {{"metadata", {{"labels", {{labels::template_hash, hash}}}}}});

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "sandbox/core/annotation_warnings.hpp"
 #include "sandbox/extensions/api/caches.hpp"
 #include "sandbox/extensions/template/network_policy.hpp"
 
+#include <davit/per_object.hpp>
 #include <davit/result.hpp>
 
 #include <utility>
@@ -16,7 +18,7 @@ class TemplateReconciler {
   TemplateReconciler(const ExtensionCaches& caches, RouterPods router)
       : caches_(caches), router_(std::move(router)) {}
 
-  davit::Result operator()(davit::Context& ctx, const davit::Key& key) const;
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
 
  private:
   void reconcile_policy(davit::Context& ctx, const davit::Object& sandbox_template) const;
@@ -24,6 +26,7 @@ class TemplateReconciler {
 
   ExtensionCaches caches_;
   RouterPods router_;
+  davit::PerObject<AnnotationWarnings> annotation_warnings_;
 };
 
 }  // namespace sandbox

@@ -71,6 +71,9 @@ davit::Result PoolReconciler::reconcile(Context& ctx, const davit::Key& key) {
 
   Context low_priority = ctx.with_priority(priority::refill);
   PoolReconcile run{low_priority, *pool, state, Clock::now() + time_slice};
+  const ParsedAnnotation<RollingStep> step = rolling_step(pool->json());
+  state.annotation_warnings.report(ctx, *pool, {step.problem});
+  run.rolling_step = step.value;
   std::string failure;
   try {
     resize(run);
@@ -99,7 +102,8 @@ void PoolReconciler::resize(PoolReconcile& run) {
     const TemplateRevision revision = pool_cache_->revision(pool, *run.sandbox_template);
     // The pool's size is not known until all its orphans are adopted.
     if (!adopt_orphans(run, revision)) return run.requeue.at_once();
-    required_revision = revision.required_by(pool.json());
+    // A rolling update replaces stale Sandboxes under either `updateStrategy`.
+    required_revision = run.rolling_step ? revision : revision.required_by(pool.json());
   }
 
   const bool can_create = can_create_sandboxes(run, required_revision);
@@ -118,8 +122,13 @@ void PoolReconciler::resize(PoolReconcile& run) {
   if (failing != sandboxes.end() && !run.problem)
     run.problem = {"MemberFailed", concat("Sandbox ", failing->sandbox.name(), ": ", failing->summary.error)};
   // While no replacement can be created, Sandboxes that are stale or not Ready are kept.
-  const auto must_delete =
-      can_create ? select_for_deletion(run, sandboxes, required) : std::vector<bool>(sandboxes.size());
+  std::vector<bool> must_delete(sandboxes.size());
+  if (required && can_create) {
+    const FailureFinder::Times times{settings_.readiness_grace, settings_.unschedulable_recheck};
+    must_delete =
+        FailureFinder(run.ctx, caches_.pods, pool, times, run.state.failures, run.requeue).find(sandboxes);
+    select_stale(run, candidates, *required, must_delete);
+  }
   const PoolPlan plan = plan_pool(summaries_of(sandboxes), must_delete, replicas - candidates.healthy);
 
   const std::size_t deletes = std::min(plan.to_delete.size(), static_cast<std::size_t>(settings_.max_batch));
@@ -234,64 +243,23 @@ bool PoolReconciler::adopt_orphans(PoolReconcile& run, const TemplateRevision& r
   return true;
 }
 
-std::vector<bool> PoolReconciler::select_for_deletion(PoolReconcile& run,
-                                                      const std::vector<PooledSandbox>& sandboxes,
-                                                      const TemplateRevision* required) const {
-  const Clock::time_point now = Clock::now();
-  const Clock::time_point finished_due = run.state.finished_backoff.due();
-  bool has_finished = false;
-  std::vector<bool> must_delete;
-  must_delete.reserve(sandboxes.size());
-  for (const PooledSandbox& pooled : sandboxes) {
-    const SandboxSummary& summary = pooled.summary;
-    const bool not_ready = !summary.ready && !summary.terminating;
-    has_finished = has_finished || (not_ready && summary.finished);
-    const bool has_failed = not_ready && (summary.finished ? now >= finished_due : is_overdue(run, pooled));
-    must_delete.push_back(has_failed || (required && required->is_stale(summary)));
-  }
-  if (has_finished && now < finished_due) run.requeue.within(finished_due - now);
-  if (has_finished && now >= finished_due) run.state.finished_backoff.record(now, settings_.readiness_grace);
-
-  const bool blocked = run.has_unschedulable;
-  if (blocked) run.requeue.within(settings_.unschedulable_recheck);
-  if (std::exchange(run.state.blocked, blocked) == blocked) return must_delete;
-  if (blocked) {
-    run.ctx.warning_event(run.pool, "WarmPoolNotProgressing",
-                          "Some Sandboxes are past pools.readinessGrace, and their Pods are unschedulable");
-  } else {
-    run.ctx.event(run.pool, "WarmPoolProgressing", "The pool no longer has unschedulable Sandboxes");
-  }
-  return must_delete;
-}
-
-// Returns whether a Sandbox that is not Ready has had all its time. Otherwise requeues the pool for then.
-bool PoolReconciler::is_overdue(PoolReconcile& run, const PooledSandbox& pooled) const {
-  const davit::Time now = davit::now();
-  const auto grace = std::chrono::ceil<davit::Time::duration>(settings_.readiness_grace);
-  if (const davit::Time deadline = pooled.summary.not_ready_since + grace; now < deadline) {
-    run.requeue.at(deadline);
-    return false;
-  }
-  const auto keeps_it = [&](const Object& pod) {
-    // An unschedulable Sandbox is kept. A replacement would be unschedulable too, and would lose this Pod's
-    // place in the scheduler's queue.
-    if (is_unschedulable(pod.json())) {
-      run.has_unschedulable = true;
-      return true;
+// Marks in `must_delete` the stale Sandboxes to replace now, which are all of them unless the pool rolls.
+void PoolReconciler::select_stale(PoolReconcile& run, const PoolCache::Candidates& candidates,
+                                  const TemplateRevision& required, std::vector<bool>& must_delete) const {
+  const std::vector<const SandboxSummary*> summaries = summaries_of(candidates.sandboxes);
+  if (!run.rolling_step) {
+    for (std::size_t i = 0; i < summaries.size(); ++i) {
+      if (required.is_stale(*summaries[i])) must_delete[i] = true;
     }
-    const auto deadline = pooled.summary.stopped ? std::nullopt : extended_deadline(pod.json(), grace, now);
-    if (deadline) run.requeue.at(*deadline);
-    return deadline.has_value();
-  };
-  if (std::ranges::any_of(run.ctx.owned_by(caches_.pods, pooled.sandbox), keeps_it)) return false;
-  // The Sandbox is about to be deleted, so the cached Pod is checked with the API server. One reconcile
-  // checks only a batch of Pods.
-  if (++run.overdue > SlowStart::max_batch) {
-    run.requeue.within(stale_cache_retry);
-    return false;
+    return;
   }
-  const auto pod = run.ctx.fetch(davit::kinds::pod, pooled.sandbox.key());
-  return !pod || !pod->is_owned_by(pooled.sandbox) || !keeps_it(*pod);
+  const std::int64_t replicas = run.pool["spec"]["replicas"].as_int(1);
+  const std::int64_t min_kept = replicas - run.rolling_step->of(replicas) - candidates.healthy;
+  for (const std::size_t i : next_to_roll(summaries, must_delete, required, min_kept)) must_delete[i] = true;
+  if (!run.problem && is_roll_stalled(summaries, required, settings_.readiness_grace, davit::now())) {
+    run.problem = {"RollingUpdateStalled",
+                   "Sandboxes of the current template do not become Ready, so the stale ones are kept"};
+  }
 }
 
 // Returns how many of the `wanted` Sandboxes the refill delay and the refill rate allow to be created now.

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "sandbox/core/annotation_warnings.hpp"
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/requeue.hpp"
 #include "sandbox/core/status_writer.hpp"
 #include "sandbox/extensions/api/caches.hpp"
 #include "sandbox/extensions/template/policy_checker.hpp"
+#include "sandbox/extensions/warmpool/failure_finder.hpp"
 #include "sandbox/extensions/warmpool/pool_cache.hpp"
 #include "sandbox/extensions/warmpool/refill_lull.hpp"
-#include "sandbox/extensions/warmpool/replacement.hpp"
+#include "sandbox/extensions/warmpool/rolling_update.hpp"
 #include "sandbox/extensions/warmpool/slow_start.hpp"
 
 #include <davit/per_object.hpp>
@@ -60,8 +62,7 @@ class PoolReconciler {
     /// The state of the `refill_rate` limiter. Each create moves this time forward, and it never passes the
     /// present.
     Clock::time_point rate_spent_until;
-    bool blocked = false;
-    ReplacementBackoff finished_backoff;
+    FailureFinder::State failures;
     davit::WriteDebouncer status_debouncer;
     /// If the API server rejected the last create, these hold its retry, the error, and the generations of
     /// the pool and the template at the time.
@@ -71,6 +72,7 @@ class PoolReconciler {
     /// The reason of the last Warning Event, and the time at which to record it again.
     std::string_view last_warning;
     Clock::time_point warn_again_at;
+    AnnotationWarnings annotation_warnings;
   };
   struct PoolReconcile {
     davit::Context& ctx;
@@ -80,11 +82,9 @@ class PoolReconciler {
     Clock::time_point deadline;
     Requeue requeue;
     std::optional<davit::Object> sandbox_template;
+    std::optional<RollingStep> rolling_step;
     std::optional<Problem> problem;
     bool confirmed = false;
-    bool has_unschedulable = false;
-    /// How many Sandboxes the cache has shown to be past their grace period.
-    std::size_t overdue = 0;
   };
 
   void resize(PoolReconcile& run);
@@ -92,9 +92,8 @@ class PoolReconciler {
   void refill(PoolReconcile& run, const TemplateRevision& required_revision, std::int64_t missing);
   static void confirm_pool_and_template(PoolReconcile& run);
   bool adopt_orphans(PoolReconcile& run, const TemplateRevision& revision) const;
-  std::vector<bool> select_for_deletion(PoolReconcile& run, const std::vector<PooledSandbox>& sandboxes,
-                                        const TemplateRevision* required) const;
-  bool is_overdue(PoolReconcile& run, const PooledSandbox& pooled) const;
+  void select_stale(PoolReconcile& run, const PoolCache::Candidates& candidates,
+                    const TemplateRevision& required, std::vector<bool>& must_delete) const;
   std::int64_t rate_limit(PoolReconcile& run, std::int64_t wanted) const;
   static void record_problem_event(PoolReconcile& run);
   void update_status(PoolReconcile& run);

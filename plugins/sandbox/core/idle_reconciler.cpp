@@ -1,0 +1,47 @@
+#include "sandbox/core/idle_reconciler.hpp"
+
+#include "sandbox/core/idle_policy.hpp"
+#include "sandbox/core/names.hpp"
+
+#include <davit/text.hpp>
+
+namespace sandbox {
+namespace {
+
+// A `davit::Object` never has `managedFields`, so the Sandbox is read by its path.
+Json fetch_with_managed_fields(davit::Context& ctx, const davit::Object& sandbox) {
+  return Json::parse(ctx.fetch_path(davit::concat("/apis/", sandbox_kind.api_version, "/namespaces/",
+                                                  sandbox.ns(), "/sandboxes/", sandbox.name())));
+}
+
+}  // namespace
+
+IdleReconciler::IdleReconciler(davit::Setup& setup)
+    : transitions_(setup.counter({.name = "davit_sandbox_idle_transitions_total",
+                                  .help = "Sandboxes suspended for being idle, and resumed by activity.",
+                                  .labels = {"namespace", "transition"}})) {}
+
+davit::Object IdleReconciler::remove_stale_marks(davit::Context& ctx, const davit::Object& sandbox) {
+  const bool are_stale =
+      may_have_stale_marks(sandbox.json()) && has_stale_marks(fetch_with_managed_fields(ctx, sandbox));
+  return are_stale ? ctx.save(sandbox, without_marks(sandbox.json())) : sandbox;
+}
+
+davit::Object IdleReconciler::wake(davit::Context& ctx, const davit::Object& sandbox) const {
+  const std::optional<Json> awake = awakened(sandbox.json(), davit::now());
+  if (!awake) return sandbox;
+  davit::Object saved = ctx.save(sandbox, *awake);
+  if (is_asleep(sandbox.json())) ctx.record(transitions_, {sandbox.ns(), "resume"});
+  return saved;
+}
+
+std::optional<davit::Time> IdleReconciler::suspend_if_idle(davit::Context& ctx,
+                                                           const davit::Object& sandbox) const {
+  const davit::Time now = davit::now();
+  if (const auto due = suspension_time(sandbox.json()); !due || now < *due) return due;
+  ctx.save(sandbox, put_to_sleep(sandbox.json(), now));
+  ctx.record(transitions_, {sandbox.ns(), "suspend"});
+  return std::nullopt;
+}
+
+}  // namespace sandbox
