@@ -1,5 +1,5 @@
 davit_add_layer(bridge
-  USES tracing crash controller leaderelection crds webhook
+  USES tracing crash controller leaderelection crds webhook listeners
   SOURCES
     blockers.cpp
     call.cpp
@@ -18,6 +18,7 @@ davit_add_layer(bridge
     ext_download.cpp
     ext_events.cpp
     ext_http.cpp
+    ext_listeners.cpp
     ext_metrics.cpp
     ext_object.cpp
     ext_outbound.cpp
@@ -35,6 +36,7 @@ davit_add_layer(bridge
     leading_actions.cpp
     lease_fence.cpp
     library.cpp
+    listener.cpp
     metric.cpp
     namespace_follower.cpp
     namespace_gate.cpp

@@ -41,6 +41,8 @@ davit::bridge::Services& davit_call::running() const {
 }
 
 davit::bridge::Services& davit_call::blocking() const {
+  if (phase == Phase::Watching && handling)
+    throw Error(Code::Invalid, "this listener's handler is declared to never block");
   if (phase == Phase::Watching)
     throw Error(Code::Invalid, "a mapper, filter, collector or conversion may not block");
   return running();

@@ -34,6 +34,7 @@ namespace davit::bridge {
 
 class Instance;
 struct Declarations;
+struct Handling;
 struct Services;
 
 /// The sort of a callback, which decides what it may ask of the host.
@@ -110,6 +111,7 @@ struct davit_call {
 
   // Each of these points to where a result goes, and is null in other sorts of callback.
   davit::webhook::Verdict* verdict = nullptr;
+  davit::bridge::Handling* handling = nullptr;
   std::string* converted = nullptr;
   std::vector<std::string>* index_values = nullptr;
   std::vector<davit::Key>* mapped_keys = nullptr;

@@ -1,9 +1,11 @@
 // Conversions between the ABI's types and the host's.
 #pragma once
 
+#include <davit/abi/controller.h>
 #include <davit/abi/core.h>
 #include <davit/abi/object.h>
 #include <davit/error.hpp>
+#include <davit/key.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -40,6 +42,11 @@ template <class Value>
 Value& required(Value* pointer, std::string_view what) {
   if (!pointer) throw Error(Code::Invalid, concat(what, " is null"));
   return *pointer;
+}
+
+inline Key to_key(const davit_key* raw) {
+  const davit_key& key = required(raw, "the key");
+  return {copy(key.ns), copy(key.name), copy(key.part)};
 }
 
 /// Copies a struct that may be shorter or longer in the plugin's version of the ABI. The fields that the

@@ -31,11 +31,6 @@ namespace {
 
 constexpr std::uint32_t max_workers = 1000;
 
-Key to_key(const davit_key* raw) {
-  const davit_key& key = required(raw, "the key");
-  return {copy(key.ns), copy(key.name), copy(key.part)};
-}
-
 davit_code declare(davit_call* call, const davit_controller_spec* raw,
                    davit_controller** controller) noexcept {
   return guarded(call, [&] {

@@ -6,6 +6,7 @@
 #include "bridge/deferred_changes.hpp"
 #include "bridge/dynamic_informers.hpp"
 #include "bridge/leading_actions.hpp"
+#include "bridge/listener.hpp"
 #include "bridge/metric.hpp"
 #include "bridge/namespace_gate.hpp"
 #include "cache/multi_namespace_cache.hpp"
@@ -104,6 +105,7 @@ struct Handles {
   std::list<davit_cache_group> groups;
   std::list<davit_index> indexes;
   std::list<davit_controller> controllers;
+  std::list<davit_listener> listeners;
   std::list<davit_metric> metrics;
 };
 

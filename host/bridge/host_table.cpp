@@ -12,23 +12,15 @@ namespace {
 
 const void* extension(davit_str id) noexcept {
   static constexpr auto tables = std::to_array<std::pair<std::string_view, const void*>>({
-      {DAVIT_EXT_ADMISSION, &admission_table},
-      {DAVIT_EXT_API, &api_table},
-      {DAVIT_EXT_CACHE, &cache_table},
-      {DAVIT_EXT_CONTROLLER, &controller_table},
-      {DAVIT_EXT_DIGEST, &digest_table},
-      {DAVIT_EXT_DOWNLOAD, &download_table},
-      {DAVIT_EXT_EVENTS, &events_table},
-      {DAVIT_EXT_HTTP, &http_table},
-      {DAVIT_EXT_METRICS, &metrics_table},
-      {DAVIT_EXT_OBJECT, &object_table},
-      {DAVIT_EXT_OUTBOUND, &outbound_table},
-      {DAVIT_EXT_PLAN, &plan_table},
-      {DAVIT_EXT_REDACTION, &redaction_table},
-      {DAVIT_EXT_SCOPE, &scope_table},
-      {DAVIT_EXT_TASKS, &tasks_table},
-      {DAVIT_EXT_TRACE, &trace_table},
-      {DAVIT_EXT_WATCHES, &watches_table},
+      {DAVIT_EXT_ADMISSION, &admission_table}, {DAVIT_EXT_API, &api_table},
+      {DAVIT_EXT_CACHE, &cache_table},         {DAVIT_EXT_CONTROLLER, &controller_table},
+      {DAVIT_EXT_DIGEST, &digest_table},       {DAVIT_EXT_DOWNLOAD, &download_table},
+      {DAVIT_EXT_EVENTS, &events_table},       {DAVIT_EXT_HTTP, &http_table},
+      {DAVIT_EXT_LISTENERS, &listeners_table}, {DAVIT_EXT_METRICS, &metrics_table},
+      {DAVIT_EXT_OBJECT, &object_table},       {DAVIT_EXT_OUTBOUND, &outbound_table},
+      {DAVIT_EXT_PLAN, &plan_table},           {DAVIT_EXT_REDACTION, &redaction_table},
+      {DAVIT_EXT_SCOPE, &scope_table},         {DAVIT_EXT_TASKS, &tasks_table},
+      {DAVIT_EXT_TRACE, &trace_table},         {DAVIT_EXT_WATCHES, &watches_table},
       {DAVIT_EXT_YAML, &yaml_table},
   });
   for (const auto& [name, table] : tables) {

@@ -90,6 +90,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   cleanups_.push_back(usage_.expose(services.metrics, {name(), version(), quarantined}));
   if (services.namespaces.has_selector())
     namespace_follower_.emplace(name(), handles_, declarations_.rbac, services.namespaces);
+  if (!services.is_plan()) open_ports(*this);
   if (quarantined) return enter_quarantine();
 
   open();
@@ -106,6 +107,7 @@ void Instance::start(Services& services, const os::CancelScope& scope) {
   started_ = true;
   subscribe();
   if (!services.is_plan()) {
+    std::ranges::move(serve_listeners(*this), std::back_inserter(cleanups_));
     start_controllers();
     serve_webhooks();
   }
@@ -287,6 +289,7 @@ void Instance::enter_quarantine() {
         services_->webhooks.add(name(), conversion.group, conversion.kind,
                                 [reject](const auto&, const auto&) -> std::string { throw reject(); }));
   }
+  std::ranges::move(refuse_on_listeners(*this), std::back_inserter(cleanups_));
   // Each controller's own kind is still watched, so that a change to an object that it crashed on is seen.
   for (const davit_controller& controller : handles_.controllers) {
     for (const Trigger& trigger : controller.triggers) {
@@ -433,6 +436,7 @@ void Instance::stop(const os::CancelScope& scope) {
     controller.gate.clear();
   }
   for (davit_cache& cache : handles_.caches) cache.view.reset();
+  for (davit_listener& listener : handles_.listeners) listener.port.reset();
 }
 
 }  // namespace davit::bridge

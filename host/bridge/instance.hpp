@@ -45,7 +45,7 @@ class Instance {
     Running,
     /// The plugin has crashed the host too often. None of its code runs, and its webhooks fail.
     Quarantined,
-    /// The plugin has been cancelled, but still serves its webhooks.
+    /// The plugin has been cancelled, but still serves its webhooks and listeners.
     Stopping,
   };
 
@@ -70,7 +70,7 @@ class Instance {
   void cancel();
   /// Waits for the reconciles and tasks to end. Returns false if the scope ends first.
   bool drain(const os::CancelScope& scope = {});
-  /// Runs the plugin's stop callback, and releases its webhooks, caches and metrics.
+  /// Runs the plugin's stop callback, and releases its webhooks, listeners, caches and metrics.
   void stop(const os::CancelScope& scope);
 
   /// Call this about once a second. It reports reconciles that have timed out, retries mappers, enqueues the

@@ -56,12 +56,9 @@ os::Cleanup PluginUsage::expose(telemetry::Metrics& metrics, const Labels& label
                        .Register(*registry);
 
   return metrics.expose(*registry, [this, registry, &cpu, &requests] {
-    const auto raise = [](prometheus::Counter& counter, double value) {
-      counter.Increment(value - counter.Value());
-    };
-    raise(cpu, cpu_seconds());
+    telemetry::raise_to(cpu, cpu_seconds());
     for (std::size_t i = 0; i < verbs.size(); ++i)
-      raise(requests.Add({{"verb", std::string(verbs[i])}}), static_cast<double>(calls_[i]));
+      telemetry::raise_to(requests.Add({{"verb", std::string(verbs[i])}}), static_cast<double>(calls_[i]));
   });
 }
 

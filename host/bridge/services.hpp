@@ -33,6 +33,9 @@ struct LeaseName;
 namespace davit::leaderelection {
 class PluginLease;
 }
+namespace davit::listeners {
+class PortSet;
+}
 namespace davit::controller {
 class ReconcileHistory;
 }
@@ -60,6 +63,8 @@ struct Services {
   crash::CrashHistory& crashes;
   controller::ReconcileHistory& history;
   webhook::Router& webhooks;
+  /// This is null in a plan.
+  listeners::PortSet* ports = nullptr;
   telemetry::Metrics& metrics;
   /// This is null when tracing is off.
   tracing::SpanExporter* spans = nullptr;

@@ -15,6 +15,7 @@ extern const davit_digest_ext digest_table;
 extern const davit_download_ext download_table;
 extern const davit_events_ext events_table;
 extern const davit_http_ext http_table;
+extern const davit_listeners_ext listeners_table;
 extern const davit_metrics_ext metrics_table;
 extern const davit_object_ext object_table;
 extern const davit_outbound_ext outbound_table;

@@ -132,7 +132,12 @@ std::string render_status(const Json& status) {
                                                     {"PLUGIN", "plugin"},
                                                     {"TYPE", "type"},
                                                     {"PATH", "path"},
-                                                    {"ON FAILURE", "failurePolicy"}}));
+                                                    {"ON FAILURE", "failurePolicy"}}),
+                render_entries(status["listeners"], {{"LISTENER", "name"},
+                                                     {"PLUGIN", "plugin"},
+                                                     {"PORT", "port"},
+                                                     {"CONNECTIONS", "connections"},
+                                                     {"HELD", "held"}}));
 }
 
 }  // namespace davit::cli

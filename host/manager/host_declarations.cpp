@@ -21,7 +21,9 @@ webhook::Webhook within_selector(webhook::Webhook webhook, const std::string& se
 }  // namespace
 
 void HostDeclarations::check_names_are_unique() const {
-  std::map<std::string, std::string> declared_by;
+  std::map<std::string, std::string> declared_by{{concat("port ", config.admin.port), "admin.listen"}};
+  if (!webhook_set({}).empty())
+    declared_by.emplace(concat("port ", config.admission.listen.port), "admission.listen");
   for (const bridge::Declarations& plugin : plugins) {
     const auto add = [&](std::string_view kind, std::string_view name) {
       const auto [first, is_new] = declared_by.emplace(concat(kind, " ", name), plugin.name);
@@ -33,6 +35,10 @@ void HostDeclarations::check_names_are_unique() const {
     for (const auto& metric : plugin.metrics) add("metric", metric.name);
     for (const auto& crd : plugin.crds) add("CRD", crd.name);
     for (const auto& conversion : plugin.conversions) add("conversion of", conversion.crd);
+    for (const auto& listener : plugin.listeners) {
+      add("listener", listener.name);
+      if (listener.address.port != 0) add("port", concat(listener.address.port));
+    }
     for (const auto& webhook : plugin.webhooks) {
       add("webhook", webhook.name);
       add("path", webhook.path);

@@ -16,6 +16,7 @@
 #include "crash/crash_report.hpp"
 #include "crds/crd_installer.hpp"
 #include "events/event_recorder.hpp"
+#include "listeners/port_set.hpp"
 #include "manager/conversion_restorer.hpp"
 #include "manager/leadership.hpp"
 #include "manager/live_client.hpp"
@@ -116,11 +117,21 @@ class Manager {
   admin::AdminServer::Sources admin_sources() {
     return {.readiness = {{"plugins", [this] { return started_.load(); }},
                           {"webhooks", [this] { return started_ && webhooks_.ready(); }},
+                          {"listeners", [this] { return started_ && have_listeners_been_ready(); }},
                           {"shutdown", [this] { return !signals_.running().ended(); }}},
             .status = std::bind_front(&Manager::status, this),
             .why = [this](const admin::ObjectQuery& query) {
               return explain(plugin_manager_, services_, query, os::CancelScope().within(request_timeout));
             }};
+  }
+
+  // A cache that starts later, as in a reload, must not take every replica out of its Services at once.
+  bool have_listeners_been_ready() {
+    if (listeners_were_ready_) return true;
+    bool ready = true;
+    plugin_manager_.for_each([&](const bridge::Instance& one) { ready = ready && are_listeners_ready(one); });
+    if (ready) listeners_were_ready_ = true;
+    return ready;
   }
 
   Json status(bool details) {
@@ -190,6 +201,7 @@ class Manager {
     };
     if (plugin_manager_.remove_if(has_left, signals_.running())) sync_cluster_objects();
     conversion_restorer_.poll(polling());
+    ports_.supervise();
     return any_ended;
   }
 
@@ -231,6 +243,8 @@ class Manager {
     log::info("shutting down");
     webhooks_.begin_shutdown();
     crd_installer_.stop();
+    // The listeners are drained first, since a held request may wait for a controller or a task.
+    ports_.drain(config_.admission.shutdown_delay, os::CancelScope().within(config_.shutdown_timeout / 2));
     plugin_manager_.drain();
     leadership_.set_plugins({}, step());
     // A plugin's Events are dropped once its Lease is released.
@@ -250,6 +264,7 @@ class Manager {
   Signals& signals_;
   const std::string own_namespace_;
   std::atomic<bool> started_ = false;
+  std::atomic<bool> listeners_were_ready_ = false;
   // The CRD installer's thread sets this, and it is read only after that thread has ended.
   std::string crd_error_;
 
@@ -282,6 +297,7 @@ class Manager {
       {config_.name, config_.cluster.install_crds, std::bind_front(&PluginLeases::holds, &plugin_leases_)}};
   std::optional<tracing::SpanExporter> spans_;
   webhook::Router router_{metrics_};
+  listeners::PortSet ports_{metrics_};
   bridge::Services services_{
       .make_client =
           [this](const std::string& plugin) {
@@ -293,6 +309,7 @@ class Manager {
       .crashes = crashes_,
       .history = history_,
       .webhooks = router_,
+      .ports = &ports_,
       .metrics = metrics_,
       .wait_until_leading = std::bind_front(&Leadership::wait_until_leading, &leadership_),
       .leadership_blocker = std::bind_front(&Leadership::blocker_of, &leadership_),

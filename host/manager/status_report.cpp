@@ -119,6 +119,21 @@ Json describe_cache(cache::Informer& informer, const std::set<std::string>& user
   return entry;
 }
 
+void add_listeners(Json& entries, const Instance& instance) {
+  instance.inspect([&](State state) {
+    if (state == State::Stopped) return;
+    for (const davit_listener& listener : instance.handles().listeners) {
+      const listeners::PortStatistics now = listener.port->statistics();
+      entries.push({{"name", listener.name},
+                    {"plugin", instance.name()},
+                    {"port", listener.port->number()},
+                    {"tls", !listener.cert_dir.empty()},
+                    {"connections", now.connections},
+                    {"held", now.held}});
+    }
+  });
+}
+
 }  // namespace
 
 void for_each_controller(
@@ -158,11 +173,8 @@ Json describe_controller(const Instance& instance, const davit_controller& contr
 }
 
 Json describe_running(PluginManager& plugins, Services& services, bool details) {
-  Json status{{"plugins", Json::array()},
-              {"controllers", Json::array()},
-              {"caches", Json::array()},
-              {"crds", Json::array()},
-              {"webhooks", Json::array()}};
+  Json status{{"plugins", Json::array()}, {"controllers", Json::array()}, {"caches", Json::array()},
+              {"crds", Json::array()},    {"webhooks", Json::array()},    {"listeners", Json::array()}};
   std::map<const cache::Informer*, std::set<std::string>> users;
   StuckDeletions deletions;
   plugins.for_each([&](Instance& instance) {
@@ -182,6 +194,7 @@ Json describe_running(PluginManager& plugins, Services& services, bool details) 
     for (const auto& informer : instance.informers()) users[informer.get()].insert(instance.name());
     for (const auto& crd : instance.declarations().crds)
       status.edit("crds").push(describe_crd(instance, crd.name, services, details));
+    add_listeners(status.edit("listeners"), instance);
     for (const webhook::Webhook& hook : instance.declarations().webhooks) {
       status.edit("webhooks")
           .push({{"name", hook.name},

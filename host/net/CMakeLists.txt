@@ -4,6 +4,7 @@ pkg_check_modules(NGHTTP2 REQUIRED IMPORTED_TARGET libnghttp2>=1.47)
 davit_add_layer(net
   USES telemetry
   SOURCES
+    acceptor.cpp
     async_connection.cpp
     client.cpp
     dial.cpp
@@ -34,5 +35,5 @@ target_link_libraries(davit_net PRIVATE Boost::url OpenSSL::SSL PkgConfig::NGHTT
 
 # g++ warns that ThreadSanitizer cannot see Asio's fences. It does see the mutex that orders the same handlers.
 if(DAVIT_SANITIZE MATCHES "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  target_compile_options(davit_net PRIVATE -Wno-tsan)
+  target_compile_options(davit_net PUBLIC -Wno-tsan)
 endif()

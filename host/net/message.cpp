@@ -27,7 +27,7 @@ bool is_control_character(char c) noexcept {
 }  // namespace
 
 bool same_header(std::string_view a, std::string_view b) noexcept {
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, [](char x, char y) { return lower(x) == lower(y); });
 }
 
 std::string_view find_header(const Fields& headers, std::string_view name) noexcept {

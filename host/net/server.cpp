@@ -1,11 +1,10 @@
 #include "net/server.hpp"
 
-#include "net/listener.hpp"
+#include "net/acceptor.hpp"
 #include "net/server_connection.hpp"
 #include "net/server_response.hpp"
 #include "net/tls.hpp"
 #include "net/url.hpp"
-#include "os/file.hpp"
 #include "os/threads.hpp"
 #include "telemetry/log.hpp"
 
@@ -48,10 +47,7 @@ class Server::Impl {
  public:
   Impl(ServerOptions options, Handler handler, Router router)
       : state_{.options = std::move(options), .router = std::move(router)},
-        listener_(std::in_place, state_.options.host, state_.options.port),
-        port_(listener_->port()),
-        acceptor_(state_.io, listener_->descriptor()),
-        pause_(state_.io),
+        acceptor_(state_.io, state_.options.host, state_.options.port, std::bind_front(&Impl::admit, this)),
         handlers_("http", {.threads = state_.options.max_handler_threads, .idle_lifetime = 60s}) {
     if (handler) {
       const auto route =
@@ -59,7 +55,7 @@ class Server::Impl {
       state_.router = [route](const ServerRequest&) { return std::shared_ptr<Route>(route); };
     }
     state_.completions->io = &state_.io;
-    await_connection();
+    acceptor_.start();
     thread_ = std::thread([this] { serve(); });
   }
 
@@ -70,11 +66,10 @@ class Server::Impl {
       const std::scoped_lock lock(state_.completions->mutex);
       state_.completions->io = nullptr;
     }
-    stop_listening();
     while (!state_.connections.empty()) state_.connections.front()->close();
   }
 
-  [[nodiscard]] std::uint16_t port() const noexcept { return port_; }
+  [[nodiscard]] std::uint16_t port() const noexcept { return acceptor_.port(); }
 
   void set_certificate(std::string_view certificates, std::string_view key) {
     auto context = std::make_shared<const TlsServerContext>(certificates, key);
@@ -87,8 +82,7 @@ class Server::Impl {
   void drain(const os::CancelScope& scope) {
     stop_keeping_alive();
     asio::post(state_.io, [this] {
-      while (listener_ && accept_one() == 0) continue;
-      stop_listening();
+      acceptor_.close();
       for (ServerConnection* connection : state_.connections) connection->close_if_it_stays_idle();
     });
     // With no listener, the I/O thread runs out of work and stops when the last connection has closed.
@@ -110,43 +104,10 @@ class Server::Impl {
     stopped_.notify_all();
   }
 
-  void stop_listening() {
-    if (!listener_) return;
-    acceptor_.release();  // The listener owns the descriptor.
-    listener_.reset();
-  }
-
-  void await_connection() {
-    acceptor_.async_wait(asio::posix::descriptor_base::wait_read, [this](error_code) { accept(); });
-  }
-
-  void accept() {
-    if (!listener_) return;
-    const int failure = accept_one();
-    if (failure == EAGAIN) return await_connection();
-    if (failure == 0 || failure == ECONNABORTED) return asio::post(state_.io, [this] { accept(); });
-    // The process has probably run out of descriptors, so retrying at once would be a busy loop.
-    log::warning("cannot accept a connection", {{"error", os::error_text(failure)}});
-    pause_.expires_after(1s);
-    pause_.async_wait([this](error_code) { accept(); });
-  }
-
-  // Accepts one connection. Returns an `errno` value, or 0.
-  int accept_one() {
-    Listener::Accepted accepted = listener_->accept();
-    if (!accepted.socket) return accepted.failure;
-    try {
-      TlsSession tls = new_tls_session();
-      if ((state_.options.tls && !tls) || !make_room()) return 0;
-      TcpSocket socket(state_.io, listener_->is_ipv6() ? asio::ip::tcp::v6() : asio::ip::tcp::v4(),
-                       accepted.socket.get());
-      accepted.socket.release();
-      std::make_shared<ServerConnection>(state_, std::move(socket), std::move(accepted.peer))
-          ->start(std::move(tls));
-      return 0;
-    } catch (const std::exception&) {
-      return ENOMEM;
-    }
+  void admit(TcpSocket socket, std::string peer) {
+    TlsSession tls = new_tls_session();
+    if ((state_.options.tls && !tls) || !make_room()) return;
+    std::make_shared<ServerConnection>(state_, std::move(socket), std::move(peer))->start(std::move(tls));
   }
 
   TlsSession new_tls_session() {
@@ -173,10 +134,7 @@ class Server::Impl {
   }
 
   ServerState state_;
-  std::optional<Listener> listener_;
-  const std::uint16_t port_;
-  asio::posix::basic_stream_descriptor<Executor> acceptor_;
-  Timer pause_;
+  Acceptor acceptor_;
   std::mutex mutex_;
   std::condition_variable_any stopped_;
   std::shared_ptr<const TlsServerContext> tls_;

@@ -20,20 +20,20 @@ constexpr std::size_t small_buffer_bytes = std::size_t{32} << 10U;
 ServerConnection::ServerConnection(ServerState& server, TcpSocket socket, std::string peer)
     : server_(server),
       socket_(std::move(socket)),
-      timer_(server.io),
+      timer_(server.io, *this),
       peer_(std::move(peer)),
       position_(server.connections.insert(server.connections.end(), this)) {}
 
 void ServerConnection::start(TlsSession tls) {
   if (!tls) return await_request();
   tls_.emplace(socket_, tls.release());
-  expire_after(server_.options.header_timeout);
+  timer_.expire_after(server_.options.header_timeout);
   tls_->async_handshake(asio::ssl::stream_base::server, [done = then(&ServerConnection::await_request)](
                                                             error_code failure) { done(failure, 0); });
 }
 
 void ServerConnection::close_if_it_stays_idle() {
-  if (phase_ == Phase::Idle) expire_after(250ms);
+  if (phase_ == Phase::Idle) timer_.expire_after(250ms);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer never fails.
@@ -68,21 +68,26 @@ void ServerConnection::await_request() {
   release_buffer();
   server_.connections.splice(server_.connections.end(), server_.connections, position_);
   phase_ = Phase::Idle;
+  head_bytes_ = 0;
   parser_.emplace();
   parser_->header_limit(static_cast<std::uint32_t>(server_.options.max_header_bytes));
   parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
-  expire_after(server_.options.idle_timeout);
+  timer_.expire_after(server_.options.idle_timeout);
   parse();
 }
 
 void ServerConnection::parse() {
   if (phase_ == Phase::Idle && input_.size() > 0) {
     phase_ = Phase::Head;
-    expire_after(server_.options.header_timeout);
+    timer_.expire_after(server_.options.header_timeout);
   }
   while (input_.size() > 0 && !parser_->is_done()) {
     error_code failure;
-    input_.consume(parser_->put(input_.data(), failure));
+    const std::size_t parsed = parser_->put(input_.data(), failure);
+    input_.consume(parsed);
+    // Beast's own limit starts again with each read, so it does not stop headers that arrive line by line.
+    if (phase_ == Phase::Head) head_bytes_ += parsed;
+    if (head_bytes_ > server_.options.max_header_bytes) return reject(431);
     // Beast puts no limit on a chunk's header or on trailers, so the header limit is applied to them here.
     if (failure == http::error::need_more && input_.size() <= server_.options.max_header_bytes) break;
     if (failure == http::error::body_limit) return reject_body();
@@ -112,7 +117,7 @@ void ServerConnection::route() {
 
   parser_->body_limit(limits_.body_bytes);
   phase_ = Phase::Body;
-  expire_after(server_.options.transfer_timeout);
+  timer_.expire_after(server_.options.transfer_timeout);
   if (parser_->is_done() || !same_header(head[http::field::expect], "100-continue")) return parse();
   write("HTTP/1.1 100 Continue\r\n\r\n", &ServerConnection::parse);
 }
@@ -121,12 +126,12 @@ void ServerConnection::dispatch() {
   keep_alive_ = parser_->get().version() >= 11 && parser_->keep_alive();
   request_->body = std::move(parser_->get().body());
   phase_ = Phase::Answering;
-  expire_after(limits_.time);
+  timer_.expire_after(limits_.time);
 
   // The job holds the request weakly, so that one which times out in the queue is freed and never handled.
   const bool queued =
       route_->pool().post([connection = weak_from_this(), waiting = std::weak_ptr(request_), route = route_,
-                           deadline = deadline_, completions = server_.completions] {
+                           deadline = timer_.deadline(), completions = server_.completions] {
         const std::shared_ptr<const ServerRequest> request = waiting.lock();
         if (!request) return;
         completions->post([connection, request, response = answer_or_fail(*route, *request, deadline)] {
@@ -158,7 +163,7 @@ void ServerConnection::respond(const ServerResponse& response) {
   std::string().swap(parser_->get().body());
   release_buffer();
   if (!reserve_buffer(response.body.size())) return close();
-  expire_after(server_.options.transfer_timeout);
+  timer_.expire_after(server_.options.transfer_timeout);
   write(serialize(response, !request || request->method != "HEAD", keep_alive),
         keep_alive ? &ServerConnection::await_request : &ServerConnection::close_after_draining_input);
 }
@@ -166,7 +171,7 @@ void ServerConnection::respond(const ServerResponse& response) {
 void ServerConnection::close_after_draining_input() {
   error_code ignored;
   std::ignore = socket_.shutdown(TcpSocket::shutdown_send, ignored);
-  expire_after(1s);
+  timer_.expire_after(1s);
   discard();
 }
 
@@ -202,24 +207,9 @@ Completion ServerConnection::then(Step next) {
   };
 }
 
-// A request moves the deadline five times, and setting a timer can take a system call. So the timer is set
-// only if it would otherwise fire too late. One that fires early is set again.
-void ServerConnection::expire_after(os::Duration limit) {
-  deadline_ = os::CancelScope().within(limit).deadline();
-  if (!timer_is_set_ || deadline_ < timer_.expiry()) set_timer();
-}
-
-void ServerConnection::set_timer() {
-  timer_is_set_ = true;
-  timer_.expires_at(deadline_);
-  timer_.async_wait([self = shared_from_this()](error_code failure) {
-    // A timer that is set again just as it fires still reports success.
-    if (failure || !self->socket_.is_open() || self->timer_.expiry() > os::Clock::now()) return;
-    self->timer_is_set_ = false;
-    if (self->deadline_ > os::Clock::now()) return self->set_timer();
-    if (self->phase_ != Phase::Answering) return self->close();
-    self->respond(self->route_->error_response(*self->request_, Route::RequestError::TimedOut));
-  });
+void ServerConnection::on_deadline() {
+  if (phase_ != Phase::Answering) return close();
+  respond(route_->error_response(*request_, Route::RequestError::TimedOut));
 }
 
 }  // namespace davit::net

@@ -1,15 +1,12 @@
 // The server's side of one connection. Only this layer's sources may include this header.
 #pragma once
 
+#include "net/deadline_timer.hpp"
 #include "net/server.hpp"
 #include "net/tls.hpp"
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/posix/basic_stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
@@ -22,17 +19,7 @@
 
 namespace davit::net {
 
-namespace asio = boost::asio;
 namespace http = boost::beast::http;
-using boost::system::error_code;
-
-// Asio's default executor is type-erased, which costs code and compile time for nothing here.
-using Executor = asio::io_context::executor_type;
-using TcpSocket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
-using Timer = asio::basic_waitable_timer<os::Clock, asio::wait_traits<os::Clock>, Executor>;
-// All completion handlers have this one type, so that Asio's TLS templates are instantiated only once for
-// each operation.
-using Completion = std::function<void(error_code, std::size_t)>;
 
 /// Passes results from a route's threads to the I/O thread. Those threads may outlive the server, and their
 /// results are then dropped.
@@ -81,6 +68,8 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
 
   void close() noexcept;
 
+  void on_deadline();
+
  private:
   enum class Phase : std::uint8_t { Idle, Head, Body, Answering, Sending };
   using Step = void (ServerConnection::*)();
@@ -120,17 +109,11 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
 
   Completion then(Step next);
 
-  void expire_after(os::Duration limit);
-
-  void set_timer();
-
   ServerState& server_;
   TcpSocket socket_;
   std::optional<asio::ssl::stream<TcpSocket&>> tls_;
-  /// The end of the current phase. The timer never fires later than this.
-  os::Instant deadline_;
-  Timer timer_;
-  bool timer_is_set_ = false;
+  /// Limits the current phase.
+  DeadlineTimer<ServerConnection> timer_;
   const std::string peer_;
   const std::list<ServerConnection*>::iterator position_;
   Phase phase_ = Phase::Idle;
@@ -138,6 +121,7 @@ class ServerConnection : public std::enable_shared_from_this<ServerConnection> {
   std::optional<http::request_parser<http::string_body>> parser_;
   std::shared_ptr<ServerRequest> request_;
   std::shared_ptr<Route> route_;
+  std::size_t head_bytes_ = 0;
   Route::Limits limits_;
   bool keep_alive_ = false;
   bool has_responded_ = false;

@@ -4,6 +4,7 @@
 
 #include <davit/time.hpp>
 
+#include <prometheus/counter.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/registry.h>
 
@@ -14,6 +15,11 @@
 #include <vector>
 
 namespace davit::telemetry {
+
+/// Sets a counter to a total that is kept elsewhere.
+inline void raise_to(prometheus::Counter& counter, double total) {
+  counter.Increment(total - counter.Value());
+}
 
 /// The series that /metrics serves. Each part of the host keeps its series in its own registry, so that they
 /// disappear when that part is destroyed. This class is thread-safe.

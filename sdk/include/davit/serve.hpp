@@ -36,7 +36,7 @@ enum class Stage : std::uint8_t {
   Released = DAVIT_STAGE_RELEASED,
   /// Forwarding needs a new connection, and `Forward::address_valid_for` has passed. Nothing was sent.
   AddressExpired = DAVIT_STAGE_ADDRESS_EXPIRED,
-  /// The backend refused the connection, or did not accept it within 10 s. Nothing was sent.
+  /// The backend refused the connection, or did not accept it within 5 s. Nothing was sent.
   ConnectFailed = DAVIT_STAGE_CONNECT_FAILED,
   // In the next two stages the backend may have received the request, so the handler must return an `Answer`.
   /// The backend closed the connection, or its response was not HTTP.
