@@ -279,6 +279,77 @@ GROWING(davit_http_ext, 16);
 FIELD(davit_http_ext, struct_size, 0, 4);
 FIELD(davit_http_ext, get_all, 8, 8);
 
+/* listeners.h, which release 1.0 lacks */
+#ifdef DAVIT_EXT_LISTENERS
+VALUE(DAVIT_STAGE_ARRIVED, 0);
+VALUE(DAVIT_STAGE_RELEASED, 1);
+VALUE(DAVIT_STAGE_ADDRESS_EXPIRED, 2);
+VALUE(DAVIT_STAGE_CONNECT_FAILED, 3);
+VALUE(DAVIT_STAGE_BACKEND_FAILED, 4);
+VALUE(DAVIT_STAGE_BACKEND_SILENT, 5);
+GROWING(davit_incoming, 136);
+FIELD(davit_incoming, struct_size, 0, 4);
+FIELD(davit_incoming, stage, 4, 4);
+FIELD(davit_incoming, method, 8, 16);
+FIELD(davit_incoming, target, 24, 16);
+FIELD(davit_incoming, headers, 40, 8);
+FIELD(davit_incoming, header_count, 48, 8);
+FIELD(davit_incoming, body, 56, 16);
+FIELD(davit_incoming, peer, 72, 16);
+FIELD(davit_incoming, tag, 88, 16);
+FIELD(davit_incoming, note, 104, 16);
+FIELD(davit_incoming, age_us, 120, 8);
+FIELD(davit_incoming, is_upgrade, 128, 4);
+FIELD(davit_incoming, failed_connects, 132, 4);
+GROWING(davit_exchange, 64);
+FIELD(davit_exchange, struct_size, 0, 4);
+FIELD(davit_exchange, http_status, 4, 4);
+FIELD(davit_exchange, method, 8, 16);
+FIELD(davit_exchange, tag, 24, 16);
+FIELD(davit_exchange, note, 40, 16);
+FIELD(davit_exchange, duration_us, 56, 8);
+GROWING(davit_listener_spec, 96);
+FIELD(davit_listener_spec, struct_size, 0, 4);
+FIELD(davit_listener_spec, never_blocks, 4, 4);
+FIELD(davit_listener_spec, name, 8, 16);
+FIELD(davit_listener_spec, address, 24, 16);
+FIELD(davit_listener_spec, cert_dir, 40, 16);
+FIELD(davit_listener_spec, max_body_bytes, 56, 8);
+FIELD(davit_listener_spec, max_connections, 64, 4);
+FIELD(davit_listener_spec, max_held, 68, 4);
+FIELD(davit_listener_spec, context, 72, 8);
+FIELD(davit_listener_spec, handle, 80, 8);
+FIELD(davit_listener_spec, ended, 88, 8);
+GROWING(davit_answer, 40);
+FIELD(davit_answer, struct_size, 0, 4);
+FIELD(davit_answer, http_status, 4, 4);
+FIELD(davit_answer, headers, 8, 8);
+FIELD(davit_answer, header_count, 16, 8);
+FIELD(davit_answer, body, 24, 16);
+GROWING(davit_forward, 88);
+FIELD(davit_forward, struct_size, 0, 4);
+FIELD(davit_forward, port, 4, 4);
+FIELD(davit_forward, ip, 8, 16);
+FIELD(davit_forward, identity, 24, 16);
+FIELD(davit_forward, address_valid_ms, 40, 8);
+FIELD(davit_forward, timeout_ms, 48, 8);
+FIELD(davit_forward, remove, 56, 8);
+FIELD(davit_forward, remove_count, 64, 8);
+FIELD(davit_forward, set, 72, 8);
+FIELD(davit_forward, set_count, 80, 8);
+GROWING(davit_listeners_ext, 80);
+FIELD(davit_listeners_ext, struct_size, 0, 4);
+FIELD(davit_listeners_ext, declare, 8, 8);
+FIELD(davit_listeners_ext, answer, 16, 8);
+FIELD(davit_listeners_ext, forward, 24, 8);
+FIELD(davit_listeners_ext, hold, 32, 8);
+FIELD(davit_listeners_ext, set_tag, 40, 8);
+FIELD(davit_listeners_ext, set_note, 48, 8);
+FIELD(davit_listeners_ext, release, 56, 8);
+FIELD(davit_listeners_ext, count_open, 64, 8);
+FIELD(davit_listeners_ext, list_open, 72, 8);
+#endif
+
 /* metrics.h */
 VALUE(DAVIT_METRIC_COUNTER, 0);
 VALUE(DAVIT_METRIC_GAUGE, 1);
@@ -333,9 +404,10 @@ FIELD(davit_object_ext, label, 40, 8);
 
 /* digest.h, redaction.h and scope.h, which release 1.0 lacks */
 #ifdef DAVIT_EXT_DIGEST
-GROWING(davit_digest_ext, 16);
+GROWING(davit_digest_ext, 24);
 FIELD(davit_digest_ext, struct_size, 0, 4);
 FIELD(davit_digest_ext, sha256, 8, 8);
+FIELD(davit_digest_ext, verify_hmac_sha256, 16, 8);
 GROWING(davit_redaction_ext, 16);
 FIELD(davit_redaction_ext, struct_size, 0, 4);
 FIELD(davit_redaction_ext, redact, 8, 8);
