@@ -12,7 +12,7 @@ namespace davit::listeners {
 void PortSet::Entry::retire() {
   if (closes_at) return;
   closes_at = os::Clock::now() + std::chrono::seconds(10);
-  metrics = {};
+  metrics = nullptr;
   port->stop_accepting();
 }
 
@@ -25,7 +25,7 @@ std::shared_ptr<Port> PortSet::open(const std::string& name, const config::Liste
         entry.address.port == address.port && (address.port != 0 || entry.name == name);
     if (has_same_port && entry.address.host == address.host) {
       chosen = &entry;
-    } else if (has_same_port || entry.name == name) {
+    } else if (has_same_port) {
       entry.retire();
     }
   }
@@ -33,8 +33,13 @@ std::shared_ptr<Port> PortSet::open(const std::string& name, const config::Liste
     chosen = &entries_.emplace_back(Entry{.address = address, .port = std::make_shared<Port>(name, address)});
     log::info("listening", {{"listener", name}, {"port", concat(chosen->port->number())}});
   }
-  if (std::exchange(chosen->name, name) != name)
-    chosen->metrics = expose_metrics(*chosen->port, name, metrics_);
+  // A port that had this name stays open in case the reload is rolled back, but two cannot have the same
+  // series.
+  for (Entry& entry : entries_) {
+    if (entry.name == name && &entry != chosen) entry.metrics = nullptr;
+  }
+  if (std::exchange(chosen->name, name) != name || !chosen->metrics)
+    chosen->metrics = std::make_unique<os::Cleanup>(expose_metrics(*chosen->port, name, metrics_));
   return chosen->port;
 }
 

@@ -40,7 +40,7 @@ class PortSet {
     std::string name;
     config::Listen address;
     std::shared_ptr<Port> port;
-    os::Cleanup metrics;
+    std::unique_ptr<os::Cleanup> metrics;
     /// This is set once the port has stopped accepting connections.
     std::optional<os::Instant> closes_at;
   };

@@ -128,10 +128,15 @@ class Manager {
   // A cache that starts later, as in a reload, must not take every replica out of its Services at once.
   bool have_listeners_been_ready() {
     if (listeners_were_ready_) return true;
-    bool ready = true;
-    plugin_manager_.for_each([&](const bridge::Instance& one) { ready = ready && are_listeners_ready(one); });
-    if (ready) listeners_were_ready_ = true;
-    return ready;
+    bool have_synced = true;
+    bool converts = false;
+    plugin_manager_.for_each([&](const bridge::Instance& one) {
+      have_synced = have_synced && are_listeners_ready(one);
+      converts = converts || !one.declarations().conversions.empty();
+    });
+    // A list may need the host's own conversion webhook, which the API server calls only once it is ready.
+    if (have_synced || converts) listeners_were_ready_ = true;
+    return listeners_were_ready_;
   }
 
   Json status(bool details) {

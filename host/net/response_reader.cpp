@@ -28,10 +28,15 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
   /// Parses the headers or, after them, as much of the body as `bytes` holds. Returns the bytes that are left
   /// over.
   std::string_view feed(std::string_view bytes) {
-    eager(is_header_done());
+    const bool is_in_body = is_header_done();
+    eager(is_in_body);
     error_code failure;
-    bytes.remove_prefix(put(boost::asio::buffer(bytes.data(), bytes.size()), failure));
-    if (failure == http::error::header_limit || bytes.size() > 2 * max_head_bytes) {
+    const std::size_t parsed = put(boost::asio::buffer(bytes.data(), bytes.size()), failure);
+    bytes.remove_prefix(parsed);
+    // Beast's own limit starts again with each read, so it does not stop headers that arrive line by line.
+    if (!is_in_body) head_bytes_ += parsed;
+    if (failure == http::error::header_limit || head_bytes_ > max_head_bytes ||
+        bytes.size() > 2 * max_head_bytes) {
       throw head_too_long();
     }
     if (failure && failure != http::error::need_more) {
@@ -63,6 +68,8 @@ class ResponseReader::Parser final : public http::basic_parser<false> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, error_code&) override {}
   void on_finish_impl(error_code&) override {}
+
+  std::size_t head_bytes_ = 0;
 };
 
 Error ResponseReader::head_too_long() {

@@ -40,5 +40,5 @@ davit_add_test(abi_test
   LINK test_basics ${CMAKE_DL_LIBS}
   LABELS integration
   DEPENDS abi_probes abi_1_0_probes ${examples} davit davit_testing_client plugins plugin_stamp plugin_cstamp plugin_owner plugin_isolate
-          plugin_newer plugin_reflector plugin_webapp
+          plugin_newer plugin_receiver plugin_reflector plugin_webapp
 )

@@ -58,6 +58,7 @@ TEST(OlderHost, RunsAPluginThatUsesOnlyWhatItHas) {
 
 TEST(OlderHost, FailsAPluginThatNeedsMoreAndNamesTheExtension) {
   EXPECT_THAT(failure_of_setup("owner"), testing::HasSubstr("needs the extension davit.admission/1"));
+  EXPECT_THAT(failure_of_setup("receiver"), testing::HasSubstr("needs the extension davit.listeners/1"));
 }
 
 int requests_sent = 0;

@@ -1,6 +1,6 @@
 # Any build compiles the harnesses, and tests them on their seeds. scripts/fuzz links them with libFuzzer.
 add_library(fuzz_harnesses OBJECT EXCLUDE_FROM_ALL harnesses.cpp)
-target_link_libraries(fuzz_harnesses PUBLIC davit_webhook davit_cache davit_config grpc_client)
+target_link_libraries(fuzz_harnesses PUBLIC davit_webhook davit_listeners davit_cache davit_config grpc_client)
 target_include_directories(fuzz_harnesses PRIVATE "${PROJECT_SOURCE_DIR}/plugins")
 set(fuzzed fuzz_harnesses nodeagent_plan grpc_client)
 

@@ -5,6 +5,8 @@
 #include "cache/watch_decoder.hpp"
 #include "config/yaml.hpp"
 #include "grpc/exchange.hpp"
+#include "listeners/message_reader.hpp"
+#include "listeners/message_writer.hpp"
 #include "net/http2_session.hpp"
 #include "nodeagent/base/bearer_challenge.hpp"
 #include "nodeagent/config/image_ref.hpp"
@@ -41,6 +43,73 @@ void require(std::string_view property, const std::function<bool()>& holds) {
     throw std::logic_error(concat(property, ": ", error.what()));
   }
   throw std::logic_error(std::string(property));
+}
+
+struct HttpMessage {
+  listeners::Head head;
+  std::string body;
+  std::size_t length = 0;
+};
+
+// Reads the message at the start of `bytes`, as it arrives in pieces of that size.
+HttpMessage read_http(listeners::MessageReader::Kind kind, std::string_view bytes, std::size_t size) {
+  listeners::MessageReader reader(kind);
+  std::optional<listeners::Head> head;
+  HttpMessage message;
+  try {
+    for (std::size_t arrived = 0; arrived < bytes.size() && !reader.is_done();) {
+      arrived = std::min(arrived + size, bytes.size());
+      std::string_view input = bytes.substr(message.length, arrived - message.length);
+      if (!head) head = reader.read_head(input);
+      if (head) reader.read_body(input, [&](std::string_view piece) { message.body += piece; });
+      message.length = arrived - input.size();
+    }
+  } catch (const listeners::Malformed& cause) {
+    throw Error(Code::Invalid, std::string(cause.detail));
+  }
+  if (head) reader.read_end_of_input();
+  if (!reader.is_done()) throw Error(Code::Invalid, "the message is incomplete");
+  message.head = std::move(*head);
+  return message;
+}
+
+// `forward` returns the head that the host would send on for a head that it has read.
+void check_forwarding(listeners::MessageReader::Kind kind, std::string_view input,
+                      const std::function<std::string(listeners::Head, bool chunked)>& forward) {
+  HttpMessage message = read_http(kind, input, input.size());
+  require("where the stream is cut makes no difference", [&] {
+    const HttpMessage again = read_http(kind, input, 3);
+    return again.body == message.body && again.length == message.length;
+  });
+  // The headers that the host adds could take these past the limits.
+  if (input.size() > listeners::max_head_bytes / 4 ||
+      message.head.headers.size() > listeners::max_headers / 2)
+    return;
+  const bool chunked = kind == listeners::MessageReader::Kind::Request
+                           ? message.head.is_chunked
+                           : !message.body.empty() && !message.head.content_length;
+  std::string sent = forward(std::move(message.head), chunked);
+  if (!message.body.empty()) listeners::append_body(sent, message.body, chunked);
+  listeners::append_end_of_body(sent, chunked);
+  require("what is forwarded is exactly one message with the same body", [&] {
+    const HttpMessage received = read_http(kind, sent, sent.size());
+    return received.body == message.body && received.length == sent.size();
+  });
+}
+
+void http_request(std::string_view input) {
+  check_forwarding(listeners::MessageReader::Kind::Request, input, [](listeners::Head head, bool) {
+    return listeners::make_forward({.head = std::move(head)}, {.ip = "192.0.2.1", .port = 80}).head;
+  });
+}
+
+void http_response(std::string_view input) {
+  check_forwarding(listeners::MessageReader::Kind::Response, input,
+                   [](const listeners::Head& head, bool chunked) {
+                     std::string sent;
+                     listeners::append_response_head(sent, head, chunked, true);
+                     return sent;
+                   });
 }
 
 void watch(std::string_view input) {
@@ -266,6 +335,11 @@ std::span<const Harness> harnesses() {
        "\0\0\4\3\0\0\0\0\3\0\0\0\2"
        "\0\0\x08\7\0\0\0\0\0\0\0\0\1\0\0\0\0"
        "\0\0\0\0\1\0\0\0\1"sv},
+      {"http-request", http_request,
+       "POST /a?b HTTP/1.1\r\nHost: h\r\nConnection: upgrade, x\r\nUpgrade: u\r\nX: 1\r\n 2\r\n"
+       "Transfer-Encoding: chunked\r\n\r\n2;e=\"v\"\r\nhi\r\n0\r\nT: t\r\n\r\nGET"},
+      {"http-response", http_response,
+       "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 2\r\n\r\nhiH"},
       {"journal", journal, a_journal},
   });
   return all;

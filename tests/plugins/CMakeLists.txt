@@ -15,6 +15,7 @@ davit_add_test_plugin(keeper keeper_plugin.cpp CRDS keeper_crd.yaml)
 davit_add_test_plugin(gadget gadget_plugin.cpp)
 davit_add_test_plugin(planned planned_plugin.cpp)
 davit_add_test_plugin(scripted scripted_plugin.cpp)
+davit_add_test_plugin(serving serving_plugin.cpp)
 
 foreach(fault IN ITEMS next_major next_minor no_create bad_schema)
   davit_add_test_plugin(${fault} broken.c)

@@ -9,10 +9,10 @@ add_library(host_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
 target_link_libraries(host_fixture PUBLIC test_cluster)
 
 davit_add_test(host_test
-  SOURCES caches_test.cpp leadership_test.cpp life_cycle_test.cpp plugins_test.cpp webhooks_test.cpp
+  SOURCES caches_test.cpp leadership_test.cpp life_cycle_test.cpp listeners_test.cpp plugins_test.cpp webhooks_test.cpp
   LINK host_fixture davit_events davit_leaderelection
   LABELS integration
-  DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp plugin_owner plugin_isolate test_plugins
+  DEPENDS davit plugin_sandbox plugin_stamp plugin_cstamp plugin_owner plugin_isolate plugin_receiver test_plugins
 )
 
 davit_add_test(safety_test

@@ -163,6 +163,11 @@ TEST(HttpClient, RefusesAnAnswerPastItsLimits) {
   const std::string endless(1 << 20, 'x');
   EXPECT_THAT([&] { ask(ScriptedServer(raw("HTTP/1.1 200 OK\r\nX: " + endless))); },
               fails(Code::Failed, "headers are longer"));
+  // Each read ends one byte into a line, after which Beast starts counting again.
+  std::string many_lines = "HTTP/1.1 200 0123456789abcdef\r\n";
+  while (many_lines.size() < 300'000) many_lines += "X: 0123456789abcdef0123456789a\r\n";
+  EXPECT_THAT([&] { ask(ScriptedServer(raw(many_lines + "\r\n"))); },
+              fails(Code::Failed, "headers are longer"));
   // Newer versions of Beast have their own, lower limit on a chunk's extensions.
   EXPECT_THAT(
       [&] { ask(ScriptedServer(raw(chunked + "1;" + endless))); },

@@ -111,9 +111,9 @@ TEST(HttpServer, RefusesWhatIsMalformedOrTooLong) {
   EXPECT_EQ(get(server, "/still").body, "/still");
 }
 
-TEST(HttpServer, LimitsHeadersThatArriveInWholeLines) {
-  // Each line has 32 bytes, so that each of the server's reads ends at the end of one.
-  std::string request = "GET /0123456789abcdef HTTP/1.0\r\n";
+TEST(HttpServer, LimitsHeadersThatArriveOverManyReads) {
+  // Each of the server's reads ends one byte into a line, after which Beast starts counting again.
+  std::string request = "GET /0123456789abcde HTTP/1.0\r\n";
   while (request.size() < 200'000) request += "X: 0123456789abcdef0123456789a\r\n";
   EXPECT_THAT(talk(Server(loopback, echo), request + "\r\n"), StartsWith("HTTP/1.1 431"));
 }
