@@ -3,7 +3,6 @@ required: [auth]
 properties:
   listen:
     type: string
-    format: listen
     default: ":8888"
     description: The address on which the router accepts requests.
   certDir:
