@@ -26,6 +26,6 @@ COPY --from=build /image /
 LABEL org.opencontainers.image.title=davit org.opencontainers.image.licenses=Apache-2.0
 ENV PATH=/usr/bin
 USER 65532:65532
-EXPOSE 8080 9443
+EXPOSE 8080 8888 9443
 ENTRYPOINT ["davit"]
 CMD ["run", "--config", "/etc/davit/config.yaml"]

@@ -8,17 +8,22 @@ imagePullSecrets: []
 # As in davit's config: `enabled`, `config`, `rights` and `lease`. Also:
 #   group:          runs it in the Deployment RELEASE-GROUP, with its own ServiceAccount
 #   previousGroup:  the group that it is moving from, or "" for none. Needed only where Helm cannot see the cluster
+#   secret:         a Secret with its secret settings, which is mounted at /etc/davit-secrets/NAME
+#   certSecret:     a Secret with tls.crt and tls.key for its listeners, which is mounted at /etc/davit-certs/NAME
 # For a plugin that is not in davit's image, also:
 #   image:     an image that holds it, built FROM davit's
 #   command:   for any other image, a command that copies NAME.so into /plugins
 #   webhooks:  true if it has any
-#   declares:  its RBAC rules and CRDs
-#   secret:    a Secret with its secret settings, which is mounted at /etc/davit-secrets/NAME
+#   declares:  its RBAC rules, CRDs and listeners
 # `davit manifests --only values` prints these for such a plugin.
 plugins:
   sandbox:
     enabled: true
     config: {}
+  # It needs `config.auth`, and runs in the group `router` unless you name another. `admissionPolicy: false` leaves
+  # out the ValidatingAdmissionPolicy that limits what it may change in a Sandbox.
+  router:
+    enabled: false
   pvcscaling:
     enabled: false
   sidecar:
@@ -89,7 +94,7 @@ serviceMonitor:
 
 networkPolicy:
   enabled: false
-  ingress: [] # If empty, the two ports are open to any source, and no other port is.
+  ingress: [] # If empty, the ports of the host and its listeners are open to any source, and no other port is.
   egress: [] # If empty, egress is not restricted.
 
 serviceAccount:
@@ -106,7 +111,7 @@ extraEnvFrom: []
 extraVolumes: []
 extraVolumeMounts: []
 
-# For clusters whose API server cannot reach Pod addresses. Both ports must then be free on the nodes.
+# For clusters whose API server cannot reach Pod addresses. Their ports must then be free on the nodes.
 hostNetwork: false
 # If empty, the replicas prefer different nodes. A constraint without a labelSelector selects this release's Pods.
 topologySpreadConstraints: []

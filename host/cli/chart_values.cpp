@@ -26,14 +26,20 @@ Json as_list(const std::map<std::string, Json>& rules, std::string_view label) {
   return list;
 }
 
+// A Service can reach only a listener that has a fixed port, and that accepts connections from outside its
+// Pod.
+bool can_have_service(const config::Listen& address) {
+  const bool is_loopback =
+      address.host == "localhost" || address.host == "::1" || address.host.starts_with("127.");
+  return address.port != 0 && !is_loopback;
+}
+
 // Every member is printed, and none is a mapping. Otherwise `helm upgrade --reuse-values` would keep what an
 // earlier version of the plugin declared.
 Json declared_values(const bridge::Declarations& plugin) {
-  Json values{{"rules", Json::array()},
-              {"clusterRules", Json::array()},
-              {"crds", Json::array()},
-              {"conversions", Json::array()},
-              {"namespaceMetrics", plugin.keeps_series_by_namespace()}};
+  Json values{{"rules", Json::array()},     {"clusterRules", Json::array()},
+              {"crds", Json::array()},      {"conversions", Json::array()},
+              {"listeners", Json::array()}, {"namespaceMetrics", plugin.keeps_series_by_namespace()}};
   std::map<std::string, Json> by_namespace;
   std::map<std::string, Json> by_role;
   for (const auto& [target, verbs] : plugin.rbac.declared()) {
@@ -47,6 +53,10 @@ Json declared_values(const bridge::Declarations& plugin) {
   }
   for (const auto& crd : plugin.crds) values.edit("crds").push(protected_from_pruning(Json::parse(crd.json)));
   for (const auto& conversion : plugin.conversions) values.edit("conversions").push(conversion.crd);
+  for (const auto& listener : plugin.listeners) {
+    if (can_have_service(listener.address))
+      values.edit("listeners").push({{"name", listener.name}, {"port", listener.address.port}});
+  }
   return values.set("namespaceRules", as_list(by_namespace, "namespace"))
       .set("optionalRoles", as_list(by_role, "name"));
 }

@@ -61,6 +61,13 @@ std::string describe_declarations(const bridge::Declarations& declared) {
                         describe_rules(hook.settings["rules"]), hook.path});
   }
   for (const auto& conversion : declared.conversions) webhooks.push_back({conversion.crd, "converts"});
+  Table listeners;
+  for (const auto& [name, address, cert_dir] : declared.listeners) {
+    const bool is_ipv6 = address.host.find(':') != std::string::npos;
+    listeners.push_back({name,
+                         concat(is_ipv6 ? concat("[", address.host, "]") : address.host, ":", address.port),
+                         cert_dir.empty() ? "HTTP" : "HTTPS"});
+  }
   Table rbac;
   for (const auto& [target, verbs] : declared.rbac.declared()) {
     rbac.push_back({target.group.empty() ? "core" : target.group, target.resource, join(verbs, ", "),
@@ -75,7 +82,7 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   for (const auto& metric : declared.metrics) metrics.push_back({metric.name});
 
   return concat(section("Controllers", controllers), section("Watches", watches),
-                section("Webhooks", webhooks), section("RBAC rules", rbac),
+                section("Webhooks", webhooks), section("Listeners", listeners), section("RBAC rules", rbac),
                 section("RBAC rules from the config", configured), section("CRDs", crds),
                 section("Metrics", metrics));
 }

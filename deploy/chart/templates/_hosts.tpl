@@ -11,6 +11,7 @@ The result is computed once, so that all templates see the cluster in the same s
 */}}
 {{- define "davit.findHosts" -}}
 {{- if not (hasKey . "Hosts") -}}
+  {{- include "davit.completeRouterValues" . -}}
   {{- $live := include "davit.liveHosts" . | fromJson -}}
   {{- $plugins := dict "" dict -}}
   {{- range $name, $plugin := .Values.plugins -}}
@@ -93,6 +94,8 @@ groups that still run that plugin, with "" for the main host.
   {{- end -}}
   {{- if $runs }}{{ $groups = append $groups $group }}{{ end -}}
 {{- end -}}
+{{- /* The router has no webhooks and runs on every replica, so it has nothing to hand over. */ -}}
+{{- if and (eq $name "router") (not $plugin.image) }}{{ $groups = list }}{{ end -}}
 {{- without (uniq $groups) ($plugin.group | default "") | toJson -}}
 {{- end }}
 

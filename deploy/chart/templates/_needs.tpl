@@ -43,6 +43,8 @@ from the `declares` of plugins from other images.
     {{- if dig "config" "v1alpha1" false $plugin }}{{ $file = print $file "-v1alpha1" }}{{ end -}}
     {{- if and (eq $name "sidecar") (dig "config" "atomix" true $plugin) }}{{ $file = print $file "-atomix" }}{{ end -}}
     {{- if dig "config" "crdNamespaces" list $plugin }}{{ $file = print $file "-definitions" }}{{ end -}}
+    {{- $auth := dig "config" "auth" "" $plugin -}}
+    {{- if has $auth (list "tokenReview" "rbac") }}{{ $file = print $file "-" (kebabcase $auth) }}{{ end -}}
     {{- if not ($.Files.Get (print "manifests/" $file ".yaml")) -}}
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
     {{- end -}}

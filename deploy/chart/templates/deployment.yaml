@@ -4,7 +4,9 @@
 {{- $imported := include "davit.importedPlugins" . | fromJson }}
 {{- $ports := include "davit.ports" . | fromJson }}
 {{- if eq (int $ports.admin) (int $ports.webhooks) }}{{ fail "admin.port and admission.port must differ" }}{{ end }}
-{{- if and (gt (int .Values.replicas) 1) (not (dig "enabled" true .Values.leaderElection)) }}
+{{- $plugins := include "davit.plugins" . | fromJson }}
+{{- $allowsReplicas := or (dig "enabled" true .Values.leaderElection) (and (include "davit.hasRouter" .) (eq (len $plugins) 1)) }}
+{{- if and (gt (int .Values.replicas) 1) (not $allowsReplicas) }}
   {{- fail "several replicas would reconcile at once: enable leaderElection, or set replicas to 1" }}
 {{- end }}
 {{- /* The host reloads the rest. A CRD is unusable until its conversion is served, which should not wait for the kubelet. */}}
@@ -26,7 +28,7 @@ spec:
   selector:
     matchLabels: {{- include "davit.selector" . | nindent 6 }}
   strategy:
-    {{- if dig "enabled" true .Values.leaderElection }}
+    {{- if $allowsReplicas }}
     type: RollingUpdate
     {{- if .Values.hostNetwork }}
     # A node's ports fit only one Pod, so an extra Pod might find no node to run on.
@@ -75,6 +77,9 @@ spec:
           ports:
             - {name: admin, containerPort: {{ int $ports.admin }}}
             - {name: webhooks, containerPort: {{ int $ports.webhooks }}}
+            {{- range include "davit.listeners" . | fromJsonArray }}
+            - {name: {{ .name | quote }}, containerPort: {{ int .port }}}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: admin}
             timeoutSeconds: 5
@@ -91,9 +96,12 @@ spec:
             {{- if .Values.admission.certSecret }}
             - {name: tls, mountPath: /etc/davit-tls, readOnly: true}
             {{- end }}
-            {{- range $key, $plugin := $imported }}
+            {{- range $key, $plugin := $plugins }}
             {{- if $plugin.secret }}
             - {name: secret-{{ $key }}, mountPath: /etc/davit-secrets/{{ $key }}, readOnly: true}
+            {{- end }}
+            {{- if $plugin.certSecret }}
+            - {name: cert-{{ $key }}, mountPath: /etc/davit-certs/{{ $key }}, readOnly: true}
             {{- end }}
             {{- end }}
             {{- range .Values.extraVolumeMounts }}
@@ -112,9 +120,13 @@ spec:
         - name: tls
           secret: {secretName: {{ quote . }}}
         {{- end }}
-        {{- range $key, $plugin := $imported }}
+        {{- range $key, $plugin := $plugins }}
         {{- with $plugin.secret }}
         - name: secret-{{ $key }}
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- with $plugin.certSecret }}
+        - name: cert-{{ $key }}
           secret: {secretName: {{ quote . }}}
         {{- end }}
         {{- end }}

@@ -1,5 +1,5 @@
 davit_add_test(chart_test
-  SOURCES chart_test.cpp retirement_test.cpp values_test.cpp
+  SOURCES chart_test.cpp listeners_test.cpp retirement_test.cpp values_test.cpp
   LINK test_cluster
   LABELS integration
   DEPENDS davit plugins plugin_newer plugin_owner plugin_stamp

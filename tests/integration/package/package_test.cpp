@@ -67,7 +67,7 @@ TEST_F(Package, FromTheDebANewPluginBuildsPassesItsTestsAndGrowsAsInTheTutorial)
   EXPECT_THAT(as_author("readelf --sections $prefix/lib/davit/plugins/sandbox.so"), HasSubstr(".symtab"));
   EXPECT_THAT(as_author("davit plugins"),
               AllOf(HasSubstr("nodeagent"), HasSubstr("operator"), HasSubstr("pvcscaling"),
-                    HasSubstr("sandbox"), HasSubstr("sidecar")));
+                    HasSubstr("router"), HasSubstr("sandbox"), HasSubstr("sidecar")));
   EXPECT_THAT(as_author("davit new greeter; cd greeter; cmake -B build; cmake --build build; davit check"),
               HasSubstr("config.yaml is valid. Plugins: greeter"));
   EXPECT_THAT(plan_of_example("greeter"), HasSubstr("# create ConfigMap"));
