@@ -12,6 +12,7 @@ plugins: # Listing a plugin enables it. `davit plugins NAME` shows its settings.
   sandbox:
     config:
       clusterDomain: cluster.local
+      extensions: true # Templates, warm pools and claims.
   # Its policies are PodDiskInspectors. Give each a limit such as `pvcScaling: {hardMaxSize: 1Ti}`, because a
   # Pod's annotations can lift `maxSize`, and a PVC cannot shrink.
   pvcscaling: # It has a webhook, so outside a cluster also set `admission.url`.

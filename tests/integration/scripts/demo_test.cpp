@@ -76,8 +76,9 @@ TEST_F(Demo, OnANodeThePrintedCommandsReachTheSandbox) {
   EXPECT_THAT(out, testing::ContainsRegex("kubectl exec hello -- ps\n.*sleep 86400"));
   EXPECT_THAT(out, testing::ContainsRegex("df -h /data\n.*tmpfs +128.0M"));
   EXPECT_THAT(out, testing::ContainsRegex("--container log-tail\n.*the report is written"));
+  EXPECT_THAT(out, testing::ContainsRegex("SandboxSuspended.*/notes\nwritten-before-the-suspension\n"));
   EXPECT_THAT(out, HasSubstr("goodbye"));
-  for (const char* plugin : {"sandbox", "pvcscaling", "sidecar", "nodeagent", "operator"}) {
+  for (const char* plugin : {"sandbox", "router", "pvcscaling", "sidecar", "nodeagent", "operator"}) {
     EXPECT_THAT(out, testing::ContainsRegex(concat("\n", plugin, " +[0-9.]+ +running")));
   }
   ASSERT_THAT(out, testing::Not(HasSubstr("simulated")));
