@@ -11,6 +11,7 @@
 #include "nodeagent/base/bearer_challenge.hpp"
 #include "nodeagent/config/image_ref.hpp"
 #include "nodeagent/plan/journal.hpp"
+#include "router_harnesses.hpp"
 #include "telemetry/log.hpp"
 #include "webhook/conversion.hpp"
 #include "webhook/review.hpp"
@@ -310,6 +311,8 @@ std::span<const Harness> harnesses() {
        "'socks5://u:p@127.0.0.1:1', tls-server-name: s}}]\n"
        "users: [{name: u, user: {as: x, as-groups: [g], exec: {apiVersion: client.authentication.k8s.io/v1,\n"
        "  command: c, args: [a], env: [{name: A, value: b}], interactiveMode: Never}}}]\n"},
+      {"router-headers", router_headers, "box\nteam\n8080\n2001:db8::1\nuid\nBearer a.b"},
+      {"router-token", router_token, R"({"ns":"team","name":"box","exp":2000000000})"},
       {"quantity", quantity, "-12.5Gi"},
       {"selector", selector, "a.b/c=1,d in (e,f),!g,h!=i,j notin (k),l>2,m"},
       {"image-reference", image_reference,
