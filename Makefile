@@ -4,8 +4,8 @@
 # make sanitize the unit tests under ASan and UBSan, the threaded tests under TSan, and UPGRADES (20)
 #               reloads of a host under each
 # make bench    davit against a peer (bench-peer), against release 1.0 or another BASELINE (bench-baseline),
-#               and on a far, slow or crowded cluster (bench-conditions); and the time to build a plugin
-#               (bench-sdk); see docs/performance.md
+#               and on a far, slow or crowded cluster (bench-conditions); the router against nginx
+#               (bench-router); and the time to build a plugin (bench-sdk); see docs/performance.md
 # make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
 #               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
@@ -19,7 +19,7 @@
 # Each target first installs what it needs and the machine lacks.
 
 .PHONY: all configure demo test sanitize bench chaos sweep injection package lint format clean
-.PHONY: bench-peer bench-baseline bench-conditions bench-sdk
+.PHONY: bench-peer bench-baseline bench-conditions bench-router bench-sdk
 .PHONY: platforms test-debian12 test-debian13 test-cgroup2 test-newest test-arm64 test-release
 .NOTPARALLEL:
 
@@ -59,7 +59,7 @@ sanitize: packages-build-test-cluster configure
 	DAVIT_BUILD=$(CURDIR)/build-tsan $(RELOAD_TEST)
 
 BASELINE ?= 9ad4302
-bench: bench-peer bench-baseline bench-conditions bench-sdk
+bench: bench-peer bench-baseline bench-conditions bench-router bench-sdk
 
 bench-peer: packages-build-cluster all
 	@scripts/kubernetes-programs >/dev/null
@@ -70,6 +70,12 @@ bench-baseline bench-conditions: bench-%: packages-build-cluster all
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target $*_bench
 	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory build/bench/$*_bench
+
+bench-router: packages-build-cluster-bench all
+	@scripts/kubernetes-programs >/dev/null
+	@scripts/unpacked nginx nginx -v
+	cmake --build build --target router_bench
+	build/bench/router_bench
 
 bench-sdk: packages-build-test all
 	cmake --build build --target sdk_bench

@@ -8,8 +8,6 @@
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
-#include <sched.h>
-
 #include <atomic>
 #include <future>
 #include <optional>
@@ -30,17 +28,6 @@ plugins:
           volumes: [{name: logs, emptyDir: {}}]
           env: [{name: LOGS, value: /logs}]
           volumeMounts: [{name: logs, mountPath: /logs}])";
-
-// Pins the calling thread to one core until the result is destroyed. The threads and processes that it starts
-// meanwhile stay on that core.
-os::Cleanup pin_to_core(std::size_t core) {
-  cpu_set_t before{};
-  cpu_set_t one{};
-  CPU_SET(core, &one);
-  if (::sched_getaffinity(0, sizeof before, &before) != 0 || ::sched_setaffinity(0, sizeof one, &one) != 0)
-    throw Error(Code::Failed, concat("cannot run on core ", core));
-  return os::Cleanup([before] { ::sched_setaffinity(0, sizeof before, &before); });
-}
 
 // Returns a Pod whose size is mostly structure, which costs more to parse than long strings.
 Json large_pod(ControlPlane& cluster) {

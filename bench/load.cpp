@@ -5,6 +5,8 @@
 #include <davit/testing/checks.hpp>
 #include <davit/text.hpp>
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <ctime>
@@ -52,6 +54,15 @@ void settle(const Process& process) {
     return cpu_seconds(process) - before < 0.01;
   };
   must(eventually(is_quiet, true, 10min));
+}
+
+os::Cleanup pin_to_core(std::size_t core) {
+  cpu_set_t before{};
+  cpu_set_t one{};
+  CPU_SET(core, &one);
+  if (::sched_getaffinity(0, sizeof before, &before) != 0 || ::sched_setaffinity(0, sizeof one, &one) != 0)
+    throw Error(Code::Failed, concat("cannot run on core ", core));
+  return os::Cleanup([before] { ::sched_setaffinity(0, sizeof before, &before); });
 }
 
 Json pod_spec() {

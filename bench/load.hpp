@@ -3,6 +3,7 @@
 
 #include "api/discovery.hpp"
 #include "cache/informer_factory.hpp"
+#include "os/cleanup.hpp"
 #include "os/threads.hpp"
 #include "support/admin_client.hpp"
 
@@ -34,6 +35,10 @@ double cpu_seconds(const Process& process);
 double mebibytes(const Process& process, std::string_view field);
 /// Waits until the process has used less than 1% of a core for a second.
 void settle(const Process& process);
+
+/// Pins the calling thread to one core until the result is destroyed. The threads and processes that it
+/// starts meanwhile stay on that core.
+os::Cleanup pin_to_core(std::size_t core);
 
 /// Returns the spec of a Pod with one ordinary container.
 Json pod_spec();
