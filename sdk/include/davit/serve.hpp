@@ -155,7 +155,8 @@ struct ListenerOptions {
   std::uint32_t max_connections = 20'000;
   /// A request that would exceed this number of held ones gets a 503.
   std::uint32_t max_held = 10'000;
-  /// This is told once of the end of each request that the handler has seen. It may not block.
+  /// This is told once of the end of each request that the handler has seen, unless it ends between two
+  /// instances of the plugin. It may not block.
   std::function<void(Context&, const EndedRequest&)> on_end;
 };
 

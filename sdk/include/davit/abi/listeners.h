@@ -87,8 +87,8 @@ typedef struct davit_listener_spec {
    * 10 s, until the cache has synced. A call may block for 30 s.
    * [one of the listener's 16 threads, or its I/O thread] [concurrent, but never for the same request] */
   davit_code (*handle)(void* context, davit_call* call, const davit_incoming* request);
-  /* Is told once of the end of each request that `handle` has seen. It may not block. A failure is logged.
-   * [optional] [the listener's I/O thread] */
+  /* Is told once of the end of each request that `handle` has seen, unless it ends between two instances. It
+   * may not block. A failure is logged. [optional] [the listener's I/O thread] */
   davit_code (*ended)(void* context, davit_call* call, const davit_exchange* exchange);
 } davit_listener_spec;
 
