@@ -13,10 +13,12 @@ namespace {
 
 using davit::IncomingRequest;
 
-// A request has the tag of its Sandbox once it has been admitted. It has one of these notes once it has
-// waited for a Pod, and the first of them while it belongs to a wake that has not ended.
+// A request has the tag of its Sandbox once it has been admitted, and one of these notes once it has waited
+// for a Pod. With the first it belongs to a wake that has not ended. With the second it needs a turn from the
+// `Pacer` before it connects, and with the third it has reserved one.
 constexpr std::string_view waking_note = "waking";
 constexpr std::string_view waited_note = "waited";
+constexpr std::string_view paced_note = "paced";
 
 constexpr std::chrono::seconds review_timeout(10);
 // A request that waits for a confirmation or a write is decided again this often, so that it notices when the
@@ -145,11 +147,14 @@ davit::Decision Router::dispatch(davit::Context& ctx, IncomingRequest& request, 
   davit::Hold hold{.timeout = outage_recheck};
   switch (is_admitted ? next_step(known, progress) : step_if_not_admitted(known, progress)) {
     case Step::Forward:
-      return forward(ctx, request, target, known, progress.now);
+      hold.timeout = time_until_turn(ctx, request, progress.now);
+      if (hold.timeout.count() == 0) return forward(ctx, request, target, known, progress.now);
+      break;
     case Step::Refuse:
       return refuse(ctx, request, target);
     case Step::RetryConnect:
       hold.timeout = retry_delay(progress).value();
+      if (progress.has_waited_for_pod) request.set_note(waited_note);
       break;
     case Step::WaitForPod:
       hold = wait_for_pod(ctx, request, target, *known.route, progress.now);
@@ -173,12 +178,17 @@ davit::Decision Router::dispatch(davit::Context& ctx, IncomingRequest& request, 
   return hold;
 }
 
-davit::Forward Router::forward(davit::Context& ctx, IncomingRequest& request, const Target& target,
+std::chrono::milliseconds Router::time_until_turn(const davit::Context& ctx, IncomingRequest& request,
+                                                  Instant now) {
+  if (request.note().empty() || request.note() == paced_note) return {};
+  if (request.note() == waking_note) wake_metrics_.succeed(ctx, request.tag());
+  const std::chrono::milliseconds delay = pacer_.reserve_turn(request.tag(), now);
+  request.set_note(paced_note);
+  return delay;
+}
+
+davit::Forward Router::forward(davit::Context& ctx, const IncomingRequest& request, const Target& target,
                                const Resolution& known, Instant now) {
-  if (request.note() == waking_note) {
-    wake_metrics_.succeed(ctx, request.tag());
-    request.set_note(waited_note);
-  }
   // The first confirmation that succeeds ends the outage.
   if (!known.can_confirm)
     routes_.confirm(ctx, target.sandbox, now - shared_confirmation_age, Urgency::Background);
@@ -197,11 +207,10 @@ davit::Forward Router::forward(davit::Context& ctx, IncomingRequest& request, co
 
 davit::Hold Router::wait_for_pod(davit::Context& ctx, IncomingRequest& request, const Target& target,
                                  const Route& route, Instant now) {
-  if (route.availability == Availability::Asleep && request.note() != waking_note) {
-    wake_metrics_.join(tag_of(target.sandbox));
-    request.set_note(waking_note);
-  } else if (request.note().empty()) {
-    request.set_note(waited_note);
+  if (request.note() != waking_note) {
+    const bool is_asleep = route.availability == Availability::Asleep;
+    if (is_asleep) wake_metrics_.join(tag_of(target.sandbox));
+    request.set_note(is_asleep ? waking_note : waited_note);
   }
   routes_.confirm(ctx, target.sandbox, now - pod_recheck, Urgency::Background);
 

@@ -3,6 +3,7 @@
 #include "sandbox/router/activity_recorder.hpp"
 #include "sandbox/router/authorizer.hpp"
 #include "sandbox/router/metrics.hpp"
+#include "sandbox/router/pacer.hpp"
 #include "sandbox/router/periodic_tasks.hpp"
 #include "sandbox/router/route_table.hpp"
 #include "sandbox/router/settings.hpp"
@@ -40,7 +41,9 @@ class Router {
   davit::Decision dispatch(davit::Context& ctx, davit::IncomingRequest& request, const Target& target);
 
   // These carry out a `Step`.
-  davit::Forward forward(davit::Context& ctx, davit::IncomingRequest& request, const Target& target,
+  std::chrono::milliseconds time_until_turn(const davit::Context& ctx, davit::IncomingRequest& request,
+                                            Instant now);
+  davit::Forward forward(davit::Context& ctx, const davit::IncomingRequest& request, const Target& target,
                          const Resolution& known, Instant now);
   davit::Hold wait_for_pod(davit::Context& ctx, davit::IncomingRequest& request, const Target& target,
                            const Route& route, Instant now);
@@ -56,6 +59,7 @@ class Router {
   std::unique_ptr<Authorizer> authorizer_;
   RequestMetrics request_metrics_;
   WakeMetrics wake_metrics_;
+  Pacer pacer_;
 };
 
 }  // namespace sandbox::router

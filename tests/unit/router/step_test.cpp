@@ -1,5 +1,7 @@
 #include "sandbox/router/step.hpp"
 
+#include "sandbox/router/pacer.hpp"
+
 #include <davit/testing/checks.hpp>
 
 namespace sandbox::router {
@@ -69,6 +71,15 @@ TEST(Step, AFailedConnectIsRetriedThreeTimes) {
 TEST(Step, APodThatHasJustStartedIsRetriedQuicklyAndWithoutLimit) {
   EXPECT_EQ(retry_delay({.failed_connects = 1, .has_waited_for_pod = true}), 5ms);
   EXPECT_EQ(retry_delay({.failed_connects = 100'000, .has_waited_for_pod = true}), 150ms);
+}
+
+TEST(Pacer, SpacesOutTheRequestsOfEachSandbox) {
+  Pacer pacer;
+  EXPECT_EQ(pacer.reserve_turn("a", start), 0ms);
+  EXPECT_EQ(pacer.reserve_turn("a", start), 5ms);
+  EXPECT_EQ(pacer.reserve_turn("a", start + 1ms), 9ms);
+  EXPECT_EQ(pacer.reserve_turn("b", start), 0ms);
+  EXPECT_EQ(pacer.reserve_turn("a", start + 1s), 0ms);
 }
 
 }  // namespace
