@@ -4,9 +4,9 @@ davit_add_test(frames_test SOURCES operator_test.cpp LINK operator_fixture LABEL
 davit_add_test(kubectl_test SOURCES kubectl_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugins plugin_stamp)
 davit_add_test(node_config_test SOURCES nodeagent_test.cpp LINK nodeagent_fixture LABELS e2e DEPENDS davit plugin_nodeagent)
 davit_add_test(outside_test SOURCES outside_test.cpp LINK test_cluster LABELS e2e DEPENDS davit plugin_sandbox)
-davit_add_test(router_node_test SOURCES router_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugins)
 davit_add_test(switching_test LONG SOURCES switching_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugins)
-davit_add_test(volumes_test SOURCES volumes_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugin_pvcscaling)
+# These two share a node. volumes_test.cpp is last, because it leaves webhooks for Pods behind.
+davit_add_test(volumes_test SOURCES router_test.cpp volumes_test.cpp LINK test_cluster LABELS e2e DEPENDS davit manager plugin_pvcscaling plugin_router plugin_sandbox)
 if(TARGET fake-atomix)
   davit_add_test(sidecars_test SOURCES sidecars_test.cpp LINK test_cluster LABELS e2e DEPENDS davit plugin_sidecar fake-atomix)
 else()

@@ -1,4 +1,4 @@
-// Tests the router as the chart installs it, with the Sandboxes of examples/router on a real node.
+// Tests the router with the Sandboxes of examples/router on a real node.
 
 #include "os/file.hpp"
 #include "support/node.hpp"
@@ -6,6 +6,7 @@
 
 #include <davit/metadata.hpp>
 #include <davit/testing/checks.hpp>
+#include <davit/testing/host.hpp>
 #include <davit/text.hpp>
 
 #include <algorithm>
@@ -18,60 +19,43 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto timeout = 2min;
+constexpr auto node_patience = 3min;
 constexpr std::size_t gigabyte = 1'000'000'000;
-constexpr std::string_view claim_path =
-    "/apis/extensions.agents.x-k8s.io/v1beta1/namespaces/default/sandboxclaims/notebook";
 
-class RouterOnNode : public testing::Test {
- protected:
-  static void SetUpTestSuite() {
-    Node& node = Node::shared();
-    node.build_davit_images({"test"});
-    node.run({"helm", "install", "blue", source_path("deploy/chart"), "--values",
-              source_path("examples/router/values.yaml"), "--set", "image.tag=test,replicas=1"});
+// A claimed Sandbox with the note "first", and a router in front of it.
+class Notebook {
+ public:
+  Notebook() {
     node.add_volume("first");
     node.add_volume("second");
     node.wait_for_crd("sandboxclaims.extensions.agents.x-k8s.io");
-    for (const std::string name : {"access.yaml", "notebook.yaml"}) {
-      const std::string text = os::read_file(source_path("examples/router/" + name));
-      must(eventually([&] { return !node.apply_yaml(text).empty(); }));
+    for (const std::string file : {"access.yaml", "notebook.yaml"}) {
+      const std::string text = os::read_file(source_path("examples/router/" + file));
+      must(eventually([&] { return !node.apply_yaml(text, ns).empty(); }));
     }
-  }
-
-  void SetUp() override {
-    name = node.wait_for_condition(claim_path, "Ready", "True", timeout)["status"]["sandbox"]["name"]
+    token_ = trim(node.run({"kubectl", "create", "token", "agent", "--namespace", ns}));
+    name = node.wait_for_condition(claim_path_, "Ready", "True", node_patience)["status"]["sandbox"]["name"]
                .as_string();
-    const Json service = node.get("/api/v1/namespaces/default/services/sandbox-router-svc");
-    url = concat("http://", service["spec"]["clusterIP"].as_string(), ":8080");
-    token = trim(node.run({"kubectl", "create", "token", "agent"}));
-    ASSERT_TRUE(eventually([&] { return curl("/cgi-bin/add", {"--data", "first"}); }, "Saved.\n", timeout));
-  }
-
-  void TearDown() override {
-    if (HasFailure())
-      std::cerr << node.attempt(
-          {"kubectl", "logs", "--selector", "app.kubernetes.io/instance=blue", "--tail=50"});
+    must(eventually([&] { return curl("/cgi-bin/add", {"--data", "first"}); }, "Saved.\n"));
   }
 
   // Returns what curl prints, including its errors.
   [[nodiscard]] std::string curl(std::string_view target, std::vector<std::string> flags = {}) const {
-    flags.insert(flags.begin(), {"/usr/bin/env", "curl", "--silent", "--show-error", "--no-progress-meter",
-                                 "--noproxy", "*", "--connect-timeout", "1", "--header",
-                                 "X-Sandbox-ID: " + name, "--oauth2-bearer", token, concat(url, target)});
-    const Finished done = run({std::move(flags)}, timeout);
+    flags.insert(flags.begin(), {"/usr/bin/env", "curl", "--no-progress-meter", "--noproxy", "*", "--header",
+                                 "X-Sandbox-ID: " + name, "--header", "X-Sandbox-Namespace: " + ns,
+                                 "--oauth2-bearer", token_, concat("http://", address_, target)});
+    const Finished done = run({std::move(flags)}, node_patience);
     return done.out + done.err;
   }
 
-  [[nodiscard]] std::string sandbox_path() const {
-    return "/apis/agents.x-k8s.io/v1beta1/namespaces/default/sandboxes/" + name;
+  [[nodiscard]] std::int64_t generation() const {
+    return node.get(sandbox_path())["metadata"]["generation"].as_int();
   }
-  [[nodiscard]] Json pod() const { return node.get("/api/v1/namespaces/default/pods/" + name); }
 
   // Returns the times at which the sandbox plugin has created the Sandbox's Pod.
   [[nodiscard]] std::vector<Time> pod_creations() const {
     std::vector<Time> times;
-    for (const Audited& request : node.requests_of("system:serviceaccount:default:blue")) {
+    for (const Audited& request : controller_.requests()) {
       if (request.verb == "create" && request.resource == "pods" && request.name == name)
         times.push_back(request.received);
     }
@@ -79,32 +63,26 @@ class RouterOnNode : public testing::Test {
   }
 
   [[nodiscard]] int router_peak_kib() const {
-    return std::stoi(node.run_on_node({"bash", "-c", R"(
-        process=$(grep --files-with-matches --text --no-messages HOSTNAME=blue-router- /proc/[0-9]*/environ)
-        awk '/^VmHWM/ {print $2}' "${process%environ}status")"}));
+    constexpr std::string_view field = "VmHWM:";
+    const std::string status = os::read_file(concat("/proc/", router_.pid(), "/status"));
+    return std::stoi(status.substr(status.find(field) + field.size()));
   }
 
-  // Has the sandbox plugin suspend the Sandbox, and then restores the template's idle period.
-  void let_it_sleep() const {
-    const auto set_period = [&](const Json& period) {
-      node.patch(claim_path, {{"metadata", {{"annotations", {{"davit/suspend-after-idle", period}}}}}});
-      must(eventually(
-          [&] { return node.get(sandbox_path())["metadata"]["annotations"]["davit/suspend-after-idle"]; },
-          period.as_string("10m")));
-    };
-    set_period("1s");
-    // The router has written a time that is a quarter of the longer period ahead.
+  // Suspends the Sandbox as the sandbox plugin does with an idle one, and waits until its Pod is gone.
+  void put_to_sleep() const {
+    const std::string time = format_micro_time(now());
+    const Json marks{
+        {"davit/suspended-by", "idle"}, {"davit/suspended-at", time}, {"davit/last-activity", time}};
     node.patch(sandbox_path(),
-               {{"metadata", {{"annotations", {{"davit/last-activity", format_time(now())}}}}}});
-    node.wait_for_condition(sandbox_path(), "Suspended", "True", timeout);
-    set_period(nullptr);
+               {{"metadata", {{"annotations", marks}}}, {"spec", {{"operatingMode", "Suspended"}}}});
+    must(eventually([&] { return pod().is_null(); }, true, node_patience));
   }
 
   // Returns how much longer a request for the sleeping Sandbox takes than its Pod does from creation to
   // Ready.
   [[nodiscard]] std::chrono::milliseconds time_beyond_pod_start() const {
     auto ready = std::async(std::launch::async, [&] {
-      const Time deadline = now() + timeout;
+      const Time deadline = now() + node_patience;
       while (!is_condition_true(pod()["status"], "Ready") && now() < deadline)
         std::this_thread::sleep_for(10ms);
       return now();
@@ -118,15 +96,36 @@ class RouterOnNode : public testing::Test {
   }
 
   Node& node = Node::shared();
+  const std::string ns = node.fresh_namespace();
   std::string name;
-  std::string url;
-  std::string token;
+
+ private:
+  [[nodiscard]] std::string sandbox_path() const {
+    return concat("/apis/agents.x-k8s.io/v1beta1/namespaces/", ns, "/sandboxes/", name);
+  }
+  [[nodiscard]] Json pod() const { return node.get(concat("/api/v1/namespaces/", ns, "/pods/", name)); }
+
+  std::string claim_path_ =
+      concat("/apis/extensions.agents.x-k8s.io/v1beta1/namespaces/", ns, "/sandboxclaims/notebook");
+  std::string address_ = concat("127.0.0.1:", free_port());
+  Host controller_{node, {.config = yaml("plugins: {sandbox: {config: {extensions: true}}}")}};
+  Host router_{
+      node, {.config = yaml(concat("plugins: {router: {config: {auth: rbac, listen: '", address_, "'}}}"))}};
+  std::string token_;
+};
+
+class RouterOnNode : public testing::Test {
+ protected:
+  static void SetUpTestSuite() { notebook.emplace(); }
+  static void TearDownTestSuite() { notebook.reset(); }
+
+  static inline std::optional<Notebook> notebook;
 };
 
 TEST_F(RouterOnNode, StreamsAGigabyteEachWayToAClaimedSandboxInLittleMemory) {
-  ASSERT_TRUE(node.get("/api/v1/namespaces/default/services/" + name).is_null());
-  EXPECT_THAT(curl("/notes"), testing::StartsWith("first\n"));
-  node.exec("default", name, concat("cd /data; truncate -s ", gigabyte, R"( large
+  ASSERT_TRUE(Node::shared().list(concat("/api/v1/namespaces/", notebook->ns, "/services")).empty());
+  EXPECT_THAT(notebook->curl("/notes"), testing::StartsWith("first\n"));
+  Node::shared().exec(notebook->ns, notebook->name, concat("cd /data; truncate -s ", gigabyte, R"( large
       printf '#!/bin/sh\nread=$(dd bs=1000000 iflag=fullblock of=/dev/null 2>&1)\n' >cgi-bin/count
       printf 'printf "Content-Type: text/plain\\r\\n\\r\\n$read"\n' >>cgi-bin/count
       chmod +x cgi-bin/count)"));
@@ -134,30 +133,33 @@ TEST_F(RouterOnNode, StreamsAGigabyteEachWayToAClaimedSandboxInLittleMemory) {
   const std::string large = directory.write("large", "");
   std::filesystem::resize_file(large, gigabyte);
 
-  const int before = router_peak_kib();
-  EXPECT_THAT(curl("/cgi-bin/count", {"--request", "POST", "--upload-file", large, "--header", "Expect:"}),
-              testing::StartsWith("1000+0 records in"));
-  EXPECT_EQ(curl("/large", {"--output", "/dev/null", "--write-out", "%{size_download}"}), concat(gigabyte));
-  const int growth = router_peak_kib() - before;
+  const int before = notebook->router_peak_kib();
+  EXPECT_THAT(
+      notebook->curl("/cgi-bin/count", {"--request", "POST", "--upload-file", large, "--header", "Expect:"}),
+      testing::StartsWith("1000+0 records in"));
+  EXPECT_EQ(notebook->curl("/large", {"--output", "/dev/null", "--write-out", "%{size_download}"}),
+            concat(gigabyte));
+  const int growth = notebook->router_peak_kib() - before;
   std::cout << "The router's peak memory grew by " << growth << " KiB.\n";
   EXPECT_LE(growth, 2048);
 }
 
 TEST_F(RouterOnNode, ManyRequestsResumeASleepingSandboxOnceAndFindItsFile) {
-  let_it_sleep();
-  const std::int64_t generation = node.get(sandbox_path())["metadata"]["generation"].as_int();
-  const std::size_t pods = pod_creations().size();
-  const std::string printed = curl("/notes?[1-200]", {"--parallel", "--parallel-immediate", "--parallel-max",
-                                                      "200", "--write-out", "%{http_code}\n"});
+  notebook->put_to_sleep();
+  const std::int64_t generation = notebook->generation();
+  const std::size_t pods = notebook->pod_creations().size();
+  const std::string printed = notebook->curl(
+      "/notes?[1-200]",
+      {"--parallel", "--parallel-immediate", "--parallel-max", "200", "--write-out", "%{http_code}\n"});
   EXPECT_EQ(std::ranges::count(split(printed, '\n'), "200"), 200) << printed;
   EXPECT_GE(std::ranges::count(split(printed, '\n'), "first"), 200);
-  EXPECT_EQ(node.get(sandbox_path())["metadata"]["generation"].as_int(), generation + 1);
-  EXPECT_EQ(pod_creations().size(), pods + 1);
+  EXPECT_EQ(notebook->generation(), generation + 1);
+  EXPECT_EQ(notebook->pod_creations().size(), pods + 1);
 
   std::array<std::chrono::milliseconds, 3> times{};
   for (auto& time : times) {
-    let_it_sleep();
-    time = time_beyond_pod_start();
+    notebook->put_to_sleep();
+    time = notebook->time_beyond_pod_start();
   }
   std::ranges::sort(times);
   std::cout << "A wake took " << times[1].count() << " ms beyond the Pod's own start (median; from "

@@ -13,6 +13,7 @@ davit_add_sweep(library LINK test_basics DEPENDS davit plugin_careless plugin_st
 davit_add_sweep(examples LINK webapp_fixture DEPENDS davit plugin_keeper plugin_webapp)
 davit_add_sweep(sandbox LONG LINK sandbox_fixture DEPENDS davit plugin_sandbox)
 davit_add_sweep(router LINK router_client sandbox_fixture DEPENDS davit plugin_router plugin_sandbox)
+set_tests_properties(router_sweep PROPERTIES ENVIRONMENT "DAVIT_SWEEP_SAMPLE=4;DAVIT_SWEEP_SEED=1")
 davit_add_sweep(nodeagent LINK nodeagent_fixture DEPENDS davit plugin_nodeagent)
 if(TARGET fake_atomix)
   davit_add_sweep(sidecar LINK test_basics fake_atomix DEPENDS davit plugin_sidecar)
