@@ -133,7 +133,7 @@ properties:
         type: string
         format: duration
         default: 5s
-        description: How long webhooks are still served after SIGTERM, while the Service's endpoints are updated.
+        description: How long webhooks and listeners are still served after SIGTERM, while the Service's endpoints are updated.
   log:
     type: object
     properties:

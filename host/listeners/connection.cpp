@@ -176,6 +176,7 @@ void Connection::read_body() {
   });
   client_->consume_up_to(input);
   if (reader_->is_done()) {
+    move_to(port_.busy);
     phase_ = Phase::Asking;
     return;
   }
@@ -221,6 +222,7 @@ void Connection::ask() {
   if (!port_.handler) return await_handler();
   if (port_.options.max_body_bytes > 0 && !request_->is_buffered && !request_->may_have_been_sent()) {
     request_->is_buffered = true;
+    move_to(port_.idle);
     return enter(Phase::Body, port_.options.transfer_timeout);
   }
   has_been_seen_ = true;
@@ -272,6 +274,7 @@ void Connection::respond(const Answer& answer, bool may_keep_alive) {
   status_ = answer.status;
   if (request_) std::string().swap(request_->body);
   append_answer(client_->output(), answer, !request_ || request_->head.method != "HEAD", keeps_alive_);
+  move_to(port_.idle);
   enter(Phase::Responding, port_.options.transfer_timeout);
 }
 

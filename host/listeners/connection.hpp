@@ -35,8 +35,10 @@ struct PortState {
   BackendPool backends{io};
   /// This is null while there is no handler.
   std::shared_ptr<HandlerCalls> handler;
-  /// The connections that have no request with a whole head, with the one that has waited longest first.
+  /// The connections that wait only for their client, to send a request or to take an answer. The one that
+  /// has waited longest is first, and is closed when room is needed.
   Connections idle;
+  /// The connections whose request is with the handler, held or forwarded.
   Connections busy;
   os::ThreadPool workers;
 };

@@ -20,8 +20,8 @@ struct PortOptions {
   std::string cert_dir;
   /// If this is above 0, each body is read before the handler is asked.
   std::size_t max_body_bytes = 0;
-  /// At this number, the connection that has waited longest for a request is closed to make room for a new
-  /// one. If every connection has a request, the new one is refused.
+  /// At this number, the connection that has waited longest for its client is closed to make room for a new
+  /// one. If every request is being decided, held or forwarded, the new one is refused.
   std::size_t max_connections = 20'000;
   std::size_t max_held = 10'000;
 

@@ -58,12 +58,13 @@ TEST_F(Limits, TheBodyOfAnAnsweredRequestIsNeverTakenForTheNextRequest) {
 }
 
 TEST_F(Limits, AtTheConnectionLimitAnIdleOneMakesRoomAndABusyOneDoesNot) {
-  serve([](Request&) { return Hold{.timeout = 1min}; }, {.max_connections = 2});
+  serve([](Request&) { return Hold{.timeout = 1min}; }, {.max_body_bytes = 9, .max_connections = 2});
   TcpConnection busy = connect();
   busy.write(get("/"));
   ASSERT_TRUE(holds(1));
   TcpConnection unfinished = connect();
-  unfinished.write("GET /");
+  unfinished.write(get("/", "Content-Length: 9\r\nExpect: 100-continue\r\n"));
+  ASSERT_EQ(unfinished.read_until("\r\n\r\n"), "HTTP/1.1 100 Continue");
   TcpConnection newer = connect();
   newer.write(get("/"));
   ASSERT_TRUE(holds(2));
