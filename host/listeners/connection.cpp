@@ -13,10 +13,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Malformed out_of_memory{503, "The server has no memory left for this request."};
-constexpr Malformed body_too_large{413, "The body is too large."};
-constexpr Malformed too_slow{408, "The request did not arrive in time."};
-constexpr Malformed no_handler{503, "The server is not serving this port now."};
+Rejection body_too_large() {
+  return {413, "The body is too large."};
+}
+
+Rejection too_slow() {
+  return {408, "The request did not arrive in time."};
+}
+
+Rejection no_handler() {
+  return {503, "The server is not serving this port now."};
+}
 
 }  // namespace
 
@@ -47,7 +54,7 @@ void Connection::run(const auto& action) {
   const auto refusing_bad_input = [this](const auto& work) {
     try {
       work();
-    } catch (const Malformed& cause) {
+    } catch (const Rejection& cause) {
       if (status_ != 0) return close();
       respond(error_answer(cause.status, cause.detail), false);
     }
@@ -98,9 +105,9 @@ void Connection::on_deadline() {
     switch (phase_) {
       case Phase::Head:
       case Phase::Body:
-        throw too_slow;
+        throw too_slow();
       case Phase::Paused:
-        throw no_handler;
+        throw no_handler();
       case Phase::Held:
         return ask_again(Stage::Released);
       case Phase::Connecting:
@@ -165,11 +172,11 @@ void Connection::read_head() {
 
 void Connection::read_body() {
   const std::size_t limit = port_.options.max_body_bytes;
-  if (request_->head.content_length.value_or(0) > limit) throw body_too_large;
+  if (request_->head.content_length.value_or(0) > limit) throw body_too_large();
   std::string& body = request_->body;
   std::string_view input = client_->input();
   reader_->read_body(input, [&](std::string_view piece) {
-    if (body.size() + piece.size() > limit) throw body_too_large;
+    if (body.size() + piece.size() > limit) throw body_too_large();
     body += piece;
     // Only what has arrived counts, so that announcing a large body takes nothing from other requests.
     reserve_memory(body.capacity());
@@ -188,7 +195,7 @@ void Connection::read_body() {
 void Connection::reserve_memory(std::size_t bytes) {
   const Head& head = request_->head;
   const std::size_t of_head = head.text.capacity() + (head.headers.capacity() * sizeof(Header));
-  if (!memory_.resize(of_head + bytes, MemoryBudget::Purpose::Necessary)) throw out_of_memory;
+  if (!memory_.resize(of_head + bytes, MemoryBudget::Purpose::Necessary)) throw out_of_memory();
 }
 
 void Connection::invite_body() {
@@ -200,7 +207,7 @@ void Connection::invite_body() {
 
 void Connection::read_more() {
   if (client_->has_ended()) return close();
-  if (!client_->read()) throw out_of_memory;
+  if (!client_->read()) throw out_of_memory();
 }
 
 void Connection::wait_unless_client_left() {
@@ -214,7 +221,7 @@ void Connection::ask_again(Stage stage) {
 }
 
 void Connection::await_handler() {
-  if (port_.is_closing) throw no_handler;
+  if (port_.is_closing) throw no_handler();
   enter(Phase::Paused, port_.options.transfer_timeout);
 }
 
@@ -269,7 +276,7 @@ void Connection::respond(const Answer& answer, bool may_keep_alive) {
     reader_->read_body(input, [](std::string_view) {});
     client_->consume_up_to(input);
   }
-  if (!memory_.resize(answer.body.size(), MemoryBudget::Purpose::Necessary)) throw out_of_memory;
+  if (!memory_.resize(answer.body.size(), MemoryBudget::Purpose::Necessary)) throw out_of_memory();
   keeps_alive_ = may_keep_alive && port_.keeps_alive && request_->head.keeps_alive && reader_->is_done();
   status_ = answer.status;
   if (request_) std::string().swap(request_->body);
@@ -343,7 +350,7 @@ void Connection::relay() {
 
 void Connection::on_silence() {
   if (status_ != 0) return close();
-  if (relay_->awaits_client()) throw too_slow;
+  if (relay_->awaits_client()) throw too_slow();
   fail_forwarding(Stage::BackendSilent);
 }
 

@@ -15,8 +15,14 @@ namespace http = boost::beast::http;
 using Text = boost::beast::string_view;
 
 constexpr std::size_t max_connection_options = 32;
-constexpr Malformed head_too_large{431, "The headers are longer than 32 KiB, or there are more than 256."};
-constexpr Malformed unclear_length{400, "Content-Length or Transfer-Encoding is invalid, or both are given."};
+
+Rejection head_too_large() {
+  return {431, "The headers are longer than 32 KiB, or there are more than 256."};
+}
+
+Rejection unclear_length() {
+  return {400, "Content-Length or Transfer-Encoding is invalid, or both are given."};
+}
 
 // Returns the length of the head at the start of `input`, or 0 if its end has not arrived. A head whose lines
 // end in a bare LF is found too, so that it is rejected at once.
@@ -29,10 +35,10 @@ std::size_t length_of_head(std::string_view input, std::size_t from) {
   return 0;
 }
 
-Malformed to_malformed(boost::beast::error_code failure) {
+Rejection to_malformed(boost::beast::error_code failure) {
   if (failure == http::error::bad_content_length || failure == http::error::bad_transfer_encoding ||
       failure == http::error::multiple_content_length)
-    return unclear_length;
+    return unclear_length();
   return {400, "The request is not valid HTTP/1.1."};
 }
 
@@ -79,7 +85,7 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
       boost::beast::error_code failure;
       input.remove_prefix(this->put(boost::asio::buffer(input.data(), offered), failure));
       if (failure == http::error::need_more && offered < max_head_bytes) return;
-      if (failure) throw Malformed{400, "The chunked body is malformed."};
+      if (failure) throw Rejection{400, "The chunked body is malformed."};
     }
   }
 
@@ -101,9 +107,9 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
 
   void check_request() const {
     if (!head_.target.starts_with('/') || head_.method == "CONNECT")
-      throw Malformed{400, "The request's target must be a path."};
+      throw Rejection{400, "The request's target must be a path."};
     if (hosts_ > 1 || (hosts_ == 0 && head_.is_http_1_1))
-      throw Malformed{400, "The request must have one Host header."};
+      throw Rejection{400, "The request must have one Host header."};
   }
 
   void on_request_impl(http::verb, Text method, Text target, int version, ErrorCode&) override {
@@ -113,7 +119,7 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
   }
 
   void on_response_impl(int status, Text reason, int version, ErrorCode&) override {
-    if (status < 100 || status > 599) throw Malformed{400, "The status is out of range."};
+    if (status < 100 || status > 599) throw Rejection{400, "The status is out of range."};
     head_.status = status;
     head_.reason = keep(reason);
     head_.is_http_1_1 = version >= 11;
@@ -121,7 +127,7 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
 
   void on_field_impl(http::field field, Text name, Text value, ErrorCode&) override {
     if (sink_) return;  // This is a trailer.
-    if (head_.headers.size() == max_headers) throw head_too_large;
+    if (head_.headers.size() == max_headers) throw head_too_large();
     const Header& header = head_.headers.emplace_back(Header{keep(name), keep(value)});
     if (field == http::field::host) ++hosts_;
     if (field == http::field::expect && head_.is_http_1_1 && net::same_header(header.value, "100-continue"))
@@ -129,11 +135,11 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
     // Beast ignores a coding that it does not know, and would take the body for the next message.
     if (field == http::field::transfer_encoding &&
         !(head_.is_http_1_1 && net::same_header(header.value, "chunked")))
-      throw unclear_length;
+      throw unclear_length();
     if (field != http::field::connection) return;
     for (const Text option : http::opt_token_list(Text(header.value.data(), header.value.size()))) {
       if (head_.connection_options.size() == max_connection_options)
-        throw Malformed{400, "The Connection header has more than 32 items."};
+        throw Rejection{400, "The Connection header has more than 32 items."};
       head_.connection_options.emplace_back(option.data(), option.size());
     }
   }
@@ -169,11 +175,11 @@ std::optional<Head> MessageReader::read_head(std::string_view& input) {
   while (kind_ == Kind::Request && scanned_ == 0 && (input.starts_with('\r') || input.starts_with('\n')))
     input.remove_prefix(1);
   if (input.empty()) return std::nullopt;
-  if (!net::is_token(input.substr(0, 1))) throw Malformed{400, "The request is not plain HTTP."};
+  if (!net::is_token(input.substr(0, 1))) throw Rejection{400, "The request is not plain HTTP."};
 
   const std::size_t length = length_of_head(input.substr(0, max_head_bytes), scanned_);
   if (length == 0) {
-    if (input.size() >= max_head_bytes) throw head_too_large;
+    if (input.size() >= max_head_bytes) throw head_too_large();
     scanned_ = input.size();
     return std::nullopt;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "listeners/head.hpp"
+#include "listeners/rejection.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,17 +15,11 @@ namespace davit::listeners {
 inline constexpr std::size_t max_head_bytes = std::size_t{32} << 10U;
 inline constexpr std::size_t max_headers = 256;
 
-/// Why a message cannot be accepted. The text never quotes the message.
-struct Malformed {
-  int status = 400;
-  std::string_view detail;
-};
-
 /// Parses one HTTP/1 message, and does no I/O. It rejects every message whose length another program could
 /// read differently. Trailers are dropped.
 ///
 /// Each method takes the bytes that have arrived, removes those that it has parsed, and must be given the
-/// rest again with whatever arrives next. They throw `Malformed`.
+/// rest again with whatever arrives next. They throw `Rejection`.
 class MessageReader {
  public:
   enum class Kind : std::uint8_t { Request, Response, ResponseToHead };

@@ -38,7 +38,7 @@ Relay::State Relay::advance() {
   if (const State state = send_request(); state != State::Running) return state;
   try {
     return receive_response();
-  } catch (const Malformed&) {
+  } catch (const Rejection&) {
     return State::BackendFailed;
   }
 }
@@ -53,7 +53,7 @@ Relay::State Relay::send_request() {
     if (source_.reader.is_done()) {
       append_end_of_body(backend_.output(), source_.head.is_chunked);
     } else if (!client.read()) {
-      throw Malformed{503, "The server has no memory left for this request."};
+      throw out_of_memory();
     }
   }
   if (client.has_ended()) return State::ClientLeft;
@@ -90,11 +90,11 @@ void Relay::read_response_head(std::string_view& input) {
   std::optional<Head> response = response_->read_head(input);
   // The host has answered any Expect header itself, so interim responses are dropped.
   while (response && response->status < 200 && response->status != 101) {
-    if (++interim_responses_ > max_interim_responses) throw Malformed{};
+    if (++interim_responses_ > max_interim_responses) throw Rejection{};
     response = response_.emplace(kind_of_response(request)).read_head(input);
   }
   if (!response) return;
-  if (response->status == 101 && !(request.is_upgrade && source_.reader.is_done())) throw Malformed{};
+  if (response->status == 101 && !(request.is_upgrade && source_.reader.is_done())) throw Rejection{};
 
   status_ = response->status;
   backend_keeps_alive_ = response->keeps_alive;

@@ -33,7 +33,7 @@ class Relay {
   /// The head to forward must be in the output of `backend`.
   Relay(const Source& source, Stream& backend);
 
-  /// Moves what can be moved. Throws `Malformed` for the client's body.
+  /// Moves what can be moved. Throws `Rejection` for the client's body.
   State advance();
 
   /// Returns the status that the client was sent, or 0.

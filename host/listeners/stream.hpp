@@ -20,10 +20,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
  public:
   class Observer {
    public:
+    virtual ~Observer() = default;
     virtual void on_progress() = 0;
-
-   protected:
-    ~Observer() = default;
   };
 
   Stream(net::TcpSocket socket, MemoryBudget& budget) : socket_(std::move(socket)), memory_(budget) {}

@@ -3,7 +3,8 @@
 #include <davit/plugin.hpp>
 #include <davit/serve.hpp>
 
-static void setup(davit::Setup& setup) {
+namespace {
+void setup(davit::Setup& setup) {
   const auto sync = [](davit::Context& ctx, const davit::Key&) {
     ctx.info("syncing");
     return davit::done();
@@ -18,7 +19,7 @@ static void setup(davit::Setup& setup) {
   };
   davit::serve(setup, "receiver", {.address = setup.config()["listen"].as_string()}, receive);
 }
+}  // namespace
 
-DAVIT_PLUGIN(setup, .name = "receiver", .version = "1.0.0", .config_schema = R"(
-  {type: object, required: [secret],
-   properties: {secret: {type: string, format: secret}, listen: {type: string, default: ":8090"}}})")
+DAVIT_PLUGIN(setup, .name = "receiver", .version = "1.0.0", .config_schema = R"({type: object, properties:
+  {secret: {type: string, format: secret}, listen: {type: string, default: ":8090"}}, required: [secret]})")

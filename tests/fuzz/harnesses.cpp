@@ -65,7 +65,7 @@ HttpMessage read_http(listeners::MessageReader::Kind kind, std::string_view byte
       if (head) reader.read_body(input, [&](std::string_view piece) { message.body += piece; });
       message.length = arrived - input.size();
     }
-  } catch (const listeners::Malformed& cause) {
+  } catch (const listeners::Rejection& cause) {
     throw Error(Code::Invalid, std::string(cause.detail));
   }
   if (head) reader.read_end_of_input();

@@ -111,9 +111,10 @@ TEST_F(Forwarding, EachShapeOfResponseReachesTheClientWithFramingThatItCanRead) 
   };
   for (const auto& [request, response, expected] : std::vector<Case>{
            {last_get, "HTTP/1.0 200 OK\r\nKeep-Alive: 1\r\n\r\nhi",
-            ok + chunked + end + "2\r\nhi\r\n0\r\n\r\n"},
+            concat(ok, chunked, end, "2\r\nhi\r\n0\r\n\r\n")},
            {old_get, ok + chunked + "\r\n2\r\nhi\r\n0\r\n\r\n", ok + end + "hi"},
-           {"HEAD / HTTP/1.0\r\n\r\n", ok + "Content-Length: 9\r\n\r\n", ok + "Content-Length: 9\r\n" + end},
+           {"HEAD / HTTP/1.0\r\n\r\n", ok + "Content-Length: 9\r\n\r\n",
+            concat(ok, "Content-Length: 9\r\n", end)},
            {last_get, "HTTP/1.1 304 \r\nETag: a\r\n\r\n", "HTTP/1.1 304 \r\nETag: a\r\n" + end},
            // The client must be able to tell that these two broke off, although it wants to keep its
            // connection.

@@ -24,7 +24,7 @@ std::string parse(std::string_view bytes, const std::function<std::size_t()>& ne
       if (head) reader.read_body(input, [&](std::string_view more) { body += more; });
       unread.erase(0, unread.size() - input.size());
     }
-  } catch (const Malformed& cause) {
+  } catch (const Rejection& cause) {
     return concat(cause.status);
   }
   return reader.is_done() ? concat(head->target, "|", body, "|", unread, bytes) : "incomplete";
