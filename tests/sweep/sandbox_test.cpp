@@ -8,6 +8,7 @@
 #include <davit/text.hpp>
 
 #include <algorithm>
+#include <memory>
 
 namespace davit::test {
 namespace {
@@ -227,25 +228,24 @@ TEST_F(SandboxSweep, APoolReplacesASandboxWhosePodHasFinished) {
   }));
 }
 
-TEST_F(SandboxSweep, APoolIsUpdatedAndScaledDown) {
+TEST_F(SandboxSweep, APoolIsUpdatedRolledAndScaledDown) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
-    start_with_pool(trial, Json::object(), yaml("{replicas: 1, updateStrategy: {type: Recreate}}"));
+    start_with_pool(trial, Json::object(), yaml("{replicas: 2, updateStrategy: {type: Recreate}}"));
     edit(trial, extensions, "sandboxtemplates/shell",
          {{"podTemplate", pod_template("new")}, {"networkPolicy", Json::object()}});
-    trial.settle("the pooled Sandbox is replaced", [&] { return is_filled(trial, 1, "new"); });
-    edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
-    trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "new"); });
-  }));
-}
+    trial.settle("the pooled Sandboxes are replaced", [&] { return is_filled(trial, 2, "new"); });
 
-TEST_F(SandboxSweep, APoolRollsOneSandboxAtATime) {
-  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
-    start_with_pool(trial, Json::object(), {{"replicas", 2}});
-    trial.invariant("a pooled Sandbox is Ready",
-                    [&trial] { return std::ranges::any_of(trial.list(core, pooled_sandboxes), is_ready); });
+    const auto is_rolling = std::make_shared<bool>(true);
+    trial.invariant("a rolling pool has a Ready Sandbox", [&trial, is_rolling] {
+      return !*is_rolling || std::ranges::any_of(trial.list(core, pooled_sandboxes), is_ready);
+    });
     set_annotations(trial, extensions, "sandboxwarmpools/pool", {{"davit/rolling-update", "1"}});
-    edit(trial, extensions, "sandboxtemplates/shell", {{"podTemplate", pod_template("new")}});
-    trial.settle("both are replaced", [&] { return is_filled(trial, 2, "new"); });
+    edit(trial, extensions, "sandboxtemplates/shell", {{"podTemplate", pod_template("newer")}});
+    trial.settle("the roll has ended", [&] { return is_filled(trial, 2, "newer"); });
+    *is_rolling = false;
+
+    edit(trial, extensions, "sandboxwarmpools/pool", {{"replicas", 0}});
+    trial.settle("the pool is empty", [&] { return is_filled(trial, 0, "newer"); });
   }));
 }
 

@@ -1,8 +1,7 @@
 // Tests `davit status` and `davit why`.
 
 #include "live_fixture.hpp"
-#include "os/file.hpp"
-#include "support/paths.hpp"
+#include "support/dashboard.hpp"
 
 #include <davit/text.hpp>
 
@@ -73,24 +72,14 @@ TEST_F(StatusAndWhy, AStandbyPassesTheCheckAndSaysToAskTheLeader) {
 
 TEST_F(StatusAndWhy, TheDashboardHasValidQueriesOfMetricsThatAreServed) {
   start();
-  const Json dashboard = Json::parse(os::read_file(source_path("deploy/monitoring/host-dashboard.json")));
   const std::string served = host->fetch("/metrics").body;
-  Json rules;
-  for (const Json& panel : dashboard["panels"].items()) {
-    for (const Json& target : panel["targets"].items()) {
-      std::string query(target["expr"].as_string());
-      const std::size_t end = query.find('{');
-      const std::size_t begin = query.find_last_of("( ", end) + 1;
-      EXPECT_THAT(served, ContainsRegex(concat("\n", query.substr(begin, end - begin), "[{ ]")));
-      if (const auto at = query.find("$__"); at != std::string::npos)
-        query.replace(at, query.find(']', at) - at, "5m");
-      rules.push({{"record", concat("panel", rules.size())}, {"expr", query}});
-    }
+  const std::vector<std::string> queries = dashboard_queries("host");
+  for (const std::string& query : queries) {
+    const std::size_t end = query.find('{');
+    const std::size_t begin = query.find_last_of("( ", end) + 1;
+    EXPECT_THAT(served, ContainsRegex(concat("\n", query.substr(begin, end - begin), "[{ ]")));
   }
-  const Json groups{{"groups", Json::array({{{"name", "dashboard"}, {"rules", rules}}})}};
-  const Finished checked =
-      run({{source_path("scripts/promtool"), "check", "rules", directory.write("rules.yaml", groups.dump())}},
-          std::chrono::minutes(5));
+  const Finished checked = check_queries(queries);
   DAVIT_REQUIRE(checked.status != 77, checked.err);
   EXPECT_EQ(checked.status, 0) << checked;
 }

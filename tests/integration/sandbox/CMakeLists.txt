@@ -18,7 +18,8 @@ davit_add_test(sandbox_test
 # v1alpha1_test.cpp is last, because the CRDs that it leaves behind need its host's conversion webhook.
 davit_add_test(sandbox_extensions_test
   SOURCES all_namespaces_test.cpp claims_test.cpp pools_test.cpp rolling_test.cpp idle_test.cpp
-          pod_failure_test.cpp isolation_test.cpp profiles_test.cpp tracing_test.cpp v1alpha1_test.cpp
+          pod_failure_test.cpp dashboard_test.cpp isolation_test.cpp profiles_test.cpp tracing_test.cpp
+          v1alpha1_test.cpp
   LINK sandbox_fixture
   LABELS integration
   DEPENDS davit plugin_sandbox

@@ -247,7 +247,7 @@ TEST_F(Pvcs, AreCreatedEvenWhileSuspended) {
 }
 
 TEST_F(Examples, BecomeReady) {
-  for (const char* name : {"hello", "notes"}) {
+  for (const char* name : {"hello", "idle", "notes"}) {
     cluster.apply_yaml(os::read_file(source_path(concat("examples/sandbox/", name, ".yaml"))), ns);
     run_pod(name);
     EXPECT_TRUE(reports(name, "Ready=True/DependenciesReady"));

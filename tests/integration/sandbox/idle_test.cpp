@@ -144,15 +144,14 @@ TEST_F(IdleSandboxes, ARestartNeitherBringsASuspensionForwardNorPutsItOff) {
     create_ready(name, "{}", "annotations: {davit/suspend-after-idle: 1h}");
   host.stop(SIGKILL);
   const Time used = now();
-  set_annotations("sandboxes", "due", {{idle_key, "2s"}, {activity_key, format_micro_time(used)}});
-  set_annotations("sandboxes", "later", {{idle_key, "2s"}, {activity_key, format_micro_time(used + 1s)}});
+  set_annotations("sandboxes", "due", {{idle_key, "1s"}, {activity_key, format_micro_time(used - 1h)}});
+  set_annotations("sandboxes", "later", {{idle_key, "1s"}, {activity_key, format_micro_time(used + 1s)}});
   host.start();
   ASSERT_TRUE(falls_asleep("due"));
   ASSERT_TRUE(falls_asleep("later"));
-  EXPECT_GE(time_of("due", "davit/suspended-at"), used + 2s);
-  EXPECT_GE(time_of("later", "davit/suspended-at"), used + 3s);
+  EXPECT_GE(time_of("later", "davit/suspended-at"), used + 2s);
   // The restart did not count as activity.
-  EXPECT_EQ(time_of("due", activity_key), used);
+  EXPECT_EQ(time_of("due", activity_key), used - 1h);
 }
 
 TEST_F(IdleSandboxes, ExpireUnderTheirOwnOrTheirClaimsPolicy) {
@@ -240,7 +239,7 @@ TEST_F(IdleSandboxes, AMalformedAnnotationIsReportedOnceAndTurnsItsFeatureOff) {
   create_claim("claim", "{}", "annotations: {davit/suspend-after-idle: soon}");
   create("zero", "{}", "annotations: {davit/suspend-after-idle: 0s}");
   create("undated", "{}", "annotations: {davit/suspend-after-idle: 1ms, davit/last-activity: today}");
-  create("control", "{}", one_second_idle);
+  create("control", "{}", "annotations: {davit/suspend-after-idle: 1ms}");
   ASSERT_TRUE(falls_asleep("control"));
 
   const std::map<std::string, std::string_view> malformed{{"shell", "davit/pod-failure-policy"},
