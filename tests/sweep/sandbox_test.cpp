@@ -115,6 +115,31 @@ void ignore_first_ready_time(Trial& trial) {
   });
 }
 
+Json box_of(const Trial& trial) {
+  return trial.get(core, "sandboxes/box");
+}
+
+void let_box_sleep_and_wake(Trial& trial) {
+  set_annotations(trial, core, "sandboxes/box", {{"davit/suspend-after-idle", "1ms"}});
+  trial.settle("it sleeps", [&] { return is_condition_true(box_of(trial)["status"], "Suspended"); });
+  set_annotations(trial, core, "sandboxes/box",
+                  {{"davit/last-activity", format_time(now() + std::chrono::hours(1))}});
+  trial.settle("it is awake", [&] { return is_ready(box_of(trial)); });
+}
+
+void fail_pod_of_box(Trial& trial) {
+  const auto last_failure = [&] { return yaml(annotation(box_of(trial), "davit/last-pod-failure")); };
+  set_annotations(trial, core, "sandboxes/box", {{"davit/pod-failure-policy", "Recreate"}});
+  trial.cluster().patch(trial.path("v1", "pods/box/status"), yaml("status: {phase: Failed}"));
+  trial.wait_until("the failure is recorded", [&] { return !last_failure().is_null(); });
+  // The test cuts the delay short, so that no trial has to wait for it.
+  set_annotations(trial, core, "sandboxes/box",
+                  {{"davit/last-pod-failure", last_failure().set("replaceAt", format_time(now())).dump()}});
+  trial.settle("its Pod is replaced", [&] {
+    return trial.get("v1", "pods/box")["status"]["phase"] == "Running" && is_ready(box_of(trial));
+  });
+}
+
 class SandboxSweep : public testing::Test {
  protected:
   // The API server caches the kinds that an ownerReference may name, and refreshes that cache every 30 s. The
@@ -122,11 +147,9 @@ class SandboxSweep : public testing::Test {
   static void SetUpTestSuite() { start_extensions_host(); }
 };
 
-TEST_F(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
+TEST_F(SandboxSweep, ASandboxRunsIsSuspendedSleepsLosesItsPodAndExpires) {
   EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
-    const auto reason = [&](std::string_view type) {
-      return condition(trial.get(core, "sandboxes/box"), type)["reason"];
-    };
+    const auto reason = [&](std::string_view type) { return condition(box_of(trial), type)["reason"]; };
     start(trial, false);
     create(
         trial, "Sandbox", "box",
@@ -136,35 +159,11 @@ TEST_F(SandboxSweep, ASandboxRunsIsSuspendedAndExpires) {
     trial.settle("it is suspended", [&] { return reason("Suspended") == "PodTerminated"; });
     edit(trial, core, "sandboxes/box", yaml("operatingMode: Running"));
     trial.settle("it is Ready again", [&] { return reason("Ready") == "DependenciesReady"; });
+    let_box_sleep_and_wake(trial);
+    fail_pod_of_box(trial);
     edit(trial, core, "sandboxes/box",
          yaml("{shutdownTime: '2020-01-01T00:00:00Z', shutdownPolicy: Delete}"));
-    trial.settle("it is deleted", [&] { return trial.get(core, "sandboxes/box").is_null(); });
-  }));
-}
-
-TEST_F(SandboxSweep, ASandboxSleepsWakesAndHasItsFailedPodReplaced) {
-  EXPECT_TRUE(sweep(ControlPlane::shared(), [](Trial& trial) {
-    const auto box = [&] { return trial.get(core, "sandboxes/box"); };
-    const auto last_failure = [&] { return yaml(annotation(box(), "davit/last-pod-failure")); };
-    start(trial, false);
-    create(trial, "Sandbox", "box",
-           {{"podTemplate", pod_template("old")}, {"volumeClaimTemplates", yaml(volumes)}});
-    trial.wait_until("it is Ready", [&] { return is_ready(box()); });
-    set_annotations(trial, core, "sandboxes/box", {{"davit/suspend-after-idle", "1ms"}});
-    trial.settle("it sleeps", [&] { return is_condition_true(box()["status"], "Suspended"); });
-    set_annotations(trial, core, "sandboxes/box",
-                    {{"davit/last-activity", format_time(now() + std::chrono::hours(1))},
-                     {"davit/pod-failure-policy", "Recreate"}});
-    trial.settle("it is Ready again", [&] { return is_ready(box()); });
-
-    trial.cluster().patch(trial.path("v1", "pods/box/status"), yaml("status: {phase: Failed}"));
-    trial.wait_until("the failure is recorded", [&] { return !last_failure().is_null(); });
-    // The test cuts the delay short, so that no trial has to wait for it.
-    set_annotations(trial, core, "sandboxes/box",
-                    {{"davit/last-pod-failure", last_failure().set("replaceAt", format_time(now())).dump()}});
-    trial.settle("its Pod is replaced", [&] {
-      return trial.get("v1", "pods/box")["status"]["phase"] == "Running" && is_ready(box());
-    });
+    trial.settle("it is deleted", [&] { return box_of(trial).is_null(); });
   }));
 }
 
