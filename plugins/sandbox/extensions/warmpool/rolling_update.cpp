@@ -12,9 +12,8 @@ namespace {
 std::optional<RollingStep> parse_step(std::string_view text) {
   RollingStep step{.is_percentage = text.ends_with('%')};
   if (step.is_percentage) text.remove_suffix(1);
-  const char* const end = text.data() + text.size();
-  const auto [parsed_to, error] = std::from_chars(text.data(), end, step.amount);
-  if (error != std::errc() || parsed_to != end) return std::nullopt;
+  const auto [parsed_to, error] = std::from_chars(text.data(), text.data() + text.size(), step.amount);
+  if (error != std::errc() || parsed_to != text.data() + text.size()) return std::nullopt;
   if (step.amount < 1 || (step.is_percentage && step.amount > 100)) return std::nullopt;
   return step;
 }
