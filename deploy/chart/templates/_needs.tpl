@@ -49,8 +49,8 @@ from the `declares` of plugins from other images.
       {{- fail (printf "plugins.%s: davit's image has no such plugin; name the image that does" $name) -}}
     {{- end -}}
     {{- $files = append $files $file -}}
-    {{- /* The sandbox plugin has metric series by namespace. A cluster-wide host watches Namespaces to remove those of deleted ones. */ -}}
-    {{- if and (eq $name "sandbox") (not $.Values.cluster.namespaces) -}}
+    {{- /* SandboxClaims have metric series by namespace. A cluster-wide host watches Namespaces to remove those of deleted ones. */ -}}
+    {{- if and (hasPrefix "sandbox-extensions" $file) (not $.Values.cluster.namespaces) -}}
       {{- $_ := set $needs "cluster" (append $needs.cluster $namespaces | uniq) -}}
     {{- end -}}
   {{- end -}}

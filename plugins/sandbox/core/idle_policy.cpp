@@ -44,6 +44,13 @@ bool must_start_idle_period(const Json& sandbox, davit::Time now) {
   return was_stopped && now - *activity.value >= timestamp_resolution;
 }
 
+// Nothing renews the last activity of a Sandbox without a period. If that time stayed, a period that is set
+// later would count from it, and could suspend the Sandbox while it is in use.
+bool has_unused_activity(const Json& sandbox) {
+  return last_activity(sandbox).value && !idle_period(sandbox).value && !is_suspended(sandbox) &&
+         davit::is_condition_true(sandbox["status"], "Ready");
+}
+
 }  // namespace
 
 std::optional<davit::Time> suspension_time(const Json& sandbox) {
@@ -79,6 +86,11 @@ Json put_to_sleep(Json sandbox, davit::Time now) {
 }
 
 std::optional<Json> awakened(const Json& sandbox, davit::Time now) {
+  if (has_unused_activity(sandbox)) {
+    Json without_activity = without_marks(sandbox);
+    without_activity.edit("metadata").edit("annotations").erase(annotations::last_activity);
+    return without_activity;
+  }
   const bool needs_change = is_suspended(sandbox)
                                 ? must_resume(sandbox)
                                 : has_marks(sandbox) || must_start_idle_period(sandbox, now);

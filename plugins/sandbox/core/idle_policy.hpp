@@ -28,7 +28,7 @@ Json put_to_sleep(Json sandbox, davit::Time now);
 
 /// Returns the Sandbox as it must be before its Pod is reconciled, or nothing if it needs no change. A
 /// sleeping Sandbox that has had activity is resumed. A running one loses its marks, and its idle period
-/// starts over if it has just been started.
+/// starts over if it has just been started. A Ready one with no period loses its last activity.
 std::optional<Json> awakened(const Json& sandbox, davit::Time now);
 
 /// Returns the Sandbox with `now` as its last activity, unless it has a later or a malformed one.

@@ -19,7 +19,7 @@ Json fetch_with_managed_fields(davit::Context& ctx, const davit::Object& sandbox
 IdleReconciler::IdleReconciler(davit::Setup& setup)
     : transitions_(setup.counter({.name = "davit_sandbox_idle_transitions_total",
                                   .help = "Sandboxes suspended for being idle, and resumed by activity.",
-                                  .labels = {"namespace", "transition"}})) {}
+                                  .labels = {"transition"}})) {}
 
 davit::Object IdleReconciler::remove_stale_marks(davit::Context& ctx, const davit::Object& sandbox) {
   const bool are_stale =
@@ -31,7 +31,7 @@ davit::Object IdleReconciler::wake(davit::Context& ctx, const davit::Object& san
   const std::optional<Json> awake = awakened(sandbox.json(), davit::now());
   if (!awake) return sandbox;
   davit::Object saved = ctx.save(sandbox, *awake);
-  if (is_asleep(sandbox.json())) ctx.record(transitions_, {sandbox.ns(), "resume"});
+  if (is_asleep(sandbox.json())) ctx.record(transitions_, {"resume"});
   return saved;
 }
 
@@ -40,7 +40,7 @@ std::optional<davit::Time> IdleReconciler::suspend_if_idle(davit::Context& ctx,
   const davit::Time now = davit::now();
   if (const auto due = suspension_time(sandbox.json()); !due || now < *due) return due;
   ctx.save(sandbox, put_to_sleep(sandbox.json(), now));
-  ctx.record(transitions_, {sandbox.ns(), "suspend"});
+  ctx.record(transitions_, {"suspend"});
   return std::nullopt;
 }
 

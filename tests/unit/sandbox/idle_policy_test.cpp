@@ -144,6 +144,16 @@ TEST(Awakened, StartsThePeriodOnceWhenASandboxStartsOrGetsItsPeriod) {
   }
 }
 
+TEST(Awakened, APeriodThatReturnsDoesNotCountFromBeforeItWasOff) {
+  for (const Json& off : {changed(in_use(), "metadata: {annotations: {davit/suspend-after-idle: null}}"),
+                          with_annotation(in_use(), "davit/suspend-after-idle", "1d")}) {
+    const Json settled = awakened(off, last_use).value_or(off);
+    EXPECT_EQ(awakened(settled, last_use), std::nullopt);
+    const Json on = with_annotation(settled, "davit/suspend-after-idle", "1m");
+    EXPECT_EQ(suspension_time(awakened(on, last_use + 1h).value_or(on)), last_use + 1h + 1min) << off.dump();
+  }
+}
+
 TEST(Activity, NeverReplacesALaterOrAMalformedTime) {
   EXPECT_EQ(with_activity(in_use(), last_use - 1s), in_use());
   const Json malformed = with_annotation(in_use(), "davit/last-activity", "now");
