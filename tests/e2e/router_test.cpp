@@ -125,19 +125,27 @@ class RouterOnNode : public testing::Test {
 TEST_F(RouterOnNode, StreamsAGigabyteEachWayToAClaimedSandboxInLittleMemory) {
   ASSERT_TRUE(Node::shared().list(concat("/api/v1/namespaces/", notebook->ns, "/services")).empty());
   EXPECT_THAT(notebook->curl("/notes"), testing::StartsWith("first\n"));
-  Node::shared().exec(notebook->ns, notebook->name, concat("cd /data; truncate -s ", gigabyte, R"( large
-      printf '#!/bin/sh\nread=$(dd bs=1000000 iflag=fullblock of=/dev/null 2>&1)\n' >cgi-bin/count
-      printf 'printf "Content-Type: text/plain\\r\\n\\r\\n$read"\n' >>cgi-bin/count
-      chmod +x cgi-bin/count)"));
+  // This server lets dd move the bodies, which takes much less time than httpd does.
+  Node::shared().exec(notebook->ns, notebook->name, R"(
+cat >/data/bulk <<'END'
+#!/bin/sh
+read -r method _
+while read -r header && [ ${#header} -gt 1 ]; do :; done
+if [ "$method" = POST ]; then counted=$(dd bs=100000 count=10000 iflag=fullblock of=/dev/null 2>&1); fi
+printf 'HTTP/1.0 200 OK\r\n\r\n%s' "$counted"
+if [ "$method" = GET ]; then dd bs=100000 count=10000 if=/dev/zero status=none; fi
+END
+chmod +x /data/bulk
+setsid nc -ll -p 9000 -e /data/bulk </dev/null >/dev/null 2>&1 &)");
   const Scratch directory;
   const std::string large = directory.write("large", "");
   std::filesystem::resize_file(large, gigabyte);
 
   const int before = notebook->router_peak_kib();
-  EXPECT_THAT(
-      notebook->curl("/cgi-bin/count", {"--request", "POST", "--upload-file", large, "--header", "Expect:"}),
-      testing::StartsWith("1000+0 records in"));
-  EXPECT_EQ(notebook->curl("/large", {"--output", "/dev/null", "--write-out", "%{size_download}"}),
+  const std::string port = "-HX-Sandbox-Port: 9000";
+  EXPECT_THAT(notebook->curl("/bulk", {port, "--request", "POST", "--upload-file", large, "-HExpect:"}),
+              testing::StartsWith("10000+0 records in"));
+  EXPECT_EQ(notebook->curl("/bulk", {port, "--output", "/dev/null", "--write-out", "%{size_download}"}),
             concat(gigabyte));
   const int growth = notebook->router_peak_kib() - before;
   std::cout << "The router's peak memory grew by " << growth << " KiB.\n";

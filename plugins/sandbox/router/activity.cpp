@@ -6,6 +6,8 @@ namespace sandbox::router {
 namespace {
 
 constexpr int writes_per_period = 4;
+// A Sandbox's owner chooses its period, and must not be able to make the router write without pause.
+constexpr Period shortest_write_interval = std::chrono::milliseconds(250);
 
 // This much of the period, or half of it if that is more, is left for a slow write and for the difference
 // between the clocks of the two plugins.
@@ -22,7 +24,8 @@ IdleState idle_state_of(const davit::Json& sandbox) {
 }
 
 std::optional<davit::Time> time_to_record(const IdleState& idle, davit::Time activity) {
-  const davit::Time ahead = activity + idle.period.value_or(Period()) / writes_per_period;
+  const davit::Time ahead =
+      idle.period ? activity + std::max(*idle.period / writes_per_period, shortest_write_interval) : activity;
   // The sandbox plugin's clock may be ahead of this one, and a resume needs a time after the suspension.
   if (idle.suspended_at && idle.last_activity <= *idle.suspended_at)
     return std::max(ahead, *idle.suspended_at + Period(1));

@@ -116,7 +116,8 @@ davit::Time ActivityRecorder::record(davit::Context& ctx, const davit::Key& sand
   }
   davit::Json edited = live->json();
   davit::annotate(edited, annotations::last_activity, davit::format_micro_time(*time));
-  ctx.save(*live, edited);
+  if (last_activity(ctx.save(*live, edited).json()).value != time)
+    throw davit::Error(davit::Code::Failed, "davit/last-activity was not stored as it was written");
   return *time;
 }
 

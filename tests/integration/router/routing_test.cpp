@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "support/certificates.hpp"
 
+#include <filesystem>
 #include <semaphore>
 
 namespace davit::test {
@@ -137,6 +138,16 @@ TEST_F(Routing, ServerSentEventsArriveOneByOne) {
   EXPECT_THAT(client->wire.read_until("\n\n").value_or(""), testing::EndsWith("data: first"));
   was_read.release();
   EXPECT_THAT(client->wire.read_until("\n\n").value_or(""), testing::EndsWith("data: second"));
+}
+
+TEST_F(Routing, ReachesAPodWhoseAddressIsIpv6) {
+  if (!std::filesystem::exists("/proc/net/if_inet6")) GTEST_SKIP() << "this machine has no IPv6";
+  const ScriptedServer server([](Exchange& exchange) { exchange.reply(200, "box"); },
+                              {.ipv6 = true, .port = pod_port});
+  create("box");
+  run_pod("box", "::1");
+  ASSERT_THAT(RunningRouter().ask(to("box")), is_reply(200, "box"));
+  EXPECT_EQ(server.requests().at(0).header("host"), concat("[::1]:", pod_port));
 }
 
 TEST_F(Routing, ServesTlsWithACertDir) {

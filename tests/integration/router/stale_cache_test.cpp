@@ -97,6 +97,23 @@ TEST_F(LateRouter, ARequestThatJustMissesTheSuspensionResumesTheSandbox) {
   EXPECT_THAT(terminating.server.requests(), IsEmpty());
 }
 
+TEST_F(LateRouter, ARequestIsForwardedEvenIfItsActivityCannotBeWritten) {
+  const Json annotations{{"davit/suspend-after-idle", "1h"},
+                         {"davit/last-activity", format_time(now() - 59min)}};
+  serve("box", "{}", Json{{"annotations", annotations}}.dump());
+  const RunningRouter& router = start_router();
+  // This is the reply that the router would get if a webhook undid its change.
+  proxy.intercept(
+      [](const Received& request) { return request.method == "PATCH"; },
+      [unchanged = sandbox("box").dump()](Exchange& exchange) { exchange.reply(200, unchanged); });
+  const Time requested = now();
+  EXPECT_THAT(router.ask(to("box")), is_reply(200, "box"));
+
+  proxy.intercept([](const Received&) { return false; }, {});
+  EXPECT_TRUE(
+      eventually([&] { return parse_time(annotation(sandbox("box"), "davit/last-activity")) > requested; }));
+}
+
 TEST_F(LateRouter, ServesFromItsCacheOnlyWhileTheApiServerIsUnreachable) {
   serve("box");
   const RunningRouter& router = start_router();

@@ -15,6 +15,7 @@ TEST(Activity, IsWrittenAQuarterPeriodAheadOnceTheStoredTimeHasPassed) {
   const IdleState idle{.period = 8min, .last_activity = noon};
   EXPECT_EQ(time_to_record(idle, noon), std::nullopt);
   EXPECT_EQ(time_to_record(idle, noon + 1s), noon + 1s + 2min);
+  EXPECT_EQ(time_to_record({.period = 1us, .last_activity = noon}, noon + 1s), noon + 1s + 250ms);
   EXPECT_EQ(time_to_record({.last_activity = noon}, noon + 1h), std::nullopt);
 }
 
