@@ -30,6 +30,9 @@ reach_a_sandbox() {
   notebook=$(kubectl get sandboxclaim notebook --output 'jsonpath={.status.sandbox.name}')
   through_router /cgi-bin/add --data written-before-the-suspension
   show kubectl annotate sandboxclaim notebook davit/suspend-after-idle=3s
+  await_output 'suspend-after-idle: 3s' get sandbox "$notebook" --output yaml
+  # The router has written a time that is a quarter of the template's longer period ahead.
+  kubectl annotate sandbox "$notebook" davit/last-activity- >/dev/null
 }
 
 # The demo runs other parts between this and reach_a_sandbox, so it need not wait for the Sandbox to be idle.
