@@ -180,16 +180,14 @@ TEST_F(Idle, ARequestGivesUpOnAPodThatNeverStartsOrNeverAccepts) {
 TEST_F(Idle, ActivityOutlivesTheRouterAndItsSuccessorResumesTheSandbox) {
   serve("box");
   RunningRouter router;
-  annotate_sandbox("box",
-                   {{"davit/suspend-after-idle", "1s"}, {"davit/last-activity", format_time(now() + 1s)}});
-  const Time stored = last_activity("box");
-  ASSERT_TRUE(
-      eventually([&] { return router.ask(to("box")).status == 200 && last_activity("box") > stored; }));
+  set_period("box", 2s);
+  ASSERT_TRUE(eventually(
+      [&] { return router.ask(to("box")).status == 200 && router.host.writes_to("sandboxes") > 0; }));
   const Time requested = now();
   ASSERT_EQ(router.ask(to("box")).status, 200);
   router.host.stop(SIGKILL);
 
-  EXPECT_GE(await_sleep("box"), requested + 1s);
+  EXPECT_GE(await_sleep("box"), requested + 2s);
   ASSERT_TRUE(eventually([&] { return is_deleting(pod("box")); }));
   finish_pod("box");
   router.host.start();

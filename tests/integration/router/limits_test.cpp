@@ -35,6 +35,7 @@ TEST_F(Crowds, HeldRequestsAndOpenConnectionsNeedNoThreads) {
     ASSERT_EQ(client->receive().status, 200);
   }
   std::vector<std::unique_ptr<RouterClient>> held;
+  held.reserve(held_count);
   for (int i = 0; i < held_count; ++i) held.push_back(router.begin(to(concat("starting-", i % 20))));
   ASSERT_TRUE(router.has_in_flight(held_count));
   EXPECT_LE(threads_of(router.host), at_rest + 32);
