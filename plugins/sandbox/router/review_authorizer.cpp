@@ -15,12 +15,14 @@ namespace {
 constexpr davit::Kind token_review_kind{"authentication.k8s.io/v1", "TokenReview", "tokenreviews", true};
 
 constexpr std::uint32_t workers_per_queue = 4;
+// Reviews count as writes, so those of both queues may also wait for each other in the host.
+constexpr std::int32_t known_token_priority = 1;
 constexpr std::chrono::minutes verdict_eviction_interval(5);
 // A worker pauses for this long after a denial. That limits the rate at which bad tokens cause requests to
 // the API server, and so the number of keys that the host remembers as having written lately.
 constexpr std::chrono::milliseconds pause_after_denial(10);
 
-// All reviews share one name, so that they take one place in the history that `davit why` shows.
+// All reviews share one name, so that they cannot evict other keys from the history that the host keeps.
 davit::Key review_key(std::string id) {
   return {.name = "token-review", .part = std::move(id)};
 }
@@ -62,8 +64,9 @@ Authorization ReviewAuthorizer::authorize(davit::Context& ctx, const Caller& cal
   lock.unlock();
 
   Authorization result{lookup.verdict, review_key(std::move(lookup.id))};
-  if (lookup.added)
-    ctx.enqueue(lookup.added == ReviewQueue::KnownToken ? known_tokens_ : new_tokens_, result.awaited);
+  if (lookup.added == ReviewQueue::KnownToken)
+    ctx.enqueue(known_tokens_, result.awaited, {}, known_token_priority);
+  if (lookup.added == ReviewQueue::NewToken) ctx.enqueue(new_tokens_, result.awaited);
   return result;
 }
 

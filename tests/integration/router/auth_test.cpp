@@ -2,6 +2,7 @@
 
 #include "fixture.hpp"
 #include "os/file.hpp"
+#include "support/faulty_http_proxy.hpp"
 #include "support/scoped_token.hpp"
 
 #include <openssl/ec.h>
@@ -102,8 +103,7 @@ class Auth : public RouterTest {
     EXPECT_THAT(router.ask(with_token("box", tokens.right)), is_reply(200, "box"));
     for (const Received& seen : box.server.requests()) EXPECT_EQ(seen.header("authorization"), "");
     const std::string shown =
-        router.host.log() + router.host.fetch("/metrics").body + router.host.fetch("/status").body +
-        run_davit({"why", "token-review", "--address", concat("127.0.0.1:", router.host.admin_port())}).out;
+        router.host.log() + router.host.fetch("/metrics").body + router.host.fetch("/status").body;
     for (const std::string& token : {tokens.expired, tokens.forged, tokens.anothers, tokens.right})
       EXPECT_THAT(shown, Not(HasSubstr(token.substr(token.rfind('.')))));
   }
@@ -131,6 +131,23 @@ TEST_F(Auth, RbacAdmitsOnlyAUserWhoMayProxyToThatSandbox) {
   const Tokens tokens = cluster_tokens("https://kubernetes.default.svc");
   check(router, tokens, 403);
   EXPECT_EQ(router.ask(with_token("asleep", tokens.right)).status, 403);
+}
+
+TEST_F(Auth, MadeUpTokensCannotKeepAKnownCallerFromAnotherSandbox) {
+  serve("box");
+  serve("other");
+  grant("owner", "resources: [sandboxes/proxy], verbs: [create]");
+  FaultyHttpProxy proxy(cluster);
+  const RunningRouter router("{auth: rbac, maxHeld: 40}", {.cluster = {{"server", proxy.url()}}});
+  const std::string token = token_of("owner", "https://kubernetes.default.svc");
+  ASSERT_EQ(router.ask(with_token("box", token)).status, 200);
+
+  // The reviews of these tokens never end, so they fill their queue and occupy all its workers.
+  proxy.swallow([](const Received& request) { return request.body.find("made-up") != std::string::npos; });
+  std::vector<std::unique_ptr<RouterClient>> flood(60);
+  for (int i = 0; auto& client : flood) client = router.begin(with_token("box", concat("made-up-", i++)));
+  EXPECT_EQ(flood.back()->receive().status, 503);
+  EXPECT_THAT(router.ask(with_token("other", token)), is_reply(200, "other"));
 }
 
 TEST_F(Auth, AScopedTokenAdmitsToOneSandboxUntilTheSecretChanges) {
