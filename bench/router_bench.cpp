@@ -1,7 +1,9 @@
 // Measures the router beside nginx, as a proxy to the same backend. docs/performance.md explains the figures.
 
 #include "load.hpp"
+#include "net/client.hpp"
 #include "stage.hpp"
+#include "support/certificates.hpp"
 #include "support/paths.hpp"
 #include "support/scripted_server.hpp"
 #include "support/tcp_connection.hpp"
@@ -64,28 +66,42 @@ constexpr std::string_view nginx_as_proxy = R"(
 
 class Router : public testing::Test {
  protected:
-  // Makes a Ready Sandbox whose Pod has the loopback address, and then starts a host with only the router.
+  // Makes a Ready Sandbox whose Pod has the loopback address.
   Router() {
-    {
-      const Process controller(stage.davit(Build::own(), "plugins: {sandbox: {}}"));
-      const Json sandbox{{"apiVersion", "agents.x-k8s.io/v1beta1"},
-                         {"kind", "Sandbox"},
-                         {"metadata", {{"name", "box"}}},
-                         {"spec", {{"podTemplate", {{"spec", pod_spec()}}}}}};
-      const std::string sandboxes = "/apis/agents.x-k8s.io/v1beta1/namespaces/default/sandboxes";
-      const Json running = yaml(R"(status: {phase: Running, podIP: 127.0.0.1, podIPs: [{ip: 127.0.0.1}],
-                                           conditions: [{type: Ready, status: "True"}]})");
-      must(eventually([&] { return stage.cluster.create(sandboxes, sandbox).is_object(); }));
-      must(eventually([&] {
-        return stage.cluster.patch("/api/v1/namespaces/default/pods/box/status", running).is_object();
-      }));
-      must(eventually([&] { return stage.cluster.get(sandboxes + "/box")["status"]["podIPs"].size(); }, 1U));
-    }
-    const Command command = stage.davit(
-        Build::own(), concat("plugins: {router: {config: {auth: none, listen: '127.0.0.1:", port, "'}}}"));
+    const Process controller(stage.davit(Build::own(), "plugins: {sandbox: {}}"));
+    const Json sandbox{{"apiVersion", "agents.x-k8s.io/v1beta1"},
+                       {"kind", "Sandbox"},
+                       {"metadata", {{"name", "box"}}},
+                       {"spec", {{"podTemplate", {{"spec", pod_spec()}}}}}};
+    const std::string sandboxes = "/apis/agents.x-k8s.io/v1beta1/namespaces/default/sandboxes";
+    const Json running = yaml(R"(status: {phase: Running, podIP: 127.0.0.1, podIPs: [{ip: 127.0.0.1}],
+                                         conditions: [{type: Ready, status: "True"}]})");
+    must(eventually([&] { return stage.cluster.create(sandboxes, sandbox).is_object(); }));
+    must(eventually([&] {
+      return stage.cluster.patch("/api/v1/namespaces/default/pods/box/status", running).is_object();
+    }));
+    must(eventually([&] { return stage.cluster.get(sandboxes + "/box")["status"]["podIPs"].size(); }, 1U));
+  }
+
+  /// Starts a host with only the router, which has these settings besides its address.
+  void start(Json settings = Json::object()) {
+    settings.set("auth", "none").set("listen", concat("127.0.0.1:", port));
+    const Command command =
+        stage.davit(Build::own(), concat("plugins: {router: {config: ", settings.dump(), "}}"));
     const os::Cleanup pinned = pin_to_core(proxy_core);
     host.emplace(command);
     await_port(port);
+  }
+
+  /// Returns how much the host grows for each connection that `open` adds.
+  double kibibytes_for_each(const std::function<void()>& open) const {
+    const auto size_after = [&](int count) {
+      while (count-- > 0) open();
+      return mebibytes(*host, "VmRSS") * 1024;
+    };
+    constexpr int count = 3000;
+    const double before = size_after(100);
+    return (size_after(count) - before) / count;
   }
 
   Stage stage;
@@ -115,6 +131,7 @@ Load run_wrk(std::uint16_t port, std::uint16_t backend, int connections) {
 }
 
 TEST_F(Router, BesideNginx) {
+  start();
   const Nginx backend(other_core, R"(return 200 '{"status":"ok"}';)");
   const Nginx nginx(proxy_core, nginx_as_proxy,
                     concat("upstream backend { server 127.0.0.1:", backend.port,
@@ -147,6 +164,7 @@ TEST_F(Router, BesideNginx) {
 }
 
 TEST_F(Router, IdleWebSockets) {
+  start();
   const std::string message(1000, 'x');
   const ScriptedServer backend([&](Exchange& exchange) {
     exchange.send_raw(
@@ -158,22 +176,32 @@ TEST_F(Router, IdleWebSockets) {
       concat("GET / HTTP/1.1\r\nHost: router\r\nX-Sandbox-ID: box\r\nX-Sandbox-Port: ", backend.port(),
              "\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
   std::list<std::unique_ptr<TcpConnection>> clients;
-  const auto open = [&](std::size_t count) {
-    while (count-- > 0) {
-      // NOLINTNEXTLINE(modernize-make-unique): the connection cannot be moved.
-      TcpConnection& client = *clients.emplace_back(new TcpConnection(TcpConnection::connect(port)));
-      client.write(upgrade);
-      must(satisfies(client.read_until("\r\n\r\n").value_or(""), testing::StartsWith("HTTP/1.1 101")));
-      client.write(message);
-      must(satisfies(client.read(message.size()), message));
-    }
-    return mebibytes(*host, "VmRSS");
-  };
-  constexpr std::size_t count = 3000;
-  const double before = open(100);
-  const double each = (open(count) - before) * 1024 / count;
+  const double each = kibibytes_for_each([&] {
+    // NOLINTNEXTLINE(modernize-make-unique): the connection cannot be moved.
+    TcpConnection& client = *clients.emplace_back(new TcpConnection(TcpConnection::connect(port)));
+    client.write(upgrade);
+    must(satisfies(client.read_until("\r\n\r\n").value_or(""), testing::StartsWith("HTTP/1.1 101")));
+    client.write(message);
+    must(satisfies(client.read(message.size()), message));
+  });
   print("davit", {{"KiB for each idle WebSocket", each}});
   EXPECT_LE(each, 32);
+}
+
+TEST_F(Router, IdleTlsConnections) {
+  const Certificate authority = Certificate::root("ca");
+  const ServerIdentity identity = authority.server();
+  const Scratch directory;
+  directory.write("tls.crt", identity.certificates);
+  directory.write("tls.key", identity.key);
+  start({{"certDir", directory.path()}});
+  std::list<net::Client> clients;
+  const double each = kibibytes_for_each([&] {
+    net::Client& client = clients.emplace_back(net::parse_url(concat("https://127.0.0.1:", port)),
+                                               net::ClientOptions{.tls = {.ca_certs = authority.pem}});
+    must(satisfies(client.send({.target = "/healthz"}, {}).status, 200));
+  });
+  print("davit", {{"KiB for each idle TLS connection", each}});
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ void Connection::open(PortState& port, net::TcpSocket socket, std::string peer, 
   connection->run([&] {
     connection->await_request();
     if (!tls) return;
+    connection->move_to(port.in_handshake);
     connection->client_->accept_tls(std::move(tls));
     connection->timer_.expire_after(port.options.header_timeout);
   });
@@ -156,6 +157,7 @@ void Connection::await_request() {
 }
 
 void Connection::read_head() {
+  if (list_ == &port_.in_handshake && !client_->is_opening()) move_to(port_.idle);
   std::string_view input = client_->input();
   std::optional<Head> head = reader_->read_head(input);
   client_->consume_up_to(input);
@@ -226,6 +228,8 @@ void Connection::await_handler() {
 }
 
 void Connection::ask() {
+  // A client that has given up may send its request again, so the one that waited must not be forwarded.
+  if (request_->stage != Stage::Arrived && client_->has_peer_left()) return close();
   if (!port_.handler) return await_handler();
   if (port_.options.max_body_bytes > 0 && !request_->is_buffered && !request_->may_have_been_sent()) {
     request_->is_buffered = true;

@@ -22,7 +22,9 @@ struct PortState {
   explicit PortState(const std::string& name)
       : workers(name, {.threads = 16, .idle_lifetime = std::chrono::seconds(30)}) {}
 
-  [[nodiscard]] std::size_t connection_count() const noexcept { return idle.size() + busy.size(); }
+  [[nodiscard]] std::size_t connection_count() const noexcept {
+    return in_handshake.size() + idle.size() + busy.size();
+  }
 
   PortOptions options;
   bool keeps_alive = true;
@@ -35,6 +37,8 @@ struct PortState {
   BackendPool backends{io};
   /// This is null while there is no handler.
   std::shared_ptr<HandlerCalls> handler;
+  /// The connections whose TLS handshake has not ended, oldest first.
+  Connections in_handshake;
   /// The connections that wait only for their client, to send a request or to take an answer. The one that
   /// has waited longest is first, and is closed when room is needed.
   Connections idle;

@@ -2,6 +2,8 @@
 
 #include "net/message.hpp"
 
+#include <davit/text.hpp>
+
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/rfc7230.hpp>
 
@@ -35,7 +37,16 @@ std::size_t length_of_head(std::string_view input, std::size_t from) {
   return 0;
 }
 
-Rejection to_malformed(boost::beast::error_code failure) {
+// After an upgrade to another version of HTTP, a client sends all its later requests into the tunnel, with
+// their credentials and whatever backend they are for. A server may always ignore an offer to upgrade.
+bool offers_http(std::string_view protocols) {
+  return std::ranges::any_of(split(protocols, ','), [](std::string_view protocol) {
+    const std::string name = lower_case(trim(protocol.substr(0, protocol.find('/'))));
+    return name.starts_with("h2") || name == "http" || name == "tls";
+  });
+}
+
+Rejection to_rejection(boost::beast::error_code failure) {
   if (failure == http::error::bad_content_length || failure == http::error::bad_transfer_encoding ||
       failure == http::error::multiple_content_length)
     return unclear_length();
@@ -68,9 +79,9 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
     head_.headers.reserve(16);
     boost::beast::error_code failure;
     this->put(boost::asio::buffer(text.data(), text.size()), failure);
-    if (failure) throw to_malformed(failure);
+    if (failure) throw to_rejection(failure);
     head_.keeps_alive = head_.is_http_1_1 && this->keep_alive();
-    head_.is_upgrade = head_.is_http_1_1 && this->upgrade();
+    head_.is_upgrade = head_.is_http_1_1 && this->upgrade() && !offers_http_;
     head_.is_chunked = this->chunked();
     if (const auto length = this->content_length()) head_.content_length = *length;
     if (IsRequest) check_request();
@@ -130,6 +141,7 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
     if (head_.headers.size() == max_headers) throw head_too_large();
     const Header& header = head_.headers.emplace_back(Header{keep(name), keep(value)});
     if (field == http::field::host) ++hosts_;
+    if (field == http::field::upgrade && offers_http(header.value)) offers_http_ = true;
     if (field == http::field::expect && head_.is_http_1_1 && net::same_header(header.value, "100-continue"))
       head_.expects_continue = true;
     // Beast ignores a coding that it does not know, and would take the body for the next message.
@@ -162,6 +174,7 @@ class MessageReader::BeastParser final : public Parser, public http::basic_parse
 
   Head head_;
   int hosts_ = 0;
+  bool offers_http_ = false;
   const BodySink* sink_ = nullptr;
 };
 

@@ -62,8 +62,9 @@ class Port::Impl {
   ~Impl() {
     stop_accepting();
     call([this] {
-      for (const auto& connection : snapshot(state_.busy)) connection->close();
-      for (const auto& connection : snapshot(state_.idle)) connection->close();
+      for (const PortState::Connections* list : {&state_.in_handshake, &state_.idle, &state_.busy}) {
+        while (!list->empty()) list->front()->close();
+      }
     });
     state_.io.stop();
   }
@@ -138,7 +139,10 @@ class Port::Impl {
 
   bool is_busy() {
     bool busy = false;
-    call([&] { busy = !state_.idle.empty() || !std::ranges::all_of(state_.busy, &Connection::is_tunnel); });
+    call([&] {
+      busy = std::cmp_greater(state_.connection_count(),
+                              std::ranges::count_if(state_.busy, &Connection::is_tunnel));
+    });
     return busy;
   }
 
@@ -170,10 +174,13 @@ class Port::Impl {
   }
 
   void admit(net::TcpSocket socket, std::string peer) {
-    if (state_.connection_count() >= state_.options.max_connections) {
+    const bool has_room_for_handshake = state_.in_handshake.size() < state_.options.max_handshakes;
+    if (!has_room_for_handshake || state_.connection_count() >= state_.options.max_connections) {
       ++state_.statistics.dropped_connections;
-      if (state_.idle.empty()) return refuse(socket);
-      state_.idle.front()->close();
+      const PortState::Connections& waiting =
+          has_room_for_handshake && !state_.idle.empty() ? state_.idle : state_.in_handshake;
+      if (waiting.empty()) return refuse(socket);
+      waiting.front()->close();
     }
     Connection::open(state_, std::move(socket), std::move(peer), tls_ ? tls_->session() : nullptr);
   }

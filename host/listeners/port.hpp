@@ -23,6 +23,8 @@ struct PortOptions {
   /// At this number, the connection that has waited longest for its client is closed to make room for a new
   /// one. If every request is being decided, held or forwarded, the new one is refused.
   std::size_t max_connections = 20'000;
+  /// A TLS handshake can take much more memory than an idle connection. At this number, the oldest is closed.
+  std::size_t max_handshakes = 512;
   std::size_t max_held = 10'000;
 
   /// Limits the TLS handshake, and the time from the first byte of a request to the end of its headers.
@@ -37,7 +39,7 @@ struct PortOptions {
 struct PortStatistics {
   /// The requests that have ended, by the first digit of their status. The first are those with no status.
   std::array<std::uint64_t, 6> requests{};
-  /// The connections that were closed or refused because of `max_connections`.
+  /// The connections that were closed or refused because there were too many.
   std::uint64_t dropped_connections = 0;
   std::size_t connections = 0;
   std::size_t held = 0;

@@ -94,7 +94,8 @@ void Relay::read_response_head(std::string_view& input) {
     response = response_.emplace(kind_of_response(request)).read_head(input);
   }
   if (!response) return;
-  if (response->status == 101 && !(request.is_upgrade && source_.reader.is_done())) throw Rejection{};
+  if (response->status == 101 && !(request.is_upgrade && response->is_upgrade && source_.reader.is_done()))
+    throw Rejection{};
 
   status_ = response->status;
   backend_keeps_alive_ = response->keeps_alive;

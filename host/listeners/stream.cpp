@@ -3,6 +3,9 @@
 #include <davit/descriptor.hpp>
 
 #include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <poll.h>
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 
@@ -44,11 +47,35 @@ void Stream::connect(const Endpoint& endpoint) {
   socket_.async_connect(address, done);
 }
 
+// OpenSSL raises SIGPIPE when it writes to a closed socket, which the host ignores.
 void Stream::accept_tls(net::TlsSession session) {
   is_opening_ = true;
-  tls_ = std::make_unique<asio::ssl::stream<net::TcpSocket&>>(socket_, session.release());
-  tls_->async_handshake(asio::ssl::stream_base::server,
-                        [self = shared_from_this()](net::error_code failure) { self->on_opened(failure); });
+  tls_ = std::move(session);
+  // Many clients close their connection with no close_notify. HTTP's own framing shows what was cut short.
+  SSL_set_options(tls_.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
+  if (SSL_set_fd(tls_.get(), socket_.native_handle()) != 1) throw std::bad_alloc();
+  run_tls([this](std::size_t&) { return SSL_accept(tls_.get()); },
+          [self = shared_from_this()](net::error_code failure, std::size_t) { self->on_opened(failure); });
+}
+
+void Stream::run_tls(TlsCall call, net::Completion done) {
+  ERR_clear_error();
+  std::size_t count = 0;
+  const int result = call(count);
+  const int outcome = result == 1 ? SSL_ERROR_NONE : SSL_get_error(tls_.get(), result);
+  if (outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE) {
+    return socket_.async_wait(
+        outcome == SSL_ERROR_WANT_READ ? net::TcpSocket::wait_read : net::TcpSocket::wait_write,
+        [this, call = std::move(call), done = std::move(done)](net::error_code failure) mutable {
+          // Once the socket is closed, its descriptor may belong to another connection.
+          if (failure || !socket_.is_open()) return done(asio::error::operation_aborted, 0);
+          run_tls(std::move(call), std::move(done));
+        });
+  }
+  net::error_code failure;
+  if (outcome != SSL_ERROR_NONE) failure = asio::error::connection_aborted;
+  if (outcome == SSL_ERROR_ZERO_RETURN) failure = asio::error::eof;
+  asio::post(socket_.get_executor(), [done = std::move(done), failure, count] { done(failure, count); });
 }
 
 void Stream::on_opened(net::error_code failure) {
@@ -90,13 +117,21 @@ bool Stream::read() {
   auto done = [self = shared_from_this()](net::error_code failure, std::size_t count) {
     self->on_read(failure, count);
   };
-  tls_ ? tls_->async_read_some(room, net::Completion(std::move(done)))
-       : socket_.async_read_some(room, std::move(done));
+  const auto decrypt = [this, room](std::size_t& count) {
+    return SSL_read_ex(tls_.get(), room.data(), room.size(), &count);
+  };
+  tls_ ? run_tls(decrypt, std::move(done)) : socket_.async_read_some(room, std::move(done));
   return true;
 }
 
 void Stream::watch() {
   if (input().size() < small_buffer) read();
+}
+
+bool Stream::has_peer_left() {
+  if (has_ended_ || is_reading_) return has_ended_;
+  pollfd watched{.fd = socket_.native_handle(), .events = POLLRDHUP};
+  return ::poll(&watched, 1, 0) > 0;
 }
 
 void Stream::on_read(net::error_code failure, std::size_t count) {
@@ -105,8 +140,7 @@ void Stream::on_read(net::error_code failure, std::size_t count) {
   is_busy_ = end_ == capacity_;
   if (failure) {
     has_ended_ = true;
-    // Many TLS clients close their connection with no close_notify.
-    has_failed_ = failure != asio::error::eof && failure != asio::ssl::error::stream_truncated;
+    has_failed_ = failure != asio::error::eof;
   }
   notify();
 }
@@ -119,7 +153,10 @@ void Stream::flush() {
   auto done = [self = shared_from_this()](net::error_code failure, std::size_t) {
     self->on_written(failure);
   };
-  tls_ ? asio::async_write(*tls_, asio::buffer(sending_), net::Completion(std::move(done)))
+  const auto encrypt = [this](std::size_t& count) {
+    return SSL_write_ex(tls_.get(), sending_.data(), sending_.size(), &count);
+  };
+  tls_ ? run_tls(encrypt, std::move(done))
        : asio::async_write(socket_, asio::buffer(sending_), std::move(done));
 }
 
@@ -132,6 +169,7 @@ void Stream::on_written(net::error_code failure) {
 }
 
 void Stream::end_output() {
+  if (tls_ && !has_failed_ && !has_write_failed_) SSL_shutdown(tls_.get());
   net::error_code ignored;
   std::ignore = socket_.shutdown(net::TcpSocket::shutdown_send, ignored);
 }

@@ -5,8 +5,6 @@
 #include "net/asio.hpp"
 #include "net/tls.hpp"
 
-#include <boost/asio/ssl/stream.hpp>
-
 #include <memory>
 #include <string>
 #include <string_view>
@@ -44,6 +42,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void watch();
   /// Returns whether nothing more will arrive. `input()` may still hold bytes.
   [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
+  /// Returns whether the peer has closed its side, even if input is still to be read. This may take a system
+  /// call.
+  [[nodiscard]] bool has_peer_left();
   /// Returns whether the input ended with an error, such as a reset.
   [[nodiscard]] bool has_failed() const noexcept { return has_failed_; }
 
@@ -61,6 +62,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void close() noexcept;
 
  private:
+  /// Calls OpenSSL and returns its result. It sets its argument to the number of bytes that it has moved.
+  using TlsCall = std::function<int(std::size_t&)>;
+
+  /// Repeats `call` whenever the socket is ready, until it has ended. `done` is never called directly.
+  void run_tls(TlsCall call, net::Completion done);
   [[nodiscard]] bool make_room();
   void on_opened(net::error_code failure);
   void on_read(net::error_code failure, std::size_t count);
@@ -68,7 +74,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void notify();
 
   net::TcpSocket socket_;
-  std::unique_ptr<net::asio::ssl::stream<net::TcpSocket&>> tls_;
+  /// OpenSSL uses the socket directly. With Asio's own TLS stream, an idle connection takes 70 KiB more.
+  net::TlsSession tls_;
   Observer* observer_ = nullptr;
 
   MemoryBudget::Share memory_;

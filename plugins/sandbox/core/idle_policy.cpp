@@ -68,6 +68,15 @@ std::optional<davit::Time> suspension_time(const Json& sandbox) {
          (ready["reason"] == reasons::not_ready ? std::max(*period, startup_allowance) : *period);
 }
 
+std::optional<davit::Time> postponement(const Json& sandbox, davit::Time planned, davit::Time now) {
+  constexpr std::chrono::seconds tolerated_lateness(2);
+  // The router retries a write every 2 s, and may have thousands to make.
+  constexpr Period shortest = std::chrono::seconds(3);
+  constexpr Period longest = std::chrono::seconds(15);
+  if (now <= planned + tolerated_lateness) return std::nullopt;
+  return now + std::clamp(idle_period(sandbox).value.value_or(longest), shortest, longest);
+}
+
 std::optional<davit::Time> idle_expiry(const Json& sandbox) {
   if (!is_asleep(sandbox) || must_resume(sandbox) || last_activity(sandbox).is_malformed())
     return std::nullopt;

@@ -20,6 +20,10 @@ inline constexpr Period startup_allowance = std::chrono::minutes(5);
 /// status must be up to date.
 std::optional<davit::Time> suspension_time(const Json& sandbox);
 
+/// Returns the time until which a suspension is put off, if it was planned for well before `now`. The API
+/// server may have been unreachable meanwhile, and then the router could not record activity.
+std::optional<davit::Time> postponement(const Json& sandbox, davit::Time planned, davit::Time now);
+
 /// Returns when a sleeping Sandbox expires under `davit/delete-after-suspended`, or nothing if it does not.
 std::optional<davit::Time> idle_expiry(const Json& sandbox);
 

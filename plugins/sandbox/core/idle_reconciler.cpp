@@ -35,10 +35,19 @@ davit::Object IdleReconciler::wake(davit::Context& ctx, const davit::Object& san
   return saved;
 }
 
-std::optional<davit::Time> IdleReconciler::suspend_if_idle(davit::Context& ctx,
-                                                           const davit::Object& sandbox) const {
+std::optional<davit::Time> IdleReconciler::suspend_if_idle(
+    davit::Context& ctx, const davit::Object& sandbox, std::optional<davit::Time>& postponed_until) const {
+  std::optional<davit::Time> due = suspension_time(sandbox.json());
+  if (!due || due >= postponed_until) postponed_until.reset();
+  if (postponed_until) due = postponed_until;
+  if (!due || davit::now() < *due) return due;
+
+  // This read shows that the API server answers. A write that waited for a stalled one could arrive just
+  // before the router's.
+  ctx.confirm(sandbox);
   const davit::Time now = davit::now();
-  if (const auto due = suspension_time(sandbox.json()); !due || now < *due) return due;
+  postponed_until = postponement(sandbox.json(), *due, now);
+  if (postponed_until) return postponed_until;
   ctx.save(sandbox, put_to_sleep(sandbox.json(), now));
   ctx.record(transitions_, {"suspend"});
   return std::nullopt;

@@ -23,7 +23,9 @@ class IdleReconciler {
   davit::Object wake(davit::Context& ctx, const davit::Object& sandbox) const;
 
   /// Suspends the Sandbox if it has been idle for its period. Otherwise returns when that will be, if ever.
-  std::optional<davit::Time> suspend_if_idle(davit::Context& ctx, const davit::Object& sandbox) const;
+  /// The caller keeps `postponed_until` from one reconcile to the next.
+  std::optional<davit::Time> suspend_if_idle(davit::Context& ctx, const davit::Object& sandbox,
+                                             std::optional<davit::Time>& postponed_until) const;
 
  private:
   davit::Metric transitions_;

@@ -178,7 +178,8 @@ davit::Result SandboxReconciler::sync(Context& ctx, const Object& sandbox, Sandb
     latest = write_status(ctx, annotated, status);
     state.status_debouncer.reset();
     state.has_unreported_pod = false;
-    if (const auto idle_at = idle_.suspend_if_idle(ctx, latest)) requeue.at(*idle_at);
+    if (const auto idle_at = idle_.suspend_if_idle(ctx, latest, state.suspension_postponed_until))
+      requeue.at(*idle_at);
   }
   // The versions are kept only if another reconcile is sure to follow, which frees them.
   const bool will_run_again =

@@ -4,6 +4,7 @@
 #include "sandbox/core/backoff.hpp"
 #include "sandbox/core/requeue.hpp"
 
+#include <davit/time.hpp>
 #include <davit/write_debouncer.hpp>
 
 #include <cstdint>
@@ -34,7 +35,7 @@ struct SettledVersions {
 struct SandboxState {
   [[nodiscard]] bool is_empty() const {
     return failures.empty() && !status_debouncer.is_deferring() && !has_unreported_pod && !settled &&
-           annotation_warnings.empty();
+           annotation_warnings.empty() && !suspension_postponed_until;
   }
 
   std::int64_t generation = 0;
@@ -46,6 +47,8 @@ struct SandboxState {
   /// This lets the reconciles that the plugin's own writes trigger return without parsing anything.
   std::optional<SettledVersions> settled;
   AnnotationWarnings annotation_warnings;
+  /// See `postponement` in idle_policy.hpp.
+  std::optional<davit::Time> suspension_postponed_until;
 };
 
 }  // namespace sandbox

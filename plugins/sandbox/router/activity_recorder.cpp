@@ -28,7 +28,7 @@ ActivityRecorder::ActivityRecorder(davit::Setup& setup, const davit::Listener& l
                       .controller("router-activity", std::bind_front(&ActivityRecorder::reconcile, this),
                                   {.workers = recording_workers,
                                    .timeout = std::chrono::seconds(5),
-                                   .longest_retry = std::chrono::seconds(5),
+                                   .longest_retry = std::chrono::seconds(2),
                                    .without_leadership = true})
                       .handle()) {
   setup.allow(sandbox_kind, {"patch"});
@@ -74,7 +74,7 @@ davit::Result ActivityRecorder::reconcile(davit::Context& ctx, const davit::Key&
 
   const std::optional<davit::Time> activity = is_open ? davit::now() : noted;
   davit::Time recorded = route->idle.last_activity;
-  if (activity && admits(*route, {}) && time_to_record(route->idle, *activity)) {
+  if (activity && time_to_record(route->idle, *activity)) {
     try {
       recorded = record(ctx, sandbox, *activity);
     } catch (const davit::Error& error) {
@@ -96,7 +96,7 @@ davit::Result ActivityRecorder::reconcile(davit::Context& ctx, const davit::Key&
   // stored time has passed, even if none is open now.
   const Period covered = recorded - davit::now();
   const bool needs_timer = is_open || (covered > Period::zero() && covered <= longest_tracking_timer);
-  if (needs_timer && route->idle.period && admits(*route, {}))
+  if (needs_timer && route->idle.period)
     return davit::requeue_after(std::min<Period>(covered, longest_tracking_timer));
   tracked_.erase(tag);
   return davit::done();
@@ -108,7 +108,7 @@ davit::Time ActivityRecorder::record(davit::Context& ctx, const davit::Key& sand
   const Instant asked = std::chrono::steady_clock::now();
   const std::optional<davit::Object> live = ctx.fetch(sandbox_kind, sandbox);
   const Route route = route_of(davit::json_of(live), {});
-  const auto time = admits(route, {}) ? time_to_record(route.idle, activity) : std::nullopt;
+  const auto time = time_to_record(route.idle, activity);
   if (!time) {
     // The cache is late, for example with another replica's write. Held requests must not wait for it.
     routes_.confirm(ctx, sandbox, asked, Urgency::Address);
@@ -136,7 +136,7 @@ void ActivityRecorder::track_open_requests(davit::Context& ctx) {
     const davit::Key sandbox = sandbox_of_tag(tag);
     try {
       const std::shared_ptr<const Route> route = routes_.resolve(ctx, sandbox, tag).route;
-      if (admits(*route, {})) note_request(ctx, sandbox, tag, route->idle);
+      note_request(ctx, sandbox, tag, route->idle);
     } catch (const davit::Error& error) {
       if (error.code() != davit::Code::NotSynced) throw;
     }

@@ -36,9 +36,11 @@ Route route_of(const Json& sandbox, std::span<const Json> pods) {
   if (sandbox.is_null() || davit::is_deleting(sandbox) || is_unclaimed(sandbox) || has_expired(sandbox))
     return route;
 
-  route.idle = idle_state_of(sandbox);
-  if (is_suspended(sandbox)) {
-    if (route.idle.suspended_at) route.availability = Availability::Asleep;
+  const IdleState idle = idle_state_of(sandbox);
+  if (is_suspended(sandbox) && !idle.suspended_at) return route;
+  route.idle = idle;
+  if (idle.suspended_at) {
+    route.availability = Availability::Asleep;
     return route;
   }
 

@@ -33,6 +33,8 @@ struct Route {
   Availability availability = Availability::Unavailable;
   std::string sandbox_uid;
   std::int64_t generation = 0;
+  /// This is empty if activity means nothing to the Sandbox. It does not depend on the Pods, so an open
+  /// request keeps the Sandbox running even if a new one would be refused.
   IdleState idle;
   /// This is empty unless the Sandbox is running and has a Pod that is not being deleted.
   std::string pod_name;

@@ -8,6 +8,7 @@
 #include <davit/names.hpp>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -56,14 +57,14 @@ Route route_of_cached(std::span<const Object> objects) {
 
 // The Pod is read after the Sandbox. The sandbox plugin deletes a Pod before it resumes the Sandbox, so a
 // Sandbox that is seen running is never paired with a Pod that is about to be deleted for its suspension.
-Route fetch_route(davit::Context& ctx, const davit::Key& key, std::string_view known_pod) {
+Route fetch_route(davit::Context& ctx, const davit::Key& key, std::span<const std::string> cached_pods) {
   const std::optional<Object> sandbox = ctx.fetch(sandbox_kind, key);
   Route without_pod = route_of(davit::json_of(sandbox), {});
   if (without_pod.availability != Availability::Starting) return without_pod;
 
   // The annotation only suggests a name. `route_of` checks that the Sandbox controls the Pod.
-  const std::set<std::string_view> names{key.name, known_pod,
-                                         davit::annotation(sandbox->json(), annotations::pod_name)};
+  std::set<std::string_view> names{key.name, davit::annotation(sandbox->json(), annotations::pod_name)};
+  names.insert(cached_pods.begin(), cached_pods.end());
   std::vector<davit::Json> pods;
   for (const std::string_view name : names) {
     if (!davit::is_dns_subdomain(name)) continue;
@@ -146,6 +147,8 @@ RouteTable::Entry* RouteTable::current_entry(const davit::Context& ctx, const da
   entry->route = std::move(route);
   entry->versions.clear();
   for (const Object& object : *objects) entry->versions.emplace_back(object.resource_version());
+  entry->cached_pods.clear();
+  for (const Object& pod : *objects | std::views::drop(1)) entry->cached_pods.emplace_back(pod.name());
   return entry;
 }
 
@@ -164,14 +167,13 @@ davit::Result RouteTable::reconcile(davit::Context& ctx, const davit::Key& sandb
   davit::Result result = davit::done();
   const Instant sent = steady_now();
   try {
-    store(ctx, sandbox, before, fetch_route(ctx, sandbox, before.route->pod_name), sent);
+    store(ctx, sandbox, before, fetch_route(ctx, sandbox, before.cached_pods), sent);
   } catch (const davit::Error& error) {
     if (error.code() == davit::Code::Cancelled) throw;
     if (is_outage(error)) {
       result = note_outage(ctx, sandbox, error.what());
     } else {
-      // Without the permission to read, the caches are not kept up to date either, so they must not serve.
-      store(ctx, sandbox, before, Route(), sent);
+      note_refusal(sandbox, sent);
       result = davit::failed_terminally(error.what());
     }
   }
@@ -194,6 +196,14 @@ void RouteTable::store(const davit::Context& ctx, const davit::Key& sandbox, con
     return;
   }
   entry->confirmation = {sent, steady_now()};
+}
+
+// The route stays as it is, because the requests that are open still count as activity.
+void RouteTable::note_refusal(const davit::Key& sandbox, Instant sent) {
+  const std::scoped_lock lock(mutex_);
+  outage_until_ = {};
+  if (Entry* const entry = entries_.find(tag_of(sandbox)))
+    entry->confirmation = {.sent = sent, .received = steady_now(), .was_refused = true};
 }
 
 davit::Result RouteTable::note_outage(const davit::Context& ctx, const davit::Key& sandbox,

@@ -42,6 +42,7 @@ class RouteTable {
   struct Entry {
     /// The resourceVersions of the cached Sandbox and then of its Pods, as of the latest `resolve`.
     std::vector<std::string> versions;
+    std::vector<std::string> cached_pods;
     std::shared_ptr<const Route> route;
     std::optional<Confirmation> confirmation;
     /// A confirmation that was sent at this time or later satisfies every caller of `confirm` so far.
@@ -55,6 +56,7 @@ class RouteTable {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& sandbox);
   void store(const davit::Context& ctx, const davit::Key& sandbox, const Entry& before, Route live,
              Instant sent);
+  void note_refusal(const davit::Key& sandbox, Instant sent);
   davit::Result note_outage(const davit::Context& ctx, const davit::Key& sandbox, std::string_view cause);
   void evict();
 

@@ -138,7 +138,7 @@ davit::Decision Router::dispatch(davit::Context& ctx, IncomingRequest& request, 
                     .wall_time = davit::now()};
   const std::string tag = tag_of(target.sandbox);
   const Resolution known = routes_.resolve(ctx, target.sandbox, tag);
-  const bool is_admitted = admits(*known.route, target.uid);
+  const bool is_admitted = admits(known, target.uid);
   if (is_admitted) {
     if (request.tag().empty()) request.set_tag(tag);
     progress.can_record_activity = activity_.note_request(ctx, target.sandbox, tag, known.route->idle);

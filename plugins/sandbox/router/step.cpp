@@ -26,6 +26,11 @@ bool admits(const Route& route, std::string_view uid) {
   return route.availability != Availability::Unavailable && (uid.empty() || uid == route.sandbox_uid);
 }
 
+bool admits(const Resolution& known, std::string_view uid) {
+  const bool is_refused = known.can_confirm && known.confirmation && known.confirmation->was_refused;
+  return !is_refused && admits(*known.route, uid);
+}
+
 Step step_if_not_admitted(const Resolution& known, const Progress& request) {
   const bool is_confirmed = known.confirmation && known.confirmation->sent >= request.now - request.age;
   return is_confirmed || !known.can_confirm ? Step::Refuse : Step::Confirm;

@@ -20,6 +20,9 @@ using Instant = std::chrono::steady_clock::time_point;
 struct Confirmation {
   Instant sent;
   Instant received;
+  /// True if the API server refused the router's credentials. The caches are then not kept up to date either,
+  /// so they must not serve.
+  bool was_refused = false;
 };
 
 /// What the router knows about a Sandbox.
@@ -59,6 +62,9 @@ enum class Step : std::uint8_t {
 
 /// Returns whether a request may use or resume the Sandbox. An empty `uid` matches every Sandbox.
 bool admits(const Route& route, std::string_view uid);
+
+/// Like the above, but also returns false while the API server refuses to confirm the route.
+bool admits(const Resolution& known, std::string_view uid);
 
 /// Returns the step for a request that the route does not admit. A cache can be late with a Sandbox that was
 /// just created, claimed or resumed, so the API server is asked first.

@@ -114,6 +114,38 @@ TEST_F(LateRouter, ARequestIsForwardedEvenIfItsActivityCannotBeWritten) {
       eventually([&] { return parse_time(annotation(sandbox("box"), "davit/last-activity")) > requested; }));
 }
 
+TEST_F(LateRouter, AWebSocketCountsAsActivityEvenWhileNewRequestsAreRefused) {
+  for (const char* name : {"forbidden", "doubled"})
+    serve(name, "{}", "annotations: {davit/suspend-after-idle: 1h}");
+  const RunningRouter& router = start_router();
+  const auto first = router.begin(upgrade_to("forbidden"), "GET /socket");
+  const auto second = router.begin(upgrade_to("doubled"), "GET /socket");
+  ASSERT_EQ(first->receive().status, 101);
+  ASSERT_EQ(second->receive().status, 101);
+
+  Json twin = pod("doubled");
+  twin.edit("metadata").set("name", "twin").erase("resourceVersion");
+  cluster.create(path("pods"), twin);
+  ASSERT_TRUE(eventually([&] { return router.ask(to("doubled")); }, is_bad_gateway("doubled")));
+  for (const char* name : {"forbidden", "doubled"})
+    annotate_sandbox(
+        name, {{"davit/suspend-after-idle", "4s"}, {"davit/last-activity", format_micro_time(now() + 1s)}});
+  // A restarting API server answers like this until it has read the RBAC rules.
+  proxy.intercept(
+      [](const Received& request) { return request.path.ends_with("/pods/forbidden"); },
+      [](Exchange& exchange) { exchange.reply(403, R"({"apiVersion":"v1","kind":"Status","code":403})"); });
+  ASSERT_TRUE(
+      eventually([&] { return router.ask(to("forbidden"), "GET /close"); }, is_bad_gateway("forbidden")));
+
+  const Time refused = now();
+  for (const char* name : {"forbidden", "doubled"}) {
+    EXPECT_TRUE(eventually([&] {
+      return parse_time(annotation(sandbox(name), "davit/last-activity")) > refused + 2s;
+    })) << name;
+    EXPECT_EQ(mode_changes(name), 0);
+  }
+}
+
 TEST_F(LateRouter, ServesFromItsCacheOnlyWhileTheApiServerIsUnreachable) {
   serve("box");
   const RunningRouter& router = start_router();
@@ -127,9 +159,7 @@ TEST_F(LateRouter, ServesFromItsCacheOnlyWhileTheApiServerIsUnreachable) {
   answer_with(403, "Forbidden");
   EXPECT_THAT(router.ask(to("box")), is_bad_gateway("box"));
 
-  // The label makes the router derive the route from its cache again.
   proxy.swallow(is_confirmation);
-  cluster.patch(path("sandboxes", "box"), yaml("metadata: {labels: {a: b}}"));
   ASSERT_TRUE(eventually([&] { return router.ask(to("box"), "GET /close"); }, is_reply(200, "box")));
   const auto confirmations = [&] { return std::ranges::count_if(proxy.requests(), is_confirmation); };
   const auto before = confirmations();

@@ -154,6 +154,17 @@ TEST_F(IdleSandboxes, ARestartNeitherBringsASuspensionForwardNorPutsItOff) {
   EXPECT_EQ(time_of("due", activity_key), used - 1h);
 }
 
+TEST_F(IdleSandboxes, AfterAnOutageTheRouterGetsTimeToRecordActivity) {
+  create_ready("box", "{}", "annotations: {davit/suspend-after-idle: 1h}");
+  const Time back = now() + 4500ms;
+  proxy.intercept(
+      [back](const Received& request) { return request.path.ends_with("/box") && now() < back; },
+      [](Exchange& exchange) { exchange.reply(500, R"({"apiVersion":"v1","kind":"Status","code":500})"); });
+  set_annotations("sandboxes", "box", {{idle_key, "1s"}});
+  ASSERT_TRUE(falls_asleep("box"));
+  EXPECT_GE(time_of("box", "davit/suspended-at"), back + 3s);
+}
+
 TEST_F(IdleSandboxes, ExpireUnderTheirOwnOrTheirClaimsPolicy) {
   constexpr std::string_view periods =
       "annotations: {davit/suspend-after-idle: 1ms, davit/delete-after-suspended: 1s}";

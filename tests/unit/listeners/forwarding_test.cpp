@@ -269,6 +269,18 @@ TEST_F(Forwarding, AnUpgradedConnectionOutlivesTheTimeoutAndItsHandler) {
   EXPECT_TRUE(eventually([&] { return ends(); }, ElementsAre("/ws 101")));
 }
 
+TEST_F(Forwarding, AnUpgradeToHttpItselfIsNeitherOfferedNorAccepted) {
+  const std::string to_http2 = "HTTP/1.1 101 Yes\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n";
+  const ScriptedServer backend(sends(to_http2));
+  proxy_to(backend.port());
+  for (const std::string_view offer : {"h2c", "websocket, H2C-14", "HTTP/2.0", "a/1 , TLS/1.0"}) {
+    EXPECT_EQ(ask(get("/", concat("Connection: Upgrade\r\nUpgrade: ", offer, "\r\n"))),
+              response_after(Stage::BackendFailed));
+    EXPECT_EQ(backend.requests().back().header("upgrade"), "") << offer;
+  }
+  EXPECT_EQ(ask(upgrade), response_after(Stage::BackendFailed));
+}
+
 TEST_F(Forwarding, BytesAfterARefusedUpgradeAreARequestThatTheHandlerSees) {
   const ScriptedServer backend(echo);
   serve([&](Request& request) -> Decision {

@@ -61,6 +61,16 @@ TEST_F(Holding, PastTheLimitRequestsAreRefusedUntilAClientLeaves) {
   EXPECT_THAT(ends(), testing::UnorderedElementsAre("/b 503", "/a 0"));
 }
 
+TEST_F(Holding, ARequestWithAnUnreadBodyIsDroppedIfItsClientHasLeft) {
+  serve(hold_until_released);
+  TcpConnection client = connect();
+  client.write(get("/a", "Content-Length: 30000\r\n") + std::string(30'000, 'x'));
+  ASSERT_TRUE(holds(1));
+  client.shut();
+  port.release({.name = "/a"});
+  EXPECT_TRUE(eventually([&] { return ends(); }, ElementsAre("/a 0")));
+}
+
 TEST_F(Holding, AReleaseIsNotMissedWhileAWorkerDecides) {
   const auto release_and_then_hold = [this](Request& request) {
     if (request.stage == Stage::Arrived) port.release({.name = "all"});

@@ -7,6 +7,7 @@
 
 #include <davit/testing/scratch.hpp>
 
+#include <csignal>
 #include <future>
 #include <list>
 
@@ -92,7 +93,8 @@ TEST(MemoryBudget, SlowTransfersLeaveRoomForRequestsAndSmallOnesAlwaysFit) {
   EXPECT_TRUE(request.resize(200'000, Necessary));
 }
 
-TEST_F(Limits, TlsFollowsARenewedCertificateAndKeepsTheOldOneOverABrokenOne) {
+TEST_F(Limits, TlsLimitsHandshakesAndFollowsOnlyACertificateThatIsWhole) {
+  ASSERT_NE(std::signal(SIGPIPE, SIG_IGN), SIG_ERR);
   const test::Scratch directory;
   const auto install = [&](const test::Certificate& authority) {
     const test::ServerIdentity identity = authority.server();
@@ -102,19 +104,26 @@ TEST_F(Limits, TlsFollowsARenewedCertificateAndKeepsTheOldOneOverABrokenOne) {
   const test::ScriptedServer backend([](test::Exchange& exchange) {
     exchange.reply(200, exchange.request().header("x-forwarded-proto") + exchange.request().body);
   });
-  const std::string body(100'000, 'x');
+  const std::string body(3'000'000, 'x');
   const auto is_served_to = [&](const test::Certificate& authority) {
     net::Client client(net::parse_url(concat("https://127.0.0.1:", port.number())),
                        {.tls = {.ca_certs = authority.pem}});
     return client.send({.method = "POST", .target = "/", .body = body}, {}).body == "https" + body;
   };
-  const auto start = [&] { proxy_to(backend.port(), 30s, {.cert_dir = directory.path()}); };
+  const auto start = [&] {
+    proxy_to(backend.port(), 30s, {.cert_dir = directory.path(), .max_handshakes = 2});
+  };
   EXPECT_THAT(test::error_from(start).what(), HasSubstr("tls.crt"));
 
   const test::Certificate first = test::Certificate::root("first");
   install(first);
   start();
   EXPECT_TRUE(is_served_to(first));
+  const TcpConnection oldest_handshake = connect();
+  const TcpConnection newer_handshake = connect();
+  EXPECT_TRUE(is_served_to(first));
+  EXPECT_TRUE(oldest_handshake.closed(0ms));
+  EXPECT_FALSE(newer_handshake.closed(0ms));
   EXPECT_EQ(ask(get("/plain")), "no length in: ");
   directory.write("tls.key", "half written");
   port.refresh_certificate();

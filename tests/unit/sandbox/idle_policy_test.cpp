@@ -105,6 +105,14 @@ TEST(Suspension, GivesAStartingPodItsAllowanceButNotForEver) {
   EXPECT_EQ(suspension_time(with_annotation(starting, "davit/suspend-after-idle", "1h")), last_use + 1h);
 }
 
+TEST(Suspension, ThatIsOverdueIsPutOffForAtMostFifteenSeconds) {
+  EXPECT_EQ(postponement(in_use(), last_use, last_use + 2s), std::nullopt);
+  EXPECT_EQ(postponement(in_use(), last_use, last_use + 1h), last_use + 1h + 15s);
+  EXPECT_EQ(
+      postponement(with_annotation(in_use(), "davit/suspend-after-idle", "6s"), last_use, last_use + 3s),
+      last_use + 9s);
+}
+
 TEST(Suspension, SparesPooledFinishedAndSuspendedSandboxes) {
   for (const char* changes :
        {"metadata: {ownerReferences: [{apiVersion: extensions.agents.x-k8s.io/v1beta1, kind: "
