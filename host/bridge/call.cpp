@@ -116,6 +116,19 @@ davit::os::ThreadPool& davit_call::request_pool() const {
 }
 
 namespace davit::bridge {
+namespace {
+
+// Reading a thread's CPU time takes a system call. The interval is prime, so that callbacks which take turns
+// are all sampled.
+int cpu_weight_of(const davit_call& call) noexcept {
+  constexpr int interval = 17;
+  thread_local int calls = 0;
+  if (!call.samples_cpu_time) return 1;
+  calls = (calls + 1) % interval;
+  return calls == 0 ? interval : 0;
+}
+
+}  // namespace
 
 CallbackScope::CallbackScope(const davit_call& call) noexcept
     : instance_(call.instance),
@@ -130,10 +143,12 @@ CallbackScope::CallbackScope(const davit_call& call) noexcept
            // A conversion may not block either, but it has its own threads, so it blocks no other plugin.
            .blocks_shared_thread =
                call.phase == Phase::Indexing || (call.phase == Phase::Watching && !call.converted)}),
-      cpu_before_(info_guard_.is_outermost() ? PluginUsage::thread_cpu_time() : std::chrono::nanoseconds()) {}
+      cpu_weight_(info_guard_.is_outermost() ? cpu_weight_of(call) : 0),
+      cpu_before_(cpu_weight_ > 0 ? PluginUsage::thread_cpu_time() : std::chrono::nanoseconds()) {}
 
 CallbackScope::~CallbackScope() {
-  if (info_guard_.is_outermost()) instance_.usage().add_cpu(PluginUsage::thread_cpu_time() - cpu_before_);
+  if (cpu_weight_ > 0)
+    instance_.usage().add_cpu(cpu_weight_ * (PluginUsage::thread_cpu_time() - cpu_before_));
 }
 
 }  // namespace davit::bridge

@@ -106,6 +106,9 @@ struct davit_call {
 
   davit::bridge::ObjectSources sources;
 
+  /// True for a callback that is so short and frequent that its CPU time is measured only now and then.
+  bool samples_cpu_time = false;
+
   /// True in an admission request for a dry run, where the plugin's writes must be dry runs too.
   bool dry_run = false;
 
@@ -161,6 +164,8 @@ class CallbackScope {
  private:
   Instance& instance_;
   const crash::CallbackInfoGuard info_guard_;
+  /// The number of callbacks that this one's CPU time stands for. It is 0 if that time is not measured.
+  const int cpu_weight_;
   const std::chrono::nanoseconds cpu_before_;
 };
 

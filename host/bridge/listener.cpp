@@ -62,6 +62,7 @@ listeners::Decision decide(Instance& instance, const davit_listener& listener, l
   davit_call call(instance, "an HTTP request", listener.never_blocks ? Phase::Watching : Phase::Working,
                   scope);
   call.handling = &handling;
+  call.samples_cpu_time = listener.never_blocks;
   const davit_code code = invoke(call, [&] { return listener.handle(listener.context, &call, &raw); });
   if (handling.tag) request.tag = std::move(*handling.tag);
   if (handling.note) request.note = std::move(*handling.note);
@@ -80,6 +81,7 @@ void report_end(Instance& instance, const davit_listener& listener, const listen
                            .note = to_abi(request.note),
                            .duration_us = age_of(request).count()};
   davit_call call(instance, "the end of an HTTP request", Phase::Watching);
+  call.samples_cpu_time = true;
   if (invoke(call, [&] { return listener.ended(listener.context, &call, &raw); }) == DAVIT_OK) return;
   const std::string cause = call.failure();
   call.log(log::Level::Error, concat(call.callback, " failed"),

@@ -33,7 +33,8 @@ struct PortState {
   OpenTags open_tags;
   MemoryBudget memory{std::size_t{96} << 20U};
   HeldRequests held;
-  net::asio::io_context io{1};
+  /// Other threads only post jobs, so the sockets need no locks.
+  net::asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   BackendPool backends{io};
   /// This is null while there is no handler.
   std::shared_ptr<HandlerCalls> handler;

@@ -73,6 +73,8 @@ class Port::Impl {
   [[nodiscard]] const OpenTags& open_tags() const noexcept { return state_.open_tags; }
 
   os::Cleanup attach(PortOptions options, Handler handler) {
+    // A connection with TLS takes about three times the memory of one without.
+    if (!options.cert_dir.empty()) options.max_connections = (options.max_connections + 2) / 3;
     options.max_connections = std::min(options.max_connections, connections_that_descriptors_allow());
     std::shared_ptr<const net::TlsServerContext> tls;
     if (!options.cert_dir.empty()) tls = load_certificate(read_key_pair(options.cert_dir));

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 namespace davit::listeners {
 namespace {
@@ -148,6 +149,12 @@ void Stream::on_read(net::error_code failure, std::size_t count) {
 void Stream::flush() {
   if (has_write_failed_) queued_.clear();
   if (is_writing_ || queued_.empty()) return;
+  if (!tls_) {
+    // The kernel usually takes everything at once, and the event loop then need not be involved.
+    const ssize_t sent = ::send(socket_.native_handle(), queued_.data(), queued_.size(), MSG_NOSIGNAL);
+    if (std::cmp_equal(sent, queued_.size())) return std::string().swap(queued_);
+    if (sent > 0) queued_.erase(0, static_cast<std::size_t>(sent));
+  }
   is_writing_ = true;
   sending_.swap(queued_);
   auto done = [self = shared_from_this()](net::error_code failure, std::size_t) {

@@ -48,7 +48,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Returns whether the input ended with an error, such as a reset.
   [[nodiscard]] bool has_failed() const noexcept { return has_failed_; }
 
-  /// Append the bytes to send to this, and then call `flush`.
+  /// Append the bytes to send to this, and then call `flush`. The observer is called for that only if
+  /// `is_writing` is then true.
   [[nodiscard]] std::string& output() noexcept { return queued_; }
   void flush();
   [[nodiscard]] bool is_writing() const noexcept { return is_writing_; }

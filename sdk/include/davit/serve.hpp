@@ -152,6 +152,7 @@ struct ListenerOptions {
   bool never_blocks = false;
   /// A longer body gets a 413. The most is 16 MiB.
   std::size_t max_body_bytes = std::size_t{1} << 20U;
+  /// With TLS, a third of this applies.
   std::uint32_t max_connections = 20'000;
   /// A request that would exceed this number of held ones gets a 503.
   std::uint32_t max_held = 10'000;

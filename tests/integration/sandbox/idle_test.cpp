@@ -90,17 +90,20 @@ TEST_F(IdleSandboxes, ActivityThatTheCacheHasNotSeenPreventsSuspensionAndExpiry)
         record_activity(name, now() + 1h);
     }
   });
-  const auto patches = [&] {
-    return std::pair(count("PATCH", "/sandboxes/running"), count("PATCH", "/sandboxes/sleeping/status"));
+  // Each attempt at a suspension begins with a read.
+  const auto attempts = [&] {
+    return std::pair(count("GET", "/sandboxes/running"), count("PATCH", "/sandboxes/sleeping/status"));
   };
-  const auto [suspensions, expiries] = patches();
+  const auto [suspensions, expiries] = attempts();
+  const auto patches_before = count("PATCH", "/sandboxes/running");
   host.start();
   // A second attempt shows that the first has failed.
-  ASSERT_TRUE(eventually(patches, testing::Pair(testing::Gt(suspensions + 1), testing::Gt(expiries + 1))));
+  ASSERT_TRUE(eventually(attempts, testing::Pair(testing::Gt(suspensions + 1), testing::Gt(expiries + 1))));
   before_each_request([](const Received&) {});
   proxy.hold_watches(false);
 
   EXPECT_TRUE(is_unmarked("sleeping", "Running"));
+  EXPECT_EQ(count("PATCH", "/sandboxes/running"), patches_before + 1);
   EXPECT_EQ(sandbox("running")["metadata"]["generation"].as_int(), 1);
   EXPECT_EQ(count("DELETE", ""), 0);
 }

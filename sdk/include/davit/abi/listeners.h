@@ -79,7 +79,7 @@ typedef struct davit_listener_spec {
   /* The host reads each body before it calls `handle`, and answers 413 for one that is longer than this. The
    * most is 16 MiB. With 0, the body is not read and the request can be forwarded. */
   size_t max_body_bytes;
-  uint32_t max_connections; /* The default is 20,000. */
+  uint32_t max_connections; /* The default is 20,000. With TLS, a third of it applies. */
   uint32_t max_held;        /* A request that would exceed this gets a 503. The default is 10,000. */
   void* context;
   /* Calls one of `answer`, `forward` and `hold`. If it fails, the cause is logged and the client gets a 500,
