@@ -6,7 +6,7 @@
 # make bench    davit against a peer (bench-peer), against release 1.0 or another BASELINE (bench-baseline),
 #               and on a far, slow or crowded cluster (bench-conditions); the router against nginx
 #               (bench-router); and the time to build a plugin (bench-sdk); see docs/performance.md
-# make chaos    all five plugins under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
+# make chaos    every plugin but the router under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
 #               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
 # make platforms the slow tests of other machines, which docs/development.md lists

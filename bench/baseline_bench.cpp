@@ -74,7 +74,7 @@ void print_medians(std::span<const Contender> contenders) {
       {"burst", "writes", "Writes for a Sandbox", ""},
       {"claims", "writes each", "Writes for a claim and its refill", "8"},
       {"claims", "median ms", "Warm claim, one at a time, ms", "ratio 0.8"},
-      {"idle", "MiB", "All five plugins idle, MiB", "20"},
+      {"idle", "MiB", "The five plugins of 1.0 idle, MiB", "20"},
       {"admission", "reviews a second", "Reviews a second on one core", "ratio 2"},
       // A median far above 1 ms shows that the host fell behind, and the percentiles then measure the
       // backlog.

@@ -42,7 +42,7 @@ struct ClaimLoad {
 /// "median ms", "95th ms", "peak", and "cpu ms each" and "writes each", which include the refill.
 Figures measure_claims(Stage& stage, const Build& build, const ClaimLoad& load);
 
-/// Runs all five plugins with nothing to do. Returns "MiB" and "% of a core".
+/// Runs the five plugins of release 1.0 with nothing to do. Returns "MiB" and "% of a core".
 Figures measure_idling(Stage& stage, const Build& build, std::chrono::seconds duration);
 
 }  // namespace davit::test

@@ -50,7 +50,7 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/to-install/" DESTINATION .)
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The davit maintainers")
 set(CPACK_PACKAGE_DESCRIPTION "It runs controllers and webhooks as plugins in one small process.
-This package has the host, its five plugins, and the SDK for writing more.")
+This package has the host, its plugins, and the SDK for writing more.")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_PACKAGE_FILE_NAME "davit-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
 # Crash reports take the names of functions from the symbol tables.

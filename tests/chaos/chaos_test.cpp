@@ -1,5 +1,5 @@
-// Runs all five plugins under random changes and faults. The environment variables FAULTS, SEED and HTTP2
-// choose the run.
+// Runs every plugin but the router under random changes and faults. The environment variables FAULTS, SEED
+// and HTTP2 choose the run.
 
 #include "faulty_tcp_proxy.hpp"
 #include "support/faulty_http_proxy.hpp"

@@ -259,6 +259,30 @@ class Groups : public testing::Test {
                            ElementsAre("blue"), slow));
   }
 
+  void the_router_comes_in_its_own_group_and_resumes_an_idle_sandbox() {
+    upgrade("plugins: {router: {enabled: true, config: {auth: tokenReview}}}");
+    node.create(sandboxes, yaml(R"(
+        apiVersion: agents.x-k8s.io/v1beta1
+        kind: Sandbox
+        metadata: {name: web, annotations: {davit/suspend-after-idle: 1s}}
+        spec:
+          podTemplate:
+            spec:
+              terminationGracePeriodSeconds: 0
+              containers: [{name: web, image: 'busybox:1.36', command: [httpd, -f, -p, '8888', -h, /etc]}])"));
+    node.wait_for_condition(concat(sandboxes, "/web"), "Suspended", "True", slow);
+
+    const Json service = node.get("/api/v1/namespaces/blue/services/sandbox-router-svc")["spec"];
+    EXPECT_EQ(service["selector"]["davit/group"], "router");
+    const auto ask = [&](const std::string& token) {
+      return node.run({"curl", "--silent", "--noproxy", "*", "--connect-timeout", "1", "--oauth2-bearer",
+                       token, "--header", "X-Sandbox-ID: web", "--header", "X-Sandbox-Namespace: agents",
+                       concat("http://", service["clusterIP"].as_string(), ":8080/hostname")});
+    };
+    ASSERT_TRUE(eventually([&] { return ask("made-up"); }, testing::HasSubstr("A valid bearer token"), slow));
+    EXPECT_EQ(ask(std::string(trim(node.run({"kubectl", "create", "token", "default"})))), "web\n");
+  }
+
   Node& node = Node::shared();
   Json values = yaml(R"(
       image: {tag: "1"}
@@ -281,6 +305,7 @@ TEST_F(Groups, KeepPluginsApartAndHandThemOver) {
   a_groups_token_has_only_its_plugins_rules_and_those_for_the_hosts_own_objects();
   a_plugin_that_eats_memory_or_segfaults_in_its_group_disturbs_no_other();
   plugins_move_into_a_group_and_back_under_load();
+  the_router_comes_in_its_own_group_and_resumes_an_idle_sandbox();
 }
 
 }  // namespace
