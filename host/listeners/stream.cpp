@@ -54,6 +54,9 @@ void Stream::accept_tls(net::TlsSession session) {
   tls_ = std::move(session);
   // Many clients close their connection with no close_notify. HTTP's own framing shows what was cut short.
   SSL_set_options(tls_.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
+  // Otherwise one read would last for as long as a client keeps sending messages with no data, such as
+  // KeyUpdate.
+  SSL_clear_mode(tls_.get(), SSL_MODE_AUTO_RETRY);
   if (SSL_set_fd(tls_.get(), socket_.native_handle()) != 1) throw std::bad_alloc();
   run_tls([this](std::size_t&) { return SSL_accept(tls_.get()); },
           [self = shared_from_this()](net::error_code failure, std::size_t) { self->on_opened(failure); });
