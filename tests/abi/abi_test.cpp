@@ -25,7 +25,7 @@ TEST(Abi, EachPluginExportsOneSymbol) {
       ++plugins;
     }
   }
-  EXPECT_EQ(plugins, 11);
+  EXPECT_EQ(plugins, 13);
 }
 
 class OnACluster : public testing::Test {
