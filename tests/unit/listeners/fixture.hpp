@@ -44,7 +44,8 @@ class PortTest : public testing::Test {
  protected:
   using Decide = std::function<Decision(Request&)>;
 
-  /// Replaces the handler.
+  /// Replaces the handler. It can be called after the test's body has ended, so it must not refer to
+  /// variables of that body unless the test resets `attachment` first.
   void serve(Decide decide, PortOptions options = {}, bool never_blocks = true) {
     attachment = {};
     const auto ended = [this](const Request& request, int status) {

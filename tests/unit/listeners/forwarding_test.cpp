@@ -174,8 +174,8 @@ TEST_F(Forwarding, AConnectionIsReusedOnlyForTheSameIdentityAndNeverAfterUnasked
     const std::string response = "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n";
     exchange.send_raw(exchange.request().query.empty() ? response + "y" : response + "y" + response + "n");
   });
-  serve([&](Request& request) {
-    return forward_to(request, backend.port(), request.head.target.substr(0, 2));
+  serve([target = backend.port()](Request& request) {
+    return forward_to(request, target, request.head.target.substr(0, 2));
   });
   for (const char* target : {"/a", "/b", "/a?twice", "/a"}) EXPECT_EQ(ask(get(target)), "200 y");
   EXPECT_THAT(connections_of(backend), ElementsAre(0, 1, 0, 2));
@@ -183,9 +183,9 @@ TEST_F(Forwarding, AConnectionIsReusedOnlyForTheSameIdentityAndNeverAfterUnasked
 
 TEST_F(Forwarding, AnExpiredAddressIsGoodOnlyForAConnectionThatIsAlreadyInUse) {
   const ScriptedServer backend(echo);
-  serve([&](Request& request) -> Decision {
+  serve([target = backend.port()](Request& request) -> Decision {
     if (request.stage != Stage::Arrived) return failed(request.stage);
-    Forward forward = forward_to(request, backend.port());
+    Forward forward = forward_to(request, target);
     if (request.head.target == "/expired") forward.address_valid_until = os::Clock::now();
     return forward;
   });
@@ -201,11 +201,11 @@ TEST_F(Forwarding, AConnectionThatIsMadeTooLateCarriesNothingUntilTheHandlerAgre
   const Descriptor listening(bound.fd);
   ASSERT_EQ(::listen(bound.fd, 0), 0);
   const TcpConnection filler = TcpConnection::connect(bound.port);
-  std::atomic<bool> agrees = false;
-  serve([&](Request& request) -> Decision {
-    if (request.stage != Stage::Arrived && !agrees) return Hold{{{.name = "agreed"}}, 1min};
+  const auto agrees = std::make_shared<std::atomic<bool>>(false);
+  serve([bound, agrees](Request& request) -> Decision {
+    if (request.stage != Stage::Arrived && !*agrees) return Hold{{{.name = "agreed"}}, 1min};
     Forward forward = forward_to(request, bound.port);
-    forward.address_valid_until = os::Clock::now() + (agrees ? 1min : 500ms);
+    forward.address_valid_until = os::Clock::now() + (*agrees ? 1min : 500ms);
     request.tag = "connecting";
     return forward;
   });
@@ -220,7 +220,7 @@ TEST_F(Forwarding, AConnectionThatIsMadeTooLateCarriesNothingUntilTheHandlerAgre
   char byte = 0;
   EXPECT_EQ(::recv(late, &byte, 1, MSG_DONTWAIT | MSG_PEEK), -1);
 
-  agrees = true;
+  *agrees = true;
   port.release({.name = "agreed"});
   EXPECT_EQ(backend.read_until("\r\n"), "GET / HTTP/1.1");
 }
@@ -229,8 +229,8 @@ TEST_F(Forwarding, AFailedConnectCanBeRetriedWithItsBodyIntact) {
   const test::BoundSocket closed = test::bind_loopback();
   const Descriptor reserved(closed.fd);
   const ScriptedServer backend(echo);
-  serve([&](Request& request) {
-    return forward_to(request, request.failed_connects < 3 ? closed.port : backend.port());
+  serve([target = backend.port(), closed](Request& request) {
+    return forward_to(request, request.failed_connects < 3 ? closed.port : target);
   });
   EXPECT_EQ(ask(get("/", "Content-Length: 2\r\n") + "hi"), "200 /hi");
 }
@@ -283,9 +283,9 @@ TEST_F(Forwarding, AnUpgradeToHttpItselfIsNeitherOfferedNorAccepted) {
 
 TEST_F(Forwarding, BytesAfterARefusedUpgradeAreARequestThatTheHandlerSees) {
   const ScriptedServer backend(echo);
-  serve([&](Request& request) -> Decision {
+  serve([target = backend.port()](Request& request) -> Decision {
     if (request.head.target == "/secret") return Answer{.status = 403};
-    return forward_to(request, backend.port());
+    return forward_to(request, target);
   });
   TcpConnection client = connect();
   client.write(upgrade + get("/secret"));
