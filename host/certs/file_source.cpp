@@ -16,8 +16,6 @@
 namespace davit::certs {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{1} << 20U;
-
 // The files are opened by path each time, because the kubelet updates a mounted Secret by swapping a symbolic
 // link.
 class FileSource final : public CertificateSource {
@@ -47,11 +45,8 @@ class FileSource final : public CertificateSource {
   [[nodiscard]] std::optional<registration::CABundle> ca_certs() const override { return ca_certs_; }
 
  private:
-  [[nodiscard]] std::string path(std::string_view name) const { return concat(options_.cert_dir, "/", name); }
-
   void read_pair() {
-    net::KeyPair pair{os::read_file(path("tls.crt"), max_file_bytes),
-                      os::read_file(path("tls.key"), max_file_bytes)};
+    net::KeyPair pair = net::read_key_pair(options_.cert_dir);
     if (!served_.empty() && pair == served_) return;
     net::check_key_pair(pair.certificate, pair.key);
     install_(pair);
@@ -59,9 +54,9 @@ class FileSource final : public CertificateSource {
   }
 
   void read_ca_certs() {
-    const std::string file = path("ca.crt");
+    const std::string file = concat(options_.cert_dir, "/ca.crt");
     const bool absent = ::access(file.c_str(), F_OK) != 0 && errno == ENOENT;
-    const std::string text = absent ? "" : os::read_file(file, max_file_bytes);
+    const std::string text = absent ? "" : os::read_file(file, net::max_pem_file_bytes);
     registration::CABundle bundle(text);
     if (bundle.empty() && !trim(text).empty())
       throw Error(Code::Invalid, "ca.crt is not a list of certificates in PEM form");

@@ -5,6 +5,7 @@
 #include "cli/table.hpp"
 #include "config/schema.hpp"
 #include "config/schema_validator.hpp"
+#include "net/url.hpp"
 
 #include <algorithm>
 
@@ -63,10 +64,8 @@ std::string describe_declarations(const bridge::Declarations& declared) {
   for (const auto& conversion : declared.conversions) webhooks.push_back({conversion.crd, "converts"});
   Table listeners;
   for (const auto& [name, address, cert_dir] : declared.listeners) {
-    const bool is_ipv6 = address.host.find(':') != std::string::npos;
-    listeners.push_back({name,
-                         concat(is_ipv6 ? concat("[", address.host, "]") : address.host, ":", address.port),
-                         cert_dir.empty() ? "HTTP" : "HTTPS"});
+    listeners.push_back(
+        {name, net::join_host_port(address.host, concat(address.port)), cert_dir.empty() ? "HTTP" : "HTTPS"});
   }
   Table rbac;
   for (const auto& [target, verbs] : declared.rbac.declared()) {

@@ -1,12 +1,11 @@
 #include "listeners/message_writer.hpp"
 
 #include "net/message.hpp"
+#include "net/url.hpp"
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
 #include <davit/text.hpp>
-
-#include <arpa/inet.h>
 
 #include <algorithm>
 #include <array>
@@ -72,12 +71,10 @@ std::size_t room_for(const Head& head) {
 
 Endpoint parse_endpoint(std::string_view ip, std::uint32_t port) {
   if (port == 0 || port > 65535) throw Error(Code::Invalid, concat(port, " is not a port"));
-  Endpoint endpoint{.is_ipv6 = ip.find(':') != std::string_view::npos,
-                    .port = static_cast<std::uint16_t>(port)};
-  if (ip.find('\0') != std::string_view::npos ||
-      ::inet_pton(endpoint.is_ipv6 ? AF_INET6 : AF_INET, std::string(ip).c_str(), endpoint.address.data()) !=
-          1)
-    throw Error(Code::Invalid, concat(quote(truncate(ip, 64)), " is not an IP address"));
+  const std::optional<std::string> bytes = net::parse_ip(ip);
+  if (!bytes) throw Error(Code::Invalid, concat(quote(truncate(ip, 64)), " is not an IP address"));
+  Endpoint endpoint{.is_ipv6 = bytes->size() == 16, .port = static_cast<std::uint16_t>(port)};
+  std::ranges::copy(*bytes, endpoint.address.begin());
   return endpoint;
 }
 
@@ -94,8 +91,7 @@ Answer make_answer(int status, std::span<const Header> headers, std::string_view
 Forward make_forward(const Request& request, const Destination& destination) {
   const Head& head = request.head;
   Forward forward{.endpoint = parse_endpoint(destination.ip, destination.port)};
-  const std::string authority = forward.endpoint.is_ipv6 ? concat("[", destination.ip, "]:", destination.port)
-                                                         : concat(destination.ip, ":", destination.port);
+  const std::string authority = net::join_host_port(destination.ip, concat(destination.port));
   forward.pool_key.reserve(authority.size() + 1 + destination.identity.size());
   forward.pool_key.append(authority).append(" ").append(destination.identity);
 

@@ -4,7 +4,6 @@
 #include "listeners/message_writer.hpp"
 #include "net/acceptor.hpp"
 #include "net/x509.hpp"
-#include "os/file.hpp"
 #include "telemetry/log.hpp"
 
 #include <davit/error.hpp>
@@ -31,14 +30,6 @@ std::size_t connections_that_descriptors_allow() {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   return limit.rlim_cur / 5 * 2;
-}
-
-// The files are opened by path each time, because the kubelet updates a mounted Secret by swapping a symbolic
-// link.
-net::KeyPair read_key_pair(const std::string& directory) {
-  constexpr std::size_t max_file_bytes = std::size_t{1} << 20U;
-  return {os::read_file(directory + "/tls.crt", max_file_bytes),
-          os::read_file(directory + "/tls.key", max_file_bytes)};
 }
 
 // Returns the connections in a list of their own, since working on one moves it between the port's lists.
@@ -77,7 +68,7 @@ class Port::Impl {
     if (!options.cert_dir.empty()) options.max_connections = (options.max_connections + 2) / 3;
     options.max_connections = std::min(options.max_connections, connections_that_descriptors_allow());
     std::shared_ptr<const net::TlsServerContext> tls;
-    if (!options.cert_dir.empty()) tls = load_certificate(read_key_pair(options.cert_dir));
+    if (!options.cert_dir.empty()) tls = load_certificate(net::read_key_pair(options.cert_dir));
     cert_dir_ = options.cert_dir;
     const auto calls = std::make_shared<HandlerCalls>(std::move(handler));
     call([&] {
@@ -98,7 +89,7 @@ class Port::Impl {
   void refresh_certificate() {
     if (cert_dir_.empty()) return;
     try {
-      if (net::KeyPair pair = read_key_pair(cert_dir_); pair != served_)
+      if (net::KeyPair pair = net::read_key_pair(cert_dir_); pair != served_)
         call([this, tls = load_certificate(std::move(pair))] { tls_ = tls; });
       certificate_error_.clear();
     } catch (const Error& error) {

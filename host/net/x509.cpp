@@ -2,6 +2,7 @@
 
 #include "net/pem.hpp"
 #include "net/url.hpp"
+#include "os/file.hpp"
 
 #include <davit/text.hpp>
 
@@ -161,6 +162,11 @@ KeyPair issue_serving_cert(const KeyPair& ca, const std::set<std::string>& names
                        {NID_key_usage, "critical,digitalSignature"},
                        {NID_ext_key_usage, "serverAuth"},
                        {NID_authority_key_identifier, "keyid,issuer"}});
+}
+
+KeyPair read_key_pair(const std::string& directory) {
+  return {os::read_file(directory + "/tls.crt", max_pem_file_bytes),
+          os::read_file(directory + "/tls.key", max_pem_file_bytes)};
 }
 
 }  // namespace davit::net

@@ -19,6 +19,12 @@ struct KeyPair {
   bool operator==(const KeyPair&) const = default;
 };
 
+/// Limits a file of certificates or of a key.
+inline constexpr std::size_t max_pem_file_bytes = std::size_t{1} << 20U;
+
+/// Reads tls.crt and tls.key in the directory, and does not parse them. Throws `Error` if it cannot.
+KeyPair read_key_pair(const std::string& directory);
+
 /// Certificates store these times in whole seconds.
 struct Validity {
   Time from;

@@ -2,6 +2,7 @@
 
 #include "sandbox/core/idle.hpp"
 #include "sandbox/core/names.hpp"
+#include "sandbox/core/pod_failure.hpp"
 #include "sandbox/core/status.hpp"
 
 #include <davit/metadata.hpp>
@@ -21,9 +22,7 @@ Availability availability_with(const Json& sandbox, const Json& pod) {
   // Such a Pod has the node's address, at which a client could reach every port of the node.
   if (pod["spec"]["hostNetwork"].as_bool()) return Availability::Unavailable;
   const Json& phase = pod["status"]["phase"];
-  const bool is_replaced_on_failure =
-      davit::annotation(sandbox, annotations::pod_failure_policy) == "Recreate";
-  if (phase == "Succeeded" || (phase == "Failed" && !is_replaced_on_failure))
+  if (phase == "Succeeded" || (phase == "Failed" && !pod_failure_policy(sandbox).value))
     return Availability::Unavailable;
   return is_pod_ready(pod) ? Availability::Ready : Availability::Starting;
 }
