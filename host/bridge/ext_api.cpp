@@ -10,6 +10,7 @@
 #include "bridge/tables.hpp"
 
 #include <davit/kind.hpp>
+#include <davit/names.hpp>
 
 #include <algorithm>
 #include <array>
@@ -128,11 +129,14 @@ davit_code declare_right(davit_call* call, const davit_right* raw) noexcept {
   return guarded(call, [&] {
     RbacRules& rbac = call->declaring().rbac;
     const davit_right right = read_sized(raw);
+    if (right.ns.len > 0 && (right.kind.cluster_scoped != 0 || !is_dns_label(view(right.ns)))) {
+      throw Error(Code::Invalid,
+                  concat(quote(view(right.ns)), " is not a valid namespace for an RBAC rule on ",
+                         view(right.kind.plural)));
+    }
     const RbacRules::Target target{std::string(group_of(view(right.kind.api_version))),
                                    rbac_resource_name(view(right.kind.plural), view(right.subresource)),
-                                   right.kind.cluster_scoped != 0,
-                                   {},
-                                   copy(right.optional_role)};
+                                   right.kind.cluster_scoped != 0, copy(right.ns), copy(right.optional_role)};
     for (const davit_str verb : std::span(right.verbs, right.verb_count)) rbac.declare(target, view(verb));
   });
 }

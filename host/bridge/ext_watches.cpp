@@ -51,9 +51,20 @@ davit_code find(davit_call* call, davit_cache_group* group, const davit_source* 
   });
 }
 
+davit_code set_field_selector(davit_call* call, davit_cache_group* group, davit_str selector) noexcept {
+  return guarded(call, [&] {
+    static_cast<void>(call->blocking());
+    if (required(group, "the group").running)
+      throw Error(Code::Invalid, "a group's field selector can be set only while the plugin starts");
+    cache::WatchSpec pattern = group->pattern;
+    pattern.fields = copy(selector);
+    group->pattern = pattern.normalised();
+  });
+}
+
 }  // namespace
 
-constinit const davit_watches_ext watches_table{sizeof(davit_watches_ext), declare_group, keep_watching,
-                                                find};
+constinit const davit_watches_ext watches_table{sizeof(davit_watches_ext), declare_group, keep_watching, find,
+                                                set_field_selector};
 
 }  // namespace davit::bridge

@@ -9,18 +9,26 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_library(STATIC_LIBARCHIVE libarchive.a REQUIRED)
 
 # Each directory may include only the directories that are listed before it.
-davit_add_plugin_layer(base bearer_challenge.cpp command.cpp digest.cpp document.cpp)
+davit_add_plugin_layer(base bearer_challenge.cpp command.cpp digest.cpp document.cpp version.cpp)
 target_link_libraries(nodeagent_base PUBLIC OpenSSL::Crypto PkgConfig::TOML)
-davit_add_plugin_layer(config config.cpp containerd.cpp containerd_file.cpp hosts.cpp image_ref.cpp toml_edit.cpp)
+davit_add_plugin_layer(config
+  agent_config.cpp config.cpp containerd.cpp containerd_file.cpp hosts.cpp image_ref.cpp toml_edit.cpp
+)
 davit_add_plugin_layer(plan journal.cpp plan.cpp rollback_plan.cpp unit_jobs.cpp)
 davit_add_plugin_layer(node
-  cri.cpp observe.cpp observe_containerd.cpp root_fs.cpp saved_files.cpp secrets.cpp settings.cpp
+  cri.cpp kubelet.cpp observe.cpp observe_containerd.cpp root_fs.cpp saved_files.cpp secrets.cpp settings.cpp
   state_directory.cpp systemd.cpp systemd_bus.cpp
 )
 target_link_libraries(nodeagent_node PRIVATE grpc_client PkgConfig::SYSTEMD)
 davit_add_plugin_layer(image extract.cpp layer_file.cpp manifest.cpp probes.cpp repository.cpp)
 target_link_libraries(nodeagent_image PRIVATE "${STATIC_LIBARCHIVE}" PkgConfig::ZSTD ZLIB::ZLIB)
 davit_add_plugin_layer(apply apply.cpp config_toml.cpp jobs.cpp originals.cpp rollback.cpp sync.cpp unit_links.cpp units.cpp)
+davit_add_plugin_layer(agent agent.cpp config_secret.cpp job.cpp node_finder.cpp)
+
+# These directories hold the jobs of the setting `jobs`.
+davit_add_plugin_layer(upkeep upkeep.cpp)
+
+davit_add_plugin_layer(credentials credentials.cpp)
 
 davit_add_plugin(nodeagent SOURCES plugin.cpp reconciler.cpp EMBED settings.yaml)
 target_link_libraries(plugin_nodeagent PRIVATE ${plugin_layers})

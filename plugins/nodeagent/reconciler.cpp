@@ -1,5 +1,7 @@
 #include "reconciler.hpp"
 
+#include "nodeagent/agent/job.hpp"
+#include "nodeagent/apply/sync.hpp"
 #include "nodeagent/base/document.hpp"
 
 #include <davit/base64.hpp>
@@ -36,36 +38,50 @@ std::optional<std::chrono::nanoseconds> delay_of(const Object& node) {
   }
 }
 
-}  // namespace
+class Reconciler {
+ public:
+  explicit Reconciler(std::shared_ptr<Agent> agent)
+      : agent_(std::move(agent)),
+        settings_(agent_->settings()),
+        sync_state_{Probes([this](davit::Context& ctx) { ctx.enqueue(controller_, key()); })} {}
 
-Reconciler::Reconciler(Settings settings, Caches caches)
-    : settings_(std::move(settings)),
-      caches_(caches),
-      sync_state_{Probes([this](davit::Context& ctx) { ctx.enqueue(controller_, key()); })},
-      node_name_(settings_.node_name) {}
+  void set_controller(davit::Controller controller) { controller_ = controller; }
+  void start(davit::Context& ctx);
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& key);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] davit::Key key() const { return agent_->secret().key(); }
+  /// Sets `due_secret_` to `latest`, unless `latest` is an update that must still wait for the Node's
+  /// reconciliation delay.
+  void delay_update(NodeContext& node, const Object& latest);
+  void update_node(NodeContext& node, const std::string& checksum) const;
+
+  const std::shared_ptr<Agent> agent_;
+  const Settings& settings_;
+  davit::Controller controller_;
+
+  std::optional<RootFs> root_;
+  SyncState sync_state_;
+  std::optional<Object> due_secret_;
+  std::optional<Clock::time_point> update_due_at_;
+  std::chrono::nanoseconds delay_{};
+};
 
 void Reconciler::start(davit::Context& ctx) {
-  if (settings_.node_name.empty() && !settings_.node_name_variable.empty()) {
-    ctx.warning(
-        "the variable that nodeNameFrom names is not set, so the Node is looked up by its hostname label",
-        {{"variable", settings_.node_name_variable}});
-  }
   root_.emplace(settings_.root);
-  if (!settings_.dry_run && !ctx.is_plan()) lock_ = lock_state_directory(*root_);
-}
-
-void Reconciler::stop() {
-  lock_ = {};
+  if (agent_->secret().is_watched_at_run_time()) ctx.enqueue(controller_, key());
 }
 
 davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) {
-  if (exiting_) return davit::done();
-  const std::optional<Object> secret = ctx.get(caches_.secrets, key);
+  if (agent_->is_exiting()) return davit::done();
+  const std::optional<Object> secret = agent_->secret().get(ctx);
   if (!secret) {
     sync_state_.probes.keep_only({});
     return davit::done();
   }
-  NodeContext node{ctx, settings_, *root_, find_node(ctx)};
+  NodeContext node{ctx, settings_, *root_, agent_->nodes().find(ctx)};
   delay_update(node, *secret);
 
   Revision revision;
@@ -80,32 +96,12 @@ davit::Result Reconciler::reconcile(davit::Context& ctx, const davit::Key& key) 
   const std::string checksum = revision.checksum;
   const SyncResult result = run_sync(node, sync_state_, std::move(revision));
   if (result == SyncResult::Exiting) {
-    exiting_ = true;
-    ctx.request_shutdown(concat("the node agent's own unit ", settings_.policy.self_unit, " has changed"));
+    agent_->exit(ctx, concat("the node agent's own unit ", settings_.policy.self_unit, " has changed"));
     return davit::done();
   }
-  if (!node.object) return davit::requeue_after(std::min(node_poll_interval, settings_.sync_period));
+  if (!node.object) return davit::requeue_after(std::min(node_poll_interval, settings_.agent.sync_period));
   if (result == SyncResult::Applied) update_node(node, checksum);
-  return davit::requeue_after(settings_.sync_period);
-}
-
-std::optional<Object> Reconciler::find_node(davit::Context& ctx) {
-  if (!node_name_.empty()) {
-    if (auto node = ctx.get(caches_.nodes, {.name = node_name_})) return node;
-    if (!settings_.node_name.empty())
-      throw Error(Code::Failed, concat("the Node ", node_name_, " does not exist"));
-    // The cache selects by label, so a Node that has lost its hostname label is missing from it. Ask the API
-    // server.
-    if (auto node = ctx.fetch(davit::kinds::node, {.name = node_name_})) return node;
-    node_name_.clear();
-  }
-  const std::vector<Object> nodes = ctx.list(caches_.nodes);
-  if (nodes.empty()) return std::nullopt;
-  if (nodes.size() > 1)
-    throw Error(Code::Failed,
-                concat(nodes.size(), " Nodes have the label ", labels::host_name, "=", settings_.host_name));
-  node_name_ = nodes.front().name();
-  return nodes.front();
+  return davit::requeue_after(settings_.agent.sync_period);
 }
 
 void Reconciler::delay_update(NodeContext& node, const Object& latest) {
@@ -131,11 +127,29 @@ void Reconciler::delay_update(NodeContext& node, const Object& latest) {
 void Reconciler::update_node(NodeContext& node, const std::string& checksum) const {
   const Object& object = *node.object;
   const bool is_new_checksum = annotation(object.json(), annotations::applied_checksum) != checksum;
-  if (!is_new_checksum && object.label(labels::kubernetes_version) == settings_.kubernetes_version) return;
-  node.ctx.patch(object, {{"metadata",
-                           {{"annotations", {{annotations::applied_checksum, checksum}}},
-                            {"labels", {{labels::kubernetes_version, settings_.kubernetes_version}}}}}});
+  if (!is_new_checksum && object.label(labels::kubernetes_version) == settings_.agent.kubernetes_version)
+    return;
+  node.ctx.patch(object,
+                 {{"metadata",
+                   {{"annotations", {{annotations::applied_checksum, checksum}}},
+                    {"labels", {{labels::kubernetes_version, settings_.agent.kubernetes_version}}}}}});
   if (is_new_checksum) node.record_event("OSCApplied", concat("Applied the config with checksum ", checksum));
+}
+
+}  // namespace
+
+void declare_sync(davit::Setup& setup, const std::shared_ptr<Agent>& agent) {
+  const auto reconciler = std::make_shared<Reconciler>(agent);
+  setup.on_start(std::bind_front(&Reconciler::start, reconciler));
+  // Cap the backoff at `syncPeriod`, so that a failing sync is retried at least as often as a successful one
+  // is repeated.
+  const auto longest_retry =
+      std::chrono::ceil<std::chrono::milliseconds>(agent->settings().agent.sync_period);
+  davit::ControllerSetup controller = setup.controller(
+      "nodeagent", reconciler, {.timeout = 3min, .longest_retry = longest_retry, .without_leadership = true});
+  agent->secret().triggers(controller, has_new_config);
+  agent->watch_node(controller, no_update);
+  reconciler->set_controller(controller.handle());
 }
 
 }  // namespace nodeagent

@@ -1,20 +1,21 @@
 type: object
-required: [secretName, kubernetesVersion]
 properties:
   secretName:
     type: string
     format: dns-subdomain
-    description: The name of the Secret in kube-system whose key osc.yaml holds the OperatingSystemConfig.
+    description: The name of the Secret in kube-system whose key osc.yaml holds the OperatingSystemConfig. It is
+      required without agentConfigDir.
   kubernetesVersion:
     type: string
     format: label-value
     minLength: 1
     description: The value for the Node's label worker.gardener.cloud/kubernetes-version, without a leading v.
+      It is required without agentConfigDir.
   syncPeriod:
     type: string
     format: duration
-    default: 10m
-    description: The interval between syncs while the Secret does not change. It must be at least 1s.
+    description: The interval between syncs while the Secret does not change. It must be at least 1s. If neither
+      this nor the file in agentConfigDir sets it, it is 10m.
   hostName:
     type: string
     default: ""
@@ -74,3 +75,44 @@ properties:
     default: 10s
     description: How long the agent watches restarted units for failures. It must be at most 2m. Without
       rollback, the agent watches for at most 1s.
+  jobs:
+    type: array
+    items:
+      type: string
+      enum: [heartbeat, restart, health, units, tokens, certificate, hostname, secretName, serial, staticPods,
+             labels, inPlace]
+    description: The jobs that the agent does besides applying the config. A job that is not listed needs no
+      RBAC permission.
+  agentConfigDir:
+    type: string
+    default: ""
+    description: The directory on the node that holds Gardener's NodeAgentConfiguration. If empty, none is read.
+  kubeconfigFile:
+    type: string
+    default: /var/lib/gardener-node-agent/credentials/kubeconfig
+    description: The kubeconfig on the node whose client certificate the jobs certificate and inPlace renew.
+  healthPeriod:
+    type: string
+    format: duration
+    default: 30s
+    description: The interval between the checks of the job health. It must be at least 1s.
+  healthGrace:
+    type: string
+    format: duration
+    default: 1m
+    description: How long containerd or the kubelet must fail before it is restarted. It must be at least 1s.
+  containerdAddress:
+    type: string
+    default: /run/containerd/containerd.sock
+    description: The path of containerd's socket on the node.
+  kubeletHealthURL:
+    type: string
+    default: ""
+    description: The URL of the kubelet's health check. If empty, it is http://127.0.0.1:10248/healthz. The jobs
+      health and inPlace require it if root is not /.
+  inPlaceTimeout:
+    type: string
+    format: duration
+    default: 5m
+    description: How long an in-place update waits for the kubelet, and how long it repeats an OS update that
+      has network problems. It must be from 1s to 1h.

@@ -4,6 +4,7 @@
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
+#include <davit/kind.hpp>
 #include <davit/text.hpp>
 
 #include <array>
@@ -22,11 +23,14 @@ inline constexpr std::string_view config_key = "osc.yaml";
 inline constexpr std::string_view config_api_version = "extensions.gardener.cloud/v1alpha1";
 inline constexpr std::string_view config_kind = "OperatingSystemConfig";
 inline constexpr std::string_view containerd_unit = "containerd.service";
+inline constexpr std::string_view kubelet_unit = "kubelet.service";
 inline constexpr std::string_view gardener_agent_unit = "gardener-node-agent.service";
 
 /// The size limit for small inputs that are read into memory: config.toml, a hosts.toml, a CA file, a
 /// command's output and a token response.
 inline constexpr std::size_t max_small_file_bytes = std::size_t{1} << 20U;
+
+inline constexpr davit::Kind lease_kind{"coordination.k8s.io/v1", "Lease", "leases"};
 
 namespace annotations {
 inline constexpr std::string_view checksum = "checksum/data-script";
@@ -36,6 +40,7 @@ inline constexpr std::string_view delay = "node-agent.gardener.cloud/reconciliat
 }  // namespace annotations
 
 namespace labels {
+inline constexpr std::string_view secret_name = "worker.gardener.cloud/gardener-node-agent-secret-name";
 inline constexpr std::string_view host_name = "kubernetes.io/hostname";
 inline constexpr std::string_view kubernetes_version = "worker.gardener.cloud/kubernetes-version";
 }  // namespace labels
@@ -56,13 +61,17 @@ inline constexpr std::string_view journal = "/var/lib/gardener-node-agent/davit-
 inline constexpr std::string_view downloads = "/var/lib/gardener-node-agent/tmp";
 inline constexpr std::string_view rollback_copies = "/var/lib/gardener-node-agent/rollback";
 inline constexpr std::string_view originals = "/var/lib/gardener-node-agent/davit-originals";
+inline constexpr std::string_view secret_name = "/var/lib/gardener-node-agent/davit-secret-name";
+inline constexpr std::string_view in_place_journal = "/var/lib/gardener-node-agent/davit-in-place.json";
+
+inline constexpr std::string_view kubelet_bootstrap = "/var/lib/kubelet/kubeconfig-bootstrap";
 
 /// The bootstrap credentials of the agent and the kubelet. They are deleted once the Node exists.
 inline constexpr std::array<std::string_view, 2> bootstrap{
-    "/var/lib/gardener-node-agent/credentials/bootstrap-token", "/var/lib/kubelet/kubeconfig-bootstrap"};
+    "/var/lib/gardener-node-agent/credentials/bootstrap-token", kubelet_bootstrap};
 
-/// The name of a file, symlink or directory until it is complete and is renamed into place. There is only one
-/// writer, so one name per directory is enough. The leading dot makes systemd and the kubelet ignore it.
+/// The name of a file, symlink or directory until it is complete and is renamed into place. Each job adds its
+/// own suffix, so one name per directory is enough. The leading dot makes systemd and the kubelet ignore it.
 inline constexpr std::string_view temp_name = ".davit-unfinished";
 inline constexpr std::string_view corrupt_suffix = ".corrupt";
 }  // namespace paths

@@ -48,23 +48,12 @@ std::string read_name(const Field& field) {
 
 bool overlaps_state(std::string_view path) {
   if (path.ends_with(paths::corrupt_suffix)) path.remove_suffix(paths::corrupt_suffix.size());
-  return std::ranges::any_of(std::array{paths::last_applied, paths::gardener_changes, paths::journal,
-                                        paths::downloads, paths::rollback_copies, paths::originals},
-                             [&](std::string_view state_path) {
-                               return path == state_path || is_below(path, state_path) ||
-                                      is_below(state_path, path);
-                             });
-}
-
-std::string read_path(const Field& field) {
-  const std::string text = field.required_text();
-  if (!text.starts_with('/')) field.refuse("must be absolute");
-  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a directory");
-  if (text.size() >= PATH_MAX) field.refuse(concat("is longer than ", PATH_MAX - 1, " bytes"));
-  for (const std::string_view part : davit::split(text, '/')) check_path_element(field, part);
-  std::string path = clean(text);
-  if (overlaps_state(path)) field.refuse("the node agent keeps its state there");
-  return path;
+  return std::ranges::any_of(
+      std::array{paths::last_applied, paths::gardener_changes, paths::journal, paths::downloads,
+                 paths::rollback_copies, paths::originals, paths::secret_name, paths::in_place_journal},
+      [&](std::string_view state_path) {
+        return path == state_path || is_below(path, state_path) || is_below(state_path, path);
+      });
 }
 
 File read_file(const Field& entry) {
@@ -277,6 +266,17 @@ class ConfigReader {
 };
 
 }  // namespace
+
+std::string read_path(const Field& field) {
+  const std::string text = field.required_text();
+  if (!text.starts_with('/')) field.refuse("must be absolute");
+  if (text.ends_with('/') || text.ends_with("/.")) field.refuse("must name a file, not a directory");
+  if (text.size() >= PATH_MAX) field.refuse(concat("is longer than ", PATH_MAX - 1, " bytes"));
+  for (const std::string_view part : davit::split(text, '/')) check_path_element(field, part);
+  std::string path = clean(text);
+  if (overlaps_state(path)) field.refuse("the node agent keeps its state there");
+  return path;
+}
 
 Config read_config(const Json& document, std::string_view host_name) {
   return ConfigReader(document, host_name).read();

@@ -5,6 +5,8 @@
 #include "nodeagent/base/names.hpp"
 #include "nodeagent/config/image_ref.hpp"
 
+#include <davit/field.hpp>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -91,6 +93,9 @@ struct Config {
   /// The registries, by upstream name.
   std::map<std::string, Registry> registries;
 };
+
+/// Returns the clean form of a path on the node that the agent may write. Throws `Code::Invalid`.
+std::string read_path(const davit::Field& field);
 
 /// Reads an OperatingSystemConfig without adding to it, as for last-applied-osc.yaml. Throws `Code::Invalid`,
 /// naming the field.

@@ -11,12 +11,13 @@
 
 namespace nodeagent {
 
-/// Gives one sync access to the node: its file system, its systemd and its Node object.
+/// Gives one sync, or one run of a job, access to the node: its file system, its systemd and its Node object.
 struct NodeContext {
   davit::Context& ctx;
   const Settings& settings;
   const RootFs& root;
-  /// The Node's metadata. This is unset if the Node does not exist yet.
+  /// The Node's metadata and, if a job needs them, its conditions and addresses. This is unset if the Node
+  /// does not exist yet.
   std::optional<davit::Object> object;
   Systemd systemd{ctx, settings.systemd_address};
 

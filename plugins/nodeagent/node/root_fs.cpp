@@ -13,6 +13,7 @@
 #include <climits>
 #include <cstdio>
 #include <memory>
+#include <mutex>
 
 namespace nodeagent {
 namespace {
@@ -20,8 +21,6 @@ namespace {
 using Type = FileState::Type;
 
 constexpr int max_links = 40;
-// `temp_name` views a string literal, so its data ends in a NUL.
-constexpr const char* temp_file_name = paths::temp_name.data();
 
 std::string name_in_directory(std::string_view path) {
   return std::string(name_of(path));
@@ -51,28 +50,6 @@ std::string link_in(const OpenFile& directory, std::string_view path) {
   return target;
 }
 
-void remove_temp(const OpenFile& directory) noexcept {
-  if (::unlinkat(directory.get(), temp_file_name, 0) != 0 && errno == EISDIR)
-    ::unlinkat(directory.get(), temp_file_name, AT_REMOVEDIR);
-}
-
-void rename_temp_to(const OpenFile& directory, std::string_view path) {
-  if (::renameat(directory.get(), temp_file_name, directory.get(), name_in_directory(path).c_str()) != 0) {
-    const int cause = errno;
-    remove_temp(directory);
-    throw errno_error("replace", path, cause);
-  }
-  directory.sync();
-}
-
-/// Creates the temporary file with mode 0, so that it is never more readable than the final file.
-OpenFile create_temp(const OpenFile& directory, std::string_view path) {
-  remove_temp(directory);
-  const int fd = ::openat(directory.get(), temp_file_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
-  if (fd < 0) throw errno_error("write", path);
-  return {fd, path};
-}
-
 void change_mode(const OpenFile& file, unsigned mode, std::string_view path) {
   if (::fchmod(file.get(), mode) != 0) throw errno_error("set the mode of", path);
   file.sync();
@@ -82,11 +59,6 @@ void change_mode(const OpenFile& file, unsigned mode, std::string_view path) {
 // to leave the file's content unrestored.
 void check_chown(int result, std::string_view path) {
   if (result != 0 && errno != EINVAL && errno != EPERM) throw errno_error("set the owner of", path);
-}
-
-void create_temp_link(const OpenFile& directory, std::string_view path, const std::string& target) {
-  remove_temp(directory);
-  if (::symlinkat(target.c_str(), directory.get(), temp_file_name) != 0) throw errno_error("write", path);
 }
 
 std::vector<std::string> names_in(const OpenFile& directory, std::string_view path) {
@@ -103,10 +75,39 @@ std::vector<std::string> names_in(const OpenFile& directory, std::string_view pa
 
 }  // namespace
 
-RootFs::RootFs(const std::string& directory) {
+RootFs::RootFs(const std::string& directory, std::string_view writer)
+    : temp_name_(concat(paths::temp_name, writer.empty() ? "" : "-", writer)) {
   const int fd = ::open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
   if (fd < 0) throw errno_error("open the root directory", directory);
   top_ = {fd, directory};
+}
+
+void RootFs::remove_temp(const OpenFile& directory) const noexcept {
+  if (::unlinkat(directory.get(), temp_name_.c_str(), 0) != 0 && errno == EISDIR)
+    ::unlinkat(directory.get(), temp_name_.c_str(), AT_REMOVEDIR);
+}
+
+void RootFs::rename_temp_to(const OpenFile& directory, std::string_view path) const {
+  if (::renameat(directory.get(), temp_name_.c_str(), directory.get(), name_in_directory(path).c_str()) !=
+      0) {
+    const int cause = errno;
+    remove_temp(directory);
+    throw errno_error("replace", path, cause);
+  }
+  directory.sync();
+}
+
+OpenFile RootFs::create_temp(const OpenFile& directory, std::string_view path) const {
+  remove_temp(directory);
+  const int fd = ::openat(directory.get(), temp_name_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
+  if (fd < 0) throw errno_error("write", path);
+  return {fd, path};
+}
+
+void RootFs::create_temp_link(const OpenFile& directory, std::string_view path,
+                              const std::string& target) const {
+  remove_temp(directory);
+  if (::symlinkat(target.c_str(), directory.get(), temp_name_.c_str()) != 0) throw errno_error("write", path);
 }
 
 OpenFile RootFs::open(std::string_view path, int flags) const {
@@ -186,6 +187,10 @@ OpenFile RootFs::make_directory(std::string_view path, unsigned mode) const {
 
 OpenFile RootFs::make_directory(std::string_view path, unsigned mode, int links_left) const {
   if (OpenFile found = open_directory(path)) return found;
+  // Without this lock, a writer's new directory could replace the empty one that another writer has just
+  // made.
+  static std::recursive_mutex making;
+  const std::scoped_lock lock(making);
   const OpenFile parent = make_directory(parent_of(path), 0755, links_left);
   // `path` may be a symlink's target that ends in "/" or "..", in which case it exists now.
   if (OpenFile found = open_directory(path)) return found;
@@ -200,8 +205,8 @@ OpenFile RootFs::make_directory(std::string_view path, unsigned mode, int links_
   // The directory has a temporary name until its mode is set. Otherwise a crash could leave it with the wrong
   // mode permanently.
   remove_temp(parent);
-  if (::mkdirat(parent.get(), temp_file_name, 0700) != 0) throw errno_error("create the directory", path);
-  OpenFile made(::openat(parent.get(), temp_file_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+  if (::mkdirat(parent.get(), temp_name_.c_str(), 0700) != 0) throw errno_error("create the directory", path);
+  OpenFile made(::openat(parent.get(), temp_name_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
                 path);
   change_mode(made, mode, path);
   rename_temp_to(parent, path);
@@ -237,8 +242,8 @@ void RootFs::copy_link(std::string_view from, std::string_view to) const {
   const struct stat status = source.status();
   const OpenFile directory = make_directory(parent_of(to));
   create_temp_link(directory, to, read_link(from));
-  check_chown(::fchownat(directory.get(), temp_file_name, status.st_uid, status.st_gid, AT_SYMLINK_NOFOLLOW),
-              to);
+  check_chown(
+      ::fchownat(directory.get(), temp_name_.c_str(), status.st_uid, status.st_gid, AT_SYMLINK_NOFOLLOW), to);
   rename_temp_to(directory, to);
 }
 
@@ -298,13 +303,13 @@ void RootFs::remove_temp_files(std::string_view directory) const {
 }
 
 AtomicFile::AtomicFile(const RootFs& root, std::string_view path)
-    : path_(path), directory_(root.make_directory(parent_of(path))) {
+    : root_(root), path_(path), directory_(root.make_directory(parent_of(path))) {
   if (state_in(directory_, path).type == Type::Other) throw not_a_file(path);
-  file_ = create_temp(directory_, path);
+  file_ = root.create_temp(directory_, path);
 }
 
 AtomicFile::~AtomicFile() {
-  if (file_) remove_temp(directory_);
+  if (file_) root_.remove_temp(directory_);
 }
 
 void AtomicFile::append(std::string_view bytes) {
@@ -333,7 +338,7 @@ std::string AtomicFile::commit(unsigned mode) {
   change_mode(file_, mode, path_);
   // Close the file first, because a program that is open for writing cannot be executed (ETXTBSY).
   file_ = {};
-  rename_temp_to(directory_, path_);
+  root_.rename_temp_to(directory_, path_);
   return hasher_.finish();
 }
 

@@ -15,10 +15,11 @@ namespace nodeagent {
 /// The node's file system. The kernel resolves every path as if the root directory were "/", so no path or
 /// symlink can lead outside it. A change to a file is atomic, is on disk when the call returns, and never
 /// follows a symlink in the last path element. Reads are thread-safe, but only one thread at a time may make
-/// changes.
+/// changes through one object.
 class RootFs {
  public:
-  explicit RootFs(const std::string& directory);
+  /// Objects that make changes concurrently need different `writer`s, which name their temporary files.
+  explicit RootFs(const std::string& directory, std::string_view writer = {});
 
   [[nodiscard]] int fd() const noexcept { return top_.get(); }
 
@@ -57,7 +58,7 @@ class RootFs {
   /// Removes `path` recursively, except for the paths that `should_keep` accepts and the directories that
   /// contain them.
   void prune(const std::string& path, const std::function<bool(const std::string&)>& should_keep) const;
-  /// Removes the temporary files that a crash left in `directory` and in its ancestors.
+  /// Removes the temporary files that a crash of this writer left in `directory` and in its ancestors.
   void remove_temp_files(std::string_view directory) const;
 
  private:
@@ -70,6 +71,13 @@ class RootFs {
   [[nodiscard]] OpenFile open_regular(std::string_view path, int flags) const;
   [[nodiscard]] OpenFile make_directory(std::string_view path, unsigned mode, int links_left) const;
 
+  /// Creates the temporary file with mode 0, so that it is never more readable than the final file.
+  [[nodiscard]] OpenFile create_temp(const OpenFile& directory, std::string_view path) const;
+  void create_temp_link(const OpenFile& directory, std::string_view path, const std::string& target) const;
+  void rename_temp_to(const OpenFile& directory, std::string_view path) const;
+  void remove_temp(const OpenFile& directory) const noexcept;
+
+  std::string temp_name_;
   OpenFile top_;
 };
 
@@ -90,6 +98,7 @@ class AtomicFile {
   std::string commit(unsigned mode);
 
  private:
+  const RootFs& root_;
   std::string path_;
   OpenFile directory_;
   OpenFile file_;

@@ -49,6 +49,12 @@ OpenFile lock_state_directory(const RootFs& root) {
   return directory;
 }
 
+std::optional<Config> read_last_applied(const NodeContext& node) {
+  const std::optional<std::string> text = node.root.read(paths::last_applied, max_state_bytes);
+  if (!text) return std::nullopt;
+  return read_config(parse_document(node.ctx, *text, name_of(paths::last_applied)), node.settings.host_name);
+}
+
 StateDirectory::StateDirectory(NodeContext& node) : node_(node) {
   const auto parse = [&](const std::string& text, std::string_view path) {
     return parse_document(node_.ctx, text, name_of(path));

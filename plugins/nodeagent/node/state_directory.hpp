@@ -15,6 +15,10 @@ OpenFile lock_state_directory(const RootFs& root);
 
 void clear_downloads(const RootFs& root);
 
+/// Returns the last config that was applied in full, if there is one, and changes nothing. A job may call
+/// this while a sync runs. Throws if the file is corrupt.
+std::optional<Config> read_last_applied(const NodeContext& node);
+
 /// The journal and the last applied config, from the state directory. Every sync reads them from disk again,
 /// so a normal sync starts in the same way as one after a crash.
 class StateDirectory {

@@ -98,7 +98,9 @@ class Planner {
   /// it, and adds it to `reported_drift` if the policy is to report. `detail` distinguishes differences that
   /// have the same description.
   bool should_repair(const std::string& target, const std::string& difference, std::string_view detail = {}) {
-    if (difference.empty() || policy_.drift_ignore.contains(target) || is_bootstrap(target)) return false;
+    if (difference.empty() || policy_.drift_ignore.contains(target) || policy_.job_paths.contains(target) ||
+        is_bootstrap(target))
+      return false;
     if (policy_.drift == Drift::Report) report(concat(target, ": ", difference), detail);
     return policy_.drift == Drift::Repair;
   }
@@ -231,7 +233,7 @@ class Planner {
   void plan_removed_files() {
     for (const auto& [path, record] : applied_.files) {
       if (config_.files.contains(path)) continue;
-      if (is_still_produced(path)) {
+      if (is_still_produced(path) || policy_.job_paths.contains(path)) {
         plan_.journal.applied.files.erase(path);
       } else if (has_any_below(config_.files, path)) {
         add(Stage::ConflictingFiles, Action::Delete, path, "removed");
@@ -316,6 +318,7 @@ class Planner {
     for (const std::string_view name : paths::bootstrap) {
       const std::string path(name);
       const bool is_removed = applied_.files.contains(path) && !config_.files.contains(path);
+      if (policy_.job_paths.contains(path)) continue;
       if (!is_removed && (written_.contains(path) || value_in(observed_.files, path).type != Type::Absent))
         add(Stage::Bootstrap, Action::Delete, path, "removed");
     }

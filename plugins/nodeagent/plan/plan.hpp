@@ -20,6 +20,8 @@ struct Policy {
   std::string self_unit;
   Drift drift = Drift::Repair;
   std::set<std::string> drift_ignore;
+  /// The paths that a job writes, such as those of tokens. A sync never repairs or removes them.
+  std::set<std::string> job_paths;
 };
 
 struct FileState {

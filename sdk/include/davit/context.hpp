@@ -126,6 +126,9 @@ class Context {
   /// it, and the key is reconciled again when the result of `watched` may have changed.
   void keep_watching(CacheGroup group, const std::vector<Source>& sources);
   [[nodiscard]] Watched watched(CacheGroup group, const Source& source) const;
+  /// Replaces the group's field selector, for one that setup cannot know, such as a name that is read from a
+  /// file. Call it in an action of `Setup::on_start`. Throws on davit 1.0.
+  void set_field_selector(CacheGroup group, std::string_view selector);
 
   // Reads from the API server, which bypass the caches.
 

@@ -136,6 +136,8 @@ class Setup {
   /// Declares an RBAC rule. The host rejects any request that no rule of the plugin allows.
   void allow(const Kind& kind, std::initializer_list<std::string_view> verbs);
   void allow(const Kind& kind, std::string_view subresource, std::initializer_list<std::string_view> verbs);
+  /// Declares an RBAC rule for one namespace, whichever namespaces the host watches. Throws on davit 1.0.
+  void allow_in(std::string_view ns, const Kind& kind, std::initializer_list<std::string_view> verbs);
   /// Declares an RBAC rule that most users should not grant. `davit manifests` prints it in a separate
   /// ClusterRole, named after the host and `role`, which the user may choose to bind.
   void allow_optionally(std::string_view role, const Kind& kind, std::string_view subresource,

@@ -62,4 +62,12 @@ Watched Context::watched(CacheGroup group, const Source& source) const {
   return {.problem = detail::error_of(call_, code)};
 }
 
+void Context::set_field_selector([[maybe_unused]] CacheGroup group,
+                                 [[maybe_unused]] std::string_view selector) {
+  detail::require_abi_minor(1, "setting a field selector at start");
+#if DAVIT_ABI_MINOR >= 1
+  check(call_, tables().watches[&davit_watches_ext::set_field_selector](call_, group.raw, to_abi(selector)));
+#endif
+}
+
 }  // namespace davit

@@ -194,6 +194,20 @@ void Setup::allow_optionally(std::string_view role, const Kind& kind, std::strin
   check(call_, tables().api[&davit_api_ext::declare_right](call_, &right));
 }
 
+void Setup::allow_in([[maybe_unused]] std::string_view ns, [[maybe_unused]] const Kind& kind,
+                     [[maybe_unused]] std::initializer_list<std::string_view> verbs) {
+  detail::require_abi_minor(1, "an RBAC rule for one namespace");
+#if DAVIT_ABI_MINOR >= 1
+  const auto converted = all_to_abi(verbs);
+  const davit_right right{.struct_size = sizeof right,
+                          .kind = to_abi(kind),
+                          .verbs = converted.data(),
+                          .verb_count = converted.size(),
+                          .ns = to_abi(ns)};
+  check(call_, tables().api[&davit_api_ext::declare_right](call_, &right));
+#endif
+}
+
 void Setup::records_events() {
   check(call_, tables().events[&davit_events_ext::declare](call_));
 }

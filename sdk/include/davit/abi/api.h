@@ -77,6 +77,9 @@ typedef struct davit_right {
   /* If set, the rule is optional: `davit manifests` prints it in a separate ClusterRole, named after the
    * host and this string, which the user may choose to bind. */
   davit_str optional_role;
+  /* If set, the rule applies in this namespace alone. If not, it applies in the namespaces that the host is
+   * configured for. Since ABI 1.1. */
+  davit_str ns;
 } davit_right;
 
 /* A kind as the API server serves it. */

@@ -39,6 +39,10 @@ typedef struct davit_watches_ext {
    * the callback returns] */
   davit_code (*find)(davit_call* call, davit_cache_group* group, const davit_source* source,
                      davit_cache** cache);
+
+  /* Replaces the field selector of the group's spec, for a selector that setup cannot know. Fails for a
+   * malformed selector. Since ABI 1.1. [inside davit_plugin.start] */
+  davit_code (*set_field_selector)(davit_call* call, davit_cache_group* group, davit_str selector);
 } davit_watches_ext;
 
 #ifdef __cplusplus

@@ -1,0 +1,70 @@
+#include "nodeagent/agent/job.hpp"
+
+namespace nodeagent {
+namespace {
+
+class JobController {
+ public:
+  JobController(std::shared_ptr<Agent> agent, Job job, bool needs_node, JobRun run)
+      : agent_(std::move(agent)), job_(job), needs_node_(needs_node), run_(std::move(run)) {}
+
+  void start(davit::Context& ctx) {
+    root_.emplace(agent_->settings().root, job_name(job_));
+    agent_->wake(ctx, job_);
+  }
+
+  davit::Result reconcile(davit::Context& ctx, const davit::Key& /*key*/) {
+    const Settings& settings = agent_->settings();
+    if (settings.dry_run || ctx.is_plan() || agent_->is_exiting()) return davit::done();
+    NodeContext node{ctx, settings, *root_, find_node(ctx)};
+    if (needs_node_ && !node.object) return davit::done();
+    try {
+      davit::Result result = run_(node);
+      reported_failure_.clear();
+      return result;
+    } catch (const Error& error) {
+      const bool is_routine = error.is_conflict() || error.code() == Code::Cancelled;
+      if (!is_routine && node.object && std::exchange(reported_failure_, error.what()) != error.what())
+        ctx.warning_event(*node.object, "JobFailed",
+                          concat("The job ", job_name(job_), " failed: ", error.what()));
+      throw;
+    }
+  }
+
+ private:
+  std::optional<davit::Object> find_node(davit::Context& ctx) const {
+    try {
+      return agent_->nodes().find(ctx);
+    } catch (const Error&) {
+      if (needs_node_) throw;
+      return std::nullopt;
+    }
+  }
+
+  const std::shared_ptr<Agent> agent_;
+  const Job job_;
+  const bool needs_node_;
+  const JobRun run_;
+  std::optional<RootFs> root_;
+  std::string reported_failure_;
+};
+
+}  // namespace
+
+void declare_job(davit::Setup& setup, const std::shared_ptr<Agent>& agent, Job job, const JobOptions& options,
+                 JobRun run) {
+  const auto reconciler =
+      std::make_shared<JobController>(agent, job, static_cast<bool>(options.on_node_update), std::move(run));
+  davit::ControllerSetup controller =
+      setup.controller(concat("nodeagent-", davit::lower_case(job_name(job))), reconciler,
+                       {.timeout = options.timeout,
+                        .first_retry = options.first_retry,
+                        .longest_retry = options.longest_retry,
+                        .without_leadership = true});
+  if (options.on_node_update) agent->watch_node(controller, options.on_node_update);
+  if (options.on_secret_update) agent->secret().triggers(controller, options.on_secret_update);
+  agent->add_job(job, controller.handle());
+  setup.on_start(std::bind_front(&JobController::start, reconciler));
+}
+
+}  // namespace nodeagent
