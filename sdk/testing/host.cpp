@@ -133,7 +133,9 @@ void Host::start() {
   if (process_) earlier_logs_ += log();
   process_.emplace(command_);
   const auto answers = eventually([&] { return !process_->running() || fetch("/healthz").status != 0; });
-  if (!answers || !process_->running()) throw Error(Code::Failed, concat("davit did not start:\n", log()));
+  // A plugin may ask for a clean exit as soon as it has started.
+  if (!answers || process_->wait({}).value_or(0) != 0)
+    throw Error(Code::Failed, concat("davit did not start:\n", log()));
 }
 
 std::optional<int> Host::stop(int signal) {

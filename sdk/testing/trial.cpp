@@ -107,13 +107,20 @@ std::unique_ptr<TrialState::Replica> TrialState::start_replica() {
   HostOptions options = options_;
   options.cluster.set("server", replica->proxy->url());
   options.shows_log = false;
+  replica->launch([&] { replica->host.emplace(cluster, options); });
+  return replica;
+}
+
+void TrialState::Replica::launch(const std::function<void()>& start) {
+  pid = 0;
   try {
-    replica->pid = replica->host.emplace(cluster, options).pid();
+    start();
+    const pid_t started = host->pid();
+    pid = started == 0 ? -1 : started;
   } catch (...) {
-    replica->pid = -1;
+    pid = -1;
     throw;
   }
-  return replica;
 }
 
 void TrialState::wait_until_running(const Replica& replica) {
@@ -152,12 +159,13 @@ void TrialState::wait_until(std::string_view what, const std::function<bool()>& 
 
 void TrialState::restart_if_killed() {
   if (!leader_) return;
-  if (leader_->killed.exchange(false)) {
+  const std::optional<int> status = leader_->host->process().wait({});
+  if (leader_->killed.exchange(false) || (restarts_on_exit && status == 0)) {
     earlier_log_ += leader_->host->log();
-    leader_->host->start();
+    leader_->launch([&] { leader_->host->start(); });
     recording_.note("the host has started again");
     wait_until_running(*leader_);
-  } else if (const auto status = leader_->host->process().wait({}); status && status != 128 + SIGKILL) {
+  } else if (status && status != 128 + SIGKILL) {
     throw Error(Code::Failed, concat("the host has exited with status ", *status));
   }
 }
@@ -325,6 +333,10 @@ const std::string& Trial::ns() const {
 
 void Trial::start_host(const HostOptions& options) {
   state_.start_host(options);
+}
+
+void Trial::restart_on_exit() {
+  state_.restarts_on_exit = true;
 }
 
 std::string Trial::path(std::string_view api_version, std::string_view rest) const {

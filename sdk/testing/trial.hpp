@@ -59,13 +59,18 @@ class TrialState {
   std::vector<std::pair<std::string, std::function<bool()>>> invariants;
   std::vector<std::pair<std::string, std::function<Json()>>> observations;
   std::vector<std::function<bool(const Json&)>> expendable;
+  bool restarts_on_exit = false;
 
  private:
   struct Replica {
     std::optional<FaultProxy> proxy;
     std::optional<Host> host;
+    /// This is 0 while the host starts, and -1 if it did not start or had exited by then.
     std::atomic<pid_t> pid = 0;
     std::atomic<bool> killed = false;
+
+    /// Calls `start`, which starts the host, and keeps `pid` current.
+    void launch(const std::function<void()>& start);
   };
 
   std::unique_ptr<Replica> start_replica();

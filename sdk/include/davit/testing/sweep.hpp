@@ -40,6 +40,9 @@ class Trial {
   /// Starts davit, scoped to the trial's namespace, and waits until its watches are open. Call this once. The
   /// sweep sets `leaderElection`, restarts a host that it kills, and adds a standby for a failover.
   void start_host(const HostOptions& options);
+  /// Lets the host exit by itself with status 0, after which the trial starts it again, as systemd or the
+  /// kubelet would. Without this, any exit fails the trial. Call it before the host may exit.
+  void restart_on_exit();
 
   // These methods work in the trial's namespace. `rest` is for example "pods", "pods/a" or "pods/a/status".
 
