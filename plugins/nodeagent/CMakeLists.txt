@@ -28,7 +28,10 @@ davit_add_plugin_layer(agent agent.cpp config_secret.cpp job.cpp node_finder.cpp
 # These directories hold the jobs of the setting `jobs`.
 davit_add_plugin_layer(upkeep upkeep.cpp)
 
-davit_add_plugin_layer(credentials credentials.cpp)
+davit_add_plugin_layer(credentials
+  authentication.cpp certificate.cpp credentials.cpp files.cpp kubeconfig.cpp kubelet_bootstrap.cpp renewal.cpp
+  tokens.cpp x509.cpp
+)
 
 davit_add_plugin(nodeagent SOURCES plugin.cpp reconciler.cpp EMBED settings.yaml)
 target_link_libraries(plugin_nodeagent PRIVATE ${plugin_layers})

@@ -267,6 +267,17 @@ void RootFs::rename(std::string_view path, std::string_view new_name) const {
   directory.sync();
 }
 
+void RootFs::move(std::string_view from, std::string_view to) const {
+  const OpenFile source = open_directory(parent_of(from));
+  const OpenFile target = open_directory(parent_of(to));
+  if (!source || !target) throw errno_error("move", from, ENOENT);
+  if (::renameat(source.get(), name_in_directory(from).c_str(), target.get(),
+                 name_in_directory(to).c_str()) != 0)
+    throw errno_error("move", from);
+  target.sync();
+  source.sync();
+}
+
 void RootFs::remove(std::string_view path) const {
   const OpenFile directory = open_directory(parent_of(path));
   if (!directory) return;

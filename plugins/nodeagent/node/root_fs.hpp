@@ -50,6 +50,9 @@ class RootFs {
   void set_mode(std::string_view path, unsigned mode) const;
   /// Renames a file within its directory.
   void rename(std::string_view path, std::string_view new_name) const;
+  /// Moves a file or a directory into an existing directory of the same file system. It replaces a file that
+  /// is at `to`.
+  void move(std::string_view from, std::string_view to) const;
 
   // The following functions succeed if the path does not exist.
 
