@@ -26,7 +26,7 @@ davit_add_plugin_layer(apply apply.cpp config_toml.cpp jobs.cpp originals.cpp ro
 davit_add_plugin_layer(agent agent.cpp config_secret.cpp job.cpp node_finder.cpp)
 
 # These directories hold the jobs of the setting `jobs`.
-davit_add_plugin_layer(upkeep upkeep.cpp)
+davit_add_plugin_layer(upkeep health.cpp heartbeat.cpp host_name.cpp node_status.cpp restart.cpp units.cpp upkeep.cpp)
 
 davit_add_plugin_layer(credentials
   authentication.cpp certificate.cpp credentials.cpp files.cpp kubeconfig.cpp kubelet_bootstrap.cpp renewal.cpp

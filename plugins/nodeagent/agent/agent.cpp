@@ -72,8 +72,9 @@ void Agent::watch_node(davit::ControllerSetup& controller, davit::Filter filter)
 }
 
 void Agent::wake(davit::Context& ctx, Job job) const {
-  if (const auto found = controllers_.find(job); found != controllers_.end())
-    ctx.enqueue(found->second, secret_.key());
+  for (const auto& [owner, controller] : controllers_) {
+    if (owner == job) ctx.enqueue(controller, secret_.key());
+  }
 }
 
 bool Agent::has_outdated_settings(const NodeContext& node) const {

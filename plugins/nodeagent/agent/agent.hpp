@@ -31,7 +31,7 @@ class Agent {
   /// key.
   void watch_node(davit::ControllerSetup& controller, davit::Filter filter) const;
 
-  void add_job(Job job, davit::Controller controller) { controllers_[job] = controller; }
+  void add_job(Job job, davit::Controller controller) { controllers_.emplace(job, controller); }
   /// Runs the job soon, if it is on.
   void wake(davit::Context& ctx, Job job) const;
 
@@ -48,7 +48,7 @@ class Agent {
   Settings settings_;
   NodeFinder nodes_;
   ConfigSecret secret_;
-  std::map<Job, davit::Controller> controllers_;
+  std::multimap<Job, davit::Controller> controllers_;
   OpenFile lock_;
   std::atomic<bool> is_exiting_ = false;
 };

@@ -16,7 +16,8 @@ class JobController {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& /*key*/) {
     const Settings& settings = agent_->settings();
     if (settings.dry_run || ctx.is_plan() || agent_->is_exiting()) return davit::done();
-    NodeContext node{ctx, settings, *root_, find_node(ctx)};
+    NodeFinder& nodes = agent_->nodes();
+    NodeContext node{ctx, settings, *root_, needs_node_ ? nodes.find(ctx) : nodes.find_in_cache(ctx)};
     if (needs_node_ && !node.object) return davit::done();
     try {
       davit::Result result = run_(node);
@@ -32,15 +33,6 @@ class JobController {
   }
 
  private:
-  std::optional<davit::Object> find_node(davit::Context& ctx) const {
-    try {
-      return agent_->nodes().find(ctx);
-    } catch (const Error&) {
-      if (needs_node_) throw;
-      return std::nullopt;
-    }
-  }
-
   const std::shared_ptr<Agent> agent_;
   const Job job_;
   const bool needs_node_;
@@ -55,12 +47,13 @@ void declare_job(davit::Setup& setup, const std::shared_ptr<Agent>& agent, Job j
                  JobRun run) {
   const auto reconciler =
       std::make_shared<JobController>(agent, job, static_cast<bool>(options.on_node_update), std::move(run));
-  davit::ControllerSetup controller =
-      setup.controller(concat("nodeagent-", davit::lower_case(job_name(job))), reconciler,
-                       {.timeout = options.timeout,
-                        .first_retry = options.first_retry,
-                        .longest_retry = options.longest_retry,
-                        .without_leadership = true});
+  davit::ControllerSetup controller = setup.controller(
+      concat("nodeagent-", davit::lower_case(job_name(job)), options.part.empty() ? "" : "-", options.part),
+      reconciler,
+      {.timeout = options.timeout,
+       .first_retry = options.first_retry,
+       .longest_retry = options.longest_retry,
+       .without_leadership = true});
   if (options.on_node_update) agent->watch_node(controller, options.on_node_update);
   if (options.on_secret_update) agent->secret().triggers(controller, options.on_secret_update);
   agent->add_job(job, controller.handle());

@@ -11,6 +11,8 @@
 namespace nodeagent {
 
 struct JobOptions {
+  /// A job whose parts must not wait for each other is declared once for each, with the name of that part.
+  std::string_view part;
   /// A run is cancelled after this long.
   std::chrono::milliseconds timeout = std::chrono::minutes(1);
   /// The delay after a failed run, which doubles with each further one up to `longest_retry`.

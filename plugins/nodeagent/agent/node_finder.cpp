@@ -42,6 +42,15 @@ std::optional<davit::Object> NodeFinder::find(davit::Context& ctx) {
   return nodes.front();
 }
 
+std::optional<davit::Object> NodeFinder::find_in_cache(const davit::Context& ctx) const {
+  try {
+    const std::vector<davit::Object> nodes = ctx.list(cache_);
+    return nodes.size() == 1 ? std::optional(nodes.front()) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<davit::Object> NodeFinder::fetch(davit::Context& ctx, const std::string& name) const {
   try {
     return ctx.fetch(davit::kinds::node, {.name = name});

@@ -20,6 +20,9 @@ class NodeFinder {
   /// Returns nothing if no Node has the host name's label. Throws if several have it, or if the Node that the
   /// settings name does not exist.
   std::optional<davit::Object> find(davit::Context& ctx);
+  /// Like `find`, for work that must go on while the API server is down. It makes no request, and returns
+  /// nothing where `find` would throw.
+  [[nodiscard]] std::optional<davit::Object> find_in_cache(const davit::Context& ctx) const;
 
  private:
   std::optional<davit::Object> fetch(davit::Context& ctx, const std::string& name) const;

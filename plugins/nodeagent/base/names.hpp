@@ -59,6 +59,7 @@ inline constexpr std::string_view gardener_changes =
     "/var/lib/gardener-node-agent/last-computed-osc-changes.yaml";
 inline constexpr std::string_view journal = "/var/lib/gardener-node-agent/davit-journal.json";
 inline constexpr std::string_view downloads = "/var/lib/gardener-node-agent/tmp";
+inline constexpr std::string_view restart_request = "/var/lib/gardener-node-agent/davit-restart-request";
 inline constexpr std::string_view rollback_copies = "/var/lib/gardener-node-agent/rollback";
 inline constexpr std::string_view originals = "/var/lib/gardener-node-agent/davit-originals";
 inline constexpr std::string_view secret_name = "/var/lib/gardener-node-agent/davit-secret-name";

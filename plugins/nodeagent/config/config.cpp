@@ -48,12 +48,13 @@ std::string read_name(const Field& field) {
 
 bool overlaps_state(std::string_view path) {
   if (path.ends_with(paths::corrupt_suffix)) path.remove_suffix(paths::corrupt_suffix.size());
-  return std::ranges::any_of(
-      std::array{paths::last_applied, paths::gardener_changes, paths::journal, paths::downloads,
-                 paths::rollback_copies, paths::originals, paths::secret_name, paths::in_place_journal},
-      [&](std::string_view state_path) {
-        return path == state_path || is_below(path, state_path) || is_below(state_path, path);
-      });
+  return std::ranges::any_of(std::array{paths::last_applied, paths::gardener_changes, paths::journal,
+                                        paths::restart_request, paths::downloads, paths::rollback_copies,
+                                        paths::originals, paths::secret_name, paths::in_place_journal},
+                             [&](std::string_view state_path) {
+                               return path == state_path || is_below(path, state_path) ||
+                                      is_below(state_path, path);
+                             });
 }
 
 File read_file(const Field& entry) {
@@ -210,6 +211,7 @@ class ConfigReader {
     config_.units[name] = {.enabled = enabled,
                            .runs = enabled && unit.fields["command"] != "stop",
                            .has_content = unit.fields.contains("content"),
+                           .is_only_named = !unit.fields.contains("enable") && unit.files.empty(),
                            .file_paths = unit.file_paths,
                            .fingerprint = fingerprint_of(unit.fields)};
   }

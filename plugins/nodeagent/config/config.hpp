@@ -52,6 +52,8 @@ struct Unit {
   /// Whether the config supplies the unit file. If not, the file belongs to someone else, such as the OS
   /// vendor.
   bool has_content = false;
+  /// Whether the config gives the unit none of `enable`, `content` and `dropIns`.
+  bool is_only_named = false;
   std::vector<std::string> file_paths;
   std::string fingerprint;
 };

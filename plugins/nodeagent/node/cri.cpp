@@ -24,13 +24,18 @@ std::string root_of_run(const Settings& settings) {
   return address.substr(scheme.size(), end + 1 - scheme.size());
 }
 
-grpc::Status ask_cri(NodeContext& node, const std::string& path) {
+grpc::Status call_containerd(NodeContext& node, const std::string& path, const std::string& method,
+                             std::chrono::seconds timeout) {
   OpenFile socket = node.root.locate(path);
   if (!socket) socket = RootFs(root_of_run(node.settings)).locate(path);
   if (!socket) return {grpc::Code::Unavailable, concat(path, " does not exist")};
+  return grpc::call({.socket = concat("/proc/self/fd/", socket.get())}, {method}, timeout,
+                    node.ctx.cancellation_fd());
+}
+
+grpc::Status ask_cri(NodeContext& node, const std::string& path) {
   const auto call = [&](std::string_view api) {
-    return grpc::call({.socket = concat("/proc/self/fd/", socket.get())},
-                      {concat("/runtime.", api, ".RuntimeService/Status")}, 5s, node.ctx.cancellation_fd());
+    return call_containerd(node, path, concat("/runtime.", api, ".RuntimeService/Status"), 5s);
   };
   const grpc::Status status = call("v1");
   // Before release 1.6, containerd has only the older API.
@@ -63,6 +68,13 @@ ContainerdProcess find_containerd(const std::vector<std::string>& command_lines)
 }
 
 }  // namespace
+
+std::string check_containerd(NodeContext& node) {
+  const grpc::Status status = call_containerd(node, node.settings.containerd_address,
+                                              "/containerd.services.version.v1.Version/Version", 10s);
+  if (node.ctx.cancelled()) throw Error(Code::Cancelled, "the check of containerd was cancelled");
+  return status.ok() ? "" : status.to_string();
+}
 
 std::string await_cri(NodeContext& node) {
   const std::string unit(containerd_unit);

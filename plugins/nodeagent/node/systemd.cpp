@@ -100,6 +100,23 @@ UnitStatus Systemd::status_of(const std::string& unit) {
           .can_reload = flag("CanReload")};
 }
 
+UnitActivity Systemd::activity_of(const std::string& unit) {
+  UnitActivity activity{.load_state = text_property(unit, "LoadState"),
+                        .active_state = text_property(unit, "ActiveState"),
+                        .sub_state = sub_state_of(unit)};
+  if_known([&] {
+    std::uint64_t microseconds = 0;
+    check_bus(sd_bus_message_read_basic(bus().property(unit, "StateChangeTimestamp", "t").get(), 't',
+                                        &microseconds));
+    activity.changed_at = davit::Time(std::chrono::microseconds(microseconds));
+    activity.runs_on_demand = activity.active_state == "inactive" &&
+                              (!dependencies_of(unit, "TriggeredBy").empty() ||
+                               (unit.ends_with(".service") &&
+                                read_string(bus().property(unit, "Type", "s", "Service")) == "oneshot"));
+  });
+  return activity;
+}
+
 std::string Systemd::sub_state_of(const std::string& unit) {
   return text_property(unit, "SubState");
 }

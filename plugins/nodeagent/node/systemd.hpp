@@ -3,6 +3,7 @@
 #include "nodeagent/plan/unit_jobs.hpp"
 
 #include <davit/context.hpp>
+#include <davit/time.hpp>
 
 #include <chrono>
 #include <map>
@@ -31,6 +32,17 @@ inline bool is_failed_result(std::string_view result) {
   return result != "success" && !result.ends_with("-condition");
 }
 
+/// What a unit is doing. The strings are systemd's properties, and are empty if the unit's name is not valid.
+struct UnitActivity {
+  std::string load_state;
+  std::string active_state;
+  std::string sub_state;
+  /// Whether the unit is inactive between its runs, as a oneshot service or one that a timer or a socket
+  /// starts is. This is set only for an inactive unit.
+  bool runs_on_demand = false;
+  davit::Time changed_at;
+};
+
 class SystemdBus;
 
 /// A D-Bus client for systemd's manager, which lives for one sync. It connects on first use. Every wait ends
@@ -41,10 +53,11 @@ class Systemd {
   Systemd(davit::Context& ctx, std::string address);
   ~Systemd();
 
-  // These two accept any name, even one that is not valid.
+  // These three accept any name, even one that is not valid.
 
   UnitState state_of(const std::string& unit);
   UnitStatus status_of(const std::string& unit);
+  UnitActivity activity_of(const std::string& unit);
 
   /// Returns what `systemctl is-enabled` prints, or an empty string if the unit has no file.
   std::string file_state_of(const std::string& unit);

@@ -20,3 +20,9 @@ davit_add_test(nodeagent_recovery_test
   LABELS integration
   DEPENDS davit plugin_nodeagent nodeagent_crash_injector
 )
+davit_add_test(nodeagent_upkeep_test
+  SOURCES health_test.cpp heartbeat_test.cpp host_name_test.cpp restart_test.cpp unit_check_test.cpp
+  LINK nodeagent_fixture
+  LABELS integration
+  DEPENDS davit plugin_nodeagent
+)

@@ -4,3 +4,4 @@ davit_add_test(nodeagent_decisions_test
   LINK nodeagent_image test_basics
   LABELS unit
 )
+davit_add_test(nodeagent_upkeep_decisions_test SOURCES upkeep_test.cpp LINK nodeagent_upkeep test_basics LABELS unit)
