@@ -44,8 +44,8 @@ optionalRoles: []
 # is root on its nodes.
 nodeAgent:
   enabled: false
-  config: {} # The plugin's settings. secretName and kubernetesVersion are required.
-  secrets: [] # The Secrets in kube-system that its files may come from.
+  config: {} # The plugin's settings. Without agentConfigDir, secretName and kubernetesVersion are required.
+  secrets: [] # The Secrets in kube-system that it may read besides secretName, such as those of files and tokens.
   extraEnv: [] # Such as HTTPS_PROXY, for its downloads.
   extraVolumes: []
   extraVolumeMounts: []

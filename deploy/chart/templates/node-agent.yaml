@@ -2,12 +2,17 @@
 {{- $agent := .Values.nodeAgent }}
 {{- $name := include "davit.agent.name" . }}
 {{- range $key := list "secretName" "kubernetesVersion" }}
-  {{- if not (get $agent.config $key) }}{{ fail (printf "nodeAgent.config.%s is required" $key) }}{{ end }}
+  {{- if not (or (get $agent.config $key) $agent.config.agentConfigDir) }}
+    {{- fail (printf "nodeAgent.config.%s is required, unless agentConfigDir is set" $key) }}
+  {{- end }}
 {{- end }}
-{{- if not (kindIs "string" $agent.config.kubernetesVersion) }}
+{{- if not (kindIs "string" (get $agent.config "kubernetesVersion")) }}
   {{- fail "nodeAgent.config.kubernetesVersion: quote it, or 1.30 would become 1.3" }}
 {{- end }}
 {{- $settings := dict "root" "/host" "systemdAddress" "unix:path=/host/run/systemd/private" "containerdInRoot" true "nodeNameFrom" "NODE_NAME" "selfUnit" "" }}
+{{- /* The agent has no default for this under another root, but the Pod is in the node's network. */}}
+{{- $jobs := $agent.config.jobs | default list }}
+{{- if or (has "health" $jobs) (has "inPlace" $jobs) }}{{ $_ := set $settings "kubeletHealthURL" "http://127.0.0.1:10248/healthz" }}{{ end }}
 {{- range $key, $value := $agent.config }}{{ $_ := set $settings $key $value }}{{ end }}
 {{- $admin := dict "listen" (printf "127.0.0.1:%d" (int $agent.adminPort)) }}
 {{- $config := dict "version" 1 "name" $name "admin" $admin "log" .Values.log "stateDir" "/var/lib/davit" "plugins" (dict "nodeagent" (dict "config" $settings)) | toPrettyJson }}

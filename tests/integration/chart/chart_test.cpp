@@ -90,6 +90,10 @@ TEST_F(Chart, RefusesWrongValuesByName) {
            {"plugins: {router: {enabled: true, config: {auth: none, listen: ':8080'}}}",
             "has the port 8080, which admin.port also uses"},
            {"nodeAgent: {enabled: true}", "nodeAgent.config.secretName is required"},
+           {"nodeAgent: {enabled: true, config: {agentConfigDir: /a}}",
+            "nodeAgent.secrets: name the Secrets"},
+           {"nodeAgent: {enabled: true, secrets: [a], config: {agentConfigDir: /a, jobs: [hartbeat]}}",
+            "jobs"},
            {"nodeAgent: {enabled: true, config: {secretName: a, kubernetesVersion: 1.30}}", "quote it"},
            {"optionalRoles: [kubelet-stats]", "no enabled plugin has the role"},
            {"admission: {port: 8080}", "must differ"},
@@ -158,6 +162,29 @@ TEST_F(Chart, TheNodeAgentHasAnAccountOfItsOwnThatReadsOnlyNamedSecrets) {
       testing::Each(testing::MatchesRegex(
           R"(\* (get|list|watch|patch) /nodes \*|default (create|patch) /events \*|kube-system (get|list|watch) /secrets (osc|token))")));
   EXPECT_EQ(grants(agent).size(), 12);
+}
+
+TEST_F(Chart, TheNodeAgentHasExactlyTheRbacRulesOfItsJobs) {
+  const Json all = yaml(run_davit({"schema", "nodeagent"}).out)["properties"]["jobs"]["items"]["enum"];
+  ASSERT_EQ(all.size(), 12);
+  std::vector<Json> choices{all};
+  for (const Json& job : all.items()) choices.push_back(Json::array({job}));
+  for (const Json& jobs : choices) {
+    const Objects agent = render(
+        concat("nodeAgent: {enabled: true, secrets: [osc], config: {agentConfigDir: /a, jobs: ", jobs.dump(),
+               "}}"),
+        {"--show-only", "templates/node-agent.yaml", "--show-only", "templates/node-agent-rbac.yaml"});
+    const Finished printed = run_davit({"manifests", "--config", config_of(agent), "--only", "rbac"});
+    ASSERT_EQ(printed.status, 0) << printed;
+    // The chart narrows two rules: Secrets by name, and Events to the namespace that those of a Node are in.
+    std::set<std::string> needed;
+    for (std::string grant : grants(config::read_yaml(printed.out, "davit manifests"))) {
+      if (grant.ends_with(" /secrets *")) grant.replace(grant.size() - 1, 1, "osc");
+      if (grant.ends_with(" /events *")) grant.replace(0, 1, "default");
+      needed.insert(grant);
+    }
+    EXPECT_EQ(grants(agent), needed) << jobs.dump();
+  }
 }
 
 // Returns the objects of one group, or with no name those of the main host.
