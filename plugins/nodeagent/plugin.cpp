@@ -1,5 +1,6 @@
 #include "embedded.hpp"
 #include "nodeagent/credentials/credentials.hpp"
+#include "nodeagent/rollout/rollout.hpp"
 #include "nodeagent/upkeep/upkeep.hpp"
 #include "reconciler.hpp"
 
@@ -22,6 +23,7 @@ void setup(davit::Setup& setup) {
   declare_sync(setup, agent);
   declare_upkeep_jobs(setup, agent);
   declare_credentials_jobs(setup, agent);
+  declare_rollout_jobs(setup, agent);
 }
 
 }  // namespace

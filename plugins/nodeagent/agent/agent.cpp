@@ -1,6 +1,5 @@
 #include "nodeagent/agent/agent.hpp"
 
-#include "nodeagent/base/document.hpp"
 #include "nodeagent/node/state_directory.hpp"
 
 #include <davit/names.hpp>
@@ -27,12 +26,8 @@ AgentConfig load_agent_config(const davit::Context& ctx, const RootFs& root, con
     throw Error(Code::Invalid, concat("agentConfigDir: ", quote(settings.agent_config_dir),
                                       " has no config-VERSION.yaml and no config.yaml"));
   }
-  const Json document = parse_document(ctx, root.read(*path, max_small_file_bytes).value_or(""), *path);
-  try {
-    return read_agent_config(document, settings.overrides);
-  } catch (const Error& error) {
-    throw error.within(*path);
-  }
+  return parse_agent_config(ctx, root.read(*path, max_small_file_bytes).value_or(""), *path,
+                            settings.overrides);
 }
 
 }  // namespace
@@ -71,9 +66,10 @@ void Agent::watch_node(davit::ControllerSetup& controller, davit::Filter filter)
       std::move(filter));
 }
 
-void Agent::wake(davit::Context& ctx, Job job) const {
+void Agent::wake(davit::Context& ctx, Job job, std::chrono::nanoseconds delay) const {
   for (const auto& [owner, controller] : controllers_) {
-    if (owner == job) ctx.enqueue(controller, secret_.key());
+    if (owner == job)
+      ctx.enqueue(controller, secret_.key(), std::chrono::ceil<std::chrono::milliseconds>(delay));
   }
 }
 
@@ -82,6 +78,7 @@ bool Agent::has_outdated_settings(const NodeContext& node) const {
 }
 
 void Agent::exit(davit::Context& ctx, std::string_view reason) {
+  const std::scoped_lock lock(exit_mutex_);
   if (!is_exiting_.exchange(true)) ctx.request_shutdown(reason);
 }
 

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
 #include <string_view>
 
 namespace nodeagent {
@@ -32,8 +33,8 @@ class Agent {
   void watch_node(davit::ControllerSetup& controller, davit::Filter filter) const;
 
   void add_job(Job job, davit::Controller controller) { controllers_.emplace(job, controller); }
-  /// Runs the job soon, if it is on.
-  void wake(davit::Context& ctx, Job job) const;
+  /// Runs the job after at most `delay`, if it is on.
+  void wake(davit::Context& ctx, Job job, std::chrono::nanoseconds delay = {}) const;
 
   /// Returns whether the settings would be different if the agent started now, because of the file in
   /// `agentConfigDir`. Throws if that has no valid file.
@@ -43,6 +44,8 @@ class Agent {
   /// begins after this.
   void exit(davit::Context& ctx, std::string_view reason);
   [[nodiscard]] bool is_exiting() const { return is_exiting_; }
+  /// Makes `exit` wait until the lock is released, for a command that must not be killed halfway.
+  [[nodiscard]] std::unique_lock<std::mutex> postpone_exit() { return std::unique_lock(exit_mutex_); }
 
  private:
   Settings settings_;
@@ -50,6 +53,7 @@ class Agent {
   ConfigSecret secret_;
   std::multimap<Job, davit::Controller> controllers_;
   OpenFile lock_;
+  std::mutex exit_mutex_;
   std::atomic<bool> is_exiting_ = false;
 };
 

@@ -19,17 +19,7 @@ class JobController {
     NodeFinder& nodes = agent_->nodes();
     NodeContext node{ctx, settings, *root_, needs_node_ ? nodes.find(ctx) : nodes.find_in_cache(ctx)};
     if (needs_node_ && !node.object) return davit::done();
-    try {
-      davit::Result result = run_(node);
-      reported_failure_.clear();
-      return result;
-    } catch (const Error& error) {
-      const bool is_routine = error.is_conflict() || error.code() == Code::Cancelled;
-      if (!is_routine && node.object && std::exchange(reported_failure_, error.what()) != error.what())
-        ctx.warning_event(*node.object, "JobFailed",
-                          concat("The job ", job_name(job_), " failed: ", error.what()));
-      throw;
-    }
+    return failures_.reporting(node, job_, [&] { return run_(node); });
   }
 
  private:
@@ -38,10 +28,17 @@ class JobController {
   const bool needs_node_;
   const JobRun run_;
   std::optional<RootFs> root_;
-  std::string reported_failure_;
+  JobFailures failures_;
 };
 
 }  // namespace
+
+void JobFailures::report(NodeContext& node, Job job, const Error& error) {
+  if (error.is_conflict() || error.code() == Code::Cancelled || !node.object) return;
+  if (std::exchange(reported_[job], error.what()) == error.what()) return;
+  node.ctx.warning_event(*node.object, "JobFailed",
+                         concat("The job ", job_name(job), " failed: ", error.what()));
+}
 
 void declare_job(davit::Setup& setup, const std::shared_ptr<Agent>& agent, Job job, const JobOptions& options,
                  JobRun run) {

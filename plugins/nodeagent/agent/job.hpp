@@ -31,6 +31,28 @@ inline bool no_update(const davit::Object& /*before*/, const davit::Object& /*af
   return false;
 }
 
+/// Records the errors of jobs as the Event `JobFailed`, each once until the job has succeeded again.
+class JobFailures {
+ public:
+  /// Returns the result of `work`, or throws its error.
+  template <class Work>
+  auto reporting(NodeContext& node, Job job, const Work& work) {
+    try {
+      auto result = work();
+      reported_.erase(job);
+      return result;
+    } catch (const Error& error) {
+      report(node, job, error);
+      throw;
+    }
+  }
+
+ private:
+  void report(NodeContext& node, Job job, const Error& error);
+
+  std::map<Job, std::string> reported_;
+};
+
 /// One run of a job. Runs of one job never overlap.
 using JobRun = std::function<davit::Result(NodeContext&)>;
 

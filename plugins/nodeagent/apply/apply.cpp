@@ -66,6 +66,7 @@ class Applier {
   void run_stage(Stage stage, Steps steps) {
     if (stage == Stage::RemovedUnits) return units_.take_down(steps);
     if (stage == Stage::Reload) return units_.reload();
+    if (stage == Stage::Jobs && input_.before_unit_jobs) input_.before_unit_jobs(steps);
     if (stage == Stage::Jobs) return units_.run_jobs(steps);
     for (const Step& step : steps) {
       if (node_.ctx.cancelled())

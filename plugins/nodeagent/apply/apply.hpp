@@ -7,13 +7,15 @@
 #include "nodeagent/plan/plan.hpp"
 
 #include <cstdint>
+#include <functional>
+#include <span>
 
 namespace nodeagent {
 
 enum class SyncResult : std::uint8_t {
   Applied,
-  /// The Node's checksum must not be updated: probes are still waiting, the update was rolled back, or this
-  /// is a dry run.
+  /// The Node's checksum must not be updated: probes are still waiting, the update was rolled back, it is
+  /// another node's turn, or this is a dry run.
   NotApplied,
   /// The agent's own unit has changed. The process must exit, and the next process finishes the sync.
   Exiting,
@@ -32,6 +34,9 @@ struct RejectedEdits {
   std::string cause;
 };
 
+/// Receives the steps that restart and stop units, just before they run.
+using BeforeUnitJobs = std::function<void(std::span<const Step>)>;
+
 struct ApplyInput {
   const Config& config;
   const ObservedState& observed;
@@ -40,6 +45,8 @@ struct ApplyInput {
   bool can_roll_back = false;
   /// `apply` sets this if it undoes the edits of config.toml.
   RejectedEdits& rejected_edits;
+  /// This may be empty.
+  BeforeUnitJobs before_unit_jobs;
 };
 
 /// Runs the plan's steps in order, except for the Bootstrap stage, which is left to the caller. At every

@@ -12,8 +12,8 @@ namespace {
 
 class Sync {
  public:
-  Sync(NodeContext& node, SyncState& sync_state)
-      : node_(node), settings_(node.settings), sync_state_(sync_state), state_(node) {}
+  Sync(NodeContext& node, SyncState& sync_state, const SyncOptions& options)
+      : node_(node), settings_(node.settings), sync_state_(sync_state), options_(options), state_(node) {}
 
   SyncResult run(Revision& revision) {
     finish_tracking_links(node_.root, state_.journal);
@@ -24,10 +24,12 @@ class Sync {
       failed_revision.reset();
     }
 
+    if (options_.keeps_last_applied)
+      return state_.last_applied ? converge(*state_.last_applied, false) : SyncResult::NotApplied;
     if (!failed_revision) {
       const bool is_update = state_.last_applied && state_.last_applied->document != revision.config.document;
       try {
-        return converge(revision.config, settings_.rollback && is_update);
+        return converge(revision.config, settings_.rollback && options_.may_roll_back && is_update);
       } catch (const UnitFailure& failure) {
         failed_revision = {revision.sha256, concat("Rolled back the config with checksum ", revision.checksum,
                                                    ": ", failure.what())};
@@ -73,8 +75,13 @@ class Sync {
       return report_skipped_steps();
     }
 
-    const SyncResult result = apply(node_, state_, sync_state_.probes,
-                                    {config, observed, plan, can_roll_back, sync_state_.rejected_edits});
+    if (std::ranges::any_of(plan.steps, [](const Step& step) { return step.stage != Stage::Bootstrap; })) {
+      if (options_.may_begin && !options_.may_begin()) return SyncResult::NotApplied;
+      sync_state_.has_made_changes = true;
+    }
+    const SyncResult result =
+        apply(node_, state_, sync_state_.probes,
+              {config, observed, plan, can_roll_back, sync_state_.rejected_edits, options_.before_unit_jobs});
     if (result != SyncResult::Applied) return result;
     state_.record_applied(config);
     for (const Step& step : plan.steps) {
@@ -100,6 +107,7 @@ class Sync {
   NodeContext& node_;
   const Settings& settings_;
   SyncState& sync_state_;
+  const SyncOptions& options_;
   StateDirectory state_;
   /// The steps that a dry run or a plan reports, including those of a rollback in progress.
   std::vector<Step> skipped_steps_;
@@ -107,8 +115,9 @@ class Sync {
 
 }  // namespace
 
-SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision revision) {
-  return Sync(node, sync_state).run(revision);
+SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision& revision,
+                    const SyncOptions& options) {
+  return Sync(node, sync_state, options).run(revision);
 }
 
 }  // namespace nodeagent

@@ -5,6 +5,7 @@
 #include "nodeagent/node/node_context.hpp"
 #include "nodeagent/node/state_directory.hpp"
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -25,10 +26,22 @@ struct SyncState {
   /// The drift that already has an Event, as in `Plan::reported_drift`.
   std::map<std::string, std::string> reported_drift;
   RejectedEdits rejected_edits;
+  /// A sync sets this before it changes anything, and leaves it to the caller to clear.
+  bool has_made_changes = false;
+};
+
+struct SyncOptions {
+  /// If true, the revision must wait, and the sync only makes the node match the last applied config.
+  bool keeps_last_applied = false;
+  /// If false, the setting `rollback` does not apply to this sync.
+  bool may_roll_back = true;
+  /// This is called before the first change to files or units. If it returns false, the sync makes none.
+  std::function<bool()> may_begin;
+  BeforeUnitJobs before_unit_jobs;
 };
 
 /// Makes the node match `revision`. If that revision has been rolled back, makes the node match the last
 /// applied config instead.
-SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision revision);
+SyncResult run_sync(NodeContext& node, SyncState& sync_state, Revision& revision, const SyncOptions& options);
 
 }  // namespace nodeagent

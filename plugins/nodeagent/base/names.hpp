@@ -37,12 +37,15 @@ inline constexpr std::string_view checksum = "checksum/data-script";
 inline constexpr std::string_view serial = "reconciliation.osc.node-agent.gardener.cloud/serial";
 inline constexpr std::string_view applied_checksum = "checksum/cloud-config-data";
 inline constexpr std::string_view delay = "node-agent.gardener.cloud/reconciliation-delay";
+inline constexpr std::string_view updating_os = "node-agent.gardener.cloud/updating-operating-system-version";
+inline constexpr std::string_view update_failure = "node.machine.sapcloud.io/update-failed-reason";
 }  // namespace annotations
 
 namespace labels {
 inline constexpr std::string_view secret_name = "worker.gardener.cloud/gardener-node-agent-secret-name";
 inline constexpr std::string_view host_name = "kubernetes.io/hostname";
 inline constexpr std::string_view kubernetes_version = "worker.gardener.cloud/kubernetes-version";
+inline constexpr std::string_view update_result = "node.machine.sapcloud.io/update-result";
 }  // namespace labels
 
 namespace paths {
@@ -52,6 +55,7 @@ inline constexpr std::string_view containerd_config = "/etc/containerd/config.to
 inline constexpr std::string_view containerd_imports = "/etc/containerd/conf.d";
 inline constexpr std::string_view registries = "/etc/containerd/certs.d";
 inline constexpr std::string_view runtimes = "/var/bin/containerruntimes";
+inline constexpr std::string_view static_pods = "/etc/kubernetes/manifests";
 
 inline constexpr std::string_view state = "/var/lib/gardener-node-agent";
 inline constexpr std::string_view last_applied = "/var/lib/gardener-node-agent/last-applied-osc.yaml";
@@ -64,6 +68,7 @@ inline constexpr std::string_view rollback_copies = "/var/lib/gardener-node-agen
 inline constexpr std::string_view originals = "/var/lib/gardener-node-agent/davit-originals";
 inline constexpr std::string_view secret_name = "/var/lib/gardener-node-agent/davit-secret-name";
 inline constexpr std::string_view in_place_journal = "/var/lib/gardener-node-agent/davit-in-place.json";
+inline constexpr std::string_view os_update_log = "/var/lib/gardener-node-agent/davit-os-update.log";
 
 inline constexpr std::string_view kubelet_bootstrap = "/var/lib/kubelet/kubeconfig-bootstrap";
 

@@ -1,5 +1,6 @@
 #include "nodeagent/config/agent_config.hpp"
 
+#include "nodeagent/base/document.hpp"
 #include "nodeagent/base/path.hpp"
 #include "nodeagent/base/version.hpp"
 #include "nodeagent/config/config.hpp"
@@ -105,6 +106,16 @@ AgentConfig read_agent_config(const Json& document, const AgentConfigOverrides& 
   if (const Field ca_file = top["apiServer"]["caFile"]; !ca_file.text().empty())
     config.ca_file = read_path(ca_file);
   return config;
+}
+
+AgentConfig parse_agent_config(const davit::Context& ctx, std::string_view text, std::string_view path,
+                               const AgentConfigOverrides& overrides) {
+  const Json document = parse_document(ctx, text, path);
+  try {
+    return read_agent_config(document, overrides);
+  } catch (const Error& error) {
+    throw error.within(path);
+  }
 }
 
 }  // namespace nodeagent

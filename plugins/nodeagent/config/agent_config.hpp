@@ -3,6 +3,8 @@
 
 #include "nodeagent/base/names.hpp"
 
+#include <davit/context.hpp>
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -48,5 +50,9 @@ std::optional<std::string> choose_agent_config(const std::vector<std::string>& p
 
 /// Ignores the fields that the agent does not use. Throws `Code::Invalid`, naming the field.
 AgentConfig read_agent_config(const Json& document, const AgentConfigOverrides& overrides);
+
+/// Like `read_agent_config`, for the content of the file at `path`. The error also names the file.
+AgentConfig parse_agent_config(const davit::Context& ctx, std::string_view text, std::string_view path,
+                               const AgentConfigOverrides& overrides);
 
 }  // namespace nodeagent

@@ -288,8 +288,7 @@ Config read_new_config(const Json& document, std::string_view host_name, std::st
   if (document.dump().size() > max_document_bytes)
     Field(document).refuse(concat("expands to more than ", max_document_bytes >> 20U, " MiB"));
   Config config = read_config(document, host_name);
-  if (const Field updates = Field(document)["spec"]["inPlaceUpdates"]; updates.present())
-    updates.refuse("is not supported, since the node would not be drained first");
+
   if (!config.containerd) return config;
 
   Json::Array& units = config.document.edit("spec").edit("units").edit_items();

@@ -5,6 +5,7 @@
 #include "nodeagent/node/systemd.hpp"
 
 #include <davit/context.hpp>
+#include <davit/metadata.hpp>
 
 #include <optional>
 #include <string_view>
@@ -23,6 +24,11 @@ struct NodeContext {
 
   /// Returns whether the sync must leave the node as it is.
   [[nodiscard]] bool is_read_only() const { return settings.dry_run || ctx.is_plan(); }
+
+  /// Returns whether the Node says that the config with this checksum is applied.
+  [[nodiscard]] bool has_checksum(std::string_view checksum) const {
+    return annotation(json_of(object), annotations::applied_checksum) == checksum;
+  }
 
   // These two functions log the message. They also record it as an Event on the Node, unless there is no Node
   // or this is a dry run.

@@ -1,6 +1,7 @@
 #include "nodeagent/node/settings.hpp"
 
 #include "nodeagent/base/path.hpp"
+#include "nodeagent/base/stored_enum.hpp"
 #include "nodeagent/config/hosts.hpp"
 
 #include <davit/address.hpp>
@@ -54,10 +55,9 @@ AgentConfigOverrides read_overrides(const Json& config) {
 }
 
 void read_job_settings(const Json& config, Settings& settings) {
-  for (const Json& name : config["jobs"].items())
-    settings.jobs.insert(
-        static_cast<Job>(std::ranges::find(names_of_jobs, name.as_string()) - names_of_jobs.begin()));
   const davit::Field top(config);
+  for (const davit::Field& name : top["jobs"].items())
+    settings.jobs.insert(read_enum<Job>(name, names_of_jobs));
   if (const std::string directory = top["agentConfigDir"].text(); !directory.empty()) {
     require(directory.starts_with('/'), "agentConfigDir: must be absolute");
     settings.agent_config_dir = clean(directory);
@@ -84,7 +84,7 @@ void read_job_settings(const Json& config, Settings& settings) {
 }  // namespace
 
 std::string_view job_name(Job job) {
-  return names_of_jobs.at(static_cast<std::size_t>(job));
+  return enum_name(job, names_of_jobs);
 }
 
 Settings read_settings(const Json& config) {

@@ -1,6 +1,7 @@
 #include "nodeagent/plan/journal.hpp"
 
 #include "nodeagent/base/path.hpp"
+#include "nodeagent/base/stored_enum.hpp"
 
 #include <davit/field.hpp>
 
@@ -11,16 +12,8 @@ using davit::Field;
 
 constexpr int format_version = 1;
 
-// These names are stored in the journal. They are in the order of the enumerators.
 constexpr std::array<std::string_view, 4> role_names{"declared", "unitFile", "dropIn", "hosts"};
 constexpr std::array<std::string_view, 3> job_names{"restartIfRunning", "restart", "stop"};
-
-template <class Enum, class Names>
-Enum read_enum(const Field& field, const Names& names) {
-  const auto found = std::ranges::find(names, field.text());
-  if (found == names.end()) field.refuse("has an unknown value");
-  return static_cast<Enum>(found - names.begin());
-}
 
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
@@ -106,7 +99,7 @@ ContainerdHistory read_containerd_history(const Field& field) {
 Json to_json(const AppliedState& applied) {
   Json json{{"containerd", applied.containerd}};
   for (const auto& [path, file] : applied.files) {
-    json.edit("files").set(path, {{"role", role_names.at(static_cast<std::size_t>(file.role))},
+    json.edit("files").set(path, {{"role", enum_name(file.role, role_names)},
                                   {"owner", file.owner},
                                   {"fingerprint", file.fingerprint},
                                   {"sha256", file.sha256}});
@@ -190,8 +183,7 @@ std::string write_journal(const Journal& journal) {
             {"ledger", to_json(journal.applied)},
             {"owesReload", journal.needs_reload},
             {"unswept", Json::array({journal.temp_directories.begin(), journal.temp_directories.end()})}};
-  for (const auto& [name, job] : journal.jobs)
-    json.edit("jobs").set(name, job_names.at(static_cast<std::size_t>(job)));
+  for (const auto& [name, job] : journal.jobs) json.edit("jobs").set(name, enum_name(job, job_names));
   if (journal.snapshot) json.set("undo", to_json(*journal.snapshot));
   if (const auto& failed_revision = journal.failed_revision) {
     json.set("rejection", {{"sha256", failed_revision->sha256},

@@ -318,7 +318,6 @@ class Planner {
     for (const std::string_view name : paths::bootstrap) {
       const std::string path(name);
       const bool is_removed = applied_.files.contains(path) && !config_.files.contains(path);
-      if (policy_.job_paths.contains(path)) continue;
       if (!is_removed && (written_.contains(path) || value_in(observed_.files, path).type != Type::Absent))
         add(Stage::Bootstrap, Action::Delete, path, "removed");
     }

@@ -5,13 +5,19 @@ target_compile_definitions(nodeagent_crash_injector PRIVATE _GNU_SOURCE)
 add_library(nodeagent_fixture OBJECT EXCLUDE_FROM_ALL fixture.cpp)
 target_link_libraries(nodeagent_fixture PUBLIC test_cluster)
 
-# The tests mostly wait, so they are two programs that CTest can run at the same time.
+# The tests mostly wait, so they are several programs that CTest can run at the same time.
 davit_add_test(nodeagent_test
   SOURCES cluster_test.cpp containerd_test.cpp downloads_test.cpp files_test.cpp images_test.cpp mirrors_test.cpp
           settings_test.cpp unit_kinds_test.cpp units_test.cpp
   LINK nodeagent_fixture davit_net
   LABELS integration
   DEPENDS davit plugin_nodeagent
+)
+davit_add_test(nodeagent_rollout_test
+  SOURCES agent_config_test.cpp in_place_test.cpp rollout_crash_test.cpp serial_test.cpp static_pods_test.cpp
+  LINK nodeagent_fixture
+  LABELS integration
+  DEPENDS davit plugin_nodeagent nodeagent_crash_injector
 )
 davit_add_test(nodeagent_recovery_test
   SOURCES crash_test.cpp cri_test.cpp drift_test.cpp dry_run_test.cpp revert_test.cpp rollback_test.cpp state_test.cpp

@@ -3,7 +3,9 @@
 #include "inspected_node_agent.hpp"
 #include "support/random.hpp"
 
+#include <cstdlib>
 #include <fstream>
+#include <iostream>
 
 namespace davit::test {
 
@@ -34,6 +36,16 @@ class Crashes : public InspectedNodeAgent {
   /// `index`.
   std::int64_t pick(std::size_t index, std::size_t count, std::size_t points) {
     return static_cast<std::int64_t>(1 + (index * points + random_.below(points)) / count);
+  }
+
+  /// Returns `count` seeded points that are spread over all `points`, or all of them if the environment has
+  /// NODEAGENT_ALL_KILLS.
+  std::vector<std::int64_t> choose_points(std::size_t points, std::size_t count) {
+    std::vector<std::int64_t> chosen(std::getenv("NODEAGENT_ALL_KILLS") ? points : std::min(count, points));
+    for (std::size_t index = 0; index < chosen.size(); ++index)
+      chosen[index] = pick(index, chosen.size(), points);
+    std::cout << "Killing at " << chosen.size() << " of " << points << " points\n";
+    return chosen;
   }
 
   void await_idle() const {

@@ -3,6 +3,7 @@
 #include "os/file.hpp"
 
 #include <davit/base64.hpp>
+#include <davit/patch.hpp>
 
 namespace davit::test {
 namespace {
@@ -72,6 +73,8 @@ TEST_F(Files, AnInvalidConfigChangesNothingAndNamesTheField) {
   }
   submit_text("spec:\n  files: \"hunter2\\q\"");
   await_event("OSCInvalid", "osc.yaml:2");
+  submit_text(apply_merge_patch(Osc{.files = {good}}.document(), yaml("spec: {inPlaceUpdates: {}}")).dump());
+  await_event("OSCInvalid", "spec.inPlaceUpdates: needs the job inPlace");
   add_secret(name, "other", "");
   await_event("OSCInvalid", "no key osc.yaml");
   cluster.patch(

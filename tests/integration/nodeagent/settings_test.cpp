@@ -15,6 +15,14 @@ TEST(NodeAgentSettings, InvalidSettingsAreRejectedByName) {
            {"kubernetesVersion: 1.30, settleTime: 3m", "settleTime"},
            {"kubernetesVersion: 1.30, drift: off, driftIgnore: [etc/a]", "is not absolute"},
            {"kubernetesVersion: 1.30, hostName: 'a,b'", "hostName"},
+           {"kubernetesVersion: 1.30, jobs: [heartbeats]", "jobs[0]"},
+           {"kubernetesVersion: 1.30, agentConfigDir: etc", "agentConfigDir: must be absolute"},
+           {"kubernetesVersion: 1.30, kubeconfigFile: kubeconfig", "kubeconfigFile: must be absolute"},
+           {"kubernetesVersion: 1.30, healthGrace: 0s", "healthGrace"},
+           {"kubernetesVersion: 1.30, kubeletHealthURL: '127.0.0.1:10248'",
+            "kubeletHealthURL: must be a URL"},
+           {"kubernetesVersion: 1.30, jobs: [health], root: /a, systemdAddress: a",
+            "kubeletHealthURL: is required"},
            {"drift: repair", "kubernetesVersion"}}) {
     const std::string config = directory.write(
         "config.yaml",
@@ -37,6 +45,33 @@ TEST_F(ShippedUnit, IsValidAndSoIsItsConfig) {
   machine.sh("mount -t tmpfs local /usr/local; install -D /bin/true /usr/local/bin/davit");
   EXPECT_EQ(machine.sh("systemd-analyze verify --man=no $1 2>&1", {unit}), "");
   EXPECT_EQ(machine.property(unit, "Restart"), "always");
+}
+
+TEST_F(ShippedUnit, TheDropInForGardenerOutlastsAChangeOfTheUnitAndItsConfigHasEveryJob) {
+  const std::string config = source_path("deploy/gardener/nodeagent.yaml");
+  const Finished checked = run_davit({"check", "--config", config});
+  EXPECT_EQ(checked.status, 0) << checked;
+  EXPECT_EQ(yaml(os::read_file(config))["plugins"]["nodeagent"]["config"]["jobs"],
+            yaml(os::read_file(
+                source_path("plugins/nodeagent/settings.yaml")))["properties"]["jobs"]["items"]["enum"]);
+
+  const std::string unit = "gardener-node-agent.service";
+  machine.write(concat("/etc/systemd/system/", unit, ".d/davit.conf"),
+                os::read_file(source_path("deploy/gardener/davit.conf")));
+  machine.sh("install -D /bin/true /opt/davit/bin/davit");
+  start();
+  for (const std::string_view flag : {"--old", "--new"}) {
+    const std::string checksum = submit(
+        {.units = {unit_file(
+             unit, concat("[Service]\nRestart=always\nExecStart=/opt/bin/gardener-node-agent ", flag))}});
+    ASSERT_EQ(host->process().wait(), 0);
+    host->start();
+    await(checksum);
+    EXPECT_THAT(machine.property(unit, "ExecStart"),
+                AllOf(HasSubstr("/opt/davit/bin/davit run"), Not(HasSubstr(flag))));
+  }
+  EXPECT_EQ(
+      machine.sh("systemd-analyze verify --man=no $1 2>&1 | grep -v world-inaccessible || true", {unit}), "");
 }
 
 }  // namespace

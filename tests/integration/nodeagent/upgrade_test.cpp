@@ -53,6 +53,24 @@ TEST_F(Upgrade, ChangesAndRestartsNothingAndRemovesAsBefore) {
   EXPECT_THAT(machine.read(config_toml), HasSubstr("registry.test/pause:1"));
 }
 
+TEST_F(Upgrade, OpensTheOldStateWholeWithJobsOn) {
+  machine.add_containerd();
+  apply_as_release_1_0();
+  const auto side_effects = [&] { return std::tuple(machine.listing(), last_reload(), machine.starts("a")); };
+  const auto before = side_effects();
+  start(
+      "{jobs: [heartbeat, restart, units, tokens, hostname, secretName, serial, staticPods, labels, "
+      "inPlace], syncPeriod: 1s,"
+      " kubeletHealthURL: 'http://127.0.0.1:1/healthz'}");
+  must(eventually(
+      [&] { return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent"}}); },
+      testing::Gt(2)));
+  EXPECT_EQ(side_effects(), before);
+  EXPECT_EQ(machine.read(journal_path), old_journal);
+  apply({});
+  EXPECT_EQ(machine.read("/etc/a"), absent);
+}
+
 TEST_F(Upgrade, RepairsAConfigTomlThatWasLeftBrokenAndRestartsOnlyContainerd) {
   DAVIT_REQUIRE(machine.has_program("containerd"), "containerd is not installed");
   machine.add_real_containerd(debian_config_toml);

@@ -1,7 +1,8 @@
 davit_add_test(nodeagent_decisions_test
-  SOURCES config_test.cpp containerd_test.cpp hosts_test.cpp image_test.cpp journal_test.cpp plan_test.cpp
+  SOURCES agent_config_test.cpp in_place_test.cpp rollout_test.cpp
+          config_test.cpp containerd_test.cpp hosts_test.cpp image_test.cpp journal_test.cpp plan_test.cpp
           unit_jobs_test.cpp
-  LINK nodeagent_image test_basics
+  LINK nodeagent_in_place test_basics
   LABELS unit
 )
 davit_add_test(nodeagent_upkeep_decisions_test SOURCES upkeep_test.cpp LINK nodeagent_upkeep test_basics LABELS unit)

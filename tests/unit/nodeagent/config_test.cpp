@@ -42,8 +42,7 @@ TEST(Config, AnInvalidConfigIsRejectedWithItsField) {
            {"units: [{name: a, command: reload}]", "command: must be start or restart or stop"},
            {"units: [{name: a, filePaths: [/a]}]", "filePaths[0]: no file entry"},
            {"criConfig: {cgroupDriver: none}", "cgroupDriver"},
-           {"criConfig: {name: containerd, containerd: {}}", "sandboxImage: is required"},
-           {"inPlaceUpdates: {}", "spec.inPlaceUpdates"}}) {
+           {"criConfig: {name: containerd, containerd: {}}", "sandboxImage: is required"}}) {
     EXPECT_THAT([&] { config_with(spec); }, fails(Code::Invalid, cause)) << spec;
   }
   for (const auto& [fields, cause] :
