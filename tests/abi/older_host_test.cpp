@@ -113,5 +113,12 @@ TEST(OlderHost, FailsTheSetupOfAPluginThatActsOnLeading) {
             "on_leading needs ABI 1.1, which davit 1.0.0 lacks");
 }
 
+TEST(OlderHost, GetsNoRuleForOneNamespaceAndNoLateFieldSelector) {
+  EXPECT_EQ(failure_of_start({{"applyAtStart", "allow-in"}}),
+            "an RBAC rule for one namespace needs ABI 1.1, which davit 1.0.0 lacks");
+  EXPECT_EQ(failure_of_start({{"applyAtStart", "field-selector"}}),
+            "setting a field selector at start needs ABI 1.1, which davit 1.0.0 lacks");
+}
+
 }  // namespace
 }  // namespace davit::test

@@ -77,10 +77,35 @@ void use_token(davit::Setup& setup, davit::Cache maps, const std::string& token)
   setup.controller("leaky", leak).reconciles(maps);
 }
 
+void watch_selected(davit::Setup& setup, const std::string& ns, const std::string& selector) {
+  setup.allow_in(ns, kinds::config_map, {"list", "watch"});
+  const davit::CacheGroup group = setup.watch_at_run_time();
+  const auto reconcile = [=](Context& ctx, const davit::Key&) {
+    const davit::Source source{"v1", "ConfigMap", ns};
+    ctx.keep_watching(group, {source});
+    if (const auto cache = ctx.watched(group, source).cache) {
+      for (const davit::Object& map : ctx.list(*cache)) ctx.info(concat("selected ", map.name()));
+      ctx.set_field_selector(group, "");
+    }
+    return davit::done();
+  };
+  const davit::Controller controller = setup.controller("selected", reconcile).handle();
+  setup.on_start([=](Context& ctx) {
+    ctx.set_field_selector(group, selector);
+    ctx.enqueue(controller, {.name = "all"});
+  });
+}
+
 void setup(davit::Setup& setup) {
   const Json config = setup.config();
   setup.supports_plans();
   if (config["applyAtStart"] == "on-leading") setup.on_leading([](Context&) {});
+  if (config["applyAtStart"] == "allow-in") setup.allow_in("a", kinds::pod, {"get"});
+  if (config["applyAtStart"] == "field-selector")
+    setup.on_start([](Context& ctx) { ctx.set_field_selector({}, ""); });
+  if (config.contains("selectIn"))
+    return watch_selected(setup, std::string(config["selectIn"].as_string()),
+                          std::string(config["selector"].as_string()));
   if (config.contains("applyAtStart")) {
     setup.on_start([config](Context& ctx) {
       ctx.send(with_option(Request::apply(Json::object()), config["applyAtStart"].as_string()));
@@ -113,6 +138,8 @@ type: object
 properties:
   applyAtStart: {type: string}
   onLeading: {type: string}
+  selectIn: {type: string}
+  selector: {type: string}
   token: {type: string, format: secret}
   withoutController: {type: boolean}
 )";

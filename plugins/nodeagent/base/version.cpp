@@ -13,9 +13,9 @@ std::optional<Version> parse_version(std::string_view text) {
   const std::size_t end = std::min(text.find_first_of("-+~"), text.size());
   Version version{.suffix = std::string(text.substr(end))};
   for (const std::string_view digits : davit::split(text.substr(0, end), '.')) {
-    const char* const last = digits.data() + digits.size();
-    const auto [rest, error] = std::from_chars(digits.data(), last, version.numbers.emplace_back());
-    if (error != std::errc() || rest != last) return std::nullopt;
+    const auto [rest, error] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), version.numbers.emplace_back());
+    if (error != std::errc() || rest != digits.data() + digits.size()) return std::nullopt;
   }
   if (version.numbers.empty()) return std::nullopt;
   return version;

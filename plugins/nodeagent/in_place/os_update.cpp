@@ -138,7 +138,7 @@ std::optional<OsUpdate> review_os_update(const std::optional<OsUpdate>& recorded
   const bool is_recorded = recorded && recorded->version == facts.wanted_version;
   const Phase phase = is_recorded ? recorded->phase : Phase::Pending;
   const bool has_run = phase == Phase::Running || phase == Phase::AwaitingReboot;
-  const OsUpdate pending{.version = facts.wanted_version, .boot_id = facts.boot_id};
+  OsUpdate pending{.version = facts.wanted_version, .boot_id = facts.boot_id};
   const auto failed = [&](std::string cause) {
     return OsUpdate{facts.wanted_version, Phase::Failed, facts.boot_id, std::move(cause)};
   };

@@ -1,4 +1,5 @@
-// Tests the actions that a plugin runs when it starts to lead, and the removal of a metric's series.
+// Tests the actions that a plugin runs when it starts to lead, a field selector that it sets at start, and
+// the removal of a metric's series.
 
 #include "fixture.hpp"
 #include "os/file.hpp"
@@ -23,6 +24,16 @@ class NewerPlugin : public HostTest {
                                 ", plugins: {scripted: null, newer: {config: ", settings, "}}}"));
   }
 };
+
+TEST_F(NewerPlugin, AGroupWatchesWithTheFieldSelectorThatWasSetAtStartAndWithNoLaterOne) {
+  create_map("one");
+  create_map("two");
+  const Host host(cluster, with(concat("{selectIn: ", ns, ", selector: metadata.name=two}")));
+  ASSERT_TRUE(logs(host, "can be set only while the plugin starts"));
+  EXPECT_THAT(host.log(), testing::AllOf(HasSubstr("selected two"), Not(HasSubstr("selected one"))));
+  EXPECT_THAT([&] { Host(cluster, with("{selectIn: Not_A_Namespace}")); },
+              fails(Code::Failed, "not a valid namespace for an RBAC rule"));
+}
 
 TEST_F(NewerPlugin, ReconcilesWaitForOnLeadingWhichIsRetriedAndRunsAgainAfterAReload) {
   create_map("hold");
