@@ -226,7 +226,9 @@ bool ControlPlane::start(const std::string& program, std::string_view flags) {
 }
 
 bool ControlPlane::start_controller_manager(std::string_view controllers) {
-  return start("kube-controller-manager", concat("--controllers=", controllers));
+  return start("kube-controller-manager",
+               concat("--controllers=", controllers,
+                      " --cluster-signing-cert-file=next-ca.crt --cluster-signing-key-file=next-ca.key"));
 }
 
 bool ControlPlane::start_scheduler() {

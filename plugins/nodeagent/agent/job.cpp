@@ -19,7 +19,15 @@ class JobController {
     NodeFinder& nodes = agent_->nodes();
     NodeContext node{ctx, settings, *root_, needs_node_ ? nodes.find(ctx) : nodes.find_in_cache(ctx)};
     if (needs_node_ && !node.object) return davit::done();
-    return failures_.reporting(node, job_, [&] { return run_(node); });
+    return failures_.reporting(node, job_, [&] {
+      try {
+        return run_(node);
+      } catch (const Error&) {
+        // The first run may begin before the Node's cache has synced, and the Event needs the Node.
+        if (!node.object) node.object = nodes.find_in_cache(ctx);
+        throw;
+      }
+    });
   }
 
  private:

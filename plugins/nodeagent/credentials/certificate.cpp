@@ -103,8 +103,7 @@ class Renewal {
     writer.root.remove_temp_files(parent_of(path));
     writer.root.write(last_renewal_path, LastRenewal{info.fingerprint, davit::now()}.text(), 0600);
     writer.root.write(path, kubeconfig.text(), 0600);
-    node_.record_event("CertificateRenewed", concat("Renewed the client certificate, which now expires at ",
-                                                    davit::format_time(info.not_after)));
+    node_.ctx.info("renewed the client certificate", {{"expires", davit::format_time(info.not_after)}});
   }
 
   NodeContext& node_;

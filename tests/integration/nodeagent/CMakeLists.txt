@@ -32,3 +32,18 @@ davit_add_test(nodeagent_upkeep_test
   LABELS integration
   DEPENDS davit plugin_nodeagent
 )
+
+add_library(nodeagent_signer OBJECT EXCLUDE_FROM_ALL signer.cpp)
+target_link_libraries(nodeagent_signer PUBLIC test_cluster)
+davit_add_test(nodeagent_credentials_test
+  SOURCES certificate_test.cpp tokens_test.cpp
+  LINK nodeagent_fixture nodeagent_signer
+  LABELS integration
+  DEPENDS davit plugin_nodeagent nodeagent_crash_injector
+)
+davit_add_test(nodeagent_kubelet_test
+  SOURCES kubelet_test.cpp
+  LINK nodeagent_fixture nodeagent_signer
+  LABELS integration
+  DEPENDS davit plugin_nodeagent nodeagent_crash_injector
+)

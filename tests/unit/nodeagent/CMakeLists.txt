@@ -6,3 +6,8 @@ davit_add_test(nodeagent_decisions_test
   LABELS unit
 )
 davit_add_test(nodeagent_upkeep_decisions_test SOURCES upkeep_test.cpp LINK nodeagent_upkeep test_basics LABELS unit)
+davit_add_test(nodeagent_credentials_decisions_test
+  SOURCES credentials_test.cpp
+  LINK nodeagent_credentials test_basics test_server
+  LABELS unit
+)

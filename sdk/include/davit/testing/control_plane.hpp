@@ -76,7 +76,7 @@ class ControlPlane {
 
   /// These return false if the program is not installed, so pass the result to DAVIT_REQUIRE. Each program
   /// starts once, and then runs for every later test too. The garbage collector is slow to notice a CRD that
-  /// is created after it has started.
+  /// is created after it has started. The controller "csrsigning" signs with next-ca.crt of `folder()`.
   [[nodiscard]] bool start_controller_manager(std::string_view controllers = "garbagecollector");
   [[nodiscard]] bool start_scheduler();
 
