@@ -145,7 +145,9 @@ FIELD(davit_right, subresource, 64, 16);
 FIELD(davit_right, verbs, 80, 8);
 FIELD(davit_right, verb_count, 88, 8);
 FIELD(davit_right, optional_role, 96, 16);
+#if DAVIT_ABI_MINOR >= 1
 FIELD(davit_right, ns, 112, 16);
+#endif
 GROWING(davit_resource, 32);
 FIELD(davit_resource, struct_size, 0, 4);
 FIELD(davit_resource, cluster_scoped, 4, 4);
@@ -480,7 +482,9 @@ FIELD(davit_watches_ext, struct_size, 0, 4);
 FIELD(davit_watches_ext, declare_group, 8, 8);
 FIELD(davit_watches_ext, keep_watching, 16, 8);
 FIELD(davit_watches_ext, find, 24, 8);
+#if DAVIT_ABI_MINOR >= 1
 FIELD(davit_watches_ext, set_field_selector, 32, 8);
+#endif
 
 /* yaml.h */
 GROWING(davit_yaml_ext, 16);
