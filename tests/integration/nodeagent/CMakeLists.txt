@@ -42,7 +42,7 @@ davit_add_test(nodeagent_credentials_test
   DEPENDS davit plugin_nodeagent nodeagent_crash_injector
 )
 davit_add_test(nodeagent_kubelet_test
-  SOURCES kubelet_test.cpp
+  SOURCES kubelet_test.cpp swap_test.cpp
   LINK nodeagent_fixture nodeagent_signer
   LABELS integration
   DEPENDS davit plugin_nodeagent nodeagent_crash_injector

@@ -103,6 +103,17 @@ void Machine::add_real_containerd(std::string_view config) const {
      "systemctl enable --now containerd");
 }
 
+void Machine::add_system_bus() const {
+  write("/etc/passwd", "root:x:0:0::/:/bin/sh\n");
+  write("/etc/bus.conf", R"(<busconfig><listen>systemd:</listen><policy context="default">
+      <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>)");
+  write("/usr/lib/systemd/system/dbus.socket", "[Socket]\nListenStream=/run/dbus/system_bus_socket\n");
+  write("/usr/lib/systemd/system/dbus.service",
+        "[Unit]\nRequires=dbus.socket\n[Service]\nExecStart=dbus-daemon --config-file=/etc/bus.conf "
+        "--nofork\n");
+  sh("systemctl daemon-reload; systemctl start dbus");
+}
+
 std::string Machine::property(const std::string& unit, const std::string& name) const {
   return sh(R"(systemctl show --value --property "$2" $1)", {unit, name});
 }

@@ -75,6 +75,8 @@ class Machine {
   void add_containerd() const;
   /// Starts the real containerd with this config.toml. Its log is /run/containerd.out.
   void add_real_containerd(std::string_view config) const;
+  /// Starts dbus-daemon on /run/dbus/system_bus_socket.
+  void add_system_bus() const;
   [[nodiscard]] std::string property(const std::string& unit, const std::string& name) const;
   /// Returns whether the unit is enabled and whether it is active, as in "enabled active".
   [[nodiscard]] std::string status(const std::string& unit) const;

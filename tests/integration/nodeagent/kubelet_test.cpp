@@ -1,30 +1,10 @@
 // The jobs that depend on what the real kubelet does: the rotation of the CAs, and staticPods.
 
-#include "crashes.hpp"
 #include "real_kubelet.hpp"
 #include "rollout_parts.hpp"
 
 namespace davit::test {
 namespace {
-
-class NodeWithKubelet : public Crashes {
- protected:
-  void SetUp() override {
-    const std::string obstacle = RealKubelet::obstacle(machine);
-    DAVIT_REQUIRE(obstacle.empty(), obstacle);
-    DAVIT_REQUIRE(Signer::start(cluster), "kube-controller-manager is not installed");
-    kubelet_.emplace(cluster, machine, name);
-  }
-
-  void TearDown() override {
-    if (HasFailure() && kubelet_) std::cerr << "The kubelet's log:\n" << kubelet_->log();
-  }
-
-  [[nodiscard]] const RealKubelet& kubelet() const { return kubelet_.value(); }
-
- private:
-  std::optional<RealKubelet> kubelet_;
-};
 
 TEST_F(NodeWithKubelet, IsAnnotatedOnlyOnceTheMirrorPodOfItsStaticPodIsReady) {
   start("{jobs: [staticPods], syncPeriod: 1s, settleTime: 0s}");

@@ -1,6 +1,7 @@
 // Runs the real kubelet and containerd on a test's machine, against the test's API server.
 #pragma once
 
+#include "crashes.hpp"
 #include "signer.hpp"
 
 #include <davit/base64.hpp>
@@ -170,6 +171,25 @@ ExecStart=/run/kubelet --config /run/kubelet.yaml --node-ip 10.88.0.1 --hostname
   const std::string health_address_ = concat("127.0.0.1:", free_port());
   std::optional<Process> api_relay_;
   std::optional<Process> health_relay_;
+};
+
+class NodeWithKubelet : public Crashes {
+ protected:
+  void SetUp() override {
+    const std::string obstacle = RealKubelet::obstacle(machine);
+    DAVIT_REQUIRE(obstacle.empty(), obstacle);
+    DAVIT_REQUIRE(Signer::start(cluster), "kube-controller-manager is not installed");
+    kubelet_.emplace(cluster, machine, name);
+  }
+
+  void TearDown() override {
+    if (HasFailure() && kubelet_) std::cerr << "The kubelet's log:\n" << kubelet_->log();
+  }
+
+  [[nodiscard]] const RealKubelet& kubelet() const { return kubelet_.value(); }
+
+ private:
+  std::optional<RealKubelet> kubelet_;
 };
 
 }  // namespace davit::test

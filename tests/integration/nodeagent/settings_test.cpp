@@ -47,31 +47,13 @@ TEST_F(ShippedUnit, IsValidAndSoIsItsConfig) {
   EXPECT_EQ(machine.property(unit, "Restart"), "always");
 }
 
-TEST_F(ShippedUnit, TheDropInForGardenerOutlastsAChangeOfTheUnitAndItsConfigHasEveryJob) {
+TEST(NodeAgentSettings, TheShippedConfigForGardenerIsValidAndHasEveryJob) {
   const std::string config = source_path("deploy/gardener/nodeagent.yaml");
   const Finished checked = run_davit({"check", "--config", config});
   EXPECT_EQ(checked.status, 0) << checked;
   EXPECT_EQ(yaml(os::read_file(config))["plugins"]["nodeagent"]["config"]["jobs"],
             yaml(os::read_file(
                 source_path("plugins/nodeagent/settings.yaml")))["properties"]["jobs"]["items"]["enum"]);
-
-  const std::string unit = "gardener-node-agent.service";
-  machine.write(concat("/etc/systemd/system/", unit, ".d/davit.conf"),
-                os::read_file(source_path("deploy/gardener/davit.conf")));
-  machine.sh("install -D /bin/true /opt/davit/bin/davit");
-  start();
-  for (const std::string_view flag : {"--old", "--new"}) {
-    const std::string checksum = submit(
-        {.units = {unit_file(
-             unit, concat("[Service]\nRestart=always\nExecStart=/opt/bin/gardener-node-agent ", flag))}});
-    ASSERT_EQ(host->process().wait(), 0);
-    host->start();
-    await(checksum);
-    EXPECT_THAT(machine.property(unit, "ExecStart"),
-                AllOf(HasSubstr("/opt/davit/bin/davit run"), Not(HasSubstr(flag))));
-  }
-  EXPECT_EQ(
-      machine.sh("systemd-analyze verify --man=no $1 2>&1 | grep -v world-inaccessible || true", {unit}), "");
 }
 
 }  // namespace

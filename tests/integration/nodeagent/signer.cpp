@@ -152,8 +152,7 @@ void write_agent_config(const Machine& machine, Json fields) {
   machine.write(concat(state_directory, "/config.yaml"), fields.dump());
 }
 
-std::vector<std::string> with_own_kubeconfig(ControlPlane& cluster, const Machine& machine,
-                                             std::string_view user) {
+void authorize_agent(ControlPlane& cluster, std::string_view user) {
   const std::vector<Json> objects =
       cluster.apply_yaml(concat(R"(
 apiVersion: rbac.authorization.k8s.io/v1
@@ -163,6 +162,7 @@ rules:
   - {apiGroups: [""], resources: [nodes, nodes/status], verbs: [get, list, watch, patch, update]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, get, list, watch, update]}
   - {apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests], verbs: [create, get]}
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
 ---
@@ -172,6 +172,11 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-age
 metadata: {name: )",
                                 quote(user), "}\nsubjects: [{kind: User, name: ", quote(user), "}]"));
   cluster.wait_for_role(objects.front(), user);
+}
+
+std::vector<std::string> with_own_kubeconfig(ControlPlane& cluster, const Machine& machine,
+                                             std::string_view user) {
+  authorize_agent(cluster, user);
   // The host's last argument is its kubeconfig, which this command replaces.
   return {"sh", "-c", R"(exec "$1" "$2" "$3" "$4" --kubeconfig "$0")",
           concat(machine.root(), agent_kubeconfig)};

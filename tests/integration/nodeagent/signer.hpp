@@ -88,8 +88,11 @@ class Signer {
 /// Writes Gardener's NodeAgentConfiguration, with the members of `fields`, to the state directory.
 void write_agent_config(const Machine& machine, Json fields);
 
-/// Returns the variables for `NodeAgent::start` with which the host connects through the machine's
-/// kubeconfig, and gives `user` the RBAC permissions that Gardener's authorizer would.
+/// Gives `user` the verbs that Gardener's authorizer allows, for objects of any name.
+void authorize_agent(ControlPlane& cluster, std::string_view user);
+
+/// Authorizes `user`, and returns the variables for `NodeAgent::start` with which the host connects through
+/// the machine's kubeconfig.
 std::vector<std::string> with_own_kubeconfig(ControlPlane& cluster, const Machine& machine,
                                              std::string_view user);
 

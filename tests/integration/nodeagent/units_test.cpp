@@ -193,15 +193,7 @@ TEST_F(Units, AUnitThatSystemdDoesNotKnowFailsTheSyncUntilItIsRemoved) {
 
 TEST_F(Units, AreReachedThroughABusDaemonToo) {
   DAVIT_REQUIRE(!machine.sh("command -v dbus-daemon || true").empty(), "dbus-daemon is not installed");
-  machine.write("/etc/passwd", "root:x:0:0::/:/bin/sh\n");
-  machine.write("/etc/bus.conf", R"(<busconfig><listen>systemd:</listen><policy context="default">
-      <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>)");
-  machine.write("/usr/lib/systemd/system/dbus.socket",
-                "[Socket]\nListenStream=/run/dbus/system_bus_socket\n");
-  machine.write("/usr/lib/systemd/system/dbus.service",
-                "[Unit]\nRequires=dbus.socket\n[Service]\nExecStart=dbus-daemon --config-file=/etc/bus.conf "
-                "--nofork\n");
-  machine.sh("systemctl daemon-reload; systemctl start dbus");
+  machine.add_system_bus();
   start(concat("systemdAddress: unix:path=", machine.root(), "/run/dbus/system_bus_socket"));
   // A job's failure is reported only by a D-Bus signal, so this shows that the agent has subscribed.
   submit_failing({.units = {failing_service("bad"), service("good")}}, "result failed");
