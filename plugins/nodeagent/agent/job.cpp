@@ -1,5 +1,7 @@
 #include "nodeagent/agent/job.hpp"
 
+#include <malloc.h>
+
 namespace nodeagent {
 namespace {
 
@@ -16,6 +18,8 @@ class JobController {
   davit::Result reconcile(davit::Context& ctx, const davit::Key& /*key*/) {
     const Settings& settings = agent_->settings();
     if (settings.dry_run || ctx.is_plan() || agent_->is_exiting()) return davit::done();
+    // glibc would keep the megabytes that a sync or an earlier run used to read the config.
+    ::malloc_trim(0);
     NodeFinder& nodes = agent_->nodes();
     NodeContext node{ctx, settings, *root_, needs_node_ ? nodes.find(ctx) : nodes.find_in_cache(ctx)};
     if (needs_node_ && !node.object) return davit::done();

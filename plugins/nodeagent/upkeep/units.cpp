@@ -11,22 +11,41 @@ namespace {
 constexpr std::string_view units_condition_type = "SystemdUnitsReady";
 constexpr std::size_t max_condition_message_bytes = 32768;
 
-davit::Result check_units(NodeContext& node) {
-  const Settings& settings = node.settings;
-  if (const std::optional<Config> config = read_last_applied(node)) {
+class UnitCheck {
+ public:
+  davit::Result operator()(NodeContext& node) {
+    read_units(node);
+    if (units_) report(node, *units_);
+    return davit::requeue_after(node.settings.agent.unit_check_period);
+  }
+
+ private:
+  /// The config is parsed only when it has changed, because that takes several times its size in memory.
+  void read_units(const NodeContext& node) {
+    std::string sha256 = node.root.inspect(paths::last_applied, true).sha256;
+    if (!sha256.empty() && sha256 == sha256_) return;
+    std::optional<Config> config = read_last_applied(node);
+    units_ = config ? std::optional(std::move(config->units)) : std::nullopt;
+    sha256_ = std::move(sha256);
+  }
+
+  static void report(NodeContext& node, const std::map<std::string, Unit>& units) {
+    const Settings& settings = node.settings;
     std::map<std::string, UnitVerdict> verdicts;
-    for (const auto& [name, unit] : config->units) {
-      if (is_unit_checked(name, unit, settings.policy.self_unit))
-        verdicts[name] =
-            judge_unit(unit, node.systemd.activity_of(name), davit::now(), settings.agent.stuck_threshold);
+    for (const auto& [name, unit] : units) {
+      if (!is_unit_checked(name, unit, settings.policy.self_unit)) continue;
+      verdicts[name] =
+          judge_unit(unit, node.systemd.activity_of(name), davit::now(), settings.agent.stuck_threshold);
     }
     const Json condition = units_condition(verdicts, (*node.object)["status"], davit::now());
     // A strategic merge patch merges conditions by their type, so those of the kubelet stay as they are.
     const Json patch{{"status", {{"conditions", Json::array({condition})}}}};
     node.ctx.send(davit::Request::strategic_patch(*node.object, patch).subresource("status"));
   }
-  return davit::requeue_after(settings.agent.unit_check_period);
-}
+
+  std::string sha256_;
+  std::optional<std::map<std::string, Unit>> units_;
+};
 
 }  // namespace
 
@@ -80,7 +99,11 @@ Json units_condition(const std::map<std::string, UnitVerdict>& verdicts, const J
 
 void declare_unit_check(davit::Setup& setup, const std::shared_ptr<Agent>& agent) {
   setup.allow(davit::kinds::node, "status", {"patch"});
-  declare_job(setup, agent, Job::Units, {.on_node_update = no_update}, check_units);
+  const auto has_new_checksum = [](const davit::Object& before, const davit::Object& after) {
+    return annotation(before.json(), annotations::applied_checksum) !=
+           annotation(after.json(), annotations::applied_checksum);
+  };
+  declare_job(setup, agent, Job::Units, {.on_node_update = has_new_checksum}, UnitCheck());
 }
 
 }  // namespace nodeagent
