@@ -6,6 +6,9 @@ cluster:
   kubeconfig: /var/lib/gardener-node-agent/credentials/kubeconfig
 admin:
   listen: 127.0.0.1:2751
+# Otherwise davit looks for leftover webhook configurations at each start, which Gardener's authorizer refuses.
+admission:
+  register: false
 plugins:
   nodeagent:
     config:

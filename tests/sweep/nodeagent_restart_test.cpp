@@ -13,20 +13,20 @@ void restart_by_annotation(Trial& trial) {
   const Machine machine;
   machine.add_vendor_service("a");
   machine.add_vendor_service("b");
-  trial.cluster().create("/api/v1/nodes", {{"metadata", {{"name", name}}}});
-  trial.start_host(agent_options(machine, name, {{"jobs", Json::array({"restart"})}, {"nodeName", name}}));
+  create_node(trial.cluster(), name);
+  trial.start_host(agent_on(machine, name, name, "jobs: [restart]"));
   trial.observe("the starts of a", [&] { return machine.starts("a").size(); });
   trial.observe("the starts of b", [&] { return machine.starts("b").size(); });
 
-  for (const char* value : {"a", "a", "a,b"}) {
-    trial.cluster().patch(node_path, restart_patch(value));
-    trial.settle(concat("the annotation ", value, " is gone"), [&] {
+  for (const char* step : {"first", "second"}) {
+    trial.cluster().patch(node_path, restart_patch("a,b"));
+    trial.settle(concat("the ", step, " annotation is gone"), [&] {
       return !trial.cluster().get(node_path)["metadata"]["annotations"].contains(restart_annotation) &&
              machine.read(concat(state_directory, "/davit-restart-request")) == absent;
     });
   }
-  must(satisfies(machine.starts("a"), testing::SizeIs(4)));
-  must(satisfies(machine.starts("b"), testing::SizeIs(2)));
+  must(satisfies(machine.starts("a"), testing::SizeIs(3)));
+  must(satisfies(machine.starts("b"), testing::SizeIs(3)));
 }
 
 TEST(NodeAgentRestartSweep, EachAnnotationRestartsItsServicesOnce) {

@@ -28,7 +28,8 @@ davit_add_test(nodeagent_recovery_test
 )
 davit_add_test(nodeagent_upkeep_test
   SOURCES health_test.cpp heartbeat_test.cpp host_name_test.cpp restart_test.cpp unit_check_test.cpp
-  LINK nodeagent_fixture
+          whole_agent_test.cpp
+  LINK nodeagent_fixture nodeagent_signer
   LABELS integration
   DEPENDS davit plugin_nodeagent
 )

@@ -3,27 +3,12 @@
 namespace davit::test {
 namespace {
 
-class HostNameJob : public Upkeep {
- protected:
-  /// Returns a command prefix that also enters the machine's own UTS namespace.
-  [[nodiscard]] std::vector<std::string> entrance() const {
-    std::vector<std::string> words = machine.entrance();
-    words.emplace_back("--uts");
-    return words;
-  }
-
-  void set_host_name(const std::string& host_name) const {
-    Command command{entrance()};
-    command.words.insert(command.words.end(), {"hostname", host_name});
-    must(satisfies(run(command), testing::Field(&Finished::status, 0)));
-  }
-};
+using HostNameJob = Upkeep;
 
 TEST_F(HostNameJob, ExitsOnceForANewNameButNotForAnotherCase) {
   set_host_name("first");
-  HostOptions options =
-      agent_options(machine, name, yaml("{jobs: [hostname], hostName: '', syncPeriod: 1s}"));
-  options.wrapper = entrance();
+  HostOptions options = agent_on(machine, name, name, "{jobs: [hostname], hostName: '', syncPeriod: 1s}");
+  options.wrapper = uts_entrance();
   host.emplace(cluster, options);
   set_host_name("FIRST");
   await_runs("nodeagent-hostname", 2);

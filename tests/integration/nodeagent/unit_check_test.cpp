@@ -1,3 +1,4 @@
+#include "signer.hpp"
 #include "upkeep_fixture.hpp"
 
 namespace davit::test {
@@ -6,9 +7,10 @@ namespace {
 class UnitsJob : public Upkeep {
  protected:
   void start_check(std::string_view stuck_threshold = "1h") {
-    write_agent_config(
-        machine, yaml(concat("systemdUnitCheck: {syncPeriod: 1s, stuckThreshold: ", stuck_threshold, "}")));
-    start_jobs("{jobs: [units], agentConfigDir: /etc/agent}");
+    write_agent_config(machine,
+                       yaml(concat("controllers: {systemdUnitCheck: {syncPeriod: 1s, stuckThreshold: ",
+                                   stuck_threshold, "}}")));
+    start_jobs(concat("{jobs: [units], agentConfigDir: ", state_directory, "}"));
   }
   Json units_ready() { return condition(cluster.get(node_path()), "SystemdUnitsReady"); }
   void await_condition(std::string_view part) {

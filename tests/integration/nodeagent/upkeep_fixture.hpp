@@ -1,8 +1,6 @@
 #pragma once
 
-#include "fixture.hpp"
-
-#include <davit/patch.hpp>
+#include "rollout_parts.hpp"
 
 namespace davit::test {
 
@@ -13,35 +11,27 @@ inline Json restart_patch(std::string_view value) {
   return {{"metadata", {{"annotations", {{restart_annotation, value}}}}}};
 }
 
-/// Returns the options of a host that runs the plugin on `machine`, for the Node and the Secret called
-/// `name`. `settings` is merged into the plugin's config.
-inline HostOptions agent_options(const Machine& machine, const std::string& name, const Json& settings) {
-  const Json config{{"secretName", name},
-                    {"kubernetesVersion", "1.34.3"},
-                    {"hostName", name},
-                    {"settleTime", "0s"},
-                    {"root", machine.root()},
-                    {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
-  return {.config = {{"plugins", {{"nodeagent", {{"config", apply_merge_patch(config, settings)}}}}}},
-          .ns = name,
-          .wrapper = machine.entrance()};
-}
-
-/// Writes a NodeAgentConfiguration with these `controllers` to /etc/agent.
-inline void write_agent_config(const Machine& machine, const Json& controllers) {
-  const Json config{{"apiVersion", "nodeagent.config.gardener.cloud/v1alpha1"},
-                    {"kind", "NodeAgentConfiguration"},
-                    {"controllers", controllers}};
-  machine.write("/etc/agent/config.yaml", config.dump());
-}
-
 class Upkeep : public NodeAgent {
  protected:
   /// Starts the host, which reaches the API server at `server` if that is not empty.
   void start_jobs(std::string_view settings, const std::string& server = {}) {
-    HostOptions options = agent_options(machine, name, yaml(settings));
+    HostOptions options = agent_on(machine, name, name, settings);
+    options.ns = name;
     if (!server.empty()) options.cluster.set("server", server);
     host.emplace(cluster, options);
+  }
+
+  /// Returns a command prefix that also enters the machine's own UTS namespace.
+  [[nodiscard]] std::vector<std::string> uts_entrance() const {
+    std::vector<std::string> words = machine.entrance();
+    words.emplace_back("--uts");
+    return words;
+  }
+
+  void set_host_name(const std::string& host_name) const {
+    Command command{uts_entrance()};
+    command.words.insert(command.words.end(), {"hostname", host_name});
+    must(satisfies(run(command), testing::Field(&Finished::status, 0)));
   }
 
   [[nodiscard]] std::string heartbeat_path() const {
