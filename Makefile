@@ -5,7 +5,8 @@
 #               reloads of a host under each
 # make bench    davit against a peer (bench-peer), against release 1.0 or another BASELINE (bench-baseline),
 #               and on a far, slow or crowded cluster (bench-conditions); the router against nginx
-#               (bench-router); and the time to build a plugin (bench-sdk); see docs/performance.md
+#               (bench-router); the node agent at rest (bench-nodeagent); and the time to build a plugin
+#               (bench-sdk); see docs/performance.md
 # make chaos    every plugin but the router under faults: FAULTS (200) of them, chosen by SEED (1); with HTTP2=1
 #               every host watches over HTTP/2
 # make sweep    every fault at every request of each plugin's main scenarios
@@ -19,7 +20,7 @@
 # Each target first installs what it needs and the machine lacks.
 
 .PHONY: all configure demo test sanitize bench chaos sweep injection package lint format clean
-.PHONY: bench-peer bench-baseline bench-conditions bench-router bench-sdk
+.PHONY: bench-peer bench-baseline bench-conditions bench-router bench-nodeagent bench-sdk
 .PHONY: platforms test-debian12 test-debian13 test-cgroup2 test-newest test-arm64 test-release
 .NOTPARALLEL:
 
@@ -59,7 +60,7 @@ sanitize: packages-build-test-cluster configure
 	DAVIT_BUILD=$(CURDIR)/build-tsan $(RELOAD_TEST)
 
 BASELINE ?= 9ad4302
-bench: bench-peer bench-baseline bench-conditions bench-router bench-sdk
+bench: bench-peer bench-baseline bench-conditions bench-router bench-nodeagent bench-sdk
 
 bench-peer: packages-build-cluster all
 	@scripts/kubernetes-programs >/dev/null
@@ -76,6 +77,11 @@ bench-router: packages-build-cluster-bench all
 	@scripts/unpacked nginx nginx -v
 	cmake --build build --target router_bench
 	build/bench/router_bench
+
+bench-nodeagent: packages-build-test-cluster all
+	@scripts/kubernetes-programs >/dev/null
+	cmake --build build --target nodeagent_bench
+	build/bench/nodeagent_bench
 
 bench-sdk: packages-build-test all
 	cmake --build build --target sdk_bench

@@ -42,8 +42,8 @@ double cpu_seconds(const Process& process) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-double mebibytes(const Process& process, std::string_view field) {
-  const std::string status = os::read_file(concat("/proc/", process.pid(), "/status"));
+double mebibytes(pid_t pid, std::string_view field) {
+  const std::string status = os::read_file(concat("/proc/", pid, "/status"));
   return std::stod(status.substr(status.find(field) + field.size() + 1)) / 1024;
 }
 

@@ -32,7 +32,10 @@ double idle_seconds();
 /// Returns the CPU time that a process has used.
 double cpu_seconds(const Process& process);
 /// Returns a field of /proc/PID/status, such as "VmHWM".
-double mebibytes(const Process& process, std::string_view field);
+double mebibytes(pid_t pid, std::string_view field);
+inline double mebibytes(const Process& process, std::string_view field) {
+  return mebibytes(process.pid(), field);
+}
 /// Waits until the process has used less than 1% of a core for a second.
 void settle(const Process& process);
 
