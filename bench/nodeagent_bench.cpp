@@ -26,6 +26,12 @@ Json realistic_config() {
   return osc.document();
 }
 
+/// Sets the process's VmHWM to its present size.
+void reset_peak(pid_t pid) {
+  must(testing::AssertionResult(
+      static_cast<bool>(std::ofstream(concat("/proc/", pid, "/clear_refs")) << 5 << std::flush)));
+}
+
 using Benchmark = WholeAgent;
 
 TEST_F(Benchmark, AConvergedNodeWithEveryJob) {
@@ -43,8 +49,7 @@ TEST_F(Benchmark, AConvergedNodeWithEveryJob) {
   std::this_thread::sleep_for(5s);
   const std::size_t requests_before = agent_requests().size();
   const double first_peak = mebibytes(host->pid(), "VmHWM");
-  // This sets the process's VmHWM to its present size.
-  ASSERT_TRUE(std::ofstream(concat("/proc/", host->pid(), "/clear_refs")) << 5 << std::flush);
+  reset_peak(host->pid());
   std::this_thread::sleep_for(window);
   const std::vector<Audited> requests = agent_requests();
 
@@ -56,6 +61,16 @@ TEST_F(Benchmark, AConvergedNodeWithEveryJob) {
     figures["requests/min"] += per_minute;
     figures[concat(request.verb, " ", request.resource, "/min")] += per_minute;
   }
+
+  // A change of this annotation causes a sync that finds nothing to do, like the one of every tenth minute.
+  const auto syncs_done = [&] {
+    return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent"}});
+  };
+  const std::optional<double> syncs_before = syncs_done();
+  reset_peak(host->pid());
+  cluster.patch(node_path(), {{"metadata", {{"annotations", {{os_annotation, "1.0"}}}}}});
+  ASSERT_TRUE(eventually(syncs_done, testing::Gt(syncs_before)));
+  figures["idle sync's peak MiB"] = mebibytes(host->pid(), "VmHWM");
   print("nodeagent", figures);
   EXPECT_LE(figures["peak MiB"], most_mebibytes);
   EXPECT_LE(figures["requests/min"], most_requests_a_minute);
