@@ -3,6 +3,7 @@
 #include "nodeagent/agent/job.hpp"
 #include "nodeagent/agent/revision.hpp"
 #include "nodeagent/agent/update_delay.hpp"
+#include "nodeagent/credentials/certificate.hpp"
 #include "nodeagent/in_place/in_place.hpp"
 #include "nodeagent/in_place/rotation.hpp"
 #include "nodeagent/rollout/secret_name.hpp"
@@ -86,6 +87,8 @@ class Reconciler {
   std::optional<Wait> roll_out(NodeContext& node, Revision& revision, SerialLease& lease,
                                Progress& progress) {
     InPlaceUpdate update(*agent_, node, progress, revision);
+    // Going back to the last applied config would undo half of an update on a node that may not be drained.
+    if (update.obstacle() && progress.has(Task::ApplyConfig)) return update.obstacle();
     std::optional<Wait> wait;
     const auto take_turn = [&] {
       wait = failures_.reporting(node, Job::Serial, [&] { return lease.acquire(); });
@@ -103,10 +106,12 @@ class Reconciler {
 
     if (update.obstacle()) {
       lease.release();
-      return update.obstacle();
+      wait = update.obstacle();
+    } else if (update.is_due()) {
+      wait = failures_.reporting(node, Job::InPlace, [&] { return update.finish(); });
     }
-    if (update.is_due()) wait = failures_.reporting(node, Job::InPlace, [&] { return update.finish(); });
-    if (in_place_memory_.has_new_certificate && (!wait || update_status_of(json_of(node.object)).has_failed))
+    const bool is_updating = update.is_due() && wait && !update_status_of(json_of(node.object)).has_failed;
+    if (settings_.runs(Job::InPlace) && !is_updating && has_unused_certificate(node))
       agent_->exit(node.ctx, "the node agent has a new certificate");
     if (wait || !node.object || agent_->is_exiting()) return wait;
 
@@ -127,10 +132,11 @@ class Reconciler {
     try {
       result = run_sync(node, sync_state_, revision, options);
     } catch (const Error& error) {
-      if (update && !node.ctx.cancelled() && update->is_out_of_time())
+      if (update && !node.ctx.cancelled() && update->is_out_of_time(UpdateStep::Config))
         update->report_failure(concat("The config cannot be applied: ", error.what()));
       throw;
     }
+    if (update) update->reset_time(UpdateStep::Config);
     if (result == SyncResult::Exiting)
       agent_->exit(node.ctx,
                    concat("the node agent's own unit ", settings_.policy.self_unit, " has changed"));

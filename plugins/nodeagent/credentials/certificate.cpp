@@ -6,6 +6,8 @@
 #include "nodeagent/credentials/renewal.hpp"
 #include "nodeagent/credentials/writer.hpp"
 
+#include <sys/auxv.h>
+
 namespace nodeagent {
 namespace {
 
@@ -15,6 +17,17 @@ constexpr std::string_view machine_name_path = "/var/lib/gardener-node-agent/mac
 constexpr std::string_view last_renewal_path = "/var/lib/gardener-node-agent/davit-last-renewal.json";
 constexpr std::chrono::milliseconds csr_poll_interval = 2s;
 constexpr int authentication_tries = 3;
+
+/// Returns an ID that stays the same when the plugin is reloaded, and that no other process has. The kernel
+/// gives each program these random bytes when it starts.
+std::string this_process() {
+  return sha256(
+      {reinterpret_cast<const char*>(::getauxval(AT_RANDOM)), 16});  // NOLINT(performance-no-int-to-ptr)
+}
+
+LastRenewal last_renewal(const NodeContext& node) {
+  return LastRenewal::parse(node.root.read(last_renewal_path, max_small_file_bytes).value_or(""));
+}
 
 /// One attempt to renew the certificate, with one key and one CSR.
 class Renewal {
@@ -101,7 +114,8 @@ class Renewal {
 
     const std::string& path = node_.settings.kubeconfig_file;
     writer.root.remove_temp_files(parent_of(path));
-    writer.root.write(last_renewal_path, LastRenewal{info.fingerprint, davit::now()}.text(), 0600);
+    writer.root.write(last_renewal_path, LastRenewal{info.fingerprint, davit::now(), this_process()}.text(),
+                      0600);
     writer.root.write(path, kubeconfig.text(), 0600);
     node_.ctx.info("renewed the client certificate", {{"expires", davit::format_time(info.not_after)}});
   }
@@ -139,8 +153,12 @@ CertificateInfo installed_certificate(const NodeContext& node) {
 }
 
 davit::Time renewal_time(const NodeContext& node, const CertificateInfo& certificate) {
-  const std::string record = node.root.read(last_renewal_path, max_small_file_bytes).value_or("");
-  return renewal_time(certificate, LastRenewal::parse(record), davit::now());
+  return renewal_time(certificate, last_renewal(node), davit::now());
+}
+
+bool has_unused_certificate(const NodeContext& node) {
+  const LastRenewal last = last_renewal(node);
+  return last.process == this_process() && last.fingerprint == installed_certificate(node).fingerprint;
 }
 
 }  // namespace nodeagent

@@ -27,4 +27,7 @@ CertificateInfo installed_certificate(const NodeContext& node);
 
 davit::Time renewal_time(const NodeContext& node, const CertificateInfo& certificate);
 
+/// Returns whether this process has renewed the certificate, and so must exit to use it.
+bool has_unused_certificate(const NodeContext& node);
+
 }  // namespace nodeagent

@@ -9,13 +9,15 @@
 namespace nodeagent {
 
 std::string LastRenewal::text() const {
-  return Json{{"fingerprint", fingerprint}, {"time", davit::format_time(time)}}.dump() + "\n";
+  return Json{{"fingerprint", fingerprint}, {"time", davit::format_time(time)}, {"process", process}}.dump() +
+         "\n";
 }
 
 LastRenewal LastRenewal::parse(std::string_view text) {
   try {
     const Json record = Json::parse(text);
-    return {std::string(record["fingerprint"].as_string()), davit::parse_time(record["time"].as_string())};
+    return {std::string(record["fingerprint"].as_string()), davit::parse_time(record["time"].as_string()),
+            std::string(record["process"].as_string())};
   } catch (const Error&) {
     return {};
   }

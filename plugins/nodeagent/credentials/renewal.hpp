@@ -17,6 +17,8 @@ inline constexpr davit::Kind csr_kind{"certificates.k8s.io/v1", "CertificateSign
 struct LastRenewal {
   std::string fingerprint;
   davit::Time time;
+  /// Identifies the process that installed it.
+  std::string process;
 
   [[nodiscard]] std::string text() const;
   /// Returns a value that matches no certificate if `text` is not valid.

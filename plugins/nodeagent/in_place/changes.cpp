@@ -54,6 +54,7 @@ std::set<Task> tasks_for(const InPlaceConfig& before, const InPlaceConfig& after
     tasks.insert(Task::SyncTokens);
   if (after.spec.ca_rotation && after.spec.ca_rotation != before.spec.ca_rotation)
     tasks.insert({Task::RenewCertificate, Task::BootstrapKubelet});
+  if (!tasks.empty()) tasks.insert(Task::ApplyConfig);
   return tasks;
 }
 

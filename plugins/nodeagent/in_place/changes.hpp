@@ -10,10 +10,10 @@
 
 namespace nodeagent {
 
-/// What an in-place update has to do besides applying the config, in the order in which it is done. The
-/// update of the OS, which follows `CheckKubelet`, is not among them, because the OS's version shows whether
-/// it is due.
+/// What an in-place update has to do, in the order in which it is done. The update of the OS, which follows
+/// `CheckKubelet`, is not among them, because the OS's version shows whether it is due.
 enum class Task : std::uint8_t {
+  ApplyConfig,
   ResetCpuManager,
   CheckKubelet,
   SyncTokens,

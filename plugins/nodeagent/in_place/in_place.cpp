@@ -87,20 +87,23 @@ void InPlaceUpdate::decide(const Revision& revision) {
   const std::optional<LastApplied> last =
       spec_ ? last_applied_in_place(node_, revision.config) : std::nullopt;
   // A node that joins with another OS version has applied its config all the same.
-  if (!last || (last->is_same && !is_due_)) return;
-  if (!last->is_same) tasks_ = tasks_for(last->config, {*spec_, read_kubelet_config(node_, revision.config)});
-  if (tasks_.contains(Task::BootstrapKubelet) &&
-      (node_.settings.agent.server.empty() || node_.settings.agent.ca_file.empty()))
+  if (last && last->is_same && !is_due_) return;
+  if (last && !last->is_same)
+    tasks_ = tasks_for(last->config, {*spec_, read_kubelet_config(node_, revision.config)});
+  const AgentConfig& config = node_.settings.agent;
+  if (tasks_.contains(Task::BootstrapKubelet) && (config.server.empty() || config.ca_file.empty()))
     throw Error(Code::Invalid,
                 "a rotation of the CAs needs apiServer.server and apiServer.caFile in agentConfigDir");
-  const bool needs_drain = observe_os_update(node_, progress_, *spec_) || !tasks_.empty();
-  if (!needs_drain) return;
+  const std::optional<OsUpdate> os =
+      last || is_due_ ? observe_os_update(node_, progress_, spec_.value_or(InPlaceSpec())) : std::nullopt;
 
-  // An update that has begun goes on, because half of a config is worse than either.
-  is_due_ = status.allows_update() || (journal && journal->revision == revision_);
-  if (!is_due_)
-    obstacle_ = {"Waiting for the node to be drained for an in-place update",
-                 node_.settings.agent.sync_period};
+  // A config that is half applied is finished even if the drain has been withdrawn. But any other config,
+  // even the last applied one, would change the same things again.
+  const bool is_half_applied = progress_.has(Task::ApplyConfig);
+  if (is_half_applied && journal->revision == revision_) return;
+  if (!is_half_applied && tasks_.empty() && !(os && os->needs_command())) return;
+  is_due_ = status.allows_update();
+  if (!is_due_) obstacle_ = {"Waiting for the node to be drained for an in-place update", config.sync_period};
 }
 
 void InPlaceUpdate::begin() {
@@ -108,7 +111,7 @@ void InPlaceUpdate::begin() {
   InPlaceJournal& journal = *progress_.journal;
   if (std::exchange(journal.revision, revision_) != revision_) {
     journal.pods.reset();
-    progress_.memory.failing_since.reset();
+    progress_.memory.failing_since.clear();
     progress_.memory.paused_until = {};
   }
   journal.tasks.merge(tasks_);
@@ -125,10 +128,14 @@ void InPlaceUpdate::before_unit_jobs(std::span<const Step> jobs) {
 
 std::optional<Wait> InPlaceUpdate::finish() {
   progress_.complete(Task::ResetCpuManager);
+  progress_.complete(Task::ApplyConfig);
   if (progress_.has(Task::CheckKubelet)) {
-    if (const std::string cause = check_kubelet(node_); !cause.empty())
-      return progress_.retry("The kubelet is not healthy after its update: " + cause,
-                             progress_.check_interval());
+    const auto check = [&] {
+      if (const std::string cause = check_kubelet(node_); !cause.empty()) throw Error(Code::Failed, cause);
+    };
+    if (auto wait =
+            progress_.attempt(UpdateStep::Kubelet, "The kubelet is not healthy after its update", check))
+      return wait;
     progress_.complete(Task::CheckKubelet);
   }
   {
@@ -139,7 +146,9 @@ std::optional<Wait> InPlaceUpdate::finish() {
   if (auto wait = rotate_credentials(node_, progress_)) return wait;
 
   if (spec_ && progress_.confirm_status().allows_update()) {
-    delete_pods();
+    if (auto wait =
+            progress_.attempt(UpdateStep::Pods, "The Node's Pods are not deleted", [&] { delete_pods(); }))
+      return wait;
     progress_.patch_node(
         {{"labels", {{labels::update_result, "successful"}}},
          {"annotations", {{annotations::updating_os, nullptr}, {annotations::update_failure, nullptr}}}});
@@ -147,7 +156,7 @@ std::optional<Wait> InPlaceUpdate::finish() {
   }
   progress_.journal.reset();
   progress_.save();
-  progress_.memory.failing_since.reset();
+  progress_.memory.failing_since.clear();
   return std::nullopt;
 }
 

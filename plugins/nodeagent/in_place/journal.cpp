@@ -7,8 +7,8 @@ namespace {
 
 constexpr int format_version = 1;
 
-constexpr std::array<std::string_view, 5> task_names{"resetCPUManager", "checkKubelet", "syncTokens",
-                                                     "renewCertificate", "bootstrapKubelet"};
+constexpr std::array<std::string_view, 6> task_names{"applyConfig", "resetCPUManager",  "checkKubelet",
+                                                     "syncTokens",  "renewCertificate", "bootstrapKubelet"};
 constexpr std::array<std::string_view, 4> os_phase_names{"pending", "running", "awaitingReboot", "failed"};
 constexpr std::array<std::string_view, 5> bootstrap_phase_names{"none", "begin", "check", "finish", "undo"};
 
@@ -23,6 +23,7 @@ std::string write_in_place_journal(const InPlaceJournal& journal) {
     json.set("os", {{"version", os->version},
                     {"phase", enum_name(os->phase, os_phase_names)},
                     {"bootID", os->boot_id},
+                    {"bootedVersion", os->booted_version},
                     {"failure", os->failure}});
   }
   if (journal.pods) json.set("pods", Json::array({journal.pods->begin(), journal.pods->end()}));
@@ -40,7 +41,7 @@ InPlaceJournal read_in_place_journal(std::string_view text) {
     journal.tasks.insert(read_enum<Task>(task, task_names));
   if (const davit::Field os = top["os"]; os.present()) {
     journal.os = {os["version"].text(), read_enum<OsUpdate::Phase>(os["phase"], os_phase_names),
-                  os["bootID"].text(), os["failure"].text()};
+                  os["bootID"].text(), os["bootedVersion"].text(), os["failure"].text()};
   }
   if (top["pods"].present()) {
     const std::vector<std::string> uids = top["pods"].texts();

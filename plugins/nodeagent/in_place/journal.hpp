@@ -16,10 +16,14 @@ struct OsUpdate {
 
   std::string version;
   Phase phase = Phase::Pending;
-  /// The boot in which the command last ran.
+  /// The boot in which a command last began, and the OS version before the first command of that boot. Both
+  /// are empty if none has begun.
   std::string boot_id;
+  std::string booted_version;
   std::string failure;
 
+  /// The phase `Running` in the journal means that the command was interrupted.
+  [[nodiscard]] bool needs_command() const { return phase == Phase::Pending || phase == Phase::Running; }
   bool operator==(const OsUpdate&) const = default;
 };
 

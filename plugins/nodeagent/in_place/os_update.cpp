@@ -52,17 +52,15 @@ class OsUpdater {
       : node_(node), progress_(progress), update_(progress.journal.value().os.value()) {}
 
   Wait step(const std::vector<std::string>& command) {
-    if (std::exchange(progress_.memory.was_command_cut_off, false) && update_.phase == Phase::Pending)
+    if (std::exchange(progress_.memory.was_command_cut_off, false) && update_.phase == Phase::Running)
       fail("The OS update's command did not finish in time");
     progress_.save();
-    if (update_.phase == Phase::Pending) {
+    if (update_.needs_command()) {
       if (const std::optional<Wait> wait = run(command)) return *wait;
     }
-    const std::chrono::nanoseconds period = node_.settings.agent.sync_period;
-    if (update_.phase == Phase::AwaitingReboot)
-      return {"Waiting for the reboot into the OS version " + update_.version, period};
+    if (update_.phase == Phase::AwaitingReboot) return await_reboot();
     progress_.report_failure(update_.failure);
-    return {.retry_after = period};
+    return {.retry_after = node_.settings.agent.sync_period};
   }
 
  private:
@@ -70,14 +68,16 @@ class OsUpdater {
   std::optional<Wait> run(const std::vector<std::string>& command) {
     if (auto wait = progress_.paused()) return wait;
     if (node_.ctx.remaining() < time_for_command) return Wait{};
-    if (!progress_.confirm_status().allows_update())
-      return Wait{"Waiting for the node to be drained for the OS update", node_.settings.agent.sync_period};
+    if (!progress_.confirm_status().allows_update()) return Wait{};
     if (annotation(json_of(node_.object), annotations::updating_os) != update_.version)
       progress_.patch_node({{"annotations", {{annotations::updating_os, update_.version}}}});
 
     // The output may hold a secret, so it goes to a file and not into the log or an Event.
     const OpenFile output = node_.root.open_for_append(paths::os_update_log);
     output.truncate();
+    if (const std::string boot_id = read_boot_id(node_.root);
+        std::exchange(update_.boot_id, boot_id) != boot_id)
+      update_.booted_version = read_os_version(node_.root);
     enter(Phase::Running);
     node_.record_event("OSUpdateStarted",
                        "Running the command that updates the OS to the version " + update_.version);
@@ -99,7 +99,8 @@ class OsUpdater {
     }
     // A command that reboots the machine is killed along with the agent. So the phase stays `Running`, and
     // the next process sees from the boot ID what has happened.
-    if (node_.ctx.cancelled() || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM)) {
+    const bool is_terminated = WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM;
+    if (node_.ctx.cancelled() || (is_terminated && !progress_.is_out_of_time(UpdateStep::OsCommand))) {
       progress_.memory.was_command_cut_off = node_.ctx.cancelled();
       return progress_.pause(progress_.retry_interval());
     }
@@ -110,10 +111,23 @@ class OsUpdater {
       return std::nullopt;
     }
     enter(Phase::Pending);
-    if (!progress_.is_out_of_time()) return progress_.pause(progress_.retry_interval());
+    if (!progress_.is_out_of_time(UpdateStep::OsCommand)) return progress_.pause(progress_.retry_interval());
     progress_.report_failure(cause + ". It has network problems, so it will be run again");
-    progress_.memory.failing_since.reset();
+    progress_.reset_time(UpdateStep::OsCommand);
     return progress_.pause(progress_.long_pause());
+  }
+
+  Wait await_reboot() {
+    if (!progress_.is_out_of_time(UpdateStep::Reboot))
+      return {"Waiting for the reboot into the OS version " + update_.version, progress_.retry_interval()};
+    if (!is_os_version(read_os_version(node_.root), update_.version)) {
+      progress_.report_failure("The node has not rebooted into the OS version " + update_.version);
+      return {.retry_after = node_.settings.agent.sync_period};
+    }
+    // Some commands update the running system and need no reboot.
+    progress_.journal.value().os.reset();
+    progress_.save();
+    return {};
   }
 
   void fail(std::string cause) {
@@ -122,7 +136,8 @@ class OsUpdater {
   }
 
   void enter(Phase phase) {
-    if (phase == Phase::AwaitingReboot || phase == Phase::Failed) progress_.memory.failing_since.reset();
+    if (phase == Phase::AwaitingReboot || phase == Phase::Failed) progress_.reset_time(UpdateStep::OsCommand);
+    progress_.reset_time(UpdateStep::Reboot);
     update_.phase = phase;
     progress_.save();
   }
@@ -135,39 +150,45 @@ class OsUpdater {
 }  // namespace
 
 std::optional<OsUpdate> review_os_update(const std::optional<OsUpdate>& recorded, const OsFacts& facts) {
-  const bool is_recorded = recorded && recorded->version == facts.wanted_version;
-  const Phase phase = is_recorded ? recorded->phase : Phase::Pending;
-  const bool has_run = phase == Phase::Running || phase == Phase::AwaitingReboot;
-  OsUpdate pending{.version = facts.wanted_version, .boot_id = facts.boot_id};
-  const auto failed = [&](std::string cause) {
-    return OsUpdate{facts.wanted_version, Phase::Failed, facts.boot_id, std::move(cause)};
-  };
+  OsUpdate update = recorded.value_or(OsUpdate());
+  const bool has_run_in_this_boot = update.boot_id == facts.boot_id;
+  // A node that is about to reboot must stay drained, whichever version is wanted by now.
+  if (has_run_in_this_boot && update.phase == Phase::AwaitingReboot) return update;
 
-  // The command may replace os-release before the reboot, so the version says nothing until then.
-  if (has_run && recorded->boot_id == facts.boot_id) return phase == Phase::Running ? pending : *recorded;
-  if (is_os_version(facts.version, facts.wanted_version)) return std::nullopt;
-  if (has_run)
-    return failed(concat("The node has booted into the OS version ", facts.version, ", and not into ",
-                         facts.wanted_version));
-  if (phase == Phase::Failed && facts.is_annotated) return recorded;
-  // Without a record, it was gardener-node-agent that set the annotation.
-  if (!is_recorded && facts.is_annotated && facts.has_failed)
-    return failed(concat("An earlier update to the OS version ", facts.wanted_version, " has failed"));
-  return pending;
+  // A command may replace os-release and then fail, so the version that the node booted with counts too.
+  const auto is_wanted = [&](std::string_view version) {
+    return facts.wanted_version.empty() || is_os_version(version, facts.wanted_version);
+  };
+  if (is_wanted(facts.version) && (!has_run_in_this_boot || is_wanted(update.booted_version)))
+    return std::nullopt;
+
+  const auto with = [&](Phase phase, std::string failure = {}) {
+    return OsUpdate{facts.wanted_version, phase, update.boot_id, update.booted_version, std::move(failure)};
+  };
+  if (update.version != facts.wanted_version) {
+    // If the annotation is there already, it was gardener-node-agent that set it.
+    if (!facts.is_annotated || !facts.has_failed) return with(Phase::Pending);
+    return with(Phase::Failed,
+                concat("An earlier update to the OS version ", facts.wanted_version, " has failed"));
+  }
+  if (update.phase == Phase::Failed && !facts.is_annotated) return with(Phase::Pending);
+  if (has_run_in_this_boot || update.phase == Phase::Pending || update.phase == Phase::Failed) return update;
+  return with(Phase::Failed, concat("The node has booted into the OS version ", facts.version,
+                                    ", and not into ", facts.wanted_version));
 }
 
 std::optional<OsUpdate> observe_os_update(const NodeContext& node, const Progress& progress,
                                           const InPlaceSpec& spec) {
-  if (spec.os_version.empty()) return std::nullopt;
+  const std::optional<OsUpdate> recorded = progress.journal ? progress.journal->os : std::nullopt;
+  if (spec.os_version.empty() && !recorded) return std::nullopt;
   const Json& object = json_of(node.object);
-  std::optional<OsUpdate> update =
-      review_os_update(progress.journal ? progress.journal->os : std::nullopt,
-                       {.wanted_version = spec.os_version,
-                        .version = read_os_version(node.root),
-                        .boot_id = read_boot_id(node.root),
-                        .is_annotated = annotation(object, annotations::updating_os) == spec.os_version,
-                        .has_failed = update_status_of(object).has_failed});
-  if (update && update->phase == Phase::Pending && spec.os_command.empty())
+  std::optional<OsUpdate> update = review_os_update(
+      recorded, {.wanted_version = spec.os_version,
+                 .version = read_os_version(node.root),
+                 .boot_id = read_boot_id(node.root),
+                 .is_annotated = annotation(object, annotations::updating_os) == spec.os_version,
+                 .has_failed = update_status_of(object).has_failed});
+  if (update && update->needs_command() && spec.os_command.empty())
     throw Error(Code::Invalid,
                 concat("status.inPlaceUpdates.osUpdate has no command for the OS version ", spec.os_version));
   return update;

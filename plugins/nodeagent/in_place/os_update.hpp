@@ -9,6 +9,7 @@
 namespace nodeagent {
 
 struct OsFacts {
+  /// If this is empty, any version will do.
   std::string wanted_version;
   std::string version;
   std::string boot_id;
@@ -19,7 +20,7 @@ struct OsFacts {
 };
 
 /// Returns the state that the update is in now, given the one in the journal. Returns nothing if the OS needs
-/// no update. The result's phase is never `Running`.
+/// no update.
 std::optional<OsUpdate> review_os_update(const std::optional<OsUpdate>& recorded, const OsFacts& facts);
 
 /// Returns the state that the update is in, from the files on the node. Throws if the OS's version is

@@ -4,6 +4,16 @@
 
 namespace nodeagent {
 
+std::string cause_of_failure(const NodeContext& node, const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const Error& error) {
+    if (node.ctx.cancelled()) throw;
+    return error.what();
+  }
+}
+
 Progress::Progress(NodeContext& node, InPlaceMemory& kept) : memory(kept), node_(node) {
   if (!node.settings.runs(Job::InPlace)) return;
   const std::optional<std::string> text = node.root.read(paths::in_place_journal, max_small_file_bytes);
@@ -38,7 +48,7 @@ void Progress::save() {
 }
 
 void Progress::complete(Task task) {
-  if (journal.value().tasks.erase(task) > 0) memory.failing_since.reset();
+  journal.value().tasks.erase(task);
   save();
 }
 
@@ -62,16 +72,23 @@ void Progress::report_failure(const std::string& cause) {
   node_.record_warning("InPlaceUpdateFailed", cause);
 }
 
-bool Progress::is_out_of_time() {
+bool Progress::is_out_of_time(UpdateStep step) {
   const InPlaceMemory::Clock::time_point now = InPlaceMemory::Clock::now();
-  if (!memory.failing_since) memory.failing_since = now;
-  return now - *memory.failing_since >= node_.settings.in_place_timeout;
+  return now - memory.failing_since.try_emplace(step, now).first->second >= node_.settings.in_place_timeout;
 }
 
-Wait Progress::retry(const std::string& cause, std::chrono::nanoseconds interval) {
-  if (!is_out_of_time()) return {cause, interval};
-  report_failure(cause);
-  return {.retry_after = retry_interval()};
+std::optional<Wait> Progress::attempt(UpdateStep step, std::string_view failure,
+                                      const std::function<void()>& work) {
+  const std::string cause = cause_of_failure(node_, work);
+  if (cause.empty()) {
+    reset_time(step);
+    return std::nullopt;
+  }
+  const std::string message = concat(failure, ": ", cause);
+  if (!is_out_of_time(step))
+    return Wait{message, step == UpdateStep::Kubelet ? check_interval() : retry_interval()};
+  report_failure(message);
+  return Wait{.retry_after = retry_interval()};
 }
 
 Wait Progress::pause(std::chrono::nanoseconds duration) {

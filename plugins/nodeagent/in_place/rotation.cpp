@@ -7,17 +7,6 @@
 namespace nodeagent {
 namespace {
 
-/// Runs `action`, and returns its error or an empty string.
-std::string error_of(NodeContext& node, void (*action)(NodeContext&)) {
-  try {
-    action(node);
-    return {};
-  } catch (const Error& error) {
-    if (node.ctx.cancelled()) throw;
-    return error.what();
-  }
-}
-
 void enter_phase(Progress& progress, BootstrapPhase phase) {
   progress.journal.value().bootstrap = phase;
   progress.save();
@@ -26,7 +15,8 @@ void enter_phase(Progress& progress, BootstrapPhase phase) {
 /// Returns why the kubelet does not have its new certificate yet, or an empty string.
 std::string bootstrap_kubelet(NodeContext& node, Progress& progress) {
   if (progress.journal.value().bootstrap == BootstrapPhase::Begin) {
-    if (std::string cause = error_of(node, begin_kubelet_bootstrap); !cause.empty()) return cause;
+    if (std::string cause = cause_of_failure(node, [&] { begin_kubelet_bootstrap(node); }); !cause.empty())
+      return cause;
     enter_phase(progress, BootstrapPhase::Check);
   }
   return check_kubelet_bootstrap(node);
@@ -36,14 +26,15 @@ std::string bootstrap_kubelet(NodeContext& node, Progress& progress) {
 
 std::optional<Wait> rotate_credentials(NodeContext& node, Progress& progress) {
   if (progress.has(Task::SyncTokens)) {
-    if (const std::string cause = error_of(node, sync_tokens); !cause.empty())
-      return progress.retry("The tokens are not synced: " + cause, progress.retry_interval());
+    if (auto wait =
+            progress.attempt(UpdateStep::Tokens, "The tokens are not synced", [&] { sync_tokens(node); }))
+      return wait;
     progress.complete(Task::SyncTokens);
   }
   if (progress.has(Task::RenewCertificate)) {
-    if (const std::string cause = error_of(node, renew_certificate); !cause.empty())
-      return progress.retry("The agent's certificate is not renewed: " + cause, progress.retry_interval());
-    progress.memory.has_new_certificate = true;
+    if (auto wait = progress.attempt(UpdateStep::Certificate, "The agent's certificate is not renewed",
+                                     [&] { renew_certificate(node); }))
+      return wait;
     progress.complete(Task::RenewCertificate);
   }
   if (!progress.has(Task::BootstrapKubelet)) return std::nullopt;
@@ -59,8 +50,9 @@ std::optional<Wait> continue_kubelet_bootstrap(NodeContext& node, Progress& prog
   if (phase == BootstrapPhase::Begin || phase == BootstrapPhase::Check) {
     if (const std::string cause = bootstrap_kubelet(node, progress); !cause.empty()) {
       failure = "The kubelet has not bootstrapped again: " + cause;
-      if (!progress.is_out_of_time()) return Wait{failure, progress.check_interval()};
+      if (!progress.is_out_of_time(UpdateStep::Bootstrap)) return Wait{failure, progress.check_interval()};
     }
+    progress.reset_time(UpdateStep::Bootstrap);
     enter_phase(progress, failure.empty() ? BootstrapPhase::Finish : BootstrapPhase::Undo);
   }
   if (phase == BootstrapPhase::Finish) {
@@ -70,13 +62,12 @@ std::optional<Wait> continue_kubelet_bootstrap(NodeContext& node, Progress& prog
   } else if (phase == BootstrapPhase::Undo) {
     // If this fails, each sync tries it again but is not held up, since its config may be what mends the
     // kubelet.
-    const std::string cause = error_of(node, undo_kubelet_bootstrap);
+    const std::string cause = cause_of_failure(node, [&] { undo_kubelet_bootstrap(node); });
     if (cause.empty()) {
       enter_phase(progress, BootstrapPhase::None);
     } else {
       failure = "The kubelet does not run with its old credentials: " + cause;
     }
-    progress.memory.failing_since.reset();
   }
   if (!failure.empty()) {
     progress.pause(progress.long_pause());

@@ -185,6 +185,89 @@ TEST_F(InPlace, ACommandWithNetworkProblemsIsRepeatedAndRunAgainAfterTheFailure)
   await_event("OSCWaiting", "reboot");
 }
 
+TEST_F(InPlace, ACommandThatReplacesOsReleaseAndThenFailsOrIsAlwaysTerminatedHasFailed) {
+  join("inPlaceTimeout: 1s");
+  set_drained(cluster, name);
+  offer({.os = "2.0", .os_script = "echo PRETTY_NAME=2.0 >/etc/os-release; exit 3"});
+  await_failure("status 3");
+  restart();
+  await_failure("status 3");
+  offer({.os = "3.0", .os_script = "echo PRETTY_NAME=3.0 >/etc/os-release; kill -TERM $$"});
+  await_failure("killed by signal 15");
+}
+
+TEST_F(InPlace, ATerminatedCommandIsNotRunAgainAfterABootIntoTheOldVersion) {
+  join();
+  set_drained(cluster, name);
+  offer({.os = "2.0", .os_script = "kill -TERM $$"});
+  must(eventually([&] { return machine.starts("os").size(); }, 1));
+  const double before = syncs();
+  set_drained(cluster, name, false);
+  set_drained(cluster, name);
+  must(eventually([&] { return syncs(); }, testing::Gt(before)));
+  boot_into(machine, "1.0");
+  restart();
+  await_failure("has booted into the OS version 1.0");
+  EXPECT_EQ(machine.starts("os").size(), 1);
+}
+
+TEST_F(InPlace, ANodeThatAwaitsItsRebootGetsNoResultFromARevert) {
+  join();
+  set_drained(cluster, name);
+  offer({.os = "2.0"});
+  await_event("OSCWaiting", "reboot");
+  const std::string checksum = offer({});
+  restart();
+  EXPECT_EQ(result(), Json());
+  EXPECT_TRUE(has_pod());
+  boot_into(machine, "1.0");
+  restart();
+  await_success(checksum);
+}
+
+TEST_F(InPlace, WithNoRebootInTimeTheOsVersionDecides) {
+  join("inPlaceTimeout: 1s, syncPeriod: 1s");
+  set_drained(cluster, name);
+  const std::string checksum = offer({.os = "2.0"});
+  await_failure("has not rebooted");
+  machine.write("/etc/os-release", "PRETTY_NAME=2.0");
+  await_success(checksum);
+}
+
+TEST_F(InPlace, AHalfAppliedUpdateIsNotUndoneOnANodeThatIsNoLongerDrained) {
+  join();
+  set_drained(cluster, name);
+  offer({.kubelet = "1.34.0",
+         .more = Json{{"status", {{"extensionUnits", Json::array({failing_service("bad")})}}}}.dump()});
+  await_event("SystemDUnitRestart", "Cannot restart bad.service");
+  set_drained(cluster, name, false);
+  for (const char* version : {"1.34.0", "1.33.1"}) {
+    offer({.kubelet = version});
+    restart();
+    EXPECT_THAT(host->log(), HasSubstr("to be drained"));
+    EXPECT_THAT(machine.starts("kubelet"), ElementsAre("1.33.1", "1.34.0"));
+  }
+  const std::string checksum = offer({});
+  set_drained(cluster, name);
+  await_success(checksum);
+  EXPECT_EQ(machine.starts("kubelet").back(), "1.33.1");
+}
+
+TEST_F(InPlace, APodThatCannotBeDeletedFailsTheUpdate) {
+  join("inPlaceTimeout: 1s");
+  const std::string role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/" + name;
+  const Json rules = cluster.get(role)["rules"];
+  Json fewer = rules;
+  for (Json& rule : fewer.edit_items()) std::erase(rule.edit("verbs").edit_items(), Json("delete"));
+  cluster.patch(role, {{"rules", fewer}});
+  restart();
+  set_drained(cluster, name);
+  const std::string checksum = offer({.kubelet = "1.34.0"});
+  await_failure("Pods are not deleted");
+  cluster.patch(role, {{"rules", rules}});
+  await_success(checksum);
+}
+
 TEST_F(InPlace, AnUpdateThatCannotBeMadeSaysWhyAndChangesNothing) {
   join();
   set_drained(cluster, name);

@@ -1,5 +1,6 @@
 // The jobs that depend on what the real kubelet does: the rotation of the CAs, and staticPods.
 
+#include "os/file.hpp"
 #include "real_kubelet.hpp"
 #include "rollout_parts.hpp"
 
@@ -174,6 +175,25 @@ TEST_F(CaRotation, TheKubeletGetsItsOldCredentialsBackIfItsRequestIsNeverApprove
     if (HasFailure()) return;
   }
   EXPECT_GT(kills, 0);
+}
+
+TEST_F(CaRotation, TheAgentExitsForItsNewCertificateAlthoughThePluginWasReloaded) {
+  start_agent("30s");
+  submit_rotation();
+  set_drained(cluster, name);
+  agent.approve(agent.await_pending());
+  await_event("OSCWaiting", "has not bootstrapped");
+  const Json changed = apply_merge_patch(yaml(os::read_file(host->config_file())),
+                                         yaml("plugins: {nodeagent: {config: {settleTime: 1ms}}}"));
+  std::ofstream(host->config_file()) << changed.dump();
+  must(eventually([&] { return host->log(); }, HasSubstr("reloaded")));
+  must(eventually(
+      [&] {
+        kubelet().signer().approve_pending();
+        return host->process().wait({});
+      },
+      0));
+  EXPECT_EQ(result(), "successful");
 }
 
 TEST_F(CaRotation, AKubeletWhoseCertificateFileIsMissingIsLeftAlone) {

@@ -165,5 +165,22 @@ TEST_F(SerialNode, DoesNotHoldTheLeaseWhileItAwaitsADrainButDoesUntilItHasReboot
   EXPECT_TRUE(eventually([&] { return lease(); }, Json::object()));
 }
 
+TEST_F(SerialNode, FreesTheLeaseIfTheDrainIsWithdrawnBeforeTheOsUpdate) {
+  KubeletHealth kubelet;
+  boot_into(machine, "1.0");
+  start(concat("{jobs: [serial, inPlace], settleTime: 0s, syncPeriod: 1s, ", kubelet.setting(), "}"));
+  submit_serial("first", InPlaceOsc().document());
+  await("first");
+  kubelet.status = 500;
+  set_drained(cluster, name);
+  submit_serial("second", InPlaceOsc{.kubelet = "1.34.0", .os = "2.0"}.document());
+  await_event("OSCWaiting", "not healthy");
+  EXPECT_EQ(lease()["holderIdentity"], name);
+  set_drained(cluster, name, false);
+  kubelet.status = 200;
+  EXPECT_TRUE(eventually([&] { return lease(); }, Json::object()));
+  EXPECT_THAT(machine.starts("os"), IsEmpty());
+}
+
 }  // namespace
 }  // namespace davit::test

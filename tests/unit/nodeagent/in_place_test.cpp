@@ -40,7 +40,9 @@ TEST(InPlaceChanges, OnlySomeNeedADrain) {
            {"spec: {credentialsRotation: {certificateAuthorities: {lastInitiationTime: "
             "'2027-01-01T00:00:00Z'}}}",
             {RenewCertificate, BootstrapKubelet}}}) {
-    EXPECT_EQ(tasks_for(in_place_config("{}"), in_place_config(patch)), tasks) << patch;
+    std::set<Task> found = tasks_for(in_place_config("{}"), in_place_config(patch));
+    EXPECT_EQ(found.erase(ApplyConfig), tasks.empty() ? 0 : 1) << patch;
+    EXPECT_EQ(found, tasks) << patch;
   }
 }
 
@@ -80,15 +82,20 @@ TEST(OsUpdate, ItsPhaseFollowsFromTheRecordTheBootAndTheNode) {
   using enum OsUpdate::Phase;
   using Phase = std::optional<OsUpdate::Phase>;
   const auto phase_after = [](Phase recorded, const OsFacts& facts) -> Phase {
-    const auto update =
-        review_os_update(recorded ? std::optional(OsUpdate{"2.0", *recorded, "first"}) : std::nullopt, facts);
+    const auto update = review_os_update(
+        recorded ? std::optional(OsUpdate{"2.0", *recorded, "first", "1.0"}) : std::nullopt, facts);
     return update ? Phase(update->phase) : std::nullopt;
   };
   EXPECT_EQ(phase_after({}, {"2.0", "2.0", "first"}), std::nullopt);
   EXPECT_EQ(phase_after({}, {"2.0", "1.0", "first"}), Pending);
   EXPECT_EQ(phase_after({}, {"2.0", "1.0", "first", true, true}), Failed);
   EXPECT_EQ(phase_after(Pending, {"2.0", "1.0", "second", true, true}), Pending);
-  EXPECT_EQ(phase_after(Running, {"2.0", "1.0", "first", true}), Pending);
+  EXPECT_EQ(phase_after(Running, {"2.0", "1.0", "first", true}), Running);
+  for (const auto phase : {Pending, Running, Failed})
+    EXPECT_EQ(phase_after(phase, {"2.0", "2.0", "first", true}), phase);
+  EXPECT_EQ(phase_after(Failed, {"1.0", "2.0", "first"}), Pending);
+  for (const char* wanted : {"1.0", ""})
+    EXPECT_EQ(phase_after(AwaitingReboot, {wanted, "1.0", "first"}), AwaitingReboot);
   EXPECT_EQ(phase_after(AwaitingReboot, {"2.0", "1.0", "first", true}), AwaitingReboot);
   EXPECT_EQ(phase_after(AwaitingReboot, {"2.0", "2.0", "first", true}), AwaitingReboot);
   for (const auto phase : {Running, AwaitingReboot}) {
@@ -103,15 +110,16 @@ TEST(OsUpdate, ItsPhaseFollowsFromTheRecordTheBootAndTheNode) {
 
 TEST(InPlaceJournal, KeepsItsFormatAndRejectsDamage) {
   const std::string text =
-      R"({"kubeletBootstrap":"check","os":{"bootID":"b","failure":"f","phase":"awaitingReboot","version":"2.0"},)"
-      R"("pods":["u"],"revision":"r","tasks":["resetCPUManager","checkKubelet","syncTokens","renewCertificate",)"
+      R"({"kubeletBootstrap":"check","os":{"bootID":"b","bootedVersion":"1.0",)"
+      R"("failure":"f","phase":"awaitingReboot","version":"2.0"},)"
+      R"("pods":["u"],"revision":"r","tasks":["applyConfig","resetCPUManager","checkKubelet","syncTokens","renewCertificate",)"
       R"("bootstrapKubelet"],"version":1})"
       "\n";
   using enum Task;
   const InPlaceJournal journal{
       "r",
-      {ResetCpuManager, CheckKubelet, SyncTokens, RenewCertificate, BootstrapKubelet},
-      OsUpdate{"2.0", OsUpdate::Phase::AwaitingReboot, "b", "f"},
+      {ApplyConfig, ResetCpuManager, CheckKubelet, SyncTokens, RenewCertificate, BootstrapKubelet},
+      OsUpdate{"2.0", OsUpdate::Phase::AwaitingReboot, "b", "1.0", "f"},
       BootstrapPhase::Check,
       std::set<std::string>{"u"}};
   EXPECT_EQ(write_in_place_journal(journal), text);
