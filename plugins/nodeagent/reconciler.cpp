@@ -83,7 +83,7 @@ class Reconciler {
     ctx.enqueue(controller_, agent_->secret().key(), delay);
   }
 
-  /// Returns what the node waits for, if it is known, before the revision counts as applied.
+  /// Takes the revision as far as it can go now. Returns what it must wait for, if that is one of the jobs.
   std::optional<Wait> roll_out(NodeContext& node, Revision& revision, SerialLease& lease,
                                Progress& progress) {
     InPlaceUpdate update(*agent_, node, progress, revision);

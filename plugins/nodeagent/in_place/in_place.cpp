@@ -163,15 +163,15 @@ std::optional<Wait> InPlaceUpdate::finish() {
 // A drain leaves the Pods of DaemonSets and those with local storage, which must start again too.
 void InPlaceUpdate::delete_pods() {
   const std::vector<Object> pods = fetch_pods(node_);
-  std::optional<std::set<std::string>>& doomed = progress_.journal.value().pods;
-  if (!doomed) {
-    doomed.emplace();
-    for (const Object& pod : pods) doomed->emplace(pod.uid());
+  std::optional<std::set<std::string>>& listed = progress_.journal.value().pods;
+  if (!listed) {
+    listed.emplace();
+    for (const Object& pod : pods) listed->emplace(pod.uid());
     progress_.save();
   }
   std::map<std::string, Error> refusals;
   for (const Object& pod : pods) {
-    if (!doomed->contains(std::string(pod.uid())) || pod.deleting()) continue;
+    if (!listed->contains(std::string(pod.uid())) || pod.deleting()) continue;
     try {
       node_.ctx.send(davit::Request::remove(pod));
     } catch (const Error& error) {
