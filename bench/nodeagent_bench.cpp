@@ -63,10 +63,8 @@ TEST_F(Benchmark, AConvergedNodeWithEveryJob) {
   }
 
   // A change of this annotation causes a sync that finds nothing to do, like the one of every tenth minute.
-  const auto syncs_done = [&] {
-    return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent"}});
-  };
-  const std::optional<double> syncs_before = syncs_done();
+  const auto syncs_done = [&] { return runs_of("nodeagent"); };
+  const double syncs_before = syncs_done();
   reset_peak(host->pid());
   cluster.patch(node_path(), {{"metadata", {{"annotations", {{os_annotation, "1.0"}}}}}});
   ASSERT_TRUE(eventually(syncs_done, testing::Gt(syncs_before)));

@@ -1,9 +1,8 @@
 // Runs the nodeagent plugin under every fault while it applies a node's first config and an update, on a real
 // systemd.
 
-#include "integration/nodeagent/fixture.hpp"
+#include "integration/nodeagent/rollout_parts.hpp"
 
-#include <davit/base64.hpp>
 #include <davit/testing.hpp>
 
 namespace davit::test {
@@ -14,27 +13,14 @@ void update_a_node(Trial& trial) {
   const Machine machine;
   machine.write("/etc/vendor", "theirs");
   const auto node = [&] { return trial.cluster().get("/api/v1/nodes/" + name); };
-  trial.cluster().create("/api/v1/nodes",
-                         {{"metadata", {{"name", name}, {"labels", {{"kubernetes.io/hostname", name}}}}}});
-  const Json settings{{"secretName", name},
-                      {"kubernetesVersion", "1.34.3"},
-                      {"hostName", name},
-                      {"settleTime", "0s"},
-                      {"root", machine.root()},
-                      {"systemdAddress", concat("unix:path=", machine.root(), "/run/systemd/private")}};
-  trial.start_host(
-      {.config = {{"plugins", {{"nodeagent", {{"config", settings}}}}}}, .wrapper = machine.entrance()});
+  create_node(trial.cluster(), name);
+  trial.start_host(agent_on(machine, name, name, "{}"));
   trial.observe("the Node's labels", [&] { return node()["metadata"]["labels"]; });
   trial.observe("each start of the unit", [&] { return join(machine.starts("greeter"), ", "); });
   trial.observe("the file that the update drops", [&] { return machine.read("/etc/extra"); });
 
   const auto apply = [&](const std::string& checksum, const Osc& osc) {
-    trial.cluster().apply(
-        {{"apiVersion", "v1"},
-         {"kind", "Secret"},
-         {"metadata", {{"name", name}, {"annotations", {{"checksum/data-script", checksum}}}}},
-         {"data", {{"osc.yaml", encode_base64(osc.document().dump())}}}},
-        "kube-system");
+    write_config_secret(trial.cluster(), name, checksum, osc.document());
     trial.settle(concat("the ", checksum, " config is applied"),
                  [&] { return node()["metadata"]["annotations"]["checksum/cloud-config-data"] == checksum; });
   };

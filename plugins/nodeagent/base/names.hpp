@@ -4,7 +4,6 @@
 
 #include <davit/error.hpp>
 #include <davit/json.hpp>
-#include <davit/kind.hpp>
 #include <davit/text.hpp>
 
 #include <array>
@@ -29,8 +28,6 @@ inline constexpr std::string_view gardener_agent_unit = "gardener-node-agent.ser
 /// The size limit for small inputs that are read into memory: config.toml, a hosts.toml, a CA file, a
 /// command's output and a token response.
 inline constexpr std::size_t max_small_file_bytes = std::size_t{1} << 20U;
-
-inline constexpr davit::Kind lease_kind{"coordination.k8s.io/v1", "Lease", "leases"};
 
 namespace annotations {
 inline constexpr std::string_view checksum = "checksum/data-script";

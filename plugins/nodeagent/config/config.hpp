@@ -104,8 +104,8 @@ std::string read_path(const davit::Field& field);
 Config read_config(const Json& document, std::string_view host_name);
 
 /// Like `read_config`, for a config that is about to be applied. It also rejects a config that is too large.
-/// If containerd is configured, it adds a drop-in that sets containerd's PATH
-/// to `paths::runtimes` followed by `search_path`.
+/// If containerd is configured, it adds a drop-in that sets containerd's PATH to `paths::runtimes` followed
+/// by `search_path`.
 Config read_new_config(const Json& document, std::string_view host_name, std::string_view search_path);
 
 /// Returns the content of last-applied-osc.yaml: the document as JSON, escaped so that every YAML parser

@@ -28,14 +28,10 @@ bool is_present(const RootFs& root, std::string_view path) {
   return root.inspect(path).type != FileState::Type::Absent;
 }
 
-void remove_tree(const RootFs& root, std::string_view path) {
-  root.prune(std::string(path), [](const std::string&) { return false; });
-}
-
 void discard_aside(const RootFs& root) {
-  remove_tree(root, discarded);
+  root.remove_tree(discarded);
   if (is_present(root, aside)) root.move(aside, discarded);
-  remove_tree(root, discarded);
+  root.remove_tree(discarded);
   root.remove_temp_files(kubelet_directory);
 }
 
@@ -116,7 +112,7 @@ void undo_kubelet_bootstrap(NodeContext& node) {
     node.systemd.run({{std::string(kubelet_unit), JobMethod::Stop}});
     root.remove(paths::kubelet_bootstrap);
     if (is_present(root, aside_pki)) {
-      remove_tree(root, live_pki);
+      root.remove_tree(live_pki);
       root.move(aside_pki, live_pki);
     }
     if (is_present(root, aside_kubeconfig)) root.move(aside_kubeconfig, live_kubeconfig);

@@ -259,14 +259,6 @@ void RootFs::set_mode(std::string_view path, unsigned mode) const {
   change_mode(file, mode, path);
 }
 
-void RootFs::rename(std::string_view path, std::string_view new_name) const {
-  const OpenFile directory = open_directory(parent_of(path));
-  if (::renameat(directory.get(), name_in_directory(path).c_str(), directory.get(),
-                 std::string(new_name).c_str()) != 0)
-    throw errno_error("rename", path);
-  directory.sync();
-}
-
 void RootFs::move(std::string_view from, std::string_view to) const {
   const OpenFile source = open_directory(parent_of(from));
   const OpenFile target = open_directory(parent_of(to));
@@ -295,6 +287,10 @@ void RootFs::remove_directory_if_empty(std::string_view path) const {
   if (::unlinkat(parent.get(), name_in_directory(path).c_str(), AT_REMOVEDIR) == 0) return parent.sync();
   if (errno != ENOTEMPTY && errno != ENOENT && errno != ENOTDIR && errno != EBUSY)
     throw errno_error("delete", path);
+}
+
+void RootFs::remove_tree(std::string_view path) const {
+  prune(std::string(path), [](const std::string&) { return false; });
 }
 
 void RootFs::prune(const std::string& path,

@@ -48,8 +48,6 @@ class RootFs {
   void copy_link(std::string_view from, std::string_view to) const;
   void link(std::string_view path, const std::string& target) const;
   void set_mode(std::string_view path, unsigned mode) const;
-  /// Renames a file within its directory.
-  void rename(std::string_view path, std::string_view new_name) const;
   /// Moves a file or a directory into an existing directory of the same file system. It replaces a file that
   /// is at `to`.
   void move(std::string_view from, std::string_view to) const;
@@ -58,6 +56,7 @@ class RootFs {
 
   void remove(std::string_view path) const;
   void remove_directory_if_empty(std::string_view path) const;
+  void remove_tree(std::string_view path) const;
   /// Removes `path` recursively, except for the paths that `should_keep` accepts and the directories that
   /// contain them.
   void prune(const std::string& path, const std::function<bool(const std::string&)>& should_keep) const;

@@ -117,11 +117,11 @@ bool StateDirectory::load(std::string_view path, const std::function<void(const 
 void StateDirectory::keep_corrupt_copy(std::string_view path) const {
   const RootFs& root = node_.root;
   const std::string corrupt_path = concat(path, paths::corrupt_suffix);
-  root.prune(corrupt_path, [](const std::string&) { return false; });
+  root.remove_tree(corrupt_path);
   if (root.inspect(path).type == FileState::Type::Regular) {
     root.copy(path, corrupt_path, state_mode);
   } else {
-    root.rename(path, name_of(corrupt_path));
+    root.move(path, corrupt_path);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "nodeagent/rollout/rollout.hpp"
 
 #include "nodeagent/agent/job.hpp"
+#include "nodeagent/base/lease.hpp"
 #include "nodeagent/node/pods.hpp"
 #include "nodeagent/rollout/labels.hpp"
 #include "nodeagent/rollout/secret_name.hpp"

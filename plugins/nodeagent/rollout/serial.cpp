@@ -1,8 +1,7 @@
 #include "nodeagent/rollout/serial.hpp"
 
 #include "nodeagent/agent/revision.hpp"
-
-#include <davit/metadata.hpp>
+#include "nodeagent/base/lease.hpp"
 
 namespace nodeagent {
 namespace {
@@ -36,9 +35,7 @@ void replace_spec(davit::Context& ctx, const Object& lease, const Json& spec) {
 }
 
 Json new_serial_lease(const Object& secret, const Json& spec) {
-  Json owner = davit::controller_reference(secret.json());
-  // With this field, a cluster may require the permission to update the Secret's finalizers.
-  owner.erase("blockOwnerDeletion");
+  const Json owner = lease_owner_reference(secret.json());
   return {{"apiVersion", lease_kind.api_version},
           {"kind", lease_kind.name},
           {"metadata",

@@ -1,5 +1,7 @@
 #include "nodeagent/upkeep/heartbeat.hpp"
 
+#include "nodeagent/base/lease.hpp"
+
 #include <davit/metadata.hpp>
 #include <davit/owner_references.hpp>
 
@@ -63,12 +65,8 @@ Json renew_heartbeat(Json lease, const Json& node, davit::Time now, bool may_cha
   const bool is_owned =
       std::ranges::any_of(lease["metadata"]["ownerReferences"].items(),
                           [&](const Json& owner) { return owner["uid"] == node["metadata"]["uid"]; });
-  if (!is_owned && (is_new || may_change_owner)) {
-    Json owner = davit::controller_reference(node);
-    // Setting this field needs the permission to update nodes/finalizers, which Gardener does not give.
-    owner.erase("blockOwnerDeletion");
-    davit::replace_controller(lease, owner);
-  }
+  if (!is_owned && (is_new || may_change_owner))
+    davit::replace_controller(lease, lease_owner_reference(node));
   lease.edit("spec")
       .set("holderIdentity", name)
       .set("leaseDurationSeconds", heartbeat_lease_duration.count())

@@ -26,13 +26,6 @@ class AgentCertificate : public Crashes {
     must(satisfies(host->process().wait(), testing::Optional(0)));
   }
 
-  void await_job_run() const {
-    must(eventually([&] {
-      return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent-certificate"}}) >
-             0;
-    }));
-  }
-
   /// Answers the first CSR with `answer`, and expects that to fail for `cause`, with a retry that succeeds.
   void expect_retry_after(const std::function<void(const Json&)>& answer, const std::string& cause) {
     const std::string old = enroll();
@@ -66,7 +59,7 @@ TEST_F(AgentCertificate, ACertificateThatIsDueCausesOneRequestAndOneExitAndTheHo
 
   host->start();
   apply({.files = {file("/etc/a", "a")}});
-  await_job_run();
+  await_first_run("nodeagent-certificate");
   EXPECT_THAT(host->requests(), IsEmpty()) << "the host must not use its ServiceAccount";
   EXPECT_TRUE(host->process().running());
   ASSERT_THAT(signer.requests(), ElementsAre(includes(yaml(R"(spec:
@@ -79,7 +72,7 @@ TEST_F(AgentCertificate, ACertificateThatIsDueCausesOneRequestAndOneExitAndTheHo
 TEST_F(AgentCertificate, ACertificateThatIsNotDueIsLeftAlone) {
   const std::string old = enroll({.age = 79h, .left = 21h});
   start_job();
-  await_job_run();
+  await_first_run("nodeagent-certificate");
   EXPECT_THAT(signer.requests(), IsEmpty());
   EXPECT_EQ(kubeconfig(), old);
 }
@@ -124,7 +117,7 @@ TEST_F(AgentCertificate, ASuccessorThatIsAlreadyDueCausesNoSecondExit) {
   signer.answer(csr, signer.sign(csr, agent_subject(name), nearly_expired));
   ASSERT_EQ(host->process().wait(), 0);
   host->start();
-  await_job_run();
+  await_first_run("nodeagent-certificate");
   EXPECT_EQ(signer.requests().size(), 1);
   EXPECT_TRUE(host->process().running());
 }

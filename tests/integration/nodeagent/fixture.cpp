@@ -259,6 +259,19 @@ double NodeAgent::syncs() const {
   return host->metric("controller_runtime_reconcile_total").value_or(0);
 }
 
+double NodeAgent::runs_of(const std::string& controller) const {
+  return host->metric("controller_runtime_reconcile_total", {{"controller", controller}}).value_or(0);
+}
+
+void NodeAgent::await_runs(const std::string& controller, int count) const {
+  const auto runs = [&] { return runs_of(controller); };
+  must(eventually(runs, testing::Ge(runs() + count)));
+}
+
+void NodeAgent::await_first_run(const std::string& controller) const {
+  must(eventually([&] { return runs_of(controller); }, testing::Gt(0)));
+}
+
 void NodeAgent::await_syncs(int count) const {
   must(eventually([&] { return syncs(); }, testing::Gt(syncs() + count)));
 }

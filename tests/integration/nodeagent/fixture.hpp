@@ -144,6 +144,11 @@ class NodeAgent : public testing::Test {
   [[nodiscard]] double syncs() const;
   /// Waits until `count` more syncs have begun and ended. A sync that is already running does not count.
   void await_syncs(int count) const;
+  /// Returns how many runs one controller has finished, such as "nodeagent" or "nodeagent-units".
+  [[nodiscard]] double runs_of(const std::string& controller) const;
+  /// Waits until the controller has finished `count` more runs.
+  void await_runs(const std::string& controller, int count) const;
+  void await_first_run(const std::string& controller) const;
 
   ControlPlane& cluster = ControlPlane::shared();
   /// The name of the Secret and of the Node, which is also the host name.

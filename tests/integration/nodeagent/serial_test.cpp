@@ -126,9 +126,7 @@ TEST_F(SerialNode, KeepsTheLeaseThroughARollbackAndFreesItForTheCorrection) {
   submit_serial("bad", Osc{.units = {failing_service("bad")}}.document());
   await_event("OSCRolledBack", "bad.service");
   host->start();
-  must(eventually(
-      [&] { return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent"}}); },
-      testing::Gt(0)));
+  await_first_run("nodeagent");
   EXPECT_EQ(lease()["holderIdentity"], name);
   submit_serial("good", Osc{.units = {service("good")}}.document());
   await("good");

@@ -51,11 +51,7 @@ TEST_F(ControlPlaneNode, GetsItsRoleAndZoneLabelsBeforeAnyWaitWithOnePatch) {
   ASSERT_TRUE(eventually(
       labels, includes(yaml("{node-role.kubernetes.io/control-plane: '', topology.kubernetes.io/zone: "
                             "zone-a, node-role.kubernetes.io/worker: null}"))));
-  const auto runs = [&] {
-    return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent-labels"}})
-        .value_or(0);
-  };
-  must(eventually(runs, testing::Gt(runs() + 2)));
+  await_runs("nodeagent-labels", 3);
   EXPECT_EQ(host->writes_to("nodes"), 1);
   EXPECT_EQ(applied(), "");
 

@@ -62,9 +62,7 @@ TEST_F(Upgrade, OpensTheOldStateWholeWithJobsOn) {
       "{jobs: [heartbeat, restart, units, tokens, hostname, secretName, serial, staticPods, labels, "
       "inPlace], syncPeriod: 1s,"
       " kubeletHealthURL: 'http://127.0.0.1:1/healthz'}");
-  must(eventually(
-      [&] { return host->metric("controller_runtime_reconcile_total", {{"controller", "nodeagent"}}); },
-      testing::Gt(2)));
+  must(eventually([&] { return runs_of("nodeagent"); }, testing::Gt(2)));
   EXPECT_EQ(side_effects(), before);
   EXPECT_EQ(machine.read(journal_path), old_journal);
   apply({});

@@ -44,18 +44,6 @@ class Upkeep : public NodeAgent {
   bool has_restart_request() {
     return cluster.get(node_path())["metadata"]["annotations"].contains(restart_annotation);
   }
-
-  /// Waits until a job's controller, such as "nodeagent-units", has finished `count` more runs.
-  void await_runs(const std::string& controller, int count) const {
-    const auto runs = [&] { return runs_of(controller); };
-    must(eventually(runs, testing::Ge(runs() + count)));
-  }
-  void await_first_run(const std::string& controller) const {
-    must(eventually([&] { return runs_of(controller); }, testing::Gt(0)));
-  }
-  [[nodiscard]] double runs_of(const std::string& controller) const {
-    return host->metric("controller_runtime_reconcile_total", {{"controller", controller}}).value_or(0);
-  }
 };
 
 }  // namespace davit::test
