@@ -26,9 +26,10 @@
 .PHONY: platforms test-debian12 test-debian13 test-install test-cgroup2 test-newest test-arm64 test-release
 .NOTPARALLEL:
 
-# The tests spend about half of their time waiting for a server, so two programs run for each core.
-# With GOGC=400 the Go programs of Kubernetes collect garbage less often, which uses less CPU and more memory.
-CTEST = GOGC=400 ctest --output-on-failure --no-tests=error --parallel $(shell echo $$((2 * $$(nproc))))
+# The tests spend most of their time waiting for a server, so three programs run for each core.
+# The two variables make the Go programs of Kubernetes use less CPU. With GOGC=400 they collect garbage less
+# often, and with GOMAXPROCS=1 they do not wake threads for which no core is free.
+CTEST = GOGC=400 GOMAXPROCS=1 ctest --output-on-failure --no-tests=error --parallel $(shell echo $$((3 * $$(nproc))))
 RELOADED = davit plugin_crashing plugin_sandbox
 # GCC 12's LeakSanitizer sometimes misreads the bounds of a loaded library's thread-local storage, and crashes.
 ASAN_WITH_PLUGINS = ASAN_OPTIONS=intercept_tls_get_addr=0
