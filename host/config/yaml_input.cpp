@@ -28,12 +28,14 @@ Decoded decode(std::string bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
   rapidjson::StringBuffer out;
+  bool valid = true;
   // The padding completes a last code unit that is cut short, which must not be dropped.
-  while (in.Tell() <= size || in.Peek() != 0) {
-    if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(in, out))
-      return {{out.GetString(), out.GetSize()}, false};
-  }
-  return {{out.GetString(), out.GetSize()}};
+  while (valid && (in.Tell() <= size || in.Peek() != 0))
+    valid = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(in, out);
+  // RapidJSON accepts a surrogate in UTF-32, although it is not a character.
+  const std::string_view text(out.GetString(), out.GetSize());
+  const std::size_t length = valid_utf8_length(text);
+  return {std::string(text.substr(0, length)), valid && length == text.size()};
 }
 
 bool is_forbidden_control(char byte) {

@@ -94,6 +94,28 @@ TEST(Yaml, ReadsTheLastCharacterOfTextOfAnyLength) {
   EXPECT_EQ(yaml(std::string{'\xFF', '\xFE', '1', '\0', '2'}), 12);
 }
 
+TEST(Yaml, RefusesACodeUnitThatIsNoCharacterInEachWideEncoding) {
+  const auto encode = [](std::initializer_list<std::uint32_t> units, unsigned width, bool big_endian) {
+    std::string bytes;
+    for (const std::uint32_t unit : units) {
+      for (unsigned i = 0; i < width; ++i)
+        bytes += static_cast<char>(unit >> (8 * (big_endian ? width - 1 - i : i)));
+    }
+    return bytes;
+  };
+  for (const bool big_endian : {false, true}) {
+    for (const unsigned width : {2U, 4U}) {
+      SCOPED_TRACE(concat("UTF-", 8 * width, big_endian ? "BE" : "LE"));
+      EXPECT_EQ(yaml(encode({0xFEFF, '\n', 0xD7FF, 0xE000}, width, big_endian)), "\uD7FF\uE000");
+      for (const std::uint32_t surrogate : {0xD800U, 0xDBFFU, 0xDC00U, 0xDFFFU}) {
+        EXPECT_EQ(yaml_error(encode({0xFEFF, '\n', surrogate, 'a', '\n'}, width, big_endian)),
+                  "f:2: the text is not UTF-8");
+      }
+    }
+    EXPECT_EQ(yaml_error(encode({0xFEFF, '\n', 0x110000}, 4, big_endian)), "f:2: the text is not UTF-8");
+  }
+}
+
 TEST(Yaml, MergesOwnKeysFirstThenEarlierSources) {
   const Json document = yaml(R"(
       first: &first {a: 1, b: 1}
