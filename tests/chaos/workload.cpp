@@ -82,9 +82,7 @@ bool has_outlived_its_owner(ControlPlane& cluster, const Json& object) {
          cluster.get(path(kind->plural, owner["name"].as_string()))["metadata"]["uid"] != owner["uid"];
 }
 
-// Simulates garbage collection, because the real collector can miss an owner that is recreated under the same
-// name while the API server restarts.
-void collect(ControlPlane& cluster, const Served& kind, const Json& object) {
+void remove_by_uid(ControlPlane& cluster, const Served& kind, const Json& object) {
   cluster.remove(path(kind.plural, name_of(object)),
                  {{"preconditions", {{"uid", object["metadata"]["uid"]}}}});
 }
@@ -269,6 +267,12 @@ void Workload::expect_claims_to_keep_their_sandboxes() {
 
 void Workload::run_pods(const Json::Array& pods) {
   for (const Json& pod : pods) {
+    // The API server marks a Pod as terminating and removes it in two writes to etcd. If it is killed between
+    // them, the kubelet or the Pod garbage collector deletes the Pod again.
+    if (pod["metadata"].contains("deletionTimestamp") && pod["metadata"]["finalizers"].empty()) {
+      remove_by_uid(cluster_, served("pods"), pod);
+      continue;
+    }
     if (pod["status"]["phase"] == "Running") continue;
     Json status{{"phase", "Running"}, {"podIP", disks_.ip()}, {"conditions", pod["status"]["conditions"]}};
     status.edit("conditions").push(yaml("{type: Ready, status: 'True'}"));
@@ -334,7 +338,9 @@ Workload::Violations Workload::unsettled() {
   for (const Served& kind : kinds) {
     for (const Json& object : list(kind.plural)) {
       const Json& metadata = object["metadata"];
-      if (has_outlived_its_owner(cluster_, object)) collect(cluster_, kind, object);
+      // The real garbage collector can miss an owner that is recreated under the same name while the API
+      // server restarts.
+      if (has_outlived_its_owner(cluster_, object)) remove_by_uid(cluster_, kind, object);
       // Kubernetes itself keeps a PVC that a Pod uses from being deleted.
       if (!metadata.contains("deletionTimestamp") || kind.plural == "persistentvolumeclaims") continue;
       violations.insert(
