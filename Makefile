@@ -30,27 +30,27 @@
 # The two variables make the Go programs of Kubernetes use less CPU. With GOGC=400 they collect garbage less
 # often, and with GOMAXPROCS=1 they do not wake threads for which no core is free.
 CTEST = GOGC=400 GOMAXPROCS=1 ctest --output-on-failure --no-tests=error --parallel $(shell echo $$((3 * $$(nproc))))
+CONFIGURE = cmake --preset release --log-level=WARNING
 RELOADED = davit plugin_crashing plugin_sandbox
 # GCC 12's LeakSanitizer sometimes misreads the bounds of a loaded library's thread-local storage, and crashes.
 ASAN_WITH_PLUGINS = ASAN_OPTIONS=intercept_tls_get_addr=0
 # The exit status 77 means that the test was skipped, which it never is in CI.
 RELOAD_TEST = UPGRADES=$(or $(UPGRADES),20) build/tests/live_test --gtest_filter='Reload.TwoHundred*' || test $$? = 77
 
-all: packages-build configure
-	cmake --build build
+all: built-with-build
 
 configure:
-	cmake --preset release --log-level=WARNING
+	$(CONFIGURE)
 
-demo: packages-build-cluster-node all
+demo: built-with-build-cluster-node
 	@scripts/demo $(if $(filter-out 0,$(ONCE)),--once)
 
-test: packages-build-package-test-cluster-node all
+test: built-with-build-package-test-cluster-node
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_all
 	$(CTEST) --test-dir build
 
-sanitize: packages-build-test-cluster configure
+sanitize: configured-with-build-test-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target live_test
 	cmake --preset asan --log-level=WARNING
@@ -65,50 +65,50 @@ sanitize: packages-build-test-cluster configure
 BASELINE ?= 9ad4302
 bench: bench-peer bench-baseline bench-conditions bench-router bench-nodeagent bench-sdk
 
-bench-peer: packages-build-cluster all
+bench-peer: built-with-build-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target comparison_bench
 	build/bench/comparison_bench --gtest_filter='Comparison.*'
 
-bench-baseline bench-conditions: bench-%: packages-build-cluster all
+bench-baseline bench-conditions: bench-%: built-with-build-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target $*_bench
 	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory build/bench/$*_bench
 
-bench-router: packages-build-cluster-bench all
+bench-router: built-with-build-cluster-bench
 	@scripts/kubernetes-programs >/dev/null
 	@scripts/unpacked nginx nginx -v
 	cmake --build build --target router_bench
 	build/bench/router_bench
 
-bench-nodeagent: packages-build-test-cluster all
+bench-nodeagent: built-with-build-test-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target nodeagent_bench
 	build/bench/nodeagent_bench
 
-bench-sdk: packages-build-test all
+bench-sdk: built-with-build-test
 	cmake --build build --target sdk_bench
 	build/bench/sdk_bench
 
 FAULTS ?= 200
-chaos: packages-build-test-cluster all
+chaos: built-with-build-test-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target chaos_test
 	FAULTS=$(FAULTS) build/tests/chaos_test
 
-sweep: packages-build-test-cluster all
+sweep: built-with-build-test-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target tests_sweep
 	@scripts/sweep
 
 INJECTION_PODS ?= 2000
-injection: packages-build-test-cluster all
+injection: built-with-build-test-cluster
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target injection_property_test
 	INJECTION_PODS=$(INJECTION_PODS) build/tests/injection_property_test
 
 # With CI=true the test fails, and is not skipped, on a machine that cannot run it.
-upgrade-test: packages-build-package-test-cluster-node all
+upgrade-test: built-with-build-package-test-cluster-node
 	@scripts/kubernetes-programs >/dev/null
 	cmake --build build --target upgrade_test
 	directory=$$(scripts/build-baseline '$(BASELINE)') && BASELINE=$$directory CI=true build/tests/upgrade_test
@@ -136,10 +136,10 @@ test-arm64:
 test-release: packages-build
 	tests/platforms/release
 
-package: packages-build-package all
+package: built-with-build-package
 	cd build && cpack
 
-lint: packages-build-test-lint configure
+lint: configured-with-build-test-lint
 	@scripts/lint
 
 format: packages-lint
@@ -148,5 +148,14 @@ format: packages-lint
 clean:
 	rm -rf build build-asan build-tsan build-fuzz build-newest build-amd64 build-arm64
 
+# Each of these three targets is named with the groups that it passes to scripts/install-packages. Make runs
+# a target only once, so the different names let CMake run again after a second goal has installed more
+# packages, as in `make demo test`.
 packages-%:
 	@scripts/install-packages $(subst -, ,$*)
+
+configured-with-%: packages-%
+	$(CONFIGURE)
+
+built-with-%: configured-with-%
+	cmake --build build

@@ -190,6 +190,15 @@ TEST(Packages, AreNamedForEachDistributionThatIsKnown) {
   }
 }
 
+// CMake leaves out the tests whose libraries it does not find.
+TEST(Packages, TheBuildIsConfiguredAgainAfterASecondGoalInstallsMore) {
+  const std::string commands = shell("MAKEFLAGS= make --dry-run demo test", source_path("."));
+  const std::size_t last_install = commands.rfind("scripts/install-packages ");
+  ASSERT_NE(last_install, std::string::npos) << commands;
+  EXPECT_THAT(commands.substr(last_install),
+              testing::ContainsRegex("^[^\n]* test [^\n]*\ncmake --preset release.*--target tests_all"));
+}
+
 TEST(Packages, ASystemWithoutAptIsToldOnlyWhatItLacks) {
   const Scratch directory;
   directory.write("c++", "#!/bin/sh\n! grep -q yaml-cpp");
