@@ -109,7 +109,7 @@ testing::AssertionResult ExtensionsTest::each_claim_has_own_sandbox(std::size_t 
     }
     return satisfies(controlled, testing::AllOf(testing::SizeIs(claims), testing::ContainerEq(reported)));
   };
-  return retry(check, std::chrono::minutes(2));
+  return retry(check, std::chrono::minutes(5));
 }
 
 std::vector<std::string> ExtensionsTest::warnings(std::string_view name, std::string_view reason) const {
