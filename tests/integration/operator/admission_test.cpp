@@ -66,8 +66,11 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
   void disable_plugin_and_remove_policy() {
     disable_plugin();
     for (const std::string_view resource :
-         {"validatingadmissionpolicybindings", "validatingadmissionpolicies"})
-      cluster.remove(concat(admission_api, resource, "/authors.operator.kuberik.io"));
+         {"validatingadmissionpolicybindings", "validatingadmissionpolicies"}) {
+      // There is no policy until the plugin has seen a Movie or a Play.
+      const std::string object = concat(admission_api, resource, "/authors.operator.kuberik.io");
+      if (!cluster.get(object).is_null()) cluster.remove(object);
+    }
   }
 
   void remove_mark(std::string_view resource, std::string_view name) {
@@ -96,11 +99,14 @@ subjects: [{kind: ServiceAccount, name: tenant}])",
   // Returns the result of a dry run that creates a Play, while the API server skips the mutating webhook as
   // it does when it reaches a replica of 1.0.
   std::string create_without_mark() {
-    cluster.patch(concat(admission_api, "mutatingwebhookconfigurations/davit"),
-                  yaml(R"([{op: add, path: /webhooks/0/objectSelector,
-                            value: {matchExpressions: [{key: marked, operator: Exists}]}}])"));
     std::string result;
-    const auto attempt = [&] { return result = probe("screenplays: [{name: main}]"); };
+    // The host may restore its webhook before the Play is sent, so each attempt edits the webhook again.
+    const auto attempt = [&] {
+      cluster.patch(concat(admission_api, "mutatingwebhookconfigurations/davit"),
+                    yaml(R"([{op: add, path: /webhooks/0/objectSelector,
+                              value: {matchExpressions: [{key: marked, operator: Exists}]}}])"));
+      return result = probe("screenplays: [{name: main}]");
+    };
     must(eventually(attempt, testing::Not(HasSubstr("davit/admitted"))));
     return result;
   }
